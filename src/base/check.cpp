@@ -1,0 +1,28 @@
+#include "base/check.h"
+
+#include <cstdio>
+#include <cstdlib>
+
+namespace bromo {
+namespace {
+
+void (*crash_reporter)(std::string_view) = nullptr;
+
+}  // namespace
+
+void set_crash_reporter(void (*reporter)(std::string_view)) { crash_reporter = reporter; }
+
+void fatal_error(std::string_view message) {
+  print(stderr, "Bromo: fatal error: {}\n", message);
+  // Taken, so that a failure inside the reporter does not run it again.
+  if (auto* reporter = __atomic_exchange_n(&crash_reporter, nullptr, __ATOMIC_ACQ_REL)) {
+    reporter(message);
+  }
+  std::abort();
+}
+
+void check_failed(const char* condition, const char* file, int line) {
+  fatal("{}:{}: check failed: {}", file, line, condition);
+}
+
+}  // namespace bromo

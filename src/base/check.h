@@ -1,0 +1,35 @@
+// Stopping the VM when one of its own invariants is broken.
+#pragma once
+
+#include <string_view>
+
+#include "base/format.h"
+
+namespace bromo {
+
+inline constexpr bool kAssertions = BROMO_ASSERTIONS;
+
+// Prints the message, runs the crash reporter and aborts.
+[[noreturn]] void fatal_error(std::string_view message);
+[[noreturn]] void check_failed(const char* condition, const char* file, int line);
+
+template <typename... Args>
+[[noreturn]] void fatal(FormatString<Args...> pattern, const Args&... args) {
+  fatal_error(format_text(pattern, fmt::make_format_args(args...)));
+}
+
+// Called once by `fatal_error`, before the process aborts.
+void set_crash_reporter(void (*reporter)(std::string_view message));
+
+}  // namespace bromo
+
+// Holds in every build.
+#define BROMO_CHECK(...)                                  \
+  (__builtin_expect(static_cast<bool>(__VA_ARGS__), true) \
+       ? static_cast<void>(0)                             \
+       : ::bromo::check_failed(#__VA_ARGS__, __FILE_NAME__, __LINE__))
+
+// Evaluated only in builds with assertions, but always compiled.
+#define BROMO_ASSERT(...) (::bromo::kAssertions ? BROMO_CHECK(__VA_ARGS__) : static_cast<void>(0))
+
+#define BROMO_UNREACHABLE() ::bromo::check_failed("unreachable", __FILE_NAME__, __LINE__)

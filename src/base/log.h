@@ -1,0 +1,39 @@
+// The log that `-Xlog` turns on.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "base/format.h"
+
+namespace bromo {
+
+enum class LogTag : uint8_t {
+  kClassLoad,
+  kClassInit,
+  kClassUnload,
+  kExceptions,
+  kGc,
+  kJit,
+  kInlining,
+  kDeoptimization,
+  kRefMaps,
+  kSafepoint,
+  kStartup,
+  kCount,
+};
+
+bool log_enabled(LogTag tag);
+void enable_log(LogTag tag);
+
+// Applies what follows `-Xlog:`. Returns the complaint about it, or nothing.
+std::string configure_log(std::string_view specification);
+
+void log_line(LogTag tag, std::string_view text);
+
+template <typename... Args>
+void log(LogTag tag, FormatString<Args...> pattern, const Args&... args) {
+  if (log_enabled(tag)) log_line(tag, format_text(pattern, fmt::make_format_args(args...)));
+}
+
+}  // namespace bromo
