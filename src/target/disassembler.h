@@ -1,0 +1,27 @@
+// Machine code as text, for dumps and crash reports. Zydis is loaded at the first use.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+
+#include "base/function_ref.h"
+#include "base/units.h"
+
+namespace bromo {
+
+struct DisassembledInstruction {
+  std::string text;
+  uint32_t length;
+};
+
+// The first instruction of `code`, which runs at `address`. What cannot be decoded is one byte of
+// data; so is everything when Zydis is not installed.
+DisassembledInstruction disassemble_one(std::span<const uint8_t> code, Address address);
+
+// One line per instruction. `comment` gives the note, if any, for the instruction at an offset.
+std::string disassemble(std::span<const uint8_t> code, Address address,
+                        FunctionRef<std::string(uint32_t offset)> comment);
+std::string disassemble(std::span<const uint8_t> code, Address address);
+
+}  // namespace bromo

@@ -1,0 +1,23 @@
+// What this processor offers beyond x86-64-v2, which Bromo requires.
+#pragma once
+
+namespace bromo::x64 {
+
+struct CpuFeatures {
+  bool avx;
+  bool avx2;
+  bool fma;
+  bool f16c;
+  bool bmi1;
+  bool bmi2;
+  bool lzcnt;
+  bool adx;
+  bool aes;
+  bool pclmul;
+  bool sha;
+  bool fast_rep_movs;
+};
+
+const CpuFeatures& cpu_features();
+
+}  // namespace bromo::x64
