@@ -1,0 +1,36 @@
+// Which local variables a method may still read.
+#pragma once
+
+#include "classfile/control_flow.h"
+#include "classfile/slot_set.h"
+
+namespace bromo::classfile {
+
+// Any instruction in a try range is taken to reach its handlers. Both slots of a long or double
+// are live together. Reference maps use the same analysis, so a frame may hold anything in a dead
+// local.
+class Liveness {
+ public:
+  // Borrows `flow`. Results live in `arena`.
+  Liveness(Arena& arena, const ControlFlow& flow);
+
+  const SlotSet& live_in(BlockIndex block) const { return live_in_[block]; }
+  // Before the instruction at `bci` executes. Takes time in proportion to its block.
+  SlotSet live_at(Bci bci) const;
+
+ private:
+  // What the instructions of a block, from some bci on, do to the locals.
+  struct Summary {
+    SlotSet read_first;
+    SlotSet written;
+  };
+
+  Summary summarize(Bci start, Bci end) const;
+  bool add_live(const BasicBlock& block, const Summary& summary, SlotSet& live) const;
+
+  Arena& arena_;
+  const ControlFlow& flow_;
+  std::span<SlotSet> live_in_;
+};
+
+}  // namespace bromo::classfile

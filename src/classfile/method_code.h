@@ -1,0 +1,61 @@
+// A view of a checked Code attribute (JVMS 4.7.3).
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "classfile/attributes.h"
+
+namespace bromo::classfile {
+
+// An offset into a method's bytecode.
+using Bci = uint32_t;
+
+struct ExceptionHandler {
+  static ExceptionHandler read(const uint8_t* at) {
+    return {read_u2(at), read_u2(at + 2), read_u2(at + 4), read_u2(at + 6)};
+  }
+  static uint32_t size_at(const uint8_t* /*at*/) { return 8; }
+
+  bool covers(Bci bci) const { return start <= bci && bci < end; }
+
+  Bci start;
+  Bci end;
+  Bci handler;
+  PoolIndex catch_type;  // 0 catches everything.
+};
+
+struct MethodCode {
+  // Where the bytecode starts in the attribute's body.
+  static constexpr uint32_t kBytecodeOffset = 8;
+
+  // `body` points at max_stack.
+  static MethodCode at(const uint8_t* body) {
+    const std::span bytecode{body + kBytecodeOffset, read_u4(body + 4)};
+    return {read_u2(body), read_u2(body + 2), bytecode,
+            Table<ExceptionHandler>::at(bytecode.data() + bytecode.size())};
+  }
+
+  Attributes attributes() const { return Attributes::at(handlers.limit()); }
+
+  // -1 if the method has no line numbers.
+  int32_t line_number(const ConstantPool& pool, Bci bci) const;
+  std::optional<std::string_view> local_name(const ConstantPool& pool, uint32_t local,
+                                             Bci bci) const;
+
+  uint16_t max_stack;
+  uint16_t max_locals;
+  std::span<const uint8_t> bytecode;
+  Table<ExceptionHandler> handlers;  // In the order in which they are tried.
+};
+
+// What an analysis needs to know of a method. Its code is verified, or trusted.
+struct MethodBody {
+  ConstantPool pool;
+  MethodCode code;
+  std::string_view descriptor;
+  bool is_static;
+};
+
+}  // namespace bromo::classfile
