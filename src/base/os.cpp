@@ -1,0 +1,74 @@
+#include "base/os.h"
+
+#include <linux/futex.h>
+#include <sched.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <climits>
+#include <cstring>
+#include <ctime>
+
+#include "base/check.h"
+
+namespace bromo::os {
+namespace {
+
+constexpr int kLazyPrivate = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
+
+int64_t read_clock(clockid_t clock) {
+  timespec now{};
+  clock_gettime(clock, &now);
+  return now.tv_sec * kNanosPerSecond + now.tv_nsec;
+}
+
+}  // namespace
+
+int64_t monotonic_nanos() { return read_clock(CLOCK_MONOTONIC); }
+int64_t wall_clock_nanos() { return read_clock(CLOCK_REALTIME); }
+
+int64_t deadline_after(int64_t nanos) {
+  int64_t deadline = 0;
+  return __builtin_add_overflow(monotonic_nanos(), nanos, &deadline) ? kNoDeadline : deadline;
+}
+
+Address map_memory(size_t bytes) {
+  void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, kLazyPrivate, -1, 0);
+  if (memory == MAP_FAILED) fatal("cannot map {} bytes: {}", bytes, std::strerror(errno));
+  return address_of(memory);
+}
+
+bool map_memory_at(Address address, size_t bytes) {
+  return mmap(at_address<void>(address), bytes, PROT_READ | PROT_WRITE,
+              kLazyPrivate | MAP_FIXED_NOREPLACE, -1, 0) != MAP_FAILED;
+}
+
+void unmap_memory(Address address, size_t bytes) { munmap(at_address<void>(address), bytes); }
+
+void discard_memory(Address address, size_t bytes) {
+  madvise(at_address<void>(address), bytes, MADV_DONTNEED);
+}
+
+void make_executable(Address address, size_t bytes) {
+  if (mprotect(at_address<void>(address), bytes, PROT_READ | PROT_WRITE | PROT_EXEC) != 0) {
+    fatal("cannot make the code space executable: {}", std::strerror(errno));
+  }
+}
+
+void prefer_huge_pages(Address address, size_t bytes) {
+  madvise(at_address<void>(address), bytes, MADV_HUGEPAGE);
+}
+
+void futex_wait(uint32_t& word, uint32_t expected, int64_t deadline) {
+  const timespec until{deadline / kNanosPerSecond, deadline % kNanosPerSecond};
+  syscall(SYS_futex, &word, FUTEX_WAIT_BITSET_PRIVATE, expected,
+          deadline == kNoDeadline ? nullptr : &until, nullptr, FUTEX_BITSET_MATCH_ANY);
+}
+
+void futex_wake_all(uint32_t& word) { syscall(SYS_futex, &word, FUTEX_WAKE_PRIVATE, INT_MAX); }
+
+void yield() { sched_yield(); }
+
+}  // namespace bromo::os

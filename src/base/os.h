@@ -1,0 +1,36 @@
+// The operating system's clocks, memory and futexes.
+#pragma once
+
+#include <cstdint>
+
+#include "base/units.h"
+
+namespace bromo::os {
+
+inline constexpr int64_t kNanosPerMilli = 1'000'000;
+inline constexpr int64_t kNanosPerSecond = 1'000'000'000;
+inline constexpr int64_t kNoDeadline = INT64_MAX;
+
+int64_t monotonic_nanos();
+int64_t wall_clock_nanos();
+
+// The monotonic time `nanos` from now; `kNoDeadline` if that is too far off to count.
+int64_t deadline_after(int64_t nanos);
+
+// Zeroed, readable and writable memory that costs nothing until it is touched. Fatal on failure.
+Address map_memory(size_t bytes);
+// The same at exactly `address`. False if any of the range is taken.
+bool map_memory_at(Address address, size_t bytes);
+void unmap_memory(Address address, size_t bytes);
+// Returns whole pages to the system. They read as zero afterwards.
+void discard_memory(Address address, size_t bytes);
+void make_executable(Address address, size_t bytes);
+void prefer_huge_pages(Address address, size_t bytes);
+
+// Sleeps while `word` holds `expected`, until a wake or the monotonic deadline. May end early.
+void futex_wait(uint32_t& word, uint32_t expected, int64_t deadline = kNoDeadline);
+void futex_wake_all(uint32_t& word);
+
+void yield();
+
+}  // namespace bromo::os

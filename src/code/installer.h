@@ -1,0 +1,57 @@
+// The one writer of code: it places code, makes it a method's entry, and retires it.
+#pragma once
+
+#include "layout/code.h"
+#include "target/code_buffer.h"
+#include "threads/thread.h"
+
+namespace bromo::code {
+
+// What a code generator hands over. Everything is copied.
+struct Blueprint {
+  CodeKind kind;
+  const CodeBuffer* instructions;
+  Method* method = nullptr;
+  std::string_view name;  // Of code without a method.
+  int32_t osr_bci = kNotOsr;
+  uint32_t frame_bytes = 0;
+
+  std::span<const Handle> constants;
+  std::span<const Site> sites;
+  std::span<const Scope> scopes;
+  std::span<const uint8_t> descriptions;
+  std::span<const JumpTableEntry> jump_table;
+  std::span<const Dependency> dependencies;
+  // Each class that the code embeds, or one of whose methods it embeds or inlines.
+  std::span<const Link<Class>> classes;
+};
+
+// Places stubs or the interpreter. They live for ever, and need no thread.
+Code& install_stub(CodeKind kind, std::string_view name, const CodeBuffer& instructions);
+
+// Places a method's code, whose entry is its first byte, and sends the method's calls to it unless
+// it is for on-stack replacement or better code exists. Null if a dependency no longer holds or
+// the code space is full. The thread is running, and reaches no safepoint.
+Code* install(const Blueprint& blueprint);
+
+// Stops calls and loops from entering `code`. Its frames run on.
+void retire(Code& code);
+
+// Also makes each frame of the optimized `code` deoptimize when control returns to it. The world is
+// stopped.
+void invalidate(Code& code);
+
+// The method's code for on-stack replacement at `bci`, or null.
+Code* find_osr_code(const Method& method, Bci bci);
+
+// Where a thread that faulted on a null reference at `pc` continues; 0 if the fault is a crash.
+// Safe in a signal handler.
+Address implicit_null_target(Address pc);
+
+// Visits all code that has a method, oldest first. `visit` must not call into this layer.
+void for_each_code(FunctionRef<void(Code&)> visit);
+
+// The last few installed, newest first, for the crash report. It takes no lock.
+void for_each_recent_code(FunctionRef<void(const Code&)> visit);
+
+}  // namespace bromo::code

@@ -1,0 +1,89 @@
+// References, the object header, and where an object's parts lie.
+#pragma once
+
+#include <cstdint>
+
+#include "base/bit_field.h"
+#include "base/units.h"
+
+namespace bromo {
+
+inline constexpr uint32_t kReferenceShift = 3;
+inline constexpr size_t kObjectAlignment = size_t{1} << kReferenceShift;
+
+inline constexpr uint32_t kFirstFieldOffset = 4;
+inline constexpr uint32_t kArrayLengthOffset = 4;
+inline constexpr uint32_t kArrayElementsOffset = 8;
+
+enum class ClassId : uint32_t {};
+enum class HashState : uint8_t { kNone, kFromAddress, kStored };
+
+// `kInflated` is held, and the monitor table may have threads waiting to enter.
+enum class LockState : uint8_t { kFree, kHeld, kInflated, kForwarded };
+
+// The first four bytes of every object. Once it is forwarded, only LockBits keeps its meaning.
+class Header {
+ public:
+  using LockBits = BitField<uint32_t, LockState, 2>;
+  using HashBits = LockBits::Next<HashState, 2>;
+  using CollectorBits = HashBits::Next<uint32_t, 8>;
+  using ClassBits = CollectorBits::Next<ClassId, 20>;
+  static_assert(ClassBits::kEnd == 32);
+
+  constexpr Header() = default;
+  constexpr explicit Header(ClassId id) : word_{ClassBits::encode(id)} {}
+  static constexpr Header from_word(uint32_t word) { return Header{word}; }
+
+  constexpr uint32_t word() const { return word_; }
+  constexpr ClassId class_id() const { return ClassBits::decode(word_); }
+  constexpr LockState lock_state() const { return LockBits::decode(word_); }
+  constexpr HashState hash_state() const { return HashBits::decode(word_); }
+  constexpr uint32_t collector_bits() const { return CollectorBits::decode(word_); }
+  constexpr bool is_forwarded() const { return lock_state() == LockState::kForwarded; }
+
+  constexpr Header with(LockState state) const { return Header{LockBits::update(word_, state)}; }
+  constexpr Header with(HashState state) const { return Header{HashBits::update(word_, state)}; }
+  constexpr Header with_collector_bits(uint32_t bits) const {
+    return Header{CollectorBits::update(word_, bits)};
+  }
+
+  constexpr bool operator==(const Header&) const = default;
+
+ private:
+  constexpr explicit Header(uint32_t word) : word_{word} {}
+
+  uint32_t word_ = 0;
+};
+
+// An object's address divided by the object alignment; 0 is null. It is the only form that a
+// reference has: in the heap, in frames, in registers and in handles. A copy that the collector
+// does not know of is stale after the next safepoint.
+class Ref {
+ public:
+  constexpr Ref() = default;
+  static constexpr Ref from_bits(uint32_t bits) { return Ref{bits}; }
+  static constexpr Ref at(Address address) {
+    return Ref{static_cast<uint32_t>(address >> kReferenceShift)};
+  }
+
+  constexpr uint32_t bits() const { return bits_; }
+  constexpr Address address() const { return Address{bits_} << kReferenceShift; }
+  constexpr bool is_null() const { return bits_ == 0; }
+  constexpr bool operator==(const Ref&) const = default;
+
+  // Without barriers: outside the collector, references go through heap/access.h.
+  template <typename T>
+  T& field(size_t offset) const {
+    return *at_address<T>(address() + offset);
+  }
+
+  Header& header() const { return field<Header>(0); }
+  int32_t array_length() const { return field<int32_t>(kArrayLengthOffset); }
+
+ private:
+  constexpr explicit Ref(uint32_t bits) : bits_{bits} {}
+
+  uint32_t bits_ = 0;
+};
+
+}  // namespace bromo

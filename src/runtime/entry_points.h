@@ -1,0 +1,93 @@
+// The functions that generated code calls through Stubs::call_runtime.
+//
+// Any of them may reach a safepoint, and may leave an exception pending for the stub to throw. A
+// `RefBits` argument is the caller's copy, valid on entry only.
+#pragma once
+
+#include "layout/resolved.h"
+#include "threads/thread.h"
+
+namespace bromo::runtime {
+
+// A reference in an argument or result register.
+using RefBits = uint32_t;
+
+// --- For template frames only: they work on the instruction at the frame's `position`.
+
+// The class that new, anewarray, multianewarray, checkcast or instanceof names.
+Class* resolve_class_operand(Thread* thread);
+// These two also initialise the class of a static member. While its initialiser is running the
+// permit stays unset, so the caller goes on with the result instead of testing it again.
+const ResolvedField* resolve_field_operand(Thread* thread);
+const ResolvedCall* resolve_call_operand(Thread* thread);
+// The value of any ldc, as the bits of its slot.
+uint64_t load_constant_operand(Thread* thread);
+// All of new, newarray, anewarray or multianewarray. The caller pops the lengths afterwards.
+RefBits allocate_operand(Thread* thread);
+
+// A countdown went negative: at bci 0 with the method's own lock taken; or at a loop header, whose
+// address is in `position`. The result is 0, or where to jump with the frame as it is and every
+// slot in memory. That code needs only the frame pointer and the thread register.
+Address method_is_hot(Thread* thread);
+Address loop_is_hot(Thread* thread);
+
+// Before a return, if the lock stack is not as the frame found it (plus a synchronized method's own
+// lock on top). Releases the frame's locks, and throws IllegalMonitorStateException if due.
+void unlock_at_return(Thread* thread);
+
+// --- For all tiers
+
+RefBits allocate_instance(Thread* thread, Class* type);  // An initialised, concrete class.
+RefBits allocate_array(Thread* thread, Class* array_class, int32_t length);  // It may be negative.
+// `lengths` is an int[], outermost first.
+RefBits allocate_multi_array(Thread* thread, Class* array_class, RefBits lengths);
+void initialize_class(Thread* thread, Class* type);
+// At the end of Object.<init>, for an instance of a class with `has_finalizer`.
+void register_finalizer(Thread* thread, RefBits object);
+
+// When the inline sequences fail. The object is not null.
+void monitor_enter(Thread* thread, RefBits object);
+void monitor_exit(Thread* thread, RefBits object);
+
+void poll(Thread* thread);
+
+void throw_object(Thread* thread, RefBits throwable);  // Null throws NullPointerException.
+void throw_null_pointer(Thread* thread);
+void throw_divide_by_zero(Thread* thread);
+void throw_index_out_of_bounds(Thread* thread, int32_t index, int32_t length);
+void throw_class_cast(Thread* thread, RefBits object, Class* type);
+void throw_array_store(Thread* thread, RefBits value);
+// The receiver of invokeinterface or invokespecial is not an instance of `type`.
+void throw_wrong_receiver(Thread* thread, RefBits receiver, Class* type);
+// Throws what is already pending, such as a native method's exception.
+void throw_pending(Thread* thread);
+
+// --- For the stubs of the same names
+
+// Binds the native method and installs its wrapper. It may run Java code, so the stub's exit frame
+// must have saved the argument registers; this keeps the references among the arguments current.
+void link_native(Thread* thread, Method* method);
+void throw_selection_error(Thread* thread, Method* method, RefBits receiver);
+// Throws; or opens the reserved zone and returns, without a safepoint.
+void stack_overflow(Thread* thread, Method* method);
+// Returns `result`, updated if it is a reference.
+uint64_t poll_at_return(Thread* thread, uint64_t result, bool is_reference);
+
+// Called like a C function, inside the exit frame of the call that left an exception pending.
+const Resumption* unwind(Thread* thread);
+// The same, inside the exit frame of their stubs.
+const Resumption* deoptimize(Thread* thread);
+const Resumption* deoptimize_invalidated(Thread* thread);
+
+// What the runtime needs of the compilers, which come later. `vm` fills it in.
+struct CompilerHooks {
+  Address (*method_is_hot)(Thread& thread, Method& method);
+  Address (*loop_is_hot)(Thread& thread, Method& method, Bci header);
+  void (*code_was_retired)(Method& method);
+  // Installs the wrapper that calls `method.native_function`.
+  void (*compile_native_wrapper)(Thread& thread, Method& method);
+};
+
+extern CompilerHooks compiler_hooks;
+
+}  // namespace bromo::runtime

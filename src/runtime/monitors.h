@@ -1,0 +1,43 @@
+// Java monitors. The object is never null.
+#pragma once
+
+#include "threads/thread.h"
+
+namespace bromo::runtime {
+
+void enter_monitor(Thread& thread, Handle object);
+Throws<void> exit_monitor(Thread& thread, Handle object);
+bool holds_monitor(const Thread& thread, Ref object);
+
+// Releases the newest locks until `depth` are left. It reaches no safepoint.
+void release_locks_above(Thread& thread, size_t depth);
+
+// Object.wait; 0 waits for ever. It keeps the Java thread's status, and checks its interrupt flag.
+// An interrupter sets that flag and then unparks `Thread::wakeup`.
+Throws<void> wait_on_monitor(Thread& thread, Handle object, int64_t millis);
+Throws<void> notify_monitor(Thread& thread, Handle object, bool all);
+
+// The thread that holds the monitor, or null. The world is stopped.
+Thread* monitor_owner(Ref object);
+
+class MonitorScope : Immovable {
+ public:
+  MonitorScope(Thread& thread, Handle object) : thread_{thread}, depth_{thread.lock_depth()} {
+    enter_monitor(thread, object);
+  }
+  ~MonitorScope() { release_locks_above(thread_, depth_); }
+
+ private:
+  Thread& thread_;
+  size_t depth_;
+};
+
+struct HeldMonitor {
+  Ref object;
+  int32_t depth;  // Of the activation that took it, as ActivationWalker counts; -1 if JNI did.
+};
+
+// Newest first. The thread is the caller or is stopped; `visit` reaches no safepoint.
+void for_each_held_monitor(const Thread& thread, FunctionRef<void(HeldMonitor)> visit);
+
+}  // namespace bromo::runtime

@@ -1,0 +1,72 @@
+// The generated stubs and the hooks that earlier layers call and later layers fill.
+// docs/architecture.md gives the calling convention that these descriptions assume.
+#pragma once
+
+#include "layout/method.h"
+#include "threads/thread.h"
+
+namespace bromo {
+
+struct Stubs {
+  // Calls `method->entry` with `method->argument_slots` slots, through an entry frame that saves
+  // the anchor and restores it. An exception comes back to the call's return address, pending, with
+  // only the frame pointer and the thread register valid. The code's kind is kEntry.
+  uint64_t (*call_java)(ThreadRecord* thread, const Method* method, const uint64_t* slots);
+
+  // --- Method entries
+
+  Address interpret;
+  // Calls runtime::link_native, then goes on to the method's new entry.
+  Address link_native;
+  // For an abstract method, or one that the linker made to stand for a failed selection: calls
+  // runtime::throw_selection_error.
+  Address selection_error;
+  Address handle_primitives[raw(HandlePrimitive::kLinkToNative) + 1];
+
+  // --- Called by generated code
+
+  // Calls the function in the scratch register with the thread and its `runtime_arguments`, through
+  // an exit frame. Keeps every other register, and returns the result in the scratch register.
+  // If an exception is pending afterwards, it resumes where runtime::unwind says instead.
+  Address call_runtime;
+  // As call_runtime with runtime::throw_object and the result register.
+  Address throw_exception;
+  // As call_runtime with runtime::poll.
+  Address poll;
+  // These two make an exit frame, and resume where the runtime function of that name says.
+  Address deoptimize;
+  Address deoptimize_invalidated;
+
+  // --- Jumped to with no frame, and the caller's return address on top of the stack
+
+  // From a prologue, with the arguments and the method register intact. Calls
+  // runtime::stack_overflow, and if that returns, enters the method again.
+  Address stack_overflow;
+  // From a return whose poll fired, by whether the result is a reference. Calls
+  // runtime::poll_at_return, and returns the result.
+  Address poll_at_return[2];
+
+  // --- Where a Resumption continues a template frame, in the interpreter. They need only the
+  // frame pointer, the thread register and the frame's `position` and `resume_depth`.
+
+  Address resume_at_instruction;
+  // Pushes the result register as that many slots, and goes on after the invoke at `position`.
+  Address resume_after_call[3];
+  // Throws the result register from `position`, which it leaves as it is.
+  Address resume_throwing;
+};
+
+extern Stubs stubs;
+
+struct Hooks {
+  // Constructs the exception and leaves it, or whatever went wrong instead, pending.
+  void (*raise)(Thread& thread, Error error, const std::string* message, Handle cause);
+  // The heap sets up and retires a thread's buffers. Neither reaches a safepoint.
+  void (*thread_attached)(Thread& thread);
+  void (*thread_detaching)(Thread& thread);
+  const void* jni_functions;
+};
+
+extern Hooks hooks;
+
+}  // namespace bromo

@@ -1,0 +1,202 @@
+// An operating-system thread that may touch the heap: a Java thread, or a compiler.
+#pragma once
+
+#include "base/format.h"
+#include "base/function_ref.h"
+#include "layout/frame.h"
+#include "layout/thread_record.h"
+#include "threads/handle.h"
+#include "threads/throws.h"
+
+namespace bromo {
+
+// A permit that one thread waits for and any thread grants. Grants do not add up.
+class Parker {
+ public:
+  // Takes the permit, waiting for it until the monotonic deadline. The caller is not running.
+  bool park(int64_t deadline);
+  void unpark();
+
+ private:
+  uint32_t state_ = 0;
+};
+
+class Thread : public ThreadRecord, Immovable {
+ public:
+  // Registers the calling OS thread, and leaves it running.
+  static Thread& attach();
+  // The running current thread leaves the VM. Its memory is reused but never freed, so a racing
+  // `unpark` is harmless.
+  void detach();
+
+  // Null on a thread that is not attached.
+  static Thread* current() { return current_; }
+
+  // --- Handles
+
+  Handle handle(Ref object) {
+    if (object.is_null()) return {};
+    BROMO_ASSERT(state == ThreadState::kRunning);
+    if (handle_top >= handle_limit) [[unlikely]]
+      fatal("too many local references");
+    *handle_top = object;
+    return Handle{handle_top++};
+  }
+
+  // --- Exceptions
+
+  bool has_exception() const { return !pending_exception.is_null(); }
+  // The proof of an exception that is already pending.
+  Thrown thrown() const {
+    BROMO_ASSERT(has_exception());
+    return {};
+  }
+  Thrown raise(Handle throwable) {
+    pending_exception = throwable.peek();
+    return thrown();
+  }
+  // Each of these runs the exception's constructor. Messages are in modified UTF-8.
+  Thrown raise(Error error);
+  template <typename... Args>
+  Thrown raise(Error error, FormatString<Args...> pattern, const Args&... args) {
+    return raise_with_message(error, format_text(pattern, fmt::make_format_args(args...)));
+  }
+  Thrown raise_with_message(Error error, const std::string& message, Handle cause = {});
+  Handle take_exception() { return handle(std::exchange(pending_exception, Ref{})); }
+
+  // --- Safepoints
+
+  // A long loop in the VM calls this. Objects may move.
+  void poll() {
+    BROMO_ASSERT(no_safepoint_depth == 0);
+    if (load_acquire(poll_word) == kPollArmed) [[unlikely]]
+      wait_while_stopped();
+  }
+  void stop_running(ThreadState safe_state) {
+    BROMO_ASSERT(state == ThreadState::kRunning && no_safepoint_depth == 0);
+    store_release(state, safe_state);
+  }
+  void start_running() {
+    BROMO_ASSERT(state != ThreadState::kRunning);
+    // The exchange orders this store before the poll's load. A thread that stops others does the
+    // same the other way round, so at least one of the two sees the other.
+    atomic_exchange(state, ThreadState::kRunning);
+    poll();
+  }
+
+  // The slow path of every poll.
+  void wait_while_stopped();
+
+  // Makes the return from the frame at `fp` take the poll's slow path. 0 removes the watermark.
+  void set_watermark(Address fp);
+
+  // Visits the references in the thread's fields, handles, lock stack and frames.
+  void visit_roots(FunctionRef<void(Ref&)> visit);
+
+  size_t lock_depth() const { return lock_top - lock_base; }
+  void push_lock(LockEntry entry);
+
+  // --- Stack. From the top: Java frames, `stack_limit`, the reserved zone, room for the VM and for
+  // native code, `stack_bottom`.
+
+  static constexpr size_t kReservedStackBytes = 16 * kKiB;
+  static constexpr size_t kNativeStackBytes = 112 * kKiB;
+  // What a new thread's stack needs on top of what its Java frames may use.
+  static constexpr size_t kStackMarginBytes = kReservedStackBytes + kNativeStackBytes;
+
+  Address normal_stack_limit() const { return stack_bottom + kStackMarginBytes; }
+
+  Address stack_bottom = 0;
+  Address stack_top = 0;
+  Address watermark = 0;
+
+  Ref* handle_base = nullptr;
+  Ref* handle_limit = nullptr;
+
+  Ref awaited_object;       // The monitor that it is entering or waiting on.
+  bool is_waiting = false;  // In Object.wait, as opposed to entering.
+  Parker permit;            // LockSupport's.
+  Parker wakeup;            // For monitors and sleep, which recheck their own conditions.
+
+  Resumption resumption{};
+  void* deoptimization_buffer = nullptr;
+
+  uint64_t allocated_bytes = 0;  // In buffers already retired, and outside buffers.
+  uint32_t no_safepoint_depth = 0;
+  uint32_t stop_requested = 0;  // See safepoint.cpp.
+  int os_id = 0;
+  unsigned long pthread = 0;
+  bool is_daemon = false;
+  bool is_in_unsafe_access = false;  // A bus error is then an InternalError.
+  bool is_raising_out_of_memory = false;
+
+  Thread* next = nullptr;  // In the list of all threads.
+
+  // For the layers above, which allocate and free what these point to.
+  struct JniState* jni_state = nullptr;
+  struct ThreadStatistics* statistics = nullptr;
+
+ private:
+  Thread() : ThreadRecord{} {}
+
+  static constinit thread_local Thread* current_;
+};
+
+// While it lasts, the thread reaches no safepoint, so bare references stay valid.
+class NoSafepoint : Immovable {
+ public:
+  explicit NoSafepoint(Thread& thread) : thread_{thread} {
+    if (kAssertions) ++thread_.no_safepoint_depth;
+  }
+  ~NoSafepoint() {
+    if (kAssertions) --thread_.no_safepoint_depth;
+  }
+
+ private:
+  Thread& thread_;
+};
+
+// Frees the local handles made while it lasts.
+class HandleScope : Immovable {
+ public:
+  explicit HandleScope(Thread& thread) : thread_{thread}, mark_{thread.handle_top} {}
+  ~HandleScope() { thread_.handle_top = mark_; }
+
+  // Frees them now, all but `result`, which moves to the enclosing scope.
+  Handle escape(Handle result) {
+    const Ref object = result.peek();
+    thread_.handle_top = mark_;
+    const Handle escaped = thread_.handle(object);
+    mark_ = thread_.handle_top;
+    return escaped;
+  }
+
+ private:
+  Thread& thread_;
+  Ref* mark_;
+};
+
+// The running thread waits for something, or runs C code that leaves the heap alone.
+class BlockedScope : Immovable {
+ public:
+  explicit BlockedScope(Thread& thread, ThreadState state = ThreadState::kBlocked)
+      : thread_{thread} {
+    thread_.stop_running(state);
+  }
+  ~BlockedScope() { thread_.start_running(); }
+
+ private:
+  Thread& thread_;
+};
+
+// A thread in native code enters the VM.
+class RunningScope : Immovable {
+ public:
+  explicit RunningScope(Thread& thread) : thread_{thread} { thread_.start_running(); }
+  ~RunningScope() { thread_.stop_running(ThreadState::kNative); }
+
+ private:
+  Thread& thread_;
+};
+
+}  // namespace bromo
