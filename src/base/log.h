@@ -24,7 +24,9 @@ enum class LogTag : uint8_t {
 };
 
 bool log_enabled(LogTag tag);
+// On standard output.
 void enable_log(LogTag tag);
+void disable_log(LogTag tag);
 
 // Applies what follows `-Xlog:`. Returns the complaint about it, or nothing.
 std::string configure_log(std::string_view specification);

@@ -1,0 +1,48 @@
+cmake_minimum_required(VERSION 3.25)
+project(Bromo LANGUAGES CXX)
+
+option(BROMO_CHECKED "Evaluate assertions, and build the unit tests" OFF)
+set(BROMO_IMAGE "${PROJECT_BINARY_DIR}/jdk" CACHE PATH "Where the JDK is assembled")
+
+include(cmake/base_jdk.cmake)
+include(cmake/compiler.cmake)
+
+# One static library per folder of src/, which sees the layers before it.
+file(STRINGS src/layers.txt layers REGEX "^[a-z]")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/layers.txt)
+set(layer_libraries)
+foreach(layer IN LISTS layers)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS "src/${layer}/*.cpp")
+  if(sources)
+    add_library(${layer} STATIC ${sources})
+    compile_with(${layer} vm_flags)
+    list(APPEND layer_libraries ${layer})
+  endif()
+  set(libraries_up_to_${layer} ${layer_libraries})
+endforeach()
+
+add_library(jvm SHARED src/vm/exports.map)
+set_target_properties(jvm PROPERTIES
+  LINKER_LANGUAGE CXX
+  LIBRARY_OUTPUT_DIRECTORY "${BROMO_IMAGE}/lib/server"
+  LINK_DEPENDS "${PROJECT_SOURCE_DIR}/src/vm/exports.map")
+list(JOIN layer_libraries "," every_layer)
+target_link_libraries(jvm PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,${every_layer}>")
+# The C++ runtime is our own hidden copy, because JNI libraries bring theirs.
+target_link_options(jvm PRIVATE -static-libstdc++ -static-libgcc
+  "LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/vm/exports.map" LINKER:--no-undefined
+  LINKER:-z,nodelete)
+
+add_custom_command(OUTPUT "${BROMO_IMAGE}/release"
+  COMMAND "${CMAKE_COMMAND}" "-DBASE=${base_jdk}" "-DIMAGE=${BROMO_IMAGE}"
+          -P "${PROJECT_SOURCE_DIR}/cmake/jdk_image.cmake"
+  DEPENDS cmake/jdk_image.cmake "${base_jdk}/release" "${base_jdk}/bin/java"
+  COMMENT "Assembling the JDK in ${BROMO_IMAGE}"
+  VERBATIM)
+add_custom_target(jdk ALL DEPENDS "${BROMO_IMAGE}/release")
+add_dependencies(jdk jvm)
+
+if(BROMO_CHECKED)
+  enable_testing()
+  add_subdirectory(tests/unit)
+endif()

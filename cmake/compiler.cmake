@@ -1,0 +1,56 @@
+# How C++ is compiled and linked.
+
+# Paths are relative in ccache's keys and in debug information, so checkouts share their objects.
+find_program(CCACHE ccache REQUIRED)
+set(CMAKE_CXX_COMPILER_LAUNCHER env "CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}" CCACHE_NOHASHDIR=1
+  CCACHE_SLOPPINESS=pch_defines,time_macros
+  "${CCACHE}")
+file(RELATIVE_PATH build_folder "${PROJECT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}")
+
+set(common_flags -std=c++20 -march=x86-64-v2 -fPIC -fvisibility=hidden -fno-rtti
+  -fno-strict-aliasing  # The heap is untyped memory.
+  -ffp-contract=off  # Java rounds after every operation.
+  -fno-omit-frame-pointer -mno-omit-leaf-frame-pointer -ftls-model=initial-exec
+  -ffunction-sections -fdata-sections "-fdebug-compilation-dir=${build_folder}"
+  -Wall -Wextra -Werror -Wno-missing-field-initializers -Wno-invalid-offsetof)
+if(BROMO_CHECKED)
+  set(vm_flags ${common_flags} -fno-exceptions -DBROMO_ASSERTIONS=1 -O1 -g)
+else()
+  set(vm_flags ${common_flags} -fno-exceptions -DBROMO_ASSERTIONS=0 -O2 -gline-tables-only)
+endif()
+# rapidcheck reports failures by throwing.
+set(test_flags ${common_flags} -DBROMO_ASSERTIONS=1 -DGTEST_HAS_PTHREAD=1 -DRC_DONT_USE_RTTI
+  -O0 -gline-tables-only)
+
+add_link_options(-fuse-ld=lld-19 LINKER:--gc-sections LINKER:--build-id)
+set(CMAKE_CXX_ARCHIVE_CREATE "<CMAKE_AR> qcsT <TARGET> <OBJECTS>")
+set(CMAKE_CXX_ARCHIVE_FINISH "")
+
+# Library headers are most of what a small file costs to compile. target_precompile_headers would
+# write the checkout's path into its output and so defeat ccache; this names only system files.
+function(precompile flags)
+  list(TRANSFORM ARGN PREPEND "--include=" OUTPUT_VARIABLE includes)
+  set(output "${PROJECT_BINARY_DIR}/${flags}.pch")
+  add_custom_command(OUTPUT "${output}"
+    COMMAND "${CMAKE_CXX_COMPILER}" ${${flags}} ${includes} -fpch-instantiate-templates
+            -MD -MF "${output}.d" -Xclang -fno-pch-timestamp -o "${output}"
+            -x c++-header /usr/include/features.h  # Any guarded system header will do.
+    DEPFILE "${output}.d"
+    COMMENT "Precompiling library headers"
+    VERBATIM)
+  add_custom_target(${flags}_pch DEPENDS "${output}")
+endfunction()
+
+precompile(vm_flags algorithm array bit cstring memory optional span string vector fmt/core.h)
+
+# `flags` is vm_flags or test_flags.
+function(compile_with target flags)
+  set(precompiled "${PROJECT_BINARY_DIR}/${flags}.pch")
+  target_compile_options(${target} PRIVATE ${${flags}} -include-pch "${precompiled}")
+  target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/src")
+  target_include_directories(${target} SYSTEM PRIVATE
+    "${base_jdk}/include" "${base_jdk}/include/linux")
+  add_dependencies(${target} ${flags}_pch)
+  get_target_property(sources ${target} SOURCES)
+  set_source_files_properties(${sources} PROPERTIES OBJECT_DEPENDS "${precompiled}")
+endfunction()

@@ -1,0 +1,80 @@
+// Asks the processor what it offers, and describes the target from the answer.
+#include "target/x64/cpu_features.h"
+
+#include <cpuid.h>
+
+#include <cstdint>
+
+#include "base/units.h"
+#include "target/target_description.h"
+
+namespace bromo {
+namespace x64 {
+namespace {
+
+struct Leaf {
+  explicit Leaf(unsigned number) { __get_cpuid_count(number, 0, &eax, &ebx, &ecx, &edx); }
+
+  unsigned eax = 0, ebx = 0, ecx = 0, edx = 0;
+};
+
+bool kernel_saves_avx_state() {
+  constexpr uint32_t kXmmAndYmmState = 0b110;
+  uint32_t enabled = 0;
+  asm volatile("xgetbv" : "=a"(enabled) : "c"(0) : "edx");
+  return (enabled & kXmmAndYmmState) == kXmmAndYmmState;
+}
+
+CpuFeatures detect() {
+  constexpr unsigned kEnhancedRepMovs = 1U << 9;
+  const Leaf basic{1};
+  const Leaf structured{7};
+  const Leaf extended{0x80000001};
+  const auto has = [](unsigned word, unsigned bit) { return (word & bit) != 0; };
+  const bool avx =
+      has(basic.ecx, bit_AVX) && has(basic.ecx, bit_OSXSAVE) && kernel_saves_avx_state();
+  return {
+      .avx = avx,
+      .avx2 = avx && has(structured.ebx, bit_AVX2),
+      .fma = avx && has(basic.ecx, bit_FMA),
+      .f16c = avx && has(basic.ecx, bit_F16C),
+      .bmi1 = has(structured.ebx, bit_BMI),
+      .bmi2 = has(structured.ebx, bit_BMI2),
+      .lzcnt = has(extended.ecx, bit_LZCNT),
+      .adx = has(structured.ebx, bit_ADX),
+      .aes = has(basic.ecx, bit_AES),
+      .pclmul = has(basic.ecx, bit_PCLMUL),
+      .sha = has(structured.ebx, bit_SHA),
+      .fast_rep_movs = has(structured.ebx, kEnhancedRepMovs),
+  };
+}
+
+}  // namespace
+
+const CpuFeatures& cpu_features() {
+  static const CpuFeatures features = detect();
+  return features;
+}
+
+}  // namespace x64
+
+const TargetDescription& target_description() {
+  static const TargetDescription description{
+      .word_bytes = 8,
+      .reference_bytes = 4,
+      .page_bytes = 4 * kKiB,
+      .cache_line_bytes = 64,
+      .stack_alignment = 16,
+      .stack_bias = 0,
+      .code_alignment = 16,
+      .vector_bytes = x64::cpu_features().avx2 ? 32U : 16U,
+      .implicit_null_check_limit = 4 * kKiB,
+      .two_slot_value_in_last_slot = true,
+      .can_embed_objects = false,
+      // A process can be given more processors while it runs.
+      .is_multiprocessor = true,
+  };
+  return description;
+}
+
+}  // namespace bromo

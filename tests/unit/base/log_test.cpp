@@ -1,0 +1,60 @@
+#include "base/log.h"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+#include <unistd.h>
+
+#include <fstream>
+
+namespace bromo {
+namespace {
+
+using testing::HasSubstr;
+
+class LogTest : public testing::Test {
+ protected:
+  void TearDown() override { configure_log("disable"); }
+};
+
+TEST_F(LogTest, SelectsExactlyTheNamedTags) {
+  EXPECT_EQ(configure_log("gc,load+class=debug,jit"), "");
+  EXPECT_TRUE(log_enabled(LogTag::kGc));
+  EXPECT_TRUE(log_enabled(LogTag::kClassLoad));
+  EXPECT_TRUE(log_enabled(LogTag::kJit));
+  EXPECT_FALSE(log_enabled(LogTag::kClassInit));
+  EXPECT_FALSE(log_enabled(LogTag::kInlining));
+}
+
+TEST_F(LogTest, WildcardSelectsTheFamilyAndALaterSelectionWins) {
+  EXPECT_EQ(configure_log("class*,class+init=off"), "");
+  EXPECT_TRUE(log_enabled(LogTag::kClassLoad));
+  EXPECT_TRUE(log_enabled(LogTag::kClassUnload));
+  EXPECT_FALSE(log_enabled(LogTag::kClassInit));
+}
+
+TEST_F(LogTest, AcceptsTagsThatOnlyHotSpotHas) {
+  EXPECT_EQ(configure_log("gc+heap=trace,cds,all=warning:stderr:uptime,level:filecount=5"), "");
+  EXPECT_FALSE(log_enabled(LogTag::kGc));
+}
+
+TEST_F(LogTest, NamesWhatIsWrong) {
+  EXPECT_THAT(configure_log("gc=loud"), HasSubstr("'loud'"));
+  EXPECT_THAT(configure_log("gc::colour"), HasSubstr("'colour'"));
+  EXPECT_THAT(configure_log("gc:file=/no/such/folder/gc.log"), HasSubstr("No such file"));
+}
+
+TEST_F(LogTest, WritesOnlyItsOwnTagsToAFile) {
+  const std::string stem = testing::TempDir() + "é log: ";
+  EXPECT_EQ(configure_log(format("gc:file=\"{}%p\":level,tags", stem)), "");
+  log(LogTag::kJit, "not selected");
+  log(LogTag::kGc, "pause {}", 7);
+
+  const std::string path = format("{}{}", stem, getpid());
+  std::string text;
+  std::getline(std::ifstream{path}, text, '\0');
+  unlink(path.c_str());
+  EXPECT_EQ(text, "[info][gc] pause 7\n");
+}
+
+}  // namespace
+}  // namespace bromo
