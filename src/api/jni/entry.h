@@ -1,0 +1,68 @@
+// Entering the VM from C code, and the conversions between JNI's types and the VM's.
+#pragma once
+
+#include <jni.h>
+
+#include <type_traits>
+
+#include "layout/method.h"
+#include "threads/thread.h"
+
+namespace bromo::jni {
+
+inline Thread& thread_of(JNIEnv* env) {
+  return static_cast<Thread&>(*reinterpret_cast<ThreadRecord*>(env));
+}
+inline JNIEnv* env_of(Thread& thread) {
+  return reinterpret_cast<JNIEnv*>(static_cast<ThreadRecord*>(&thread));
+}
+
+inline Handle handle_of(jobject object) { return Handle{reinterpret_cast<Ref*>(object)}; }
+inline Class& class_of(jclass mirror) { return class_from_mirror(handle_of(mirror).peek()); }
+
+// A reference that lasts until the native method returns.
+jobject new_local(Thread& thread, Ref object);
+
+// What `enter` returns for a reference: it converts to jobject, jclass, jstring and the like.
+struct LocalReference {
+  template <typename Type>
+  operator Type*() const {
+    return static_cast<Type*>(object);
+  }
+
+  jobject object;
+};
+
+template <typename T>
+T without_exception(T value) {
+  return value;
+}
+template <typename T>
+T without_exception(Throws<T> result) {
+  return result.value_or_default();
+}
+
+// Runs `body(thread)` in the running state and in a handle scope of its own. If it throws, the
+// result is zero and the exception stays pending. A Handle or Ref comes back as a local reference.
+template <typename Body>
+auto enter(JNIEnv* env, const Body& body) {
+  Thread& thread = thread_of(env);
+  const RunningScope running{thread};
+  const auto run = [&] {
+    const HandleScope scope{thread};
+    if constexpr (std::is_void_v<decltype(body(thread))>) {
+      body(thread);
+    } else if constexpr (std::is_same_v<decltype(without_exception(body(thread))), Handle>) {
+      return without_exception(body(thread)).peek();
+    } else {
+      return without_exception(body(thread));
+    }
+  };
+  if constexpr (std::is_same_v<decltype(run()), Ref>) {
+    return LocalReference{new_local(thread, run())};
+  } else {
+    return run();
+  }
+}
+
+}  // namespace bromo::jni

@@ -1,0 +1,30 @@
+// The two function tables of JNI: that of a JNIEnv and that of the JavaVM.
+#pragma once
+
+#include <jni.h>
+
+#include "threads/thread.h"
+
+namespace bromo::jni {
+
+// What the invocation interface asks of the layer that starts and stops the VM.
+struct Lifecycle {
+  // Makes the calling OS thread, which is not attached, a Java thread and leaves it in the native
+  // state. The name (modified UTF-8) and the group may be null. Returns null if it fails.
+  Thread* (*attach)(const char* name, Handle group, bool is_daemon);
+  // Ends the calling thread, which is in the native state and has no Java frames.
+  void (*detach)(Thread& thread);
+  // DestroyJavaVM. The caller may or may not be attached.
+  jint (*destroy)();
+};
+
+// Fills `hooks.jni_functions`, so it comes before the first thread attaches.
+void initialize(const Lifecycle& lifecycle);
+
+JavaVM* java_vm();
+bool is_supported_version(jint version);
+
+// Frees `Thread::jni_state`, just before the thread leaves the VM.
+void release_thread_state(Thread& thread);
+
+}  // namespace bromo::jni
