@@ -1,0 +1,11 @@
+#pragma once
+
+#include "threads/thread.h"
+
+namespace bromo::runtime {
+
+// System.arraycopy, with all its checks. It reaches a safepoint only to throw.
+Throws<void> copy_array(Thread& thread, Ref source, int32_t source_index, Ref target,
+                        int32_t target_index, int32_t length);
+
+}  // namespace bromo::runtime

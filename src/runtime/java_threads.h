@@ -1,0 +1,87 @@
+// The life of a java.lang.Thread: start, attachment, status, interruption, sleep, park and end.
+#pragma once
+
+#include <string_view>
+
+#include "threads/thread.h"
+
+namespace bromo::runtime {
+
+// What the class library keeps in a thread's `threadStatus`: JVMTI's state bits.
+enum class JavaThreadStatus : int32_t {
+  kNew = 0,
+  kTerminated = 0x2,
+  kRunnable = 0x5,
+  kSleeping = 0xE1,
+  kWaiting = 0x191,
+  kTimedWaiting = 0x1A1,
+  kParked = 0x291,
+  kTimedParked = 0x2A1,
+  kBlocked = 0x401,
+};
+
+// Gives the running thread's Java thread, if it has one, a status for as long as it lasts.
+class JavaStatusScope : Immovable {
+ public:
+  JavaStatusScope(Thread& thread, JavaThreadStatus status);
+  ~JavaStatusScope();
+
+ private:
+  Thread& thread_;
+  JavaThreadStatus outer_status_;
+};
+
+// Both are false for a thread without a Java thread. Neither reaches a safepoint.
+bool is_interrupted(const Thread& thread);
+// Clears the flag, as whoever throws InterruptedException must.
+bool take_interrupt(Thread& thread);
+
+// --- Of a java.lang.Thread. The caller is running.
+
+// Null before it starts and after it ends. The result may be stopped or read only inside a
+// ThreadListScope that began before this call.
+Thread* thread_behind(Ref java_thread);
+JavaThreadStatus status_of(Ref java_thread);
+int64_t thread_id_of(Ref java_thread);
+
+Throws<void> start_thread(Thread& thread, Handle java_thread);
+// Ends its sleep, wait or park. Java code has already set its flag.
+void interrupt(Ref java_thread);
+void unpark(Ref java_thread);
+
+// --- Of the current thread
+
+Throws<void> sleep(Thread& thread, int64_t nanos);
+// Until the monotonic deadline, an unpark or an interrupt.
+void park(Thread& thread, int64_t deadline);
+void set_native_thread_name(Thread& thread, std::string_view name);
+
+// Makes the first thread groups, and the Java thread "main" for the thread that boots the VM.
+Throws<void> create_main_thread(Thread& thread);
+// Gives a thread fresh from `Thread::attach` its Java thread. A null `name` lets the library choose
+// one; a null `group` is the main group. After a failure, the caller clears the exception and calls
+// `Thread::detach`.
+Throws<void> attach_java_thread(Thread& thread, const char* name, Handle group, bool is_daemon);
+// Reports a pending exception as uncaught, ends the Java thread, releases its monitors, and calls
+// `Thread::detach`. The thread is running and has no Java frames.
+void detach_java_thread(Thread& thread);
+
+// Starts a daemon in the system group that runs `body` in the running state.
+Throws<void> start_service_thread(Thread& thread, std::string_view name, void (*body)(Thread&));
+
+// Blocks until `thread` is the only thread left that is not a daemon.
+void wait_for_other_user_threads(Thread& thread);
+
+// Of Java threads only.
+struct ThreadCounts {
+  int64_t started = 0;
+  int32_t live = 0;
+  int32_t peak = 0;
+  int32_t daemons = 0;
+  uint64_t bytes_allocated_by_ended = 0;
+};
+
+ThreadCounts thread_counts();
+void reset_peak_thread_count();
+
+}  // namespace bromo::runtime

@@ -1,0 +1,26 @@
+// Finding the C function behind a native method (JNI specification, "Resolving Native Method
+// Names").
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "layout/method.h"
+#include "threads/thread.h"
+
+namespace bromo::runtime {
+
+// Loads libjava, which serves boot classes after `find_vm_native` has given 0. Returns the
+// complaint, or nothing.
+std::string initialize_native_lookup(Address (*find_vm_native)(const Method& method));
+
+// Null if libjava does not export it.
+void* find_in_libjava(const char* symbol);
+
+// Ignores `method.native_function`. It may run Java code; it throws UnsatisfiedLinkError.
+Throws<Address> find_native_function(Thread& thread, Method& method);
+
+// A name or descriptor as it is spelled in a symbol.
+std::string mangle_for_jni(std::string_view text);
+
+}  // namespace bromo::runtime

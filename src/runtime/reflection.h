@@ -1,0 +1,30 @@
+// The objects of java.lang.reflect that stand for fields and methods.
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "layout/method.h"
+#include "threads/thread.h"
+
+namespace bromo::runtime {
+
+// Each loads the classes that the member's descriptor names.
+Throws<Handle> reflect_field(Thread& thread, const Field& field);
+// A Method, or for `<init>` a Constructor.
+Throws<Handle> reflect_method(Thread& thread, const Method& method);
+Throws<Handle> reflect_record_component(Thread& thread, Class& record,
+                                        const classfile::RecordComponent& component);
+
+Field& reflected_field(Ref field);
+// Of a Method or a Constructor.
+Method& reflected_method(Ref executable);
+
+// Whether nothing, reflection included, may change the field once it is initialised.
+bool is_trusted_final(const Field& field);
+
+// The body of the attribute as a byte[], or null if there is none.
+Throws<Handle> attribute_bytes(Thread& thread, const Class& holder,
+                               classfile::Attributes attributes, std::string_view name);
+
+}  // namespace bromo::runtime
