@@ -1,0 +1,56 @@
+// The barriers around reference loads and stores, for generated code and for access.h.
+//
+// Card rule. After a reference is stored in the heap, and before the next safepoint, the byte at
+// `ThreadRecord::card_table + (address of the slot >> kCardShift)` is set to kDirtyCard. The slot's
+// own address counts, not the object's. No fence is needed. The mark may be left out when
+//   - the value is null, or a mirror (mirrors are always old), or the object itself; or
+//   - the object is an instance or array of any size that this thread allocated, inline or through
+//     the runtime, and the thread has passed no safepoint since.
+//
+// Load rule. While `ThreadRecord::barriers` has kLoadBarrier, a reference loaded from the heap goes
+// through `load_barrier`, unless it is only compared with null.
+//
+// Marking rule. While it has kMarkingBarrier, the value that a store overwrites, and a referent
+// that Reference.get returns, go to `marking_barrier`. A store that needs no card mark because the
+// object is new needs no marking barrier either.
+//
+// Every function here is a leaf: a plain C call that needs no exit frame and reaches no safepoint.
+#pragma once
+
+#include "base/atomic.h"
+#include "layout/class.h"
+#include "layout/thread_record.h"
+
+namespace bromo::heap {
+
+// What each ThreadRecord has a copy of. It changes only while the world is stopped.
+struct BarrierState {
+  Address card_table;
+  uint8_t armed;
+};
+
+extern BarrierState barrier_state;
+
+inline uint8_t& card_of(Address slot) {
+  return *at_address<uint8_t>(barrier_state.card_table + (slot >> kCardShift));
+}
+
+inline void mark_card(const Ref* slot) { store_relaxed(card_of(address_of(slot)), kDirtyCard); }
+void mark_cards(const Ref* first, size_t count);
+
+// References travel as their bits. Returns what to use in place of `value`, read from `slot`.
+uint32_t load_barrier(Ref* slot, uint32_t value);
+void marking_barrier(uint32_t value);
+
+// Copies `count` elements, with all barriers. The ranges may overlap.
+void copy_references(Ref* to, Ref* from, size_t count);
+
+// The same between two arrays, up to the first element that is neither null nor an instance of
+// `element_type`. Returns how many were copied.
+size_t copy_references_checked(Ref* to, Ref* from, size_t count, const Class* element_type);
+
+// Like memmove, but it never tears an element of 2, 4 or 8 bytes, if both addresses and `bytes` are
+// multiples of that size.
+void copy_primitives(void* to, const void* from, size_t bytes);
+
+}  // namespace bromo::heap

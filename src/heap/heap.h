@@ -1,0 +1,121 @@
+// The Java heap as the rest of the VM sees it. docs/collector.md explains how it works.
+#pragma once
+
+#include <string>
+
+#include "layout/code.h"
+#include "threads/thread.h"
+
+namespace bromo::heap {
+
+inline constexpr size_t kMaxHeapBytes = 30 * kGiB;
+inline constexpr size_t kMinHeapBytes = 2 * kMiB;
+
+// Reserves `options().max_heap_bytes` and sets the thread hooks, so it comes before the first
+// Thread::attach. Returns the complaint about the heap's size, or nothing.
+std::string initialize();
+
+// What the collector needs of later layers. Each runs while the world is stopped, on the thread
+// that stopped it, and may be left null. Fill them in before the first class is loaded.
+struct Hooks {
+  // The functions of code/code_roots.h.
+  void (*visit_young_constants)(FunctionRef<bool(Ref&)> visit);
+  void (*mark_running_code)(Code& code, FunctionRef<void(Ref)> mark);
+  void (*sweep_code)(FunctionRef<bool(Ref)> is_live);
+  void (*visit_all_constants)(FunctionRef<void(Ref&)> visit);
+
+  // The classes that are roots of a full collection, such as the boot loader's. One that has no
+  // mirror yet is ignored.
+  //
+  // Besides a mirror's fields and statics, the collector follows its class's `super`, `interfaces`,
+  // `component` and `array_class`. It updates `Class::mirror` itself.
+  void (*visit_root_classes)(FunctionRef<void(const Class&)> visit);
+
+  // In each full collection, after `sweep_code` and once dead weak roots are null: frees the
+  // classes whose mirrors are not live, and cleans weak tables. Nothing has moved yet, and objects
+  // may be read but not written.
+  void (*unload_classes)(FunctionRef<bool(Ref)> is_live);
+};
+
+extern Hooks hooks;
+
+// Where the collector finds the fields of java.lang.ref.Reference and SoftReference. The linker
+// sets them before the first instance of each is made.
+struct ReferenceLayout {
+  uint32_t referent;
+  uint32_t next;
+  uint32_t discovered;
+
+  const Class* soft_reference;
+  uint32_t soft_timestamp;
+  uint32_t soft_clock;  // A static field.
+};
+
+extern ReferenceLayout reference_layout;
+
+enum class Cause : uint8_t {
+  kAllocation,
+  kExplicit,        // System.gc.
+  kMetadataGrowth,  // The heap notices this by itself when a mirror is allocated.
+  kMetadataFull,    // Also clears soft references.
+  kLastResort,      // The same, before OutOfMemoryError.
+  kStress,
+};
+
+const char* name_of(Cause cause);
+
+// A full collection. Dead references are on the pending list when it returns.
+void collect(Thread& thread, Cause cause);
+
+// --- The references that the collector has cleared, chained through `discovered`.
+
+bool has_pending_references();
+Handle take_pending_references(Thread& thread);
+// Blocks the running thread until there are some.
+void wait_for_pending_references(Thread& thread);
+
+// --- Statistics. Any thread may ask.
+
+struct Usage {
+  size_t used;
+  size_t committed;
+  size_t max;
+};
+
+// For Runtime: totalMemory is `committed`, and freeMemory is `committed - used`.
+Usage usage();
+
+enum class Pool : uint8_t { kYoung, kOld };
+enum class Collector : uint8_t { kYoung, kFull };
+inline constexpr size_t kPoolCount = 2;
+
+struct PoolStatistics {
+  Usage current;
+  Usage peak;
+  Usage after_collection;
+};
+
+PoolStatistics pool_statistics(Pool pool);
+void reset_peak_usage(Pool pool);
+
+struct CollectorStatistics {
+  uint64_t count;
+  int64_t total_nanos;
+
+  // Of the latest collection. Times are monotonic, and pools are indexed by `Pool`.
+  int64_t start_nanos;
+  int64_t end_nanos;
+  Cause cause;
+  Usage before[kPoolCount];
+  Usage after[kPoolCount];
+};
+
+CollectorStatistics collector_statistics(Collector collector);
+
+// By all threads, those that have ended included. Buffers count when they are handed out.
+uint64_t total_allocated_bytes();
+
+// Whether the address lies in the heap's reservation, for the crash report.
+bool contains(Address address);
+
+}  // namespace bromo::heap

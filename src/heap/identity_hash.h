@@ -1,0 +1,12 @@
+// Object.hashCode.
+#pragma once
+
+#include "layout/object.h"
+
+namespace bromo::heap {
+
+// Positive, and the same for all of the object's life. The object is not null, and the thread is
+// running. It reaches no safepoint, so generated code may call it as a leaf.
+int32_t identity_hash(Ref object);
+
+}  // namespace bromo::heap

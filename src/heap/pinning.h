@@ -1,0 +1,12 @@
+// Keeping an object at its address, for JNI critical sections. Collections go on meanwhile.
+#pragma once
+
+#include "layout/object.h"
+
+namespace bromo::heap {
+
+// Pins nest, and do not keep the object alive. The thread is running, and reaches no safepoint.
+void pin(Ref object);
+void unpin(Ref object);
+
+}  // namespace bromo::heap
