@@ -1,0 +1,16 @@
+// The two tiers that are made of bytecode templates.
+#pragma once
+
+#include "layout/code.h"
+#include "threads/thread.h"
+
+namespace bromo::baseline {
+
+// Fills Stubs::interpret and the resumption entries. It comes after codegen::generate_stubs.
+void generate_interpreter();
+
+// Compiles and installs the method, in the calling thread and without a safepoint. The code fills
+// the profile that the method has now, if any. Null if the code space is full.
+Code* compile(Thread& thread, Method& method);
+
+}  // namespace bromo::baseline
