@@ -1,0 +1,70 @@
+#!/usr/bin/env python3
+"""Run Java cases under every execution mode and stress option, and compare them with HotSpot."""
+
+import argparse
+import os
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from cases import (
+    SUITE,
+    Case,
+    build,
+    difference,
+    find_cases,
+    find_jars,
+    find_reference,
+    install,
+    run,
+)
+
+RELEASE = SUITE.parents[1] / "build/jdk"
+CHECKED = SUITE.parents[1] / "build/checked/jdk"
+MODES = {
+    "release": (RELEASE, []),
+    "tiered": (CHECKED, []),
+    "interpret": (CHECKED, ["-Xint"]),
+    "compile": (CHECKED, ["-Xcomp"]),
+    "collect": (CHECKED, ["-XX:+StressCollect", "-XX:+VerifyHeap"]),
+    "deoptimize": (CHECKED, ["-XX:+StressDeoptimize"]),
+}
+PATIENCE = 3
+
+
+def count_failures(case: Case, modes: list[str], reference: Path) -> int:
+    jars = find_jars(case)
+    common = (build(case, jars, reference), jars, reference, PATIENCE)
+    expected = run(case, reference, [], *common)
+    cells, problems = [], []
+    for mode in modes:
+        jdk, flags = MODES[mode]
+        actual = run(case, jdk, flags, *common)
+        cells.append(f"{mode} {actual.metrics['wall_s']:.1f}s")
+        if problem := difference(expected, actual):
+            problems.append(f"\n--- {case.name}, {mode}: {problem}")
+    verdict = "FAIL" if problems else "ok  "
+    print(f"{verdict} {case.name:36} {'  '.join(cells)}{''.join(problems)}", flush=True)
+    return len(problems)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("targets", nargs="*", help="groups or cases; all of them by default")
+    parser.add_argument("--mode", action="append", choices=MODES, help="all of them by default")
+    parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
+    options = parser.parse_args()
+
+    groups = sorted({source.parent.name for source in SUITE.glob("*/*.java")})
+    cases = find_cases(options.targets or groups)
+    modes = options.mode or list(MODES)
+    reference = find_reference()
+    install(["time", *(package for case in cases for package in case.get("packages"))])
+    with ThreadPoolExecutor(options.jobs) as pool:
+        failed = sum(pool.map(lambda case: count_failures(case, modes, reference), cases))
+    print(f"java: {len(cases) * len(modes) - failed} passed, {failed} failed")
+    return int(failed > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

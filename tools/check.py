@@ -1,0 +1,120 @@
+"""Runs the tests and linters. Every stage runs even if an earlier one fails, except the build."""
+
+import argparse
+import os
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import layers
+import tidy
+
+ROOT = Path(__file__).resolve().parents[1]
+
+
+def succeeds(*command: str | Path) -> bool:
+    return subprocess.run(command, cwd=ROOT).returncode == 0
+
+
+def files(*patterns: str) -> list[Path]:
+    return sorted(path for pattern in patterns for path in ROOT.glob(pattern))
+
+
+def check_format() -> bool:
+    sources = files("src/**/*.h", "src/**/*.cpp", "tests/**/*.h", "tests/**/*.cpp")
+    return succeeds("clang-format-19", "--dry-run", "--Werror", *sources)
+
+
+def check_layers() -> bool:
+    violations = list(layers.violations())
+    for violation in violations:
+        print(violation)
+    return not violations
+
+
+def python_linters() -> Path:
+    """The folder of ruff and mypy, which are installed on first use."""
+    wanted, venv = ROOT / "tools/requirements.txt", ROOT / "build/venv"
+    installed = venv / wanted.name
+    if not installed.exists() or installed.read_bytes() != wanted.read_bytes():
+        subprocess.run([sys.executable, "-m", "venv", "--clear", venv], check=True)
+        subprocess.run([venv / "bin/python", "-m", "pip", "install", "-qr", wanted], check=True)
+        shutil.copy(wanted, installed)
+    return venv / "bin"
+
+
+def check_scripts() -> bool:
+    linters = python_linters()
+    python = files("tools/*.py", "tests/**/*.py", "tests/java/compare")
+    results = [
+        succeeds("shellcheck", "dev", ".ci/run"),
+        succeeds(linters / "ruff", "format", "--quiet", "--diff", *python),
+        succeeds(linters / "ruff", "check", "--quiet", *python),
+        succeeds(linters / "python", "-m", "mypy", "--no-error-summary", *python),
+    ]
+    return all(results)
+
+
+def run_unit_tests() -> bool:
+    return succeeds("ctest", "--preset", "checked", "-j", str(len(os.sched_getaffinity(0))))
+
+
+def run_java_tests() -> bool:
+    return succeeds(sys.executable, "tests/java/run_modes.py")
+
+
+def run_command_tests() -> bool:
+    return succeeds(sys.executable, "-m", "unittest", "discover", "tests/commands")
+
+
+# Each stage, with the presets that have to be built for it.
+STAGES: dict[str, tuple[Callable[[], bool], list[str]]] = {
+    "format": (check_format, []),
+    "layers": (check_layers, []),
+    "scripts": (check_scripts, []),
+    "unit": (run_unit_tests, ["checked"]),
+    "commands": (run_command_tests, ["checked", "release"]),
+    "java": (run_java_tests, ["checked", "release"]),
+    "tidy": (tidy.all_clean, ["checked"]),
+}
+
+
+def timed(name: str, action: Callable[[], bool]) -> bool:
+    print(f"== {name}", flush=True)
+    start = time.monotonic()
+    passed = action()
+    print(
+        f"== {name}: {'ok' if passed else 'FAILED'} in {time.monotonic() - start:.0f} s", flush=True
+    )
+    return passed
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="./dev test", description=__doc__)
+    parser.add_argument("stages", nargs="*", help=f"of {', '.join(STAGES)}; all by default")
+    names = parser.parse_args().stages or list(STAGES)
+    if unknown := [name for name in names if name not in STAGES]:
+        parser.error(f"no stage is called {unknown[0]}; choose from {', '.join(STAGES)}")
+
+    built: set[str] = set()
+    failed = []
+    for name in names:
+        stage, presets = STAGES[name]
+        for preset in (preset for preset in presets if preset not in built):
+            if not timed(f"build {preset}", partial(succeeds, "./dev", "build", preset)):
+                return 1
+            built.add(preset)
+        if not timed(name, stage):
+            failed.append(name)
+    if failed:
+        print(f"These stages failed: {', '.join(failed)}")
+    print(f"stages: {len(names) - len(failed)} passed, {len(failed)} failed")
+    return int(bool(failed))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

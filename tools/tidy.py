@@ -1,0 +1,45 @@
+"""Runs clang-tidy on src/, skipping each file that was clean with the same contents."""
+
+import hashlib
+import os
+import re
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from pathlib import Path
+
+from layers import SOURCES, includes_of
+
+ROOT = SOURCES.parent
+CLEAN = ROOT / "build/tidy"
+SETTINGS = [ROOT / ".clang-tidy", ROOT / "cmake/compiler.cmake"]
+
+
+@cache
+def digest_with_includes(file: Path) -> bytes:
+    included = (digest_with_includes(SOURCES / name) for name in includes_of(file))
+    return hashlib.sha256(file.read_bytes() + b"".join(included)).digest()
+
+
+def is_clean(file: Path) -> bool:
+    settings = b"".join(path.read_bytes() for path in SETTINGS)
+    marker = CLEAN / hashlib.sha256(settings + digest_with_includes(file)).hexdigest()
+    if marker.exists():
+        return True
+    command = ["clang-tidy-19", "--quiet", "-p", str(CLEAN), str(file)]
+    result = subprocess.run(command, capture_output=True, text=True)
+    if result.returncode == 0:
+        marker.touch()
+    else:
+        print(result.stdout or result.stderr, end="", flush=True)
+    return result.returncode == 0
+
+
+def all_clean() -> bool:
+    CLEAN.mkdir(parents=True, exist_ok=True)
+    # Without the precompiled header, which only slows clang-tidy and hides missing includes.
+    commands = (ROOT / "build/checked/compile_commands.json").read_text("utf-8")
+    commands = re.sub(r'-include-pch .*?\.pch(\\")?', "", commands)
+    (CLEAN / "compile_commands.json").write_text(commands, "utf-8")
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        return all(list(pool.map(is_clean, sorted(SOURCES.rglob("*.cpp")))))
