@@ -19,6 +19,7 @@ using classfile::AccessFlags;
 
 class MetadataArena;
 struct Class;
+struct ClassLinkage;
 struct Loader;
 struct Method;
 struct Package;
@@ -107,6 +108,7 @@ struct Class {
   Link<MetadataArena> arena;
   Link<Class> nest_host;  // Null until it has been asked for.
   Link<Class> next_in_loader;
+  Link<ClassLinkage> linkage;  // The linker's own records. Null for arrays and primitives.
 
   // The class file, unchanged, and what has been resolved of its constant pool (see resolved.h).
   LinkSpan<const uint8_t> class_file;

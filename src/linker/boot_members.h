@@ -1,0 +1,111 @@
+// Classes of the boot loader and their members, named where they are used and looked up once:
+//
+//   constinit BootClass thread_class{"java/lang/Thread"};
+//   constinit BootField thread_name{thread_class, "name"};
+//   constinit BootMethod thread_exit{thread_class, "exit", "()V"};
+//
+// A member that does not exist is fatal: the class library is not the one that the VM was made for.
+#pragma once
+
+#include <initializer_list>
+
+#include "threads/java_call.h"
+
+namespace bromo::linker {
+
+class BootClass : Immovable {
+ public:
+  // An array's descriptor will do too.
+  constexpr explicit BootClass(const char* name) : name_{name} {}
+
+  Throws<Class*> load(Thread& thread);
+  // Loads it, and initialises it.
+  Throws<Class*> initialize(Thread& thread);
+  // Initialises it, and makes an instance without running a constructor.
+  Throws<Handle> allocate(Thread& thread);
+  // An array of it.
+  Throws<Handle> allocate_array(Thread& thread, int32_t length);
+
+  // These reach no safepoint.
+  Class* if_loaded() {
+    Class* type = load_acquire(class_);
+    return type != nullptr ? type : find();
+  }
+  bool is_supertype_of(const Class& type) {
+    const Class* self = if_loaded();
+    return self != nullptr && type.is_subtype_of(*self);
+  }
+  bool is_instance(Ref object) { return !object.is_null() && is_supertype_of(class_of(object)); }
+
+  const char* name() const { return name_; }
+
+ private:
+  Class* find();
+
+  const char* name_;
+  Class* class_ = nullptr;
+};
+
+// A field that the class itself declares. The class is loaded already, as it is whenever there is
+// an instance, so nothing here reaches a safepoint. Nothing initialises the class either.
+class BootField : Immovable {
+ public:
+  constexpr BootField(BootClass& holder, const char* name) : holder_{&holder}, name_{name} {}
+
+  const Field& field() {
+    const Field* found = load_acquire(field_);
+    return found != nullptr ? *found : find();
+  }
+  uint32_t offset() { return field().offset; }
+  // What to pass as the object, for a static field.
+  Ref statics() { return field().holder->mirror; }
+
+  // A primitive field where it lies, for any kind of access: `priority.at<int32_t>(holder) = 5`.
+  // A boolean is a `bool`, a char a `uint16_t`.
+  template <typename T>
+  T& at(Ref object) {
+    BROMO_ASSERT(field().kind != ValueKind::kReference && sizeof(T) == size_in_bytes(field().kind));
+    return object.field<T>(offset());
+  }
+
+  // A reference field.
+  Ref get(Ref object);
+  void set(Ref object, Ref value);
+  Handle get(Thread& thread, Handle object) { return thread.handle(get(object.peek())); }
+  void set(Handle object, Handle value) { set(object.peek(), value.peek()); }
+
+ private:
+  const Field& find();
+
+  BootClass* holder_;
+  const char* name_;
+  const Field* field_ = nullptr;
+};
+
+// A method or constructor that the class itself declares.
+class BootMethod : Immovable {
+ public:
+  constexpr BootMethod(BootClass& holder, const char* name, const char* descriptor)
+      : holder_{&holder}, name_{name}, descriptor_{descriptor} {}
+
+  // Loads and links the class.
+  Throws<Method*> load(Thread& thread);
+  // Whether `method` is this one. It reaches no safepoint.
+  bool is(const Method& method);
+
+  // Initialises the class of a static method. Dispatches an instance method on the first argument,
+  // which is not null.
+  Throws<JavaValue> call(Thread& thread, std::initializer_list<JavaValue> arguments = {});
+  // Of a constructor: allocates an instance and runs it. `arguments` has no receiver.
+  Throws<Handle> construct(Thread& thread, std::initializer_list<JavaValue> arguments = {});
+
+ private:
+  Method& find(const Class& holder);
+
+  BootClass* holder_;
+  const char* name_;
+  const char* descriptor_;
+  Method* method_ = nullptr;
+};
+
+}  // namespace bromo::linker

@@ -1,0 +1,28 @@
+// Making a class from its bytes (JVMS 5.3.5).
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "linker/loaders.h"
+
+namespace bromo::linker {
+
+struct ClassDefinition {
+  std::span<const uint8_t> bytes;  // Outside the Java heap. They are copied.
+  std::string_view name;           // Empty if the caller expects none in particular.
+  Handle protection_domain;
+  Handle class_data;
+  std::string_view source;  // For the log.
+
+  // The rest is for hidden classes.
+  bool is_hidden = false;
+  bool is_strong = false;      // It lives as long as its loader.
+  bool is_privileged = false;  // The VM honours its annotations whatever the loader.
+  Class* nest_host = nullptr;
+};
+
+// Leaves a local handle to the mirror, which is all that keeps a weak hidden class alive.
+Throws<Class*> define_class(Thread& thread, Loader& loader, const ClassDefinition& definition);
+
+}  // namespace bromo::linker

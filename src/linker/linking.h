@@ -1,0 +1,19 @@
+// Linking a class (JVMS 5.4.1 and 5.4.2) and initialising it (JVMS 5.5).
+#pragma once
+
+#include "layout/class.h"
+#include "threads/thread.h"
+
+namespace bromo::linker {
+
+// Verifies it and fills its interface tables, after those of its supertypes.
+Throws<void> link_class(Thread& thread, Class& type);
+
+Throws<void> run_initialization(Thread& thread, Class& type);
+
+// Links it first. It returns at once on the thread that is running the initialiser.
+inline Throws<void> initialize_class(Thread& thread, Class& type) {
+  return type.is_initialized() ? Throws<void>{} : run_initialization(thread, type);
+}
+
+}  // namespace bromo::linker
