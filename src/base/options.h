@@ -31,12 +31,18 @@ struct Options {
   size_t initial_heap_bytes = 0;  // 0 leaves it to the collector.
   size_t thread_stack_bytes = kMiB;
   uint32_t processor_count = 1;
+  bool use_container_support = true;
+  bool is_containerized = false;  // A control group limits the memory or the processors.
 
   Verification verification = Verification::kRemote;
   bool enable_preview = false;
   bool finalization = true;
   bool explicit_gc = true;
   bool helpful_null_messages = true;
+  bool show_hidden_frames = false;
+  bool exit_on_out_of_memory = false;
+  bool crash_on_out_of_memory = false;
+  bool reduce_signal_usage = false;
   bool user_assertions = false;
   bool system_assertions = false;
   std::vector<AssertionDirective> assertion_directives;
