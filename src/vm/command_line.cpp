@@ -1,0 +1,349 @@
+#include "vm/command_line.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "base/format.h"
+#include "base/log.h"
+#include "vm/flags.h"
+#include "vm/text.h"
+
+namespace bromo::vm {
+namespace {
+
+// The heap lies between 2 GB and the 32 GB that a reference can reach.
+constexpr size_t kLargestHeapBytes = 30 * kGiB;
+constexpr size_t kSmallestHeapBytes = 2 * kMiB;
+constexpr size_t kSmallestStackBytes = 144 * kKiB;
+constexpr size_t kLargestStackBytes = kGiB;
+
+struct PropertyOption {
+  std::string_view prefix;
+  std::string_view key;  // One that ends in a dot is numbered, once for each use.
+};
+
+constexpr PropertyOption kPropertyOptions[] = {
+    {"--add-exports=", "jdk.module.addexports."},
+    {"--add-modules=", "jdk.module.addmods."},
+    {"--add-opens=", "jdk.module.addopens."},
+    {"--add-reads=", "jdk.module.addreads."},
+    {"--enable-native-access=", "jdk.module.enable.native.access."},
+    {"--illegal-native-access=", "jdk.module.illegal.native.access"},
+    {"--limit-modules=", "jdk.module.limitmods"},
+    {"--module-path=", "jdk.module.path"},
+    {"--patch-module=", "jdk.module.patch."},
+    {"--sun-misc-unsafe-memory-access=", "sun.misc.unsafe.memory.access"},
+    {"--upgrade-module-path=", "jdk.module.upgrade.path"},
+};
+
+// HotSpot's, accepted with no effect.
+constexpr std::string_view kPrefixesWithoutEffect[] = {
+    "-Xshare:",          "-Xmn",         "-Xcheck:jni",
+    "-Xnoclassgc",       "-Xdebug",      "-Xfuture",
+    "-Xmaxjitcodesize",  "-verbose:jni", "-verbose:module",
+    "--illegal-access=",
+};
+
+constexpr std::string_view kAgentPrefixes[] = {"-agentlib:", "-agentpath:", "-javaagent:", "-Xrun"};
+
+// The launcher adds these to every command line.
+constexpr std::string_view kLauncherPrefixes[] = {"-Djava.class.path", "-Dsun.java.command",
+                                                  "-Dsun.java.launcher"};
+
+template <size_t kCount>
+bool starts_with_any(std::string_view text, const std::string_view (&prefixes)[kCount]) {
+  return std::any_of(prefixes, prefixes + kCount,
+                     [&](std::string_view prefix) { return text.starts_with(prefix); });
+}
+
+void set_option_property(Options& options, std::string_view key, std::string_view value) {
+  if (!key.ends_with('.')) {
+    options.properties.emplace_back(key, value);
+    return;
+  }
+  const auto uses = std::count_if(options.properties.begin(), options.properties.end(),
+                                  [&](const auto& entry) { return entry.first.starts_with(key); });
+  options.properties.emplace_back(format("{}{}", key, uses), value);
+}
+
+// Each of these parsers gives nullopt for an option that is not its own, and else the complaint.
+using Verdict = std::optional<std::string>;
+constexpr const char* kAccepted = "";
+
+Verdict parse_property(std::string_view option, Settings& settings) {
+  if (!consume(option, "-D")) return std::nullopt;
+  const size_t equals = std::min(option.find('='), option.size());
+  const std::string_view key = option.substr(0, equals);
+  settings.options.properties.emplace_back(key, option.substr(std::min(equals + 1, option.size())));
+  if (key.starts_with("com.sun.management.jmxremote")) {
+    set_option_property(settings.options, "jdk.module.addmods.", "jdk.management.agent");
+  }
+  return kAccepted;
+}
+
+Verdict parse_module_option(std::string_view option, Settings& settings) {
+  for (const auto& [prefix, key] : kPropertyOptions) {
+    if (!consume(option, prefix)) continue;
+    if (prefix == "--patch-module=") {
+      const size_t equals = option.find('=');
+      if (equals == std::string_view::npos)
+        return "Missing '=' after module name in --patch-module";
+      settings.options.module_patches.emplace_back(option.substr(0, equals),
+                                                   option.substr(equals + 1));
+    }
+    set_option_property(settings.options, key, option);
+    return kAccepted;
+  }
+  return std::nullopt;
+}
+
+Verdict parse_assertion_option(std::string_view option, Settings& settings) {
+  Options& options = settings.options;
+  const std::string_view verb = option.substr(0, option.find(':'));
+  const bool enabled = verb.starts_with("-e");
+  if (option == "-esa" || option == "-dsa" || option == "-enablesystemassertions" ||
+      option == "-disablesystemassertions") {
+    options.system_assertions = enabled;
+    return kAccepted;
+  }
+  if (verb != "-ea" && verb != "-da" && verb != "-enableassertions" &&
+      verb != "-disableassertions") {
+    return std::nullopt;
+  }
+  std::string_view name = option.substr(std::min(verb.size() + 1, option.size()));
+  if (name.empty()) {
+    options.user_assertions = enabled;
+    return kAccepted;
+  }
+  const bool is_package = name.ends_with("...");
+  if (is_package) name.remove_suffix(3);
+  options.assertion_directives.push_back({std::string{name}, is_package, enabled});
+  return kAccepted;
+}
+
+Verdict parse_size_option(std::string_view option, Settings& settings) {
+  struct SizeOption {
+    std::string_view prefix;
+    size_t Options::* field;
+    const char* meaning;
+  };
+  static constexpr SizeOption kSizeOptions[] = {
+      {"-Xmx", &Options::max_heap_bytes, "maximum heap"},
+      {"-Xms", &Options::initial_heap_bytes, "initial heap"},
+      {"-Xss", &Options::thread_stack_bytes, "thread stack"},
+  };
+  for (const auto& [prefix, field, meaning] : kSizeOptions) {
+    if (!option.starts_with(prefix)) continue;
+    const auto bytes = parse_size(option.substr(prefix.size()));
+    if (!bytes || (*bytes == 0 && field == &Options::max_heap_bytes)) {
+      return format("Invalid {} size: {}", meaning, option);
+    }
+    settings.options.*field = *bytes;
+    return kAccepted;
+  }
+  return std::nullopt;
+}
+
+Verdict parse_log_option(std::string_view option, Settings& /*settings*/) {
+  if (option == "-Xlog" || option.starts_with("-Xlog:")) {
+    return configure_log(option.substr(std::min(sizeof "-Xlog", option.size())));
+  }
+  if (consume(option, "-Xloggc:")) return configure_log(format("gc:file=\"{}\"", option));
+  if (option == "-verbose" || option == "-verbose:class") {
+    return configure_log("class+load,class+unload");
+  }
+  if (option == "-verbose:gc") return configure_log("gc");
+  return std::nullopt;
+}
+
+Verdict parse_word(std::string_view option, Settings& settings) {
+  struct Word {
+    std::string_view text;
+    void (*apply)(Options& options);
+  };
+  static constexpr Word kWords[] = {
+      {"-Xint", [](Options& o) { o.mode = ExecutionMode::kInterpretOnly; }},
+      {"-Xmixed", [](Options& o) { o.mode = ExecutionMode::kTiered; }},
+      {"-Xcomp", [](Options& o) { o.mode = ExecutionMode::kCompileFirst; }},
+      {"-Xbatch", [](Options& o) { o.background_compilation = false; }},
+      {"-Xrs", [](Options& o) { o.reduce_signal_usage = true; }},
+      {"-Xverify", [](Options& o) { o.verification = Verification::kAll; }},
+      {"-Xverify:all", [](Options& o) { o.verification = Verification::kAll; }},
+      {"-Xverify:remote", [](Options& o) { o.verification = Verification::kRemote; }},
+      {"-Xverify:none", [](Options& o) { o.verification = Verification::kNone; }},
+      {"--enable-preview", [](Options& o) { o.enable_preview = true; }},
+      {"--finalization=enabled", [](Options& o) { o.finalization = true; }},
+      {"--finalization=disabled", [](Options& o) { o.finalization = false; }},
+  };
+  for (const Word& word : kWords) {
+    if (word.text != option) continue;
+    word.apply(settings.options);
+    return kAccepted;
+  }
+  return std::nullopt;
+}
+
+Verdict parse_prefixed(std::string_view option, Settings& settings) {
+  if (consume(option, "-XX:")) return apply_flag(option, settings);
+  if (consume(option, "-Xbootclasspath/a:")) {
+    for (const std::string_view entry : split(option, ':')) {
+      settings.options.boot_append_path.emplace_back(entry);
+    }
+    return kAccepted;
+  }
+  if (starts_with_any(option, kAgentPrefixes)) {
+    return format("Cannot load {}: Bromo does not support agents", option);
+  }
+  return starts_with_any(option, kPrefixesWithoutEffect) ? Verdict{kAccepted} : std::nullopt;
+}
+
+std::string parse_option(std::string_view option, Settings& settings) {
+  for (const auto parse : {parse_property, parse_module_option, parse_assertion_option,
+                           parse_size_option, parse_log_option, parse_word, parse_prefixed}) {
+    if (const Verdict verdict = parse(option, settings)) return *verdict;
+  }
+  return settings.ignore_unrecognized ? std::string{} : format("Unrecognized option: {}", option);
+}
+
+size_t default_max_heap(uint64_t memory_bytes) {
+  // A quarter, but on a small machine up to half.
+  return std::max(memory_bytes / 4, std::min<uint64_t>(memory_bytes / 2, 128 * kMiB));
+}
+
+std::string choose_heap_size(const Settings& settings, uint64_t memory_bytes) {
+  Options& options = settings.options;
+  const auto share = [&](double percent) {
+    return static_cast<size_t>(static_cast<double>(memory_bytes) * percent / 100);
+  };
+  if (options.max_heap_bytes == 0) {
+    const double percent = settings.max_heap_percent;
+    const size_t wanted = percent != 0 ? share(percent) : default_max_heap(memory_bytes);
+    options.max_heap_bytes =
+        std::max(std::min(wanted, kLargestHeapBytes), options.initial_heap_bytes);
+  }
+  if (options.initial_heap_bytes > options.max_heap_bytes) {
+    return "Initial heap size set to a larger value than the maximum heap size";
+  }
+  if (options.max_heap_bytes < kSmallestHeapBytes) return "Too small maximum heap";
+  if (options.max_heap_bytes > kLargestHeapBytes) {
+    print(stderr, "Bromo warning: the heap is limited to {} GB\n", kLargestHeapBytes / kGiB);
+    options.max_heap_bytes = kLargestHeapBytes;
+  }
+  if (options.initial_heap_bytes == 0) {
+    options.initial_heap_bytes = share(settings.initial_heap_percent);
+  }
+  options.initial_heap_bytes = std::min(options.initial_heap_bytes, options.max_heap_bytes);
+  return {};
+}
+
+std::string fit_to_machine(const Settings& settings, const Machine& machine) {
+  Options& options = settings.options;
+  const Resources limits = options.use_container_support ? machine.container : Resources{};
+  options.is_containerized = limits.memory_bytes < machine.host.memory_bytes ||
+                             limits.processors < machine.host.processors;
+  options.processor_count = settings.processor_count != 0
+                                ? settings.processor_count
+                                : std::min(machine.host.processors, limits.processors);
+
+  size_t& stack_bytes = options.thread_stack_bytes;
+  if (stack_bytes == 0) stack_bytes = Options{}.thread_stack_bytes;
+  if (stack_bytes < kSmallestStackBytes || stack_bytes > kLargestStackBytes) {
+    return format("The thread stack size must be between {}k and {}g", kSmallestStackBytes / kKiB,
+                  kLargestStackBytes / kGiB);
+  }
+  return choose_heap_size(settings, settings.memory_bytes != 0
+                                        ? settings.memory_bytes
+                                        : std::min(machine.host.memory_bytes, limits.memory_bytes));
+}
+
+// The command line may override these.
+void add_default_properties(Options& options) {
+  std::string library_path = "/usr/java/packages/lib:/usr/lib64:/lib64:/lib:/usr/lib";
+  if (const char* inherited = std::getenv("LD_LIBRARY_PATH")) {
+    library_path = format("{}:{}", inherited, library_path);
+  }
+  options.properties = {
+      {"java.home", options.java_home},
+      {"sun.boot.library.path", options.java_home + "/lib"},
+      {"java.library.path", library_path},
+      {"java.class.path", ""},
+      {"java.vm.name", "Bromo 64-Bit Server VM"},
+      {"java.vm.vendor", "Bromo"},
+      {"java.vm.version", "0.1.0"},
+      {"java.vm.specification.name", "Java Virtual Machine Specification"},
+      {"java.vm.specification.vendor", "Oracle Corporation"},
+      {"java.vm.specification.version", "25"},
+      {"jdk.debug", "release"},
+  };
+}
+
+void add_derived_properties(Options& options) {
+  constexpr const char* kModeNames[] = {"mixed mode", "interpreted mode", "compiled mode"};
+  options.properties.emplace_back("java.vm.info", kModeNames[raw(options.mode)]);
+  if (options.mode != ExecutionMode::kInterpretOnly) {
+    options.properties.emplace_back("sun.management.compiler", "Bromo 64-Bit Tiered Compilers");
+  }
+  std::string appended;
+  for (const std::string& entry : options.boot_append_path) {
+    appended += (appended.empty() ? "" : ":") + entry;
+  }
+  if (!appended.empty()) options.properties.emplace_back("jdk.boot.class.path.append", appended);
+}
+
+std::string append_words(std::string_view text, std::string_view source,
+                         std::vector<std::string>& arguments) {
+  const auto words = split_words(text);
+  if (!words) return format("Unmatched quote in {}", source);
+  arguments.insert(arguments.end(), words->begin(), words->end());
+  return {};
+}
+
+std::string append_variable(const char* name, std::vector<std::string>& arguments) {
+  const char* value = secure_getenv(name);
+  if (value == nullptr) return {};
+  print(stderr, "Picked up {}: {}\n", name, value);
+  return append_words(value, name, arguments);
+}
+
+std::string append_argument(std::string_view argument, std::vector<std::string>& arguments) {
+  if (!consume(argument, "-XX:VMOptionsFile=")) {
+    arguments.emplace_back(argument);
+    return {};
+  }
+  const auto text = read_file(std::string{argument});
+  if (!text) return format("Could not open options file '{}'", argument);
+  return append_words(*text, argument, arguments);
+}
+
+}  // namespace
+
+std::string expand_command_line(CommandLine& command_line) {
+  std::vector<std::string> all;
+  std::string complaint = append_variable("JAVA_TOOL_OPTIONS", all);
+  all.insert(all.end(), command_line.arguments.begin(), command_line.arguments.end());
+  if (complaint.empty()) complaint = append_variable("_JAVA_OPTIONS", all);
+  command_line.arguments.clear();
+  for (const std::string& argument : all) {
+    if (complaint.empty()) complaint = append_argument(argument, command_line.arguments);
+  }
+  return complaint;
+}
+
+std::string parse_command_line(const CommandLine& command_line, const Machine& machine,
+                               Options& options) {
+  Settings settings{options, command_line.ignore_unrecognized};
+  for (const std::string& option : command_line.arguments) {
+    if (option == "-XX:+IgnoreUnrecognizedVMOptions") settings.ignore_unrecognized = true;
+    if (option == "-XX:-IgnoreUnrecognizedVMOptions") settings.ignore_unrecognized = false;
+  }
+  add_default_properties(options);
+  for (const std::string& option : command_line.arguments) {
+    if (!starts_with_any(option, kLauncherPrefixes)) options.vm_arguments.push_back(option);
+    std::string complaint = parse_option(option, settings);
+    if (!complaint.empty()) return complaint;
+  }
+  add_derived_properties(options);
+  return fit_to_machine(settings, machine);
+}
+
+}  // namespace bromo::vm

@@ -1,0 +1,26 @@
+// From the launcher's arguments to Options. docs/options.md lists them.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/options.h"
+#include "vm/machine.h"
+
+namespace bromo::vm {
+
+struct CommandLine {
+  std::vector<std::string> arguments;
+  bool ignore_unrecognized = false;
+};
+
+// Puts JAVA_TOOL_OPTIONS before the arguments and _JAVA_OPTIONS after them, and replaces each
+// `-XX:VMOptionsFile=` with what the file says. Returns the complaint, or nothing.
+std::string expand_command_line(CommandLine& command_line);
+
+// Fills `options`, whose `java_home` is set, with the VM's own system properties too. Returns the
+// complaint, or nothing.
+std::string parse_command_line(const CommandLine& command_line, const Machine& machine,
+                               Options& options);
+
+}  // namespace bromo::vm

@@ -1,0 +1,75 @@
+#include "vm/text.h"
+
+#include <algorithm>
+#include <cctype>
+#include <cstdio>
+
+namespace bromo::vm {
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> parts;
+  while (!text.empty()) {
+    const size_t end = std::min(text.find(separator), text.size());
+    if (end > 0) parts.push_back(text.substr(0, end));
+    text.remove_prefix(std::min(end + 1, text.size()));
+  }
+  return parts;
+}
+
+bool consume(std::string_view& text, std::string_view prefix) {
+  if (!text.starts_with(prefix)) return false;
+  text.remove_prefix(prefix.size());
+  return true;
+}
+
+std::optional<std::string> read_file(const std::string& path) {
+  std::FILE* file = std::fopen(path.c_str(), "re");
+  if (file == nullptr) return std::nullopt;
+  std::string text;
+  char buffer[4096];
+  while (std::feof(file) == 0 && std::ferror(file) == 0) {
+    text.append(buffer, std::fread(buffer, 1, sizeof buffer, file));
+  }
+  const bool failed = std::ferror(file) != 0;
+  std::fclose(file);
+  return failed ? std::nullopt : std::optional{text};
+}
+
+std::optional<std::vector<std::string>> split_words(std::string_view text) {
+  std::vector<std::string> words;
+  bool in_word = false;
+  char open_quote = 0;
+  for (const char next : text) {
+    if (open_quote == 0 && std::isspace(static_cast<unsigned char>(next)) != 0) {
+      in_word = false;
+      continue;
+    }
+    if (!in_word) words.emplace_back();
+    in_word = true;
+    if (next == open_quote) {
+      open_quote = 0;
+    } else if (open_quote == 0 && (next == '"' || next == '\'')) {
+      open_quote = next;
+    } else {
+      words.back() += next;
+    }
+  }
+  return open_quote == 0 ? std::optional{words} : std::nullopt;
+}
+
+size_t edit_distance(std::string_view from, std::string_view to) {
+  const auto folded = [](char letter) { return std::tolower(static_cast<unsigned char>(letter)); };
+  std::vector<size_t> row(to.size() + 1);
+  for (size_t j = 0; j < row.size(); ++j) row[j] = j;
+  for (const char letter : from) {
+    size_t diagonal = row[0]++;
+    for (size_t j = 1; j < row.size(); ++j) {
+      const size_t replaced = diagonal + (folded(letter) == folded(to[j - 1]) ? 0 : 1);
+      diagonal = row[j];
+      row[j] = std::min({replaced, row[j] + 1, row[j - 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+}  // namespace bromo::vm

@@ -1,0 +1,26 @@
+// The little text handling that start-up needs.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace bromo::vm {
+
+// Leaves out empty parts.
+std::vector<std::string_view> split(std::string_view text, char separator);
+
+// Removes `prefix` from `text`, if it is there.
+bool consume(std::string_view& text, std::string_view prefix);
+
+std::optional<std::string> read_file(const std::string& path);
+
+// Splits at white space outside single or double quotes, and drops the quotes. Gives nullopt if one
+// is left open.
+std::optional<std::vector<std::string>> split_words(std::string_view text);
+
+// The number of insertions, deletions and replacements between the two, ignoring case.
+size_t edit_distance(std::string_view from, std::string_view to);
+
+}  // namespace bromo::vm
