@@ -1,0 +1,49 @@
+// What the guards and branches that dominate a point have proved about values.
+#pragma once
+
+#include <optional>
+
+#include "optimizer/ir/graph.h"
+
+namespace bromo::optimizer {
+
+// It is filled while walking forwards, so a question about a block is answered for the point that
+// the walk has reached in it: for a finished block, its end. Dominators must be current.
+class KnownFacts {
+ public:
+  explicit KnownFacts(Graph& graph) : graph_{graph}, records_{graph} {}
+
+  // `test` holds from here on, in all that `block` dominates.
+  void learn(Test test, Block* block);
+  void learn(Node* value, const Facts& facts, Block* block);
+  // What the branch or switch that leads to `block` has proved, if it has one predecessor.
+  void learn_from_edge(Block* block);
+  // From every edge, guard and assumption of the graph.
+  void learn_all();
+
+  Facts facts_at(Node* value, const Block* block);
+  // The outcome of `test`, if it is certain.
+  std::optional<bool> decide(Test test, const Block* block);
+
+  // Whether `node`, whose inputs are available there, cannot fault or read the wrong object if it
+  // runs in `block`. That says nothing of what it reads: see Node::effects.
+  bool is_safe_at(const Node& node, const Block* block);
+
+ private:
+  // About one value: facts, and a test of which it is the left operand (if `other` is not null).
+  struct Record {
+    Record* older;
+    Block* block;
+    Facts facts;
+    Condition condition;
+    Node* other;
+  };
+
+  void record(Test test, Block* block);
+  std::optional<bool> decide_by_records(Test test, const Block* block);
+
+  Graph& graph_;
+  NodeMap<Record*> records_;
+};
+
+}  // namespace bromo::optimizer

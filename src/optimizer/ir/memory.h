@@ -1,0 +1,96 @@
+// The one model of memory: what an access touches, and what may alias what.
+#pragma once
+
+#include "layout/class.h"
+
+namespace bromo::optimizer {
+
+// A part of memory. Two different ones never overlap, unless one is kAny. Besides the named values
+// there is one for each field and one for the elements of each kind of array.
+enum class Location : uint32_t {
+  kNone,
+  kAny,
+  kImmutable,  // Never changes once it can be read: array lengths, most metadata.
+  kThread,     // The fields of the ThreadRecord.
+  kFirstArray,
+};
+
+inline Location location_of(const Field& field) { return Location(address_of(&field)); }
+
+// Boolean and byte arrays are one location, as they share their bytecodes.
+constexpr Location elements_location(ValueKind kind) {
+  return Location(raw(Location::kFirstArray) +
+                  raw(kind == ValueKind::kBoolean ? ValueKind::kByte : kind));
+}
+
+// Null unless `location` is a field's.
+inline const Field* field_of(Location location) {
+  return location > elements_location(ValueKind::kVoid) ? at_address<Field>(raw(location))
+                                                        : nullptr;
+}
+
+// Whether a write to `written` may change what a read of `read` sees.
+constexpr bool may_clobber(Location written, Location read) {
+  if (written == Location::kNone || read == Location::kNone || read == Location::kImmutable) {
+    return false;
+  }
+  return written == read || written == Location::kAny || read == Location::kAny;
+}
+
+// A load that is not plain acquires, and a store that is not plain releases. A kVolatile store is
+// also followed by a full fence.
+enum class Ordering : uint8_t { kPlain, kAcquireRelease, kVolatile };
+
+// What the collector needs around an access.
+enum class Barrier : uint8_t {
+  kNone,    // A primitive; a root in the thread; a store that initialises a young object.
+  kStrong,  // Any other reference.
+  kWeak,    // A load of a referent that keeps it alive.
+  kPeek,    // A load of a referent that is only compared.
+};
+
+// The address is `base + (index << scale) + offset`. A kRef base stands for its object's address,
+// and for 0 if it is null; a kInt base is a link. A kInt index is not negative. A field's index is
+// the constant 0.
+struct Access {
+  static Access of_field(const Field& field) {
+    return {location_of(field),
+            static_cast<int32_t>(field.offset),
+            field.kind,
+            0,
+            field.is_volatile() ? Ordering::kVolatile : Ordering::kPlain,
+            barrier_for(field.kind)};
+  }
+  static constexpr Access of_element(ValueKind kind) {
+    return {
+        elements_location(kind), kArrayElementsOffset, kind, static_cast<uint8_t>(size_log2(kind)),
+        Ordering::kPlain,        barrier_for(kind)};
+  }
+  // Without a barrier or an index.
+  static constexpr Access at(Location location, size_t offset, ValueKind kind) {
+    return {location, static_cast<int32_t>(offset), kind, 0, Ordering::kPlain, Barrier::kNone};
+  }
+  static constexpr Access of_length() {
+    return at(Location::kImmutable, kArrayLengthOffset, ValueKind::kInt);
+  }
+  static constexpr Barrier barrier_for(ValueKind kind) {
+    return kind == ValueKind::kReference ? Barrier::kStrong : Barrier::kNone;
+  }
+
+  bool operator==(const Access&) const = default;
+
+  Location location;
+  int32_t offset;
+  ValueKind kind;
+  uint8_t scale;
+  Ordering ordering;
+  Barrier barrier;
+};
+
+// Whatever orders memory (a lock, a fence, an access that is not plain) counts as writing kAny.
+struct Effects {
+  Location reads = Location::kNone;
+  Location writes = Location::kNone;
+};
+
+}  // namespace bromo::optimizer

@@ -1,0 +1,163 @@
+// An operation and the value that it defines, and the frame states from which it can deoptimize.
+//
+// There are no use lists. A replaced node remembers its replacement, and each `Use` follows that.
+// No edge ties an access to the checks that make it safe. Instead every node stays where it is in
+// its block, and a pass that moves one that is not kPure must prove it safe (known_facts.h).
+#pragma once
+
+#include <span>
+
+#include "layout/code.h"
+#include "optimizer/ir/facts.h"
+#include "optimizer/ir/memory.h"
+#include "optimizer/ir/ops.h"
+
+namespace bromo::optimizer {
+
+struct Block;
+struct Node;
+
+// A pointer to a node, or null, that sees through replacements.
+class Use {
+ public:
+  Use() = default;
+  Use(Node* node) : node_{node} {}
+
+  inline Node* get() const;
+  operator Node*() const { return get(); }
+  Node* operator->() const { return get(); }
+
+ private:
+  mutable Node* node_ = nullptr;
+};
+
+// What a removed allocation holds at one site. Fields that are not listed are zero.
+struct VirtualObjectState {
+  struct FieldValue {
+    uint32_t offset;
+    ValueKind kind;
+    Use value;  // It may be a kVirtualObject.
+  };
+
+  Node* object;  // The kVirtualObject, whose `klass` is the object's.
+  int32_t length = 0;
+  bool is_cached_box = false;
+  std::span<FieldValue> fields;
+};
+
+// One activation, as the interpreter would hold it. Nodes and inlined states share a state, so
+// a change that is not true for all of them needs a copy.
+struct FrameState {
+  // A slot is null if it is dead, or the second of a long or double.
+  std::span<Use> locals() const { return slots.first(slots.size() - stack_depth); }
+  std::span<Use> stack() const { return slots.last(stack_depth); }
+
+  // Visits, as a Use&, each value that deoptimization from this innermost state needs: those in
+  // the slots of all its scopes and in virtual objects. Constants and kVirtualObjects are included.
+  template <typename Visit>
+  void for_each_value(Visit visit) const {
+    for (const FrameState* scope = this; scope != nullptr; scope = scope->caller) {
+      for (Use& slot : scope->slots) {
+        if (slot != nullptr) visit(slot);
+      }
+    }
+    for (const VirtualObjectState& object : virtual_objects) {
+      for (auto& field : object.fields) visit(field.value);
+    }
+  }
+
+  Method* method = nullptr;
+  FrameState* caller = nullptr;  // It is in the middle of a call, without the arguments.
+  uint16_t bci = 0;
+  uint16_t stack_depth = 0;
+  Resume resume = Resume::kReexecute;
+  std::span<Use> slots;
+  // This scope's locked objects, oldest first. A lock is elided exactly if its object is a
+  // kVirtualObject. The others are on the lock stack: they are not uses, and may be null or dead.
+  std::span<Use> locks;
+  // Only in a node's own state: one for each kVirtualObject that any of its scopes reaches.
+  std::span<VirtualObjectState> virtual_objects;
+};
+
+struct CallTarget {
+  Method* method;
+  Dispatch dispatch;
+};
+
+// Something that kCallRuntime or kCallLeaf calls.
+struct Function {
+  const char* name;
+  Address address;
+  Effects effects;
+};
+
+struct SwitchCase {
+  int32_t key;
+  uint32_t successor;  // An index into the block's successors; cases may share one.
+};
+
+struct Node {
+  Node* input(size_t index) const { return inputs[index]; }
+
+  bool is(Op other) const { return op == other; }
+  bool has(unsigned flags) const { return has_flag(op, flags); }
+  bool is_constant() const { return op == Op::kConstant; }
+  bool is_constant(int64_t value) const { return is_constant() && bits == value; }
+  bool is_null() const { return type == Type::kRef && is_constant(); }
+  bool is_array_length() const {
+    return op == Op::kLoad && access == Access::of_length() && input(0)->type == Type::kRef &&
+           facts.min >= 0;
+  }
+
+  Effects effects() const;
+  // Whether it may go when nothing uses its value.
+  bool is_removable() const;
+
+  Op op;
+  Type type;
+  Condition condition = Condition::kEqual;
+  Surprise surprise = Surprise::kNone;
+  // Of a class test: the object is known not to be null here, so the code need not look.
+  bool tests_non_null = false;
+  uint32_t id = 0;  // Below Graph::node_count.
+
+  Block* block = nullptr;  // Null if it is floating, or not in the graph.
+  Node* previous = nullptr;
+  Node* next = nullptr;
+  Node* replacement = nullptr;
+
+  std::span<Use> inputs;
+  FrameState* state = nullptr;
+  Facts facts;  // They hold wherever the value exists.
+
+  // The payload: see ops.h.
+  union {
+    int64_t words[2] = {};
+    int64_t bits;
+    uint32_t number;
+    Class* klass;
+    Access access;
+    CallTarget call;
+    const Function* function;
+    std::span<SwitchCase> cases;  // In increasing order of key.
+  };
+};
+
+inline Node* Use::get() const {
+  while (node_ != nullptr && node_->replacement != nullptr) [[unlikely]]
+    node_ = node_->replacement;
+  return node_;
+}
+
+// A condition and its operands.
+struct Test {
+  static Test of(const Node& node) { return {node.condition, node.input(0), node.input(1)}; }
+  Test operator!() const { return {negated(condition, left->type), left, right}; }
+  bool operator==(const Test&) const = default;
+
+  Condition condition;
+  Node* left;
+  Node* right;
+};
+
+}  // namespace bromo::optimizer

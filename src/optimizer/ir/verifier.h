@@ -1,0 +1,13 @@
+// Checks the invariants of graph.h and the types of ops.h.
+#pragma once
+
+#include <string>
+
+#include "optimizer/ir/graph.h"
+
+namespace bromo::optimizer {
+
+// The first broken rule, or nothing. The graph has been analysed since its edges last changed.
+std::string find_violation(const Graph& graph);
+
+}  // namespace bromo::optimizer
