@@ -34,8 +34,8 @@ Code& install_stub(CodeKind kind, std::string_view name, const CodeBuffer& instr
 // the code space is full. The thread is running, and reaches no safepoint.
 Code* install(const Blueprint& blueprint);
 
-// Stops calls and loops from entering `code`. Its frames run on.
-void retire(Code& code);
+// Stops calls and loops from entering `code`. Its frames run on. False if that was already done.
+bool retire(Code& code);
 
 // Also makes each frame of the optimized `code` deoptimize when control returns to it. The world is
 // stopped.

@@ -9,6 +9,11 @@ void enter_monitor(Thread& thread, Handle object);
 Throws<void> exit_monitor(Thread& thread, Handle object);
 bool holds_monitor(const Thread& thread, Ref object);
 
+// JNI's locks need not nest, and outlive the native method that took them.
+void enter_monitor_from_jni(Thread& thread, Handle object);
+Throws<void> exit_monitor_from_jni(Thread& thread, Handle object);
+void release_jni_monitors(Thread& thread);  // When it detaches.
+
 // Releases the newest locks until `depth` are left. It reaches no safepoint.
 void release_locks_above(Thread& thread, size_t depth);
 

@@ -1,6 +1,8 @@
 // An operating-system thread that may touch the heap: a Java thread, or a compiler.
 #pragma once
 
+#include <vector>
+
 #include "base/format.h"
 #include "base/function_ref.h"
 #include "layout/frame.h"
@@ -113,6 +115,8 @@ class Thread : public ThreadRecord, Immovable {
   Ref* handle_base = nullptr;
   Ref* handle_limit = nullptr;
 
+  std::vector<Ref>
+      jni_locks;            // One for each MonitorEnter: these need not nest, or end with a frame.
   Ref awaited_object;       // The monitor that it is entering or waiting on.
   bool is_waiting = false;  // In Object.wait, as opposed to entering.
   Parker permit;            // LockSupport's.

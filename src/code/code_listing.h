@@ -1,0 +1,10 @@
+// Shows new code to people: -XX:PrintAssembly, and the map file that `perf` reads.
+#pragma once
+
+#include "layout/code.h"
+
+namespace bromo::code {
+
+void list_code(const Code& code);
+
+}  // namespace bromo::code

@@ -1,0 +1,54 @@
+#include "code/dependencies.h"
+
+#include "base/log.h"
+#include "code/installer.h"
+#include "code/registry.h"
+#include "layout/metadata_arena.h"
+#include "threads/safepoint.h"
+
+namespace bromo::code {
+namespace {
+
+// The registry is locked, or the world stopped.
+std::vector<Code*> outdated_code(uint32_t& word) {
+  std::vector<Code*> outdated;
+  const auto dependents = registry().dependents.find(Link{&word}.bits());
+  if (dependents == registry().dependents.end()) return outdated;
+  for (Code* code : dependents->second) {
+    if (code->state == CodeState::kInvalidated) continue;
+    for (const Dependency& dependency : code->dependencies) {
+      if (dependency.word == &word && dependency.expected != word) outdated.push_back(code);
+    }
+  }
+  return outdated;
+}
+
+}  // namespace
+
+void change_watched_word(Thread& thread, uint32_t& word, uint32_t value) {
+  update_watched_word(thread, word, [value](uint32_t) { return value; });
+}
+
+// Dependents are checked even if the value stays: the thread that changed it before may still be
+// waiting to stop the world, and this one must not run ahead of the invalidation.
+void update_watched_word(Thread& thread, uint32_t& word, FunctionRef<uint32_t(uint32_t)> next) {
+  {
+    const MutexLock lock{registry().mutex};
+    store_release(word, next(word));
+    if (outdated_code(word).empty()) return;
+  }
+  const WorldStop stop{thread, "invalidate code"};
+  for (Code* code : outdated_code(word)) {
+    if (log_enabled(LogTag::kDeoptimization)) {
+      log(LogTag::kDeoptimization, "invalidated {}", code->display_name());
+    }
+    invalidate(*code);
+  }
+}
+
+uint32_t& call_site_version(int32_t identity_hash) {
+  static const std::span<uint32_t> versions = MetadataArena::create().make_array<uint32_t>(4096);
+  return versions[static_cast<uint32_t>(identity_hash) % versions.size()];
+}
+
+}  // namespace bromo::code

@@ -1,0 +1,31 @@
+// The tables of all installed code. Private to this layer.
+#pragma once
+
+#include <tsl/robin_map.h>
+
+#include <vector>
+
+#include "base/mutex.h"
+#include "layout/code.h"
+
+namespace bromo::code {
+
+struct Registry {
+  // Guards these tables, the watched words, and the entry and code links of every method. With the
+  // world stopped no thread holds it.
+  Mutex mutex;
+  std::vector<Code*> all;
+  std::vector<Code*> with_young_constants;
+  tsl::robin_map<uint32_t, std::vector<Code*>> dependents;  // By the link of the watched word.
+
+  static constexpr size_t kRecentCount = 16;
+  Code* recent[kRecentCount] = {};
+  size_t install_count = 0;
+};
+
+Registry& registry();
+
+// Returns the code's block to the code space. It is in none of the tables any more.
+void free_code(Code& code);
+
+}  // namespace bromo::code

@@ -1,0 +1,143 @@
+#include "layout/address_space.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include "base/atomic.h"
+#include "base/check.h"
+#include "base/mutex.h"
+#include "base/os.h"
+
+namespace bromo {
+
+AddressSpace address_space;
+
+namespace {
+
+constexpr uint32_t kMetadataGranuleShift = 8;
+
+// Hands out runs of granules. Freed ones are marked in a bitmap, so neighbours merge by themselves.
+class BlockSpace {
+ public:
+  void initialize(Address base, size_t bytes, uint32_t granule_shift) {
+    base_ = base;
+    shift_ = granule_shift;
+    capacity_ = bytes >> shift_;
+    free_bits_ = at_address<uint64_t>(os::map_memory(capacity_ / 8 + sizeof(uint64_t)));
+  }
+
+  Address allocate(size_t bytes) {
+    const size_t count = granules(bytes);
+    const MutexLock lock{mutex_};
+    if (const size_t first = take_free_run(count); first != 0) {
+      std::memset(at_address<void>(address_of_granule(first)), 0, count << shift_);
+      return address_of_granule(first);
+    }
+    if (count > capacity_ - top_) return 0;
+    store_relaxed(top_, top_ + count);
+    return address_of_granule(top_ - count);
+  }
+
+  void free(Address block, size_t bytes) {
+    const size_t first = (block - base_) >> shift_;
+    const size_t count = granules(bytes);
+    const MutexLock lock{mutex_};
+    flip(first, count);
+    store_relaxed(free_count_, free_count_ + count);
+    rover_ = std::min(rover_, first);
+    missing_length_ = SIZE_MAX;
+  }
+
+  size_t committed_bytes() const { return load_relaxed(top_) << shift_; }
+  size_t used_bytes() const { return committed_bytes() - (load_relaxed(free_count_) << shift_); }
+
+ private:
+  size_t granules(size_t bytes) const { return align_up(bytes, size_t{1} << shift_) >> shift_; }
+  Address address_of_granule(size_t granule) const { return base_ + (granule << shift_); }
+
+  void flip(size_t first, size_t count) {
+    for (size_t i = first; i < first + count; ++i) free_bits_[i / 64] ^= uint64_t{1} << (i % 64);
+  }
+
+  // The first granule from `from` on that is free, or in use; `top_` if there is none.
+  size_t next_granule(size_t from, bool is_free) const {
+    for (; from < top_; from = align_down(from, 64) + 64) {
+      const uint64_t word = is_free ? free_bits_[from / 64] : ~free_bits_[from / 64];
+      const uint64_t rest = word >> (from % 64);
+      if (rest != 0) return std::min(top_, from + std::countr_zero(rest));
+    }
+    return top_;
+  }
+
+  size_t find_free_run(size_t from, size_t count) const {
+    for (size_t first = next_granule(from, true); first < top_;) {
+      const size_t end = next_granule(first, false);
+      if (end - first >= count) return first;
+      first = next_granule(end, true);
+    }
+    return 0;
+  }
+
+  size_t take_free_run(size_t count) {
+    if (count > free_count_ || count >= missing_length_) return 0;
+    size_t first = find_free_run(rover_, count);
+    if (first == 0) first = find_free_run(0, count);
+    if (first == 0) {
+      missing_length_ = count;
+      return 0;
+    }
+    flip(first, count);
+    store_relaxed(free_count_, free_count_ - count);
+    rover_ = first + count;
+    return first;
+  }
+
+  Mutex mutex_;
+  Address base_ = 0;
+  uint32_t shift_ = 0;
+  size_t capacity_ = 0;
+  size_t top_ = 1;  // Granule 0 stays unused, so no class has id 0.
+  uint64_t* free_bits_ = nullptr;
+  size_t free_count_ = 0;
+  size_t rover_ = 0;
+  size_t missing_length_ = SIZE_MAX;  // No free run is this long.
+};
+
+constinit BlockSpace spaces[raw(Space::kMetadata) + 1];
+
+// A program that embeds the VM may have its own data low in memory, so there is more than one try.
+Address reserve_below_2gb(size_t bytes) {
+  constexpr size_t kStep = 16 * kMiB;
+  for (Address base = 2 * kGiB - bytes; base >= kStep; base -= kStep) {
+    if (os::map_memory_at(base, bytes)) return base;
+  }
+  fatal("cannot reserve {} MB of address space below 2 GB for classes and code", bytes / kMiB);
+}
+
+}  // namespace
+
+void reserve_address_space() {
+  AddressSpace& map = address_space;
+  if (map.class_space != 0) return;
+  map.class_space = reserve_below_2gb(kClassSpaceBytes + kCodeSpaceBytes + kMetadataSpaceBytes);
+  map.code_space = map.class_space + kClassSpaceBytes;
+  map.metadata_space = map.code_space + kCodeSpaceBytes;
+  map.code_by_granule = at_address<Link<Code>>(
+      os::map_memory((kCodeSpaceBytes >> kCodeGranuleShift) * sizeof(Link<Code>)));
+  os::make_executable(map.code_space, kCodeSpaceBytes);
+  // Big programs jump all over their code, and would miss the instruction TLB all the time.
+  os::prefer_huge_pages(map.code_space + 2 * kMiB, kCodeSpaceBytes - 2 * kMiB);
+
+  spaces[raw(Space::kClasses)].initialize(map.class_space, kClassSpaceBytes, kClassGranuleShift);
+  spaces[raw(Space::kCode)].initialize(map.code_space, kCodeSpaceBytes, kCodeGranuleShift);
+  spaces[raw(Space::kMetadata)].initialize(map.metadata_space, kMetadataSpaceBytes,
+                                           kMetadataGranuleShift);
+}
+
+Address allocate_block(Space space, size_t bytes) { return spaces[raw(space)].allocate(bytes); }
+void free_block(Space space, Address block, size_t bytes) { spaces[raw(space)].free(block, bytes); }
+size_t used_bytes(Space space) { return spaces[raw(space)].used_bytes(); }
+size_t committed_bytes(Space space) { return spaces[raw(space)].committed_bytes(); }
+
+}  // namespace bromo

@@ -1,0 +1,207 @@
+// The list of threads, and the protocol that stops them.
+//
+// A stopper raises the target's `stop_requested`, arms its poll word, and waits until its state is
+// not running. A thread that starts running stores its state and then reads its poll word. Both
+// sides have a full fence between their store and their load, so either the stopper waits for the
+// thread or the thread sees the request. Only the thread itself disarms its poll word, and it looks
+// for a request again afterwards, so none is lost.
+#include "threads/safepoint.h"
+
+#include <pthread.h>
+#include <unistd.h>
+
+#include "base/log.h"
+#include "base/mutex.h"
+#include "base/os.h"
+#include "threads/stubs.h"
+
+namespace bromo {
+namespace {
+
+constexpr size_t kHandleAreaBytes = 16 * kMiB;
+constexpr size_t kFirstLockCapacity = 15;
+
+constinit Mutex list_mutex;
+Thread* list_owner = nullptr;
+uint32_t list_depth = 0;
+Thread* all_threads = nullptr;
+Thread* spare_threads = nullptr;
+
+bool is_world_stopped = false;
+uint32_t release_count = 0;  // Stopped threads sleep on it.
+uint32_t arrival_count = 0;  // The stopper sleeps on it.
+bool stopper_is_sleeping = false;
+
+void request_stop(Thread& target) {
+  fetch_add(target.stop_requested, 1);
+  atomic_exchange(target.poll_word, kPollArmed);
+}
+
+// A thread that leaves for native code tells nobody, so the sleep has to be short.
+void await_stop(const Thread& target) {
+  constexpr int64_t kSpinNanos = 5'000;
+  constexpr int64_t kSleepNanos = 100'000;
+  const auto is_running = [&] { return load_acquire(target.state) == ThreadState::kRunning; };
+  if (!is_running()) return;
+  const int64_t spin_end = os::deadline_after(kSpinNanos);
+  while (is_running() && os::monotonic_nanos() < spin_end) {
+  }
+  atomic_exchange(stopper_is_sleeping, true);
+  for (uint32_t seen = load_acquire(arrival_count); is_running();
+       seen = load_acquire(arrival_count)) {
+    os::futex_wait(arrival_count, seen, os::deadline_after(kSleepNanos));
+  }
+  store_relaxed(stopper_is_sleeping, false);
+}
+
+void withdraw_request(Thread& target) { fetch_add(target.stop_requested, ~uint32_t{0}); }
+
+void wake_stopped_threads() {
+  fetch_add(release_count, 1);
+  os::futex_wake_all(release_count);
+}
+
+void sleep_until_released(Thread& thread) {
+  store_release(thread.state, ThreadState::kBlocked);
+  fetch_add(arrival_count, 1);
+  if (load_acquire(stopper_is_sleeping)) os::futex_wake_all(arrival_count);
+  for (uint32_t seen = load_acquire(release_count); load_acquire(thread.stop_requested) != 0;
+       seen = load_acquire(release_count)) {
+    os::futex_wait(release_count, seen);
+  }
+  atomic_exchange(thread.state, ThreadState::kRunning);
+}
+
+// False if a request has come in, which leaves the poll armed.
+bool try_disarm(Thread& thread) {
+  atomic_exchange(thread.poll_word, thread.watermark != 0 ? thread.watermark : kPollDisarmed);
+  if (load_acquire(thread.stop_requested) == 0) return true;
+  store_relaxed(thread.poll_word, kPollArmed);
+  return false;
+}
+
+void find_stack(Thread& thread) {
+  pthread_attr_t attributes;
+  BROMO_CHECK(pthread_getattr_np(pthread_self(), &attributes) == 0);
+  void* bottom = nullptr;
+  size_t size = 0;
+  pthread_attr_getstack(&attributes, &bottom, &size);
+  pthread_attr_destroy(&attributes);
+  thread.stack_bottom = address_of(bottom);
+  thread.stack_top = thread.stack_bottom + size;
+  thread.stack_limit = thread.normal_stack_limit();
+}
+
+}  // namespace
+
+Thread& Thread::attach() {
+  BROMO_CHECK(current_ == nullptr);
+  const MutexLock lock{list_mutex};
+  Thread* thread = spare_threads;
+  if (thread == nullptr) {
+    thread = new Thread;
+  } else {
+    spare_threads = thread->next;
+    thread->~Thread();
+    new (thread) Thread;
+  }
+  thread->jni_functions = hooks.jni_functions;
+  thread->poll_word = kPollDisarmed;
+  thread->handle_base = thread->handle_top = at_address<Ref>(os::map_memory(kHandleAreaBytes));
+  thread->handle_limit = thread->handle_base + kHandleAreaBytes / sizeof(Ref);
+  thread->lock_base = thread->lock_top = new LockEntry[kFirstLockCapacity + 1]{} + 1;
+  thread->lock_limit = thread->lock_base + kFirstLockCapacity;
+  thread->os_id = gettid();
+  thread->pthread = pthread_self();
+  find_stack(*thread);
+  if (hooks.thread_attached != nullptr) hooks.thread_attached(*thread);
+  thread->next = std::exchange(all_threads, thread);
+  current_ = thread;
+  return *thread;
+}
+
+void Thread::detach() {
+  BROMO_CHECK(this == current_ && anchor == 0);
+  const ThreadListScope list{*this};
+  if (hooks.thread_detaching != nullptr) hooks.thread_detaching(*this);
+  Thread** link = &all_threads;
+  while (*link != this) link = &(*link)->next;
+  *link = next;
+  next = std::exchange(spare_threads, this);
+  current_ = nullptr;
+  os::unmap_memory(address_of(handle_base), kHandleAreaBytes);
+  delete[] (lock_base - 1);
+  operator delete(deoptimization_buffer);
+}
+
+void Thread::wait_while_stopped() {
+  while (!try_disarm(*this)) sleep_until_released(*this);
+}
+
+void Thread::set_watermark(Address fp) {
+  watermark = fp;
+  try_disarm(*this);
+}
+
+ThreadListScope::ThreadListScope(Thread& self) {
+  if (load_relaxed(list_owner) != &self) {
+    BROMO_ASSERT(self.no_safepoint_depth == 0);
+    if (!list_mutex.try_lock()) {
+      const BlockedScope blocked{self};
+      list_mutex.lock();
+    }
+    store_relaxed(list_owner, &self);
+  }
+  ++list_depth;
+}
+
+ThreadListScope::~ThreadListScope() {
+  if (--list_depth != 0) return;
+  store_relaxed(list_owner, nullptr);
+  list_mutex.unlock();
+}
+
+Thread* first_thread() { return all_threads; }
+
+ThreadStop::ThreadStop(Thread& self, Thread& target) : list_{self} {
+  if (&target == &self || is_world_stopped) return;
+  stopped_ = &target;
+  request_stop(target);
+  await_stop(target);
+}
+
+ThreadStop::~ThreadStop() {
+  if (stopped_ == nullptr) return;
+  withdraw_request(*stopped_);
+  wake_stopped_threads();
+}
+
+WorldStop::WorldStop(Thread& self, const char* reason)
+    : list_{self}, self_{self}, reason_{reason}, is_outermost_{!is_world_stopped} {
+  if (!is_outermost_) return;
+  start_nanos_ = os::monotonic_nanos();
+  for (Thread* thread = all_threads; thread != nullptr; thread = thread->next) {
+    if (thread != &self) request_stop(*thread);
+  }
+  for (const Thread* thread = all_threads; thread != nullptr; thread = thread->next) {
+    if (thread != &self) await_stop(*thread);
+  }
+  store_relaxed(is_world_stopped, true);
+  stopped_nanos_ = os::monotonic_nanos();
+}
+
+WorldStop::~WorldStop() {
+  if (!is_outermost_) return;
+  const int64_t end_nanos = os::monotonic_nanos();
+  store_relaxed(is_world_stopped, false);
+  for (Thread* thread = all_threads; thread != nullptr; thread = thread->next) {
+    if (thread != &self_) withdraw_request(*thread);
+  }
+  wake_stopped_threads();
+  log(LogTag::kSafepoint, "{}: {} us to stop, {} us stopped", reason_,
+      (stopped_nanos_ - start_nanos_) / 1000, (end_nanos - stopped_nanos_) / 1000);
+}
+
+bool world_is_stopped() { return load_relaxed(is_world_stopped); }
+
+}  // namespace bromo

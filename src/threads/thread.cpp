@@ -1,0 +1,79 @@
+#include "threads/thread.h"
+
+#include <algorithm>
+
+#include "base/os.h"
+#include "layout/frame_walker.h"
+#include "threads/stubs.h"
+
+namespace bromo {
+
+Stubs stubs;
+Hooks hooks;
+
+constinit thread_local Thread* Thread::current_ = nullptr;
+
+namespace {
+
+enum ParkerState : uint32_t { kEmpty, kGranted, kSleeping };
+
+}  // namespace
+
+bool Parker::park(int64_t deadline) {
+  if (compare_and_set(state_, kEmpty, kSleeping)) {
+    while (load_relaxed(state_) == kSleeping &&
+           (deadline == os::kNoDeadline || os::monotonic_nanos() < deadline)) {
+      os::futex_wait(state_, kSleeping, deadline);
+    }
+  }
+  return atomic_exchange(state_, kEmpty) == kGranted;
+}
+
+void Parker::unpark() {
+  if (atomic_exchange(state_, kGranted) == kSleeping) os::futex_wake_all(state_);
+}
+
+const char* class_name_of(Error error) {
+#define BROMO_ERROR_CLASS(name, class_name) class_name,
+  static constexpr const char* kNames[] = {BROMO_ERRORS(BROMO_ERROR_CLASS)};
+#undef BROMO_ERROR_CLASS
+  return kNames[raw(error)];
+}
+
+Thrown Thread::raise(Error error) {
+  hooks.raise(*this, error, nullptr, {});
+  return thrown();
+}
+
+Thrown Thread::raise_with_message(Error error, const std::string& message, Handle cause) {
+  hooks.raise(*this, error, &message, cause);
+  return thrown();
+}
+
+void Thread::push_lock(LockEntry entry) {
+  if (lock_top == lock_limit) {
+    const size_t depth = lock_depth();
+    LockEntry* larger = new LockEntry[2 * depth + 1]{} + 1;
+    std::copy(lock_base, lock_top, larger);
+    delete[] (lock_base - 1);
+    lock_base = larger;
+    lock_top = larger + depth;
+    lock_limit = larger + 2 * depth;
+  }
+  *lock_top++ = entry;
+}
+
+void Thread::visit_roots(FunctionRef<void(Ref&)> visit) {
+  for (Ref* field : {&pending_exception, &current_thread, &carrier_thread, &scoped_value_cache,
+                     &awaited_object}) {
+    visit(*field);
+  }
+  for (Ref& slot : std::span{handle_base, handle_top}) visit(slot);
+  for (LockEntry& lock : std::span{lock_base, lock_top}) visit(lock.object);
+  for (Ref& lock : jni_locks) visit(lock);
+  for (FrameWalker frames{*this}; !frames.done(); frames.next()) {
+    visit_references(frames.frame(), visit);
+  }
+}
+
+}  // namespace bromo
