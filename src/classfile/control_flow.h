@@ -36,6 +36,10 @@ class ControlFlow {
  public:
   ControlFlow(Arena& arena, const MethodBody& method);
 
+  // Finds no stack depths, and so only needs code that meets the static constraints.
+  struct EdgesOnly {};
+  ControlFlow(Arena& arena, const MethodBody& method, EdgesOnly edges_only);
+
   // In bytecode order. The first is the entry, and may be a loop header too.
   std::span<const BasicBlock> blocks() const { return blocks_; }
   // The reachable blocks.

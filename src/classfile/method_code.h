@@ -26,6 +26,28 @@ struct ExceptionHandler {
   PoolIndex catch_type;  // 0 catches everything.
 };
 
+struct LineNumber {
+  static LineNumber read(const uint8_t* at) { return {read_u2(at), read_u2(at + 2)}; }
+  static uint32_t size_at(const uint8_t* /*at*/) { return 4; }
+
+  Bci start;
+  uint16_t line;
+};
+
+struct LocalVariable {
+  static LocalVariable read(const uint8_t* at) {
+    const Bci start = read_u2(at);
+    return {start, start + read_u2(at + 2), read_u2(at + 4), read_u2(at + 6), read_u2(at + 8)};
+  }
+  static uint32_t size_at(const uint8_t* /*at*/) { return 10; }
+
+  Bci start;
+  Bci end;
+  PoolIndex name;
+  PoolIndex descriptor;
+  uint16_t local;
+};
+
 struct MethodCode {
   // Where the bytecode starts in the attribute's body.
   static constexpr uint32_t kBytecodeOffset = 8;

@@ -1,0 +1,147 @@
+// Expands the table's differences into whole frames. Frames with the same locals share them.
+#include "classfile/verify/stack_map.h"
+
+#include <algorithm>
+
+#include "classfile/format/format_checker.h"
+
+namespace bromo::classfile {
+namespace {
+
+using Sort = Type::Sort;
+
+// The first frame type of each range.
+constexpr uint8_t kOneStackItem = 64;
+constexpr uint8_t kReserved = 128;
+constexpr uint8_t kOneStackItemExtended = 247;
+constexpr uint8_t kSameExtended = 251;  // Those just below chop locals; those above append them.
+constexpr uint8_t kFull = 255;
+
+class StackMapReader {
+ public:
+  StackMapReader(Arena& arena, TypeSystem& types, const MethodBody& method, const SlotSet& starts,
+                 std::span<const uint8_t> table)
+      : arena_{arena},
+        types_{types},
+        verdict_{types.verdict()},
+        method_{method},
+        starts_{starts},
+        reader_{table},
+        scratch_{arena} {}
+
+  std::span<const DeclaredFrame> read(std::span<const Type> arguments) {
+    locals_ = read_types(arguments, 0);
+    const std::span<DeclaredFrame> frames = arena_.make_array<DeclaredFrame>(reader_.u2());
+    Bci earliest = 0;
+    for (DeclaredFrame& frame : frames) {
+      frame = read_frame(earliest);
+      if (reader_.is_truncated()) break;
+      check_bounds(frame);
+      if (verdict_.has_failed()) return {};
+      earliest = frame.bci + 1;
+    }
+    if (!reader_.is_exactly_consumed()) verdict_.reject_format("StackMapTable has the wrong size");
+    return frames;
+  }
+
+ private:
+  DeclaredFrame read_frame(Bci earliest) {
+    const uint8_t type = reader_.u1();
+    const Bci bci = earliest + (type < kReserved ? type % kOneStackItem : reader_.u2());
+    verdict_.move_to(bci);
+    std::span<Type> stack;
+    if (type == kFull) {
+      locals_ = read_types({}, reader_.u2());
+      stack = read_types({}, reader_.u2());
+    } else if (type > kSameExtended) {
+      locals_ = read_types(locals_, type - kSameExtended);
+    } else if (type > kOneStackItemExtended) {
+      chop(kSameExtended - type);
+    } else if (type == kOneStackItemExtended || (type >= kOneStackItem && type < kReserved)) {
+      stack = read_types({}, 1);
+    } else if (type >= kReserved) {
+      verdict_.reject_format("StackMapTable has the reserved frame type {}", type);
+    }
+    const bool is_this_uninitialized = std::ranges::count(locals_, kUninitializedThisType) != 0;
+    return {bci, {locals_, stack, is_this_uninitialized}};
+  }
+
+  void check_bounds(const DeclaredFrame& frame) {
+    if (frame.types.locals.size() > method_.code.max_locals ||
+        frame.types.stack.size() > method_.code.max_stack) {
+      verdict_.reject_format("StackMapTable has a frame larger than the method's");
+    }
+    if (!is_start(frame.bci)) verdict_.reject("StackMapTable has a frame at no instruction");
+  }
+
+  bool is_start(Bci bci) const {
+    return bci < method_.code.bytecode.size() && starts_.contains(bci);
+  }
+
+  void chop(uint32_t count) {
+    for (; count > 0 && !locals_.empty(); --count) {
+      locals_ = locals_.first(locals_.size() - (locals_.back() == kSecondHalfType ? 2 : 1));
+    }
+    if (count > 0) verdict_.reject_format("StackMapTable chops more locals than there are");
+  }
+
+  std::span<Type> read_types(std::span<const Type> prefix, uint32_t count) {
+    scratch_.assign(prefix.begin(), prefix.end());
+    for (; count > 0 && !reader_.is_truncated(); --count) {
+      scratch_.push_back(read_type());
+      if (scratch_.back().is_two_slots()) scratch_.push_back(kSecondHalfType);
+    }
+    const std::span<Type> kept = arena_.make_array<Type>(scratch_.size());
+    std::ranges::copy(scratch_, kept.begin());
+    return kept;
+  }
+
+  Type read_type() {
+    constexpr Sort kSortsByTag[] = {Sort::kTop,
+                                    Sort::kInt,
+                                    Sort::kFloat,
+                                    Sort::kDouble,
+                                    Sort::kLong,
+                                    Sort::kNull,
+                                    Sort::kUninitializedThis,
+                                    Sort::kNamed,
+                                    Sort::kUninitialized};
+    const uint8_t tag = reader_.u1();
+    if (tag < std::size(kSortsByTag)) {
+      const Sort sort = kSortsByTag[tag];
+      if (sort != Sort::kNamed && sort != Sort::kUninitialized) return Type{sort};
+      const uint16_t operand = reader_.u2();
+      if (sort == Sort::kNamed && method_.pool.tag(operand) == Tag::kClass) {
+        return types_.of_class_entry(operand);
+      }
+      if (sort == Sort::kUninitialized && is_start(operand) &&
+          method_.code.bytecode[operand] == raw(Opcode::kNew)) {
+        return Type{sort, operand};
+      }
+    }
+    verdict_.reject_format("StackMapTable has a bad verification type");
+    return kTopType;
+  }
+
+  Arena& arena_;
+  TypeSystem& types_;
+  Verdict& verdict_;
+  const MethodBody& method_;
+  const SlotSet& starts_;
+  ByteReader reader_;
+  ArenaVector<Type> scratch_;
+  std::span<Type> locals_;
+};
+
+}  // namespace
+
+std::span<const DeclaredFrame> read_stack_map(Arena& arena, TypeSystem& types,
+                                              const MethodBody& method,
+                                              std::span<const Type> arguments,
+                                              const SlotSet& starts) {
+  const auto table = method.code.attributes().find(method.pool, "StackMapTable");
+  if (!table || table->empty()) return {};
+  return StackMapReader{arena, types, method, starts, *table}.read(arguments);
+}
+
+}  // namespace bromo::classfile

@@ -1,0 +1,192 @@
+// Checks the encoding and operands of every instruction, reachable or not.
+#include "classfile/verify/static_constraints.h"
+
+#include "classfile/bytecode_stream.h"
+#include "classfile/descriptor.h"
+#include "classfile/version.h"
+
+namespace bromo::classfile {
+namespace {
+
+using enum Opcode;
+
+class ConstraintChecker {
+ public:
+  ConstraintChecker(Arena& arena, const MethodBody& method, Verdict& verdict)
+      : pool_{method.pool},
+        code_{method.code},
+        length_{static_cast<Bci>(code_.bytecode.size())},
+        verdict_{verdict},
+        starts_{arena, length_},
+        jumps_{arena} {}
+
+  SlotSet run() {
+    for (Bci bci = 0; bci < length_;) {
+      verdict_.move_to(bci);
+      const Instruction instruction{code_.bytecode, bci};
+      if (!check_encoding(bci) || !check_operands(instruction)) return starts_;
+      starts_.add(bci);
+      bci = instruction.next_bci();
+    }
+    for (const Bci bci : jumps_) {
+      verdict_.move_to(bci);
+      Instruction{code_.bytecode, bci}.for_each_target([&](Bci target) {
+        if (!is_start(target)) verdict_.reject("Illegal target of jump or branch");
+      });
+    }
+    for (const ExceptionHandler row : code_.handlers) {
+      verdict_.move_to(row.start);
+      if (!is_start(row.start) || !is_start(row.handler) ||
+          !(is_start(row.end) || row.end == length_)) {
+        verdict_.reject_format("Exception table entry points inside an instruction");
+      }
+    }
+    return starts_;
+  }
+
+ private:
+  bool is_start(Bci bci) const { return bci < length_ && starts_.contains(bci); }
+
+  bool fits(uint64_t end) { return end <= length_ || verdict_.reject("Truncated instruction"); }
+
+  bool check_encoding(Bci bci) {
+    const uint8_t byte = code_.bytecode[bci];
+    if (byte >= kOpcodeCount) return verdict_.reject("Bad instruction 0x{:x}", byte);
+    const auto opcode = static_cast<Opcode>(byte);
+    if (is_switch(opcode)) return check_switch(bci, opcode);
+    if (opcode != kWide) return fits(bci + info(opcode).length);
+
+    if (!fits(bci + 2)) return false;
+    const Instruction instruction{code_.bytecode, bci};
+    const Opcode widened = instruction.opcode();
+    if (!is_between(widened, kIload, kAload) && !is_between(widened, kIstore, kAstore) &&
+        widened != kIinc && widened != kRet) {
+      return verdict_.reject("Bad wide instruction");
+    }
+    return fits(instruction.next_bci());
+  }
+
+  bool check_switch(Bci bci, Opcode opcode) {
+    constexpr int64_t kWord = 4;
+    const int64_t operands = align_up(bci + 1, kWord);
+    const int64_t header = (opcode == kTableswitch ? 3 : 2) * kWord;
+    if (!fits(static_cast<uint64_t>(operands + header))) return false;
+    const auto word = [&](int64_t index) -> int64_t {
+      return read_s4(code_.bytecode.data() + operands + index * kWord);
+    };
+    const int64_t words = opcode == kTableswitch ? word(2) - word(1) + 1 : 2 * word(1);
+    if (words < (opcode == kTableswitch ? 1 : 0)) return verdict_.reject("Bad size of switch");
+    if (!fits(static_cast<uint64_t>(operands + header + words * kWord))) return false;
+
+    const Switch cases{code_.bytecode.data(), bci};
+    for (uint32_t i = 1; i < cases.case_count(); ++i) {
+      if (cases.case_at(i - 1).key >= cases.case_at(i).key) {
+        return verdict_.reject("Keys of lookupswitch are out of order");
+      }
+    }
+    return true;
+  }
+
+  bool check_operands(Instruction instruction) {
+    const Opcode opcode = instruction.opcode();
+    if (is_local_load(opcode)) return check_local(instruction, info(opcode).pushes);
+    if (is_local_store(opcode)) return check_local(instruction, info(opcode).pops);
+    if (is_invoke(opcode)) return check_invoke(instruction);
+    if (is_field_access(opcode)) return check_entry(instruction, Tag::kFieldRef);
+    if (is_branch(opcode) || is_switch(opcode)) jumps_.push_back(instruction.bci());
+    if ((is_jsr(opcode) || opcode == kRet) && pool_.major_version() >= kJava7) {
+      return verdict_.reject("Class file version does not allow {}", name(opcode));
+    }
+    switch (opcode) {
+      case kIinc:
+      case kRet: return check_local(instruction, 1);
+      case kLdc:
+      case kLdcW:
+      case kLdc2W: return check_constant(instruction);
+      case kCheckcast:
+      case kInstanceof: return check_entry(instruction, Tag::kClass);
+      case kNew:
+      case kAnewarray:
+      case kMultianewarray:
+        return check_entry(instruction, Tag::kClass) && check_dimensions(instruction);
+      case kNewarray: {
+        const ValueKind kind = instruction.element_kind();
+        return (kind >= ValueKind::kBoolean && kind <= ValueKind::kLong) ||
+               verdict_.reject("Illegal primitive array type");
+      }
+      default: return true;
+    }
+  }
+
+  bool check_local(Instruction instruction, uint32_t slots) {
+    return instruction.local_index() + slots <= code_.max_locals ||
+           verdict_.reject("Illegal local variable number {}", instruction.local_index());
+  }
+
+  bool reject_entry(Instruction instruction) {
+    return verdict_.reject("Illegal type at constant pool entry {} for {}",
+                           instruction.pool_index(), name(instruction.opcode()));
+  }
+
+  bool check_entry(Instruction instruction, Tag tag) {
+    return pool_.tag(instruction.pool_index()) == tag || reject_entry(instruction);
+  }
+
+  bool check_constant(Instruction instruction) {
+    const PoolIndex index = instruction.pool_index();
+    const bool is_too_new = pool_.tag(index) == Tag::kClass && pool_.major_version() < kJava5;
+    const uint32_t slots = slot_count(constant_kind(pool_, index));
+    return (slots == info(instruction.opcode()).pushes && !is_too_new) || reject_entry(instruction);
+  }
+
+  bool check_dimensions(Instruction instruction) {
+    const size_t dimensions = pool_.class_name(instruction.pool_index()).find_first_not_of('[');
+    switch (instruction.opcode()) {
+      case kNew: return dimensions == 0 || verdict_.reject("Illegal new of an array class");
+      case kAnewarray:
+        return dimensions < kMaxArrayDimensions ||
+               verdict_.reject("Array with too many dimensions");
+      default:
+        return (instruction.dimensions() != 0 && instruction.dimensions() <= dimensions) ||
+               verdict_.reject("Illegal dimension in multianewarray");
+    }
+  }
+
+  bool is_callable(Opcode opcode, Tag tag) const {
+    if (opcode == kInvokedynamic) return tag == Tag::kInvokeDynamic;
+    if (opcode == kInvokeinterface) return tag == Tag::kInterfaceMethodRef;
+    return tag == Tag::kMethodRef || (tag == Tag::kInterfaceMethodRef && opcode != kInvokevirtual &&
+                                      pool_.major_version() >= kJava8);
+  }
+
+  bool check_invoke(Instruction instruction) {
+    const Opcode opcode = instruction.opcode();
+    const PoolIndex index = instruction.pool_index();
+    if (!is_callable(opcode, pool_.tag(index))) return reject_entry(instruction);
+    const auto [callee, descriptor] = pool_.name_and_type(pool_.second_operand(index));
+    if (callee[0] == '<' && (opcode != kInvokespecial || callee != "<init>")) {
+      return verdict_.reject("Illegal call to internal method {}", callee);
+    }
+    if (opcode != kInvokeinterface && opcode != kInvokedynamic) return true;
+
+    // The last two bytes are the count of argument slots and a zero, or two zeros.
+    const uint32_t count = opcode == kInvokeinterface ? 1 + parameter_slots(descriptor) : 0;
+    return read_u2(&code_.bytecode[instruction.bci() + 3]) == count << 8 ||
+           verdict_.reject("Inconsistent operand bytes in {}", name(opcode));
+  }
+
+  const ConstantPool& pool_;
+  const MethodCode& code_;
+  Bci length_;
+  Verdict& verdict_;
+  SlotSet starts_;
+  ArenaVector<Bci> jumps_;
+};
+
+}  // namespace
+
+SlotSet check_static_constraints(Arena& arena, const MethodBody& method, Verdict& verdict) {
+  return ConstraintChecker{arena, method, verdict}.run();
+}
+
+}  // namespace bromo::classfile

@@ -1,0 +1,121 @@
+// Verification by type checking (JVMS 4.10.1): one pass, in which every jump must fit the frame
+// that the stack map declares for its target.
+#include <algorithm>
+
+#include "classfile/verify/stack_map.h"
+#include "classfile/verify/strategies.h"
+
+namespace bromo::classfile {
+namespace {
+
+class TypeChecker {
+ public:
+  TypeChecker(Arena& arena, TypeSystem& types, const MethodInfo& method, const SlotSet& starts)
+      : types_{types},
+        verdict_{types.verdict()},
+        machine_{arena, types, method},
+        code_{machine_.method().code},
+        frames_{read_stack_map(arena, types, machine_.method(),
+                               machine_.frame().locals.first(method.argument_slots), starts)},
+        handlers_{arena} {}
+
+  void run() {
+    for (const ExceptionHandler row : code_.handlers) {
+      verdict_.move_to(row.handler);
+      handlers_.push_back({row, machine_.caught_type(row)});
+    }
+    auto next_frame = frames_.begin();
+    bool is_fallen_into = true;
+    for (const Instruction instruction : BytecodeStream{code_.bytecode}) {
+      if (verdict_.has_failed()) return;
+      verdict_.move_to(instruction.bci());
+      if (next_frame != frames_.end() && next_frame->bci == instruction.bci()) {
+        if (is_fallen_into) check_fits(machine_.frame(), *next_frame);
+        machine_.set_frame(next_frame->types);
+        ++next_frame;
+      } else if (!is_fallen_into) {
+        verdict_.reject("Expecting a stack map frame");
+      }
+      step(instruction);
+      is_fallen_into = falls_through(instruction.opcode());
+    }
+    if (is_fallen_into) verdict_.reject("Control flow falls through code end");
+  }
+
+ private:
+  struct Handler {
+    ExceptionHandler row;
+    Type caught;
+    uint32_t checked_version = UINT32_MAX;
+  };
+
+  void step(Instruction instruction) {
+    const Opcode opcode = instruction.opcode();
+    if (is_jsr(opcode) || opcode == Opcode::kRet)
+      verdict_.reject("Stack maps cannot describe subroutines");
+    check_handlers(instruction.bci());
+    machine_.execute(instruction);
+    // A constructor may throw after it has initialised its object.
+    if (opcode == Opcode::kInvokespecial) check_handlers(instruction.bci());
+    instruction.for_each_target([&](Bci target) { check_jump(machine_.frame(), target); });
+  }
+
+  void check_handlers(Bci bci) {
+    for (Handler& handler : handlers_) {
+      if (!handler.row.covers(bci) || handler.checked_version == machine_.locals_version())
+        continue;
+      handler.checked_version = machine_.locals_version();
+      TypeFrame thrown = machine_.frame();
+      thrown.stack = {&handler.caught, 1};
+      check_jump(thrown, handler.row.handler);
+    }
+  }
+
+  void check_jump(const TypeFrame& from, Bci target) {
+    const auto frame = std::ranges::lower_bound(frames_, target, {}, &DeclaredFrame::bci);
+    if (frame == frames_.end() || frame->bci != target) {
+      verdict_.reject("Expecting a stackmap frame at branch target {}", target);
+    } else {
+      check_fits(from, *frame);
+    }
+  }
+
+  void check_fits(const TypeFrame& from, const DeclaredFrame& declared) {
+    const TypeFrame& to = declared.types;
+    if (from.stack.size() != to.stack.size()) {
+      verdict_.reject("Inconsistent stackmap frame at {}: the stack has {} slots, not {}",
+                      declared.bci, from.stack.size(), to.stack.size());
+    } else if (from.is_this_uninitialized && !to.is_this_uninitialized) {
+      verdict_.reject("Inconsistent stackmap frame at {}: it drops the uninitialized 'this'",
+                      declared.bci);
+    } else {
+      check_slots(from.locals, to.locals, "local", declared.bci);
+      check_slots(from.stack, to.stack, "stack slot", declared.bci);
+    }
+  }
+
+  void check_slots(std::span<const Type> from, std::span<const Type> to, const char* place,
+                   Bci target) {
+    for (size_t i = 0; i < to.size(); ++i) {
+      if (types_.is_assignable(from[i], to[i])) continue;
+      verdict_.reject("Inconsistent stackmap frame at {}: in {} {}, {} is not assignable to {}",
+                      target, place, i, types_.describe(from[i]), types_.describe(to[i]));
+      return;
+    }
+  }
+
+  TypeSystem& types_;
+  Verdict& verdict_;
+  TypeMachine machine_;
+  const MethodCode& code_;
+  std::span<const DeclaredFrame> frames_;
+  ArenaVector<Handler> handlers_;
+};
+
+}  // namespace
+
+void check_types(Arena& arena, TypeSystem& types, const MethodInfo& method, const SlotSet& starts) {
+  TypeChecker{arena, types, method, starts}.run();
+}
+
+}  // namespace bromo::classfile

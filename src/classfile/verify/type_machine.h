@@ -1,0 +1,63 @@
+// Executes instructions on types instead of values (JVMS 4.10.1.9). Type checking and inference
+// differ only in how they steer it.
+#pragma once
+
+#include "classfile/bytecode_stream.h"
+#include "classfile/verify/type_system.h"
+
+namespace bromo::classfile {
+
+class TypeMachine {
+ public:
+  // Starts at the method's entry. Its code meets the static constraints.
+  TypeMachine(Arena& arena, TypeSystem& types, const MethodInfo& method);
+
+  const MethodBody& method() const { return body_; }
+  // A view that the next instruction changes.
+  TypeFrame frame() const { return {locals_, stack_.first(depth_), is_this_uninitialized_}; }
+  void set_frame(const TypeFrame& frame);
+
+  // Changes whenever the locals may have, so that handlers need not be looked at again.
+  uint32_t locals_version() const { return locals_version_; }
+  // What a handler finds on the stack.
+  Type caught_type(const ExceptionHandler& handler);
+
+  void execute(Instruction instruction);
+
+ private:
+  void push(Type type);
+  Type pop_slot();
+  Type pop(Type expected);
+  Type pop_reference();
+  Type pop_array(std::string_view element_letters);
+  void reject_operand(Type found, std::string_view expected);
+  void replace_everywhere(Type old_type, Type new_type);
+
+  void load_local(Instruction instruction);
+  void store_local(Instruction instruction);
+  void access_array(Instruction instruction);
+  void shuffle(Opcode opcode);
+  void compute(Opcode opcode);
+  void load_constant(PoolIndex index);
+  void return_from_method(Opcode opcode);
+  void access_field(Opcode opcode, PoolIndex index);
+  bool declares_field(NameAndType field) const;
+  void invoke(Opcode opcode, PoolIndex index);
+  void invoke_constructor(Type holder, NameAndType constructor);
+  void check_invokespecial_holder(Type holder, Tag tag);
+  void check_protected(Type holder, NameAndType member, Type receiver);
+  void allocate(Instruction instruction);
+  void execute_other(Instruction instruction);
+
+  TypeSystem& types_;
+  Verdict& verdict_;
+  MethodBody body_;
+  Type result_;
+  std::span<Type> locals_;
+  std::span<Type> stack_;
+  uint32_t depth_ = 0;
+  uint32_t locals_version_ = 0;
+  bool is_this_uninitialized_ = false;
+};
+
+}  // namespace bromo::classfile
