@@ -40,7 +40,17 @@ class KnownFacts {
   };
 
   void record(Test test, Block* block);
-  std::optional<bool> decide_by_records(Test test, const Block* block);
+  Facts recorded_facts(Node* value, const Block* block);
+  Facts facts_at(Node* value, const Block* block, int depth);
+  std::optional<bool> decide_class_test(Test test, const Block* block);
+  std::optional<bool> decide_identity(Test test, const Block* block);
+  std::optional<bool> decide_order(Test test, const Block* block);
+  std::optional<bool> decide_by_same_test(Test test, const Block* block);
+  bool is_index_by_construction(Node* index, Node* length, const Block* block);
+
+  // Visits the records that hold in `block`, newest first, until `visit` returns true.
+  template <typename Visit>
+  void find_record(Node* value, const Block* block, Visit visit);
 
   Graph& graph_;
   NodeMap<Record*> records_;

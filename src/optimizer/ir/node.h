@@ -91,6 +91,11 @@ struct Function {
   Effects effects;
 };
 
+struct ObjectConstant {
+  uint32_t number;  // Also readable as Node::number.
+  Class* mirrored;  // If the object is a mirror.
+};
+
 struct SwitchCase {
   int32_t key;
   uint32_t successor;  // An index into the block's successors; cases may share one.
@@ -108,6 +113,8 @@ struct Node {
     return op == Op::kLoad && access == Access::of_length() && input(0)->type == Type::kRef &&
            facts.min >= 0;
   }
+
+  bool is_allocation() const { return op == Op::kNew || op == Op::kNewArray; }
 
   Effects effects() const;
   // Whether it may go when nothing uses its value.
@@ -136,6 +143,7 @@ struct Node {
     int64_t bits;
     uint32_t number;
     Class* klass;
+    ObjectConstant object;
     Access access;
     CallTarget call;
     const Function* function;
