@@ -1,6 +1,7 @@
 // The life of a java.lang.Thread: start, attachment, status, interruption, sleep, park and end.
 #pragma once
 
+#include <string>
 #include <string_view>
 
 #include "threads/thread.h"
@@ -43,6 +44,11 @@ bool take_interrupt(Thread& thread);
 Thread* thread_behind(Ref java_thread);
 JavaThreadStatus status_of(Ref java_thread);
 int64_t thread_id_of(Ref java_thread);
+std::string thread_name_of(Ref java_thread);
+int32_t priority_of(Ref java_thread);
+Ref park_blocker_of(Ref java_thread);
+// Whether the thread has a Java thread that is alive and not virtual.
+bool is_platform_thread(const Thread& thread);
 
 Throws<void> start_thread(Thread& thread, Handle java_thread);
 // Ends its sleep, wait or park. Java code has already set its flag.
@@ -66,6 +72,9 @@ Throws<void> attach_java_thread(Thread& thread, const char* name, Handle group, 
 // `Thread::detach`. The thread is running and has no Java frames.
 void detach_java_thread(Thread& thread);
 
+// Runs on each Java thread just before it detaches.
+extern void (*thread_exit_hook)(Thread& thread);
+
 // Starts a daemon in the system group that runs `body` in the running state.
 Throws<void> start_service_thread(Thread& thread, std::string_view name, void (*body)(Thread&));
 
@@ -78,7 +87,6 @@ struct ThreadCounts {
   int32_t live = 0;
   int32_t peak = 0;
   int32_t daemons = 0;
-  uint64_t bytes_allocated_by_ended = 0;
 };
 
 ThreadCounts thread_counts();

@@ -1,8 +1,7 @@
 // The objects of java.lang.reflect that stand for fields and methods.
 #pragma once
 
-#include <optional>
-#include <span>
+#include <string_view>
 
 #include "layout/method.h"
 #include "threads/thread.h"
@@ -20,8 +19,12 @@ Field& reflected_field(Ref field);
 // Of a Method or a Constructor.
 Method& reflected_method(Ref executable);
 
-// Whether nothing, reflection included, may change the field once it is initialised.
-bool is_trusted_final(const Field& field);
+// What Class.getName returns. The mirror caches it.
+Throws<Handle> class_name_string(Thread& thread, const Class& type);
+
+// The Signature attribute as a string, or null if there is none.
+Throws<Handle> generic_signature(Thread& thread, const Class& holder,
+                                 classfile::Attributes attributes);
 
 // The body of the attribute as a byte[], or null if there is none.
 Throws<Handle> attribute_bytes(Thread& thread, const Class& holder,

@@ -19,8 +19,15 @@ struct TraceEntry {
 // Throwable.fillInStackTrace. Without memory for it, the trace is left empty.
 void fill_in_stack_trace(Thread& thread, Handle throwable);
 
-// The newest entry of a throwable's backtrace. Its method is null if the trace is empty, or starts
-// in a hidden frame.
+// A throwable that can take a short trace when the heap is full, with `fill_in_reserved_trace`.
+Throws<void> reserve_stack_trace(Thread& thread, Handle throwable);
+void fill_in_reserved_trace(Thread& thread, Ref throwable);
+
+// Until the next safepoint.
+std::span<const TraceEntry> backtrace_of(Ref throwable);
+
+// The newest entry of a throwable's backtrace. Its method is null if the trace is empty, or
+// starts in a hidden frame.
 TraceEntry origin_of(Ref throwable);
 
 // Fills the StackTraceElements that the array already holds.
@@ -33,10 +40,17 @@ std::vector<TraceEntry> capture_stack(Thread& thread, const Thread& target, size
 // A StackTraceElement[].
 Throws<Handle> to_stack_trace_elements(Thread& thread, std::span<const TraceEntry> entries);
 
+// Another thread's, or the caller's own. Null if the thread is not alive.
+Throws<Handle> stack_trace_of(Thread& thread, Handle java_thread);
+
 // "java.lang.Thread.run(java.base@25/Thread.java:1474)", for thread dumps and logs.
 std::string format_entry(TraceEntry entry);
 
-// Whether the method is part of how reflection or a method handle makes a call.
-bool is_reflection_plumbing(const Method& method);
+// Whether stack traces leave the method out.
+bool is_hidden_frame(const Method& method);
+
+// Moves on to the next activation that is not part of how reflection or a method handle makes a
+// call.
+void step_to_caller(ActivationWalker& activations);
 
 }  // namespace bromo::runtime

@@ -1,0 +1,163 @@
+#include "runtime/exceptions.h"
+
+#include <unistd.h>
+
+#include "base/options.h"
+#include "heap/access.h"
+#include "heap/root_table.h"
+#include "linker/boot_members.h"
+#include "linker/members.h"
+#include "linker/strings.h"
+#include "runtime/stack_trace.h"
+#include "threads/java_call.h"
+
+namespace bromo::runtime {
+namespace {
+
+using linker::BootClass;
+using linker::BootField;
+
+#define BROMO_ERROR_CLASS(name, class_name) BootClass{class_name},
+constinit BootClass error_classes[] = {BROMO_ERRORS(BROMO_ERROR_CLASS)};
+#undef BROMO_ERROR_CLASS
+
+constinit BootClass throwable_class{"java/lang/Throwable"};
+constinit BootField message_field{throwable_class, "detailMessage"};
+constinit BootField cause_field{throwable_class, "cause"};
+
+// For a full heap. Each spare error is thrown once, with a trace; after them, the shared one is.
+constexpr uint32_t kSpareErrorCount = 4;
+constinit heap::GlobalRoot spare_errors[kSpareErrorCount];
+uint32_t spare_errors_used = 0;
+constinit heap::GlobalRoot shared_error;
+bool is_ready = false;
+
+Throws<Handle> new_message(Thread& thread, const std::string* message) {
+  return message == nullptr ? Throws<Handle>{Handle{}} : linker::new_string(thread, *message);
+}
+
+Throws<Handle> allocate_with_message(Thread& thread, Error error, const std::string* message) {
+  const auto text = new_message(thread, message);
+  if (!text) return text;
+  const auto throwable = error_classes[raw(error)].allocate(thread);
+  if (throwable) message_field.set(*throwable, *text);
+  return throwable;
+}
+
+Throws<Handle> construct(Thread& thread, Error error, const std::string* message) {
+  const auto text = new_message(thread, message);
+  if (!text) return text;
+  const auto throwable = error_classes[raw(error)].allocate(thread);
+  if (!throwable) return throwable;
+  const Method* constructor = linker::find_declared_method(
+      heap::type_of(*throwable), "<init>", message == nullptr ? "()V" : "(Ljava/lang/String;)V");
+  BROMO_CHECK(constructor != nullptr);
+  const JavaValue arguments[] = {*throwable, *text};
+  const auto done =
+      call_java(thread, *constructor, std::span{arguments, constructor->argument_slots});
+  if (!done) return done.thrown();
+  return throwable;
+}
+
+// The library updates this cache after it changes the bindings, which such an error can prevent.
+void drop_scoped_value_cache(Thread& thread) { thread.scoped_value_cache = {}; }
+
+Throws<Handle> make_stack_overflow(Thread& thread, const std::string* message) {
+  drop_scoped_value_cache(thread);
+  const auto error = allocate_with_message(thread, Error::kStackOverflow, message);
+  if (error) fill_in_stack_trace(thread, *error);
+  return error;
+}
+
+void end_process_if_asked(std::string_view message) {
+  if (options().crash_on_out_of_memory) fatal("java.lang.OutOfMemoryError: {}", message);
+  if (!options().exit_on_out_of_memory) return;
+  constexpr int kExitStatus = 3;
+  print(stdout, "Terminating due to java.lang.OutOfMemoryError: {}\n", message);
+  _exit(kExitStatus);
+}
+
+Handle take_spare_error(Thread& thread) {
+  if (load_relaxed(spare_errors_used) >= kSpareErrorCount) return shared_error.get();
+  const uint32_t index = fetch_add(spare_errors_used, 1);
+  if (index >= kSpareErrorCount) return shared_error.get();
+  const Handle error = thread.handle(spare_errors[index].get().peek());
+  spare_errors[index].set(Ref{});  // Its trace must not keep classes alive for ever.
+  fill_in_reserved_trace(thread, error.peek());
+  return error;
+}
+
+Handle make_out_of_memory(Thread& thread, const std::string* message) {
+  if (thread.is_raising_out_of_memory) return shared_error.get();
+  end_process_if_asked(message == nullptr ? "" : *message);
+  drop_scoped_value_cache(thread);
+  thread.is_raising_out_of_memory = true;
+  const auto error = allocate_with_message(thread, Error::kOutOfMemory, message);
+  thread.is_raising_out_of_memory = false;
+  if (!error) {
+    thread.take_exception();
+    return take_spare_error(thread);
+  }
+  fill_in_stack_trace(thread, *error);
+  return *error;
+}
+
+Throws<Handle> make(Thread& thread, Error error, const std::string* message) {
+  if (error == Error::kOutOfMemory) return make_out_of_memory(thread, message);
+  if (error == Error::kStackOverflow) return make_stack_overflow(thread, message);
+  return construct(thread, error, message);
+}
+
+}  // namespace
+
+void raise_error(Thread& thread, Error error, const std::string* message, Handle cause) {
+  if (!is_ready) {
+    fatal("{} before the class library had started: {}", class_name_of(error),
+          message == nullptr ? "" : *message);
+  }
+  const HandleScope scope{thread};
+  thread.pending_exception = {};
+  const auto throwable = make(thread, error, message);
+  if (!throwable) return;
+  if (!cause.is_null() && error != Error::kOutOfMemory) cause_field.set(*throwable, cause);
+  thread.pending_exception = throwable->peek();
+}
+
+Throws<void> preallocate_errors(Thread& thread) {
+  const HandleScope scope{thread};
+  const auto overflow = error_classes[raw(Error::kStackOverflow)].initialize(thread);
+  if (!overflow) return overflow.thrown();
+  const std::string message = "Java heap space";
+  const auto shared = allocate_with_message(thread, Error::kOutOfMemory, &message);
+  if (!shared) return shared.thrown();
+  shared_error.set(*shared);
+  for (heap::GlobalRoot& spare : spare_errors) {
+    const auto error = heap::clone(thread, *shared);
+    if (!error) return error.thrown();
+    spare.set(*error);
+    if (const auto reserved = reserve_stack_trace(thread, *error); !reserved) return reserved;
+  }
+  is_ready = true;
+  return {};
+}
+
+std::string describe_exception(Ref throwable) {
+  constexpr int kLongestChain = 16;  // Causes may form a cycle.
+  std::string text;
+  for (int count = 0; !throwable.is_null() && count < kLongestChain; ++count) {
+    if (count > 0) text += "Caused by: ";
+    text += class_of(throwable).external_name();
+    if (const Ref message = message_field.get(throwable); !message.is_null()) {
+      text += ": " + linker::string_to_utf8(message);
+    }
+    text += '\n';
+    for (const TraceEntry entry : backtrace_of(throwable)) {
+      text += format("\tat {}\n", format_entry(entry));
+    }
+    const Ref cause = cause_field.get(throwable);
+    throwable = cause == throwable ? Ref{} : cause;
+  }
+  return text;
+}
+
+}  // namespace bromo::runtime

@@ -1,0 +1,361 @@
+#include "runtime/java_threads.h"
+
+#include <pthread.h>
+
+#include <algorithm>
+
+#include "base/mutex.h"
+#include "base/options.h"
+#include "base/os.h"
+#include "heap/access.h"
+#include "heap/root_table.h"
+#include "linker/boot_members.h"
+#include "linker/strings.h"
+#include "runtime/monitors.h"
+
+namespace bromo::runtime {
+
+void (*thread_exit_hook)(Thread& thread) = nullptr;
+
+namespace {
+
+using linker::BootClass;
+using linker::BootField;
+using linker::BootMethod;
+
+constinit BootClass thread_class{"java/lang/Thread"};
+constinit BootField vm_thread_field{thread_class, "eetop"};  // The library reads it as "is alive".
+constinit BootField interrupted_field{thread_class, "interrupted"};
+constinit BootField id_field{thread_class, "tid"};
+constinit BootField name_field{thread_class, "name"};
+constinit BootField park_blocker_field{thread_class, "parkBlocker"};
+constinit BootField holder_field{thread_class, "holder"};
+constinit BootMethod thread_constructor{thread_class, "<init>",
+                                        "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V"};
+constinit BootMethod unnamed_thread_constructor{thread_class, "<init>",
+                                                "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V"};
+constinit BootMethod thread_run{thread_class, "run", "()V"};
+constinit BootMethod thread_exit{thread_class, "exit", "()V"};
+constinit BootMethod dispatch_uncaught{thread_class, "dispatchUncaughtException",
+                                       "(Ljava/lang/Throwable;)V"};
+
+constinit BootClass holder_class{"java/lang/Thread$FieldHolder"};
+constinit BootField status_field{holder_class, "threadStatus"};
+constinit BootField daemon_field{holder_class, "daemon"};
+constinit BootField priority_field{holder_class, "priority"};
+constinit BootField stack_size_field{holder_class, "stackSize"};
+
+constinit BootClass virtual_thread_class{"java/lang/BaseVirtualThread"};
+
+constinit BootClass group_class{"java/lang/ThreadGroup"};
+constinit BootMethod root_group_constructor{group_class, "<init>", "()V"};
+constinit BootMethod group_constructor{group_class, "<init>",
+                                       "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V"};
+
+constinit heap::GlobalRoot system_group;
+constinit heap::GlobalRoot main_group;
+
+constinit Mutex counts_mutex;
+constinit ConditionVariable user_thread_ended;
+constinit ThreadCounts counts;
+
+// Null until the Java thread's constructor has made it.
+Ref holder_of(Ref java_thread) {
+  return java_thread.is_null() ? Ref{} : holder_field.get(java_thread);
+}
+
+void set_status(Ref java_thread, JavaThreadStatus status) {
+  const Ref holder = holder_of(java_thread);
+  if (!holder.is_null()) store_release(status_field.at<JavaThreadStatus>(holder), status);
+}
+
+void bind(Thread& thread, Ref java_thread) {
+  thread.current_thread = thread.carrier_thread = java_thread;
+  // A full fence: whoever interrupts it either sees the thread, or is seen by its first wait.
+  atomic_exchange(vm_thread_field.at<Thread*>(java_thread), &thread);
+}
+
+void unbind(Thread& thread) {
+  store_release(vm_thread_field.at<Thread*>(thread.carrier_thread), nullptr);
+}
+
+void become_runnable(Thread& thread) {
+  thread.is_daemon = daemon_field.at<bool>(holder_of(thread.carrier_thread));
+  set_status(thread.carrier_thread, JavaThreadStatus::kRunnable);
+  const MutexLock lock{counts_mutex};
+  ++counts.started;
+  counts.peak = std::max(counts.peak, ++counts.live);
+  if (thread.is_daemon) ++counts.daemons;
+}
+
+void count_end(const Thread& thread) {
+  const MutexLock lock{counts_mutex};
+  --counts.live;
+  if (thread.is_daemon) {
+    --counts.daemons;
+  } else {
+    user_thread_ended.notify_all();
+  }
+}
+
+// It lives on the parent's stack, and the parent waits until the child has taken what it needs.
+struct StartRequest {
+  Thread* parent;
+  Handle java_thread;
+  void (*body)(Thread&);
+  bool is_taken = false;
+};
+
+void run_java_thread(Thread& thread) {
+  // An exception stays pending, to be reported as uncaught.
+  static_cast<void>(thread_run.call(thread, {thread.handle(thread.carrier_thread)}));
+}
+
+void* thread_main(void* argument) {
+  auto& request = *static_cast<StartRequest*>(argument);
+  Thread& parent = *request.parent;
+  const auto body = request.body;
+
+  Thread& thread = Thread::attach();
+  thread.poll();
+  bind(thread, request.java_thread.peek());
+  become_runnable(thread);
+  store_release(request.is_taken, true);
+  parent.wakeup.unpark();
+
+  set_native_thread_name(thread, thread_name_of(thread.carrier_thread));
+  body(thread);
+  detach_java_thread(thread);
+  return nullptr;
+}
+
+size_t stack_bytes_for(Ref java_thread) {
+  constexpr size_t kSmallestBytes = 64 * kKiB;
+  constexpr size_t kLargestBytes = 64 * kGiB;
+  constexpr size_t kPageBytes = 4 * kKiB;
+  const int64_t requested = stack_size_field.at<int64_t>(holder_of(java_thread));
+  const size_t bytes = requested > 0 ? requested : options().thread_stack_bytes;
+  return align_up(std::clamp(bytes, kSmallestBytes, kLargestBytes), kPageBytes) +
+         Thread::kStackMarginBytes;
+}
+
+Throws<void> launch(Thread& thread, Handle java_thread, void (*body)(Thread&)) {
+  StartRequest request{&thread, java_thread, body};
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+  pthread_attr_setstacksize(&attributes, stack_bytes_for(java_thread.peek()));
+  bool started = false;
+  {
+    const BlockedScope blocked{thread};
+    pthread_t child{};
+    started = pthread_create(&child, &attributes, thread_main, &request) == 0;
+    while (started && !load_acquire(request.is_taken)) thread.wakeup.park(os::kNoDeadline);
+  }
+  pthread_attr_destroy(&attributes);
+  if (started) return {};
+  return thread.raise(
+      Error::kOutOfMemory,
+      "unable to create native thread: possibly out of memory or process/resource limits reached");
+}
+
+Throws<void> construct_current_thread(Thread& thread, Handle java_thread, const char* name,
+                                      Handle group) {
+  Handle name_string;
+  if (name != nullptr) {
+    const auto string = linker::new_string(thread, name);
+    if (!string) return string.thrown();
+    name_string = *string;
+  }
+  BootMethod& chosen = name != nullptr ? thread_constructor : unnamed_thread_constructor;
+  const auto constructor = chosen.load(thread);
+  if (!constructor) return constructor.thrown();
+  const auto done = call_java(thread, **constructor, {java_thread, group, name_string});
+  if (!done) return done.thrown();
+  return {};
+}
+
+void report_uncaught(Thread& thread, Handle java_thread) {
+  if (dispatch_uncaught.call(thread, {java_thread, thread.take_exception()})) return;
+  const Handle failure = thread.take_exception();
+  print(stderr, "\nException: {} thrown from the UncaughtExceptionHandler in thread \"{}\"\n",
+        heap::type_of(failure).external_name(), thread_name_of(java_thread.peek()));
+}
+
+Thrown raise_sleep_interrupted(Thread& thread) {
+  return thread.raise(Error::kInterrupted, "sleep interrupted");
+}
+
+}  // namespace
+
+JavaStatusScope::JavaStatusScope(Thread& thread, JavaThreadStatus status)
+    : thread_{thread}, outer_status_{status_of(thread.carrier_thread)} {
+  set_status(thread_.carrier_thread, status);
+}
+
+JavaStatusScope::~JavaStatusScope() { set_status(thread_.carrier_thread, outer_status_); }
+
+bool is_interrupted(const Thread& thread) {
+  return !thread.carrier_thread.is_null() &&
+         heap::load<bool>(thread.carrier_thread, interrupted_field.offset(),
+                          heap::Order::kVolatile);
+}
+
+bool take_interrupt(Thread& thread) {
+  if (!is_interrupted(thread)) return false;
+  atomic_exchange(interrupted_field.at<bool>(thread.carrier_thread), false);
+  return true;
+}
+
+Thread* thread_behind(Ref java_thread) {
+  return load_acquire(vm_thread_field.at<Thread*>(java_thread));
+}
+
+JavaThreadStatus status_of(Ref java_thread) {
+  const Ref holder = holder_of(java_thread);
+  if (holder.is_null()) return JavaThreadStatus::kNew;
+  return load_acquire(status_field.at<JavaThreadStatus>(holder));
+}
+
+int64_t thread_id_of(Ref java_thread) { return id_field.at<int64_t>(java_thread); }
+
+std::string thread_name_of(Ref java_thread) {
+  const Ref name = name_field.get(java_thread);
+  return name.is_null() ? std::string{} : linker::string_to_utf8(name);
+}
+
+int32_t priority_of(Ref java_thread) { return priority_field.at<int32_t>(holder_of(java_thread)); }
+
+Ref park_blocker_of(Ref java_thread) { return park_blocker_field.get(java_thread); }
+
+bool is_platform_thread(const Thread& thread) {
+  const Ref java_thread = thread.carrier_thread;
+  const JavaThreadStatus status = status_of(java_thread);
+  return status != JavaThreadStatus::kNew && status != JavaThreadStatus::kTerminated &&
+         !virtual_thread_class.is_instance(java_thread);
+}
+
+Throws<void> start_thread(Thread& thread, Handle java_thread) {
+  if (status_of(java_thread.peek()) != JavaThreadStatus::kNew) {
+    return thread.raise(Error::kIllegalThreadState);
+  }
+  return launch(thread, java_thread, run_java_thread);
+}
+
+Throws<void> start_service_thread(Thread& thread, std::string_view name, void (*body)(Thread&)) {
+  const auto name_string = linker::new_string(thread, name);
+  if (!name_string) return name_string.thrown();
+  const auto java_thread = thread_constructor.construct(thread, {system_group.get(), *name_string});
+  if (!java_thread) return java_thread.thrown();
+  daemon_field.at<bool>(holder_of(java_thread->peek())) = true;
+  return launch(thread, *java_thread, body);
+}
+
+void interrupt(Ref java_thread) {
+  if (Thread* target = thread_behind(java_thread)) {
+    target->wakeup.unpark();
+    target->permit.unpark();
+  }
+}
+
+void unpark(Ref java_thread) {
+  if (Thread* target = thread_behind(java_thread)) target->permit.unpark();
+}
+
+Throws<void> sleep(Thread& thread, int64_t nanos) {
+  if (nanos < 0)
+    return thread.raise(Error::kIllegalArgument, "nanosecond timeout value out of range");
+  const int64_t deadline = os::deadline_after(nanos);
+  if (take_interrupt(thread)) return raise_sleep_interrupted(thread);
+  {
+    const JavaStatusScope status{thread, JavaThreadStatus::kSleeping};
+    do {
+      const BlockedScope blocked{thread};
+      if (nanos == 0) os::yield();
+      thread.wakeup.park(deadline);
+    } while (!is_interrupted(thread) && os::monotonic_nanos() < deadline);
+  }
+  if (take_interrupt(thread)) return raise_sleep_interrupted(thread);
+  return {};
+}
+
+void park(Thread& thread, int64_t deadline) {
+  // An interrupted thread does not wait, but still uses up its permit.
+  if (is_interrupted(thread)) deadline = 0;
+  const JavaStatusScope status{thread, deadline == os::kNoDeadline
+                                           ? JavaThreadStatus::kParked
+                                           : JavaThreadStatus::kTimedParked};
+  const BlockedScope blocked{thread};
+  thread.permit.park(deadline);
+}
+
+void set_native_thread_name(Thread& thread, std::string_view name) {
+  constexpr size_t kLongestName = 15;
+  pthread_setname_np(thread.pthread, std::string{name.substr(0, kLongestName)}.c_str());
+}
+
+Throws<void> create_main_thread(Thread& thread) {
+  const auto root = root_group_constructor.construct(thread);
+  if (!root) return root.thrown();
+  system_group.set(*root);
+  const auto name = linker::new_string(thread, "main");
+  if (!name) return name.thrown();
+  const auto group = group_constructor.construct(thread, {*root, *name});
+  if (!group) return group.thrown();
+  main_group.set(*group);
+  return attach_java_thread(thread, "main", *group, false);
+}
+
+Throws<void> attach_java_thread(Thread& thread, const char* name, Handle group, bool is_daemon) {
+  const HandleScope scope{thread};
+  const auto java_thread = thread_class.allocate(thread);
+  if (!java_thread) return java_thread.thrown();
+  // The constructor recognises an attachment by finding that it is the current thread.
+  bind(thread, java_thread->peek());
+  const auto constructed = construct_current_thread(thread, *java_thread, name,
+                                                    group.is_null() ? main_group.get() : group);
+  if (!constructed) {
+    unbind(thread);
+    return constructed;
+  }
+  daemon_field.at<bool>(holder_of(java_thread->peek())) = is_daemon;
+  become_runnable(thread);
+  return {};
+}
+
+void detach_java_thread(Thread& thread) {
+  const Handle java_thread = thread.handle(thread.carrier_thread);
+  if (thread.has_exception()) report_uncaught(thread, java_thread);
+  if (!thread_exit.call(thread, {java_thread})) thread.take_exception();
+  release_jni_monitors(thread);
+  {
+    const MonitorScope locked{thread, java_thread};
+    set_status(java_thread.peek(), JavaThreadStatus::kTerminated);
+    unbind(thread);
+    count_end(thread);
+    BROMO_CHECK(notify_monitor(thread, java_thread, true));
+  }
+  if (thread_exit_hook != nullptr) thread_exit_hook(thread);
+  thread.detach();
+}
+
+void wait_for_other_user_threads(Thread& thread) {
+  const bool counts_itself = !thread.is_daemon && is_platform_thread(thread);
+  const BlockedScope blocked{thread};
+  const MutexLock lock{counts_mutex};
+  while (counts.live - counts.daemons > (counts_itself ? 1 : 0)) {
+    user_thread_ended.wait(counts_mutex);
+  }
+}
+
+ThreadCounts thread_counts() {
+  const MutexLock lock{counts_mutex};
+  return counts;
+}
+
+void reset_peak_thread_count() {
+  const MutexLock lock{counts_mutex};
+  counts.peak = counts.live;
+}
+
+}  // namespace bromo::runtime

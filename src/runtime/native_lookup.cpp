@@ -1,0 +1,93 @@
+#include "runtime/native_lookup.h"
+
+#include <dlfcn.h>
+
+#include "base/options.h"
+#include "classfile/modified_utf8.h"
+#include "linker/boot_members.h"
+#include "linker/loaders.h"
+#include "linker/members.h"
+#include "linker/strings.h"
+
+namespace bromo::runtime {
+namespace {
+
+constinit linker::BootClass loader_class{"java/lang/ClassLoader"};
+constinit linker::BootMethod find_native{
+    loader_class, "findNative",
+    "(Ljava/lang/ClassLoader;Ljava/lang/Class;Ljava/lang/String;Ljava/lang/String;)J"};
+
+void* libjava = nullptr;
+Address (*vm_native_finder)(const Method& method) = nullptr;
+
+// Asks the libraries that the method's loader has loaded. 0 if none has the symbol.
+Throws<Address> find_in_loader(Thread& thread, const Method& method, const std::string& symbol) {
+  const HandleScope scope{thread};
+  const auto symbol_string = linker::new_string(thread, symbol);
+  if (!symbol_string) return symbol_string.thrown();
+  const auto name = linker::new_string(thread, method.name->text());
+  if (!name) return name.thrown();
+  const Handle loader = thread.handle(linker::loader_object(*method.holder->loader));
+  const auto address = find_native.call(
+      thread, {loader, thread.handle(method.holder->mirror), *symbol_string, *name});
+  if (!address) return address.thrown();
+  return address->bits();
+}
+
+}  // namespace
+
+std::string initialize_native_lookup(Address (*find_vm_native)(const Method& method)) {
+  vm_native_finder = find_vm_native;
+  libjava = dlopen((options().java_home + "/lib/libjava.so").c_str(), RTLD_LAZY);
+  return libjava == nullptr ? dlerror() : "";
+}
+
+void* find_in_libjava(const char* symbol) { return dlsym(libjava, symbol); }
+
+std::string mangle_for_jni(std::string_view text) {
+  std::string mangled;
+  for (const char16_t unit : classfile::to_utf16(text)) {
+    const bool is_letter = (unit >= 'a' && unit <= 'z') || (unit >= 'A' && unit <= 'Z');
+    if (is_letter || (unit >= '0' && unit <= '9')) {
+      mangled += static_cast<char>(unit);
+      continue;
+    }
+    switch (unit) {
+      case '/': mangled += "_"; break;
+      case '_': mangled += "_1"; break;
+      case ';': mangled += "_2"; break;
+      case '[': mangled += "_3"; break;
+      default: mangled += format("_0{:04x}", unsigned{unit});
+    }
+  }
+  return mangled;
+}
+
+Throws<Address> find_native_function(Thread& thread, Method& method) {
+  const Class& holder = *method.holder;
+  if (linker::is_signature_polymorphic(method)) {
+    const std::string_view name = holder.name->text();
+    return thread.raise(Error::kUnsupportedOperation, "{}.{} cannot be invoked reflectively",
+                        name.substr(name.rfind('/') + 1), method.name->text());
+  }
+  const bool is_boot = holder.loader->is_boot();
+  if (const Address bound = is_boot ? vm_native_finder(method) : 0) return bound;
+
+  const std::string_view descriptor = method.descriptor->text();
+  const std::string short_name = format("Java_{}_{}", mangle_for_jni(holder.name->text()),
+                                        mangle_for_jni(method.name->text()));
+  const std::string long_name =
+      short_name + "__" + mangle_for_jni(descriptor.substr(1, descriptor.find(')') - 1));
+  for (const std::string* symbol : {&short_name, &long_name}) {
+    if (void* function = is_boot ? find_in_libjava(symbol->c_str()) : nullptr) {
+      return address_of(function);
+    }
+  }
+  for (const std::string* symbol : {&short_name, &long_name}) {
+    const auto function = find_in_loader(thread, method, *symbol);
+    if (!function || *function != 0) return function;
+  }
+  return thread.raise(Error::kUnsatisfiedLink, "'{}'", linker::external_name(method));
+}
+
+}  // namespace bromo::runtime

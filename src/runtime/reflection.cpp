@@ -1,0 +1,175 @@
+// A reflection object's `slot` is the member's index in its class.
+#include "runtime/reflection.h"
+
+#include <cstring>
+#include <vector>
+
+#include "classfile/descriptor.h"
+#include "heap/access.h"
+#include "heap/allocation.h"
+#include "linker/loading.h"
+#include "linker/members.h"
+#include "linker/resolution.h"
+#include "linker/strings.h"
+#include "linker/well_known.h"
+#include "runtime/object_builder.h"
+
+namespace bromo::runtime {
+namespace {
+
+using classfile::Attributes;
+using linker::BootClass;
+using linker::BootField;
+
+constexpr std::string_view kAnnotations = "RuntimeVisibleAnnotations";
+
+// The library declares each class's fields separately; a class uses only those that it has.
+struct MemberClass {
+  constexpr explicit MemberClass(const char* class_name) : self{class_name} {}
+
+  BootClass self;
+  BootField holder{self, "clazz"};
+  BootField slot{self, "slot"};
+  BootField name{self, "name"};
+  BootField modifiers{self, "modifiers"};
+  BootField signature{self, "signature"};
+  BootField annotations{self, "annotations"};
+  BootField type{self, "type"};
+  BootField parameter_types{self, "parameterTypes"};
+  BootField exception_types{self, "exceptionTypes"};
+  BootField parameter_annotations{self, "parameterAnnotations"};
+};
+
+constinit MemberClass field_class{"java/lang/reflect/Field"};
+constinit BootField trusted_final_field{field_class.self, "trustedFinal"};
+
+constinit MemberClass constructor_class{"java/lang/reflect/Constructor"};
+constinit MemberClass method_class{"java/lang/reflect/Method"};
+constinit BootField return_type_field{method_class.self, "returnType"};
+constinit BootField annotation_default_field{method_class.self, "annotationDefault"};
+
+constinit MemberClass component_class{"java/lang/reflect/RecordComponent"};
+constinit BootField accessor_field{component_class.self, "accessor"};
+constinit BootField type_annotations_field{component_class.self, "typeAnnotations"};
+
+constinit BootClass class_class{"java/lang/Class"};
+constinit BootField class_name_field{class_class, "name"};
+
+void add_declaration(Thread& thread, ObjectBuilder& builder, MemberClass& layout,
+                     const Class& holder, Attributes attributes) {
+  builder.set(layout.holder, holder)
+      .make(layout.signature, [&] { return generic_signature(thread, holder, attributes); })
+      .make(layout.annotations,
+            [&] { return attribute_bytes(thread, holder, attributes, kAnnotations); });
+}
+
+Throws<Handle> load_exception_types(Thread& thread, const Method& method) {
+  std::vector<Link<Class>> types;
+  for (const auto index : method.attributes().exceptions(method.holder->pool())) {
+    const auto type = linker::resolve_class(thread, *method.holder, index);
+    if (!type) return type.thrown();
+    types.emplace_back(*type);
+  }
+  return new_class_array(thread, types);
+}
+
+}  // namespace
+
+Throws<Handle> reflect_field(Thread& thread, const Field& field) {
+  const Class& holder = *field.holder;
+  ObjectBuilder builder{thread, field_class.self};
+  add_declaration(thread, builder, field_class, holder, Attributes::at(field.attribute_list));
+  // The library compares names by identity.
+  return builder
+      .make(field_class.name, [&] { return linker::intern_string(thread, field.name->text()); })
+      .make(field_class.type,
+            [&] { return linker::load_type(thread, *holder.loader, field.descriptor->text()); })
+      .set<int32_t>(field_class.slot, static_cast<int32_t>(&field - holder.fields.data()))
+      .set<int32_t>(field_class.modifiers, field.access & AccessFlags::kOfField)
+      .set<bool>(trusted_final_field, linker::is_trusted_final(field))
+      .finish();
+}
+
+Throws<Handle> reflect_method(Thread& thread, const Method& method) {
+  const Class& holder = *method.holder;
+  const std::string_view descriptor = method.descriptor->text();
+  const auto attribute = [&](std::string_view name) {
+    return attribute_bytes(thread, holder, method.attributes(), name);
+  };
+  MemberClass& layout = method.is_constructor() ? constructor_class : method_class;
+  ObjectBuilder builder{thread, layout.self};
+  add_declaration(thread, builder, layout, holder, method.attributes());
+  builder.set<int32_t>(layout.slot, static_cast<int32_t>(&method - holder.methods.data()))
+      .set<int32_t>(layout.modifiers, method.access & AccessFlags::kOfMethod)
+      .make(layout.parameter_types,
+            [&] { return linker::load_parameter_types(thread, *holder.loader, descriptor); })
+      .make(layout.exception_types, [&] { return load_exception_types(thread, method); })
+      .make(layout.parameter_annotations,
+            [&] { return attribute("RuntimeVisibleParameterAnnotations"); });
+  if (method.is_constructor()) return builder.finish();
+  const std::string_view result = classfile::result_descriptor(descriptor);
+  return builder
+      .make(layout.name, [&] { return linker::intern_string(thread, method.name->text()); })
+      .make(return_type_field, [&] { return linker::load_type(thread, *holder.loader, result); })
+      .make(annotation_default_field, [&] { return attribute("AnnotationDefault"); })
+      .finish();
+}
+
+Throws<Handle> reflect_record_component(Thread& thread, Class& record,
+                                        const classfile::RecordComponent& component) {
+  const std::string_view name = record.pool().utf8(component.name);
+  const std::string_view descriptor = record.pool().utf8(component.descriptor);
+  ObjectBuilder builder{thread, component_class.self};
+  add_declaration(thread, builder, component_class, record, component.attributes);
+  if (const Method* accessor =
+          linker::find_declared_method(record, name, format("(){}", descriptor))) {
+    builder.make(accessor_field, [&] { return reflect_method(thread, *accessor); });
+  }
+  return builder.make(component_class.name, [&] { return linker::intern_string(thread, name); })
+      .make(component_class.type,
+            [&] { return linker::load_type(thread, *record.loader, descriptor); })
+      .make(type_annotations_field,
+            [&] {
+              return attribute_bytes(thread, record, component.attributes,
+                                     "RuntimeVisibleTypeAnnotations");
+            })
+      .finish();
+}
+
+Field& reflected_field(Ref field) {
+  const Class& holder = class_from_mirror(field_class.holder.get(field));
+  return holder.fields[field_class.slot.at<int32_t>(field)];
+}
+
+Method& reflected_method(Ref executable) {
+  MemberClass& layout =
+      method_class.self.is_instance(executable) ? method_class : constructor_class;
+  const Class& holder = class_from_mirror(layout.holder.get(executable));
+  return holder.methods[layout.slot.at<int32_t>(executable)];
+}
+
+Throws<Handle> class_name_string(Thread& thread, const Class& type) {
+  if (const Ref cached = class_name_field.get(type.mirror); !cached.is_null()) {
+    return thread.handle(cached);
+  }
+  const auto name = linker::intern_string(thread, type.external_name());
+  if (name) class_name_field.set(type.mirror, name->peek());
+  return name;
+}
+
+Throws<Handle> generic_signature(Thread& thread, const Class& holder, Attributes attributes) {
+  const auto signature = attributes.signature(holder.pool());
+  return signature ? linker::new_string(thread, *signature) : Throws<Handle>{Handle{}};
+}
+
+Throws<Handle> attribute_bytes(Thread& thread, const Class& holder, Attributes attributes,
+                               std::string_view name) {
+  const auto body = attributes.find(holder.pool(), name);
+  if (!body) return Handle{};
+  const auto bytes = heap::allocate_array(thread, linker::primitive_array_class(ValueKind::kByte),
+                                          static_cast<int32_t>(body->size()));
+  if (bytes) std::memcpy(heap::elements<uint8_t>(*bytes).data(), body->data(), body->size());
+  return bytes;
+}
+
+}  // namespace bromo::runtime
