@@ -131,7 +131,6 @@ class Thread : public ThreadRecord, Immovable {
   int os_id = 0;
   unsigned long pthread = 0;
   bool is_daemon = false;
-  bool is_in_unsafe_access = false;  // A bus error is then an InternalError.
   bool is_raising_out_of_memory = false;
 
   Thread* next = nullptr;  // In the list of all threads.

@@ -1,10 +1,19 @@
-// What happens when the processor faults or the VM finds one of its invariants broken.
+// The report that the VM leaves when it crashes, on standard error and in a file.
 #pragma once
+
+#include <string_view>
+
+#include "vm/signal_context.h"
 
 namespace bromo::vm {
 
-// Takes SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT and `fatal`. A fault that stands for a
-// Java exception continues; any other is reported, and ends the process.
-void install_crash_handlers();
+// Only the first thread to crash reports; any other never returns. `context` is null for `fatal`.
+void write_crash_report(std::string_view cause, const SignalContext* context);
+
+// For a fault on the reporting thread: gives up the part of the report that it was writing.
+// Returns if the thread is not writing one.
+void abandon_report_section();
+
+bool crash_report_is_done();
 
 }  // namespace bromo::vm

@@ -1,0 +1,63 @@
+// What the files that implement JNI's functions share. Each fills its part of the table.
+#pragma once
+
+#include "api/jni/entry.h"
+
+// X(the word in function names and in ValueKind, C type)
+#define BROMO_JNI_PRIMITIVES(X) \
+  X(Boolean, jboolean)          \
+  X(Byte, jbyte)                \
+  X(Char, jchar)                \
+  X(Short, jshort)              \
+  X(Int, jint)                  \
+  X(Long, jlong)                \
+  X(Float, jfloat)              \
+  X(Double, jdouble)
+
+namespace bromo::jni {
+
+using FunctionTable = JNINativeInterface_;
+
+void add_array_functions(FunctionTable& table);
+void add_call_functions(FunctionTable& table);
+void add_class_functions(FunctionTable& table);
+void add_exception_functions(FunctionTable& table);
+void add_field_functions(FunctionTable& table);
+void add_object_functions(FunctionTable& table);
+void add_reference_functions(FunctionTable& table);
+void add_string_functions(FunctionTable& table);
+
+// An id is the address of the metadata, which never moves and lives as long as its class.
+inline Method& method_of(jmethodID id) { return *reinterpret_cast<Method*>(id); }
+inline jmethodID id_of(Method* method) { return reinterpret_cast<jmethodID>(method); }
+inline Field& field_of(jfieldID id) { return *reinterpret_cast<Field*>(id); }
+inline jfieldID id_of(Field* field) { return reinterpret_cast<jfieldID>(field); }
+
+// `enter`, for a body that may run Java code and returns a Throws. C code that has overlooked a
+// pending exception gets a failure, and the first exception stays.
+template <typename Body>
+auto enter_java(JNIEnv* env, const Body& body) {
+  return enter(env, [&](Thread& thread) -> decltype(body(thread)) {
+    if (thread.has_exception()) return thread.thrown();
+    return body(thread);
+  });
+}
+
+// A result of JNI_OK or JNI_ERR.
+inline jint status_of(Throws<void> outcome) { return outcome ? JNI_OK : JNI_ERR; }
+
+inline void report_copy(jboolean* is_copy, bool copied) {
+  if (is_copy != nullptr) *is_copy = copied ? JNI_TRUE : JNI_FALSE;
+}
+
+constexpr bool is_in_bounds(jsize start, jsize count, size_t length) {
+  return start >= 0 && count >= 0 && int64_t{start} + count <= static_cast<int64_t>(length);
+}
+
+// Memory that the matching Release function passes to `free`. Null after OutOfMemoryError.
+void* allocate_copy(Thread& thread, size_t bytes);
+
+// An instance of the initialised class, on which no constructor has run.
+Throws<Handle> allocate_object(Thread& thread, Class& type);
+
+}  // namespace bromo::jni

@@ -1,0 +1,171 @@
+// Local, global and weak references.
+//
+// A local reference is a slot of the thread's handle stack, which a native method's wrapper cuts
+// back when the method returns. Deleting one leaves a null slot for the next to use.
+#include <vector>
+
+#include "api/jni/functions.h"
+#include "api/jni/tables.h"
+#include "heap/root_table.h"
+
+namespace bromo {
+
+struct JniState {
+  struct LocalFrame {
+    Address anchor;  // Of the native method that pushed it.
+    Ref* handle_top;
+  };
+
+  // Nothing tells this state that a native method has returned, so both lists may hold leftovers.
+  std::vector<LocalFrame> local_frames;
+  std::vector<Ref*> deleted_slots;
+  Address anchor_of_deletions = 0;
+};
+
+namespace jni {
+namespace {
+
+constinit heap::RootTable globals{"JNI global references", heap::RootStrength::kStrong};
+constinit heap::RootTable weak_globals{"JNI weak references", heap::RootStrength::kWeak};
+
+JniState& state_of(Thread& thread) {
+  if (thread.jni_state == nullptr) thread.jni_state = new JniState;
+  return *thread.jni_state;
+}
+
+jobject reference_to(Ref* slot) { return reinterpret_cast<jobject>(slot); }
+
+bool is_local(const Thread& thread, const Ref* slot) {
+  return slot >= thread.handle_base && slot < thread.handle_top;
+}
+
+Ref strong_ref_of(jobject reference) {
+  const Handle handle = handle_of(reference);
+  return weak_globals.contains(handle.slot()) ? heap::RootTable::load_weak(handle.slot())
+                                              : handle.peek();
+}
+
+// A live handle is never null, so a null slot is free whoever deleted it.
+Ref* take_deleted_slot(Thread& thread) {
+  JniState* state = thread.jni_state;
+  if (state == nullptr || state->anchor_of_deletions != thread.anchor) return nullptr;
+  while (!state->deleted_slots.empty()) {
+    Ref* slot = state->deleted_slots.back();
+    state->deleted_slots.pop_back();
+    if (is_local(thread, slot) && slot->is_null()) return slot;
+  }
+  return nullptr;
+}
+
+void delete_local(JNIEnv* env, jobject reference) {
+  Thread& thread = thread_of(env);
+  Ref* slot = handle_of(reference).slot();
+  if (!is_local(thread, slot)) return;
+  const RunningScope running{thread};
+  *slot = Ref{};
+
+  JniState& state = state_of(thread);
+  const auto slots_in_use = static_cast<size_t>(thread.handle_top - thread.handle_base);
+  if (state.anchor_of_deletions != thread.anchor || state.deleted_slots.size() >= slots_in_use) {
+    state.deleted_slots.clear();
+    state.anchor_of_deletions = thread.anchor;
+  }
+  state.deleted_slots.push_back(slot);
+}
+
+jint ensure_local_capacity(JNIEnv* env, jint capacity) {
+  if (capacity < 0) return JNI_ERR;
+  const Thread& caller = thread_of(env);
+  if (capacity < caller.handle_limit - caller.handle_top) return JNI_OK;
+  return enter(env, [&](Thread& thread) {
+    return status_of(
+        thread.raise(Error::kOutOfMemory, "No room for {} local references", capacity));
+  });
+}
+
+// Forgets the frames that native methods which have since returned did not pop.
+std::vector<JniState::LocalFrame>& open_local_frames(Thread& thread) {
+  auto& frames = state_of(thread).local_frames;
+  const auto has_returned = [&](const JniState::LocalFrame& frame) {
+    // Stacks grow downwards, and 0 is the anchor outside all Java frames.
+    const bool was_deeper =
+        frame.anchor != 0 && (thread.anchor == 0 || frame.anchor < thread.anchor);
+    return was_deeper || frame.handle_top > thread.handle_top;
+  };
+  while (!frames.empty() && has_returned(frames.back())) frames.pop_back();
+  return frames;
+}
+
+jint push_local_frame(JNIEnv* env, jint capacity) {
+  if (const jint status = ensure_local_capacity(env, capacity); status != JNI_OK) return status;
+  Thread& thread = thread_of(env);
+  open_local_frames(thread).push_back({thread.anchor, thread.handle_top});
+  thread.jni_state->deleted_slots.clear();  // They would outlive the frame.
+  return JNI_OK;
+}
+
+jobject pop_local_frame(JNIEnv* env, jobject result) {
+  Thread& thread = thread_of(env);
+  const RunningScope running{thread};
+  const Ref object = strong_ref_of(result);
+  auto& frames = open_local_frames(thread);
+  if (!frames.empty() && frames.back().anchor == thread.anchor) {
+    thread.handle_top = frames.back().handle_top;
+    frames.pop_back();
+  }
+  return new_local(thread, object);
+}
+
+template <heap::RootTable& kTable>
+jobject new_global(JNIEnv* env, jobject reference) {
+  const RunningScope running{thread_of(env)};
+  const Ref object = strong_ref_of(reference);
+  return object.is_null() ? nullptr : reference_to(kTable.add(object));
+}
+
+template <heap::RootTable& kTable>
+void delete_global(JNIEnv* env, jobject reference) {
+  const RunningScope running{thread_of(env)};
+  if (Ref* slot = handle_of(reference).slot(); kTable.contains(slot)) kTable.remove(slot);
+}
+
+jobjectRefType type_of_reference(JNIEnv* env, jobject reference) {
+  const RunningScope running{thread_of(env)};
+  const Ref* slot = handle_of(reference).slot();
+  if (is_local(thread_of(env), slot)) return JNILocalRefType;
+  if (globals.contains(slot)) return JNIGlobalRefType;
+  return weak_globals.contains(slot) ? JNIWeakGlobalRefType : JNIInvalidRefType;
+}
+
+}  // namespace
+
+jobject new_local(Thread& thread, Ref object) {
+  if (object.is_null()) return nullptr;
+  Ref* slot = take_deleted_slot(thread);
+  if (slot == nullptr) return reference_to(thread.handle(object).slot());
+  *slot = object;
+  return reference_to(slot);
+}
+
+void release_thread_state(Thread& thread) { delete std::exchange(thread.jni_state, nullptr); }
+
+void add_reference_functions(FunctionTable& table) {
+  table.NewLocalRef = [](JNIEnv* env, jobject reference) -> jobject {
+    return enter(env, [&](Thread&) { return strong_ref_of(reference); });
+  };
+  table.DeleteLocalRef = delete_local;
+  table.EnsureLocalCapacity = ensure_local_capacity;
+  table.PushLocalFrame = push_local_frame;
+  table.PopLocalFrame = pop_local_frame;
+  table.NewGlobalRef = new_global<globals>;
+  table.DeleteGlobalRef = delete_global<globals>;
+  table.NewWeakGlobalRef = new_global<weak_globals>;
+  table.DeleteWeakGlobalRef = delete_global<weak_globals>;
+  table.GetObjectRefType = type_of_reference;
+  table.IsSameObject = [](JNIEnv* env, jobject one, jobject other) -> jboolean {
+    return enter(env, [&](Thread&) { return handle_of(one).is_same_object(handle_of(other)); });
+  };
+}
+
+}  // namespace jni
+}  // namespace bromo

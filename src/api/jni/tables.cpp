@@ -1,0 +1,95 @@
+// Assembles the JNIEnv table, and implements the invocation interface.
+#include "api/jni/tables.h"
+
+#include "api/jni/functions.h"
+#include "threads/stubs.h"
+
+namespace bromo::jni {
+namespace {
+
+Lifecycle lifecycle;
+FunctionTable functions;
+
+jint get_env(JavaVM* /*vm*/, void** env, jint version) {
+  *env = nullptr;
+  Thread* thread = Thread::current();
+  if (thread == nullptr) return JNI_EDETACHED;
+  if (!is_supported_version(version)) return JNI_EVERSION;
+  *env = env_of(*thread);
+  return JNI_OK;
+}
+
+template <bool kIsDaemon>
+jint attach_current_thread(JavaVM* /*vm*/, void** env, void* raw_arguments) {
+  Thread* thread = Thread::current();
+  if (thread == nullptr) {
+    const auto* arguments = static_cast<const JavaVMAttachArgs*>(raw_arguments);
+    // JNI 1.1 has no arguments, and what its callers pass instead means nothing.
+    const bool is_described = arguments != nullptr && is_supported_version(arguments->version) &&
+                              arguments->version != JNI_VERSION_1_1;
+    thread = is_described
+                 ? lifecycle.attach(arguments->name, handle_of(arguments->group), kIsDaemon)
+                 : lifecycle.attach(nullptr, Handle{}, kIsDaemon);
+  }
+  *env = thread == nullptr ? nullptr : env_of(*thread);
+  return thread == nullptr ? JNI_ERR : JNI_OK;
+}
+
+jint detach_current_thread(JavaVM* /*vm*/) {
+  Thread* thread = Thread::current();
+  if (thread == nullptr) return JNI_OK;
+  if (thread->anchor != 0) return JNI_ERR;  // Java frames are waiting for this call to return.
+  lifecycle.detach(*thread);
+  return JNI_OK;
+}
+
+constexpr JNIInvokeInterface_ kInvocationFunctions{
+    .DestroyJavaVM = [](JavaVM*) { return lifecycle.destroy(); },
+    .AttachCurrentThread = attach_current_thread<false>,
+    .DetachCurrentThread = detach_current_thread,
+    .GetEnv = get_env,
+    .AttachCurrentThreadAsDaemon = attach_current_thread<true>,
+};
+
+constinit JavaVM vm{&kInvocationFunctions};
+
+}  // namespace
+
+void initialize(const Lifecycle& vm_lifecycle) {
+  lifecycle = vm_lifecycle;
+  functions.GetVersion = [](JNIEnv*) -> jint { return JNI_VERSION_24; };
+  functions.GetJavaVM = [](JNIEnv*, JavaVM** result) -> jint {
+    *result = &vm;
+    return JNI_OK;
+  };
+  add_array_functions(functions);
+  add_call_functions(functions);
+  add_class_functions(functions);
+  add_exception_functions(functions);
+  add_field_functions(functions);
+  add_object_functions(functions);
+  add_reference_functions(functions);
+  add_string_functions(functions);
+  hooks.jni_functions = &functions;
+}
+
+JavaVM* java_vm() { return &vm; }
+
+bool is_supported_version(jint version) {
+  switch (version) {
+    case JNI_VERSION_1_1:
+    case JNI_VERSION_1_2:
+    case JNI_VERSION_1_4:
+    case JNI_VERSION_1_6:
+    case JNI_VERSION_1_8:
+    case JNI_VERSION_9:
+    case JNI_VERSION_10:
+    case JNI_VERSION_19:
+    case JNI_VERSION_20:
+    case JNI_VERSION_21:
+    case JNI_VERSION_24: return true;
+    default: return false;
+  }
+}
+
+}  // namespace bromo::jni
