@@ -3,6 +3,9 @@
 // A young collection takes the constants of all code as roots. In a full collection only code with
 // a frame on a stack is a root. Other code holds its constants and classes weakly, and dies with
 // any of them: whatever it folded has then become unreachable, so it cannot be needed as it is.
+//
+// Baseline code and native wrappers last as long as their class, and refer to nothing that it does
+// not keep alive. Their frames cannot always be told by a return address.
 #pragma once
 
 #include "base/function_ref.h"

@@ -174,6 +174,11 @@ Code* install(const Blueprint& blueprint) {
     free_code(*code);
     return nullptr;
   }
+  // Two threads may compile a method at once. Such code is never replaced: see code_roots.h.
+  if (code->kind != CodeKind::kOptimized && code->method->baseline_code != nullptr) {
+    free_code(*code);
+    return blueprint.method->baseline_code;
+  }
   enrol(tables, *code);
   attach_to_method(*code);
   return code;

@@ -22,7 +22,8 @@ const ResolvedField* resolve_field_operand(Thread* thread);
 const ResolvedCall* resolve_call_operand(Thread* thread);
 // The value of any ldc, as the bits of its slot.
 uint64_t load_constant_operand(Thread* thread);
-// All of new, newarray, anewarray or multianewarray. The caller pops the lengths afterwards.
+// All of new, newarray, anewarray or multianewarray. The stack pointer is at the last length,
+// and the caller pops the lengths afterwards.
 RefBits allocate_operand(Thread* thread);
 
 // A countdown went negative: at bci 0 with the method's own lock taken; or at a loop header, whose

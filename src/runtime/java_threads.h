@@ -32,6 +32,9 @@ class JavaStatusScope : Immovable {
   JavaThreadStatus outer_status_;
 };
 
+// For a thread that a notification has moved from waiting to entering.
+void mark_blocked(Thread& waiter);
+
 // Both are false for a thread without a Java thread. Neither reaches a safepoint.
 bool is_interrupted(const Thread& thread);
 // Clears the flag, as whoever throws InterruptedException must.

@@ -1,0 +1,285 @@
+// A monitor is two header bits, its owner's lock entries, and a queue only while threads wait.
+//
+// No wake-up is lost because, whenever a thread is queued to enter, either the header is kInflated,
+// which sends the owner's release here, or a woken thread with `leaves_others` is on its way to
+// make it so. A release frees the lock before the woken thread runs, so running threads may barge
+// in: that keeps a hot lock from making every holder sleep.
+#include "runtime/monitors.h"
+
+#include <algorithm>
+
+#include "base/os.h"
+#include "layout/frame_walker.h"
+#include "layout/site_description.h"
+#include "runtime/java_threads.h"
+#include "runtime/monitor_table.h"
+#include "target/spin_pause.h"
+#include "threads/safepoint.h"
+
+namespace bromo::runtime {
+namespace {
+
+using State = Waiter::State;
+
+constexpr int kSpinRounds = 6;
+
+LockState lock_state(Ref object) { return load_relaxed(object.header()).lock_state(); }
+
+// Retries only because another thread may be setting the hash bits of the same word.
+bool change_lock_state(Ref object, LockState from, LockState to) {
+  for (Header seen = load_relaxed(object.header()); seen.lock_state() == from;
+       seen = load_relaxed(object.header())) {
+    if (compare_and_set(object.header(), seen, seen.with(to))) return true;
+  }
+  return false;
+}
+
+// False if the monitor is free.
+bool inflate(Ref object) {
+  return change_lock_state(object, LockState::kHeld, LockState::kInflated) ||
+         lock_state(object) == LockState::kInflated;
+}
+
+bool spin_to_acquire(Ref object, LockState state) {
+  for (int round = 0; round < kSpinRounds; ++round) {
+    if (change_lock_state(object, LockState::kFree, state)) return true;
+    for (int i = 0; i < 1 << round; ++i) spin_pause();
+  }
+  return false;
+}
+
+void sleep_until_woken(Thread& thread, const Waiter& waiter) {
+  const BlockedScope blocked{thread};
+  while (load_acquire(waiter.state) != State::kWoken) thread.wakeup.park(os::kNoDeadline);
+}
+
+// Takes the header of `thread.awaited_object`, and clears that field.
+void acquire_awaited(Thread& thread, bool leaves_others) {
+  while (!spin_to_acquire(thread.awaited_object,
+                          leaves_others ? LockState::kInflated : LockState::kHeld)) {
+    Waiter waiter{&thread, State::kEntering};
+    {
+      WaitQueue queue{thread.awaited_object};
+      if (!inflate(thread.awaited_object)) continue;
+      queue.append(waiter);
+    }
+    const JavaStatusScope status{thread, JavaThreadStatus::kBlocked};
+    sleep_until_woken(thread, waiter);
+    leaves_others = waiter.leaves_others;
+  }
+  thread.awaited_object = {};
+}
+
+void acquire(Thread& thread, Ref object) {
+  if (change_lock_state(object, LockState::kFree, LockState::kHeld)) return;
+  thread.awaited_object = object;
+  acquire_awaited(thread, false);
+}
+
+void release(Ref object) {
+  if (change_lock_state(object, LockState::kHeld, LockState::kFree)) return;
+  Thread* successor = nullptr;
+  {
+    WaitQueue queue{object};
+    BROMO_CHECK(change_lock_state(object, LockState::kInflated, LockState::kFree));
+    Waiter* waiter = queue.find(State::kEntering);
+    if (waiter == nullptr) return;
+    waiter->leaves_others = queue.find(State::kEntering, waiter) != nullptr;
+    queue.remove(*waiter);
+    successor = waiter->thread;
+    store_release(waiter->state, State::kWoken);  // The waiter may be gone after this.
+  }
+  successor->wakeup.unpark();
+}
+
+// Null if the lock stack does not have the object.
+LockEntry* newest_entry(const Thread& thread, Ref object) {
+  for (LockEntry* entry = thread.lock_top; entry != thread.lock_base;) {
+    if ((--entry)->object == object) return entry;
+  }
+  return nullptr;
+}
+
+LockEntry* oldest_entry(const Thread& thread, Ref object) {
+  LockEntry* entry = std::find_if(thread.lock_base, thread.lock_top,
+                                  [&](const LockEntry& each) { return each.object == object; });
+  return entry == thread.lock_top ? nullptr : entry;
+}
+
+bool holds_from_jni(const Thread& thread, Ref object) {
+  return std::find(thread.jni_locks.begin(), thread.jni_locks.end(), object) !=
+         thread.jni_locks.end();
+}
+
+Thrown raise_not_owner(Thread& thread) {
+  return thread.raise(Error::kIllegalMonitorState, "current thread is not owner");
+}
+
+// Returns whether it was notified. In that case it has also been woken to enter.
+bool await_notification(Thread& thread, Waiter& waiter, int64_t deadline) {
+  bool has_time = true;
+  while (has_time && load_acquire(waiter.state) == State::kWaiting && !is_interrupted(thread)) {
+    const BlockedScope blocked{thread};
+    has_time = thread.wakeup.park(deadline);
+  }
+  {
+    WaitQueue queue{thread.awaited_object};
+    if (waiter.state == State::kWaiting) {
+      queue.remove(waiter);
+      return false;
+    }
+  }
+  sleep_until_woken(thread, waiter);
+  return true;
+}
+
+// How many entries of the lock stack belong to the walker's activation. `top` is where they end.
+size_t locks_of_activation(const ActivationWalker& activations, size_t top) {
+  const Frame& frame = activations.frame();
+  if (const Scope* scope = activations.scope()) {
+    size_t first = 0;
+    for (const Scope* outer = scope; outer->caller != Scope::kOutermost;) {
+      outer = &frame.code->scopes[outer->caller];
+      first += outer->lock_count;
+    }
+    size_t count = scope->lock_count;
+    if (count == 0) return 0;
+    for (const ElidedLock& lock : SiteDescription::decode(*frame.code, *frame.site).elided_locks) {
+      if (lock.position >= first && lock.position < first + scope->lock_count) --count;
+    }
+    return std::min(count, top);
+  }
+  const uint32_t mark = frame.header().lock_mark;
+  if (frame.kind == FrameKind::kNative && !activations.method().is_synchronized()) return 0;
+  return mark == TemplateFrame::kNoLocks ? 0 : top - std::min(top, mark / sizeof(LockEntry));
+}
+
+}  // namespace
+
+bool holds_monitor(const Thread& thread, Ref object) {
+  return lock_state(object) != LockState::kFree &&
+         (newest_entry(thread, object) != nullptr || holds_from_jni(thread, object));
+}
+
+void enter_monitor(Thread& thread, Handle object) {
+  const bool is_recursive = holds_monitor(thread, object.peek());
+  if (!is_recursive) acquire(thread, object.peek());
+  thread.push_lock({object.peek(), is_recursive ? 1U : 0U});
+}
+
+Throws<void> exit_monitor(Thread& thread, Handle object) {
+  LockEntry* entry = newest_entry(thread, object.peek());
+  if (entry == nullptr) return raise_not_owner(thread);
+  if (entry->is_recursive == 0) release(entry->object);
+  thread.lock_top = std::copy(entry + 1, thread.lock_top, entry);
+  return {};
+}
+
+// While JNI holds an object, all its entries in the lock stack count as recursive.
+void enter_monitor_from_jni(Thread& thread, Handle object) {
+  if (!holds_monitor(thread, object.peek())) acquire(thread, object.peek());
+  if (LockEntry* entry = oldest_entry(thread, object.peek())) entry->is_recursive = 1;
+  thread.jni_locks.push_back(object.peek());
+}
+
+Throws<void> exit_monitor_from_jni(Thread& thread, Handle object) {
+  const Ref ref = object.peek();
+  const auto lock = std::find(thread.jni_locks.begin(), thread.jni_locks.end(), ref);
+  if (lock == thread.jni_locks.end()) return raise_not_owner(thread);
+  thread.jni_locks.erase(lock);
+  if (holds_from_jni(thread, ref)) return {};
+  if (LockEntry* entry = oldest_entry(thread, ref)) {
+    entry->is_recursive = 0;
+  } else {
+    release(ref);
+  }
+  return {};
+}
+
+void release_jni_monitors(Thread& thread) {
+  const HandleScope scope{thread};
+  while (!thread.jni_locks.empty()) {
+    BROMO_CHECK(exit_monitor_from_jni(thread, thread.handle(thread.jni_locks.back())));
+  }
+}
+
+void release_locks_above(Thread& thread, size_t depth) {
+  while (thread.lock_depth() > depth) {
+    const LockEntry entry = *--thread.lock_top;
+    if (entry.is_recursive == 0) release(entry.object);
+  }
+}
+
+// The thread's lock entries stay as they are: `awaited_object` says that they do not count for now.
+Throws<void> wait_on_monitor(Thread& thread, Handle object, int64_t millis) {
+  if (millis < 0) return thread.raise(Error::kIllegalArgument, "timeout value is negative");
+  if (!holds_monitor(thread, object.peek())) return raise_not_owner(thread);
+  if (take_interrupt(thread)) return thread.raise(Error::kInterrupted);
+
+  const bool is_endless = millis == 0 || millis > INT64_MAX / os::kNanosPerMilli;
+  const int64_t deadline =
+      is_endless ? os::kNoDeadline : os::deadline_after(millis * os::kNanosPerMilli);
+  Waiter waiter{&thread, State::kWaiting};
+  bool was_notified = false;
+  {
+    const JavaStatusScope status{
+        thread, millis == 0 ? JavaThreadStatus::kWaiting : JavaThreadStatus::kTimedWaiting};
+    thread.awaited_object = object.peek();
+    thread.is_waiting = true;
+    WaitQueue{object.peek()}.append(waiter);
+    release(object.peek());
+    was_notified = await_notification(thread, waiter, deadline);
+    thread.is_waiting = false;
+  }
+  acquire_awaited(thread, waiter.leaves_others);
+  if (!was_notified && take_interrupt(thread)) return thread.raise(Error::kInterrupted);
+  return {};
+}
+
+// A notified thread is not woken: it only joins those that wait to enter.
+Throws<void> notify_monitor(Thread& thread, Handle object, bool all) {
+  const Ref ref = object.peek();
+  if (!holds_monitor(thread, ref)) return raise_not_owner(thread);
+  if (load_relaxed(ref.header()).hash_state() == HashState::kNone)
+    return {};  // Nobody ever waited.
+  const WaitQueue queue{ref};
+  for (Waiter* waiter = queue.find(State::kWaiting); waiter != nullptr;
+       waiter = all ? queue.find(State::kWaiting, waiter) : nullptr) {
+    inflate(ref);
+    mark_blocked(*waiter->thread);
+    store_release(waiter->state, State::kEntering);
+  }
+  return {};
+}
+
+Thread* monitor_owner(Ref object) {
+  Thread* thread = first_thread();
+  while (thread != nullptr &&
+         (thread->awaited_object == object || !holds_monitor(*thread, object))) {
+    thread = thread->next;
+  }
+  return thread;
+}
+
+void for_each_held_monitor(const Thread& thread, FunctionRef<void(HeldMonitor)> visit) {
+  size_t top = thread.lock_depth();
+  // An optimized frame already counts the lock that it is waiting for.
+  bool counts_awaited_lock =
+      !thread.awaited_object.is_null() && newest_entry(thread, thread.awaited_object) == nullptr;
+  int32_t depth = 0;
+  for (ActivationWalker activations{thread}; top != 0 && !activations.done();
+       activations.next(), ++depth) {
+    counts_awaited_lock &=
+        depth == 0 && activations.scope() != nullptr && activations.scope()->lock_count != 0;
+    const size_t surplus = counts_awaited_lock ? 1 : 0;
+    for (size_t left = locks_of_activation(activations, top + surplus); left > surplus; --left) {
+      const Ref object = thread.lock_base[--top].object;
+      if (object != thread.awaited_object) visit({object, depth});
+    }
+  }
+  for (const Ref object : thread.jni_locks) {
+    if (object != thread.awaited_object) visit({object, -1});
+  }
+}
+
+}  // namespace bromo::runtime

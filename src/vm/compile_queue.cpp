@@ -1,0 +1,193 @@
+#include "vm/compile_queue.h"
+
+#include <pthread.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "base/log.h"
+#include "base/options.h"
+#include "base/os.h"
+#include "code/installer.h"
+#include "heap/heap.h"
+#include "heap/root_table.h"
+#include "optimizer/optimizer.h"
+#include "runtime/compilation_time.h"
+#include "threads/blocking_mutex.h"
+
+namespace bromo::vm {
+namespace {
+
+constexpr size_t kVmThreadStackBytes = 16 * kMiB;
+constexpr uint32_t kMostCompilerThreads = 8;
+
+// A call counts for as much as this many loop iterations.
+constexpr uint32_t kIterationsPerCall = 4;
+
+struct Task {
+  Method* method;
+  int32_t osr_bci;
+  Ref* mirror;  // Keeps the method's class loaded.
+  int64_t queued_nanos;
+  uint32_t queued_work;
+  bool is_running = false;
+};
+
+// Wraps around; only differences mean anything.
+uint32_t work_done(const Method& method) {
+  const Profile* profile = method.profile;
+  if (profile == nullptr) return 0;
+  const uint32_t iterations =
+      load_relaxed(profile->loops_granted) - load_relaxed(method.loop_countdown);
+  return profiled_calls(method) * kIterationsPerCall + iterations;
+}
+
+// How hard the program has run the method while it waited. Compiling the hottest first matters most
+// when the queue is long, which is all through the warm-up of a large program.
+double heat(const Task& task, int64_t now) {
+  constexpr int32_t kHeadStart = 200;
+  const auto work = static_cast<int32_t>(work_done(*task.method) - task.queued_work);
+  return static_cast<double>(std::max(work, 0) + int64_t{kHeadStart}) /
+         static_cast<double>(now - task.queued_nanos + os::kNanosPerMilli);
+}
+
+void compile(Thread& thread, const Task& task) {
+  const HandleScope scope{thread};
+  const int64_t start = os::monotonic_nanos();
+  const Code* code = optimizer::compile(thread, *task.method, task.osr_bci);
+  const int64_t nanos = os::monotonic_nanos() - start;
+  runtime::add_compilation_time(nanos);
+  if (log_enabled(LogTag::kJit)) {
+    log(LogTag::kJit, "{}, in {} us",
+        code != nullptr ? format("{}: {} bytes", code->display_name(), code->instructions.size())
+                        : format("{}: not optimized", task.method->full_name()),
+        nanos / 1000);
+  }
+}
+
+// Only a full collection frees retired code.
+void collect_if_code_space_fills(Thread& thread) {
+  static size_t used_after_collection = 0;
+  const size_t floor = load_relaxed(used_after_collection);
+  if (used_bytes(Space::kCode) <
+      std::max(floor + kCodeSpaceBytes / 16, (floor + kCodeSpaceBytes) / 2))
+    return;
+  heap::collect(thread, heap::Cause::kMetadataGrowth);
+  store_relaxed(used_after_collection, used_bytes(Space::kCode));
+}
+
+class CompileQueue {
+ public:
+  void add(Thread& thread, Method& method, int32_t osr_bci, bool wait) {
+    const BlockingLock lock{thread, mutex_};
+    if (find(method, osr_bci) == tasks_.end() && !has_code(method, osr_bci)) {
+      tasks_.push_back({&method, osr_bci, heap::vm_roots.add(method.holder->mirror),
+                        os::monotonic_nanos(), work_done(method)});
+      if (osr_bci == kNotOsr) store_relaxed(method.is_queued, true);
+      wake_or_start_compiler();
+    }
+    while (wait && find(method, osr_bci) != tasks_.end()) lock.wait(finished_);
+  }
+
+  void work(Thread& thread) {
+    while (true) {
+      const Task task = take(thread);
+      compile(thread, task);
+      finish(thread, task);
+      collect_if_code_space_fills(thread);
+    }
+  }
+
+ private:
+  static bool has_code(const Method& method, int32_t osr_bci) {
+    return osr_bci == kNotOsr ? load_acquire(method.optimized_code) != nullptr
+                              : code::find_osr_code(method, osr_bci) != nullptr;
+  }
+
+  std::vector<Task>::iterator find(const Method& method, int32_t osr_bci) {
+    return std::find_if(tasks_.begin(), tasks_.end(), [&](const Task& task) {
+      return task.method == &method && task.osr_bci == osr_bci;
+    });
+  }
+
+  void wake_or_start_compiler();
+
+  Task* hottest_waiting() {
+    const int64_t now = os::monotonic_nanos();
+    Task* hottest = nullptr;
+    double highest = -1;
+    for (Task& task : tasks_) {
+      if (const double each = heat(task, now); !task.is_running && each > highest) {
+        hottest = &task;
+        highest = each;
+      }
+    }
+    return hottest;
+  }
+
+  Task take(Thread& thread) {
+    const BlockingLock lock{thread, mutex_};
+    Task* task = nullptr;
+    ++idle_threads_;
+    while ((task = hottest_waiting()) == nullptr) lock.wait(added_);
+    --idle_threads_;
+    task->is_running = true;
+    return *task;
+  }
+
+  void finish(Thread& thread, const Task& task) {
+    const BlockingLock lock{thread, mutex_};
+    tasks_.erase(find(*task.method, task.osr_bci));
+    if (task.osr_bci == kNotOsr) store_relaxed(task.method->is_queued, false);
+    heap::vm_roots.remove(task.mirror);
+    finished_.notify_all();
+  }
+
+  Mutex mutex_;
+  ConditionVariable added_;
+  ConditionVariable finished_;
+  std::vector<Task> tasks_;
+  uint32_t threads_ = 0;
+  uint32_t idle_threads_ = 0;
+};
+
+CompileQueue& queue() {
+  static auto* const instance = new CompileQueue;
+  return *instance;
+}
+
+void CompileQueue::wake_or_start_compiler() {
+  if (idle_threads_ == 0 &&
+      threads_ < std::clamp(options().processor_count / 2, 1U, kMostCompilerThreads)) {
+    ++threads_;
+    start_vm_thread("Optimizer", [](Thread& thread) { queue().work(thread); });
+  }
+  added_.notify_one();
+}
+
+}  // namespace
+
+void request_optimization(Thread& thread, Method& method, int32_t osr_bci, bool wait) {
+  queue().add(thread, method, osr_bci, wait);
+}
+
+void start_vm_thread(const char* name, void (*body)(Thread&)) {
+  const auto run = [](void* function) -> void* {
+    Thread& thread = Thread::attach();
+    thread.is_daemon = true;
+    reinterpret_cast<void (*)(Thread&)>(function)(thread);
+    thread.detach();
+    return nullptr;
+  };
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, kVmThreadStackBytes);
+  pthread_t id{};
+  const int error = pthread_create(&id, &attributes, run, reinterpret_cast<void*>(body));
+  pthread_attr_destroy(&attributes);
+  if (error != 0) fatal("cannot start the {} thread: {}", name, std::strerror(error));
+  pthread_setname_np(id, name);
+  pthread_detach(id);
+}
+
+}  // namespace bromo::vm

@@ -1,0 +1,167 @@
+// A method's countdowns bring it here. They are wound up again on every visit, so a method whose
+// optimized code is lost for any reason comes back by itself.
+#include "vm/tiering.h"
+
+#include <algorithm>
+
+#include "base/log.h"
+#include "base/options.h"
+#include "base/os.h"
+#include "base/stress.h"
+#include "baseline/baseline.h"
+#include "code/installer.h"
+#include "codegen/stub_generator.h"
+#include "layout/frame_walker.h"
+#include "runtime/entry_points.h"
+#include "threads/safepoint.h"
+#include "vm/compile_queue.h"
+
+namespace bromo::vm {
+namespace {
+
+struct Thresholds {
+  int32_t calls;
+  int32_t iterations;
+};
+
+// How long baseline code profiles before the optimizer is asked.
+constexpr Thresholds kProfiling{2'000, 20'000};
+// How often a method that waits for the optimizer looks in again.
+constexpr Thresholds kWaiting{1'000, 2'000};
+// How long a method runs after a deoptimization, so that its profile learns of the new path.
+constexpr Thresholds kRelearning{300, 3'000};
+constexpr Thresholds kNever{INT32_MAX, INT32_MAX};
+// Once a loop has optimized code, the next activation should not stay long outside it.
+constexpr int32_t kIterationsBeforeOsrEntry = 100;
+
+// Each deoptimization teaches the optimizer something, so this is only a backstop.
+constexpr uint8_t kMostDeoptimizations = 100;
+
+bool compiles_first() { return options().mode == ExecutionMode::kCompileFirst; }
+bool waits_for_optimizer() { return compiles_first() || !options().background_compilation; }
+
+void wind_up(int32_t& countdown, uint32_t* granted, int32_t count) {
+  const auto old = static_cast<uint32_t>(atomic_exchange(countdown, count));
+  if (granted != nullptr) fetch_add(*granted, static_cast<uint32_t>(count) - old);
+}
+
+void wind_up_calls(Method& method, int32_t count) {
+  wind_up(method.call_countdown, method.profile ? &method.profile->calls_granted : nullptr, count);
+}
+
+void wind_up_loops(Method& method, int32_t count) {
+  wind_up(method.loop_countdown, method.profile ? &method.profile->loops_granted : nullptr, count);
+}
+
+void wind_up(Method& method, Thresholds thresholds) {
+  wind_up_calls(method, thresholds.calls);
+  wind_up_loops(method, thresholds.iterations);
+}
+
+bool may_optimize(const Method& method) {
+  const Options& settings = options();
+  return settings.use_optimizer && !load_relaxed(method.is_unoptimizable) &&
+         (settings.optimize_only.empty() || method.matches(settings.optimize_only));
+}
+
+Address baseline_entry(const Method& method, Bci bci) {
+  const Code* code = load_acquire(method.baseline_code);
+  return code == nullptr ? 0 : code->jump_target(bci);
+}
+
+// Gives the method baseline code if it has none. True if the optimizer's turn has come instead.
+bool advance(Thread& thread, Method& method) {
+  if (options().mode == ExecutionMode::kInterpretOnly) {
+    wind_up(method, kNever);
+    return false;
+  }
+  if (load_acquire(method.baseline_code) == nullptr) {
+    ensure_profile(method);
+    const Code* code = baseline::compile(thread, method);
+    if (code != nullptr && log_enabled(LogTag::kJit)) {
+      log(LogTag::kJit, "{}: {} bytes", code->display_name(), code->instructions.size());
+    }
+    wind_up(method, kProfiling);
+    if (!compiles_first()) return false;
+  }
+  if (may_optimize(method)) return true;
+  wind_up(method, kNever);
+  return false;
+}
+
+void optimize_calls(Thread& thread, Method& method) {
+  if (load_acquire(method.optimized_code) != nullptr) return;
+  if (load_relaxed(method.is_queued) && !waits_for_optimizer()) return;
+  request_optimization(thread, method, kNotOsr, waits_for_optimizer());
+}
+
+Address method_is_hot(Thread& thread, Method& method) {
+  if (advance(thread, method)) {
+    wind_up_calls(method, kWaiting.calls);
+    optimize_calls(thread, method);
+  }
+  return baseline_entry(method, 0);
+}
+
+// Code for the next call is of no use to an activation that will not end soon.
+bool is_stuck_in_loop(const Method& method) {
+  if (method.profile == nullptr || load_acquire(method.optimized_code) != nullptr) return true;
+  return load_relaxed(method.profile->loops_granted) / (profiled_calls(method) + 1) >=
+         kWaiting.iterations;
+}
+
+Address loop_is_hot(Thread& thread, Method& method, Bci header) {
+  if (!advance(thread, method)) return baseline_entry(method, header);
+  wind_up_loops(method, kWaiting.iterations);
+  if (profiled_calls(method) > 1) optimize_calls(thread, method);
+  if (code::find_osr_code(method, header) == nullptr && is_stuck_in_loop(method)) {
+    request_optimization(thread, method, static_cast<int32_t>(header), waits_for_optimizer());
+  }
+  const Code* code = code::find_osr_code(method, header);
+  if (code == nullptr) return baseline_entry(method, header);
+  wind_up_loops(method, kIterationsBeforeOsrEntry);
+  return code->start();
+}
+
+void code_was_retired(Method& method) {
+  const uint8_t count = load_relaxed(method.deoptimization_count) + 1;
+  if (count > kMostDeoptimizations) return store_relaxed(method.is_unoptimizable, true);
+  store_relaxed(method.deoptimization_count, count);
+  if (compiles_first())
+    return wind_up(method, {1 << std::min<int>(2 * count, 12), kRelearning.iterations});
+  wind_up(method, {kRelearning.calls * count, kRelearning.iterations * count});
+}
+
+// -XX:+StressDeoptimize: stops the threads wherever they are, and takes some of their code away.
+void invalidate_at_random(Thread& thread) {
+  constexpr int64_t kChanceNanos = 100'000;
+  StressTrigger trigger{20};
+  while (true) {
+    {
+      int64_t nanos = kChanceNanos;
+      while (!trigger.fires()) nanos += kChanceNanos;
+      const BlockedScope blocked{thread};
+      thread.wakeup.park(os::deadline_after(nanos));
+    }
+    const WorldStop stop{thread, "stress deoptimization"};
+    for (const Thread* each = first_thread(); each != nullptr; each = each->next) {
+      for (FrameWalker frames{*each}; !frames.done(); frames.next()) {
+        if (frames.frame().kind == FrameKind::kOptimized && trigger.next_random() % 2 == 0) {
+          code::invalidate(*frames.frame().code);
+        }
+      }
+    }
+  }
+}
+
+}  // namespace
+
+void start_tiering() {
+  runtime::compiler_hooks = {.method_is_hot = method_is_hot,
+                             .loop_is_hot = loop_is_hot,
+                             .code_was_retired = code_was_retired,
+                             .compile_native_wrapper = codegen::compile_native_wrapper};
+  if (options().stress_deoptimize) start_vm_thread("Deoptimizer", invalidate_at_random);
+}
+
+}  // namespace bromo::vm
