@@ -226,6 +226,10 @@ std::string thread_name_of(Ref java_thread) {
 
 int32_t priority_of(Ref java_thread) { return priority_field.at<int32_t>(holder_of(java_thread)); }
 
+void set_priority(Ref java_thread, int32_t priority) {
+  priority_field.at<int32_t>(holder_of(java_thread)) = priority;
+}
+
 Ref park_blocker_of(Ref java_thread) { return park_blocker_field.get(java_thread); }
 
 bool is_platform_thread(const Thread& thread) {

@@ -49,6 +49,7 @@ JavaThreadStatus status_of(Ref java_thread);
 int64_t thread_id_of(Ref java_thread);
 std::string thread_name_of(Ref java_thread);
 int32_t priority_of(Ref java_thread);
+void set_priority(Ref java_thread, int32_t priority);
 Ref park_blocker_of(Ref java_thread);
 // Whether the thread has a Java thread that is alive and not virtual.
 bool is_platform_thread(const Thread& thread);

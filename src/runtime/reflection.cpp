@@ -7,6 +7,7 @@
 #include "classfile/descriptor.h"
 #include "heap/access.h"
 #include "heap/allocation.h"
+#include "linker/linking.h"
 #include "linker/loading.h"
 #include "linker/members.h"
 #include "linker/resolution.h"
@@ -146,6 +147,18 @@ Method& reflected_method(Ref executable) {
       method_class.self.is_instance(executable) ? method_class : constructor_class;
   const Class& holder = class_from_mirror(layout.holder.get(executable));
   return holder.methods[layout.slot.at<int32_t>(executable)];
+}
+
+Throws<Handle> instantiate(Thread& thread, Class& type) {
+  if (type.is_primitive()) return thread.raise(Error::kInstantiationException);
+  if (type.is_array() || type.is_abstract() || type.is_interface()) {
+    return thread.raise_with_message(Error::kInstantiationException, type.external_name());
+  }
+  if (type.kind == ClassKind::kMirror) {
+    return thread.raise_with_message(Error::kIllegalAccessException, type.external_name());
+  }
+  if (!linker::initialize_class(thread, type)) return thread.thrown();
+  return heap::allocate_instance(thread, type);
 }
 
 Throws<Handle> class_name_string(Thread& thread, const Class& type) {

@@ -19,6 +19,10 @@ Field& reflected_field(Ref field);
 // Of a Method or a Constructor.
 Method& reflected_method(Ref executable);
 
+// Initialises the class, and makes an instance without running a constructor. It throws
+// InstantiationException for a class that can have none.
+Throws<Handle> instantiate(Thread& thread, Class& type);
+
 // What Class.getName returns. The mirror caches it.
 Throws<Handle> class_name_string(Thread& thread, const Class& type);
 

@@ -88,6 +88,7 @@ class [[nodiscard]] Throws<void> {
   X(CloneNotSupported, "java/lang/CloneNotSupportedException")           \
   X(ExceptionInInitializer, "java/lang/ExceptionInInitializerError")     \
   X(IllegalAccess, "java/lang/IllegalAccessError")                       \
+  X(IllegalAccessException, "java/lang/IllegalAccessException")          \
   X(IllegalArgument, "java/lang/IllegalArgumentException")               \
   X(IllegalMonitorState, "java/lang/IllegalMonitorStateException")       \
   X(IllegalState, "java/lang/IllegalStateException")                     \

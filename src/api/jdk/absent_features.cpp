@@ -1,0 +1,68 @@
+// The entry points of features that Bromo tells the library it does not have. The library's
+// binaries import them all, so each must exist; one that the library should then never call throws.
+#include "api/entry.h"
+#include "api/jdk/vm_natives.h"
+
+namespace bromo::api {
+namespace {
+
+void unsupported(JNIEnv* env, const char* function) {
+  enter(env, [&](Thread& thread) -> Throws<void> {
+    return thread.raise(Error::kUnsupportedOperation, "Bromo does not implement {}", function);
+  });
+}
+
+// The Vector API then runs its own Java code.
+jint no_vector_lanes(JNIEnv* /*env*/, jclass /*support*/, jclass /*element*/) { return -1; }
+jstring no_vector_features(JNIEnv* env, jclass /*support*/) { return env->NewStringUTF(""); }
+
+}  // namespace
+
+// The other arguments are never read, and the result is ignored when an exception is pending.
+#define BROMO_UNSUPPORTED(function)          \
+  BROMO_EXPORT void* function(JNIEnv* env) { \
+    unsupported(env, #function);             \
+    return nullptr;                          \
+  }
+
+VmNatives vector_support_natives() {
+  static const VmNative table[] = {{"getMaxLaneCount", no_vector_lanes},
+                                   {"getCPUFeatures", no_vector_features}};
+  return table;
+}
+
+BROMO_EXPORT jboolean JVM_IsForeignLinkerSupported() { return JNI_FALSE; }
+
+// --- Continuations. Without them, the library gives each virtual thread an OS thread.
+
+BROMO_EXPORT jboolean JVM_IsContinuationsSupported() { return JNI_FALSE; }
+
+BROMO_UNSUPPORTED(JVM_RegisterContinuationMethods)
+BROMO_UNSUPPORTED(JVM_SetCurrentThread)
+BROMO_UNSUPPORTED(JVM_SetStackWalkContinuation)
+BROMO_UNSUPPORTED(JVM_TakeVirtualThreadListToUnblock)
+BROMO_UNSUPPORTED(JVM_VirtualThreadDisableSuspend)
+BROMO_UNSUPPORTED(JVM_VirtualThreadEnd)
+BROMO_UNSUPPORTED(JVM_VirtualThreadMount)
+BROMO_UNSUPPORTED(JVM_VirtualThreadPinnedEvent)
+BROMO_UNSUPPORTED(JVM_VirtualThreadStart)
+BROMO_UNSUPPORTED(JVM_VirtualThreadUnmount)
+
+// --- Class archives. None is in use or being written, so the library initialises everything
+// itself.
+
+BROMO_EXPORT jint JVM_GetCDSConfigStatus() { return 0; }
+BROMO_EXPORT jlong JVM_GetRandomSeedForDumping() { return 0; }
+BROMO_EXPORT void JVM_InitializeFromArchive(JNIEnv* /*env*/, jclass /*type*/) {}
+BROMO_EXPORT jboolean JVM_NeedsClassInitBarrierForCDS(JNIEnv* /*env*/, jclass /*type*/) {
+  return JNI_FALSE;
+}
+
+BROMO_UNSUPPORTED(JVM_DefineArchivedModules)
+BROMO_UNSUPPORTED(JVM_DumpClassListToFile)
+BROMO_UNSUPPORTED(JVM_DumpDynamicArchive)
+BROMO_UNSUPPORTED(JVM_LogLambdaFormInvoker)
+BROMO_UNSUPPORTED(JVM_LookupLambdaProxyClassFromArchive)
+BROMO_UNSUPPORTED(JVM_RegisterLambdaProxyClassForArchiving)
+
+}  // namespace bromo::api

@@ -1,0 +1,188 @@
+// Throwable's stack trace, StackWalker, and finding a caller.
+#include "api/entry.h"
+#include "base/options.h"
+#include "classfile/null_pointer_message.h"
+#include "heap/access.h"
+#include "linker/boot_members.h"
+#include "linker/loaders.h"
+#include "linker/member_names.h"
+#include "linker/strings.h"
+#include "runtime/stack_trace.h"
+
+namespace bromo::api {
+namespace {
+
+using linker::BootClass;
+using linker::BootField;
+
+constinit BootClass walker_class{"java/lang/StackWalker"};
+constinit BootClass traversal_class{"java/lang/StackStreamFactory$AbstractStackWalker"};
+constinit linker::BootMethod do_stack_walk{traversal_class, "doStackWalk",
+                                           "(JIIII)Ljava/lang/Object;"};
+
+constinit BootClass class_frame_class{"java/lang/ClassFrameInfo"};
+constinit BootField member_field{class_frame_class, "classOrMemberName"};
+constinit BootField flags_field{class_frame_class, "flags"};
+
+constinit BootClass frame_class{"java/lang/StackFrameInfo"};
+constinit BootField bci_field{frame_class, "bci"};
+constinit BootField name_field{frame_class, "name"};
+constinit BootField type_field{frame_class, "type"};
+
+// StackStreamFactory's modes.
+constexpr jint kClassesOnly = 0x2;
+constexpr jint kShowHidden = 0x20;
+constexpr jint kWithLocals = 0x100;
+
+// In ClassFrameInfo.flags, beside the method's access flags.
+constexpr jint kCallerSensitive = 0x10'0000;
+constexpr jint kHidden = 0x40'0000;
+
+bool belongs_to_stack_walker(const Method& method) {
+  return method.holder == walker_class.if_loaded() ||
+         traversal_class.is_supertype_of(*method.holder);
+}
+
+Throws<void> fill_frame(Thread& thread, const ActivationWalker& activations, jint mode,
+                        Handle frame) {
+  Method& method = activations.method();
+  flags_field.at<jint>(frame.peek()) |= (method.access & AccessFlags::kOfMethod) |
+                                        (method.is_caller_sensitive ? kCallerSensitive : 0) |
+                                        (method.is_hidden ? kHidden : 0);
+  if ((mode & kClassesOnly) != 0) {
+    member_field.set(frame.peek(), method.holder->mirror);
+    return {};
+  }
+  const auto member = linker::new_resolved_method_name(thread, method);
+  if (!member) return member.thrown();
+  member_field.set(frame, *member);
+  bci_field.at<jint>(frame.peek()) = static_cast<jint>(activations.bci());
+  return {};
+}
+
+// Returns how many it filled, and leaves `activations` at the first that it did not look at.
+Throws<jint> fill_frames(Thread& thread, ActivationWalker& activations, jint mode, Handle frames,
+                         jint start, jint end) {
+  constexpr jint kLibraryFlags = 0x7F00'0000;
+  jint index = start;
+  for (; index < end && !activations.done(); activations.next()) {
+    if ((mode & kShowHidden) == 0 && runtime::is_hidden_frame(activations.method())) continue;
+    const HandleScope scope{thread};
+    const Handle frame = heap::load_element(thread, frames, index++);
+    flags_field.at<jint>(frame.peek()) &= kLibraryFlags;
+    const auto filled = fill_frame(thread, activations, mode, frame);
+    if (!filled) return filled.thrown();
+  }
+  return index - start;
+}
+
+Method& method_of(Ref frame) {
+  return linker::resolved_method_name_method(member_field.get(frame));
+}
+
+}  // namespace
+
+// --- Throwable
+
+BROMO_EXPORT void JVM_FillInStackTrace(JNIEnv* env, jobject throwable) {
+  enter(env, [&](Thread& thread) { runtime::fill_in_stack_trace(thread, handle_of(throwable)); });
+}
+
+BROMO_EXPORT void JVM_InitStackTraceElementArray(JNIEnv* env, jobjectArray elements,
+                                                 jobject backtrace, jint /*depth*/) {
+  enter(env, [&](Thread& thread) {
+    return runtime::describe_backtrace(thread, handle_of(backtrace), handle_of(elements));
+  });
+}
+
+BROMO_EXPORT jstring JVM_GetExtendedNPEMessage(JNIEnv* env, jthrowable exception) {
+  if (!options().helpful_null_messages) return nullptr;
+  return enter(env, [&](Thread& thread) -> Throws<Handle> {
+    const auto [method, bci] = runtime::origin_of(ref_of(exception));
+    if (method == nullptr || method->is_native()) return Handle{};
+    const auto message = classfile::null_pointer_message(
+        {method->holder->pool(), method->code(), method->descriptor->text(), method->is_static()},
+        bci);
+    if (!message) return Handle{};
+    return linker::new_string(thread, *message);
+  });
+}
+
+// --- StackWalker. Its anchor is the address of a walker that lives in this first function's frame.
+
+BROMO_EXPORT jobject JVM_CallStackWalk(JNIEnv* env, jobject traversal, jint mode, jint skip,
+                                       jobject /*scope*/, jobject /*continuation*/, jint end,
+                                       jint start, jobjectArray frames) {
+  return enter(env, [&](Thread& thread) -> Throws<Handle> {
+    if ((mode & kWithLocals) != 0) {
+      return thread.raise(Error::kUnsupportedOperation, "Bromo does not implement LiveStackFrame");
+    }
+    ActivationWalker activations{thread};
+    while (!activations.done() && belongs_to_stack_walker(activations.method())) activations.next();
+    for (jint i = 0; i < skip && !activations.done(); ++i) activations.next();
+
+    const auto count = fill_frames(thread, activations, mode, handle_of(frames), start, end);
+    if (!count) return count.thrown();
+    const auto anchor = static_cast<int64_t>(address_of(&activations));
+    const auto result = do_stack_walk.call(
+        thread, {handle_of(traversal), anchor, skip, *count, start, start + *count});
+    if (!result) return result.thrown();
+    return result->as_handle();
+  });
+}
+
+BROMO_EXPORT jint JVM_MoreStackWalk(JNIEnv* env, jobject /*traversal*/, jint mode, jlong anchor,
+                                    jint /*last_count*/, jint end, jint start,
+                                    jobjectArray frames) {
+  return enter(env, [&](Thread& thread) {
+    return fill_frames(thread, *at_address<ActivationWalker>(anchor), mode, handle_of(frames),
+                       start, end);
+  });
+}
+
+BROMO_EXPORT void JVM_ExpandStackFrameInfo(JNIEnv* env, jobject frame) {
+  enter(env, [&](Thread& thread) {
+    const Method& method = method_of(ref_of(frame));
+    const auto name = linker::intern_string(thread, method.name->text());
+    if (!name) return;
+    name_field.set(handle_of(frame), *name);
+    if (!type_field.get(ref_of(frame)).is_null()) return;
+    const auto descriptor = linker::new_string(thread, method.descriptor->text());
+    if (descriptor) type_field.set(handle_of(frame), *descriptor);
+  });
+}
+
+BROMO_EXPORT void JVM_InitStackTraceElement(JNIEnv* env, jobject element, jobject frame) {
+  enter(env, [&](Thread& thread) {
+    const runtime::TraceEntry entry{&method_of(ref_of(frame)), bci_field.at<Bci>(ref_of(frame))};
+    return runtime::describe_entry(thread, entry, handle_of(element));
+  });
+}
+
+// --- Callers
+
+BROMO_EXPORT jclass JVM_GetCallerClass(JNIEnv* env) {
+  return enter(env, [](Thread& thread) -> Throws<Handle> {
+    ActivationWalker activations{thread};
+    activations.next();  // Reflection.getCallerClass itself.
+    if (activations.done()) return Handle{};
+    if (!activations.method().is_caller_sensitive) {
+      return thread.raise(Error::kInternal, "CallerSensitive annotation expected at frame 1");
+    }
+    runtime::step_to_caller(activations);
+    return activations.done() ? Handle{} : thread.handle(activations.method().holder->mirror);
+  });
+}
+
+BROMO_EXPORT jobject JVM_LatestUserDefinedLoader(JNIEnv* env) {
+  return enter(env, [](Thread& thread) {
+    for (ActivationWalker activations{thread}; !activations.done();
+         runtime::step_to_caller(activations)) {
+      const Loader& loader = *activations.method().holder->loader;
+      if (!loader.is_boot_or_platform()) return linker::loader_object(loader);
+    }
+    return Ref{};
+  });
+}
+
+}  // namespace bromo::api

@@ -1,0 +1,186 @@
+// java.lang.Thread, and the snapshots behind thread dumps.
+#include <vector>
+
+#include "api/entry.h"
+#include "base/os.h"
+#include "heap/access.h"
+#include "linker/strings.h"
+#include "runtime/java_threads.h"
+#include "runtime/monitors.h"
+#include "runtime/object_builder.h"
+#include "runtime/stack_trace.h"
+#include "runtime/thread_snapshot.h"
+#include "threads/safepoint.h"
+
+namespace bromo::api {
+namespace {
+
+using linker::BootClass;
+using linker::BootField;
+using runtime::ObjectBuilder;
+using runtime::ThreadSnapshot;
+
+constinit BootClass thread_class{"java/lang/Thread"};
+constinit BootField bindings_field{thread_class, "scopedValueBindings"};
+constinit BootClass trace_class{"[Ljava/lang/StackTraceElement;"};
+
+constinit BootClass snapshot_class{"jdk/internal/vm/ThreadSnapshot"};
+constinit BootField name_field{snapshot_class, "name"};
+constinit BootField status_field{snapshot_class, "threadStatus"};
+constinit BootField trace_field{snapshot_class, "stackTrace"};
+constinit BootField locks_field{snapshot_class, "locks"};
+constinit BootField blocker_field{snapshot_class, "blockerObject"};
+constinit BootField blocker_kind_field{snapshot_class, "blockerTypeOrdinal"};
+
+constinit BootClass lock_class{"jdk/internal/vm/ThreadSnapshot$ThreadLock"};
+constinit BootField lock_depth_field{lock_class, "depth"};
+constinit BootField lock_object_field{lock_class, "obj"};
+
+constinit BootClass element_class{"java/lang/StackTraceElement"};
+constinit linker::BootMethod format_elements{
+    element_class, "of", "([Ljava/lang/StackTraceElement;)[Ljava/lang/StackTraceElement;"};
+
+// The library increments it. The ids below it are the main thread's and reserved ones.
+int64_t next_thread_id = 4;
+
+Throws<Handle> formatted_trace(Thread& thread, const ThreadSnapshot& snapshot) {
+  const auto elements = runtime::to_stack_trace_elements(thread, snapshot.stack);
+  if (!elements) return elements;
+  const auto done = format_elements.call(thread, {*elements});
+  if (!done) return done.thrown();
+  return elements;
+}
+
+Throws<Handle> lock_objects(Thread& thread, const ThreadSnapshot& snapshot) {
+  const auto count = static_cast<jint>(snapshot.locks.size());
+  return runtime::build_array(thread, lock_class.allocate_array(thread, count), [&](uint32_t i) {
+    return ObjectBuilder{thread, lock_class}
+        .set<int32_t>(lock_depth_field, snapshot.locks[i].depth)
+        .set(lock_object_field, snapshot.locks[i].object)
+        .finish();
+  });
+}
+
+// Of a thread that is not alive, the snapshot has no Java thread.
+ThreadSnapshot snapshot_of(Thread& thread, Handle java_thread) {
+  const ThreadListScope list{thread};
+  Thread* target = runtime::thread_behind(java_thread.peek());
+  if (target == nullptr) return {};
+  const ThreadStop stop{thread, *target};
+  return runtime::take_snapshot(thread, *target);
+}
+
+}  // namespace
+
+BROMO_EXPORT void JVM_StartThread(JNIEnv* env, jobject java_thread) {
+  enter(env, [&](Thread& thread) { return runtime::start_thread(thread, handle_of(java_thread)); });
+}
+
+BROMO_EXPORT jobject JVM_CurrentThread(JNIEnv* env, jclass /*unused*/) {
+  return enter(env, [](Thread& thread) { return thread.current_thread; });
+}
+
+BROMO_EXPORT jobject JVM_CurrentCarrierThread(JNIEnv* env, jclass /*unused*/) {
+  return enter(env, [](Thread& thread) { return thread.carrier_thread; });
+}
+
+// Linux gives ordinary threads no priorities, so it is only recorded.
+BROMO_EXPORT void JVM_SetThreadPriority(JNIEnv* env, jobject java_thread, jint priority) {
+  enter(env, [&](Thread&) { runtime::set_priority(ref_of(java_thread), priority); });
+}
+
+BROMO_EXPORT void JVM_SetNativeThreadName(JNIEnv* env, jobject java_thread, jstring name) {
+  enter(env, [&](Thread& thread) {
+    if (ref_of(java_thread) != thread.carrier_thread) return;
+    runtime::set_native_thread_name(thread, linker::string_to_utf8(ref_of(name)));
+  });
+}
+
+BROMO_EXPORT void JVM_Yield(JNIEnv* /*env*/, jclass /*unused*/) { os::yield(); }
+
+BROMO_EXPORT void JVM_SleepNanos(JNIEnv* env, jclass /*unused*/, jlong nanos) {
+  enter(env, [&](Thread& thread) { return runtime::sleep(thread, nanos); });
+}
+
+BROMO_EXPORT void JVM_Interrupt(JNIEnv* env, jobject java_thread) {
+  enter(env, [&](Thread&) { runtime::interrupt(ref_of(java_thread)); });
+}
+
+BROMO_EXPORT jboolean JVM_HoldsLock(JNIEnv* env, jclass /*unused*/, jobject object) {
+  return enter(env, [&](Thread& thread) -> Throws<bool> {
+    if (object == nullptr) return thread.raise(Error::kNullPointer);
+    return runtime::holds_monitor(thread, ref_of(object));
+  });
+}
+
+BROMO_EXPORT jlong JVM_GetNextThreadIdOffset(JNIEnv* /*env*/, jclass /*unused*/) {
+  return static_cast<jlong>(address_of(&next_thread_id));
+}
+
+// --- Scoped values
+
+BROMO_EXPORT jobject JVM_ScopedValueCache(JNIEnv* env, jclass /*unused*/) {
+  return enter(env, [](Thread& thread) { return thread.scoped_value_cache; });
+}
+
+BROMO_EXPORT void JVM_SetScopedValueCache(JNIEnv* env, jclass /*unused*/, jobject cache) {
+  enter(env, [&](Thread& thread) { thread.scoped_value_cache = ref_of(cache); });
+}
+
+// The library asks after a VM has cleared this field. Bromo never does, so the field is the answer.
+BROMO_EXPORT jobject JVM_FindScopedValueBindings(JNIEnv* env, jclass /*unused*/) {
+  return enter(env, [](Thread& thread) { return bindings_field.get(thread.current_thread); });
+}
+
+// The call itself is the point: its argument escapes.
+BROMO_EXPORT void JVM_EnsureMaterializedForStackWalk_func(JNIEnv* /*env*/, jobject /*unused*/,
+                                                          jobject /*value*/) {}
+
+// --- Dumps
+
+BROMO_EXPORT jobjectArray JVM_GetAllThreads(JNIEnv* env, jclass /*unused*/) {
+  return enter(env, [](Thread& thread) {
+    std::vector<Handle> all;
+    {
+      const ThreadListScope list{thread};
+      for (const Thread* each = first_thread(); each != nullptr; each = each->next) {
+        if (runtime::is_platform_thread(*each)) all.push_back(thread.handle(each->carrier_thread));
+      }
+    }
+    const auto count = static_cast<jint>(all.size());
+    return runtime::build_array(thread, thread_class.allocate_array(thread, count),
+                                [&](uint32_t i) -> Throws<Handle> { return all[count - 1 - i]; });
+  });
+}
+
+BROMO_EXPORT jobject JVM_GetStackTrace(JNIEnv* env, jobject java_thread) {
+  return enter(
+      env, [&](Thread& thread) { return runtime::stack_trace_of(thread, handle_of(java_thread)); });
+}
+
+BROMO_EXPORT jobjectArray JVM_DumpThreads(JNIEnv* env, jclass /*unused*/, jobjectArray threads) {
+  return enter(env, [&](Thread& thread) {
+    const Handle all = handle_of(threads);
+    return runtime::build_array(
+        thread, trace_class.allocate_array(thread, heap::array_length(all)), [&](uint32_t i) {
+          return runtime::stack_trace_of(thread, heap::load_element(thread, all, i));
+        });
+  });
+}
+
+BROMO_EXPORT jobject JVM_CreateThreadSnapshot(JNIEnv* env, jobject java_thread) {
+  return enter(env, [&](Thread& thread) -> Throws<Handle> {
+    const ThreadSnapshot snapshot = snapshot_of(thread, handle_of(java_thread));
+    if (snapshot.java_thread.is_null()) return Handle{};
+    return ObjectBuilder{thread, snapshot_class}
+        .make(name_field, [&] { return linker::new_string(thread, snapshot.name); })
+        .set<runtime::JavaThreadStatus>(status_field, snapshot.status)
+        .make(trace_field, [&] { return formatted_trace(thread, snapshot); })
+        .make(locks_field, [&] { return lock_objects(thread, snapshot); })
+        .set(blocker_field, snapshot.blocker)
+        .set<ThreadSnapshot::Blocking>(blocker_kind_field, snapshot.blocking)
+        .finish();
+  });
+}
+
+}  // namespace bromo::api

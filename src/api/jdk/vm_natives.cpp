@@ -1,0 +1,38 @@
+#include "api/jdk/vm_natives.h"
+
+#include "api/entry.h"
+
+namespace bromo::api {
+namespace {
+
+struct BoundClass {
+  std::string_view name;
+  VmNatives (*natives)();
+};
+
+constexpr BoundClass kBoundClasses[] = {
+    {"java/lang/Object", object_natives},
+    {"java/lang/invoke/MethodHandleNatives", method_handle_natives},
+    {"jdk/internal/misc/ScopedMemoryAccess", scoped_memory_natives},
+    {"jdk/internal/misc/Unsafe", unsafe_natives},
+    {"jdk/internal/perf/Perf", perf_natives},
+    {"jdk/internal/vm/vector/VectorSupport", vector_support_natives},
+};
+
+// VectorSupport's returns an int, which it ignores.
+jint register_natives(JNIEnv* /*env*/, jclass /*type*/) { return 0; }
+
+}  // namespace
+
+Address find_vm_native(const Method& method) {
+  for (const BoundClass& bound : kBoundClasses) {
+    if (bound.name != method.holder->name->text()) continue;
+    if (method.name->text() == "registerNatives") return address_of(register_natives);
+    for (const VmNative& native : bound.natives()) {
+      if (native.name == method.name->text()) return native.function;
+    }
+  }
+  return 0;
+}
+
+}  // namespace bromo::api
