@@ -189,11 +189,18 @@ Thrown raise_sleep_interrupted(Thread& thread) {
 }  // namespace
 
 JavaStatusScope::JavaStatusScope(Thread& thread, JavaThreadStatus status)
-    : thread_{thread}, outer_status_{status_of(thread.carrier_thread)} {
+    : thread_{thread},
+      outer_status_{status_of(thread.carrier_thread)},
+      record_{status == JavaThreadStatus::kBlocked ? thread.blocked_on_monitors : thread.waited} {
   set_status(thread_.carrier_thread, status);
+  ++record_.count;
+  record_.since = os::monotonic_nanos();
 }
 
-JavaStatusScope::~JavaStatusScope() { set_status(thread_.carrier_thread, outer_status_); }
+JavaStatusScope::~JavaStatusScope() {
+  record_.total_nanos += os::monotonic_nanos() - std::exchange(record_.since, 0);
+  set_status(thread_.carrier_thread, outer_status_);
+}
 
 bool is_interrupted(const Thread& thread) {
   return !thread.carrier_thread.is_null() &&

@@ -21,7 +21,8 @@ enum class JavaThreadStatus : int32_t {
   kBlocked = 0x401,
 };
 
-// Gives the running thread's Java thread, if it has one, a status for as long as it lasts.
+// Gives the running thread's Java thread, if it has one, a waiting or blocked status for as
+// long as it lasts.
 class JavaStatusScope : Immovable {
  public:
   JavaStatusScope(Thread& thread, JavaThreadStatus status);
@@ -30,6 +31,7 @@ class JavaStatusScope : Immovable {
  private:
   Thread& thread_;
   JavaThreadStatus outer_status_;
+  WaitRecord& record_;
 };
 
 // For a thread that a notification has moved from waiting to entering.

@@ -23,6 +23,13 @@ class Parker {
   uint32_t state_ = 0;
 };
 
+// How often and how long a thread has waited, for ThreadMXBean.
+struct WaitRecord {
+  int64_t count = 0;
+  int64_t total_nanos = 0;  // Without the present wait.
+  int64_t since = 0;        // When the present wait began, or 0.
+};
+
 class Thread : public ThreadRecord, Immovable {
  public:
   // Registers the calling OS thread, and leaves it running.
@@ -135,9 +142,10 @@ class Thread : public ThreadRecord, Immovable {
 
   Thread* next = nullptr;  // In the list of all threads.
 
-  // For the layers above, which allocate and free what these point to.
-  struct JniState* jni_state = nullptr;
-  struct ThreadStatistics* statistics = nullptr;
+  WaitRecord blocked_on_monitors;
+  WaitRecord waited;  // Also asleep or parked.
+
+  struct JniState* jni_state = nullptr;  // The JNI layer allocates and frees it.
 
  private:
   Thread() : ThreadRecord{} {}
