@@ -5,7 +5,7 @@
 
 namespace bromo::heap {
 
-// Pins nest, and do not keep the object alive. The thread is running, and reaches no safepoint.
+// Pins nest. The caller keeps the object alive. The thread is running, and reaches no safepoint.
 void pin(Ref object);
 void unpin(Ref object);
 

@@ -1,0 +1,119 @@
+// The slots are one array in a reservation of its own, which costs memory only as far as it is
+// used. They form groups, and a list holds each group that may have a young object.
+#include "heap/root_table.h"
+
+#include "base/check.h"
+#include "base/os.h"
+#include "heap/barriers.h"
+#include "heap/regions.h"
+
+namespace bromo::heap {
+namespace {
+
+constexpr uint32_t kMaxSlots = 1U << 26;
+constexpr uint32_t kGroupSlots = 32;
+constexpr uint32_t kMaxGroups = kMaxSlots / kGroupSlots;
+
+constinit RootTable* first_table = nullptr;
+
+template <typename T>
+T* map_array(size_t count) {
+  return at_address<T>(os::map_memory(count * sizeof(T)));
+}
+
+}  // namespace
+
+constinit RootTable vm_roots{"VM roots", RootStrength::kStrong};
+constinit RootTable vm_weak_roots{"VM weak roots", RootStrength::kWeak};
+
+RootTable* RootTable::first() { return load_acquire(first_table); }
+
+void RootTable::reserve() {
+  slots_ = map_array<Ref>(kMaxSlots);
+  free_slots_ = map_array<uint32_t>(kMaxSlots);
+  young_groups_ = map_array<uint32_t>(kMaxGroups);
+  group_is_young_ = map_array<bool>(kMaxGroups);
+  do {
+    next_ = first();
+  } while (!compare_and_set(first_table, next_, this));
+}
+
+void RootTable::write(Ref* slot, Ref object) {
+  if (strength_ == RootStrength::kStrong && (barrier_state.armed & kMarkingBarrier) != 0) {
+    marking_barrier(slot->bits());
+  }
+  store_release(*slot, object);
+  const auto group = static_cast<uint32_t>((slot - slots_) / kGroupSlots);
+  if (is_young(object) && !std::exchange(group_is_young_[group], true)) {
+    young_groups_[young_group_count_++] = group;
+  }
+}
+
+Ref* RootTable::add(Ref object) {
+  const MutexLock lock{mutex_};
+  if (slots_ == nullptr) reserve();
+  if (size() == kMaxSlots) fatal("more than {} {}", kMaxSlots, name_);
+  Ref* slot = slots_ + (free_count_ != 0 ? free_slots_[--free_count_] : top_++);
+  write(slot, object);
+  return slot;
+}
+
+void RootTable::replace(Ref* slot, Ref object) {
+  const MutexLock lock{mutex_};
+  BROMO_ASSERT(contains(slot));
+  write(slot, object);
+}
+
+void RootTable::remove(Ref* slot) {
+  const MutexLock lock{mutex_};
+  BROMO_ASSERT(contains(slot) && size() != 0);
+  write(slot, Ref{});
+  free_slots_[free_count_++] = static_cast<uint32_t>(slot - slots_);
+}
+
+Ref RootTable::load_weak(const Ref* slot) {
+  const Ref object = load_acquire(*slot);
+  if ((barrier_state.armed & kMarkingBarrier) != 0) marking_barrier(object.bits());
+  return object;
+}
+
+size_t RootTable::take_cleared_count() { return atomic_exchange(cleared_count_, 0); }
+
+void RootTable::visit_all(FunctionRef<void(Ref&)> visit) {
+  for (Ref& slot : std::span{slots_, top_}) {
+    if (slot.is_null()) continue;
+    visit(slot);
+    if (slot.is_null()) ++cleared_count_;
+  }
+}
+
+void RootTable::visit_young(FunctionRef<bool(Ref&)> visit) {
+  uint32_t kept = 0;
+  for (const uint32_t group : std::span{young_groups_, young_group_count_}) {
+    bool has_young = false;
+    for (Ref& slot : std::span{slots_ + size_t{group} * kGroupSlots, kGroupSlots}) {
+      if (slot.is_null()) continue;
+      if (visit(slot)) has_young = true;
+      if (slot.is_null()) ++cleared_count_;
+    }
+    group_is_young_[group] = has_young;
+    if (has_young) young_groups_[kept++] = group;
+  }
+  young_group_count_ = kept;
+}
+
+bool RootTable::is_remembered(const Ref* slot) const {
+  return group_is_young_[(slot - slots_) / kGroupSlots];
+}
+
+Handle GlobalRoot::get() const { return Handle{load_acquire(slot_)}; }
+
+void GlobalRoot::set(Ref object) {
+  if (slot_ == nullptr) {
+    store_release(slot_, vm_roots.add(object));
+  } else {
+    vm_roots.replace(slot_, object);
+  }
+}
+
+}  // namespace bromo::heap
