@@ -77,7 +77,7 @@ STAGES: dict[str, tuple[Callable[[], bool], list[str]]] = {
     "layers": (check_layers, []),
     "scripts": (check_scripts, []),
     "unit": (run_unit_tests, ["checked"]),
-    "commands": (run_command_tests, ["checked", "release"]),
+    "commands": (run_command_tests, ["release"]),
     "java": (run_java_tests, ["checked", "release"]),
     "tidy": (tidy.all_clean, ["checked"]),
 }

@@ -1,0 +1,50 @@
+"""The commands of build/jdk, and ./dev java."""
+
+import re
+
+from workspace import JAVA, JDK, ROOT, WorkspaceTest
+
+GREETER = """package app;\r
+public class Main {\r
+    public static void main(String[] args) {\r
+        System.out.println(Main.class.getModule().getName() + " greets " + args[0]);\r
+    }\r
+}\r
+"""
+
+
+class JdkTest(WorkspaceTest):
+    def test_the_image_holds_nothing_of_hotspot(self) -> None:
+        server = sorted(path.name for path in (JDK / "lib/server").iterdir())
+        self.assertEqual(server, ["libjsig.so", "libjvm.so"])
+        self.assertFalse(JAVA.is_symlink())
+        self.assertIn("Bromo", self.run_command(JAVA, "-version").stderr)
+
+    def test_the_library_exports_only_its_interface(self) -> None:
+        library = JDK / "lib/server/libjvm.so"
+        names = self.run_command("nm", "-Dj", "--defined-only", library).stdout.split()
+        self.assertIn("JNI_CreateJavaVM@@SUNWprivate_1.1", names)
+        self.assertEqual([name for name in names if not re.match("JNI_|JVM_|jio_", name)], [])
+
+    def test_compile_package_and_run(self) -> None:
+        self.write("src/module-info.java", "module greeter {}")
+        self.write("src/app/Main.java", GREETER)
+        self.run_command(
+            JDK / "bin/javac", "-d", "out", "src/module-info.java", "src/app/Main.java"
+        )
+        self.run_command(JDK / "bin/jar", "-cf", "my app.jar", "-e", "app.Main", "-C", "out", ".")
+        from_jar = self.run_command(JAVA, "-jar", "my app.jar", "Zoë")
+        self.assertEqual(from_jar.stdout, "null greets Zoë\n")
+        from_module = self.run_command(JAVA, "-p", "my app.jar", "-m", "greeter", "Zoë")
+        self.assertEqual(from_module.stdout, "greeter greets Zoë\n")
+
+    def test_dev_java_leaves_the_streams_to_the_program(self) -> None:
+        example = ROOT / "examples/WordCount.java"
+        result = self.run_command(ROOT / "dev", "java", example, stdin="Café, tea\r\ncafé\r\n")
+        self.assertEqual((result.stdout, result.stderr), ("     2  café\n     1  tea\n", ""))
+        missing = self.run_command(ROOT / "dev", "java", example, "no such file", status=1)
+        self.assertIn("no such file", missing.stderr)
+
+    def test_bromo_is_refused_as_its_own_base(self) -> None:
+        result = self.run_command(ROOT / "dev", "build", status=1, BROMO_BASE_JDK=str(JDK))
+        self.assertIn("not the home of a stock JDK 25", result.stderr)
