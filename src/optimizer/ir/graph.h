@@ -104,6 +104,9 @@ class Graph : Immovable {
   uint32_t node_count() const { return node_count_; }
   uint32_t block_count() const { return block_count_; }
 
+  // A value that no FrameState::mark has yet.
+  uint32_t new_mark() { return ++last_mark_; }
+
   // After any change of edges: drops unreachable blocks, and finds the order, dominators, loops
   // and frequencies. Earlier `Loop`s are then stale.
   void analyze();
@@ -176,6 +179,7 @@ class Graph : Immovable {
 
   uint32_t node_count_ = 0;
   uint32_t block_count_ = 0;
+  uint32_t last_mark_ = 0;
   Block* entry_;
   std::span<Block*> blocks_;
   std::span<Loop*> loops_;

@@ -12,6 +12,7 @@ enum class Location : uint32_t {
   kAny,
   kImmutable,  // Never changes once it can be read: array lengths, most metadata.
   kThread,     // The fields of the ThreadRecord.
+  kOffHeap,    // What Unsafe reaches with a null base.
   kFirstArray,
 };
 

@@ -40,7 +40,8 @@ std::string access_text(const Node& node) {
   } else if (is_like(Access::of_element(access.kind))) {
     text = format("{}[]", keyword(access.kind));
   } else {
-    constexpr const char* kPlaces[] = {"none", "any", "immutable", "thread", "elements"};
+    constexpr const char* kPlaces[] = {"none",   "any",      "immutable",
+                                       "thread", "off_heap", "elements"};
     text = format("{}:{}*{}{:+}", kPlaces[raw(std::min(access.location, Location::kFirstArray))],
                   keyword(access.kind), 1 << access.scale, access.offset);
   }

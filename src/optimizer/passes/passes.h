@@ -1,0 +1,22 @@
+// The passes. Each takes an analysed graph and leaves it analysed, and none reads the heap.
+#pragma once
+
+#include "optimizer/ir/graph.h"
+
+namespace bromo::optimizer {
+
+void simplify(Graph& graph);
+void simplify_control_flow(Graph& graph);
+void remove_dead_code(Graph& graph);
+void lower(Graph& graph);
+void elide_barriers(Graph& graph);
+
+struct Pass {
+  const char* name;
+  void (*run)(Graph&);
+};
+
+// All that runs between the graph builder and the backend, in order.
+std::span<const Pass> pipeline();
+
+}  // namespace bromo::optimizer
