@@ -202,6 +202,8 @@ JavaStatusScope::~JavaStatusScope() {
   set_status(thread_.carrier_thread, outer_status_);
 }
 
+void mark_blocked(Thread& waiter) { set_status(waiter.carrier_thread, JavaThreadStatus::kBlocked); }
+
 bool is_interrupted(const Thread& thread) {
   return !thread.carrier_thread.is_null() &&
          heap::load<bool>(thread.carrier_thread, interrupted_field.offset(),

@@ -1,4 +1,6 @@
 // java.lang.reflect.Array.
+#include <vector>
+
 #include "api/entry.h"
 #include "api/jdk/conversions.h"
 #include "classfile/descriptor.h"
@@ -6,7 +8,7 @@
 #include "heap/allocation.h"
 #include "linker/boxing.h"
 #include "linker/loading.h"
-#include "runtime/entry_points.h"
+#include "runtime/multi_array.h"
 
 namespace bromo::api {
 namespace {
@@ -55,10 +57,6 @@ Throws<Class*> array_class(Thread& thread, Class& element, uint32_t dimensions) 
   Throws<Class*> type = &element;
   for (uint32_t i = 0; i < dimensions && type; ++i) type = linker::array_class_of(thread, **type);
   return type;
-}
-
-Thrown raise_negative(Thread& thread, jint length) {
-  return thread.raise(Error::kNegativeArraySize, "{}", length);
 }
 
 }  // namespace
@@ -122,7 +120,7 @@ BROMO_EXPORT void JVM_SetPrimitiveArrayElement(JNIEnv* env, jobject array, jint 
 BROMO_EXPORT jobject JVM_NewArray(JNIEnv* env, jclass element, jint length) {
   return enter(env, [&](Thread& thread) -> Throws<Handle> {
     if (element == nullptr) return thread.raise(Error::kNullPointer);
-    if (length < 0) return raise_negative(thread, length);
+    if (length < 0) return thread.raise(Error::kNegativeArraySize, "{}", length);
     const auto type = array_class(thread, class_of(element), 1);
     if (!type) return type.thrown();
     return heap::allocate_array(thread, **type, length);
@@ -132,18 +130,14 @@ BROMO_EXPORT jobject JVM_NewArray(JNIEnv* env, jclass element, jint length) {
 BROMO_EXPORT jobject JVM_NewMultiArray(JNIEnv* env, jclass element, jintArray lengths) {
   return enter(env, [&](Thread& thread) -> Throws<Handle> {
     if (element == nullptr || lengths == nullptr) return thread.raise(Error::kNullPointer);
-    const uint32_t dimensions = ref_of(lengths).array_length();
-    if (dimensions == 0 || dimensions > classfile::kMaxArrayDimensions) {
+    const std::span<const jint> in_heap = heap::elements<jint>(ref_of(lengths));
+    const std::vector<jint> copy(in_heap.begin(), in_heap.end());
+    if (copy.empty() || copy.size() > classfile::kMaxArrayDimensions) {
       return thread.raise(Error::kIllegalArgument, "Wrong number of dimensions");
     }
-    for (const jint length : heap::elements<jint>(ref_of(lengths))) {
-      if (length < 0) return raise_negative(thread, length);
-    }
-    const auto type = array_class(thread, class_of(element), dimensions);
+    const auto type = array_class(thread, class_of(element), copy.size());
     if (!type) return type.thrown();
-    const auto array = runtime::allocate_multi_array(&thread, *type, ref_of(lengths).bits());
-    if (thread.has_exception()) return thread.thrown();
-    return thread.handle(Ref::from_bits(array));
+    return runtime::new_multi_array(thread, **type, copy);
   });
 }
 

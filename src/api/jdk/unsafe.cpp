@@ -1,0 +1,327 @@
+// jdk.internal.misc.Unsafe. A location is an object and an offset into it, or null and an address.
+// Java code has already checked the arguments of the methods whose names end in a digit.
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <vector>
+
+#include "api/entry.h"
+#include "api/jdk/vm_natives.h"
+#include "base/os.h"
+#include "heap/access.h"
+#include "linker/defining.h"
+#include "linker/linking.h"
+#include "linker/strings.h"
+#include "runtime/java_threads.h"
+#include "runtime/raw_access.h"
+#include "runtime/reflection.h"
+
+namespace bromo::api {
+namespace {
+
+using heap::Order;
+
+// Null's address is 0, so this serves both kinds of location.
+template <typename T>
+T* locate(jobject base, jlong offset) {
+  return at_address<T>(ref_of(base).address() + offset);
+}
+
+// Only memory outside the heap can belong to a file that has shrunk.
+template <typename Access>
+void touch(JNIEnv* env, bool is_all_in_heap, const Access& access) {
+  enter(env, [&](Thread& thread) -> Throws<void> {
+    if (!is_all_in_heap) return runtime::access_raw_memory(thread, access);
+    access();
+    return {};
+  });
+}
+
+// --- Single values
+
+template <typename T, Order kOrder>
+T get(JNIEnv* env, jobject /*unsafe*/, jobject base, jlong offset) {
+  T value{};
+  touch(env, base != nullptr, [&] {
+    if constexpr (kOrder == Order::kPlain) {
+      std::memcpy(&value, locate<void>(base, offset), sizeof value);  // It may be misaligned.
+    } else {
+      __atomic_load(locate<T>(base, offset), &value, __ATOMIC_SEQ_CST);
+    }
+  });
+  if constexpr (std::is_same_v<T, jboolean>) return value != 0;
+  return value;
+}
+
+template <typename T, Order kOrder>
+void put(JNIEnv* env, jobject /*unsafe*/, jobject base, jlong offset, T value) {
+  touch(env, base != nullptr, [&] {
+    if constexpr (kOrder == Order::kPlain) {
+      std::memcpy(locate<void>(base, offset), &value, sizeof value);
+    } else {
+      atomic_exchange(*locate<T>(base, offset), value);
+    }
+  });
+}
+
+template <typename T>
+T exchange_if(JNIEnv* env, jobject /*unsafe*/, jobject base, jlong offset, T expected, T value) {
+  T found{};
+  touch(env, base != nullptr,
+        [&] { found = compare_and_exchange(*locate<T>(base, offset), expected, value); });
+  return found;
+}
+
+template <typename T>
+jboolean set_if(JNIEnv* env, jobject unsafe, jobject base, jlong offset, T expected, T value) {
+  return exchange_if(env, unsafe, base, offset, expected, value) == expected;
+}
+
+template <Order kOrder>
+jobject get_reference(JNIEnv* env, jobject /*unsafe*/, jobject base, jlong offset) {
+  return enter(env, [&](Thread&) { return heap::load_reference(ref_of(base), offset, kOrder); });
+}
+
+template <Order kOrder>
+void put_reference(JNIEnv* env, jobject /*unsafe*/, jobject base, jlong offset, jobject value) {
+  enter(env, [&](Thread&) { heap::store_reference(ref_of(base), offset, ref_of(value), kOrder); });
+}
+
+Ref exchange_references(jobject base, jlong offset, jobject expected, jobject value) {
+  return heap::compare_and_exchange_reference(ref_of(base), offset, ref_of(expected),
+                                              ref_of(value));
+}
+
+jobject exchange_reference_if(JNIEnv* env, jobject /*unsafe*/, jobject base, jlong offset,
+                              jobject expected, jobject value) {
+  return enter(env, [&](Thread&) { return exchange_references(base, offset, expected, value); });
+}
+
+jboolean set_reference_if(JNIEnv* env, jobject /*unsafe*/, jobject base, jlong offset,
+                          jobject expected, jobject value) {
+  return enter(env, [&](Thread&) {
+    return exchange_references(base, offset, expected, value) == ref_of(expected);
+  });
+}
+
+void fence(JNIEnv* /*env*/, jobject /*unsafe*/) { full_fence(); }
+
+// --- Blocks of memory
+
+jlong allocate_memory(JNIEnv* /*env*/, jobject /*unsafe*/, jlong bytes) {
+  return static_cast<jlong>(address_of(std::malloc(bytes)));
+}
+
+jlong reallocate_memory(JNIEnv* /*env*/, jobject /*unsafe*/, jlong address, jlong bytes) {
+  return static_cast<jlong>(address_of(std::realloc(at_address<void>(address), bytes)));
+}
+
+void free_memory(JNIEnv* /*env*/, jobject /*unsafe*/, jlong address) {
+  std::free(at_address<void>(address));
+}
+
+void set_memory(JNIEnv* env, jobject /*unsafe*/, jobject base, jlong offset, jlong bytes,
+                jbyte value) {
+  touch(env, base != nullptr, [&] { std::memset(locate<void>(base, offset), value, bytes); });
+}
+
+void copy_memory(JNIEnv* env, jobject /*unsafe*/, jobject from_base, jlong from_offset,
+                 jobject to_base, jlong to_offset, jlong bytes) {
+  touch(env, from_base != nullptr && to_base != nullptr, [&] {
+    heap::copy_primitives(locate<void>(to_base, to_offset), locate<void>(from_base, from_offset),
+                          bytes);
+  });
+}
+
+// The ranges may overlap, and need not be aligned.
+template <size_t kElementBytes>
+void copy_swapped(uint8_t* to, const uint8_t* from, size_t bytes) {
+  const bool backwards = to > from;
+  for (size_t done = 0; done < bytes; done += kElementBytes) {
+    const size_t at = backwards ? bytes - kElementBytes - done : done;
+    uint64_t element = 0;
+    std::memcpy(&element, from + at, kElementBytes);
+    element = __builtin_bswap64(element) >> (64 - 8 * kElementBytes);
+    std::memcpy(to + at, &element, kElementBytes);
+  }
+}
+
+void copy_swap_memory(JNIEnv* env, jobject /*unsafe*/, jobject from_base, jlong from_offset,
+                      jobject to_base, jlong to_offset, jlong bytes, jlong element_bytes) {
+  const auto copy = element_bytes == 2   ? copy_swapped<2>
+                    : element_bytes == 4 ? copy_swapped<4>
+                                         : copy_swapped<8>;
+  touch(env, from_base != nullptr && to_base != nullptr, [&] {
+    copy(locate<uint8_t>(to_base, to_offset), locate<uint8_t>(from_base, from_offset), bytes);
+  });
+}
+
+// --- Layout
+
+Throws<Field*> field_of(Thread& thread, jobject reflected, bool is_static) {
+  Field& field = runtime::reflected_field(ref_of(reflected));
+  if (field.is_static() != is_static) return thread.raise(Error::kIllegalArgument);
+  return &field;
+}
+
+template <bool kIsStatic>
+jlong field_offset(JNIEnv* env, jobject /*unsafe*/, jobject reflected) {
+  return enter(env, [&](Thread& thread) {
+    const auto field = field_of(thread, reflected, kIsStatic);
+    return field ? field->offset : 0;
+  });
+}
+
+jlong named_field_offset(JNIEnv* env, jobject /*unsafe*/, jclass holder, jstring name) {
+  return enter(env, [&](Thread& thread) -> Throws<jlong> {
+    const std::string wanted = linker::string_to_utf8(ref_of(name));
+    for (const Field& field : class_of(holder).fields) {
+      if (!field.is_injected && field.name->text() == wanted) return field.offset;
+    }
+    return thread.raise_with_message(Error::kInternal, wanted);
+  });
+}
+
+jobject static_field_base(JNIEnv* env, jobject /*unsafe*/, jobject reflected) {
+  return enter(env, [&](Thread& thread) {
+    const auto field = field_of(thread, reflected, true);
+    return field ? field->holder->mirror : Ref{};
+  });
+}
+
+Throws<jint> element_bytes(Thread& thread, jclass array) {
+  const Class& type = class_of(array);
+  if (type.is_array()) return size_in_bytes(type.element_kind);
+  return thread.raise(Error::kIllegalArgument, "{} is not an array class", type.external_name());
+}
+
+jint array_base_offset(JNIEnv* env, jobject /*unsafe*/, jclass array) {
+  return enter(env, [&](Thread& thread) {
+    return element_bytes(thread, array) ? jint{kArrayElementsOffset} : 0;
+  });
+}
+
+jint array_index_scale(JNIEnv* env, jobject /*unsafe*/, jclass array) {
+  return enter(env, [&](Thread& thread) { return element_bytes(thread, array); });
+}
+
+// --- Classes
+
+jboolean should_be_initialized(JNIEnv* env, jobject /*unsafe*/, jclass type) {
+  return enter(env, [&](Thread&) { return !class_of(type).is_initialized(); });
+}
+
+void ensure_initialized(JNIEnv* env, jobject /*unsafe*/, jclass type) {
+  enter(env, [&](Thread& thread) { return linker::initialize_class(thread, class_of(type)); });
+}
+
+jobject allocate_instance(JNIEnv* env, jobject /*unsafe*/, jclass type) {
+  return enter(env, [&](Thread& thread) -> Throws<Handle> {
+    if (type == nullptr) return thread.raise(Error::kNullPointer);
+    return runtime::instantiate(thread, class_of(type));
+  });
+}
+
+jclass define_class(JNIEnv* env, jobject /*unsafe*/, jstring name, jbyteArray array, jint start,
+                    jint length, jobject loader, jobject domain) {
+  std::vector<uint8_t> bytes(length);
+  env->GetByteArrayRegion(array, start, length, reinterpret_cast<jbyte*>(bytes.data()));
+  return enter(env, [&](Thread& thread) {
+    if (thread.has_exception()) return Ref{};
+    const std::string internal =
+        name == nullptr ? "" : linker::internal_name(linker::string_to_utf8(ref_of(name)));
+    return mirror_of(linker::define_class(
+        thread, linker::loader_of(ref_of(loader)),
+        {.bytes = bytes, .name = internal, .protection_domain = handle_of(domain)}));
+  });
+}
+
+// --- Threads
+
+void throw_exception(JNIEnv* env, jobject /*unsafe*/, jthrowable throwable) {
+  enter(env, [&](Thread& thread) -> Throws<void> {
+    if (throwable == nullptr) return thread.raise(Error::kNullPointer);
+    return thread.raise(handle_of(throwable));
+  });
+}
+
+// An absolute time is in milliseconds since the epoch; a relative one in nanoseconds, 0 for ever.
+int64_t park_deadline(bool is_absolute, int64_t time) {
+  if (!is_absolute)
+    return time == 0 ? os::kNoDeadline : os::deadline_after(std::max<int64_t>(time, 0));
+  const int64_t millis = std::clamp<int64_t>(time, 0, INT64_MAX / os::kNanosPerMilli);
+  return os::deadline_after(
+      std::max<int64_t>(millis * os::kNanosPerMilli - os::wall_clock_nanos(), 0));
+}
+
+void park(JNIEnv* env, jobject /*unsafe*/, jboolean is_absolute, jlong time) {
+  const int64_t deadline = park_deadline(is_absolute != JNI_FALSE, time);
+  enter(env, [&](Thread& thread) { runtime::park(thread, deadline); });
+}
+
+void unpark(JNIEnv* env, jobject /*unsafe*/, jobject java_thread) {
+  if (java_thread != nullptr) enter(env, [&](Thread&) { runtime::unpark(ref_of(java_thread)); });
+}
+
+jint load_average(JNIEnv* env, jobject /*unsafe*/, jdoubleArray averages, jint count) {
+  double samples[3];
+  const int filled = getloadavg(samples, count);
+  if (filled > 0) env->SetDoubleArrayRegion(averages, 0, filled, samples);
+  return filled;
+}
+
+}  // namespace
+
+#define BROMO_ACCESSORS(Name, Type)                                                 \
+  {"get" #Name, get<Type, Order::kPlain>}, {"put" #Name, put<Type, Order::kPlain>}, \
+      {"get" #Name "Volatile", get<Type, Order::kVolatile>}, {                      \
+    "put" #Name "Volatile", put<Type, Order::kVolatile>                             \
+  }
+
+// Cache write-back is reported as unavailable, and getUncompressedObject serves only JVMCI.
+VmNatives unsafe_natives() {
+  static const VmNative table[] = {
+      BROMO_ACCESSORS(Boolean, jboolean),
+      BROMO_ACCESSORS(Byte, jbyte),
+      BROMO_ACCESSORS(Char, jchar),
+      BROMO_ACCESSORS(Short, jshort),
+      BROMO_ACCESSORS(Int, jint),
+      BROMO_ACCESSORS(Long, jlong),
+      BROMO_ACCESSORS(Float, jfloat),
+      BROMO_ACCESSORS(Double, jdouble),
+      {"getReference", get_reference<Order::kPlain>},
+      {"putReference", put_reference<Order::kPlain>},
+      {"getReferenceVolatile", get_reference<Order::kVolatile>},
+      {"putReferenceVolatile", put_reference<Order::kVolatile>},
+      {"compareAndExchangeInt", exchange_if<jint>},
+      {"compareAndExchangeLong", exchange_if<jlong>},
+      {"compareAndExchangeReference", exchange_reference_if},
+      {"compareAndSetInt", set_if<jint>},
+      {"compareAndSetLong", set_if<jlong>},
+      {"compareAndSetReference", set_reference_if},
+      {"fullFence", fence},
+      {"allocateMemory0", allocate_memory},
+      {"reallocateMemory0", reallocate_memory},
+      {"freeMemory0", free_memory},
+      {"setMemory0", set_memory},
+      {"copyMemory0", copy_memory},
+      {"copySwapMemory0", copy_swap_memory},
+      {"objectFieldOffset0", field_offset<false>},
+      {"objectFieldOffset1", named_field_offset},
+      {"staticFieldOffset0", field_offset<true>},
+      {"staticFieldBase0", static_field_base},
+      {"arrayBaseOffset0", array_base_offset},
+      {"arrayIndexScale0", array_index_scale},
+      {"shouldBeInitialized0", should_be_initialized},
+      {"ensureClassInitialized0", ensure_initialized},
+      {"allocateInstance", allocate_instance},
+      {"defineClass0", define_class},
+      {"throwException", throw_exception},
+      {"park", park},
+      {"unpark", unpark},
+      {"getLoadAverage0", load_average},
+  };
+  return table;
+}
+
+}  // namespace bromo::api

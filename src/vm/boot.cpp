@@ -1,0 +1,155 @@
+#include "vm/boot.h"
+
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "api/jdk/vm_natives.h"
+#include "api/jni/tables.h"
+#include "base/log.h"
+#include "baseline/baseline.h"
+#include "code/code_roots.h"
+#include "codegen/stub_generator.h"
+#include "heap/heap.h"
+#include "linker/boot_members.h"
+#include "linker/bootstrap.h"
+#include "runtime/exceptions.h"
+#include "runtime/java_threads.h"
+#include "runtime/monitors.h"
+#include "runtime/native_lookup.h"
+#include "threads/stubs.h"
+#include "vm/fault_handler.h"
+#include "vm/signals.h"
+#include "vm/tiering.h"
+
+namespace bromo::vm {
+namespace {
+
+using linker::BootClass;
+using linker::BootField;
+using linker::BootMethod;
+
+constinit BootClass system_class{"java/lang/System"};
+constinit BootMethod init_phase1{system_class, "initPhase1", "()V"};
+constinit BootMethod init_phase2{system_class, "initPhase2", "(ZZ)I"};
+constinit BootMethod init_phase3{system_class, "initPhase3", "()V"};
+
+constinit BootClass loader_class{"java/lang/ClassLoader"};
+constinit BootMethod get_platform_loader{loader_class, "getPlatformClassLoader",
+                                         "()Ljava/lang/ClassLoader;"};
+constinit BootMethod get_system_loader{loader_class, "getSystemClassLoader",
+                                       "()Ljava/lang/ClassLoader;"};
+
+constinit BootClass constants_class{"jdk/internal/misc/UnsafeConstants"};
+constinit BootField address_size_field{constants_class, "ADDRESS_SIZE0"};
+constinit BootField page_size_field{constants_class, "PAGE_SIZE"};
+constinit BootField unaligned_access_field{constants_class, "UNALIGNED_ACCESS"};
+
+// The soft limit is often 1024, which a server soon reaches.
+void raise_open_file_limit() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+void connect_layers() {
+  hooks.raise = runtime::raise_error;
+  heap::hooks.visit_young_constants = code::visit_young_constants;
+  heap::hooks.mark_running_code = code::mark_running_code;
+  heap::hooks.sweep_code = code::sweep_code;
+  heap::hooks.visit_all_constants = code::visit_all_constants;
+  linker::linker_hooks.enter_monitor = runtime::enter_monitor;
+  linker::linker_hooks.release_locks_above = runtime::release_locks_above;
+  runtime::thread_exit_hook = jni::release_thread_state;
+}
+
+std::string start_layers() {
+  install_crash_handlers();
+  install_signal_handlers();
+  raise_open_file_limit();
+  reserve_address_space();
+  if (std::string complaint = heap::initialize(); !complaint.empty()) return complaint;
+  connect_layers();
+  codegen::generate_stubs();
+  baseline::generate_interpreter();
+  log(LogTag::kStartup, "Generated the interpreter");
+  return runtime::initialize_native_lookup(api::find_vm_native);
+}
+
+Throws<void> initialize_classes(Thread& thread, std::initializer_list<const char*> names) {
+  for (const char* name : names) {
+    if (!BootClass{name}.initialize(thread)) return thread.thrown();
+  }
+  return {};
+}
+
+// The initialiser sets them all to zero, which is right for the others.
+Throws<void> set_unsafe_constants(Thread& thread) {
+  const auto type = constants_class.initialize(thread);
+  if (!type) return type.thrown();
+  address_size_field.at<int32_t>(type->mirror) = sizeof(Address);
+  page_size_field.at<int32_t>(type->mirror) = getpagesize();
+  unaligned_access_field.at<bool>(type->mirror) = true;
+  return {};
+}
+
+// The library counts on this order: its first classes refer to each other in circles.
+Throws<void> start_core_library(Thread& thread) {
+  const bool is_started =
+      set_unsafe_constants(thread) &&
+      initialize_classes(thread, {"java/lang/String", "java/lang/System", "java/lang/Class"}) &&
+      runtime::create_main_thread(thread) &&
+      initialize_classes(
+          thread, {"java/lang/Module", "java/lang/reflect/Method", "java/lang/ref/Finalizer"}) &&
+      runtime::preallocate_errors(thread) && init_phase1.call(thread) &&
+      // Reflection on fields refuses to work until this one is initialised.
+      initialize_classes(thread, {"java/lang/invoke/MethodHandle", "java/lang/invoke/MemberName",
+                                  "java/lang/invoke/MethodHandleNatives"}) &&
+      start_signal_dispatcher(thread);
+  if (!is_started) return thread.thrown();
+  log(LogTag::kStartup, "Started the core library");
+  return {};
+}
+
+Throws<void> start_class_loaders(Thread& thread) {
+  if (!init_phase3.call(thread)) return thread.thrown();
+  const auto platform = get_platform_loader.call(thread);
+  if (!platform) return platform.thrown();
+  const auto system = get_system_loader.call(thread);
+  if (!system) return system.thrown();
+  linker::set_builtin_loaders(thread, platform->as_handle(), system->as_handle());
+  return {};
+}
+
+std::string start_library(Thread& thread) {
+  const HandleScope scope{thread};
+  const auto describe_failure = [&] {
+    return runtime::describe_exception(thread.pending_exception);
+  };
+  linker::bootstrap(thread);
+  log(LogTag::kStartup, "Loaded the first classes");
+  if (!start_core_library(thread)) return describe_failure();
+
+  const auto status = init_phase2.call(thread, {false, false});
+  if (!status) return describe_failure();
+  // The library has printed the reason.
+  if (status->as_int() != 0) return "The module system could not start";
+  log(LogTag::kStartup, "Built the boot layer");
+
+  if (!start_class_loaders(thread)) return describe_failure();
+  log(LogTag::kStartup, "Ready for the program");
+  return {};
+}
+
+}  // namespace
+
+std::string boot() {
+  if (std::string complaint = start_layers(); !complaint.empty()) return complaint;
+  Thread& thread = Thread::attach();
+  start_tiering();
+  std::string complaint = start_library(thread);
+  thread.stop_running(ThreadState::kNative);
+  return complaint;
+}
+
+}  // namespace bromo::vm

@@ -1,0 +1,162 @@
+// JNI's invocation interface, and the ways in which the VM ends.
+#include <dlfcn.h>
+
+#include <cstdlib>
+
+#include "api/entry.h"
+#include "api/jni/tables.h"
+#include "linker/boot_members.h"
+#include "runtime/java_threads.h"
+#include "threads/safepoint.h"
+#include "vm/boot.h"
+#include "vm/command_line.h"
+
+namespace bromo::vm {
+namespace {
+
+enum class Phase : uint8_t { kUnborn, kStarting, kRunning, kEnded };
+Phase phase = Phase::kUnborn;
+
+// What a program that embeds the VM may give it, to run before the process exits.
+void (*exit_hook)(jint status) = nullptr;
+
+constinit linker::BootClass shutdown_class{"java/lang/Shutdown"};
+constinit linker::BootMethod run_shutdown_hooks{shutdown_class, "shutdown", "()V"};
+
+// The start of JNI 1.1's arguments, which the launcher still uses to ask for a stack size.
+struct ArgumentsOfJni1 {
+  jint version;
+  char** properties;
+  jint check_source;
+  jint native_stack_bytes;
+  jint java_stack_bytes;
+};
+
+// The path is taken as it is, because the image may be a tree of links.
+std::string find_java_home() {
+  Dl_info library{};
+  BROMO_CHECK(dladdr(&phase, &library) != 0);
+  std::string path = library.dli_fname;
+  for (const char* part : {"libjvm.so", "server", "lib"}) {
+    const size_t slash = path.rfind('/');
+    if (slash == std::string::npos) fatal("no folder above {} in {}", part, library.dli_fname);
+    path.resize(slash);
+  }
+  return path;
+}
+
+std::string read_options(const JavaVMInitArgs& arguments) {
+  CommandLine command_line{.ignore_unrecognized = arguments.ignoreUnrecognized != JNI_FALSE};
+  for (const JavaVMOption& option : std::span(arguments.options, arguments.nOptions)) {
+    const std::string_view text = option.optionString;
+    if (text == "exit") {
+      exit_hook = reinterpret_cast<void (*)(jint)>(option.extraInfo);
+    } else if (text != "vfprintf" && text != "abort") {
+      command_line.arguments.emplace_back(text);
+    }
+  }
+  if (std::string complaint = expand_command_line(command_line); !complaint.empty()) {
+    return complaint;
+  }
+  mutable_options() = {.java_home = find_java_home()};
+  return parse_command_line(command_line, inspect_machine(), mutable_options());
+}
+
+// Daemon threads must not run Java code, nor the compiler install any, while the process exits.
+void stop_for_ever(Thread& thread) {
+  // A second thread that ends the VM waits here.
+  [[maybe_unused]] static const WorldStop* last_stop = nullptr;
+  last_stop = new WorldStop{thread, "exit"};
+  store_release(phase, Phase::kEnded);
+  thread.stop_running(ThreadState::kNative);
+}
+
+Thread* attach(const char* name, Handle group, bool is_daemon) {
+  if (load_acquire(phase) == Phase::kEnded) return nullptr;
+  Thread& thread = Thread::attach();
+  if (runtime::attach_java_thread(thread, name, group, is_daemon)) {
+    thread.stop_running(ThreadState::kNative);
+    return &thread;
+  }
+  thread.pending_exception = {};
+  jni::release_thread_state(thread);
+  thread.detach();
+  return nullptr;
+}
+
+void detach(Thread& thread) {
+  if (load_acquire(phase) == Phase::kEnded) return;
+  thread.start_running();
+  runtime::detach_java_thread(thread);
+}
+
+jint destroy() {
+  if (load_acquire(phase) != Phase::kRunning) return JNI_ERR;
+  Thread* thread = Thread::current();
+  if (thread == nullptr) thread = attach("DestroyJavaVM", {}, false);
+  if (thread == nullptr) return JNI_ERR;
+  thread->start_running();
+  thread->pending_exception = {};
+  runtime::wait_for_other_user_threads(*thread);
+  // Hooks are registered through this class, so there are none unless it is loaded.
+  if (shutdown_class.if_loaded() != nullptr && !run_shutdown_hooks.call(*thread)) {
+    thread->pending_exception = {};
+  }
+  stop_for_ever(*thread);
+  return JNI_OK;
+}
+
+}  // namespace
+
+BROMO_EXPORT jint JNI_GetDefaultJavaVMInitArgs(void* arguments) {
+  auto& old = *static_cast<ArgumentsOfJni1*>(arguments);
+  if (old.version != JNI_VERSION_1_1)
+    return jni::is_supported_version(old.version) ? JNI_OK : JNI_EVERSION;
+  old.version = JNI_VERSION_1_2;
+  old.java_stack_bytes =
+      static_cast<jint>(Options{}.thread_stack_bytes + Thread::kStackMarginBytes);
+  return JNI_EVERSION;
+}
+
+BROMO_EXPORT jint JNI_CreateJavaVM(JavaVM** vm, void** env, void* raw_arguments) {
+  const auto& arguments = *static_cast<const JavaVMInitArgs*>(raw_arguments);
+  if (arguments.version == JNI_VERSION_1_1 || !jni::is_supported_version(arguments.version)) {
+    return JNI_EVERSION;
+  }
+  if (!compare_and_set(phase, Phase::kUnborn, Phase::kStarting)) return JNI_EEXIST;
+  if (const std::string complaint = read_options(arguments); !complaint.empty()) {
+    print(stderr, "{}\n", complaint);
+    store_release(phase, Phase::kUnborn);
+    return JNI_EINVAL;
+  }
+  jni::initialize({.attach = attach, .detach = detach, .destroy = destroy});
+  if (const std::string complaint = boot(); !complaint.empty()) {
+    print(stderr, "Error occurred during initialization of VM\n{}\n", complaint);
+    store_release(phase, Phase::kEnded);
+    return JNI_ERR;
+  }
+  store_release(phase, Phase::kRunning);
+  *vm = jni::java_vm();
+  *env = jni::env_of(*Thread::current());
+  return JNI_OK;
+}
+
+BROMO_EXPORT jint JNI_GetCreatedJavaVMs(JavaVM** vms, jsize capacity, jsize* count) {
+  const bool exists = load_acquire(phase) == Phase::kRunning;
+  if (exists && capacity > 0) vms[0] = jni::java_vm();
+  if (count != nullptr) *count = exists ? 1 : 0;
+  return JNI_OK;
+}
+
+// It announces an exit to recordings that Bromo does not make.
+BROMO_EXPORT void JVM_BeforeHalt() {}
+
+BROMO_EXPORT void JVM_Halt(jint status) {
+  Thread& thread = *Thread::current();
+  thread.start_running();
+  stop_for_ever(thread);
+  if (exit_hook != nullptr) exit_hook(status);
+  std::exit(status);
+}
+
+}  // namespace bromo::vm
