@@ -1,0 +1,84 @@
+// A heap with fabricated classes and no Java code, for tests of the collector.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <string>
+#include <vector>
+
+#include "heap/access.h"
+#include "heap/allocation.h"
+#include "heap/collector.h"
+#include "heap/identity_hash.h"
+#include "heap/root_table.h"
+
+namespace bromo::heap {
+
+// The fields of `node`. It has no padding, so its stored hash takes another word.
+inline constexpr uint32_t kId = 4;
+inline constexpr uint32_t kLeft = 8;
+inline constexpr uint32_t kRight = 12;
+
+// The fields of the reference classes.
+inline constexpr uint32_t kReferent = 4;
+inline constexpr uint32_t kNext = 8;
+inline constexpr uint32_t kDiscovered = 12;
+inline constexpr uint32_t kTimestamp = 16;
+
+// Every mirror has one reference field, and then one static reference and a static long.
+inline constexpr uint32_t kStaticReference = 12;
+inline constexpr uint32_t kStaticLong = 16;
+
+// Each one starts a new heap, which is verified around every collection.
+class TestHeap : Immovable {
+ public:
+  explicit TestHeap(size_t max_bytes = 32 * kMiB, uint32_t processors = 1);
+  ~TestHeap();
+
+  // It dies unless something holds its mirror or an instance.
+  Class& define_unloadable(uint32_t fields_end, const std::vector<ReferenceRun>& runs = {});
+
+  Handle make_node(int32_t id, Handle left = {}, Handle right = {});
+  Handle make_array(const Class& type, int32_t length);
+  Handle make_reference(const Class& type, Handle referent);
+  // A node that only the new reference leads to.
+  Handle make_reference_to_garbage(const Class& type, int32_t id);
+
+  void collect_young() { collect_young_now(*thread, Cause::kAllocation); }
+  void collect_full() { collect(*thread, Cause::kExplicit); }
+  void pack() { collect(*thread, Cause::kLastResort); }
+
+  std::vector<Ref> take_pending();
+
+  Thread* thread;
+  Class* class_class;
+  Class* empty;  // Only a header, so its hash fits in its padding.
+  Class* node;
+  Class* objects;
+  Class* bytes;
+  Class* longs;
+  Class* soft;
+  Class* weak;
+  Class* finalizer;
+  Class* phantom;
+
+  std::vector<Class*> unloadable;
+  std::string last_error;  // The class and message of the last exception.
+
+ private:
+  Class& define(ClassKind kind, uint32_t fields_end, const std::vector<ReferenceRun>& runs);
+  Class* define_root(ClassKind kind, uint32_t fields_end, const std::vector<ReferenceRun>& runs);
+  Class* define_array(ValueKind element_kind);
+  Class* define_reference(ReferenceStrength strength);
+  void install_hooks();
+
+  std::vector<Class*> roots_;
+  std::vector<Address> blocks_;
+};
+
+inline int32_t id_of(AnyRef auto node) { return load<int32_t>(node, kId); }
+inline void drop(Handle handle) { *handle.slot() = Ref{}; }
+
+inline uint64_t count_of(Collector collector) { return collector_statistics(collector).count; }
+
+}  // namespace bromo::heap
