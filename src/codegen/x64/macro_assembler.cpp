@@ -27,8 +27,6 @@ double double_remainder(double dividend, double divisor) { return std::fmod(divi
 
 }  // namespace
 
-BarrierStubs barrier_stubs;
-
 // --- Moves
 
 void MacroAssembler::move(Size size, Register to, Source from) {
@@ -101,6 +99,17 @@ void MacroAssembler::load_mirror(Register to, const Class& type) {
 void MacroAssembler::compare_class(Register object, const Class& type) {
   load_class_id(kScratch, object);
   cmp(k32, kScratch, Immediate::class_id(raw(type.id())));
+}
+
+void MacroAssembler::test_has_finalizer(Register type) {
+  // A bit field has no offsetof.
+  Class probe;
+  std::memset(static_cast<void*>(&probe), 0, sizeof probe);
+  probe.has_finalizer = true;
+  const auto* bytes = reinterpret_cast<const uint8_t*>(&probe);
+  int32_t offset = offsetof(Class, access);
+  while (bytes[offset] == 0) ++offset;
+  test(k8, Memory{type, offset}, bytes[offset]);
 }
 
 void MacroAssembler::find_secondary(Register subtype, Source hash, Source type, Label& failure) {
@@ -286,6 +295,12 @@ void MacroAssembler::unlock_object(Register object, Label& slow) {
   sub(k64, BROMO_THREAD(lock_top), kLockEntryBytes);
 }
 
+void MacroAssembler::set_lock_mark() {
+  mov(k32, kScratch, BROMO_THREAD(lock_top));
+  sub(k32, kScratch, BROMO_THREAD(lock_base));
+  mov(k32, BROMO_FRAME(lock_mark), kScratch);
+}
+
 // --- Barriers
 
 void MacroAssembler::detour(Condition condition, const SlowPath& path) {
@@ -423,13 +438,18 @@ void MacroAssembler::call_method(const Method& method) {
 }
 
 void MacroAssembler::call_runtime(Immediate function, std::initializer_list<Source> arguments) {
+  prepare_runtime_call(function, arguments);
+  call(stubs.call_runtime);
+}
+
+void MacroAssembler::prepare_runtime_call(Immediate function,
+                                          std::initializer_list<Source> arguments) {
   Memory word = BROMO_THREAD(runtime_arguments);
   for (const Source& argument : arguments) {
     move(k64, word, argument);
     word = word.plus(sizeof(uint64_t));
   }
   mov(k64, kScratch, function);
-  call(stubs.call_runtime);
 }
 
 void MacroAssembler::call_leaf(Immediate function) {

@@ -29,6 +29,17 @@ constexpr Memory field_address(Register object, uint32_t offset) {
 constexpr Memory header_address(Register object) { return field_address(object, 0); }
 constexpr Memory length_address(Register array) { return field_address(array, kArrayLengthOffset); }
 
+// In a template or native frame.
+#define BROMO_FRAME(member) \
+  BROMO_MEMBER(::bromo::x64::rbp, TemplateFrame, member).plus(-int32_t{sizeof(TemplateFrame)})
+constexpr Memory frame_slot(uint32_t slot) { return Memory{rbp, TemplateFrame::slot_offset(slot)}; }
+
+// Where a callee that has pushed its frame link finds an argument that came on the stack.
+constexpr Memory stack_argument(uint32_t slot, uint32_t argument_slots) {
+  return Memory{rbp,
+                static_cast<int32_t>(sizeof(FrameLink) + (argument_slots - 1 - slot) * kSlotBytes)};
+}
+
 // Something that one move can store: a register, an immediate of any width, or memory.
 class Source {
  public:
@@ -77,6 +88,8 @@ class MacroAssembler : public Assembler {
 
   // Sets the flags to equal if the object's class is exactly `type`.
   void compare_class(Register object, const Class& type);
+  // Sets the flags to not zero if instances of the class need registering.
+  void test_has_finalizer(Register type);
   // These fall through if it is a subtype.
   void check_subtype(Register subtype, const Class& type, Label& failure);
   void check_subtype(Register subtype, Register type, Label& failure);
@@ -105,6 +118,8 @@ class MacroAssembler : public Assembler {
 
   void lock_object(Register object, Label& slow);
   void unlock_object(Register object, Label& slow);
+  // Sets TemplateFrame::lock_mark.
+  void set_lock_mark();
 
   // --- References in the heap. `slot` may use the scratch register.
 
@@ -152,6 +167,8 @@ class MacroAssembler : public Assembler {
     call_runtime(Immediate::runtime_function(function), arguments);
   }
   void call_runtime(Immediate function, std::initializer_list<Source> arguments);
+  // All of that but the call of the stub.
+  void prepare_runtime_call(Immediate function, std::initializer_list<Source> arguments);
 
   // A C function that reaches no safepoint, with its arguments already in C's registers. It aligns
   // the stack, and changes what C may: all but rbx, rbp and r12 to r15.

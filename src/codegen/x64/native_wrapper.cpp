@@ -1,0 +1,222 @@
+// The code between a Java call of a native method and its C function.
+//
+// The frame's slots hold the arguments that came in registers. References live in handles from
+// before the first safepoint, so the frame needs no map.
+#include "classfile/descriptor.h"
+#include "code/installer.h"
+#include "codegen/stub_generator.h"
+#include "codegen/x64/fast_entries.h"
+#include "codegen/x64/macro_assembler.h"
+#include "runtime/entry_points.h"
+
+namespace bromo::x64 {
+namespace {
+
+using enum Condition;
+using enum Size;
+
+// C keeps these two.
+constexpr Register kHandles = r12;  // The thread's `handle_top` on entry.
+constexpr Register kKeptResult = r13;
+
+constexpr uint32_t kRegisterSlots = kArgumentRegisters.size();
+constexpr std::array kCIntegerRegisters = {rdi, rsi, rdx, rcx, r8, r9};
+constexpr uint32_t kCFloatRegisters = 8;
+
+void wait_while_stopped(Thread* thread) { thread->wait_while_stopped(); }
+
+class NativeWrapper {
+ public:
+  NativeWrapper(MacroAssembler& masm, const Method& method) : masm_{masm}, method_{method} {}
+
+  void emit();
+
+ private:
+  // Visits the parameters, without the receiver, and the slot of each.
+  template <typename Visit>
+  void for_each_parameter(Visit visit) const {
+    uint32_t slot = method_.is_static() ? 0 : 1;
+    for (const std::string_view type : classfile::Parameters{method_.descriptor->text()}) {
+      const ValueKind kind = classfile::kind_of(type);
+      visit(kind, slot);
+      slot += slot_count(kind);
+    }
+  }
+
+  Memory argument(uint32_t slot) const {
+    return slot < kRegisterSlots ? frame_slot(slot) : stack_argument(slot, method_.argument_slots);
+  }
+  static Memory handle(uint32_t index) {
+    return Memory{kHandles, static_cast<int32_t>(index * sizeof(Ref))};
+  }
+  // The receiver or mirror comes first. C may delete its handle, so the lock has one of its own.
+  uint32_t self_handle() const { return method_.is_synchronized() ? 1 : 0; }
+
+  void build_frame();
+  void make_handles();
+  void lock_or_unlock(void (MacroAssembler::*fast)(Register, Label&),
+                      void (*slow)(Thread*, runtime::RefBits));
+  void pass_arguments();
+  void call_function();
+  void return_result();
+
+  MacroAssembler& masm_;
+  const Method& method_;
+};
+
+void NativeWrapper::build_frame() {
+  // At most every argument, the environment and the mirror go on the stack.
+  const uint32_t words = kRegisterSlots + method_.argument_slots + 2;
+  const uint32_t frame_bytes = sizeof(TemplateFrame) + words * kSlotBytes;
+  masm_.check_stack(frame_bytes + sizeof(FrameLink));
+  masm_.enter_frame();
+  masm_.sub(k64, rsp, frame_bytes);
+  masm_.and_(k64, rsp, -16);
+  masm_.mov(k32, BROMO_FRAME(method), Immediate::metadata(&method_));
+  masm_.mov(k32, BROMO_FRAME(position), 0);
+  masm_.mov(k32, BROMO_FRAME(lock_mark), TemplateFrame::kNoLocks);
+  for (uint32_t slot = 0; slot < method_.argument_slots && slot < kRegisterSlots; ++slot) {
+    masm_.mov(k64, frame_slot(slot), kArgumentRegisters[slot]);
+  }
+}
+
+void NativeWrapper::make_handles() {
+  masm_.mov(k64, kHandles, BROMO_THREAD(handle_top));
+  if (method_.is_static()) masm_.load_mirror(kArgumentRegisters[0], *method_.holder);
+  uint32_t count = 0;
+  while (count <= self_handle()) masm_.mov(k32, handle(count++), kArgumentRegisters[0]);
+  for_each_parameter([&](ValueKind kind, uint32_t slot) {
+    if (kind == ValueKind::kReference) masm_.move(k32, handle(count++), argument(slot));
+  });
+  masm_.lea(k64, rax, handle(count));
+  masm_.mov(k64, BROMO_THREAD(handle_top), rax);
+}
+
+void NativeWrapper::lock_or_unlock(void (MacroAssembler::*fast)(Register, Label&),
+                                   void (*slow)(Thread*, runtime::RefBits)) {
+  Label contended;
+  Label done;
+  masm_.mov(k32, rdx, handle(0));
+  (masm_.*fast)(rdx, contended);
+  masm_.jmp(done, Distance::kShort);
+  masm_.bind(contended);
+  masm_.call_runtime(slow, {rdx});
+  masm_.bind(done);
+}
+
+void NativeWrapper::pass_arguments() {
+  uint32_t next_handle = self_handle();
+  masm_.mov(k64, kCIntegerRegisters[0], kThreadRegister);
+  masm_.lea(k64, kCIntegerRegisters[1], handle(next_handle++));
+  uint32_t integers = 2;
+  uint32_t floats = 0;
+  Memory outgoing{rsp};
+
+  for_each_parameter([&](ValueKind kind, uint32_t slot) {
+    const bool is_float = kind == ValueKind::kFloat || kind == ValueKind::kDouble;
+    if (is_float && floats < kCFloatRegisters) {
+      masm_.mov_bits(size_of(kind), static_cast<XmmRegister>(floats++), argument(slot));
+      return;
+    }
+    const bool in_register = !is_float && integers < kCIntegerRegisters.size();
+    const Register to = in_register ? kCIntegerRegisters[integers++] : rax;
+    if (kind == ValueKind::kReference) {
+      masm_.mov(k32, to, handle(next_handle));
+      masm_.lea(k64, kScratchRegister, handle(next_handle++));
+      masm_.test(k32, to, to);
+      masm_.cmov(kNotZero, k64, to, kScratchRegister);
+    } else {
+      masm_.load_value(kind, to, argument(slot));
+    }
+    if (in_register) return;
+    masm_.mov(k64, outgoing, to);
+    outgoing = outgoing.plus(kSlotBytes);
+  });
+}
+
+void NativeWrapper::call_function() {
+  masm_.lea(k64, rax, Memory{rbp, kNativeAnchor});
+  masm_.mov(k64, BROMO_THREAD(anchor), rax);
+  masm_.mov(k32, BROMO_THREAD(state), raw(ThreadState::kNative));
+  masm_.call(Memory::absolute(address_of(&method_.native_function)));
+
+  const ValueKind kind = method_.result_kind;
+  if (kind == ValueKind::kFloat || kind == ValueKind::kDouble) {
+    masm_.mov_bits(size_of(kind), kKeptResult, xmm0);
+  } else if (kind != ValueKind::kVoid) {
+    masm_.mov(k64, kKeptResult, rax);
+  }
+
+  // As Thread::start_running. Whoever stopped the thread may be walking from the anchor.
+  Label running;
+  masm_.mov(k32, rax, raw(ThreadState::kRunning));
+  masm_.xchg(k32, BROMO_THREAD(state), rax);
+  masm_.cmp(k64, BROMO_THREAD(poll_word), kPollArmed);
+  masm_.jcc(kNotEqual, running, Distance::kShort);
+  masm_.mov(k64, kCIntegerRegisters[0], kThreadRegister);
+  masm_.call_leaf(wait_while_stopped);
+  masm_.bind(running);
+  masm_.mov(k64, BROMO_THREAD(anchor), 0);
+}
+
+void NativeWrapper::return_result() {
+  const ValueKind kind = method_.result_kind;
+  if (kind == ValueKind::kReference) {
+    Label unwrapped;
+    masm_.mov(k64, kResultRegister, kKeptResult);
+    masm_.test(k64, kResultRegister, kResultRegister);
+    masm_.jcc(kZero, unwrapped, Distance::kShort);
+    masm_.mov(k32, kResultRegister, Memory{kResultRegister});
+    masm_.bind(unwrapped);
+  } else if (kind == ValueKind::kBoolean) {
+    masm_.xor_(k32, kResultRegister, kResultRegister);
+    masm_.test(k8, kKeptResult, kKeptResult);
+    masm_.setcc(kNotZero, kResultRegister);
+  } else if (kind != ValueKind::kVoid) {
+    masm_.load_value(kind, kResultRegister, kKeptResult);
+  }
+  masm_.mov(k64, BROMO_THREAD(handle_top), kHandles);
+  masm_.return_from_frame(kind == ValueKind::kReference);
+}
+
+void NativeWrapper::emit() {
+  build_frame();
+  make_handles();
+  if (method_.is_synchronized()) {
+    masm_.set_lock_mark();
+    lock_or_unlock(&MacroAssembler::lock_object, runtime::monitor_enter);
+  }
+  pass_arguments();
+  call_function();
+
+  Label threw;
+  masm_.cmp(k32, BROMO_THREAD(pending_exception), 0);
+  masm_.jcc(kNotEqual, threw);
+  if (method_.is_synchronized()) {
+    lock_or_unlock(&MacroAssembler::unlock_object, runtime::monitor_exit);
+  }
+  return_result();
+
+  masm_.bind(threw);  // The unwinder releases the lock.
+  masm_.mov(k64, BROMO_THREAD(handle_top), kHandles);
+  masm_.call_runtime(runtime::throw_pending);
+  masm_.int3();
+}
+
+}  // namespace
+}  // namespace bromo::x64
+
+namespace bromo::codegen {
+
+void compile_native_wrapper(Thread& /*thread*/, Method& method) {
+  x64::MacroAssembler masm;
+  x64::emit_fast_entry(masm, method);
+  x64::NativeWrapper{masm, method}.emit();
+  masm.emit_slow_paths();
+  if (code::install({.kind = CodeKind::kNativeWrapper, .instructions = &masm, .method = &method}) ==
+      nullptr) {
+    fatal("the code space has no room for the native method {}", method.full_name());
+  }
+}
+
+}  // namespace bromo::codegen
