@@ -48,6 +48,7 @@ class Collection : Immovable {
     const int64_t now = os::monotonic_nanos();
     publish_references((now - start_nanos) / os::kNanosPerMilli);
     record_collection_end(collector_, now);
+    if (auto* ended = load_acquire(hooks.collection_ended)) ended(collector_);
     if (log_enabled(LogTag::kGc)) write_log();
     if (options().verify_heap) verify_heap("after");
   }

@@ -15,6 +15,8 @@ inline constexpr size_t kMinHeapBytes = 2 * kMiB;
 // Thread::attach. Returns the complaint about the heap's size, or nothing.
 std::string initialize();
 
+enum class Collector : uint8_t { kYoung, kFull };
+
 // What the collector needs of later layers. Each runs while the world is stopped, on the thread
 // that stopped it, and may be left null. Fill them in before the first class is loaded.
 struct Hooks {
@@ -35,6 +37,9 @@ struct Hooks {
   // classes whose mirrors are not live, and cleans weak tables. Nothing has moved yet, and objects
   // may be read but not written.
   void (*unload_classes)(FunctionRef<bool(Ref)> is_live);
+
+  // After each collection, once its statistics are final. This one may be set at any time.
+  void (*collection_ended)(Collector collector);
 };
 
 extern Hooks hooks;
@@ -67,6 +72,10 @@ const char* name_of(Cause cause);
 // A full collection. Dead references are on the pending list when it returns.
 void collect(Thread& thread, Cause cause);
 
+// Every live object, and perhaps some dead ones. The world is stopped, and `visit` reaches no
+// safepoint.
+void for_each_object(FunctionRef<void(Ref)> visit);
+
 // --- The references that the collector has cleared, chained through `discovered`.
 
 bool has_pending_references();
@@ -85,9 +94,9 @@ struct Usage {
 // For Runtime: totalMemory is `committed`, and freeMemory is `committed - used`.
 Usage usage();
 
-enum class Pool : uint8_t { kYoung, kOld };
-enum class Collector : uint8_t { kYoung, kFull };
-inline constexpr size_t kPoolCount = 2;
+// The last three lie outside the heap, and shrink when it is collected.
+enum class Pool : uint8_t { kYoung, kOld, kMetadata, kClasses, kCode };
+inline constexpr size_t kPoolCount = 5;
 
 struct PoolStatistics {
   Usage current;
@@ -106,6 +115,7 @@ struct CollectorStatistics {
   int64_t start_nanos;
   int64_t end_nanos;
   Cause cause;
+  uint32_t thread_count;
   Usage before[kPoolCount];
   Usage after[kPoolCount];
 };

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "heap/mutator_space.h"
+#include "heap/workers.h"
 
 namespace bromo::heap {
 namespace {
@@ -23,6 +24,9 @@ struct Statistics {
   CollectorStatistics collectors[2];
   CollectorStatistics in_progress;
 };
+
+constexpr Pool kPools[kPoolCount] = {Pool::kYoung, Pool::kOld, Pool::kMetadata, Pool::kClasses,
+                                     Pool::kCode};
 
 constinit Mutex mutex;
 constinit Statistics statistics{};
@@ -44,8 +48,13 @@ Usage total_usage() {
   return {used, std::min(max, committed), max};
 }
 
+Usage usage_of(Space space, size_t max) { return {used_bytes(space), committed_bytes(space), max}; }
+
 // The young pool has all the committed memory that is free.
 Usage usage_of(Pool pool) {
+  if (pool == Pool::kMetadata) return usage_of(Space::kMetadata, kMetadataSpaceBytes);
+  if (pool == Pool::kClasses) return usage_of(Space::kClasses, kClassSpaceBytes);
+  if (pool == Pool::kCode) return usage_of(Space::kCode, kCodeSpaceBytes);
   const Usage total = total_usage();
   const size_t old = std::min(total.used, used_in(Pool::kOld));
   if (pool == Pool::kOld) return {old, old, total.max};
@@ -86,7 +95,8 @@ void record_collection_start(Collector collector, Cause cause, int64_t now) {
   CollectorStatistics& record = statistics.in_progress = statistics.collectors[raw(collector)];
   record.start_nanos = now;
   record.cause = cause;
-  for (const Pool pool : {Pool::kYoung, Pool::kOld}) record.before[raw(pool)] = observe(pool);
+  record.thread_count = worker_count();
+  for (const Pool pool : kPools) record.before[raw(pool)] = observe(pool);
 }
 
 void record_collection_end(Collector collector, int64_t now) {
@@ -96,7 +106,7 @@ void record_collection_end(Collector collector, int64_t now) {
   ++record.count;
   record.end_nanos = now;
   record.total_nanos += now - record.start_nanos;
-  for (const Pool pool : {Pool::kYoung, Pool::kOld}) {
+  for (const Pool pool : kPools) {
     record.after[raw(pool)] = observe(pool);
     if (pool == Pool::kYoung || collector == Collector::kFull) {
       statistics.pools[raw(pool)].after_collection = record.after[raw(pool)];

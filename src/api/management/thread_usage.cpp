@@ -1,0 +1,90 @@
+// The processor time and the memory that each thread has used.
+#include <pthread.h>
+
+#include <ctime>
+
+#include "api/management/functions.h"
+#include "api/management/threads.h"
+#include "base/os.h"
+#include "heap/access.h"
+#include "heap/allocation.h"
+#include "heap/heap.h"
+#include "threads/safepoint.h"
+
+namespace bromo::management {
+namespace {
+
+constexpr jlong kCurrentThread = 0;
+constexpr jlong kUnknown = -1;
+
+using Measure = jlong (*)(const Thread& thread);
+
+template <bool kWithSystemTime>
+jlong cpu_nanos(const Thread& thread) {
+  // In Linux's clock ids, the low two bits say what the clock counts.
+  constexpr clockid_t kKindBits = 3;
+  constexpr clockid_t kUserTime = 1;
+  clockid_t clock = 0;
+  timespec time{};
+  if (pthread_getcpuclockid(thread.pthread, &clock) != 0) return kUnknown;
+  if (!kWithSystemTime) clock = (clock & ~kKindBits) | kUserTime;
+  if (clock_gettime(clock, &time) != 0) return kUnknown;
+  return time.tv_sec * os::kNanosPerSecond + time.tv_nsec;
+}
+
+Measure cpu_measure(jboolean with_system) {
+  return with_system != 0 ? cpu_nanos<true> : cpu_nanos<false>;
+}
+
+jlong allocated_bytes(const Thread& thread) {
+  return static_cast<jlong>(heap::allocated_bytes(thread));
+}
+
+jlong measure_thread(Thread& self, jlong id, Measure measure) {
+  if (id == kCurrentThread) return measure(self);
+  const ThreadListScope list{self};
+  const Thread* target = find_java_thread(id);
+  return target == nullptr ? kUnknown : measure(*target);
+}
+
+jlong measure_one(JNIEnv* env, jlong id, Measure measure) {
+  return enter(env, [&](Thread& thread) { return measure_thread(thread, id, measure); });
+}
+
+void measure_each(JNIEnv* env, jlongArray ids, jlongArray results, Measure measure) {
+  enter(env, [&](Thread& thread) {
+    const ThreadListScope list{thread};
+    const std::span<jlong> values = heap::elements<jlong>(handle_of(results));
+    for (size_t i = 0; i < values.size(); ++i) {
+      values[i] = measure_thread(thread, heap::elements<jlong>(handle_of(ids))[i], measure);
+    }
+  });
+}
+
+}  // namespace
+
+void add_thread_usage_functions(FunctionTable& table) {
+  table.set(
+      Slot::kGetThreadCpuTime,
+      +[](JNIEnv* env, jlong id) { return measure_one(env, id, cpu_nanos<true>); });
+  table.set(
+      Slot::kGetThreadCpuTimeWithKind, +[](JNIEnv* env, jlong id, jboolean with_system) {
+        return measure_one(env, id, cpu_measure(with_system));
+      });
+  table.set(
+      Slot::kGetThreadCpuTimesWithKind,
+      +[](JNIEnv* env, jlongArray ids, jlongArray times, jboolean with_system) {
+        measure_each(env, ids, times, cpu_measure(with_system));
+      });
+  table.set(
+      Slot::kGetOneThreadAllocatedMemory,
+      +[](JNIEnv* env, jlong id) { return measure_one(env, id, allocated_bytes); });
+  table.set(
+      Slot::kGetThreadAllocatedMemory, +[](JNIEnv* env, jlongArray ids, jlongArray sizes) {
+        measure_each(env, ids, sizes, allocated_bytes);
+      });
+  table.set(
+      Slot::kGetTotalThreadAllocatedMemory, +[](JNIEnv*) { return heap::total_allocated_bytes(); });
+}
+
+}  // namespace bromo::management
