@@ -153,7 +153,10 @@ TEST_P(WithWorkers, AYoungCollectionSurvivesRunningOutOfSpace) {
   TestHeap heap{64 * kMiB, GetParam()};
   RandomGraph graph{heap, GetParam(), 30'000};
   for (size_t spare = 0; spare < 3; ++spare) {
-    for (int step = 0; step < 60'000; ++step) graph.mutate();
+    for (int step = 0; step < 30'000; ++step) graph.mutate();
+    heap.collect_young();  // So that what follows fits in eden.
+    for (int step = 0; step < 10'000; ++step) graph.mutate();
+    for (int i = 0; i < 15; ++i) heap.make_array(*heap.bytes, 100'000);
     while (regions.free_count() > spare) regions.take(RegionKind::kOld, 1, 0);
     std::vector<RegionIndex> eden;
     regions.for_each_used([&](RegionIndex region) {
