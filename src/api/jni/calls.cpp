@@ -7,6 +7,7 @@
 #include "classfile/descriptor.h"
 #include "linker/linking.h"
 #include "linker/members.h"
+#include "runtime/reflection.h"
 #include "threads/java_call.h"
 
 namespace bromo::jni {
@@ -78,7 +79,7 @@ Throws<Method*> select_target(Thread& thread, const Call& call, Handle receiver)
 Throws<JavaValue> run(Thread& thread, const Call& call, Arguments& source) {
   Handle receiver = handle_of(call.target);
   if (call.kind == CallKind::kConstruct) {
-    const auto instance = allocate_object(thread, class_from_mirror(receiver.peek()));
+    const auto instance = runtime::instantiate(thread, class_from_mirror(receiver.peek()));
     if (!instance) return instance.thrown();
     receiver = *instance;
   } else {

@@ -3,6 +3,7 @@
 #include "linker/boot_members.h"
 #include "linker/members.h"
 #include "linker/strings.h"
+#include "runtime/reflection.h"
 
 namespace bromo::jni {
 namespace {
@@ -22,7 +23,7 @@ jint throw_object(JNIEnv* env, jthrowable throwable) {
 
 Throws<Handle> construct(Thread& thread, Class& type, const char* message) {
   const char* descriptor = message == nullptr ? "()V" : "(Ljava/lang/String;)V";
-  const auto throwable = allocate_object(thread, type);
+  const auto throwable = runtime::instantiate(thread, type);
   if (!throwable) return throwable;
   const Method* constructor = linker::find_declared_method(type, "<init>", descriptor);
   if (constructor == nullptr) {

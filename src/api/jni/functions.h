@@ -57,7 +57,4 @@ constexpr bool is_in_bounds(jsize start, jsize count, size_t length) {
 // Memory that the matching Release function passes to `free`. Null after OutOfMemoryError.
 void* allocate_copy(Thread& thread, size_t bytes);
 
-// An instance of the initialised class, on which no constructor has run.
-Throws<Handle> allocate_object(Thread& thread, Class& type);
-
 }  // namespace bromo::jni

@@ -3,8 +3,8 @@
 #include "heap/access.h"
 #include "heap/allocation.h"
 #include "linker/boot_members.h"
-#include "linker/linking.h"
 #include "runtime/monitors.h"
+#include "runtime/reflection.h"
 
 namespace bromo::jni {
 namespace {
@@ -54,19 +54,10 @@ jlong direct_buffer_capacity(JNIEnv* env, jobject buffer) {
 
 }  // namespace
 
-Throws<Handle> allocate_object(Thread& thread, Class& type) {
-  const bool is_ordinary = type.kind == ClassKind::kInstance || type.kind == ClassKind::kReference;
-  if (!is_ordinary || type.is_abstract() || type.is_interface()) {
-    return thread.raise_with_message(Error::kInstantiationException, type.external_name());
-  }
-  const auto initialized = linker::initialize_class(thread, type);
-  if (!initialized) return initialized.thrown();
-  return heap::allocate_instance(thread, type);
-}
-
 void add_object_functions(FunctionTable& table) {
   table.AllocObject = [](JNIEnv* env, jclass type) -> jobject {
-    return enter_java(env, [&](Thread& thread) { return allocate_object(thread, class_of(type)); });
+    return enter_java(env,
+                      [&](Thread& thread) { return runtime::instantiate(thread, class_of(type)); });
   };
   table.GetObjectClass = [](JNIEnv* env, jobject object) -> jclass {
     return enter(env, [&](Thread&) { return heap::mirror_of(heap::type_of(handle_of(object))); });

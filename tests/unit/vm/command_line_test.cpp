@@ -1,0 +1,122 @@
+#include "vm/command_line.h"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "vm/flags.h"
+#include "vm/text.h"
+
+namespace bromo::vm {
+namespace {
+
+using testing::Contains;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Optional;
+using testing::Pair;
+
+class CommandLineTest : public testing::Test {
+ protected:
+  std::string parse(std::vector<std::string> arguments) {
+    parsed = {};
+    return parse_command_line({std::move(arguments)}, machine, parsed);
+  }
+
+  Machine machine{.host = {16 * kGiB, 8}};
+  Options parsed;
+};
+
+TEST(SizeTest, TakesUnitsAndRefusesTheRest) {
+  EXPECT_EQ(parse_size("17"), 17U);
+  EXPECT_EQ(parse_size("64k"), 64 * kKiB);
+  EXPECT_EQ(parse_size("0x10M"), 16 * kMiB);
+  EXPECT_EQ(parse_size("3G"), 3 * kGiB);
+  for (const char* bad : {"", "m", "-1", "1.5g", "12mb", "1x", "99999999999t"}) {
+    EXPECT_EQ(parse_size(bad), std::nullopt) << bad;
+  }
+}
+
+TEST(WordsTest, QuotesKeepSpaces) {
+  EXPECT_THAT(split_words(" -Da=\"b c\"\r\n-Dd='\"' ''"),
+              Optional(ElementsAre("-Da=b c", "-Dd=\"", "")));
+  EXPECT_EQ(split_words("-Da='b"), std::nullopt);
+}
+
+TEST_F(CommandLineTest, DefaultsFollowTheMachine) {
+  EXPECT_EQ(parse({}), "");
+  EXPECT_EQ(parsed.max_heap_bytes, 4 * kGiB);
+  EXPECT_EQ(parsed.processor_count, 8U);
+  EXPECT_FALSE(parsed.is_containerized);
+
+  machine.host.memory_bytes = 1024 * kGiB;
+  EXPECT_EQ(parse({}), "");
+  EXPECT_EQ(parsed.max_heap_bytes, 30 * kGiB);
+}
+
+TEST_F(CommandLineTest, DefaultsFollowTheContainer) {
+  machine.container = {200 * kMiB, 2};
+  EXPECT_EQ(parse({}), "");
+  EXPECT_EQ(parsed.max_heap_bytes, 100 * kMiB);
+  EXPECT_EQ(parsed.processor_count, 2U);
+  EXPECT_TRUE(parsed.is_containerized);
+
+  EXPECT_EQ(parse({"-XX:MaxRAMPercentage=75.0"}), "");
+  EXPECT_EQ(parsed.max_heap_bytes, 150 * kMiB);
+  EXPECT_EQ(parse({"-XX:-UseContainerSupport"}), "");
+  EXPECT_EQ(parsed.max_heap_bytes, 4 * kGiB);
+}
+
+TEST_F(CommandLineTest, TheInitialHeapRaisesOnlyADefaultMaximum) {
+  EXPECT_EQ(parse({"-Xms6g"}), "");
+  EXPECT_EQ(parsed.max_heap_bytes, 6 * kGiB);
+  EXPECT_THAT(parse({"-Xms6g", "-Xmx1g"}), HasSubstr("larger value than the maximum"));
+}
+
+TEST_F(CommandLineTest, ModuleOptionsAreNumberedWithoutGaps) {
+  EXPECT_EQ(
+      parse({"--add-modules=a", "--add-opens=m/p=n", "--add-modules=b,c", "--patch-module=m=x:y"}),
+      "");
+  EXPECT_THAT(parsed.properties, Contains(Pair("jdk.module.addmods.0", "a")));
+  EXPECT_THAT(parsed.properties, Contains(Pair("jdk.module.addmods.1", "b,c")));
+  EXPECT_THAT(parsed.properties, Contains(Pair("jdk.module.addopens.0", "m/p=n")));
+  EXPECT_THAT(parsed.module_patches, ElementsAre(Pair("m", "x:y")));
+}
+
+TEST_F(CommandLineTest, InputArgumentsLeaveOutTheLaunchers) {
+  EXPECT_EQ(parse({"-Djava.class.path=.", "-Dflag", "-Xint", "-Dsun.java.command=Main"}), "");
+  EXPECT_THAT(parsed.vm_arguments, ElementsAre("-Dflag", "-Xint"));
+  EXPECT_THAT(parsed.properties, Contains(Pair("flag", "")));
+}
+
+TEST_F(CommandLineTest, DiagnosticOptionsReachTheirFields) {
+  EXPECT_EQ(parse({"-XX:+StressCollect", "-XX:StressSeed=7", "-XX:PrintIR=a=b", "-Xbatch",
+                   "-XX:-UseOptimizer", "-XX:ThreadStackSize=512"}),
+            "");
+  EXPECT_TRUE(parsed.stress_collect);
+  EXPECT_EQ(parsed.stress_seed, 7U);
+  EXPECT_EQ(parsed.print_ir, "a=b");
+  EXPECT_FALSE(parsed.background_compilation);
+  EXPECT_FALSE(parsed.use_optimizer);
+  EXPECT_EQ(parsed.thread_stack_bytes, 512 * kKiB);
+}
+
+TEST_F(CommandLineTest, ComplaintsNameTheCause) {
+  EXPECT_EQ(parse({"-XX:+StresColect"}),
+            "Unrecognized VM option 'StresColect'\nDid you mean 'StressCollect'?");
+  EXPECT_EQ(parse({"-XX:+Zzz"}), "Unrecognized VM option 'Zzz'");
+  EXPECT_THAT(parse({"-XX:VerifyHeap"}), HasSubstr("-XX:+VerifyHeap"));
+  EXPECT_THAT(parse({"-XX:+StressSeed"}), HasSubstr("-XX:StressSeed=<value>"));
+  EXPECT_THAT(parse({"-XX:StressInterval=5g"}), HasSubstr("'StressInterval=5g'"));
+  EXPECT_EQ(parse({"-Xmxlots"}), "Invalid maximum heap size: -Xmxlots");
+  EXPECT_THAT(parse({"-Xss1k"}), HasSubstr("144k"));
+  EXPECT_THAT(parse({"-javaagent:a.jar"}), HasSubstr("does not support agents"));
+  EXPECT_EQ(parse({"-Xnothing"}), "Unrecognized option: -Xnothing");
+}
+
+TEST_F(CommandLineTest, IgnoringCountsWhereverItStands) {
+  EXPECT_EQ(parse({"-XX:+Zzz", "-Xnothing", "-XX:+IgnoreUnrecognizedVMOptions"}), "");
+  EXPECT_NE(parse({"-Xmxlots", "-XX:+IgnoreUnrecognizedVMOptions"}), "");
+}
+
+}  // namespace
+}  // namespace bromo::vm

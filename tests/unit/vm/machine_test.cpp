@@ -1,0 +1,45 @@
+#include "vm/machine.h"
+
+#include <gtest/gtest.h>
+
+#include <filesystem>
+#include <fstream>
+
+namespace bromo::vm {
+namespace {
+
+class ControlGroupTest : public testing::Test {
+ protected:
+  void SetUp() override { ASSERT_NE(mkdtemp(mount.data()), nullptr); }
+  void TearDown() override { std::filesystem::remove_all(mount); }
+
+  void write(const std::string& name, const char* text) {
+    const std::filesystem::path path = mount + name;
+    std::filesystem::create_directories(path.parent_path());
+    std::ofstream{path} << text;
+  }
+
+  std::string mount = testing::TempDir() + "cgroup-XXXXXX";
+};
+
+TEST_F(ControlGroupTest, Version2TakesTheTightestAncestor) {
+  write("/pod/memory.max", "1000000\n");
+  write("/pod/cpu.max", "max 100000\n");
+  write("/pod/job/memory.max", "max\n");
+  write("/pod/job/cpu.max", "150000 100000\n");
+  const Resources limits = read_control_group("0::/pod/job\n", mount);
+  EXPECT_EQ(limits.memory_bytes, 1000000U);
+  EXPECT_EQ(limits.processors, 2U);
+}
+
+TEST_F(ControlGroupTest, Version1MayBeMountedAtTheGroup) {
+  write("/memory/memory.limit_in_bytes", "2000000\n");
+  write("/cpu/cpu.cfs_quota_us", "-1\n");
+  write("/cpu/cpu.cfs_period_us", "100000\n");
+  const Resources limits = read_control_group("5:memory:/box/1\n3:cpu,cpuacct:/box/1\n", mount);
+  EXPECT_EQ(limits.memory_bytes, 2000000U);
+  EXPECT_EQ(limits.processors, Resources{}.processors);
+}
+
+}  // namespace
+}  // namespace bromo::vm
