@@ -361,9 +361,11 @@ bool Compiler::emit_field_access(Instruction instruction) {
 // --- Allocation
 
 void Compiler::emit_new_array(const Class& type) {
-  allocate_object(1, [&](Register result, Label& slow) {
+  allocate_object(1, [&](Register result) {
     stack_.copy_to(kRecordRegister, kInt);
-    allocate_array(result, type, kRecordRegister, slow);
+    allocate_array(
+        result, type, kRecordRegister,
+        calling(runtime::allocate_array, result, Immediate::metadata(&type), kRecordRegister));
   });
 }
 
@@ -372,10 +374,7 @@ bool Compiler::emit_allocation(Instruction instruction) {
     emit_new_array(linker::primitive_array_class(instruction.element_kind()));
     return true;
   }
-  if (instruction.opcode() == Opcode::kMultianewarray) {
-    allocate_object(instruction.dimensions(), [&](Register /*result*/, Label& slow) { jmp(slow); });
-    return true;
-  }
+  if (instruction.opcode() == Opcode::kMultianewarray) return false;
   const Class* type = resolved_class(instruction);
   if (type == nullptr) return false;
   if (instruction.opcode() == Opcode::kAnewarray) {
@@ -384,7 +383,10 @@ bool Compiler::emit_allocation(Instruction instruction) {
     return array_class != nullptr;
   }
   if (!type->is_initialized() || type->is_abstract() || type->is_interface()) return false;
-  allocate_object(0, [&](Register result, Label& slow) { allocate_instance(result, *type, slow); });
+  allocate_object(0, [&](Register result) {
+    allocate_instance(result, *type,
+                      calling(runtime::allocate_instance, result, Immediate::metadata(type)));
+  });
   return true;
 }
 

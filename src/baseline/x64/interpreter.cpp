@@ -31,10 +31,11 @@ constexpr uint32_t kVisibleSlots = 4;
 #define BROMO_OWN_METHOD(member) BROMO_MEMBER(kOwnMethodRegister, Method, member)
 #define BROMO_CALL(member) BROMO_MEMBER(kEntry, ResolvedCall, member)
 
-constexpr bool needs_resolution(Opcode opcode) {
+constexpr bool has_step(Opcode opcode) {
   return is_between(opcode, Opcode::kLdc, Opcode::kLdc2W) ||
          is_between(opcode, Opcode::kGetstatic, Opcode::kNew) || opcode == Opcode::kAnewarray ||
-         opcode == Opcode::kCheckcast || opcode == Opcode::kInstanceof;
+         opcode == Opcode::kCheckcast || opcode == Opcode::kInstanceof ||
+         opcode == Opcode::kMultianewarray;
 }
 
 class Interpreter final : Templates {
@@ -496,7 +497,8 @@ void Interpreter::resolve_class() {
 
 void Interpreter::emit_new() {
   stack_.reserve(kEntry);
-  allocate_object(0, [&](Register result, Label& slow) {
+  allocate_object(0, [&](Register result) {
+    Label& slow = calling(runtime::allocate_operand, result);
     load_resolved_word();
     jcc(kZero, slow);
     cmp(k8, BROMO_MEMBER(kEntry, Class, state), raw(ClassState::kInitialized));
@@ -511,7 +513,8 @@ void Interpreter::emit_new() {
 void Interpreter::emit_new_primitive_array() {
   stack_.reserve(kEntry);
   const Register length = stack_.temporary();
-  allocate_object(1, [&](Register result, Label& slow) {
+  allocate_object(1, [&](Register result) {
+    Label& slow = calling(runtime::allocate_operand, result);
     stack_.copy_to(length, kInt);
     load_operand(kRecordRegister, 1, k8, false);
     mov(k64, kEntry, Immediate::runtime_function(linker::well_known.primitives));
@@ -535,7 +538,8 @@ void Interpreter::emit_new_primitive_array() {
 void Interpreter::emit_new_reference_array() {
   stack_.reserve(kEntry);
   const Register length = stack_.temporary();
-  allocate_object(1, [&](Register result, Label& slow) {
+  allocate_object(1, [&](Register result) {
+    Label& slow = calling(runtime::allocate_operand, result);
     stack_.copy_to(length, kInt);
     load_resolved_word();
     jcc(kZero, slow);
@@ -739,7 +743,7 @@ void Interpreter::generate() {
 
   is_step_ = true;
   for (uint8_t number = 0; number < kOpcodeCount; ++number) {
-    if (!needs_resolution(Opcode{number})) continue;
+    if (!has_step(Opcode{number})) continue;
     start_stub(template_stubs.step[number]);
     pop(kStepReturnRegister);
     mov(k32, kOwnMethodRegister, BROMO_FRAME(method));

@@ -218,10 +218,10 @@ void Templates::instance_of(const Class* type, FunctionRef<void()> resolve) {
 
 // --- Allocation
 
-void Templates::allocate_object(uint32_t operands, FunctionRef<void(Register, Label&)> allocate) {
+void Templates::allocate_object(uint32_t operands, FunctionRef<void(Register)> allocate) {
   stack_.flush();
   const Register result = stack_.temporary();
-  allocate(result, calling(runtime::allocate_operand, result));
+  allocate(result);
   resume();
   stack_.drop(operands);
   stack_.push(kReference, result);

@@ -67,8 +67,9 @@ class Templates : protected StubAssembler {
   // With a null `type`, `resolve` comes after the test for a null object.
   void check_cast(const Class* type, FunctionRef<void()> resolve);
   void instance_of(const Class* type, FunctionRef<void()> resolve);
-  // `allocate` leaves the object in its register, or goes to its label. Every slot is at home.
-  void allocate_object(uint32_t operands, FunctionRef<void(Register, Label&)> allocate);
+  // `allocate` gets every slot at home. It leaves the object in its register, or goes to a label
+  // from `calling`.
+  void allocate_object(uint32_t operands, FunctionRef<void(Register)> allocate);
   // All of Object.<init>, given no frame yet.
   void construct_object();
 
@@ -83,8 +84,8 @@ class Templates : protected StubAssembler {
   // Every slot is at home. The call returns to `resume`, with its result in `result` if it has one.
   template <typename Result, typename... Parameters>
   Label& calling(Result (*function)(Thread*, Parameters...), Register result = kNoRegister,
-                 Source first = Immediate{0}) {
-    Call& call = add_call(Call::Kind::kResume, function, first, Immediate{0});
+                 Source first = Immediate{0}, Source second = Immediate{0}) {
+    Call& call = add_call(Call::Kind::kResume, function, first, second);
     call.result = result;
     call.result_size = std::is_same_v<Result, uint32_t> ? Size::k32 : Size::k64;
     return call.entry;
