@@ -4,6 +4,7 @@
 #include <span>
 #include <string_view>
 
+#include "classfile/class_file.h"
 #include "linker/loaders.h"
 
 namespace bromo::linker {
@@ -24,5 +25,15 @@ struct ClassDefinition {
 
 // Leaves a local handle to the mirror, which is all that keeps a weak hidden class alive.
 Throws<Class*> define_class(Thread& thread, Loader& loader, const ClassDefinition& definition);
+
+// --- For the rest of the linker
+
+// Null if the boot path has no such class. Racing threads all get the same class.
+Throws<Class*> define_boot_class(Thread& thread, std::string_view name);
+
+// Whether this thread is loading the supertypes of that class, so that it cannot be one of them.
+bool is_being_derived(const Loader& loader, std::string_view name);
+
+Thrown raise_failure(Thread& thread, const classfile::Failure& failure);
 
 }  // namespace bromo::linker

@@ -30,9 +30,10 @@ inline Method& resolved_method_name_method(Ref name) {
 
 // --- The natives of MethodHandleNatives
 
-// Fills in a MemberName from its class, name, type and kind. `caller` may be null.
-Throws<void> resolve_member_name(Thread& thread, Handle member_name, Class* caller,
-                                 bool check_constraints);
+// Fills in a MemberName from its class, name, type and kind. `caller` may be null. A speculative
+// search gives false if there is no such method, which spares making an error.
+Throws<bool> resolve_member_name(Thread& thread, Handle member_name, Class* caller,
+                                 bool check_constraints, bool is_speculative);
 // The same from a member that reflection has found.
 void init_member_name(Ref member_name, Method& method);
 void init_member_name(Ref member_name, Field& field);

@@ -1,0 +1,169 @@
+// Reading boot classes through the JDK's own libjimage and libzip.
+#include "linker/boot_path.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <string>
+#include <vector>
+
+#include "base/options.h"
+#include "classfile/descriptor.h"
+#include "linker/linkage.h"
+#include "linker/loaders.h"
+#include "linker/modules.h"
+
+namespace bromo::linker {
+namespace {
+
+using Bytes = std::optional<std::span<const uint8_t>>;
+
+template <typename Function>
+void bind(Function*& function, const char* library, const char* name) {
+  const std::string path = format("{}/lib/{}", options().java_home, library);
+  void* handle = dlopen(path.c_str(), RTLD_LAZY);
+  function = handle == nullptr ? nullptr : reinterpret_cast<Function*>(dlsym(handle, name));
+  if (function == nullptr) fatal("cannot load {} from {}: {}", name, path, dlerror());
+}
+
+std::span<uint8_t> new_buffer(int64_t size) {
+  return boot_loader().arena->make_array<uint8_t>(static_cast<size_t>(size));
+}
+
+class RuntimeImage {
+ public:
+  RuntimeImage() : path_{options().java_home + "/lib/modules"} {
+    void* (*open)(const char* path, int* error) = nullptr;
+    bind(open, "libjimage.so", "JIMAGE_Open");
+    bind(find_, "libjimage.so", "JIMAGE_FindResource");
+    bind(read_, "libjimage.so", "JIMAGE_GetResource");
+    int error = 0;
+    image_ = open(path_.c_str(), &error);
+    if (image_ == nullptr) fatal("cannot open the runtime image {}", path_);
+  }
+
+  Bytes read(const char* module, const std::string& file) const {
+    int64_t size = 0;
+    const int64_t location = find_(image_, module, "", file.c_str(), &size);
+    if (location == 0) return {};
+    const std::span<uint8_t> buffer = new_buffer(size);
+    read_(image_, location, buffer.data(), size);
+    return buffer;
+  }
+
+  const std::string& path() const { return path_; }
+
+ private:
+  std::string path_;
+  void* image_ = nullptr;
+  int64_t (*find_)(void* image, const char* module, const char* version, const char* name,
+                   int64_t* size) = nullptr;
+  int64_t (*read_)(void* image, int64_t location, void* buffer, int64_t size) = nullptr;
+};
+
+// A directory or a jar. One that is missing or damaged has no classes.
+class PathEntry {
+ public:
+  explicit PathEntry(std::string_view path) : path_{path} {
+    struct stat status{};
+    if (stat(path_.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return;
+    void* (*open)(const char* path, char** message) = nullptr;
+    bind(open, "libzip.so", "ZIP_Open");
+    bind(find_, "libzip.so", "ZIP_FindEntry");
+    bind(read_, "libzip.so", "ZIP_ReadEntry");
+    char* message = nullptr;
+    jar_ = open(path_.c_str(), &message);
+  }
+
+  Bytes read(const std::string& file) const {
+    return jar_ != nullptr ? read_from_jar(file) : read_from_directory(file);
+  }
+
+  const std::string& path() const { return path_; }
+
+ private:
+  Bytes read_from_jar(const std::string& file) const {
+    int size = 0;
+    int name_length = 0;
+    void* entry = find_(jar_, file.c_str(), &size, &name_length);
+    if (entry == nullptr || size < 0) return {};
+    std::string name(static_cast<size_t>(name_length) + 1, '\0');
+    const std::span<uint8_t> buffer = new_buffer(size);
+    return read_(jar_, entry, buffer.data(), name.data()) != 0 ? Bytes{buffer} : Bytes{};
+  }
+
+  Bytes read_from_directory(const std::string& file) const {
+    const int descriptor = open(format("{}/{}", path_, file).c_str(), O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) return {};
+    Bytes bytes;
+    struct stat status{};
+    if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode)) {
+      const std::span<uint8_t> buffer = new_buffer(status.st_size);
+      if (::read(descriptor, buffer.data(), buffer.size()) == status.st_size) bytes = buffer;
+    }
+    close(descriptor);
+    return bytes;
+  }
+
+  std::string path_;
+  void* jar_ = nullptr;
+  void* (*find_)(void* jar, const char* name, int* size, int* name_length) = nullptr;
+  uint8_t (*read_)(void* jar, void* entry, uint8_t* buffer, char* name) = nullptr;
+};
+
+struct SearchedEntry {
+  std::string module;  // That it patches; empty on the append path.
+  PathEntry entry;
+};
+
+struct BootPath {
+  void add(const std::string& module, std::string_view search_path) {
+    while (!search_path.empty()) {
+      const std::string_view path = search_path.substr(0, search_path.find(':'));
+      if (!path.empty()) entries.push_back({module, PathEntry{path}});
+      search_path.remove_prefix(std::min(path.size() + 1, search_path.size()));
+    }
+  }
+
+  std::optional<BootClassFile> search(std::string_view module, const std::string& file) const {
+    for (const auto& [patched, entry] : entries) {
+      if (patched != module) continue;
+      if (const Bytes bytes = entry.read(file)) return BootClassFile{*bytes, entry.path(), false};
+    }
+    return {};
+  }
+
+  RuntimeImage image;
+  std::vector<SearchedEntry> entries;
+};
+
+BootPath* boot_path;
+
+const Module& boot_module_of(std::string_view class_name) {
+  if (!java_base_is_defined()) return java_base();
+  const Package* package = find_package(boot_loader(), classfile::package_of(class_name));
+  return package == nullptr ? *boot_loader().unnamed_module : *package->module;
+}
+
+}  // namespace
+
+void open_boot_path() {
+  boot_path = new BootPath;
+  for (const auto& [module, path] : options().module_patches) boot_path->add(module, path);
+  for (const std::string& path : options().boot_append_path) boot_path->add("", path);
+}
+
+std::optional<BootClassFile> find_boot_class_file(std::string_view class_name) {
+  const Module& module = boot_module_of(class_name);
+  if (!module.is_named() && boot_path->entries.empty()) return {};
+  const std::string file = std::string{class_name} + ".class";
+  if (!module.is_named()) return boot_path->search("", file);
+  if (const auto patched = boot_path->search(module.name->text(), file)) return patched;
+  const Bytes bytes = boot_path->image.read(module.name->c_str(), file);
+  if (!bytes) return {};
+  return BootClassFile{*bytes, boot_path->image.path(), true};
+}
+
+}  // namespace bromo::linker

@@ -1,0 +1,23 @@
+// Where the boot loader finds class files: patches, the runtime image and the append path.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "layout/symbol.h"
+
+namespace bromo::linker {
+
+void open_boot_path();
+
+struct BootClassFile {
+  std::span<const uint8_t> bytes;  // In the boot loader's arena.
+  std::string_view source;
+  bool is_from_image;
+};
+
+// It reaches no safepoint.
+std::optional<BootClassFile> find_boot_class_file(std::string_view class_name);
+
+}  // namespace bromo::linker

@@ -1,0 +1,225 @@
+// From a parsed class file to a Class and its Methods.
+#include "linker/class_factory.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "base/options.h"
+#include "classfile/descriptor.h"
+#include "classfile/opcodes.h"
+#include "heap/heap.h"
+#include "layout/resolved.h"
+#include "linker/field_layout.h"
+#include "linker/supertypes.h"
+#include "threads/stubs.h"
+
+namespace bromo::linker {
+namespace {
+
+// Until the tiering policy first hears of a method.
+constexpr int32_t kFirstCallCountdown = 60;
+constexpr int32_t kFirstLoopCountdown = 1000;
+
+size_t class_bytes(uint32_t vtable_length) {
+  return sizeof(Class) + vtable_length * sizeof(Link<Method>);
+}
+
+template <typename T, typename Range>
+std::span<T> copy_into(MetadataArena& arena, const Range& elements) {
+  const std::span<T> copy = arena.make_array<T>(elements.size());
+  std::ranges::copy(elements, copy.begin());
+  return copy;
+}
+
+void apply_annotation(Method& method, std::string_view type) {
+  constexpr std::string_view kVmPackage = "Ljdk/internal/vm/annotation/";
+  if (type.starts_with(kVmPackage)) {
+    type.remove_prefix(kVmPackage.size());
+    method.is_force_inline |= type == "ForceInline;";
+    method.is_intrinsic_candidate |= type == "IntrinsicCandidate;";
+    method.is_hidden |= type == "Hidden;";
+    method.is_dont_inline |= type == "DontInline;";
+    method.has_reserved_stack_access |= type == "ReservedStackAccess;";
+    method.changes_current_thread |= type == "ChangesCurrentThread;";
+  } else {
+    method.is_caller_sensitive |= type == "Ljdk/internal/reflect/CallerSensitive;";
+    method.is_lambda_form |= type == "Ljava/lang/invoke/LambdaForm$Compiled;";
+    method.is_scoped |= type == "Ljdk/internal/misc/ScopedMemoryAccess$Scoped;";
+  }
+}
+
+void attach_code(Method& method, const uint8_t* code_attribute) {
+  const auto code = classfile::MethodCode::at(code_attribute);
+  method.entry = stubs.interpret;
+  method.code_attribute = code_attribute;
+  method.bytecode = code.bytecode.data();
+  method.bytecode_length = static_cast<uint32_t>(code.bytecode.size());
+  method.max_locals = code.max_locals;
+  method.max_stack = code.max_stack;
+}
+
+void build_method(Method& method, Class& type, const classfile::MethodInfo& info) {
+  const classfile::ConstantPool pool = type.pool();
+  const std::string_view name = pool.utf8(info.name);
+  const std::string_view descriptor = pool.utf8(info.descriptor);
+  method.holder = &type;
+  method.resolved = type.resolved;
+  method.name = &intern_symbol(name);
+  method.descriptor = &intern_symbol(descriptor);
+  method.attribute_list = &type.class_file[info.attributes_offset];
+  method.access = info.flags.bits & AccessFlags::kOfMethod;
+  method.argument_slots = method.max_locals = info.argument_slots;
+  method.result_kind = classfile::result_kind(descriptor);
+  method.field_write_permit = name[0] == '<' ? ResolvedField::kInitialize : ResolvedField::kWrite;
+  method.is_hidden = type.is_hidden;
+  if (info.code_offset != 0) {
+    attach_code(method, &type.class_file[info.code_offset]);
+  } else {
+    method.entry = method.is_native() ? stubs.link_native : stubs.selection_error;
+  }
+  if (info.has_annotations && type.is_privileged) {
+    method.attributes().for_each_annotation_type(
+        pool, [&](std::string_view annotation) { apply_annotation(method, annotation); });
+  }
+  if (name == "<clinit>" && descriptor == "()V") type.linkage->initializer = &method;
+}
+
+void build_methods(Class& type, const ClassParts& parts) {
+  const bool waits = options().mode != ExecutionMode::kCompileFirst;
+  type.methods = type.arena->make_array<Method>(parts.file->methods.size());
+  type.linkage->method_keys = copy_into<uint32_t>(*type.arena, parts.vtable.method_keys).data();
+  type.linkage->itable_length = parts.vtable.itable_length;
+  for (uint32_t index = 0; index < type.methods.size(); ++index) {
+    Method& method = type.methods[index];
+    build_method(method, type, parts.file->methods[index]);
+    method.dispatch_index = parts.vtable.dispatch_indices[index];
+    method.call_countdown = waits ? kFirstCallCountdown : 0;
+    method.loop_countdown = waits ? kFirstLoopCountdown : 0;
+    type.linkage->declares_instance_bodies |= !method.is_static() && !method.is_abstract();
+  }
+}
+
+void adopt_class_file(Class& type, const ClassParts& parts) {
+  const classfile::ClassFile& file = *parts.file;
+  type.class_file = parts.bytes_are_in_arena
+                        ? file.bytes
+                        : std::span<const uint8_t>{copy_into<uint8_t>(*type.arena, file.bytes)};
+  type.pool_offsets =
+      std::span<const uint32_t>{copy_into<uint32_t>(*type.arena, file.pool_offsets)};
+  type.attribute_list = &type.class_file[file.attributes_offset];
+  type.resolved = type.arena->make_array<uint32_t>(file.pool_offsets.size()).data();
+  type.resolved.get()[file.this_class] = Link<Class>{&type}.bits();
+  type.access = file.flags.bits & AccessFlags::kOfClass;
+  type.major_version = file.major_version;
+  type.minor_version = file.minor_version;
+}
+
+// What the collector must know of instances.
+void classify(Class& type) {
+  if (type.super != nullptr) {
+    type.kind = type.super->kind;
+    type.reference_strength = type.super->reference_strength;
+  }
+  if (!type.loader->is_boot()) return;
+  const std::string_view name = type.name->text();
+  if (name == "java/lang/Class") type.kind = ClassKind::kMirror;
+  if (name == "java/lang/ref/Reference") type.kind = ClassKind::kReference;
+  if (type.kind != ClassKind::kReference) return;
+  if (name == "java/lang/ref/SoftReference") type.reference_strength = ReferenceStrength::kSoft;
+  if (name == "java/lang/ref/WeakReference") type.reference_strength = ReferenceStrength::kWeak;
+  if (name == "java/lang/ref/FinalReference") type.reference_strength = ReferenceStrength::kFinal;
+  if (name == "java/lang/ref/PhantomReference") {
+    type.reference_strength = ReferenceStrength::kPhantom;
+  }
+}
+
+bool needs_finalization(const Class& type) {
+  if (!options().finalization || type.is_interface()) return false;
+  static const Signature signature{"finalize", "()V"};
+  const Method* method = find_declared_method(type, signature);
+  if (method == nullptr) return type.super != nullptr && type.super->has_finalizer;
+  return method->bytecode_length != 1 || *method->bytecode != raw(classfile::Opcode::kReturn);
+}
+
+bool is_record(const Class& type) {
+  return type.is_final() && type.super->name->text() == "java/lang/Record" &&
+         type.attributes().record_components(type.pool()).has_value();
+}
+
+// The library never changes these classes' final fields, and method handles rely on folding them.
+bool has_constant_final_fields(const Class& type) {
+  constexpr std::string_view kPackages[] = {"java/lang",
+                                            "java/lang/invoke",
+                                            "java/lang/reflect",
+                                            "sun/invoke",
+                                            "jdk/internal/reflect",
+                                            "jdk/internal/foreign",
+                                            "jdk/internal/foreign/layout",
+                                            "jdk/internal/vm/vector",
+                                            "jdk/incubator/vector"};
+  if (type.is_hidden || type.is_record) return true;
+  const std::string_view name = type.name->text();
+  if (!type.loader->is_boot() || name == "java/lang/invoke/CallSite") return false;
+  return std::ranges::find(kPackages, type.package->name->text()) != std::end(kPackages) ||
+         (name.starts_with("java/util/concurrent/atomic/") && name.ends_with("Updater")) ||
+         (name.starts_with("java/util/concurrent/atomic/") && name.ends_with("UpdaterImpl"));
+}
+
+}  // namespace
+
+Throws<Class*> allocate_class(Thread& thread, uint32_t vtable_length) {
+  const auto attempt = [&] {
+    return metadata_is_scarce() ? 0 : allocate_block(Space::kClasses, class_bytes(vtable_length));
+  };
+  Address block = attempt();
+  if (block == 0) {
+    heap::collect(thread, heap::Cause::kMetadataFull);
+    block = attempt();
+  }
+  if (block == 0) return thread.raise(Error::kOutOfMemory, "Metaspace");
+  auto* type = at_address<Class>(block);
+  type->vtable_length = vtable_length;
+  return type;
+}
+
+void build_class(Class& type, const ClassParts& parts, const ClassDefinition& definition) {
+  const bool is_weak = definition.is_hidden && !definition.is_strong;
+  type.arena = is_weak ? &MetadataArena::create() : parts.loader->arena.get();
+  type.name = &intern_symbol(parts.name);
+  type.loader = parts.loader;
+  type.package = parts.package;
+  type.super = parts.super;
+  type.interfaces = copy_into<Link<Class>>(*type.arena, parts.interfaces);
+  type.linkage = type.arena->make<ClassLinkage>();
+  type.linkage->needs_verification = parts.trust == Trust::kNone;
+  type.nest_host = definition.nest_host;
+  type.is_hidden = definition.is_hidden;
+  type.is_privileged = definition.is_privileged || parts.loader->is_boot_or_platform();
+  type.element_kind = ValueKind::kReference;
+
+  adopt_class_file(type, parts);
+  classify(type);
+  compute_supertypes(type);
+  create_fields(type, *parts.file);
+  build_methods(type, parts);
+  fill_vtable(type, parts.vtable);
+  type.has_finalizer = needs_finalization(type);
+  type.is_record = is_record(type);
+  type.trusts_final_fields = has_constant_final_fields(type);
+}
+
+void free_class(Class& type) {
+  for (const Field& field : type.fields) {
+    release_symbol(*field.name);
+    release_symbol(*field.descriptor);
+  }
+  for (const Method& method : type.methods) {
+    release_symbol(*method.name);
+    release_symbol(*method.descriptor);
+  }
+  release_symbol(*type.name);
+  if (type.is_hidden && type.linkage != nullptr && can_die_alone(type)) type.arena->destroy();
+  free_block(Space::kClasses, address_of(&type), class_bytes(type.vtable_length));
+}
+
+}  // namespace bromo::linker

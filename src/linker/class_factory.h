@@ -1,0 +1,40 @@
+// Making and freeing the metadata of one class. Every check has been made before.
+#pragma once
+
+#include "linker/defining.h"
+#include "linker/dispatch_tables.h"
+
+namespace bromo::linker {
+
+// How far the VM relies on a class file.
+enum class Trust : uint8_t {
+  kNone,
+  kUnverified,  // Its format is checked.
+  kFull,
+};
+
+struct ClassParts {
+  const classfile::ClassFile* file;
+  std::string_view name;
+  Loader* loader;
+  Package* package;
+  Class* super;
+  std::vector<Class*> interfaces;
+  VtablePlan vtable;
+  Trust trust;
+  bool bytes_are_in_arena;  // The loader's.
+};
+
+// A zeroed class with room for its vtable; OutOfMemoryError if even a collection makes none.
+Throws<Class*> allocate_class(Thread& thread, uint32_t vtable_length);
+
+// Fills in an allocated class, all but its mirror and statics. It reaches no safepoint.
+void build_class(Class& type, const ClassParts& parts, const ClassDefinition& definition);
+
+// Whether the class has an arena of its own, and so can die before its loader.
+inline bool can_die_alone(const Class& type) { return type.arena != type.loader->arena; }
+
+// Gives back its id, its symbols and any arena of its own.
+void free_class(Class& type);
+
+}  // namespace bromo::linker

@@ -1,0 +1,331 @@
+// A vtable has slots only for methods that classes declare. A call that resolves to an interface's
+// method goes through that interface's itable, whatever the instruction.
+#include "linker/dispatch_tables.h"
+
+#include <algorithm>
+
+#include "classfile/descriptor.h"
+#include "code/dependencies.h"
+#include "linker/access.h"
+#include "linker/constraints.h"
+#include "linker/loaders.h"
+#include "linker/members.h"
+#include "linker/resolution.h"
+#include "linker/supertypes.h"
+#include "threads/stubs.h"
+
+namespace bromo::linker {
+namespace {
+
+bool is_package_private(uint16_t access) { return AccessFlags{access}.is_package_private(); }
+
+class VtablePlanner {
+ public:
+  VtablePlanner(const classfile::ClassFile& file, const Class* super, const Package& package,
+                VtablePlan& plan)
+      : file_{file}, super_{super}, package_{package}, plan_{plan} {}
+
+  // Returns the final method that it tries to override, if any.
+  const Method* add(uint32_t position, const Signature& signature) {
+    const uint16_t access = file_.methods[position].flags.bits;
+    find_overridden(signature);
+    uint32_t own_index = kNoDispatchIndex;
+    for (const Method* other : overridden_) {
+      if (other->is_final()) return other;
+      plan_.slots.push_back({other->dispatch_index, position});
+      // A slot can be shared only if the same methods will override both.
+      if (!is_package_private(access) ||
+          (is_package_private(other->access) && other->holder->package == &package_)) {
+        own_index = std::min<uint32_t>(own_index, other->dispatch_index);
+      }
+    }
+    if (file_.flags.is_final() || AccessFlags{access}.is_final()) return nullptr;
+    if (own_index == kNoDispatchIndex) {
+      own_index = plan_.length++;
+      plan_.slots.push_back({own_index, position});
+    }
+    plan_.dispatch_indices[position] = static_cast<uint16_t>(own_index);
+    return nullptr;
+  }
+
+ private:
+  void find_overridden(const Signature& signature) {
+    overridden_.clear();
+    for (const Class* holder = super_; holder != nullptr; holder = holder->super) {
+      const Method* other = find_declared_method(*holder, signature);
+      if (other == nullptr || !is_overridable(other->access, signature.name)) continue;
+      if (!is_package_private(other->access) || holder->package == &package_ ||
+          is_overridden_indirectly(*other)) {
+        overridden_.push_back(other);
+      }
+    }
+  }
+
+  bool is_overridden_indirectly(const Method& method) const {
+    return !method.is_final() && std::ranges::any_of(overridden_, [&](const Method* between) {
+      return between->holder->vtable()[method.dispatch_index] == between;
+    });
+  }
+
+  const classfile::ClassFile& file_;
+  const Class* super_;
+  const Package& package_;
+  VtablePlan& plan_;
+  std::vector<const Method*> overridden_;
+};
+
+// Stands in an itable for a selection that fails otherwise than by being abstract.
+struct FailedSelection {
+  Method method;
+  Link<const Method> inaccessible;  // Null for a conflict of default methods.
+};
+
+Method* fail_selection(Class& type, const Method& resolved, const Method* inaccessible) {
+  FailedSelection& failure = *type.arena->make<FailedSelection>();
+  failure.inaccessible = inaccessible;
+  Method& method = failure.method;
+  method.entry = stubs.selection_error;
+  method.holder = &type;
+  method.name = resolved.name;
+  method.descriptor = resolved.descriptor;
+  method.access = AccessFlags::kPublic | AccessFlags::kAbstract | AccessFlags::kSynthetic;
+  method.argument_slots = method.max_locals = resolved.argument_slots;
+  method.result_kind = resolved.result_kind;
+  method.dispatch_index = kNoDispatchIndex;
+  return &method;
+}
+
+const FailedSelection* as_failed_selection(const Method& method) {
+  const LinkSpan<Method>& declared = method.holder->methods;
+  if (&method >= declared.begin() && &method < declared.end()) return nullptr;
+  return reinterpret_cast<const FailedSelection*>(&method);
+}
+
+Method* select_declared(Class& type, const Class& holder, const Method& resolved,
+                        const Signature& signature) {
+  Method* method = find_declared_method(holder, signature);
+  if (method == nullptr || !is_overridable(method->access, signature.name)) return nullptr;
+  return method->is_public() ? method : fail_selection(type, resolved, method);
+}
+
+// `inherited` is what the superclass selects, if it implements the interface.
+Method* select_for_interface(Class& type, Method& resolved, Method* inherited) {
+  const Signature signature{resolved};
+  if (Method* own = select_declared(type, type, resolved, signature)) return own;
+  if (inherited != nullptr) {
+    const bool adds_interfaces =
+        type.linkage->all_interfaces.size() != type.super->linkage->all_interfaces.size();
+    const bool is_from_class = !inherited->holder->is_interface() && !inherited->is_abstract();
+    if (is_from_class || !adds_interfaces) return inherited;
+  }
+  for (const Class* holder = type.super; holder != nullptr; holder = holder->super) {
+    if (Method* method = select_declared(type, *holder, resolved, signature)) return method;
+  }
+  const std::vector<Method*> defaults = maximally_specific_defaults(type, signature);
+  if (defaults.size() == 1) return defaults[0];
+  if (defaults.size() > 1) return fail_selection(type, resolved, nullptr);
+  if (resolved.is_abstract()) return &resolved;
+  // The default has been made abstract again, and the last such declaration is most specific.
+  Method* redeclared = nullptr;
+  for (const Class* interface : type.linkage->all_interfaces) {
+    Method* method = find_declared_method(*interface, signature);
+    if (method != nullptr && method->is_abstract()) redeclared = method;
+  }
+  return redeclared;
+}
+
+Throws<void> constrain_override(Thread& thread, const Class& type, const Method& selected,
+                                const Method& overridden) {
+  const Class& own = *selected.holder;
+  const Class& other = *overridden.holder;
+  const std::string_view name =
+      constrain_descriptor(selected.descriptor->text(), *own.loader, *other.loader);
+  if (name.empty()) return {};
+  if (other.is_interface()) {
+    return thread.raise(
+        Error::kLinkage,
+        "loader constraint violation in interface itable initialization for class {}: when "
+        "selecting method '{}' the class loader {} for super interface {}, and the class loader {} "
+        "of the selected method's {}, {} have different Class objects for the type {} used in the "
+        "signature ({}; {})",
+        type.external_name(), external_name(overridden), describe_loader(*other.loader),
+        other.external_name(), describe_loader(*own.loader), kind_word(own), own.external_name(),
+        classfile::dotted_name(name), describe_location_with_parent(other),
+        describe_location_with_parent(own));
+  }
+  return thread.raise(
+      Error::kLinkage,
+      "loader constraint violation for class {}: when selecting overriding method '{}' the class "
+      "loader {} of the selected method's type {} and the class loader {} for its super type {} "
+      "have different Class objects for the type {} used in the signature ({}; {})",
+      type.external_name(), external_name(selected), describe_loader(*own.loader),
+      own.external_name(), describe_loader(*other.loader), other.external_name(),
+      classfile::dotted_name(name), describe_location_with_parent(own),
+      describe_location_with_parent(other));
+}
+
+Throws<void> fill_itable(Thread& thread, Class& type, SecondarySuper& entry,
+                         std::vector<Link<Method>>& selected) {
+  const Class& interface = *entry.type;
+  const SecondarySuper* super_entry = type.super->find_secondary(interface);
+  Link<Method>* inherited = super_entry == nullptr ? nullptr : super_entry->methods.get();
+  selected.clear();
+  for (Method& resolved : interface.methods) {
+    if (resolved.dispatch_index == kNoDispatchIndex) continue;
+    Method* before = inherited == nullptr ? nullptr : inherited[resolved.dispatch_index].get();
+    Method* method = select_for_interface(type, resolved, before);
+    if (method != before && !method->is_abstract() &&
+        !constrain_override(thread, type, *method, resolved)) {
+      return thread.thrown();
+    }
+    selected.emplace_back(method);
+  }
+  Link<Method>* table = inherited;
+  if (table == nullptr || !std::equal(selected.begin(), selected.end(), table)) {
+    table = type.arena->make_array<Link<Method>>(selected.size()).data();
+    std::ranges::copy(selected, table);
+  }
+  store_release(entry.methods, table);
+  return {};
+}
+
+// Visits each method of the superclass's vtable that `type` replaces, with its replacement.
+template <typename Visit>
+void for_each_override(const Class& type, Visit visit) {
+  for (uint32_t index = 0; index < type.super->vtable_length; ++index) {
+    Method* inherited = type.super->vtable()[index];
+    if (type.vtable()[index] != inherited) visit(*inherited, *type.vtable()[index]);
+  }
+}
+
+void set_flag(Thread& thread, uint32_t& word) {
+  if (load_acquire(word) == 0) code::change_watched_word(thread, word, 1);
+}
+
+void announce_concrete(Thread& thread, Class& super, Class& concrete) {
+  if (load_acquire(super.concrete_subtype) == Class::kMany) return;
+  const uint32_t link = Link<Class>{&concrete}.bits();
+  code::update_watched_word(thread, super.concrete_subtype, [&](uint32_t known) {
+    return known == 0 || known == link ? link : Class::kMany;
+  });
+}
+
+void announce_interface_selections(Thread& thread, const SecondarySuper& entry) {
+  for (Method& method : entry.type->methods) {
+    if (method.dispatch_index == kNoDispatchIndex) continue;
+    if (entry.methods.get()[method.dispatch_index] != &method)
+      set_flag(thread, method.is_overridden);
+  }
+}
+
+}  // namespace
+
+Throws<void> plan_vtable(Thread& thread, const classfile::ClassFile& file, const Class* super,
+                         const Package& package, VtablePlan& plan) {
+  const bool is_interface = file.flags.is_interface();
+  const classfile::ConstantPool pool = file.pool();
+  plan.length = super == nullptr || is_interface ? 0 : super->vtable_length;
+  plan.dispatch_indices.assign(file.methods.size(), kNoDispatchIndex);
+  plan.method_keys.reserve(file.methods.size());
+  VtablePlanner planner{file, super, package, plan};
+  for (uint32_t position = 0; position < file.methods.size(); ++position) {
+    const classfile::MethodInfo& info = file.methods[position];
+    const Signature signature{pool.utf8(info.name), pool.utf8(info.descriptor)};
+    plan.method_keys.push_back(signature.key);
+    if (!is_overridable(info.flags.bits, signature.name)) continue;
+
+    const Method* forbidden = nullptr;
+    if (is_interface) {
+      plan.dispatch_indices[position] = plan.itable_length++;
+      forbidden = find_declared_method(*super, signature);
+    } else {
+      forbidden = planner.add(position, signature);
+    }
+    if (forbidden != nullptr && forbidden->is_final() && !forbidden->is_private()) {
+      return thread.raise(Error::kIncompatibleClassChange,
+                          "class {} overrides final method {}.{}{}",
+                          classfile::dotted_name(file.name()), forbidden->holder->external_name(),
+                          signature.name, signature.descriptor);
+    }
+  }
+  if (plan.length > kNoDispatchIndex) {
+    return thread.raise(Error::kLinkage, "class {} has more than {} virtual methods",
+                        classfile::dotted_name(file.name()), kNoDispatchIndex);
+  }
+  return {};
+}
+
+void fill_vtable(Class& type, const VtablePlan& plan) {
+  if (type.super != nullptr && !type.is_interface()) {
+    std::copy_n(type.super->vtable(), type.super->vtable_length, type.vtable());
+  }
+  for (const auto [index, method] : plan.slots) type.vtable()[index] = &type.methods[method];
+}
+
+Throws<void> fill_itables(Thread& thread, Class& type) {
+  if (type.is_interface() || type.super == nullptr) return {};
+  bool is_consistent = true;
+  for_each_override(type, [&](const Method& overridden, const Method& own) {
+    is_consistent = is_consistent && constrain_override(thread, type, own, overridden);
+  });
+  if (!is_consistent) return thread.thrown();
+
+  std::vector<Link<Method>> selected;
+  for (SecondarySuper& entry : secondary_entries(type)) {
+    if (entry.type == nullptr || entry.type->linkage->itable_length == 0) continue;
+    if (!fill_itable(thread, type, entry, selected)) return thread.thrown();
+  }
+  return {};
+}
+
+std::string describe_conflict(const std::vector<Method*>& defaults) {
+  std::string text = "Conflicting default methods:";
+  for (const Method* method : defaults) {
+    text += format(" {}.{}", method->holder->name->text(), method->name->text());
+  }
+  return text;
+}
+
+Thrown raise_selection_error(Thread& thread, const Method& method, const Class* receiver) {
+  if (const FailedSelection* failure = as_failed_selection(method)) {
+    if (failure->inaccessible != nullptr) {
+      const Class& named = receiver != nullptr ? *receiver : *method.holder;
+      return thread.raise(Error::kIllegalAccess, "'{}'",
+                          classfile::external_method(named.external_name(), method.name->text(),
+                                                     method.descriptor->text()));
+    }
+    return thread.raise_with_message(
+        Error::kIncompatibleClassChange,
+        describe_conflict(maximally_specific_defaults(*method.holder, Signature{method})));
+  }
+  if (receiver == nullptr)
+    return thread.raise(Error::kAbstractMethod, "'{}'", external_name(method));
+  const std::string_view descriptor = method.descriptor->text();
+  return thread.raise(Error::kAbstractMethod,
+                      "Receiver class {} does not define or inherit an implementation of the "
+                      "resolved method 'abstract {} {}({})' of {} {}.",
+                      receiver->external_name(),
+                      classfile::external_type(classfile::result_descriptor(descriptor)),
+                      method.name->text(), classfile::external_parameters(descriptor),
+                      kind_word(*method.holder), method.holder->external_name());
+}
+
+void announce_subtype(Thread& thread, Class& type) {
+  if (type.is_interface()) return;
+  if (!type.is_abstract()) announce_concrete(thread, type, type);
+  if (type.super == nullptr) return;
+  for_each_supertype(type, [&](Class& super) {
+    set_flag(thread, super.has_subtype);
+    if (!type.is_abstract()) announce_concrete(thread, super, type);
+  });
+  // What the superclass's methods override was announced with it.
+  for_each_override(type, [&](Method& overridden, const Method& /*own*/) {
+    set_flag(thread, overridden.is_overridden);
+  });
+  if (type.is_abstract()) return;
+  for (const SecondarySuper& entry : secondary_entries(type)) {
+    if (entry.methods != nullptr) announce_interface_selections(thread, entry);
+  }
+}
+
+}  // namespace bromo::linker

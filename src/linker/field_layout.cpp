@@ -1,0 +1,205 @@
+// References go first, so that they join those of the superclass or form one run. The other fields
+// follow by decreasing size, and the small ones fill whatever alignment has left.
+#include "linker/field_layout.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "layout/pinned_fields.h"
+#include "linker/linkage.h"
+
+namespace bromo::linker {
+namespace {
+
+// Two cache lines, because processors fetch them in pairs.
+constexpr uint32_t kContendedPadding = 128;
+constexpr std::string_view kContended = "Ljdk/internal/vm/annotation/Contended;";
+constexpr std::string_view kStable = "Ljdk/internal/vm/annotation/Stable;";
+
+// A field that is placed before the others of its class, in this order.
+struct PinnedField {
+  std::string_view holder;
+  std::string_view name;
+  uint32_t offset;
+  std::string_view injected_descriptor;  // Empty if the class declares the field.
+};
+
+constexpr std::string_view kObject = "Ljava/lang/Object;";
+constexpr PinnedField kPinnedFields[] = {
+    {"java/lang/Class", "<class>", kMirrorClassOffset, "I"},
+    {"java/lang/Class", "<constants>", kMirrorConstantsOffset, "[Ljava/lang/Object;"},
+    {"java/lang/ClassLoader", "<loader>", kClassLoaderLoaderOffset, "I"},
+    {"java/lang/ClassLoader", "<held>", kClassLoaderLoaderOffset + 4, kObject},
+    {"java/lang/Module", "<module>", kModuleModuleOffset, "I"},
+    {"java/lang/String", "value", kStringValueOffset},
+    {"java/lang/String", "coder", kStringCoderOffset},
+    {"java/lang/ref/Reference", "referent", kReferenceReferentOffset},
+    {"java/lang/ref/Reference", "discovered", kReferenceDiscoveredOffset},
+    {"java/lang/ref/Reference", "next", kReferenceNextOffset},
+    {"java/lang/ref/SoftReference", "timestamp", kSoftReferenceTimestampOffset},
+    {"java/lang/invoke/MethodHandle", "form", kMethodHandleFormOffset},
+    {"java/lang/invoke/LambdaForm", "vmentry", kLambdaFormEntryOffset},
+    {"java/lang/invoke/CallSite", "target", kCallSiteTargetOffset},
+    {"java/lang/invoke/MemberName", "<target>", kMemberNameTargetOffset, "I"},
+    {"java/lang/invoke/MemberName", "<dispatch>", kMemberNameDispatchOffset, "I"},
+    {"java/lang/invoke/ResolvedMethodName", "<method>", kResolvedMethodNameMethodOffset, "I"},
+    {"jdk/internal/foreign/abi/NativeEntryPoint", "downcallStubAddress",
+     kNativeEntryPointStubOffset},
+};
+
+std::span<const PinnedField> pinned_fields_of(const Class& type) {
+  if (!type.loader->is_boot()) return {};
+  const auto is_own = [&](const PinnedField& field) { return field.holder == type.name->text(); };
+  const PinnedField* first = std::ranges::find_if(kPinnedFields, is_own);
+  return {first, std::find_if_not(first, std::end(kPinnedFields), is_own)};
+}
+
+uint32_t take_space(FieldSpace& space, ValueKind kind) {
+  const uint32_t wanted = size_log2(kind);
+  for (uint32_t hole = wanted; hole < std::size(space.holes); ++hole) {
+    const uint32_t offset = std::exchange(space.holes[hole], 0);
+    if (offset == 0) continue;
+    for (uint32_t rest = wanted; rest < hole; ++rest) space.holes[rest] = offset + (1U << rest);
+    return offset;
+  }
+  for (uint32_t hole = 0; hole < wanted; ++hole) {
+    if ((space.end & (1U << hole)) == 0) continue;
+    space.holes[hole] = space.end;
+    space.end += 1U << hole;
+  }
+  return std::exchange(space.end, space.end + size_in_bytes(kind));
+}
+
+void pad(FieldSpace& space) { space = {.end = space.end + kContendedPadding}; }
+
+// Places the fields that `is_chosen` and that have no place yet.
+template <typename Predicate>
+void place(std::span<Field> fields, FieldSpace& space, Predicate is_chosen) {
+  constexpr uint32_t kReferenceRank = 4;
+  for (uint32_t rank = kReferenceRank + 1; rank-- > 0;) {
+    for (Field& field : fields) {
+      if (field.offset != 0) continue;
+      const bool is_reference = field.kind == ValueKind::kReference;
+      if ((is_reference ? kReferenceRank : size_log2(field.kind)) != rank) continue;
+      if (is_chosen(field)) field.offset = take_space(space, field.kind);
+    }
+  }
+}
+
+bool has_annotation(const Class& type, classfile::Attributes attributes, std::string_view wanted) {
+  bool found = false;
+  attributes.for_each_annotation_type(type.pool(),
+                                      [&](std::string_view name) { found |= name == wanted; });
+  return found;
+}
+
+void pin_fields(Class& type, std::span<const PinnedField> pinned, FieldSpace& space) {
+  for (const PinnedField& pin : pinned) {
+    Field* field = std::ranges::find_if(
+        type.fields, [&](const Field& candidate) { return candidate.name->text() == pin.name; });
+    if (field != type.fields.end()) field->offset = take_space(space, field->kind);
+    if (field == type.fields.end() || field->offset != pin.offset) {
+      fatal("the class library's {}.{} is missing or misplaced", pin.holder, pin.name);
+    }
+  }
+}
+
+// All of a class's contended fields share one padded group.
+void lay_out_instance(Class& type, std::span<const PinnedField> pinned,
+                      const std::vector<const Field*>& contended) {
+  FieldSpace space = type.super == nullptr ? FieldSpace{.end = kFirstFieldOffset}
+                                           : type.super->linkage->instance_space;
+  const bool is_padded = type.is_privileged && has_annotation(type, type.attributes(), kContended);
+  pin_fields(type, pinned, space);
+  if (is_padded) pad(space);
+  place(type.fields.span(), space, [&](const Field& field) {
+    return !field.is_static() && std::ranges::find(contended, &field) == contended.end();
+  });
+  if (!contended.empty()) {
+    pad(space);
+    place(type.fields.span(), space, [](const Field& field) { return !field.is_static(); });
+  }
+  if (is_padded || !contended.empty()) pad(space);
+  type.linkage->instance_space = space;
+  type.fields_end = space.end;
+}
+
+bool is_traced(const Class& type, const Field& field) {
+  if (field.is_static() || field.kind != ValueKind::kReference) return false;
+  return type.kind != ClassKind::kReference ||
+         (field.offset != kReferenceReferentOffset && field.offset != kReferenceDiscoveredOffset);
+}
+
+void find_reference_runs(Class& type) {
+  if (type.super != nullptr) type.reference_runs = type.super->reference_runs;
+  std::vector<ReferenceRun> runs;
+  for (const Field& field : type.fields) {
+    if (is_traced(type, field)) runs.push_back({field.offset, 1});
+  }
+  if (runs.empty()) return;
+
+  runs.insert(runs.end(), type.reference_runs.begin(), type.reference_runs.end());
+  std::ranges::sort(runs, {}, &ReferenceRun::offset);
+  size_t last = 0;
+  for (size_t index = 1; index < runs.size(); ++index) {
+    if (runs[last].offset + runs[last].count * sizeof(Ref) == runs[index].offset) {
+      runs[last].count += runs[index].count;
+    } else {
+      runs[++last] = runs[index];
+    }
+  }
+  type.reference_runs = type.arena->make_array<ReferenceRun>(last + 1);
+  std::copy_n(runs.begin(), last + 1, type.reference_runs.begin());
+}
+
+void name_field(Field& field, Class& holder, std::string_view name, std::string_view descriptor) {
+  field.holder = &holder;
+  field.name = &intern_symbol(name);
+  field.descriptor = &intern_symbol(descriptor);
+  field.kind = kind_of_descriptor(descriptor[0]);
+}
+
+}  // namespace
+
+void create_fields(Class& type, const classfile::ClassFile& file) {
+  const std::span<const PinnedField> pinned = pinned_fields_of(type);
+  const auto is_injected = [](const PinnedField& pin) { return !pin.injected_descriptor.empty(); };
+  const auto injected_count = static_cast<size_t>(std::ranges::count_if(pinned, is_injected));
+  type.fields = type.arena->make_array<Field>(file.fields.size() + injected_count);
+
+  const classfile::ConstantPool pool = type.pool();
+  std::vector<const Field*> contended;
+  Field* field = type.fields.begin();
+  for (const classfile::FieldInfo& info : file.fields) {
+    name_field(*field, type, pool.utf8(info.name), pool.utf8(info.descriptor));
+    field->access = info.flags.bits & AccessFlags::kOfField;
+    field->attribute_list = &type.class_file[info.attributes_offset];
+    if (info.has_annotations && type.is_privileged) {
+      const auto attributes = classfile::Attributes::at(field->attribute_list);
+      field->is_stable = has_annotation(type, attributes, kStable);
+      if (has_annotation(type, attributes, kContended)) contended.push_back(field);
+    }
+    ++field;
+  }
+  for (const PinnedField& pin : pinned) {
+    if (!is_injected(pin)) continue;
+    name_field(*field, type, pin.name, pin.injected_descriptor);
+    field->access = AccessFlags::kPrivate | AccessFlags::kSynthetic;
+    field->is_injected = true;
+    ++field;
+  }
+  lay_out_instance(type, pinned, contended);
+  find_reference_runs(type);
+}
+
+void lay_out_statics(Class& type, uint32_t start) {
+  FieldSpace space{.end = align_up(start, sizeof(Ref))};
+  const auto references = std::ranges::count_if(type.fields, [](const Field& field) {
+    return field.is_static() && field.kind == ValueKind::kReference;
+  });
+  type.static_references = {space.end, static_cast<uint32_t>(references)};
+  place(type.fields.span(), space, [](const Field& field) { return field.is_static(); });
+  type.statics_end = space.end;
+}
+
+}  // namespace bromo::linker

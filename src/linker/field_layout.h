@@ -1,0 +1,16 @@
+// Where each field lies.
+#pragma once
+
+#include "classfile/class_file.h"
+#include "layout/class.h"
+
+namespace bromo::linker {
+
+// Makes `type.fields`, injected ones included, and places the instance fields after those of the
+// superclass or in its gaps. `file` views the class's own copy of its bytes.
+void create_fields(Class& type, const classfile::ClassFile& file);
+
+// Places the static fields in the mirror, from `start` on.
+void lay_out_statics(Class& type, uint32_t start);
+
+}  // namespace bromo::linker

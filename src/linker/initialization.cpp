@@ -1,0 +1,152 @@
+// The initialisation procedure of JVMS 5.5. All classes share one lock, which is held only to
+// change a state or to wait for a change.
+#include "base/log.h"
+#include "heap/access.h"
+#include "linker/boot_members.h"
+#include "linker/dispatch_tables.h"
+#include "linker/linking.h"
+#include "linker/loading.h"
+#include "linker/mirrors.h"
+#include "linker/resolution.h"
+#include "linker/strings.h"
+#include "threads/blocking_mutex.h"
+
+namespace bromo::linker {
+namespace {
+
+constinit Mutex state_mutex;
+constinit ConditionVariable state_changed;
+
+constinit BootClass error_class{"java/lang/Error"};
+constinit BootClass thread_class{"java/lang/Thread"};
+constinit BootField thread_name{thread_class, "name"};
+constinit BootClass throwable_class{"java/lang/Throwable"};
+constinit BootField throwable_message{throwable_class, "detailMessage"};
+constinit BootMethod get_stack_trace{throwable_class, "getStackTrace",
+                                     "()[Ljava/lang/StackTraceElement;"};
+constinit BootMethod set_stack_trace{throwable_class, "setStackTrace",
+                                     "([Ljava/lang/StackTraceElement;)V"};
+constinit BootClass initializer_error{"java/lang/ExceptionInInitializerError"};
+constinit BootMethod error_with_cause{initializer_error, "<init>", "(Ljava/lang/Throwable;)V"};
+constinit BootMethod error_with_message{initializer_error, "<init>", "(Ljava/lang/String;)V"};
+
+// Waits for any other thread's attempt. Returns kLinked if the class is now this thread's to do.
+ClassState claim(Thread& thread, Class& type) {
+  const BlockingLock lock{thread, state_mutex};
+  while (type.state == ClassState::kInitializing) lock.wait(state_changed);
+  const ClassState state = type.state;
+  if (state == ClassState::kLinked) {
+    store_relaxed(type.linkage->initializing_thread, &thread);
+    store_release(type.state, ClassState::kInitializing);
+  }
+  return state;
+}
+
+void conclude(Thread& thread, Class& type, ClassState state) {
+  const BlockingLock lock{thread, state_mutex};
+  store_relaxed(type.linkage->initializing_thread, nullptr);
+  store_release(type.state, state);
+  state_changed.notify_all();
+}
+
+Throws<void> assign_constant_values(Thread& thread, Class& type) {
+  for (const Field& field : type.fields) {
+    if (!field.is_static()) continue;
+    const PoolIndex index =
+        classfile::Attributes::at(field.attribute_list).constant_value(type.pool());
+    if (index == 0) continue;
+    const HandleScope scope{thread};
+    const auto value = load_constant(thread, type, index);
+    if (!value) return value.thrown();
+    if (field.kind == ValueKind::kReference) {
+      heap::store_reference(type.mirror, field.offset, value->as_handle());
+    } else {
+      heap::store_bits(type.mirror, field.offset, field.kind, value->bits());
+    }
+  }
+  return {};
+}
+
+Throws<void> initialize_interfaces_with_bodies(Thread& thread, const Class& type) {
+  for (Class* interface : type.interfaces) {
+    if (!initialize_interfaces_with_bodies(thread, *interface)) return thread.thrown();
+    if (interface->linkage->declares_instance_bodies && !initialize_class(thread, *interface)) {
+      return thread.thrown();
+    }
+  }
+  return {};
+}
+
+Throws<void> prepare(Thread& thread, Class& type) {
+  announce_subtype(thread, type);
+  if (!assign_constant_values(thread, type)) return thread.thrown();
+  if (type.is_interface() || type.super == nullptr) return {};
+  if (!initialize_class(thread, *type.super)) return thread.thrown();
+  return initialize_interfaces_with_bodies(thread, type);
+}
+
+Throws<void> run_initializer(Thread& thread, const Class& type) {
+  log(LogTag::kClassInit, "initializing {}", type.name->text());
+  const Method* initializer = type.linkage->initializer;
+  if (initializer != nullptr && !call_java(thread, *initializer, {})) return thread.thrown();
+  return {};
+}
+
+std::string describe_failure(const Thread& thread, Ref exception) {
+  const Ref message = throwable_message.get(exception);
+  const Ref name = thread.current_thread.is_null() ? Ref{} : thread_name.get(thread.current_thread);
+  return format("Exception {}{} [in thread \"{}\"]", class_of(exception).external_name(),
+                message.is_null() ? "" : ": " + string_to_utf8(message),
+                name.is_null() ? "" : string_to_utf8(name));
+}
+
+// Later attempts show a description as their cause: the exception itself could keep anything alive.
+Throws<void> remember_failure(Thread& thread, Class& type, Handle exception) {
+  const auto message = new_string(thread, describe_failure(thread, exception.peek()));
+  if (!message) return message.thrown();
+  const auto error = error_with_message.construct(thread, {*message});
+  if (!error) return error.thrown();
+  const auto trace = get_stack_trace.call(thread, {exception});
+  if (!trace || !set_stack_trace.call(thread, {*error, *trace})) return thread.thrown();
+  const auto index = add_constant(thread, type, *error);
+  if (!index) return index.thrown();
+  type.linkage->initialization_error = *index;
+  return {};
+}
+
+Thrown fail(Thread& thread, Class& type, bool is_from_initializer) {
+  const Handle exception = thread.take_exception();
+  if (!remember_failure(thread, type, exception)) thread.pending_exception = {};
+  conclude(thread, type, ClassState::kFailed);
+  if (!is_from_initializer || error_class.is_instance(exception.peek())) {
+    return thread.raise(exception);
+  }
+  const auto error = error_with_cause.construct(thread, {exception});
+  return error ? thread.raise(*error) : error.thrown();
+}
+
+Thrown raise_earlier_failure(Thread& thread, const Class& type) {
+  const uint32_t index = type.linkage->initialization_error;
+  return thread.raise_with_message(
+      Error::kNoClassDefFound, "Could not initialize class " + type.external_name(),
+      thread.handle(index == 0 ? Ref{} : resolved_object(type, index)));
+}
+
+}  // namespace
+
+Throws<void> run_initialization(Thread& thread, Class& type) {
+  if (load_relaxed(type.linkage->initializing_thread) == &thread) return {};
+  const HandleScope scope{thread};
+  mirror_of(thread, type);
+  if (!check_recursion_depth(thread) || !link_class(thread, type)) return thread.thrown();
+
+  const ClassState state = claim(thread, type);
+  if (state == ClassState::kInitialized) return {};
+  if (state == ClassState::kFailed) return raise_earlier_failure(thread, type);
+  if (!prepare(thread, type)) return fail(thread, type, false);
+  if (!run_initializer(thread, type)) return fail(thread, type, true);
+  conclude(thread, type, ClassState::kInitialized);
+  return {};
+}
+
+}  // namespace bromo::linker

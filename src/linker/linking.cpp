@@ -1,0 +1,74 @@
+// Verifying a class and completing its dispatch tables. Threads may race, and need no lock: each
+// step gives every thread the same result.
+#include "linker/linking.h"
+
+#include "classfile/parser.h"
+#include "classfile/verifier.h"
+#include "linker/access.h"
+#include "linker/defining.h"
+#include "linker/dispatch_tables.h"
+#include "linker/loading.h"
+#include "linker/members.h"
+
+namespace bromo::linker {
+namespace {
+
+using classfile::ClassToken;
+
+class LoadedHierarchy final : public classfile::ClassHierarchy {
+ public:
+  LoadedHierarchy(Thread& thread, const Class& current) : thread_{thread}, current_{current} {}
+
+  ClassToken current() override { return token_of(&current_); }
+  ClassToken load(std::string_view name) override {
+    return token_of(load_class(thread_, *current_.loader, name).value_or_default());
+  }
+  ClassToken superclass(ClassToken type) override { return token_of(class_for(type).super); }
+  std::string_view name(ClassToken type) override { return class_for(type).name->text(); }
+  bool is_interface(ClassToken type) override { return class_for(type).is_interface(); }
+
+  bool is_protected_elsewhere(ClassToken type, std::string_view name,
+                              std::string_view descriptor) override {
+    const auto is_foreign = [&](const auto* member) {
+      return member != nullptr && AccessFlags{member->access}.is_protected() &&
+             !in_same_package(*member->holder, current_);
+    };
+    return descriptor.starts_with('(') ? is_foreign(find_method(class_for(type), name, descriptor))
+                                       : is_foreign(find_field(class_for(type), name, descriptor));
+  }
+
+ private:
+  static ClassToken token_of(const Class* type) { return ClassToken{address_of(type)}; }
+  static const Class& class_for(ClassToken token) { return *at_address<Class>(raw(token)); }
+
+  Thread& thread_;
+  const Class& current_;
+};
+
+Throws<void> verify_class(Thread& thread, const Class& type) {
+  classfile::ClassFile file;
+  auto failure =
+      classfile::parse(type.class_file.span(), {.trusted = true, .enable_preview = true}, file);
+  LoadedHierarchy hierarchy{thread, type};
+  if (!failure) failure = classfile::verify(file, hierarchy);
+  if (failure) return raise_failure(thread, *failure);
+  return {};
+}
+
+}  // namespace
+
+Throws<void> link_class(Thread& thread, Class& type) {
+  if (load_acquire(type.state) != ClassState::kLoaded) return {};
+  if (!check_recursion_depth(thread)) return thread.thrown();
+  if (type.super != nullptr && !link_class(thread, *type.super)) return thread.thrown();
+  for (Class* interface : type.interfaces) {
+    if (!link_class(thread, *interface)) return thread.thrown();
+  }
+  const HandleScope scope{thread};
+  if (type.linkage->needs_verification && !verify_class(thread, type)) return thread.thrown();
+  if (!fill_itables(thread, type)) return thread.thrown();
+  compare_and_set(type.state, ClassState::kLoaded, ClassState::kLinked);
+  return {};
+}
+
+}  // namespace bromo::linker

@@ -1,0 +1,25 @@
+// Changing a loader's record: what the rest of the linker needs beyond loaders.h.
+#pragma once
+
+#include "linker/loaders.h"
+
+namespace bromo::linker {
+
+void create_boot_loader();
+void set_system_loader(Loader& loader);
+
+// Keeps `object` alive as long as the loader.
+Throws<void> hold_for_loader(Thread& thread, Loader& loader, Handle object);
+
+// Puts a class on its loader's list, from where it is visited and unloaded.
+void enlist_class(Class& type);
+void count_unloaded_class();
+
+// Makes `loader` find `type` by its name from now on. If it already finds a class by that name,
+// that one is the result. A broken loader constraint is a LinkageError.
+Throws<Class*> record_class(Thread& thread, Loader& loader, Class& type);
+
+// The run-time package of that name. A new one belongs to the unnamed module.
+Package& package_in(Loader& loader, std::string_view name);
+
+}  // namespace bromo::linker

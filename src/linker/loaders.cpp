@@ -1,0 +1,162 @@
+// Loader records, and what each keeps alive.
+#include "linker/loaders.h"
+
+#include "classfile/descriptor.h"
+#include "heap/access.h"
+#include "heap/allocation.h"
+#include "heap/root_table.h"
+#include "layout/pinned_fields.h"
+#include "linker/access.h"
+#include "linker/boot_members.h"
+#include "linker/constraints.h"
+#include "linker/loader_records.h"
+#include "linker/modules.h"
+#include "linker/name_table.h"
+#include "linker/strings.h"
+#include "linker/well_known.h"
+
+namespace bromo::linker {
+
+constinit Mutex tables_mutex;
+
+namespace {
+
+constinit BootClass class_loader_class{"java/lang/ClassLoader"};
+constinit BootField loader_unnamed_module{class_loader_class, "unnamedModule"};
+constinit BootField loader_name_and_id{class_loader_class, "nameAndId"};
+constinit BootField loader_held_objects{class_loader_class, "<held>"};
+
+Loader* the_boot_loader;
+Loader* the_system_loader;
+ClassCounts counts;
+
+Loader& new_loader(LoaderKind kind) {
+  MetadataArena& arena = MetadataArena::create();
+  Loader& loader = *arena.make<Loader>();
+  loader.arena = &arena;
+  loader.kind = kind;
+  loader.first_module = loader.unnamed_module = arena.make<Module>();
+  loader.unnamed_module->loader = &loader;
+  return loader;
+}
+
+LoaderKind kind_of_loader(const Class& type) {
+  if (!type.loader->is_boot()) return LoaderKind::kCustom;
+  const std::string_view name = type.name->text();
+  if (name == "jdk/internal/loader/ClassLoaders$PlatformClassLoader") return LoaderKind::kPlatform;
+  if (name == "jdk/internal/loader/ClassLoaders$AppClassLoader") return LoaderKind::kApplication;
+  return LoaderKind::kCustom;
+}
+
+Thrown raise_constraint_violation(Thread& thread, const Loader& loader, const Class& type,
+                                  const Class& other) {
+  return thread.raise(Error::kLinkage,
+                      "loader constraint violation: loader {} wants to load {} {}. A different {} "
+                      "with the same name was previously loaded by {}. ({})",
+                      describe_loader(loader), kind_word(type), type.external_name(),
+                      kind_word(other), describe_loader(*other.loader),
+                      describe_location_with_parent(other));
+}
+
+}  // namespace
+
+void create_boot_loader() { the_system_loader = the_boot_loader = &new_loader(LoaderKind::kBoot); }
+
+void set_system_loader(Loader& loader) { store_release(the_system_loader, &loader); }
+
+Loader& boot_loader() { return *the_boot_loader; }
+
+Loader& system_loader() { return *load_acquire(the_system_loader); }
+
+Loader& loader_of(Ref class_loader) {
+  if (class_loader.is_null()) return boot_loader();
+  auto& link = class_loader.field<Link<Loader>>(kClassLoaderLoaderOffset);
+  if (Loader* loader = load_acquire(link)) return *loader;
+
+  const MutexLock lock{tables_mutex};
+  if (link != nullptr) return *link;
+  Loader& loader = new_loader(kind_of_loader(class_of(class_loader)));
+  loader.object = heap::vm_weak_roots.add(class_loader);
+  loader.unnamed_module->object = heap::vm_weak_roots.add(loader_unnamed_module.get(class_loader));
+  if (loader.is_permanent()) heap::vm_roots.add(class_loader);
+  loader.next = std::exchange(boot_loader().next, &loader);
+  store_release(link, &loader);
+  return loader;
+}
+
+Ref loader_object(const Loader& loader) {
+  return loader.is_boot() ? Ref{} : heap::RootTable::load_weak(loader.object);
+}
+
+std::string describe_loader(const Loader& loader) {
+  if (loader.is_boot()) return "'bootstrap'";
+  const Ref object = loader_object(loader);
+  const Ref name = loader_name_and_id.get(object);
+  return name.is_null() ? class_of(object).external_name() : string_to_utf8(name);
+}
+
+// A root would keep the loader itself alive, so the objects hang from it, in a list of pairs.
+Throws<void> hold_for_loader(Thread& thread, Loader& loader, Handle object) {
+  if (loader.is_permanent()) {
+    heap::vm_roots.add(object.peek());
+    return {};
+  }
+  const HandleScope scope{thread};
+  const auto pair = heap::allocate_array(thread, *well_known.object_array, 2);
+  if (!pair) return pair.thrown();
+  const MutexLock lock{tables_mutex};
+  heap::store_element(*pair, 0, object);
+  heap::store_element(*pair, 1, loader_held_objects.get(loader_object(loader)));
+  loader_held_objects.set(loader_object(loader), pair->peek());
+  return {};
+}
+
+void enlist_class(Class& type) {
+  const MutexLock lock{tables_mutex};
+  type.next_in_loader = std::exchange(type.loader->first_class, &type);
+  if (type.linkage != nullptr) ++counts.loaded;
+}
+
+void count_unloaded_class() { ++counts.unloaded; }
+
+ClassCounts class_counts() {
+  const MutexLock lock{tables_mutex};
+  return counts;
+}
+
+void for_each_class(FunctionRef<void(Class&)> visit) {
+  const MutexLock lock{tables_mutex};
+  for (const Loader* loader = the_boot_loader; loader != nullptr; loader = loader->next) {
+    for (Class* type = loader->first_class; type != nullptr; type = type->next_in_loader) {
+      visit(*type);
+    }
+  }
+}
+
+Throws<Class*> record_class(Thread& thread, Loader& loader, Class& type) {
+  if (!type.loader->is_permanent()) {
+    const HandleScope scope{thread};
+    if (!hold_for_loader(thread, loader, thread.handle(type.mirror))) return thread.thrown();
+  }
+  const Class* required = nullptr;
+  {
+    const MutexLock lock{tables_mutex};
+    if (Class* earlier = find_named(loader.dictionary, type.name->text())) return earlier;
+    required = &settle_constraint(loader, type);
+    if (required == &type) {
+      add_named(*loader.arena, loader.dictionary, type);
+      return &type;
+    }
+  }
+  return raise_constraint_violation(thread, loader, type, *required);
+}
+
+Package& package_in(Loader& loader, std::string_view name) {
+  if (Package* package = find_named(loader.packages, name)) return *package;
+  const MutexLock lock{tables_mutex};
+  if (Package* package = find_named(loader.packages, name)) return *package;
+  const bool is_early = loader.is_boot() && !java_base_is_defined();
+  return add_package(is_early ? java_base() : *loader.unnamed_module, name);
+}
+
+}  // namespace bromo::linker

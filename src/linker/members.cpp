@@ -1,0 +1,137 @@
+// Searching classes for their members.
+#include "linker/members.h"
+
+#include <algorithm>
+
+#include "classfile/descriptor.h"
+#include "linker/linkage.h"
+#include "linker/loading.h"
+#include "linker/well_known.h"
+
+namespace bromo::linker {
+namespace {
+
+Method* find_interface_method(const Class& interface, const Signature& signature) {
+  Method* method = find_declared_method(interface, signature);
+  return method != nullptr && is_overridable(method->access, signature.name) ? method : nullptr;
+}
+
+Method* find_in_superinterfaces(const Class& type, const Signature& signature) {
+  const std::vector<Method*> defaults = maximally_specific_defaults(type, signature);
+  if (defaults.size() == 1) return defaults[0];
+  for (const Class* interface : type.linkage->all_interfaces) {
+    if (Method* method = find_interface_method(*interface, signature)) return method;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+Method* find_declared_method(const Class& type, const Signature& signature) {
+  if (type.methods.empty()) return nullptr;
+  const uint32_t* keys = type.linkage->method_keys;
+  for (uint32_t index = 0, count = type.methods.size(); index < count; ++index) {
+    if (keys[index] != signature.key) [[likely]]
+      continue;
+    Method& method = type.methods[index];
+    if (method.name->text() == signature.name &&
+        method.descriptor->text() == signature.descriptor) {
+      return &method;
+    }
+  }
+  return nullptr;
+}
+
+std::vector<Method*> maximally_specific_defaults(const Class& type, const Signature& signature) {
+  std::vector<Method*> found;
+  for (const Class* interface : type.linkage->all_interfaces) {
+    Method* method = find_interface_method(*interface, signature);
+    if (method == nullptr) continue;
+    // Superinterfaces come first, so only earlier finds can be less specific.
+    std::erase_if(found, [&](Method* other) { return interface->is_subtype_of(*other->holder); });
+    found.push_back(method);
+  }
+  std::erase_if(found, [](Method* method) { return method->is_abstract(); });
+  return found;
+}
+
+Method* find_declared_method(const Class& type, std::string_view name,
+                             std::string_view descriptor) {
+  return find_declared_method(type, Signature{name, descriptor});
+}
+
+Method* find_method(const Class& type, std::string_view name, std::string_view descriptor) {
+  const Signature signature{name, descriptor};
+  if (name.starts_with('<')) return find_declared_method(type, signature);
+  for (const Class* holder = &type; holder != nullptr; holder = holder->super) {
+    Method* method = find_declared_method(*holder, signature);
+    if (method == nullptr) continue;
+    const bool is_hidden_from_interface =
+        type.is_interface() && holder != &type && (!method->is_public() || method->is_static());
+    if (!is_hidden_from_interface) return method;
+  }
+  return type.linkage == nullptr ? nullptr : find_in_superinterfaces(type, signature);
+}
+
+Field* find_declared_field(const Class& type, std::string_view name, std::string_view descriptor) {
+  for (Field& field : type.fields) {
+    if (field.name->text() == name && field.descriptor->text() == descriptor &&
+        !field.is_injected) {
+      return &field;
+    }
+  }
+  return nullptr;
+}
+
+Field* find_field(const Class& type, std::string_view name, std::string_view descriptor) {
+  for (const Class* holder = &type; holder != nullptr; holder = holder->super) {
+    if (Field* field = find_declared_field(*holder, name, descriptor)) return field;
+    for (const Class* interface : holder->interfaces) {
+      if (Field* field = find_field(*interface, name, descriptor)) return field;
+    }
+  }
+  return nullptr;
+}
+
+bool is_signature_polymorphic(const Method& method) {
+  constexpr uint16_t kFlags = AccessFlags::kNative | AccessFlags::kVarargs;
+  if ((method.access & kFlags) != kFlags) return false;
+  const std::string_view holder = method.holder->name->text();
+  return holder == "java/lang/invoke/MethodHandle" || holder == "java/lang/invoke/VarHandle";
+}
+
+bool is_trusted_final(const Field& field) {
+  return field.is_final() &&
+         (field.is_static() || field.holder->is_hidden || field.holder->is_record);
+}
+
+uint16_t class_modifiers(const Class& type) {
+  constexpr uint16_t kVisibility =
+      AccessFlags::kPublic | AccessFlags::kPrivate | AccessFlags::kProtected;
+  if (type.is_primitive()) return type.access;
+  if (type.is_array()) {
+    return (class_modifiers(*type.component) & kVisibility) | AccessFlags::kAbstract |
+           AccessFlags::kFinal;
+  }
+  uint16_t flags = type.access;
+  const classfile::ConstantPool pool = type.pool();
+  for (const classfile::InnerClass entry : type.attributes().inner_classes(pool)) {
+    if (entry.inner_class != 0 && pool.class_name(entry.inner_class) == type.name->text()) {
+      flags = entry.flags.bits & AccessFlags::kOfInnerClass;
+      break;
+    }
+  }
+  return flags & ~AccessFlags::kSuper;
+}
+
+std::string external_name(const Method& method) {
+  return classfile::external_method(method.holder->external_name(), method.name->text(),
+                                    method.descriptor->text());
+}
+
+const char* kind_word(const Class& type) {
+  if (type.is_interface()) return "interface";
+  return type.is_abstract() ? "abstract class" : "class";
+}
+
+}  // namespace bromo::linker

@@ -1,0 +1,199 @@
+// Defining modules, and the edges between them.
+#include "linker/modules.h"
+
+#include "classfile/descriptor.h"
+#include "heap/root_table.h"
+#include "layout/pinned_fields.h"
+#include "linker/boot_members.h"
+#include "linker/loader_records.h"
+#include "linker/mirrors.h"
+#include "linker/name_table.h"
+#include "linker/strings.h"
+
+namespace bromo::linker {
+namespace {
+
+constinit BootClass module_class{"java/lang/Module"};
+constinit BootField module_name{module_class, "name"};
+constinit BootField module_loader{module_class, "loader"};
+
+Module* the_java_base;
+
+Module& add_module(Loader& loader, std::string_view name) {
+  Module& module = *loader.arena->make<Module>();
+  module.name = &intern_symbol(name);
+  module.loader = &loader;
+  module.next_in_loader = std::exchange(loader.first_module, &module);
+  return module;
+}
+
+const Symbol* symbol_or_null(Handle string) {
+  return string.is_null() ? nullptr : &intern_symbol(string_to_utf8(string.peek()));
+}
+
+bool contains(const Link<ModuleEdge>& list, const Module& module) {
+  for (const ModuleEdge* edge = load_acquire(list); edge != nullptr; edge = edge->next) {
+    if (load_relaxed(edge->module) == &module) return true;
+  }
+  return false;
+}
+
+void add_edge(MetadataArena& arena, Link<ModuleEdge>& list, Module& module) {
+  const MutexLock lock{tables_mutex};
+  if (contains(list, module)) return;
+  for (ModuleEdge* edge = list; edge != nullptr; edge = edge->next) {
+    if (edge->module == nullptr) return store_release(edge->module, &module);
+  }
+  ModuleEdge* edge = arena.make<ModuleEdge>();
+  *edge = {&module, list};
+  store_release(list, edge);
+}
+
+// What stands in the way of a new module, or nothing.
+std::string find_conflict(const Loader& loader, std::string_view name,
+                          const std::vector<std::string>& packages) {
+  for (const Module* other = loader.first_module; other != nullptr; other = other->next_in_loader) {
+    if (other->is_named() && other->name->text() == name) {
+      return format("Module {} is already defined", name);
+    }
+  }
+  for (const std::string& package : packages) {
+    const Package* taken = find_package(loader, package);
+    if (taken == nullptr) continue;
+    const std::string owner = taken->module->is_named()
+                                  ? format("another module, {},", taken->module->name->text())
+                                  : "the unnamed module";
+    return format("Package {} for module {} is already in {} defined to the class loader",
+                  classfile::dotted_name(package), name, owner);
+  }
+  return {};
+}
+
+Throws<void> check_package_names(Thread& thread, const Loader& loader,
+                                 const std::vector<std::string>& packages) {
+  if (loader.is_boot_or_platform()) return {};
+  for (const std::string& package : packages) {
+    if (package != "java" && !package.starts_with("java/")) continue;
+    return thread.raise(
+        Error::kIllegalArgument,
+        "Class loader (instance of): {} tried to define prohibited package name: {}",
+        class_of(loader_object(loader)).external_name(), classfile::dotted_name(package));
+  }
+  return {};
+}
+
+}  // namespace
+
+void create_java_base() { the_java_base = &add_module(boot_loader(), "java.base"); }
+
+Module& java_base() { return *the_java_base; }
+
+bool java_base_is_defined() { return load_acquire(the_java_base->object) != nullptr; }
+
+Module* module_record(Ref module) {
+  if (Module* record = load_acquire(module.field<Link<Module>>(kModuleModuleOffset))) return record;
+  if (!module_name.get(module).is_null()) return nullptr;
+  return loader_of(module_loader.get(module)).unnamed_module;
+}
+
+Ref module_object(const Module& module) {
+  const Ref* root = load_acquire(module.object);
+  return root == nullptr ? Ref{} : heap::RootTable::load_weak(root);
+}
+
+bool is_jdk_module(const Module& module) {
+  if (module.location == nullptr || !module.loader->is_permanent()) return false;
+  const std::string_view location = module.location->text();
+  return location.starts_with("jrt:/java.") || location.starts_with("jrt:/jdk.");
+}
+
+Throws<void> define_module(Thread& thread, Handle module, bool is_open, Handle version,
+                           Handle location, const std::vector<std::string>& packages) {
+  const std::string name = string_to_utf8(module_name.get(module.peek()));
+  Loader& loader = loader_of(module_loader.get(module.peek()));
+  if (!check_package_names(thread, loader, packages) || !hold_for_loader(thread, loader, module)) {
+    return thread.thrown();
+  }
+  const bool is_java_base = loader.is_boot() && name == "java.base" && !java_base_is_defined();
+  std::string conflict;
+  {
+    const MutexLock lock{tables_mutex};
+    if (!is_java_base) conflict = find_conflict(loader, name, packages);
+    if (conflict.empty()) {
+      Module& record = is_java_base ? java_base() : add_module(loader, name);
+      record.is_open = is_open;
+      record.version = symbol_or_null(version);
+      record.location = symbol_or_null(location);
+      store_release(record.object, heap::vm_weak_roots.add(module.peek()));
+      for (const std::string& package : packages) {
+        if (find_package(loader, package) == nullptr) add_package(record, package);
+      }
+      store_release(module.peek().field<Link<Module>>(kModuleModuleOffset), &record);
+    }
+  }
+  if (!conflict.empty()) return thread.raise_with_message(Error::kIllegalState, conflict);
+  if (is_java_base) for_each_class([](Class& type) { set_mirror_module(type); });
+  return {};
+}
+
+void set_boot_unnamed_module(Ref module) {
+  store_release(boot_loader().unnamed_module->object, heap::vm_roots.add(module));
+}
+
+Package& add_package(Module& module, std::string_view name) {
+  Loader& loader = *module.loader;
+  Package& package = *loader.arena->make<Package>();
+  package.name = &intern_symbol(name);
+  package.module = &module;
+  add_named(*loader.arena, loader.packages, package);
+  return package;
+}
+
+Package* find_package(const Loader& loader, std::string_view name) {
+  return find_named(loader.packages, name);
+}
+
+std::vector<const Package*> boot_packages_in_use() {
+  std::vector<const Package*> packages;
+  for_each_named(boot_loader().packages, [&](const Package& package) {
+    if (load_relaxed(package.has_classes) && package.name->length != 0) {
+      packages.push_back(&package);
+    }
+  });
+  return packages;
+}
+
+void add_reads(Module& from, Module& to) {
+  if (from.is_named()) add_edge(*from.loader->arena, from.reads, to);
+}
+
+void add_export(Package& package, Module& to) {
+  add_edge(*package.module->loader->arena, package.exported_to, to);
+}
+
+bool reads(const Module& from, const Module& to) {
+  if (!from.is_named() || &from == &to || &to == the_java_base) return true;
+  return (!to.is_named() && load_relaxed(from.reads_all_unnamed)) || contains(from.reads, to);
+}
+
+bool is_exported(const Package& package, const Module& to) {
+  const Module& owner = *package.module;
+  if (&owner == &to || !owner.is_named() || owner.is_open) return true;
+  return load_relaxed(package.is_exported_to_all) ||
+         (!to.is_named() && load_relaxed(package.is_exported_to_unnamed)) ||
+         contains(package.exported_to, to);
+}
+
+void forget_dead_modules(Loader& loader, bool (*is_dead)(const Loader&)) {
+  const auto clean = [&](ModuleEdge* edge) {
+    for (; edge != nullptr; edge = edge->next) {
+      if (edge->module != nullptr && is_dead(*edge->module->loader)) edge->module = nullptr;
+    }
+  };
+  for (Module* module = loader.first_module; module != nullptr; module = module->next_in_loader) {
+    clean(module->reads);
+  }
+  for_each_named(loader.packages, [&](Package& package) { clean(package.exported_to); });
+}
+
+}  // namespace bromo::linker

@@ -1,0 +1,30 @@
+// The first outcome of a resolution stands, be it a result or a LinkageError (JVMS 5.4.3).
+//
+// A site is a pool index, or for invokedynamic the link of the instruction.
+#pragma once
+
+#include "base/function_ref.h"
+#include "layout/resolved.h"
+#include "threads/thread.h"
+
+namespace bromo::linker {
+
+inline uint32_t& resolved_word(const Class& type, classfile::PoolIndex index) {
+  return type.resolved.get()[index];
+}
+
+bool has_failed(const Class& type, uint32_t site);
+
+// Gives a pool entry's word the value, unless the entry has an outcome already. Returns the word.
+uint32_t publish_word(Class& type, classfile::PoolIndex index, uint32_t value);
+
+// Runs `attempt` unless the site has failed before. `attempt` publishes its result while holding
+// `tables_mutex`, unless `has_failed`; `outcome` reads what was published, or 0.
+Throws<uint32_t> resolve_once(Thread& thread, Class& type, uint32_t site,
+                              FunctionRef<Throws<void>()> attempt, FunctionRef<uint32_t()> outcome);
+
+// The same for a pool entry, whose word `compute` makes.
+Throws<uint32_t> resolve_word(Thread& thread, Class& type, classfile::PoolIndex index,
+                              FunctionRef<Throws<uint32_t>()> compute);
+
+}  // namespace bromo::linker

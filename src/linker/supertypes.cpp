@@ -1,0 +1,103 @@
+// Filling in a class's display and its table of secondary supertypes.
+#include "linker/supertypes.h"
+
+#include <algorithm>
+#include <bit>
+#include <vector>
+
+#include "linker/linkage.h"
+#include "linker/well_known.h"
+
+namespace bromo::linker {
+namespace {
+
+using Classes = std::vector<Class*>;
+
+// Types that are loaded together tend to be implemented together, and an odd stride keeps any run
+// of them apart in a table of any size.
+uint32_t next_secondary_hash() {
+  static constinit uint32_t counter = 0;
+  return fetch_add(counter, 1) * 0x9E3779B1U * static_cast<uint32_t>(sizeof(SecondarySuper));
+}
+
+void add_once(Classes& classes, Class* type) {
+  if (std::ranges::find(classes, type) == classes.end()) classes.push_back(type);
+}
+
+// `depth` is how far the type lies below Object, or kDisplaySize or more if it is secondary.
+void finish(Class& type, uint32_t depth, Classes& secondaries) {
+  type.depth = static_cast<uint8_t>(std::min(depth, kDisplaySize));
+  if (type.is_primary()) {
+    type.display[depth] = &type;
+  } else {
+    type.secondary_hash = next_secondary_hash();
+    secondaries.push_back(&type);
+  }
+
+  const size_t capacity = std::bit_ceil(secondaries.size() * 2);
+  Classes slots(capacity + secondaries.size());
+  size_t length = capacity;
+  for (Class* secondary : secondaries) {
+    size_t index = secondary->secondary_hash / sizeof(SecondarySuper) & (capacity - 1);
+    while (slots[index] != nullptr) ++index;
+    slots[index] = secondary;
+    length = std::max(length, index + 2);
+  }
+  const auto table = type.arena->make_array<SecondarySuper>(length);
+  for (size_t index = 0; index + 1 < length; ++index) table[index].type = slots[index];
+  type.secondary_supers = table.data();
+  type.secondary_mask = static_cast<uint32_t>((capacity - 1) * sizeof(SecondarySuper));
+}
+
+void list_interfaces(Class& type, Classes& all) {
+  LinkSpan<Link<Class>>& list = type.linkage->all_interfaces;
+  if (type.super != nullptr) list = type.super->linkage->all_interfaces;
+  all.assign(list.begin(), list.end());
+  for (const Class* direct : type.interfaces) {
+    for (Class* inherited : direct->linkage->all_interfaces) add_once(all, inherited);
+  }
+  for (Class* direct : type.interfaces) add_once(all, direct);
+  if (all.size() == list.size()) return;
+  list = type.arena->make_array<Link<Class>>(all.size());
+  std::ranges::copy(all, list.begin());
+}
+
+}  // namespace
+
+std::span<SecondarySuper> secondary_entries(const Class& type) {
+  SecondarySuper* first = type.secondary_supers;
+  SecondarySuper* last = first + type.secondary_mask / sizeof(SecondarySuper);
+  while (last->type != nullptr) ++last;
+  return {first, last};
+}
+
+void compute_supertypes(Class& type) {
+  Classes secondaries;
+  list_interfaces(type, secondaries);
+  if (type.super == nullptr) return finish(type, 0, secondaries);
+
+  std::ranges::copy(type.super->display, type.display);
+  for (Class* deep = type.super; !deep->is_primary(); deep = deep->super) {
+    secondaries.push_back(deep);
+  }
+  finish(type, type.is_interface() ? kDisplaySize : type.super->depth + 1U, secondaries);
+}
+
+void compute_synthetic_supertypes(Class& type) {
+  Classes secondaries;
+  if (type.is_primitive()) return finish(type, 0, secondaries);
+
+  type.display[0] = well_known.object;
+  secondaries = {well_known.cloneable, well_known.serializable};
+  for_each_supertype(*type.component, [&](const Class& super) {
+    Class* array = super.array_class;
+    if (array->is_primary()) {
+      type.display[array->depth] = array;
+    } else {
+      secondaries.push_back(array);
+    }
+  });
+  finish(type, type.component->depth + 1U, secondaries);
+}
+
+}  // namespace bromo::linker

@@ -1,0 +1,31 @@
+// The displays and hash tables that make subtype checks take constant time (layout/class.h).
+#pragma once
+
+#include <span>
+
+#include "layout/class.h"
+
+namespace bromo::linker {
+
+// Of a class or interface whose `super` and `interfaces` are set. Also lists all its interfaces.
+void compute_supertypes(Class& type);
+
+// Of a primitive type, or of an array class whose component's other supertypes all have their array
+// classes already.
+void compute_synthetic_supertypes(Class& type);
+
+// The whole table, free entries included.
+std::span<SecondarySuper> secondary_entries(const Class& type);
+
+// Visits each proper supertype once.
+template <typename Visit>
+void for_each_supertype(const Class& type, Visit visit) {
+  for (Class* primary : type.display) {
+    if (primary != nullptr && primary != &type) visit(*primary);
+  }
+  for (const SecondarySuper& entry : secondary_entries(type)) {
+    if (entry.type != nullptr && entry.type != &type) visit(*entry.type);
+  }
+}
+
+}  // namespace bromo::linker

@@ -1,0 +1,121 @@
+// The symbol table: chains of counted entries in the metadata space.
+#include "linker/symbols.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include <bit>
+#include <utility>
+
+#include "base/mutex.h"
+#include "layout/metadata_arena.h"
+
+namespace bromo::linker {
+namespace {
+
+struct Entry {
+  Link<Entry> next;
+  uint32_t uses;
+  Symbol symbol;
+};
+
+// Small entries come in steps of 8 bytes and large ones in powers of two, so a freed one fits many.
+constexpr uint32_t kLargestSmallEntry = 256;
+constexpr uint32_t kSizeClassCount = kLargestSmallEntry / 8 + 20;
+
+struct SizeClass {
+  uint32_t index;
+  uint32_t bytes;
+};
+
+SizeClass size_class_of(size_t length) {
+  const auto bytes = static_cast<uint32_t>(align_up(sizeof(Entry) + length + 1, 8));
+  if (bytes <= kLargestSmallEntry) return {bytes / 8, bytes};
+  const auto log2 = static_cast<uint32_t>(std::bit_width(bytes - 1));
+  return {kLargestSmallEntry / 8 + log2, 1U << log2};
+}
+
+class SymbolTable {
+ public:
+  const Symbol& intern(std::string_view text) {
+    const uint32_t hash = hash_text(text);
+    const MutexLock lock{mutex_};
+    if (count_ >= bucket_count_) grow();
+    Link<Entry>& head = bucket(hash);
+    for (Entry* entry = head; entry != nullptr; entry = entry->next) {
+      if (entry->symbol.hash == hash && entry->symbol.text() == text) {
+        ++entry->uses;
+        return entry->symbol;
+      }
+    }
+    Entry* entry = allocate(text.size());
+    *entry = {head, 1, {hash, static_cast<uint32_t>(text.size())}};
+    char* characters = reinterpret_cast<char*>(entry + 1);
+    text.copy(characters, text.size());
+    characters[text.size()] = '\0';
+    head = entry;
+    ++count_;
+    return entry->symbol;
+  }
+
+  void release(const Symbol& symbol) {
+    auto* entry = at_address<Entry>(address_of(&symbol) - offsetof(Entry, symbol));
+    const MutexLock lock{mutex_};
+    if (--entry->uses != 0) return;
+    Link<Entry>* link = &bucket(symbol.hash);
+    while (*link != entry) link = &(*link)->next;
+    *link = entry->next;
+    --count_;
+    entry->next = std::exchange(free_[size_class_of(symbol.length).index], entry);
+  }
+
+ private:
+  static constexpr uint32_t kFirstBucketCount = 16384;  // Enough for the classes of a start-up.
+
+  Link<Entry>& bucket(uint32_t hash) { return buckets_[hash & (bucket_count_ - 1)]; }
+
+  Entry* allocate(size_t length) {
+    const auto [index, bytes] = size_class_of(length);
+    if (Entry* reused = free_[index]) {
+      free_[index] = reused->next;
+      return reused;
+    }
+    if (arena_ == nullptr) arena_ = &MetadataArena::create();
+    return static_cast<Entry*>(arena_->allocate(bytes));
+  }
+
+  void grow() {
+    const std::span old{buckets_, bucket_count_};
+    bucket_count_ = old.empty() ? kFirstBucketCount : bucket_count_ * 4;
+    buckets_ = new Link<Entry>[bucket_count_];
+    for (Entry* entry : old) {
+      while (entry != nullptr) {
+        Entry* next = entry->next;
+        entry->next = std::exchange(bucket(entry->symbol.hash), entry);
+        entry = next;
+      }
+    }
+    delete[] old.data();
+  }
+
+  Mutex mutex_;
+  MetadataArena* arena_ = nullptr;
+  Link<Entry>* buckets_ = nullptr;
+  uint32_t bucket_count_ = 0;
+  uint32_t count_ = 0;
+  Link<Entry> free_[kSizeClassCount];
+};
+
+constinit SymbolTable table;
+
+}  // namespace
+
+uint32_t hash_text(std::string_view text) {
+  return static_cast<uint32_t>(XXH3_64bits(text.data(), text.size()));
+}
+
+const Symbol& intern_symbol(std::string_view text) { return table.intern(text); }
+
+void release_symbol(const Symbol& symbol) { table.release(symbol); }
+
+}  // namespace bromo::linker
