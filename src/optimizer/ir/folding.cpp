@@ -311,6 +311,8 @@ Node* fold(Emitter& emitter, Node* node) {
 
 Node* fold_load(Emitter& emitter, Node* load) {
   Node* base = load->input(0);
+  if (base->is(Op::kBox) && field_of(load->access.location) == base->box.field)
+    return base->input(1);
   if (load->is_array_length()) return base->is(Op::kNewArray) ? base->input(1) : nullptr;
   return load->access == kClassOfMirror ? mirrored_class(emitter.graph, base) : nullptr;
 }

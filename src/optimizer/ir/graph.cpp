@@ -92,6 +92,13 @@ Node* Graph::new_virtual_object(Class& type) {
 namespace {
 
 template <typename T>
+std::span<T> copy_of(Arena& arena, std::span<T> values) {
+  const std::span<T> copy = arena.make_array<T>(values.size());
+  std::ranges::copy(values, copy.begin());
+  return copy;
+}
+
+template <typename T>
 std::span<Use> copy_uses(Arena& arena, std::span<T> values, size_t extra = 0) {
   Use* uses = static_cast<Use*>(arena.allocate((values.size() + extra) * sizeof(Use)));
   for (size_t i = 0; i < values.size(); ++i) new (uses + i) Use{values[i]};
@@ -118,6 +125,12 @@ Node* Graph::new_guard(Test test, Surprise surprise, FrameState* state) {
   return guard;
 }
 
+Node* Graph::new_publication_fence() {
+  Node* fence = new_node(Op::kFence, Type::kVoid);
+  fence->number = raw(Ordering::kPlain);
+  return fence;
+}
+
 Node* Graph::clone(const Node& node) {
   Node* copy = arena.make<Node>(node);
   copy->id = node_count_++;
@@ -131,6 +144,24 @@ FrameState* Graph::clone(const FrameState& state) {
   auto* copy = arena.make<FrameState>(state);
   copy->slots = copy_uses(arena, state.slots);
   copy->locks = copy_uses(arena, state.locks);
+  return copy;
+}
+
+FrameState* Graph::substituted(FrameState& state, FunctionRef<Node*(Node*)> map) {
+  FrameState* caller = state.caller == nullptr ? nullptr : substituted(*state.caller, map);
+  const auto changes = [&](const Use& use) { return use != nullptr && map(use) != use; };
+  if (caller == state.caller && state.virtual_objects.empty() &&
+      std::ranges::none_of(state.slots, changes)) {
+    return &state;
+  }
+  FrameState* copy = clone(state);
+  copy->caller = caller;
+  for (Use& slot : copy->slots) slot = slot == nullptr ? nullptr : map(slot);
+  copy->virtual_objects = copy_of(arena, state.virtual_objects);
+  for (VirtualObjectState& object : copy->virtual_objects) {
+    object.fields = copy_of(arena, object.fields);
+    for (auto& field : object.fields) field.value = map(field.value);
+  }
   return copy;
 }
 

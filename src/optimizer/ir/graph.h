@@ -9,6 +9,7 @@
 #include <initializer_list>
 
 #include "base/arena.h"
+#include "base/function_ref.h"
 #include "optimizer/ir/node.h"
 #include "threads/handle.h"
 
@@ -134,10 +135,14 @@ class Graph : Immovable {
     return new_node(op, type, std::span{inputs.begin(), inputs.size()});
   }
   Node* new_guard(Test test, Surprise surprise, FrameState* state);
+  // Follows the stores that initialise final fields.
+  Node* new_publication_fence();
   // With inputs of its own, and the same state.
   Node* clone(const Node& node);
   // With slots and locks of its own, and the same caller and virtual objects.
   FrameState* clone(const FrameState& state);
+  // With `map` applied to each value of all its scopes. Scopes that do not change are shared.
+  FrameState* substituted(FrameState& state, FunctionRef<Node*(Node*)> map);
   void add_input(Node* node, Node* input);
 
   // Each of these returns `node`.

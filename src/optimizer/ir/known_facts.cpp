@@ -128,9 +128,17 @@ void KnownFacts::learn(Node* value, const Facts& facts, Block* block) {
   records_[value] = graph_.arena.make<Record>(records_[value], block, after, Condition{}, nullptr);
 }
 
+// A condition that no reference can have marks the record.
+void KnownFacts::note_length(Node* length, Block* block) {
+  Node* array = length->input(0);
+  records_[array] = graph_.arena.make<Record>(records_[array], block, recorded_facts(array, block),
+                                              Condition::kAbove, length);
+}
+
 void KnownFacts::record(Test test, Block* block) {
   Node* value = test.left;
   if (value->has(kFloating)) return;
+  if (value->is_array_length()) note_length(value, block);
   Facts facts = facts_at(value, block);
   if (is_class_test(test.condition)) {
     facts = facts.intersected(facts_from_class_test(test));
@@ -339,13 +347,14 @@ bool KnownFacts::is_safe_at(const Node& node, const Block* block) {
     return field->is_static() ? base->is(Op::kObject) : facts.is_instance_of(*field->holder);
   }
   if (!is_array_for(facts.klass, node.access)) return false;
-  bool is_in_bounds = false;
-  find_record(node.input(1), block, [&](const Record& record) {
-    is_in_bounds = record.other != nullptr && record.condition == Condition::kBelow &&
-                   record.other->is_array_length() && record.other->input(0) == base;
-    return is_in_bounds;
+  // Each check of the length has left a record on the array.
+  Node* length = nullptr;
+  find_record(base, block, [&](const Record& record) {
+    if (record.condition == Condition::kAbove) length = record.other;
+    return length != nullptr;
   });
-  return is_in_bounds;
+  if (base->is(Op::kNewArray)) length = base->input(1);
+  return length != nullptr && decide({Condition::kBelow, node.input(1), length}, block) == true;
 }
 
 }  // namespace bromo::optimizer

@@ -39,6 +39,7 @@ class KnownFacts {
     Node* other;
   };
 
+  void note_length(Node* length, Block* block);
   void record(Test test, Block* block);
   Facts recorded_facts(Node* value, const Block* block);
   Facts facts_at(Node* value, const Block* block, int depth);

@@ -15,10 +15,12 @@ Effects Node::effects() const {
     case Op::kCompareAndExchange:
     case Op::kExchange:
     case Op::kFetchAdd:
-    case Op::kFence:
+    case Op::kVectorLoop:
     case Op::kMonitorEnter:
     case Op::kMonitorExit:
     case Op::kCall: return {Location::kAny, Location::kAny};
+    case Op::kFence:
+      return number == raw(Ordering::kPlain) ? Effects{} : Effects{Location::kAny, Location::kAny};
     case Op::kCallRuntime:
     case Op::kCallLeaf: return function->effects;
     default: return {};

@@ -16,6 +16,7 @@ namespace bromo::optimizer {
 
 struct Block;
 struct Node;
+struct VectorProgram;
 
 // A pointer to a node, or null, that sees through replacements.
 class Use {
@@ -97,6 +98,12 @@ struct ObjectConstant {
   Class* mirrored;  // If the object is a mirror.
 };
 
+struct Boxing {
+  const Field* field;  // That holds the value.
+  int32_t lowest_cached;
+  int32_t cached_count;
+};
+
 struct SwitchCase {
   int32_t key;
   uint32_t successor;  // An index into the block's successors; cases may share one.
@@ -148,6 +155,8 @@ struct Node {
     Access access;
     CallTarget call;
     const Function* function;
+    Boxing box;
+    const VectorProgram* program;
     std::span<SwitchCase> cases;  // In increasing order of key.
   };
 };

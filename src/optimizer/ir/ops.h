@@ -99,11 +99,14 @@ enum OpFlag : uint16_t {
   X(kFetchAdd, "fetch_add", kAccesses) /* The same, but not for kRef. */                           \
   /* The access's address, a kLong, for a leaf call that follows with no site in between. */       \
   X(kAddress, "address", kAccesses | kRemovable)                                                   \
+  /* A kPlain fence only keeps the stores before it from passing those after it. */                \
   X(kFence, "fence", 0)                /* `number` is an Ordering; kVolatile is a full fence. */   \
                                                                                                    \
   /* Both give a zeroed object. They throw without a landing pad. */                               \
   X(kNew, "new", kHasState | kRemovable)            /* A kClass. */                                \
   X(kNewArray, "new_array", kHasState | kRemovable) /* A kClass, and a length >= 0. */             \
+  /* `valueOf`: a kClass, the value and the cache array; `box`. */                                 \
+  X(kBox, "box", kHasState | kRemovable | kLowered)                                                \
   X(kMonitorEnter, "monitor_enter", kHasState) /* Not null. The state already has the lock. */     \
   X(kMonitorExit, "monitor_exit", 0)   /* The newest lock's object. It reaches no safepoint. */    \
   /* One input for each argument, a receiver not null; `call`. If an interface call finds no */    \
@@ -111,10 +114,14 @@ enum OpFlag : uint16_t {
   X(kCall, "call", kHasState)                                                                      \
   X(kCallRuntime, "call_runtime", kHasState) /* `function`, with up to three inputs. */            \
   X(kCallLeaf, "call_leaf", 0)         /* `function`, by the C convention; no safepoint. */        \
+  /* Runs `program` over the first kInt elements: a positive multiple of its lanes. */             \
+  X(kVectorLoop, "vector_loop", 0)                                                                 \
   X(kPoll, "poll", kHasState)                                                                      \
   X(kGuard, "guard", kTests | kHasState) /* Deoptimizes with `surprise` unless the test holds. */  \
   X(kKeepAlive, "keep_alive", 0)       /* Its input is live up to here. It has no code. */         \
   X(kAssume, "assume", kTests | kLowered) /* The test is known to hold from here on. */            \
+  /* A place with a state that re-executes, for passes that have to add a site. */                 \
+  X(kCheckpoint, "checkpoint", kHasState | kLowered)                                               \
   /* In a preheader. Guards hoisted out of the loop go just before it, and take its state. */      \
   X(kLoopEntry, "loop_entry", kHasState | kLowered)                                                \
                                                                                                    \

@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "optimizer/ir/vector_program.h"
+
 namespace bromo::optimizer {
 namespace {
 
@@ -54,6 +56,14 @@ std::string access_text(const Node& node) {
   return text;
 }
 
+std::string program_text(const VectorProgram& program) {
+  std::string text = format("{}-byte lanes:", program.lane_bytes);
+  for (const VectorStep& step : program.steps) text += format(" {}", name(step.op));
+  return program.reduction == Op::kUnreachable
+             ? text
+             : format("{}, reduce {}", text, name(program.reduction));
+}
+
 std::string attribute_text(const Node& node) {
   if (node.has(kTests)) return name(node.condition);
   if (node.has(kAccesses)) return access_text(node);
@@ -63,6 +73,9 @@ std::string attribute_text(const Node& node) {
     case Op::kFence: return format("#{}", node.number);
     case Op::kCompare: return format("#{}", node.bits);
     case Op::kNarrow: return keyword(static_cast<ValueKind>(node.number));
+    case Op::kBox:
+      return format("{}.{}", simple_name(*node.box.field->holder), node.box.field->name->text());
+    case Op::kVectorLoop: return program_text(*node.program);
     case Op::kCallRuntime:
     case Op::kCallLeaf: return node.function->name;
     case Op::kCall: {

@@ -180,14 +180,17 @@ class Parser {
     if (node->type != Type::kVoid) take();
     Graph::append(block_, node);
 
-    const std::string place = node->has(kAccesses) ? take() : "";
+    const std::string place = node->has(kAccesses) || node->is(Op::kBox) ? take() : "";
     const bool is_volatile = take_if("volatile");
     parse_attribute(node);
     while (!words_.empty() && words_[0] != "->" && !next_starts_with("![")) {
       graph_.add_input(node, operand(take()));
     }
-    if (!place.empty()) set_access(node, place, is_volatile);
-    if (node->is_allocation()) node->facts = Facts::exactly(*node->input(0)->klass);
+    if (node->has(kAccesses)) set_access(node, place, is_volatile);
+    if (node->is(Op::kBox))
+      node->box = {&metadata_.field(place, kind_for(node->input(1)->type)), -128, 256};
+    if (node->is_allocation() || node->is(Op::kBox))
+      node->facts = Facts::exactly(*node->input(0)->klass);
     if (take_if("->")) parse_successors(node);
     if (next_starts_with("!")) {
       node->surprise =
@@ -206,6 +209,7 @@ class Parser {
     } else if (next_starts_with("#")) {
       node->bits = std::stoll(take().substr(1));
     }
+    node->facts = Facts::of(node->type);
     if (node->is(Op::kParameter) && next_starts_with("$")) {
       const std::string facts = take();
       node->facts = Facts::instance_of(&metadata_.type(facts.substr(1, facts.find('!') - 1)));
@@ -263,6 +267,7 @@ class Parser {
       }
     }
     auto* state = graph_.arena.make<FrameState>();
+    state->method = &metadata_.method("Test.run");
     state->slots = slots;
     state->locks = locks;
     if (next_starts_with("[")) state->caller = parse_state();

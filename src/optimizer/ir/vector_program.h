@@ -1,0 +1,43 @@
+// What a kVectorLoop does to each batch of array elements.
+#pragma once
+
+#include <span>
+
+#include "optimizer/ir/ops.h"
+
+namespace bromo::optimizer {
+
+// An operation on all lanes at once. Operands are earlier steps.
+struct VectorStep {
+  // Besides arithmetic, which means what it does for scalars:
+  // - kParameter: the node's input `number` in every lane.
+  // - kConstant: `number` in every lane.
+  // - kLoad and kStore: elements of `kind` from the address that is the node's input `number`. A
+  //   load widens them to the lane, and a store narrows them.
+  // - The shifts take their count from `number`.
+  Op op;
+  Type type;                          // Of its result; a kConvert is between kInt and kFloat.
+  ValueKind kind = ValueKind::kVoid;  // Also of a kNarrow.
+  uint8_t operands[3] = {};
+  int64_t number = 0;
+};
+
+struct VectorProgram {
+  // Each step may keep a register to itself.
+  static constexpr size_t kMaxSteps = 13;
+  static constexpr size_t kMaxIntegerInputs = 6;
+  static constexpr size_t kMaxFloatInputs = 3;
+
+  // Lanes narrower than an int hold the low bits of their values.
+  uint32_t lane_bytes;
+  std::span<const VectorStep> steps;
+  // Combines all the lanes of the step `reduced`, in all batches, into the node's value. It is one
+  // of kAdd, kAnd, kOr, kXor, kMin and kMax, unless the node has no value.
+  Op reduction = Op::kUnreachable;
+  uint8_t reduced = 0;
+};
+
+// Whether the processor has the step for such lanes. The backend defines it.
+bool can_vectorize(const VectorStep& step, uint32_t lane_bytes);
+
+}  // namespace bromo::optimizer
