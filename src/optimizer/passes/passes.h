@@ -8,6 +8,12 @@ namespace bromo::optimizer {
 void simplify(Graph& graph);
 void simplify_control_flow(Graph& graph);
 void remove_dead_code(Graph& graph);
+void replace_allocations(Graph& graph);
+void hoist_from_loops(Graph& graph);
+void remove_polls(Graph& graph);
+void vectorize_loops(Graph& graph);
+void unroll_loops(Graph& graph);
+void expand_boxes(Graph& graph);
 void lower(Graph& graph);
 void elide_barriers(Graph& graph);
 

@@ -7,12 +7,24 @@ namespace bromo::optimizer {
   Pass { #function, function }
 
 std::span<const Pass> pipeline() {
+  // clang-format off
   static constexpr Pass kPasses[] = {
-      BROMO_PASS(remove_dead_code), BROMO_PASS(simplify_control_flow),
-      BROMO_PASS(simplify),         BROMO_PASS(lower),
-      BROMO_PASS(remove_dead_code), BROMO_PASS(simplify_control_flow),
+      BROMO_PASS(remove_dead_code),
+      BROMO_PASS(simplify_control_flow),
+      BROMO_PASS(simplify),
+      BROMO_PASS(remove_dead_code),
+      BROMO_PASS(replace_allocations),
+      BROMO_PASS(hoist_from_loops),
+      BROMO_PASS(remove_polls),
+      BROMO_PASS(vectorize_loops),
+      BROMO_PASS(unroll_loops),
+      BROMO_PASS(expand_boxes),
+      BROMO_PASS(lower),
+      BROMO_PASS(remove_dead_code),
+      BROMO_PASS(simplify_control_flow),
       BROMO_PASS(elide_barriers),
   };
+  // clang-format on
   return kPasses;
 }
 

@@ -1,0 +1,150 @@
+// Emits calls, and the inline sequences that fall back on the runtime.
+#include "optimizer/backend/x64/emitter.h"
+#include "optimizer/backend/x64/vector_loop.h"
+#include "runtime/entry_points.h"
+#include "threads/stubs.h"
+
+namespace bromo::optimizer::machine {
+
+using lir::Place;
+using x64::kArgumentRegisters;
+using x64::kMethodRegister;
+
+void Emitter::emit_inline_sequence(const Instruction& instruction) {
+  SlowPath& slow = slow_paths_.emplace_back(SlowPath{&instruction});
+  switch (instruction.opcode) {
+    case Opcode::kNew:
+      masm_.allocate_instance(result(instruction), *instruction.node->input(0)->klass, slow.entry);
+      break;
+    case Opcode::kNewArray: {
+      const Class& type = *instruction.node->input(0)->klass;
+      if (instruction.inputs[0].is_immediate()) {
+        masm_.allocate_array(result(instruction), type, instruction.inputs[0].number, slow.entry);
+      } else {
+        masm_.allocate_array(result(instruction), type, reg(instruction, 0), slow.entry);
+      }
+      break;
+    }
+    case Opcode::kMonitorEnter: masm_.lock_object(reg(instruction, 0), slow.entry); break;
+    case Opcode::kMonitorExit: masm_.unlock_object(reg(instruction, 0), slow.entry); break;
+    case Opcode::kPoll: masm_.poll(slow.entry); break;
+    default: BROMO_UNREACHABLE();
+  }
+  masm_.bind(slow.resume);
+}
+
+void Emitter::emit_slow_path(SlowPath& path) {
+  const Instruction& instruction = *path.instruction;
+  const Node& node = *instruction.node;
+  const auto first_input = [&]() -> x64::Source {
+    if (instruction.inputs[0].is_immediate()) return instruction.inputs[0].as_immediate();
+    return reg(instruction, 0);
+  };
+  masm_.bind(path.entry);
+  switch (instruction.opcode) {
+    case Opcode::kNew:
+      masm_.call_runtime(runtime::allocate_instance, {Immediate::metadata(node.input(0)->klass)});
+      break;
+    case Opcode::kNewArray:
+      masm_.call_runtime(runtime::allocate_array,
+                         {Immediate::metadata(node.input(0)->klass), first_input()});
+      break;
+    case Opcode::kMonitorEnter: masm_.call_runtime(runtime::monitor_enter, {first_input()}); break;
+    case Opcode::kMonitorExit:
+      masm_.call_runtime(runtime::monitor_exit, {first_input()});
+      return masm_.jmp(path.resume);
+    case Opcode::kPoll: masm_.call(stubs.poll); break;
+    case Opcode::kCall:
+      masm_.call_runtime(runtime::throw_wrong_receiver,
+                         {kArgumentRegisters[0], Immediate::metadata(node.call.method->holder)});
+      add_site(instruction);
+      return masm_.ud2();
+    default: BROMO_UNREACHABLE();
+  }
+  add_site(instruction);
+  take_result(instruction, kScratch);
+  masm_.jmp(path.resume);
+}
+
+void Emitter::take_result(const Instruction& instruction, Register from) {
+  if (instruction.result == lir::Value::kNone) return;
+  transfer({instruction.result, Place::of_register(number_of(from)),
+            Place::of_register(instruction.result_location)});
+}
+
+uint32_t Emitter::argument_slots(const Instruction& call) const {
+  uint32_t slots = 0;
+  for (const Node* argument : call.node->inputs) slots += is_wide(argument->type) ? 2 : 1;
+  return slots;
+}
+
+void Emitter::pass_arguments(const Instruction& instruction) {
+  const uint32_t last = argument_slots(instruction) - 1;
+  uint32_t slot = 0;
+  for (size_t i = 0; i < instruction.operands.size(); ++i) {
+    const lir::Operand& argument = instruction.operands[i];
+    const Place to = slot < kArgumentRegisters.size()
+                         ? Place::of_register(number_of(kArgumentRegisters[slot]))
+                         : Place::of_slot(frame_slots_ - (last - slot));
+    moves_.add({argument.value, place_of(argument), to});
+    slot += is_wide(instruction.node->input(i)->type) ? 2 : 1;
+  }
+  resolve_moves();
+}
+
+void Emitter::emit_call(const Instruction& instruction) {
+  pass_arguments(instruction);
+  const Method& method = *instruction.node->call.method;
+  const Register receiver = kArgumentRegisters[0];
+  switch (instruction.node->call.dispatch) {
+    case Dispatch::kDirect:
+      masm_.mov(Size::k32, kMethodRegister, Immediate::metadata(&method));
+      break;
+    case Dispatch::kVirtual: {
+      const size_t entry = sizeof(Class) + method.dispatch_index * sizeof(Link<Method>);
+      masm_.mov(Size::k32, kMethodRegister, class_member(kMethodRegister, receiver, entry));
+      break;
+    }
+    case Dispatch::kInterface:
+      masm_.load_class(kMethodRegister, receiver);
+      masm_.load_interface_method(kMethodRegister, kMethodRegister, *method.holder,
+                                  method.dispatch_index,
+                                  slow_paths_.emplace_back(SlowPath{&instruction}).entry);
+      break;
+  }
+  masm_.call_method();
+  add_site(instruction);
+  take_result(instruction, x64::kResultRegister);
+}
+
+void Emitter::emit_runtime_call(const Instruction& instruction) {
+  BROMO_CHECK(instruction.operands.size() <= std::size(ThreadRecord{}.runtime_arguments));
+  Memory word = BROMO_THREAD(runtime_arguments);
+  for (const lir::Operand& argument : instruction.operands) {
+    const Place from = place_of(argument);
+    if (!from.is_general())
+      transfer({argument.value, from, Place::of_register(number_of(kScratch))});
+    masm_.mov(Size::k64, word, from.is_general() ? general(from.reg()) : kScratch);
+    word = word.plus(sizeof(uint64_t));
+  }
+  const auto function = static_cast<int64_t>(instruction.node->function->address);
+  masm_.call_runtime(Immediate{function, RelocationKind::kRuntimeFunction}, {});
+  add_site(instruction);
+  take_result(instruction, kScratch);
+}
+
+void Emitter::emit_leaf_call(const Instruction& instruction) {
+  for (const lir::Operand& argument : instruction.operands) {
+    moves_.add({argument.value, place_of(argument), Place::of_register(argument.hint)});
+  }
+  resolve_moves();
+  if (instruction.node->is(Op::kVectorLoop)) return emit_vector_loop(masm_, *instruction.node);
+  const auto function = static_cast<int64_t>(instruction.node->function->address);
+  masm_.call_leaf(Immediate{function, RelocationKind::kRuntimeFunction});
+  // C leaves the upper half of a 32-bit result undefined.
+  if (instruction.result_location == number_of(x64::rax) && instruction.size == Size::k32) {
+    masm_.mov(Size::k32, x64::rax, x64::rax);
+  }
+}
+
+}  // namespace bromo::optimizer::machine

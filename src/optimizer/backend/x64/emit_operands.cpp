@@ -1,0 +1,146 @@
+// Turns locations into operands, and moves values between them.
+//
+// A slot is always written whole and read at its value's size, so every load can be forwarded from
+// the store before it.
+#include "optimizer/backend/x64/emitter.h"
+
+namespace bromo::optimizer::machine {
+namespace {
+
+using lir::Place;
+
+constexpr Size size_of(lir::Type type) {
+  return type == lir::Type::kInt64 || type == lir::Type::kDouble ? Size::k64 : Size::k32;
+}
+
+Immediate immediate_of(const lir::ValueInfo& constant) {
+  const bool is_link = constant.origin == lir::Origin::kMetadata;
+  const bool is_short = size_of(constant.type) == Size::k32;
+  return {is_short ? static_cast<int32_t>(constant.bits) : constant.bits,
+          is_link ? RelocationKind::kMetadata : RelocationKind::kNone};
+}
+
+}  // namespace
+
+Memory Emitter::slot_address(uint32_t slot) {
+  return Memory{x64::rbp, -static_cast<int32_t>(slot * kSlotBytes)};
+}
+
+Place Emitter::place_of(const lir::Operand& operand) const {
+  return Place::of(function_[operand.value], operand.location);
+}
+
+Memory Emitter::home_of(lir::Value value) {
+  const lir::ValueInfo& info = function_[value];
+  if (!info.is_constant()) return slot_address(info.slot);
+  if (info.origin == lir::Origin::kConstantTable) {
+    return Memory::constant_slot(static_cast<int32_t>(info.bits * sizeof(Ref)));
+  }
+  uint32_t& number = literal_numbers_[value];
+  if (number == 0) {
+    literals_.push_back(info.bits);
+    number = static_cast<uint32_t>(literals_.size());
+  }
+  return Memory::at(literals_start_, static_cast<int32_t>((number - 1) * sizeof(int64_t)));
+}
+
+Memory Emitter::address(const Instruction& instruction, Register temp) {
+  const AddressMode& mode = instruction.address;
+  const auto register_at = [&](int8_t index, Register otherwise) {
+    return index == AddressMode::kAbsent ? otherwise
+                                         : general(instruction.operands[index].location);
+  };
+  Register base = register_at(mode.base, mode.fixed_base);
+  const Register index = register_at(mode.index, x64::kNoRegister);
+  if (mode.needs_temp()) {
+    masm_.lea(Size::k64, temp, x64::header_address(base));
+    base = temp;
+  } else if (mode.base_is_reference) {
+    return {index, base, Scale::k8, mode.displacement};
+  }
+  if (base == x64::kNoRegister && index != x64::kNoRegister && mode.scale == Scale::k1) {
+    return Memory{index, mode.displacement}.relocated(mode.relocation);
+  }
+  return Memory{base, index, mode.scale, mode.displacement}.relocated(mode.relocation);
+}
+
+x64::Operand Emitter::operand(const Instruction& instruction, int input) {
+  if (instruction.inputs[input].is_memory()) return address(instruction);
+  const lir::Operand& used = operand_of(instruction, input);
+  if (used.location == lir::kHome) return home_of(used.value);
+  return general(used.location);
+}
+
+x64::XmmOperand Emitter::float_operand(const Instruction& instruction, int input) {
+  if (instruction.inputs[input].is_memory()) return address(instruction);
+  const lir::Operand& used = operand_of(instruction, input);
+  if (used.location == lir::kHome) return home_of(used.value);
+  return floating(used.location);
+}
+
+void Emitter::move_input(lir::Register to, const Instruction& instruction, int input) {
+  const lir::Operand& used = operand_of(instruction, input);
+  transfer({used.value, place_of(used), Place::of_register(to)});
+}
+
+lir::Transfer Emitter::transfer_for(const lir::Move& move) const {
+  return {move.source, Place::of(function_[move.source], move.from),
+          Place::of(function_[move.target], move.to)};
+}
+
+void Emitter::store_definition(lir::Value value, lir::Register location) {
+  if (!function_[value].is_stored_at_definition) return;
+  transfer({value, Place::of_register(location), Place::of_slot(function_[value].slot)});
+}
+
+void Emitter::resolve_moves() {
+  moves_.resolve([&](const lir::Transfer& each) { transfer(each); });
+}
+
+void Emitter::transfer(const lir::Transfer& transfer) {
+  const auto [value, from, to] = transfer;
+  if (from == to) return;
+  if (from.is_constant()) return transfer_constant(value, to);
+  const Size size = size_of(function_[value].type);
+  if (!to.is_register()) {
+    const Memory slot = slot_address(to.slot());
+    if (from.is_general()) return masm_.mov(Size::k64, slot, general(from.reg()));
+    if (from.is_register()) return masm_.mov_float(Precision::kDouble, slot, floating(from.reg()));
+    masm_.mov_float(precision_of(size), kFloatScratch, slot_address(from.slot()));
+    masm_.mov_float(Precision::kDouble, slot, kFloatScratch);
+  } else if (to.is_general()) {
+    const Register target = general(to.reg());
+    if (from.is_general()) return masm_.mov(size, target, general(from.reg()));
+    if (from.is_register()) return masm_.mov_bits(size, target, floating(from.reg()));
+    masm_.mov(size, target, slot_address(from.slot()));
+  } else {
+    const XmmRegister target = floating(to.reg());
+    if (from.is_general()) return masm_.mov_bits(size, target, general(from.reg()));
+    if (from.is_register())
+      return masm_.mov_float(precision_of(size), target, floating(from.reg()));
+    masm_.mov_float(precision_of(size), target, slot_address(from.slot()));
+  }
+}
+
+void Emitter::transfer_constant(lir::Value value, Place to) {
+  const lir::ValueInfo& info = function_[value];
+  const Size size = size_of(info.type);
+  const bool is_object = info.origin == lir::Origin::kConstantTable;
+  if (to.is_general()) {
+    const Register target = general(to.reg());
+    if (is_object) return masm_.mov(size, target, home_of(value));
+    if (info.bits == 0) return masm_.xor_(Size::k32, target, target);
+    masm_.mov(size, target, immediate_of(info));
+  } else if (to.is_register()) {
+    const XmmRegister target = floating(to.reg());
+    if (info.bits == 0) return masm_.sse(x64::VectorOp::kXorps, target, target);
+    masm_.mov_float(precision_of(size), target, home_of(value));
+  } else if (is_object) {
+    masm_.mov(size, kScratch, home_of(value));
+    masm_.mov(Size::k64, slot_address(to.slot()), kScratch);
+  } else {
+    masm_.move(Size::k64, slot_address(to.slot()), immediate_of(info));
+  }
+}
+
+}  // namespace bromo::optimizer::machine

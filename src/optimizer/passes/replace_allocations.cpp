@@ -1,0 +1,329 @@
+// Replaces objects by the values of their fields, and makes one only where it really escapes.
+//
+// Invariant: each state that reaches a removed object lists its fields as they are at that node, so
+// deoptimization can make it. Nothing else has seen the object, so no other code changes them.
+#include <algorithm>
+
+#include "optimizer/passes/escape_analysis.h"
+#include "optimizer/passes/passes.h"
+
+namespace bromo::optimizer {
+namespace {
+
+class Replacer {
+ public:
+  Replacer(Graph& graph, std::span<RemovableObject* const> objects)
+      : graph_{graph},
+        entries_{graph.arena},
+        entry_of_{graph},
+        is_needed_at_{graph},
+        at_end_{graph},
+        open_phis_{graph.arena},
+        found_{graph.arena} {
+    entries_.reserve(objects.size());
+    uint32_t variable_count = 0;
+    for (const RemovableObject* object : objects) {
+      entries_.push_back({object, object->family, graph.new_virtual_object(*object->family->klass),
+                          variable_count});
+      entry_of_[object->node] = &entries_.back();
+      variable_count += 1 + static_cast<uint32_t>(object->family->fields.size());
+      for (const Node* node : object->needed_at) is_needed_at_[node] = true;
+    }
+    variables_ = graph.arena.make_array<Node*>(variable_count);
+  }
+
+  void run() {
+    for (Block* block : graph_.blocks()) {
+      enter(block);
+      for (Node* node : NodeRange{block->first_after_phis(), nullptr}) rewrite(node);
+      at_end_[block] = variables_;
+      leave(block);
+    }
+    for (const auto [phi, variable] : open_phis_) {
+      phi->inputs[1] = at_end_[phi->block->predecessors[1]][variable];
+    }
+    for (const Entry& entry : entries_) Graph::replace(entry.object->node, entry.stand_in);
+  }
+
+ private:
+  // An object has a variable for the real one, null until that is made, and one for each field.
+  struct Entry {
+    uint32_t real() const { return first_variable; }
+    uint32_t field(size_t index) const { return first_variable + 1 + static_cast<uint32_t>(index); }
+
+    const RemovableObject* object;
+    const Family* family;
+    Node* stand_in;
+    uint32_t first_variable;
+  };
+
+  // A loop header's phi, and the variable that will give its second input.
+  struct OpenPhi {
+    Node* phi;
+    uint32_t variable;
+  };
+
+  void set(uint32_t variable, Node* value) {
+    if (variables_[variable] == value) return;
+    if (std::exchange(are_variables_shared_, false)) {
+      const std::span<Node*> copy = graph_.arena.make_array<Node*>(variables_.size());
+      std::ranges::copy(variables_, copy.begin());
+      variables_ = copy;
+    }
+    variables_[variable] = value;
+  }
+
+  // --- Edges
+
+  void enter(Block* block) {
+    if (block->predecessors.empty()) return;
+    variables_ = at_end_[block->predecessors[0]];
+    are_variables_shared_ = true;
+    if (block->predecessors.size() == 1) return;
+    for (const Entry& entry : entries_) {
+      const Node* node = entry.object->node;
+      const bool is_merged_here = node->is(Op::kPhi) && node->block == block;
+      if (!is_merged_here && (node->block == block || !node->block->dominates(block))) continue;
+      for (size_t field = 0; field < entry.family->fields.size(); ++field) {
+        merge_field(block, entry, field, is_merged_here);
+      }
+    }
+  }
+
+  void merge_field(Block* block, const Entry& entry, size_t field, bool is_merged_here) {
+    const auto variable_from = [&](size_t predecessor) {
+      return (is_merged_here ? *entry_of_[entry.object->node->input(predecessor)] : entry)
+          .field(field);
+    };
+    const auto value_from = [&](size_t predecessor) {
+      return at_end_[block->predecessors[predecessor]][variable_from(predecessor)];
+    };
+    const FieldSlot& slot = entry.family->fields[field];
+    Node* value = value_from(0);
+    if (block->is_loop_header()) {
+      const auto is_in_loop = [&](const Block* other) { return block->loop->contains(other); };
+      if (is_merged_here || std::ranges::any_of(slot.written_in, is_in_loop)) {
+        value = add_phi(block, slot, value);
+        open_phis_.push_back({value, variable_from(1)});
+      }
+    } else {
+      const Node* first = value;
+      for (size_t i = 1; i < block->predecessors.size(); ++i) {
+        if (value == first && value_from(i) != first) value = add_phi(block, slot, value);
+        if (value != first) value->inputs[i] = value_from(i);
+      }
+    }
+    set(entry.field(field), value);
+  }
+
+  Node* add_phi(Block* block, const FieldSlot& slot, Node* every_input) {
+    Node* phi =
+        graph_.new_node(Op::kPhi, every_input->type,
+                        graph_.arena.make_array<Node*>(block->predecessors.size(), every_input));
+    phi->facts = Facts::of(slot.access.kind);
+    return Graph::prepend(block, phi);
+  }
+
+  // A phi that stays takes the real object.
+  void leave(const Block* block) {
+    if (block->successors.size() != 1) return;
+    const size_t index = block->successors[0]->predecessor_index(block);
+    for (Node* phi : block->successors[0]->phis()) use_real(phi->inputs[index]);
+  }
+
+  // --- Nodes
+
+  Node* real_object(const Node* value) {
+    const Entry* entry = entry_of_[value];
+    return entry == nullptr ? nullptr : variables_[entry->real()];
+  }
+
+  void use_real(Use& use) {
+    if (Node* real = real_object(use)) use = real;
+  }
+
+  void rewrite(Node* node) {
+    if (is_needed_at_[node]) {
+      for (const Entry& entry : entries_) {
+        if (std::ranges::count(entry.object->needed_at, node) != 0) make_real(entry, node);
+      }
+    }
+    if (const Entry* entry = entry_of_[node]) return define(*entry);
+    for (Use& input : node->inputs) use_real(input);
+    if (node->state != nullptr) node->state = described(node->state);
+    if (node->inputs.empty()) return;
+    const Entry* entry = entry_of_[node->input(0)];
+    if (node->has(kTests) && (entry != nullptr || entry_of_[node->input(1)] != nullptr)) {
+      decide_test(node);
+    } else if (entry != nullptr) {
+      rewrite_use(node, *entry);
+    }
+  }
+
+  Node* zero_for(const FieldSlot& slot) { return graph_.constant(type_of(slot.access.kind), 0); }
+
+  void define(const Entry& entry) {
+    set(entry.real(), nullptr);
+    for (size_t i = 0; i < entry.family->fields.size(); ++i) {
+      set(entry.field(i),
+          entry.family->is_box ? entry.object->node->input(1) : zero_for(entry.family->fields[i]));
+    }
+  }
+
+  void decide_test(Node* node) {
+    bool holds = node->input(0) == node->input(1);
+    if (is_class_test(node->condition)) {
+      const Class* actual = entry_of_[node->input(0)]->family->klass;
+      const Class* tested = node->input(1)->klass;
+      holds = node->condition <= Condition::kLacksClass ? actual == tested
+                                                        : actual->is_subtype_of(*tested);
+    }
+    // Each condition is followed by its opposite.
+    node->condition = raw(node->condition) % 2 == 0 ? Condition::kEqual : Condition::kNotEqual;
+    node->inputs[0] = graph_.int_constant(holds ? 0 : 1);
+    node->inputs[1] = graph_.int_constant(0);
+    node->tests_non_null = false;
+  }
+
+  void rewrite_use(Node* node, const Entry& entry) {
+    const Family& family = *entry.family;
+    switch (node->op) {
+      case Op::kLoadClass: return Graph::replace(node, graph_.class_constant(*family.klass));
+      case Op::kLoad:
+        return Graph::replace(node, node->is_array_length()
+                                        ? graph_.int_constant(family.length)
+                                        : variables_[entry.field(family.field_index(*node))]);
+      case Op::kStore: {
+        const size_t field = family.field_index(*node);
+        set(entry.field(field), as_stored(node, family.fields[field].access.kind));
+        break;
+      }
+      case Op::kKeepAlive:
+        for (size_t i = 0; i < family.fields.size(); ++i) {
+          Node* value = variables_[entry.field(i)];
+          if (value->type == Type::kRef)
+            Graph::insert_before(node, graph_.new_node(Op::kKeepAlive, Type::kVoid, {value}));
+        }
+        break;
+      default: BROMO_ASSERT(node->is(Op::kMonitorEnter) || node->is(Op::kMonitorExit));
+    }
+    Graph::remove(node);
+  }
+
+  // Memory holds only the low bits of a value.
+  Node* as_stored(Node* store, ValueKind kind) {
+    Node* value = store->input(2);
+    const Facts range = Facts::of(kind);
+    if (value->type != Type::kInt ||
+        (value->facts.min >= range.min && value->facts.max <= range.max))
+      return value;
+    Node* narrowed = graph_.new_node(Op::kNarrow, Type::kInt, {value});
+    narrowed->number = raw(kind == ValueKind::kBoolean ? ValueKind::kByte : kind);
+    return Graph::insert_before(store, narrowed);
+  }
+
+  void make_real(const Entry& entry, Node* position) {
+    Node* real = graph_.clone(*entry.object->node);
+    real->state = described(position->state);
+    Graph::insert_before(position, real);
+    set(entry.real(), real);
+    if (entry.family->is_box) return;
+    for (size_t i = 0; i < entry.family->fields.size(); ++i) {
+      Node* value = variables_[entry.field(i)];
+      if (value->is_constant(0)) continue;
+      Graph::insert_before(position, initializing_store(*entry.family, i, real, value));
+    }
+    // The constructor's own fence has passed.
+    Graph::insert_before(position, graph_.new_publication_fence());
+  }
+
+  Node* initializing_store(const Family& family, size_t field, Node* object, Node* value) {
+    Access access = family.fields[field].access;
+    int32_t index = 0;
+    if (family.klass->is_array()) {
+      index =
+          (access.offset - static_cast<int32_t>(kArrayElementsOffset)) >> size_log2(access.kind);
+      access = Access::of_element(access.kind);
+    }
+    Node* store =
+        graph_.new_node(Op::kStore, Type::kVoid, {object, graph_.int_constant(index), value});
+    store->access = access;
+    return store;
+  }
+
+  // --- States
+
+  FrameState* described(FrameState* state) {
+    found_.clear();
+    bool has_real = false;
+    const auto find = [&](const Use& value) {
+      const Entry* entry = value == nullptr ? nullptr : entry_of_[value];
+      if (entry == nullptr) return;
+      if (variables_[entry->real()] != nullptr) {
+        has_real = true;
+      } else if (std::ranges::count(found_, entry) == 0) {
+        found_.push_back(entry);
+      }
+    };
+    state->for_each_value(find);
+    for (const FrameState* scope = state; scope != nullptr; scope = scope->caller) {
+      std::ranges::for_each(scope->locks, find);
+    }
+
+    if (has_real) {
+      state = graph_.substituted(*state, [&](Node* value) {
+        Node* real = real_object(value);
+        return real != nullptr ? real : value;
+      });
+    }
+    if (found_.empty()) return state;
+    const auto all =
+        graph_.arena.make_array<VirtualObjectState>(state->virtual_objects.size() + found_.size());
+    std::ranges::transform(found_, std::ranges::copy(state->virtual_objects, all.begin()).out,
+                           [&](const Entry* entry) { return describe(*entry); });
+    state = graph_.arena.make<FrameState>(*state);
+    state->virtual_objects = all;
+    return state;
+  }
+
+  VirtualObjectState describe(const Entry& entry) {
+    const Family& family = *entry.family;
+    const auto fields =
+        graph_.arena.make_array<VirtualObjectState::FieldValue>(family.fields.size());
+    size_t count = 0;
+    for (size_t i = 0; i < fields.size(); ++i) {
+      Node* value = variables_[entry.field(i)];
+      const Access& access = family.fields[i].access;
+      if (family.is_box || !value->is_constant(0)) {
+        fields[count++] = {static_cast<uint32_t>(access.offset), access.kind, value};
+      }
+    }
+    return {entry.stand_in, family.length, family.is_box, fields.first(count)};
+  }
+
+  Graph& graph_;
+  ArenaVector<Entry> entries_;
+  NodeMap<const Entry*> entry_of_;
+  NodeMap<bool> is_needed_at_;
+  std::span<Node*> variables_;
+  bool are_variables_shared_ = false;
+  BlockMap<std::span<Node*>> at_end_;
+  ArenaVector<OpenPhi> open_phis_;
+  ArenaVector<const Entry*> found_;
+};
+
+}  // namespace
+
+// Each round frees the objects that were stored in those of the round before.
+void replace_allocations(Graph& graph) {
+  constexpr int kMaxRounds = 4;
+  for (int round = 0; round < kMaxRounds; ++round) {
+    const ArenaVector<RemovableObject*> objects = find_removable_objects(graph);
+    if (objects.empty()) return;
+    Replacer{graph, objects}.run();
+    simplify(graph);
+    remove_dead_code(graph);
+  }
+}
+
+}  // namespace bromo::optimizer
