@@ -93,7 +93,7 @@ class Printer {
   std::string text(const Graph& graph) const {
     std::string result;
     for (const Block* block : graph.blocks()) {
-      result += label(block) + ":" + (names_.with_frequencies ? comment(*block) : "") + "\n";
+      result += label(block) + ":" + (names_.is_detailed ? comment(*block) : "") + "\n";
       for (const Node* node : block->nodes()) result += "  " + text(*node) + "\n";
     }
     return result;
@@ -162,8 +162,7 @@ class Printer {
     std::string result;
     for (const FrameState* scope = &innermost; scope != nullptr; scope = scope->caller) {
       result += " [";
-      if (scope->method != nullptr)
-        result += format("{}@{} ", method_name(*scope->method), scope->bci);
+      if (names_.is_detailed) result += format("{}@{} ", method_name(*scope->method), scope->bci);
       result += operands(scope->slots);
       if (!scope->locks.empty()) result += " locks " + operands(scope->locks);
       result += "]";
