@@ -19,8 +19,9 @@ constexpr TagSet bit_of(LogTag tag) { return TagSet{1} << raw(tag); }
 
 // In the order of LogTag.
 constexpr std::string_view kTagNames[] = {
-    "class,load",   "class,init",     "class,unload", "exceptions", "gc",      "jit",
-    "jit,inlining", "deoptimization", "refmaps",      "safepoint",  "startup",
+    "class,load", "class,init",   "class,unload",   "exceptions", "gc",
+    "jit",        "jit,inlining", "deoptimization", "refmaps",    "safepoint",
+    "startup",    "jni,resolve",  "module,load",
 };
 static_assert(std::size(kTagNames) == raw(LogTag::kCount));
 

@@ -20,6 +20,8 @@ enum class LogTag : uint8_t {
   kRefMaps,
   kSafepoint,
   kStartup,
+  kJniResolve,
+  kModuleLoad,
   kCount,
 };
 

@@ -1,4 +1,5 @@
-// The settings that the command line gives the VM. They are fixed before any Java code runs.
+// The settings that the command line gives the VM. They are fixed before any Java code runs, but
+// for the few that base/flags.cpp marks as writable.
 #pragma once
 
 #include <cstdint>
@@ -27,9 +28,21 @@ struct Options {
   std::vector<std::string> boot_append_path;
   std::vector<std::pair<std::string, std::string>> module_patches;  // Module and search path.
 
+  // What the command line says about the machine and the heap; vm/ergonomics.h fills in the rest.
+  size_t memory_bytes = 0;  // Of the machine or the container.
+  int32_t requested_processors = -1;
+  double max_heap_percent = 0;
+  double small_machine_heap_percent = 0;
+  double initial_heap_percent = 0;
+
   size_t max_heap_bytes = 0;
   size_t initial_heap_bytes = 0;  // 0 leaves it to the collector.
   size_t thread_stack_bytes = kMiB;
+  size_t max_direct_memory_bytes = 0;  // 0 is the size of the heap.
+  size_t max_metadata_bytes = 768 * kMiB;
+  size_t max_code_bytes = 240 * kMiB;
+  uint32_t soft_reference_millis_per_mib = 1000;
+  uint32_t largest_cached_integer = 0;  // 0 leaves it to the library.
   uint32_t processor_count = 1;
   bool use_container_support = true;
   bool is_containerized = false;  // A control group limits the memory or the processors.
@@ -40,9 +53,11 @@ struct Options {
   bool explicit_gc = true;
   bool helpful_null_messages = true;
   bool show_hidden_frames = false;
-  bool exit_on_out_of_memory = false;
-  bool crash_on_out_of_memory = false;
+  bool class_unloading = true;
+  bool raise_file_limit = true;
+  bool check_jni = false;
   bool reduce_signal_usage = false;
+  bool allow_user_signal_handlers = false;
   bool user_assertions = false;
   bool system_assertions = false;
   std::vector<AssertionDirective> assertion_directives;
@@ -52,6 +67,7 @@ struct Options {
   bool use_optimizer = true;
   bool background_compilation = true;
   bool perf_map = false;
+  std::string compile_commands;  // One a line.
   // Patterns for `matches_method_pattern`; empty matches nothing.
   std::string print_ir;
   std::string print_assembly;
@@ -64,7 +80,30 @@ struct Options {
   uint32_t stress_interval =
       0;  // The mean number of chances between events; 0 is each one's default.
 
+  bool exit_on_out_of_memory = false;
+  bool crash_on_out_of_memory = false;
+  bool heap_dump_on_out_of_memory = false;
+  std::string heap_dump_path;  // Writable, so read it with `flag_value`.
+  uint32_t heap_dump_gzip_level = 0;
+  // Shell commands, one a line or separated by semicolons.
+  std::string on_out_of_memory;
+  std::string on_error;
   std::string error_file;
+  bool core_dump_on_crash = true;
+
+  bool disable_attach = false;
+  bool start_attach_listener = false;
+  bool use_perf_data = true;
+  bool dynamic_agent_loading = true;
+  // In the thread dump of SIGQUIT.
+  bool print_class_histogram = false;
+  bool print_concurrent_locks = false;
+
+  bool ignore_unrecognized = false;
+  bool print_all_flags = false;
+  bool print_chosen_flags = false;
+  bool print_version_and_exit = false;
+  bool only_write_archive = false;  // Which is HotSpot's, so there is nothing to do but exit.
 };
 
 const Options& options();

@@ -6,6 +6,7 @@
 #include "api/jdk/vm_natives.h"
 #include "api/jni/tables.h"
 #include "base/log.h"
+#include "base/options.h"
 #include "baseline/baseline.h"
 #include "code/code_roots.h"
 #include "codegen/stub_generator.h"
@@ -66,7 +67,7 @@ void connect_layers() {
 std::string start_layers() {
   install_crash_handlers();
   install_signal_handlers();
-  raise_open_file_limit();
+  if (options().raise_file_limit) raise_open_file_limit();
   reserve_address_space();
   if (std::string complaint = heap::initialize(); !complaint.empty()) return complaint;
   connect_layers();

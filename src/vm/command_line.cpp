@@ -3,19 +3,16 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "base/flags.h"
 #include "base/format.h"
 #include "base/log.h"
-#include "vm/flags.h"
-#include "vm/text.h"
+#include "base/text.h"
+#include "base/version.h"
+#include "vm/ergonomics.h"
+#include "vm/flag_options.h"
 
 namespace bromo::vm {
 namespace {
-
-// The heap lies between 2 GB and the 32 GB that a reference can reach.
-constexpr size_t kLargestHeapBytes = 30 * kGiB;
-constexpr size_t kSmallestHeapBytes = 2 * kMiB;
-constexpr size_t kSmallestStackBytes = 144 * kKiB;
-constexpr size_t kLargestStackBytes = kGiB;
 
 struct PropertyOption {
   std::string_view prefix;
@@ -38,10 +35,7 @@ constexpr PropertyOption kPropertyOptions[] = {
 
 // HotSpot's, accepted with no effect.
 constexpr std::string_view kPrefixesWithoutEffect[] = {
-    "-Xshare:",          "-Xmn",         "-Xcheck:jni",
-    "-Xnoclassgc",       "-Xdebug",      "-Xfuture",
-    "-Xmaxjitcodesize",  "-verbose:jni", "-verbose:module",
-    "--illegal-access=",
+    "-Xshare:", "-Xmn", "-Xdebug", "-Xnoagent", "-Xmaxf", "-Xminf", "--illegal-access=",
 };
 
 constexpr std::string_view kAgentPrefixes[] = {"-agentlib:", "-agentpath:", "-javaagent:", "-Xrun"};
@@ -70,35 +64,33 @@ void set_option_property(Options& options, std::string_view key, std::string_vie
 using Verdict = std::optional<std::string>;
 constexpr const char* kAccepted = "";
 
-Verdict parse_property(std::string_view option, Settings& settings) {
+Verdict parse_property(std::string_view option, Options& options) {
   if (!consume(option, "-D")) return std::nullopt;
   const size_t equals = std::min(option.find('='), option.size());
   const std::string_view key = option.substr(0, equals);
-  settings.options.properties.emplace_back(key, option.substr(std::min(equals + 1, option.size())));
+  options.properties.emplace_back(key, option.substr(std::min(equals + 1, option.size())));
   if (key.starts_with("com.sun.management.jmxremote")) {
-    set_option_property(settings.options, "jdk.module.addmods.", "jdk.management.agent");
+    set_option_property(options, "jdk.module.addmods.", "jdk.management.agent");
   }
   return kAccepted;
 }
 
-Verdict parse_module_option(std::string_view option, Settings& settings) {
+Verdict parse_module_option(std::string_view option, Options& options) {
   for (const auto& [prefix, key] : kPropertyOptions) {
     if (!consume(option, prefix)) continue;
     if (prefix == "--patch-module=") {
       const size_t equals = option.find('=');
       if (equals == std::string_view::npos)
         return "Missing '=' after module name in --patch-module";
-      settings.options.module_patches.emplace_back(option.substr(0, equals),
-                                                   option.substr(equals + 1));
+      options.module_patches.emplace_back(option.substr(0, equals), option.substr(equals + 1));
     }
-    set_option_property(settings.options, key, option);
+    set_option_property(options, key, option);
     return kAccepted;
   }
   return std::nullopt;
 }
 
-Verdict parse_assertion_option(std::string_view option, Settings& settings) {
-  Options& options = settings.options;
+Verdict parse_assertion_option(std::string_view option, Options& options) {
   const std::string_view verb = option.substr(0, option.find(':'));
   const bool enabled = verb.starts_with("-e");
   if (option == "-esa" || option == "-dsa" || option == "-enablesystemassertions" ||
@@ -121,42 +113,54 @@ Verdict parse_assertion_option(std::string_view option, Settings& settings) {
   return kAccepted;
 }
 
-Verdict parse_size_option(std::string_view option, Settings& settings) {
+Verdict parse_size_option(std::string_view option, Options& options) {
   struct SizeOption {
     std::string_view prefix;
-    size_t Options::* field;
+    std::string_view flag;
+    size_t unit;
     const char* meaning;
   };
   static constexpr SizeOption kSizeOptions[] = {
-      {"-Xmx", &Options::max_heap_bytes, "maximum heap"},
-      {"-Xms", &Options::initial_heap_bytes, "initial heap"},
-      {"-Xss", &Options::thread_stack_bytes, "thread stack"},
+      {"-Xmx", "MaxHeapSize", 1, "maximum heap"},
+      {"-Xms", "InitialHeapSize", 1, "initial heap"},
+      {"-Xss", "ThreadStackSize", kKiB, "thread stack"},
+      {"-Xmaxjitcodesize", "ReservedCodeCacheSize", 1, "maximum code cache"},
   };
-  for (const auto& [prefix, field, meaning] : kSizeOptions) {
+  for (const auto& [prefix, flag, unit, meaning] : kSizeOptions) {
     if (!option.starts_with(prefix)) continue;
     const auto bytes = parse_size(option.substr(prefix.size()));
-    if (!bytes || (*bytes == 0 && field == &Options::max_heap_bytes)) {
-      return format("Invalid {} size: {}", meaning, option);
-    }
-    settings.options.*field = *bytes;
-    return kAccepted;
+    const bool is_valid =
+        bytes && (*bytes != 0 || prefix != "-Xmx") &&
+        set_flag(*find_flag(flag), static_cast<int64_t>(align_up(*bytes, unit) / unit),
+                 FlagOrigin::kCommandLine, options);
+    return is_valid ? kAccepted : format("Invalid {} size: {}", meaning, option);
   }
   return std::nullopt;
 }
 
-Verdict parse_log_option(std::string_view option, Settings& /*settings*/) {
+Verdict parse_log_option(std::string_view option, Options& /*options*/) {
   if (option == "-Xlog" || option.starts_with("-Xlog:")) {
     return configure_log(option.substr(std::min(sizeof "-Xlog", option.size())));
   }
   if (consume(option, "-Xloggc:")) return configure_log(format("gc:file=\"{}\"", option));
-  if (option == "-verbose" || option == "-verbose:class") {
-    return configure_log("class+load,class+unload");
+  static constexpr std::pair<std::string_view, std::string_view> kShortForms[] = {
+      {"-verbose", "class+load,class+unload"},
+      {"-verbose:class", "class+load,class+unload"},
+      {"-verbose:gc", "gc"},
+      {"-verbose:jni", "jni+resolve"},
+      {"-verbose:module", "module+load"},
+      {"-XX:+PrintCompilation", "jit"},
+      {"-XX:+PrintGC", "gc"},
+      {"-XX:+PrintGCDetails", "gc*"},
+      {"-XX:+PrintInlining", "jit+inlining"},
+  };
+  for (const auto& [short_form, selection] : kShortForms) {
+    if (option == short_form) return configure_log(selection);
   }
-  if (option == "-verbose:gc") return configure_log("gc");
   return std::nullopt;
 }
 
-Verdict parse_word(std::string_view option, Settings& settings) {
+Verdict parse_word(std::string_view option, Options& options) {
   struct Word {
     std::string_view text;
     void (*apply)(Options& options);
@@ -167,6 +171,12 @@ Verdict parse_word(std::string_view option, Settings& settings) {
       {"-Xcomp", [](Options& o) { o.mode = ExecutionMode::kCompileFirst; }},
       {"-Xbatch", [](Options& o) { o.background_compilation = false; }},
       {"-Xrs", [](Options& o) { o.reduce_signal_usage = true; }},
+      {"-Xcheck:jni", [](Options& o) { o.check_jni = true; }},
+      {"-Xnoclassgc", [](Options& o) { o.class_unloading = false; }},
+      {"-Xinternalversion", [](Options& o) { o.print_version_and_exit = true; }},
+      {"-Xshare:dump", [](Options& o) { o.only_write_archive = true; }},
+      {"-XX:AOTMode=create", [](Options& o) { o.only_write_archive = true; }},
+      {"-Xfuture", [](Options& o) { o.verification = Verification::kAll; }},
       {"-Xverify", [](Options& o) { o.verification = Verification::kAll; }},
       {"-Xverify:all", [](Options& o) { o.verification = Verification::kAll; }},
       {"-Xverify:remote", [](Options& o) { o.verification = Verification::kRemote; }},
@@ -177,17 +187,17 @@ Verdict parse_word(std::string_view option, Settings& settings) {
   };
   for (const Word& word : kWords) {
     if (word.text != option) continue;
-    word.apply(settings.options);
+    word.apply(options);
     return kAccepted;
   }
   return std::nullopt;
 }
 
-Verdict parse_prefixed(std::string_view option, Settings& settings) {
-  if (consume(option, "-XX:")) return apply_flag(option, settings);
+Verdict parse_prefixed(std::string_view option, Options& options) {
+  if (consume(option, "-XX:")) return apply_flag_option(option, options);
   if (consume(option, "-Xbootclasspath/a:")) {
     for (const std::string_view entry : split(option, ':')) {
-      settings.options.boot_append_path.emplace_back(entry);
+      options.boot_append_path.emplace_back(entry);
     }
     return kAccepted;
   }
@@ -197,63 +207,12 @@ Verdict parse_prefixed(std::string_view option, Settings& settings) {
   return starts_with_any(option, kPrefixesWithoutEffect) ? Verdict{kAccepted} : std::nullopt;
 }
 
-std::string parse_option(std::string_view option, Settings& settings) {
+std::string parse_option(std::string_view option, Options& options) {
   for (const auto parse : {parse_property, parse_module_option, parse_assertion_option,
                            parse_size_option, parse_log_option, parse_word, parse_prefixed}) {
-    if (const Verdict verdict = parse(option, settings)) return *verdict;
+    if (const Verdict verdict = parse(option, options)) return *verdict;
   }
-  return settings.ignore_unrecognized ? std::string{} : format("Unrecognized option: {}", option);
-}
-
-size_t default_max_heap(uint64_t memory_bytes) {
-  // A quarter, but on a small machine up to half.
-  return std::max(memory_bytes / 4, std::min<uint64_t>(memory_bytes / 2, 128 * kMiB));
-}
-
-std::string choose_heap_size(const Settings& settings, uint64_t memory_bytes) {
-  Options& options = settings.options;
-  const auto share = [&](double percent) {
-    return static_cast<size_t>(static_cast<double>(memory_bytes) * percent / 100);
-  };
-  if (options.max_heap_bytes == 0) {
-    const double percent = settings.max_heap_percent;
-    const size_t wanted = percent != 0 ? share(percent) : default_max_heap(memory_bytes);
-    options.max_heap_bytes =
-        std::max(std::min(wanted, kLargestHeapBytes), options.initial_heap_bytes);
-  }
-  if (options.initial_heap_bytes > options.max_heap_bytes) {
-    return "Initial heap size set to a larger value than the maximum heap size";
-  }
-  if (options.max_heap_bytes < kSmallestHeapBytes) return "Too small maximum heap";
-  if (options.max_heap_bytes > kLargestHeapBytes) {
-    print(stderr, "Bromo warning: the heap is limited to {} GB\n", kLargestHeapBytes / kGiB);
-    options.max_heap_bytes = kLargestHeapBytes;
-  }
-  if (options.initial_heap_bytes == 0) {
-    options.initial_heap_bytes = share(settings.initial_heap_percent);
-  }
-  options.initial_heap_bytes = std::min(options.initial_heap_bytes, options.max_heap_bytes);
-  return {};
-}
-
-std::string fit_to_machine(const Settings& settings, const Machine& machine) {
-  Options& options = settings.options;
-  const Resources limits = options.use_container_support ? machine.container : Resources{};
-  options.is_containerized = limits.memory_bytes < machine.host.memory_bytes ||
-                             limits.processors < machine.host.processors;
-  options.processor_count = settings.processor_count != 0
-                                ? settings.processor_count
-                                : std::min(machine.host.processors, limits.processors);
-
-  size_t& stack_bytes = options.thread_stack_bytes;
-  if (stack_bytes == 0) stack_bytes = Options{}.thread_stack_bytes;
-  if (stack_bytes < kSmallestStackBytes || stack_bytes > kLargestStackBytes) {
-    return format("The thread stack size must be between {}k and {}g", kSmallestStackBytes / kKiB,
-                  kLargestStackBytes / kGiB);
-  }
-  return choose_heap_size(settings, settings.memory_bytes != 0
-                                        ? settings.memory_bytes
-                                        : std::min(machine.host.memory_bytes, limits.memory_bytes));
+  return options.ignore_unrecognized ? std::string{} : format("Unrecognized option: {}", option);
 }
 
 // The command line may override these.
@@ -267,9 +226,9 @@ void add_default_properties(Options& options) {
       {"sun.boot.library.path", options.java_home + "/lib"},
       {"java.library.path", library_path},
       {"java.class.path", ""},
-      {"java.vm.name", "Bromo 64-Bit Server VM"},
+      {"java.vm.name", kVmName},
       {"java.vm.vendor", "Bromo"},
-      {"java.vm.version", "0.1.0"},
+      {"java.vm.version", kVmVersion},
       {"java.vm.specification.name", "Java Virtual Machine Specification"},
       {"java.vm.specification.vendor", "Oracle Corporation"},
       {"java.vm.specification.version", "25"},
@@ -282,6 +241,14 @@ void add_derived_properties(Options& options) {
   options.properties.emplace_back("java.vm.info", kModeNames[raw(options.mode)]);
   if (options.mode != ExecutionMode::kInterpretOnly) {
     options.properties.emplace_back("sun.management.compiler", "Bromo 64-Bit Tiered Compilers");
+  }
+  if (options.max_direct_memory_bytes != 0) {
+    options.properties.emplace_back("sun.nio.MaxDirectMemorySize",
+                                    format("{}", options.max_direct_memory_bytes));
+  }
+  if (options.largest_cached_integer != 0) {
+    options.properties.emplace_back("java.lang.Integer.IntegerCache.high",
+                                    format("{}", options.largest_cached_integer));
   }
   std::string appended;
   for (const std::string& entry : options.boot_append_path) {
@@ -305,7 +272,21 @@ std::string append_variable(const char* name, std::vector<std::string>& argument
   return append_words(value, name, arguments);
 }
 
+// Its words lack the "-XX:", and "#" starts a comment.
+std::string append_flags_file(std::string_view path, std::vector<std::string>& arguments) {
+  const auto text = read_file(std::string{path});
+  if (!text) return format("Could not open flags file '{}'", path);
+  std::vector<std::string> words;
+  for (const std::string_view line : split(*text, '\n')) {
+    std::string complaint = append_words(line.substr(0, line.find('#')), path, words);
+    if (!complaint.empty()) return complaint;
+  }
+  for (const std::string& word : words) arguments.push_back("-XX:" + word);
+  return {};
+}
+
 std::string append_argument(std::string_view argument, std::vector<std::string>& arguments) {
+  if (consume(argument, "-XX:Flags=")) return append_flags_file(argument, arguments);
   if (!consume(argument, "-XX:VMOptionsFile=")) {
     arguments.emplace_back(argument);
     return {};
@@ -331,19 +312,19 @@ std::string expand_command_line(CommandLine& command_line) {
 
 std::string parse_command_line(const CommandLine& command_line, const Machine& machine,
                                Options& options) {
-  Settings settings{options, command_line.ignore_unrecognized};
+  options.ignore_unrecognized = command_line.ignore_unrecognized;
   for (const std::string& option : command_line.arguments) {
-    if (option == "-XX:+IgnoreUnrecognizedVMOptions") settings.ignore_unrecognized = true;
-    if (option == "-XX:-IgnoreUnrecognizedVMOptions") settings.ignore_unrecognized = false;
+    if (option == "-XX:+IgnoreUnrecognizedVMOptions") options.ignore_unrecognized = true;
+    if (option == "-XX:-IgnoreUnrecognizedVMOptions") options.ignore_unrecognized = false;
   }
   add_default_properties(options);
   for (const std::string& option : command_line.arguments) {
     if (!starts_with_any(option, kLauncherPrefixes)) options.vm_arguments.push_back(option);
-    std::string complaint = parse_option(option, settings);
+    std::string complaint = parse_option(option, options);
     if (!complaint.empty()) return complaint;
   }
   add_derived_properties(options);
-  return fit_to_machine(settings, machine);
+  return fit_to_machine(options, machine);
 }
 
 }  // namespace bromo::vm

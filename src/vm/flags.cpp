@@ -5,7 +5,7 @@
 #include <cstdlib>
 
 #include "base/format.h"
-#include "vm/text.h"
+#include "base/text.h"
 
 namespace bromo::vm {
 namespace {

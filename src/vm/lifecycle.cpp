@@ -5,6 +5,8 @@
 
 #include "api/entry.h"
 #include "api/jni/tables.h"
+#include "base/flags.h"
+#include "base/version.h"
 #include "linker/boot_members.h"
 #include "runtime/java_threads.h"
 #include "threads/safepoint.h"
@@ -60,6 +62,15 @@ std::string read_options(const JavaVMInitArgs& arguments) {
   }
   mutable_options() = {.java_home = find_java_home()};
   return parse_command_line(command_line, inspect_machine(), mutable_options());
+}
+
+// The options that are answered before the VM starts.
+void answer_questions() {
+  if (options().print_chosen_flags) print(stdout, "{}\n", describe_chosen_flags());
+  if (options().print_all_flags) write_text(stdout, describe_flags());
+  if (options().print_version_and_exit) print(stdout, "{} ({})\n", kVmName, kVmVersion);
+  if (options().only_write_archive) print(stderr, "Bromo writes no HotSpot archive\n");
+  if (options().print_version_and_exit || options().only_write_archive) std::exit(0);
 }
 
 // Daemon threads must not run Java code, nor the compiler install any, while the process exits.
@@ -129,6 +140,7 @@ BROMO_EXPORT jint JNI_CreateJavaVM(JavaVM** vm, void** env, void* raw_arguments)
     store_release(phase, Phase::kUnborn);
     return JNI_EINVAL;
   }
+  answer_questions();
   jni::initialize({.attach = attach, .detach = detach, .destroy = destroy});
   if (const std::string complaint = boot(); !complaint.empty()) {
     print(stderr, "Error occurred during initialization of VM\n{}\n", complaint);

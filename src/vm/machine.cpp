@@ -7,7 +7,7 @@
 #include <cstdlib>
 
 #include "base/function_ref.h"
-#include "vm/text.h"
+#include "base/text.h"
 
 namespace bromo::vm {
 namespace {

@@ -4,6 +4,7 @@
 #include "api/management/functions.h"
 #include "api/management/memory.h"
 #include "api/management/threads.h"
+#include "base/flags.h"
 #include "base/log.h"
 #include "base/mutex.h"
 #include "base/os.h"
@@ -75,7 +76,7 @@ jlong read(Ref manager, Counter counter) {
     case Counter::kCollectionTime:
     case Counter::kCollectionCount: return read_collector(manager, counter);
     case Counter::kUptime: return millis_since_start(os::monotonic_nanos());
-    case Counter::kFlagCount: return static_cast<jlong>(flag_count());
+    case Counter::kFlagCount: return static_cast<jlong>(all_flags().size());
     case Counter::kProcessId: return getpid();
     case Counter::kGcAttributeCount: return 1;
   }

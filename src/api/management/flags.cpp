@@ -1,149 +1,97 @@
-// HotSpotDiagnosticMXBean's options. Libraries size their objects and buffers by HotSpot's names,
-// so each of those says what is true of Bromo. None can change while the VM runs.
-#include <charconv>
+// HotSpotDiagnosticMXBean's view of the flags.
+#include "base/flags.h"
 
 #include "api/management/functions.h"
-#include "base/options.h"
-#include "heap/heap.h"
 #include "linker/strings.h"
 #include "runtime/object_builder.h"
 
 namespace bromo::management {
 namespace {
 
-enum class FlagType : jint { kBoolean = 1, kString, kLong };
-enum class FlagOrigin : jint { kDefault = 1, kCommandLine };
-
-struct FlagValue {
+struct FlagRecord {
   jstring name;
   jvalue value;
-  FlagType type;
-  FlagOrigin origin;
+  jint type;
+  jint origin;
   bool is_writable : 1;
   bool is_external : 1;
   void* unused[2];
 };
-static_assert(sizeof(FlagValue) == 48);
+static_assert(sizeof(FlagRecord) == 48);
 
-struct Flag {
-  std::string_view name;
-  FlagType type;
-  jlong (*read)();
-  std::string_view short_option = "";  // Another way to set it.
-};
+// The library's numbers, by FlagValue's alternative and by FlagOrigin.
+constexpr jint kTypeNumbers[] = {1, 3, 4, 2};
+constexpr jint kOriginNumbers[] = {1, 2, 6, 3, 7};
 
-template <auto kValue>
-jlong constant() {
-  return kValue;
+std::string text_of(JNIEnv* env, jobject string) {
+  if (string == nullptr) return {};
+  return enter(env, [&](Thread&) { return linker::string_to_utf8(api::ref_of(string)); });
 }
 
-template <auto kField>
-jlong option() {
-  return static_cast<jlong>(options().*kField);
+jvalue to_jvalue(JNIEnv* env, const FlagValue& value) {
+  if (const auto* is_on = std::get_if<bool>(&value)) return {.z = *is_on};
+  if (const auto* number = std::get_if<int64_t>(&value)) return {.j = *number};
+  if (const auto* number = std::get_if<double>(&value)) return {.d = *number};
+  return {.l = env->NewStringUTF(std::get<std::string>(value).c_str())};
 }
 
-jlong max_direct_memory() {
-  jlong bytes = 0;
-  for (const auto& [key, value] : options().properties) {
-    if (key != "sun.nio.MaxDirectMemorySize") continue;
-    std::from_chars(value.data(), value.data() + value.size(), bytes);
-  }
-  return bytes;
+// The library has converted the value to the type that it was told the flag has.
+FlagValue from_jvalue(JNIEnv* env, const FlagValue& old, jvalue value) {
+  if (std::holds_alternative<bool>(old)) return value.z != JNI_FALSE;
+  if (std::holds_alternative<int64_t>(old)) return int64_t{value.j};
+  if (std::holds_alternative<double>(old)) return value.d;
+  return text_of(env, value.l);
 }
 
-using enum FlagType;
-
-constexpr Flag kFlags[] = {
-    {"ActiveProcessorCount", kLong, option<&Options::processor_count>},
-    {"BackgroundCompilation", kBoolean, option<&Options::background_compilation>},
-    {"CompactStrings", kBoolean, constant<true>},
-    {"CrashOnOutOfMemoryError", kBoolean, option<&Options::crash_on_out_of_memory>},
-    {"DisableExplicitGC", kBoolean, []() -> jlong { return !options().explicit_gc; }},
-    {"ExitOnOutOfMemoryError", kBoolean, option<&Options::exit_on_out_of_memory>},
-    {"HeapDumpOnOutOfMemoryError", kBoolean, constant<false>},
-    {"InitialHeapSize", kLong, option<&Options::initial_heap_bytes>, "-Xms"},
-    {"MaxDirectMemorySize", kLong, max_direct_memory},
-    {"MaxHeapSize", kLong, [] { return static_cast<jlong>(heap::usage().max); }, "-Xmx"},
-    {"MaxJavaStackTraceDepth", kLong, option<&Options::max_stack_trace_depth>},
-    {"MaxMetaspaceSize", kLong, constant<kMetadataSpaceBytes + kClassSpaceBytes>},
-    {"ObjectAlignmentInBytes", kLong, constant<kObjectAlignment>},
-    {"OmitStackTraceInFastThrow", kBoolean, constant<false>},
-    {"ReservedCodeCacheSize", kLong, constant<kCodeSpaceBytes>},
-    {"ThreadStackSize", kLong,
-     [] { return static_cast<jlong>(options().thread_stack_bytes / kKiB); }, "-Xss"},
-    {"UseCompactObjectHeaders", kBoolean, constant<true>},
-    {"UseCompressedClassPointers", kBoolean, constant<true>},
-    {"UseCompressedOops", kBoolean, constant<true>},
-    {"UseContainerSupport", kBoolean, option<&Options::use_container_support>},
-    {"UseG1GC", kBoolean, constant<false>},
-    {"UseParallelGC", kBoolean, constant<false>},
-    {"UseSerialGC", kBoolean, constant<false>},
-    {"UseShenandoahGC", kBoolean, constant<false>},
-    {"UseZGC", kBoolean, constant<false>},
-};
-
-FlagOrigin origin_of(const Flag& flag) {
-  for (const std::string& argument : options().vm_arguments) {
-    if ((!flag.short_option.empty() && argument.starts_with(flag.short_option)) ||
-        argument.starts_with(format("-XX:{}=", flag.name)) ||
-        argument == format("-XX:{}{}", flag.read() != 0 ? '+' : '-', flag.name)) {
-      return FlagOrigin::kCommandLine;
-    }
-  }
-  return FlagOrigin::kDefault;
-}
-
-FlagValue value_of(JNIEnv* env, const Flag& flag) {
-  const jvalue value =
-      flag.type == kBoolean ? jvalue{.z = flag.read() != 0} : jvalue{.j = flag.read()};
-  return {enter(env, [&](Thread& thread) { return linker::new_string(thread, flag.name); }), value,
-          flag.type, origin_of(flag)};
-}
-
-const Flag* find_flag(JNIEnv* env, jobject name) {
-  if (name == nullptr) return nullptr;
-  const std::string text =
-      enter(env, [&](Thread&) { return linker::string_to_utf8(api::ref_of(name)); });
-  for (const Flag& flag : kFlags) {
-    if (flag.name == text) return &flag;
-  }
-  return nullptr;
+FlagRecord record_of(JNIEnv* env, const Flag& flag) {
+  const FlagValue value = flag_value(flag);
+  return {.name = env->NewStringUTF(std::string{flag.name}.c_str()),
+          .value = to_jvalue(env, value),
+          .type = kTypeNumbers[value.index()],
+          .origin = kOriginNumbers[raw(flag_origin(flag))],
+          .is_writable = flag.is_writable,
+          .is_external = flag.is_writable};
 }
 
 jobjectArray get_flag_names(JNIEnv* env) {
   std::vector<std::string_view> names;
-  for (const Flag& flag : kFlags) names.push_back(flag.name);
+  for (const Flag& flag : all_flags()) names.push_back(flag.name);
   return enter(env, [&](Thread& thread) { return runtime::new_string_array(thread, names); });
 }
 
 // All flags, or those named; an unknown name leaves its place empty. Returns how many it found.
-jint get_flags(JNIEnv* env, jobjectArray names, FlagValue* values, jint capacity) {
-  const jint count = names == nullptr ? std::ssize(kFlags) : env->GetArrayLength(names);
+jint get_flags(JNIEnv* env, jobjectArray names, FlagRecord* records, jint capacity) {
+  const jint count =
+      names == nullptr ? static_cast<jint>(all_flags().size()) : env->GetArrayLength(names);
   jint found = 0;
   for (jint i = 0; i < count && i < capacity && !env->ExceptionCheck(); ++i) {
-    const Flag* flag =
-        names == nullptr ? &kFlags[i] : find_flag(env, env->GetObjectArrayElement(names, i));
-    values[i] = flag == nullptr ? FlagValue{} : value_of(env, *flag);
+    const Flag* flag = names == nullptr
+                           ? &all_flags()[i]
+                           : find_flag(text_of(env, env->GetObjectArrayElement(names, i)));
+    records[i] = flag == nullptr ? FlagRecord{} : record_of(env, *flag);
     if (flag != nullptr) ++found;
   }
   return found;
 }
 
-void set_flag(JNIEnv* env, jstring name, jvalue /*value*/) {
+void change_flag(JNIEnv* env, jstring name, jvalue value) {
+  const std::string text = text_of(env, name);
+  const Flag* flag = find_flag(text);
+  if (flag != nullptr && flag->is_writable &&
+      set_flag(*flag, from_jvalue(env, flag_value(*flag), value), FlagOrigin::kManagement)) {
+    return;
+  }
   enter(env, [&](Thread& thread) -> Throws<void> {
-    return thread.raise(Error::kIllegalArgument, "VM option {} cannot be changed",
-                        linker::string_to_utf8(api::ref_of(name)));
+    return thread.raise(Error::kIllegalArgument, "VM option {} cannot take that value", text);
   });
 }
 
 }  // namespace
 
-size_t flag_count() { return std::size(kFlags); }
-
 void add_flag_functions(FunctionTable& table) {
   table.set(Slot::kGetVmGlobalNames, get_flag_names);
   table.set(Slot::kGetVmGlobals, get_flags);
-  table.set(Slot::kSetVmGlobal, set_flag);
+  table.set(Slot::kSetVmGlobal, change_flag);
 }
 
 }  // namespace bromo::management

@@ -70,8 +70,6 @@ void add_notification_functions(FunctionTable& table);
 void add_thread_info_functions(FunctionTable& table);
 void add_thread_usage_functions(FunctionTable& table);
 
-size_t flag_count();
-
 // A monotonic time as the management interface gives it.
 int64_t millis_since_start(int64_t nanos);
 

@@ -3,8 +3,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "vm/flags.h"
-#include "vm/text.h"
+#include "base/text.h"
 
 namespace bromo::vm {
 namespace {

@@ -1,10 +1,13 @@
-#include "vm/text.h"
+#include "base/text.h"
+
+#include <unistd.h>
 
 #include <algorithm>
 #include <cctype>
+#include <charconv>
 #include <cstdio>
 
-namespace bromo::vm {
+namespace bromo {
 
 std::vector<std::string_view> split(std::string_view text, char separator) {
   std::vector<std::string_view> parts;
@@ -20,6 +23,33 @@ bool consume(std::string_view& text, std::string_view prefix) {
   if (!text.starts_with(prefix)) return false;
   text.remove_prefix(prefix.size());
   return true;
+}
+
+std::optional<uint64_t> parse_size(std::string_view text) {
+  const int base = consume(text, "0x") || consume(text, "0X") ? 16 : 10;
+  uint64_t number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, base);
+  if (error != std::errc{}) return std::nullopt;
+  const std::string_view unit = text.substr(end - text.data());
+  if (unit.empty()) return number;
+  const size_t position = std::string_view{"kKmMgGtT"}.find(unit[0]);
+  if (unit.size() > 1 || position == std::string_view::npos) return std::nullopt;
+  const size_t shift = 10 * (position / 2 + 1);
+  if (number > UINT64_MAX >> shift) return std::nullopt;
+  return number << shift;
+}
+
+std::string with_process_id(std::string_view pattern) {
+  std::string text;
+  while (!pattern.empty()) {
+    if (consume(pattern, "%p")) {
+      text += std::to_string(getpid());
+    } else {
+      text += pattern.front();
+      pattern.remove_prefix(pattern.starts_with("%%") ? 2 : 1);
+    }
+  }
+  return text;
 }
 
 std::optional<std::string> read_file(const std::string& path) {
@@ -72,4 +102,4 @@ size_t edit_distance(std::string_view from, std::string_view to) {
   return row.back();
 }
 
-}  // namespace bromo::vm
+}  // namespace bromo

@@ -1,18 +1,25 @@
-// The little text handling that start-up needs.
+// The little text handling that options need.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-namespace bromo::vm {
+namespace bromo {
 
 // Leaves out empty parts.
 std::vector<std::string_view> split(std::string_view text, char separator);
 
 // Removes `prefix` from `text`, if it is there.
 bool consume(std::string_view& text, std::string_view prefix);
+
+// A number with an optional k, m, g or t.
+std::optional<uint64_t> parse_size(std::string_view text);
+
+// Replaces each "%p" with the id of the process, and "%%" with "%".
+std::string with_process_id(std::string_view pattern);
 
 std::optional<std::string> read_file(const std::string& path);
 
@@ -23,4 +30,4 @@ std::optional<std::vector<std::string>> split_words(std::string_view text);
 // The number of insertions, deletions and replacements between the two, ignoring case.
 size_t edit_distance(std::string_view from, std::string_view to);
 
-}  // namespace bromo::vm
+}  // namespace bromo

@@ -1,0 +1,95 @@
+#include "vm/flag_options.h"
+
+#include <algorithm>
+
+#include "base/flags.h"
+#include "base/format.h"
+#include "base/text.h"
+
+namespace bromo::vm {
+namespace {
+
+constexpr std::string_view kWithoutEffect =
+#include "vm/hotspot_flags.inc"
+    ;
+
+struct AbsentFeature {
+  std::string_view option;
+  const char* warning;
+};
+
+constexpr AbsentFeature kAbsentFeatures[] = {
+    {"StartFlightRecording", "there is no Flight Recorder, so no recording is made"},
+    {"+EnableJVMCI", "there is no JVMCI"},
+    {"+UseJVMCICompiler", "there is no JVMCI"},
+    {"+UseGraalJIT", "there is no JVMCI"},
+};
+
+std::string describe_unknown(std::string_view name) {
+  std::vector<std::string_view> known;
+  for (const Flag& flag : all_flags()) known.push_back(flag.name);
+  for (const std::string_view other : split(kWithoutEffect, ' ')) known.push_back(other);
+  const auto distance = [&](std::string_view other) { return edit_distance(name, other); };
+  const std::string_view nearest = *std::ranges::min_element(known, {}, distance);
+  return format(
+      "Unrecognized VM option '{}'{}", name,
+      distance(nearest) <= name.size() / 3 ? format("\nDid you mean '{}'?", nearest) : "");
+}
+
+std::string set_from_text(const Flag& flag, std::string_view text, Options& options) {
+  const auto value = parse_flag_value(flag, text);
+  if (value && set_flag(flag, *value, FlagOrigin::kCommandLine, options)) return {};
+  return format("Improperly specified VM option '{}={}'", flag.name, text);
+}
+
+std::string add_compile_commands(std::string_view commands, Options& options) {
+  return set_from_text(*find_flag("CompileCommand"), commands, options);
+}
+
+// The options that are another's in a different spelling. Gives nullopt for the rest.
+std::optional<std::string> apply_alias(std::string_view text, Options& options) {
+  if (consume(text, "CompileCommandFile=")) {
+    const auto commands = read_file(std::string{text});
+    if (!commands) return format("Could not open the compile commands in '{}'", text);
+    return add_compile_commands(*commands, options);
+  }
+  if (consume(text, "CompileOnly=")) {
+    std::string commands;
+    for (const std::string_view method : split(text, ',')) {
+      commands += format("compileonly,{}\n", method);
+    }
+    return add_compile_commands(commands, options);
+  }
+  if (text == "+PrintAssembly") return apply_flag_option("PrintAssembly=*", options);
+  if (text == "-PrintAssembly") return apply_flag_option("PrintAssembly=", options);
+  if (text == "+PerfDisableSharedMem") return apply_flag_option("-UsePerfData", options);
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::string apply_flag_option(std::string_view text, Options& options) {
+  if (const auto complaint = apply_alias(text, options)) return *complaint;
+  for (const auto& [option, warning] : kAbsentFeatures) {
+    if (text.starts_with(option)) print(stderr, "Bromo warning: {}\n", warning);
+  }
+  const bool is_on = consume(text, "+");
+  const bool has_sign = is_on || consume(text, "-");
+  const size_t separator = text.find_first_of("=:");  // A flight recording's may be a colon.
+  const bool has_value = separator != std::string_view::npos;
+  const std::string_view name = text.substr(0, separator);
+
+  const Flag* flag = find_flag(name);
+  if (flag == nullptr) {
+    const bool is_known = kWithoutEffect.find(format(" {} ", name)) != std::string_view::npos;
+    return is_known || options.ignore_unrecognized ? "" : describe_unknown(name);
+  }
+  if (std::holds_alternative<bool>(flag->get(options))) {
+    if (has_sign && !has_value) return set_from_text(*flag, is_on ? "true" : "false", options);
+    return format("Write VM option '{0}' as -XX:+{0} or -XX:-{0}", name);
+  }
+  if (has_sign || !has_value) return format("Write VM option '{0}' as -XX:{0}=<value>", name);
+  return set_from_text(*flag, text.substr(separator + 1), options);
+}
+
+}  // namespace bromo::vm
