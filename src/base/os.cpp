@@ -6,6 +6,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <climits>
 #include <cstring>
@@ -31,7 +32,10 @@ int64_t wall_clock_nanos() { return read_clock(CLOCK_REALTIME); }
 
 int64_t deadline_after(int64_t nanos) {
   int64_t deadline = 0;
-  return __builtin_add_overflow(monotonic_nanos(), nanos, &deadline) ? kNoDeadline : deadline;
+  // However long a timed wait is, it has a deadline: the thread's state tells the two apart.
+  constexpr int64_t kLatest = kNoDeadline - 1;
+  if (__builtin_add_overflow(monotonic_nanos(), nanos, &deadline)) return kLatest;
+  return std::min(deadline, kLatest);
 }
 
 Address map_memory(size_t bytes) {

@@ -119,9 +119,6 @@ Throws<bool> resolve_member_name(Thread& thread, Handle member_name, Class* call
   const std::string name = string_to_utf8(member_text.get(object));
   const std::string descriptor = descriptor_of_type(member_type.get(object));
   Class& declared = class_from_mirror(member_class.get(object));
-  if (caller != nullptr && !can_access_class(*caller, declared)) {
-    return thread.raise_with_message(Error::kInternal, element_class(declared).external_name());
-  }
   const bool is_field = (flags & kIsField) != 0;
   if (declared.is_primitive() || name == "<clinit>") {
     return is_field ? thread.raise(Error::kNoSuchField, "field resolution failed")

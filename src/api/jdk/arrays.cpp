@@ -133,7 +133,7 @@ BROMO_EXPORT jobject JVM_NewMultiArray(JNIEnv* env, jclass element, jintArray le
     const std::span<const jint> in_heap = heap::elements<jint>(ref_of(lengths));
     const std::vector<jint> copy(in_heap.begin(), in_heap.end());
     if (copy.empty() || copy.size() > classfile::kMaxArrayDimensions) {
-      return thread.raise(Error::kIllegalArgument, "Wrong number of dimensions");
+      return thread.raise(Error::kIllegalArgument);
     }
     const auto type = array_class(thread, class_of(element), copy.size());
     if (!type) return type.thrown();

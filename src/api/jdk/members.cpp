@@ -67,9 +67,8 @@ Throws<void> append_arguments(Thread& thread, const Method& method, Handle argum
                               std::vector<JavaValue>& values) {
   const std::string_view descriptor = method.descriptor->text();
   const uint32_t given = arguments.is_null() ? 0 : heap::array_length(arguments);
-  if (const uint32_t expected = classfile::parameter_count(descriptor); given != expected) {
-    return thread.raise(Error::kIllegalArgument, "wrong number of arguments: {} expected: {}",
-                        given, expected);
+  if (given != classfile::parameter_count(descriptor)) {
+    return thread.raise(Error::kIllegalArgument, "wrong number of arguments");
   }
   size_t index = 0;
   for (const std::string_view parameter : classfile::Parameters{descriptor}) {
@@ -136,8 +135,7 @@ BROMO_EXPORT jobject JVM_InvokeMethod(JNIEnv* env, jobject reflected, jobject ob
     const Handle receiver = method.is_static() ? Handle{} : handle_of(object);
     if (!method.is_static() && !heap::is_instance(receiver, *method.holder)) {
       if (receiver.is_null()) return thread.raise(Error::kNullPointer);
-      return thread.raise(Error::kIllegalArgument, "object of type {} is not an instance of {}",
-                          heap::type_of(receiver).external_name(), method.holder->external_name());
+      return thread.raise(Error::kIllegalArgument, "object is not an instance of declaring class");
     }
     const auto result = invoke(thread, method, receiver, handle_of(arguments));
     if (!result) return result.thrown();
