@@ -7,6 +7,16 @@ set(BROMO_IMAGE "${PROJECT_BINARY_DIR}/jdk" CACHE PATH "Where the JDK is assembl
 include(cmake/base_jdk.cmake)
 include(cmake/compiler.cmake)
 
+# The inspector reads only a VM whose memory has the layout that it was built with.
+file(GLOB layout_files CONFIGURE_DEPENDS src/layout/*.h src/layout/site_description.cpp)
+set(generated_layout "${PROJECT_BINARY_DIR}/layout_hash.cpp")
+add_custom_command(OUTPUT "${generated_layout}"
+  COMMAND "${CMAKE_COMMAND}" "-DINPUTS=${layout_files}" "-DOUTPUT=${generated_layout}"
+          -P "${PROJECT_SOURCE_DIR}/cmake/layout_hash.cmake"
+  DEPENDS cmake/layout_hash.cmake ${layout_files}
+  COMMENT "Hashing the layout"
+  VERBATIM)
+
 # One static library per folder of src/, which sees the layers before it.
 file(STRINGS src/layers.txt layers REGEX "^[a-z]")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/layers.txt)
@@ -14,7 +24,7 @@ set(layer_libraries)
 foreach(layer IN LISTS layers)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS "src/${layer}/*.cpp")
   if(sources)
-    add_library(${layer} STATIC ${sources})
+    add_library(${layer} STATIC ${sources} ${generated_${layer}})
     compile_with(${layer} vm_flags)
     list(APPEND layer_libraries ${layer})
   endif()

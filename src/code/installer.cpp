@@ -53,6 +53,7 @@ Code lay_out(const Blueprint& blueprint, Address block) {
   layout.reserve<uint8_t>(kPatchedCallBytes);  // For a site at the very end.
   code.sites = layout.copy(blueprint.sites);
   code.scopes = layout.copy(blueprint.scopes);
+  code.origins = layout.copy(blueprint.origins);
   code.jump_table = layout.copy(blueprint.jump_table);
   code.dependencies = layout.copy(blueprint.dependencies);
   code.classes = layout.copy(blueprint.classes);

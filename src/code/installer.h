@@ -19,6 +19,7 @@ struct Blueprint {
   std::span<const Handle> constants;
   std::span<const Site> sites;
   std::span<const Scope> scopes;
+  std::span<const Origin> origins;
   std::span<const uint8_t> descriptions;
   std::span<const JumpTableEntry> jump_table;
   std::span<const Dependency> dependencies;

@@ -9,6 +9,7 @@
 #include "heap/sizing.h"
 #include "heap/statistics.h"
 #include "heap/verification.h"
+#include "layout/vm_descriptor.h"
 #include "threads/safepoint.h"
 
 namespace bromo::heap {
@@ -25,6 +26,8 @@ constinit size_t free_bytes_after_full = 0;
 constinit StressTrigger stress_choice{1};
 
 size_t metadata_bytes() { return used_bytes(Space::kMetadata) + used_bytes(Space::kClasses); }
+
+void enter_phase(CollectorPhase phase) { atomic_exchange(vm_descriptor().heap.phase, phase); }
 
 // What comes before and after either kind of collection. The world is stopped.
 class Collection : Immovable {
@@ -44,6 +47,7 @@ class Collection : Immovable {
   }
 
   ~Collection() {
+    enter_phase(CollectorPhase::kIdle);
     mutator_space.restart(sizing.eden_budget(), collector_ == Collector::kYoung);
     const int64_t now = os::monotonic_nanos();
     publish_references((now - start_nanos) / os::kNanosPerMilli);
@@ -75,6 +79,7 @@ class Collection : Immovable {
 
 void run_young(Cause cause) {
   const Collection collection{Collector::kYoung, cause};
+  enter_phase(CollectorPhase::kYoung);
   const YoungOutcome outcome = collect_young(sizing.young_plan());
   sizing.after_young(collection.pause(), mutator_space.used(), outcome);
 }
@@ -92,8 +97,10 @@ Compaction compaction_for(Cause cause) {
 void run_full(Cause cause) {
   const Collection collection{Collector::kFull, cause};
   const bool is_desperate = cause == Cause::kLastResort || cause == Cause::kMetadataFull;
+  enter_phase(CollectorPhase::kMarking);
   mark_heap(is_desperate ? SoftPolicy::clear_all()
                          : SoftPolicy::least_recently_used(free_bytes_after_full));
+  enter_phase(CollectorPhase::kCompacting);
   compact_heap(compaction_for(cause));
   forget_promotion_regions();
 

@@ -5,6 +5,7 @@
 
 #include "base/check.h"
 #include "heap/regions.h"
+#include "layout/copy_forwarding.h"
 #include "layout/object_shape.h"
 
 namespace bromo::heap {
@@ -12,40 +13,6 @@ namespace bromo::heap {
 // The collector bits of a header, except during compaction.
 using AgeBits = BitField<uint32_t, uint32_t, 4, Header::CollectorBits::kShift>;
 using StaysBit = AgeBits::Next<bool, 1>;  // The young collection in progress leaves it in place.
-
-// A young collection replaces the whole header of the original:
-//
-//   | destination: 14 | offset in it, in words: 16 | kForwarded |
-//
-// A destination is one of the regions that this collection copies into.
-class CopyForwarding {
-  using OffsetBits = Header::LockBits::Next<uint32_t, kRegionShift - kReferenceShift>;
-  using DestinationBits = OffsetBits::Next<uint32_t, 32 - OffsetBits::kEnd>;
-
- public:
-  static constexpr uint32_t kMaxDestinations = 1U << (32 - OffsetBits::kEnd);
-
-  void reset() { count_ = 0; }
-  bool is_full() const { return count_ == kMaxDestinations; }
-  uint32_t add_destination(RegionIndex region) {
-    starts_[count_] = Ref::at(start_of(region));
-    return count_++;
-  }
-
-  static Header encode(uint32_t destination, Ref copy) {
-    const auto offset = static_cast<uint32_t>(copy.address() % kRegionBytes / kObjectAlignment);
-    return Header::from_word(DestinationBits::encode(destination) | OffsetBits::encode(offset))
-        .with(LockState::kForwarded);
-  }
-  Ref decode(Header header) const {
-    return Ref::from_bits(starts_[DestinationBits::decode(header.word())].bits() +
-                          OffsetBits::decode(header.word()));
-  }
-
- private:
-  Ref starts_[kMaxDestinations];
-  uint32_t count_ = 0;
-};
 
 // Compaction keeps the class, hash and lock, and uses only the collector bits:
 //

@@ -6,6 +6,7 @@
 #include "base/options.h"
 #include "base/os.h"
 #include "heap/barriers.h"
+#include "layout/vm_descriptor.h"
 
 namespace bromo::heap {
 namespace {
@@ -36,6 +37,11 @@ bool Regions::reserve(size_t region_count) {
   const size_t bitmap_bytes = region_count * kBitmapBytesPerRegion;
   bits_ = os::map_memory(bitmap_bytes);
   object_starts = {bits_, kHeapBase};
+  HeapRecord& record = vm_descriptor().heap;
+  record.capacity = static_cast<uint32_t>(region_count);
+  record.kinds = kinds_ + kFirstRegion;
+  record.regions = table_;
+  record.object_starts = at_address<uint64_t>(bits_);
   // A small heap should not pay for a whole huge page of bits.
   if (bitmap_bytes > kHugePageBytes) {
     os::prefer_huge_pages(bits_ + kHugePageBytes, bitmap_bytes - kHugePageBytes);

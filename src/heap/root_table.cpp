@@ -6,6 +6,7 @@
 #include "base/os.h"
 #include "heap/barriers.h"
 #include "heap/regions.h"
+#include "layout/vm_descriptor.h"
 
 namespace bromo::heap {
 namespace {
@@ -36,6 +37,13 @@ void RootTable::reserve() {
   do {
     next_ = first();
   } while (!compare_and_set(first_table, next_, this));
+  if (strength_ == RootStrength::kWeak) return;
+
+  auto* record = new RootRecord{.slots = slots_, .slot_count = &top_};
+  std::string_view{name_}.copy(record->name, sizeof record->name - 1);
+  do {
+    record->next = load_acquire(vm_descriptor().first_roots);
+  } while (!compare_and_set(vm_descriptor().first_roots, record->next, record));
 }
 
 void RootTable::write(Ref* slot, Ref object) {

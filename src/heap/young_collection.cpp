@@ -12,6 +12,7 @@
 #include "heap/references.h"
 #include "heap/root_table.h"
 #include "heap/work_pool.h"
+#include "layout/vm_descriptor.h"
 #include "threads/safepoint.h"
 
 namespace bromo::heap {
@@ -367,6 +368,7 @@ void settle(RegionIndex region) {
 YoungOutcome collect_young(const YoungPlan& plan) {
   const std::vector<RegionIndex> collected = choose_collected_regions();
   forwarding.reset();
+  vm_descriptor().heap.forwarding = &forwarding;
 
   Scavenge* shared = nullptr;
   const auto help = [&](uint32_t worker) {

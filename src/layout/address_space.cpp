@@ -7,7 +7,9 @@
 #include "base/atomic.h"
 #include "base/check.h"
 #include "base/mutex.h"
+#include "base/options.h"
 #include "base/os.h"
+#include "layout/vm_descriptor.h"
 
 namespace bromo {
 
@@ -20,10 +22,14 @@ constexpr uint32_t kMetadataGranuleShift = 8;
 // Hands out runs of granules. Freed ones are marked in a bitmap, so neighbours merge by themselves.
 class BlockSpace {
  public:
-  void initialize(Address base, size_t bytes, uint32_t granule_shift) {
+  void initialize(Space space, Address base, size_t bytes, uint32_t granule_shift) {
+    committed_bytes_ = &vm_descriptor().committed_bytes[raw(space)];
     base_ = base;
     shift_ = granule_shift;
     capacity_ = bytes >> shift_;
+    // Granule 0 is never handed out, so no class has id 0.
+    top_ = space == Space::kMetadata ? granules(sizeof(VmDescriptor)) : 1;
+    *committed_bytes_ = top_ << shift_;
     free_bits_ = at_address<uint64_t>(os::map_memory(capacity_ / 8 + sizeof(uint64_t)));
   }
 
@@ -35,7 +41,8 @@ class BlockSpace {
       return address_of_granule(first);
     }
     if (count > capacity_ - top_) return 0;
-    store_relaxed(top_, top_ + count);
+    top_ += count;
+    store_relaxed(*committed_bytes_, top_ << shift_);
     return address_of_granule(top_ - count);
   }
 
@@ -49,7 +56,7 @@ class BlockSpace {
     missing_length_ = SIZE_MAX;
   }
 
-  size_t committed_bytes() const { return load_relaxed(top_) << shift_; }
+  size_t committed_bytes() const { return load_relaxed(*committed_bytes_); }
   size_t used_bytes() const { return committed_bytes() - (load_relaxed(free_count_) << shift_); }
 
  private:
@@ -97,7 +104,8 @@ class BlockSpace {
   Address base_ = 0;
   uint32_t shift_ = 0;
   size_t capacity_ = 0;
-  size_t top_ = 1;  // Granule 0 stays unused, so no class has id 0.
+  size_t top_ = 0;
+  size_t* committed_bytes_ = nullptr;
   uint64_t* free_bits_ = nullptr;
   size_t free_count_ = 0;
   size_t rover_ = 0;
@@ -108,7 +116,8 @@ constinit BlockSpace spaces[raw(Space::kMetadata) + 1];
 
 // A program that embeds the VM may have its own data low in memory, so there is more than one try.
 Address reserve_below_2gb(size_t bytes) {
-  constexpr size_t kStep = 16 * kMiB;
+  constexpr size_t kStep = BuildIdentity::kAlignment;
+  static_assert((kClassSpaceBytes | kCodeSpaceBytes | kMetadataSpaceBytes) % kStep == 0);
   for (Address base = 2 * kGiB - bytes; base >= kStep; base -= kStep) {
     if (os::map_memory_at(base, bytes)) return base;
   }
@@ -129,10 +138,15 @@ void reserve_address_space() {
   // Big programs jump all over their code, and would miss the instruction TLB all the time.
   os::prefer_huge_pages(map.code_space + 2 * kMiB, kCodeSpaceBytes - 2 * kMiB);
 
-  spaces[raw(Space::kClasses)].initialize(map.class_space, kClassSpaceBytes, kClassGranuleShift);
-  spaces[raw(Space::kCode)].initialize(map.code_space, kCodeSpaceBytes, kCodeGranuleShift);
-  spaces[raw(Space::kMetadata)].initialize(map.metadata_space, kMetadataSpaceBytes,
-                                           kMetadataGranuleShift);
+  vm_descriptor() = {{BuildIdentity::kMagic, layout_hash()}, map};
+  options().java_home.copy(vm_descriptor().build.java_home, sizeof(BuildIdentity::java_home) - 1);
+
+  const auto initialize = [](Space space, auto... extent) {
+    spaces[raw(space)].initialize(space, extent...);
+  };
+  initialize(Space::kClasses, map.class_space, kClassSpaceBytes, kClassGranuleShift);
+  initialize(Space::kCode, map.code_space, kCodeSpaceBytes, kCodeGranuleShift);
+  initialize(Space::kMetadata, map.metadata_space, kMetadataSpaceBytes, kMetadataGranuleShift);
 }
 
 Address allocate_block(Space space, size_t bytes) { return spaces[raw(space)].allocate(bytes); }

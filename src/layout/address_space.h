@@ -21,9 +21,10 @@ struct AddressSpace {
   Address code_space;
   Address metadata_space;
   Link<Code>* code_by_granule;
+  bool is_copy;  // Of another process's, in the inspector: nothing is allocated or cached in it.
 };
 
-// Written only by `reserve_address_space`.
+// Written only by `reserve_address_space`, or by the inspector.
 extern AddressSpace address_space;
 
 // Idempotent, so that each test may call it.

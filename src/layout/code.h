@@ -55,6 +55,13 @@ struct Site {
   Surprise surprise;  // At a call of Stubs::deoptimize, what to record.
 };
 
+// The instructions from here to the next entry came from this scope. It describes no values: it is
+// for whoever stops optimized code between its sites.
+struct Origin {
+  uint32_t pc_offset;
+  uint32_t scope;
+};
+
 // For optimized code: an instruction that may fault on null, and where to go if it does.
 // For baseline code: a bci where a frame can come in from elsewhere, and the code for it.
 struct JumpTableEntry {
@@ -87,6 +94,7 @@ struct Code {
   LinkSpan<Ref> constants;
   LinkSpan<Site> sites;  // By pc.
   LinkSpan<Scope> scopes;
+  LinkSpan<Origin> origins;             // By pc.
   LinkSpan<uint8_t> descriptions;       // See site_description.h.
   LinkSpan<JumpTableEntry> jump_table;  // By key.
   LinkSpan<Dependency> dependencies;

@@ -61,7 +61,7 @@ std::span<const uint32_t> compute_reference_slots(Arena& arena, const Frame& fra
   map.references.for_each([&](uint32_t slot) {
     if (slot < end) slots[count++] = slot;
   });
-  if (!map.depends_on_frame) cache_map(header, slots.first(count));
+  if (!map.depends_on_frame && !address_space.is_copy) cache_map(header, slots.first(count));
   return slots.first(count);
 }
 

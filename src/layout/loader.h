@@ -68,6 +68,9 @@ struct Loader {
   bool is_permanent() const { return kind != LoaderKind::kCustom; }
 };
 
+// Whether the class has an arena of its own, and so can die before its loader.
+inline bool can_die_alone(const Class& type) { return type.arena != type.loader->arena; }
+
 inline Module& module_of(const Class& type) { return *type.package->module; }
 
 }  // namespace bromo

@@ -1,10 +1,14 @@
-// The part of a thread that generated code reads and writes.
+// The part of a thread that generated code reads and writes, and that the inspector reads.
 #pragma once
+
+#include <vector>
 
 #include "base/units.h"
 #include "layout/object.h"
 
 namespace bromo {
+
+class Thread;  // It starts with its record.
 
 // Only a running thread may touch the heap or its own frames. In the other two states a safepoint
 // does not wait for it.
@@ -63,6 +67,17 @@ struct ThreadRecord {
   Ref scoped_value_cache;
 
   uint64_t runtime_arguments[3];  // For Stubs::call_runtime.
+
+  Thread* next;  // In the list of all threads.
+  int os_id;
+  Address stack_bottom;
+  Address stack_top;
+  Ref* handle_base;
+
+  // One for each MonitorEnter: these need not nest, or end with a frame.
+  std::vector<Ref> jni_locks;
+  Ref awaited_object;  // The monitor that it is entering or waiting on.
+  bool is_waiting;     // In Object.wait, as opposed to entering.
 };
 
 }  // namespace bromo

@@ -31,9 +31,6 @@ Throws<Class*> allocate_class(Thread& thread, uint32_t vtable_length);
 // Fills in an allocated class, all but its mirror and statics. It reaches no safepoint.
 void build_class(Class& type, const ClassParts& parts, const ClassDefinition& definition);
 
-// Whether the class has an arena of its own, and so can die before its loader.
-inline bool can_die_alone(const Class& type) { return type.arena != type.loader->arena; }
-
 // Gives back its id, its symbols and any arena of its own.
 void free_class(Class& type);
 

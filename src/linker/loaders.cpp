@@ -6,6 +6,7 @@
 #include "heap/allocation.h"
 #include "heap/root_table.h"
 #include "layout/pinned_fields.h"
+#include "layout/vm_descriptor.h"
 #include "linker/access.h"
 #include "linker/boot_members.h"
 #include "linker/constraints.h"
@@ -60,7 +61,10 @@ Thrown raise_constraint_violation(Thread& thread, const Loader& loader, const Cl
 
 }  // namespace
 
-void create_boot_loader() { the_system_loader = the_boot_loader = &new_loader(LoaderKind::kBoot); }
+void create_boot_loader() {
+  vm_descriptor().boot_loader = the_system_loader = the_boot_loader =
+      &new_loader(LoaderKind::kBoot);
+}
 
 void set_system_loader(Loader& loader) { store_release(the_system_loader, &loader); }
 

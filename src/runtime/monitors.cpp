@@ -9,8 +9,6 @@
 #include <algorithm>
 
 #include "base/os.h"
-#include "layout/frame_walker.h"
-#include "layout/site_description.h"
 #include "runtime/java_threads.h"
 #include "runtime/monitor_table.h"
 #include "target/spin_pause.h"
@@ -133,27 +131,6 @@ bool await_notification(Thread& thread, Waiter& waiter, int64_t deadline) {
   return true;
 }
 
-// How many entries of the lock stack belong to the walker's activation. `top` is where they end.
-size_t locks_of_activation(const ActivationWalker& activations, size_t top) {
-  const Frame& frame = activations.frame();
-  if (const Scope* scope = activations.scope()) {
-    size_t first = 0;
-    for (const Scope* outer = scope; outer->caller != Scope::kOutermost;) {
-      outer = &frame.code->scopes[outer->caller];
-      first += outer->lock_count;
-    }
-    size_t count = scope->lock_count;
-    if (count == 0) return 0;
-    for (const ElidedLock& lock : SiteDescription::decode(*frame.code, *frame.site).elided_locks) {
-      if (lock.position >= first && lock.position < first + scope->lock_count) --count;
-    }
-    return std::min(count, top);
-  }
-  const uint32_t mark = frame.header().lock_mark;
-  if (frame.kind == FrameKind::kNative && !activations.method().is_synchronized()) return 0;
-  return mark == TemplateFrame::kNoLocks ? 0 : top - std::min(top, mark / sizeof(LockEntry));
-}
-
 }  // namespace
 
 bool holds_monitor(const Thread& thread, Ref object) {
@@ -259,27 +236,6 @@ Thread* monitor_owner(Ref object) {
     thread = thread->next;
   }
   return thread;
-}
-
-void for_each_held_monitor(const Thread& thread, FunctionRef<void(HeldMonitor)> visit) {
-  size_t top = thread.lock_depth();
-  // An optimized frame already counts the lock that it is waiting for.
-  bool counts_awaited_lock =
-      !thread.awaited_object.is_null() && newest_entry(thread, thread.awaited_object) == nullptr;
-  int32_t depth = 0;
-  for (ActivationWalker activations{thread}; top != 0 && !activations.done();
-       activations.next(), ++depth) {
-    counts_awaited_lock &=
-        depth == 0 && activations.scope() != nullptr && activations.scope()->lock_count != 0;
-    const size_t surplus = counts_awaited_lock ? 1 : 0;
-    for (size_t left = locks_of_activation(activations, top + surplus); left > surplus; --left) {
-      const Ref object = thread.lock_base[--top].object;
-      if (object != thread.awaited_object) visit({object, depth});
-    }
-  }
-  for (const Ref object : thread.jni_locks) {
-    if (object != thread.awaited_object) visit({object, -1});
-  }
 }
 
 }  // namespace bromo::runtime

@@ -1,6 +1,7 @@
 // Java monitors. The object is never null.
 #pragma once
 
+#include "layout/held_monitors.h"
 #include "threads/thread.h"
 
 namespace bromo::runtime {
@@ -36,13 +37,5 @@ class MonitorScope : Immovable {
   Thread& thread_;
   size_t depth_;
 };
-
-struct HeldMonitor {
-  Ref object;
-  int32_t depth;  // Of the activation that took it, as ActivationWalker counts; -1 if JNI did.
-};
-
-// Newest first. The thread is the caller or is stopped; `visit` reaches no safepoint.
-void for_each_held_monitor(const Thread& thread, FunctionRef<void(HeldMonitor)> visit);
 
 }  // namespace bromo::runtime

@@ -43,7 +43,6 @@ constinit BootClass method_class{"java/lang/reflect/Method"};
 constinit BootClass method_accessor_class{"jdk/internal/reflect/MethodAccessorImpl"};
 
 static_assert(sizeof(TraceEntry) == sizeof(int64_t));
-constexpr int32_t kNativeLine = -2;
 constexpr int32_t kReservedDepth = 32;
 
 bool can_be_unloaded(const Class& type) { return type.is_hidden || !type.loader->is_permanent(); }
@@ -113,16 +112,6 @@ void store_backtrace(Ref throwable, Ref backtrace, std::span<const TraceEntry> e
   });
   backtrace_field.set(throwable, backtrace);
   depth_field.at<int32_t>(throwable) = static_cast<int32_t>(entries.size() - 1);
-}
-
-int32_t line_of(TraceEntry entry) {
-  const Method& method = *entry.method;
-  if (method.is_native()) return kNativeLine;
-  return method.code().line_number(method.holder->pool(), entry.bci);
-}
-
-std::optional<std::string_view> source_file_of(const Class& type) {
-  return type.attributes().source_file(type.pool());
 }
 
 std::optional<std::string_view> text_of(const Symbol* symbol) {
@@ -244,21 +233,6 @@ Throws<Handle> stack_trace_of(Thread& thread, Handle java_thread) {
     entries = capture_stack(thread, *target, options().max_stack_trace_depth);
   }
   return to_stack_trace_elements(thread, entries);
-}
-
-std::string format_entry(TraceEntry entry) {
-  const Class& holder = *entry.method->holder;
-  std::string place;
-  if (const Module& module = module_of(holder); module.is_named()) {
-    place = module.name->text();
-    if (module.version != nullptr) place += format("@{}", module.version->text());
-    place += '/';
-  }
-  const int32_t line = line_of(entry);
-  const auto file = source_file_of(holder);
-  place += line == kNativeLine ? "Native Method" : file.value_or("Unknown Source");
-  if (file && line >= 0) place += format(":{}", line);
-  return format("{}.{}({})", holder.external_name(), entry.method->name->text(), place);
 }
 
 void step_to_caller(ActivationWalker& activations) {

@@ -6,15 +6,10 @@
 #include <vector>
 
 #include "layout/frame_walker.h"
+#include "layout/trace_entry.h"
 #include "threads/thread.h"
 
 namespace bromo::runtime {
-
-// A place in a method. It does not keep the method's class alive.
-struct TraceEntry {
-  Link<Method> method;
-  Bci bci;
-};
 
 // Throwable.fillInStackTrace. Without memory for it, the trace is left empty.
 void fill_in_stack_trace(Thread& thread, Handle throwable);
@@ -42,9 +37,6 @@ Throws<Handle> to_stack_trace_elements(Thread& thread, std::span<const TraceEntr
 
 // Another thread's, or the caller's own. Null if the thread is not alive.
 Throws<Handle> stack_trace_of(Thread& thread, Handle java_thread);
-
-// "java.lang.Thread.run(java.base@25/Thread.java:1474)", for thread dumps and logs.
-std::string format_entry(TraceEntry entry);
 
 // Whether stack traces leave the method out.
 bool is_hidden_frame(const Method& method);

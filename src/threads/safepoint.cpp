@@ -13,6 +13,7 @@
 #include "base/log.h"
 #include "base/mutex.h"
 #include "base/os.h"
+#include "layout/vm_descriptor.h"
 #include "threads/stubs.h"
 
 namespace bromo {
@@ -115,7 +116,8 @@ Thread& Thread::attach() {
   thread->pthread = pthread_self();
   find_stack(*thread);
   if (hooks.thread_attached != nullptr) hooks.thread_attached(*thread);
-  thread->next = std::exchange(all_threads, thread);
+  thread->next = all_threads;
+  store_release(all_threads, thread);  // The inspector may look at any moment.
   current_ = thread;
   return *thread;
 }
@@ -162,6 +164,8 @@ ThreadListScope::~ThreadListScope() {
 }
 
 Thread* first_thread() { return all_threads; }
+
+void publish_thread_list() { vm_descriptor().first_thread = &all_threads; }
 
 ThreadStop::ThreadStop(Thread& self, Thread& target) : list_{self} {
   if (&target == &self || is_world_stopped) return;

@@ -17,6 +17,8 @@ class ThreadListScope : Immovable {
 
 // The first of all threads; follow `Thread::next`. Inside one of this file's scopes.
 Thread* first_thread();
+// Tells the VM's descriptor where that list starts.
+void publish_thread_list();
 
 // A handshake: `target`, which the caller found inside a ThreadListScope that still lasts, is not
 // running while this lasts.

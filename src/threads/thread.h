@@ -115,19 +115,12 @@ class Thread : public ThreadRecord, Immovable {
 
   Address normal_stack_limit() const { return stack_bottom + kStackMarginBytes; }
 
-  Address stack_bottom = 0;
-  Address stack_top = 0;
   Address watermark = 0;
 
-  Ref* handle_base = nullptr;
   Ref* handle_limit = nullptr;
 
-  std::vector<Ref>
-      jni_locks;            // One for each MonitorEnter: these need not nest, or end with a frame.
-  Ref awaited_object;       // The monitor that it is entering or waiting on.
-  bool is_waiting = false;  // In Object.wait, as opposed to entering.
-  Parker permit;            // LockSupport's.
-  Parker wakeup;            // For monitors and sleep, which recheck their own conditions.
+  Parker permit;  // LockSupport's.
+  Parker wakeup;  // For monitors and sleep, which recheck their own conditions.
 
   Resumption resumption{};
   void* deoptimization_buffer = nullptr;
@@ -135,12 +128,9 @@ class Thread : public ThreadRecord, Immovable {
   uint64_t allocated_bytes = 0;  // In buffers already retired, and outside buffers.
   uint32_t no_safepoint_depth = 0;
   uint32_t stop_requested = 0;  // See safepoint.cpp.
-  int os_id = 0;
   unsigned long pthread = 0;
   bool is_daemon = false;
   bool is_raising_out_of_memory = false;
-
-  Thread* next = nullptr;  // In the list of all threads.
 
   WaitRecord blocked_on_monitors;
   WaitRecord waited;  // Also asleep or parked.

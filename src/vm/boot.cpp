@@ -17,6 +17,7 @@
 #include "runtime/java_threads.h"
 #include "runtime/monitors.h"
 #include "runtime/native_lookup.h"
+#include "threads/safepoint.h"
 #include "threads/stubs.h"
 #include "vm/fault_handler.h"
 #include "vm/signals.h"
@@ -54,6 +55,7 @@ void raise_open_file_limit() {
 }
 
 void connect_layers() {
+  publish_thread_list();
   hooks.raise = runtime::raise_error;
   heap::hooks.visit_young_constants = code::visit_young_constants;
   heap::hooks.mark_running_code = code::mark_running_code;

@@ -46,7 +46,7 @@ std::string describe_frame(Address pc, Address fp) {
 }
 
 std::string describe_activation(Method& method, Bci bci, const char* tier) {
-  return format("at {} [{}, bci {}]", runtime::format_entry({&method, bci}), tier, bci);
+  return format("at {} [{}, bci {}]", format_entry({&method, bci}), tier, bci);
 }
 
 // A frame that was stopped between its safepoints says only roughly where it is.

@@ -44,7 +44,7 @@ std::string dump_thread(Thread& thread, const Thread& target) {
              target.is_daemon ? " daemon" : "", runtime::priority_of(java_thread),
              address_of(&target), target.os_id, describe(snapshot.status));
   for (size_t depth = 0; depth < snapshot.stack.size(); ++depth) {
-    text += format("\tat {}\n", runtime::format_entry(snapshot.stack[depth]));
+    text += format("\tat {}\n", format_entry(snapshot.stack[depth]));
     if (depth == 0 && !snapshot.blocker.is_null()) {
       text += lock_line(kRelations[raw(snapshot.blocking)], snapshot.blocker);
     }

@@ -154,7 +154,7 @@ BROMO_EXPORT void JVM_ExpandStackFrameInfo(JNIEnv* env, jobject frame) {
 
 BROMO_EXPORT void JVM_InitStackTraceElement(JNIEnv* env, jobject element, jobject frame) {
   enter(env, [&](Thread& thread) {
-    const runtime::TraceEntry entry{&method_of(ref_of(frame)), bci_field.at<Bci>(ref_of(frame))};
+    const TraceEntry entry{&method_of(ref_of(frame)), bci_field.at<Bci>(ref_of(frame))};
     return runtime::describe_entry(thread, entry, handle_of(element));
   });
 }

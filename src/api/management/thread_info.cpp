@@ -44,7 +44,7 @@ struct Snapshot {
   Handle lock_owner;
   Waits blocked{};
   Waits waited{};
-  std::vector<runtime::TraceEntry> stack;
+  std::vector<TraceEntry> stack;
   std::vector<Handle> monitors;
   std::vector<int32_t> monitor_depths;
   std::vector<Handle> synchronizers;
@@ -66,7 +66,7 @@ int32_t visible_depth(const Thread& target, int32_t depth) {
 }
 
 void add_monitors(Thread& self, const Thread& target, Snapshot& snapshot) {
-  runtime::for_each_held_monitor(target, [&](runtime::HeldMonitor held) {
+  for_each_held_monitor(target, [&](HeldMonitor held) {
     const int32_t depth = held.depth < 0 ? -1 : visible_depth(target, held.depth);
     if (depth >= static_cast<int32_t>(snapshot.stack.size())) return;
     snapshot.monitors.push_back(self.handle(held.object));

@@ -1,0 +1,67 @@
+// Where a reader starts that has only the VM's memory: a process seen from outside, or a core file.
+#pragma once
+
+#include "layout/copy_forwarding.h"
+#include "layout/loader.h"
+#include "layout/thread_record.h"
+
+namespace bromo {
+
+// At any instruction of any phase but the last, a reference leads to its object, or to a forwarded
+// header that does.
+enum class CollectorPhase : uint8_t {
+  kIdle,
+  kYoung,
+  kMarking,
+  kEvacuating,
+  kUpdating,
+  // A reference may hold either address of its object. The start bits are those of the live ones.
+  kCompacting,
+};
+
+struct HeapRecord {
+  CollectorPhase phase;
+  uint32_t capacity;        // In regions.
+  const RegionKind* kinds;  // These three tables start at kFirstRegion.
+  const Region* regions;
+  const uint64_t* object_starts;  // A HeapBitmap's words: where the old objects start.
+  const CopyForwarding* forwarding;
+};
+
+// A table of strong roots. Free slots are null.
+struct RootRecord {
+  const RootRecord* next;
+  const Ref* slots;
+  const uint32_t* slot_count;
+  char name[32];
+};
+
+// What every build keeps at the start of its descriptor, so that each can name the others.
+struct BuildIdentity {
+  static constexpr uint64_t kMagic = 0x4D56'4F4D'4F52'42B7;
+  static constexpr size_t kAlignment = 16 * kMiB;  // Of its address, which is below 2 GB.
+
+  uint64_t magic;
+  uint64_t layout_hash;
+  char java_home[496];
+};
+
+// It starts the metadata space, which comes early in a core file and so survives truncation.
+struct VmDescriptor {
+  BuildIdentity build;
+  AddressSpace spaces;
+  size_t committed_bytes[raw(Space::kMetadata) + 1];
+  Link<Loader> boot_loader;
+  Thread* const* first_thread;
+  const RootRecord* first_roots;
+  HeapRecord heap;
+};
+
+inline VmDescriptor& vm_descriptor() {
+  return *at_address<VmDescriptor>(address_space.metadata_space);
+}
+
+// A digest of the headers that describe VM memory. The build generates it.
+uint64_t layout_hash();
+
+}  // namespace bromo
