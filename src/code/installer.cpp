@@ -163,6 +163,14 @@ Code& install_stub(CodeKind kind, std::string_view name, const CodeBuffer& instr
   return *code;
 }
 
+Code* try_install_stub(std::string_view name, const CodeBuffer& instructions) {
+  Code* code = place({.kind = CodeKind::kStub, .instructions = &instructions, .name = name});
+  if (code != nullptr) list_code(*code);
+  return code;
+}
+
+void free_stub(Code& stub) { free_code(stub); }
+
 Code* install(const Blueprint& blueprint) {
   Code* code = place(blueprint);
   if (code == nullptr) return nullptr;

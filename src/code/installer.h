@@ -29,6 +29,10 @@ struct Blueprint {
 
 // Places stubs or the interpreter. They live for ever, and need no thread.
 Code& install_stub(CodeKind kind, std::string_view name, const CodeBuffer& instructions);
+// A stub that is made while the program runs; null if the code space is full.
+Code* try_install_stub(std::string_view name, const CodeBuffer& instructions);
+// No thread is inside it.
+void free_stub(Code& stub);
 
 // Places a method's code, whose entry is its first byte, and sends the method's calls to it unless
 // it is for on-stack replacement or better code exists. Null if a dependency no longer holds or

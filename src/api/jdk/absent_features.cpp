@@ -31,8 +31,6 @@ VmNatives vector_support_natives() {
   return table;
 }
 
-BROMO_EXPORT jboolean JVM_IsForeignLinkerSupported() { return JNI_FALSE; }
-
 // --- Continuations. Without them, the library gives each virtual thread an OS thread.
 
 BROMO_EXPORT jboolean JVM_IsContinuationsSupported() { return JNI_FALSE; }

@@ -4,6 +4,7 @@
 #include <cstdarg>
 #include <cstdio>
 
+#include <cfenv>
 #include "api/entry.h"
 #include "api/jni/tables.h"
 #include "base/mutex.h"
@@ -12,7 +13,11 @@
 namespace bromo::api {
 
 BROMO_EXPORT void* JVM_LoadLibrary(const char* path, jboolean throws) {
+  // A library built with -ffast-math makes the thread flush subnormal numbers to zero as it loads.
+  fenv_t arithmetic;
+  fegetenv(&arithmetic);
   void* library = dlopen(path, RTLD_LAZY);
+  fesetenv(&arithmetic);
   if (library != nullptr || throws == JNI_FALSE) return library;
   const std::string message = format("{}: {}", path, dlerror());
   enter(env_of(*Thread::current()), [&](Thread& thread) -> Throws<void> {

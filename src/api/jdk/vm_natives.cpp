@@ -13,6 +13,9 @@ struct BoundClass {
 constexpr BoundClass kBoundClasses[] = {
     {"java/lang/Object", object_natives},
     {"java/lang/invoke/MethodHandleNatives", method_handle_natives},
+    {"jdk/internal/foreign/abi/NativeEntryPoint", foreign_call_natives},
+    {"jdk/internal/foreign/abi/UpcallLinker", foreign_call_natives},
+    {"jdk/internal/foreign/abi/UpcallStubs", foreign_call_natives},
     {"jdk/internal/misc/ScopedMemoryAccess", scoped_memory_natives},
     {"jdk/internal/misc/Unsafe", unsafe_natives},
     {"jdk/internal/perf/Perf", perf_natives},

@@ -32,6 +32,7 @@ VmNatives object_natives();
 VmNatives unsafe_natives();
 VmNatives method_handle_natives();  // Of MethodHandleNatives.
 VmNatives scoped_memory_natives();
+VmNatives foreign_call_natives();  // Of three classes.
 VmNatives perf_natives();
 VmNatives vector_support_natives();
 

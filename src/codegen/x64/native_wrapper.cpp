@@ -6,7 +6,7 @@
 #include "code/installer.h"
 #include "codegen/stub_generator.h"
 #include "codegen/x64/fast_entries.h"
-#include "codegen/x64/macro_assembler.h"
+#include "codegen/x64/native_calls.h"
 #include "runtime/entry_points.h"
 
 namespace bromo::x64 {
@@ -18,12 +18,6 @@ using enum Size;
 // C keeps these two.
 constexpr Register kHandles = r12;  // The thread's `handle_top` on entry.
 constexpr Register kKeptResult = r13;
-
-constexpr uint32_t kRegisterSlots = kArgumentRegisters.size();
-constexpr std::array kCIntegerRegisters = {rdi, rsi, rdx, rcx, r8, r9};
-constexpr uint32_t kCFloatRegisters = 8;
-
-void wait_while_stopped(Thread* thread) { thread->wait_while_stopped(); }
 
 class NativeWrapper {
  public:
@@ -44,7 +38,7 @@ class NativeWrapper {
   }
 
   Memory argument(uint32_t slot) const {
-    return slot < kRegisterSlots ? frame_slot(slot) : stack_argument(slot, method_.argument_slots);
+    return native_frame_argument(slot, method_.argument_slots);
   }
   static Memory handle(uint32_t index) {
     return Memory{kHandles, static_cast<int32_t>(index * sizeof(Ref))};
@@ -66,18 +60,11 @@ class NativeWrapper {
 
 void NativeWrapper::build_frame() {
   // At most every argument, the environment and the mirror go on the stack.
-  const uint32_t words = kRegisterSlots + method_.argument_slots + 2;
-  const uint32_t frame_bytes = sizeof(TemplateFrame) + words * kSlotBytes;
-  masm_.check_stack(frame_bytes + sizeof(FrameLink));
-  masm_.enter_frame();
-  masm_.sub(k64, rsp, frame_bytes);
-  masm_.and_(k64, rsp, -16);
-  masm_.mov(k32, BROMO_FRAME(method), Immediate::metadata(&method_));
-  masm_.mov(k32, BROMO_FRAME(position), 0);
-  masm_.mov(k32, BROMO_FRAME(lock_mark), TemplateFrame::kNoLocks);
-  for (uint32_t slot = 0; slot < method_.argument_slots && slot < kRegisterSlots; ++slot) {
-    masm_.mov(k64, frame_slot(slot), kArgumentRegisters[slot]);
-  }
+  const uint32_t outgoing_bytes = (method_.argument_slots + 2) * kSlotBytes;
+  masm_.check_stack(sizeof(FrameLink) + sizeof(TemplateFrame) +
+                    kArgumentRegisters.size() * kSlotBytes + outgoing_bytes);
+  masm_.mov(k32, kMethodRegister, Immediate::metadata(&method_));
+  enter_native_frame(masm_, method_.argument_slots, outgoing_bytes);
 }
 
 void NativeWrapper::make_handles() {
@@ -135,9 +122,7 @@ void NativeWrapper::pass_arguments() {
 }
 
 void NativeWrapper::call_function() {
-  masm_.lea(k64, rax, Memory{rbp, kNativeAnchor});
-  masm_.mov(k64, BROMO_THREAD(anchor), rax);
-  masm_.mov(k32, BROMO_THREAD(state), raw(ThreadState::kNative));
+  leave_java(masm_);
   masm_.call(Memory::absolute(address_of(&method_.native_function)));
 
   const ValueKind kind = method_.result_kind;
@@ -146,17 +131,7 @@ void NativeWrapper::call_function() {
   } else if (kind != ValueKind::kVoid) {
     masm_.mov(k64, kKeptResult, rax);
   }
-
-  // As Thread::start_running. Whoever stopped the thread may be walking from the anchor.
-  Label running;
-  masm_.mov(k32, rax, raw(ThreadState::kRunning));
-  masm_.xchg(k32, BROMO_THREAD(state), rax);
-  masm_.cmp(k64, BROMO_THREAD(poll_word), kPollArmed);
-  masm_.jcc(kNotEqual, running, Distance::kShort);
-  masm_.mov(k64, kCIntegerRegisters[0], kThreadRegister);
-  masm_.call_leaf(wait_while_stopped);
-  masm_.bind(running);
-  masm_.mov(k64, BROMO_THREAD(anchor), 0);
+  reenter_java(masm_);
 }
 
 void NativeWrapper::return_result() {

@@ -1,0 +1,138 @@
+// The natives of jdk.internal.foreign.abi: from the library's description of a call to a stub.
+#include <pthread.h>
+
+#include "api/entry.h"
+#include "api/jdk/vm_natives.h"
+#include "api/jni/tables.h"
+#include "codegen/foreign_stubs.h"
+#include "heap/access.h"
+#include "heap/root_table.h"
+#include "linker/boot_members.h"
+#include "linker/member_names.h"
+#include "runtime/exceptions.h"
+#include "threads/stubs.h"
+
+namespace bromo::api {
+namespace {
+
+using codegen::ForeignPlace;
+using codegen::ForeignSignature;
+using linker::BootClass;
+using linker::BootField;
+
+constinit BootClass storage_class{"jdk/internal/foreign/abi/VMStorage"};
+constinit BootField storage_kind{storage_class, "type"};
+constinit BootField storage_index{storage_class, "indexOrOffset"};
+constinit BootClass registers_class{"jdk/internal/foreign/abi/UpcallLinker$CallRegs"};
+constinit BootField argument_places{registers_class, "argRegs"};
+constinit BootField result_places{registers_class, "retRegs"};
+constinit BootClass method_type_class{"java/lang/invoke/MethodType"};
+constinit BootField parameter_types{method_type_class, "ptypes"};
+constinit BootField result_type{method_type_class, "rtype"};
+constinit BootClass method_handle_class{"java/lang/invoke/MethodHandle"};
+constinit BootField handle_type{method_handle_class, "type"};
+
+constinit heap::RootTable upcall_targets{"upcall stubs", heap::RootStrength::kStrong};
+
+ValueKind kind_of(Ref mirror) {
+  const Class& type = class_from_mirror(mirror);
+  return type.is_primitive() ? type.element_kind : ValueKind::kReference;
+}
+
+ForeignPlace place_of(Ref storage) {
+  if (storage.is_null()) return {ForeignPlace::Kind::kNone, 0};
+  return {storage_kind.at<ForeignPlace::Kind>(storage), storage_index.at<int32_t>(storage)};
+}
+
+// `arguments` has a VMStorage for each parameter of the MethodType.
+ForeignSignature signature_of(Ref type, Ref arguments, Ref results) {
+  ForeignSignature signature{.result_kind = kind_of(result_type.get(type))};
+  for (int32_t i = 0; i < heap::array_length(arguments); ++i) {
+    signature.arguments.push_back({kind_of(heap::load_element(parameter_types.get(type), i)),
+                                   place_of(heap::load_element(arguments, i))});
+  }
+  for (int32_t i = 0; i < heap::array_length(results); ++i) {
+    signature.results.push_back(place_of(heap::load_element(results, i)));
+  }
+  return signature;
+}
+
+jlong make_downcall(JNIEnv* env, jclass /*entry_point*/, jobject type, jobject /*abi*/,
+                    jobjectArray arguments, jobjectArray results, jboolean /*has_return_buffer*/,
+                    jint captured_state, jboolean needs_transition) {
+  return enter(env, [&](Thread&) {
+    ForeignSignature signature = signature_of(ref_of(type), ref_of(arguments), ref_of(results));
+    signature.captures_errno = captured_state != 0;  // Linux has no other state.
+    signature.is_critical = needs_transition == JNI_FALSE;
+    return static_cast<jlong>(codegen::downcall_stub(signature));
+  });
+}
+
+// The stub stays, for the next entry point with its signature.
+jboolean release_downcall(JNIEnv* /*env*/, jclass /*entry_point*/, jlong /*stub*/) {
+  return JNI_TRUE;
+}
+
+// A thread of C's own becomes a daemon at its first upcall, and stays one until it ends.
+Thread& attach_for_upcalls() {
+  static const pthread_key_t detach_at_exit = [] {
+    pthread_key_t key{};
+    pthread_key_create(&key, [](void* vm) { static_cast<JavaVM*>(vm)->DetachCurrentThread(); });
+    return key;
+  }();
+  void* env = nullptr;
+  if (jni::java_vm()->AttachCurrentThreadAsDaemon(&env, nullptr) != JNI_OK) {
+    fatal("a native thread could not be attached for an upcall");
+  }
+  pthread_setspecific(detach_at_exit, jni::java_vm());
+  return *Thread::current();
+}
+
+uint64_t run_upcall(Ref* target, uint64_t* slots) {
+  Thread& thread = Thread::current() != nullptr ? *Thread::current() : attach_for_upcalls();
+  if (thread.state == ThreadState::kRunning) fatal("a critical function made an upcall");
+  const RunningScope running{thread};
+  const Ref handle = Handle{target}.peek();
+  slots[0] = handle.bits();
+  const uint64_t result = stubs.call_java(&thread, linker::method_handle_entry(handle), slots);
+  // The library ends the process for an exception of the target. This is one from its own code.
+  if (thread.has_exception()) {
+    fatal("an upcall threw {}", runtime::describe_exception(thread.pending_exception));
+  }
+  return result;
+}
+
+jlong make_upcall(JNIEnv* env, jclass /*linker*/, jobject handle, jobject /*abi*/, jobject places,
+                  jboolean /*has_return_buffer*/, jlong /*return_buffer_bytes*/) {
+  return enter(env, [&](Thread&) {
+    const ForeignSignature signature =
+        signature_of(handle_type.get(ref_of(handle)), argument_places.get(ref_of(places)),
+                     result_places.get(ref_of(places)));
+    Ref* target = upcall_targets.add(ref_of(handle));
+    const Address stub = codegen::make_upcall_stub(signature, run_upcall, target);
+    if (stub == 0) upcall_targets.remove(target);
+    return static_cast<jlong>(stub);
+  });
+}
+
+jboolean free_upcall(JNIEnv* env, jclass /*stubs*/, jlong stub) {
+  return enter(env, [&](Thread&) {
+    Ref* target = codegen::free_upcall_stub(stub);
+    if (target != nullptr) upcall_targets.remove(target);
+    return target != nullptr;
+  });
+}
+
+}  // namespace
+
+BROMO_EXPORT jboolean JVM_IsForeignLinkerSupported() { return JNI_TRUE; }
+
+VmNatives foreign_call_natives() {
+  static const VmNative table[] = {{"makeDowncallStub", make_downcall},
+                                   {"freeDowncallStub0", release_downcall},
+                                   {"makeUpcallStub", make_upcall},
+                                   {"freeUpcallStub0", free_upcall}};
+  return table;
+}
+
+}  // namespace bromo::api
