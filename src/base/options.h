@@ -36,6 +36,7 @@ struct Options {
   double initial_heap_percent = 0;
 
   size_t max_heap_bytes = 0;
+  size_t memory_limit_bytes = 0;  // Above this the system ends the process. 0 if there is none.
   size_t initial_heap_bytes = 0;  // 0 leaves it to the collector.
   size_t thread_stack_bytes = kMiB;
   size_t max_direct_memory_bytes = 0;  // 0 is the size of the heap.
@@ -74,6 +75,8 @@ struct Options {
   std::string optimize_only;  // Empty means every method.
 
   bool stress_collect = false;
+  bool stress_concurrent_cycles = false;
+  bool stress_evacuation_failure = false;
   bool stress_deoptimize = false;
   bool verify_heap = false;
   uint64_t stress_seed = 1;

@@ -38,6 +38,9 @@ inline Ref mirror_of(const Class& type) { return load_acquire(type.mirror); }
 inline Handle mirror_of(Thread& thread, const Class& type) {
   return thread.handle(mirror_of(type));
 }
+// For a class that was found in a profile, a watched word or a list of classes, none of which keep
+// it alive. Null if it is being unloaded; otherwise it lives as long as the mirror is held.
+inline Ref mirror_if_alive(const Class& type) { return after_weak_load(mirror_of(type)); }
 inline Class& class_from(AnyRef auto mirror) { return class_from_mirror(bare(mirror)); }
 
 // --- Primitive fields. The type is always written out: `store<int32_t>(object, offset, 1)`.
@@ -83,10 +86,7 @@ inline Ref load_reference(AnyRef auto object, size_t offset, Order order = Order
   Ref& slot = bare(object).template field<Ref>(offset);
   Ref value;
   __atomic_load(&slot, &value, order == Order::kPlain ? __ATOMIC_ACQUIRE : __ATOMIC_SEQ_CST);
-  if ((barrier_state.armed & kLoadBarrier) != 0) [[unlikely]] {
-    return Ref::from_bits(load_barrier(&slot, value.bits()));
-  }
-  return value;
+  return after_load(&slot, value);
 }
 
 inline Handle load_reference(Thread& thread, AnyRef auto object, size_t offset,
@@ -94,19 +94,19 @@ inline Handle load_reference(Thread& thread, AnyRef auto object, size_t offset,
   return thread.handle(load_reference(object, offset, order));
 }
 
-// Runs the barriers that the slot's present value needs before it is overwritten.
-inline Ref& slot_for_store(Ref object, size_t offset) {
-  if (barrier_state.armed != 0) [[unlikely]] {
-    const Ref old = load_reference(object, offset);
-    if ((barrier_state.armed & kMarkingBarrier) != 0) marking_barrier(old.bits());
-  }
-  return object.field<Ref>(offset);
+// Heals the slot, so that what it holds may be compared and returned.
+inline Ref& slot_for_exchange(Ref object, size_t offset) {
+  Ref& slot = object.field<Ref>(offset);
+  after_load(&slot, load_acquire(slot));
+  before_overwrite(slot);
+  return slot;
 }
 
 // A plain store is a release, so it publishes the value's header and fields.
 inline void store_reference(AnyRef auto object, size_t offset, AnyRef auto value,
                             Order order = Order::kPlain) {
-  Ref& slot = slot_for_store(bare(object), offset);
+  Ref& slot = bare(object).template field<Ref>(offset);
+  before_overwrite(slot);
   if (order == Order::kPlain) {
     store_release(slot, bare(value));
   } else {
@@ -118,14 +118,14 @@ inline void store_reference(AnyRef auto object, size_t offset, AnyRef auto value
 // Returns what the field held: `expected` exactly when it was replaced.
 inline Ref compare_and_exchange_reference(AnyRef auto object, size_t offset, AnyRef auto expected,
                                           AnyRef auto value) {
-  Ref& slot = slot_for_store(bare(object), offset);
+  Ref& slot = slot_for_exchange(bare(object), offset);
   const Ref old = compare_and_exchange(slot, bare(expected), bare(value));
   mark_card(&slot);
   return old;
 }
 
 inline Ref exchange_reference(AnyRef auto object, size_t offset, AnyRef auto value) {
-  Ref& slot = slot_for_store(bare(object), offset);
+  Ref& slot = slot_for_exchange(bare(object), offset);
   const Ref old = atomic_exchange(slot, bare(value));
   mark_card(&slot);
   return old;

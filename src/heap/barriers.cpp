@@ -94,6 +94,12 @@ void marking_barrier(uint32_t /*value*/) {
   fatal("heap::marking_barrier was called, but no collection is marking");
 }
 
+uint32_t weak_barrier(uint32_t /*value*/) {
+  fatal("heap::weak_barrier was called, but no collection is marking");
+}
+
+Ref peek_weak(const Ref& slot) { return load_acquire(slot); }
+
 void copy_references(Ref* to, Ref* from, size_t count) {
   prepare_copy(to, from, count);
   copy_primitives(to, from, count * sizeof(Ref));

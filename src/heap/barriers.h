@@ -7,12 +7,16 @@
 //   - the object is an instance or array of any size that this thread allocated, inline or through
 //     the runtime, and the thread has passed no safepoint since.
 //
-// Load rule. While `ThreadRecord::barriers` has kLoadBarrier, a reference loaded from the heap goes
-// through `load_barrier`, unless it is only compared with null.
+// Load rule. A reference loaded from the heap that is above `ThreadRecord::forwarding_floor` goes
+// through `load_barrier`, unless it is only compared with null, and is dead after that. So a thread
+// never holds an object that is about to be copied.
 //
-// Marking rule. While it has kMarkingBarrier, the value that a store overwrites, and a referent
-// that Reference.get returns, go to `marking_barrier`. A store that needs no card mark because the
-// object is new needs no marking barrier either.
+// Marking rule. While `ThreadRecord::barriers` has kMarkingBarrier, the value that a store
+// overwrites goes to `marking_barrier`. A store that needs no card mark because the object is new
+// needs no marking barrier either.
+//
+// Weak rule. While it has kMarkingBarrier or kClearingBarrier, a loaded referent then goes through
+// `weak_barrier`. That does no harm to any other reference.
 //
 // Every function here is a leaf: a plain C call that needs no exit frame and reaches no safepoint.
 #pragma once
@@ -26,6 +30,7 @@ namespace bromo::heap {
 // What each ThreadRecord has a copy of. It changes only while the world is stopped.
 struct BarrierState {
   Address card_table;
+  uint32_t forwarding_floor = kNothingMoves;
   uint8_t armed;
 };
 
@@ -38,9 +43,32 @@ inline uint8_t& card_of(Address slot) {
 inline void mark_card(const Ref* slot) { store_relaxed(card_of(address_of(slot)), kDirtyCard); }
 void mark_cards(const Ref* first, size_t count);
 
-// References travel as their bits. Returns what to use in place of `value`, read from `slot`.
+// References travel as their bits. Returns what to use in place of `value`, and heals the slot of
+// the heap that it came from, if one is given.
 uint32_t load_barrier(Ref* slot, uint32_t value);
 void marking_barrier(uint32_t value);
+// Keeps the object alive, or returns null if it is too late for that.
+uint32_t weak_barrier(uint32_t value);
+
+inline Ref after_load(Ref* slot, Ref value) {
+  if (value.bits() <= barrier_state.forwarding_floor) [[likely]]
+    return value;
+  return Ref::from_bits(load_barrier(slot, value.bits()));
+}
+
+inline Ref after_weak_load(Ref value) {
+  if ((barrier_state.armed & (kMarkingBarrier | kClearingBarrier)) == 0) [[likely]]
+    return value;
+  return Ref::from_bits(weak_barrier(value.bits()));
+}
+
+inline void before_overwrite(const Ref& slot) {
+  if ((barrier_state.armed & kMarkingBarrier) != 0) [[unlikely]]
+    marking_barrier(load_acquire(slot).bits());
+}
+
+// What a weak slot holds, without keeping it alive. The result is good only for comparisons.
+Ref peek_weak(const Ref& slot);
 
 // Copies `count` elements, with all barriers. The ranges may overlap.
 void copy_references(Ref* to, Ref* from, size_t count);

@@ -12,6 +12,7 @@ static_assert(kMaxHeapBytes == kHeapLimit - kHeapBase);
 
 void attach_thread(Thread& thread) {
   thread.card_table = barrier_state.card_table;
+  thread.forwarding_floor = barrier_state.forwarding_floor;
   thread.barriers = barrier_state.armed;
 }
 

@@ -3,6 +3,7 @@
 
 #include "base/function_ref.h"
 #include "base/mutex.h"
+#include "heap/barriers.h"
 #include "threads/handle.h"
 
 namespace bromo::heap {
@@ -23,7 +24,7 @@ class RootTable : Immovable {
   // The collector's hooks may call this too.
   void remove(Ref* slot);
 
-  // Reads a weak slot, and keeps its object alive. For a comparison, `*slot` will do.
+  // Reads a weak slot, and keeps its object alive. For a comparison, there is `peek_weak`.
   static Ref load_weak(const Ref* slot);
 
   bool contains(const Ref* slot) const { return slot >= slots_ && slot < slots_ + top_; }

@@ -21,8 +21,11 @@ struct LockEntry {
 };
 
 // The bits of `ThreadRecord::barriers`.
-inline constexpr uint8_t kLoadBarrier = 1;     // A loaded reference may need forwarding.
-inline constexpr uint8_t kMarkingBarrier = 2;  // An overwritten reference must be remembered.
+inline constexpr uint8_t kLoadBarrier = 1;      // A loaded reference may need forwarding.
+inline constexpr uint8_t kMarkingBarrier = 2;   // An overwritten reference must be remembered.
+inline constexpr uint8_t kClearingBarrier = 4;  // A weak reference may lead to a dead object.
+
+inline constexpr uint32_t kNothingMoves = ~uint32_t{0};
 
 inline constexpr uint32_t kCardShift = 9;
 inline constexpr uint8_t kDirtyCard = 1;
@@ -58,6 +61,8 @@ struct ThreadRecord {
   // The frame pointer of the newest frame, while the thread is outside Java code; otherwise 0.
   Address anchor;
 
+  // A reference at or below this needs no load barrier. kNothingMoves without kLoadBarrier.
+  uint32_t forwarding_floor;
   uint8_t barriers;
   ThreadState state;
 

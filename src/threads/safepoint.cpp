@@ -55,7 +55,18 @@ void await_stop(const Thread& target) {
   store_relaxed(stopper_is_sleeping, false);
 }
 
-void withdraw_request(Thread& target) { fetch_add(target.stop_requested, ~uint32_t{0}); }
+// False if an outer scope still stops the thread.
+bool withdraw_request(Thread& target) {
+  return fetch_add(target.stop_requested, ~uint32_t{0}) == 1;
+}
+
+void claim_roots(Thread& owner) {
+  if (load_acquire(owner.root_status) != RootStatus::kInUse) hooks.claim_roots(owner);
+}
+
+void claim_all_roots() {
+  for (Thread* thread = all_threads; thread != nullptr; thread = thread->next) claim_roots(*thread);
+}
 
 void wake_stopped_threads() {
   fetch_add(release_count, 1);
@@ -138,6 +149,7 @@ void Thread::detach() {
 
 void Thread::wait_while_stopped() {
   while (!try_disarm(*this)) sleep_until_released(*this);
+  claim_roots(*this);
 }
 
 void Thread::set_watermark(Address fp) {
@@ -172,6 +184,7 @@ ThreadStop::ThreadStop(Thread& self, Thread& target) : list_{self} {
   stopped_ = &target;
   request_stop(target);
   await_stop(target);
+  claim_roots(target);
 }
 
 ThreadStop::~ThreadStop() {
@@ -180,7 +193,7 @@ ThreadStop::~ThreadStop() {
   wake_stopped_threads();
 }
 
-WorldStop::WorldStop(Thread& self, const char* reason)
+WorldStop::WorldStop(Thread& self, const char* reason, Frames frames)
     : list_{self}, self_{self}, reason_{reason}, is_outermost_{!is_world_stopped} {
   if (!is_outermost_) return;
   start_nanos_ = os::monotonic_nanos();
@@ -191,17 +204,22 @@ WorldStop::WorldStop(Thread& self, const char* reason)
     if (thread != &self) await_stop(*thread);
   }
   store_relaxed(is_world_stopped, true);
+  if (frames == Frames::kUpToDate) claim_all_roots();
   stopped_nanos_ = os::monotonic_nanos();
 }
 
 WorldStop::~WorldStop() {
-  if (!is_outermost_) return;
+  if (!is_outermost_) {
+    claim_all_roots();
+    return;
+  }
   const int64_t end_nanos = os::monotonic_nanos();
   store_relaxed(is_world_stopped, false);
   for (Thread* thread = all_threads; thread != nullptr; thread = thread->next) {
-    if (thread != &self_) withdraw_request(*thread);
+    if (thread != &self_ && !withdraw_request(*thread)) claim_roots(*thread);
   }
   wake_stopped_threads();
+  claim_roots(self_);
   log(LogTag::kSafepoint, "{}: {} us to stop, {} us stopped", reason_,
       (stopped_nanos_ - start_nanos_) / 1000, (end_nanos - stopped_nanos_) / 1000);
 }

@@ -35,7 +35,10 @@ class ThreadStop : Immovable {
 // No other thread is running while this lasts.
 class WorldStop : Immovable {
  public:
-  WorldStop(Thread& self, const char* reason);
+  // Only the collector can do with frames whose references are stale.
+  enum class Frames : uint8_t { kUpToDate, kAsTheyAre };
+
+  WorldStop(Thread& self, const char* reason, Frames frames = Frames::kUpToDate);
   ~WorldStop();
 
  private:

@@ -64,6 +64,8 @@ struct Hooks {
   // The heap sets up and retires a thread's buffers. Neither reaches a safepoint.
   void (*thread_attached)(Thread& thread);
   void (*thread_detaching)(Thread& thread);
+  // Makes the roots of `owner` kInUse. The caller is running, and is the owner or has stopped it.
+  void (*claim_roots)(Thread& owner);
   const void* jni_functions;
 };
 

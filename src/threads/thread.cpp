@@ -63,7 +63,7 @@ void Thread::push_lock(LockEntry entry) {
   *lock_top++ = entry;
 }
 
-void Thread::visit_roots(FunctionRef<void(Ref&)> visit) {
+void Thread::visit_roots_outside_frames(FunctionRef<void(Ref&)> visit) {
   for (Ref* field : {&pending_exception, &current_thread, &carrier_thread, &scoped_value_cache,
                      &awaited_object}) {
     visit(*field);
@@ -71,6 +71,10 @@ void Thread::visit_roots(FunctionRef<void(Ref&)> visit) {
   for (Ref& slot : std::span{handle_base, handle_top}) visit(slot);
   for (LockEntry& lock : std::span{lock_base, lock_top}) visit(lock.object);
   for (Ref& lock : jni_locks) visit(lock);
+}
+
+void Thread::visit_roots(FunctionRef<void(Ref&)> visit) {
+  visit_roots_outside_frames(visit);
   for (FrameWalker frames{*this}; !frames.done(); frames.next()) {
     visit_references(frames.frame(), visit);
   }

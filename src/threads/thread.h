@@ -30,6 +30,10 @@ struct WaitRecord {
   int64_t since = 0;        // When the present wait began, or 0.
 };
 
+// The collector brings frames up to date after its pause, and passes over threads that stay idle.
+// A thread that runs, or that another has stopped, is always kInUse.
+enum class RootStatus : uint32_t { kInUse, kStale, kBeingVisited, kAllOld };
+
 class Thread : public ThreadRecord, Immovable {
  public:
   // Registers the calling OS thread, and leaves it running.
@@ -101,6 +105,7 @@ class Thread : public ThreadRecord, Immovable {
 
   // Visits the references in the thread's fields, handles, lock stack and frames.
   void visit_roots(FunctionRef<void(Ref&)> visit);
+  void visit_roots_outside_frames(FunctionRef<void(Ref&)> visit);
 
   size_t lock_depth() const { return lock_top - lock_base; }
   void push_lock(LockEntry entry);
@@ -125,7 +130,11 @@ class Thread : public ThreadRecord, Immovable {
   Resumption resumption{};
   void* deoptimization_buffer = nullptr;
 
-  uint64_t allocated_bytes = 0;  // In buffers already retired, and outside buffers.
+  uint64_t allocated_bytes = 0;   // In buffers already retired, and outside buffers.
+  int64_t pacing_debt_nanos = 0;  // Collecting that it owes for what it has allocated.
+  std::vector<Ref> overwritten;   // What its marking barrier has seen, and not yet handed over.
+  RootStatus root_status = RootStatus::kInUse;
+  bool holds_movable_roots = false;  // Outside its frames, while it is kStale.
   uint32_t no_safepoint_depth = 0;
   uint32_t stop_requested = 0;  // See safepoint.cpp.
   unsigned long pthread = 0;
