@@ -71,6 +71,10 @@ def run_command_tests() -> bool:
     return succeeds(sys.executable, "-m", "unittest", "discover", "tests/commands")
 
 
+def run_random_programs() -> bool:
+    return succeeds(sys.executable, "tests/fuzz/fuzz.py", "--programs", "400")
+
+
 # Each stage, with the presets that have to be built for it.
 STAGES: dict[str, tuple[Callable[[], bool], list[str]]] = {
     "format": (check_format, []),
@@ -79,6 +83,7 @@ STAGES: dict[str, tuple[Callable[[], bool], list[str]]] = {
     "unit": (run_unit_tests, ["checked"]),
     "commands": (run_command_tests, ["release"]),
     "java": (run_java_tests, ["checked", "release"]),
+    "fuzz": (run_random_programs, ["checked"]),
     "tidy": (tidy.all_clean, ["checked"]),
 }
 

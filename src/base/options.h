@@ -66,6 +66,8 @@ struct Options {
 
   ExecutionMode mode = ExecutionMode::kTiered;
   bool use_optimizer = true;
+  double threshold_scaling = 1;  // Of how long code profiles before it is optimized.
+  uint32_t avx_level = 3;        // The most that generated code may use.
   bool background_compilation = true;
   bool perf_map = false;
   std::string compile_commands;  // One a line.

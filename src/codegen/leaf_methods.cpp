@@ -2,15 +2,14 @@
 
 #include <cstring>
 
+#include "codegen/intrinsics/intrinsics.h"
 #include "heap/access.h"
 #include "heap/identity_hash.h"
 
 namespace bromo::codegen {
 namespace {
 
-constexpr LeafResult kNotDone{0, false};
-
-LeafResult done(uint32_t bits = 0) { return {bits, true}; }
+using enum LeafResult;
 
 LeafResult hash_code(Ref object) {
   return done(object.is_null() ? 0 : heap::identity_hash(object));
@@ -21,12 +20,12 @@ bool holds_range(Ref array, int32_t start, int32_t count) {
 }
 
 LeafResult array_copy(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count) {
-  if (from.is_null() || to.is_null()) return kNotDone;
+  if (from.is_null() || to.is_null()) return kDeclined;
   const Class& from_type = class_of(from);
   const Class& to_type = class_of(to);
   if (!to_type.is_array() || (&from_type != &to_type && !from_type.is_subtype_of(to_type)) ||
       !holds_range(from, from_index, count) || !holds_range(to, to_index, count)) {
-    return kNotDone;
+    return kDeclined;
   }
   const ValueKind kind = to_type.element_kind;
   Ref* source = &from.field<Ref>(heap::element_offset(kind, from_index));
@@ -53,10 +52,10 @@ Ref allocate_array_in_buffer(const Class& type, int32_t length) {
 
 LeafResult clone_array(Ref original) {
   const Class& type = class_of(original);
-  if (!type.is_array() || heap::barrier_state.armed != 0) return kNotDone;
+  if (!type.is_array() || heap::barrier_state.armed != 0) return kDeclined;
   const int32_t length = original.array_length();
   const Ref copy = allocate_array_in_buffer(type, length);
-  if (copy.is_null()) return kNotDone;
+  if (copy.is_null()) return kDeclined;
   heap::copy_primitives(&copy.field<uint8_t>(kArrayElementsOffset),
                         &original.field<uint8_t>(kArrayElementsOffset),
                         static_cast<size_t>(length) << size_log2(type.element_kind));
@@ -64,18 +63,18 @@ LeafResult clone_array(Ref original) {
 }
 
 LeafResult new_array(Ref component, int32_t length) {
-  if (component.is_null()) return kNotDone;
+  if (component.is_null()) return kDeclined;
   const Class* type = load_acquire(class_from_mirror(component).array_class);
   const Ref array = type == nullptr ? Ref{} : allocate_array_in_buffer(*type, length);
-  return array.is_null() ? kNotDone : done(array.bits());
+  return array.is_null() ? kDeclined : done(array.bits());
 }
 
 LeafResult array_length(Ref array) {
-  return array.is_null() || !class_of(array).is_array() ? kNotDone : done(array.array_length());
+  return array.is_null() || !class_of(array).is_array() ? kDeclined : done(array.array_length());
 }
 
 LeafResult is_assignable_from(Ref mirror, Ref other) {
-  if (other.is_null()) return kNotDone;
+  if (other.is_null()) return kDeclined;
   const Class& type = class_from_mirror(mirror);
   const Class& subtype = class_from_mirror(other);
   if (type.is_primitive() || subtype.is_primitive()) return done(&type == &subtype);
@@ -92,31 +91,34 @@ LeafResult is_hidden(Ref mirror) { return done(class_from_mirror(mirror).is_hidd
 
 LeafResult refers_to(Ref reference, Ref object) { return done(heap::refers_to(reference, object)); }
 
-template <typename... Slots>
-LeafMethod::Function* erased(LeafResult (*function)(Slots...)) {
-  return reinterpret_cast<LeafMethod::Function*>(reinterpret_cast<void*>(function));
-}
-
 }  // namespace
+
+const LeafMethod* find_in(LeafTable table, const Method& method) {
+  for (const LeafMethod& each : table) {
+    if (each.name == method.name->text() && each.holder == method.holder->name->text() &&
+        (each.descriptor.empty() || each.descriptor == method.descriptor->text()) &&
+        each.is_supported) {
+      return &each;
+    }
+  }
+  return nullptr;
+}
 
 const LeafMethod* find_leaf_method(const Method& method) {
   static const LeafMethod kMethods[] = {
-      {"java/lang/Object", "hashCode", erased(hash_code)},
-      {"java/lang/Object", "clone", erased(clone_array)},
-      {"java/lang/System", "identityHashCode", erased(hash_code)},
-      {"java/lang/System", "arraycopy", erased(array_copy)},
-      {"java/lang/Class", "isAssignableFrom", erased(is_assignable_from)},
-      {"java/lang/Class", "getSuperclass", erased(superclass)},
-      {"java/lang/Class", "isHidden", erased(is_hidden)},
-      {"java/lang/reflect/Array", "newArray", erased(new_array)},
-      {"java/lang/reflect/Array", "getLength", erased(array_length)},
-      {"java/lang/ref/Reference", "refersTo0", erased(refers_to)},
+      {"java/lang/Object", "hashCode", "", hash_code, Writes::kNothing},
+      {"java/lang/Object", "clone", "", clone_array, Writes::kHeap},
+      {"java/lang/System", "identityHashCode", "", hash_code, Writes::kNothing},
+      {"java/lang/System", "arraycopy", "", array_copy, Writes::kHeap},
+      {"java/lang/Class", "isAssignableFrom", "", is_assignable_from, Writes::kNothing},
+      {"java/lang/Class", "getSuperclass", "", superclass, Writes::kNothing},
+      {"java/lang/Class", "isHidden", "", is_hidden, Writes::kNothing},
+      {"java/lang/reflect/Array", "newArray", "", new_array, Writes::kHeap},
+      {"java/lang/reflect/Array", "getLength", "", array_length, Writes::kNothing},
+      {"java/lang/ref/Reference", "refersTo0", "", refers_to, Writes::kNothing},
   };
-  for (const LeafMethod& each : kMethods) {
-    if (each.name == method.name->text() && each.holder == method.holder->name->text())
-      return &each;
-  }
-  return nullptr;
+  const LeafMethod* found = find_in(kMethods, method);
+  return found != nullptr ? found : find_intrinsic(method);
 }
 
 }  // namespace bromo::codegen

@@ -1,25 +1,51 @@
 // Library methods whose common cases need neither a frame nor a safepoint, as C++ functions.
 #pragma once
 
+#include <span>
 #include <string_view>
+#include <type_traits>
 
 #include "layout/method.h"
 
 namespace bromo::codegen {
 
-struct LeafResult {
-  uint64_t bits;
-  bool is_done;  // If not, nothing has happened, and the real method runs.
+// The 32 bits of a result, or a negative word whose low half is 0.
+enum class LeafResult : int64_t {
+  kDeclined = INT64_MIN,  // Nothing has happened, and the real method runs.
 };
 
+constexpr LeafResult done(uint32_t bits = 0) { return LeafResult{bits}; }
+
+enum class Writes : bool { kNothing, kHeap };
+
 struct LeafMethod {
-  // It really takes one parameter for each of the method's argument slots, at most six.
-  using Function = LeafResult();
+  // `function` takes the method's last arguments, at most six, by the C convention. It returns a
+  // LeafResult, or what the method does. An empty `descriptor` matches any.
+  template <typename Result, typename... Parameters>
+  LeafMethod(std::string_view holder, std::string_view name, std::string_view descriptor,
+             Result (*function)(Parameters...), Writes writes, bool is_supported = true)
+      : holder{holder},
+        name{name},
+        descriptor{descriptor},
+        function{address_of(function)},
+        arity{sizeof...(Parameters)},
+        may_decline{std::is_same_v<Result, LeafResult>},
+        writes{writes},
+        is_supported{is_supported} {}
 
   std::string_view holder;
   std::string_view name;
-  Function* function;
+  std::string_view descriptor;
+  Address function;
+  uint32_t arity;
+  bool may_decline;
+  Writes writes;
+  bool is_supported;  // By this processor.
 };
+
+using LeafTable = std::span<const LeafMethod>;
+
+const LeafMethod* find_in(LeafTable table, const Method& method);
 
 // Null if there is none.
 const LeafMethod* find_leaf_method(const Method& method);

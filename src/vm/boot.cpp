@@ -108,7 +108,7 @@ Throws<void> start_core_library(Thread& thread) {
       // Reflection on fields refuses to work until this one is initialised.
       initialize_classes(thread, {"java/lang/invoke/MethodHandle", "java/lang/invoke/MemberName",
                                   "java/lang/invoke/MethodHandleNatives"}) &&
-      start_signal_dispatcher(thread);
+      compile_math_functions(thread) && start_signal_dispatcher(thread);
   if (!is_started) return thread.thrown();
   log(LogTag::kStartup, "Started the core library");
   return {};

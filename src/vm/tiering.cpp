@@ -10,8 +10,10 @@
 #include "base/stress.h"
 #include "baseline/baseline.h"
 #include "code/installer.h"
+#include "codegen/intrinsics/intrinsics.h"
 #include "codegen/stub_generator.h"
 #include "layout/frame_walker.h"
+#include "linker/boot_members.h"
 #include "runtime/entry_points.h"
 #include "threads/safepoint.h"
 #include "vm/compile_queue.h"
@@ -36,6 +38,12 @@ constexpr int32_t kIterationsBeforeOsrEntry = 100;
 
 // Each deoptimization teaches the optimizer something, so this is only a backstop.
 constexpr uint8_t kMostDeoptimizations = 100;
+
+Thresholds scaled(Thresholds thresholds) {
+  const double factor = options().threshold_scaling;
+  return {static_cast<int32_t>(thresholds.calls * factor),
+          static_cast<int32_t>(thresholds.iterations * factor)};
+}
 
 bool compiles_first() { return options().mode == ExecutionMode::kCompileFirst; }
 bool waits_for_optimizer() { return compiles_first() || !options().background_compilation; }
@@ -81,7 +89,7 @@ bool advance(Thread& thread, Method& method) {
     if (code != nullptr && log_enabled(LogTag::kJit)) {
       log(LogTag::kJit, "{}: {} bytes", code->display_name(), code->instructions.size());
     }
-    wind_up(method, kProfiling);
+    wind_up(method, scaled(kProfiling));
     if (!compiles_first()) return false;
   }
   if (may_optimize(method)) return true;
@@ -155,6 +163,19 @@ void invalidate_at_random(Thread& thread) {
 }
 
 }  // namespace
+
+Throws<void> compile_math_functions(Thread& thread) {
+  if (options().mode == ExecutionMode::kInterpretOnly) return {};
+  const auto math = linker::BootClass{"java/lang/Math"}.initialize(thread);
+  if (!math) return math.thrown();
+  for (Method& method : math->methods) {
+    if (method.is_intrinsic_candidate &&
+        codegen::find_in(codegen::math_intrinsics(), method) != nullptr) {
+      advance(thread, method);
+    }
+  }
+  return {};
+}
 
 void start_tiering() {
   runtime::compiler_hooks = {.method_is_hot = method_is_hot,

@@ -31,6 +31,7 @@ class FastEntry {
   bool emit_unsafe();
   bool emit_leaf_call();
 
+  void pass_to_leaf(const codegen::LeafMethod& leaf, uint32_t pushed_words);
   Memory unsafe_address();
   void emit_unsafe_load();
   void emit_unsafe_store(ValueKind kind);
@@ -189,18 +190,52 @@ bool FastEntry::emit_unsafe() {
   return true;
 }
 
-// The first argument slots travel in C's argument registers, so the function takes them as they
-// are.
+// Arguments only move to earlier registers, so going forwards overwrites none that is still needed.
+void FastEntry::pass_to_leaf(const codegen::LeafMethod& leaf, uint32_t pushed_words) {
+  const uint32_t receivers = method_.is_static() ? 0 : 1;
+  uint32_t skipped =
+      receivers + classfile::parameter_count(method_.descriptor->text()) - leaf.arity;
+  uint32_t slot = 0;
+  uint32_t generals = 0;
+  uint32_t floats = 0;
+  const auto pass = [&](ValueKind kind) {
+    const uint32_t words_up = pushed_words + method_.argument_slots - slot;
+    const Operand from = slot < kArgumentRegisters.size()
+                             ? Operand{kArgumentRegisters[slot]}
+                             : Operand{Memory{rsp, static_cast<int32_t>(words_up * kSlotBytes)}};
+    slot += slot_count(kind);
+    if (skipped != 0) {
+      --skipped;
+    } else if (kind == ValueKind::kDouble || kind == ValueKind::kFloat) {
+      masm_.mov_bits(k64, static_cast<XmmRegister>(floats++), from);
+    } else if (const Register to = kArgumentRegisters[generals++]; !from.is(to)) {
+      masm_.mov(k64, to, from);
+    }
+  };
+  if (receivers != 0) pass(ValueKind::kReference);
+  for (const std::string_view type : classfile::Parameters{method_.descriptor->text()}) {
+    pass(classfile::kind_of(type));
+  }
+}
+
 bool FastEntry::emit_leaf_call() {
   const codegen::LeafMethod* leaf = codegen::find_leaf_method(method_);
   if (leaf == nullptr) return false;
-  const uint32_t slots = method_.argument_slots;
-  BROMO_ASSERT(slots <= kArgumentRegisters.size());
-  for (uint32_t i = 0; i < slots; ++i) masm_.push(kArgumentRegisters[i]);
-  masm_.call_leaf(leaf->function);
-  masm_.test(k8, rdx, rdx);
-  for (uint32_t i = slots; i-- > 0;) masm_.pop(kArgumentRegisters[i]);
-  masm_.jcc(kZero, fallback, Distance::kShort);
+  const uint32_t saved =
+      leaf->may_decline ? std::min<uint32_t>(method_.argument_slots, kArgumentRegisters.size()) : 0;
+  for (uint32_t i = 0; i < saved; ++i) masm_.push(kArgumentRegisters[i]);
+  pass_to_leaf(*leaf, saved);
+  masm_.call_leaf(
+      Immediate{static_cast<int64_t>(leaf->function), RelocationKind::kRuntimeFunction});
+  for (uint32_t i = saved; i-- > 0;) masm_.pop(kArgumentRegisters[i]);
+  if (leaf->may_decline) {
+    masm_.test(k64, kResult, kResult);
+    masm_.jcc(kSign, fallback, Distance::kShort);
+  } else if (method_.result_kind == ValueKind::kDouble) {
+    masm_.mov_bits(k64, kResult, xmm0);
+  } else {
+    masm_.mov(k32, kResult, kResult);
+  }
   return true;
 }
 

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 
+#include "base/options.h"
 #include "base/units.h"
 #include "target/target_description.h"
 
@@ -31,17 +32,18 @@ CpuFeatures detect() {
   const Leaf structured{7};
   const Leaf extended{0x80000001};
   const auto has = [](unsigned word, unsigned bit) { return (word & bit) != 0; };
-  const bool avx =
-      has(basic.ecx, bit_AVX) && has(basic.ecx, bit_OSXSAVE) && kernel_saves_avx_state();
+  const uint32_t level = options().avx_level;
+  const bool avx = level >= 1 && has(basic.ecx, bit_AVX) && has(basic.ecx, bit_OSXSAVE) &&
+                   kernel_saves_avx_state();
   return {
       .avx = avx,
-      .avx2 = avx && has(structured.ebx, bit_AVX2),
+      .avx2 = avx && level >= 2 && has(structured.ebx, bit_AVX2),
       .fma = avx && has(basic.ecx, bit_FMA),
       .f16c = avx && has(basic.ecx, bit_F16C),
-      .bmi1 = has(structured.ebx, bit_BMI),
-      .bmi2 = has(structured.ebx, bit_BMI2),
-      .lzcnt = has(extended.ecx, bit_LZCNT),
-      .adx = has(structured.ebx, bit_ADX),
+      .bmi1 = avx && has(structured.ebx, bit_BMI),
+      .bmi2 = avx && has(structured.ebx, bit_BMI2),
+      .lzcnt = avx && has(extended.ecx, bit_LZCNT),
+      .adx = avx && has(structured.ebx, bit_ADX),
       .aes = has(basic.ecx, bit_AES),
       .pclmul = has(basic.ecx, bit_PCLMUL),
       .sha = has(structured.ebx, bit_SHA),

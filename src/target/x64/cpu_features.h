@@ -1,4 +1,4 @@
-// What this processor offers beyond x86-64-v2, which Bromo requires.
+// What this processor offers beyond x86-64-v2, which Bromo requires, as far as -XX:UseAVX allows.
 #pragma once
 
 namespace bromo::x64 {

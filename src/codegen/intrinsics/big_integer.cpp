@@ -1,0 +1,194 @@
+// BigInteger's products, on 64-bit limbs and column by column (Comba, 1990).
+//
+// Java keeps a magnitude as ints, the most significant first. Limbs have the least significant
+// first.
+#include <algorithm>
+#include <memory>
+
+#include "codegen/intrinsics/operands.h"
+
+namespace bromo::codegen {
+namespace {
+
+using enum LeafResult;
+
+class Limbs : Immovable {
+ public:
+  explicit Limbs(size_t count) : count_{count} {
+    if (count > std::size(small_)) large_ = std::make_unique_for_overwrite<uint64_t[]>(count);
+    limbs_ = large_ == nullptr ? small_ : large_.get();
+  }
+
+  Limbs(const uint32_t* magnitude, size_t ints) : Limbs{(ints + 1) / 2} {
+    for (size_t i = 0; i < ints / 2; ++i) {
+      limbs_[i] = uint64_t{magnitude[ints - 2 * i - 2]} << 32 | magnitude[ints - 2 * i - 1];
+    }
+    if (ints % 2 != 0) limbs_[ints / 2] = magnitude[0];
+  }
+
+  void store(uint32_t* magnitude, size_t ints) const {
+    for (size_t i = 0; i < ints; ++i) {
+      magnitude[ints - 1 - i] = static_cast<uint32_t>(limbs_[i / 2] >> (i % 2 * 32));
+    }
+  }
+
+  size_t size() const { return count_; }
+  uint64_t& operator[](size_t index) const { return limbs_[index]; }
+
+ private:
+  size_t count_;
+  uint64_t* limbs_;
+  std::unique_ptr<uint64_t[]> large_;
+  uint64_t small_[128];
+};
+
+// A sum of products, three limbs wide.
+class Column {
+ public:
+  void add(__uint128_t value) { top_ += __builtin_add_overflow(sum_, value, &sum_) ? 1 : 0; }
+  void add(const Column& other) {
+    add(other.sum_);
+    top_ += other.top_;
+  }
+
+  // Adds left[i] * right[column - i], for i from `first` and below `end`.
+  void add_products(const Limbs& left, const Limbs& right, size_t column, size_t first,
+                    size_t end) {
+#pragma GCC unroll 4
+    for (size_t i = first; i < end; ++i) add(__uint128_t{left[i]} * right[column - i]);
+  }
+
+  uint64_t low() const { return static_cast<uint64_t>(sum_); }
+  uint64_t take_low() {
+    const uint64_t limb = low();
+    sum_ = sum_ >> 64 | __uint128_t{std::exchange(top_, 0)} << 64;
+    return limb;
+  }
+
+ private:
+  __uint128_t sum_ = 0;
+  uint64_t top_ = 0;
+};
+
+size_t first_factor(size_t column, const Limbs& right) {
+  return column < right.size() ? 0 : column - right.size() + 1;
+}
+
+void multiply(const Limbs& product, const Limbs& left, const Limbs& right) {
+  Column sum;
+  for (size_t k = 0; k < product.size(); ++k) {
+    sum.add_products(left, right, k, first_factor(k, right), std::min(k + 1, left.size()));
+    product[k] = sum.take_low();
+  }
+}
+
+void square(const Limbs& product, const Limbs& value) {
+  Column sum;
+  for (size_t k = 0; k < product.size(); ++k) {
+    Column half;
+    half.add_products(value, value, k, first_factor(k, value), (k + 1) / 2);
+    sum.add(half);
+    sum.add(half);
+    if (k % 2 == 0) sum.add(__uint128_t{value[k / 2]} * value[k / 2]);
+    product[k] = sum.take_low();
+  }
+}
+
+bool is_below(const Limbs& left, const Limbs& right) {
+  size_t i = right.size() - 1;
+  while (i > 0 && left[i] == right[i]) --i;
+  return left[i] < right[i];
+}
+
+// Returns the borrow.
+uint64_t subtract(const Limbs& from, const Limbs& amount) {
+  uint64_t borrow = 0;
+  for (size_t i = 0; i < amount.size(); ++i) {
+    const __uint128_t difference = __uint128_t{from[i]} - amount[i] - borrow;
+    from[i] = static_cast<uint64_t>(difference);
+    borrow = static_cast<uint64_t>(difference >> 127);
+  }
+  return borrow;
+}
+
+// Leaves value / 2^(64 * limbs of the modulus), modulo that, in the low half of `value`.
+// `inverse` is -1 / modulus, modulo one limb.
+void reduce(const Limbs& value, const Limbs& modulus, uint64_t inverse) {
+  const size_t count = modulus.size();
+  const Limbs multiple{count};
+  Column sum;
+  for (size_t k = 0; k < 2 * count; ++k) {
+    sum.add(value[k]);
+    sum.add_products(multiple, modulus, k, first_factor(k, modulus), std::min(k, count));
+    if (k < count) {
+      multiple[k] = sum.low() * inverse;
+      sum.add(__uint128_t{multiple[k]} * modulus[0]);
+    }
+    value[k < count ? k : k - count] = sum.take_low();
+  }
+  for (uint64_t carry = sum.low(); carry != 0 || !is_below(value, modulus);) {
+    carry -= subtract(value, modulus);
+  }
+}
+
+// Calls `finish` with the product of two magnitudes.
+void with_product(const uint32_t* left, int32_t left_ints, const uint32_t* right,
+                  int32_t right_ints, auto finish) {
+  const Limbs first{left, static_cast<size_t>(left_ints)};
+  const Limbs product{first.size() + (right_ints + 1) / 2};
+  if (left == right && left_ints == right_ints) {
+    square(product, first);
+  } else {
+    multiply(product, first, Limbs{right, static_cast<size_t>(right_ints)});
+  }
+  finish(product);
+}
+
+LeafResult multiply_to_length(Ref x, int32_t x_ints, Ref y, int32_t y_ints, Ref z) {
+  const auto* left = range_of<uint32_t>(x, 0, x_ints);
+  const auto* right = range_of<uint32_t>(y, 0, y_ints);
+  auto* result = range_of<uint32_t>(z, 0, int64_t{x_ints} + y_ints);
+  if (left == nullptr || right == nullptr || result == nullptr) return kDeclined;
+  with_product(left, x_ints, right, y_ints,
+               [&](const Limbs& product) { product.store(result, x_ints + y_ints); });
+  return done(z.bits());
+}
+
+LeafResult square_to_length(Ref x, int32_t ints, Ref z, int32_t z_ints) {
+  return z_ints == 2 * int64_t{ints} ? multiply_to_length(x, ints, x, ints, z) : kDeclined;
+}
+
+LeafResult montgomery_multiply(Ref a, Ref b, Ref n, int32_t ints, uint64_t inverse, Ref z) {
+  const auto* left = range_of<uint32_t>(a, 0, ints);
+  const auto* right = range_of<uint32_t>(b, 0, ints);
+  const auto* modulus = range_of<uint32_t>(n, 0, ints);
+  auto* result = range_of<uint32_t>(z, 0, ints);
+  if (left == nullptr || right == nullptr || modulus == nullptr || result == nullptr || ints == 0 ||
+      ints % 2 != 0) {
+    return kDeclined;
+  }
+  with_product(left, ints, right, ints, [&](const Limbs& product) {
+    reduce(product, Limbs{modulus, static_cast<size_t>(ints)}, inverse);
+    product.store(result, ints);
+  });
+  return done(z.bits());
+}
+
+LeafResult montgomery_square(Ref a, Ref n, int32_t ints, uint64_t inverse, Ref z) {
+  return montgomery_multiply(a, a, n, ints, inverse, z);
+}
+
+}  // namespace
+
+LeafTable big_integer_intrinsics() {
+  constexpr std::string_view kHolder = "java/math/BigInteger";
+  static const LeafMethod kMethods[] = {
+      {kHolder, "implMultiplyToLen", "([II[II[I)[I", multiply_to_length, Writes::kHeap},
+      {kHolder, "implSquareToLen", "([II[II)[I", square_to_length, Writes::kHeap},
+      {kHolder, "implMontgomeryMultiply", "([I[I[IIJ[I)[I", montgomery_multiply, Writes::kHeap},
+      {kHolder, "implMontgomerySquare", "([I[IIJ[I)[I", montgomery_square, Writes::kHeap},
+  };
+  return kMethods;
+}
+
+}  // namespace bromo::codegen

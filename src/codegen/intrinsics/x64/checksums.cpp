@@ -1,0 +1,110 @@
+// CRC-32 and CRC-32C. Carry-less multiplication folds the message into 16 bytes that have the same
+// remainder. Polynomials are reflected: the lowest bit has the highest degree.
+#include <wmmintrin.h>
+
+#include "codegen/intrinsics/x64/vectors.h"
+#include "target/x64/cpu_features.h"
+
+namespace bromo::codegen {
+namespace {
+
+constexpr uint32_t kIeee = 0xEDB88320;
+constexpr uint32_t kCastagnoli = 0x82F63B78;
+
+template <uint32_t kPolynomial>
+class Crc {
+ public:
+  [[gnu::target("pclmul")]] static uint32_t update(uint32_t crc, const uint8_t* bytes,
+                                                   size_t count) {
+    constexpr size_t kStreams = 4;
+    constexpr size_t kBatch = kStreams * sizeof(Vector);
+    if (count < sizeof(Vector)) return update_bytewise(crc, bytes, count);
+    const uint8_t* end = bytes + count;
+    Vector sum = load(bytes) ^ _mm_cvtsi32_si128(crc);
+    if (count >= kBatch) {
+      Vector sums[kStreams] = {sum, load(bytes + 16), load(bytes + 32), load(bytes + 48)};
+      for (; bytes + 2 * kBatch <= end; bytes += kBatch) {
+#pragma GCC unroll 4
+        for (size_t i = 0; i < kStreams; ++i) {
+          sums[i] = advanced<kBatch>(sums[i]) ^ load(bytes + kBatch + i * sizeof(Vector));
+        }
+      }
+      sum = sums[0];
+      for (size_t i = 1; i < kStreams; ++i) sum = advanced<sizeof(Vector)>(sum) ^ sums[i];
+      bytes += kBatch - sizeof(Vector);
+    }
+    for (bytes += sizeof(Vector); bytes + sizeof(Vector) <= end; bytes += sizeof(Vector)) {
+      sum = advanced<sizeof(Vector)>(sum) ^ load(bytes);
+    }
+    crc = update_bytewise(0, reinterpret_cast<const uint8_t*>(&sum), sizeof sum);
+    return update_bytewise(crc, bytes, end - bytes);
+  }
+
+  static uint32_t update_bytewise(uint32_t crc, const uint8_t* bytes, size_t count) {
+    static constexpr auto kTable = [] {
+      std::array<uint32_t, 256> table{};
+      for (uint32_t i = 0; i < table.size(); ++i) table[i] = times_x(i, 8);
+      return table;
+    }();
+    for (const uint8_t byte : std::span{bytes, count}) {
+      crc = kPolynomial == kCastagnoli ? _mm_crc32_u8(crc, byte)
+                                       : crc >> 8 ^ kTable[(crc ^ byte) & 0xFF];
+    }
+    return crc;
+  }
+
+ private:
+  static constexpr uint32_t times_x(uint32_t value, size_t times) {
+    while (times-- > 0) value = value >> 1 ^ ((value & 1) != 0 ? kPolynomial : 0);
+    return value;
+  }
+
+  // What has the same remainder `kBytes` further on. A product of reflected operands, one of which
+  // fills only the low half of its word, is too high by 33 degrees.
+  template <size_t kBytes>
+  [[gnu::target("pclmul")]] static Vector advanced(Vector value) {
+    constexpr uint32_t kOne = 1U << 31;
+    constexpr uint32_t kForEarlierHalf = times_x(kOne, 8 * kBytes + 64 - 33);
+    constexpr uint32_t kForLaterHalf = times_x(kOne, 8 * kBytes - 33);
+    const Vector factors = _mm_set_epi64x(kForLaterHalf, kForEarlierHalf);
+    return _mm_clmulepi64_si128(value, factors, 0x00) ^ _mm_clmulepi64_si128(value, factors, 0x11);
+  }
+};
+
+// CRC32 keeps the complement of the remainder, and CRC32C the remainder.
+uint32_t crc32_of_byte(uint32_t crc, int32_t value) {
+  const auto byte = static_cast<uint8_t>(value);
+  return ~Crc<kIeee>::update_bytewise(~crc, &byte, 1);
+}
+
+uint32_t crc32_of_memory(uint32_t crc, const uint8_t* memory, int32_t start, int32_t count) {
+  return ~Crc<kIeee>::update(~crc, memory + start, count);
+}
+
+LeafResult crc32_of_array(uint32_t crc, Ref array, int32_t start, int32_t count) {
+  const auto* bytes = range_of<uint8_t>(array, start, count);
+  return bytes == nullptr ? LeafResult::kDeclined : done(crc32_of_memory(crc, bytes, 0, count));
+}
+
+LeafResult crc32c_of_array(uint32_t crc, Ref array, int32_t start, int32_t end) {
+  const auto* bytes = range_of<uint8_t>(array, start, int64_t{end} - start);
+  return bytes == nullptr ? LeafResult::kDeclined
+                          : done(Crc<kCastagnoli>::update(crc, bytes, end - start));
+}
+
+}  // namespace
+
+LeafTable checksum_intrinsics() {
+  constexpr std::string_view kCrc32 = "java/util/zip/CRC32";
+  const bool can_fold = x64::cpu_features().pclmul;
+  using enum Writes;
+  static const LeafMethod kMethods[] = {
+      {kCrc32, "update", "(II)I", crc32_of_byte, kNothing},
+      {kCrc32, "updateBytes0", "(I[BII)I", crc32_of_array, kNothing, can_fold},
+      {kCrc32, "updateByteBuffer0", "(IJII)I", crc32_of_memory, kNothing, can_fold},
+      {"java/util/zip/CRC32C", "updateBytes", "(I[BII)I", crc32c_of_array, kNothing, can_fold},
+  };
+  return kMethods;
+}
+
+}  // namespace bromo::codegen

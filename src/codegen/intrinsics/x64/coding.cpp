@@ -1,0 +1,133 @@
+// Converting text between bytes and chars, and bytes to Base64.
+#include <cstring>
+
+#include "codegen/intrinsics/x64/vectors.h"
+
+namespace bromo::codegen {
+namespace {
+
+using enum LeafResult;
+
+constexpr size_t kCharLanes = sizeof(Vector) / sizeof(uint16_t);
+
+LeafResult count_positives(Ref array, int32_t start, int32_t count) {
+  const auto* bytes = range_of<int8_t>(array, start, count);
+  if (bytes == nullptr) return kDeclined;
+  return done(find_first(
+      count, sizeof(Vector),
+      [&](size_t i) { return first_lane<int8_t>(top_bits(load(bytes + i))); },
+      [&](size_t i) { return bytes[i] < 0; }));
+}
+
+// Copies chars to bytes up to the first above `kHighest`, and gives how many. `Stored` is the type
+// of the array that holds the chars.
+template <typename Stored, uint16_t kHighest>
+LeafResult narrow(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count) {
+  const auto* chars = range_of<uint16_t, Stored>(from, from_index, count);
+  auto* bytes = range_of<uint8_t>(to, to_index, count);
+  if (chars == nullptr || bytes == nullptr || from == to) return kDeclined;
+  const auto stops_at = [&](size_t i) {
+    const uint16_t value = chars[i];
+    if (value <= kHighest) bytes[i] = static_cast<uint8_t>(value);
+    return value > kHighest;
+  };
+  const auto in_batch = [&](size_t i) {
+    const Vector batch = load(chars + i);
+    if (_mm_testz_si128(batch, _mm_set1_epi16(~kHighest)) != 0) {
+      store_half(bytes + i, _mm_packus_epi16(batch, batch));
+      return kCharLanes;
+    }
+    size_t lane = 0;
+    while (lane < kCharLanes && !stops_at(i + lane)) ++lane;
+    return lane;
+  };
+  return done(find_first(count, kCharLanes, in_batch, stops_at));
+}
+
+template <typename Stored>
+LeafResult inflate(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count) {
+  const auto* bytes = range_of<uint8_t>(from, from_index, count);
+  auto* chars = range_of<uint16_t, Stored>(to, to_index, count);
+  if (bytes == nullptr || chars == nullptr || from == to) return kDeclined;
+  find_first(
+      count, kCharLanes,
+      [&](size_t i) {
+        store(chars + i, load_as<uint16_t>(bytes + i));
+        return kCharLanes;
+      },
+      [&](size_t i) {
+        chars[i] = bytes[i];
+        return false;
+      });
+  return done();
+}
+
+LeafResult get_chars(Ref from, int32_t start, int32_t end, Ref to, int32_t to_index) {
+  const int64_t count = int64_t{end} - start;
+  const auto* source = range_of<uint16_t, uint8_t>(from, start, count);
+  auto* target = range_of<uint16_t>(to, to_index, count);
+  if (source == nullptr || target == nullptr) return kDeclined;
+  heap::copy_primitives(target, source, count * sizeof(uint16_t));
+  return done();
+}
+
+// Twelve bytes give sixteen digits. Multiplications shift the sextets of each group into bytes of
+// their own, and a table gives the distance from each run of the alphabet to its characters
+// (Mula and Lemire, ACM TWEB 2018).
+Vector base64_digits(Vector bytes, bool is_for_url) {
+  const Vector groups =
+      _mm_shuffle_epi8(bytes, _mm_setr_epi8(1, 0, 2, 1, 4, 3, 5, 4, 7, 6, 8, 7, 10, 9, 11, 10));
+  const Vector sextets =
+      _mm_mulhi_epu16(groups & _mm_set1_epi32(0x0FC0FC00), _mm_set1_epi32(0x04000040)) |
+      _mm_mullo_epi16(groups & _mm_set1_epi32(0x003F03F0), _mm_set1_epi32(0x01000010));
+  const Vector run = _mm_sub_epi8(_mm_subs_epu8(sextets, _mm_set1_epi8(51)),
+                                  _mm_cmpgt_epi8(sextets, _mm_set1_epi8(25)));
+  constexpr char kDigit = '0' - 52;
+  const Vector distances = _mm_setr_epi8(
+      'A', 'a' - 26, kDigit, kDigit, kDigit, kDigit, kDigit, kDigit, kDigit, kDigit, kDigit, kDigit,
+      is_for_url ? '-' - 62 : '+' - 62, is_for_url ? '_' - 63 : '/' - 63, 0, 0);
+  return _mm_add_epi8(sextets, _mm_shuffle_epi8(distances, run));
+}
+
+LeafResult encode_base64(Ref from, int32_t start, int32_t end, Ref to, int32_t to_index,
+                         int32_t is_for_url) {
+  constexpr int64_t kBatch = 12;
+  int64_t left = int64_t{end} - start;
+  const auto* bytes = range_of<uint8_t>(from, start, left);
+  auto* digits = range_of<uint8_t>(to, to_index, left / 3 * 4);
+  if (bytes == nullptr || digits == nullptr || left % 3 != 0 || from == to) return kDeclined;
+  for (; left >= int64_t{sizeof(Vector)};
+       left -= kBatch, bytes += kBatch, digits += sizeof(Vector)) {
+    store(digits, base64_digits(load(bytes), is_for_url != 0));
+  }
+  for (; left > 0; left -= 3, bytes += 3, digits += 4) {
+    const Vector group = _mm_cvtsi32_si128(bytes[0] | bytes[1] << 8 | bytes[2] << 16);
+    _mm_storeu_si32(digits, base64_digits(group, is_for_url != 0));
+  }
+  return done();
+}
+
+}  // namespace
+
+LeafTable coding_intrinsics() {
+  constexpr std::string_view kCoding = "java/lang/StringCoding";
+  constexpr std::string_view kLatin1 = "java/lang/StringLatin1";
+  constexpr std::string_view kUtf16 = "java/lang/StringUTF16";
+  using enum Writes;
+  static const LeafMethod kMethods[] = {
+      {kCoding, "countPositives", "([BII)I", count_positives, kNothing},
+      {kCoding, "implEncodeISOArray", "([BI[BII)I", narrow<uint8_t, 0xFF>, kHeap},
+      {kCoding, "implEncodeAsciiArray", "([CI[BII)I", narrow<uint16_t, 0x7F>, kHeap},
+      {"sun/nio/cs/ISO_8859_1$Encoder", "implEncodeISOArray", "([CI[BII)I", narrow<uint16_t, 0xFF>,
+       kHeap},
+      {kUtf16, "compress", "([BI[BII)I", narrow<uint8_t, 0xFF>, kHeap},
+      {kUtf16, "compress", "([CI[BII)I", narrow<uint16_t, 0xFF>, kHeap},
+      {kUtf16, "getChars", "([BII[CI)V", get_chars, kHeap},
+      {kLatin1, "inflate", "([BI[BII)V", inflate<uint8_t>, kHeap},
+      {kLatin1, "inflate", "([BI[CII)V", inflate<uint16_t>, kHeap},
+      {"java/util/Base64$Encoder", "encodeBlock", "([BII[BIZ)V", encode_base64, kHeap},
+  };
+  return kMethods;
+}
+
+}  // namespace bromo::codegen

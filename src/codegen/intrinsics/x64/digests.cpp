@@ -1,0 +1,124 @@
+// The compression functions of SHA-1 and SHA-256 (FIPS 180-4), with the processor's SHA extensions.
+// Each step does four rounds, and the schedule is a ring of four vectors.
+#include <immintrin.h>
+
+#include "codegen/intrinsics/x64/vectors.h"
+#include "linker/boot_members.h"
+#include "target/x64/cpu_features.h"
+
+namespace bromo::codegen {
+namespace {
+
+constexpr int kBlockBytes = 64;
+
+constinit linker::BootClass sha1_class{"sun/security/provider/SHA"};
+constinit linker::BootClass sha256_class{"sun/security/provider/SHA2"};
+constinit linker::BootField sha1_state{sha1_class, "state"};
+constinit linker::BootField sha256_state{sha256_class, "state"};
+
+constexpr uint32_t next_prime(uint32_t number) {
+  for (++number;; ++number) {
+    uint32_t factor = 2;
+    while (number % factor != 0) ++factor;
+    if (factor == number) return number;
+  }
+}
+
+// The first 32 bits of the fractions of the cube roots of the first 64 primes.
+constexpr auto kSha256Constants = [] {
+  std::array<uint32_t, 64> constants{};
+  uint32_t prime = 1;
+  for (uint32_t& constant : constants) {
+    prime = next_prime(prime);
+    __uint128_t root = 0;
+    for (__uint128_t bit = __uint128_t{1} << 35; bit != 0; bit >>= 1) {
+      if ((root | bit) * (root | bit) * (root | bit) <= __uint128_t{prime} << 96) root |= bit;
+    }
+    constant = static_cast<uint32_t>(root);
+  }
+  return constants;
+}();
+static_assert(kSha256Constants.front() == 0x428A2F98 && kSha256Constants.back() == 0xC67178F2);
+
+Vector reversed_ints(Vector value) { return _mm_shuffle_epi32(value, 0x1B); }
+
+[[gnu::target("sha")]] void compress_sha256(uint32_t* state, const uint8_t* block) {
+  const Vector dcba = reversed_ints(load(state));
+  const Vector hgfe = reversed_ints(load(state + 4));
+  const Vector first_abef = _mm_unpackhi_epi64(hgfe, dcba);
+  const Vector first_cdgh = _mm_unpacklo_epi64(hgfe, dcba);
+  Vector abef = first_abef;
+  Vector cdgh = first_cdgh;
+  Vector ring[4];
+#pragma GCC unroll 16
+  for (int step = 0; step < 16; ++step) {
+    const auto ahead = [&](int distance) { return ring[(step + distance) % 4]; };
+    ring[step % 4] =
+        step < 4 ? reverse_bytes_of_ints(load(block + step * sizeof(Vector)))
+                 : _mm_sha256msg2_epu32(_mm_add_epi32(_mm_sha256msg1_epu32(ahead(0), ahead(1)),
+                                                      _mm_alignr_epi8(ahead(3), ahead(2), 4)),
+                                        ahead(3));
+    const Vector words = _mm_add_epi32(ahead(0), load(&kSha256Constants[4 * step]));
+    cdgh = _mm_sha256rnds2_epu32(cdgh, abef, words);
+    abef = _mm_sha256rnds2_epu32(abef, cdgh, _mm_unpackhi_epi64(words, words));
+  }
+  abef = _mm_add_epi32(abef, first_abef);
+  cdgh = _mm_add_epi32(cdgh, first_cdgh);
+  store(state, reversed_ints(_mm_unpackhi_epi64(cdgh, abef)));
+  store(state + 4, reversed_ints(_mm_unpacklo_epi64(cdgh, abef)));
+}
+
+[[gnu::target("sha"), gnu::always_inline]] inline Vector sha1_rounds(Vector abcd, Vector words,
+                                                                     int stage) {
+  switch (stage) {
+    case 0: return _mm_sha1rnds4_epu32(abcd, words, 0);
+    case 1: return _mm_sha1rnds4_epu32(abcd, words, 1);
+    case 2: return _mm_sha1rnds4_epu32(abcd, words, 2);
+    default: return _mm_sha1rnds4_epu32(abcd, words, 3);
+  }
+}
+
+[[gnu::target("sha")]] void compress_sha1(uint32_t* state, const uint8_t* block) {
+  const Vector first_abcd = reversed_ints(load(state));
+  const Vector first_e = _mm_set_epi32(state[4], 0, 0, 0);
+  Vector abcd = first_abcd;
+  Vector earlier = abcd;
+  Vector ring[4];
+#pragma GCC unroll 20
+  for (int step = 0; step < 20; ++step) {
+    const auto ahead = [&](int distance) { return ring[(step + distance) % 4]; };
+    ring[step % 4] =
+        step < 4 ? reverse_bytes(load(block + step * sizeof(Vector)))
+                 : _mm_sha1msg2_epu32(_mm_sha1msg1_epu32(ahead(0), ahead(1)) ^ ahead(2), ahead(3));
+    const Vector words =
+        step == 0 ? _mm_add_epi32(first_e, ahead(0)) : _mm_sha1nexte_epu32(earlier, ahead(0));
+    earlier = abcd;
+    abcd = sha1_rounds(abcd, words, step / 5);
+  }
+  store(state, reversed_ints(_mm_add_epi32(abcd, first_abcd)));
+  state[4] = _mm_extract_epi32(_mm_sha1nexte_epu32(earlier, first_e), 3);
+}
+
+template <auto kCompress, linker::BootField& kState, int kStateWords>
+LeafResult compress(Ref digest, Ref array, int32_t start) {
+  auto* state = range_of<uint32_t>(kState.get(digest), 0, kStateWords);
+  const auto* block = range_of<uint8_t>(array, start, kBlockBytes);
+  if (state == nullptr || block == nullptr) return LeafResult::kDeclined;
+  kCompress(state, block);
+  return done();
+}
+
+}  // namespace
+
+LeafTable digest_intrinsics() {
+  const bool has_sha = x64::cpu_features().sha;
+  static const LeafMethod kMethods[] = {
+      {sha1_class.name(), "implCompress0", "([BI)V", compress<compress_sha1, sha1_state, 5>,
+       Writes::kHeap, has_sha},
+      {sha256_class.name(), "implCompress0", "([BI)V", compress<compress_sha256, sha256_state, 8>,
+       Writes::kHeap, has_sha},
+  };
+  return kMethods;
+}
+
+}  // namespace bromo::codegen

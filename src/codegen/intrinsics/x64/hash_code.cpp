@@ -1,0 +1,81 @@
+// The polynomial hash of strings and arrays. Each lane sums every sixteenth element.
+#include "codegen/intrinsics/x64/vectors.h"
+
+namespace bromo::codegen {
+namespace {
+
+constexpr uint32_t kFactor = 31;
+constexpr int32_t kBatch = 16;
+constexpr int32_t kLanes = sizeof(Vector) / sizeof(uint32_t);
+
+// From kFactor to the kBatch, down to 1.
+constexpr auto kPowers = [] {
+  std::array<uint32_t, kBatch + 1> powers{};
+  powers.back() = 1;
+  for (size_t i = kBatch; i-- > 0;) powers[i] = powers[i + 1] * kFactor;
+  return powers;
+}();
+
+Vector widened(const uint8_t* from) { return _mm_cvtepu8_epi32(_mm_loadu_si32(from)); }
+Vector widened(const int8_t* from) { return _mm_cvtepi8_epi32(_mm_loadu_si32(from)); }
+Vector widened(const uint16_t* from) { return _mm_cvtepu16_epi32(load_half(from)); }
+Vector widened(const int16_t* from) { return _mm_cvtepi16_epi32(load_half(from)); }
+Vector widened(const int32_t* from) { return load(from); }
+
+template <typename Element>
+uint32_t hash_batches(uint32_t hash, const Element* elements, const Element* end) {
+  Vector sums[kBatch / kLanes] = {};
+  for (; elements != end; elements += kBatch) {
+    hash *= kPowers[0];
+#pragma GCC unroll 4
+    for (size_t i = 0; i < std::size(sums); ++i) {
+      sums[i] = _mm_add_epi32(_mm_mullo_epi32(sums[i], _mm_set1_epi32(kPowers[0])),
+                              widened(elements + i * kLanes));
+    }
+  }
+  Vector total{};
+#pragma GCC unroll 4
+  for (size_t i = 0; i < std::size(sums); ++i) {
+    total = _mm_add_epi32(total, _mm_mullo_epi32(sums[i], load(&kPowers[1 + i * kLanes])));
+  }
+  total = _mm_hadd_epi32(total, total);
+  return hash + _mm_cvtsi128_si32(_mm_hadd_epi32(total, total));
+}
+
+template <typename Element, typename Stored = Element>
+LeafResult hash_range(Ref array, int32_t start, int32_t count, uint32_t hash) {
+  const auto* elements = range_of<Element, Stored>(array, start, count);
+  if (elements == nullptr) return LeafResult::kDeclined;
+  const int32_t batched = count / kBatch * kBatch;
+  if (batched != 0) hash = hash_batches(hash, elements, elements + batched);
+  for (int32_t i = batched; i < count; ++i) hash = hash * kFactor + elements[i];
+  return done(hash);
+}
+
+// The codes of `newarray`. Booleans stand for unsigned bytes.
+enum class ElementCode : int32_t { kUnsignedByte = 4, kChar = 5, kByte = 8, kShort = 9, kInt = 10 };
+
+LeafResult hash_code(Ref array, int32_t start, int32_t count, uint32_t hash, ElementCode code) {
+  switch (code) {
+    case ElementCode::kUnsignedByte: return hash_range<uint8_t>(array, start, count, hash);
+    case ElementCode::kByte: return hash_range<int8_t>(array, start, count, hash);
+    case ElementCode::kShort: return hash_range<int16_t>(array, start, count, hash);
+    case ElementCode::kInt: return hash_range<int32_t>(array, start, count, hash);
+    case ElementCode::kChar:
+      return !array.is_null() && class_of(array).element_kind == ValueKind::kChar
+                 ? hash_range<uint16_t>(array, start, count, hash)
+                 : hash_range<uint16_t, uint8_t>(array, start, count, hash);
+  }
+  return LeafResult::kDeclined;
+}
+
+}  // namespace
+
+LeafTable hash_code_intrinsics() {
+  static const LeafMethod kMethods[] = {
+      {"jdk/internal/util/ArraysSupport", "vectorizedHashCode", "", hash_code, Writes::kNothing},
+  };
+  return kMethods;
+}
+
+}  // namespace bromo::codegen

@@ -1,0 +1,149 @@
+// Comparing and searching arrays, and strings in their two codings.
+#include <cstring>
+
+#include "codegen/intrinsics/x64/vectors.h"
+
+namespace bromo::codegen {
+namespace {
+
+using enum LeafResult;
+using Latin1 = uint8_t;
+using Utf16 = uint16_t;
+
+template <typename Lane>
+Vector equal_lanes(Vector left, Vector right) {
+  return sizeof(Lane) == 1 ? _mm_cmpeq_epi8(left, right) : _mm_cmpeq_epi16(left, right);
+}
+
+template <typename Lane>
+Vector repeated(uint32_t value) {
+  return sizeof(Lane) == 1 ? _mm_set1_epi8(static_cast<char>(value))
+                           : _mm_set1_epi16(static_cast<int16_t>(value));
+}
+
+// The first index at which they differ, or `count`.
+template <typename Left, typename Right>
+[[gnu::always_inline]] inline size_t mismatch(const Left* left, const Right* right, size_t count) {
+  using Lane = std::conditional_t<sizeof(Left) < sizeof(Right), Right, Left>;
+  return find_first(
+      count, sizeof(Vector) / sizeof(Lane),
+      [&](size_t i) {
+        const Vector same = equal_lanes<Lane>(load_as<Lane>(left + i), load_as<Lane>(right + i));
+        return first_lane<Lane>(~top_bits(same));
+      },
+      [&](size_t i) { return left[i] != right[i]; });
+}
+
+// Whole words of an array can be read, but the padding may hold its hash.
+template <typename Element>
+int32_t arrays_equal(Ref left, Ref right) {
+  if (left == right) return 1;
+  if (left.is_null() || right.is_null() || left.array_length() != right.array_length()) return 0;
+  const size_t bytes = left.array_length() * sizeof(Element);
+  const auto* ours = &left.field<uint64_t>(kArrayElementsOffset);
+  const auto* theirs = &right.field<uint64_t>(kArrayElementsOffset);
+  if (bytes > sizeof(Vector)) return std::memcmp(ours, theirs, bytes) == 0 ? 1 : 0;
+  if (bytes == 0) return 1;
+  const size_t last = (bytes - 1) / sizeof(uint64_t);
+  const uint64_t in_first = (ours[0] ^ theirs[0]) * last;
+  return (in_first | (ours[last] ^ theirs[last]) << (-8 * bytes & 63)) == 0 ? 1 : 0;
+}
+
+// Memory outside the heap may be a truncated file, and only the real method survives that.
+LeafResult array_mismatch(Ref left, int64_t left_offset, Ref right, int64_t right_offset,
+                          int32_t count, int32_t size_log2) {
+  if (left.is_null() || right.is_null() || count < 0) return kDeclined;
+  const size_t bytes = static_cast<size_t>(count) << size_log2;
+  const size_t found =
+      mismatch(&left.field<uint8_t>(left_offset), &right.field<uint8_t>(right_offset), bytes);
+  return done(found == bytes ? ~0U : found >> size_log2);
+}
+
+template <typename Left, typename Right>
+LeafResult compare(Ref left, Ref right) {
+  const int32_t left_count = capacity_of<Left>(left);
+  const int32_t right_count = capacity_of<Right>(right);
+  const int32_t shared = std::min(left_count, right_count);
+  if (shared < 0) return kDeclined;
+  const auto* ours = &left.field<Left>(kArrayElementsOffset);
+  const auto* theirs = &right.field<Right>(kArrayElementsOffset);
+  const auto found = static_cast<int32_t>(mismatch(ours, theirs, shared));
+  return done(found == shared ? left_count - right_count : ours[found] - theirs[found]);
+}
+
+template <typename Char>
+LeafResult index_of_char(Ref string, int32_t wanted, int32_t from, int32_t end) {
+  if (from >= end || wanted != static_cast<Char>(wanted)) return done(~0U);
+  const auto* text = range_of<Char, uint8_t>(string, from, int64_t{end} - from);
+  if (text == nullptr) return kDeclined;
+  const size_t count = end - from;
+  const Vector pattern = repeated<Char>(wanted);
+  const size_t found = find_first(
+      count, sizeof(Vector) / sizeof(Char),
+      [&](size_t i) {
+        return first_lane<Char>(top_bits(equal_lanes<Char>(load(text + i), pattern)));
+      },
+      [&](size_t i) { return text[i] == wanted; });
+  return done(found == count ? ~0U : from + found);
+}
+
+// Only a place that has the right first and last characters is compared in full.
+template <typename Char, typename WordChar>
+LeafResult index_of(Ref string, int32_t length, Ref word_array, int32_t word_length, int32_t from) {
+  const auto* text = range_of<Char, uint8_t>(string, from, int64_t{length} - from);
+  const auto* word = range_of<WordChar, uint8_t>(word_array, 0, word_length);
+  if (text == nullptr || word == nullptr || word_length == 0) return kDeclined;
+  if (length - from < word_length) return done(~0U);
+
+  constexpr size_t kLanes = sizeof(Vector) / sizeof(Char);
+  constexpr uint32_t kOneBitPerLane = sizeof(Char) == 1 ? 0xFFFF : 0x5555;
+  const size_t last = word_length - 1;
+  const size_t places = length - from - last;
+  const Vector firsts = repeated<Char>(word[0]);
+  const Vector lasts = repeated<Char>(word[last]);
+  const auto is_at = [&](size_t i) { return mismatch(text + i, word, last + 1) > last; };
+  const auto in_batch = [&](size_t i) {
+    uint32_t likely = kOneBitPerLane & top_bits(equal_lanes<Char>(load(text + i), firsts) &
+                                                equal_lanes<Char>(load(text + i + last), lasts));
+    while (likely != 0 && !is_at(i + first_lane<Char>(likely))) likely &= likely - 1;
+    return first_lane<Char>(likely);
+  };
+  const size_t found = find_first(places, kLanes, in_batch, is_at);
+  return done(found == places ? ~0U : from + found);
+}
+
+template <typename Char, typename WordChar>
+LeafResult index_from_start(Ref string, Ref word) {
+  const int32_t word_length = capacity_of<WordChar>(word);
+  if (word_length == 0) return done(0);
+  return index_of<Char, WordChar>(string, capacity_of<Char>(string), word, word_length, 0);
+}
+
+}  // namespace
+
+LeafTable search_intrinsics() {
+  constexpr std::string_view kLatin1 = "java/lang/StringLatin1";
+  constexpr std::string_view kUtf16 = "java/lang/StringUTF16";
+  using enum Writes;
+  static const LeafMethod kMethods[] = {
+      {"java/util/Arrays", "equals", "([B[B)Z", arrays_equal<uint8_t>, kNothing},
+      {"java/util/Arrays", "equals", "([C[C)Z", arrays_equal<uint16_t>, kNothing},
+      {"jdk/internal/util/ArraysSupport", "vectorizedMismatch", "", array_mismatch, kNothing},
+      {kLatin1, "equals", "([B[B)Z", arrays_equal<uint8_t>, kNothing},
+      {kLatin1, "compareTo", "([B[B)I", compare<Latin1, Latin1>, kNothing},
+      {kLatin1, "compareToUTF16", "([B[B)I", compare<Latin1, Utf16>, kNothing},
+      {kUtf16, "compareTo", "([B[B)I", compare<Utf16, Utf16>, kNothing},
+      {kUtf16, "compareToLatin1", "([B[B)I", compare<Utf16, Latin1>, kNothing},
+      {kLatin1, "indexOfChar", "([BIII)I", index_of_char<Latin1>, kNothing},
+      {kUtf16, "indexOfChar", "([BIII)I", index_of_char<Utf16>, kNothing},
+      {kLatin1, "indexOf", "([B[B)I", index_from_start<Latin1, Latin1>, kNothing},
+      {kUtf16, "indexOf", "([B[B)I", index_from_start<Utf16, Utf16>, kNothing},
+      {kUtf16, "indexOfLatin1", "([B[B)I", index_from_start<Utf16, Latin1>, kNothing},
+      {kLatin1, "indexOf", "([BI[BII)I", index_of<Latin1, Latin1>, kNothing},
+      {kUtf16, "indexOf", "([BI[BII)I", index_of<Utf16, Utf16>, kNothing},
+      {kUtf16, "indexOfLatin1", "([BI[BII)I", index_of<Utf16, Latin1>, kNothing},
+  };
+  return kMethods;
+}
+
+}  // namespace bromo::codegen
