@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include <optional>
 #include "base/units.h"
 
 namespace bromo {
@@ -19,6 +20,13 @@ struct AssertionDirective {
   std::string name;
   bool is_package;
   bool enabled;
+};
+
+// One `-agentlib:`, `-agentpath:`, `-javaagent:` or `-Xrun`.
+struct AgentOption {
+  std::string library;
+  std::optional<std::string> arguments;
+  bool is_path;
 };
 
 struct Options {
@@ -51,6 +59,8 @@ struct Options {
   Verification verification = Verification::kRemote;
   bool enable_preview = false;
   bool finalization = true;
+  std::vector<AgentOption> agents;
+  bool keep_named_locals = false;  // An agent has asked, as it was loaded, to read local variables.
   bool explicit_gc = true;
   bool helpful_null_messages = true;
   bool show_hidden_frames = false;

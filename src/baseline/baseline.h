@@ -2,12 +2,19 @@
 #pragma once
 
 #include "layout/code.h"
+#include "layout/frame_walker.h"
 #include "threads/thread.h"
 
 namespace bromo::baseline {
 
 // Fills Stubs::interpret and the resumption entries. It comes after codegen::generate_stubs.
 void generate_interpreter();
+
+// From now on, interpreted frames heed ThreadRecord::observation and Method::probes.
+void observe_instructions();
+
+// Whether a template frame belongs to baseline code, which may be borrowing from the interpreter.
+bool is_compiled(const Frame& frame);
 
 // Compiles and installs the method, in the calling thread and without a safepoint. The code fills
 // the profile that the method has now, if any. Null if the code space is full.

@@ -25,12 +25,21 @@ class Liveness {
     SlotSet written;
   };
 
+  // A slot that counts as read by each instruction of a range.
+  struct KeptSlot {
+    Bci start;
+    Bci end;
+    uint32_t local;
+  };
+
+  void keep_named_locals();
   Summary summarize(Bci start, Bci end) const;
   bool add_live(const BasicBlock& block, const Summary& summary, SlotSet& live) const;
 
   Arena& arena_;
   const ControlFlow& flow_;
   std::span<SlotSet> live_in_;
+  ArenaVector<KeptSlot> kept_{arena_};
 };
 
 }  // namespace bromo::classfile

@@ -61,6 +61,15 @@ struct MethodCode {
 
   Attributes attributes() const { return Attributes::at(handlers.limit()); }
 
+  // Visits the rows of each attribute of that name, which is a table of LineNumber or
+  // LocalVariable.
+  template <typename Row, typename Visit>
+  void for_each_row(const ConstantPool& pool, std::string_view table, Visit visit) const {
+    for (const Attribute attribute : attributes().all()) {
+      if (pool.utf8(attribute.name) != table) continue;
+      for (const Row row : Table<Row>::at(attribute.body.data())) visit(row);
+    }
+  }
   // -1 if the method has no line numbers.
   int32_t line_number(const ConstantPool& pool, Bci bci) const;
   std::optional<std::string_view> local_name(const ConstantPool& pool, uint32_t local,
@@ -78,6 +87,8 @@ struct MethodBody {
   MethodCode code;
   std::string_view descriptor;
   bool is_static;
+  // For a debugger: parameters, and variables in their declared scopes, count as live.
+  bool keeps_named_locals = false;
 };
 
 }  // namespace bromo::classfile

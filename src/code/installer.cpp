@@ -8,6 +8,7 @@
 #include "target/code_patching.h"
 #include "threads/safepoint.h"
 #include "threads/stubs.h"
+#include "threads/tool_hooks.h"
 
 namespace bromo::code {
 namespace {
@@ -111,6 +112,9 @@ void enrol(Registry& tables, Code& code) {
 }
 
 void choose_entry(Method& method) {
+  if (method.replacement != nullptr)
+    return store_release(method.entry, stubs.forward_to_replacement);
+  if (method.probes != nullptr) return store_release(method.entry, stubs.interpret);
   const Code* best =
       method.optimized_code != nullptr ? method.optimized_code : method.baseline_code;
   const Address uncompiled = method.is_native() ? stubs.link_native : stubs.interpret;
@@ -152,6 +156,7 @@ Registry& registry() {
 }
 
 void free_code(Code& code) {
+  notify_tools(tool_hooks.code_freed, code);
   map_granules(code, {});
   free_block(Space::kCode, address_of(&code), code.block_bytes);
 }
@@ -160,6 +165,7 @@ Code& install_stub(CodeKind kind, std::string_view name, const CodeBuffer& instr
   Code* code = place({.kind = kind, .instructions = &instructions, .name = name});
   if (code == nullptr) fatal("the code space has no room for {}", name);
   list_code(*code);
+  notify_tools(tool_hooks.code_installed, *code);
   return *code;
 }
 
@@ -190,6 +196,7 @@ Code* install(const Blueprint& blueprint) {
   }
   enrol(tables, *code);
   attach_to_method(*code);
+  notify_tools(tool_hooks.code_installed, *code);
   return code;
 }
 
@@ -211,6 +218,11 @@ void invalidate(Code& code) {
   for (const Site& site : code.sites) {
     patch_call(code.start() + site.pc_offset, stubs.deoptimize_invalidated);
   }
+}
+
+void refresh_entry(Method& method) {
+  const MutexLock lock{registry().mutex};
+  choose_entry(method);
 }
 
 Code* find_osr_code(const Method& method, Bci bci) {

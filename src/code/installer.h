@@ -46,6 +46,9 @@ bool retire(Code& code);
 // stopped.
 void invalidate(Code& code);
 
+// After a change of the method's `replacement` or `probes`.
+void refresh_entry(Method& method);
+
 // The method's code for on-stack replacement at `bci`, or null.
 Code* find_osr_code(const Method& method, Bci bci);
 

@@ -5,6 +5,7 @@
 #include "codegen/intrinsics/intrinsics.h"
 #include "heap/access.h"
 #include "heap/identity_hash.h"
+#include "threads/tool_hooks.h"
 
 namespace bromo::codegen {
 namespace {
@@ -40,6 +41,7 @@ LeafResult array_copy(Ref from, int32_t from_index, Ref to, int32_t to_index, in
 
 // Null if the thread's buffer has no room.
 Ref allocate_array_in_buffer(const Class& type, int32_t length) {
+  if (tool_hooks.object_allocated != nullptr) return {};
   Thread& thread = *Thread::current();
   const size_t bytes = align_up(heap::element_offset(type.element_kind, length), kObjectAlignment);
   if (length < 0 || thread.allocation_top + bytes > thread.allocation_limit) return {};

@@ -2,6 +2,7 @@
 
 #include "heap/collector.h"
 #include "layout/object_shape.h"
+#include "threads/tool_hooks.h"
 
 namespace bromo::heap {
 namespace {
@@ -28,6 +29,7 @@ Ref allocate(Thread& thread, const Class& type, size_t payload_end, Placement pl
     if (object.is_null()) return object;
   }
   object.header() = Header{type.id()};
+  notify_tools(tool_hooks.object_allocated, thread, object, bytes);
   return object;
 }
 

@@ -11,6 +11,7 @@
 #include "heap/verification.h"
 #include "layout/vm_descriptor.h"
 #include "threads/safepoint.h"
+#include "threads/tool_hooks.h"
 
 namespace bromo::heap {
 namespace {
@@ -36,6 +37,7 @@ class Collection : Immovable {
     for (Thread* thread = first_thread(); thread != nullptr; thread = thread->next) {
       mutator_space.retire_buffer(*thread);
     }
+    notify_tools(tool_hooks.collection_started);
     if (options().verify_heap) verify_heap("before");
     used_before_ = regions.used_count();
     start_nanos_ = os::monotonic_nanos();
@@ -53,6 +55,7 @@ class Collection : Immovable {
     publish_references((now - start_nanos) / os::kNanosPerMilli);
     record_collection_end(collector_, now);
     if (auto* ended = load_acquire(hooks.collection_ended)) ended(collector_);
+    notify_tools(tool_hooks.collection_finished);
     if (log_enabled(LogTag::kGc)) write_log();
     if (options().verify_heap) verify_heap("after");
   }

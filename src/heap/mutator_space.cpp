@@ -91,6 +91,7 @@ Grant MutatorSpace::reserve_young(Thread& thread, size_t bytes) {
     eden_ = region;
   }
   size_t buffer = keeps_buffer ? 0 : std::min(next_buffer_bytes(thread), room_in(eden_) - bytes);
+  buffer = std::min(buffer, align_down(thread.buffer_cap, kObjectAlignment));
   if (options().stress_collect) {
     const size_t allowed = stress_bytes_ - std::min(stress_bytes_, bytes);
     buffer = std::min(buffer, align_down(allowed, kObjectAlignment));

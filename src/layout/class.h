@@ -23,6 +23,7 @@ struct ClassLinkage;
 struct Loader;
 struct Method;
 struct Package;
+struct ResolutionFailure;
 
 struct Field {
   Link<Class> holder;
@@ -64,6 +65,23 @@ struct ReferenceRun {
 struct SecondarySuper {
   Link<Class> type;            // Null ends a probe.
   Link<Link<Method>> methods;  // For an interface, what each of its itable indices selects.
+};
+
+// A class file, unchanged, and what has been resolved of its constant pool (see resolved.h). A
+// class gets another each time that it is redefined, while frames of its old methods go on using
+// theirs.
+struct ClassVersion {
+  Link<Class> holder;
+  LinkSpan<const uint8_t> class_file;
+  LinkSpan<const uint32_t> pool_offsets;
+  Link<const uint8_t> attribute_list;
+  Link<uint32_t> resolved;
+  Link<ResolutionFailure> failures;
+  // The bytes that a retransformation starts from. Empty if they are `class_file`.
+  LinkSpan<const uint8_t> untransformed;
+
+  classfile::ConstantPool pool() const { return {class_file.data(), pool_offsets.span()}; }
+  classfile::Attributes attributes() const { return classfile::Attributes::at(attribute_list); }
 };
 
 inline constexpr uint32_t kDisplaySize = 8;
@@ -110,11 +128,7 @@ struct Class {
   Link<Class> next_in_loader;
   Link<ClassLinkage> linkage;  // The linker's own records. Null for arrays and primitives.
 
-  // The class file, unchanged, and what has been resolved of its constant pool (see resolved.h).
-  LinkSpan<const uint8_t> class_file;
-  LinkSpan<const uint32_t> pool_offsets;
-  Link<const uint8_t> attribute_list;
-  Link<uint32_t> resolved;
+  Link<ClassVersion> version;  // The newest. Null for arrays and primitives.
 
   // Watched words (code/dependencies.h), updated before a subtype's initialiser runs.
   uint32_t has_subtype;
@@ -162,9 +176,13 @@ struct Class {
     return type.is_primary() ? display[type.depth] == &type : find_secondary(type) != nullptr;
   }
 
-  classfile::ConstantPool pool() const { return {class_file.data(), pool_offsets.span()}; }
-  classfile::Attributes attributes() const { return classfile::Attributes::at(attribute_list); }
-
+  // These go with the attributes of the class and its members. Bytecode goes with Method::pool.
+  classfile::ConstantPool pool() const {
+    return version == nullptr ? classfile::ConstantPool{} : version->pool();
+  }
+  classfile::Attributes attributes() const {
+    return version == nullptr ? classfile::Attributes{} : version->attributes();
+  }
   // As Class.getName gives it.
   std::string external_name() const;
 };

@@ -46,8 +46,7 @@ void cache_map(const TemplateFrame& header, std::span<const uint32_t> slots) {
 std::span<const uint32_t> compute_reference_slots(Arena& arena, const Frame& frame) {
   const TemplateFrame& header = frame.header();
   const Method& method = *header.method;
-  const classfile::MethodBody body{method.holder->pool(), method.code(), method.descriptor->text(),
-                                   method.is_static()};
+  const classfile::MethodBody body = method.body();
   const classfile::ReferenceMap map = classfile::reference_map_at(
       arena, body, header.bci(),
       [&](uint32_t slot) { return static_cast<int32_t>(frame.slot(slot)); });

@@ -37,7 +37,7 @@ struct Method {
 
   Link<Class> holder;
   Link<const uint8_t> bytecode;  // Null when native or abstract.
-  Link<uint32_t> resolved;       // The holder's, a load closer.
+  Link<uint32_t> resolved;       // The version's, a load closer.
   Link<Profile> profile;         // Null while cold.
 
   // The template tiers count these down, and call the tiering policy once one is negative.
@@ -62,6 +62,7 @@ struct Method {
   bool has_reserved_stack_access : 1;
   bool is_scoped : 1;
   bool changes_current_thread : 1;
+  bool is_obsolete : 1;  // It has been replaced by code that does something else.
 
   // Written by the tiering policy and the code layer.
   bool is_queued;
@@ -85,6 +86,14 @@ struct Method {
 
   Address native_function;  // 0 until bound.
 
+  // Redefinition never changes a method's code. It makes a replacement, to which the old entry
+  // forwards. Resolution, dispatch tables, reflection and JNI know only the original.
+  Link<ClassVersion> version;
+  Link<Method> replacement;  // Of the original, always the newest.
+  Link<Method> predecessor;
+  // For each bci, whether a tool wants to see the instruction. Such a method is only interpreted.
+  Link<uint8_t> probes;
+
   bool is_static() const { return (access & AccessFlags::kStatic) != 0; }
   bool is_public() const { return (access & AccessFlags::kPublic) != 0; }
   bool is_private() const { return (access & AccessFlags::kPrivate) != 0; }
@@ -94,7 +103,13 @@ struct Method {
   bool is_synchronized() const { return (access & AccessFlags::kSynchronized) != 0; }
   bool is_constructor() const { return name->text() == "<init>"; }
 
+  // What a call of this method runs.
+  Method& current() { return replacement == nullptr ? *this : replacement->current(); }
+  Method& original() { return predecessor == nullptr ? *this : predecessor->original(); }
+
   classfile::MethodCode code() const { return classfile::MethodCode::at(code_attribute); }
+  classfile::ConstantPool pool() const { return version->pool(); }
+  classfile::MethodBody body() const;
   classfile::Attributes attributes() const { return classfile::Attributes::at(attribute_list); }
 
   // "java.lang.String.charAt(I)C", for logs.
@@ -102,6 +117,15 @@ struct Method {
   // Whether the full name contains one of the comma-separated words of `pattern`, or it is "*".
   bool matches(std::string_view pattern) const;
 };
+
+// Visits the declared methods, and all that have ever replaced them.
+template <typename Visit>
+void for_each_method_version(const Class& type, Visit visit) {
+  for (Method& original : type.methods) {
+    for (Method* method = &original.current(); method != nullptr; method = method->predecessor)
+      visit(*method);
+  }
+}
 
 // The declared method that a call of `method` on an instance of `receiver` runs. Where selection
 // fails, the linker's tables hold a method that throws; null means that `receiver` does not

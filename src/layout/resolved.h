@@ -1,6 +1,6 @@
 // What the linker has resolved of a class's constant pool.
 //
-// `Class::resolved` has one word for each entry: 0 until it is resolved, and then, by tag:
+// `ClassVersion::resolved` has one word for each entry: 0 until it is resolved, and then, by tag:
 //
 //   Class                                    a Link<Class>
 //   Fieldref                                 a Link<ResolvedField>

@@ -27,6 +27,13 @@ inline constexpr uint8_t kClearingBarrier = 4;  // A weak reference may lead to 
 
 inline constexpr uint32_t kNothingMoves = ~uint32_t{0};
 
+// The bits of `ThreadRecord::observation`: what a tool wants to be told of the thread.
+inline constexpr uint8_t kObserveInstructions = 1;
+inline constexpr uint8_t kObserveCalls = 2;    // The entries and returns of all methods.
+inline constexpr uint8_t kObserveReturns = 4;  // Of interpreted frames.
+inline constexpr uint8_t kObserveCatches = 8;
+inline constexpr uint8_t kOnlyInterpret = 16;  // Its calls enter no compiled code.
+
 inline constexpr uint32_t kCardShift = 9;
 inline constexpr uint8_t kDirtyCard = 1;
 
@@ -64,6 +71,7 @@ struct ThreadRecord {
   // A reference at or below this needs no load barrier. kNothingMoves without kLoadBarrier.
   uint32_t forwarding_floor;
   uint8_t barriers;
+  uint8_t observation;
   ThreadState state;
 
   Ref pending_exception;

@@ -8,7 +8,7 @@ namespace bromo {
 int32_t line_of(TraceEntry entry) {
   const Method& method = *entry.method;
   if (method.is_native()) return kNativeLine;
-  return method.code().line_number(method.holder->pool(), entry.bci);
+  return method.code().line_number(method.pool(), entry.bci);
 }
 
 std::optional<std::string_view> source_file_of(const Class& type) {

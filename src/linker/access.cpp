@@ -90,7 +90,7 @@ Class* try_nest_host(Class& type) {
   if (Class* host = load_acquire(type.nest_host)) return host;
   const PoolIndex index = claimed_host(type);
   if (index == 0) return settle_nest_host(type, type);
-  Class* host = try_resolve_class(type, index);
+  Class* host = try_resolve_class(*type.version, index);
   if (host == nullptr) return nullptr;
   return settle_nest_host(type,
                           in_same_package(type, *host) && lists_member(*host, type) ? *host : type);
@@ -98,7 +98,7 @@ Class* try_nest_host(Class& type) {
 
 Throws<Class*> nest_host(Thread& thread, Class& type) {
   if (Class* host = try_nest_host(type)) return host;
-  if (resolve_class(thread, type, claimed_host(type))) return try_nest_host(type);
+  if (resolve_class(thread, *type.version, claimed_host(type))) return try_nest_host(type);
   if (virtual_machine_error.is_instance(thread.pending_exception)) return thread.thrown();
   thread.pending_exception = {};
   return settle_nest_host(type, type);
@@ -115,7 +115,7 @@ Throws<bool> are_nestmates(Thread& thread, Class& one, Class& other) {
 std::string nest_problem(Class& type) {
   const PoolIndex index = claimed_host(type);
   if (index == 0 || type.nest_host != &type) return {};
-  const Class* host = try_resolve_class(type, index);
+  const Class* host = try_resolve_class(*type.version, index);
   if (host == nullptr) {
     return format("Nest host resolution of {} with host {} failed", type.external_name(),
                   classfile::dotted_name(type.pool().class_name(index)));

@@ -155,6 +155,10 @@ void open_boot_path() {
   for (const std::string& path : options().boot_append_path) boot_path->add("", path);
 }
 
+void append_to_boot_path(std::string_view path) {
+  boot_path->entries.push_back({"", PathEntry{path}});
+}
+
 std::optional<BootClassFile> find_boot_class_file(std::string_view class_name) {
   const Module& module = boot_module_of(class_name);
   if (!module.is_named() && boot_path->entries.empty()) return {};

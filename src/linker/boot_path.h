@@ -11,6 +11,9 @@ namespace bromo::linker {
 
 void open_boot_path();
 
+// For an agent. The world is stopped.
+void append_to_boot_path(std::string_view path);
+
 struct BootClassFile {
   std::span<const uint8_t> bytes;  // In the boot loader's arena.
   std::string_view source;

@@ -48,32 +48,22 @@ void apply_annotation(Method& method, std::string_view type) {
   }
 }
 
-void attach_code(Method& method, const uint8_t* code_attribute) {
-  const auto code = classfile::MethodCode::at(code_attribute);
-  method.entry = stubs.interpret;
-  method.code_attribute = code_attribute;
-  method.bytecode = code.bytecode.data();
-  method.bytecode_length = static_cast<uint32_t>(code.bytecode.size());
-  method.max_locals = code.max_locals;
-  method.max_stack = code.max_stack;
-}
-
 void build_method(Method& method, Class& type, const classfile::MethodInfo& info) {
   const classfile::ConstantPool pool = type.pool();
   const std::string_view name = pool.utf8(info.name);
   const std::string_view descriptor = pool.utf8(info.descriptor);
   method.holder = &type;
-  method.resolved = type.resolved;
+  method.version = type.version;
   method.name = &intern_symbol(name);
   method.descriptor = &intern_symbol(descriptor);
-  method.attribute_list = &type.class_file[info.attributes_offset];
+  method.attribute_list = &type.version->class_file[info.attributes_offset];
   method.access = info.flags.bits & AccessFlags::kOfMethod;
   method.argument_slots = method.max_locals = info.argument_slots;
   method.result_kind = classfile::result_kind(descriptor);
   method.field_write_permit = name[0] == '<' ? ResolvedField::kInitialize : ResolvedField::kWrite;
   method.is_hidden = type.is_hidden;
   if (info.code_offset != 0) {
-    attach_code(method, &type.class_file[info.code_offset]);
+    attach_code(method, *type.version, info);
   } else {
     method.entry = method.is_native() ? stubs.link_native : stubs.selection_error;
   }
@@ -85,7 +75,6 @@ void build_method(Method& method, Class& type, const classfile::MethodInfo& info
 }
 
 void build_methods(Class& type, const ClassParts& parts) {
-  const bool waits = options().mode != ExecutionMode::kCompileFirst;
   type.methods = type.arena->make_array<Method>(parts.file->methods.size());
   type.linkage->method_keys = copy_into<uint32_t>(*type.arena, parts.vtable.method_keys).data();
   type.linkage->itable_length = parts.vtable.itable_length;
@@ -93,22 +82,14 @@ void build_methods(Class& type, const ClassParts& parts) {
     Method& method = type.methods[index];
     build_method(method, type, parts.file->methods[index]);
     method.dispatch_index = parts.vtable.dispatch_indices[index];
-    method.call_countdown = waits ? kFirstCallCountdown : 0;
-    method.loop_countdown = waits ? kFirstLoopCountdown : 0;
+
     type.linkage->declares_instance_bodies |= !method.is_static() && !method.is_abstract();
   }
 }
 
 void adopt_class_file(Class& type, const ClassParts& parts) {
   const classfile::ClassFile& file = *parts.file;
-  type.class_file = parts.bytes_are_in_arena
-                        ? file.bytes
-                        : std::span<const uint8_t>{copy_into<uint8_t>(*type.arena, file.bytes)};
-  type.pool_offsets =
-      std::span<const uint32_t>{copy_into<uint32_t>(*type.arena, file.pool_offsets)};
-  type.attribute_list = &type.class_file[file.attributes_offset];
-  type.resolved = type.arena->make_array<uint32_t>(file.pool_offsets.size()).data();
-  type.resolved.get()[file.this_class] = Link<Class>{&type}.bits();
+  type.version = &create_version(type, file, parts.bytes_are_in_arena, parts.untransformed);
   type.access = file.flags.bits & AccessFlags::kOfClass;
   type.major_version = file.major_version;
   type.minor_version = file.minor_version;
@@ -166,6 +147,39 @@ bool has_constant_final_fields(const Class& type) {
 }
 
 }  // namespace
+
+ClassVersion& create_version(Class& type, const classfile::ClassFile& file, bool bytes_are_in_arena,
+                             std::span<const uint8_t> untransformed) {
+  MetadataArena& arena = *type.arena;
+  ClassVersion& version = *arena.make<ClassVersion>();
+  version.holder = &type;
+  version.class_file = bytes_are_in_arena
+                           ? file.bytes
+                           : std::span<const uint8_t>{copy_into<uint8_t>(arena, file.bytes)};
+  version.pool_offsets = std::span<const uint32_t>{copy_into<uint32_t>(arena, file.pool_offsets)};
+  version.attribute_list = &version.class_file[file.attributes_offset];
+  version.resolved = arena.make_array<uint32_t>(file.pool_offsets.size()).data();
+  version.resolved.get()[file.this_class] = Link<Class>{&type}.bits();
+  if (!untransformed.empty()) {
+    version.untransformed = std::span<const uint8_t>{copy_into<uint8_t>(arena, untransformed)};
+  }
+  return version;
+}
+
+void attach_code(Method& method, ClassVersion& version, const classfile::MethodInfo& info) {
+  const bool waits = options().mode != ExecutionMode::kCompileFirst;
+  method.entry = stubs.interpret;
+  method.version = &version;
+  method.resolved = version.resolved;
+  method.code_attribute = &version.class_file[info.code_offset];
+  const classfile::MethodCode code = method.code();
+  method.bytecode = code.bytecode.data();
+  method.bytecode_length = static_cast<uint32_t>(code.bytecode.size());
+  method.max_locals = code.max_locals;
+  method.max_stack = code.max_stack;
+  method.call_countdown = waits ? kFirstCallCountdown : 0;
+  method.loop_countdown = waits ? kFirstLoopCountdown : 0;
+}
 
 Throws<Class*> allocate_class(Thread& thread, uint32_t vtable_length) {
   const auto attempt = [&] {

@@ -22,7 +22,8 @@ struct ClassParts {
   std::vector<Class*> interfaces;
   VtablePlan vtable;
   Trust trust;
-  bool bytes_are_in_arena;  // The loader's.
+  bool bytes_are_in_arena;                 // The loader's.
+  std::span<const uint8_t> untransformed;  // As in ClassVersion.
 };
 
 // A zeroed class with room for its vtable; OutOfMemoryError if even a collection makes none.
@@ -30,6 +31,11 @@ Throws<Class*> allocate_class(Thread& thread, uint32_t vtable_length);
 
 // Fills in an allocated class, all but its mirror and statics. It reaches no safepoint.
 void build_class(Class& type, const ClassParts& parts, const ClassDefinition& definition);
+
+// Two steps of `build_class`, which a redefinition repeats.
+ClassVersion& create_version(Class& type, const classfile::ClassFile& file, bool bytes_are_in_arena,
+                             std::span<const uint8_t> untransformed);
+void attach_code(Method& method, ClassVersion& version, const classfile::MethodInfo& info);
 
 // Gives back its id, its symbols and any arena of its own.
 void free_class(Class& type);

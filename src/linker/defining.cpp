@@ -14,6 +14,7 @@
 #include "linker/mirrors.h"
 #include "linker/modules.h"
 #include "linker/well_known.h"
+#include "threads/tool_hooks.h"
 
 namespace bromo::linker {
 namespace {
@@ -74,6 +75,8 @@ class Definer {
       : thread_{thread},
         loader_{loader},
         definition_{definition},
+        may_race_{bytes_are_in_arena},
+        change_{&loader, definition.name, definition.protection_domain, definition.bytes},
         parts_{.file = &file_,
                .loader = &loader,
                .trust = trust,
@@ -81,6 +84,7 @@ class Definer {
 
   // The class is complete, but no loader finds it yet.
   Throws<Class*> create() {
+    let_tools_transform();
     if (!parse() || !choose_name() || !load_supertypes()) return thread_.thrown();
     if (!plan_vtable(thread_, file_, parts_.super, *parts_.package, parts_.vtable)) {
       return thread_.thrown();
@@ -103,12 +107,27 @@ class Definer {
     return &type;
   }
 
+  // Once the class that it created is there to stay.
+  void announce(Class& type) const {
+    notify_tools(tool_hooks.class_loaded, thread_, type, !change_.new_bytes.empty());
+  }
+
  private:
+  void let_tools_transform() {
+    if (definition_.is_hidden) return;
+    notify_tools(tool_hooks.class_file_loading, thread_, change_);
+    parts_.untransformed = change_.untransformed;
+    if (change_.new_bytes.empty()) return;
+    parts_.bytes_are_in_arena = false;
+    parts_.trust = trust_in(loader_, false);
+  }
+
   Throws<void> parse() {
     const classfile::ParseOptions parse_options{.expected_name = definition_.name,
                                                 .trusted = parts_.trust == Trust::kFull,
                                                 .enable_preview = options().enable_preview};
-    const auto failure = classfile::parse(definition_.bytes, parse_options, file_);
+    const auto failure = classfile::parse(
+        change_.new_bytes.empty() ? definition_.bytes : change_.new_bytes, parse_options, file_);
     if (failure) return raise_failure(thread_, *failure);
     return {};
   }
@@ -126,7 +145,7 @@ class Definer {
     if (!loader_.is_boot_or_platform() && name.starts_with("java/")) {
       return thread_.raise(Error::kSecurity, "Prohibited package name: {}", dotted_name(package));
     }
-    if (!parts_.bytes_are_in_arena) {
+    if (!may_race_) {
       if (const Class* earlier = find_loaded_class(loader_, parts_.name)) {
         return raise_duplicate(thread_, loader_, *earlier);
       }
@@ -239,6 +258,8 @@ class Definer {
   Thread& thread_;
   Loader& loader_;
   const ClassDefinition& definition_;
+  bool may_race_;  // The boot loader takes no lock, and the first definition wins.
+  ClassFileChange change_;
   classfile::ClassFile file_;
   std::string hidden_name_;
   ClassParts parts_;
@@ -262,16 +283,18 @@ Throws<void> hold_hidden_class(Thread& thread, Class& type, const ClassDefinitio
 Throws<Class*> define_class(Thread& thread, Loader& loader, const ClassDefinition& definition) {
   const bool is_library =
       (loader.is_boot() && definition.is_privileged) || is_from_jdk_image(loader, definition);
-  const auto type =
-      Definer{thread, loader, definition, trust_in(loader, is_library), false}.create();
+  Definer definer{thread, loader, definition, trust_in(loader, is_library), false};
+  const auto type = definer.create();
   if (!type) return type;
   if (definition.is_hidden) {
     if (!hold_hidden_class(thread, **type, definition)) return thread.thrown();
-    return type;
+  } else {
+    const auto recorded = record_class(thread, loader, **type);
+    if (!recorded) return recorded;
+    if (*recorded != *type) return raise_duplicate(thread, loader, **recorded);
   }
-  const auto recorded = record_class(thread, loader, **type);
-  if (recorded && *recorded != *type) return raise_duplicate(thread, loader, **recorded);
-  return recorded;
+  definer.announce(**type);
+  return type;
 }
 
 Throws<Class*> define_boot_class(Thread& thread, std::string_view name) {
@@ -279,13 +302,15 @@ Throws<Class*> define_boot_class(Thread& thread, std::string_view name) {
   if (!file) return nullptr;
   Loader& loader = boot_loader();
   const ClassDefinition definition{.bytes = file->bytes, .name = name, .source = file->source};
-  const auto type =
-      Definer{thread, loader, definition, trust_in(loader, file->is_from_image), true}.create();
+  Definer definer{thread, loader, definition, trust_in(loader, file->is_from_image), true};
+  const auto type = definer.create();
   if (!type) return type;
   if (!module_of(**type).is_named() && type->package->boot_source == nullptr) {
     store_release(type->package->boot_source, &intern_symbol(file->source));
   }
-  return record_class(thread, loader, **type);
+  const auto recorded = record_class(thread, loader, **type);
+  if (recorded && *recorded == *type) definer.announce(**type);
+  return recorded;
 }
 
 bool is_being_derived(const Loader& loader, std::string_view name) {

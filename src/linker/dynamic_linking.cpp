@@ -53,18 +53,19 @@ Throws<Handle> new_object_array(Thread& thread, uint32_t length) {
   return heap::allocate_array(thread, *well_known.object_array, static_cast<int32_t>(length));
 }
 
-Throws<Handle> accessible_type(Thread& thread, const Class& from, std::string_view descriptor) {
-  const auto type = load_type(thread, *from.loader, descriptor);
-  if (!type || !check_class_access(thread, from, **type)) return thread.thrown();
+Throws<Handle> accessible_type(Thread& thread, const ClassVersion& from,
+                               std::string_view descriptor) {
+  const auto type = load_type(thread, *from.holder->loader, descriptor);
+  if (!type || !check_class_access(thread, *from.holder, **type)) return thread.thrown();
   return mirror_of(thread, **type);
 }
 
-Throws<Handle> method_type(Thread& thread, const Class& from, std::string_view descriptor) {
-  const auto parameters = load_parameter_types(thread, *from.loader, descriptor);
+Throws<Handle> method_type(Thread& thread, const ClassVersion& from, std::string_view descriptor) {
+  const auto parameters = load_parameter_types(thread, *from.holder->loader, descriptor);
   if (!parameters) return parameters;
   for (size_t index = 0; index < static_cast<size_t>(heap::array_length(*parameters)); ++index) {
     Class& type = heap::class_from(heap::load_element(*parameters, index));
-    if (!check_class_access(thread, from, type)) return thread.thrown();
+    if (!check_class_access(thread, *from.holder, type)) return thread.thrown();
   }
   const auto result = accessible_type(thread, from, classfile::result_descriptor(descriptor));
   if (!result) return result;
@@ -72,12 +73,12 @@ Throws<Handle> method_type(Thread& thread, const Class& from, std::string_view d
 }
 
 // A MethodType, or the Class of a field descriptor.
-Throws<Handle> type_object(Thread& thread, const Class& from, std::string_view descriptor) {
+Throws<Handle> type_object(Thread& thread, const ClassVersion& from, std::string_view descriptor) {
   return descriptor[0] == '(' ? method_type(thread, from, descriptor)
                               : accessible_type(thread, from, descriptor);
 }
 
-Throws<Handle> method_handle(Thread& thread, Class& from, PoolIndex index) {
+Throws<Handle> method_handle(Thread& thread, ClassVersion& from, PoolIndex index) {
   const auto [kind, member] = from.pool().method_handle(index);
   const classfile::MemberRef ref = from.pool().member_ref(member);
   const auto named = resolve_class(thread, from, ref.class_index);
@@ -86,7 +87,7 @@ Throws<Handle> method_handle(Thread& thread, Class& from, PoolIndex index) {
   if (!type) return type;
 
   // The library would find the same faults, but not report them as an instruction does.
-  MemberResolver resolver{&thread, &from};
+  MemberResolver resolver{&thread, from.holder};
   const MemberQuery query{*named, ref.name, ref.descriptor};
   const Tag tag = from.pool().tag(member);
   if (tag == Tag::kFieldRef
@@ -96,15 +97,16 @@ Throws<Handle> method_handle(Thread& thread, Class& from, PoolIndex index) {
   }
   const auto name = intern_string(thread, ref.name);
   if (!name) return name;
-  return object_result(link_handle_constant.call(
-      thread,
-      {mirror_of(thread, from), int32_t{raw(kind)}, mirror_of(thread, **named), *name, *type}));
+  return object_result(
+      link_handle_constant.call(thread, {mirror_of(thread, *from.holder), int32_t{raw(kind)},
+                                         mirror_of(thread, **named), *name, *type}));
 }
 
-Throws<Handle> constant_object(Thread& thread, Class& from, PoolIndex index);
+Throws<Handle> constant_object(Thread& thread, ClassVersion& from, PoolIndex index);
 
 // Null for none, the argument itself where that is unambiguous, and otherwise an Object[].
-Throws<Handle> static_arguments(Thread& thread, Class& from, classfile::Table<PoolIndex> indices) {
+Throws<Handle> static_arguments(Thread& thread, ClassVersion& from,
+                                classfile::Table<PoolIndex> indices) {
   if (indices.empty()) return Handle{};
   const auto arguments = new_object_array(thread, indices.size());
   if (!arguments) return arguments;
@@ -127,7 +129,7 @@ struct Bootstrap {
   Handle arguments;
 };
 
-Throws<Bootstrap> resolve_bootstrap(Thread& thread, Class& from, PoolIndex index) {
+Throws<Bootstrap> resolve_bootstrap(Thread& thread, ClassVersion& from, PoolIndex index) {
   // A dynamic constant can be among its own arguments.
   if (!check_recursion_depth(thread)) return thread.thrown();
   const classfile::DynamicRef ref = from.pool().dynamic(index);
@@ -144,15 +146,15 @@ Throws<Bootstrap> resolve_bootstrap(Thread& thread, Class& from, PoolIndex index
   return Bootstrap{*method, *name, *type, *arguments};
 }
 
-Throws<Handle> dynamic_constant(Thread& thread, Class& from, PoolIndex index) {
+Throws<Handle> dynamic_constant(Thread& thread, ClassVersion& from, PoolIndex index) {
   const auto bootstrap = resolve_bootstrap(thread, from, index);
   if (!bootstrap) return bootstrap.thrown();
   const auto [method, name, type, arguments] = *bootstrap;
-  return object_result(
-      link_dynamic_constant.call(thread, {mirror_of(thread, from), method, name, type, arguments}));
+  return object_result(link_dynamic_constant.call(
+      thread, {mirror_of(thread, *from.holder), method, name, type, arguments}));
 }
 
-Throws<Handle> compute_constant(Thread& thread, Class& from, PoolIndex index) {
+Throws<Handle> compute_constant(Thread& thread, ClassVersion& from, PoolIndex index) {
   const classfile::ConstantPool pool = from.pool();
   switch (pool.tag(index)) {
     case Tag::kString: return intern_string(thread, pool.string(index));
@@ -173,7 +175,7 @@ std::optional<JavaValue> numeric_constant(const classfile::ConstantPool& pool, P
 }
 
 // Any loadable constant, boxed if it is primitive.
-Throws<Handle> constant_object(Thread& thread, Class& from, PoolIndex index) {
+Throws<Handle> constant_object(Thread& thread, ClassVersion& from, PoolIndex index) {
   if (const auto number = numeric_constant(from.pool(), index)) {
     return box(thread, number->kind(), *number);
   }
@@ -185,10 +187,10 @@ Throws<Handle> constant_object(Thread& thread, Class& from, PoolIndex index) {
   const auto word = resolve_word(thread, from, index, [&]() -> Throws<uint32_t> {
     const auto object = compute_constant(thread, from, index);
     if (!object) return object.thrown();
-    return add_constant(thread, from, *object);
+    return add_constant(thread, *from.holder, *object);
   });
   if (!word) return word.thrown();
-  return thread.handle(resolved_object(from, *word));
+  return thread.handle(resolved_object(*from.holder, *word));
 }
 
 JavaValue value_of_object(const classfile::ConstantPool& pool, PoolIndex index, Handle object) {
@@ -198,19 +200,19 @@ JavaValue value_of_object(const classfile::ConstantPool& pool, PoolIndex index, 
 }
 
 // The MemberName is kept, because it alone holds the invoker's hidden class.
-Throws<void> adopt_invoker(Thread& thread, Class& from, Handle invoker, Handle appendix_box,
+Throws<void> adopt_invoker(Thread& thread, ClassVersion& from, Handle invoker, Handle appendix_box,
                            ResolvedCall& call) {
-  if (!add_constant(thread, from, invoker)) return thread.thrown();
+  if (!add_constant(thread, *from.holder, invoker)) return thread.thrown();
   call.method = member_name_method(invoker.peek());
   const Handle appendix = heap::load_element(thread, appendix_box, 0);
   if (appendix.is_null()) return {};
-  const auto index = add_constant(thread, from, appendix);
+  const auto index = add_constant(thread, *from.holder, appendix);
   if (!index) return index.thrown();
   call.appendix = *index;
   return {};
 }
 
-Throws<void> run_call_site_bootstrap(Thread& thread, Class& from, PoolIndex index,
+Throws<void> run_call_site_bootstrap(Thread& thread, ClassVersion& from, PoolIndex index,
                                      ResolvedCall& call) {
   const auto bootstrap = resolve_bootstrap(thread, from, index);
   if (!bootstrap) return bootstrap.thrown();
@@ -218,18 +220,18 @@ Throws<void> run_call_site_bootstrap(Thread& thread, Class& from, PoolIndex inde
   if (!appendix_box) return appendix_box.thrown();
   const auto [method, name, type, arguments] = *bootstrap;
   const auto invoker = object_result(link_site.call(
-      thread, {mirror_of(thread, from), method, name, type, arguments, *appendix_box}));
+      thread, {mirror_of(thread, *from.holder), method, name, type, arguments, *appendix_box}));
   if (!invoker) return invoker.thrown();
   return adopt_invoker(thread, from, *invoker, *appendix_box, call);
 }
 
-void publish_call_site(Class& from, PoolIndex index, const ResolvedCall& call) {
+void publish_call_site(ClassVersion& from, PoolIndex index, const ResolvedCall& call) {
   const MutexLock lock{tables_mutex};
   if (has_failed(from, call.instruction.bits()) ||
       find_call_site(from, call.instruction) != nullptr) {
     return;
   }
-  ResolvedCall* record = from.arena->make<ResolvedCall>();
+  ResolvedCall* record = from.holder->arena->make<ResolvedCall>();
   *record = call;
   record->next = Link<ResolvedCall>::from_bits(resolved_word(from, index));
   store_release(resolved_word(from, index), Link<ResolvedCall>{record}.bits());
@@ -237,14 +239,14 @@ void publish_call_site(Class& from, PoolIndex index, const ResolvedCall& call) {
 
 }  // namespace
 
-Throws<JavaValue> load_constant(Thread& thread, Class& from, PoolIndex index) {
+Throws<JavaValue> load_constant(Thread& thread, ClassVersion& from, PoolIndex index) {
   if (const auto number = numeric_constant(from.pool(), index)) return *number;
   const auto object = constant_object(thread, from, index);
   if (!object) return object.thrown();
   return value_of_object(from.pool(), index, *object);
 }
 
-std::optional<JavaValue> try_load_constant(Thread& thread, Class& from, PoolIndex index) {
+std::optional<JavaValue> try_load_constant(Thread& thread, ClassVersion& from, PoolIndex index) {
   if (const auto number = numeric_constant(from.pool(), index)) return number;
   if (from.pool().tag(index) == Tag::kClass) {
     const Class* type = try_resolve_class(from, index);
@@ -253,7 +255,7 @@ std::optional<JavaValue> try_load_constant(Thread& thread, Class& from, PoolInde
   }
   const uint32_t word = load_acquire(resolved_word(from, index));
   if (word == 0) return {};
-  return value_of_object(from.pool(), index, thread.handle(resolved_object(from, word)));
+  return value_of_object(from.pool(), index, thread.handle(resolved_object(*from.holder, word)));
 }
 
 void set_call_shape(ResolvedCall& call, std::string_view descriptor, bool has_receiver) {
@@ -262,7 +264,7 @@ void set_call_shape(ResolvedCall& call, std::string_view descriptor, bool has_re
   call.result_slots = static_cast<uint8_t>(slot_count(classfile::result_kind(descriptor)));
 }
 
-Throws<void> link_polymorphic_call(Thread& thread, Class& from, const Method& declared,
+Throws<void> link_polymorphic_call(Thread& thread, ClassVersion& from, const Method& declared,
                                    std::string_view descriptor, ResolvedCall& call) {
   const HandleScope scope{thread};
   const auto type = method_type(thread, from, descriptor);
@@ -272,20 +274,20 @@ Throws<void> link_polymorphic_call(Thread& thread, Class& from, const Method& de
   const auto appendix_box = new_object_array(thread, 1);
   if (!appendix_box) return appendix_box.thrown();
   const auto invoker = object_result(link_method.call(
-      thread, {mirror_of(thread, from), int32_t{raw(ReferenceKind::kInvokeVirtual)},
+      thread, {mirror_of(thread, *from.holder), int32_t{raw(ReferenceKind::kInvokeVirtual)},
                mirror_of(thread, *declared.holder), *name, *type, *appendix_box}));
   if (!invoker) return invoker.thrown();
   return adopt_invoker(thread, from, *invoker, *appendix_box, call);
 }
 
-const ResolvedCall* find_call_site(const Class& from, const uint8_t* instruction) {
+const ResolvedCall* find_call_site(const ClassVersion& from, const uint8_t* instruction) {
   const uint32_t first = load_acquire(resolved_word(from, classfile::read_u2(instruction + 1)));
   const ResolvedCall* call = Link<ResolvedCall>::from_bits(first);
   while (call != nullptr && call->instruction != instruction) call = call->next;
   return call;
 }
 
-Throws<const ResolvedCall*> link_call_site(Thread& thread, Class& from,
+Throws<const ResolvedCall*> link_call_site(Thread& thread, ClassVersion& from,
                                            const uint8_t* instruction) {
   if (const ResolvedCall* linked = find_call_site(from, instruction)) return linked;
   const PoolIndex index = classfile::read_u2(instruction + 1);

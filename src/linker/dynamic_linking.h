@@ -13,11 +13,12 @@ namespace bromo::linker {
 void set_call_shape(ResolvedCall& call, std::string_view descriptor, bool has_receiver);
 
 // Sets the call's invoker and appendix.
-Throws<void> link_polymorphic_call(Thread& thread, Class& from, const Method& declared,
+Throws<void> link_polymorphic_call(Thread& thread, ClassVersion& from, const Method& declared,
                                    std::string_view descriptor, ResolvedCall& call);
 
-Throws<const ResolvedCall*> link_call_site(Thread& thread, Class& from, const uint8_t* instruction);
+Throws<const ResolvedCall*> link_call_site(Thread& thread, ClassVersion& from,
+                                           const uint8_t* instruction);
 // Null until it is linked.
-const ResolvedCall* find_call_site(const Class& from, const uint8_t* instruction);
+const ResolvedCall* find_call_site(const ClassVersion& from, const uint8_t* instruction);
 
 }  // namespace bromo::linker

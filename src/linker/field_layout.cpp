@@ -173,7 +173,7 @@ void create_fields(Class& type, const classfile::ClassFile& file) {
   for (const classfile::FieldInfo& info : file.fields) {
     name_field(*field, type, pool.utf8(info.name), pool.utf8(info.descriptor));
     field->access = info.flags.bits & AccessFlags::kOfField;
-    field->attribute_list = &type.class_file[info.attributes_offset];
+    field->attribute_list = &type.version->class_file[info.attributes_offset];
     if (info.has_annotations && type.is_privileged) {
       const auto attributes = classfile::Attributes::at(field->attribute_list);
       field->is_stable = has_annotation(type, attributes, kStable);

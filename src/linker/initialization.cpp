@@ -56,7 +56,7 @@ Throws<void> assign_constant_values(Thread& thread, Class& type) {
         classfile::Attributes::at(field.attribute_list).constant_value(type.pool());
     if (index == 0) continue;
     const HandleScope scope{thread};
-    const auto value = load_constant(thread, type, index);
+    const auto value = load_constant(thread, *type.version, index);
     if (!value) return value.thrown();
     if (field.kind == ValueKind::kReference) {
       heap::store_reference(type.mirror, field.offset, value->as_handle());

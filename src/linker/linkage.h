@@ -27,7 +27,7 @@ struct ClassLinkage {
   Link<uint32_t> method_keys;  // `member_key` of each method, to search without touching any.
   LinkSpan<Link<Class>> all_interfaces;  // Each comes after its own superinterfaces.
   Link<Method> initializer;
-  Link<ResolutionFailure> failures;
+
   Thread* initializing_thread;
   FieldSpace instance_space;
   uint32_t constant_count;

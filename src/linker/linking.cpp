@@ -9,6 +9,7 @@
 #include "linker/dispatch_tables.h"
 #include "linker/loading.h"
 #include "linker/members.h"
+#include "threads/tool_hooks.h"
 
 namespace bromo::linker {
 namespace {
@@ -47,15 +48,19 @@ class LoadedHierarchy final : public classfile::ClassHierarchy {
 
 Throws<void> verify_class(Thread& thread, const Class& type) {
   classfile::ClassFile file;
-  auto failure =
-      classfile::parse(type.class_file.span(), {.trusted = true, .enable_preview = true}, file);
-  LoadedHierarchy hierarchy{thread, type};
-  if (!failure) failure = classfile::verify(file, hierarchy);
-  if (failure) return raise_failure(thread, *failure);
-  return {};
+  const auto failure = classfile::parse(type.version->class_file.span(),
+                                        {.trusted = true, .enable_preview = true}, file);
+  return failure ? raise_failure(thread, *failure) : verify_file(thread, type, file);
 }
 
 }  // namespace
+
+Throws<void> verify_file(Thread& thread, const Class& type, const classfile::ClassFile& file) {
+  LoadedHierarchy hierarchy{thread, type};
+  if (const auto failure = classfile::verify(file, hierarchy))
+    return raise_failure(thread, *failure);
+  return {};
+}
 
 Throws<void> link_class(Thread& thread, Class& type) {
   if (load_acquire(type.state) != ClassState::kLoaded) return {};
@@ -67,7 +72,9 @@ Throws<void> link_class(Thread& thread, Class& type) {
   const HandleScope scope{thread};
   if (type.linkage->needs_verification && !verify_class(thread, type)) return thread.thrown();
   if (!fill_itables(thread, type)) return thread.thrown();
-  compare_and_set(type.state, ClassState::kLoaded, ClassState::kLinked);
+  if (compare_and_set(type.state, ClassState::kLoaded, ClassState::kLinked)) {
+    notify_tools(tool_hooks.class_prepared, thread, type);
+  }
   return {};
 }
 

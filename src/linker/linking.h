@@ -1,6 +1,7 @@
 // Linking a class (JVMS 5.4.1 and 5.4.2) and initialising it (JVMS 5.5).
 #pragma once
 
+#include "classfile/class_file.h"
 #include "layout/class.h"
 #include "threads/thread.h"
 
@@ -8,6 +9,9 @@ namespace bromo::linker {
 
 // Verifies it and fills its interface tables, after those of its supertypes.
 Throws<void> link_class(Thread& thread, Class& type);
+
+// Verifies `file` as the code of `type`.
+Throws<void> verify_file(Thread& thread, const Class& type, const classfile::ClassFile& file);
 
 Throws<void> run_initialization(Thread& thread, Class& type);
 

@@ -18,14 +18,14 @@ namespace bromo::linker {
 namespace {
 
 template <typename T>
-T* resolved_record(const Class& from, PoolIndex index) {
+T* resolved_record(const ClassVersion& from, PoolIndex index) {
   return Link<T>::from_bits(load_acquire(resolved_word(from, index)));
 }
 
 // Racing threads make equal records, and the first is kept.
 template <typename T>
-T* publish_record(Class& from, PoolIndex index, const T& contents) {
-  T* record = from.arena->make<T>();
+T* publish_record(ClassVersion& from, PoolIndex index, const T& contents) {
+  T* record = from.holder->arena->make<T>();
   *record = contents;
   const uint32_t earlier =
       compare_and_exchange(resolved_word(from, index), 0, Link<T>{record}.bits());
@@ -33,7 +33,7 @@ T* publish_record(Class& from, PoolIndex index, const T& contents) {
 }
 
 // Its class is null on failure.
-MemberQuery query_for(Thread* thread, Class& from, PoolIndex index) {
+MemberQuery query_for(Thread* thread, ClassVersion& from, PoolIndex index) {
   const classfile::MemberRef ref = from.pool().member_ref(index);
   Class* named = thread != nullptr
                      ? resolve_class(*thread, from, ref.class_index).value_or_default()
@@ -49,10 +49,11 @@ std::optional<bool> prepare_holder(Thread* thread, Class& holder) {
 
 // --- Fields
 
-ResolvedField* field_record(Thread* thread, Class& from, PoolIndex index) {
+ResolvedField* field_record(Thread* thread, ClassVersion& from, PoolIndex index) {
   if (auto* record = resolved_record<ResolvedField>(from, index)) return record;
   const MemberQuery query = query_for(thread, from, index);
-  Field* field = query.named == nullptr ? nullptr : MemberResolver{thread, &from}.field(query);
+  Field* field =
+      query.named == nullptr ? nullptr : MemberResolver{thread, from.holder}.field(query);
   if (field == nullptr) return nullptr;
   return publish_record(from, index,
                         ResolvedField{.offset = field->offset,
@@ -63,16 +64,17 @@ ResolvedField* field_record(Thread* thread, Class& from, PoolIndex index) {
 }
 
 // Since Java 9, only an initialiser may assign a final field.
-bool is_writable_anywhere(const Class& from, const Field& field) {
-  return !field.is_final() || (field.holder == &from && from.major_version < classfile::kJava9);
+bool is_writable_anywhere(const ClassVersion& from, const Field& field) {
+  return !field.is_final() ||
+         (field.holder == from.holder && from.holder->major_version < classfile::kJava9);
 }
 
 ResolvedField* link_field(Thread* thread, Method& caller, Opcode opcode, PoolIndex index) {
-  Class& from = *caller.holder;
+  ClassVersion& from = *caller.version;
   ResolvedField* record = field_record(thread, from, index);
   if (record == nullptr) return nullptr;
 
-  MemberResolver resolver{thread, &from};
+  MemberResolver resolver{thread, from.holder};
   const Field& field = *record->field;
   const bool wants_static = opcode == Opcode::kGetstatic || opcode == Opcode::kPutstatic;
   const char* staticness = wants_static ? "static" : "non-static";
@@ -90,11 +92,11 @@ ResolvedField* link_field(Thread* thread, Method& caller, Opcode opcode, PoolInd
     permits |= ResolvedField::kWrite | ResolvedField::kInitialize;
   } else if (opcode == Opcode::kPutfield || opcode == Opcode::kPutstatic) {
     const std::string_view initializer = wants_static ? "<clinit>" : "<init>";
-    if (field.holder != &from) {
+    if (field.holder != from.holder) {
       return resolver.fail(Error::kIllegalAccess,
                            "Update to {} final field {} attempted from a different class ({}) than "
                            "the field's declaring class",
-                           staticness, field_name(), from.external_name());
+                           staticness, field_name(), from.holder->external_name());
     }
     if (caller.name->text() != initializer) {
       return resolver.fail(Error::kIllegalAccess,
@@ -138,13 +140,14 @@ void set_target(ResolvedCall& call, Method& method) {
   if (is_exact) call.dispatch = Dispatch::kDirect;
 }
 
-ResolvedCall* call_record(Thread* thread, Class& from, PoolIndex index, const MemberQuery& query,
-                          Method& method) {
+ResolvedCall* call_record(Thread* thread, ClassVersion& from, PoolIndex index,
+                          const MemberQuery& query, Method& method) {
   if (auto* record = resolved_record<ResolvedCall>(from, index)) return record;
-  ResolvedCall call{.named_class = query.named,
-                    .argument_slots = method.argument_slots,
-                    .result_slots = static_cast<uint8_t>(slot_count(method.result_kind)),
-                    .special_checks_receiver = from.is_interface() && !method.is_constructor()};
+  ResolvedCall call{
+      .named_class = query.named,
+      .argument_slots = method.argument_slots,
+      .result_slots = static_cast<uint8_t>(slot_count(method.result_kind)),
+      .special_checks_receiver = from.holder->is_interface() && !method.is_constructor()};
   if (!is_signature_polymorphic(method)) {
     set_target(call, method);
     return publish_record(from, index, call);
@@ -160,10 +163,10 @@ ResolvedCall* call_record(Thread* thread, Class& from, PoolIndex index, const Me
 }
 
 // All the checks of the instruction, short of initialising a class.
-ResolvedCall* check_call(Thread* thread, Class& from, PoolIndex index, ReferenceKind kind) {
+ResolvedCall* check_call(Thread* thread, ClassVersion& from, PoolIndex index, ReferenceKind kind) {
   const MemberQuery query = query_for(thread, from, index);
   if (query.named == nullptr) return nullptr;
-  MemberResolver resolver{thread, &from};
+  MemberResolver resolver{thread, from.holder};
   const bool is_interface_reference = from.pool().tag(index) == classfile::Tag::kInterfaceMethodRef;
   Method* method = resolver.method(query, kind, is_interface_reference);
   if (method == nullptr) return nullptr;
@@ -180,7 +183,7 @@ ResolvedCall* check_call(Thread* thread, Class& from, PoolIndex index, Reference
   return record;
 }
 
-const ResolvedCall* link_call(Thread* thread, Class& from, const uint8_t* instruction) {
+const ResolvedCall* link_call(Thread* thread, ClassVersion& from, const uint8_t* instruction) {
   const PoolIndex index = classfile::read_u2(instruction + 1);
   const auto [kind, permit] = kind_of_call(Opcode{*instruction});
   auto* record = resolved_record<ResolvedCall>(from, index);
@@ -202,20 +205,20 @@ const ResolvedCall* link_call(Thread* thread, Class& from, const uint8_t* instru
 
 }  // namespace
 
-Throws<Class*> resolve_class(Thread& thread, Class& from, PoolIndex index) {
+Throws<Class*> resolve_class(Thread& thread, ClassVersion& from, PoolIndex index) {
   const auto word = resolve_word(thread, from, index, [&]() -> Throws<uint32_t> {
-    const auto type = load_class(thread, *from.loader, from.pool().class_name(index));
-    if (!type || !check_class_access(thread, from, **type)) return thread.thrown();
+    const auto type = load_class(thread, *from.holder->loader, from.pool().class_name(index));
+    if (!type || !check_class_access(thread, *from.holder, **type)) return thread.thrown();
     return Link<Class>{*type}.bits();
   });
   if (!word) return word.thrown();
   return Link<Class>::from_bits(*word).get();
 }
 
-Class* try_resolve_class(Class& from, PoolIndex index) {
+Class* try_resolve_class(ClassVersion& from, PoolIndex index) {
   if (auto* type = resolved_record<Class>(from, index)) return type;
-  Class* type = find_loaded_class(*from.loader, from.pool().class_name(index));
-  if (type == nullptr || !can_access_class(from, *type)) return nullptr;
+  Class* type = find_loaded_class(*from.holder->loader, from.pool().class_name(index));
+  if (type == nullptr || !can_access_class(*from.holder, *type)) return nullptr;
   return Link<Class>::from_bits(publish_word(from, index, Link<Class>{type}.bits()));
 }
 
@@ -232,17 +235,17 @@ const ResolvedField* try_resolve_field(Method& caller, Opcode opcode, PoolIndex 
 Throws<const ResolvedCall*> resolve_call(Thread& thread, Method& caller,
                                          const uint8_t* instruction) {
   if (Opcode{*instruction} == Opcode::kInvokedynamic) {
-    return link_call_site(thread, *caller.holder, instruction);
+    return link_call_site(thread, *caller.version, instruction);
   }
-  if (const ResolvedCall* record = link_call(&thread, *caller.holder, instruction)) return record;
+  if (const ResolvedCall* record = link_call(&thread, *caller.version, instruction)) return record;
   return thread.thrown();
 }
 
 const ResolvedCall* try_resolve_call(Method& caller, const uint8_t* instruction) {
   if (Opcode{*instruction} == Opcode::kInvokedynamic) {
-    return find_call_site(*caller.holder, instruction);
+    return find_call_site(*caller.version, instruction);
   }
-  return link_call(nullptr, *caller.holder, instruction);
+  return link_call(nullptr, *caller.version, instruction);
 }
 
 }  // namespace bromo::linker

@@ -13,7 +13,7 @@ using classfile::Opcode;
 using classfile::PoolIndex;
 
 // It neither links nor initialises the class.
-Throws<Class*> resolve_class(Thread& thread, Class& from, PoolIndex index);
+Throws<Class*> resolve_class(Thread& thread, ClassVersion& from, PoolIndex index);
 
 // Each makes the checks of that instruction and initialises the class of a static member. It sets
 // the instruction's permit, unless that class is still being initialised by this thread.
@@ -26,7 +26,7 @@ Throws<const ResolvedCall*> resolve_call(Thread& thread, Method& caller,
                                          const uint8_t* instruction);
 
 // The value of any loadable entry; a primitive dynamic constant is unboxed.
-Throws<JavaValue> load_constant(Thread& thread, Class& from, PoolIndex index);
+Throws<JavaValue> load_constant(Thread& thread, ClassVersion& from, PoolIndex index);
 
 // An element of the mirror's constants: a resolved word's object, or ResolvedCall::appendix.
 Ref resolved_object(const Class& from, uint32_t constant_index);
@@ -38,11 +38,11 @@ Thrown raise_selection_error(Thread& thread, const Method& method, const Class* 
 // --- For compilers. The thread is running. These never load, initialise, throw or reach a
 // safepoint: they finish a resolution that needs none of that, and otherwise give nothing.
 
-Class* try_resolve_class(Class& from, PoolIndex index);
+Class* try_resolve_class(ClassVersion& from, PoolIndex index);
 // The holder of a static member may not be initialised yet.
 const ResolvedField* try_resolve_field(Method& caller, Opcode opcode, PoolIndex index);
 const ResolvedCall* try_resolve_call(Method& caller, const uint8_t* instruction);
 // A reference comes in a new local handle.
-std::optional<JavaValue> try_load_constant(Thread& thread, Class& from, PoolIndex index);
+std::optional<JavaValue> try_load_constant(Thread& thread, ClassVersion& from, PoolIndex index);
 
 }  // namespace bromo::linker

@@ -17,15 +17,15 @@ constinit BootClass throwable_class{"java/lang/Throwable"};
 constinit BootField throwable_message{throwable_class, "detailMessage"};
 constinit BootField throwable_cause{throwable_class, "cause"};
 
-const ResolutionFailure* find_failure(const Class& type, uint32_t site) {
-  const ResolutionFailure* failure = load_acquire(type.linkage->failures);
+const ResolutionFailure* find_failure(const ClassVersion& from, uint32_t site) {
+  const ResolutionFailure* failure = load_acquire(from.failures);
   while (failure != nullptr && failure->site != site) failure = failure->next;
   return failure;
 }
 
 // A new error of the same class, message and cause, so that it has the stack trace of this attempt.
-Thrown raise_again(Thread& thread, const Class& type, const ResolutionFailure& failure) {
-  const Handle first = thread.handle(resolved_object(type, failure.error_constant));
+Thrown raise_again(Thread& thread, const ClassVersion& from, const ResolutionFailure& failure) {
+  const Handle first = thread.handle(resolved_object(*from.holder, failure.error_constant));
   const Class& error_class = heap::type_of(first);
   const Method* constructor = find_declared_method(error_class, "<init>", "(Ljava/lang/String;)V");
   if (constructor == nullptr) return thread.raise(first);
@@ -39,53 +39,55 @@ Thrown raise_again(Thread& thread, const Class& type, const ResolutionFailure& f
 }
 
 // False if another thread was first.
-bool record_failure(Class& type, uint32_t site, uint32_t error_constant,
+bool record_failure(ClassVersion& from, uint32_t site, uint32_t error_constant,
                     FunctionRef<uint32_t()> outcome) {
   const MutexLock lock{tables_mutex};
-  if (outcome() != 0 || has_failed(type, site)) return false;
-  ResolutionFailure* failure = type.arena->make<ResolutionFailure>();
-  *failure = {type.linkage->failures, site, error_constant};
-  store_release(type.linkage->failures, failure);
+  if (outcome() != 0 || has_failed(from, site)) return false;
+  ResolutionFailure* failure = from.holder->arena->make<ResolutionFailure>();
+  *failure = {from.failures, site, error_constant};
+  store_release(from.failures, failure);
   return true;
 }
 
 }  // namespace
 
-bool has_failed(const Class& type, uint32_t site) { return find_failure(type, site) != nullptr; }
+bool has_failed(const ClassVersion& from, uint32_t site) {
+  return find_failure(from, site) != nullptr;
+}
 
-uint32_t publish_word(Class& type, classfile::PoolIndex index, uint32_t value) {
+uint32_t publish_word(ClassVersion& from, classfile::PoolIndex index, uint32_t value) {
   const MutexLock lock{tables_mutex};
-  uint32_t& word = resolved_word(type, index);
-  if (word == 0 && !has_failed(type, index)) store_release(word, value);
+  uint32_t& word = resolved_word(from, index);
+  if (word == 0 && !has_failed(from, index)) store_release(word, value);
   return word;
 }
 
-Throws<uint32_t> resolve_once(Thread& thread, Class& type, uint32_t site,
+Throws<uint32_t> resolve_once(Thread& thread, ClassVersion& from, uint32_t site,
                               FunctionRef<Throws<void>()> attempt,
                               FunctionRef<uint32_t()> outcome) {
   const HandleScope scope{thread};
-  if (!has_failed(type, site) && !attempt()) {
+  if (!has_failed(from, site) && !attempt()) {
     if (!linkage_error.is_instance(thread.pending_exception)) return thread.thrown();
     const Handle error = thread.take_exception();
-    const auto constant = add_constant(thread, type, error);
+    const auto constant = add_constant(thread, *from.holder, error);
     if (!constant) return constant;
-    if (record_failure(type, site, *constant, outcome)) return thread.raise(error);
+    if (record_failure(from, site, *constant, outcome)) return thread.raise(error);
   }
   if (const uint32_t result = outcome()) return result;
-  return raise_again(thread, type, *find_failure(type, site));
+  return raise_again(thread, from, *find_failure(from, site));
 }
 
-Throws<uint32_t> resolve_word(Thread& thread, Class& type, classfile::PoolIndex index,
+Throws<uint32_t> resolve_word(Thread& thread, ClassVersion& from, classfile::PoolIndex index,
                               FunctionRef<Throws<uint32_t>()> compute) {
-  const auto outcome = [&] { return load_acquire(resolved_word(type, index)); };
+  const auto outcome = [&] { return load_acquire(resolved_word(from, index)); };
   if (const uint32_t word = outcome()) return word;
   const auto attempt = [&]() -> Throws<void> {
     const auto value = compute();
     if (!value) return value.thrown();
-    publish_word(type, index, *value);
+    publish_word(from, index, *value);
     return {};
   };
-  return resolve_once(thread, type, index, attempt, outcome);
+  return resolve_once(thread, from, index, attempt, outcome);
 }
 
 }  // namespace bromo::linker

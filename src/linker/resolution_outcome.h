@@ -9,22 +9,22 @@
 
 namespace bromo::linker {
 
-inline uint32_t& resolved_word(const Class& type, classfile::PoolIndex index) {
-  return type.resolved.get()[index];
+inline uint32_t& resolved_word(const ClassVersion& from, classfile::PoolIndex index) {
+  return from.resolved.get()[index];
 }
 
-bool has_failed(const Class& type, uint32_t site);
+bool has_failed(const ClassVersion& from, uint32_t site);
 
 // Gives a pool entry's word the value, unless the entry has an outcome already. Returns the word.
-uint32_t publish_word(Class& type, classfile::PoolIndex index, uint32_t value);
+uint32_t publish_word(ClassVersion& from, classfile::PoolIndex index, uint32_t value);
 
 // Runs `attempt` unless the site has failed before. `attempt` publishes its result while holding
 // `tables_mutex`, unless `has_failed`; `outcome` reads what was published, or 0.
-Throws<uint32_t> resolve_once(Thread& thread, Class& type, uint32_t site,
+Throws<uint32_t> resolve_once(Thread& thread, ClassVersion& from, uint32_t site,
                               FunctionRef<Throws<void>()> attempt, FunctionRef<uint32_t()> outcome);
 
 // The same for a pool entry, whose word `compute` makes.
-Throws<uint32_t> resolve_word(Thread& thread, Class& type, classfile::PoolIndex index,
+Throws<uint32_t> resolve_word(Thread& thread, ClassVersion& from, classfile::PoolIndex index,
                               FunctionRef<Throws<uint32_t>()> compute);
 
 }  // namespace bromo::linker

@@ -42,9 +42,9 @@ void forget_dead_classes_in(Class& type) {
   if (only_subtype > Class::kMany && is_dead_class(*Link<Class>::from_bits(only_subtype))) {
     type.concrete_subtype = 0;
   }
-  for (Method& method : type.methods) {
+  for_each_method_version(type, [](Method& method) {
     if (method.profile != nullptr) forget_dead_classes(method, is_dead_class);
-  }
+  });
 }
 
 void free_classes(const std::vector<Class*>& dead) {

@@ -16,6 +16,7 @@
 #include "target/code_patching.h"
 #include "threads/java_call.h"
 #include "threads/stubs.h"
+#include "threads/tool_hooks.h"
 
 namespace bromo::runtime {
 namespace {
@@ -25,7 +26,7 @@ uint32_t slot_total(const Scope& scope) { return scope.method->max_locals + scop
 // Of the invoke that the scope is in.
 ValueKind awaited_result(const Scope& scope) {
   const classfile::Instruction invoke{scope.method->code().bytecode, scope.bci};
-  return classfile::result_kind(scope.method->holder->pool().descriptor(invoke.pool_index()));
+  return classfile::result_kind(scope.method->pool().descriptor(invoke.pool_index()));
 }
 
 Address resume_after_call(const Scope& scope) {
@@ -45,6 +46,7 @@ class FrameRebuilder {
 
   // The innermost frame continues at `pc`, with `value` in the result register.
   Throws<const Resumption*> rebuild(Address pc, JavaValue value) {
+    notify_tools(tool_hooks.rebuilding_frame, thread_, values_);
     if (const auto made = values_.materialize(thread_); !made) return made.thrown();
     const size_t first_lock = restore_elided_locks();
 
@@ -97,7 +99,7 @@ class FrameRebuilder {
 
   // Returns the innermost frame pointer.
   Address write_frames(size_t first_lock) {
-    const ValueLocation* location = values_.description().values.data();
+    size_t next_value = 0;
     Address fp = frame_.fp;
     for (const Scope* scope : scopes_) {
       const bool is_innermost = scope == scopes_.back();
@@ -113,7 +115,7 @@ class FrameRebuilder {
       first_lock += scope->lock_count;
       for (uint32_t slot = 0; slot < slot_total(*scope); ++slot) {
         *at_address<uint64_t>(in_image(fp + TemplateFrame::slot_offset(slot))) =
-            values_.read(*location++);
+            values_.read_value(next_value++);
       }
       if (is_innermost) break;
       const Address slots_end = fp + TemplateFrame::slot_offset(slot_total(*scope)) + kSlotBytes;
@@ -121,7 +123,7 @@ class FrameRebuilder {
       *at_address<FrameLink>(in_image(callee_fp)) = {fp, resume_after_call(*scope)};
       fp = callee_fp;
     }
-    BROMO_ASSERT(location == std::to_address(values_.description().values.end()));
+    BROMO_ASSERT(next_value == values_.description().values.size());
     return fp;
   }
 

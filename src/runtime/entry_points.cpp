@@ -13,6 +13,7 @@
 #include "runtime/multi_array.h"
 #include "runtime/native_lookup.h"
 #include "target/calling_convention.h"
+#include "threads/tool_hooks.h"
 
 namespace bromo::runtime {
 
@@ -29,6 +30,15 @@ Handle handle_of(Thread& thread, RefBits object) { return thread.handle(Ref::fro
 // The stub that called the entry point looks for a pending exception by itself.
 template <typename Outcome>
 void leave_to_stub(const Outcome& /*outcome*/) {}
+
+// A tool may want to see the new object, or may have suspended the thread while it waited.
+RefBits allocated(Thread& thread, Ref object) {
+  if (!load_acquire(thread.has_tool_request)) [[likely]]
+    return object.bits();
+  const Handle kept = thread.handle(object);
+  thread.heed_tools();
+  return kept.peek().bits();
+}
 
 void record_at_caller(const Thread& thread, Surprise surprise) {
   const ActivationWalker caller{thread};
@@ -58,13 +68,13 @@ std::vector<uint32_t> reference_argument_slots(const Method& method) {
 
 RefBits allocate_instance(Thread* thread, Class* type) {
   const HandleScope scope{*thread};
-  return heap::allocate_bare_instance(*thread, *type).bits();
+  return allocated(*thread, heap::allocate_bare_instance(*thread, *type));
 }
 
 RefBits allocate_array(Thread* thread, Class* array_class, int32_t length) {
   const HandleScope scope{*thread};
   if (length < 0) record_at_caller(*thread, Surprise::kRange);
-  return heap::allocate_bare_array(*thread, *array_class, length).bits();
+  return allocated(*thread, heap::allocate_bare_array(*thread, *array_class, length));
 }
 
 RefBits allocate_multi_array(Thread* thread, Class* array_class, RefBits lengths) {
@@ -77,6 +87,7 @@ RefBits allocate_multi_array(Thread* thread, Class* array_class, RefBits lengths
 void initialize_class(Thread* thread, Class* type) {
   const HandleScope scope{*thread};
   leave_to_stub(linker::initialize_class(*thread, *type));
+  thread->heed_tools();
 }
 
 void register_finalizer(Thread* thread, RefBits object) {
@@ -94,7 +105,10 @@ void monitor_exit(Thread* thread, RefBits object) {
   leave_to_stub(exit_monitor(*thread, handle_of(*thread, object)));
 }
 
-void poll(Thread* thread) { thread->wait_while_stopped(); }
+void poll(Thread* thread) {
+  thread->wait_while_stopped();
+  thread->heed_tools_or_throw();
+}
 
 void throw_object(Thread* thread, RefBits throwable) {
   if (throwable == 0) return throw_null_pointer(thread);
@@ -167,7 +181,9 @@ void link_native(Thread* thread, Method* method) {
   if (load_acquire(method->native_function) == 0) {
     const auto function = find_native_function(*thread, *method);
     if (!function) return;
-    compare_and_set(method->native_function, 0, *function);
+    Address chosen = *function;
+    notify_tools(tool_hooks.native_binding, *thread, *method, chosen);
+    compare_and_set(method->native_function, 0, chosen);
   }
   if (load_acquire(method->baseline_code) == nullptr)
     compiler_hooks.compile_native_wrapper(*thread, *method);

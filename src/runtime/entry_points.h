@@ -36,6 +36,12 @@ Address loop_is_hot(Thread* thread);
 // lock on top). Releases the frame's locks, and throws IllegalMonitorStateException if due.
 void unlock_at_return(Thread* thread);
 
+// For a debugger or an agent; see the hooks of threads/tool_hooks.h. Native wrappers call the last
+// two as well.
+Address observe_instruction(Thread* thread);
+void method_entered(Thread* thread);
+void method_returning(Thread* thread, uint64_t result);
+
 // --- For all tiers
 
 RefBits allocate_instance(Thread* thread, Class* type);  // An initialised, concrete class.

@@ -10,6 +10,7 @@
 #include "linker/strings.h"
 #include "runtime/stack_trace.h"
 #include "threads/java_call.h"
+#include "threads/tool_hooks.h"
 
 namespace bromo::runtime {
 namespace {
@@ -89,7 +90,9 @@ Handle take_spare_error(Thread& thread) {
 
 Handle make_out_of_memory(Thread& thread, const std::string* message) {
   if (thread.is_raising_out_of_memory) return shared_error.get();
-  end_process_if_asked(message == nullptr ? "" : *message);
+  const std::string_view text = message == nullptr ? std::string_view{} : *message;
+  end_process_if_asked(text);
+  notify_tools(tool_hooks.out_of_memory, thread, text);
   drop_scoped_value_cache(thread);
   thread.is_raising_out_of_memory = true;
   const auto error = allocate_with_message(thread, Error::kOutOfMemory, message);

@@ -45,6 +45,7 @@ Throws<Handle> find_cached_box(Thread& thread, const Class& wrapper, JavaValue v
 }  // namespace
 
 Throws<void> FrameValues::materialize(Thread& thread) {
+  if (!objects_.empty()) return {};
   for (const VirtualObject& object : description_.virtual_objects) {
     const auto made = allocate(thread, object);
     if (!made) return made.thrown();
@@ -78,6 +79,15 @@ void FrameValues::fill(Ref target, const VirtualObject& object) const {
       heap::store_bits(target, field.offset, field.kind, bits);
     }
   }
+}
+
+uint64_t FrameValues::read_value(size_t index) const {
+  for (auto entry = replaced_.rbegin(); entry != replaced_.rend(); ++entry) {
+    const auto& [replaced, value] = *entry;
+    if (replaced != index) continue;
+    return value.kind() == ValueKind::kReference ? value.as_handle().peek().bits() : value.bits();
+  }
+  return read(description_.values[index]);
 }
 
 uint64_t FrameValues::read(ValueLocation location) const {

@@ -3,6 +3,7 @@
 
 #include "layout/frame_walker.h"
 #include "layout/site_description.h"
+#include "threads/java_call.h"
 #include "threads/thread.h"
 
 namespace bromo::runtime {
@@ -21,6 +22,15 @@ class FrameValues {
   // After `materialize`. A reference is stale after the next safepoint.
   uint64_t read(ValueLocation location) const;
 
+  // --- For a debugger, which sees and changes the values before the frame is deoptimized
+  const Frame& frame() const { return frame_; }
+  const std::vector<Handle>& objects() const { return objects_; }
+  // What an earlier `materialize` made stands in for the next.
+  void adopt_objects(std::vector<Handle> objects) { objects_ = std::move(objects); }
+  // `index` is one of `description().values`.
+  void replace(size_t index, JavaValue value) { replaced_.emplace_back(index, value); }
+  uint64_t read_value(size_t index) const;
+
  private:
   Throws<Handle> allocate(Thread& thread, const VirtualObject& object) const;
   void fill(Ref target, const VirtualObject& object) const;
@@ -28,6 +38,7 @@ class FrameValues {
   Frame frame_;
   SiteDescription description_;
   std::vector<Handle> objects_;
+  std::vector<std::pair<size_t, JavaValue>> replaced_;  // A later one overrides.
 };
 
 }  // namespace bromo::runtime

@@ -12,6 +12,7 @@
 #include "linker/boot_members.h"
 #include "linker/strings.h"
 #include "runtime/monitors.h"
+#include "threads/tool_hooks.h"
 
 namespace bromo::runtime {
 
@@ -124,6 +125,7 @@ void* thread_main(void* argument) {
   parent.wakeup.unpark();
 
   set_native_thread_name(thread, thread_name_of(thread.carrier_thread));
+  notify_tools(tool_hooks.thread_started, thread);
   body(thread);
   detach_java_thread(thread);
   return nullptr;
@@ -260,8 +262,12 @@ Throws<void> start_service_thread(Thread& thread, std::string_view name, void (*
   if (!name_string) return name_string.thrown();
   const auto java_thread = thread_constructor.construct(thread, {system_group.get(), *name_string});
   if (!java_thread) return java_thread.thrown();
-  daemon_field.at<bool>(holder_of(java_thread->peek())) = true;
-  return launch(thread, *java_thread, body);
+  return start_daemon_thread(thread, *java_thread, body);
+}
+
+Throws<void> start_daemon_thread(Thread& thread, Handle java_thread, void (*body)(Thread&)) {
+  daemon_field.at<bool>(holder_of(java_thread.peek())) = true;
+  return launch(thread, java_thread, body);
 }
 
 void interrupt(Ref java_thread) {
@@ -333,6 +339,7 @@ Throws<void> attach_java_thread(Thread& thread, const char* name, Handle group, 
   }
   daemon_field.at<bool>(holder_of(java_thread->peek())) = is_daemon;
   become_runnable(thread);
+  notify_tools(tool_hooks.thread_started, thread);
   return {};
 }
 
@@ -340,6 +347,7 @@ void detach_java_thread(Thread& thread) {
   const Handle java_thread = thread.handle(thread.carrier_thread);
   if (thread.has_exception()) report_uncaught(thread, java_thread);
   if (!thread_exit.call(thread, {java_thread})) thread.take_exception();
+  notify_tools(tool_hooks.thread_ending, thread);
   release_jni_monitors(thread);
   {
     const MonitorScope locked{thread, java_thread};
@@ -348,6 +356,7 @@ void detach_java_thread(Thread& thread) {
     count_end(thread);
     BROMO_CHECK(notify_monitor(thread, java_thread, true));
   }
+  notify_tools(tool_hooks.thread_ended, thread);
   if (thread_exit_hook != nullptr) thread_exit_hook(thread);
   thread.detach();
 }

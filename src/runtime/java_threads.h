@@ -74,6 +74,9 @@ extern void (*thread_exit_hook)(Thread& thread);
 // Starts a daemon in the system group that runs `body` in the running state.
 Throws<void> start_service_thread(Thread& thread, std::string_view name, void (*body)(Thread&));
 
+// The same with a Java thread that the caller has made.
+Throws<void> start_daemon_thread(Thread& thread, Handle java_thread, void (*body)(Thread&));
+
 // Blocks until `thread` is the only thread left that is not a daemon.
 void wait_for_other_user_threads(Thread& thread);
 

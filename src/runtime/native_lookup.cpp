@@ -8,6 +8,7 @@
 #include "linker/loaders.h"
 #include "linker/members.h"
 #include "linker/strings.h"
+#include "threads/tool_hooks.h"
 
 namespace bromo::runtime {
 namespace {
@@ -32,6 +33,29 @@ Throws<Address> find_in_loader(Thread& thread, const Method& method, const std::
       thread, {loader, thread.handle(method.holder->mirror), *symbol_string, *name});
   if (!address) return address.thrown();
   return address->bits();
+}
+
+// 0 if no library has a function for the method under that name.
+Throws<Address> find_by_name(Thread& thread, const Method& method, std::string_view name) {
+  const std::string_view descriptor = method.descriptor->text();
+  const std::string short_name =
+      format("Java_{}_{}", mangle_for_jni(method.holder->name->text()), mangle_for_jni(name));
+  const std::string long_name =
+      short_name + "__" + mangle_for_jni(descriptor.substr(1, descriptor.find(')') - 1));
+  const auto symbols = {&short_name, &long_name};
+
+  for (const std::string* symbol : symbols) {
+    void* function = method.holder->loader->is_boot() ? find_in_libjava(symbol->c_str()) : nullptr;
+    if (function != nullptr) return address_of(function);
+  }
+  auto* const find_in_agents = load_acquire(tool_hooks.find_in_agents);
+  for (const std::string* symbol : symbols) {
+    const auto function = find_in_loader(thread, method, *symbol);
+    if (!function || *function != 0) return function;
+    if (const Address found = find_in_agents == nullptr ? 0 : find_in_agents(symbol->c_str()))
+      return found;
+  }
+  return Address{0};
 }
 
 }  // namespace
@@ -70,22 +94,13 @@ Throws<Address> find_native_function(Thread& thread, Method& method) {
     return thread.raise(Error::kUnsupportedOperation, "{}.{} cannot be invoked reflectively",
                         name.substr(name.rfind('/') + 1), method.name->text());
   }
-  const bool is_boot = holder.loader->is_boot();
-  if (const Address bound = is_boot ? vm_native_finder(method) : 0) return bound;
+  if (const Address bound = holder.loader->is_boot() ? vm_native_finder(method) : 0) return bound;
 
-  const std::string_view descriptor = method.descriptor->text();
-  const std::string short_name = format("Java_{}_{}", mangle_for_jni(holder.name->text()),
-                                        mangle_for_jni(method.name->text()));
-  const std::string long_name =
-      short_name + "__" + mangle_for_jni(descriptor.substr(1, descriptor.find(')') - 1));
-  for (const std::string* symbol : {&short_name, &long_name}) {
-    if (void* function = is_boot ? find_in_libjava(symbol->c_str()) : nullptr) {
-      return address_of(function);
-    }
-  }
-  for (const std::string* symbol : {&short_name, &long_name}) {
-    const auto function = find_in_loader(thread, method, *symbol);
-    if (!function || *function != 0) return function;
+  const auto function = find_by_name(thread, method, method.name->text());
+  if (!function || *function != 0) return function;
+  if (auto* const unprefixed_name = load_acquire(tool_hooks.unprefixed_name)) {
+    const auto wrapped = find_by_name(thread, method, unprefixed_name(method));
+    if (!wrapped || *wrapped != 0) return wrapped;
   }
   return thread.raise(Error::kUnsatisfiedLink, "'{}'", linker::external_name(method));
 }

@@ -66,8 +66,9 @@ void add_declaration(Thread& thread, ObjectBuilder& builder, MemberClass& layout
 
 Throws<Handle> load_exception_types(Thread& thread, const Method& method) {
   std::vector<Link<Class>> types;
-  for (const auto index : method.attributes().exceptions(method.holder->pool())) {
-    const auto type = linker::resolve_class(thread, *method.holder, index);
+  ClassVersion& version = *method.holder->version;
+  for (const auto index : method.attributes().exceptions(version.pool())) {
+    const auto type = linker::resolve_class(thread, version, index);
     if (!type) return type.thrown();
     types.emplace_back(*type);
   }

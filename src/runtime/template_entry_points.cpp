@@ -2,6 +2,7 @@
 #include "classfile/bytecode_stream.h"
 #include "heap/allocation.h"
 #include "layout/frame_walker.h"
+#include "layout/profile.h"
 #include "linker/linking.h"
 #include "linker/loading.h"
 #include "linker/resolution.h"
@@ -9,6 +10,8 @@
 #include "runtime/entry_points.h"
 #include "runtime/monitors.h"
 #include "runtime/multi_array.h"
+#include "runtime/observation.h"
+#include "threads/tool_hooks.h"
 
 namespace bromo::runtime {
 namespace {
@@ -27,7 +30,7 @@ class Caller {
     return {{method().bytecode.get(), method().bytecode_length}, header().bci()};
   }
   Throws<Class*> named_class() const {
-    return linker::resolve_class(thread_, *method().holder, instruction().pool_index());
+    return linker::resolve_class(thread_, *method().version, instruction().pool_index());
   }
 
  private:
@@ -35,6 +38,28 @@ class Caller {
   HandleScope handles_;
   Address fp_;
 };
+
+// Asks the policy where to go on, unless a tool needs the frame in the interpreter.
+Address tier_up(Thread& thread, Method& method, FunctionRef<Address()> policy) {
+  constexpr int32_t kPause = 1000;
+  thread.heed_tools();
+  if (!must_interpret(thread, method)) {
+    const Address target = policy();
+    return must_interpret(thread, method) ? 0 : target;
+  }
+  for (int32_t* countdown : {&method.call_countdown, &method.loop_countdown}) {
+    if (*countdown < 0) *countdown = kPause;
+  }
+  if (Profile* profile = method.profile) fetch_add(profile->calls_granted, kPause);
+  return 0;
+}
+
+// What a thread has resolved, unless it was suspended meanwhile and has to wait first.
+template <typename T>
+T* resolved(Thread* thread, Throws<T*> outcome) {
+  thread->heed_tools();
+  return outcome.value_or_default();
+}
 
 RefBits allocate_instance_operand(Thread* thread, const Caller& caller) {
   const auto type = caller.named_class();
@@ -74,27 +99,26 @@ RefBits allocate_array_operand(Thread* thread, const Caller& caller) {
 }  // namespace
 
 Class* resolve_class_operand(Thread* thread) {
-  return Caller{*thread}.named_class().value_or_default();
+  return resolved(thread, Caller{*thread}.named_class());
 }
 
 const ResolvedField* resolve_field_operand(Thread* thread) {
   const Caller caller{*thread};
   const classfile::Instruction instruction = caller.instruction();
-  return linker::resolve_field(*thread, caller.method(), instruction.opcode(),
-                               instruction.pool_index())
-      .value_or_default();
+  return resolved(thread, linker::resolve_field(*thread, caller.method(), instruction.opcode(),
+                                                instruction.pool_index()));
 }
 
 const ResolvedCall* resolve_call_operand(Thread* thread) {
   const Caller caller{*thread};
   const uint8_t* instruction = caller.method().bytecode.get() + caller.header().bci();
-  return linker::resolve_call(*thread, caller.method(), instruction).value_or_default();
+  return resolved(thread, linker::resolve_call(*thread, caller.method(), instruction));
 }
 
 uint64_t load_constant_operand(Thread* thread) {
   const Caller caller{*thread};
   const JavaValue value =
-      linker::load_constant(*thread, *caller.method().holder, caller.instruction().pool_index())
+      linker::load_constant(*thread, *caller.method().version, caller.instruction().pool_index())
           .value_or_default();
   return value.kind() == ValueKind::kReference ? value.as_handle().peek().bits() : value.bits();
 }
@@ -107,12 +131,15 @@ RefBits allocate_operand(Thread* thread) {
 
 Address method_is_hot(Thread* thread) {
   const Caller caller{*thread};
-  return compiler_hooks.method_is_hot(*thread, caller.method());
+  return tier_up(*thread, caller.method(),
+                 [&] { return compiler_hooks.method_is_hot(*thread, caller.method()); });
 }
 
 Address loop_is_hot(Thread* thread) {
   const Caller caller{*thread};
-  return compiler_hooks.loop_is_hot(*thread, caller.method(), caller.header().bci());
+  return tier_up(*thread, caller.method(), [&] {
+    return compiler_hooks.loop_is_hot(*thread, caller.method(), caller.header().bci());
+  });
 }
 
 void unlock_at_return(Thread* thread) {

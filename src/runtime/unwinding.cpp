@@ -14,6 +14,7 @@
 #include "runtime/monitors.h"
 #include "runtime/stack_overflow.h"
 #include "threads/stubs.h"
+#include "threads/tool_hooks.h"
 
 namespace bromo::runtime {
 namespace {
@@ -34,6 +35,34 @@ class Unwinder {
       sp = frame.fp + sizeof(FrameLink);
     }
   }
+
+  // A tool has to see each frame on top of the stack, so the exception leaves only the newest.
+  const Resumption* run_observed() {
+    const Frame frame = FrameWalker{thread_}.frame();
+    if (frame.kind == FrameKind::kTemplate) {
+      const std::optional<Bci> handler = find_handler(*frame.header().method, frame.header().bci());
+      const Resumption* overruled =
+          tool_hooks.exception_in_frame(thread_, exception_, handler.has_value());
+      if (overruled != nullptr) return overruled;
+      if (handler) return interpret_handler(frame, *handler);
+      leave_template(frame);
+    } else if (frame.kind == FrameKind::kOptimized) {
+      if (frame.code->state == CodeState::kInvalidated || has_handler(frame)) {
+        if (const Resumption* resumption = deoptimize(frame)) return resumption;
+      }
+      leave_optimized(frame);
+    } else {
+      if (frame.kind == FrameKind::kNative) tool_hooks.exception_leaving_native(thread_);
+      if (const Resumption* resumption = try_frame(frame, thread_.anchor + sizeof(FrameLink)))
+        return resumption;
+    }
+    // As if the caller had called the stub.
+    const FrameLink& link = *at_address<FrameLink>(frame.fp);
+    close_reserved_zone_below(thread_, link.caller_fp);
+    return resume(address_of(&link.return_pc), link.caller_fp, stubs.throw_exception);
+  }
+
+  Handle exception() const { return exception_; }
 
   void leave_optimized(const Frame& frame) {
     if (thread_.lock_depth() == 0) return;
@@ -71,15 +100,25 @@ class Unwinder {
       leave_template(frame);
       return nullptr;
     }
-    const Address first_operand = frame.fp + TemplateFrame::slot_offset(method.max_locals);
-    if (frame.code->kind == CodeKind::kBaseline) {
+    // Finding the handler may have given a debugger the time to take the code away.
+    if (frame.code == method.baseline_code && method.probes == nullptr &&
+        thread_.observation == 0) {
       if (const Address pc = frame.code->jump_target(*handler))
-        return resume(first_operand, frame.fp, pc);
+        return resume(first_operand(frame), frame.fp, pc);
     }
-    header.position = method.bytecode.bits() + *handler;
+    return interpret_handler(frame, *handler);
+  }
+
+  static Address first_operand(const Frame& frame) {
+    return frame.fp + TemplateFrame::slot_offset(frame.header().method->max_locals);
+  }
+
+  const Resumption* interpret_handler(const Frame& frame, Bci handler) {
+    TemplateFrame& header = frame.header();
+    header.position = header.method->bytecode.bits() + handler;
     header.resume_depth = 1;
     // The exit frame may lie where the operand goes, so the resumption puts it there.
-    Resumption* resumption = resume(first_operand, frame.fp, stubs.resume_at_instruction);
+    Resumption* resumption = resume(first_operand(frame), frame.fp, stubs.resume_at_instruction);
     resumption->image = &resumption->value;
     resumption->image_bytes = sizeof resumption->value;
     return resumption;
@@ -104,11 +143,16 @@ class Unwinder {
     if (frame.site->landing_pad != 0 && code.state != CodeState::kInvalidated) {
       return resume(frame.fp - code.frame_bytes, frame.fp, code.start() + frame.site->landing_pad);
     }
+    const Resumption* resumption = deoptimize(frame);
+    if (resumption == nullptr) leave_optimized(frame);
+    return resumption;
+  }
+
+  // Null if it fails, which replaces the exception.
+  const Resumption* deoptimize(const Frame& frame) {
     const auto resumption = deoptimize_for_exception(thread_, frame, exception_);
-    if (resumption) return *resumption;
-    replace_exception(resumption.thrown());
-    leave_optimized(frame);
-    return nullptr;
+    if (!resumption) replace_exception(resumption.thrown());
+    return resumption.value_or_default();
   }
 
   bool has_handler(const Frame& frame) {
@@ -122,7 +166,7 @@ class Unwinder {
 
   std::optional<Bci> find_handler(Method& method, Bci bci) {
     for (const classfile::ExceptionHandler entry : method.code().handlers) {
-      if (!entry.covers(bci) || !catches(*method.holder, entry.catch_type)) continue;
+      if (!entry.covers(bci) || !catches(*method.version, entry.catch_type)) continue;
       record_surprise(method, bci, Surprise::kException);
       if (log_enabled(LogTag::kExceptions)) {
         log(LogTag::kExceptions, "{} caught in {} from {} at {}",
@@ -133,9 +177,9 @@ class Unwinder {
     return std::nullopt;
   }
 
-  bool catches(Class& holder, classfile::PoolIndex catch_type) {
+  bool catches(ClassVersion& from, classfile::PoolIndex catch_type) {
     if (catch_type == 0) return true;
-    const auto type = linker::resolve_class(thread_, holder, catch_type);
+    const auto type = linker::resolve_class(thread_, from, catch_type);
     if (type) return heap::is_instance(exception_, **type);
     replace_exception(type.thrown());
     return false;
@@ -157,7 +201,11 @@ class Unwinder {
 }  // namespace
 
 const Resumption* unwind(Thread* thread) {
-  return Unwinder{*thread}.run(FrameWalker{*thread}, thread->anchor + sizeof(FrameLink));
+  Unwinder unwinder{*thread};
+  notify_tools(tool_hooks.exception_thrown, *thread, unwinder.exception());
+  if (thread->observation != 0) [[unlikely]]
+    return unwinder.run_observed();
+  return unwinder.run(FrameWalker{*thread}, thread->anchor + sizeof(FrameLink));
 }
 
 const Resumption* unwind_past(Thread& thread, FrameWalker frames) {

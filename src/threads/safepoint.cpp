@@ -87,6 +87,7 @@ void sleep_until_released(Thread& thread) {
 // False if a request has come in, which leaves the poll armed.
 bool try_disarm(Thread& thread) {
   atomic_exchange(thread.poll_word, thread.watermark != 0 ? thread.watermark : kPollDisarmed);
+  if (load_acquire(thread.has_tool_request)) store_relaxed(thread.poll_word, kPollArmed);
   if (load_acquire(thread.stop_requested) == 0) return true;
   store_relaxed(thread.poll_word, kPollArmed);
   return false;

@@ -21,7 +21,12 @@ struct Stubs {
   // For an abstract method, or one that the linker made to stand for a failed selection: calls
   // runtime::throw_selection_error.
   Address selection_error;
+  // For a method that has a replacement.
+  Address forward_to_replacement;
   Address handle_primitives[raw(HandlePrimitive::kLinkToNative) + 1];
+
+  // Goes on to the method's entry; or, under kOnlyInterpret, to the interpreter.
+  Address enter_method;
 
   // --- Called by generated code
 
@@ -54,6 +59,12 @@ struct Stubs {
   Address resume_after_call[3];
   // Throws the result register from `position`, which it leaves as it is.
   Address resume_throwing;
+  // Goes on after the monitorenter at `position`.
+  Address resume_after_monitor_enter;
+  // Returns the result register from the frame, by whether that is a reference.
+  Address resume_returning[2];
+  // Jumped to from anywhere: carries out the thread's `resumption`.
+  Address resume;
 };
 
 extern Stubs stubs;

@@ -5,11 +5,13 @@
 #include "base/os.h"
 #include "layout/frame_walker.h"
 #include "threads/stubs.h"
+#include "threads/tool_hooks.h"
 
 namespace bromo {
 
 Stubs stubs;
 Hooks hooks;
+ToolHooks tool_hooks;
 
 constinit thread_local Thread* Thread::current_ = nullptr;
 
@@ -49,6 +51,8 @@ Thrown Thread::raise_with_message(Error error, const std::string& message, Handl
   hooks.raise(*this, error, &message, cause);
   return thrown();
 }
+
+void Thread::serve_tools(bool may_throw) { tool_hooks.heed(*this, may_throw); }
 
 void Thread::push_lock(LockEntry entry) {
   if (lock_top == lock_limit) {

@@ -97,6 +97,16 @@ class Thread : public ThreadRecord, Immovable {
     poll();
   }
 
+  // Where a debugger can suspend the thread: it holds no lock of the VM and no bare reference.
+  void heed_tools() {
+    if (load_acquire(has_tool_request)) [[unlikely]]
+      serve_tools(false);
+  }
+  // The same, on the way back to Java code: an exception from another thread may then be pending.
+  void heed_tools_or_throw() {
+    if (load_acquire(has_tool_request)) [[unlikely]]
+      serve_tools(true);
+  }
   // The slow path of every poll.
   void wait_while_stopped();
 
@@ -144,10 +154,15 @@ class Thread : public ThreadRecord, Immovable {
   WaitRecord blocked_on_monitors;
   WaitRecord waited;  // Also asleep or parked.
 
-  struct JniState* jni_state = nullptr;  // The JNI layer allocates and frees it.
+  struct JniState* jni_state = nullptr;    // The JNI layer allocates and frees it.
+  struct ToolState* tool_state = nullptr;  // JVMTI's, for `current_thread`.
+  bool has_tool_request = false;           // It keeps the poll armed.
+  bool is_suspended = false;               // It must not come to own a monitor.
+  size_t buffer_cap = SIZE_MAX;  // For its next allocation buffer, so that a sample is not missed.
 
  private:
   Thread() : ThreadRecord{} {}
+  void serve_tools(bool may_throw);
 
   static constinit thread_local Thread* current_;
 };
@@ -202,7 +217,10 @@ class BlockedScope : Immovable {
 // A thread in native code enters the VM.
 class RunningScope : Immovable {
  public:
-  explicit RunningScope(Thread& thread) : thread_{thread} { thread_.start_running(); }
+  explicit RunningScope(Thread& thread) : thread_{thread} {
+    thread_.start_running();
+    thread_.heed_tools();
+  }
   ~RunningScope() { thread_.stop_running(ThreadState::kNative); }
 
  private:

@@ -13,7 +13,9 @@
 #include "heap/root_table.h"
 #include "optimizer/optimizer.h"
 #include "runtime/compilation_time.h"
+#include "runtime/optimizer_gate.h"
 #include "threads/blocking_mutex.h"
+#include "threads/tool_hooks.h"
 
 namespace bromo::vm {
 namespace {
@@ -53,6 +55,8 @@ double heat(const Task& task, int64_t now) {
 
 void compile(Thread& thread, const Task& task) {
   const HandleScope scope{thread};
+  const runtime::OptimizerGate gate{thread, runtime::OptimizerGate::Purpose::kCompile};
+  if (tool_hooks.traces_calls || task.method->probes != nullptr) return;
   const int64_t start = os::monotonic_nanos();
   const Code* code = optimizer::compile(thread, *task.method, task.osr_bci);
   const int64_t nanos = os::monotonic_nanos() - start;

@@ -62,7 +62,7 @@ Throws<void> check_agreement(Thread& thread, const Class& outer, const Class& in
 Throws<void> append_resolvable(Thread& thread, Class& holder, classfile::Table<PoolIndex> indices,
                                Classes& classes) {
   for (const PoolIndex index : indices) {
-    const auto type = linker::resolve_class(thread, holder, index);
+    const auto type = linker::resolve_class(thread, *holder.version, index);
     if (!type && fatal_error_class.is_instance(thread.pending_exception)) return type.thrown();
     if (!type) thread.take_exception();
     if (type && !type->is_array()) classes.emplace_back(*type);
@@ -94,7 +94,8 @@ Throws<Handle> enclosing_method(Thread& thread, Class& type) {
       thread, heap::allocate_array(thread, *linker::well_known.object_array, 3),
       [&](uint32_t i) -> Throws<Handle> {
         if (i == 0) {
-          const auto holder = linker::resolve_class(thread, type, enclosing->enclosing_class);
+          const auto holder =
+              linker::resolve_class(thread, *type.version, enclosing->enclosing_class);
           if (!holder) return holder.thrown();
           return thread.handle(holder->mirror);
         }
@@ -198,7 +199,7 @@ BROMO_EXPORT jclass JVM_GetDeclaringClass(JNIEnv* env, jclass mirror) {
     Class& type = class_of(mirror);
     const auto entry = find_inner_class(type, type);
     if (!entry || entry->outer_class == 0) return Ref{};
-    const auto outer = linker::resolve_class(thread, type, entry->outer_class);
+    const auto outer = linker::resolve_class(thread, *type.version, entry->outer_class);
     return outer && check_agreement(thread, **outer, type) ? outer->mirror : Ref{};
   });
 }
@@ -209,7 +210,7 @@ BROMO_EXPORT jobjectArray JVM_GetDeclaredClasses(JNIEnv* env, jclass mirror) {
     Classes members;
     for (const InnerClass entry : inner_classes_of(type)) {
       if (!names(type, entry.outer_class, type)) continue;
-      const auto member = linker::resolve_class(thread, type, entry.inner_class);
+      const auto member = linker::resolve_class(thread, *type.version, entry.inner_class);
       if (!member) return member.thrown();
       members.emplace_back(*member);
     }

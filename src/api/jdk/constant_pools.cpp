@@ -46,7 +46,7 @@ auto read_entry(JNIEnv* env, jclass mirror, jint index, Tags tags, const Read& r
 
 // Null if it is not loaded and may not be.
 Throws<Class*> class_at(const Entry& entry, PoolIndex index, bool may_load) {
-  if (may_load) return linker::resolve_class(entry.thread, entry.holder, index);
+  if (may_load) return linker::resolve_class(entry.thread, *entry.holder.version, index);
   return linker::find_loaded_class(*entry.holder.loader, entry.pool.class_name(index));
 }
 

@@ -100,9 +100,7 @@ BROMO_EXPORT jstring JVM_GetExtendedNPEMessage(JNIEnv* env, jthrowable exception
   return enter(env, [&](Thread& thread) -> Throws<Handle> {
     const auto [method, bci] = runtime::origin_of(ref_of(exception));
     if (method == nullptr || method->is_native()) return Handle{};
-    const auto message = classfile::null_pointer_message(
-        {method->holder->pool(), method->code(), method->descriptor->text(), method->is_static()},
-        bci);
+    const auto message = classfile::null_pointer_message(method->body(), bci);
     if (!message) return Handle{};
     return linker::new_string(thread, *message);
   });

@@ -9,6 +9,7 @@
 #include "linker/loading.h"
 #include "linker/members.h"
 #include "runtime/reflection.h"
+#include "threads/tool_hooks.h"
 
 namespace bromo::jni {
 namespace {
@@ -157,6 +158,9 @@ void bind(Method& method, Address function) {
 
 Throws<void> register_native(Thread& thread, const Class& type, const JNINativeMethod& native) {
   Method* method = linker::find_method(type, native.name, native.signature);
+  if (method != nullptr && !method->is_native() && tool_hooks.wrapped_native != nullptr) {
+    if (Method* wrapped = tool_hooks.wrapped_native(*method)) method = wrapped;
+  }
   if (method == nullptr || !method->is_native()) {
     const std::string name =
         classfile::is_valid_method_descriptor(native.signature)
@@ -166,7 +170,9 @@ Throws<void> register_native(Thread& thread, const Class& type, const JNINativeM
         Error::kNoSuchMethod, "Method '{}' {}", name,
         method == nullptr ? "name or signature does not match" : "is not declared as native");
   }
-  bind(*method, address_of(native.fnPtr));
+  Address function = address_of(native.fnPtr);
+  if (function != 0) notify_tools(tool_hooks.native_binding, thread, *method, function);
+  bind(*method, function);
   return {};
 }
 

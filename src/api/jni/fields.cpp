@@ -1,6 +1,7 @@
 // Reading and writing fields from C.
 #include "api/jni/functions.h"
 #include "heap/access.h"
+#include "threads/tool_hooks.h"
 
 namespace bromo::jni {
 namespace {
@@ -16,8 +17,9 @@ Ref container_of(const Field& field, jobject object) {
 
 template <typename Type, typename Object>
 Type get_field(JNIEnv* env, Object object, jfieldID id) {
-  return enter(env, [&](Thread&) {
-    const Field& field = field_of(id);
+  return enter(env, [&](Thread& thread) {
+    Field& field = field_of(id);
+    notify_tools(tool_hooks.jni_field_access, thread, field, handle_of(object), nullptr);
     if constexpr (std::is_same_v<Type, jobject>) {
       return heap::load_reference(container_of(field, object), field.offset, order_of(field));
     } else {
@@ -28,8 +30,9 @@ Type get_field(JNIEnv* env, Object object, jfieldID id) {
 
 template <typename Type, typename Object>
 void set_field(JNIEnv* env, Object object, jfieldID id, Type value) {
-  enter(env, [&](Thread&) {
-    const Field& field = field_of(id);
+  enter(env, [&](Thread& thread) {
+    Field& field = field_of(id);
+    notify_tools(tool_hooks.jni_field_access, thread, field, handle_of(object), &value);
     const Ref container = container_of(field, object);
     if constexpr (std::is_same_v<Type, jobject>) {
       heap::store_reference(container, field.offset, handle_of(value), order_of(field));

@@ -9,6 +9,7 @@
 #include "linker/resolution.h"
 #include "linker/well_known.h"
 #include "runtime/entry_points.h"
+#include "threads/tool_hooks.h"
 
 namespace bromo::x64 {
 namespace {
@@ -90,6 +91,7 @@ class Compiler final : Templates {
                    Label& unmatched);
   void emit_case(uint32_t counter, Bci target);
   void emit_subroutine_return(Instruction instruction);
+  void notify_return(ValueKind kind);
   void emit_return(Opcode opcode);
 
   Thread& thread_;
@@ -114,8 +116,7 @@ Compiler::Compiler(Thread& thread, Method& method)
       thread_{thread},
       method_{method},
       profile_{load_acquire(method.profile)},
-      flow_{arena_,
-            {method.holder->pool(), method.code(), method.descriptor->text(), method.is_static()}},
+      flow_{arena_, method.body()},
       blocks_{arena_.make_array<Block>(flow_.blocks().size())},
       frame_bytes_{-TemplateFrame::slot_offset(method.max_locals + method.max_stack)} {}
 
@@ -179,6 +180,7 @@ void Compiler::emit_prologue() {
     }
     lock_method(rdx);
   }
+  if (tool_hooks.traces_calls) notify_entry();
   count_down(BROMO_MEMBER(kMethodRegister, Method, call_countdown), runtime::method_is_hot);
 }
 
@@ -233,7 +235,7 @@ Code* Compiler::compile() {
     construct_object();
   } else {
     survey();
-    emit_fast_entry(*this, method_);
+    if (!tool_hooks.traces_calls) emit_fast_entry(*this, method_);
     emit_prologue();
     for (const BasicBlock& block : flow_.blocks()) {
       if (block.is_reachable) emit_block(block, block_at(block.start));
@@ -332,7 +334,7 @@ void Compiler::emit_step(Instruction instruction) {
 bool Compiler::emit_constant(Instruction instruction) {
   const Tag tag = flow_.method().pool.tag(instruction.pool_index());
   if (tag > Tag::kDouble && resolved_word(instruction) == 0) return false;
-  const auto value = linker::try_load_constant(thread_, *method_.holder, instruction.pool_index());
+  const auto value = linker::try_load_constant(thread_, *method_.version, instruction.pool_index());
   if (!value) return false;
   if (value->kind() == kReference) {
     push_object(value->as_handle());
@@ -463,7 +465,8 @@ bool Compiler::emit_invoke(Instruction instruction) {
   const Opcode opcode = instruction.opcode();
   const ResolvedCall* call = resolved_call(instruction);
   if (call == nullptr) return false;
-  if (opcode == Opcode::kInvokespecial && is_object_constructor(*call->special_target)) {
+  if (opcode == Opcode::kInvokespecial && is_object_constructor(*call->special_target) &&
+      !tool_hooks.traces_calls) {
     emit_object_construction(*call->special_target);
     return true;
   }
@@ -564,7 +567,25 @@ void Compiler::emit_subroutine_return(Instruction instruction) {
   ud2();
 }
 
+void Compiler::notify_return(ValueKind kind) {
+  stack_.flush();
+  if (kind != kVoid) {
+    const Memory result = stack_.home(stack_.depth() - slot_count(kind));
+    if (kind == kReference) {
+      lea(k64, kRecordRegister, result);
+    } else {
+      mov(k64, kRecordRegister, result);
+    }
+  }
+  test(k8, BROMO_THREAD(observation), kObserveCalls);
+  jcc(kNotZero, calling(runtime::method_returning, kNoRegister, kRecordRegister));
+  resume();
+  // A collection has not updated what the registers held.
+  stack_.reset(stack_.depth(), never_null_locals_);
+}
+
 void Compiler::emit_return(Opcode opcode) {
+  if (tool_hooks.traces_calls) notify_return(returned_kind(opcode));
   if (method_.is_synchronized() || flow_.has_monitors()) release_locks();
   return_value(returned_kind(opcode), [&] {
     if (method_.result_kind == kBoolean) {

@@ -84,6 +84,7 @@ class Interpreter final : Templates {
   void emit_method_entry();
   void build_frame();
   void emit_resumptions();
+  void emit_observation();
   void emit_tables();
 
   Opcode opcode_ = Opcode::kNop;
@@ -93,6 +94,10 @@ class Interpreter final : Templates {
 
   Label templates_[kOpcodeCount];
   Label dispatch_table_;
+  Label plain_table_;
+
+  Label observe_any_;
+  Label observe_return_;
   Label narrowing_table_;
   Label back_edge_;
 };
@@ -220,10 +225,10 @@ void Interpreter::emit_wide() {
 // The address of the entry's tag in the class file.
 void Interpreter::load_pool_entry(Register entry, Register index) {
   load_operand(index, 1, opcode_ == Opcode::kLdc ? k8 : k16, false);
-  mov(k32, kTypeRegister, BROMO_OWN_METHOD(holder));
-  mov(k32, entry, BROMO_MEMBER(kTypeRegister, Class, pool_offsets));
+  mov(k32, kTypeRegister, BROMO_OWN_METHOD(version));
+  mov(k32, entry, BROMO_MEMBER(kTypeRegister, ClassVersion, pool_offsets));
   mov(k32, entry, Memory{entry, index, Scale::k4});
-  add(k32, entry, BROMO_MEMBER(kTypeRegister, Class, class_file));
+  add(k32, entry, BROMO_MEMBER(kTypeRegister, ClassVersion, class_file));
 }
 
 void Interpreter::emit_ldc() {
@@ -472,7 +477,12 @@ void Interpreter::emit_invoke() {
 
   // The runtime writes this field only when it resumes the frame, and then control never gets here.
   mov(k32, BROMO_FRAME(resume_depth), kEntry);
+  Label is_observed;
+  Label returned;
+  test(k8, BROMO_THREAD(observation), kOnlyInterpret);
+  jcc(kNotZero, is_observed);
   call_method();
+  bind(returned);
   mov(k32, rcx, BROMO_FRAME(resume_depth));
   reload_registers();
   movzx(rdx, k16, BROMO_MEMBER(rcx, ResolvedCall, argument_slots));
@@ -485,6 +495,10 @@ void Interpreter::emit_invoke() {
   sub(k64, rdx, rcx);
   lea(k64, rsp, Memory{rsp, rdx, Scale::k8});
   dispatch(length_);
+
+  bind(is_observed);
+  call(stubs.enter_method);
+  jmp(returned);
 }
 
 // --- Classes and allocation
@@ -649,6 +663,7 @@ void Interpreter::emit_method_entry() {
   test(k8, BROMO_OWN_METHOD(access), AccessFlags::kSynchronized);
   jcc(kNotZero, is_synchronized);
   bind(is_locked);
+  notify_entry();
   count_down(BROMO_OWN_METHOD(call_countdown), runtime::method_is_hot);
   dispatch(0);
 
@@ -661,6 +676,14 @@ void Interpreter::emit_method_entry() {
   mov(k32, rax, BROMO_MEMBER(kMethodRegister, Method, holder));
   cmp(k32, BROMO_MEMBER(rax, Class, super), 0);
   jcc(kNotEqual, has_body);
+  Label needs_no_frame;
+  test(k8, BROMO_THREAD(observation), kObserveInstructions | kObserveCalls);
+  jcc(kZero, needs_no_frame, Distance::kShort);
+  mov(k32, rax, kArgumentRegisters[0]);
+  load_class(rax, rax);
+  test_has_finalizer(rax);
+  jcc(kZero, has_body);
+  bind(needs_no_frame);
   construct_object();
 
   Label next;
@@ -712,12 +735,56 @@ void Interpreter::emit_resumptions() {
   restore_stack();
   call(stubs.throw_exception);
   int3();
+
+  start_stub(stubs.resume_after_monitor_enter);
+  restore_stack();
+  dispatch(info(Opcode::kMonitorenter).length);
+
+  for (const bool is_reference : {false, true}) {
+    start_stub(stubs.resume_returning[is_reference ? 1 : 0]);
+    return_from_frame(is_reference);
+  }
+}
+
+// What each instruction starts with once `observe_instructions` has been called.
+void Interpreter::emit_observation() {
+  Label notify;
+  Label proceed;
+  bind(observe_return_);
+  test(k8, BROMO_THREAD(observation), kObserveCalls | kObserveReturns);
+  jcc(kNotZero, notify, Distance::kShort);
+  bind(observe_any_);
+  test(k8, BROMO_THREAD(observation), kObserveInstructions);
+  jcc(kNotZero, notify, Distance::kShort);
+  mov(k32, kScratch, BROMO_OWN_METHOD(probes));
+  test(k32, kScratch, kScratch);
+  jcc(kZero, proceed, Distance::kShort);
+  add(k32, kScratch, kPosition);
+  sub(k32, kScratch, BROMO_OWN_METHOD(bytecode));
+  cmp(k8, Memory{kScratch}, 0);
+  jcc(kNotEqual, notify, Distance::kShort);
+  bind(proceed);
+  movzx(rax, k8, Memory{kPosition});
+  jmp(Memory::table(plain_table_, rax, Scale::k8));
+
+  bind(notify);
+  store_position();
+  call_runtime(runtime::observe_instruction);
+  test(k64, kScratch, kScratch);
+  jcc(kZero, proceed);
+  jmp(kScratch);
 }
 
 void Interpreter::emit_tables() {
-  align(kWord);
-  bind(dispatch_table_);
-  for (Label& label : templates_) emit_address64(label);
+  start_stub(template_stubs.dispatch_table);
+  for (Label* table : {&dispatch_table_, &plain_table_}) {
+    bind(*table);
+    for (Label& label : templates_) emit_address64(label);
+  }
+  start_stub(template_stubs.observing_table);
+  for (uint8_t number = 0; number < kOpcodeCount; ++number) {
+    emit_address64(is_return(Opcode{number}) ? observe_return_ : observe_any_);
+  }
 
   bind(narrowing_table_);
   for (uint8_t number = 0; number <= raw(kInt); ++number) {
@@ -741,6 +808,11 @@ void Interpreter::generate() {
     emit_template(Opcode{number});
   }
 
+  emit_resumptions();
+  emit_observation();
+  emit_runtime_calls();
+
+  start_stub(template_stubs.first_step);
   is_step_ = true;
   for (uint8_t number = 0; number < kOpcodeCount; ++number) {
     if (!has_step(Opcode{number})) continue;
@@ -750,7 +822,6 @@ void Interpreter::generate() {
     emit_template(Opcode{number});
   }
 
-  emit_resumptions();
   emit_runtime_calls();
   emit_tables();
   install(CodeKind::kInterpreter, "interpreter");
@@ -764,6 +835,16 @@ namespace bromo::baseline {
 void generate_interpreter() {
   x64::generate_template_stubs();
   x64::Interpreter{}.generate();
+}
+
+void observe_instructions() {
+  const auto* observing = at_address<Address>(x64::template_stubs.observing_table);
+  auto* in_use = at_address<Address>(x64::template_stubs.dispatch_table);
+  for (size_t i = 0; i < classfile::kOpcodeCount; ++i) store_relaxed(in_use[i], observing[i]);
+}
+
+bool is_compiled(const Frame& frame) {
+  return frame.code->kind == CodeKind::kBaseline || frame.pc >= x64::template_stubs.first_step;
 }
 
 }  // namespace bromo::baseline

@@ -29,6 +29,11 @@ struct TemplateStubs {
   // at the top of the operand stack. An invoke's result is in the result register; any other is at
   // home.
   Address step[classfile::kOpcodeCount];
+  Address first_step;  // They come last in the interpreter.
+
+  // The interpreter's table of templates, and what replaces it for a debugger.
+  Address dispatch_table;
+  Address observing_table;
 };
 
 extern TemplateStubs template_stubs;

@@ -338,6 +338,12 @@ void Templates::count_down(Memory counter, Address (*policy)(Thread*)) {
   resume();
 }
 
+void Templates::notify_entry() {
+  test(k8, BROMO_THREAD(observation), kObserveCalls);
+  jcc(kNotZero, calling(runtime::method_entered));
+  resume();
+}
+
 void Templates::poll_in_loop() {
   poll(calling(runtime::poll));
   resume();
@@ -372,6 +378,8 @@ void Templates::emit_runtime_calls() {
   calls_.clear();
   unstored_.clear();
   emit_slow_paths();
+  calls_.clear();
+  unstored_.clear();
 }
 
 void Templates::emit_call(Call& pending) {

@@ -56,6 +56,7 @@ class Templates : protected StubAssembler {
   // Counts down, and once the count is negative goes where `policy` says.
   void count_down(Memory counter, Address (*policy)(Thread*));
   void poll_in_loop();
+  void notify_entry();
 
   // --- object_templates.cpp
 

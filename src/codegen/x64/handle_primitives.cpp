@@ -24,7 +24,7 @@ class HandlePrimitives : StubAssembler {
   void take_last_argument();
   void check_receiver();
   void load_target() { mov(k32, kMethodRegister, field_address(kMember, kMemberNameTargetOffset)); }
-  void enter_method() { jmp(BROMO_MEMBER(kMethodRegister, Method, entry)); }
+  void enter_method() { jump_to_method(); }
   void select_and_enter();
 
   Label null_receiver_;

@@ -432,6 +432,12 @@ void MacroAssembler::return_from_frame(bool result_is_reference) {
 
 void MacroAssembler::call_method() { call(BROMO_MEMBER(kMethodRegister, Method, entry)); }
 
+void MacroAssembler::jump_to_method() {
+  test(k8, BROMO_THREAD(observation), kOnlyInterpret);
+  jcc(kNotZero, stubs.enter_method);
+  jmp(BROMO_MEMBER(kMethodRegister, Method, entry));
+}
+
 void MacroAssembler::call_method(const Method& method) {
   mov(k32, kMethodRegister, Immediate::metadata(&method));
   call_method();

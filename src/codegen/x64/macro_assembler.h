@@ -157,6 +157,8 @@ class MacroAssembler : public Assembler {
 
   // Calls the entry of the method in the method register, or of `method` after putting it there.
   void call_method();
+  // From a stub that leaves no frame, and that an interpreted frame may have called.
+  void jump_to_method();
   void call_method(const Method& method);
 
   // A function of runtime/entry_points.h, with its arguments after the thread. Every register is

@@ -9,7 +9,10 @@ using enum Size;
 
 constexpr uint32_t kRegisterSlots = kArgumentRegisters.size();
 
-void wait_while_stopped(Thread* thread) { thread->wait_while_stopped(); }
+void wait_while_stopped(Thread* thread) {
+  thread->wait_while_stopped();
+  thread->heed_tools_or_throw();
+}
 
 }  // namespace
 

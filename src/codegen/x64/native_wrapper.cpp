@@ -50,6 +50,7 @@ class NativeWrapper {
   void make_handles();
   void lock_or_unlock(void (MacroAssembler::*fast)(Register, Label&),
                       void (*slow)(Thread*, runtime::RefBits));
+  void notify_if_observed(FunctionRef<void()> call);
   void pass_arguments();
   void call_function();
   void return_result();
@@ -89,6 +90,14 @@ void NativeWrapper::lock_or_unlock(void (MacroAssembler::*fast)(Register, Label&
   masm_.bind(contended);
   masm_.call_runtime(slow, {rdx});
   masm_.bind(done);
+}
+
+void NativeWrapper::notify_if_observed(FunctionRef<void()> call) {
+  Label unobserved;
+  masm_.test(k8, BROMO_THREAD(observation), kObserveCalls);
+  masm_.jcc(kZero, unobserved, Distance::kShort);
+  call();
+  masm_.bind(unobserved);
 }
 
 void NativeWrapper::pass_arguments() {
@@ -161,12 +170,14 @@ void NativeWrapper::emit() {
     masm_.set_lock_mark();
     lock_or_unlock(&MacroAssembler::lock_object, runtime::monitor_enter);
   }
+  notify_if_observed([&] { masm_.call_runtime(runtime::method_entered); });
   pass_arguments();
   call_function();
 
   Label threw;
   masm_.cmp(k32, BROMO_THREAD(pending_exception), 0);
   masm_.jcc(kNotEqual, threw);
+  notify_if_observed([&] { masm_.call_runtime(runtime::method_returning, {kKeptResult}); });
   if (method_.is_synchronized()) {
     lock_or_unlock(&MacroAssembler::unlock_object, runtime::monitor_exit);
   }

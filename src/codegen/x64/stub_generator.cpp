@@ -21,6 +21,33 @@ void load_register_arguments(MacroAssembler& masm, Register first_slot) {
   }
 }
 
+void generate_method_entries() {
+  constexpr Memory kEntry = BROMO_MEMBER(kMethodRegister, Method, entry);
+  constexpr Memory kReplacement = BROMO_MEMBER(kMethodRegister, Method, replacement);
+  StubAssembler masm;
+  Label enter;
+  Label as_it_is;
+  Label forward;
+  masm.start_stub(stubs.enter_method);
+  masm.bind(enter);
+  masm.test(k8, BROMO_THREAD(observation), kOnlyInterpret);
+  masm.jcc(kZero, as_it_is, Distance::kShort);
+  masm.cmp(k32, kReplacement, 0);
+  masm.jcc(kNotEqual, forward, Distance::kShort);
+  masm.cmp(k32, BROMO_MEMBER(kMethodRegister, Method, bytecode), 0);
+  masm.jcc(kEqual, as_it_is, Distance::kShort);
+  masm.mov(k64, kScratch, Immediate::runtime_function(&stubs.interpret));
+  masm.jmp(Memory{kScratch});
+  masm.bind(as_it_is);
+  masm.jmp(kEntry);
+
+  masm.start_stub(stubs.forward_to_replacement);
+  masm.bind(forward);
+  masm.mov(k32, kMethodRegister, kReplacement);
+  masm.jmp(enter);
+  masm.install(CodeKind::kStub, "method entries");
+}
+
 void generate_call_java() {
   constexpr Register kKeptForC[] = {rbx, r12, r13, r14, r15};
   constexpr Memory kOuterAnchor{rbp, -int32_t{sizeof(EntryFrame)}};
@@ -48,7 +75,7 @@ void generate_call_java() {
   masm.jmp(next);
   masm.bind(pushed);
   load_register_arguments(masm, rax);
-  masm.call_method();
+  masm.call(stubs.enter_method);
 
   masm.mov(k64, rcx, kOuterAnchor);
   masm.mov(k64, BROMO_THREAD(anchor), rcx);
@@ -176,6 +203,11 @@ void ExitStubs::generate() {
   emit_deoptimization(stubs.deoptimize, runtime::deoptimize);
   emit_deoptimization(stubs.deoptimize_invalidated, runtime::deoptimize_invalidated);
 
+  start_stub(stubs.resume);
+  mov(k64, rax, kThreadRegister);
+  add(k64, rax, offsetof(Thread, resumption));
+  jmp(resume_);
+
   start_stub(stubs.throw_exception);
   jump_with(then_return, runtime::throw_object, {kResultRegister});
   start_stub(stubs.poll);
@@ -201,6 +233,7 @@ namespace bromo::codegen {
 
 void generate_stubs() {
   x64::generate_barrier_stubs();
+  x64::generate_method_entries();
   x64::generate_call_java();
   x64::ExitStubs{}.generate();
   x64::generate_handle_primitives();

@@ -1,0 +1,25 @@
+// Keeps the optimizer from running while a tool changes what it may assume.
+#pragma once
+
+#include <pthread.h>
+
+#include "threads/thread.h"
+
+namespace bromo::runtime {
+
+// Compilations share the gate, and a change has it alone. Waiting for it blocks the thread.
+class OptimizerGate : Immovable {
+ public:
+  enum class Purpose : uint8_t { kCompile, kChange };
+
+  OptimizerGate(Thread& thread, Purpose purpose) {
+    const BlockedScope blocked{thread};
+    (purpose == Purpose::kCompile ? pthread_rwlock_rdlock : pthread_rwlock_wrlock)(&lock_);
+  }
+  ~OptimizerGate() { pthread_rwlock_unlock(&lock_); }
+
+ private:
+  static inline pthread_rwlock_t lock_ = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
+};
+
+}  // namespace bromo::runtime
