@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "code/installer.h"
+#include "code/keepers.h"
 #include "code/registry.h"
 
 namespace bromo::code {
@@ -53,6 +54,9 @@ void mark_running_code(Code& code, FunctionRef<void(Ref)> mark) {
 void sweep_code(FunctionRef<bool(Ref)> is_live) {
   Registry& tables = registry();
   for (Code* code : tables.all) {
+    if (const Ref keeper = peek_keeper(*code); !keeper.is_null() && is_live(keeper)) {
+      code->is_on_stack = true;
+    }
     if (code->state == CodeState::kInUse && !all_referents(*code, is_live)) retire(*code);
   }
   forget_doomed_code(tables);

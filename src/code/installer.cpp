@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "code/code_listing.h"
+#include "code/keepers.h"
 #include "code/registry.h"
 #include "target/code_patching.h"
 #include "threads/safepoint.h"
@@ -157,6 +158,7 @@ Registry& registry() {
 
 void free_code(Code& code) {
   notify_tools(tool_hooks.code_freed, code);
+  forget_keeper(code);
   map_granules(code, {});
   free_block(Space::kCode, address_of(&code), code.block_bytes);
 }

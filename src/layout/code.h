@@ -89,6 +89,7 @@ struct Code {
   int32_t osr_bci;
   uint32_t frame_bytes;  // From an optimized frame's frame pointer down to its stack pointer.
   Link<Code> next_osr;
+  Ref* keeper;  // A weak root, or null: see code/keepers.h.
 
   LinkSpan<uint8_t> instructions;
   LinkSpan<Ref> constants;

@@ -13,6 +13,15 @@ struct FrameLink {
   Address return_pc;
 };
 
+// What a native frame has in place of a position. The frame that enters a continuation always has a
+// lock mark.
+enum class NativeRole : uint32_t {
+  kOrdinary,
+  kSuspends,
+  kEntersContinuation,
+  kEntersVirtualThread
+};
+
 // Just below the frame pointer of an interpreted, baseline or native frame.
 //
 // In the first two, slots follow downwards: the locals, then the operand stack. An int, float or

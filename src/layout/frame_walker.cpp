@@ -46,6 +46,7 @@ void FrameWalker::next() {
 
 void ActivationWalker::enter_frame() {
   while (!frames_.done() && frame().kind == FrameKind::kEntry) frames_.next();
+  if (!frames_.done() && frame().enters_virtual_thread()) frames_.finish();
   scope_ = frame().site == nullptr ? nullptr : &frame().code->scopes[frame().site->scope];
 }
 

@@ -23,6 +23,12 @@ struct Frame {
   uint64_t& slot(uint32_t index) const {
     return *at_address<uint64_t>(fp + TemplateFrame::slot_offset(index));
   }
+
+  NativeRole native_role() const {
+    return kind == FrameKind::kNative ? NativeRole{header().position} : NativeRole::kOrdinary;
+  }
+  bool enters_continuation() const { return native_role() >= NativeRole::kEntersContinuation; }
+  bool enters_virtual_thread() const { return native_role() == NativeRole::kEntersVirtualThread; }
 };
 
 // Physical frames, newest first.
@@ -35,6 +41,7 @@ class FrameWalker {
   bool done() const { return frame_.fp == 0; }
   const Frame& frame() const { return frame_; }
   void next();
+  void finish() { frame_ = {}; }
 
  private:
   void start_at_anchor(Address anchor);
@@ -43,7 +50,8 @@ class FrameWalker {
   Frame frame_{};
 };
 
-// Java methods' activations, newest first: inlined ones appear, entry frames do not.
+// Java methods' activations, newest first: inlined ones appear, entry frames do not. Those of a
+// virtual thread end where its carrier's begin (see carrier_view.h).
 class ActivationWalker {
  public:
   explicit ActivationWalker(const ThreadRecord& thread) : ActivationWalker{FrameWalker{thread}} {}

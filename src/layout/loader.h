@@ -73,4 +73,8 @@ inline bool can_die_alone(const Class& type) { return type.arena != type.loader-
 
 inline Module& module_of(const Class& type) { return *type.package->module; }
 
+inline bool can_be_unloaded(const Class& type) {
+  return type.is_hidden || !type.loader->is_permanent();
+}
+
 }  // namespace bromo

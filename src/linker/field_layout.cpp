@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "layout/frozen_stack.h"
 #include "layout/pinned_fields.h"
 #include "linker/linkage.h"
 
@@ -45,6 +46,10 @@ constexpr PinnedField kPinnedFields[] = {
     {"java/lang/invoke/ResolvedMethodName", "<method>", kResolvedMethodNameMethodOffset, "I"},
     {"jdk/internal/foreign/abi/NativeEntryPoint", "downcallStubAddress",
      kNativeEntryPointStubOffset},
+    {"jdk/internal/vm/Continuation", "<pins>", kFirstFieldOffset, "I"},
+    {"jdk/internal/vm/StackChunk", "<words>", kChunkWordsOffset, "[J"},
+    {"jdk/internal/vm/StackChunk", "<references>", kChunkReferencesOffset, "[Ljava/lang/Object;"},
+    {"jdk/internal/vm/StackChunk", "bottom", kChunkStateOffset},
 };
 
 std::span<const PinnedField> pinned_fields_of(const Class& type) {

@@ -95,11 +95,6 @@ void register_finalizer(Thread* thread, RefBits object) {
   leave_to_stub(finalizer_register.call(*thread, {handle_of(*thread, object)}));
 }
 
-void monitor_enter(Thread* thread, RefBits object) {
-  const HandleScope scope{*thread};
-  enter_monitor(*thread, handle_of(*thread, object));
-}
-
 void monitor_exit(Thread* thread, RefBits object) {
   const HandleScope scope{*thread};
   leave_to_stub(exit_monitor(*thread, handle_of(*thread, object)));

@@ -53,7 +53,7 @@ void initialize_class(Thread* thread, Class* type);
 void register_finalizer(Thread* thread, RefBits object);
 
 // When the inline sequences fail. The object is not null.
-void monitor_enter(Thread* thread, RefBits object);
+void monitor_enter(Thread* thread, RefBits object);  // It may return on another carrier.
 void monitor_exit(Thread* thread, RefBits object);
 
 void poll(Thread* thread);
@@ -69,7 +69,17 @@ void throw_wrong_receiver(Thread* thread, RefBits receiver, Class* type);
 // Throws what is already pending, such as a native method's exception.
 void throw_pending(Thread* thread);
 
+// --- Native methods that are bound to these get a wrapper that calls them as entry points.
+
+void monitor_wait(Thread* thread, RefBits object, int64_t millis);  // Object.wait0.
+int32_t yield_continuation(Thread* thread);                         // Continuation.doYield.
+// Continuation.enterSpecial, of one that has started. It returns only to throw.
+void resume_continuation(Thread* thread, RefBits continuation);
+
 // --- For the stubs of the same names
+
+// The rest of the entry point that suspended a continuation, and its result.
+int32_t finish_suspended_call(Thread* thread, void* waiter);
 
 // Binds the native method and installs its wrapper. It may run Java code, so the stub's exit frame
 // must have saved the argument registers; this keeps the references among the arguments current.

@@ -46,8 +46,6 @@ constinit BootField daemon_field{holder_class, "daemon"};
 constinit BootField priority_field{holder_class, "priority"};
 constinit BootField stack_size_field{holder_class, "stackSize"};
 
-constinit BootClass virtual_thread_class{"java/lang/BaseVirtualThread"};
-
 constinit BootClass group_class{"java/lang/ThreadGroup"};
 constinit BootMethod root_group_constructor{group_class, "<init>", "()V"};
 constinit BootMethod group_constructor{group_class, "<init>",
@@ -244,10 +242,8 @@ void set_priority(Ref java_thread, int32_t priority) {
 Ref park_blocker_of(Ref java_thread) { return park_blocker_field.get(java_thread); }
 
 bool is_platform_thread(const Thread& thread) {
-  const Ref java_thread = thread.carrier_thread;
-  const JavaThreadStatus status = status_of(java_thread);
-  return status != JavaThreadStatus::kNew && status != JavaThreadStatus::kTerminated &&
-         !virtual_thread_class.is_instance(java_thread);
+  const JavaThreadStatus status = status_of(thread.carrier_thread);
+  return status != JavaThreadStatus::kNew && status != JavaThreadStatus::kTerminated;
 }
 
 Throws<void> start_thread(Thread& thread, Handle java_thread) {

@@ -43,7 +43,7 @@ std::string thread_name_of(Ref java_thread);
 int32_t priority_of(Ref java_thread);
 void set_priority(Ref java_thread, int32_t priority);
 Ref park_blocker_of(Ref java_thread);
-// Whether the thread has a Java thread that is alive and not virtual.
+// Whether the thread has a Java thread that is alive.
 bool is_platform_thread(const Thread& thread);
 
 Throws<void> start_thread(Thread& thread, Handle java_thread);

@@ -1,38 +1,46 @@
-// The side table of the threads that wait for a monitor, or on it. Private to monitors.cpp.
+// The side table of the threads that wait for a monitor, or on it. Private to the monitors.
 #pragma once
 
-#include "base/mutex.h"
 #include "threads/thread.h"
 
 namespace bromo::runtime {
 
-// Lives on the waiting thread's stack. Its object is the thread's `awaited_object`.
+// On the waiting thread's stack; or, for an unmounted virtual thread, part of an UnmountedWaiter.
 struct Waiter {
   enum class State : uint8_t { kWaiting, kEntering, kWoken };
 
-  Thread* thread;
+  Thread* thread;  // Null if it is unmounted.
   State state;
   // Set when it is woken: others still want to enter, and it must see that they are woken in turn.
   bool leaves_others = false;
+  Ref* virtual_thread = nullptr;  // A root, if it is unmounted.
+  Waiter* previous = nullptr;
   Waiter* next = nullptr;
 };
 
-// The waiters of one object, oldest first, locked for as long as this lasts.
+// The waiters of one object, locked for as long as this lasts. Each operation takes constant time.
 class WaitQueue : Immovable {
  public:
+  // A waiter's state and thread say which line it is in.
+  enum class Line : uint8_t { kWaiting, kEntering, kEnteringUnmounted };
+
   explicit WaitQueue(Ref object);
   ~WaitQueue();
 
   void append(Waiter& waiter);
   void remove(Waiter& waiter);
-  // The first in that state from the start, or after `previous`; else null.
-  Waiter* find(Waiter::State state, const Waiter* previous = nullptr) const;
+  // Removes the oldest in the line; null if it is empty.
+  Waiter* take_first(Line line);
+  bool has_entering() const;
 
  private:
-  struct Bucket;
+  struct Record;
+  struct Shard;
 
   Ref object_;
-  Bucket& bucket_;
+  uint32_t hash_;
+  Shard& shard_;
+  Record* record_ = nullptr;  // Null if there is none.
 };
 
 }  // namespace bromo::runtime

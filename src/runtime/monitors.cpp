@@ -1,17 +1,12 @@
 // A monitor is two header bits, its owner's lock entries, and a queue only while threads wait.
-//
-// No wake-up is lost because, whenever a thread is queued to enter, either the header is kInflated,
-// which sends the owner's release here, or a woken thread with `leaves_others` is on its way to
-// make it so. A release frees the lock before the woken thread runs, so running threads may barge
-// in: that keeps a hot lock from making every holder sleep.
 #include "runtime/monitors.h"
 
 #include <algorithm>
 
 #include "base/os.h"
 #include "runtime/java_threads.h"
-#include "runtime/monitor_table.h"
-#include "target/spin_pause.h"
+#include "runtime/monitor_protocol.h"
+#include "runtime/virtual_threads.h"
 #include "threads/safepoint.h"
 
 namespace bromo::runtime {
@@ -19,75 +14,9 @@ namespace {
 
 using State = Waiter::State;
 
-constexpr int kSpinRounds = 6;
-
-LockState lock_state(Ref object) { return load_relaxed(object.header()).lock_state(); }
-
-// Retries only because another thread may be setting the hash bits of the same word.
-bool change_lock_state(Ref object, LockState from, LockState to) {
-  for (Header seen = load_relaxed(object.header()); seen.lock_state() == from;
-       seen = load_relaxed(object.header())) {
-    if (compare_and_set(object.header(), seen, seen.with(to))) return true;
-  }
-  return false;
-}
-
-// False if the monitor is free.
-bool inflate(Ref object) {
-  return change_lock_state(object, LockState::kHeld, LockState::kInflated) ||
-         lock_state(object) == LockState::kInflated;
-}
-
-bool spin_to_acquire(Ref object, LockState state) {
-  for (int round = 0; round < kSpinRounds; ++round) {
-    if (change_lock_state(object, LockState::kFree, state)) return true;
-    for (int i = 0; i < 1 << round; ++i) spin_pause();
-  }
-  return false;
-}
-
-void sleep_until_woken(Thread& thread, const Waiter& waiter) {
-  const BlockedScope blocked{thread};
-  while (load_acquire(waiter.state) != State::kWoken) thread.wakeup.park(os::kNoDeadline);
-}
-
-// Takes the header of `thread.awaited_object`, and clears that field.
-void acquire_awaited(Thread& thread, bool leaves_others) {
-  while (!spin_to_acquire(thread.awaited_object,
-                          leaves_others ? LockState::kInflated : LockState::kHeld)) {
-    Waiter waiter{&thread, State::kEntering};
-    {
-      WaitQueue queue{thread.awaited_object};
-      if (!inflate(thread.awaited_object)) continue;
-      queue.append(waiter);
-    }
-    const JavaStatusScope status{thread, JavaThreadStatus::kBlocked};
-    sleep_until_woken(thread, waiter);
-    leaves_others = waiter.leaves_others;
-  }
-  thread.awaited_object = {};
-}
-
 void acquire(Thread& thread, Ref object) {
-  if (change_lock_state(object, LockState::kFree, LockState::kHeld)) return;
   thread.awaited_object = object;
   acquire_awaited(thread, false);
-}
-
-void release(Ref object) {
-  if (change_lock_state(object, LockState::kHeld, LockState::kFree)) return;
-  Thread* successor = nullptr;
-  {
-    WaitQueue queue{object};
-    BROMO_CHECK(change_lock_state(object, LockState::kInflated, LockState::kFree));
-    Waiter* waiter = queue.find(State::kEntering);
-    if (waiter == nullptr) return;
-    waiter->leaves_others = queue.find(State::kEntering, waiter) != nullptr;
-    queue.remove(*waiter);
-    successor = waiter->thread;
-    store_release(waiter->state, State::kWoken);  // The waiter may be gone after this.
-  }
-  successor->wakeup.unpark();
 }
 
 // Null if the lock stack does not have the object.
@@ -219,12 +148,17 @@ Throws<void> notify_monitor(Thread& thread, Handle object, bool all) {
   if (!holds_monitor(thread, ref)) return raise_not_owner(thread);
   if (load_relaxed(ref.header()).hash_state() == HashState::kNone)
     return {};  // Nobody ever waited.
-  const WaitQueue queue{ref};
-  for (Waiter* waiter = queue.find(State::kWaiting); waiter != nullptr;
-       waiter = all ? queue.find(State::kWaiting, waiter) : nullptr) {
+  WaitQueue queue{ref};
+  while (Waiter* waiter = queue.take_first(WaitQueue::Line::kWaiting)) {
     inflate(ref);
-    mark_blocked(*waiter->thread);
+    if (waiter->thread != nullptr) {
+      mark_blocked(*waiter->thread);
+    } else {
+      mark_notified(Handle{waiter->virtual_thread}.peek());
+    }
     store_release(waiter->state, State::kEntering);
+    queue.append(*waiter);
+    if (!all) break;
   }
   return {};
 }

@@ -12,9 +12,8 @@
 #include "linker/loaders.h"
 #include "linker/strings.h"
 #include "linker/well_known.h"
-#include "runtime/java_threads.h"
 #include "runtime/reflection.h"
-#include "threads/safepoint.h"
+#include "runtime/thread_stacks.h"
 
 namespace bromo::runtime {
 namespace {
@@ -44,8 +43,6 @@ constinit BootClass method_accessor_class{"jdk/internal/reflect/MethodAccessorIm
 
 static_assert(sizeof(TraceEntry) == sizeof(int64_t));
 constexpr int32_t kReservedDepth = 32;
-
-bool can_be_unloaded(const Class& type) { return type.is_hidden || !type.loader->is_permanent(); }
 
 // The frames that only fill in or construct the throwable are no part of its trace.
 void skip_making_of(const Class& thrown, ActivationWalker& activations) {
@@ -201,7 +198,8 @@ Throws<void> describe_entry(Thread& thread, TraceEntry entry, Handle element) {
   return {};
 }
 
-std::vector<TraceEntry> capture_stack(Thread& thread, const Thread& target, size_t max_depth) {
+std::vector<TraceEntry> capture_stack(Thread& thread, const ThreadRecord& target,
+                                      size_t max_depth) {
   ActivationWalker activations{target};
   std::vector<TraceEntry> entries;
   append_visible(activations, max_depth, entries);
@@ -225,13 +223,10 @@ Throws<Handle> to_stack_trace_elements(Thread& thread, std::span<const TraceEntr
 
 Throws<Handle> stack_trace_of(Thread& thread, Handle java_thread) {
   std::vector<TraceEntry> entries;
-  {
-    const ThreadListScope list{thread};
-    Thread* target = thread_behind(java_thread.peek());
-    if (target == nullptr) return Handle{};
-    const ThreadStop stop{thread, *target};
-    entries = capture_stack(thread, *target, options().max_stack_trace_depth);
-  }
+  const auto capture = [&](const ThreadRecord& target) {
+    entries = capture_stack(thread, target, options().max_stack_trace_depth);
+  };
+  if (!visit_stack_of(thread, java_thread, capture)) return Handle{};
   return to_stack_trace_elements(thread, entries);
 }
 

@@ -31,7 +31,7 @@ Throws<void> describe_entry(Thread& thread, TraceEntry entry, Handle element);
 
 // The visible activations of `target`, which is the caller or is stopped. New handles of `thread`
 // keep their classes alive. It reaches no safepoint.
-std::vector<TraceEntry> capture_stack(Thread& thread, const Thread& target, size_t max_depth);
+std::vector<TraceEntry> capture_stack(Thread& thread, const ThreadRecord& target, size_t max_depth);
 // A StackTraceElement[].
 Throws<Handle> to_stack_trace_elements(Thread& thread, std::span<const TraceEntry> entries);
 

@@ -1,12 +1,13 @@
 #include "runtime/thread_snapshot.h"
 
 #include "runtime/monitors.h"
+#include "runtime/virtual_threads.h"
 
 namespace bromo::runtime {
 namespace {
 
 // For each activation, how many visible ones are newer.
-std::vector<int32_t> visible_depths(const Thread& target) {
+std::vector<int32_t> visible_depths(const ThreadRecord& target) {
   std::vector<int32_t> depths;
   int32_t visible = 0;
   for (ActivationWalker activations{target}; !activations.done(); activations.next()) {
@@ -18,11 +19,15 @@ std::vector<int32_t> visible_depths(const Thread& target) {
 
 }  // namespace
 
-ThreadSnapshot take_snapshot(Thread& thread, const Thread& target) {
+ThreadSnapshot take_snapshot(Thread& thread, Ref java_thread, const ThreadRecord& target) {
   using Blocking = ThreadSnapshot::Blocking;
-  const Ref java_thread = target.carrier_thread;
-  ThreadSnapshot snapshot{thread.handle(java_thread), thread_name_of(java_thread),
-                          status_of(java_thread), capture_stack(thread, target, SIZE_MAX)};
+  const bool is_virtual = is_virtual_thread(java_thread);
+  ThreadSnapshot snapshot{
+      .java_thread = thread.handle(java_thread),
+      .carrier = thread.handle(is_virtual ? target.carrier_thread : Ref{}),
+      .name = thread_name_of(java_thread),
+      .status = is_virtual ? virtual_status_of(java_thread) : status_of(java_thread),
+      .stack = capture_stack(thread, target, SIZE_MAX)};
 
   const std::vector<int32_t> depths = visible_depths(target);
   for_each_held_monitor(target, [&](HeldMonitor held) {
@@ -34,7 +39,9 @@ ThreadSnapshot take_snapshot(Thread& thread, const Thread& target) {
     snapshot.blocker = thread.handle(park_blocker_of(java_thread));
   } else {
     snapshot.blocker = thread.handle(target.awaited_object);
-    snapshot.blocking = target.is_waiting ? Blocking::kWaiting : Blocking::kEntering;
+    // A notified thread waits to enter, though it has not run to say so.
+    const bool is_waiting = target.is_waiting && snapshot.status != JavaThreadStatus::kBlocked;
+    snapshot.blocking = is_waiting ? Blocking::kWaiting : Blocking::kEntering;
   }
   return snapshot;
 }

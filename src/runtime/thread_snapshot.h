@@ -19,6 +19,7 @@ struct ThreadSnapshot {
   };
 
   Handle java_thread;
+  Handle carrier;  // Of a mounted virtual thread.
   std::string name;
   JavaThreadStatus status = JavaThreadStatus::kNew;
   std::vector<TraceEntry> stack;
@@ -27,8 +28,8 @@ struct ThreadSnapshot {
   Blocking blocking = Blocking::kParked;
 };
 
-// `target` has a Java thread, and is the caller or is stopped. The handles are `thread`'s. It
+// `target` is the Java thread's stack, as `visit_stack_of` shows it. The handles are `thread`'s. It
 // reaches no safepoint.
-ThreadSnapshot take_snapshot(Thread& thread, const Thread& target);
+ThreadSnapshot take_snapshot(Thread& thread, Ref java_thread, const ThreadRecord& target);
 
 }  // namespace bromo::runtime

@@ -13,6 +13,9 @@ struct Stubs {
   // only the frame pointer and the thread register valid. The code's kind is kEntry.
   uint64_t (*call_java)(ThreadRecord* thread, const Method* method, const uint64_t* slots);
 
+  // Abandons the C++ frames of an entry point, and its exit frame.
+  void (*leave_runtime)(ThreadRecord* thread, const Resumption* resumption);
+
   // --- Method entries
 
   Address interpret;
@@ -65,6 +68,10 @@ struct Stubs {
   Address resume_returning[2];
   // Jumped to from anywhere: carries out the thread's `resumption`.
   Address resume;
+
+  // Where a Resumption continues an exit frame that has been thawed: as the rest of call_runtime,
+  // with runtime::finish_suspended_call.
+  Address finish_suspended_call;
 };
 
 extern Stubs stubs;

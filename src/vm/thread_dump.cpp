@@ -1,6 +1,7 @@
 #include "vm/thread_dump.h"
 
 #include "heap/access.h"
+#include "layout/carrier_view.h"
 #include "runtime/thread_snapshot.h"
 #include "threads/safepoint.h"
 
@@ -36,7 +37,8 @@ std::string lock_line(const char* relation, Handle object) {
 std::string dump_thread(Thread& thread, const Thread& target) {
   constexpr const char* kRelations[] = {"parking to wait for ", "waiting to lock", "waiting on"};
   const HandleScope scope{thread};
-  const ThreadSnapshot snapshot = runtime::take_snapshot(thread, target);
+  const ThreadSnapshot snapshot =
+      runtime::take_snapshot(thread, target.carrier_thread, carrier_view(target));
   const Ref java_thread = target.carrier_thread;
   std::string text =
       format("\"{}\" #{} [{}]{} prio={} tid={:#018x} nid={}\n   java.lang.Thread.State: {}\n",

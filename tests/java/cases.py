@@ -121,6 +121,7 @@ def build(case: Case, jars: list[str], reference: Path) -> Path:
         "-Xlint:none",
         "-XDignore.symbol.file",
         "-J-XX:TieredStopAtLevel=1",
+        *(flag for flag in case.get("flags") if flag.startswith("--add-exports=")),
         "-d",
         classes,
     ]

@@ -31,21 +31,6 @@ VmNatives vector_support_natives() {
   return table;
 }
 
-// --- Continuations. Without them, the library gives each virtual thread an OS thread.
-
-BROMO_EXPORT jboolean JVM_IsContinuationsSupported() { return JNI_FALSE; }
-
-BROMO_UNSUPPORTED(JVM_RegisterContinuationMethods)
-BROMO_UNSUPPORTED(JVM_SetCurrentThread)
-BROMO_UNSUPPORTED(JVM_SetStackWalkContinuation)
-BROMO_UNSUPPORTED(JVM_TakeVirtualThreadListToUnblock)
-BROMO_UNSUPPORTED(JVM_VirtualThreadDisableSuspend)
-BROMO_UNSUPPORTED(JVM_VirtualThreadEnd)
-BROMO_UNSUPPORTED(JVM_VirtualThreadMount)
-BROMO_UNSUPPORTED(JVM_VirtualThreadPinnedEvent)
-BROMO_UNSUPPORTED(JVM_VirtualThreadStart)
-BROMO_UNSUPPORTED(JVM_VirtualThreadUnmount)
-
 // --- Class archives. None is in use or being written, so the library initialises everything
 // itself.
 

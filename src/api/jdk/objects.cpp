@@ -33,7 +33,6 @@ BROMO_EXPORT jobject JVM_Clone(JNIEnv* env, jobject object) {
 
 BROMO_EXPORT void JVM_MonitorWait(JNIEnv* env, jobject object, jlong millis) {
   enter(env, [&](Thread& thread) -> Throws<void> {
-    if (millis < 0) return thread.raise(Error::kIllegalArgument, "timeout value is negative");
     return runtime::wait_on_monitor(thread, handle_of(object), millis);
   });
 }
@@ -51,7 +50,7 @@ BROMO_EXPORT void JVM_MonitorNotifyAll(JNIEnv* env, jobject object) {
 VmNatives object_natives() {
   static const VmNative table[] = {
       {"hashCode", JVM_IHashCode},         {"clone", JVM_Clone},
-      {"wait0", JVM_MonitorWait},          {"notify", JVM_MonitorNotify},
+      {"wait0", runtime::monitor_wait},    {"notify", JVM_MonitorNotify},
       {"notifyAll", JVM_MonitorNotifyAll},
   };
   return table;

@@ -7,6 +7,7 @@
 #include "linker/loaders.h"
 #include "linker/member_names.h"
 #include "linker/strings.h"
+#include "runtime/continuations.h"
 #include "runtime/stack_trace.h"
 
 namespace bromo::api {
@@ -60,12 +61,44 @@ Throws<void> fill_frame(Thread& thread, const ActivationWalker& activations, jin
   return {};
 }
 
-// Returns how many it filled, and leaves `activations` at the first that it did not look at.
-Throws<jint> fill_frames(Thread& thread, ActivationWalker& activations, jint mode, Handle frames,
-                         jint start, jint end) {
+// How far a StackWalker has got.
+class Cursor : Immovable {
+ public:
+  // The thread's own frames, out to the end of the innermost continuation of `scope`, if any.
+  Cursor(const Thread& thread, Ref scope)
+      : activations{thread},
+        entries_left_{scope.is_null() ? 0 : runtime::depth_of_scope(thread, scope)} {}
+
+  // The library keeps it from being resumed during the walk.
+  void move_to(Ref continuation) {
+    copy_ = runtime::copy_frozen_stack(continuation);
+    activations =
+        copy_ != nullptr ? ActivationWalker{copy_->thread()} : ActivationWalker{ThreadRecord{}};
+    entries_left_ = 0;
+  }
+
+  void next() {
+    activations.next();
+    if (!activations.done() && activations.frame().enters_continuation() && entries_left_ != 0 &&
+        --entries_left_ == 0) {
+      activations = ActivationWalker{ThreadRecord{}};
+    }
+  }
+
+  ActivationWalker activations;
+
+ private:
+  std::unique_ptr<StackCopy> copy_;
+  size_t entries_left_;
+};
+
+// Returns how many it filled, and leaves the cursor at the first that it did not look at.
+Throws<jint> fill_frames(Thread& thread, Cursor& cursor, jint mode, Handle frames, jint start,
+                         jint end) {
   constexpr jint kLibraryFlags = 0x7F00'0000;
   jint index = start;
-  for (; index < end && !activations.done(); activations.next()) {
+  for (const ActivationWalker& activations = cursor.activations; index < end && !activations.done();
+       cursor.next()) {
     if ((mode & kShowHidden) == 0 && runtime::is_hidden_frame(activations.method())) continue;
     const HandleScope scope{thread};
     const Handle frame = heap::load_element(thread, frames, index++);
@@ -106,22 +139,24 @@ BROMO_EXPORT jstring JVM_GetExtendedNPEMessage(JNIEnv* env, jthrowable exception
   });
 }
 
-// --- StackWalker. Its anchor is the address of a walker that lives in this first function's frame.
+// --- StackWalker. Its anchor is the address of a cursor that lives in this first function's frame.
 
 BROMO_EXPORT jobject JVM_CallStackWalk(JNIEnv* env, jobject traversal, jint mode, jint skip,
-                                       jobject /*scope*/, jobject /*continuation*/, jint end,
-                                       jint start, jobjectArray frames) {
+                                       jobject scope, jobject continuation, jint end, jint start,
+                                       jobjectArray frames) {
   return enter(env, [&](Thread& thread) -> Throws<Handle> {
     if ((mode & kWithLocals) != 0) {
       return thread.raise(Error::kUnsupportedOperation, "Bromo does not implement LiveStackFrame");
     }
-    ActivationWalker activations{thread};
-    while (!activations.done() && belongs_to_stack_walker(activations.method())) activations.next();
-    for (jint i = 0; i < skip && !activations.done(); ++i) activations.next();
+    Cursor cursor{thread, ref_of(scope)};
+    if (continuation != nullptr) cursor.move_to(ref_of(continuation));
+    const ActivationWalker& activations = cursor.activations;
+    while (!activations.done() && belongs_to_stack_walker(activations.method())) cursor.next();
+    for (jint i = 0; i < skip && !activations.done(); ++i) cursor.next();
 
-    const auto count = fill_frames(thread, activations, mode, handle_of(frames), start, end);
+    const auto count = fill_frames(thread, cursor, mode, handle_of(frames), start, end);
     if (!count) return count.thrown();
-    const auto anchor = static_cast<int64_t>(address_of(&activations));
+    const auto anchor = static_cast<int64_t>(address_of(&cursor));
     const auto result = do_stack_walk.call(
         thread, {handle_of(traversal), anchor, skip, *count, start, start + *count});
     if (!result) return result.thrown();
@@ -133,9 +168,13 @@ BROMO_EXPORT jint JVM_MoreStackWalk(JNIEnv* env, jobject /*traversal*/, jint mod
                                     jint /*last_count*/, jint end, jint start,
                                     jobjectArray frames) {
   return enter(env, [&](Thread& thread) {
-    return fill_frames(thread, *at_address<ActivationWalker>(anchor), mode, handle_of(frames),
-                       start, end);
+    return fill_frames(thread, *at_address<Cursor>(anchor), mode, handle_of(frames), start, end);
   });
+}
+
+BROMO_EXPORT void JVM_SetStackWalkContinuation(JNIEnv* env, jobject /*traversal*/, jlong anchor,
+                                               jobjectArray /*frames*/, jobject continuation) {
+  enter(env, [&](Thread&) { at_address<Cursor>(anchor)->move_to(ref_of(continuation)); });
 }
 
 BROMO_EXPORT void JVM_ExpandStackFrameInfo(JNIEnv* env, jobject frame) {

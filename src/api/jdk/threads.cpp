@@ -10,6 +10,8 @@
 #include "runtime/object_builder.h"
 #include "runtime/stack_trace.h"
 #include "runtime/thread_snapshot.h"
+#include "runtime/thread_stacks.h"
+#include "runtime/virtual_threads.h"
 #include "threads/safepoint.h"
 
 namespace bromo::api {
@@ -27,6 +29,7 @@ constinit BootClass trace_class{"[Ljava/lang/StackTraceElement;"};
 constinit BootClass snapshot_class{"jdk/internal/vm/ThreadSnapshot"};
 constinit BootField name_field{snapshot_class, "name"};
 constinit BootField status_field{snapshot_class, "threadStatus"};
+constinit BootField carrier_field{snapshot_class, "carrierThread"};
 constinit BootField trace_field{snapshot_class, "stackTrace"};
 constinit BootField locks_field{snapshot_class, "locks"};
 constinit BootField blocker_field{snapshot_class, "blockerObject"};
@@ -63,11 +66,16 @@ Throws<Handle> lock_objects(Thread& thread, const ThreadSnapshot& snapshot) {
 
 // Of a thread that is not alive, the snapshot has no Java thread.
 ThreadSnapshot snapshot_of(Thread& thread, Handle java_thread) {
-  const ThreadListScope list{thread};
-  Thread* target = runtime::thread_behind(java_thread.peek());
-  if (target == nullptr) return {};
-  const ThreadStop stop{thread, *target};
-  return runtime::take_snapshot(thread, *target);
+  ThreadSnapshot snapshot;
+  const auto take = [&](const ThreadRecord& target) {
+    snapshot = runtime::take_snapshot(thread, java_thread.peek(), target);
+  };
+  if (!runtime::visit_stack_of(thread, java_thread, take) &&
+      runtime::is_virtual_thread(java_thread.peek()) &&
+      runtime::virtual_status_of(java_thread.peek()) != JavaThreadStatus::kTerminated) {
+    take(ThreadRecord{});  // It waits for its first carrier.
+  }
+  return snapshot;
 }
 
 }  // namespace
@@ -175,6 +183,7 @@ BROMO_EXPORT jobject JVM_CreateThreadSnapshot(JNIEnv* env, jobject java_thread) 
     return ObjectBuilder{thread, snapshot_class}
         .make(name_field, [&] { return linker::new_string(thread, snapshot.name); })
         .set<runtime::JavaThreadStatus>(status_field, snapshot.status)
+        .set(carrier_field, snapshot.carrier)
         .make(trace_field, [&] { return formatted_trace(thread, snapshot); })
         .make(locks_field, [&] { return lock_objects(thread, snapshot); })
         .set(blocker_field, snapshot.blocker)

@@ -19,6 +19,7 @@ constexpr BoundClass kBoundClasses[] = {
     {"jdk/internal/misc/ScopedMemoryAccess", scoped_memory_natives},
     {"jdk/internal/misc/Unsafe", unsafe_natives},
     {"jdk/internal/perf/Perf", perf_natives},
+    {"jdk/internal/vm/Continuation", continuation_natives},
     {"jdk/internal/vm/vector/VectorSupport", vector_support_natives},
 };
 

@@ -1,5 +1,5 @@
 // The native methods of the class library that no JDK library provides, so that the VM binds them.
-// They are ordinary JNI functions.
+// They are ordinary JNI functions, but for the few that runtime/entry_points.h declares.
 #pragma once
 
 #include <span>
@@ -29,6 +29,7 @@ struct VmNative {
 using VmNatives = std::span<const VmNative>;
 
 VmNatives object_natives();
+VmNatives continuation_natives();
 VmNatives unsafe_natives();
 VmNatives method_handle_natives();  // Of MethodHandleNatives.
 VmNatives scoped_memory_natives();

@@ -9,6 +9,7 @@
 #include "heap/access.h"
 #include "heap/allocation.h"
 #include "heap/heap.h"
+#include "layout/carrier_view.h"
 #include "linker/well_known.h"
 #include "runtime/java_threads.h"
 #include "runtime/monitors.h"
@@ -57,7 +58,7 @@ Waits summarize(const WaitRecord& record) {
 }
 
 // A hidden activation's monitor counts as its nearest visible caller's.
-int32_t visible_depth(const Thread& target, int32_t depth) {
+int32_t visible_depth(const ThreadRecord& target, int32_t depth) {
   int32_t visible = 0;
   for (ActivationWalker walker{target}; depth > 0; walker.next(), --depth) {
     if (!runtime::is_hidden_frame(walker.method())) ++visible;
@@ -65,7 +66,7 @@ int32_t visible_depth(const Thread& target, int32_t depth) {
   return visible;
 }
 
-void add_monitors(Thread& self, const Thread& target, Snapshot& snapshot) {
+void add_monitors(Thread& self, const ThreadRecord& target, Snapshot& snapshot) {
   for_each_held_monitor(target, [&](HeldMonitor held) {
     const int32_t depth = held.depth < 0 ? -1 : visible_depth(target, held.depth);
     if (depth >= static_cast<int32_t>(snapshot.stack.size())) return;
@@ -78,6 +79,7 @@ Snapshot take_snapshot(Thread& self, const Thread& target, const Request& reques
   constexpr int32_t kInNativeCode = 0x400000;
   const bool is_native = &target != &self && target.state == ThreadState::kNative;
   const Obstacle obstacle = obstacle_of(target);
+  const ThreadRecord own_frames = carrier_view(target);
   Snapshot snapshot{
       .java_thread = self.handle(target.carrier_thread),
       .state = raw(runtime::status_of(target.carrier_thread)) | (is_native ? kInNativeCode : 0),
@@ -85,10 +87,10 @@ Snapshot take_snapshot(Thread& self, const Thread& target, const Request& reques
       .lock_owner = self.handle(obstacle.owner),
       .blocked = summarize(target.blocked_on_monitors),
       .waited = summarize(target.waited),
-      .stack = runtime::capture_stack(self, target,
+      .stack = runtime::capture_stack(self, own_frames,
                                       request.max_depth < 0 ? SIZE_MAX : request.max_depth),
   };
-  if (request.wants_monitors) add_monitors(self, target, snapshot);
+  if (request.wants_monitors) add_monitors(self, own_frames, snapshot);
   return snapshot;
 }
 

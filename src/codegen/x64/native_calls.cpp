@@ -21,7 +21,7 @@ void enter_native_frame(MacroAssembler& masm, uint32_t argument_slots, uint32_t 
   masm.sub(k64, rsp, sizeof(TemplateFrame) + kRegisterSlots * kSlotBytes + extra_bytes);
   masm.and_(k64, rsp, -16);
   masm.mov(k32, BROMO_FRAME(method), kMethodRegister);
-  masm.mov(k32, BROMO_FRAME(position), 0);
+  masm.mov(k32, BROMO_FRAME(position), raw(NativeRole::kOrdinary));
   masm.mov(k32, BROMO_FRAME(lock_mark), TemplateFrame::kNoLocks);
   for (uint32_t slot = 0; slot < argument_slots && slot < kRegisterSlots; ++slot) {
     masm.mov(k64, frame_slot(slot), kArgumentRegisters[slot]);

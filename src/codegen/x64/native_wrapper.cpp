@@ -7,6 +7,7 @@
 #include "codegen/stub_generator.h"
 #include "codegen/x64/fast_entries.h"
 #include "codegen/x64/native_calls.h"
+#include "codegen/x64/suspending_wrappers.h"
 #include "runtime/entry_points.h"
 
 namespace bromo::x64 {
@@ -194,10 +195,10 @@ void NativeWrapper::emit() {
 
 namespace bromo::codegen {
 
-void compile_native_wrapper(Thread& /*thread*/, Method& method) {
+void compile_native_wrapper(Thread& thread, Method& method) {
   x64::MacroAssembler masm;
   x64::emit_fast_entry(masm, method);
-  x64::NativeWrapper{masm, method}.emit();
+  if (!x64::emit_suspending_wrapper(thread, masm, method)) x64::NativeWrapper{masm, method}.emit();
   masm.emit_slow_paths();
   if (code::install({.kind = CodeKind::kNativeWrapper, .instructions = &masm, .method = &method}) ==
       nullptr) {

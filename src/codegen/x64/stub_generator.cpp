@@ -106,6 +106,8 @@ class ExitStubs : StubAssembler {
   void enter_exit_frame();
   // Calls the function in the scratch register, and ends with the exit frame gone.
   void call_through_exit_frame();
+  void call_and_leave_exit_frame();
+  void emit_continuation_stubs(Address& leave_runtime);
   void emit_resumption();
   void emit_deoptimization(Address& stub, const Resumption* (*function)(Thread*));
 
@@ -133,6 +135,10 @@ void ExitStubs::enter_exit_frame() {
 
 void ExitStubs::call_through_exit_frame() {
   enter_exit_frame();
+  call_and_leave_exit_frame();
+}
+
+void ExitStubs::call_and_leave_exit_frame() {
   mov(k64, rsi, BROMO_THREAD(runtime_arguments));
   mov(k64, rdx, BROMO_THREAD(runtime_arguments).plus(kWord));
   mov(k64, rcx, BROMO_THREAD(runtime_arguments).plus(2 * kWord));
@@ -181,6 +187,22 @@ void ExitStubs::emit_deoptimization(Address& stub, const Resumption* (*function)
   jmp(resume_);
 }
 
+void ExitStubs::emit_continuation_stubs(Address& leave_runtime) {
+  start_stub(leave_runtime);
+  mov(k64, kThreadRegister, rdi);
+  mov(k64, rax, rsi);
+  jmp(resume_);
+
+  start_stub(stubs.finish_suspended_call);
+  lea(k64, rsp, kSaved);
+  and_(k64, rsp, -16);
+  mov(k64, BROMO_THREAD(anchor), rbp);
+  mov(k64, rdi, kThreadRegister);
+  mov(k64, kScratch, Immediate::runtime_function(runtime::finish_suspended_call));
+  call_and_leave_exit_frame();
+  ret();
+}
+
 void ExitStubs::generate() {
   Label then_return;
   start_stub(stubs.call_runtime);
@@ -200,6 +222,8 @@ void ExitStubs::generate() {
   ret();
 
   emit_resumption();
+  Address leave_runtime = 0;
+  emit_continuation_stubs(leave_runtime);
   emit_deoptimization(stubs.deoptimize, runtime::deoptimize);
   emit_deoptimization(stubs.deoptimize_invalidated, runtime::deoptimize_invalidated);
 
@@ -224,6 +248,7 @@ void ExitStubs::generate() {
               {kResultRegister, Immediate{is_reference}});
   }
   install(CodeKind::kStub, "runtime calls");
+  stubs.leave_runtime = reinterpret_cast<decltype(stubs.leave_runtime)>(leave_runtime);
 }
 
 }  // namespace

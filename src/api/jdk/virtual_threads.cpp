@@ -1,0 +1,58 @@
+// jdk.internal.vm.Continuation and java.lang.VirtualThread.
+#include "runtime/virtual_threads.h"
+
+#include "api/entry.h"
+#include "api/jdk/vm_natives.h"
+#include "runtime/continuations.h"
+#include "runtime/entry_points.h"
+
+namespace bromo::api {
+namespace {
+
+void pin(JNIEnv* env, jclass /*unused*/) { enter(env, runtime::pin); }
+
+void unpin(JNIEnv* env, jclass /*unused*/) { enter(env, runtime::unpin); }
+
+jint pinning(JNIEnv* env, jclass /*unused*/, jobject scope) {
+  return enter(
+      env, [&](Thread& thread) { return raw(runtime::pinning_in_scope(thread, ref_of(scope))); });
+}
+
+}  // namespace
+
+VmNatives continuation_natives() {
+  static const VmNative table[] = {{"enterSpecial", runtime::resume_continuation},
+                                   {"doYield", runtime::yield_continuation},
+                                   {"pin", pin},
+                                   {"unpin", unpin},
+                                   {"isPinned0", pinning}};
+  return table;
+}
+
+BROMO_EXPORT jboolean JVM_IsContinuationsSupported() { return JNI_TRUE; }
+
+// The table above binds them as they are first called.
+BROMO_EXPORT void JVM_RegisterContinuationMethods(JNIEnv* /*env*/, jclass /*unused*/) {}
+
+BROMO_EXPORT void JVM_SetCurrentThread(JNIEnv* env, jobject /*carrier*/, jobject java_thread) {
+  enter(env, [&](Thread& thread) { thread.current_thread = ref_of(java_thread); });
+}
+
+BROMO_EXPORT jobject JVM_TakeVirtualThreadListToUnblock(JNIEnv* env, jclass /*unused*/) {
+  return enter(env, runtime::take_threads_to_unblock);
+}
+
+// --- These only inform tools.
+
+BROMO_EXPORT void JVM_VirtualThreadStart(JNIEnv* /*env*/, jobject /*thread*/) {}
+BROMO_EXPORT void JVM_VirtualThreadEnd(JNIEnv* /*env*/, jobject /*thread*/) {}
+BROMO_EXPORT void JVM_VirtualThreadMount(JNIEnv* /*env*/, jobject /*thread*/, jboolean /*hide*/) {}
+BROMO_EXPORT void JVM_VirtualThreadUnmount(JNIEnv* /*env*/, jobject /*thread*/, jboolean /*hide*/) {
+}
+BROMO_EXPORT void JVM_VirtualThreadDisableSuspend(JNIEnv* /*env*/, jclass /*unused*/,
+                                                  jboolean /*enter*/) {}
+// For Flight Recorder.
+BROMO_EXPORT void JVM_VirtualThreadPinnedEvent(JNIEnv* /*env*/, jclass /*unused*/,
+                                               jstring /*operation*/) {}
+
+}  // namespace bromo::api

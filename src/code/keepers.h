@@ -1,0 +1,21 @@
+// How frames that are not on a stack keep their code.
+//
+// A code's keeper is an Object[] of all that the code refers to, and the code holds it weakly. A
+// frozen frame holds it strongly, and code whose keeper is alive counts as running.
+#pragma once
+
+#include "layout/code.h"
+#include "threads/thread.h"
+
+namespace bromo::code {
+
+// The code belongs to a method and has a frame on the thread's stack.
+Throws<Handle> keeper_of(Thread& thread, Code& code, const Class& object_array);
+
+// The keeper, or null, without keeping it alive.
+Ref peek_keeper(const Code& code);
+
+// Before the code is freed.
+void forget_keeper(Code& code);
+
+}  // namespace bromo::code

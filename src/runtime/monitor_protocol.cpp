@@ -1,0 +1,91 @@
+#include "runtime/monitor_protocol.h"
+
+#include "base/os.h"
+#include "runtime/java_threads.h"
+#include "runtime/virtual_threads.h"
+#include "target/spin_pause.h"
+
+namespace bromo::runtime {
+namespace {
+
+using Line = WaitQueue::Line;
+using State = Waiter::State;
+
+constexpr int kSpinRounds = 6;
+
+// Retries only because another thread may be setting the hash bits of the same word.
+bool change_lock_state(Ref object, LockState from, LockState to) {
+  for (Header seen = load_relaxed(object.header()); seen.lock_state() == from;
+       seen = load_relaxed(object.header())) {
+    if (compare_and_set(object.header(), seen, seen.with(to))) return true;
+  }
+  return false;
+}
+
+// The waiter may be gone after this.
+void mark_woken(Waiter& waiter, bool leaves_others) {
+  waiter.leaves_others = leaves_others;
+  store_release(waiter.state, State::kWoken);
+}
+
+}  // namespace
+
+bool try_acquire(Ref object, bool leaves_others) {
+  const LockState state = leaves_others ? LockState::kInflated : LockState::kHeld;
+  for (int round = 0; round < kSpinRounds; ++round) {
+    if (change_lock_state(object, LockState::kFree, state)) return true;
+    for (int i = 0; i < 1 << round; ++i) spin_pause();
+  }
+  return false;
+}
+
+bool inflate(Ref object) {
+  return change_lock_state(object, LockState::kHeld, LockState::kInflated) ||
+         lock_state(object) == LockState::kInflated;
+}
+
+void sleep_until_woken(Thread& thread, const Waiter& waiter) {
+  const BlockedScope blocked{thread};
+  while (load_acquire(waiter.state) != State::kWoken) thread.wakeup.park(os::kNoDeadline);
+}
+
+void acquire_awaited(Thread& thread, bool leaves_others) {
+  while (!try_acquire(thread.awaited_object, leaves_others)) {
+    Waiter waiter{&thread, State::kEntering};
+    {
+      WaitQueue queue{thread.awaited_object};
+      if (!inflate(thread.awaited_object)) continue;
+      queue.append(waiter);
+    }
+    const JavaStatusScope status{thread, JavaThreadStatus::kBlocked};
+    sleep_until_woken(thread, waiter);
+    leaves_others = waiter.leaves_others;
+  }
+  thread.awaited_object = {};
+}
+
+// It wakes the first of each line. An unmounted thread alone might never run, if every carrier is
+// asleep in the other line; and that line alone could starve it.
+void release(Ref object) {
+  if (change_lock_state(object, LockState::kHeld, LockState::kFree)) return;
+  Thread* sleeper = nullptr;
+  Ref virtual_thread;
+  {
+    WaitQueue queue{object};
+    BROMO_CHECK(change_lock_state(object, LockState::kInflated, LockState::kFree));
+    Waiter* mounted = queue.take_first(Line::kEntering);
+    Waiter* unmounted = queue.take_first(Line::kEnteringUnmounted);
+    if (mounted != nullptr) {
+      sleeper = mounted->thread;
+      mark_woken(*mounted, queue.has_entering());
+    }
+    if (unmounted != nullptr) {
+      virtual_thread = Handle{unmounted->virtual_thread}.peek();
+      mark_woken(*unmounted, queue.has_entering());
+    }
+  }
+  if (sleeper != nullptr) sleeper->wakeup.unpark();
+  if (!virtual_thread.is_null()) unblock(virtual_thread);
+}
+
+}  // namespace bromo::runtime

@@ -1,0 +1,137 @@
+// The entry points at which a virtual thread that has to wait for a monitor, or on one, gives up
+// its carrier. One that is pinned, or has no memory for its frames, sleeps like any other thread.
+#include "heap/root_table.h"
+#include "runtime/continuations.h"
+#include "runtime/entry_points.h"
+#include "runtime/java_threads.h"
+#include "runtime/monitor_protocol.h"
+#include "runtime/monitors.h"
+#include "runtime/virtual_threads.h"
+
+namespace bromo::runtime {
+namespace {
+
+using State = Waiter::State;
+
+constinit heap::RootTable unmounted_threads{"virtual threads at monitors",
+                                            heap::RootStrength::kStrong};
+
+// What is left to do once the monitor has been taken.
+enum class Sequel : uint8_t { kPushLock, kEndNotifiedWait, kEndOtherWait };
+
+struct UnmountedWaiter : Waiter, Immovable {
+  UnmountedWaiter(const Thread& thread, State initial, Sequel then)
+      : Waiter{.state = initial, .virtual_thread = unmounted_threads.add(thread.current_thread)},
+        sequel{then} {}
+  ~UnmountedWaiter() { unmounted_threads.remove(virtual_thread); }
+
+  Sequel sequel;
+};
+
+bool can_unmount(Thread& thread, Suspension& suspension) {
+  if (suspension.pinning() != Pinning::kNone) return false;
+  const bool was_raising = std::exchange(thread.is_raising_out_of_memory, true);
+  const bool has_memory = static_cast<bool>(suspension.reserve());
+  thread.is_raising_out_of_memory = was_raising;
+  thread.pending_exception = {};
+  return has_memory;
+}
+
+void run_sequel(Thread& thread, Handle object, Sequel sequel) {
+  if (sequel == Sequel::kPushLock) {
+    thread.push_lock({object.peek(), 0});
+  } else if (sequel == Sequel::kEndOtherWait && take_interrupt(thread)) {
+    static_cast<void>(thread.raise(Error::kInterrupted));
+  }
+}
+
+// Null once the thread has the monitor that it awaits, and the sequel has run.
+const Resumption* acquire_or_unmount(Thread& thread, bool leaves_others, Sequel sequel) {
+  const HandleScope scope{thread};
+  const Handle object = thread.handle(thread.awaited_object);
+  while (!try_acquire(object.peek(), leaves_others)) {
+    const HandleScope attempt{thread};
+    Suspension suspension{thread};
+    if (!can_unmount(thread, suspension)) {
+      acquire_awaited(thread, leaves_others);
+      break;
+    }
+    UnmountedWaiter* waiter = nullptr;
+    {
+      WaitQueue queue{object.peek()};
+      if (!inflate(object.peek())) continue;
+      waiter = new UnmountedWaiter{thread, State::kEntering, sequel};
+      queue.append(*waiter);
+    }
+    mark_blocking(thread.current_thread);
+    return suspension.freeze(waiter);
+  }
+  thread.awaited_object = {};
+  run_sequel(thread, object, sequel);
+  return nullptr;
+}
+
+const Resumption* enter_or_unmount(Thread& thread, Ref object) {
+  if (runs_virtual_thread(thread) && !holds_monitor(thread, object)) {
+    thread.awaited_object = object;
+    return acquire_or_unmount(thread, false, Sequel::kPushLock);
+  }
+  const HandleScope scope{thread};
+  enter_monitor(thread, thread.handle(object));
+  return nullptr;
+}
+
+// Null if the wait is over, perhaps with an exception.
+const Resumption* wait_or_unmount(Thread& thread, Ref bare_object, int64_t millis) {
+  const HandleScope scope{thread};
+  const Handle object = thread.handle(bare_object);
+  if (runs_virtual_thread(thread) && holds_monitor(thread, object.peek()) && millis >= 0 &&
+      !is_interrupted(thread)) {
+    Suspension suspension{thread};
+    if (can_unmount(thread, suspension)) {
+      auto* waiter = new UnmountedWaiter{thread, State::kWaiting, Sequel::kEndOtherWait};
+      mark_waiting(thread.current_thread, millis);
+      thread.awaited_object = object.peek();
+      thread.is_waiting = true;
+      WaitQueue{object.peek()}.append(*waiter);
+      release(object.peek());
+      return suspension.freeze(waiter);
+    }
+  }
+  static_cast<void>(wait_on_monitor(thread, object, millis));
+  return nullptr;
+}
+
+// The library also mounts a thread for a timeout, an interrupt or a stale permit.
+const Resumption* retry_after_mounting(Thread& thread, UnmountedWaiter* waiter) {
+  Sequel sequel = waiter->sequel;
+  {
+    WaitQueue queue{thread.awaited_object};
+    if (waiter->state != State::kWoken) queue.remove(*waiter);
+    if (thread.is_waiting && waiter->state != State::kWaiting) sequel = Sequel::kEndNotifiedWait;
+  }
+  const bool leaves_others = waiter->leaves_others;
+  delete waiter;
+  thread.is_waiting = false;
+  return acquire_or_unmount(thread, leaves_others, sequel);
+}
+
+}  // namespace
+
+void monitor_enter(Thread* thread, RefBits object) {
+  resume_if_suspended(*thread, enter_or_unmount(*thread, Ref::from_bits(object)));
+}
+
+void monitor_wait(Thread* thread, RefBits object, int64_t millis) {
+  resume_if_suspended(*thread, wait_or_unmount(*thread, Ref::from_bits(object), millis));
+}
+
+int32_t finish_suspended_call(Thread* thread, void* waiter) {
+  if (waiter != nullptr) {
+    resume_if_suspended(*thread,
+                        retry_after_mounting(*thread, static_cast<UnmountedWaiter*>(waiter)));
+  }
+  return raw(Pinning::kNone);
+}
+
+}  // namespace bromo::runtime
