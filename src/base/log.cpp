@@ -5,11 +5,15 @@
 
 #include <cerrno>
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
-#include <ctime>
 #include <vector>
 
 #include "base/units.h"
+#include "base/log_decorators.h"
+#include "base/log_file.h"
+#include "base/mutex.h"
+#include "base/text.h"
 
 namespace bromo {
 namespace {
@@ -29,42 +33,23 @@ static_assert(std::size(kTagNames) == raw(LogTag::kCount));
 constexpr std::string_view kQuietLevels = "off,error,warning";
 constexpr std::string_view kTalkativeLevels = "info,debug,trace";
 
-enum Decorator : uint8_t { kTime, kUtcTime, kUptime, kProcess, kThread, kLevel, kTags };
-constexpr std::string_view kDecoratorNames[] = {
-    "time,t,timemillis,tm,timenanos,tn",
-    "utctime,utc",
-    "uptime,u,uptimemillis,um,uptimenanos,un",
-    "pid,p",
-    "tid,ti",
-    "level,l",
-    "tags,tg",
-};
-constexpr std::string_view kUndecorated = "none,hostname,hn";
+constexpr uint64_t kMostFiles = 1000;
 
 struct Output {
   std::string name;
-  std::FILE* stream;
+  std::FILE* stream;  // One of these two is null.
+  LogFile* file;
   Output* next;
   TagSet tags = 0;
-  unsigned decorators = 1U << kUptime | 1U << kLevel | 1U << kTags;
+  Decorators decorators = kDefaultDecorators;
 };
 
 Output* outputs = nullptr;  // Never freed: daemon threads log during exit.
+constinit Mutex writing_mutex;
 TagSet enabled_tags = 0;
 
-double monotonic_seconds() {
-  timespec now{};
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) / 1e9;
-}
-
-double seconds_since_first_use() {
-  static const double start = monotonic_seconds();
-  return monotonic_seconds() - start;
-}
-
 // A separator between double quotes is text.
-std::vector<std::string_view> split(std::string_view text, char separator) {
+std::vector<std::string_view> split_unquoted(std::string_view text, char separator) {
   std::vector<std::string_view> parts;
   bool quoted = false;
   size_t start = 0;
@@ -79,18 +64,10 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
 }
 
 bool list_has(std::string_view list, std::string_view word) {
-  for (const std::string_view item : split(list, ',')) {
+  for (const std::string_view item : split_unquoted(list, ',')) {
     if (item == word) return true;
   }
   return false;
-}
-
-std::string clock_text(const char* pattern, bool utc) {
-  const time_t now = time(nullptr);
-  tm fields{};
-  utc ? gmtime_r(&now, &fields) : localtime_r(&now, &fields);
-  char text[64];
-  return {text, strftime(text, sizeof text, pattern, &fields)};
 }
 
 // "gc" or "class+load" selects that tag; "class*" selects all that include these words. A
@@ -98,10 +75,10 @@ std::string clock_text(const char* pattern, bool utc) {
 TagSet tags_selected_by(std::string_view selection) {
   const bool wildcard = selection.ends_with('*');
   if (wildcard) selection.remove_suffix(1);
-  const std::vector<std::string_view> words = split(selection, '+');
+  const std::vector<std::string_view> words = split_unquoted(selection, '+');
   TagSet selected = 0;
   for (unsigned tag = 0; tag < raw(LogTag::kCount); ++tag) {
-    bool matches = wildcard || words.size() == split(kTagNames[tag], ',').size();
+    bool matches = wildcard || words.size() == split_unquoted(kTagNames[tag], ',').size();
     for (const std::string_view word : words) matches = matches && list_has(kTagNames[tag], word);
     if (matches || selection == "all") selected |= bit_of(static_cast<LogTag>(tag));
   }
@@ -109,8 +86,8 @@ TagSet tags_selected_by(std::string_view selection) {
 }
 
 std::string apply_selections(std::string_view selections, Output& output) {
-  for (const std::string_view selection : split(selections.empty() ? "all" : selections, ',')) {
-    const std::vector<std::string_view> parts = split(selection, '=');
+  for (const std::string_view selection : split_unquoted(selections.empty() ? "all" : selections, ',')) {
+    const std::vector<std::string_view> parts = split_unquoted(selection, '=');
     const std::string_view level = parts.size() > 1 ? parts.back() : "info";
     if (list_has(kTalkativeLevels, level)) {
       output.tags |= tags_selected_by(parts.front());
@@ -126,15 +103,25 @@ std::string apply_selections(std::string_view selections, Output& output) {
 std::string apply_decorators(std::string_view names, Output& output) {
   if (names.empty()) return {};
   output.decorators = 0;
-  for (const std::string_view name : split(names, ',')) {
-    unsigned chosen = 0;
-    for (unsigned decorator = 0; decorator < std::size(kDecoratorNames); ++decorator) {
-      if (list_has(kDecoratorNames[decorator], name)) chosen = 1U << decorator;
+  for (const std::string_view name : split_unquoted(names, ',')) {
+    const std::optional<Decorators> chosen = decorator_named(name);
+    if (!chosen) return format("Invalid decorator '{}'.", name);
+    output.decorators |= *chosen;
+  }
+  return {};
+}
+
+std::string apply_rotation(std::string_view settings, LogFile::Rotation& rotation) {
+  if (settings.empty()) return {};
+  for (const std::string_view setting : split_unquoted(settings, ',')) {
+    const std::vector<std::string_view> parts = split_unquoted(setting, '=');
+    if (parts.front() == "foldmultilines") continue;
+    const bool is_count = parts.front() == "filecount";
+    const std::optional<uint64_t> value = parse_size(parts.back());
+    if ((!is_count && parts.front() != "filesize") || !value || (is_count && *value > kMostFiles)) {
+      return format("Invalid option '{}' for log output.", setting);
     }
-    if (chosen == 0 && !list_has(kUndecorated, name)) {
-      return format("Invalid decorator '{}'.", name);
-    }
-    output.decorators |= chosen;
+    (is_count ? rotation.count : rotation.bytes) = *value;
   }
   return {};
 }
@@ -145,7 +132,7 @@ std::string file_name_of(std::string_view output) {
   for (size_t i = 0; i < output.size(); ++i) {
     const std::string_view pair = output.substr(i, 2);
     if (pair == "%p" || pair == "%t") {
-      name += pair == "%p" ? format("{}", getpid()) : clock_text("%F_%H-%M-%S", false);
+      name += pair == "%p" ? format("{}", getpid()) : time_for_file_name();
       ++i;
     } else if (output[i] != '"') {
       name += output[i];
@@ -155,32 +142,16 @@ std::string file_name_of(std::string_view output) {
 }
 
 // Null, with errno set, if the file cannot be opened.
-Output* output_named(std::string_view name) {
+Output* output_named(std::string_view name, LogFile::Rotation rotation = {}) {
   if (name.empty()) name = "stdout";
   for (Output* output = outputs; output != nullptr; output = output->next) {
     if (output->name == name) return output;
   }
-  // Appending, so that a restart never loses the log of the run that failed.
-  std::FILE* stream = name == "stdout"   ? stdout
-                      : name == "stderr" ? stderr
-                                         : std::fopen(file_name_of(name).c_str(), "ae");
-  if (stream == nullptr) return nullptr;
-  seconds_since_first_use();
-  outputs = new Output{std::string{name}, stream, outputs};
+  std::FILE* stream = name == "stdout" ? stdout : name == "stderr" ? stderr : nullptr;
+  LogFile* file = stream == nullptr ? LogFile::open(file_name_of(name), rotation) : nullptr;
+  if (stream == nullptr && file == nullptr) return nullptr;
+  outputs = new Output{std::string{name}, stream, file, outputs};
   return outputs;
-}
-
-std::string decorations(unsigned decorators, LogTag tag) {
-  const auto has = [&](Decorator decorator) { return (decorators >> decorator & 1) != 0; };
-  std::string text;
-  if (has(kTime)) text += clock_text("[%FT%T%z]", false);
-  if (has(kUtcTime)) text += clock_text("[%FT%T+0000]", true);
-  if (has(kUptime)) text += format("[{:.3f}s]", seconds_since_first_use());
-  if (has(kProcess)) text += format("[{}]", getpid());
-  if (has(kThread)) text += format("[{}]", gettid());
-  if (has(kLevel)) text += "[info]";
-  if (has(kTags)) text += format("[{}]", kTagNames[raw(tag)]);
-  return text.empty() ? text : text + ' ';
 }
 
 void collect_enabled_tags() {
@@ -207,13 +178,22 @@ void disable_log(LogTag tag) {
 
 std::string configure_log(std::string_view specification) {
   if (specification == "async" || specification.starts_with("async:")) return {};
+  if (specification == "help") {
+    print(stdout, "-Xlog[:selections[:output[:decorators[:filecount=N,filesize=N]]]]\nTags:");
+    for (const std::string_view name : kTagNames) print(stdout, " [{}]", name);
+    print(stdout, "\n");
+    std::exit(0);
+  }
   std::string complaint;
   if (specification == "disable") {
     for (Output* output = outputs; output != nullptr; output = output->next) output->tags = 0;
   } else {
-    std::vector<std::string_view> parts = split(specification, ':');
-    parts.resize(3);  // The fourth part sets file rotation, which Bromo leaves to the system.
-    Output* output = output_named(parts[1]);
+    std::vector<std::string_view> parts = split_unquoted(specification, ':');
+    parts.resize(4);
+    LogFile::Rotation rotation;
+    complaint = apply_rotation(parts[3], rotation);
+    if (!complaint.empty()) return complaint;
+    Output* output = output_named(parts[1], rotation);
     if (output == nullptr) {
       const char* cause = strerrordesc_np(errno);
       return format("Could not open the log file '{}': {}", file_name_of(parts[1]), cause);
@@ -228,7 +208,10 @@ std::string configure_log(std::string_view specification) {
 void log_line(LogTag tag, std::string_view text) {
   for (const Output* output = outputs; output != nullptr; output = output->next) {
     if ((output->tags & bit_of(tag)) == 0) continue;
-    print(output->stream, "{}{}\n", decorations(output->decorators, tag), text);
+    const std::string line =
+        format("{}{}\n", decorations(output->decorators, kTagNames[raw(tag)]), text);
+    const MutexLock lock{writing_mutex};
+    output->file != nullptr ? output->file->write(line) : write_text(output->stream, line);
   }
 }
 

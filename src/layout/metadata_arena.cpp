@@ -5,6 +5,7 @@
 #include "base/check.h"
 #include "base/mutex.h"
 #include "layout/address_space.h"
+#include "base/options.h"
 
 namespace bromo {
 namespace {
@@ -64,7 +65,8 @@ void* MetadataArena::allocate(size_t bytes) {
 }
 
 bool metadata_is_scarce() {
-  return used_bytes(Space::kMetadata) > kMetadataSpaceBytes / 8 * 7 ||
+  return used_bytes(Space::kMetadata) + used_bytes(Space::kClasses) > options().max_metadata_bytes ||
+ used_bytes(Space::kMetadata) > kMetadataSpaceBytes / 8 * 7 ||
          used_bytes(Space::kClasses) > kClassSpaceBytes / 16 * 15;
 }
 

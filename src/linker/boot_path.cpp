@@ -1,4 +1,4 @@
-// Reading boot classes through the JDK's own libjimage and libzip.
+// Jars are read through the JDK's own libzip.
 #include "linker/boot_path.h"
 
 #include <dlfcn.h>
@@ -14,6 +14,7 @@
 #include "linker/linkage.h"
 #include "linker/loaders.h"
 #include "linker/modules.h"
+#include "linker/runtime_image.h"
 
 namespace bromo::linker {
 namespace {
@@ -21,47 +22,16 @@ namespace {
 using Bytes = std::optional<std::span<const uint8_t>>;
 
 template <typename Function>
-void bind(Function*& function, const char* library, const char* name) {
-  const std::string path = format("{}/lib/{}", options().java_home, library);
+void bind(Function*& function, const char* name) {
+  const std::string path = options().java_home + "/lib/libzip.so";
   void* handle = dlopen(path.c_str(), RTLD_LAZY);
   function = handle == nullptr ? nullptr : reinterpret_cast<Function*>(dlsym(handle, name));
   if (function == nullptr) fatal("cannot load {} from {}: {}", name, path, dlerror());
 }
 
-std::span<uint8_t> new_buffer(int64_t size) {
-  return boot_loader().arena->make_array<uint8_t>(static_cast<size_t>(size));
+std::span<uint8_t> new_buffer(size_t size) {
+  return boot_loader().arena->make_array<uint8_t>(size);
 }
-
-class RuntimeImage {
- public:
-  RuntimeImage() : path_{options().java_home + "/lib/modules"} {
-    void* (*open)(const char* path, int* error) = nullptr;
-    bind(open, "libjimage.so", "JIMAGE_Open");
-    bind(find_, "libjimage.so", "JIMAGE_FindResource");
-    bind(read_, "libjimage.so", "JIMAGE_GetResource");
-    int error = 0;
-    image_ = open(path_.c_str(), &error);
-    if (image_ == nullptr) fatal("cannot open the runtime image {}", path_);
-  }
-
-  Bytes read(const char* module, const std::string& file) const {
-    int64_t size = 0;
-    const int64_t location = find_(image_, module, "", file.c_str(), &size);
-    if (location == 0) return {};
-    const std::span<uint8_t> buffer = new_buffer(size);
-    read_(image_, location, buffer.data(), size);
-    return buffer;
-  }
-
-  const std::string& path() const { return path_; }
-
- private:
-  std::string path_;
-  void* image_ = nullptr;
-  int64_t (*find_)(void* image, const char* module, const char* version, const char* name,
-                   int64_t* size) = nullptr;
-  int64_t (*read_)(void* image, int64_t location, void* buffer, int64_t size) = nullptr;
-};
 
 // A directory or a jar. One that is missing or damaged has no classes.
 class PathEntry {
@@ -70,9 +40,9 @@ class PathEntry {
     struct stat status{};
     if (stat(path_.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return;
     void* (*open)(const char* path, char** message) = nullptr;
-    bind(open, "libzip.so", "ZIP_Open");
-    bind(find_, "libzip.so", "ZIP_FindEntry");
-    bind(read_, "libzip.so", "ZIP_ReadEntry");
+    bind(open, "ZIP_Open");
+    bind(find_, "ZIP_FindEntry");
+    bind(read_, "ZIP_ReadEntry");
     char* message = nullptr;
     jar_ = open(path_.c_str(), &message);
   }
@@ -135,7 +105,6 @@ struct BootPath {
     return {};
   }
 
-  RuntimeImage image;
   std::vector<SearchedEntry> entries;
 };
 
@@ -165,9 +134,9 @@ std::optional<BootClassFile> find_boot_class_file(std::string_view class_name) {
   const std::string file = std::string{class_name} + ".class";
   if (!module.is_named()) return boot_path->search("", file);
   if (const auto patched = boot_path->search(module.name->text(), file)) return patched;
-  const Bytes bytes = boot_path->image.read(module.name->c_str(), file);
+  const Bytes bytes = read_from_image(module.name->c_str(), file, [](size_t size) { return new_buffer(size); });
   if (!bytes) return {};
-  return BootClassFile{*bytes, boot_path->image.path(), true};
+  return BootClassFile{*bytes, runtime_image_path(), true};
 }
 
 }  // namespace bromo::linker

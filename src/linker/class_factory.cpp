@@ -12,6 +12,7 @@
 #include "linker/field_layout.h"
 #include "linker/supertypes.h"
 #include "threads/stubs.h"
+#include "linker/compile_commands.h"
 
 namespace bromo::linker {
 namespace {
@@ -71,6 +72,7 @@ void build_method(Method& method, Class& type, const classfile::MethodInfo& info
     method.attributes().for_each_annotation_type(
         pool, [&](std::string_view annotation) { apply_annotation(method, annotation); });
   }
+  apply_compile_commands(method);
   if (name == "<clinit>" && descriptor == "()V") type.linkage->initializer = &method;
 }
 

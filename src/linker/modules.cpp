@@ -9,6 +9,7 @@
 #include "linker/mirrors.h"
 #include "linker/name_table.h"
 #include "linker/strings.h"
+#include "base/log.h"
 
 namespace bromo::linker {
 namespace {
@@ -132,6 +133,8 @@ Throws<void> define_module(Thread& thread, Handle module, bool is_open, Handle v
     }
   }
   if (!conflict.empty()) return thread.raise_with_message(Error::kIllegalState, conflict);
+  if (log_enabled(LogTag::kModuleLoad)) { log(LogTag::kModuleLoad, "{} location: {}", name,
+ location.is_null() ? "unknown" : string_to_utf8(location.peek())); }
   if (is_java_base) for_each_class([](Class& type) { set_mirror_module(type); });
   return {};
 }

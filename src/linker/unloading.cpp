@@ -14,6 +14,7 @@
 #include "linker/loader_records.h"
 #include "linker/modules.h"
 #include "linker/name_table.h"
+#include "base/options.h"
 
 namespace bromo::linker {
 namespace {
@@ -76,10 +77,11 @@ void free_loader(Loader& loader) {
 }  // namespace
 
 void visit_root_classes(FunctionRef<void(const Class&)> visit) {
+  const bool keeps_all = !options().class_unloading;
   for (const Loader* loader = &boot_loader(); loader != nullptr; loader = loader->next) {
-    if (!loader->is_permanent()) continue;
+    if (!loader->is_permanent() && !keeps_all) continue;
     for (const Class* type = loader->first_class; type != nullptr; type = type->next_in_loader) {
-      if (!can_die_alone(*type)) visit(*type);
+      if (keeps_all || !can_die_alone(*type)) visit(*type);
     }
   }
 }

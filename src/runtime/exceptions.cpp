@@ -1,8 +1,5 @@
 #include "runtime/exceptions.h"
 
-#include <unistd.h>
-
-#include "base/options.h"
 #include "heap/access.h"
 #include "heap/root_table.h"
 #include "linker/boot_members.h"
@@ -70,12 +67,10 @@ Throws<Handle> make_stack_overflow(Thread& thread, const std::string* message) {
   return error;
 }
 
-void end_process_if_asked(std::string_view message) {
-  if (options().crash_on_out_of_memory) fatal("java.lang.OutOfMemoryError: {}", message);
-  if (!options().exit_on_out_of_memory) return;
-  constexpr int kExitStatus = 3;
-  print(stdout, "Terminating due to java.lang.OutOfMemoryError: {}\n", message);
-  _exit(kExitStatus);
+// As opposed to the system's refusing a thread or native memory, which the options leave alone.
+bool is_about_own_memory(std::string_view message) {
+  return message == "Java heap space" || message == "Metaspace" ||
+         message == "Requested array size exceeds VM limit";
 }
 
 Handle take_spare_error(Thread& thread) {
@@ -91,7 +86,7 @@ Handle take_spare_error(Thread& thread) {
 Handle make_out_of_memory(Thread& thread, const std::string* message) {
   if (thread.is_raising_out_of_memory) return shared_error.get();
   const std::string_view text = message == nullptr ? std::string_view{} : *message;
-  end_process_if_asked(text);
+  if (is_about_own_memory(text)) out_of_memory_hook(thread, text);
   notify_tools(tool_hooks.out_of_memory, thread, text);
   drop_scoped_value_cache(thread);
   thread.is_raising_out_of_memory = true;

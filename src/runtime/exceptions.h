@@ -11,6 +11,9 @@ namespace bromo::runtime {
 // with the stack at its limit or the heap full.
 void raise_error(Thread& thread, Error error, const std::string* message, Handle cause);
 
+// Runs before an OutOfMemoryError for the heap or for metadata is made. It may reach a safepoint.
+inline void (*out_of_memory_hook)(Thread& thread, std::string_view message) = nullptr;
+
 // Initialises those two classes, and sets aside errors for when the heap is full. Until then,
 // raising either is fatal.
 Throws<void> preallocate_errors(Thread& thread);

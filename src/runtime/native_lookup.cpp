@@ -8,6 +8,7 @@
 #include "linker/loaders.h"
 #include "linker/members.h"
 #include "linker/strings.h"
+#include "base/log.h"
 #include "threads/tool_hooks.h"
 
 namespace bromo::runtime {
@@ -93,6 +94,10 @@ Throws<Address> find_native_function(Thread& thread, Method& method) {
     const std::string_view name = holder.name->text();
     return thread.raise(Error::kUnsupportedOperation, "{}.{} cannot be invoked reflectively",
                         name.substr(name.rfind('/') + 1), method.name->text());
+  }
+  if (log_enabled(LogTag::kJniResolve)) {
+    log(LogTag::kJniResolve, "[Dynamic-linking native method {}.{} ... JNI]",
+        holder.external_name(), method.name->text());
   }
   if (const Address bound = holder.loader->is_boot() ? vm_native_finder(method) : 0) return bound;
 

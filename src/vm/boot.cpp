@@ -22,6 +22,9 @@
 #include "vm/fault_handler.h"
 #include "vm/signals.h"
 #include "vm/tiering.h"
+#include "linker/compile_commands.h"
+#include "vm/command_line.h"
+#include "vm/error_actions.h"
 
 namespace bromo::vm {
 namespace {
@@ -41,6 +44,9 @@ constinit BootMethod get_platform_loader{loader_class, "getPlatformClassLoader",
 constinit BootMethod get_system_loader{loader_class, "getSystemClassLoader",
                                        "()Ljava/lang/ClassLoader;"};
 
+constinit BootClass management_agent_class{"jdk/internal/agent/Agent"};
+constinit BootMethod start_management_agent{management_agent_class, "startAgent", "()V"};
+
 constinit BootClass constants_class{"jdk/internal/misc/UnsafeConstants"};
 constinit BootField address_size_field{constants_class, "ADDRESS_SIZE0"};
 constinit BootField page_size_field{constants_class, "PAGE_SIZE"};
@@ -57,6 +63,7 @@ void raise_open_file_limit() {
 void connect_layers() {
   publish_thread_list();
   hooks.raise = runtime::raise_error;
+  runtime::out_of_memory_hook = act_on_out_of_memory;
   heap::hooks.visit_young_constants = code::visit_young_constants;
   heap::hooks.mark_running_code = code::mark_running_code;
   heap::hooks.sweep_code = code::sweep_code;
@@ -71,6 +78,10 @@ std::string start_layers() {
   install_signal_handlers();
   if (options().raise_file_limit) raise_open_file_limit();
   reserve_address_space();
+  if (std::string complaint = linker::load_compile_commands(options().compile_commands);
+      !complaint.empty()) {
+    return complaint;
+  }
   if (std::string complaint = heap::initialize(); !complaint.empty()) return complaint;
   connect_layers();
   codegen::generate_stubs();
@@ -124,6 +135,12 @@ Throws<void> start_class_loaders(Thread& thread) {
   return {};
 }
 
+bool wants_management_agent() {
+  return std::ranges::any_of(options().properties, [](const auto& property) {
+    return property.first.starts_with(kManagementPrefix);
+  });
+}
+
 std::string start_library(Thread& thread) {
   const HandleScope scope{thread};
   const auto describe_failure = [&] {
@@ -140,6 +157,7 @@ std::string start_library(Thread& thread) {
   log(LogTag::kStartup, "Built the boot layer");
 
   if (!start_class_loaders(thread)) return describe_failure();
+  if (wants_management_agent() && !start_management_agent.call(thread)) return describe_failure();
   log(LogTag::kStartup, "Ready for the program");
   return {};
 }

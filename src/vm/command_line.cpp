@@ -69,7 +69,7 @@ Verdict parse_property(std::string_view option, Options& options) {
   const size_t equals = std::min(option.find('='), option.size());
   const std::string_view key = option.substr(0, equals);
   options.properties.emplace_back(key, option.substr(std::min(equals + 1, option.size())));
-  if (key.starts_with("com.sun.management.jmxremote")) {
+  if (key.starts_with(kManagementPrefix)) {
     set_option_property(options, "jdk.module.addmods.", "jdk.management.agent");
   }
   return kAccepted;
@@ -300,7 +300,8 @@ std::string append_argument(std::string_view argument, std::vector<std::string>&
 
 std::string expand_command_line(CommandLine& command_line) {
   std::vector<std::string> all;
-  std::string complaint = append_variable("JAVA_TOOL_OPTIONS", all);
+  std::string complaint = append_words(command_line.from_image, "the runtime image", all);
+  if (complaint.empty()) complaint = append_variable("JAVA_TOOL_OPTIONS", all);
   all.insert(all.end(), command_line.arguments.begin(), command_line.arguments.end());
   if (complaint.empty()) complaint = append_variable("_JAVA_OPTIONS", all);
   command_line.arguments.clear();

@@ -9,12 +9,16 @@
 
 namespace bromo::vm {
 
+// Any property whose name starts with this asks for the remote management agent.
+inline constexpr std::string_view kManagementPrefix = "com.sun.management";
+
 struct CommandLine {
   std::vector<std::string> arguments;
   bool ignore_unrecognized = false;
+  std::string from_image;  // What `jlink --add-options` has stored.
 };
 
-// Puts JAVA_TOOL_OPTIONS before the arguments and _JAVA_OPTIONS after them, and replaces each
+// Puts the image's options and JAVA_TOOL_OPTIONS before the arguments and _JAVA_OPTIONS after them, and replaces each
 // `-XX:VMOptionsFile=` with what the file says. Returns the complaint, or nothing.
 std::string expand_command_line(CommandLine& command_line);
 

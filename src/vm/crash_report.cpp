@@ -15,6 +15,7 @@
 #include "heap/heap.h"
 #include "target/disassembler.h"
 #include "vm/stack_dump.h"
+#include "base/text.h"
 
 namespace bromo::vm {
 namespace {
@@ -143,9 +144,10 @@ void write_stacks(const SignalContext* context) {
 
 std::string open_report_file() {
   const std::string name = format("bromo_crash_{}.log", getpid());
-  for (const std::string& path : {options().error_file, name, "/tmp/" + name}) {
+  const std::string chosen = with_process_id(options().error_file);
+  for (const std::string& path : {chosen, name, "/tmp/" + name}) {
     // Only the path that the user chose may exist already.
-    report_file = std::fopen(path.c_str(), path == options().error_file ? "ae" : "wxe");
+    report_file = std::fopen(path.c_str(), path == chosen ? "ae" : "wxe");
     if (report_file != nullptr) return path;
   }
   return {};

@@ -9,14 +9,14 @@
 #include "target/target_description.h"
 #include "vm/crash_report.h"
 #include "vm/stack_dump.h"
+#include "api/entry.h"
+#include "vm/error_actions.h"
+#include "vm/signal_chain.h"
 
 namespace bromo::vm {
 namespace {
 
 constexpr size_t kSignalStackBytes = 256 * kKiB;
-
-// Those of a program that embeds the VM.
-struct sigaction earlier_actions[NSIG];
 
 // A kill command can send these signals too.
 bool is_from_processor(const siginfo_t& info) { return info.si_code > 0; }
@@ -33,17 +33,6 @@ bool continue_in_java(int signal, const siginfo_t& info, const SignalContext& co
   return target != 0;
 }
 
-bool pass_to_earlier_handler(int signal, siginfo_t* info, void* context) {
-  const struct sigaction& earlier = earlier_actions[signal];
-  if (earlier.sa_handler == SIG_DFL || earlier.sa_handler == SIG_IGN) return false;
-  if ((earlier.sa_flags & SA_SIGINFO) != 0) {
-    earlier.sa_sigaction(signal, info, context);
-  } else {
-    earlier.sa_handler(signal);
-  }
-  return true;
-}
-
 std::string describe_fault(int signal, const siginfo_t& info, const SignalContext& context) {
   std::string cause = format("SIG{} at {:#x} {}", sigabbrev_np(signal), context.pc(),
                              describe_code_address(context.pc()));
@@ -54,26 +43,31 @@ std::string describe_fault(int signal, const siginfo_t& info, const SignalContex
   return cause;
 }
 
-void handle_fault(int signal, siginfo_t* info, void* raw_context) {
+// Whether the fault is one that the VM expects, and the thread can go on.
+bool recover(int signal, const siginfo_t& info, const SignalContext& context) {
   abandon_report_section();
-  const SignalContext context{raw_context};
-  if (continue_in_java(signal, *info, context)) return;
-  if (signal == SIGBUS && is_from_processor(*info)) runtime::abandon_raw_access();
-  if (generated_code_at(context.pc()) == nullptr &&
-      pass_to_earlier_handler(signal, info, raw_context)) {
-    return;
-  }
+  if (continue_in_java(signal, info, context)) return true;
+  if (signal == SIGBUS && is_from_processor(info)) runtime::abandon_raw_access();
+  return false;
+}
 
+[[noreturn]] void crash(int signal, const siginfo_t& info, const SignalContext& context) {
   // A second fault before the report has begun must not come back here for ever.
   static constinit thread_local bool has_crashed = false;
   if (!std::exchange(has_crashed, true) && !crash_report_is_done()) {
-    const std::string cause = describe_fault(signal, *info, context);
+    const std::string cause = describe_fault(signal, info, context);
     print(stderr, "Bromo: fatal error: {}\n", cause);
     write_crash_report(cause, &context);
   }
-  // The parent sees the signal, and the system writes a core file if it is set to.
-  std::signal(signal, SIG_DFL);
-  std::raise(signal);
+  end_after_crash();
+}
+
+void handle_fault(int signal, siginfo_t* info, void* raw_context) {
+  const SignalContext context{raw_context};
+  if (recover(signal, *info, context)) return;
+  const bool may_be_foreign = !is_from_processor(*info) || generated_code_at(context.pc()) == nullptr;
+  if (may_be_foreign && pass_to_chained_handler(signal, info, raw_context)) return;
+  crash(signal, *info, context);
 }
 
 // So that the thread that runs `main` can report even an overflow of its own stack.
@@ -94,12 +88,20 @@ void install_crash_handlers() {
   struct sigaction action{};
   action.sa_sigaction = handle_fault;
   action.sa_flags = SA_SIGINFO | SA_NODEFER | SA_ONSTACK | SA_RESTART;
-  for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT}) {
-    struct sigaction earlier{};
-    sigaction(signal, &action, &earlier);
-    if (earlier.sa_sigaction != handle_fault) earlier_actions[signal] = earlier;
-  }
-  set_crash_reporter([](std::string_view message) { write_crash_report(message, nullptr); });
+  install_at_head_of_chain({SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT}, action);
+  set_crash_reporter([](std::string_view message) {
+    write_crash_report(message, nullptr);
+    end_after_crash();
+  });
+}
+
+// For a program whose own handler comes first. Returns whether the VM has dealt with the signal.
+BROMO_EXPORT int JVM_handle_linux_signal(int signal, siginfo_t* info, void* raw_context,
+                                         int crash_if_unknown) {
+  const SignalContext context{raw_context};
+  if (signal == SIGPIPE || signal == SIGXFSZ || recover(signal, *info, context)) return 1;
+  if (crash_if_unknown != 0) crash(signal, *info, context);
+  return 0;
 }
 
 }  // namespace bromo::vm

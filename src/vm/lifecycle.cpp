@@ -12,15 +12,14 @@
 #include "threads/safepoint.h"
 #include "vm/boot.h"
 #include "vm/command_line.h"
+#include "base/embedder_hooks.h"
+#include "linker/runtime_image.h"
 
 namespace bromo::vm {
 namespace {
 
 enum class Phase : uint8_t { kUnborn, kStarting, kRunning, kEnded };
 Phase phase = Phase::kUnborn;
-
-// What a program that embeds the VM may give it, to run before the process exits.
-void (*exit_hook)(jint status) = nullptr;
 
 constinit linker::BootClass shutdown_class{"java/lang/Shutdown"};
 constinit linker::BootMethod run_shutdown_hooks{shutdown_class, "shutdown", "()V"};
@@ -51,16 +50,25 @@ std::string read_options(const JavaVMInitArgs& arguments) {
   CommandLine command_line{.ignore_unrecognized = arguments.ignoreUnrecognized != JNI_FALSE};
   for (const JavaVMOption& option : std::span(arguments.options, arguments.nOptions)) {
     const std::string_view text = option.optionString;
+    const auto take_hook = [&]<typename Hook>(Hook& hook) {
+      hook = reinterpret_cast<Hook>(option.extraInfo);
+    };
     if (text == "exit") {
-      exit_hook = reinterpret_cast<void (*)(jint)>(option.extraInfo);
-    } else if (text != "vfprintf" && text != "abort") {
+      take_hook(embedder_hooks.exit);
+    } else if (text == "abort") {
+      take_hook(embedder_hooks.abort);
+    } else if (text == "vfprintf") {
+      take_hook(embedder_hooks.vfprintf);
+    } else {
       command_line.arguments.emplace_back(text);
     }
   }
+  mutable_options() = {.java_home = find_java_home()};
+  if (std::string complaint = linker::open_runtime_image(); !complaint.empty()) return complaint;
+  command_line.from_image = linker::read_from_java_base("jdk/internal/vm/options");
   if (std::string complaint = expand_command_line(command_line); !complaint.empty()) {
     return complaint;
   }
-  mutable_options() = {.java_home = find_java_home()};
   return parse_command_line(command_line, inspect_machine(), mutable_options());
 }
 
@@ -167,7 +175,7 @@ BROMO_EXPORT void JVM_Halt(jint status) {
   Thread& thread = *Thread::current();
   thread.start_running();
   stop_for_ever(thread);
-  if (exit_hook != nullptr) exit_hook(status);
+  if (embedder_hooks.exit != nullptr) embedder_hooks.exit(status);
   std::exit(status);
 }
 

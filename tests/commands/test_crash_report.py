@@ -18,7 +18,7 @@ class CrashReportTest(WorkspaceTest):
         self.run_command(javac, "-d", ".", Path(__file__).with_name("Crash.java"))
 
     def test_a_fault_is_reported_with_both_stacks(self) -> None:
-        result = self.run_command(JAVA, "-Xint", "Crash", status=-signal.SIGSEGV)
+        result = self.run_command(JAVA, "-Xint", "Crash", status=-signal.SIGABRT)
         [file] = self.folder.glob("bromo_crash_*.log")
         for report in result.stderr, file.read_text("utf-8"):
             self.assertRegex(report, "fatal error: SIGSEGV .* accessing 0x12340")
@@ -28,7 +28,7 @@ class CrashReportTest(WorkspaceTest):
             self.assertNotIn("cannot be read", report)
 
     def test_compiled_frames_are_reported_in_the_chosen_file(self) -> None:
-        self.run_command(JAVA, "-Xcomp", "-XX:ErrorFile=my report", "Crash", status=-signal.SIGSEGV)
+        self.run_command(JAVA, "-Xcomp", "-XX:ErrorFile=my report", "Crash", status=-signal.SIGABRT)
         report = (self.folder / "my report").read_text("utf-8")
         self.assertRegex(report, r"(?s)Java frames:.*Crash\.main.*Recent compilations.*\n  0x")
 

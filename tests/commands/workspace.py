@@ -1,14 +1,16 @@
 """The base of the tests that run commands as a user would."""
 
 import os
+import resource
 import subprocess
 import tempfile
 import unittest
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-JDK = ROOT / "build/jdk"
+JDK = Path(os.environ.get("BROMO_JDK", ROOT / "build/jdk"))
 JAVA = JDK / "bin/java"
+BASE_JDK = Path(os.environ["BROMO_BASE_JDK"])
 
 
 class WorkspaceTest(unittest.TestCase):
@@ -36,3 +38,31 @@ class WorkspaceTest(unittest.TestCase):
         )
         self.assertEqual(result.returncode, status, result.stdout + result.stderr)
         return result
+
+
+class ProgramTest(WorkspaceTest):
+    """Its Java source, which lies beside the tests, is compiled once into `built`."""
+
+    source: str
+    built: Path
+
+    @classmethod
+    def setUpClass(cls) -> None:
+        cls.built = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
+        source = Path(__file__).with_name(cls.source)
+        subprocess.run([BASE_JDK / "bin/javac", "-nowarn", "-d", cls.built, source], check=True)
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+    @classmethod
+    def compile_c(cls, name: str, output: str, *options: str) -> None:
+        includes = [f"-I{JDK}/include", f"-I{JDK}/include/linux"]
+        source = Path(__file__).with_name(name)
+        subprocess.run(["cc", *includes, source, "-o", cls.built / output, *options], check=True)
+
+    def java(self, *words: str, status: int = 0, **environment: str) -> str:
+        """Runs the class with the last word as its argument, and gives both streams."""
+        *options, argument = words
+        paths = ["-cp", str(self.built), f"-Djava.library.path={self.built}"]
+        command = [*options, *paths, Path(self.source).stem, argument]
+        result = self.run_command(JAVA, *command, status=status, stdin="", **environment)
+        return result.stdout + result.stderr

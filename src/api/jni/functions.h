@@ -26,6 +26,11 @@ void add_field_functions(FunctionTable& table);
 void add_object_functions(FunctionTable& table);
 void add_reference_functions(FunctionTable& table);
 void add_string_functions(FunctionTable& table);
+// Last, for -Xcheck:jni.
+void add_checks(FunctionTable& table);
+
+// The thread is running.
+jobjectRefType type_of_reference(const Thread& thread, jobject reference);
 
 // An id is the address of the metadata, which never moves and lives as long as its class.
 inline Method& method_of(jmethodID id) { return *reinterpret_cast<Method*>(id); }

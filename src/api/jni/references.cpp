@@ -129,15 +129,14 @@ void delete_global(JNIEnv* env, jobject reference) {
   if (Ref* slot = handle_of(reference).slot(); kTable.contains(slot)) kTable.remove(slot);
 }
 
-jobjectRefType type_of_reference(JNIEnv* env, jobject reference) {
-  const RunningScope running{thread_of(env)};
+}  // namespace
+
+jobjectRefType type_of_reference(const Thread& thread, jobject reference) {
   const Ref* slot = handle_of(reference).slot();
-  if (is_local(thread_of(env), slot)) return JNILocalRefType;
+  if (is_local(thread, slot)) return JNILocalRefType;
   if (globals.contains(slot)) return JNIGlobalRefType;
   return weak_globals.contains(slot) ? JNIWeakGlobalRefType : JNIInvalidRefType;
 }
-
-}  // namespace
 
 jobject new_local(Thread& thread, Ref object) {
   if (object.is_null()) return nullptr;
@@ -161,7 +160,9 @@ void add_reference_functions(FunctionTable& table) {
   table.DeleteGlobalRef = delete_global<globals>;
   table.NewWeakGlobalRef = new_global<weak_globals>;
   table.DeleteWeakGlobalRef = delete_global<weak_globals>;
-  table.GetObjectRefType = type_of_reference;
+  table.GetObjectRefType = [](JNIEnv* env, jobject reference) {
+    return enter(env, [&](Thread& thread) { return type_of_reference(thread, reference); });
+  };
   table.IsSameObject = [](JNIEnv* env, jobject one, jobject other) -> jboolean {
     return enter(env, [&](Thread&) { return handle_of(one).is_same_object(handle_of(other)); });
   };

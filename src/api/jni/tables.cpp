@@ -3,6 +3,7 @@
 
 #include "api/jni/functions.h"
 #include "threads/stubs.h"
+#include "base/options.h"
 
 namespace bromo::jni {
 namespace {
@@ -70,6 +71,7 @@ void initialize(const Lifecycle& vm_lifecycle) {
   add_object_functions(functions);
   add_reference_functions(functions);
   add_string_functions(functions);
+  if (options().check_jni) add_checks(functions);
   hooks.jni_functions = &functions;
 }
 

@@ -29,6 +29,7 @@ enum class Counter : jint {
   kCollectionCount,
   kUptime,
   kFlagCount = 104,
+  kInternalThreads = 109,
   kProcessId = 201,
   kGcAttributeCount = 401,
 };
@@ -63,7 +64,13 @@ jlong read_collector(Ref manager, Counter counter) {
                                               : statistics.total_nanos / os::kNanosPerMilli;
 }
 
-jlong read(Ref manager, Counter counter) {
+jlong count_internal_threads(Thread& self) {
+  jlong count = 0;
+  for_each_internal_thread(self, [&](const Thread&) { ++count; });
+  return count;
+}
+
+jlong read(Thread& thread, Ref manager, Counter counter) {
   switch (counter) {
     case Counter::kClassesLoaded: return static_cast<jlong>(linker::class_counts().loaded);
     case Counter::kClassesUnloaded: return static_cast<jlong>(linker::class_counts().unloaded);
@@ -76,6 +83,7 @@ jlong read(Ref manager, Counter counter) {
     case Counter::kCollectionTime:
     case Counter::kCollectionCount: return read_collector(manager, counter);
     case Counter::kUptime: return millis_since_start(os::monotonic_nanos());
+    case Counter::kInternalThreads: return count_internal_threads(thread);
     case Counter::kFlagCount: return static_cast<jlong>(all_flags().size());
     case Counter::kProcessId: return getpid();
     case Counter::kGcAttributeCount: return 1;
@@ -84,7 +92,7 @@ jlong read(Ref manager, Counter counter) {
 }
 
 jlong get_long_attribute(JNIEnv* env, jobject manager, Counter counter) {
-  return enter(env, [&](Thread&) { return read(api::ref_of(manager), counter); });
+  return enter(env, [&](Thread& thread) { return read(thread, api::ref_of(manager), counter); });
 }
 
 jint get_long_attributes(JNIEnv* env, jobject manager, const Counter* counters, jint count,

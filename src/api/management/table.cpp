@@ -31,9 +31,6 @@ jlong refuse(JNIEnv* env, const char* feature) {
 // These ignore their arguments, and zero serves as any result.
 void add_refusals(FunctionTable& table) {
   table.set(Slot::kDumpHeap, +[](JNIEnv* env) { return refuse(env, "heap dumps"); });
-  table.set(
-      Slot::kGetInternalThreadTimes,
-      +[](JNIEnv* env) { return refuse(env, "the CPU times of internal threads"); });
   for (const Slot slot : {Slot::kGetDiagnosticCommands, Slot::kGetDiagnosticCommandInfo,
                           Slot::kGetDiagnosticCommandArgumentsInfo, Slot::kExecuteDiagnosticCommand,
                           Slot::kSetDiagnosticFrameworkNotificationEnabled}) {

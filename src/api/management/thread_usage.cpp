@@ -61,9 +61,30 @@ void measure_each(JNIEnv* env, jlongArray ids, jlongArray results, Measure measu
   });
 }
 
+// Fills as much of the two arrays as it can, and returns how much that is.
+jint measure_internal_threads(JNIEnv* env, jobjectArray names, jlongArray times) {
+  std::vector<std::pair<std::string, jlong>> found;
+  enter(env, [&](Thread& self) {
+    for_each_internal_thread(self, [&](const Thread& thread) {
+      char name[16] = "";
+      pthread_getname_np(thread.pthread, name, sizeof name);
+      found.emplace_back(format("{} {}", +name, thread.os_id), cpu_nanos<true>(thread));
+    });
+  });
+  const jint count = std::min(static_cast<jint>(found.size()), env->GetArrayLength(names));
+  for (jint i = 0; i < count; ++i) {
+    jstring name = env->NewStringUTF(found[i].first.c_str());
+    if (name == nullptr) return 0;
+    env->SetObjectArrayElement(names, i, name);
+    env->SetLongArrayRegion(times, i, 1, &found[i].second);
+  }
+  return count;
+}
+
 }  // namespace
 
 void add_thread_usage_functions(FunctionTable& table) {
+  table.set(Slot::kGetInternalThreadTimes, measure_internal_threads);
   table.set(
       Slot::kGetThreadCpuTime,
       +[](JNIEnv* env, jlong id) { return measure_one(env, id, cpu_nanos<true>); });

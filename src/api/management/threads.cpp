@@ -18,6 +18,13 @@ constinit linker::BootField exclusive_owner{synchronizer_class, "exclusiveOwnerT
 
 }  // namespace
 
+void for_each_internal_thread(Thread& self, FunctionRef<void(const Thread&)> visit) {
+  const ThreadListScope list{self};
+  for (const Thread* thread = first_thread(); thread != nullptr; thread = thread->next) {
+    if (load_acquire(thread->carrier_thread).is_null()) visit(*thread);
+  }
+}
+
 void for_each_java_thread(FunctionRef<void(Thread&)> visit) {
   for (Thread* thread = first_thread(); thread != nullptr; thread = thread->next) {
     const Ref java_thread = load_acquire(thread->carrier_thread);

@@ -14,6 +14,9 @@ struct ThreadSwitches {
 
 inline ThreadSwitches thread_switches;
 
+// Those that are no Java thread, such as the compilers.
+void for_each_internal_thread(Thread& self, FunctionRef<void(const Thread&)> visit);
+
 // The rest is for use inside a ThreadListScope or a WorldStop.
 
 // Live platform threads only.

@@ -9,6 +9,7 @@
 #include "codegen/x64/native_calls.h"
 #include "codegen/x64/suspending_wrappers.h"
 #include "runtime/entry_points.h"
+#include "runtime/native_lookup.h"
 
 namespace bromo::x64 {
 namespace {
@@ -141,6 +142,7 @@ void NativeWrapper::call_function() {
   } else if (kind != ValueKind::kVoid) {
     masm_.mov(k64, kKeptResult, rax);
   }
+  if (runtime::native_return_hook != nullptr) masm_.call_leaf(runtime::native_return_hook);
   reenter_java(masm_);
 }
 

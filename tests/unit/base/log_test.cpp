@@ -56,5 +56,23 @@ TEST_F(LogTest, WritesOnlyItsOwnTagsToAFile) {
   EXPECT_EQ(text, "[info][gc] pause 7\n");
 }
 
+TEST_F(LogTest, RotatesFullFilesAndKeepsAnEarlierRunsLog) {
+  const std::string path = format("{}rotated-{}.log", testing::TempDir(), getpid());
+  std::ofstream{path} << "earlier run\n";
+  EXPECT_EQ(configure_log(format("gc:{}:none:filecount=3,filesize=8", path)), "");
+  for (const char* line : {"one", "two", "three"}) log(LogTag::kGc, "{}", line);
+
+  const auto take = [&](const char* suffix) {
+    std::string text;
+    std::getline(std::ifstream{path + suffix}, text, '\0');
+    unlink((path + suffix).c_str());
+    return text;
+  };
+  EXPECT_EQ(take(".0"), "earlier run\n");
+  EXPECT_EQ(take(".1"), "one\ntwo\n");
+  EXPECT_EQ(take(""), "three\n");
+  EXPECT_THAT(configure_log("gc:x::filesize=big"), HasSubstr("'filesize=big'"));
+}
+
 }  // namespace
 }  // namespace bromo

@@ -41,5 +41,22 @@ TEST_F(ControlGroupTest, Version1MayBeMountedAtTheGroup) {
   EXPECT_EQ(limits.processors, Resources{}.processors);
 }
 
+TEST_F(ControlGroupTest, Version1RoundsAQuotaUpAndHasAHugeNumberForNoLimit) {
+  write("/memory/job/memory.limit_in_bytes", "9223372036854771712\n");
+  write("/cpu/job/cpu.cfs_quota_us", "250000\n");
+  write("/cpu/job/cpu.cfs_period_us", "100000\n");
+  const Resources limits = read_control_group("5:memory:/job\n3:cpuacct,cpu:/job\n0::/\n", mount);
+  EXPECT_GT(limits.memory_bytes, uint64_t{1} << 60);
+  EXPECT_EQ(limits.processors, 3U);
+}
+
+TEST_F(ControlGroupTest, Version2InItsOwnNamespaceIsTheRoot) {
+  write("/memory.max", "536870912\n");
+  write("/cpu.max", "50000 100000\n");
+  const Resources limits = read_control_group("0::/\n", mount);
+  EXPECT_EQ(limits.memory_bytes, 536870912U);
+  EXPECT_EQ(limits.processors, 1U);
+}
+
 }  // namespace
 }  // namespace bromo::vm

@@ -1,0 +1,67 @@
+// What -Xcheck:jni asks of one call of a JNI function. A mistake that would corrupt the VM is
+// fatal; one that only breaks the specification gets a warning.
+#pragma once
+
+#include "api/jni/entry.h"
+
+namespace bromo::jni {
+
+struct CallRule {
+  enum Trait : uint16_t {
+    kAllowedWhilePending = 1 << 0,
+    kHandlesException = 1 << 1,  // It counts as the check for one.
+    kRunsJava = 1 << 2,          // The caller has to check for one afterwards.
+    kEntersCritical = 1 << 3,
+    kLeavesCritical = 1 << 4,
+    kStatic = 1 << 5,    // Of the member that it takes.
+    kInstance = 1 << 6,  // The same.
+    kAcceptsNullClass = 1 << 7,
+  };
+
+  const char* name = "";
+  unsigned traits = 0;
+  ValueKind kind = ValueKind::kVoid;  // Of the field, the method's result or the array's elements.
+  jobjectRefType deletes = JNIInvalidRefType;
+
+  bool has(Trait trait) const { return (traits & trait) != 0; }
+};
+
+// Make one before the call, and show it each argument in turn.
+class CallCheck : Immovable {
+ public:
+  CallCheck(JNIEnv* env, const CallRule& rule);
+
+  void argument(jobject object);
+  void argument(jclass type);
+  void argument(jstring string);
+  void argument(jthrowable throwable);
+  void argument(jarray array);
+  void argument(jmethodID id);
+  void argument(jfieldID id);
+  template <typename Other>
+    requires(!std::is_convertible_v<Other, jobject>)
+  void argument(Other /*value*/) {}
+
+ private:
+  // The class of the object, or null for null.
+  const Class* validate(jobject reference) const;
+  void check_member(const Class& holder, bool is_static, ValueKind kind, const char* noun) const;
+  void require(bool condition, std::string_view mistake) const;
+
+  Thread& thread_;
+  RunningScope running_;
+  const CallRule& rule_;
+  const Class* receiver_ = nullptr;
+  const Class* named_class_ = nullptr;
+};
+
+void note_return_from_call(const CallRule& rule);
+// Java's own code deals with whatever is pending then.
+void note_return_from_native_method();
+
+// Gives the copy of an array's elements a guard after its end, which moves it.
+void* guard_elements(void* copy, size_t bytes);
+// Checks that it is such a copy, and that its guard is intact.
+void check_elements(const CallRule& rule, void* copy, jint mode);
+
+}  // namespace bromo::jni

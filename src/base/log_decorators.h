@@ -1,0 +1,24 @@
+// The bracketed fields at the start of a line of the log.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace bromo {
+
+using Decorators = uint32_t;  // A set.
+
+// Uptime, level and tags.
+extern const Decorators kDefaultDecorators;
+
+// By its long or its short name. "none" is the empty set.
+std::optional<Decorators> decorator_named(std::string_view name);
+
+std::string decorations(Decorators decorators, std::string_view tags);
+
+// What "%t" stands for.
+std::string time_for_file_name();
+
+}  // namespace bromo

@@ -1,0 +1,36 @@
+// A file of the log, which moves aside when it is full or left over from an earlier run.
+#pragma once
+
+#include <cstdio>
+#include <string>
+
+#include "base/units.h"
+
+namespace bromo {
+
+class LogFile : Immovable {
+ public:
+  struct Rotation {
+    uint64_t count = 5;  // Of older files, named PATH.0 and so on. With 0 there is only PATH.
+    uint64_t bytes = 20 * kMiB;  // 0 is no limit.
+  };
+
+  // Null, with errno set, if it cannot be opened.
+  static LogFile* open(const std::string& path, Rotation rotation);
+
+  // One thread at a time.
+  void write(std::string_view text);
+
+ private:
+  LogFile(std::string path, Rotation rotation) : path_{std::move(path)}, rotation_{rotation} {}
+
+  bool start_afresh();
+
+  std::string path_;
+  Rotation rotation_;
+  std::FILE* stream_ = nullptr;
+  uint64_t written_ = 0;
+  uint64_t next_number_ = 0;
+};
+
+}  // namespace bromo

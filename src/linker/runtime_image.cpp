@@ -1,0 +1,73 @@
+#include "linker/runtime_image.h"
+
+#include <dlfcn.h>
+
+#include "base/format.h"
+#include "base/options.h"
+
+namespace bromo::linker {
+namespace {
+
+constexpr int kJavaVersion = 25;
+// A class file's major version lies in this byte, and exceeds its Java version by this much.
+constexpr size_t kVersionByte = 7;
+constexpr int kVersionBias = 44;
+
+[[clang::no_destroy]] std::string path;
+void* image = nullptr;
+int64_t (*find_resource)(void* image, const char* module, const char* version, const char* name,
+                         int64_t* size) = nullptr;
+int64_t (*get_resource)(void* image, int64_t location, void* buffer, int64_t size) = nullptr;
+
+template <typename Function>
+bool bind(Function*& function, void* library, const char* name) {
+  function = reinterpret_cast<Function*>(dlsym(library, name));
+  return function != nullptr;
+}
+
+}  // namespace
+
+std::string open_runtime_image() {
+  const std::string& home = options().java_home;
+  void* library = dlopen((home + "/lib/libjimage.so").c_str(), RTLD_LAZY);
+  void* (*open)(const char* path, int* error) = nullptr;
+  if (library == nullptr || !bind(open, library, "JIMAGE_Open") ||
+      !bind(find_resource, library, "JIMAGE_FindResource") ||
+      !bind(get_resource, library, "JIMAGE_GetResource")) {
+    return format("{} is not the home of a JDK {}: {}", home, kJavaVersion, dlerror());
+  }
+  path = home + "/lib/modules";
+  int error = 0;
+  image = open(path.c_str(), &error);
+  const std::string object = image == nullptr ? "" : read_from_java_base("java/lang/Object.class");
+  if (object.size() <= kVersionByte) {
+    return format("{} is missing, damaged or not the class library of Java {}", path, kJavaVersion);
+  }
+  const int version = object[kVersionByte] - kVersionBias;
+  if (version == kJavaVersion) return {};
+  return format("Bromo needs the class library of Java {}, but {} is that of Java {}", kJavaVersion,
+                path, version);
+}
+
+const std::string& runtime_image_path() { return path; }
+
+std::optional<std::span<const uint8_t>> read_from_image(
+    const char* module, const std::string& file, FunctionRef<std::span<uint8_t>(size_t)> allocate) {
+  int64_t size = 0;
+  const int64_t location = find_resource(image, module, "", file.c_str(), &size);
+  if (location == 0) return std::nullopt;
+  const std::span<uint8_t> buffer = allocate(size);
+  get_resource(image, location, buffer.data(), size);
+  return buffer;
+}
+
+std::string read_from_java_base(const std::string& file) {
+  std::string text;
+  read_from_image("java.base", file, [&](size_t size) {
+    text.resize(size);
+    return std::span{reinterpret_cast<uint8_t*>(text.data()), size};
+  });
+  return text;
+}
+
+}  // namespace bromo::linker

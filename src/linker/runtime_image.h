@@ -1,0 +1,23 @@
+// The file lib/modules, which holds the class library. The JDK's own libjimage reads it.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "base/function_ref.h"
+
+namespace bromo::linker {
+
+// Returns the complaint, or nothing. A class library of another Java version gets one.
+std::string open_runtime_image();
+
+const std::string& runtime_image_path();
+
+// Reads a module's file into the memory that `allocate` gives.
+std::optional<std::span<const uint8_t>> read_from_image(
+    const char* module, const std::string& file, FunctionRef<std::span<uint8_t>(size_t)> allocate);
+// Empty if java.base has no such file.
+std::string read_from_java_base(const std::string& file);
+
+}  // namespace bromo::linker

@@ -1,0 +1,53 @@
+/* Mistakes with JNI, and a handler of SIGSEGV that is installed after the VM's. */
+#include <jni.h>
+#include <pthread.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+static sigjmp_buf before_fault;
+static void escape(int signal) { siglongjmp(before_fault, signal); }
+
+static void *use_env(void *env) { return (*(JNIEnv *) env)->NewStringUTF(env, ""); }
+
+JNIEXPORT void Java_Native_run(JNIEnv *env, jclass type, jstring text, jobject object, jintArray array) {
+    char action[32] = "";
+    (*env)->GetStringUTFRegion(env, text, 0, (*env)->GetStringLength(env, text), action);
+    jfieldID number = (*env)->GetFieldID(env, type, "number", "J");
+    jmethodID fail = (*env)->GetStaticMethodID(env, type, "fail", "()I");
+    jmethodID succeed = (*env)->GetStaticMethodID(env, type, "succeed", "()I");
+#define ON(name) if (strcmp(action, name) == 0)
+    ON("handle") signal(SIGSEGV, escape);
+    ON("fault") {
+        if (sigsetjmp(before_fault, 1) == 0) *(volatile int *) 8 = 1;
+        puts("the library handled its fault");
+        fflush(stdout);
+    }
+    ON("call") (*env)->CallStaticIntMethod(env, type, succeed);
+    ON("unchecked") (*env)->NewIntArray(env, (*env)->CallStaticIntMethod(env, type, succeed));
+    ON("pending") (*env)->NewIntArray(env, (*env)->CallStaticIntMethod(env, type, fail));
+    ON("critical") {
+        void *elements = (*env)->GetPrimitiveArrayCritical(env, array, 0);
+        (*env)->GetArrayLength(env, array);
+        (*env)->ReleasePrimitiveArrayCritical(env, array, elements, 0);
+    }
+    ON("deleted") (*env)->DeleteLocalRef(env, object), (*env)->GetObjectClass(env, object);
+    ON("kind") (*env)->DeleteGlobalRef(env, object);
+    ON("field type") (*env)->GetIntField(env, object, number);
+    ON("field holder") (*env)->GetLongField(env, array, number);
+    ON("static") (*env)->CallIntMethod(env, object, succeed);
+    ON("class") (*env)->AllocObject(env, object);
+    ON("string") (*env)->GetStringLength(env, array);
+    ON("elements") (*env)->GetByteArrayElements(env, array, 0);
+    ON("overrun") {
+        jint *elements = (*env)->GetIntArrayElements(env, array, 0);
+        elements[4] = 0;
+        (*env)->ReleaseIntArrayElements(env, array, elements, 0);
+    }
+    ON("thread") {
+        pthread_t other;
+        pthread_create(&other, 0, use_env, env);
+        pthread_join(other, 0);
+    }
+}

@@ -1,0 +1,146 @@
+"""Runs other people's software on Bromo and on the stock JDK, and prints a table of differences.
+
+docs/compatibility.md describes the workloads, which workloads.toml defines.
+"""
+
+import argparse
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from downloads import fetch
+from workloads import CACHE, ROOT, Workload, read_workloads
+
+# A network of its own, with only the loopback device: nothing leaves it, and no port is taken.
+ISOLATED = [
+    *("unshare", "--map-root-user", "--net", "--uts", "sh", "-c"),
+    *('ip link set lo up && hostname localhost && exec "$@"', "isolated"),
+]
+SHOWN_DIFFERENCES = 20
+
+
+@dataclass
+class Result:
+    checks: dict[str, str]
+    cpu_seconds: float
+
+    @staticmethod
+    def read(folder: Path) -> "Result":
+        lines = (folder / "checks.txt").read_text("utf-8", "replace").splitlines()
+        checks = {name: outcome for name, _, outcome in (line.partition("\t") for line in lines)}
+        return Result(checks, float((folder / "cpu.txt").read_text()))
+
+
+def run(workload: Workload, jdk: Path, folder: Path, options: str = "") -> None:
+    """Leaves in `folder` the workload's files, its checks and its log."""
+    shutil.rmtree(folder, ignore_errors=True)
+    shutil.copytree(workload.sources, folder)
+    environment = {
+        "PATH": f"{jdk}/bin:{os.environ['PATH']}",
+        "HOME": str(Path.home()),
+        "LC_ALL": "C.UTF-8",
+        "TZ": "UTC",
+        "JAVA_HOME": str(jdk),
+        "DOWNLOADS": str(workload.downloads),
+        "CLASSPATH": f"{workload.downloads}/jars/*:classes",
+        **({"JAVA_TOOL_OPTIONS": options} if options else {}),
+    }
+    script = ["bash", "-euo", "pipefail", "-c", workload.script]
+    with open(folder / "checks.txt", "a") as checks, open(folder / "log.txt", "a") as log:
+        child = subprocess.Popen(
+            [*ISOLATED, "timeout", "--kill-after=10", str(workload.timeout), *script],
+            cwd=folder,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stdout=checks,
+            stderr=log,
+            start_new_session=True,
+        )
+        try:
+            _, status, usage = os.wait4(child.pid, 0)
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(child.pid, signal.SIGKILL)
+        child.returncode = os.waitstatus_to_exitcode(status)
+        print(f"exit status\t{child.returncode}", file=checks)
+    (folder / "cpu.txt").write_text(str(usage.ru_utime + usage.ru_stime))
+
+
+def expected_result(workload: Workload, reference: Path) -> Result:
+    """The stock JDK's, which is computed once for each state of the workload."""
+    folder = CACHE / "stock" / f"{workload.name}-{workload.digest(reference)}"
+    if not (folder / "cpu.txt").exists():
+        run(workload, reference, folder)
+    result = Result.read(folder)
+    if result.checks["exit status"] != "0" or len(result.checks) == 1:
+        (folder / "cpu.txt").unlink()
+        sys.exit(f"ecosystem: {workload.name} fails on the stock JDK; see {folder}/log.txt")
+    return result
+
+
+def differences(expected: Result, actual: Result) -> dict[str, str]:
+    return {
+        name: f"{actual.checks.get(name, 'absent')}, against {expected.checks.get(name, 'absent')}"
+        for name in expected.checks | actual.checks
+        if expected.checks.get(name) != actual.checks.get(name)
+    }
+
+
+def compare(workload: Workload, jdk: Path, reference: Path, options: str) -> tuple[str, bool]:
+    """A row of the table, and whether every difference is an explained one."""
+    fetch(workload)
+    expected = expected_result(workload, reference)
+    folder = ROOT / "build/ecosystem" / workload.name
+    run(workload, jdk, folder, options)
+    actual = Result.read(folder)
+    different = differences(expected, actual)
+    unexplained = [
+        f"  {name}: {outcomes}"
+        for name, outcomes in different.items()
+        if not any(re.search(pattern, name) for pattern in workload.explained)
+    ]
+    if unexplained:
+        shown = unexplained[:SHOWN_DIFFERENCES]
+        print(f"{workload.name} differs; see {folder}", *shown, sep="\n", file=sys.stderr)
+    cells = [
+        workload.title,
+        len(expected.checks) - 1,
+        len(different) - len(unexplained),
+        len(unexplained),
+        f"{actual.cpu_seconds:.0f} / {expected.cpu_seconds:.0f}",
+    ]
+    return f"| {' | '.join(map(str, cells))} |", not unexplained
+
+
+def main() -> int:
+    workloads = read_workloads()
+    parser = argparse.ArgumentParser(prog="./dev ecosystem", description=__doc__)
+    parser.add_argument("names", nargs="*", help=f"of {', '.join(workloads)}; all by default")
+    parser.add_argument("--jdk", type=Path, default=ROOT / "build/jdk", help="the JDK under test")
+    parser.add_argument("--options", default="", help="its JAVA_TOOL_OPTIONS")
+    arguments = parser.parse_args()
+    if unknown := [name for name in arguments.names if name not in workloads]:
+        parser.error(f"no workload is called {unknown[0]}")
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
+    reference = Path(os.environ["BROMO_BASE_JDK"])
+
+    print("| software | checks | explained differences | other differences | CPU s, Bromo / stock |")
+    print("|---|--:|--:|--:|--:|", flush=True)
+    names = arguments.names or list(workloads)
+    failed = 0
+    for name in names:
+        row, passed = compare(workloads[name], arguments.jdk.resolve(), reference, arguments.options)
+        print(row, flush=True)
+        failed += not passed
+    print(f"\necosystem: {len(names) - failed} passed, {failed} failed")
+    return int(failed > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
