@@ -18,7 +18,7 @@ JNIEXPORT void Java_Native_run(JNIEnv *env, jclass type, jstring text, jobject o
     jmethodID fail = (*env)->GetStaticMethodID(env, type, "fail", "()I");
     jmethodID succeed = (*env)->GetStaticMethodID(env, type, "succeed", "()I");
 #define ON(name) if (strcmp(action, name) == 0)
-    ON("handle") signal(SIGSEGV, escape);
+    ON("handle") sigaction(SIGSEGV, &(struct sigaction) {.sa_handler = escape}, 0);
     ON("fault") {
         if (sigsetjmp(before_fault, 1) == 0) *(volatile int *) 8 = 1;
         puts("the library handled its fault");

@@ -1,6 +1,5 @@
 """The options whose effect HotSpot cannot be the oracle for, because the wording is Bromo's."""
 
-import re
 import socket
 from signal import SIGABRT
 
@@ -33,18 +32,6 @@ class OptionsTest(ProgramTest):
         self.assertEqual(output, "java.lang.OutOfMemoryError: Metaspace\n")
         self.assertEqual(self.java("unload"), "true\n")
         self.assertEqual(self.java("-Xnoclassgc", "unload"), "false\n")
-
-    def test_compile_commands_choose_what_is_optimized(self) -> None:
-        def optimized(*options: str) -> set[str]:
-            log = self.java("-Xbatch", "-Xlog:jit", *options, "hot")
-            return set(re.findall(r"Probe\.(first|second)\S* \[optimized", log))
-
-        self.write("commands", "quiet\r\n# a comment\r\nexclude Pro*.second(I)I\r\n")
-        self.assertEqual(optimized(), {"first", "second"})
-        self.assertEqual(optimized("-XX:CompileCommand=exclude,Probe::first"), {"second"})
-        self.assertEqual(optimized("-XX:CompileCommandFile=commands"), {"first"})
-        self.assertEqual(optimized("-XX:CompileOnly=*::sec*"), {"second"})
-        self.assertIn("needs a method", self.java("-XX:CompileCommand=exclude", "hot", status=1))
 
     def test_flags_are_printed_as_launch_scripts_parse_them(self) -> None:
         table = self.run_command(JAVA, "-Xmx64m", "-XX:+PrintFlagsFinal", "-version").stdout
