@@ -34,7 +34,7 @@ public class Continuations {
             Continuation.pin();
             System.out.println("pinned: " + tryYield(OUTER));
             Continuation.unpin();
-            System.out.println("unpinned: " + Continuation.isPinned(OUTER));
+            System.out.println("unpinned: " + tryYield(OUTER));
             try {
                 Continuation.unpin();
             } catch (IllegalStateException e) {
