@@ -1,12 +1,42 @@
 // Checks an allocation by abstract interpretation: each register and slot is known to hold one
 // value, or nothing usable. A safepoint spoils every reference that its map would leave out.
 #include <algorithm>
+#include <cstdio>
 #include <vector>
 
 #include "optimizer/backend/register_allocator.h"
 
 namespace bromo::optimizer::lir {
 namespace {
+
+std::string text_of(const Function& function, Value value, Register location) {
+  return location == kHome ? format(" v{}@s{}", raw(value), function[value].slot)
+                           : format(" v{}@r{}", raw(value), location);
+}
+
+std::string text_of(const Function& function, const Block& block) {
+  const auto move_text = [&](const Move& move) {
+    return format("    move{} <-{}\n", text_of(function, move.target, move.to),
+                  text_of(function, move.source, move.from));
+  };
+  std::string text = format("block {}:", block.index);
+  for (const Phi& phi : block.phis)
+    text += phi.is_live ? text_of(function, phi.result, phi.location) : "";
+  text += "\n";
+  for (uint32_t i = 0; i < block.instructions.size(); ++i) {
+    const Instruction& instruction = *block.instructions[i];
+    for (const Move& move : block.moves) text += move.before == i ? move_text(move) : "";
+    text += format("  {}{}:{} <-", i, instruction.is_call() ? " call" : "",
+                   text_of(function, instruction.result, instruction.result_location));
+    for (const Operand& operand : instruction.operands)
+      text += text_of(function, operand.value, operand.location);
+    text += "\n";
+  }
+  for (const Move& move : block.exit_moves) text += move_text(move);
+  for (const Block* successor : block.successors)
+    text += format("  to block {}\n", successor->index);
+  return text;
+}
 
 class AllocationChecker {
  public:
@@ -34,6 +64,8 @@ class AllocationChecker {
   }
 
   [[noreturn]] void fail(Value value, const char* problem) const {
+    for (const Block* block : function_.blocks)
+      std::fputs(text_of(function_, *block).c_str(), stderr);
     fatal("register allocation: value {} {}, in block {} at instruction {}", raw(value), problem,
           block_->index, index_);
   }
@@ -71,6 +103,7 @@ class AllocationChecker {
   void cross_edge(const Block& from, const Block& to) {
     for (const Move& each : from.exit_moves) expect(each.source, each.from);
     for (const Phi& phi : to.phis) {
+      if (phi.inputs[from.phi_index] == phi.result) continue;
       std::replace(contents_.begin(), contents_.end(), phi.result, Value::kNone);
     }
     for (const Move& each : from.exit_moves)

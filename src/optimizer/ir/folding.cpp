@@ -94,9 +94,14 @@ Node* fold_and(Emitter& emitter, Node* node) {
     if ((possible & ~static_cast<uint64_t>(right->bits)) == 0) return left;
   }
   // Alignment checks of scaled offsets.
-  if (is_with_constant(left, Op::kShl) && right->bits >= 0 &&
-      (right->bits >> left->input(1)->bits) == 0) {
-    return emitter.graph.constant(node->type, 0);
+  const auto is_aligned = [&](const Node* value) {
+    return is_with_constant(value, Op::kShl) && right->bits >= 0 &&
+           (right->bits >> value->input(1)->bits) == 0;
+  };
+  if (is_aligned(left)) return emitter.graph.constant(node->type, 0);
+  if (left->is(Op::kAdd) || left->is(Op::kOr)) {
+    if (is_aligned(left->input(0))) return emitter.binary(Op::kAnd, left->input(1), right);
+    if (is_aligned(left->input(1))) return emitter.binary(Op::kAnd, left->input(0), right);
   }
   return reassociate(emitter, node);
 }

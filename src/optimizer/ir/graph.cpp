@@ -151,12 +151,13 @@ FrameState* Graph::substituted(FrameState& state, FunctionRef<Node*(Node*)> map)
   FrameState* caller = state.caller == nullptr ? nullptr : substituted(*state.caller, map);
   const auto changes = [&](const Use& use) { return use != nullptr && map(use) != use; };
   if (caller == state.caller && state.virtual_objects.empty() &&
-      std::ranges::none_of(state.slots, changes)) {
+      std::ranges::none_of(state.slots, changes) && std::ranges::none_of(state.locks, changes)) {
     return &state;
   }
   FrameState* copy = clone(state);
   copy->caller = caller;
   for (Use& slot : copy->slots) slot = slot == nullptr ? nullptr : map(slot);
+  for (Use& lock : copy->locks) lock = lock == nullptr ? nullptr : map(lock);
   copy->virtual_objects = copy_of(arena, state.virtual_objects);
   for (VirtualObjectState& object : copy->virtual_objects) {
     object.fields = copy_of(arena, object.fields);

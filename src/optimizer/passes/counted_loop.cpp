@@ -5,8 +5,6 @@ namespace bromo::optimizer {
 namespace {
 
 constexpr int kMaxExpressionDepth = 6;
-// Keeps products of strides far from overflow.
-constexpr int32_t kMaxStride = 1 << 16;
 
 // What each iteration adds to a phi of the header, if that is invariant.
 Node* increment_of(const Loop& loop, const Node* phi) {
@@ -37,14 +35,15 @@ bool is_linear(const Loop& loop, const Node* value, int depth) {
   }
 }
 
-std::optional<CountedLoop> match_test(const Loop& loop, Test stays) {
+std::optional<CountedLoop> match_test(const Loop& loop, Test stays, Type type) {
+  if (stays.left->type != type) return std::nullopt;
   if (!loop.contains(stays.left)) stays = {swapped(stays.condition), stays.right, stays.left};
-  if (stays.left->type != Type::kInt || loop.contains(stays.right)) return std::nullopt;
+  if (loop.contains(stays.right)) return std::nullopt;
   const bool is_offset = stays.left->is(Op::kAdd) && stays.left->input(1)->is_constant();
   Node* counter = is_offset ? stays.left->input(0) : stays.left;
   const Node* stride = increment_of(loop, counter);
   if (stride == nullptr || !stride->is_constant() || stride->bits == 0 ||
-      std::abs(stride->bits) > kMaxStride) {
+      stride->bits > CountedLoop::kMaxStride || stride->bits < -CountedLoop::kMaxStride) {
     return std::nullopt;
   }
   const Condition upwards = stride->bits > 0 ? stays.condition : swapped(stays.condition);
@@ -63,14 +62,15 @@ int64_t furthest_limit(const CountedLoop& loop) {
 
 }  // namespace
 
-std::optional<CountedLoop> CountedLoop::of(const Loop& loop) {
+std::optional<CountedLoop> CountedLoop::of(const Loop& loop, Type type) {
   for (const Block* block : loop.blocks) {
     const Node& branch = *block->terminator();
     if (block->loop != &loop || !branch.is(Op::kBranch) || !block->dominates(loop.latch()))
       continue;
     const size_t staying = loop.contains(block->successors[0]) ? 0 : 1;
     if (loop.contains(block->successors[1 - staying])) continue;
-    if (auto counted = match_test(loop, staying == 0 ? Test::of(branch) : !Test::of(branch))) {
+    if (auto counted =
+            match_test(loop, staying == 0 ? Test::of(branch) : !Test::of(branch), type)) {
       counted->body = block->successors[staying];
       counted->exit = block->successors[1 - staying];
       return counted;

@@ -9,7 +9,11 @@ namespace bromo::optimizer {
 
 // Each iteration goes on only while `tested` has not reached `limit`. There may be other exits.
 struct CountedLoop {
-  static std::optional<CountedLoop> of(const Loop& loop);
+  // Keeps products of strides far from overflow.
+  static constexpr int32_t kMaxStride = 1 << 16;
+
+  // The other functions are for a counter of type kInt.
+  static std::optional<CountedLoop> of(const Loop& loop, Type type = Type::kInt);
 
   bool counts_up() const { return stride > 0; }
   int32_t direction() const { return counts_up() ? 1 : -1; }

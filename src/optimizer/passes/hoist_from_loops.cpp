@@ -105,6 +105,7 @@ void hoist_from_loops(Graph& graph) {
   for (size_t i = graph.loops().size(); i-- > 0;) {
     Preheader preheader{emitter, *graph.loops()[i]};
     hoist_invariants(preheader);
+    narrow_counter(preheader);
     if (const auto counted = CountedLoop::of(preheader.loop)) {
       predicate_checks(preheader, *counted);
       bound_counter(emitter, *counted);

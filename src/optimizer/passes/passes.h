@@ -8,6 +8,11 @@ namespace bromo::optimizer {
 void simplify(Graph& graph);
 void simplify_control_flow(Graph& graph);
 void remove_dead_code(Graph& graph);
+// Those three, after a pass that has copied blocks.
+void clean_up(Graph& graph);
+void duplicate_tails(Graph& graph);
+void peel_short_loops(Graph& graph);
+void unswitch_loops(Graph& graph);
 void replace_allocations(Graph& graph);
 void hoist_from_loops(Graph& graph);
 void remove_polls(Graph& graph);

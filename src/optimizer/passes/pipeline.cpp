@@ -3,6 +3,12 @@
 
 namespace bromo::optimizer {
 
+void clean_up(Graph& graph) {
+  simplify(graph);
+  remove_dead_code(graph);
+  simplify_control_flow(graph);
+}
+
 #define BROMO_PASS(function) \
   Pass { #function, function }
 
@@ -13,8 +19,11 @@ std::span<const Pass> pipeline() {
       BROMO_PASS(simplify_control_flow),
       BROMO_PASS(simplify),
       BROMO_PASS(remove_dead_code),
+      BROMO_PASS(peel_short_loops),
+      BROMO_PASS(duplicate_tails),
       BROMO_PASS(replace_allocations),
       BROMO_PASS(hoist_from_loops),
+      BROMO_PASS(unswitch_loops),
       BROMO_PASS(remove_polls),
       BROMO_PASS(vectorize_loops),
       BROMO_PASS(unroll_loops),

@@ -30,7 +30,8 @@ class Preheader {
   Node* entry_;
 };
 
-// predicate_checks.cpp
+// Each of these has a file of its own.
+void narrow_counter(Preheader& preheader);
 void predicate_checks(Preheader& preheader, const CountedLoop& counted);
 
 }  // namespace bromo::optimizer

@@ -11,6 +11,7 @@
 #include <regex>
 #include <sstream>
 
+#include "base/options.h"
 #include "optimizer/ir/printer.h"
 #include "optimizer/ir/verifier.h"
 #include "optimizer/passes/passes.h"
@@ -93,6 +94,7 @@ Lines golden_paths() {
 class Golden : public testing::TestWithParam<std::string> {};
 
 TEST_P(Golden, Matches) {
+  mutable_options().avx_level = 0;  // Every processor then has vectors of one width.
   const GoldenFile file{GetParam()};
   Arena arena;
   Graph graph{arena, nullptr};

@@ -1,4 +1,4 @@
-// Selects integer and floating-point arithmetic and conversions, but not integer division.
+// Selects integer and floating-point arithmetic and conversions.
 #include "optimizer/backend/x64/selector.h"
 
 namespace bromo::optimizer::machine {
@@ -85,9 +85,74 @@ void Selector::select_multiply() {
   finish_with_result();
 }
 
+lir::Value Selector::shift(ShiftOp op, Size size, lir::Value value, int count) {
+  Instruction& instruction = begin(Opcode::kShift, size, raw(op));
+  instruction.inputs = {use(value, Policy::kRegisterOrHome), Input::immediate(count)};
+  instruction.reusable_operands = 1;
+  return finish_temporary(size);
+}
+
+lir::Value Selector::multiply(Size size, lir::Value value, int64_t factor) {
+  if (size == Size::k32) factor = static_cast<int32_t>(factor);
+  const auto bits = static_cast<uint64_t>(factor);
+  if (std::has_single_bit(bits)) return shift(ShiftOp::kShl, size, value, std::countr_zero(bits));
+  if (factor == 3 || factor == 5 || factor == 9) {
+    AddressMode& address = begin(Opcode::kLea, size).address;
+    address.base = address.index = static_cast<int8_t>(use(value).number);
+    address.scale = static_cast<Scale>(std::countr_zero(bits - 1));
+    return finish_temporary(size);
+  }
+  if (factor > 0 && std::has_single_bit(bits + 1)) {
+    // A cycle quicker than the multiplier, which counts in the chain of a hash code.
+    const lir::Value shifted = shift(ShiftOp::kShl, size, value, std::countr_zero(bits + 1));
+    Instruction& instruction = begin(Opcode::kAlu, size, raw(AluOp::kSub));
+    instruction.inputs = {use(shifted), use(value, Policy::kRegisterOrHome, When::kLate)};
+    instruction.reusable_operands = 1;
+    return finish_temporary(size);
+  }
+  Instruction& instruction = begin(Opcode::kMultiply, size);
+  instruction.inputs[0] = use(value, Policy::kRegisterOrHome);
+  if (x64::fits_int32(factor)) {
+    instruction.inputs[1] = Input::immediate(factor);
+  } else {
+    instruction.inputs[1] = use(lowering_.constant(Type::kLong, factor));
+    instruction.reusable_operands = 2;
+  }
+  return finish_temporary(size);
+}
+
+void Selector::finish_as_result(lir::Value value) {
+  BROMO_ASSERT(current_->result == value);
+  current_->result = result();
+}
+
 void Selector::select_multiply_high() {
-  finish_as_result(
-      multiply_high(node_->is(Op::kMulHigh), value_of(node_->input(0)), value_of(node_->input(1))));
+  const auto [left, right] = ordered_inputs();
+  Instruction& instruction =
+      begin(Opcode::kMultiplyHigh, Size::k64, node_->is(Op::kMulHigh) ? 1 : 0);
+  instruction.inputs[0] = use(right, Policy::kAnywhere, When::kEarly, number_of(x64::rax));
+  instruction.inputs[1] = use(left, Policy::kRegisterOrHome, When::kLate);
+  instruction.clobbers = registers(x64::rax, x64::rdx);
+  instruction.fixed_result = number_of(x64::rdx);
+  finish_with_result();
+}
+
+void Selector::select_division() {
+  const bool is_signed = node_->is(Op::kDiv) || node_->is(Op::kRem);
+  const bool wants_quotient = node_->is(Op::kDiv) || node_->is(Op::kUnsignedDiv);
+  const Node* dividend = node_->input(0);
+  const Node* divisor = node_->input(1);
+  const bool may_overflow =
+      divisor->facts.min < 0 && divisor->facts.max >= -1 && dividend->facts.min < 0;
+  const Division division = !is_signed     ? Division::kUnsigned
+                            : may_overflow ? Division::kSigned
+                                           : Division::kSignedWithoutOverflow;
+  Instruction& instruction = begin(Opcode::kDivide, size_of(node_->type), raw(division));
+  instruction.inputs[0] = use(dividend, Policy::kAnywhere, When::kEarly, number_of(x64::rax));
+  instruction.inputs[1] = use(divisor, Policy::kRegister, When::kLate);
+  instruction.clobbers = registers(x64::rax, x64::rdx);
+  instruction.fixed_result = number_of(wants_quotient ? x64::rax : x64::rdx);
+  finish_with_result();
 }
 
 void Selector::select_shift(ShiftOp op) {

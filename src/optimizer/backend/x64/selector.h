@@ -66,17 +66,9 @@ class Selector {
   void select_convert();
   void select_narrow();
   std::pair<const Node*, const Node*> ordered_inputs() const;
-
-  // --- Division
-
   void select_division();
-  lir::Value signed_quotient(lir::Value dividend, uint64_t divisor, bool is_natural);
-  lir::Value power_of_two_quotient(lir::Value dividend, int places, bool is_natural);
-  lir::Value unsigned_quotient(lir::Value dividend, uint64_t divisor);
-  lir::Value alu(AluOp op, Size size, lir::Value left, lir::Value right);
   lir::Value shift(ShiftOp op, Size size, lir::Value value, int count);
   lir::Value multiply(Size size, lir::Value value, int64_t factor);
-  lir::Value multiply_high(bool is_signed, lir::Value left, lir::Value right);
   // Makes the last instruction, which defines `value`, define the node instead.
   void finish_as_result(lir::Value value);
 

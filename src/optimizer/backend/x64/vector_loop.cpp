@@ -1,12 +1,13 @@
-// Emits a VectorProgram with AVX2. Step n lives in ymm(n + 3), and rax counts the elements done.
+// Emits a VectorProgram with AVX2, or else SSE4.2. Step n lives in vector register n + 3, and rax
+// counts the elements done.
 #include "optimizer/backend/x64/vector_loop.h"
 
 #include <bit>
 #include <optional>
 
 #include "optimizer/ir/vector_program.h"
+#include "target/target_description.h"
 #include "target/x64/calling_convention.h"
-#include "target/x64/cpu_features.h"
 
 namespace bromo::optimizer {
 namespace {
@@ -18,7 +19,6 @@ using x64::XmmRegister;
 using enum x64::VectorOp;
 using enum x64::VectorLength;
 
-constexpr uint32_t kVectorBytes = 32;
 // The first three hold the floating-point inputs until the loop starts.
 constexpr XmmRegister kAccumulator = x64::xmm0;
 constexpr XmmRegister kTemp = x64::xmm1;
@@ -97,12 +97,12 @@ class VectorLoopEmitter {
     if (reduces)
       binary(program_.reduction, node_.type, kAccumulator, kAccumulator,
              register_of(program_.reduced));
-    masm_.add(Size::k32, x64::rax, x64::Immediate{kVectorBytes / lane_bytes_});
+    masm_.add(Size::k32, x64::rax, x64::Immediate{vector_bytes_ / lane_bytes_});
     masm_.cmp(Size::k32, x64::rax, x64::kArgumentRegisters[0]);
     masm_.jcc(x64::Condition::kLess, next_batch);
 
     if (reduces) combine_lanes();
-    masm_.vzeroupper();
+    if (is_wide_) masm_.vzeroupper();
     if (reduces) masm_.mov_bits(lane_bytes_ == 8 ? Size::k64 : Size::k32, x64::rax, kAccumulator);
   }
 
@@ -121,20 +121,53 @@ class VectorLoopEmitter {
             static_cast<x64::Scale>(size_log2(step.kind))};
   }
 
+  // --- One instruction, in either encoding. `to` is not `right`, unless it is `left` too.
+
+  void copy(XmmRegister to, XmmRegister from) {
+    if (to != from) apply(kMovdqa, to, from);
+  }
+  void apply(VectorOp op, XmmRegister reg, x64::AnyOperand other) {
+    is_wide_ ? masm_.avx(op, k256, reg, other) : masm_.sse(op, reg, other);
+  }
+  void apply(VectorOp op, XmmRegister to, XmmRegister left, XmmRegister right,
+             uint8_t immediate = 0) {
+    if (is_wide_) return masm_.avx(op, k256, to, left, right, immediate);
+    copy(to, left);
+    masm_.sse(op, to, right, immediate);
+  }
+  void apply(VectorShift op, XmmRegister to, XmmRegister from, int64_t count) {
+    if (is_wide_) return masm_.avx(op, k256, to, from, static_cast<uint8_t>(count));
+    copy(to, from);
+    masm_.sse(op, to, static_cast<uint8_t>(count));
+  }
+  // On the low 16 bytes.
+  void apply_short(VectorOp op, XmmRegister reg, x64::AnyOperand other) {
+    is_wide_ ? masm_.avx(op, k128, reg, other) : masm_.sse(op, reg, other);
+  }
+
+  // --- Steps
+
   void binary(Op op, Type type, XmmRegister to, XmmRegister left, XmmRegister right) {
-    masm_.avx(*binary_instruction(op, type, lane_bytes_), k256, to, left, right);
+    apply(*binary_instruction(op, type, lane_bytes_), to, left, right);
   }
   void shift(Op op, XmmRegister to, XmmRegister from, int64_t count) {
-    masm_.avx(*shift_instruction(op, lane_bytes_), k256, to, from, static_cast<uint8_t>(count));
+    apply(*shift_instruction(op, lane_bytes_), to, from, count);
   }
 
   void broadcast(XmmRegister to, XmmRegister from) {
-    masm_.avx(*by_lane<VectorOp>(lane_bytes_,
-                                 {kVpbroadcastb, kVpbroadcastw, kVpbroadcastd, kVpbroadcastq}),
-              k256, to, from);
+    if (is_wide_) {
+      return apply(*by_lane<VectorOp>(lane_bytes_,
+                                      {kVpbroadcastb, kVpbroadcastw, kVpbroadcastd, kVpbroadcastq}),
+                   to, from);
+    }
+    copy(to, from);
+    for (uint32_t bytes = lane_bytes_; bytes < vector_bytes_; bytes *= 2) {
+      apply(*by_lane<VectorOp>(bytes, {kPunpcklbw, kPunpcklwd, kPunpckldq, kPunpcklqdq}), to, to,
+            to);
+    }
   }
   void broadcast(XmmRegister to, x64::Register from) {
-    masm_.avx(kMovqFromInteger, k128, to, from);
+    apply_short(kMovqFromInteger, to, from);
     broadcast(to, to);
   }
   void broadcast_constant(XmmRegister to, int64_t bits) {
@@ -158,31 +191,29 @@ class VectorLoopEmitter {
     switch (step.op) {
       case Op::kConstant:
       case Op::kParameter: return;
-      case Op::kLoad:
-        return masm_.avx(load_instruction(step.kind, lane_bytes_), k256, to, elements(step));
+      case Op::kLoad: return apply(load_instruction(step.kind, lane_bytes_), to, elements(step));
       case Op::kStore: return store(step, value);
       case Op::kShl:
       case Op::kShr:
       case Op::kUshr: return shift(step.op, to, value, step.number);
       case Op::kNarrow:
         return narrow(to, value, size_in_bytes(step.kind), step.kind != ValueKind::kChar);
-      case Op::kBitCast: return masm_.avx(kMovdqa, k256, to, value);
-      case Op::kSqrt: return masm_.avx(is_double ? kSqrtpd : kSqrtps, k256, to, value);
+      case Op::kBitCast: return copy(to, value);
+      case Op::kSqrt: return apply(is_double ? kSqrtpd : kSqrtps, to, value);
       case Op::kAbs: shift(Op::kShl, to, value, 1); return shift(Op::kUshr, to, to, 1);
       case Op::kNeg: return negate(step.type, to, value);
       case Op::kFma:
-        masm_.avx(kMovdqa, k256, to, register_of(step.operands[2]));
-        return masm_.avx(is_double ? kVfmadd231pd : kVfmadd231ps, k256, to, value,
+        copy(to, register_of(step.operands[2]));
+        return masm_.avx(is_double ? kVfmadd231pd : kVfmadd231ps, is_wide_ ? k256 : k128, to, value,
                          register_of(step.operands[1]));
       case Op::kConvert:
-        return step.type == Type::kFloat ? masm_.avx(kCvtdq2ps, k256, to, value)
-                                         : float_to_int(to, value);
+        return step.type == Type::kFloat ? apply(kCvtdq2ps, to, value) : float_to_int(to, value);
       default: return binary(step.op, step.type, to, value, register_of(step.operands[1]));
     }
   }
 
   void narrow(XmmRegister to, XmmRegister value, uint32_t bytes, bool is_signed) {
-    if (bytes >= lane_bytes_) return masm_.avx(kMovdqa, k256, to, value);
+    if (bytes >= lane_bytes_) return copy(to, value);
     const uint32_t dropped_bits = 8 * (lane_bytes_ - bytes);
     shift(Op::kShl, to, value, dropped_bits);
     shift(is_signed ? Op::kShr : Op::kUshr, to, to, dropped_bits);
@@ -190,18 +221,21 @@ class VectorLoopEmitter {
 
   void store(const VectorStep& step, XmmRegister value) {
     const uint32_t bytes = size_in_bytes(step.kind);
-    if (bytes == lane_bytes_) return masm_.avx(kMovdquStore, k256, value, elements(step));
+    if (bytes == lane_bytes_) return apply(kMovdquStore, value, elements(step));
     // Packing saturates, so the lanes must fit first.
     narrow(kTemp, value, bytes, true);
-    masm_.avx(kVextracti128Store, k256, kTemp, kOtherTemp, 1);
-    masm_.avx(lane_bytes_ == 4 ? kPackssdw : kPacksswb, k128, kTemp, kTemp, kOtherTemp);
-    const bool is_quarter = bytes * 4 == lane_bytes_;
-    if (is_quarter) masm_.avx(kPacksswb, k128, kTemp, kTemp, kTemp);
-    masm_.avx(is_quarter ? kMovqStore : kMovdquStore, k128, kTemp, elements(step));
+    if (is_wide_) masm_.avx(kVextracti128Store, k256, kTemp, kOtherTemp, 1);
+    apply(lane_bytes_ == 4 ? kPackssdw : kPacksswb, kTemp, kTemp, is_wide_ ? kOtherTemp : kTemp);
+    if (bytes * 4 == lane_bytes_) apply(kPacksswb, kTemp, kTemp, kTemp);
+    const uint32_t stored = vector_bytes_ / lane_bytes_ * bytes;
+    apply_short(stored == 16  ? kMovdquStore
+                : stored == 8 ? kMovqStore
+                              : kMovdStore,
+                kTemp, elements(step));
   }
 
   void negate(Type type, XmmRegister to, XmmRegister value) {
-    masm_.avx(is_floating(type) ? kPcmpeqd : kPxor, k256, to, value, value);
+    apply(is_floating(type) ? kPcmpeqd : kPxor, to, value, value);
     if (is_floating(type)) shift(Op::kShl, to, to, 8 * lane_bytes_ - 1);
     binary(is_floating(type) ? Op::kXor : Op::kSub, type, to, to, value);
   }
@@ -210,19 +244,21 @@ class VectorLoopEmitter {
   // and 0 for a NaN.
   void float_to_int(XmmRegister to, XmmRegister value) {
     constexpr uint8_t kOrdered = 7;
-    masm_.avx(kCvttps2dq, k256, to, value);
-    masm_.avx(kPandn, k256, kTemp, value, to);
+    apply(kCvttps2dq, to, value);
+    apply(kPandn, kTemp, value, to);
     shift(Op::kShr, kTemp, kTemp, 31);
-    masm_.avx(kPxor, k256, to, to, kTemp);
-    masm_.avx(kCmpps, k256, kTemp, value, value, kOrdered);
-    masm_.avx(kPand, k256, to, to, kTemp);
+    apply(kPxor, to, to, kTemp);
+    apply(kCmpps, kTemp, value, value, kOrdered);
+    apply(kPand, to, to, kTemp);
   }
 
   void combine_lanes() {
-    masm_.avx(kVextracti128Store, k256, kAccumulator, kTemp, 1);
-    binary(program_.reduction, node_.type, kAccumulator, kAccumulator, kTemp);
-    for (uint8_t half = kVectorBytes / 4; half >= lane_bytes_; half /= 2) {
-      masm_.avx(VectorShift::kPsrldq, k128, kTemp, kAccumulator, half);
+    for (uint32_t half = vector_bytes_ / 2; half >= lane_bytes_; half /= 2) {
+      if (half == 16) {
+        masm_.avx(kVextracti128Store, k256, kAccumulator, kTemp, 1);
+      } else {
+        apply(VectorShift::kPsrldq, kTemp, kAccumulator, half);
+      }
       binary(program_.reduction, node_.type, kAccumulator, kAccumulator, kTemp);
     }
   }
@@ -231,12 +267,13 @@ class VectorLoopEmitter {
   const Node& node_;
   const VectorProgram& program_;
   uint32_t lane_bytes_;
+  uint32_t vector_bytes_ = target_description().vector_bytes;
+  bool is_wide_ = vector_bytes_ == 32;
 };
 
 }  // namespace
 
 bool can_vectorize(const VectorStep& step, uint32_t lane_bytes) {
-  if (!x64::cpu_features().avx2) return false;
   switch (step.op) {
     case Op::kConstant:
     case Op::kParameter:

@@ -1,0 +1,46 @@
+// Counts a loop over longs with an int, on the guess that both its ends fit one. The other loop
+// passes then apply to it.
+#include "optimizer/passes/preheader.h"
+
+namespace bromo::optimizer {
+
+void narrow_counter(Preheader& preheader) {
+  // Leaves room for the last step and a constant offset.
+  constexpr int64_t kLargest = INT32_MAX - 4 * CountedLoop::kMaxStride;
+  Emitter& emitter = preheader.emitter;
+  Graph& graph = emitter.graph;
+  const auto counted = CountedLoop::of(preheader.loop, Type::kLong);
+  if (!counted || counted->tested != counted->counter || !preheader.guess_for(counted->body) ||
+      !preheader.may_guess(Surprise::kLoopLimit)) {
+    return;
+  }
+  Node* wide = counted->counter;
+  const auto fits = [&](Node* value) {
+    return Test{Condition::kBelow, emitter.binary_constant(Op::kAdd, value, kLargest),
+                graph.long_constant(2 * kLargest)};
+  };
+  const Test needed[] = {fits(wide->input(0)), fits(counted->limit)};
+  if (preheader.is_false(needed[0]) || preheader.is_false(needed[1])) return;
+  for (const Test test : needed) preheader.guard(test, Surprise::kLoopLimit);
+
+  Node* first = emitter.convert(Type::kInt, wide->input(0));
+  Node* limit = emitter.convert(Type::kInt, counted->limit);
+  if (!limit->has(kFloating))
+    emitter.known.learn(limit, Facts::range(-kLargest, kLargest), emitter.block());
+  Node* counter = Graph::prepend(wide->block, graph.new_node(Op::kPhi, Type::kInt, {first, first}));
+  Node* wide_next = wide->input(1);
+  Node* next = graph.new_node(Op::kAdd, Type::kInt, {counter, graph.int_constant(counted->stride)});
+  counter->inputs[1] = Graph::insert_before(wide_next, next);
+
+  for (Use& operand : counted->exit->predecessors[0]->terminator()->inputs) {
+    operand = operand == wide ? counter : limit;
+  }
+  const auto replace_by_widened = [&](Node* value, Node* narrow, Node* position) {
+    Graph::replace(
+        value, Graph::insert_before(position, graph.new_node(Op::kConvert, Type::kLong, {narrow})));
+  };
+  replace_by_widened(wide_next, next, wide_next);
+  replace_by_widened(wide, counter, wide->block->first_after_phis());
+}
+
+}  // namespace bromo::optimizer
