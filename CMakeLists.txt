@@ -46,7 +46,7 @@ target_link_options(jvm PRIVATE -static-libstdc++ -static-libgcc
 add_custom_command(OUTPUT "${BROMO_IMAGE}/release"
   COMMAND "${CMAKE_COMMAND}" "-DBASE=${base_jdk}" "-DIMAGE=${BROMO_IMAGE}"
           -P "${PROJECT_SOURCE_DIR}/cmake/jdk_image.cmake"
-  DEPENDS cmake/jdk_image.cmake "${base_jdk}/release" "${base_jdk}/bin/java"
+  DEPENDS cmake/jdk_image.cmake packaging/jlink "${base_jdk}/release" "${base_jdk}/bin/java"
   COMMENT "Assembling the JDK in ${BROMO_IMAGE}"
   VERBATIM)
 add_custom_target(jdk ALL DEPENDS "${BROMO_IMAGE}/release")

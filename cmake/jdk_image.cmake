@@ -20,9 +20,11 @@ file(MAKE_DIRECTORY "${IMAGE}/bin" "${IMAGE}/lib/server")
 
 # A launcher finds its home through /proc/self/exe, so a link would run the base's VM.
 file(GLOB launchers RELATIVE "${BASE}" "${BASE}/bin/*")
+list(REMOVE_ITEM launchers bin/jhsdb bin/jlink)  # The first reads HotSpot's data structures.
 foreach(launcher IN LISTS launchers)
   file(COPY_FILE "${BASE}/${launcher}" "${IMAGE}/${launcher}")
 endforeach()
+file(COPY_FILE "${CMAKE_CURRENT_LIST_DIR}/../packaging/jlink" "${IMAGE}/bin/jlink")
 
 file(GLOB folders "${BASE}/*")
 list(FILTER folders EXCLUDE REGEX "/(bin|lib|jmods|release)$")
@@ -35,7 +37,7 @@ if(EXISTS "${BASE}/../../conda-meta")
 endif()
 
 file(GLOB libraries "${BASE}/lib/*")
-list(FILTER libraries EXCLUDE REGEX "/(server|client|minimal|zero)$")
+list(FILTER libraries EXCLUDE REGEX "/(server|client|minimal|zero|libsaproc.so)$")
 link_into("${IMAGE}/lib" ${libraries})
 link_into("${IMAGE}/lib/server" "${BASE}/lib/libjsig.so")
 

@@ -51,7 +51,7 @@ def check_scripts() -> bool:
     linters = python_linters()
     python = files("tools/*.py", "tests/**/*.py", "tests/java/compare")
     results = [
-        succeeds("shellcheck", "dev", ".ci/run"),
+        succeeds("shellcheck", "dev", ".ci/run", *files("packaging/[jp]*", "tests/*/*/run-tests")),
         succeeds(linters / "ruff", "format", "--quiet", "--diff", *python),
         succeeds(linters / "ruff", "check", "--quiet", *python),
         succeeds(linters / "python", "-m", "mypy", "--no-error-summary", *python),
