@@ -100,7 +100,6 @@ Instruction& Selector::begin(Opcode opcode, Size size, uint8_t variant) {
   current_->size = size;
   current_->variant = variant;
   current_->node = node_;
-  operands_.clear();
   return *current_;
 }
 
@@ -191,6 +190,7 @@ void Selector::finish(lir::Value result) {
   current_->result = result;
   current_->operands = lowering_.graph().arena.make_array<lir::Operand>(operands_.size());
   std::copy(operands_.begin(), operands_.end(), current_->operands.begin());
+  operands_.clear();
   lowering_.append(*current_);
 }
 
