@@ -9,7 +9,6 @@
 #include "base/options.h"
 #include "base/os.h"
 #include "code/installer.h"
-#include "heap/heap.h"
 #include "heap/root_table.h"
 #include "optimizer/optimizer.h"
 #include "runtime/compilation_time.h"
@@ -69,17 +68,6 @@ void compile(Thread& thread, const Task& task) {
   }
 }
 
-// Only a full collection frees retired code.
-void collect_if_code_space_fills(Thread& thread) {
-  static size_t used_after_collection = 0;
-  const size_t floor = load_relaxed(used_after_collection);
-  if (used_bytes(Space::kCode) <
-      std::max(floor + kCodeSpaceBytes / 16, (floor + kCodeSpaceBytes) / 2))
-    return;
-  heap::collect(thread, heap::Cause::kMetadataGrowth);
-  store_relaxed(used_after_collection, used_bytes(Space::kCode));
-}
-
 class CompileQueue {
  public:
   void add(Thread& thread, Method& method, int32_t osr_bci, bool wait) {
@@ -98,7 +86,6 @@ class CompileQueue {
       const Task task = take(thread);
       compile(thread, task);
       finish(thread, task);
-      collect_if_code_space_fills(thread);
     }
   }
 

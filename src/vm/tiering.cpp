@@ -16,6 +16,7 @@
 #include "linker/boot_members.h"
 #include "runtime/entry_points.h"
 #include "threads/safepoint.h"
+#include "vm/code_eviction.h"
 #include "vm/compile_queue.h"
 
 namespace bromo::vm {
@@ -81,6 +82,10 @@ Address baseline_entry(const Method& method, Bci bci) {
 bool advance(Thread& thread, Method& method) {
   if (options().mode == ExecutionMode::kInterpretOnly) {
     wind_up(method, kNever);
+    return false;
+  }
+  if (wake_if_asleep(method) || !has_room_for_code()) {
+    wind_up(method, kWaiting);
     return false;
   }
   if (load_acquire(method.baseline_code) == nullptr) {
@@ -176,6 +181,8 @@ Throws<void> compile_math_functions(Thread& thread) {
   }
   return {};
 }
+
+void end_call_countdown(Method& method) { wind_up_calls(method, 0); }
 
 void start_tiering() {
   runtime::compiler_hooks = {.method_is_hot = method_is_hot,

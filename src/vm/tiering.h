@@ -1,12 +1,16 @@
 // When a method moves from the interpreter to baseline code, and from there to the optimizer.
 #pragma once
 
+#include "layout/method.h"
 #include "threads/thread.h"
 
 namespace bromo::vm {
 
 // Fills runtime::compiler_hooks. It comes before any Java code runs.
 void start_tiering();
+
+// Makes the next call that the interpreter gets come to the policy.
+void end_call_countdown(Method& method);
 
 // The intrinsics of Math may differ from its Java code in the last bit, and a function has to give
 // the same result before and after it gets hot. So these methods are never interpreted.

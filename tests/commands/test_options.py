@@ -33,6 +33,10 @@ class OptionsTest(ProgramTest):
         self.assertEqual(self.java("unload"), "true\n")
         self.assertEqual(self.java("-Xnoclassgc", "unload"), "false\n")
 
+    def test_a_full_code_space_evicts_cold_code(self) -> None:
+        output = self.java("-XX:ReservedCodeCacheSize=2500k", "churn code")
+        self.assertEqual(output, "shrank twice, and stayed under 3 MB: true\n")
+
     def test_flags_are_printed_as_launch_scripts_parse_them(self) -> None:
         table = self.run_command(JAVA, "-Xmx64m", "-XX:+PrintFlagsFinal", "-version").stdout
         self.assertRegex(table, r"\n *\S+ MaxHeapSize += 67108864 +\{product\} \{command line\}\n")

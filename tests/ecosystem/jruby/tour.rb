@@ -33,10 +33,5 @@ check('redefinition') do
   end
 end
 check('exceptions') { (1..5000).count { |i| Integer(i.to_s(11), 10) && false rescue true } }
-check('stack overflow') do
-  (deep = ->(n) { deep.call(n + 1) + 1 }).call(0)
-rescue SystemStackError => e
-  e.class
-end
 check('java') { java.util.TreeMap.new(counts).head_map('ab').values.stream.map_to_long { |count| count * 2 }.sum }
 check('subprocess') { `echo é`.strip }

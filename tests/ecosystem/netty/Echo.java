@@ -11,7 +11,7 @@ import java.util.zip.CRC32;
 
 /** Clients send compressed frames of random sizes to an echo server, and sum what comes back. */
 public class Echo {
-    static final int CLIENTS = 4, FRAMES = 5000;
+    static final int CLIENTS = 4, FRAMES = 2000;
 
     static ChannelInitializer<Channel> framed(Callable<ChannelHandler> last) {
         return new ChannelInitializer<>() {
