@@ -1,6 +1,7 @@
 """The commands of build/jdk, and ./dev java."""
 
 import re
+from pathlib import Path
 
 from workspace import JAVA, JDK, ROOT, WorkspaceTest
 
@@ -25,6 +26,17 @@ class JdkTest(WorkspaceTest):
         names = self.run_command("nm", "-Dj", "--defined-only", library).stdout.split()
         self.assertIn("JNI_CreateJavaVM@@SUNWprivate_1.1", names)
         self.assertEqual([name for name in names if not re.match("JNI_|JVM_|jio_", name)], [])
+
+    def test_the_library_exports_all_that_the_jdk_imports(self) -> None:
+        def symbols(option: str, *libraries: Path) -> set[str]:
+            listing = self.run_command("nm", "-Dj", option, *libraries).stdout
+            return set(re.findall(r"^((?:JVM|jio)_\w+)@+SUNW", listing, re.M))
+
+        # Bromo has a verifier of its own, and never loads the JDK's.
+        libraries = [path for path in JDK.glob("lib/*.so") if path.name != "libverify.so"]
+        imported = symbols("--undefined-only", *libraries)
+        self.assertIn("JVM_StartThread", imported)
+        self.assertEqual(imported - symbols("--defined-only", JDK / "lib/server/libjvm.so"), set())
 
     def test_compile_package_and_run(self) -> None:
         self.write("src/module-info.java", "module greeter {}")

@@ -60,7 +60,7 @@ def run(workload: Workload, jdk: Path, folder: Path, options: str = "") -> None:
             stdin=subprocess.DEVNULL,
             stdout=checks,
             stderr=log,
-            start_new_session=True,
+            process_group=0,
         )
         try:
             _, status, usage = os.wait4(child.pid, 0)
