@@ -1,13 +1,55 @@
+// The driver: builds the graph, runs the passes and the backend, and installs the code.
 #include "optimizer/optimizer.h"
 
-#include "layout/method.h"
+#include "base/log.h"
+#include "base/options.h"
+#include "optimizer/backend/backend.h"
+#include "optimizer/builder/builder.h"
+#include "optimizer/ir/printer.h"
+#include "optimizer/ir/verifier.h"
+#include "optimizer/passes/passes.h"
 
 namespace bromo::optimizer {
+namespace {
 
-// There is no graph builder yet, so every method stays in baseline code.
-Code* compile(Thread& /*thread*/, Method& method, int32_t /*osr_bci*/) {
-  method.is_unoptimizable = true;
-  return nullptr;
+void review(const Graph& graph, const char* stage, bool is_printed) {
+  if (is_printed)
+    print(stdout, "{}, after {}:\n{}\n", graph.method->full_name(), stage, to_text(graph));
+  if (!kAssertions) return;
+  if (const std::string violation = find_violation(graph); !violation.empty()) {
+    fatal("the graph of {} is broken after {}: {}", graph.method->full_name(), stage, violation);
+  }
+}
+
+// Nothing here touches the heap, so no safepoint waits for it.
+GeneratedCode optimize(Thread& thread, Graph& graph, bool is_printed) {
+  const BlockedScope blocked{thread};
+  review(graph, "parsing", is_printed);
+  for (const Pass& pass : pipeline()) {
+    pass.run(graph);
+    review(graph, pass.name, is_printed);
+  }
+  return generate_code(graph);
+}
+
+}  // namespace
+
+Code* compile(Thread& thread, Method& method, int32_t osr_bci) {
+  if (log_enabled(LogTag::kInlining)) log(LogTag::kInlining, "{}:", method.full_name());
+  Arena arena;
+  Graph graph{arena, &method, osr_bci};
+  if (const char* obstacle = build_graph(thread, graph)) {
+    if (log_enabled(LogTag::kJit))
+      log(LogTag::kJit, "{} stays in baseline code: {}", method.full_name(), obstacle);
+    store_relaxed(method.is_unoptimizable, true);
+    return nullptr;
+  }
+  const bool is_printed = !options().print_ir.empty() && method.matches(options().print_ir);
+  const GeneratedCode generated = optimize(thread, graph, is_printed);
+  Code* code = code::install(generated.blueprint(graph));
+  if (is_printed && code != nullptr)
+    print(stdout, "{}:\n{}\n", code->display_name(), generated.listing(*code));
+  return code;
 }
 
 }  // namespace bromo::optimizer

@@ -22,6 +22,7 @@ struct TargetDescription {
   bool two_slot_value_in_last_slot;  // Which of its two slots holds a long or a double.
   bool can_embed_objects;
   bool is_multiprocessor;
+  bool has_fused_multiply_add;
 
   constexpr uint32_t bytes_of(ValueKind kind) const {
     return kind == ValueKind::kReference ? reference_bytes : size_in_bytes(kind);

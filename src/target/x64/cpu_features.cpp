@@ -75,6 +75,7 @@ const TargetDescription& target_description() {
       .can_embed_objects = false,
       // A process can be given more processors while it runs.
       .is_multiprocessor = true,
+      .has_fused_multiply_add = x64::cpu_features().fma,
   };
   return description;
 }

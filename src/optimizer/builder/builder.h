@@ -1,0 +1,13 @@
+// Turns a method's bytecode, and that of all it inlines, into a graph.
+#pragma once
+
+#include "optimizer/ir/graph.h"
+#include "threads/thread.h"
+
+namespace bromo::optimizer {
+
+// Fills and analyses a new graph. Returns why the method cannot be optimized, or null. The thread
+// is running; the graph's objects, and what keeps its classes loaded, are in local handles.
+const char* build_graph(Thread& thread, Graph& graph);
+
+}  // namespace bromo::optimizer

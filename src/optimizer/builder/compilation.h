@@ -1,0 +1,47 @@
+// What all the activations that go into one graph share.
+#pragma once
+
+#include "optimizer/builder/assumptions.h"
+#include "optimizer/builder/constants.h"
+#include "optimizer/builder/flow_builder.h"
+#include "optimizer/builder/method_analysis.h"
+
+namespace bromo::optimizer {
+
+class Compilation : Immovable {
+ public:
+  Compilation(Thread& thread, Graph& graph)
+      : thread{thread},
+        graph{graph},
+        assumptions{thread, graph},
+        constants{thread, graph, assumptions},
+        ir{graph, &constants} {}
+
+  MethodAnalysis& analysis_of(Method& method);
+
+  // Inlining stops long before this. It catches a huge method with thousands of live locals, or
+  // with a knot of loops that have several entries.
+  bool is_over_budget() const {
+    return graph.node_count() > kMaxNodes || graph.arena.reserved_bytes() > kMaxBytes;
+  }
+
+  Thread& thread;
+  Graph& graph;
+  Assumptions assumptions;
+  Constants constants;
+  FlowBuilder ir;
+
+ private:
+  static constexpr uint32_t kMaxNodes = 150'000;
+  static constexpr size_t kMaxBytes = 64 * kMiB;
+  static constexpr size_t kBuckets = 61;
+
+  struct CachedAnalysis {
+    CachedAnalysis* next;
+    MethodAnalysis* analysis;
+  };
+
+  CachedAnalysis* analyses_[kBuckets] = {};
+};
+
+}  // namespace bromo::optimizer

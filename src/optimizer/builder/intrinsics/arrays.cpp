@@ -1,0 +1,168 @@
+// Making, copying and indexing arrays, and cloning.
+#include "heap/barriers.h"
+#include "linker/well_known.h"
+#include "optimizer/builder/intrinsics/invocation.h"
+
+namespace bromo::optimizer {
+namespace {
+
+// Shorter copies of a constant length, and objects with fewer fields, are loads and stores.
+constexpr int64_t kMaxUnrolledElements = 8;
+constexpr uint32_t kMaxClonedBytes = 128;
+
+// Each writes only its own kind of element.
+const Function& copy_function(ValueKind kind) {
+  static const auto functions = [] {
+    std::array<Function, raw(ValueKind::kVoid)> all{};
+    for (uint8_t each = raw(ValueKind::kBoolean); each < all.size(); ++each) {
+      const Location elements = elements_location(ValueKind{each});
+      all[each] =
+          ValueKind{each} == ValueKind::kReference
+              ? Function{"copy_references", address_of(heap::copy_references), {elements, elements}}
+              : Function{
+                    "copy_primitives", address_of(heap::copy_primitives), {elements, elements}};
+    }
+    return all;
+  }();
+  return functions[raw(kind)];
+}
+
+// The ranges are in bounds, and every element may be stored.
+void copy_elements(const Invocation& call, ValueKind kind, Node* from, Node* from_index, Node* to,
+                   Node* to_index, Node* count) {
+  FlowBuilder& ir = call.ir;
+  const Access access = Access::of_element(kind == ValueKind::kBoolean ? ValueKind::kByte : kind);
+  if (count->is_constant() && count->bits <= kMaxUnrolledElements) {
+    Node* values[kMaxUnrolledElements];
+    for (int64_t i = 0; i < count->bits; ++i)
+      values[i] = ir.load(access, from, ir.binary_constant(Op::kAdd, from_index, i));
+    for (int64_t i = 0; i < count->bits; ++i)
+      ir.store(access, to, ir.binary_constant(Op::kAdd, to_index, i), values[i]);
+    return;
+  }
+  Node* size = ir.unary(Op::kZeroExtend, Type::kLong, count);
+  if (kind != ValueKind::kReference) size = ir.binary_constant(Op::kShl, size, size_log2(kind));
+  call.parser.call_leaf(
+      copy_function(kind), Type::kVoid,
+      {ir.address(access, to, to_index), ir.address(access, from, from_index), size});
+}
+
+void require_range(const Invocation& call, Node* array, Node* start, Node* count) {
+  call.require({Condition::kGreaterEqual, start, call.graph.int_constant(0)});
+  call.require(
+      {Condition::kBelowEqual, call.ir.binary(Op::kAdd, start, count), call.ir.length_of(array)});
+}
+
+IntrinsicResult array_copy(const Invocation& call) {
+  Node* from = call[0];
+  Node* to = call[2];
+  Node* count = call[4];
+  Class* type = call.type_of(to);
+  if (type == nullptr || !type->is_array()) type = call.type_of(from);
+  if (type == nullptr || !type->is_array()) return kDeclined;
+
+  const ValueKind kind = type->element_kind;
+  Node* family = call.assumptions.embed(
+      kind == ValueKind::kReference ? *linker::well_known.object_array : *type);
+  call.require_not_null(from);
+  call.require_not_null(to);
+  call.require({Condition::kIsInstance, to, family});
+  if (from != to) call.require({Condition::kIsInstance, from, call.ir.class_of(to)});
+  call.require({Condition::kGreaterEqual, count, call.graph.int_constant(0)});
+  require_range(call, from, call[1], count);
+  require_range(call, to, call[3], count);
+  copy_elements(call, kind, from, call[1], to, call[3], count);
+  return kDone;
+}
+
+Node* clone_instance(const Invocation& call, Class& type) {
+  Node* copy = call.parser.allocate_instance(type);
+  for (const Class* holder = &type; holder != nullptr; holder = holder->super) {
+    for (const Field& field : holder->fields) {
+      if (field.is_static()) continue;
+      Access access = Access::of_field(field);
+      access.ordering = Ordering::kPlain;
+      call.ir.store(access, copy, nullptr, call.ir.load(access, call[0]));
+    }
+  }
+  call.ir.emit(call.graph.new_publication_fence());
+  return copy;
+}
+
+IntrinsicResult clone(const Invocation& call) {
+  Node* original = call[0];
+  Class* type = call.type_of(original);
+  if (type != nullptr && type->is_array()) {
+    call.require({Condition::kHasClass, original, call.assumptions.embed(*type)});
+    Node* length = call.ir.length_of(original);
+    Node* copy = call.parser.allocate_array(*type, length);
+    Node* zero = call.graph.int_constant(0);
+    copy_elements(call, type->element_kind, original, zero, copy, zero, length);
+    return copy;
+  }
+  type = call.assumptions.exact_class(call.ir.facts_of(original));
+  if (type == nullptr || type->kind != ClassKind::kInstance || type->has_finalizer ||
+      type->instance_size() > kMaxClonedBytes ||
+      !type->is_subtype_of(*linker::well_known.cloneable)) {
+    return kDeclined;
+  }
+  return clone_instance(call, *type);
+}
+
+IntrinsicResult new_array(const Invocation& call) {
+  const Class* component = Invocation::mirrored(call[0]);
+  Class* type = component == nullptr ? nullptr : load_acquire(component->array_class).get();
+  if (type == nullptr) return kDeclined;
+  call.require({Condition::kGreaterEqual, call[1], call.graph.int_constant(0)});
+  return call.parser.allocate_array(*type, call[1]);
+}
+
+IntrinsicResult array_length(const Invocation& call) {
+  const Class* type = call.type_of(call[0]);
+  if (type == nullptr || !type->is_array()) return kDeclined;
+  call.require_not_null(call[0]);
+  return call.ir.length_of(call[0]);
+}
+
+// As a range check, which the loop passes know how to remove.
+IntrinsicResult check_index(const Invocation& call) {
+  call.require({Condition::kGreaterEqual, call[1], call.graph.constant(call[1]->type, 0)});
+  call.require({Condition::kBelow, call[0], call[1]});
+  return call[0];
+}
+
+// A char of a string's bytes. The callers of both have checked the index.
+constexpr Access kUtf16Char{elements_location(ValueKind::kByte),
+                            kArrayElementsOffset,
+                            ValueKind::kChar,
+                            1,
+                            Ordering::kPlain,
+                            Barrier::kNone};
+
+IntrinsicResult get_char(const Invocation& call) {
+  call.require_not_null(call[0]);
+  return call.ir.load(kUtf16Char, call[0], call[1]);
+}
+
+IntrinsicResult put_char(const Invocation& call) {
+  call.require_not_null(call[0]);
+  call.ir.store(kUtf16Char, call[0], call[1], call[2]);
+  return kDone;
+}
+
+}  // namespace
+
+std::span<const Intrinsic> array_intrinsics() {
+  static constexpr Intrinsic kTable[] = {
+      {"java/lang/System", "arraycopy", "", array_copy},
+      {"java/lang/Object", "clone", "", clone},
+      {"java/lang/reflect/Array", "newArray", "", new_array},
+      {"java/lang/reflect/Array", "getLength", "", array_length},
+      {"jdk/internal/util/Preconditions", "checkIndex", "", check_index},
+      {"java/lang/StringUTF16", "getChar", "", get_char},
+      {"java/lang/StringUTF16", "putChar", "", put_char},
+  };
+  return kTable;
+}
+
+}  // namespace bromo::optimizer

@@ -1,0 +1,16 @@
+// Library methods that become a few nodes instead of a call.
+#pragma once
+
+#include <optional>
+
+#include "optimizer/builder/parser.h"
+
+namespace bromo::optimizer {
+
+bool has_intrinsic(Method& method);
+
+// The call's result, which is null for a void method; or nothing, if the real method has to run.
+// The receiver is not null.
+std::optional<Node*> emit_intrinsic(Parser& parser, Method& method, Arguments arguments);
+
+}  // namespace bromo::optimizer

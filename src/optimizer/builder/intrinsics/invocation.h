@@ -1,0 +1,52 @@
+// What an intrinsic is given, and the tables in which they are listed.
+#pragma once
+
+#include "optimizer/builder/intrinsics/intrinsics.h"
+
+namespace bromo::optimizer {
+
+using IntrinsicResult = std::optional<Node*>;
+inline constexpr IntrinsicResult kDone{nullptr};
+inline constexpr IntrinsicResult kDeclined;
+
+struct Invocation {
+  // The receiver is the first.
+  Node* operator[](size_t index) const { return arguments[index]; }
+  std::string_view name() const { return method.name->text(); }
+
+  // If the test fails, the real method runs instead, and this call site stops using the intrinsic.
+  // So nothing may have had an effect yet.
+  void require(Test test) const { parser.guard(test, Surprise::kIntrinsic); }
+  void require_not_null(Node* object) const {
+    require({Condition::kNotEqual, object, graph.null()});
+  }
+
+  // The class of an object, as far as it is known.
+  Class* type_of(Node* object) const { return ir.facts_of(object).klass; }
+  // The class that a constant mirror stands for, or null.
+  static Class* mirrored(const Node* mirror) {
+    return mirror->is(Op::kObject) ? mirror->object.mirrored : nullptr;
+  }
+
+  Parser& parser;
+  Method& method;
+  Arguments arguments;
+  Graph& graph = parser.compilation.graph;
+  FlowBuilder& ir = parser.compilation.ir;
+  Constants& constants = parser.compilation.constants;
+  Assumptions& assumptions = parser.compilation.assumptions;
+};
+
+struct Intrinsic {
+  std::string_view holder;
+  std::string_view name;        // One that ends in '*' is a prefix.
+  std::string_view descriptor;  // A prefix.
+  IntrinsicResult (*emit)(const Invocation& call);
+};
+
+std::span<const Intrinsic> array_intrinsics();
+std::span<const Intrinsic> number_intrinsics();
+std::span<const Intrinsic> object_intrinsics();
+std::span<const Intrinsic> unsafe_intrinsics();
+
+}  // namespace bromo::optimizer

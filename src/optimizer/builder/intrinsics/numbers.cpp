@@ -1,0 +1,135 @@
+// Math, the bits of numbers, and boxes.
+#include "heap/access.h"
+#include "linker/loading.h"
+#include "linker/members.h"
+#include "optimizer/builder/intrinsics/invocation.h"
+#include "target/target_description.h"
+
+namespace bromo::optimizer {
+namespace {
+
+template <Op kOp>
+IntrinsicResult unary(const Invocation& call) {
+  return call.ir.unary(kOp, type_of(call.method.result_kind), call[0]);
+}
+
+template <Op kOp>
+IntrinsicResult binary(const Invocation& call) {
+  return call.ir.binary(kOp, call[0], call[1]);
+}
+
+template <Op kOp>
+IntrinsicResult division(const Invocation& call) {
+  call.require({Condition::kNotEqual, call[1], call.graph.constant(call[1]->type, 0)});
+  return call.ir.is_live() ? binary<kOp>(call) : call[0];
+}
+
+IntrinsicResult absolute_value(const Invocation& call) {
+  Node* value = call[0];
+  if (is_floating(value->type)) return unary<Op::kAbs>(call);
+  return call.ir.select({Condition::kLess, value, call.graph.constant(value->type, 0)},
+                        call.ir.unary(Op::kNeg, value->type, value), value);
+}
+
+template <Rounding kRounding>
+IntrinsicResult round(const Invocation& call) {
+  Node* node = call.graph.new_node(Op::kRound, Type::kDouble, call.arguments);
+  node->number = raw(kRounding);
+  return call.ir.emit(node);
+}
+
+IntrinsicResult fused_multiply_add(const Invocation& call) {
+  if (!target_description().has_fused_multiply_add) return kDeclined;
+  return call.ir.emit(call.graph.new_node(Op::kFma, call[0]->type, call.arguments));
+}
+
+IntrinsicResult rotate_right(const Invocation& call) {
+  return call.ir.binary(Op::kRotateLeft, call[0], call.ir.unary(Op::kNeg, Type::kInt, call[1]));
+}
+
+IntrinsicResult reverse_two_bytes(const Invocation& call) {
+  return call.ir.binary_constant(call.method.result_kind == ValueKind::kChar ? Op::kUshr : Op::kShr,
+                                 call.ir.unary(Op::kReverseBytes, Type::kInt, call[0]), 16);
+}
+
+// The array from which the wrapper's `valueOf` takes small values; null before it exists.
+Node* box_cache(const Invocation& call) {
+  const std::string_view wrapper = call.method.holder->name->text();
+  const Class* holder = linker::find_loaded_class(
+      *call.method.holder->loader,
+      format("{}${}Cache", wrapper, wrapper.substr(wrapper.rfind('/') + 1)));
+  if (holder == nullptr || !holder->is_initialized()) return nullptr;
+  const Field* field = linker::find_declared_field(*holder, "cache", format("[L{};", wrapper));
+  return call.constants.node_of(heap::load_reference(heap::mirror_of(*holder), field->offset));
+}
+
+// As one node, so that escape analysis need not see through the cache.
+IntrinsicResult box(const Invocation& call) {
+  Node* cache = box_cache(call);
+  if (cache == nullptr || call[0]->is_constant()) return kDeclined;
+  Class& wrapper = *call.method.holder;
+  const Field* field =
+      linker::find_declared_field(wrapper, "value", call.method.descriptor->text().substr(1, 1));
+  Node* node =
+      call.graph.new_node(Op::kBox, Type::kRef, {call.assumptions.embed(wrapper), call[0], cache});
+  node->box = {field, field->kind == ValueKind::kChar ? 0 : INT8_MIN,
+               heap::array_length(call.constants.object_of(cache))};
+  node->facts = Facts::exactly(wrapper);
+  node->state = call.parser.state_before();
+  return call.ir.emit(node);
+}
+
+}  // namespace
+
+std::span<const Intrinsic> number_intrinsics() {
+  constexpr std::string_view kMath = "java/lang/Math";
+  constexpr std::string_view kInteger = "java/lang/Integer";
+  constexpr std::string_view kLong = "java/lang/Long";
+  static constexpr Intrinsic kTable[] = {
+      {kMath, "abs", "", absolute_value},
+      {kMath, "min", "(II", binary<Op::kMin>},
+      {kMath, "min", "(JJ", binary<Op::kMin>},
+      {kMath, "max", "(II", binary<Op::kMax>},
+      {kMath, "max", "(JJ", binary<Op::kMax>},
+      {kMath, "sqrt", "", unary<Op::kSqrt>},
+      {"java/lang/StrictMath", "sqrt", "", unary<Op::kSqrt>},
+      {kMath, "floor", "", round<Rounding::kDown>},
+      {kMath, "ceil", "", round<Rounding::kUp>},
+      {kMath, "rint", "", round<Rounding::kToNearestEven>},
+      {kMath, "fma", "", fused_multiply_add},
+      {kMath, "multiplyHigh", "", binary<Op::kMulHigh>},
+      {kMath, "unsignedMultiplyHigh", "", binary<Op::kUnsignedMulHigh>},
+
+      {kInteger, "bitCount", "", unary<Op::kBitCount>},
+      {kInteger, "numberOfLeadingZeros", "", unary<Op::kLeadingZeros>},
+      {kInteger, "numberOfTrailingZeros", "", unary<Op::kTrailingZeros>},
+      {kInteger, "reverseBytes", "", unary<Op::kReverseBytes>},
+      {kInteger, "rotateLeft", "", binary<Op::kRotateLeft>},
+      {kInteger, "rotateRight", "", rotate_right},
+      {kInteger, "divideUnsigned", "", division<Op::kUnsignedDiv>},
+      {kInteger, "remainderUnsigned", "", division<Op::kUnsignedRem>},
+      {kLong, "bitCount", "", unary<Op::kBitCount>},
+      {kLong, "numberOfLeadingZeros", "", unary<Op::kLeadingZeros>},
+      {kLong, "numberOfTrailingZeros", "", unary<Op::kTrailingZeros>},
+      {kLong, "reverseBytes", "", unary<Op::kReverseBytes>},
+      {kLong, "rotateLeft", "", binary<Op::kRotateLeft>},
+      {kLong, "rotateRight", "", rotate_right},
+      {kLong, "divideUnsigned", "", division<Op::kUnsignedDiv>},
+      {kLong, "remainderUnsigned", "", division<Op::kUnsignedRem>},
+      {"java/lang/Short", "reverseBytes", "", reverse_two_bytes},
+      {"java/lang/Character", "reverseBytes", "", reverse_two_bytes},
+
+      {"java/lang/Float", "floatToRawIntBits", "", unary<Op::kBitCast>},
+      {"java/lang/Float", "intBitsToFloat", "", unary<Op::kBitCast>},
+      {"java/lang/Double", "doubleToRawLongBits", "", unary<Op::kBitCast>},
+      {"java/lang/Double", "longBitsToDouble", "", unary<Op::kBitCast>},
+
+      {kInteger, "valueOf", "(I)", box},
+      {kLong, "valueOf", "(J)", box},
+      {"java/lang/Short", "valueOf", "(S)", box},
+      {"java/lang/Character", "valueOf", "(C)", box},
+  };
+  return kTable;
+}
+
+}  // namespace bromo::optimizer

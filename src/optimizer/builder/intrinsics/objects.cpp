@@ -1,0 +1,142 @@
+// Object, Class, Thread, references, the clocks, and what method handles ask of a compiler.
+#include "base/os.h"
+#include "heap/access.h"
+#include "heap/identity_hash.h"
+#include "layout/pinned_fields.h"
+#include "optimizer/builder/intrinsics/invocation.h"
+
+namespace bromo::optimizer {
+namespace {
+
+int32_t hash_or_zero(uint32_t object) {
+  return object == 0 ? 0 : heap::identity_hash(Ref::from_bits(object));
+}
+int64_t wall_clock_millis() { return os::wall_clock_nanos() / os::kNanosPerMilli; }
+
+const Function kIdentityHash{"identity_hash", address_of(hash_or_zero), {}};
+const Function kNanoTime{"nano_time", address_of(os::monotonic_nanos), kAllEffects};
+const Function kTimeMillis{"time_millis", address_of(wall_clock_millis), kAllEffects};
+
+// --- Objects and classes
+
+IntrinsicResult get_class(const Invocation& call) {
+  Facts mirror = declared_facts(*call.method.holder, "Ljava/lang/Class;");
+  mirror.non_null = true;
+  return call.ir.load(kMirrorOfClass, call.ir.class_of(call[0]), nullptr, mirror);
+}
+
+IntrinsicResult identity_hash(const Invocation& call) {
+  const Ref constant = call.constants.object_of(call[0]);
+  if (!constant.is_null()) return call.graph.int_constant(heap::identity_hash(constant));
+  Node* hash = call.parser.call_leaf(kIdentityHash, Type::kInt, {call[0]});
+  hash->facts = Facts::range(0, INT32_MAX);
+  return hash;
+}
+
+Node* class_of_mirror(const Invocation& call) {
+  Class* type = Invocation::mirrored(call[0]);
+  return type != nullptr ? call.assumptions.embed(*type) : call.ir.load(kClassOfMirror, call[0]);
+}
+
+IntrinsicResult is_instance(const Invocation& call) {
+  return call.ir.boolean({Condition::kIsInstance, call[1], class_of_mirror(call)});
+}
+
+IntrinsicResult cast(const Invocation& call) {
+  call.require({Condition::kIsCastable, call[1], class_of_mirror(call)});
+  return call[1];
+}
+
+IntrinsicResult is_assignable_from(const Invocation& call) {
+  const Class* type = Invocation::mirrored(call[0]);
+  const Class* other = Invocation::mirrored(call[1]);
+  if (type == nullptr || other == nullptr) return kDeclined;
+  const bool has_primitive = type->is_primitive() || other->is_primitive();
+  return call.graph.int_constant((has_primitive ? type == other : other->is_subtype_of(*type)) ? 1
+                                                                                               : 0);
+}
+
+IntrinsicResult is_hidden(const Invocation& call) {
+  const Class* type = Invocation::mirrored(call[0]);
+  return type == nullptr ? kDeclined : call.graph.int_constant(type->is_hidden ? 1 : 0);
+}
+
+// --- Threads and references
+
+// Only a call or a monitor lets a virtual thread move, and both count as writing everything.
+template <size_t kOffset>
+IntrinsicResult thread_field(const Invocation& call) {
+  const std::string_view descriptor = call.method.descriptor->text().substr(2);
+  Facts facts = declared_facts(*call.method.holder, descriptor);
+  facts.non_null = descriptor[0] != '[';
+  return call.ir.load(Access::at(Location::kThread, kOffset, ValueKind::kReference),
+                      call.graph.thread(), nullptr, facts);
+}
+
+template <const Function& kClock>
+IntrinsicResult read_clock(const Invocation& call) {
+  return call.parser.call_leaf(kClock, Type::kLong, {});
+}
+
+IntrinsicResult refers_to(const Invocation& call) {
+  Access referent = Access::at(Location::kAny, kReferenceReferentOffset, ValueKind::kReference);
+  referent.barrier = Barrier::kPeek;
+  return call.ir.boolean({Condition::kEqual, call.ir.load(referent, call[0]), call[1]});
+}
+
+IntrinsicResult keep_alive(const Invocation& call) {
+  if (!call[0]->has(kFloating))
+    call.ir.emit(call.graph.new_node(Op::kKeepAlive, Type::kVoid, call.arguments));
+  return kDone;
+}
+
+// --- Method handles
+
+IntrinsicResult is_compile_constant(const Invocation& call) {
+  return call.graph.int_constant(call[0]->has(kFloating) ? 1 : 0);
+}
+
+// Many handles share a lambda form and its profile, so each guardWithTest counts for itself. The
+// real method runs again after a wrong guess, and corrects the counts.
+IntrinsicResult profile_boolean(const Invocation& call) {
+  const Ref counters = call.constants.object_of(call[1]);
+  if (counters.is_null()) return kDeclined;
+  const std::span<int32_t> counts = heap::elements<int32_t>(counters);
+  const bool saw_false = load_relaxed(counts[0]) != 0;
+  const bool saw_true = load_relaxed(counts[1]) != 0;
+  if (saw_false == saw_true) return call[0];
+  call.parser.guard(
+      {saw_true ? Condition::kNotEqual : Condition::kEqual, call[0], call.graph.int_constant(0)},
+      Surprise::kUnreached);
+  return call.graph.int_constant(saw_true ? 1 : 0);
+}
+
+}  // namespace
+
+std::span<const Intrinsic> object_intrinsics() {
+  constexpr std::string_view kClass = "java/lang/Class";
+  constexpr std::string_view kThread = "java/lang/Thread";
+  constexpr std::string_view kSystem = "java/lang/System";
+  static constexpr Intrinsic kTable[] = {
+      {"java/lang/Object", "getClass", "", get_class},
+      {"java/lang/Object", "hashCode", "", identity_hash},
+      {kSystem, "identityHashCode", "", identity_hash},
+      {kSystem, "nanoTime", "", read_clock<kNanoTime>},
+      {kSystem, "currentTimeMillis", "", read_clock<kTimeMillis>},
+      {kClass, "isInstance", "", is_instance},
+      {kClass, "cast", "", cast},
+      {kClass, "isAssignableFrom", "", is_assignable_from},
+      {kClass, "isHidden", "", is_hidden},
+      {kThread, "currentThread", "", thread_field<offsetof(ThreadRecord, current_thread)>},
+      {kThread, "currentCarrierThread", "", thread_field<offsetof(ThreadRecord, carrier_thread)>},
+      {kThread, "scopedValueCache", "", thread_field<offsetof(ThreadRecord, scoped_value_cache)>},
+      {"java/lang/ref/Reference", "refersTo0", "", refers_to},
+      {"java/lang/ref/PhantomReference", "refersTo0", "", refers_to},
+      {"java/lang/ref/Reference", "reachabilityFence", "", keep_alive},
+      {"java/lang/invoke/MethodHandleImpl", "isCompileConstant", "", is_compile_constant},
+      {"java/lang/invoke/MethodHandleImpl", "profileBoolean", "", profile_boolean},
+  };
+  return kTable;
+}
+
+}  // namespace bromo::optimizer

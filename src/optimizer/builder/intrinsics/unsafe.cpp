@@ -1,0 +1,157 @@
+// jdk.internal.misc.Unsafe. Each accessor takes the instance, a base, an offset and then values.
+//
+// An access gets the location of a field or of an array's elements if it can be proved to lie
+// there; otherwise it may alias anything.
+#include "classfile/descriptor.h"
+#include "layout/pinned_fields.h"
+#include "optimizer/builder/intrinsics/invocation.h"
+
+namespace bromo::optimizer {
+namespace {
+
+struct Place {
+  Access access;
+  Node* base;
+  Node* index;
+  Facts facts;  // Of what it holds.
+};
+
+const Field* find_field_at(const Class& type, int64_t offset, bool is_static) {
+  for (const Class* holder = &type; holder != nullptr;
+       holder = is_static ? nullptr : holder->super.get()) {
+    for (const Field& field : holder->fields) {
+      if (field.offset == offset && field.is_static() == is_static) return &field;
+    }
+  }
+  return nullptr;
+}
+
+const Field* field_at(Node* base, const Class& type, int64_t offset) {
+  const Class* mirrored = Invocation::mirrored(base);
+  const Field* field = mirrored == nullptr ? nullptr : find_field_at(*mirrored, offset, true);
+  return field != nullptr ? field : find_field_at(type, offset, false);
+}
+
+Ordering ordering_in(std::string_view name) {
+  if (name.ends_with("Volatile")) return Ordering::kVolatile;
+  return name.ends_with("Acquire") || name.ends_with("Release") || name.ends_with("Opaque")
+             ? Ordering::kAcquireRelease
+             : Ordering::kPlain;
+}
+
+Place locate(const Invocation& call, ValueKind kind, Ordering ordering) {
+  Place place{
+      {Location::kAny, 0, kind, 0, ordering, Access::barrier_for(kind)}, call[1], call[2], {}};
+  const Facts base = call.ir.facts_of(place.base);
+  if (place.base->is_null()) place.access.location = Location::kOffHeap;
+  if (!base.non_null || base.klass == nullptr) return place;
+
+  if (base.klass->is_array()) {
+    const ValueKind element = base.klass->element_kind;
+    if ((element == ValueKind::kReference) == (kind == ValueKind::kReference)) {
+      place.access.location = elements_location(element);
+    }
+  } else if (place.index->is_constant()) {
+    const Field* field = field_at(place.base, *base.klass, place.index->bits);
+    if (field != nullptr && field->kind == kind && field->holder->kind != ClassKind::kReference) {
+      place.access = Access::of_field(*field);
+      place.access.ordering = ordering;
+      place.index = call.graph.int_constant(0);
+      if (kind == ValueKind::kReference)
+        place.facts = declared_facts(*field->holder, field->descriptor->text());
+    }
+  }
+  return place;
+}
+
+// Of the first value.
+ValueKind value_kind(const Method& method) {
+  return kind_of_descriptor(
+      method.descriptor->text()[std::string_view{"(Ljava/lang/Object;J"}.size()]);
+}
+
+// Those that also take a byte order are Java code on top of the others.
+IntrinsicResult get(const Invocation& call) {
+  if (call.arguments.size() != 3) return kDeclined;
+  const ValueKind kind = call.method.result_kind;
+  Place place = locate(call, kind, ordering_in(call.name()));
+  // It may be a referent.
+  if (kind == ValueKind::kReference && place.access.location == Location::kAny)
+    place.access.barrier = Barrier::kWeak;
+  Node* value = call.ir.load(place.access, place.base, place.index, place.facts);
+  return kind == ValueKind::kBoolean
+             ? call.ir.boolean({Condition::kNotEqual, value, call.graph.int_constant(0)})
+             : value;
+}
+
+IntrinsicResult put(const Invocation& call) {
+  if (call.arguments.size() != 4) return kDeclined;
+  const ValueKind kind = value_kind(call.method);
+  const Place place = locate(call, kind, ordering_in(call.name()));
+  call.ir.store(place.access, place.base, place.index,
+                kind == ValueKind::kBoolean ? call.ir.narrow(kind, call[3]) : call[3]);
+  return kDone;
+}
+
+// The library builds the atomics of the other kinds from these.
+template <Op kOp>
+IntrinsicResult atomic(const Invocation& call) {
+  const ValueKind kind = value_kind(call.method);
+  if (kind != ValueKind::kInt && kind != ValueKind::kLong && kind != ValueKind::kReference)
+    return kDeclined;
+  const Place place = locate(call, kind, Ordering::kVolatile);
+  Node* node =
+      call.graph.new_node(kOp, type_of(call.method.result_kind), call.arguments.subspan(1));
+  node->inputs[1] = place.index;
+  node->access = place.access;
+  if (kOp == Op::kCompareAndSet) node->facts = Facts::range(0, 1);
+  return call.ir.emit(node);
+}
+
+template <Ordering kOrdering>
+IntrinsicResult fence(const Invocation& call) {
+  Node* node = call.graph.new_node(Op::kFence, Type::kVoid);
+  node->number = raw(kOrdering);
+  call.ir.emit(node);
+  return kDone;
+}
+
+IntrinsicResult allocate_instance(const Invocation& call) {
+  Class* type = Invocation::mirrored(call[1]);
+  if (type == nullptr || type->kind != ClassKind::kInstance || type->is_abstract() ||
+      type->is_interface() || !type->is_initialized()) {
+    return kDeclined;
+  }
+  return call.parser.allocate_instance(*type);
+}
+
+IntrinsicResult should_be_initialized(const Invocation& call) {
+  const Class* type = Invocation::mirrored(call[1]);
+  return type != nullptr && type->is_initialized() ? call.graph.int_constant(0) : kDeclined;
+}
+
+}  // namespace
+
+std::span<const Intrinsic> unsafe_intrinsics() {
+  constexpr std::string_view kUnsafe = "jdk/internal/misc/Unsafe";
+  constexpr std::string_view kPlace = "(Ljava/lang/Object;J";
+  // The first that matches counts.
+  static constexpr Intrinsic kTable[] = {
+      {kUnsafe, "compareAndSet*", kPlace, atomic<Op::kCompareAndSet>},
+      {kUnsafe, "weakCompareAndSet*", kPlace, atomic<Op::kCompareAndSet>},
+      {kUnsafe, "compareAndExchange*", kPlace, atomic<Op::kCompareAndExchange>},
+      {kUnsafe, "getAndAdd*", kPlace, atomic<Op::kFetchAdd>},
+      {kUnsafe, "getAndSet*", kPlace, atomic<Op::kExchange>},
+      {kUnsafe, "get*", kPlace, get},
+      {kUnsafe, "put*", kPlace, put},
+      {kUnsafe, "loadFence", "", fence<Ordering::kAcquireRelease>},
+      {kUnsafe, "storeFence", "", fence<Ordering::kAcquireRelease>},
+      {kUnsafe, "storeStoreFence", "", fence<Ordering::kAcquireRelease>},
+      {kUnsafe, "fullFence", "", fence<Ordering::kVolatile>},
+      {kUnsafe, "allocateInstance", "", allocate_instance},
+      {kUnsafe, "shouldBeInitialized0", "", should_be_initialized},
+  };
+  return kTable;
+}
+
+}  // namespace bromo::optimizer

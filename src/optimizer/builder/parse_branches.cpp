@@ -1,0 +1,165 @@
+// Branches, switches and returns. A way out that the profile has never seen becomes a guard.
+#include "optimizer/builder/parser.h"
+
+namespace bromo::optimizer {
+namespace {
+
+using classfile::Opcode;
+
+Condition condition_of(Opcode opcode) {
+  if (opcode >= Opcode::kIfAcmpeq) {
+    return opcode == Opcode::kIfAcmpeq || opcode == Opcode::kIfnull ? Condition::kEqual
+                                                                    : Condition::kNotEqual;
+  }
+  // Both families list the conditions in the same order as the IR.
+  return static_cast<Condition>((raw(opcode) - raw(Opcode::kIfeq)) % 6);
+}
+
+// An int that compares with zero like that.
+int int_for(Condition condition) {
+  if (condition == Condition::kLess) return -1;
+  return condition == Condition::kNotEqual || condition == Condition::kGreater ? 1 : 0;
+}
+
+// A target of a switch.
+struct Arm {
+  Bci target;
+  uint64_t count = 0;
+  uint32_t successor = 0;
+};
+
+}  // namespace
+
+// Any operands with the same outcome will do, and constants need not be computed or kept.
+FrameState* Parser::state_for_outcome(Test operands, bool outcome) {
+  FrameState* state = new_state(bci_, top_before_, Resume::kReexecute);
+  if (operands.left->type == Type::kInt) {
+    const std::span<Use> slots = state->slots.subspan(top_);
+    slots.back() = graph_.int_constant(0);
+    slots.front() = graph_.int_constant(int_for((outcome ? operands : !operands).condition));
+  }
+  return state;
+}
+
+void Parser::parse_conditional_branch(Instruction instruction) {
+  const Opcode opcode = instruction.opcode();
+  Node* right = nullptr;
+  if (info(opcode).pops == 2) {
+    right = pop();
+  } else {
+    right = opcode >= Opcode::kIfnull ? graph_.null() : graph_.int_constant(0);
+  }
+  const Test operands{condition_of(opcode), pop(), right};
+  const Test test = ir_.canonical(operands);
+  const auto target = [&](bool is_taken) {
+    return is_taken ? instruction.branch_target() : instruction.next_bci();
+  };
+
+  // What is certain here counts for more than a profile that all callers share.
+  if (const auto outcome = ir_.decide(test); outcome && !is_repeated_branch_)
+    return jump_or_return(target(*outcome));
+
+  const EdgeCount taken = analysis_.profiles.branch_count(bci_, true);
+  for (const bool way : {true, false}) {
+    if (!analysis_.profiles.is_unreached(
+            bci_, {way ? taken.count : taken.total - taken.count, taken.total}))
+      continue;
+    ir_.guard(way ? !test : test, Surprise::kUnreached,
+              [&] { return state_for_outcome(operands, way); });
+    return jump_or_return(target(!way));
+  }
+  const Fork fork = ir_.fork(test, taken.probability());
+  for (const bool way : {true, false}) {
+    ir_.continue_in(way ? fork.if_true : fork.if_false);
+    go_to(target(way));
+  }
+}
+
+void Parser::parse_switch(Instruction instruction) {
+  const classfile::Switch table = instruction.as_switch();
+  Node* key = pop();
+  const Facts range = ir_.facts_of(key);
+  const std::span<const uint32_t> counts = analysis_.profiles.switch_counts(instruction);
+
+  // The default's arm is the first.
+  ArenaVector<Arm> arms{graph_.arena};
+  const auto arm_by_block = graph_.arena.make_array<int32_t>(analysis_.flow.blocks().size(), -1);
+  uint64_t total = 0;
+  const auto add_to_arm = [&](Bci target, uint32_t counter) {
+    int32_t& arm = arm_by_block[analysis_.flow.index_at(target)];
+    if (arm < 0) {
+      arm = static_cast<int32_t>(arms.size());
+      arms.push_back({target});
+    }
+    const uint32_t count = counts.empty() ? 0 : load_relaxed(counts[counter]);
+    arms[arm].count += count;
+    total += count;
+    return static_cast<uint32_t>(arm);
+  };
+  add_to_arm(table.default_target(), 0);
+  ArenaVector<SwitchCase> cases{graph_.arena};
+  for (uint32_t i = 0; i < table.case_count(); ++i) {
+    const auto [value, target] = table.case_at(i);
+    if (value >= range.min && value <= range.max)
+      cases.push_back({value, add_to_arm(target, i + 1)});
+  }
+  if (range.min == range.max || arms.size() == 1) return go_to(arms.back().target);
+
+  // All the arms that were never reached share one successor.
+  const auto is_unreached = [&](const Arm& arm) {
+    return analysis_.profiles.is_unreached(bci_, {arm.count, total});
+  };
+  ArenaVector<const Arm*> successors{graph_.arena};
+  const Arm* unreached = nullptr;
+  for (Arm& arm : arms) {
+    const bool is_shared = is_unreached(arm);
+    if (is_shared && unreached != nullptr) {
+      arm.successor = unreached->successor;
+      continue;
+    }
+    if (is_shared) unreached = &arm;
+    arm.successor = static_cast<uint32_t>(successors.size());
+    successors.push_back(&arm);
+  }
+  for (SwitchCase& each : cases) each.successor = arms[each.successor].successor;
+  std::erase_if(cases, [](const SwitchCase& each) { return each.successor == 0; });
+
+  Node* node = graph_.new_node(Op::kSwitch, Type::kVoid, {key});
+  node->cases = cases;
+  Block* from = ir_.terminate(node);
+  // Facts are learned from a successor's cases, so all must exist before any is entered.
+  for (const Arm* arm : successors) {
+    ir_.add_edge(from,
+                 (static_cast<float>(arm->count) + 0.1F) /
+                     (static_cast<float>(total) + 0.1F * static_cast<float>(successors.size())));
+  }
+  for (const Arm* arm : successors) {
+    ir_.enter(from->successors[arm->successor]);
+    if (arm == unreached) {
+      deoptimize(Surprise::kUnreached);
+    } else {
+      go_to(arm->target);
+    }
+  }
+}
+
+// Returning at once keeps apart the results of `a ? b : c`, on which the caller may branch.
+void Parser::jump_or_return(Bci target) {
+  if (caller_ != nullptr && locks_.empty() &&
+      is_return(analysis_.instruction_at(target).opcode())) {
+    return parse_return();
+  }
+  go_to(target);
+}
+
+void Parser::parse_return() {
+  const ValueKind kind = method_.result_kind;
+  Node* result = kind == ValueKind::kVoid ? nullptr : ir_.narrow(kind, pop());
+  if (writes_final_field_) ir_.emit(graph_.new_publication_fence());
+  if (method_.is_synchronized()) exit_method_monitor();
+  if (caller_ != nullptr) return caller_->return_from_call(result);
+  ir_.terminate(result == nullptr ? graph_.new_node(Op::kReturn, Type::kVoid)
+                                  : graph_.new_node(Op::kReturn, Type::kVoid, {result}));
+}
+
+}  // namespace bromo::optimizer

@@ -1,0 +1,290 @@
+// Calls: finding the target, by the class hierarchy, a constant method handle or the profile; then
+// replacing it by an intrinsic, inlining it, or calling it.
+//
+// Each target that a call may have leaves its exits in `returns_`, where they are joined at the
+// end.
+#include "classfile/descriptor.h"
+#include "heap/access.h"
+#include "linker/loading.h"
+#include "linker/member_names.h"
+#include "linker/members.h"
+#include "linker/resolution.h"
+#include "optimizer/builder/inlining.h"
+#include "optimizer/builder/intrinsics/intrinsics.h"
+#include "optimizer/builder/parser.h"
+#include "runtime/entry_points.h"
+
+namespace bromo::optimizer {
+namespace {
+
+// A rarer receiver does not pay for the test that the others then fail.
+constexpr float kMinReceiverShare = 0.15F;
+
+const Function kThrowWrongReceiver{"throw_wrong_receiver",
+                                   address_of(runtime::throw_wrong_receiver), kAllEffects};
+
+// The byte of a Class that holds `has_finalizer`, and its bit there.
+std::pair<Access, uint8_t> finalizer_flag() {
+  const Class probe{.has_finalizer = true};
+  const auto* bytes = at_address<const uint8_t>(address_of(&probe));
+  size_t offset = offsetof(Class, reference_strength);
+  while (bytes[offset] == 0) ++offset;
+  return {Access::at(Location::kImmutable, offset, ValueKind::kBoolean), bytes[offset]};
+}
+
+// The method that `type` has for an interface's, if a virtual call can stand for the interface
+// call.
+Method* virtual_method_for(const Class& type, Method& method) {
+  if (type.is_interface() || type.is_array() || load_acquire(type.state) == ClassState::kLoaded)
+    return nullptr;
+  Method* own = select_method(type, method, Dispatch::kInterface);
+  const bool is_virtual =
+      own != nullptr && own->bytecode != nullptr && !own->holder->is_interface();
+  return is_virtual ? own : nullptr;
+}
+
+}  // namespace
+
+Arguments Parser::pop_arguments(uint32_t slots, Node* appendix) {
+  const std::span<Node*> arguments = graph_.arena.make_array<Node*>(slots + 1);
+  size_t count = 0;
+  top_ -= slots;
+  for (Node* value : slots_.subspan(top_, slots)) {
+    if (value != nullptr) arguments[count++] = value;
+  }
+  if (appendix != nullptr) arguments[count++] = appendix;
+  return arguments.first(count);
+}
+
+void Parser::parse_invoke(Instruction instruction) {
+  const Opcode opcode = instruction.opcode();
+  const ResolvedCall* resolved = linker::try_resolve_call(method_, method_.bytecode.get() + bci_);
+  if (resolved == nullptr) return deoptimize(Surprise::kUnresolved);
+  Node* appendix = resolved->appendix == 0 ? nullptr
+                                           : compilation.constants.node_of(linker::resolved_object(
+                                                 *method_.holder, resolved->appendix));
+  Call site{resolved->method, Dispatch::kDirect, pop_arguments(resolved->argument_slots, appendix)};
+  if (opcode == Opcode::kInvokestatic) {
+    ensure_initialized(*site.method->holder);
+  } else if (opcode == Opcode::kInvokespecial) {
+    site.method = resolved->special_target;
+    if (resolved->special_checks_receiver) site.required_type = method_.holder;
+  } else if (opcode != Opcode::kInvokedynamic) {
+    site.dispatch = resolved->dispatch;
+    (opcode == Opcode::kInvokeinterface ? site.required_type : site.receiver_type) =
+        resolved->named_class;
+  }
+  if (invokes_with_receiver(opcode)) check_not_null(site.arguments[0]);
+
+  returns_.clear();
+  call(site);
+  continue_after_call(instruction.next_bci());
+}
+
+FrameState* Parser::state_in_call() {
+  if (state_in_call_ == nullptr) state_in_call_ = new_state(bci_, top_, Resume::kAfterCall);
+  return state_in_call_;
+}
+
+void Parser::return_from_call(Node* value) {
+  if (Block* block = ir_.leave()) returns_.push_back({block, value});
+}
+
+// If the result decides a branch, or is returned in turn, the exits that bring one constant go
+// there by themselves. They keep what they have learned, and no phi is tested.
+void Parser::continue_after_call(Bci next) {
+  const Opcode following =
+      next < block_->end ? analysis_.instruction_at(next).opcode() : Opcode::kNop;
+  const bool is_tested = is_between(following, Opcode::kIfeq, Opcode::kIfle) ||
+                         following == Opcode::kIfnull || following == Opcode::kIfnonnull;
+  const bool is_passed_on = is_return(following) && caller_ != nullptr && locks_.empty();
+  const uint32_t top = top_;
+  std::span<Exit> exits = returns_;
+  while (exits.size() > 1 && (is_tested || is_passed_on)) {
+    const auto constant = std::ranges::find_if(
+        exits, [](const Exit& exit) { return exit.value != nullptr && exit.value->is_constant(); });
+    if (constant == exits.end()) break;
+    const auto same = std::ranges::partition(
+        exits, [value = constant->value](const Exit& exit) { return exit.value != value; });
+    if (same.size() == exits.size()) break;
+    exits = exits.first(exits.size() - same.size());
+    push(ir_.join(std::span<const Exit>{same}));
+    is_repeated_branch_ = true;
+    parse_instruction(analysis_.instruction_at(next));
+    is_repeated_branch_ = false;
+    top_ = top;
+  }
+  if (Node* result = ir_.join(exits)) push(result);
+}
+
+// --- Finding the target
+
+void Parser::check_receiver(Node* receiver, Class* type) {
+  if (type == nullptr) return;
+  Node* link = compilation.assumptions.embed(*type);
+  check({Condition::kIsInstance, receiver, link}, Surprise::kClassCast, kThrowWrongReceiver,
+        {receiver, link});
+}
+
+void Parser::call(Call call) {
+  if (!ir_.is_live()) return;
+  if (call.dispatch != Dispatch::kDirect && !bind_by_hierarchy(call)) return call_by_profile(call);
+  if (call.required_type != nullptr) check_receiver(call.arguments[0], call.required_type);
+  call_directly(*call.method, call.arguments);
+}
+
+bool Parser::bind_by_hierarchy(Call& call) {
+  Assumptions& assumptions = compilation.assumptions;
+  Node* receiver = call.arguments[0];
+  Facts facts = ir_.facts_of(receiver);
+  if (call.receiver_type != nullptr && !linker::element_class(*call.receiver_type).is_interface()) {
+    facts = facts.intersected(Facts::instance_of(call.receiver_type));
+  }
+  const Class* type = facts.klass;
+  const bool has_method = type != nullptr && type->is_subtype_of(*call.method->holder);
+  if (has_method && call.dispatch == Dispatch::kInterface) {
+    if (Method* own = virtual_method_for(*type, *call.method)) {
+      call.method = own;
+      call.dispatch = linker::dispatch_of(*own);
+      if (call.dispatch == Dispatch::kDirect) return true;
+    }
+  } else if (has_method && !type->is_interface()) {
+    Method* inherited = select_method(*type, *call.method, call.dispatch);
+    if (inherited->dispatch_index == call.method->dispatch_index) call.method = inherited;
+  }
+
+  if (!facts.is_exact && assumptions.is_never_overridden(*call.method)) {
+    if (call.dispatch == Dispatch::kInterface && call.required_type == nullptr)
+      call.required_type = call.method->holder;
+    return true;
+  }
+  Class* exact = has_method ? assumptions.exact_class(facts) : nullptr;
+  if (exact == nullptr || load_acquire(exact->state) == ClassState::kLoaded) return false;
+  ir_.known.learn(receiver, Facts::exactly(*exact), ir_.block());
+  call.method = select_method(*exact, *call.method, call.dispatch);
+  return true;
+}
+
+void Parser::call_by_profile(const Call& call) {
+  Node* receiver = call.arguments[0];
+  const SeenClasses seen = analysis_.profiles.classes(bci_);
+  // A profile that all callers share may name classes that cannot occur here.
+  SeenClasses::Row rows[TypeProfile::kRows];
+  size_t count = 0;
+  float remaining = 1;
+  for (const SeenClasses::Row& row : seen.rows()) {
+    const bool is_possible =
+        row.type->is_subtype_of(call.required_type != nullptr ? *call.required_type
+                                                              : *call.method->holder) &&
+        ir_.decide({Condition::kHasClass, receiver, graph_.class_constant(*row.type)}) != false;
+    if (is_possible && compilation.assumptions.embed_if_alive(*row.type)) {
+      rows[count++] = row;
+    } else {
+      remaining -= row.share;
+    }
+  }
+
+  bool covers_all = seen.is_complete;
+  for (size_t i = 0; i < count && ir_.is_live(); ++i) {
+    const Test test{Condition::kHasClass, receiver, graph_.class_constant(*rows[i].type)};
+    Method& target = select_method(*rows[i].type, *call.method, call.dispatch)->current();
+    const float probability =
+        std::clamp(rows[i].share / std::max(remaining, 0.001F), 0.001F, 0.999F);
+    const bool is_last = covers_all && i == count - 1;
+    const bool is_worth_test =
+        (is_last && (count > 1 || call.dispatch == Dispatch::kInterface)) ||
+        (probability >= kMinReceiverShare &&
+         (has_intrinsic(target) || refuse_inlining(*this, target, call.arguments,
+                                                   ir_.frequency() * probability) == nullptr));
+    if (!is_worth_test) {
+      covers_all = false;
+    } else if (is_last) {
+      guard(test, Surprise::kUnexpectedType);
+      return call_directly(target, call.arguments);
+    } else {
+      const Fork fork = ir_.fork(test, probability);
+      ir_.continue_in(fork.if_true);
+      call_directly(target, call.arguments);
+      ir_.continue_in(fork.if_false);
+      remaining -= rows[i].share;
+    }
+  }
+  // Finding the method of an interface checks for that interface.
+  if (call.dispatch != Dispatch::kInterface || call.required_type != call.method->holder) {
+    check_receiver(receiver, call.required_type);
+  }
+  emit_call(*call.method, call.dispatch, call.arguments);
+}
+
+// False unless the handle or the member is a constant.
+bool Parser::call_through_handle(const Method& primitive, Arguments arguments) {
+  if (primitive.handle_primitive == HandlePrimitive::kLinkToNative) return false;
+  if (primitive.handle_primitive == HandlePrimitive::kInvokeBasic) {
+    const Ref handle = compilation.constants.object_of(arguments[0]);
+    Method* entry = heap::is_instance(handle, *primitive.holder)
+                        ? linker::method_handle_entry(handle)
+                        : nullptr;
+    if (entry != nullptr) call_directly(*entry, arguments);
+    return entry != nullptr;
+  }
+  const Ref member = compilation.constants.object_of(arguments.back());
+  Method* target = member.is_null() ? nullptr : linker::member_name_method(member);
+  if (target == nullptr) return false;
+  Call linked{target, Dispatch::kDirect, arguments.first(arguments.size() - 1)};
+  if (primitive.handle_primitive >= HandlePrimitive::kLinkToVirtual) {
+    linked.dispatch = linker::member_name_dispatch(member);
+    linked.receiver_type = target->holder;
+  }
+  if (!target->is_static()) check_not_null(arguments[0]);
+  call(linked);
+  return true;
+}
+
+// --- Calling it
+
+// Only an object with a finalizer needs the call.
+void Parser::construct_object(Method& constructor, Arguments arguments) {
+  const Facts facts = ir_.facts_of(arguments[0]);
+  if (!facts.is_exact) {
+    static const auto flag = finalizer_flag();
+    Node* bit = ir_.binary_constant(Op::kAnd, ir_.load(flag.first, ir_.class_of(arguments[0])),
+                                    flag.second);
+    const Test has_none{Condition::kEqual, bit, graph_.int_constant(0)};
+    if (!has_surprised(Surprise::kSpeculation)) {
+      guard(has_none, Surprise::kSpeculation);
+      return return_from_call(nullptr);
+    }
+  } else if (!facts.klass->has_finalizer) {
+    return return_from_call(nullptr);
+  }
+  emit_call(constructor, Dispatch::kDirect, arguments);
+}
+
+void Parser::call_directly(Method& original, Arguments arguments) {
+  if (!ir_.is_live()) return;
+  Method& target = original.current();
+  if (target.handle_primitive != HandlePrimitive::kNone && call_through_handle(target, arguments))
+    return;
+  if (is_object_constructor(target)) return construct_object(target, arguments);
+  if (has_intrinsic(target) && !has_surprised(Surprise::kIntrinsic)) {
+    if (const auto result = emit_intrinsic(*this, target, arguments))
+      return return_from_call(*result);
+  }
+  const char* refusal = refuse_inlining(*this, target, arguments, ir_.frequency());
+  log_inlining(*this, target, refusal);
+  if (refusal != nullptr) return emit_call(target, Dispatch::kDirect, arguments);
+  Parser{compilation, compilation.analysis_of(target), this}.parse_call(arguments);
+}
+
+void Parser::emit_call(Method& target, Dispatch dispatch, Arguments arguments) {
+  compilation.assumptions.embed(*target.holder);
+  Node* node = graph_.new_node(Op::kCall, type_of(target.result_kind), arguments);
+  node->call = {&target, dispatch};
+  node->state = state_in_call();
+  node->facts =
+      declared_facts(*target.holder, classfile::result_descriptor(target.descriptor->text()));
+  emit_throwing(node);
+  return_from_call(node->type == Type::kVoid ? nullptr : node);
+}
+
+}  // namespace bromo::optimizer

@@ -1,0 +1,126 @@
+// Checks that throw, landing pads, and the way from a throw to its handler.
+//
+// Only handlers that exceptions have reached are compiled. Any other exception goes to the runtime
+// with the state of the place that threw it; the runtime deoptimizes the frame if it has a handler.
+#include "linker/well_known.h"
+#include "optimizer/builder/parser.h"
+#include "runtime/entry_points.h"
+#include "threads/tool_hooks.h"
+
+namespace bromo::optimizer {
+namespace {
+
+constexpr float kThrowProbability = 0.002F;
+
+const Function kThrowNullPointer{"throw_null_pointer", address_of(runtime::throw_null_pointer),
+                                 kAllEffects};
+
+Facts throwable_facts() { return {.klass = linker::well_known.throwable, .non_null = true}; }
+
+}  // namespace
+
+void Parser::check(Test test, Surprise surprise, const Function& thrower,
+                   std::initializer_list<Node*> arguments) {
+  if (!has_surprised(surprise)) return guard(test, surprise);
+  const Fork fork = ir_.fork(test, 1 - kThrowProbability);
+  if (fork.if_false != nullptr) {
+    ir_.continue_in(fork.if_false);
+    call_runtime(thrower, Type::kVoid, arguments);
+    ir_.terminate(graph_.new_node(Op::kUnreachable, Type::kVoid));
+  }
+  ir_.continue_in(fork.if_true);
+}
+
+void Parser::check_not_null(Node* object) {
+  if (object->facts.non_null) return;
+  check({Condition::kNotEqual, object, graph_.null()}, Surprise::kNull, kThrowNullPointer);
+}
+
+Node* Parser::pop_not_null() {
+  Node* object = pop();
+  check_not_null(object);
+  return object;
+}
+
+Node* Parser::call_runtime(const Function& function, Type type,
+                           std::initializer_list<Node*> arguments) {
+  Node* call = graph_.new_node(Op::kCallRuntime, type, arguments);
+  call->function = &function;
+  call->state = state_before();
+  return emit_throwing(call);
+}
+
+bool Parser::expects_exception() const {
+  for (const Parser* scope = this; scope != nullptr; scope = scope->caller_) {
+    for (const classfile::ExceptionHandler handler : scope->analysis_.flow.method().code.handlers) {
+      if (handler.covers(scope->bci_) &&
+          scope->analysis_.profiles.expects_exception(handler, scope->bci_))
+        return true;
+    }
+  }
+  return false;
+}
+
+Node* Parser::emit_throwing(Node* call) {
+  ir_.emit(call);
+  if (!ir_.is_live() || !expects_exception()) return call;
+  Block* from = ir_.terminate(graph_.new_node(Op::kTry, Type::kVoid));
+  Block* returned = ir_.add_successor(from, 1 - kThrowProbability);
+  ir_.continue_in(ir_.add_successor(from, kThrowProbability));
+  Node* exception = ir_.insert(graph_.new_node(Op::kException, Type::kRef));
+  exception->facts = throwable_facts();
+  throw_exception(exception, call->state);
+  ir_.continue_in(returned);
+  return call;
+}
+
+void Parser::parse_throw() {
+  Node* exception = pop();
+  // A tool hears of an exception only from the runtime.
+  if (tool_hooks.exception_thrown != nullptr || !expects_exception())
+    return throw_to_runtime(exception, state_before());
+  check_not_null(exception);
+  ir_.known.learn(exception, throwable_facts(), ir_.block());
+  throw_exception(exception, state_before());
+}
+
+void Parser::throw_to_runtime(Node* exception, FrameState* state) {
+  Node* node = graph_.new_node(Op::kThrow, Type::kVoid, {exception});
+  node->state = state;
+  ir_.terminate(node);
+}
+
+void Parser::throw_exception(Node* exception, FrameState* state) {
+  for (Parser* scope = this; scope != nullptr; scope = scope->caller_) {
+    for (const classfile::ExceptionHandler handler : scope->analysis_.flow.method().code.handlers) {
+      if (!handler.covers(scope->bci_)) continue;
+      Class* type = handler.catch_type == 0 ? linker::well_known.throwable
+                                            : scope->resolved_class(handler.catch_type);
+      if (type == nullptr) return throw_to_runtime(exception, state);
+      const bool is_expected = scope->analysis_.profiles.expects_exception(handler, scope->bci_);
+      const Fork fork =
+          ir_.fork({Condition::kIsInstance, exception, compilation.assumptions.embed(*type)},
+                   is_expected ? 0.9F : kThrowProbability);
+      ir_.continue_in(fork.if_true);
+      if (is_expected) {
+        catch_in(*scope, handler.handler, exception);
+      } else {
+        throw_to_runtime(exception, state);
+      }
+      if (fork.if_false == nullptr) return;
+      ir_.continue_in(fork.if_false);
+    }
+  }
+  throw_to_runtime(exception, state);
+}
+
+// Monitors nest, so a scope that an exception leaves holds no lock but its method's.
+void Parser::catch_in(Parser& scope, Bci handler, Node* exception) {
+  for (Parser* left = this; left != &scope; left = left->caller_) {
+    if (left->method_.is_synchronized()) left->exit_method_monitor();
+  }
+  const Use stack[] = {exception};
+  scope.go_to(handler, stack);
+}
+
+}  // namespace bromo::optimizer

@@ -1,0 +1,236 @@
+// Fields, arrays, type tests, allocation and monitors.
+#include "layout/pinned_fields.h"
+#include "linker/resolution.h"
+#include "linker/well_known.h"
+#include "optimizer/builder/parser.h"
+#include "runtime/entry_points.h"
+
+namespace bromo::optimizer {
+namespace {
+
+const Function kThrowOutOfBounds{"throw_index_out_of_bounds",
+                                 address_of(runtime::throw_index_out_of_bounds), kAllEffects};
+const Function kThrowClassCast{"throw_class_cast", address_of(runtime::throw_class_cast),
+                               kAllEffects};
+const Function kThrowArrayStore{"throw_array_store", address_of(runtime::throw_array_store),
+                                kAllEffects};
+const Function kAllocateArray{"allocate_array", address_of(runtime::allocate_array), kAllEffects};
+const Function kAllocateMultiArray{
+    "allocate_multi_array", address_of(runtime::allocate_multi_array), {}};
+const Function kInitializeClass{"initialize_class", address_of(runtime::initialize_class),
+                                kAllEffects};
+
+constexpr Access kComponentOfClass =
+    Access::at(Location::kImmutable, offsetof(Class, component), ValueKind::kInt);
+constexpr Access kStateOfClass{
+    Location::kAny, offsetof(Class, state), ValueKind::kByte, 0, Ordering::kAcquireRelease,
+    Barrier::kNone};
+
+bool is_referent(const Field& field) {
+  return field.offset == kReferenceReferentOffset && !field.is_static() &&
+         field.holder->kind == ClassKind::kReference;
+}
+
+Facts element_facts(const Facts& array) {
+  const Class* type = array.klass;
+  return Facts::instance_of(type != nullptr && type->kind == ClassKind::kReferenceArray
+                                ? type->component.get()
+                                : nullptr);
+}
+
+}  // namespace
+
+// --- Classes
+
+// Code runs before its class is initialised only while the initialiser runs, which is seldom long.
+void Parser::ensure_initialized(Class& type) {
+  if (type.is_initialized()) return;
+  if (!has_surprised(Surprise::kUnresolved)) return deoptimize(Surprise::kUnresolved);
+  Node* link = compilation.assumptions.embed(type);
+  const Fork fork = ir_.fork({Condition::kEqual, ir_.load(kStateOfClass, link),
+                              graph_.int_constant(raw(ClassState::kInitialized))},
+                             0.5F);
+  ir_.continue_in(fork.if_false);
+  call_runtime(kInitializeClass, Type::kVoid, {link});
+  if (Block* waited = ir_.leave()) ir_.join(std::array{fork.if_true, waited});
+}
+
+Class* Parser::resolved_class(classfile::PoolIndex index) {
+  return linker::try_resolve_class(*method_.version, index);
+}
+
+void Parser::guess_class(Node* object, Class& type) {
+  if (!compilation.assumptions.embed_if_alive(type)) return;
+  const Test test{Condition::kHasClass, object, graph_.class_constant(type)};
+  // A profile that contradicts what is known comes from other callers.
+  if (ir_.decide(test) != false) guard(test, Surprise::kUnexpectedType);
+}
+
+void Parser::parse_type_test(Instruction instruction) {
+  const bool is_cast = instruction.opcode() == Opcode::kCheckcast;
+  Node* object = pop();
+  Class* type = resolved_class(instruction.pool_index());
+  if (type == nullptr) {
+    // Null passes without resolving anything.
+    guard({Condition::kEqual, object, graph_.null()}, Surprise::kUnresolved);
+    return push(is_cast ? object : graph_.int_constant(0));
+  }
+  Node* link = compilation.assumptions.embed(*type);
+  const Test test{is_cast ? Condition::kIsCastable : Condition::kIsInstance, object, link};
+  if (!ir_.decide(test)) {
+    // One comparison then settles the test, and every later call on the object.
+    const SeenClasses seen = analysis_.profiles.classes(bci_);
+    if (seen.only() != nullptr && !seen.saw_null && !Facts::instance_of(type).is_exact)
+      guess_class(object, *seen.only());
+  }
+  if (is_cast) check(test, Surprise::kClassCast, kThrowClassCast, {object, link});
+  push(is_cast ? object : ir_.boolean(test));
+}
+
+// --- Fields
+
+void Parser::parse_field_access(Instruction instruction) {
+  const Opcode opcode = instruction.opcode();
+  const ResolvedField* resolved =
+      linker::try_resolve_field(method_, opcode, instruction.pool_index());
+  if (resolved == nullptr) return deoptimize(Surprise::kUnresolved);
+  const Field& field = *resolved->field;
+  const bool is_read = opcode == Opcode::kGetfield || opcode == Opcode::kGetstatic;
+  Node* value = is_read ? nullptr : pop();
+  if (field.is_static()) ensure_initialized(*field.holder);
+  Node* holder =
+      field.is_static() ? compilation.constants.mirror_of(*field.holder) : pop_not_null();
+
+  Access access = Access::of_field(field);
+  if (is_read) {
+    if (is_referent(field)) access.barrier = Barrier::kWeak;
+    return push(
+        ir_.load(access, holder, nullptr, declared_facts(*field.holder, field.descriptor->text())));
+  }
+  ir_.store(access, holder, nullptr,
+            field.kind == ValueKind::kBoolean ? ir_.narrow(field.kind, value) : value);
+  writes_final_field_ |= field.is_final();
+}
+
+// --- Arrays
+
+void Parser::check_index(Node* array, Node* index) {
+  check_not_null(array);
+  Node* length = ir_.length_of(array);
+  check({Condition::kBelow, index, length}, Surprise::kRange, kThrowOutOfBounds, {index, length});
+}
+
+void Parser::parse_array_load(ValueKind kind) {
+  Node* index = pop();
+  Node* array = pop();
+  check_index(array, index);
+  // A node's own facts must hold wherever it may be moved, so those from a cast are kept apart.
+  Node* element = ir_.load(Access::of_element(kind), array, index, element_facts(array->facts));
+  if (kind == ValueKind::kReference)
+    ir_.known.learn(element, element_facts(ir_.facts_of(array)), ir_.block());
+  push(element);
+}
+
+void Parser::check_array_store(Node* array, Node* value) {
+  const bool is_own_element = value->is(Op::kLoad) && value->input(0) == array;
+  if (value->is_null() || is_own_element) return;
+  if (Class* usual = analysis_.profiles.classes(bci_).only()) guess_class(array, *usual);
+  const Facts facts = ir_.facts_of(array);
+  Node* component = facts.is_exact && facts.klass->is_array()
+                        ? compilation.assumptions.embed(*facts.klass->component)
+                        : ir_.load(kComponentOfClass, ir_.class_of(array));
+  check({Condition::kIsCastable, value, component}, Surprise::kArrayStore, kThrowArrayStore,
+        {value});
+}
+
+void Parser::parse_array_store(ValueKind kind) {
+  Node* value = pop();
+  Node* index = pop();
+  Node* array = pop();
+  check_index(array, index);
+  if (kind == ValueKind::kReference) check_array_store(array, value);
+  if (kind == ValueKind::kByte) {
+    Node* booleans =
+        compilation.assumptions.embed(linker::primitive_array_class(ValueKind::kBoolean));
+    value = ir_.select({Condition::kHasClass, array, booleans},
+                       ir_.narrow(ValueKind::kBoolean, value), value);
+  }
+  ir_.store(Access::of_element(kind), array, index, value);
+}
+
+// --- Allocation
+
+Node* Parser::allocate_instance(Class& type) {
+  Node* node = graph_.new_node(Op::kNew, Type::kRef, {compilation.assumptions.embed(type)});
+  node->facts = Facts::exactly(type);
+  node->state = state_before();
+  return ir_.emit(node);
+}
+
+Node* Parser::allocate_array(Class& type, Node* length) {
+  Node* node =
+      graph_.new_node(Op::kNewArray, Type::kRef, {compilation.assumptions.embed(type), length});
+  node->facts = Facts::exactly(type);
+  node->state = state_before();
+  return ir_.emit(node);
+}
+
+void Parser::parse_multi_array(Class& type, uint32_t dimensions) {
+  Node* lengths = allocate_array(linker::primitive_array_class(ValueKind::kInt),
+                                 graph_.int_constant(dimensions));
+  for (uint32_t i = dimensions; i-- > 0;) {
+    ir_.store(Access::of_element(ValueKind::kInt), lengths, graph_.int_constant(i), pop());
+  }
+  Node* array =
+      call_runtime(kAllocateMultiArray, Type::kRef, {compilation.assumptions.embed(type), lengths});
+  array->facts = Facts::exactly(type);
+  push(array);
+}
+
+void Parser::parse_allocation(Instruction instruction) {
+  const Opcode opcode = instruction.opcode();
+  Class* type = opcode == Opcode::kNewarray ? &linker::primitive_class(instruction.element_kind())
+                                            : resolved_class(instruction.pool_index());
+  if (type != nullptr && (opcode == Opcode::kNewarray || opcode == Opcode::kAnewarray)) {
+    type = load_acquire(type->array_class);
+  }
+  if (type == nullptr) return deoptimize(Surprise::kUnresolved);
+  if (opcode == Opcode::kMultianewarray) return parse_multi_array(*type, instruction.dimensions());
+  if (opcode == Opcode::kNew) {
+    if (type->is_abstract() || type->kind == ClassKind::kMirror || type->is_interface() ||
+        type->is_array()) {
+      return deoptimize(Surprise::kUnresolved);
+    }
+    ensure_initialized(*type);
+    return push(allocate_instance(*type));
+  }
+  Node* length = pop();
+  check({Condition::kGreaterEqual, length, graph_.int_constant(0)}, Surprise::kRange,
+        kAllocateArray, {compilation.assumptions.embed(*type), length});
+  push(allocate_array(*type, length));
+}
+
+// --- Monitors
+
+void Parser::enter_monitor(Node* object, Bci next) {
+  locks_.push_back(object);
+  Node* node = graph_.new_node(Op::kMonitorEnter, Type::kVoid, {object});
+  node->state = new_state(next, top_, Resume::kReexecute);
+  ir_.emit(node);
+}
+
+void Parser::exit_method_monitor() {
+  Node* object = locks_.front();
+  // A frame that was adopted in a loop may have lost its receiver, but the lock stack has not.
+  if (object == nullptr) {
+    Node* top =
+        ir_.load(Access::at(Location::kThread, offsetof(ThreadRecord, lock_top), ValueKind::kLong),
+                 graph_.thread());
+    object =
+        ir_.load(Access::at(Location::kThread, offsetof(LockEntry, object), ValueKind::kReference),
+                 ir_.binary_constant(Op::kSub, top, sizeof(LockEntry)));
+  }
+  ir_.emit(graph_.new_node(Op::kMonitorExit, Type::kVoid, {object}));
+}
+
+}  // namespace bromo::optimizer

@@ -1,0 +1,192 @@
+// The frame, and the instructions that only move or compute values.
+#include <cmath>
+
+#include "classfile/stack_shuffle.h"
+#include "linker/resolution.h"
+#include "optimizer/builder/parser.h"
+#include "runtime/entry_points.h"
+
+namespace bromo::optimizer {
+namespace {
+
+// The order of the opcodes in each family of arithmetic.
+constexpr Type kNumberTypes[] = {Type::kInt, Type::kLong, Type::kFloat, Type::kDouble};
+
+float remainder_of_floats(float dividend, float divisor) { return std::fmod(dividend, divisor); }
+double remainder_of_doubles(double dividend, double divisor) {
+  return std::fmod(dividend, divisor);
+}
+
+const Function kFloatRemainder{"fmodf", address_of(remainder_of_floats), {}};
+const Function kDoubleRemainder{"fmod", address_of(remainder_of_doubles), {}};
+const Function kThrowDivideByZero{"throw_divide_by_zero", address_of(runtime::throw_divide_by_zero),
+                                  kAllEffects};
+
+}  // namespace
+
+// --- The frame
+
+void Parser::push(Node* value) {
+  slots_[top_++] = value;
+  if (is_wide(value->type)) slots_[top_++] = nullptr;
+}
+
+// What is popped stays in its slot, for `state_before`.
+Node* Parser::pop() { return slots_[--top_] != nullptr ? slots_[top_] : slots_[--top_]; }
+
+void Parser::set_local(uint32_t local, Node* value) {
+  slots_[local] = is_last_use_[bci_] ? nullptr : value;
+  if (is_wide(value->type)) slots_[local + 1] = nullptr;
+}
+
+FrameState* Parser::new_state(Bci bci, uint32_t top, Resume resume) {
+  const std::span<Use> values = graph_.arena.make_array<Use>(top + locks_.size());
+  std::ranges::copy(locks_, std::ranges::copy(slots_.first(top), values.begin()).out);
+  return graph_.arena.make<FrameState>(
+      FrameState{.method = &method_,
+                 .caller = caller_state_,
+                 .bci = static_cast<uint16_t>(bci),
+                 .stack_depth = static_cast<uint16_t>(top - method_.max_locals),
+                 .resume = resume,
+                 .slots = values.first(top),
+                 .locks = values.subspan(top)});
+}
+
+FrameState* Parser::state_before() {
+  if (state_before_ == nullptr) state_before_ = new_state(bci_, top_before_, Resume::kReexecute);
+  return state_before_;
+}
+
+void Parser::guard(Test test, Surprise surprise) {
+  ir_.guard(test, surprise, [&] { return state_before(); });
+}
+
+Node* Parser::call_leaf(const Function& function, Type type,
+                        std::initializer_list<Node*> arguments) {
+  Node* call = graph_.new_node(Op::kCallLeaf, type, arguments);
+  call->function = &function;
+  return ir_.emit(call);
+}
+
+// --- Instructions
+
+void Parser::parse_instruction(Instruction instruction) {
+  using enum Opcode;
+  bci_ = instruction.bci();
+  top_before_ = top_;
+  state_before_ = state_in_call_ = nullptr;
+
+  const Opcode opcode = instruction.opcode();
+  if (is_local_load(opcode)) {
+    Node* value = slots_[instruction.local_index()];
+    if (is_last_use_[bci_]) slots_[instruction.local_index()] = nullptr;
+    return push(value);
+  }
+  if (is_local_store(opcode)) return set_local(instruction.local_index(), pop());
+  if (is_invoke(opcode)) return parse_invoke(instruction);
+  if (is_field_access(opcode)) return parse_field_access(instruction);
+  if (is_return(opcode)) return parse_return();
+  if (is_between(opcode, kAconstNull, kLdc2W)) return parse_constant(instruction);
+  if (is_array_load(opcode)) return parse_array_load(instruction.value_kind());
+  if (is_array_store(opcode)) return parse_array_store(instruction.value_kind());
+  if (is_stack_shuffle(opcode)) {
+    top_ = static_cast<uint32_t>(classfile::shuffle_stack(opcode, slots_.data() + top_) -
+                                 slots_.data());
+    return;
+  }
+  if (is_branch(opcode) && falls_through(opcode)) return parse_conditional_branch(instruction);
+
+  switch (opcode) {
+    case kNop: return;
+    case kIinc:
+      return set_local(instruction.local_index(),
+                       ir_.binary_constant(Op::kAdd, slots_[instruction.local_index()],
+                                           instruction.increment()));
+    case kGoto:
+    case kGotoW: return jump_or_return(instruction.branch_target());
+    case kTableswitch:
+    case kLookupswitch: return parse_switch(instruction);
+    case kCheckcast:
+    case kInstanceof: return parse_type_test(instruction);
+    case kNew:
+    case kNewarray:
+    case kAnewarray:
+    case kMultianewarray: return parse_allocation(instruction);
+    case kArraylength: return push(ir_.length_of(pop_not_null()));
+    case kAthrow: return parse_throw();
+    case kMonitorenter: return enter_monitor(pop_not_null(), instruction.next_bci());
+    case kMonitorexit:
+      ir_.emit(graph_.new_node(Op::kMonitorExit, Type::kVoid, {pop()}));
+      return locks_.pop_back();
+    default: return push(parse_arithmetic(opcode));
+  }
+}
+
+void Parser::parse_constant(Instruction instruction) {
+  using enum Opcode;
+  const Opcode opcode = instruction.opcode();
+  if (opcode == kAconstNull) return push(graph_.null());
+  if (opcode <= kIconst5 || opcode == kBipush || opcode == kSipush) {
+    return push(graph_.int_constant(instruction.int_constant()));
+  }
+  std::optional<JavaValue> value;
+  if (opcode <= kLconst1) {
+    value = int64_t{raw(opcode) - raw(kLconst0)};
+  } else if (opcode <= kFconst2) {
+    value = static_cast<float>(raw(opcode) - raw(kFconst0));
+  } else if (opcode <= kDconst1) {
+    value = static_cast<double>(raw(opcode) - raw(kDconst0));
+  } else {
+    value =
+        linker::try_load_constant(compilation.thread, *method_.version, instruction.pool_index());
+  }
+  if (!value) return deoptimize(Surprise::kUnresolved);
+  push(value->kind() == ValueKind::kReference
+           ? compilation.constants.node_of(value->as_handle().peek())
+           : graph_.constant(type_of(value->kind()), value->as_long()));
+}
+
+Node* Parser::parse_division(Op op, Node* left, Node* right) {
+  if (is_integral(left->type)) {
+    check({Condition::kNotEqual, right, graph_.constant(right->type, 0)}, Surprise::kDivideByZero,
+          kThrowDivideByZero);
+  } else if (op == Op::kRem) {
+    return call_leaf(left->type == Type::kFloat ? kFloatRemainder : kDoubleRemainder, left->type,
+                     {left, right});
+  }
+  return ir_.is_live() ? ir_.binary(op, left, right) : left;
+}
+
+Node* Parser::parse_arithmetic(Opcode opcode) {
+  using enum Opcode;
+  Node* right = pop();
+  const auto after = [&](Opcode first) { return raw(opcode) - raw(first); };
+  if (is_between(opcode, kIneg, kDneg)) return ir_.unary(Op::kNeg, right->type, right);
+  if (is_between(opcode, kI2l, kD2f)) {
+    // Each type converts to the three others, in order.
+    const int other = after(kI2l) % 3;
+    return ir_.convert(kNumberTypes[other + (other >= after(kI2l) / 3 ? 1 : 0)], right);
+  }
+  if (is_between(opcode, kI2b, kI2s)) {
+    constexpr ValueKind kKinds[] = {ValueKind::kByte, ValueKind::kChar, ValueKind::kShort};
+    return ir_.narrow(kKinds[after(kI2b)], right);
+  }
+
+  Node* left = pop();
+  if (is_between(opcode, kIadd, kDmul)) {
+    constexpr Op kOps[] = {Op::kAdd, Op::kSub, Op::kMul};
+    return ir_.binary(kOps[after(kIadd) / 4], left, right);
+  }
+  if (is_between(opcode, kIdiv, kDrem))
+    return parse_division(opcode < kIrem ? Op::kDiv : Op::kRem, left, right);
+  if (is_between(opcode, kIshl, kLxor)) {
+    constexpr Op kOps[] = {Op::kShl, Op::kShr, Op::kUshr, Op::kAnd, Op::kOr, Op::kXor};
+    return ir_.binary(kOps[after(kIshl) / 2], left, right);
+  }
+  BROMO_CHECK(is_between(opcode, kLcmp, kDcmpg));
+  Node* compare = graph_.new_node(Op::kCompare, Type::kInt, {left, right});
+  compare->bits = opcode == kFcmpl || opcode == kDcmpl ? -1 : 1;
+  return ir_.emit(compare);
+}
+
+}  // namespace bromo::optimizer
