@@ -1,11 +1,12 @@
 // Finds a method's intrinsic, once.
+#include "codegen/intrinsics/intrinsics.h"
 #include "optimizer/builder/intrinsics/invocation.h"
 
 namespace bromo::optimizer {
 namespace {
 
 // The values of Method::intrinsic. From kFirst on they index `all_intrinsics`.
-enum : uint16_t { kUnknown, kNone, kFirst };
+enum : uint16_t { kUnknown, kNone, kLeaf, kFirst };
 
 const std::vector<Intrinsic>& all_intrinsics() {
   static const auto* const all = [] {
@@ -30,6 +31,7 @@ bool matches(const Intrinsic& intrinsic, const Method& method) {
 
 uint16_t look_up(const Method& method) {
   if (!method.holder->is_privileged) return kNone;
+  if (codegen::find_intrinsic(method) != nullptr) return kLeaf;
   const std::vector<Intrinsic>& all = all_intrinsics();
   const auto found =
       std::ranges::find_if(all, [&](const Intrinsic& each) { return matches(each, method); });
@@ -45,6 +47,7 @@ bool has_intrinsic(Method& method) {
 }
 
 std::optional<Node*> emit_intrinsic(Parser& parser, Method& method, Arguments arguments) {
+  if (load_relaxed(method.intrinsic) == kLeaf) return call_leaf_method({parser, method, arguments});
   return all_intrinsics()[load_relaxed(method.intrinsic) - kFirst].emit(
       {parser, method, arguments});
 }

@@ -44,6 +44,8 @@ struct Intrinsic {
   IntrinsicResult (*emit)(const Invocation& call);
 };
 
+IntrinsicResult call_leaf_method(const Invocation& call);
+
 std::span<const Intrinsic> array_intrinsics();
 std::span<const Intrinsic> number_intrinsics();
 std::span<const Intrinsic> object_intrinsics();
