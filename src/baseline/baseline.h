@@ -12,6 +12,7 @@ void generate_interpreter();
 
 // From now on, interpreted frames heed ThreadRecord::observation and Method::probes.
 void observe_instructions();
+bool observes_instructions();
 
 // Whether a template frame belongs to baseline code, which may be borrowing from the interpreter.
 bool is_compiled(const Frame& frame);

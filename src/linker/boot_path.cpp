@@ -47,6 +47,8 @@ class PathEntry {
     jar_ = open(path_.c_str(), &message);
   }
 
+  bool is_jar() const { return jar_ != nullptr; }
+
   Bytes read(const std::string& file) const {
     return jar_ != nullptr ? read_from_jar(file) : read_from_directory(file);
   }
@@ -124,6 +126,8 @@ void open_boot_path() {
   for (const std::string& path : options().boot_append_path) boot_path->add("", path);
 }
 
+bool is_jar(std::string_view path) { return PathEntry{path}.is_jar(); }
+
 void append_to_boot_path(std::string_view path) {
   boot_path->entries.push_back({"", PathEntry{path}});
 }
@@ -134,7 +138,8 @@ std::optional<BootClassFile> find_boot_class_file(std::string_view class_name) {
   const std::string file = std::string{class_name} + ".class";
   if (!module.is_named()) return boot_path->search("", file);
   if (const auto patched = boot_path->search(module.name->text(), file)) return patched;
-  const Bytes bytes = read_from_image(module.name->c_str(), file, [](size_t size) { return new_buffer(size); });
+  const Bytes bytes =
+      read_from_image(module.name->c_str(), file, [](size_t size) { return new_buffer(size); });
   if (!bytes) return {};
   return BootClassFile{*bytes, runtime_image_path(), true};
 }

@@ -11,6 +11,8 @@ namespace bromo::linker {
 
 void open_boot_path();
 
+bool is_jar(std::string_view path);
+
 // For an agent. The world is stopped.
 void append_to_boot_path(std::string_view path);
 

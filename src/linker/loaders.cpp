@@ -137,6 +137,14 @@ void for_each_class(FunctionRef<void(Class&)> visit) {
   }
 }
 
+void for_each_module(FunctionRef<void(const Module&)> visit) {
+  const MutexLock lock{tables_mutex};
+  for (const Loader* loader = the_boot_loader; loader != nullptr; loader = loader->next) {
+    for (const Module* each = loader->first_module; each != nullptr; each = each->next_in_loader)
+      visit(*each);
+  }
+}
+
 Throws<Class*> record_class(Thread& thread, Loader& loader, Class& type) {
   if (!type.loader->is_permanent()) {
     const HandleScope scope{thread};

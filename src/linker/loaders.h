@@ -23,6 +23,9 @@ std::string describe_loader(const Loader& loader);
 // Every class, array class and primitive type. `visit` reaches no safepoint and defines nothing.
 void for_each_class(FunctionRef<void(Class&)> visit);
 
+// The same for every module, the unnamed ones too.
+void for_each_module(FunctionRef<void(const Module&)> visit);
+
 struct ClassCounts {
   uint64_t loaded;  // Since the start, without arrays.
   uint64_t unloaded;

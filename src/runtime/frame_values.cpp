@@ -81,6 +81,20 @@ void FrameValues::fill(Ref target, const VirtualObject& object) const {
   }
 }
 
+void FrameValues::copy_fields(Thread& thread) {
+  for (VirtualObject& object : description_.virtual_objects) {
+    for (VirtualObject::FieldValue& field : object.fields) {
+      if (field.value.in == In::kVirtualObject) continue;
+      const uint64_t bits = read(field.value);
+      field.value = {In::kConstant, static_cast<int64_t>(bits)};
+      if (field.kind != ValueKind::kReference) continue;
+      field.value = {In::kVirtualObject,
+                     std::ssize(description_.virtual_objects) + std::ssize(copied_)};
+      copied_.push_back(thread.handle(Ref::from_bits(static_cast<uint32_t>(bits))));
+    }
+  }
+}
+
 uint64_t FrameValues::read_value(size_t index) const {
   for (auto entry = replaced_.rbegin(); entry != replaced_.rend(); ++entry) {
     const auto& [replaced, value] = *entry;
@@ -99,7 +113,10 @@ uint64_t FrameValues::read(ValueLocation location) const {
     case In::kFloatRegister: return frame_.registers->floating[index];
     case In::kConstant: return index;
     case In::kConstantTable: return frame_.code->constants[index].bits();
-    case In::kVirtualObject: return objects_[index].peek().bits();
+    case In::kVirtualObject: {
+      const size_t count = description_.virtual_objects.size();
+      return (index < count ? objects_[index] : copied_[index - count]).peek().bits();
+    }
   }
   BROMO_UNREACHABLE();
 }

@@ -24,6 +24,8 @@ class FrameValues {
 
   // --- For a debugger, which sees and changes the values before the frame is deoptimized
   const Frame& frame() const { return frame_; }
+  // Lets `materialize` do without the frame, which may be that of a thread that runs again.
+  void copy_fields(Thread& thread);
   const std::vector<Handle>& objects() const { return objects_; }
   // What an earlier `materialize` made stands in for the next.
   void adopt_objects(std::vector<Handle> objects) { objects_ = std::move(objects); }
@@ -38,6 +40,7 @@ class FrameValues {
   Frame frame_;
   SiteDescription description_;
   std::vector<Handle> objects_;
+  std::vector<Handle> copied_;                          // Numbered after the virtual objects.
   std::vector<std::pair<size_t, JavaValue>> replaced_;  // A later one overrides.
 };
 

@@ -28,6 +28,20 @@ void mark_woken(Waiter& waiter, bool leaves_others) {
   store_release(waiter.state, State::kWoken);
 }
 
+void take_awaited(Thread& thread, bool leaves_others) {
+  while (!try_acquire(thread.awaited_object, leaves_others)) {
+    Waiter waiter{&thread, State::kEntering};
+    {
+      WaitQueue queue{thread.awaited_object};
+      if (!inflate(thread.awaited_object)) continue;
+      queue.append(waiter);
+    }
+    const JavaStatusScope status{thread, JavaThreadStatus::kBlocked};
+    sleep_until_woken(thread, waiter);
+    leaves_others = waiter.leaves_others;
+  }
+}
+
 }  // namespace
 
 bool try_acquire(Ref object, bool leaves_others) {
@@ -50,16 +64,15 @@ void sleep_until_woken(Thread& thread, const Waiter& waiter) {
 }
 
 void acquire_awaited(Thread& thread, bool leaves_others) {
-  while (!try_acquire(thread.awaited_object, leaves_others)) {
-    Waiter waiter{&thread, State::kEntering};
+  take_awaited(thread, leaves_others);
+  // A suspended thread lets the others go first.
+  while (load_acquire(thread.is_suspended)) {
+    release(thread.awaited_object);
     {
-      WaitQueue queue{thread.awaited_object};
-      if (!inflate(thread.awaited_object)) continue;
-      queue.append(waiter);
+      const JavaStatusScope status{thread, JavaThreadStatus::kBlocked};
+      thread.heed_tools();
     }
-    const JavaStatusScope status{thread, JavaThreadStatus::kBlocked};
-    sleep_until_woken(thread, waiter);
-    leaves_others = waiter.leaves_others;
+    take_awaited(thread, false);
   }
   thread.awaited_object = {};
 }

@@ -8,15 +8,20 @@
 #include "runtime/monitor_protocol.h"
 #include "runtime/virtual_threads.h"
 #include "threads/safepoint.h"
+#include "threads/tool_hooks.h"
 
 namespace bromo::runtime {
 namespace {
 
 using State = Waiter::State;
 
-void acquire(Thread& thread, Ref object) {
-  thread.awaited_object = object;
+// Returns whether it had to wait.
+bool acquire(Thread& thread, Handle object) {
+  if (try_acquire(object.peek(), false)) return false;
+  thread.awaited_object = object.peek();
+  notify_tools(tool_hooks.monitor, thread, MonitorEvent::kContended, object, 0);
   acquire_awaited(thread, false);
+  return true;
 }
 
 // Null if the lock stack does not have the object.
@@ -69,8 +74,9 @@ bool holds_monitor(const Thread& thread, Ref object) {
 
 void enter_monitor(Thread& thread, Handle object) {
   const bool is_recursive = holds_monitor(thread, object.peek());
-  if (!is_recursive) acquire(thread, object.peek());
+  const bool has_waited = !is_recursive && acquire(thread, object);
   thread.push_lock({object.peek(), is_recursive ? 1U : 0U});
+  if (has_waited) notify_tools(tool_hooks.monitor, thread, MonitorEvent::kEntered, object, 0);
 }
 
 Throws<void> exit_monitor(Thread& thread, Handle object) {
@@ -83,9 +89,10 @@ Throws<void> exit_monitor(Thread& thread, Handle object) {
 
 // While JNI holds an object, all its entries in the lock stack count as recursive.
 void enter_monitor_from_jni(Thread& thread, Handle object) {
-  if (!holds_monitor(thread, object.peek())) acquire(thread, object.peek());
+  const bool has_waited = !holds_monitor(thread, object.peek()) && acquire(thread, object);
   if (LockEntry* entry = oldest_entry(thread, object.peek())) entry->is_recursive = 1;
   thread.jni_locks.push_back(object.peek());
+  if (has_waited) notify_tools(tool_hooks.monitor, thread, MonitorEvent::kEntered, object, 0);
 }
 
 Throws<void> exit_monitor_from_jni(Thread& thread, Handle object) {
@@ -120,7 +127,10 @@ void release_locks_above(Thread& thread, size_t depth) {
 Throws<void> wait_on_monitor(Thread& thread, Handle object, int64_t millis) {
   if (millis < 0) return thread.raise(Error::kIllegalArgument, "timeout value is negative");
   if (!holds_monitor(thread, object.peek())) return raise_not_owner(thread);
-  if (take_interrupt(thread)) return thread.raise(Error::kInterrupted);
+  if (take_interrupt(thread)) {
+    notify_tools(tool_hooks.monitor, thread, MonitorEvent::kWaited, object, 0);
+    return thread.raise(Error::kInterrupted);
+  }
 
   const bool is_endless = millis == 0 || millis > INT64_MAX / os::kNanosPerMilli;
   const int64_t deadline =
@@ -138,6 +148,8 @@ Throws<void> wait_on_monitor(Thread& thread, Handle object, int64_t millis) {
     thread.is_waiting = false;
   }
   acquire_awaited(thread, waiter.leaves_others);
+  notify_tools(tool_hooks.monitor, thread, MonitorEvent::kWaited, object,
+               !was_notified && !is_interrupted(thread));
   if (!was_notified && take_interrupt(thread)) return thread.raise(Error::kInterrupted);
   return {};
 }

@@ -7,6 +7,7 @@
 #include "runtime/monitor_protocol.h"
 #include "runtime/monitors.h"
 #include "runtime/virtual_threads.h"
+#include "threads/tool_hooks.h"
 
 namespace bromo::runtime {
 namespace {
@@ -37,10 +38,20 @@ bool can_unmount(Thread& thread, Suspension& suspension) {
   return has_memory;
 }
 
+// The library announces only the mounts and unmounts that it starts itself.
+void announce(Thread& thread, VirtualThreadStep step) {
+  notify_tools(tool_hooks.virtual_thread, thread, Handle{&thread.current_thread}, step);
+}
+
 void run_sequel(Thread& thread, Handle object, Sequel sequel) {
   if (sequel == Sequel::kPushLock) {
     thread.push_lock({object.peek(), 0});
-  } else if (sequel == Sequel::kEndOtherWait && take_interrupt(thread)) {
+    return notify_tools(tool_hooks.monitor, thread, MonitorEvent::kEntered, object, 0);
+  }
+  const bool is_unnotified = sequel == Sequel::kEndOtherWait;
+  notify_tools(tool_hooks.monitor, thread, MonitorEvent::kWaited, object,
+               is_unnotified && !is_interrupted(thread));
+  if (is_unnotified && take_interrupt(thread)) {
     static_cast<void>(thread.raise(Error::kInterrupted));
   }
 }
@@ -64,6 +75,7 @@ const Resumption* acquire_or_unmount(Thread& thread, bool leaves_others, Sequel 
       queue.append(*waiter);
     }
     mark_blocking(thread.current_thread);
+    announce(thread, VirtualThreadStep::kUnmounting);
     return suspension.freeze(waiter);
   }
   thread.awaited_object = {};
@@ -73,7 +85,13 @@ const Resumption* acquire_or_unmount(Thread& thread, bool leaves_others, Sequel 
 
 const Resumption* enter_or_unmount(Thread& thread, Ref object) {
   if (runs_virtual_thread(thread) && !holds_monitor(thread, object)) {
+    if (try_acquire(object, false)) {
+      thread.push_lock({object, 0});
+      return nullptr;
+    }
     thread.awaited_object = object;
+    notify_tools(tool_hooks.monitor, thread, MonitorEvent::kContended,
+                 Handle{&thread.awaited_object}, 0);
     return acquire_or_unmount(thread, false, Sequel::kPushLock);
   }
   const HandleScope scope{thread};
@@ -85,6 +103,7 @@ const Resumption* enter_or_unmount(Thread& thread, Ref object) {
 const Resumption* wait_or_unmount(Thread& thread, Ref bare_object, int64_t millis) {
   const HandleScope scope{thread};
   const Handle object = thread.handle(bare_object);
+  notify_tools(tool_hooks.monitor, thread, MonitorEvent::kWait, object, millis);
   if (runs_virtual_thread(thread) && holds_monitor(thread, object.peek()) && millis >= 0 &&
       !is_interrupted(thread)) {
     Suspension suspension{thread};
@@ -95,6 +114,7 @@ const Resumption* wait_or_unmount(Thread& thread, Ref bare_object, int64_t milli
       thread.is_waiting = true;
       WaitQueue{object.peek()}.append(*waiter);
       release(object.peek());
+      announce(thread, VirtualThreadStep::kUnmounting);
       return suspension.freeze(waiter);
     }
   }
@@ -104,6 +124,7 @@ const Resumption* wait_or_unmount(Thread& thread, Ref bare_object, int64_t milli
 
 // The library also mounts a thread for a timeout, an interrupt or a stale permit.
 const Resumption* retry_after_mounting(Thread& thread, UnmountedWaiter* waiter) {
+  announce(thread, VirtualThreadStep::kMounted);
   Sequel sequel = waiter->sequel;
   {
     WaitQueue queue{thread.awaited_object};

@@ -5,6 +5,7 @@
 
 #include "api/jdk/vm_natives.h"
 #include "api/jni/tables.h"
+#include "api/jvmti/agents.h"
 #include "base/log.h"
 #include "base/options.h"
 #include "baseline/baseline.h"
@@ -13,18 +14,18 @@
 #include "heap/heap.h"
 #include "linker/boot_members.h"
 #include "linker/bootstrap.h"
+#include "linker/compile_commands.h"
 #include "runtime/exceptions.h"
 #include "runtime/java_threads.h"
 #include "runtime/monitors.h"
 #include "runtime/native_lookup.h"
 #include "threads/safepoint.h"
 #include "threads/stubs.h"
+#include "vm/command_line.h"
+#include "vm/error_actions.h"
 #include "vm/fault_handler.h"
 #include "vm/signals.h"
 #include "vm/tiering.h"
-#include "linker/compile_commands.h"
-#include "vm/command_line.h"
-#include "vm/error_actions.h"
 
 namespace bromo::vm {
 namespace {
@@ -149,14 +150,17 @@ std::string start_library(Thread& thread) {
   linker::bootstrap(thread);
   log(LogTag::kStartup, "Loaded the first classes");
   if (!start_core_library(thread)) return describe_failure();
+  jvmti::announce_core_library(thread);
 
   const auto status = init_phase2.call(thread, {false, false});
   if (!status) return describe_failure();
   // The library has printed the reason.
   if (status->as_int() != 0) return "The module system could not start";
   log(LogTag::kStartup, "Built the boot layer");
+  jvmti::announce_modules(thread);
 
   if (!start_class_loaders(thread)) return describe_failure();
+  jvmti::announce_ready(thread);
   if (wants_management_agent() && !start_management_agent.call(thread)) return describe_failure();
   log(LogTag::kStartup, "Ready for the program");
   return {};
@@ -165,6 +169,7 @@ std::string start_library(Thread& thread) {
 }  // namespace
 
 std::string boot() {
+  if (std::string complaint = jvmti::load_agents(); !complaint.empty()) return complaint;
   if (std::string complaint = start_layers(); !complaint.empty()) return complaint;
   Thread& thread = Thread::attach();
   start_tiering();

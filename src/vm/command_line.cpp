@@ -38,8 +38,6 @@ constexpr std::string_view kPrefixesWithoutEffect[] = {
     "-Xshare:", "-Xmn", "-Xdebug", "-Xnoagent", "-Xmaxf", "-Xminf", "--illegal-access=",
 };
 
-constexpr std::string_view kAgentPrefixes[] = {"-agentlib:", "-agentpath:", "-javaagent:", "-Xrun"};
-
 // The launcher adds these to every command line.
 constexpr std::string_view kLauncherPrefixes[] = {"-Djava.class.path", "-Dsun.java.command",
                                                   "-Dsun.java.launcher"};
@@ -193,6 +191,22 @@ Verdict parse_word(std::string_view option, Options& options) {
   return std::nullopt;
 }
 
+Verdict parse_agent_option(std::string_view option, Options& options) {
+  if (consume(option, "-javaagent:")) {
+    options.agents.push_back({"instrument", std::string{option}, false});
+    set_option_property(options, "jdk.module.addmods.", "java.instrument");
+    return kAccepted;
+  }
+  const bool is_path = consume(option, "-agentpath:");
+  const bool is_old_style = !is_path && consume(option, "-Xrun");
+  if (!is_path && !is_old_style && !consume(option, "-agentlib:")) return std::nullopt;
+  const size_t end = option.find(is_old_style ? ':' : '=');
+  AgentOption& agent =
+      options.agents.emplace_back(AgentOption{std::string{option.substr(0, end)}, {}, is_path});
+  if (end != std::string_view::npos) agent.arguments = option.substr(end + 1);
+  return agent.library.empty() ? "An agent option names no library" : kAccepted;
+}
+
 Verdict parse_prefixed(std::string_view option, Options& options) {
   if (consume(option, "-XX:")) return apply_flag_option(option, options);
   if (consume(option, "-Xbootclasspath/a:")) {
@@ -201,15 +215,14 @@ Verdict parse_prefixed(std::string_view option, Options& options) {
     }
     return kAccepted;
   }
-  if (starts_with_any(option, kAgentPrefixes)) {
-    return format("Cannot load {}: Bromo does not support agents", option);
-  }
+
   return starts_with_any(option, kPrefixesWithoutEffect) ? Verdict{kAccepted} : std::nullopt;
 }
 
 std::string parse_option(std::string_view option, Options& options) {
-  for (const auto parse : {parse_property, parse_module_option, parse_assertion_option,
-                           parse_size_option, parse_log_option, parse_word, parse_prefixed}) {
+  for (const auto parse :
+       {parse_property, parse_module_option, parse_assertion_option, parse_size_option,
+        parse_log_option, parse_word, parse_agent_option, parse_prefixed}) {
     if (const Verdict verdict = parse(option, options)) return *verdict;
   }
   return options.ignore_unrecognized ? std::string{} : format("Unrecognized option: {}", option);

@@ -5,15 +5,16 @@
 
 #include "api/entry.h"
 #include "api/jni/tables.h"
+#include "api/jvmti/agents.h"
+#include "base/embedder_hooks.h"
 #include "base/flags.h"
 #include "base/version.h"
 #include "linker/boot_members.h"
+#include "linker/runtime_image.h"
 #include "runtime/java_threads.h"
 #include "threads/safepoint.h"
 #include "vm/boot.h"
 #include "vm/command_line.h"
-#include "base/embedder_hooks.h"
-#include "linker/runtime_image.h"
 
 namespace bromo::vm {
 namespace {
@@ -83,6 +84,7 @@ void answer_questions() {
 
 // Daemon threads must not run Java code, nor the compiler install any, while the process exits.
 void stop_for_ever(Thread& thread) {
+  jvmti::announce_death(thread);
   // A second thread that ends the VM waits here.
   [[maybe_unused]] static const WorldStop* last_stop = nullptr;
   last_stop = new WorldStop{thread, "exit"};
@@ -162,7 +164,9 @@ BROMO_EXPORT jint JNI_CreateJavaVM(JavaVM** vm, void** env, void* raw_arguments)
 }
 
 BROMO_EXPORT jint JNI_GetCreatedJavaVMs(JavaVM** vms, jsize capacity, jsize* count) {
-  const bool exists = load_acquire(phase) == Phase::kRunning;
+  // Agents look for the VM while it starts.
+  const bool exists =
+      load_acquire(phase) == Phase::kStarting || load_acquire(phase) == Phase::kRunning;
   if (exists && capacity > 0) vms[0] = jni::java_vm();
   if (count != nullptr) *count = exists ? 1 : 0;
   return JNI_OK;

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "api/entry.h"
+#include "api/jvmti/agents.h"
 #include "base/options.h"
 #include "base/os.h"
 #include "linker/boot_members.h"
@@ -65,7 +66,10 @@ bool is_reserved(int signal) {
 
 void act_on(Thread& thread, int signal) {
   const HandleScope scope{thread};
-  if (signal == SIGQUIT) return write_text(stdout, dump_threads(thread));
+  if (signal == SIGQUIT) {
+    write_text(stdout, dump_threads(thread));
+    return jvmti::request_data_dump(thread);
+  }
   if (dispatch_in_java.call(thread, {signal})) return;
   print(stderr, "Bromo warning: the handler of SIG{} could not run: {}", sigabbrev_np(signal),
         runtime::describe_exception(thread.take_exception().peek()));

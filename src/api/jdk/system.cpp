@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "api/entry.h"
+#include "api/jvmti/agents.h"
 #include "base/options.h"
 #include "base/os.h"
 #include "classfile/modified_utf8.h"
@@ -199,6 +200,8 @@ BROMO_EXPORT jboolean JVM_IsPreviewEnabled() { return options().enable_preview; 
 BROMO_EXPORT jboolean JVM_IsUseContainerSupport() { return options().use_container_support; }
 BROMO_EXPORT jboolean JVM_IsContainerized() { return options().is_containerized; }
 BROMO_EXPORT jboolean JVM_IsStaticallyLinked() { return JNI_FALSE; }
-BROMO_EXPORT jboolean JVM_PrintWarningAtDynamicAgentLoad() { return JNI_TRUE; }
+BROMO_EXPORT jboolean JVM_PrintWarningAtDynamicAgentLoad() {
+  return jvmti::warns_of_dynamic_agents();
+}
 
 }  // namespace bromo::api

@@ -5,6 +5,7 @@
 #include "api/jdk/vm_natives.h"
 #include "runtime/continuations.h"
 #include "runtime/entry_points.h"
+#include "threads/tool_hooks.h"
 
 namespace bromo::api {
 namespace {
@@ -16,6 +17,12 @@ void unpin(JNIEnv* env, jclass /*unused*/) { enter(env, runtime::unpin); }
 jint pinning(JNIEnv* env, jclass /*unused*/, jobject scope) {
   return enter(
       env, [&](Thread& thread) { return raw(runtime::pinning_in_scope(thread, ref_of(scope))); });
+}
+
+void announce(JNIEnv* env, jobject virtual_thread, VirtualThreadStep step) {
+  auto* const hook = load_acquire(tool_hooks.virtual_thread);
+  if (hook != nullptr)
+    enter(env, [&](Thread& thread) { hook(thread, handle_of(virtual_thread), step); });
 }
 
 }  // namespace
@@ -44,13 +51,30 @@ BROMO_EXPORT jobject JVM_TakeVirtualThreadListToUnblock(JNIEnv* env, jclass /*un
 
 // --- These only inform tools.
 
-BROMO_EXPORT void JVM_VirtualThreadStart(JNIEnv* /*env*/, jobject /*thread*/) {}
-BROMO_EXPORT void JVM_VirtualThreadEnd(JNIEnv* /*env*/, jobject /*thread*/) {}
-BROMO_EXPORT void JVM_VirtualThreadMount(JNIEnv* /*env*/, jobject /*thread*/, jboolean /*hide*/) {}
-BROMO_EXPORT void JVM_VirtualThreadUnmount(JNIEnv* /*env*/, jobject /*thread*/, jboolean /*hide*/) {
+BROMO_EXPORT void JVM_VirtualThreadStart(JNIEnv* env, jobject thread) {
+  announce(env, thread, VirtualThreadStep::kStart);
 }
-BROMO_EXPORT void JVM_VirtualThreadDisableSuspend(JNIEnv* /*env*/, jclass /*unused*/,
-                                                  jboolean /*enter*/) {}
+BROMO_EXPORT void JVM_VirtualThreadEnd(JNIEnv* env, jobject thread) {
+  announce(env, thread, VirtualThreadStep::kEnd);
+}
+
+BROMO_EXPORT void JVM_VirtualThreadMount(JNIEnv* env, jobject thread, jboolean begins) {
+  announce(env, thread,
+           begins != JNI_FALSE ? VirtualThreadStep::kMounting : VirtualThreadStep::kMounted);
+}
+
+BROMO_EXPORT void JVM_VirtualThreadUnmount(JNIEnv* env, jobject thread, jboolean begins) {
+  announce(env, thread,
+           begins != JNI_FALSE ? VirtualThreadStep::kUnmounting : VirtualThreadStep::kUnmounted);
+}
+
+BROMO_EXPORT void JVM_VirtualThreadDisableSuspend(JNIEnv* env, jclass /*unused*/,
+                                                  jboolean disables) {
+  announce(env, nullptr,
+           disables != JNI_FALSE ? VirtualThreadStep::kDisableSuspend
+                                 : VirtualThreadStep::kEnableSuspend);
+}
+
 // For Flight Recorder.
 BROMO_EXPORT void JVM_VirtualThreadPinnedEvent(JNIEnv* /*env*/, jclass /*unused*/,
                                                jstring /*operation*/) {}

@@ -2,8 +2,9 @@
 #include "api/jni/tables.h"
 
 #include "api/jni/functions.h"
-#include "threads/stubs.h"
+#include "api/jvmti/agents.h"
 #include "base/options.h"
+#include "threads/stubs.h"
 
 namespace bromo::jni {
 namespace {
@@ -13,6 +14,7 @@ FunctionTable functions;
 
 jint get_env(JavaVM* /*vm*/, void** env, jint version) {
   *env = nullptr;
+  if (jvmti::is_interface_version(version)) return jvmti::create_environment(env, version);
   Thread* thread = Thread::current();
   if (thread == nullptr) return JNI_EDETACHED;
   if (!is_supported_version(version)) return JNI_EVERSION;

@@ -837,10 +837,17 @@ void generate_interpreter() {
   x64::Interpreter{}.generate();
 }
 
+bool observes_instructions() {
+  return load_acquire(*at_address<Address>(x64::template_stubs.dispatch_table)) ==
+         *at_address<Address>(x64::template_stubs.observing_table);
+}
+
 void observe_instructions() {
+  if (observes_instructions()) return;
   const auto* observing = at_address<Address>(x64::template_stubs.observing_table);
   auto* in_use = at_address<Address>(x64::template_stubs.dispatch_table);
-  for (size_t i = 0; i < classfile::kOpcodeCount; ++i) store_relaxed(in_use[i], observing[i]);
+  // The first entry comes last, to say that all are done.
+  for (size_t i = classfile::kOpcodeCount; i-- > 0;) store_release(in_use[i], observing[i]);
 }
 
 bool is_compiled(const Frame& frame) {

@@ -108,7 +108,7 @@ TEST_F(CommandLineTest, ComplaintsNameTheCause) {
   EXPECT_THAT(parse({"-XX:StressInterval=5g"}), HasSubstr("'StressInterval=5g'"));
   EXPECT_EQ(parse({"-Xmxlots"}), "Invalid maximum heap size: -Xmxlots");
   EXPECT_THAT(parse({"-Xss1k"}), HasSubstr("144k"));
-  EXPECT_THAT(parse({"-javaagent:a.jar"}), HasSubstr("does not support agents"));
+  EXPECT_THAT(parse({"-agentpath:=options"}), HasSubstr("names no library"));
   EXPECT_EQ(parse({"-Xnothing"}), "Unrecognized option: -Xnothing");
 }
 

@@ -1,0 +1,108 @@
+#include "api/jvmti/call.h"
+
+#include "heap/access.h"
+#include "heap/root_table.h"
+#include "linker/boot_members.h"
+#include "linker/well_known.h"
+
+namespace bromo::jvmti {
+namespace {
+
+constinit linker::BootClass thread_class{"java/lang/Thread"};
+
+// Set in the id of an obsolete method.
+constexpr Address kObsolete = 1;
+
+// The reference may be a weak one.
+Ref object_of(jobject reference) {
+  return reference == nullptr ? Ref{}
+                              : heap::RootTable::load_weak(jni::handle_of(reference).slot());
+}
+
+}  // namespace
+
+Call::Call(Environment& environment, Thread* thread) : env{environment}, thread_{thread} {
+  if (thread_ == nullptr) return;
+  thread_->start_running();
+  thread_->heed_tools();
+  handle_mark_ = thread_->handle_top;
+  exception_ = thread_->take_exception();
+}
+
+Call::~Call() {
+  if (thread_ == nullptr) return;
+  thread_->heed_tools();
+  thread_->pending_exception = exception_.peek();
+  std::vector<Ref> objects;
+  objects.reserve(results_.size());
+  for (const auto& [result, object] : results_) objects.push_back(object.peek());
+  thread_->handle_top = handle_mark_;
+  for (size_t i = 0; i < objects.size(); ++i)
+    *results_[i].first = jni::new_local(*thread_, objects[i]);
+  thread_->stop_running(ThreadState::kNative);
+}
+
+char* copy_text(std::string_view text) {
+  char* copy = allocate_array<char>(text.size() + 1);
+  text.copy(copy, text.size());
+  return copy;
+}
+
+void give_text(char** result, std::optional<std::string_view> text) {
+  if (result != nullptr) *result = text ? copy_text(*text) : nullptr;
+}
+
+jmethodID method_id(Method& method) {
+  return at_address<_jmethodID>(method.is_obsolete ? address_of(&method) | kObsolete
+                                                   : address_of(&method.original()));
+}
+
+Method& Argument<Method&>::convert(jmethodID id) {
+  Method& method = *at_address<Method>(address_of(id) & ~kObsolete);
+  return (address_of(id) & kObsolete) != 0 ? method : method.current();
+}
+
+Handle Argument<Handle>::convert(jobject object) {
+  return object == nullptr ? Handle{} : Thread::current()->handle(object_of(object));
+}
+
+jvmtiError Argument<Object>::check(jobject object) {
+  return object_of(object).is_null() ? JVMTI_ERROR_INVALID_OBJECT : JVMTI_ERROR_NONE;
+}
+
+jvmtiError Argument<JavaThread>::check(jthread thread) {
+  const Ref object = thread == nullptr ? Thread::current()->current_thread : object_of(thread);
+  return thread_class.is_instance(object) ? JVMTI_ERROR_NONE : JVMTI_ERROR_INVALID_THREAD;
+}
+
+JavaThread Argument<JavaThread>::convert(jthread thread) {
+  Thread& self = *Thread::current();
+  return {self.handle(thread == nullptr ? self.current_thread : object_of(thread))};
+}
+
+jvmtiError Argument<Class&>::check(jclass mirror) {
+  return heap::is_instance(object_of(mirror), *linker::well_known.mirror)
+             ? JVMTI_ERROR_NONE
+             : JVMTI_ERROR_INVALID_CLASS;
+}
+
+// The handle keeps the class loaded.
+Class& Argument<Class&>::convert(jclass mirror) {
+  return heap::class_from(Argument<Handle>::convert(mirror));
+}
+
+jvmtiError admit(jvmtiEnv* raw_env, During phases, Can capability, bool needs_thread) {
+  const auto* env = static_cast<Environment*>(raw_env);
+  if (env == nullptr || !env->is_valid()) return JVMTI_ERROR_INVALID_ENVIRONMENT;
+  const Phase phase = env->phase();
+  if ((raw(phases) & (1 << raw(phase))) == 0) return JVMTI_ERROR_WRONG_PHASE;
+  if (needs_thread && phase != Phase::kOnLoad) {
+    // A callback from a heap walk or a collection finds its thread still running.
+    const Thread* thread = Thread::current();
+    if (thread == nullptr || thread->state != ThreadState::kNative)
+      return JVMTI_ERROR_UNATTACHED_THREAD;
+  }
+  return env->has(capability) ? JVMTI_ERROR_NONE : JVMTI_ERROR_MUST_POSSESS_CAPABILITY;
+}
+
+}  // namespace bromo::jvmti

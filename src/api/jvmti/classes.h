@@ -1,0 +1,17 @@
+// Classes as agents see them.
+#pragma once
+
+#include <vector>
+
+#include "layout/class.h"
+#include "threads/thread.h"
+
+namespace bromo::jvmti {
+
+// The mirror of each class and array class, in new handles.
+std::vector<Handle> loaded_classes(Thread& self);
+
+// Whether it can be redefined.
+bool is_modifiable(const Class& type);
+
+}  // namespace bromo::jvmti

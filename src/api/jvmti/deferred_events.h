@@ -1,0 +1,15 @@
+// The events of collections and of code. They come about where an agent could do next to nothing,
+// so all but a collection's start and end wait for a thread of their own.
+#pragma once
+
+#include "threads/thread.h"
+
+namespace bromo::jvmti {
+
+// Starts that thread, if it is needed by now.
+void start_deferred_events(Thread& thread);
+
+// Posts what is waiting, on the caller's thread.
+void post_deferred_events(Thread& thread);
+
+}  // namespace bromo::jvmti

@@ -1,0 +1,111 @@
+// JVMTI environments, their capabilities, and the phase of the VM.
+#pragma once
+
+#include <jvmti.h>
+#include <string>
+#include <vector>
+
+#include "base/atomic.h"
+#include "base/units.h"
+
+namespace bromo::jvmti {
+
+// In the order of the bits of jvmtiCapabilities.
+enum class Can : uint8_t {
+  kTagObjects,
+  kWatchWrites,
+  kWatchReads,
+  kGetBytecodes,
+  kGetSynthetic,
+  kGetOwnedMonitors,
+  kGetContendedMonitor,
+  kGetMonitorInfo,
+  kPopFrame,
+  kRedefine,
+  kSignalThread,
+  kGetSourceFile,
+  kGetLineNumbers,
+  kGetDebugExtension,
+  kAccessLocals,
+  kKeepMethodOrder,
+  kStep,
+  kSeeExceptions,
+  kSeeFramePops,
+  kSetBreakpoints,
+  kSuspend,
+  kRedefineAny,
+  kGetOwnCpuTime,
+  kGetCpuTime,
+  kSeeEntries,
+  kSeeExits,
+  kHookAllClasses,
+  kSeeCompiledMethods,
+  kSeeMonitors,
+  kSeeVmAllocations,
+  kSeeNativeBinding,
+  kSeeCollections,
+  kSeeFreedObjects,
+  kForceReturn,
+  kGetMonitorDepths,
+  kGetConstantPool,
+  kSetNativePrefix,
+  kRetransform,
+  kRetransformAny,
+  kSeeHeapExhaustion,
+  kSeeThreadExhaustion,
+  kStartEarly,
+  kHookEarlyClasses,
+  kSampleAllocations,
+  kUseVirtualThreads,
+  kAlways,  // What needs no capability.
+};
+
+constexpr uint64_t bit(Can capability) { return uint64_t{1} << raw(capability); }
+
+// A bit for each jvmtiEvent.
+using EventSet = uint64_t;
+
+constexpr EventSet bit(jvmtiEvent event) {
+  return EventSet{1} << (event - JVMTI_MIN_EVENT_TYPE_VAL);
+}
+
+// kEarlyStart is the start phase for environments that asked for it, and primordial for the others.
+enum class Phase : uint8_t { kOnLoad, kPrimordial, kEarlyStart, kStart, kLive, kDead };
+
+Phase vm_phase();
+void set_vm_phase(Phase phase);
+
+class TagTable;
+
+// An environment is never freed, so a thread that posts an event needs no lock. What events depend
+// on changes only inside `reconfigure`.
+struct Environment : jvmtiEnv {
+  static constexpr uint32_t kValid = 0x4A564D54;
+
+  bool is_valid() const { return load_relaxed(mark) == kValid; }
+  bool has(Can capability) const {
+    return ((load_relaxed(capabilities) | bit(Can::kAlways)) & bit(capability)) != 0;
+  }
+  Phase phase() const;  // Never kEarlyStart.
+
+  uint32_t mark = kValid;
+  Environment* next = nullptr;
+  uint64_t capabilities = 0;
+  jvmtiEventCallbacks callbacks{};
+  EventSet global_events = 0;
+  const void* storage = nullptr;
+  TagTable* tags = nullptr;
+  std::vector<std::string> native_prefixes;
+};
+
+// The oldest. Follow `next`, and pass over those that are no longer valid.
+Environment* first_environment();
+
+template <typename Visit>
+void for_each_environment(Visit visit) {
+  for (Environment* env = first_environment(); env != nullptr; env = load_acquire(env->next)) {
+    if (env->is_valid()) visit(*env);
+  }
+}
+
+}  // namespace bromo::jvmti

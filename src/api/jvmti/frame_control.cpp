@@ -1,0 +1,246 @@
+#include "api/jvmti/frame_control.h"
+
+#include "api/jvmti/call.h"
+#include "api/jvmti/execution_events.h"
+#include "api/jvmti/locals.h"
+#include "api/jvmti/observation.h"
+#include "api/jvmti/stacks.h"
+#include "api/jvmti/suspension.h"
+#include "api/jvmti/thread_states.h"
+#include "classfile/bytecode_stream.h"
+#include "classfile/descriptor.h"
+#include "runtime/monitors.h"
+#include "runtime/observation.h"
+#include "threads/safepoint.h"
+#include "threads/stubs.h"
+
+namespace bromo::jvmti {
+namespace {
+
+using Kind = FrameAction::Kind;
+
+ValueKind widened(ValueKind kind) {
+  return kind != ValueKind::kVoid && size_log2(kind) < size_log2(ValueKind::kInt) ? ValueKind::kInt
+                                                                                  : kind;
+}
+
+uint32_t argument_slots_of_call(const Method& caller, Bci call) {
+  return stack_effect(caller.pool(), classfile::Instruction{caller.code().bytecode, call}).pops;
+}
+
+// --- The thread's part
+
+std::optional<FrameAction> take_action(Thread& thread) {
+  if (!has_frame_action(thread)) return {};
+  return std::exchange(LockedState { thread.current_thread } -> action, {});
+}
+
+void leave_frame(Thread& thread, const Frame& frame, const HeldValue& result) {
+  const TemplateFrame& header = frame.header();
+  if (header.lock_mark != TemplateFrame::kNoLocks)
+    runtime::release_locks_above(thread, header.lock_mark / sizeof(LockEntry));
+  const bool is_reference = header.method->result_kind == ValueKind::kReference;
+  thread.resumption = {.sp = frame.fp,
+                       .fp = frame.fp,
+                       .pc = stubs.resume_returning[is_reference ? 1 : 0],
+                       .value = result.bits()};
+}
+
+// The call starts again with the arguments as the method has left them.
+std::vector<HeldValue> take_arguments(Thread& thread, const Frame& frame, uint32_t count) {
+  const std::vector<ValueKind> kinds = argument_kinds(*frame.header().method);
+  std::vector<HeldValue> arguments;
+  for (uint32_t slot = 0; slot < count; ++slot) {
+    arguments.emplace_back(
+        value_of_bits(thread, kinds[slot] == ValueKind::kReference ? kinds[slot] : ValueKind::kLong,
+                      frame.slot(slot)));
+  }
+  return arguments;
+}
+
+// The frame returns nothing in particular, and the one below it then backs up to the call.
+void pop_frame_now(Thread& thread, const Frame& frame, FrameAction action) {
+  ActivationWalker caller{thread};
+  caller.next();
+  const Bci call = caller.bci();
+  FrameAction repeat{Kind::kRepeatCall, action.height - 1, call,
+                     take_arguments(thread, frame, argument_slots_of_call(caller.method(), call))};
+  {
+    const LockedState state{thread.current_thread};
+    state->action = std::move(repeat);
+    for (Subscription& each : state->subscriptions) std::erase(each.frame_pops, action.height);
+  }
+  leave_frame(thread, frame, {});
+}
+
+void repeat_call(Thread& thread, const Frame& frame, const FrameAction& action) {
+  TemplateFrame& header = frame.header();
+  header.position = header.method->bytecode.bits() + action.call;
+  header.resume_depth = runtime::operand_depth(frame);
+  // The runtime's own frames lie where the arguments go.
+  std::vector<uint64_t>& image = ToolState::of(thread).operands;
+  image.clear();
+  for (const HeldValue& argument : action.values) image.insert(image.begin(), argument.bits());
+  thread.resumption = {
+      .sp = frame.fp + TemplateFrame::slot_offset(header.method->max_locals + header.resume_depth) +
+            kSlotBytes,
+      .fp = frame.fp,
+      .pc = stubs.resume_at_instruction,
+      .image = image.data(),
+      .image_bytes = image.size() * kSlotBytes};
+}
+
+// --- The agent's part
+
+// `plan` checks the newest activation, and may fill in the action.
+jvmtiError request_action(Thread& self, Handle target, Kind kind,
+                          FunctionRef<jvmtiError(const ActivationWalker&, FrameAction&)> plan) {
+  const WorldStop stop{self, "pop a frame"};
+  if (!is_alive(target.peek())) return JVMTI_ERROR_THREAD_NOT_ALIVE;
+  if (!is_current_or_suspended(self, target.peek())) return JVMTI_ERROR_THREAD_NOT_SUSPENDED;
+  Thread* executor = executor_of(target.peek());
+  if (executor == nullptr) return JVMTI_ERROR_OPAQUE_FRAME;
+  const ActivationWalker top{*executor};
+  if (top.done()) return JVMTI_ERROR_NO_MORE_FRAMES;
+  if (top.method().is_native()) return JVMTI_ERROR_OPAQUE_FRAME;
+
+  FrameAction action{kind, stack_height(*executor)};
+  if (const jvmtiError error = plan(top, action)) return error;
+  {
+    const LockedState state{target.peek(), LockedState::kCreate};
+    if (state->action) return JVMTI_ERROR_OPAQUE_FRAME;
+    state->action = std::move(action);
+  }
+  update_thread(self, *executor);
+  return JVMTI_ERROR_NONE;
+}
+
+jvmtiError pop_frame(Call& call, JavaThread target) {
+  return request_action(
+      call.thread(), target, Kind::kPop, [](const ActivationWalker& top, FrameAction&) {
+        ActivationWalker caller = top;
+        caller.next();
+        if (caller.done()) return JVMTI_ERROR_NO_MORE_FRAMES;
+        // Nothing may lie between the two: no call from the VM, and no step of a method handle,
+        // which has swallowed an argument.
+        const bool is_direct =
+            caller.frame().fp == top.frame().fp ||
+            caller.frame().fp == at_address<FrameLink>(top.frame().fp)->caller_fp;
+        const bool can_repeat =
+            is_direct && !caller.method().is_native() &&
+            is_invoke(classfile::Opcode{caller.method().bytecode.get()[caller.bci()]}) &&
+            argument_slots_of_call(caller.method(), caller.bci()) <= top.method().argument_slots &&
+            has_all_arguments(top);
+        return can_repeat ? JVMTI_ERROR_NONE : JVMTI_ERROR_OPAQUE_FRAME;
+      });
+}
+
+jvmtiError force_return(Call& call, JavaThread target, JavaValue value) {
+  return request_action(call.thread(), target, Kind::kReturn,
+                        [&](const ActivationWalker& top, FrameAction& action) {
+                          const Method& method = top.method();
+                          if (widened(method.result_kind) != value.kind())
+                            return JVMTI_ERROR_TYPE_MISMATCH;
+                          if (value.kind() != ValueKind::kReference) {
+                            const bool is_boolean = method.result_kind == ValueKind::kBoolean;
+                            action.values.emplace_back(JavaValue::from_bits(
+                                method.result_kind, is_boolean ? value.bits() & 1 : value.bits()));
+                            return JVMTI_ERROR_NONE;
+                          }
+                          action.values.emplace_back(value);
+                          return fits_type(value.as_handle().peek(), *method.holder,
+                                           classfile::result_descriptor(method.descriptor->text()))
+                                     ? JVMTI_ERROR_NONE
+                                     : JVMTI_ERROR_TYPE_MISMATCH;
+                        });
+}
+
+template <typename Value>
+jvmtiError force_return_of(Call& call, JavaThread target, Value value) {
+  return force_return(call, target, value);
+}
+
+jvmtiError force_void_return(Call& call, JavaThread target) {
+  return force_return(call, target, {});
+}
+
+// Runs `change` on the environment's requests.
+jvmtiError change_frame_pops(Call& call, JavaThread target,
+                             FunctionRef<jvmtiError(std::vector<int32_t>&)> change) {
+  Thread& self = call.thread();
+  const WorldStop stop{self, "frame pop"};
+  if (!is_alive(target.peek())) return JVMTI_ERROR_THREAD_NOT_ALIVE;
+  if (!is_current_or_suspended(self, target.peek())) return JVMTI_ERROR_THREAD_NOT_SUSPENDED;
+  const jvmtiError error = change(
+      LockedState { target.peek(), LockedState::kCreate } -> subscription(call.env).frame_pops);
+  update_java_thread(self, target.peek());
+  return error;
+}
+
+jvmtiError notify_frame_pop(Call& call, JavaThread target, jint depth) {
+  int32_t height = 0;
+  const jvmtiError error = with_activation(
+      call.thread(), target, depth,
+      [&](const ThreadRecord& stack, const ActivationWalker& activation) {
+        height = stack_height(stack) - depth;
+        if (!is_current_or_suspended(call.thread(), target.peek()))
+          return JVMTI_ERROR_THREAD_NOT_SUSPENDED;
+        return activation.method().is_native() ? JVMTI_ERROR_OPAQUE_FRAME : JVMTI_ERROR_NONE;
+      });
+  if (error != JVMTI_ERROR_NONE) return error;
+  return change_frame_pops(call, target, [&](std::vector<int32_t>& heights) {
+    if (std::ranges::count(heights, height) != 0) return JVMTI_ERROR_DUPLICATE;
+    heights.push_back(height);
+    return JVMTI_ERROR_NONE;
+  });
+}
+
+jvmtiError clear_frame_pops(Call& call, JavaThread target) {
+  return change_frame_pops(call, target, [](std::vector<int32_t>& heights) {
+    heights.clear();
+    return JVMTI_ERROR_NONE;
+  });
+}
+
+}  // namespace
+
+bool has_frame_action(Thread& thread) {
+  if ((thread.observation & kObserveInstructions) == 0) return false;
+  const LockedState state{thread.current_thread};
+  return state && state->action && state->action->height == stack_height(thread);
+}
+
+bool carry_out_frame_action(Thread& thread, bool has_posted_exit) {
+  std::optional<FrameAction> action = take_action(thread);
+  if (!action) return false;
+  thread.pending_exception = {};
+  const Frame frame = FrameWalker{thread}.frame();
+  if (action->kind == Kind::kPop) {
+    pop_frame_now(thread, frame, std::move(*action));
+    return true;
+  }
+  if (action->kind == Kind::kReturn && !has_posted_exit)
+    post_exit(thread, action->values[0].get(thread), false);
+  update_thread(thread, thread);
+  if (action->kind == Kind::kReturn) {
+    leave_frame(thread, frame, action->values[0]);
+  } else {
+    repeat_call(thread, frame, *action);
+  }
+  return true;
+}
+
+void add_frame_control_functions(FunctionTable& table) {
+  constexpr During kLive = During::kLive;
+  offer<pop_frame, kLive, Can::kPopFrame>(table.PopFrame);
+  offer<force_return_of<Handle>, kLive, Can::kForceReturn>(table.ForceEarlyReturnObject);
+  offer<force_return_of<jint>, kLive, Can::kForceReturn>(table.ForceEarlyReturnInt);
+  offer<force_return_of<jlong>, kLive, Can::kForceReturn>(table.ForceEarlyReturnLong);
+  offer<force_return_of<jfloat>, kLive, Can::kForceReturn>(table.ForceEarlyReturnFloat);
+  offer<force_return_of<jdouble>, kLive, Can::kForceReturn>(table.ForceEarlyReturnDouble);
+  offer<force_void_return, kLive, Can::kForceReturn>(table.ForceEarlyReturnVoid);
+  offer<notify_frame_pop, kLive, Can::kSeeFramePops>(table.NotifyFramePop);
+  offer<clear_frame_pops, kLive, Can::kSeeFramePops>(table.ClearAllFramePops);
+}
+
+}  // namespace bromo::jvmti

@@ -1,0 +1,119 @@
+// Who holds and who awaits the monitors of objects, and the events of contention.
+
+#include "runtime/monitors.h"
+#include "api/jvmti/call.h"
+#include "api/jvmti/events.h"
+#include "api/jvmti/hooks.h"
+#include "api/jvmti/stacks.h"
+#include "api/jvmti/thread_states.h"
+#include "layout/held_monitors.h"
+#include "runtime/java_threads.h"
+#include "threads/safepoint.h"
+
+namespace bromo::jvmti {
+namespace {
+
+using Callbacks = jvmtiEventCallbacks;
+
+struct Owned {
+  std::vector<Handle> objects;
+  std::vector<jint> depths;
+};
+
+// Each monitor once, at the newest activation that holds it.
+jvmtiError find_owned(Thread& self, Handle java_thread, Owned& owned) {
+  return with_stack(self, java_thread, [&](const ThreadRecord& stack) {
+    for_each_held_monitor(stack, [&](HeldMonitor held) {
+      if (std::ranges::count(owned.objects, held.object, &Handle::peek) != 0) return;
+      owned.objects.push_back(self.handle(held.object));
+      owned.depths.push_back(held.depth);
+    });
+    return JVMTI_ERROR_NONE;
+  });
+}
+
+jvmtiError get_owned(Call& call, JavaThread target, jint& count, jobject*& monitors) {
+  Owned owned;
+  if (const jvmtiError error = find_owned(call.thread(), target, owned)) return error;
+  call.give_all(owned.objects, count, monitors);
+  return JVMTI_ERROR_NONE;
+}
+
+jvmtiError get_owned_with_depths(Call& call, JavaThread target, jint& count,
+                                 jvmtiMonitorStackDepthInfo*& infos) {
+  Owned owned;
+  if (const jvmtiError error = find_owned(call.thread(), target, owned)) return error;
+  count = static_cast<jint>(owned.objects.size());
+  infos = allocate_array<jvmtiMonitorStackDepthInfo>(count);
+  for (jint i = 0; i < count; ++i) {
+    call.give(infos[i].monitor, owned.objects[i].peek());
+    infos[i].stack_depth = owned.depths[i];
+  }
+  return JVMTI_ERROR_NONE;
+}
+
+// A thread that has been notified only waits to enter.
+bool awaits_notification(const ThreadRecord& stack, Ref java_thread) {
+  return stack.is_waiting &&
+         (status_bits(java_thread) & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER) == 0;
+}
+
+jvmtiError get_contended(Call& call, JavaThread target, jobject& monitor) {
+  return with_stack(call.thread(), target, [&](const ThreadRecord& stack) {
+    call.give(monitor, awaits_notification(stack, target.peek()) ? Ref{} : stack.awaited_object);
+    return JVMTI_ERROR_NONE;
+  });
+}
+
+// The specification leaves virtual threads out.
+jvmtiError get_usage(Call& call, Object object, jvmtiMonitorUsage& usage) {
+  Thread& self = call.thread();
+  const WorldStop stop{self, "monitor usage"};
+  const Ref monitor = object.peek();
+  usage = {};
+  std::vector<Handle> entering;
+  std::vector<Handle> waiting;
+  for (const Thread* thread = first_thread(); thread != nullptr; thread = thread->next) {
+    const Ref java_thread = thread->current_thread;
+    if (java_thread.is_null() || is_virtual(java_thread)) continue;
+    if (thread->awaited_object == monitor) {
+      (awaits_notification(*thread, java_thread) ? waiting : entering)
+          .push_back(self.handle(java_thread));
+    } else if (runtime::holds_monitor(*thread, monitor)) {
+      call.give(usage.owner, java_thread);
+      for_each_held_monitor(
+          *thread, [&](HeldMonitor held) { usage.entry_count += held.object == monitor ? 1 : 0; });
+    }
+  }
+  call.give_all(entering, usage.waiter_count, usage.waiters);
+  call.give_all(waiting, usage.notify_waiter_count, usage.notify_waiters);
+  return JVMTI_ERROR_NONE;
+}
+
+}  // namespace
+
+void on_monitor(Thread& thread, MonitorEvent event, Handle object, int64_t detail) {
+  // A callback may wait for monitors of its own.
+  const HandleScope handles{thread};
+  const Handle awaited = thread.handle(thread.awaited_object);
+  object = thread.handle(object.peek());
+  switch (event) {
+    case MonitorEvent::kContended: post(thread, &Callbacks::MonitorContendedEnter, object); break;
+    case MonitorEvent::kEntered: post(thread, &Callbacks::MonitorContendedEntered, object); break;
+    case MonitorEvent::kWait: post(thread, &Callbacks::MonitorWait, object, jlong{detail}); break;
+    case MonitorEvent::kWaited:
+      post(thread, &Callbacks::MonitorWaited, object, jboolean{detail != 0});
+      break;
+  }
+  thread.awaited_object = awaited.peek();
+}
+
+void add_monitor_functions(FunctionTable& table) {
+  constexpr During kLive = During::kLive;
+  offer<get_owned, kLive, Can::kGetOwnedMonitors>(table.GetOwnedMonitorInfo);
+  offer<get_owned_with_depths, kLive, Can::kGetMonitorDepths>(table.GetOwnedMonitorStackDepthInfo);
+  offer<get_contended, kLive, Can::kGetContendedMonitor>(table.GetCurrentContendedMonitor);
+  offer<get_usage, kLive, Can::kGetMonitorInfo>(table.GetObjectMonitorUsage);
+}
+
+}  // namespace bromo::jvmti

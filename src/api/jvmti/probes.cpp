@@ -1,0 +1,269 @@
+#include "api/jvmti/probes.h"
+
+#include "api/jvmti/call.h"
+#include "api/jvmti/classes.h"
+#include "api/jvmti/events.h"
+#include "api/jvmti/execution_events.h"
+#include "api/jvmti/held_value.h"
+#include "api/jvmti/hooks.h"
+#include "api/jvmti/interpreting.h"
+#include "api/jvmti/stacks.h"
+#include "baseline/baseline.h"
+#include "classfile/bytecode_stream.h"
+#include "code/installer.h"
+#include "heap/access.h"
+#include "layout/metadata_arena.h"
+#include "linker/resolution.h"
+#include "threads/safepoint.h"
+
+namespace bromo::jvmti {
+namespace {
+
+using classfile::Instruction;
+using classfile::Opcode;
+using Callbacks = jvmtiEventCallbacks;
+
+// Each keeps its class loaded.
+struct Breakpoint {
+  const Environment* env;
+  const Method* original;
+  Bci bci;
+  HeldValue mirror;
+
+  bool is_at(Method& method, Bci at) const {
+    return bci == at && !method.is_obsolete && original == &method.original();
+  }
+};
+
+struct Watch {
+  const Environment* env;
+  const Field* field;
+  bool is_of_writes;
+  HeldValue mirror;
+};
+
+// They change only while the world is stopped.
+struct Probes {
+  std::vector<Breakpoint> breakpoints;
+  std::vector<Watch> watches;
+};
+
+Probes& probes() {
+  static auto* const instance = new Probes;
+  return *instance;
+}
+
+auto find_breakpoint(const Environment& env, Method& method, Bci bci) {
+  return std::ranges::find_if(probes().breakpoints, [&](const Breakpoint& each) {
+    return each.env == &env && each.is_at(method, bci);
+  });
+}
+
+auto find_watch(const Environment& env, const Field& field, bool is_of_writes) {
+  return std::ranges::find_if(probes().watches, [&](const Watch& each) {
+    return each.env == &env && each.field == &field && each.is_of_writes == is_of_writes;
+  });
+}
+
+bool is_write(Opcode opcode) { return opcode == Opcode::kPutfield || opcode == Opcode::kPutstatic; }
+
+// By name alone, since the instruction may not be resolved yet.
+bool may_be_watched(const Method& method, Instruction instruction) {
+  if (!is_field_access(instruction.opcode()) || probes().watches.empty()) return false;
+  const classfile::MemberRef member = method.pool().member_ref(instruction.pool_index());
+  return std::ranges::any_of(probes().watches, [&](const Watch& each) {
+    return each.is_of_writes == is_write(instruction.opcode()) &&
+           each.field->name->text() == member.name &&
+           each.field->descriptor->text() == member.descriptor;
+  });
+}
+
+std::vector<Bci> probed_instructions(Method& method) {
+  std::vector<Bci> marks;
+  if (method.bytecode == nullptr) return marks;
+  for (const Breakpoint& each : probes().breakpoints) {
+    if (each.is_at(method, each.bci)) marks.push_back(each.bci);
+  }
+  for (const Instruction instruction : classfile::BytecodeStream{method.code().bytecode}) {
+    if (may_be_watched(method, instruction)) marks.push_back(instruction.bci());
+  }
+  return marks;
+}
+
+// Returns whether the method had none before, and has now.
+bool update_marks(Method& method) {
+  const std::vector<Bci> marks = probed_instructions(method);
+  const bool had_marks = method.probes != nullptr;
+  if (marks.empty() && !had_marks) return false;
+  if (marks.empty()) {
+    method.probes = {};
+  } else {
+    if (!had_marks)
+      method.probes = method.holder->arena->make_array<uint8_t>(method.bytecode_length).data();
+    std::fill_n(method.probes.get(), method.bytecode_length, 0);
+    for (const Bci bci : marks) method.probes.get()[bci] = 1;
+  }
+  code::refresh_entry(method);
+  return !had_marks;
+}
+
+void update_marks(Thread& self, const Class& type) {
+  bool has_new_marks = false;
+  for_each_method_version(type, [&](Method& method) { has_new_marks |= update_marks(method); });
+  if (!has_new_marks) return;
+  baseline::observe_instructions();
+  invalidate_code_of(type);
+  for (const Thread* thread = first_thread(); thread != nullptr; thread = thread->next) {
+    interpret_frames(self, *thread, [](const Frame& frame) {
+      return frame.kind == FrameKind::kTemplate && frame.header().method->probes != nullptr;
+    });
+  }
+}
+
+void update_all_marks(Thread& self) {
+  const HandleScope handles{self};
+  for (const Handle mirror : loaded_classes(self)) update_marks(self, heap::class_from(mirror));
+}
+
+// `value` is void for a read.
+void post_field_event(Thread& thread, Field& field, Handle object, JavaValue value) {
+  const ActivationWalker top{thread};
+  if (top.done()) return;
+  const bool writes = value.kind() != ValueKind::kVoid;
+  const auto is_watching = [&](const Environment& env) {
+    return find_watch(env, field, writes) != probes().watches.end();
+  };
+  const jmethodID method = method_id(top.method());
+  const jlocation location = top.bci();
+  const Handle holder = heap::mirror_of(thread, *field.holder);
+  if (field.is_static()) object = {};
+  if (writes) {
+    post_if(thread, &Callbacks::FieldModification, is_watching, method, location, holder, object,
+            field_id(field), descriptor_letter(field.kind), to_jvalue(value));
+  } else {
+    post_if(thread, &Callbacks::FieldAccess, is_watching, method, location, holder, object,
+            field_id(field));
+  }
+}
+
+void post_field_access(Thread& thread, Method& method, Instruction instruction,
+                       const uint64_t* top_operand) {
+  const auto resolved =
+      linker::resolve_field(thread, method, instruction.opcode(), instruction.pool_index());
+  if (!resolved) return;
+  Field& field = *resolved->field;
+  const uint32_t value_slots = is_write(instruction.opcode()) ? slot_count(field.kind) : 0;
+  const JavaValue value = value_slots == 0
+                              ? JavaValue{}
+                              : value_of_bits(thread, field.kind, top_operand[value_slots - 1]);
+  const Handle object =
+      field.is_static()
+          ? Handle{}
+          : value_of_bits(thread, ValueKind::kReference, top_operand[value_slots]).as_handle();
+  if (field.is_static() || !object.is_null()) post_field_event(thread, field, object, value);
+}
+
+bool is_instruction(const Method& method, jlocation location) {
+  if (method.bytecode == nullptr) return false;
+  for (const Instruction instruction : classfile::BytecodeStream{method.code().bytecode}) {
+    if (instruction.bci() == location) return true;
+  }
+  return false;
+}
+
+template <bool kSet>
+jvmtiError change_breakpoint(Call& call, Method& method, jlocation location) {
+  if (method.is_obsolete || !is_instruction(method, location)) return JVMTI_ERROR_INVALID_LOCATION;
+  const Handle mirror = heap::mirror_of(call.thread(), *method.holder);
+  jvmtiError error = JVMTI_ERROR_NONE;
+  reconfigure(&call.thread(), [&] {
+    const auto found = find_breakpoint(call.env, method, location);
+    if ((found != probes().breakpoints.end()) == kSet) {
+      error = kSet ? JVMTI_ERROR_DUPLICATE : JVMTI_ERROR_NOT_FOUND;
+    } else if (method.is_obsolete) {  // Since the check above.
+      error = JVMTI_ERROR_INVALID_LOCATION;
+    } else if (kSet) {
+      probes().breakpoints.push_back(
+          {&call.env, &method.original(), static_cast<Bci>(location), HeldValue{mirror.peek()}});
+    } else {
+      probes().breakpoints.erase(found);
+    }
+    update_marks(call.thread(), *method.holder);
+  });
+  return error;
+}
+
+template <bool kSet, bool kOfWrites>
+jvmtiError change_watch(Call& call, Class& type, Field& field) {
+  if (!type.is_subtype_of(*field.holder)) return JVMTI_ERROR_INVALID_FIELDID;
+  jvmtiError error = JVMTI_ERROR_NONE;
+  reconfigure(&call.thread(), [&] {
+    const auto found = find_watch(call.env, field, kOfWrites);
+    if ((found != probes().watches.end()) == kSet) {
+      error = kSet ? JVMTI_ERROR_DUPLICATE : JVMTI_ERROR_NOT_FOUND;
+    } else if (kSet) {
+      probes().watches.push_back(
+          {&call.env, &field, kOfWrites, HeldValue{heap::mirror_of(*field.holder)}});
+    } else {
+      probes().watches.erase(found);
+    }
+    update_all_marks(call.thread());
+  });
+  return error;
+}
+
+}  // namespace
+
+void post_probes(Thread& thread, Method& method, Bci bci, const uint64_t* top_operand) {
+  if (method.probes == nullptr || method.probes.get()[bci] == 0) return;
+  const auto has_breakpoint = [&](const Environment& env) {
+    return find_breakpoint(env, method, bci) != probes().breakpoints.end();
+  };
+  post_if(thread, &Callbacks::Breakpoint, has_breakpoint, method_id(method), jlocation{bci});
+  const Instruction instruction{method.code().bytecode, bci};
+  if (may_be_watched(method, instruction))
+    post_field_access(thread, method, instruction, top_operand);
+}
+
+void on_jni_field_access(Thread& thread, Field& field, Handle object, const void* value) {
+  if (probes().watches.empty()) return;
+  JavaValue new_value;
+  if (value != nullptr && field.kind == ValueKind::kReference) {
+    new_value = jni::handle_of(*static_cast<const jobject*>(value));
+  } else if (value != nullptr) {
+    uint64_t bits = 0;
+    std::memcpy(&bits, value, size_in_bytes(field.kind));
+    new_value = JavaValue::from_bits(field.kind, bits);
+  }
+  post_field_event(thread, field, object, new_value);
+}
+
+void probe_new_class(Thread& thread, Class& type) {
+  const auto needs_marks = [](Method& method) { return !probed_instructions(method).empty(); };
+  if (probes().watches.empty() || std::ranges::none_of(type.methods, needs_marks)) return;
+  reconfigure(&thread, [&] { update_marks(thread, type); });
+}
+
+void remove_probes_of(Thread& self, const Environment& env) {
+  const auto is_own = [&](const auto& probe) { return probe.env == &env; };
+  if (std::erase_if(probes().breakpoints, is_own) + std::erase_if(probes().watches, is_own) != 0)
+    update_all_marks(self);
+}
+
+void probe_redefined_class(Thread& self, Class& type) {
+  std::erase_if(probes().breakpoints,
+                [&](const Breakpoint& each) { return each.original->holder == &type; });
+  update_marks(self, type);
+}
+
+void add_probe_functions(FunctionTable& table) {
+  constexpr During kLive = During::kLive;
+  offer<change_breakpoint<true>, kLive, Can::kSetBreakpoints>(table.SetBreakpoint);
+  offer<change_breakpoint<false>, kLive, Can::kSetBreakpoints>(table.ClearBreakpoint);
+  offer<change_watch<true, false>, kLive, Can::kWatchReads>(table.SetFieldAccessWatch);
+  offer<change_watch<false, false>, kLive, Can::kWatchReads>(table.ClearFieldAccessWatch);
+  offer<change_watch<true, true>, kLive, Can::kWatchWrites>(table.SetFieldModificationWatch);
+  offer<change_watch<false, true>, kLive, Can::kWatchWrites>(table.ClearFieldModificationWatch);
+}
+
+}  // namespace bromo::jvmti

@@ -1,0 +1,190 @@
+// The locks that agents use among themselves.
+//
+// Any thread may use one in any phase, attached or not, and even while the world is stopped. So the
+// VM is entered only to wait for a resumption or to look at the interrupt flag, without the
+// monitor.
+
+#include "api/jvmti/call.h"
+#include "api/jvmti/thread_states.h"
+#include "base/os.h"
+#include "runtime/java_threads.h"
+
+namespace bromo::jvmti {
+namespace {
+
+// The thread, if it is a Java thread in an agent's code.
+Thread* native_java_thread() {
+  Thread* thread = Thread::current();
+  const bool qualifies = thread != nullptr && thread->state == ThreadState::kNative &&
+                         !thread->carrier_thread.is_null();
+  return qualifies ? thread : nullptr;
+}
+
+// A virtual thread owns a monitor whichever carrier it is on. Its id is negated, to be no address.
+int64_t own_identity() {
+  static constinit thread_local char marker = 0;
+  const Thread* thread = Thread::current();
+  const int64_t mounted =
+      thread != nullptr && thread->tool_state != nullptr ? thread->tool_state->mounted_id : 0;
+  return mounted != 0 ? -mounted : static_cast<int64_t>(address_of(&marker));
+}
+
+bool take_interrupt(Thread* thread) {
+  if (thread == nullptr) return false;
+  const RunningScope running{*thread};
+  return runtime::take_interrupt(*thread);
+}
+
+class RawMonitor : Immovable {
+ public:
+  ~RawMonitor() { store_relaxed(mark_, 0); }
+
+  bool is_valid() const { return load_relaxed(mark_) == kValid; }
+  bool is_free() const { return load_relaxed(owner_) == kNobody; }
+  bool is_owned() const { return load_relaxed(owner_) == own_identity(); }
+
+  void enter() {
+    if (is_owned()) {
+      ++count_;
+    } else {
+      acquire(1);
+    }
+  }
+
+  void exit() {
+    if (--count_ == 0) release();
+  }
+
+  // False if it was interrupted.
+  bool wait(int64_t deadline) {
+    Thread* thread = native_java_thread();
+    Parker own_parker;
+    Waiter waiter{thread != nullptr ? &thread->wakeup : &own_parker};
+    const uint32_t count = count_;
+    waiters_.push_back(&waiter);
+    release();
+    bool is_interrupted = false;
+    for (bool has_time = true; has_time && !load_acquire(waiter.is_notified);) {
+      is_interrupted = take_interrupt(thread);
+      has_time = !is_interrupted && waiter.parker->park(deadline);
+    }
+    acquire(count);
+    std::erase(waiters_, &waiter);
+    // A notification must not be lost with the thread that was interrupted.
+    if (is_interrupted && waiter.is_notified) notify(false);
+    return !is_interrupted;
+  }
+
+  // A waiter needs the monitor before it can leave, so it outlasts this.
+  void notify(bool all) {
+    const auto end = all || waiters_.empty() ? waiters_.end() : waiters_.begin() + 1;
+    for (Waiter* waiter : std::ranges::subrange{waiters_.begin(), end}) {
+      store_release(waiter->is_notified, true);
+      waiter->parker->unpark();
+    }
+    waiters_.erase(waiters_.begin(), end);
+  }
+
+ private:
+  static constexpr uint32_t kValid = 0x524D4F4E;
+  static constexpr int64_t kNobody = 0;
+
+  struct Waiter {
+    Parker* parker;
+    bool is_notified = false;
+  };
+
+  // A thread that was suspended while it waited must not hold the others up.
+  void acquire(uint32_t count) {
+    Thread* thread = native_java_thread();
+    for (take(); thread != nullptr && load_acquire(thread->is_suspended); take()) {
+      release();
+      const RunningScope until_resumed{*thread};
+    }
+    count_ = count;
+  }
+
+  void take() {
+    const MutexLock lock{mutex_};
+    while (owner_ != kNobody) released_.wait(mutex_);
+    store_relaxed(owner_, own_identity());
+  }
+
+  void release() {
+    const MutexLock lock{mutex_};
+    store_relaxed(owner_, kNobody);
+    released_.notify_one();
+  }
+
+  uint32_t mark_ = kValid;
+  Mutex mutex_;
+  ConditionVariable released_;
+  int64_t owner_ = kNobody;
+  // These two belong to the owner.
+  uint32_t count_ = 0;
+  std::vector<Waiter*> waiters_;
+};
+
+}  // namespace
+
+template <>
+struct Argument<RawMonitor&> {
+  static jvmtiError check(jrawMonitorID id) {
+    return id != nullptr && convert(id).is_valid() ? JVMTI_ERROR_NONE : JVMTI_ERROR_INVALID_MONITOR;
+  }
+  static RawMonitor& convert(jrawMonitorID id) { return *reinterpret_cast<RawMonitor*>(id); }
+};
+
+namespace {
+
+jvmtiError create(Environment& /*env*/, std::string_view /*name*/, jrawMonitorID& id) {
+  id = reinterpret_cast<jrawMonitorID>(new RawMonitor);
+  return JVMTI_ERROR_NONE;
+}
+
+jvmtiError destroy(Environment& /*env*/, RawMonitor& monitor) {
+  if (!monitor.is_free() && !monitor.is_owned()) return JVMTI_ERROR_NOT_MONITOR_OWNER;
+  delete &monitor;
+  return JVMTI_ERROR_NONE;
+}
+
+jvmtiError enter(Environment& /*env*/, RawMonitor& monitor) {
+  monitor.enter();
+  return JVMTI_ERROR_NONE;
+}
+
+jvmtiError exit(Environment& /*env*/, RawMonitor& monitor) {
+  if (!monitor.is_owned()) return JVMTI_ERROR_NOT_MONITOR_OWNER;
+  monitor.exit();
+  return JVMTI_ERROR_NONE;
+}
+
+jvmtiError wait(Environment& /*env*/, RawMonitor& monitor, jlong millis) {
+  if (!monitor.is_owned()) return JVMTI_ERROR_NOT_MONITOR_OWNER;
+  const bool is_endless = millis <= 0 || millis > INT64_MAX / os::kNanosPerMilli;
+  const int64_t deadline =
+      is_endless ? os::kNoDeadline : os::deadline_after(millis * os::kNanosPerMilli);
+  return monitor.wait(deadline) ? JVMTI_ERROR_NONE : JVMTI_ERROR_INTERRUPT;
+}
+
+template <bool kAll>
+jvmtiError notify(Environment& /*env*/, RawMonitor& monitor) {
+  if (!monitor.is_owned()) return JVMTI_ERROR_NOT_MONITOR_OWNER;
+  monitor.notify(kAll);
+  return JVMTI_ERROR_NONE;
+}
+
+}  // namespace
+
+void add_raw_monitor_functions(FunctionTable& table) {
+  using enum During;
+  offer<create, kOnLoadOrLive>(table.CreateRawMonitor);
+  offer<destroy, kOnLoadOrLive>(table.DestroyRawMonitor);
+  offer<enter, kAnyPhase>(table.RawMonitorEnter);
+  offer<exit, kAnyPhase>(table.RawMonitorExit);
+  offer<wait, kAnyPhase>(table.RawMonitorWait);
+  offer<notify<false>, kAnyPhase>(table.RawMonitorNotify);
+  offer<notify<true>, kAnyPhase>(table.RawMonitorNotifyAll);
+}
+
+}  // namespace bromo::jvmti

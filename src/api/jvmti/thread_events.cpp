@@ -1,0 +1,75 @@
+// The starts and ends of threads, and the mounting of virtual ones.
+
+#include "api/jvmti/events.h"
+#include "api/jvmti/hooks.h"
+#include "api/jvmti/interpreting.h"
+#include "api/jvmti/observation.h"
+#include "api/jvmti/suspension.h"
+#include "api/jvmti/thread_states.h"
+#include "baseline/baseline.h"
+#include "runtime/java_threads.h"
+
+namespace bromo::jvmti {
+namespace {
+
+using Callbacks = jvmtiEventCallbacks;
+
+// From here on the thread is the Java thread that it says it is.
+void end_switch(Thread& thread) {
+  ToolState& own = ToolState::of(thread);
+  own.is_switching = false;
+  own.mounted_id = thread.current_thread == thread.carrier_thread
+                       ? 0
+                       : runtime::thread_id_of(thread.current_thread);
+  update_thread(thread, thread);
+}
+
+void begin_switch(Thread& thread) {
+  ToolState::of(thread).is_switching = true;
+  update_thread(thread, thread);
+}
+
+}  // namespace
+
+void on_thread_started(Thread& thread) {
+  update_thread(thread, thread);
+  // The first thread is announced after the VM.
+  if (vm_phase() >= Phase::kEarlyStart) post(thread, &Callbacks::ThreadStart);
+}
+
+void on_thread_ending(Thread& thread) { post(thread, &Callbacks::ThreadEnd); }
+
+void on_thread_ended(Thread& thread) {
+  forget_thread_state(thread.carrier_thread);
+  delete std::exchange(thread.tool_state, nullptr);
+}
+
+void on_virtual_thread(Thread& thread, Handle virtual_thread, VirtualThreadStep step) {
+  switch (step) {
+    case VirtualThreadStep::kMounting:
+      wait_for_resumption(thread, virtual_thread);
+      return begin_switch(thread);
+    case VirtualThreadStep::kStart:
+      end_switch(thread);
+      return post(thread, &Callbacks::VirtualThreadStart);
+    case VirtualThreadStep::kMounted:
+      // Frozen frames have missed whatever was done to the others.
+      if (baseline::observes_instructions())
+        interpret_frames(thread, thread,
+                         [](const Frame& frame) { return runs_outdated_code(frame); });
+      return end_switch(thread);
+    case VirtualThreadStep::kEnd:
+      post(thread, &Callbacks::VirtualThreadEnd);
+      thread.heed_tools();
+      forget_thread_state(virtual_thread.peek());
+      return begin_switch(thread);
+    case VirtualThreadStep::kUnmounting: return begin_switch(thread);
+    case VirtualThreadStep::kUnmounted: return end_switch(thread);
+    case VirtualThreadStep::kDisableSuspend:
+    case VirtualThreadStep::kEnableSuspend:
+      ToolState::of(thread).defers_suspension = step == VirtualThreadStep::kDisableSuspend;
+      return update_thread(thread, thread);
+  }
+}
+
+}  // namespace bromo::jvmti

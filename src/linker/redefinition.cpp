@@ -1,0 +1,151 @@
+#include "linker/redefinition.h"
+
+#include "classfile/code_equivalence.h"
+#include "code/installer.h"
+#include "heap/access.h"
+#include "linker/boot_members.h"
+#include "linker/class_factory.h"
+#include "linker/loaders.h"
+#include "linker/members.h"
+
+namespace bromo::linker {
+namespace {
+
+using classfile::Attributes;
+using classfile::ClassFile;
+using classfile::ConstantPool;
+using classfile::PoolIndex;
+using Names = std::vector<std::string_view>;
+
+constinit BootClass class_class{"java/lang/Class"};
+constinit BootField redefinition_count{class_class, "classRedefinedCount"};
+
+Names sorted_names(const ConstantPool& pool, classfile::Table<PoolIndex> classes) {
+  Names names;
+  for (const PoolIndex index : classes) names.push_back(pool.class_name(index));
+  std::ranges::sort(names);
+  return names;
+}
+
+// All that must stay the same of a class's attributes.
+std::array<Names, 4> structure_of(const ConstantPool& pool, Attributes attributes) {
+  Names host;
+  if (const PoolIndex index = attributes.nest_host(pool)) host.push_back(pool.class_name(index));
+  Names components;
+  for (const classfile::RecordComponent each : attributes.record_components(pool).value_or(
+           classfile::Table<classfile::RecordComponent>{})) {
+    components.insert(components.end(), {pool.utf8(each.name), pool.utf8(each.descriptor)});
+  }
+  return {host, components, sorted_names(pool, attributes.nest_members(pool)),
+          sorted_names(
+              pool, attributes.permitted_subclasses(pool).value_or(classfile::Table<PoolIndex>{}))};
+}
+
+bool has_same_supertypes(const Class& type, const ClassFile& file) {
+  Names before{type.super == nullptr ? "" : type.super->name->text()};
+  for (const Class* each : type.interfaces) before.push_back(each->name->text());
+  Names after{file.super_class == 0 ? "" : file.pool().class_name(file.super_class)};
+  for (const PoolIndex index : file.interfaces()) after.push_back(file.pool().class_name(index));
+  return before == after;
+}
+
+bool has_same_fields(const Class& type, const ClassFile& file) {
+  const auto declared = type.fields.span().first(
+      std::ranges::count_if(type.fields, [](const Field& field) { return !field.is_injected; }));
+  return std::ranges::equal(
+      declared, file.fields, [&](const Field& field, const classfile::FieldInfo& info) {
+        return field.name->text() == file.pool().utf8(info.name) &&
+               field.descriptor->text() == file.pool().utf8(info.descriptor) &&
+               field.access == (info.flags.bits & AccessFlags::kOfField);
+      });
+}
+
+Method* counterpart(const Class& type, const ClassFile& file, const classfile::MethodInfo& info) {
+  return find_declared_method(type, file.pool().utf8(info.name), file.pool().utf8(info.descriptor));
+}
+
+bool is_object_constructor(const Method& method) {
+  return method.holder->super == nullptr && method.is_constructor();
+}
+
+Incompatibility compare_methods(const Class& type, const ClassFile& file) {
+  for (const classfile::MethodInfo& info : file.methods) {
+    const Method* method = counterpart(type, file, info);
+    if (method == nullptr) return Incompatibility::kMethodAdded;
+    if (method->access != (info.flags.bits & AccessFlags::kOfMethod))
+      return Incompatibility::kMethodModifiers;
+    if (is_object_constructor(*method) && file.body(info).code.bytecode.size() != 1)
+      return Incompatibility::kObjectConstructor;
+  }
+  return file.methods.size() < type.methods.size() ? Incompatibility::kMethodDeleted
+                                                   : Incompatibility::kNone;
+}
+
+// A copy that has not run yet.
+Method& make_replacement(Method& old, ClassVersion& version, const classfile::MethodInfo& info) {
+  Method& method = *old.holder->arena->make<Method>();
+  method = old;
+  method.predecessor = &old;
+  method.profile = {};
+  method.baseline_code = method.optimized_code = method.osr_code = {};
+  method.history = {};
+  method.frame_maps = {};
+  method.probes = {};
+  method.is_queued = method.is_unoptimizable = false;
+  method.deoptimization_count = 0;
+  attach_code(method, version, info);
+  return method;
+}
+
+void replace(Method& original, ClassVersion& version, const classfile::MethodInfo& info) {
+  Method& old = original.current();
+  Method& method = make_replacement(old, version, info);
+  const auto source = [](const Method& each) {
+    return classfile::CodeSource{each.code(), each.pool(), each.version->attributes()};
+  };
+  if (!classfile::is_equivalent(source(old), source(method))) {
+    // What the VM knows of the library's method no longer holds.
+    method.is_intrinsic_candidate = original.is_intrinsic_candidate = false;
+    method.intrinsic = original.intrinsic = 0;
+    for (Method* each = &old; each != nullptr; each = each->predecessor) each->is_obsolete = true;
+  }
+  for (Method* each : {&old, &original}) {
+    each->replacement = &method;
+    code::refresh_entry(*each);
+  }
+}
+
+}  // namespace
+
+Incompatibility find_incompatibility(const Class& type, const ClassFile& file) {
+  if (file.name() != type.name->text()) return Incompatibility::kName;
+  if (!has_same_supertypes(type, file)) return Incompatibility::kHierarchy;
+  if (type.access != (file.flags.bits & AccessFlags::kOfClass))
+    return Incompatibility::kClassModifiers;
+  if (structure_of(type.pool(), type.attributes()) != structure_of(file.pool(), file.attributes()))
+    return Incompatibility::kClassAttribute;
+  if (!has_same_fields(type, file)) return Incompatibility::kFields;
+  return compare_methods(type, file);
+}
+
+void redefine_class(Class& type, const ClassFile& file, std::span<const uint8_t> untransformed) {
+  ClassVersion& version = create_version(type, file, false, untransformed);
+  type.version = &version;
+  type.major_version = file.major_version;
+  type.minor_version = file.minor_version;
+  for (size_t i = 0; i < file.fields.size(); ++i)
+    type.fields[i].attribute_list = &version.class_file[file.fields[i].attributes_offset];
+  for (const classfile::MethodInfo& info : file.methods) {
+    Method& original = *counterpart(type, file, info);
+    original.attribute_list = &version.class_file[info.attributes_offset];
+    if (info.code_offset != 0 && !is_object_constructor(original)) replace(original, version, info);
+  }
+
+  // The library drops what reflection has cached, which includes inherited members.
+  for_each_class([&](const Class& each) {
+    const Ref mirror = heap::mirror_if_alive(each);
+    if (!mirror.is_null() && each.is_subtype_of(type)) ++redefinition_count.at<int32_t>(mirror);
+  });
+}
+
+}  // namespace bromo::linker
