@@ -40,6 +40,12 @@ void change_exports(JNIEnv* env, jobject from, jstring dotted_name, Change chang
   });
 }
 
+// Null unless the boot loader has read a class of the package from somewhere.
+const Symbol* source_of(const Package& package) {
+  if (!load_relaxed(package.has_classes)) return nullptr;
+  return package.module->is_named() ? package.module->location : load_acquire(package.boot_source);
+}
+
 }  // namespace
 
 BROMO_EXPORT void JVM_DefineModule(JNIEnv* env, jobject module, jboolean is_open, jstring version,
@@ -91,9 +97,7 @@ BROMO_EXPORT jstring JVM_GetSystemPackage(JNIEnv* env, jstring name) {
   return enter(env, [&](Thread& thread) -> Throws<Handle> {
     const Package* package =
         linker::find_package(linker::boot_loader(), linker::string_to_utf8(ref_of(name)));
-    if (package == nullptr || !load_relaxed(package->has_classes)) return Handle{};
-    const Symbol* source = package->module->is_named() ? package->module->location
-                                                       : load_acquire(package->boot_source);
+    const Symbol* source = package == nullptr ? nullptr : source_of(*package);
     if (source == nullptr) return Handle{};
     return linker::new_string(thread, source->text());
   });
@@ -101,7 +105,8 @@ BROMO_EXPORT jstring JVM_GetSystemPackage(JNIEnv* env, jstring name) {
 
 BROMO_EXPORT jobjectArray JVM_GetSystemPackages(JNIEnv* env) {
   return enter(env, [&](Thread& thread) -> Throws<Handle> {
-    const std::vector<const Package*> packages = linker::boot_packages_in_use();
+    std::vector<const Package*> packages = linker::boot_packages_in_use();
+    std::erase_if(packages, [](const Package* package) { return source_of(*package) == nullptr; });
     const auto names = heap::allocate_array(thread, *linker::well_known.string_array,
                                             static_cast<int32_t>(packages.size()));
     if (!names) return names;
