@@ -16,8 +16,8 @@ enum class Effect : uint8_t { kInline, kDontInline, kExclude, kCompileOnly };
 // HotSpot's other commands tune or trace its compilers. A blackhole is a call whose arguments must
 // be computed, which any call that is not inlined is.
 constexpr std::pair<std::string_view, Effect> kEffects[] = {
-    {"inline", Effect::kInline},   {"dontinline", Effect::kDontInline},
-    {"exclude", Effect::kExclude}, {"compileonly", Effect::kCompileOnly},
+    {"inline", Effect::kInline},        {"dontinline", Effect::kDontInline},
+    {"exclude", Effect::kExclude},      {"compileonly", Effect::kCompileOnly},
     {"blackhole", Effect::kDontInline},
 };
 
@@ -65,12 +65,13 @@ std::optional<Command> parse_method(Effect effect, std::string text) {
 }  // namespace
 
 std::string load_compile_commands(std::string_view lines) {
-  commands.clear();
+  bool is_quiet = false;
   for (const std::string_view line : split(lines, '\n')) {
     std::string text{line.substr(0, line.find('#'))};
     std::ranges::replace_if(text, [](char c) { return c == ',' || c == '\t' || c == '\r'; }, ' ');
     text.erase(0, text.find_first_not_of(' '));
     const std::string verb = text.substr(0, text.find(' '));
+    is_quiet |= verb == "quiet";
     for (const auto& [name, effect] : kEffects) {
       if (edit_distance(verb, name) != 0) continue;
       const auto command = parse_method(effect, text.substr(verb.size()));
@@ -79,6 +80,9 @@ std::string load_compile_commands(std::string_view lines) {
                       line);
       }
       commands.push_back(*command);
+      // JMH takes this line as the sign that the VM knows the command.
+      if (!is_quiet)
+        print(stdout, "CompileCommand: {} {}.{}\n", name, command->holder, command->name);
     }
   }
   return {};

@@ -1,5 +1,6 @@
 """The options whose effect HotSpot cannot be the oracle for, because the wording is Bromo's."""
 
+import re
 import socket
 from signal import SIGABRT
 
@@ -32,6 +33,23 @@ class OptionsTest(ProgramTest):
         self.assertEqual(output, "java.lang.OutOfMemoryError: Metaspace\n")
         self.assertEqual(self.java("unload"), "true\n")
         self.assertEqual(self.java("-Xnoclassgc", "unload"), "false\n")
+
+    def test_compile_commands_choose_what_is_optimized(self) -> None:
+        def optimized(*options: str) -> set[str]:
+            log = self.java("-Xbatch", "-Xlog:jit", *options, "hot")
+            return set(re.findall(r"Probe\.(first|second)\S* \[optimized", log))
+
+        self.write("commands", "quiet\r\n# a comment\r\nexclude Pro*.second(I)I\r\n")
+        self.assertEqual(optimized(), {"first", "second"})
+        self.assertEqual(optimized("-XX:CompileCommand=exclude,Probe::first"), {"second"})
+        self.assertEqual(optimized("-XX:CompileCommandFile=commands"), {"first"})
+        self.assertEqual(optimized("-XX:CompileOnly=*::sec*"), {"second"})
+        self.assertIn("needs a method", self.java("-XX:CompileCommand=exclude", "hot", status=1))
+
+    def test_compile_commands_are_echoed_unless_quiet(self) -> None:
+        command = "-XX:CompileCommand=blackhole,a.B::c"
+        self.assertEqual(self.java(command, "key"), "CompileCommand: blackhole a/B.c\nnull\n")
+        self.assertEqual(self.java("-XX:CompileCommand=quiet", command, "key"), "null\n")
 
     def test_a_full_code_space_evicts_cold_code(self) -> None:
         output = self.java("-XX:ReservedCodeCacheSize=2500k", "churn code")

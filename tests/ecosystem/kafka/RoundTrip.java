@@ -22,7 +22,9 @@ public class RoundTrip {
             admin.createTopics(CODECS.stream().map(codec -> new NewTopic(codec, 3, (short) 1)).toList()).all().get();
         }
         for (String codec : CODECS) {
-            try (var producer = new KafkaProducer<>(settings(Map.of("compression.type", codec)), new StringSerializer(), new StringSerializer())) {
+            // One request at a time: a partition that is still being created can lose the first of several.
+            Map<String, Object> writer = settings(Map.of("compression.type", codec, "max.in.flight.requests.per.connection", 1));
+            try (var producer = new KafkaProducer<>(writer, new StringSerializer(), new StringSerializer())) {
                 for (int i = 0; i < RECORDS; i++) producer.send(new ProducerRecord<>(codec, "key" + i % 97, (i + " é ").repeat(1 + i % 30)));
             }
         }
