@@ -230,14 +230,15 @@ Throws<Handle> stack_trace_of(Thread& thread, Handle java_thread) {
   return to_stack_trace_elements(thread, entries);
 }
 
+bool is_call_plumbing(const Method& method) {
+  return method.is_lambda_form || method_accessor_class.is_supertype_of(*method.holder) ||
+         (method.holder == method_class.if_loaded() && method.name->text() == "invoke");
+}
+
 void step_to_caller(ActivationWalker& activations) {
-  const auto is_plumbing = [](const Method& method) {
-    return method.is_lambda_form || method_accessor_class.is_supertype_of(*method.holder) ||
-           (method.holder == method_class.if_loaded() && method.name->text() == "invoke");
-  };
   do {
     activations.next();
-  } while (!activations.done() && is_plumbing(activations.method()));
+  } while (!activations.done() && is_call_plumbing(activations.method()));
 }
 
 }  // namespace bromo::runtime

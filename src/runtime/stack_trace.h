@@ -41,8 +41,9 @@ Throws<Handle> stack_trace_of(Thread& thread, Handle java_thread);
 // Whether stack traces leave the method out.
 bool is_hidden_frame(const Method& method);
 
-// Moves on to the next activation that is not part of how reflection or a method handle makes a
-// call.
+// Whether the method is part of how reflection or a method handle makes a call.
+bool is_call_plumbing(const Method& method);
+// Moves on to the next activation that is not.
 void step_to_caller(ActivationWalker& activations);
 
 }  // namespace bromo::runtime

@@ -52,10 +52,16 @@ class Column {
   }
 
   // Adds left[i] * right[column - i], for i from `first` and below `end`.
-  void add_products(const Limbs& left, const Limbs& right, size_t column, size_t first,
-                    size_t end) {
+  [[gnu::always_inline]] void add_products(const Limbs& left, const Limbs& right, size_t column,
+                                           size_t first, size_t end) {
+    const uint64_t* rising = &left[first];
+    const uint64_t* falling = &right[column] - first;
+    // The barrier keeps the compiler from gathering carries in other registers.
 #pragma GCC unroll 4
-    for (size_t i = first; i < end; ++i) add(__uint128_t{left[i]} * right[column - i]);
+    for (size_t i = first; i < end; ++i) {
+      add(__uint128_t{*rising++} * *falling--);
+      asm("" : "+r"(top_));
+    }
   }
 
   uint64_t low() const { return static_cast<uint64_t>(sum_); }

@@ -85,9 +85,9 @@ void Lowering::survey(const Block& block, StateCache& states) {
     if (node->has(kAccesses)) ++nodes_[node->input(1)->id].index_uses;
     if (node->is(Op::kPhi)) make_phi(*node);
     if (node->has(kHasState)) info.state = lower_state(node->state, states);
-    if (is_null_check(*node)) find_faulting_access(*node);
+    if (is_null_check(*node) || node->is(Op::kFaultGuard)) find_faulting_access(*node);
     const bool is_plain_load = node->is(Op::kLoad) && node->access.ordering == Ordering::kPlain;
-    if (!is_plain_load && !node->is(Op::kGuard)) ++memory_epoch_;
+    if (!is_plain_load && !node->is(Op::kGuard) && !node->is(Op::kFaultGuard)) ++memory_epoch_;
   }
 }
 
@@ -125,9 +125,14 @@ LoweredState* Lowering::lower_state(const FrameState* frame, StateCache& states)
 void Lowering::find_faulting_access(const Node& guard) {
   const Node* next = guard.next;
   while (next->has(kPure)) next = next->next;
-  if (!faults_on_null(*next, guard.input(0), guard.state)) return;
-  nodes_[next->id].null_check = &guard;
-  nodes_[guard.id].is_implicit = true;
+  const bool is_for_any_fault = guard.is(Op::kFaultGuard);
+  const bool is_found = is_for_any_fault
+                            ? next->has(kAccesses) && next->access.barrier == Barrier::kNone &&
+                                  !next->is(Op::kAddress)
+                            : faults_on_null(*next, guard.input(0), guard.state);
+  if (is_found) nodes_[next->id].null_check = &guard;
+  // An access that has been optimized away cannot fault.
+  nodes_[guard.id].is_implicit = is_found || is_for_any_fault;
 }
 
 void Lowering::select_block(const Block& block, FunctionRef<void(Node&)> select) {

@@ -278,6 +278,7 @@ void Parser::call_directly(Method& original, Arguments arguments) {
 
 void Parser::emit_call(Method& target, Dispatch dispatch, Arguments arguments) {
   compilation.assumptions.embed(*target.holder);
+  prepare_escape(arguments);
   Node* node = graph_.new_node(Op::kCall, type_of(target.result_kind), arguments);
   node->call = {&target, dispatch};
   node->state = state_in_call();

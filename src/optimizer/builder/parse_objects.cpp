@@ -80,7 +80,7 @@ void Parser::parse_type_test(Instruction instruction) {
   if (!ir_.decide(test)) {
     // One comparison then settles the test, and every later call on the object.
     const SeenClasses seen = analysis_.profiles.classes(bci_);
-    if (seen.only() != nullptr && !seen.saw_null && !Facts::instance_of(type).is_exact)
+    if (seen.only() != nullptr && !seen.saw_null && (is_cast || !Facts::instance_of(type).is_exact))
       guess_class(object, *seen.only());
   }
   if (is_cast) check(test, Surprise::kClassCast, kThrowClassCast, {object, link});
@@ -107,6 +107,7 @@ void Parser::parse_field_access(Instruction instruction) {
     return push(
         ir_.load(access, holder, nullptr, declared_facts(*field.holder, field.descriptor->text())));
   }
+  prepare_escape({&value, 1});
   ir_.store(access, holder, nullptr,
             field.kind == ValueKind::kBoolean ? ir_.narrow(field.kind, value) : value);
   writes_final_field_ |= field.is_final();
@@ -149,6 +150,7 @@ void Parser::parse_array_store(ValueKind kind) {
   Node* array = pop();
   check_index(array, index);
   if (kind == ValueKind::kReference) check_array_store(array, value);
+  prepare_escape({&value, 1});
   if (kind == ValueKind::kByte) {
     Node* booleans =
         compilation.assumptions.embed(linker::primitive_array_class(ValueKind::kBoolean));
@@ -159,6 +161,18 @@ void Parser::parse_array_store(ValueKind kind) {
 }
 
 // --- Allocation
+
+// Escape analysis can move an allocation to a rarer block only if that has a state to allocate
+// with.
+void Parser::prepare_escape(Arguments values) {
+  const auto is_made_more_often = [&](const Node* value) {
+    return (value->is_allocation() || value->is(Op::kBox)) &&
+           value->block->frequency > 1.5F * ir_.frequency();
+  };
+  if (std::ranges::any_of(values, is_made_more_often)) {
+    ir_.insert(graph_.new_node(Op::kCheckpoint, Type::kVoid))->state = state_before();
+  }
+}
 
 Node* Parser::allocate_instance(Class& type) {
   Node* node = graph_.new_node(Op::kNew, Type::kRef, {compilation.assumptions.embed(type)});

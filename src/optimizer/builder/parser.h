@@ -118,6 +118,7 @@ class Parser : Immovable {
   void parse_type_test(Instruction instruction);
   void parse_allocation(Instruction instruction);
   void parse_multi_array(Class& type, uint32_t dimensions);
+  void prepare_escape(Arguments values);
   void check_index(Node* array, Node* index);
   void check_array_store(Node* array, Node* value);
   void guess_class(Node* object, Class& type);

@@ -98,14 +98,6 @@ bool is_older_than_any_allocation(const Node* value) {
   return value->is(Op::kParameter) || value->is(Op::kObject);
 }
 
-// Whether `type` is the class of the array whose elements `access` addresses.
-bool is_array_for(const Class* type, const Access& access) {
-  return type != nullptr && type->is_array() &&
-         access.location == elements_location(type->element_kind) &&
-         access.offset == kArrayElementsOffset && access.scale == size_log2(type->element_kind) &&
-         access.scale == size_log2(access.kind);
-}
-
 }  // namespace
 
 template <typename Visit>
@@ -326,7 +318,7 @@ std::optional<bool> KnownFacts::decide(Test test, const Block* block) {
   return outcome ? std::optional{*outcome != is_negative} : outcome;
 }
 
-bool KnownFacts::is_safe_at(const Node& node, const Block* block) {
+bool KnownFacts::is_safe_at(const Node& node, const Block* block, Typing typing) {
   if (node.has(kPure)) return true;
   if (node.has(kTests)) return !node.tests_non_null || facts_at(node.input(0), block).non_null;
   if (node.is(Op::kLoadClass)) return facts_at(node.input(0), block).non_null;
@@ -341,12 +333,18 @@ bool KnownFacts::is_safe_at(const Node& node, const Block* block) {
   // Only a class's own fields are read through its link without a check.
   if (base->type != Type::kRef) return base->is(Op::kThread) || base->is(Op::kLoadClass);
   const Facts facts = facts_at(base, block);
-  if (!facts.non_null || facts.klass == nullptr) return false;
-  if (node.is_array_length()) return facts.klass->is_array();
+  const bool is_verified = typing == Typing::kVerified;
+  if (!facts.non_null) return false;
+  const Class* array =
+      facts.klass != nullptr && facts.klass->is_array() ? facts.klass.get() : nullptr;
+  if (node.is_array_length()) return is_verified || array != nullptr;
   if (const Field* field = field_of(node.access.location)) {
-    return field->is_static() ? base->is(Op::kObject) : facts.is_instance_of(*field->holder);
+    return field->is_static() ? base->is(Op::kObject)
+                              : is_verified || facts.is_instance_of(*field->holder);
   }
-  if (!is_array_for(facts.klass, node.access)) return false;
+  const bool has_elements =
+      array != nullptr && node.access.location == elements_location(array->element_kind);
+  if (!node.access.is_whole_element() || !(is_verified || has_elements)) return false;
   // Each check of the length has left a record on the array.
   Node* length = nullptr;
   find_record(base, block, [&](const Record& record) {

@@ -7,6 +7,9 @@
 
 namespace bromo::optimizer {
 
+// Whether an access is known to suit its object's class, or has to be shown to.
+enum class Typing : bool { kByFacts, kVerified };
+
 // It is filled while walking forwards, so a question about a block is answered for the point that
 // the walk has reached in it: for a finished block, its end. Dominators must be current.
 class KnownFacts {
@@ -27,7 +30,7 @@ class KnownFacts {
 
   // Whether `node`, whose inputs are available there, cannot fault or read the wrong object if it
   // runs in `block`. That says nothing of what it reads: see Node::effects.
-  bool is_safe_at(const Node& node, const Block* block);
+  bool is_safe_at(const Node& node, const Block* block, Typing typing);
 
  private:
   // About one value: facts, and a test of which it is the left operand (if `other` is not null).

@@ -78,6 +78,12 @@ struct Access {
     return kind == ValueKind::kReference ? Barrier::kStrong : Barrier::kNone;
   }
 
+  // Whether its index counts the array's own elements, as a bytecode's does.
+  constexpr bool is_whole_element() const {
+    return location == elements_location(kind) && offset == kArrayElementsOffset &&
+           scale == size_log2(kind);
+  }
+
   bool operator==(const Access&) const = default;
 
   Location location;

@@ -122,6 +122,10 @@ struct Node {
            facts.min >= 0;
   }
 
+  // Whether objects may move here, and the code then go on.
+  bool is_safepoint() const {
+    return has(kHasState) && !has(kLowered) && op != Op::kGuard && op != Op::kFaultGuard;
+  }
   bool is_allocation() const { return op == Op::kNew || op == Op::kNewArray; }
 
   Effects effects() const;

@@ -97,7 +97,7 @@ enum OpFlag : uint16_t {
   X(kCompareAndExchange, "compare_and_exchange", kAccesses) /* The same; the old value. */         \
   X(kExchange, "exchange", kAccesses)  /* base, index, value; the old value. */                    \
   X(kFetchAdd, "fetch_add", kAccesses) /* The same, but not for kRef. */                           \
-  /* The access's address, a kLong, for a leaf call that follows with no site in between. */       \
+  /* The access's address, a kLong. It lives across no safepoint but a kPoll that lists it. */     \
   X(kAddress, "address", kAccesses | kRemovable)                                                   \
   /* A kPlain fence only keeps the stores before it from passing those after it. */                \
   X(kFence, "fence", 0)                /* `number` is an Ordering; kVolatile is a full fence. */   \
@@ -116,8 +116,11 @@ enum OpFlag : uint16_t {
   X(kCallLeaf, "call_leaf", 0)         /* `function`, by the C convention; no safepoint. */        \
   /* Runs `program` over the first kInt elements: a positive multiple of its lanes. */             \
   X(kVectorLoop, "vector_loop", 0)                                                                 \
+  /* Its inputs are pairs: a kAddress that is live across it, and the object that gives it anew. */\
   X(kPoll, "poll", kHasState)                                                                      \
   X(kGuard, "guard", kTests | kHasState) /* Deoptimizes with `surprise` unless the test holds. */  \
+  /* Deoptimizes with `surprise` if the access that follows faults, as on a truncated file. */     \
+  X(kFaultGuard, "fault_guard", kHasState)                                                         \
   X(kKeepAlive, "keep_alive", 0)       /* Its input is live up to here. It has no code. */         \
   X(kAssume, "assume", kTests | kLowered) /* The test is known to hold from here on. */            \
   /* A place with a state that re-executes, for passes that have to add a site. */                 \

@@ -4,6 +4,8 @@
 namespace bromo::optimizer {
 namespace {
 
+using Shape = CountedLoop::Shape;
+
 constexpr int kMaxExpressionDepth = 6;
 
 // What each iteration adds to a phi of the header, if that is invariant.
@@ -35,8 +37,8 @@ bool is_linear(const Loop& loop, const Node* value, int depth) {
   }
 }
 
-std::optional<CountedLoop> match_test(const Loop& loop, Test stays, Type type) {
-  if (stays.left->type != type) return std::nullopt;
+std::optional<CountedLoop> match_test(const Loop& loop, Test stays, Shape shape) {
+  if (stays.left->type != (shape == Shape::kLong ? Type::kLong : Type::kInt)) return std::nullopt;
   if (!loop.contains(stays.left)) stays = {swapped(stays.condition), stays.right, stays.left};
   if (loop.contains(stays.right)) return std::nullopt;
   const bool is_offset = stays.left->is(Op::kAdd) && stays.left->input(1)->is_constant();
@@ -47,7 +49,10 @@ std::optional<CountedLoop> match_test(const Loop& loop, Test stays, Type type) {
     return std::nullopt;
   }
   const Condition upwards = stride->bits > 0 ? stays.condition : swapped(stays.condition);
-  if (upwards != Condition::kLess && upwards != Condition::kLessEqual) return std::nullopt;
+  const bool has_shape = shape == Shape::kUntilEqual
+                             ? upwards == Condition::kNotEqual && std::abs(stride->bits) == 1
+                             : upwards == Condition::kLess || upwards == Condition::kLessEqual;
+  if (!has_shape) return std::nullopt;
   return CountedLoop{&loop,       counter,
                      stays.left,  static_cast<int32_t>(stride->bits),
                      stays.right, upwards == Condition::kLessEqual,
@@ -62,7 +67,7 @@ int64_t furthest_limit(const CountedLoop& loop) {
 
 }  // namespace
 
-std::optional<CountedLoop> CountedLoop::of(const Loop& loop, Type type) {
+std::optional<CountedLoop> CountedLoop::of(const Loop& loop, Shape shape) {
   for (const Block* block : loop.blocks) {
     const Node& branch = *block->terminator();
     if (block->loop != &loop || !branch.is(Op::kBranch) || !block->dominates(loop.latch()))
@@ -70,7 +75,7 @@ std::optional<CountedLoop> CountedLoop::of(const Loop& loop, Type type) {
     const size_t staying = loop.contains(block->successors[0]) ? 0 : 1;
     if (loop.contains(block->successors[1 - staying])) continue;
     if (auto counted =
-            match_test(loop, staying == 0 ? Test::of(branch) : !Test::of(branch), type)) {
+            match_test(loop, staying == 0 ? Test::of(branch) : !Test::of(branch), shape)) {
       counted->body = block->successors[staying];
       counted->exit = block->successors[1 - staying];
       return counted;

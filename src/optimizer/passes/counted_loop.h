@@ -12,8 +12,10 @@ struct CountedLoop {
   // Keeps products of strides far from overflow.
   static constexpr int32_t kMaxStride = 1 << 16;
 
-  // The other functions are for a counter of type kInt.
-  static std::optional<CountedLoop> of(const Loop& loop, Type type = Type::kInt);
+  // The last two are loops that `make_counted` may turn into the first, and serve nothing else.
+  enum class Shape : uint8_t { kInt, kLong, kUntilEqual };
+
+  static std::optional<CountedLoop> of(const Loop& loop, Shape shape = Shape::kInt);
 
   bool counts_up() const { return stride > 0; }
   int32_t direction() const { return counts_up() ? 1 : -1; }

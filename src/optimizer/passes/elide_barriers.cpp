@@ -16,7 +16,7 @@ void elide_barriers(Graph& graph) {
       if (fresh_at_end[other] != fresh) fresh = nullptr;
     }
     for (Node* node : block->nodes()) {
-      if (node->has(kHasState) && !node->is(Op::kGuard)) {
+      if (node->is_safepoint()) {
         fresh = node->is_allocation() ? node : nullptr;
       } else if (node->is(Op::kStore) && node->input(0) == fresh) {
         node->access.barrier = Barrier::kNone;

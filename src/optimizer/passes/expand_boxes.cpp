@@ -1,5 +1,7 @@
 // Turns each kBox that escape analysis has left into what `valueOf` does: a look in the cache, or
 // an allocation.
+#include <algorithm>
+
 #include "optimizer/ir/emitter.h"
 #include "optimizer/passes/passes.h"
 
@@ -61,7 +63,14 @@ void expand_boxes(Graph& graph) {
     }
   }
   for (Node* box : boxes) expand(graph, box);
-  if (!boxes.empty()) graph.analyze();
+  if (boxes.empty()) return;
+  graph.analyze();
+  const auto is_settled = [](const Node* box) {
+    const Facts& value = box->input(1)->facts;
+    return value.min == value.max || (value.min >= box->box.lowest_cached &&
+                                      value.max < box->box.lowest_cached + box->box.cached_count);
+  };
+  if (std::ranges::any_of(boxes, is_settled)) simplify(graph);
 }
 
 }  // namespace bromo::optimizer

@@ -40,38 +40,68 @@ class LoopWrites {
 };
 
 void hoist_value(Emitter& emitter, Node* node) {
-  if (node->is(Op::kLoad) && node->access.location == elements_location(ValueKind::kReference)) {
-    // A cast in the loop may have said more about the array.
-    node->facts = node->facts.klass == emitter.facts_of(node->input(0)).klass->component
-                      ? node->facts
-                      : Facts{};
-  }
   Graph::remove(node);
   Node* value = emitter.emit(node);
   if (value != node) Graph::replace(node, value);
 }
 
+// Returns whether it has left the loop.
+bool try_to_hoist(Preheader& preheader, const LoopWrites& writes, Node* node, Typing typing) {
+  const auto varies = [&](const Use& input) { return preheader.loop.contains(input.get()); };
+  const bool is_movable =
+      node->has(kPure | kRepeatable) || node->is(Op::kGuard) || node->is(Op::kLoad);
+  if (!is_movable || !preheader.is_colder_than(node->block) ||
+      std::ranges::any_of(node->inputs, varies))
+    return false;
+  if (node->is(Op::kGuard)) {
+    const std::optional<Surprise> guess = preheader.guess_for(node->block);
+    if (!guess || preheader.is_false(Test::of(*node))) return false;
+    preheader.guard(Test::of(*node), *guess);
+    Graph::remove(node);
+    return true;
+  }
+  if ((node->is(Op::kLoad) && writes.may_change(node->access)) ||
+      !preheader.emitter.known.is_safe_at(*node, preheader.loop.preheader(), typing)) {
+    return false;
+  }
+  hoist_value(preheader.emitter, node);
+  return true;
+}
+
+bool may_tell_class_of_invariant(const Loop& loop, const Node& node) {
+  if (!node.has(kTests) || node.input(0)->type != Type::kRef || node.input(1)->is_null())
+    return false;
+  return !loop.contains(node.input(0)) ||
+         (!is_class_test(node.condition) && !loop.contains(node.input(1)));
+}
+
+// Until the loop has tested an invariant's class, what the verifier knew of one holds before it
+// too.
 void hoist_invariants(Preheader& preheader) {
-  Emitter& emitter = preheader.emitter;
-  const Loop& loop = preheader.loop;
-  const LoopWrites writes{emitter.graph.arena, loop};
-  const auto varies = [&](const Use& input) { return loop.contains(input.get()); };
-  for (const Block* block : loop.blocks) {
-    if (!preheader.is_colder_than(block)) continue;
+  const LoopWrites writes{preheader.emitter.graph.arena, preheader.loop};
+  Typing typing = Typing::kVerified;
+  for (const Block* block : preheader.loop.blocks) {
     for (Node* node : block->nodes()) {
-      const bool is_movable =
-          node->has(kPure | kRepeatable) || node->is(Op::kGuard) || node->is(Op::kLoad);
-      if (!is_movable || std::ranges::any_of(node->inputs, varies)) continue;
-      if (node->is(Op::kGuard)) {
-        const std::optional<Surprise> guess = preheader.guess_for(block);
-        if (!guess || preheader.is_false(Test::of(*node))) continue;
-        preheader.guard(Test::of(*node), *guess);
-        Graph::remove(node);
-      } else if (!(node->is(Op::kLoad) && writes.may_change(node->access)) &&
-                 emitter.known.is_safe_at(*node, loop.preheader())) {
-        hoist_value(emitter, node);
+      if (!try_to_hoist(preheader, writes, node, typing) &&
+          may_tell_class_of_invariant(preheader.loop, *node)) {
+        typing = Typing::kByFacts;
       }
     }
+  }
+}
+
+// A phi that only ever steps one way, and is known not to wrap when it does, never passes its
+// start.
+void bound_steady_phis(Emitter& emitter, const Loop& loop) {
+  for (Node* phi : loop.header()->phis()) {
+    const std::optional<int32_t> step = constant_step(loop, phi);
+    if (!step) continue;
+    const Facts first = emitter.facts_of(phi->input(0));
+    const Facts last = emitter.known.facts_at(phi, loop.latch());
+    if (*step > 0 && last.max + *step <= INT32_MAX)
+      phi->facts.min = std::max(phi->facts.min, first.min);
+    if (*step < 0 && last.min + *step >= INT32_MIN)
+      phi->facts.max = std::min(phi->facts.max, first.max);
   }
 }
 
@@ -100,12 +130,13 @@ void hoist_from_loops(Graph& graph) {
   // Outer counters first, as inner loops start from them.
   for (const Loop* loop : graph.loops()) {
     emitter.move_to_end(loop->preheader());
+    bound_steady_phis(emitter, *loop);
     if (const auto counted = CountedLoop::of(*loop)) bound_counter(emitter, *counted);
   }
   for (size_t i = graph.loops().size(); i-- > 0;) {
     Preheader preheader{emitter, *graph.loops()[i]};
     hoist_invariants(preheader);
-    narrow_counter(preheader);
+    make_counted(preheader);
     if (const auto counted = CountedLoop::of(preheader.loop)) {
       predicate_checks(preheader, *counted);
       bound_counter(emitter, *counted);

@@ -20,6 +20,7 @@ void vectorize_loops(Graph& graph);
 void unroll_loops(Graph& graph);
 void expand_boxes(Graph& graph);
 void lower(Graph& graph);
+void derive_addresses(Graph& graph);
 void elide_barriers(Graph& graph);
 
 struct Pass {

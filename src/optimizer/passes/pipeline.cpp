@@ -31,6 +31,7 @@ std::span<const Pass> pipeline() {
       BROMO_PASS(lower),
       BROMO_PASS(remove_dead_code),
       BROMO_PASS(simplify_control_flow),
+      BROMO_PASS(derive_addresses),
       BROMO_PASS(elide_barriers),
   };
   // clang-format on

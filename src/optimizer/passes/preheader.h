@@ -31,7 +31,7 @@ class Preheader {
 };
 
 // Each of these has a file of its own.
-void narrow_counter(Preheader& preheader);
+void make_counted(Preheader& preheader);
 void predicate_checks(Preheader& preheader, const CountedLoop& counted);
 
 }  // namespace bromo::optimizer

@@ -74,6 +74,10 @@ bool is_worth_selects(const Block* block) {
     const Node* first = phi->input(true_index);
     const Node* second = phi->input(false_index);
     if (first == second) continue;
+    // Escape analysis sees through a phi, but not a select.
+    if (first->is_allocation() || second->is_allocation() || first->is(Op::kBox) ||
+        second->is(Op::kBox))
+      return false;
     const bool is_boolean = first->is_constant() && second->is_constant() &&
                             (first->bits | second->bits) == 1 && phi->type == Type::kInt;
     const bool is_costly = is_predictable || is_class_test(block->terminator()->condition);

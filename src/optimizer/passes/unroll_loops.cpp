@@ -16,8 +16,7 @@ constexpr float kMinFrequency = 8;
 
 int32_t copies_for(const StraightLoop& straight) {
   const auto is_costly = [](const Node* node) {
-    return (node->has(kHasState) && !node->is(Op::kGuard)) ||
-           node->effects().writes == Location::kAny;
+    return node->is_safepoint() || node->is(Op::kBox) || node->effects().writes == Location::kAny;
   };
   if (straight.loop().header()->frequency < kMinFrequency ||
       std::ranges::any_of(straight.body, is_costly))

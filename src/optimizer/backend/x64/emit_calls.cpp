@@ -1,4 +1,5 @@
 // Emits calls, and the inline sequences that fall back on the runtime.
+#include "optimizer/backend/register_allocator.h"
 #include "optimizer/backend/x64/emitter.h"
 #include "optimizer/backend/x64/vector_loop.h"
 #include "runtime/entry_points.h"
@@ -63,7 +64,24 @@ void Emitter::emit_slow_path(SlowPath& path) {
   }
   add_site(instruction);
   take_result(instruction, kScratch);
+  if (instruction.opcode == Opcode::kPoll) derive_addresses_again(instruction);
   masm_.jmp(path.resume);
+}
+
+// The objects may have moved.
+void Emitter::derive_addresses_again(const Instruction& poll) {
+  constexpr Place kTemp = Place::of_register(number_of(kScratch));
+  for (size_t i = 0; i < poll.operands.size(); i += 2) {
+    const lir::Operand& address = poll.operands[i];
+    const lir::Operand& object = poll.operands[i + 1];
+    transfer({object.value, place_of(object), kTemp});
+    masm_.shl(Size::k64, kScratch, kReferenceShift);
+    transfer({address.value, kTemp, place_of(address)});
+    const lir::ValueInfo& info = function_[address.value];
+    if (address.location != lir::kHome && lir::is_at_home(info, *poll.snapshot, address.location)) {
+      transfer({address.value, kTemp, Place::of_slot(info.slot)});
+    }
+  }
 }
 
 void Emitter::take_result(const Instruction& instruction, Register from) {

@@ -82,7 +82,7 @@ void Emitter::jump_by_class(const Instruction& instruction, bool if_passes, Labe
   Label& passed = if_passes ? target : fall_through;
   Label& failed = if_passes ? fall_through : target;
   const Register object = reg(instruction, 0);
-  if (!instruction.node->tests_non_null) {
+  if (!instruction.node->tests_non_null && instruction.null_surprise == Surprise::kNone) {
     masm_.test(Size::k32, object, object);
     masm_.jcc(Flags::kZero, instruction.test == TestKind::kCastable ? passed : failed);
   }

@@ -68,6 +68,7 @@ void Emitter::emit_atomic(const Instruction& instruction) {
   const Register to = result(instruction);
   const Memory field = address(instruction, general(instruction.temps[0]));
   move_input(to, instruction, 0);
+  note_faulting_access(instruction);
   if (node.is(Op::kFetchAdd)) return masm_.lock_xadd(instruction.size, field, to);
   if (node.is(Op::kExchange)) {
     return has_barrier ? masm_.exchange_reference(field, to)

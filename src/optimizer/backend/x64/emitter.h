@@ -146,6 +146,7 @@ class Emitter {
 
   void emit_inline_sequence(const Instruction& instruction);
   void emit_slow_path(SlowPath& path);
+  void derive_addresses_again(const Instruction& poll);
   void emit_call(const Instruction& instruction);
   void pass_arguments(const Instruction& instruction);
   void emit_runtime_call(const Instruction& instruction);

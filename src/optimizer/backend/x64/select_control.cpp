@@ -109,6 +109,9 @@ void Selector::set_class_test(const Node& node) {
                          (type->is(Op::kClass) && type->klass->is_primary());
   instruction.general_temps = is_simple ? 0 : 1;
   attach_null_check(&node);
+  const bool null_fails = condition == Condition::kHasClass || condition == Condition::kIsInstance;
+  if (node.is(Op::kGuard) && null_fails && !node.tests_non_null)
+    instruction.null_surprise = node.surprise;
 }
 
 void Selector::select_select() {

@@ -59,14 +59,21 @@ void Selector::set_address(const Node& access, When when) {
   };
   int64_t displacement = access.access.offset;
   uint32_t scale = access.access.scale;
+  const Node* base = access.input(0);
   const Node* index = fold_index(access.input(1), displacement, scale);
+  if (base->is_null() && scale == 0 && index != nullptr && index->type == Type::kLong &&
+      index->is(Op::kAdd) && lowering_.is_only_an_index(index)) {
+    const bool is_swapped = index->input(0)->is(Op::kShl);
+    base = index->input(is_swapped ? 1 : 0);
+    index = fold_index(index->input(is_swapped ? 0 : 1), displacement, scale);
+  }
   if (!x64::fits_int32(displacement)) {
+    base = access.input(0);
     displacement = access.access.offset;
     scale = access.access.scale;
     index = access.input(1);
   }
 
-  const Node* base = access.input(0);
   if (base->is(Op::kThread)) {
     address.fixed_base = x64::kThreadRegister;
   } else if (is_immediate(base) && x64::fits_int32(displacement + immediate_of(base).number)) {
@@ -162,6 +169,8 @@ void Selector::select_atomic() {
   }
   set_address(*node_, When::kLate);
   instruction.general_temps = instruction.address.needs_temp() ? 1 : 0;
+  attach_null_check(node_);
+  instruction.state_is_early = false;  // The result's register is written before the access.
   finish_with_result();
 }
 

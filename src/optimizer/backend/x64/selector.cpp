@@ -81,6 +81,7 @@ void Selector::select(const Node& node) {
     case Op::kCallLeaf: return select_leaf_call();
     case Op::kPoll:
       begin(Opcode::kPoll);
+      for (const Node* input : node.inputs) use(input, Policy::kAnywhere, When::kLate);
       attach_state(true);
       return finish();
     case Op::kGuard:

@@ -66,7 +66,7 @@ Node* box_cache(const Invocation& call) {
 // As one node, so that escape analysis need not see through the cache.
 IntrinsicResult box(const Invocation& call) {
   Node* cache = box_cache(call);
-  if (cache == nullptr || call[0]->is_constant()) return kDeclined;
+  if (cache == nullptr) return kDeclined;
   Class& wrapper = *call.method.holder;
   const Field* field =
       linker::find_declared_field(wrapper, "value", call.method.descriptor->text().substr(1, 1));

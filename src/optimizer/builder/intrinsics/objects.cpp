@@ -4,6 +4,7 @@
 #include "heap/identity_hash.h"
 #include "layout/pinned_fields.h"
 #include "optimizer/builder/intrinsics/invocation.h"
+#include "runtime/stack_trace.h"
 
 namespace bromo::optimizer {
 namespace {
@@ -59,6 +60,12 @@ IntrinsicResult is_assignable_from(const Invocation& call) {
 IntrinsicResult is_hidden(const Invocation& call) {
   const Class* type = Invocation::mirrored(call[0]);
   return type == nullptr ? kDeclined : call.graph.int_constant(type->is_hidden ? 1 : 0);
+}
+
+IntrinsicResult caller_class(const Invocation& call) {
+  const Parser* scope = call.parser.method().is_caller_sensitive ? call.parser.caller() : nullptr;
+  while (scope != nullptr && runtime::is_call_plumbing(scope->method())) scope = scope->caller();
+  return scope == nullptr ? kDeclined : call.constants.mirror_of(*scope->method().holder);
 }
 
 // --- Threads and references
@@ -127,6 +134,7 @@ std::span<const Intrinsic> object_intrinsics() {
       {kClass, "cast", "", cast},
       {kClass, "isAssignableFrom", "", is_assignable_from},
       {kClass, "isHidden", "", is_hidden},
+      {"jdk/internal/reflect/Reflection", "getCallerClass", "", caller_class},
       {kThread, "currentThread", "", thread_field<offsetof(ThreadRecord, current_thread)>},
       {kThread, "currentCarrierThread", "", thread_field<offsetof(ThreadRecord, carrier_thread)>},
       {kThread, "scopedValueCache", "", thread_field<offsetof(ThreadRecord, scoped_value_cache)>},

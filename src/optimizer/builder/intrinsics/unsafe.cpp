@@ -39,11 +39,19 @@ Ordering ordering_in(std::string_view name) {
              : Ordering::kPlain;
 }
 
+// The real method turns a fault outside the heap into an InternalError.
+void guard_against_faults(const Invocation& call) {
+  Node* guard = call.ir.insert(call.graph.new_node(Op::kFaultGuard, Type::kVoid));
+  guard->surprise = Surprise::kIntrinsic;
+  guard->state = call.parser.state_before();
+}
+
 Place locate(const Invocation& call, ValueKind kind, Ordering ordering) {
   Place place{
       {Location::kAny, 0, kind, 0, ordering, Access::barrier_for(kind)}, call[1], call[2], {}};
   const Facts base = call.ir.facts_of(place.base);
   if (place.base->is_null()) place.access.location = Location::kOffHeap;
+  if (!base.non_null && kind != ValueKind::kReference) guard_against_faults(call);
   if (!base.non_null || base.klass == nullptr) return place;
 
   if (base.klass->is_array()) {

@@ -1,19 +1,40 @@
-// Counts a loop over longs with an int, on the guess that both its ends fit one. The other loop
-// passes then apply to it.
+// Guesses that turn a loop into a counted one, to which the other loop passes apply.
 #include "optimizer/passes/preheader.h"
 
 namespace bromo::optimizer {
+namespace {
 
+std::optional<CountedLoop> worth_a_guess(const Preheader& preheader, CountedLoop::Shape shape) {
+  const auto counted = CountedLoop::of(preheader.loop, shape);
+  const bool pays =
+      counted && preheader.guess_for(counted->body) && preheader.may_guess(Surprise::kLoopLimit);
+  return pays ? counted : std::nullopt;
+}
+
+// `i != n` is `i < n` if it starts no higher. The iterators of lists test that way.
+void order_exit_test(Preheader& preheader) {
+  const auto counted = worth_a_guess(preheader, CountedLoop::Shape::kUntilEqual);
+  if (!counted) return;
+  const Test stays{counted->counts_up() ? Condition::kLess : Condition::kGreater, counted->tested,
+                   counted->limit};
+  const Test starts_before = !Test{stays.condition, stays.right,
+                                   emit_first_value(preheader.emitter, preheader.loop, stays.left)};
+  if (preheader.is_false(starts_before)) return;
+  preheader.guard(starts_before, Surprise::kLoopLimit);
+  const Block* test_block = counted->body->predecessors[0];
+  preheader.emitter.set_test(test_block->terminator(),
+                             test_block->successors[0] == counted->body ? stays : !stays);
+  preheader.emitter.known.learn_from_edge(counted->body);
+}
+
+// Counts with an int instead of a long, if both ends fit one.
 void narrow_counter(Preheader& preheader) {
   // Leaves room for the last step and a constant offset.
   constexpr int64_t kLargest = INT32_MAX - 4 * CountedLoop::kMaxStride;
   Emitter& emitter = preheader.emitter;
   Graph& graph = emitter.graph;
-  const auto counted = CountedLoop::of(preheader.loop, Type::kLong);
-  if (!counted || counted->tested != counted->counter || !preheader.guess_for(counted->body) ||
-      !preheader.may_guess(Surprise::kLoopLimit)) {
-    return;
-  }
+  const auto counted = worth_a_guess(preheader, CountedLoop::Shape::kLong);
+  if (!counted || counted->tested != counted->counter) return;
   Node* wide = counted->counter;
   const auto fits = [&](Node* value) {
     return Test{Condition::kBelow, emitter.binary_constant(Op::kAdd, value, kLargest),
@@ -41,6 +62,14 @@ void narrow_counter(Preheader& preheader) {
   };
   replace_by_widened(wide_next, next, wide_next);
   replace_by_widened(wide, counter, wide->block->first_after_phis());
+}
+
+}  // namespace
+
+void make_counted(Preheader& preheader) {
+  if (CountedLoop::of(preheader.loop)) return;
+  order_exit_test(preheader);
+  narrow_counter(preheader);
 }
 
 }  // namespace bromo::optimizer
