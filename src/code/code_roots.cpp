@@ -22,7 +22,7 @@ bool all_referents(const Code& code, FunctionRef<bool(Ref)> holds) {
 bool is_doomed(const Code* code) { return code->state != CodeState::kInUse && !code->is_on_stack; }
 
 void forget_doomed_code(Registry& tables) {
-  std::erase_if(tables.with_young_constants, is_doomed);
+  std::erase_if(tables.with_movable_constants, is_doomed);
   for (auto entry = tables.dependents.begin(); entry != tables.dependents.end();) {
     std::erase_if(entry.value(), is_doomed);
     entry = entry->second.empty() ? tables.dependents.erase(entry) : std::next(entry);
@@ -32,32 +32,75 @@ void forget_doomed_code(Registry& tables) {
   }
 }
 
+// Marks only grow, so code that has once been found live needs no second look.
+void drop_live_suspects(Registry& tables, FunctionRef<bool(Ref)> is_live) {
+  const auto unseen = std::span{tables.all}.subspan(tables.suspected_count);
+  tables.suspects.insert(tables.suspects.end(), unseen.begin(), unseen.end());
+  tables.suspected_count = tables.all.size();
+  std::erase_if(tables.suspects, [&](const Code* code) { return all_referents(*code, is_live); });
+}
+
+// False if no suspect is on a stack.
+bool mark_running_suspects(const Registry& tables, FunctionRef<Ref(Ref)> mark) {
+  bool has_marked = false;
+  for (const Code* code : tables.suspects) {
+    if (!code->is_on_stack) continue;
+    has_marked = true;
+    all_referents(*code, [&](Ref object) { return mark(object), true; });
+  }
+  return has_marked;
+}
+
 }  // namespace
 
-void visit_young_constants(FunctionRef<bool(Ref&)> visit) {
-  std::erase_if(registry().with_young_constants, [&](Code* code) {
-    bool has_young = false;
-    for (Ref& constant : code->constants) has_young |= !constant.is_null() && visit(constant);
-    code->has_young_constants = has_young;
-    return !has_young;
+void visit_movable_constants(FunctionRef<bool(Ref&)> visit) {
+  std::erase_if(registry().with_movable_constants, [&](Code* code) {
+    bool has_movable = false;
+    for (Ref& constant : code->constants) has_movable |= !constant.is_null() && visit(constant);
+    code->has_movable_constants = has_movable;
+    return !has_movable;
   });
 }
 
-void mark_running_code(Code& code, FunctionRef<void(Ref)> mark) {
-  if (code.method == nullptr || atomic_exchange(code.is_on_stack, true)) return;
-  all_referents(code, [&](Ref object) {
-    mark(object);
-    return true;
-  });
+void find_movable_constants(FunctionRef<bool(Ref)> is_movable) {
+  Registry& tables = registry();
+  const MutexLock lock{tables.mutex};
+  for (Code* code : tables.all) {
+    if (code->has_movable_constants || std::ranges::none_of(code->constants, is_movable)) continue;
+    code->has_movable_constants = true;
+    tables.with_movable_constants.push_back(code);
+  }
 }
 
+void pass_over_live_code(FunctionRef<bool(Ref)> is_live) {
+  const MutexLock lock{registry().mutex};
+  drop_live_suspects(registry(), is_live);
+}
+
+void mark_from_code(bool has_run_meanwhile, FunctionRef<bool(Ref)> is_live,
+                    FunctionRef<Ref(Ref)> mark) {
+  Registry& tables = registry();
+  drop_live_suspects(tables, is_live);
+  if (mark_running_suspects(tables, mark) || !has_run_meanwhile) return;
+  for (Code* code : tables.suspects) {
+    if (is_live(code->method->holder->mirror) && retire(*code)) code->is_on_stack = true;
+  }
+  mark_running_suspects(tables, mark);
+}
+
+// The suspects that are left are dead, so nobody else can be retiring them.
 void sweep_code(FunctionRef<bool(Ref)> is_live) {
   Registry& tables = registry();
+  tables.suspected_count = 0;
+  for (Code* code : std::exchange(tables.suspects, {})) {
+    retire(*code);
+    code->is_on_stack = false;
+  }
+
+  const MutexLock lock{tables.mutex};
   for (Code* code : tables.all) {
-    if (const Ref keeper = peek_keeper(*code); !keeper.is_null() && is_live(keeper)) {
-      code->is_on_stack = true;
-    }
-    if (code->state == CodeState::kInUse && !all_referents(*code, is_live)) retire(*code);
+    const Ref keeper = peek_keeper(*code);
+    if (!keeper.is_null() && is_live(keeper)) code->is_on_stack = true;
   }
   forget_doomed_code(tables);
   std::erase_if(tables.all, [](Code* code) {

@@ -1,8 +1,11 @@
-// What a collection does with code. The world is stopped throughout.
+// What a collection does with code.
 //
-// A young collection takes the constants of all code as roots. In a full collection only code with
-// a frame on a stack is a root. Other code holds its constants and classes weakly, and dies with
-// any of them: whatever it folded has then become unreachable, so it cannot be needed as it is.
+// An evacuation takes the constants of all code as roots. For marking, only code with a frame on a
+// stack is a root. Other code holds its constants and classes weakly, and dies with any of them:
+// whatever it folded has then become unreachable, so it cannot be needed as it is.
+//
+// Entering code has no barrier. So if the program has run since the snapshot, any code that could
+// be entered may be on a stack. Such code is retired, but keeps its referents until the next cycle.
 //
 // Baseline code and native wrappers last as long as their class, and refer to nothing that it does
 // not keep alive. Their frames cannot always be told by a return address.
@@ -13,16 +16,20 @@
 
 namespace bromo::code {
 
-// `visit` updates the slot, and says whether the object is still young.
-void visit_young_constants(FunctionRef<bool(Ref&)> visit);
+// With the world stopped. `visit` updates the slot, and says whether the object may move again.
+void visit_movable_constants(FunctionRef<bool(Ref&)> visit);
+// Has that function visit some more constants, whose objects have become movable.
+void find_movable_constants(FunctionRef<bool(Ref)> is_movable);
 
-// Marking, for the code of each frame: keeps it, and shows what it keeps. Slots are not updated.
-void mark_running_code(Code& code, FunctionRef<void(Ref)> mark);
-
+// While marking runs: sets aside the code whose referents are all marked, to shorten the pause.
+void pass_over_live_code(FunctionRef<bool(Ref)> is_live);
+// With the world stopped, whenever marking has run out of work. It goes on from what this marks.
+void mark_from_code(bool has_run_meanwhile, FunctionRef<bool(Ref)> is_live,
+                    FunctionRef<Ref(Ref)> mark);
 // After marking, before classes are unloaded: frees the code that is dead, or retired and idle.
 void sweep_code(FunctionRef<bool(Ref)> is_live);
 
-// For updating, or verifying: each constant of the code that remains, once.
+// With the world stopped, for updating or verifying: each constant of the code that remains, once.
 void visit_all_constants(FunctionRef<void(Ref&)> visit);
 
 }  // namespace bromo::code

@@ -6,6 +6,7 @@
 #include "code/code_listing.h"
 #include "code/keepers.h"
 #include "code/registry.h"
+#include "heap/barriers.h"
 #include "target/code_patching.h"
 #include "threads/safepoint.h"
 #include "threads/stubs.h"
@@ -104,8 +105,8 @@ void enrol(Registry& tables, Code& code) {
   tables.all.push_back(&code);
   tables.recent[tables.install_count++ % Registry::kRecentCount] = &code;
   if (!code.constants.empty()) {
-    code.has_young_constants = true;
-    tables.with_young_constants.push_back(&code);
+    code.has_movable_constants = true;
+    tables.with_movable_constants.push_back(&code);
   }
   for (const Dependency& dependency : code.dependencies) {
     tables.dependents[dependency.word.bits()].push_back(&code);
@@ -122,6 +123,14 @@ void choose_entry(Method& method) {
   store_release(method.entry, best != nullptr ? best->start() : uncompiled);
 }
 
+// It may have been entered since marking looked at the stacks.
+void set_retired(Code& code) {
+  code.state = CodeState::kRetired;
+  if ((heap::barrier_state.armed & (kMarkingBarrier | kClearingBarrier)) != 0) {
+    store_relaxed(code.is_on_stack, true);
+  }
+}
+
 void attach_to_method(Code& code) {
   Method& method = *code.method;
   if (code.osr_bci != kNotOsr) {
@@ -131,7 +140,7 @@ void attach_to_method(Code& code) {
   }
   Link<Code>& link =
       code.kind == CodeKind::kOptimized ? method.optimized_code : method.baseline_code;
-  if (link != nullptr) link->state = CodeState::kRetired;
+  if (link != nullptr) set_retired(*link);
   store_release(link, &code);
   choose_entry(method);
 }
@@ -205,7 +214,7 @@ Code* install(const Blueprint& blueprint) {
 bool retire(Code& code) {
   const MutexLock lock{registry().mutex};
   if (code.state != CodeState::kInUse) return false;
-  code.state = CodeState::kRetired;
+  set_retired(code);
   detach_from_method(code);
   return true;
 }

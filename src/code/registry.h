@@ -15,7 +15,10 @@ struct Registry {
   // world stopped no thread holds it.
   Mutex mutex;
   std::vector<Code*> all;
-  std::vector<Code*> with_young_constants;
+  std::vector<Code*> with_movable_constants;
+  // During marking: of the first so many of `all`, those not yet known to have live referents.
+  std::vector<Code*> suspects;
+  size_t suspected_count = 0;
   tsl::robin_map<uint32_t, std::vector<Code*>> dependents;  // By the link of the watched word.
 
   static constexpr size_t kRecentCount = 16;

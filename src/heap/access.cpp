@@ -53,7 +53,7 @@ Throws<Handle> clone(Thread& thread, Handle object) {
   const Ref original = object.peek();
   if ((barrier_state.armed & kLoadBarrier) != 0) {
     for_each_run(original, type, [](std::span<Ref> slots) {
-      for (Ref& slot : slots) load_barrier(&slot, slot.bits());
+      for (Ref& slot : slots) after_load(&slot, load_acquire(slot));
     });
   }
   // The copy is new, so it needs no card marks. The word after the header goes by itself, which
@@ -71,14 +71,10 @@ Throws<Handle> clone(Thread& thread, Handle object) {
 }
 
 Ref load_referent(Ref reference) {
-  const Ref referent = load_reference(reference, reference_layout.referent);
-  if ((barrier_state.armed & kMarkingBarrier) != 0) marking_barrier(referent.bits());
-  return referent;
+  return after_weak_load(load_reference(reference, reference_layout.referent));
 }
 
-bool refers_to(Ref reference, Ref object) {
-  return load_reference(reference, reference_layout.referent) == object;
-}
+bool refers_to(Ref reference, Ref object) { return peek_weak(referent_slot(reference)) == object; }
 
 // No marking barrier: clearing must not keep the referent alive.
 void clear_referent(Ref reference) { store_release(referent_slot(reference), Ref{}); }

@@ -1,6 +1,6 @@
 #include "heap/allocation.h"
 
-#include "heap/collector.h"
+#include "heap/allocation_failure.h"
 #include "layout/object_shape.h"
 #include "threads/tool_hooks.h"
 
@@ -8,13 +8,14 @@ namespace bromo::heap {
 namespace {
 
 [[gnu::noinline]] Ref allocate_outside_buffer(Thread& thread, size_t bytes, Placement placement) {
+  pace(thread, std::max(bytes, MutatorSpace::next_buffer_bytes(thread)));
   Grant grant = mutator_space.reserve(thread, bytes, placement);
   if (!grant) grant = collect_and_reserve(thread, bytes, placement);
   if (!grant) {
     static_cast<void>(thread.raise(Error::kOutOfMemory, "Java heap space"));
     return {};
   }
-  MutatorSpace::prepare(thread, grant, bytes);
+  MutatorSpace::prepare(thread, grant, bytes, placement);
   return Ref::at(grant.start);
 }
 
@@ -75,6 +76,7 @@ Throws<Handle> allocate_mirror(Thread& thread, const Class& class_class, Class& 
   if (mirror.is_null()) return thread.thrown();
   mirror.field<Link<Class>>(kMirrorClassOffset) = &type;
   store_release(type.mirror, mirror);
+  MutatorSpace::enrol_mirror(mirror);
   return thread.handle(mirror);
 }
 

@@ -1,133 +1,72 @@
+// The barriers' slow paths. codegen repeats their first tests in machine code.
 #include "heap/barriers.h"
 
-#include <cstring>
-
-#include "base/check.h"
+#include "heap/evacuation.h"
+#include "heap/marking.h"
 
 namespace bromo::heap {
 namespace {
 
-// Whole elements move together in one of these, at any address.
-using Block = uint32_t __attribute__((vector_size(16)));
+constexpr size_t kShadedPerHandOver = 256;
 
-template <typename Unit>
-Unit read(const uint8_t* from) {
-  Unit value;
-  std::memcpy(&value, from, sizeof value);
-  return value;
-}
-
-template <typename Unit>
-void write(uint8_t* to, Unit value) {
-  std::memcpy(to, &value, sizeof value);
-}
-
-// For one to two units. Both are read first, so any overlap is safe.
-template <typename Unit>
-void copy_both_ends(uint8_t* to, const uint8_t* from, size_t bytes) {
-  const Unit first = read<Unit>(from);
-  const Unit last = read<Unit>(from + bytes - sizeof(Unit));
-  write(to, first);
-  write(to + bytes - sizeof(Unit), last);
-}
-
-struct BlockPair {
-  Block low;
-  Block high;
-};
-constexpr size_t kStep = sizeof(BlockPair);
-
-BlockPair read_pair(const uint8_t* from) {
-  return {read<Block>(from), read<Block>(from + sizeof(Block))};
-}
-
-void write_pair(uint8_t* to, BlockPair pair) {
-  write(to, pair.low);
-  write(to + sizeof(Block), pair.high);
-}
-
-// Both ends are read first and written last, so that the steps between can be aligned.
-__attribute__((no_builtin("memmove"))) void copy_long(uint8_t* to, const uint8_t* from,
-                                                      size_t bytes) {
-  const BlockPair first = read_pair(from);
-  const BlockPair last = read_pair(from + bytes - kStep);
-  if (address_of(to) - address_of(from) >= bytes) {
-    for (size_t at = kStep - address_of(to) % kStep; at + kStep < bytes; at += kStep) {
-      write_pair(to + at, read_pair(from + at));
-    }
-  } else {
-    for (size_t end = bytes - address_of(to + bytes) % kStep; end > kStep; end -= kStep) {
-      write_pair(to + end - kStep, read_pair(from + end - kStep));
-    }
-  }
-  write_pair(to, first);
-  write_pair(to + bytes - kStep, last);
-}
-
-// Runs the barriers that are due before `count` slots are read and as many are overwritten.
-void prepare_copy(Ref* to, Ref* from, size_t count) {
-  if (barrier_state.armed == 0) [[likely]]
-    return;
-  for (size_t i = 0; i < count; ++i) {
-    if ((barrier_state.armed & kLoadBarrier) != 0) load_barrier(from + i, from[i].bits());
-    if ((barrier_state.armed & kMarkingBarrier) != 0) marking_barrier(to[i].bits());
-  }
-}
+bool is_armed(uint8_t barrier) { return (barrier_state.armed & barrier) != 0; }
 
 }  // namespace
 
 constinit BarrierState barrier_state{};
 
-void mark_cards(const Ref* first, size_t count) {
-  if (count == 0) return;
-  uint8_t* card = &card_of(address_of(first));
-  const uint8_t* last = &card_of(address_of(first + count - 1));
-  for (; card <= last; ++card) store_relaxed(*card, kDirtyCard);
-}
-
-// Every collection finishes inside its pause, so neither barrier is ever armed.
-uint32_t load_barrier(Ref* /*slot*/, uint32_t /*value*/) {
-  fatal("heap::load_barrier was called, but no collection is copying");
-}
-
-void marking_barrier(uint32_t /*value*/) {
-  fatal("heap::marking_barrier was called, but no collection is marking");
-}
-
-uint32_t weak_barrier(uint32_t /*value*/) {
-  fatal("heap::weak_barrier was called, but no collection is marking");
-}
-
-Ref peek_weak(const Ref& slot) { return load_acquire(slot); }
-
-void copy_references(Ref* to, Ref* from, size_t count) {
-  prepare_copy(to, from, count);
-  copy_primitives(to, from, count * sizeof(Ref));
-  mark_cards(to, count);
-}
-
-size_t copy_references_checked(Ref* to, Ref* from, size_t count, const Class* element_type) {
-  prepare_copy(to, from, count);
-  size_t copied = 0;
-  for (; copied < count; ++copied) {
-    const Ref value = load_relaxed(from[copied]);
-    if (!value.is_null() && !class_of(value).is_subtype_of(*element_type)) break;
-    store_relaxed(to[copied], value);
+// Race: the slot changes before it is healed. Whatever a thread or a worker has put there is a
+// survivor, so the swap may simply fail. Once it is healed a worker passes the slot over, so the
+// card is marked here.
+//
+// Null means a weak slot whose object has died. Clearing it is left to the worker, which enqueues
+// only the references that it has cleared itself.
+uint32_t load_barrier(Ref* slot, uint32_t value) {
+  const Ref object = Ref::from_bits(value);
+  if (!is_collected(regions.kind_of(object))) return value;
+  const Ref survivor = evacuation.forward(object);
+  if (slot != nullptr && survivor != object && !survivor.is_null()) {
+    compare_and_set(*slot, object, survivor);
+    mark_card(slot);
   }
-  mark_cards(to, copied);
-  return copied;
+  return survivor.bits();
 }
 
-// memmove makes no promise about tearing, and a torn reference is a crash.
-void copy_primitives(void* to, const void* from, size_t bytes) {
-  auto* target = static_cast<uint8_t*>(to);
-  const auto* source = static_cast<const uint8_t*>(from);
-  if (bytes > kStep) return copy_long(target, source, bytes);
-  if (bytes >= sizeof(Block)) return copy_both_ends<Block>(target, source, bytes);
-  if (bytes >= sizeof(uint64_t)) return copy_both_ends<uint64_t>(target, source, bytes);
-  if (bytes >= sizeof(uint32_t)) return copy_both_ends<uint32_t>(target, source, bytes);
-  if (bytes >= sizeof(uint16_t)) return copy_both_ends<uint16_t>(target, source, bytes);
-  if (bytes != 0) *target = *source;
+// Race: two threads overwrite one slot, and one of them misses the other's value. But the value at
+// the snapshot is seen by whichever is first, and a later one came from somewhere that was
+// reachable.
+//
+// An object that is being collected is in the snapshot only if this evacuation takes it.
+void marking_barrier(uint32_t value) {
+  Ref object = Ref::from_bits(value);
+  const RegionKind kind = regions.kind_of(object);
+  if (is_collected(kind) && evacuation.plan().marking_role == MarkingRole::kTakesSnapshot) {
+    if (is_armed(kLoadBarrier)) object = evacuation.forward(object);
+    if (object.is_null()) return;
+  } else if (!is_old(kind)) {
+    return;
+  }
+  std::vector<Ref>& shaded = Thread::current()->overwritten;
+  Marking::shade(object, shaded);
+  if (shaded.size() >= kShadedPerHandOver) marking.hand_over(shaded);
+}
+
+// Race: a thread takes an object that was only weakly reachable at the snapshot. No overwrite would
+// ever shade it, so this does; or, once the trace is over, refuses it.
+uint32_t weak_barrier(uint32_t value) {
+  if (is_armed(kClearingBarrier)) return marking.is_live(Ref::from_bits(value)) ? value : 0;
+  marking_barrier(value);
+  return value;
+}
+
+// An original that has not been copied equals nothing that a thread can hold.
+Ref peek_weak(const Ref& slot) {
+  Ref object = load_acquire(slot);
+  if (is_armed(kLoadBarrier)) {
+    const Ref survivor = survivor_of(object);
+    if (!survivor.is_null() || evacuation.phase() != Evacuation::Phase::kTracing) object = survivor;
+  }
+  return is_armed(kClearingBarrier) && !marking.is_live(object) ? Ref{} : object;
 }
 
 }  // namespace bromo::heap

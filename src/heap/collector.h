@@ -1,20 +1,28 @@
-// Decides which collection runs, and runs it.
+// The order of the collector's steps and pauses. An evacuation in progress always goes first; the
+// old cycle has the time between evacuations.
 #pragma once
 
+#include "heap/evacuation_plan.h"
 #include "heap/heap.h"
-#include "heap/mutator_space.h"
+#include "heap/pause.h"
 
 namespace bromo::heap {
 
 // For an empty heap.
 void start_collector();
 
-// Collects ever harder until the request can be met. Nothing means that the heap is full.
-Grant collect_and_reserve(Thread& thread, size_t bytes, Placement placement);
+// Takes a step of whatever collection is under way, or the pause that it waits for. So it may reach
+// a safepoint. kDone means that there is none, and kNeedsPause is never the result.
+Progress help_collect(Thread& thread, int64_t deadline, uint32_t workers = 1);
 
-// Dead classes are found only by full collections, which a program may otherwise never need.
-void collect_if_metadata_has_grown(Thread& thread);
+// Begins an evacuation, and goes on with it for the length of a pause. The caller has seen, in a
+// ThreadListScope that still lasts, that none is in progress. `adjust` may change the plan.
+void collect_young(Thread& thread, Cause cause, void (*adjust)(EvacuationPlan&) = nullptr);
 
-void collect_young_now(Thread& thread, Cause cause);
+// Brings the evacuation and the marking in progress to their ends.
+void finish_traces(Pause& pause);
+
+// Tells the VM's descriptor what the collector is doing.
+void publish_phase();
 
 }  // namespace bromo::heap

@@ -9,6 +9,7 @@
 
 #include <vector>
 
+#include "heap/cards.h"
 #include "heap/forwarding.h"
 #include "heap/object_slots.h"
 #include "heap/root_table.h"
@@ -141,14 +142,14 @@ class Compactor {
 
   void classify(RegionIndex region) {
     const Extent extent{region, regions[region].top, is_large(regions.kind(region))};
-    regions.clean_cards(region, extent.count());
-    const bool is_live = extent.is_large ? regions.object_starts.contains(Ref::at(start_of(region)))
-                                         : regions[region].live_bytes != 0;
-    if (!is_live) {
-      poison(start_of(region), extent.top);
-      regions.release(region, extent.count());
+    if (regions.kind(region) == RegionKind::kReserved) {
+      live_.push_back(extent);  // An obstacle with no objects.
       return;
     }
+    const bool is_live = extent.is_large ? regions.object_starts.contains(Ref::at(start_of(region)))
+                                         : regions[region].live_bytes != 0;
+    if (!is_live) return regions.free(region);
+    cards.clean(region, extent.count());
     live_.push_back(extent);
     if (stays(region, extent.is_large)) {
       regions.set_kind(region, extent.is_large ? RegionKind::kOldLarge : RegionKind::kOld);

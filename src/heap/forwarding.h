@@ -12,7 +12,8 @@ namespace bromo::heap {
 
 // The collector bits of a header, except during compaction.
 using AgeBits = BitField<uint32_t, uint32_t, 4, Header::CollectorBits::kShift>;
-using StaysBit = AgeBits::Next<bool, 1>;  // The young collection in progress leaves it in place.
+inline constexpr uint32_t kMaxAge = AgeBits::decode(AgeBits::kMask);
+using StaysBit = AgeBits::Next<bool, 1>;  // The evacuation in progress had no room to copy it.
 
 // Compaction keeps the class, hash and lock, and uses only the collector bits:
 //

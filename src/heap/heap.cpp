@@ -1,8 +1,11 @@
 // Setting up the heap, and each thread's part of it.
 #include "heap/heap.h"
 
-#include "heap/barriers.h"
 #include "heap/collector.h"
+#include "heap/evacuation.h"
+#include "heap/footprint.h"
+#include "heap/marking.h"
+#include "heap/mutator_space.h"
 #include "threads/stubs.h"
 
 namespace bromo::heap {
@@ -10,13 +13,13 @@ namespace {
 
 static_assert(kMaxHeapBytes == kHeapLimit - kHeapBase);
 
-void attach_thread(Thread& thread) {
-  thread.card_table = barrier_state.card_table;
-  thread.forwarding_floor = barrier_state.forwarding_floor;
-  thread.barriers = barrier_state.armed;
-}
+// About what the process holds outside the heap before the program starts.
+constexpr size_t kBootedVmBytes = 16 * kMiB;
 
-void detach_thread(Thread& thread) { mutator_space.retire_buffer(thread); }
+void detach_thread(Thread& thread) {
+  mutator_space.retire_buffer(thread);
+  marking.hand_over(thread.overwritten);
+}
 
 }  // namespace
 
@@ -37,12 +40,18 @@ std::string initialize() {
   if (!regions.reserve(regions_for(bytes))) {
     return format("Could not reserve {} MB for the heap at address {:#x}", bytes / kMiB, kHeapBase);
   }
+  if (options().memory_limit_bytes != 0) {
+    regions.set_allowance(regions_within_limit(options().memory_limit_bytes, kBootedVmBytes));
+  }
   start_collector();
-  bromo::hooks.thread_attached = attach_thread;
+  bromo::hooks.thread_attached = give_barriers_to;
+  bromo::hooks.claim_roots = [](Thread& owner) { evacuation.claim_roots(owner); };
   bromo::hooks.thread_detaching = detach_thread;
   return {};
 }
 
-bool contains(Address address) { return address - kHeapBase < regions.capacity() * kRegionBytes; }
+bool contains(Address address) {
+  return address >= kHeapBase && address < start_of(regions.limit());
+}
 
 }  // namespace bromo::heap

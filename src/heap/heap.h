@@ -15,30 +15,40 @@ inline constexpr size_t kMinHeapBytes = 2 * kMiB;
 // Thread::attach. Returns the complaint about the heap's size, or nothing.
 std::string initialize();
 
-enum class Collector : uint8_t { kYoung, kFull };
+// Once the VM can attach threads.
+void start_background_thread();
 
-// What the collector needs of later layers. Each runs while the world is stopped, on the thread
-// that stopped it, and may be left null. Fill them in before the first class is loaded.
+// The three kinds of collection, and the two ways in which they hold the program up. Young and old
+// ones run beside it; a stall is the wait of one thread that could not allocate.
+enum class Collector : uint8_t { kYoung, kFull, kOld, kPauses, kStalls };
+inline constexpr size_t kCollectorCount = 5;
+
+// What the collector needs of later layers. Each runs on a running thread, reaches no safepoint,
+// and may be left null. Fill them in before the first class is loaded.
 struct Hooks {
   // The functions of code/code_roots.h.
-  void (*visit_young_constants)(FunctionRef<bool(Ref&)> visit);
-  void (*mark_running_code)(Code& code, FunctionRef<void(Ref)> mark);
+  void (*visit_movable_constants)(FunctionRef<bool(Ref&)> visit);
+  void (*find_movable_constants)(FunctionRef<bool(Ref)> is_movable);
+  void (*pass_over_live_code)(FunctionRef<bool(Ref)> is_live);
+  void (*mark_from_code)(bool has_run_meanwhile, FunctionRef<bool(Ref)> is_live,
+                         FunctionRef<Ref(Ref)> mark);
   void (*sweep_code)(FunctionRef<bool(Ref)> is_live);
   void (*visit_all_constants)(FunctionRef<void(Ref&)> visit);
 
-  // The classes that are roots of a full collection, such as the boot loader's. One that has no
+  // The classes that are roots of marking, such as the boot loader's. One that has no
   // mirror yet is ignored.
   //
   // Besides a mirror's fields and statics, the collector follows its class's `super`, `interfaces`,
   // `component` and `array_class`. It updates `Class::mirror` itself.
   void (*visit_root_classes)(FunctionRef<void(const Class&)> visit);
 
-  // In each full collection, after `sweep_code` and once dead weak roots are null: frees the
-  // classes whose mirrors are not live, and cleans weak tables. Nothing has moved yet, and objects
+  // After marking and `sweep_code`, if a class or a slot of `vm_weak_roots` has died: frees the
+  // classes whose mirrors are not live, and cleans weak tables. The world is stopped, and objects
   // may be read but not written.
   void (*unload_classes)(FunctionRef<bool(Ref)> is_live);
 
-  // After each collection, once its statistics are final. This one may be set at any time.
+  // After each collection, pause and stall, once its statistics are final. This one may be set at
+  // any time.
   void (*collection_ended)(Collector collector);
 };
 
@@ -60,6 +70,8 @@ extern ReferenceLayout reference_layout;
 
 enum class Cause : uint8_t {
   kAllocation,
+  kOldGrowth,
+  kIdle,
   kExplicit,        // System.gc.
   kMetadataGrowth,  // The heap notices this by itself when a mirror is allocated.
   kMetadataFull,    // Also clears soft references.
@@ -71,6 +83,10 @@ const char* name_of(Cause cause);
 
 // A full collection. Dead references are on the pending list when it returns.
 void collect(Thread& thread, Cause cause);
+
+// For a thread that has stopped the world and is about to read the heap without barriers.
+// Afterwards no object is forwarded, and each reference leads to an object that may be kept.
+void finish_concurrent_work(Thread& thread);
 
 // Every live object, and perhaps some dead ones. The world is stopped, and `visit` reaches no
 // safepoint.

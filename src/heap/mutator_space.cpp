@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "heap/marking.h"
+#include "heap/pinning.h"
 #include "heap/sizing.h"
 
 namespace bromo::heap {
@@ -21,15 +23,15 @@ Address bump(RegionIndex region, size_t bytes) {
   return std::exchange(regions[region].top, regions[region].top + bytes);
 }
 
-// Threads that allocate little hold little.
-size_t next_buffer_bytes(const Thread& thread) {
-  return std::clamp<size_t>(align_down(thread.allocated_bytes / 4, kObjectAlignment),
-                            kMinBufferBytes, kMaxBufferBytes);
-}
-
 }  // namespace
 
 constinit MutatorSpace mutator_space;
+
+// Threads that allocate little hold little.
+size_t MutatorSpace::next_buffer_bytes(const Thread& thread) {
+  return std::clamp<size_t>(align_down(thread.allocated_bytes / 4, kObjectAlignment),
+                            kMinBufferBytes, kMaxBufferBytes);
+}
 
 Grant MutatorSpace::reserve(Thread& thread, size_t bytes, Placement placement) {
   const MutexLock lock{mutex_};
@@ -46,10 +48,16 @@ Grant MutatorSpace::reserve(Thread& thread, size_t bytes, Placement placement) {
   return grant;
 }
 
-void MutatorSpace::prepare(Thread& thread, const Grant& grant, size_t bytes) {
+void MutatorSpace::prepare(Thread& thread, const Grant& grant, size_t bytes, Placement placement) {
   if (bytes >= kLargeObjectBytes) {
-    // The last resort can move it, and then needs room for its hash.
-    return regions.zero_large(region_of(grant.start), bytes + kObjectAlignment);
+    const RegionIndex first = region_of(grant.start);
+    {
+      // No collection touches a reserved run, so no pause has to wait for this.
+      const BlockedScope blocked{thread};
+      regions.zero_large(first);
+    }
+    if (placement == Placement::kYoung) regions.set_kind(first, RegionKind::kYoungLarge);
+    return;
   }
   std::memset(at_address<void>(grant.start), 0, bytes + grant.buffer_bytes);
   if (grant.buffer_bytes == 0) return;
@@ -57,25 +65,39 @@ void MutatorSpace::prepare(Thread& thread, const Grant& grant, size_t bytes) {
   thread.allocation_limit = thread.allocation_top + grant.buffer_bytes;
 }
 
+// One that is made during marking is scanned like any other, which also counts it.
+void MutatorSpace::enrol_mirror(Ref mirror) {
+  const RegionIndex region = region_of(mirror);
+  regions.object_starts.add_atomically(mirror);
+  if (is_large(regions.kind(region))) regions.set_kind(region, RegionKind::kOldLarge);
+  marking.count_new_mirror();
+  if ((barrier_state.armed & kMarkingBarrier) != 0) marking_barrier(mirror.bits());
+}
+
+bool MutatorSpace::lacks_only_budget(size_t bytes) const {
+  return (stress_is_due() || used() >= budget()) &&
+         regions.free_count() >= regions_for(bytes + kObjectAlignment) + kEmergencyRegions;
+}
+
 Grant MutatorSpace::reserve_within_budget(Thread& thread, size_t bytes, Placement placement) {
-  if (bytes >= kLargeObjectBytes) return reserve_large(bytes, placement);
+  if (bytes >= kLargeObjectBytes) return reserve_large(bytes);
   return placement == Placement::kYoung ? reserve_young(thread, bytes) : reserve_old(bytes);
 }
 
-// The first request after a collection may exceed the budget: collecting again would not help.
-RegionIndex MutatorSpace::take_regions(RegionKind kind, size_t count) {
-  if (used_ != 0 && used_ + count > budget_) return kNoRegion;
-  const RegionIndex first = regions.take(kind, count, kEmergencyRegions);
-  if (first != kNoRegion) store_relaxed(used_, used_ + count);
-  return first;
+RegionIndex MutatorSpace::take_region(RegionKind kind) {
+  const RegionIndex region = remaining() == 0 ? kNoRegion : regions.take(kind, kEmergencyRegions);
+  if (region != kNoRegion) store_relaxed(used_, used_ + 1);
+  return region;
 }
 
-Grant MutatorSpace::reserve_large(size_t bytes, Placement placement) {
-  const bool is_old = placement == Placement::kOld;
-  const RegionIndex first = take_regions(is_old ? RegionKind::kOldLarge : RegionKind::kYoungLarge,
-                                         regions_for(bytes + kObjectAlignment));
+// It may exceed the budget, or one that is larger than any budget would wait for ever. The last
+// resort can move it, and it then needs room for its hash.
+Grant MutatorSpace::reserve_large(size_t bytes) {
+  const RegionIndex first = remaining() == 0
+                                ? kNoRegion
+                                : regions.take_large(bytes + kObjectAlignment, kEmergencyRegions);
   if (first == kNoRegion) return {};
-  if (is_old) regions.object_starts.add(Ref::at(start_of(first)));
+  store_relaxed(used_, used_ + regions.span(first));
   return {start_of(first)};
 }
 
@@ -86,7 +108,7 @@ Grant MutatorSpace::reserve_young(Thread& thread, size_t bytes) {
   if (!keeps_buffer) give_back_buffer(thread);
 
   if (room_in(eden_) < bytes) {
-    const RegionIndex region = take_regions(RegionKind::kEden, 1);
+    const RegionIndex region = take_region(RegionKind::kEden);
     if (region == kNoRegion) return {};
     eden_ = region;
   }
@@ -100,19 +122,28 @@ Grant MutatorSpace::reserve_young(Thread& thread, size_t bytes) {
 }
 
 Grant MutatorSpace::reserve_old(size_t bytes) {
-  if (room_in(old_) < bytes) {
-    const RegionIndex region = take_regions(RegionKind::kOld, 1);
+  if (room_in(mirrors_) < bytes) {
+    const RegionIndex region = take_region(RegionKind::kReserved);
     if (region == kNoRegion) return {};
-    old_ = region;
+    close_mirror_region();
+    pin(Ref::at(start_of(region)));
+    regions.set_kind(region, RegionKind::kOld);
+    mirrors_ = region;
   }
-  const Address start = bump(old_, bytes);
-  regions.object_starts.add(Ref::at(start));
-  return {start};
+  // Counted at once, because another thread may close the region before this one has enrolled.
+  Region& record = regions[mirrors_];
+  store_relaxed(record.holds_mirrors, true);
+  fetch_add(record.live_bytes, static_cast<uint32_t>(bytes));
+  return {bump(mirrors_, bytes)};
+}
+
+void MutatorSpace::close_mirror_region() {
+  if (mirrors_ != kNoRegion) unpin(Ref::at(start_of(std::exchange(mirrors_, kNoRegion))));
 }
 
 Grant MutatorSpace::reserve_for_emergency(size_t bytes) {
   if (bytes >= kLargeObjectBytes || regions.free_count() > kEmergencyRegions) return {};
-  if (emergency_ == kNoRegion) emergency_ = regions.take(RegionKind::kEden, 1, 0);
+  if (emergency_ == kNoRegion) emergency_ = regions.take(RegionKind::kEden, 0);
   return room_in(emergency_) < bytes ? Grant{} : Grant{bump(emergency_, bytes)};
 }
 
@@ -132,11 +163,15 @@ void MutatorSpace::retire_buffer(Thread& thread) {
   give_back_buffer(thread);
 }
 
-void MutatorSpace::restart(size_t budget, bool keeps_old_region) {
+void MutatorSpace::reset() {
+  mirrors_ = kNoRegion;
+  start_new_eden(0);
+}
+
+void MutatorSpace::start_new_eden(size_t budget) {
   eden_ = emergency_ = kNoRegion;
-  if (!keeps_old_region) old_ = kNoRegion;
   store_relaxed(used_, 0);
-  budget_ = budget;
+  set_budget(budget);
   if (options().stress_collect) stress_bytes_ = draw_stress_bytes();
 }
 

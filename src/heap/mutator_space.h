@@ -22,18 +22,27 @@ class MutatorSpace : Immovable {
   constexpr MutatorSpace() = default;
 
   // Nothing when a collection is due. The thread must pass the grant to `prepare` before its next
-  // safepoint.
+  // safepoint. That may itself reach one, but only for a large object.
   Grant reserve(Thread& thread, size_t bytes, Placement placement);
-  static void prepare(Thread& thread, const Grant& grant, size_t bytes);
+  static void prepare(Thread& thread, const Grant& grant, size_t bytes, Placement placement);
+  // Shows the collector a new old object, once it can be scanned. Only mirrors start old.
+  static void enrol_mirror(Ref mirror);
+  // Whether a request that has just failed would have had the memory.
+  bool lacks_only_budget(size_t bytes) const;
 
+  static size_t next_buffer_bytes(const Thread& thread);
   void retire_buffer(Thread& thread);
 
-  // After a collection. A full one has also moved the region for old objects.
-  void restart(size_t budget, bool keeps_old_region);
+  // The world is stopped for these three. A new eden needs the buffers retired.
+  void reset();
+  void start_new_eden(size_t budget);
+  void close_mirror_region();
 
   // In regions.
+  void set_budget(size_t budget) { store_relaxed(budget_, budget); }
+  size_t budget() const { return load_relaxed(budget_); }
   size_t used() const { return load_relaxed(used_); }
-  size_t remaining() const { return budget_ - std::min(budget_, used()); }
+  size_t remaining() const { return std::max(budget(), used()) - used(); }
   bool stress_is_due() const { return options().stress_collect && stress_bytes_ == 0; }
 
   // Since the VM started.
@@ -43,17 +52,17 @@ class MutatorSpace : Immovable {
 
  private:
   Grant reserve_within_budget(Thread& thread, size_t bytes, Placement placement);
-  Grant reserve_large(size_t bytes, Placement placement);
+  Grant reserve_large(size_t bytes);
   Grant reserve_young(Thread& thread, size_t bytes);
   Grant reserve_old(size_t bytes);
   Grant reserve_for_emergency(size_t bytes);
-  RegionIndex take_regions(RegionKind kind, size_t count);
+  RegionIndex take_region(RegionKind kind);
   void give_back_buffer(Thread& thread);
   size_t draw_stress_bytes();
 
   Mutex mutex_;
   RegionIndex eden_ = kNoRegion;
-  RegionIndex old_ = kNoRegion;
+  RegionIndex mirrors_ = kNoRegion;  // Pinned, so that no old cycle takes it for empty.
   RegionIndex emergency_ = kNoRegion;
   size_t used_ = 0;
   size_t budget_ = 0;

@@ -24,7 +24,7 @@ void for_each_root(FunctionRef<void(Ref&)> visit) {
 }  // namespace
 
 void for_each_object(FunctionRef<void(Ref)> visit) {
-  BROMO_ASSERT(world_is_stopped());
+  finish_concurrent_work(*Thread::current());
   const size_t bitmap_bytes = HeapBitmap::bytes_for(start_of(regions.used_limit() + 1) - kHeapBase);
   const Address bitmap = os::map_memory(bitmap_bytes);
   HeapBitmap seen_young{bitmap, kHeapBase};
@@ -44,11 +44,7 @@ void for_each_object(FunctionRef<void(Ref)> visit) {
 
   for_each_root(discover);
   regions.for_each_used([&](RegionIndex region) {
-    const RegionKind kind = regions.kind(region);
-    if (is_young(kind)) return;
-    const Address start = start_of(region);
-    regions.object_starts.for_each(start, is_large(kind) ? start + 1 : regions[region].top,
-                                   visit_and_follow);
+    if (is_old(regions.kind(region))) for_each_object_in(region, visit_and_follow);
   });
   while (!unvisited_young.empty()) {
     const Ref object = unvisited_young.back();

@@ -1,36 +1,34 @@
 #include "heap/references.h"
 
-#include "base/os.h"
+#include "base/options.h"
 #include "heap/access.h"
-#include "heap/root_table.h"
+#include "heap/regions.h"
 
 namespace bromo::heap {
 namespace {
 
-constexpr int64_t kIdleMillisPerFreeMegabyte = 1000;
-
+constinit Mutex pending_mutex;
 constinit GlobalRoot pending_list;
 constinit uint32_t pending_announcements = 0;  // A futex.
 constinit int64_t soft_clock = 0;
 
 void enqueue(Ref reference) {
-  discovered_slot(reference) = pending_list.get().peek();
+  const MutexLock lock{pending_mutex};
+  store_release(discovered_slot(reference), pending_list.get().peek());
   mark_card(&discovered_slot(reference));
   pending_list.set(reference);
 }
 
-void clear_if_dead(Ref reference, Tracer& tracer) {
-  if (tracer.has_reached(referent_slot(reference))) return;
-  referent_slot(reference) = Ref{};
-  enqueue(reference);
+void announce_pending_references() {
+  if (!has_pending_references()) return;
+  fetch_add(pending_announcements, 1);
+  os::futex_wake_all(pending_announcements);
 }
 
-// The referent stays, for its finalizer. A `next` that is not null makes it strong from now on.
-void schedule_finalization(Ref reference, Tracer& tracer) {
-  tracer.keep_alive(referent_slot(reference));
-  next_slot(reference) = reference;
-  mark_card(&next_slot(reference));
-  enqueue(reference);
+void move_all(std::vector<Ref>& from, std::vector<Ref>& to) {
+  if (to.size() < from.size()) to.swap(from);
+  to.insert(to.end(), from.begin(), from.end());
+  from.clear();
 }
 
 }  // namespace
@@ -38,52 +36,98 @@ void schedule_finalization(Ref reference, Tracer& tracer) {
 constinit ReferenceLayout reference_layout{};
 
 SoftPolicy SoftPolicy::least_recently_used(size_t free_bytes) {
-  return {soft_clock - static_cast<int64_t>(free_bytes / kMiB) * kIdleMillisPerFreeMegabyte};
+  const auto idle_millis =
+      static_cast<int64_t>(free_bytes / kMiB * options().soft_reference_millis_per_mib);
+  return {soft_clock - idle_millis};
 }
 
-void process_references(std::vector<Ref>& discovered, Tracer& tracer) {
-  std::vector<Ref> phantoms;
-  while (!discovered.empty()) {
-    // Nothing is revived until every reference of this round has been judged.
-    std::vector<Ref> finalizable;
-    for (const Ref reference : std::exchange(discovered, {})) {
-      const ReferenceStrength strength = class_of(reference).reference_strength;
-      if (strength == ReferenceStrength::kPhantom) {
-        phantoms.push_back(reference);
-      } else if (strength != ReferenceStrength::kFinal) {
-        clear_if_dead(reference, tracer);
-      } else if (!tracer.has_reached(referent_slot(reference))) {
-        finalizable.push_back(reference);
-      }
-    }
-    for (const Ref reference : finalizable) schedule_finalization(reference, tracer);
+void Clearing::adopt(Discovered& discovered) {
+  move_all(discovered.finals, discovered_.finals);
+  move_all(discovered.others, discovered_.others);
+}
+
+// Race: a thread calls Reference.clear meanwhile. Its null wins over either swap here, and a
+// reference that the program has cleared is not enqueued.
+bool Clearing::update_referent(Ref reference) const {
+  Ref& slot = referent_slot(reference);
+  const Ref referent = load_relaxed(slot);
+  if (referent.is_null()) return false;
+  const Ref survivor = survivor_of_(referent);
+  if (survivor.is_null()) return true;
+  if (survivor != referent) compare_and_set(slot, referent, survivor);
+  if (is_movable(survivor)) mark_card(&slot);
+  return false;
+}
+
+bool Clearing::clear_if_dead(Ref reference) const {
+  if (!update_referent(reference)) return false;
+  if (!atomic_exchange(referent_slot(reference), Ref{}).is_null()) enqueue(reference);
+  return true;
+}
+
+// Reviving an object would make it look alive to the weak references, so they cannot wait.
+bool Clearing::revive_finalizable(FunctionRef<Ref(Ref)> revive) {
+  std::vector<Ref> due = std::exchange(discovered_.finals, {});
+  std::erase_if(due, [&](Ref reference) { return !update_referent(reference); });
+  if (due.empty()) return false;
+
+  std::erase_if(discovered_.others, [&](Ref reference) {
+    return class_of(reference).reference_strength != ReferenceStrength::kPhantom &&
+           clear_if_dead(reference);
+  });
+  // The referent stays, for its finalizer. A `next` that is not null makes it strong from now on.
+  for (const Ref reference : due) {
+    referent_slot(reference) = revive(referent_slot(reference));
+    mark_card(&referent_slot(reference));
+    next_slot(reference) = reference;
+    mark_card(&next_slot(reference));
+    enqueue(reference);
   }
-  for (const Ref reference : phantoms) clear_if_dead(reference, tracer);
+  return true;
 }
 
-void publish_references(int64_t uptime_millis) {
-  soft_clock = uptime_millis;
+bool Clearing::advance(const Stint& stint) {
+  constexpr size_t kReferencesPerCheck = 64;
+  std::vector<Ref>& references = discovered_.others;
+  do {
+    for (size_t count = 0; count < kReferencesPerCheck && !references.empty(); ++count) {
+      clear_if_dead(references.back());
+      references.pop_back();
+    }
+    const bool had_roots =
+        weak_roots_.visit_next([&](Ref& slot) { store_release(slot, survivor_of_(slot)); });
+    if (!had_roots && references.empty()) {
+      discovered_ = {};
+      weak_roots_ = {};
+      announce_pending_references();
+      return true;
+    }
+  } while (!stint.is_over());
+  return false;
+}
+
+void advance_soft_clock() {
+  static const int64_t start_nanos = os::monotonic_nanos();
+  soft_clock = (os::monotonic_nanos() - start_nanos) / os::kNanosPerMilli;
   const Class* soft_reference = reference_layout.soft_reference;
   if (soft_reference != nullptr && !soft_reference->mirror.is_null()) {
     store<int64_t>(soft_reference->mirror, reference_layout.soft_clock, soft_clock);
   }
-  if (!has_pending_references()) return;
-  fetch_add(pending_announcements, 1);
-  os::futex_wake_all(pending_announcements);
 }
 
 bool has_pending_references() { return !pending_list.get().is_null(); }
 
-// Only the reference handler takes them, and no collection adds any while a thread is running.
 Handle take_pending_references(Thread& thread) {
+  const MutexLock lock{pending_mutex};
   const Handle first = thread.handle(pending_list.get().peek());
   if (!first.is_null()) pending_list.set(Ref{});
   return first;
 }
 
 void wait_for_pending_references(Thread& thread) {
-  while (!has_pending_references()) {
-    const uint32_t seen = load_relaxed(pending_announcements);
+  for (;;) {
+    const uint32_t seen = load_acquire(pending_announcements);
+    if (has_pending_references()) return;
     const BlockedScope blocked{thread};
     os::futex_wait(pending_announcements, seen);
   }

@@ -5,20 +5,10 @@
 #include <vector>
 
 #include "heap/object_slots.h"
+#include "heap/root_groups.h"
+#include "heap/stint.h"
 
 namespace bromo::heap {
-
-// What reference processing needs of a trace that has reached everything strongly reachable.
-class Tracer {
- public:
-  // If it has reached the object in the slot, which is not null, it brings the slot up to date.
-  virtual bool has_reached(Ref& slot) = 0;
-  // Reaches the object in the slot, and all that it leads to.
-  virtual void keep_alive(Ref& slot) = 0;
-
- protected:
-  ~Tracer() = default;
-};
 
 // Which soft references a trace treats as weak: those not used since this time on their clock.
 struct SoftPolicy {
@@ -35,17 +25,56 @@ inline bool is_discoverable(Ref reference, const Class& type, SoftPolicy policy)
   switch (type.reference_strength) {
     case ReferenceStrength::kStrong: return false;
     case ReferenceStrength::kSoft:
-      return reference.field<int64_t>(reference_layout.soft_timestamp) < policy.unused_since;
-    case ReferenceStrength::kFinal: return next_slot(reference).is_null();
+      return load_relaxed(reference.field<int64_t>(reference_layout.soft_timestamp)) <
+             policy.unused_since;
+    case ReferenceStrength::kFinal: return load_relaxed(next_slot(reference)).is_null();
     default: return true;
   }
 }
 
-// Clears and enqueues those of `discovered` whose referents are dead, strongest first. The tracer
-// adds to the vector when it keeps something alive for finalization.
-void process_references(std::vector<Ref>& discovered, Tracer& tracer);
+// The references whose referents a trace has left for later.
+struct Discovered {
+  std::vector<Ref> finals;
+  std::vector<Ref> others;
 
-// After each collection: advances the soft references' clock, and wakes the reference handler.
-void publish_references(int64_t uptime_millis);
+  void add(Ref reference, const Class& type) {
+    (type.reference_strength == ReferenceStrength::kFinal ? finals : others).push_back(reference);
+  }
+};
+
+// What follows a trace that has reached everything strongly reachable: bringing weak slots up to
+// date, or clearing them.
+//
+// The program runs meanwhile. Only a weak slot can lead a thread to an object that the trace has
+// not reached, and the barriers then give it null: the slot counts as cleared from the pause that
+// ended the trace.
+class Clearing : Immovable {
+ public:
+  // It gives the object's present address, or null if the trace has not reached it.
+  constexpr explicit Clearing(Ref (*survivor_of)(Ref)) : survivor_of_{survivor_of} {}
+
+  // --- The world is stopped for these three.
+
+  void adopt(Discovered& discovered);
+  // If any objects are due for finalization: clears the soft and weak references to the dead,
+  // enqueues those objects, and returns true. The trace must then go on from what `revive` returns.
+  bool revive_finalizable(FunctionRef<Ref(Ref)> revive);
+  void begin(RootGroups weak_roots) { weak_roots_ = std::move(weak_roots); }
+
+  // For one thread at a time. True once it is done.
+  bool advance(const Stint& stint);
+
+ private:
+  // Each returns true if the referent is dead.
+  bool update_referent(Ref reference) const;
+  bool clear_if_dead(Ref reference) const;
+
+  Ref (*survivor_of_)(Ref);
+  Discovered discovered_;
+  RootGroups weak_roots_;
+};
+
+// After each collection.
+void advance_soft_clock();
 
 }  // namespace bromo::heap

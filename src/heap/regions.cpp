@@ -5,62 +5,78 @@
 #include "base/check.h"
 #include "base/options.h"
 #include "base/os.h"
-#include "heap/barriers.h"
+#include "heap/cards.h"
 #include "layout/vm_descriptor.h"
 
 namespace bromo::heap {
 namespace {
 
+constexpr size_t kAddressesPerCapacity = 3;
 constexpr size_t kHugePageBytes = 2 * kMiB;
-constexpr size_t kCardsPerRegion = kRegionBytes >> kCardShift;
 constexpr size_t kBitmapBytesPerRegion = HeapBitmap::bytes_for(kRegionBytes);
+// The lock is held while memory is returned, so that is done in pieces.
+constexpr size_t kRegionsPerDiscard = 16;
 
 // As a header it is forwarded, and as a reference it lies outside all but the largest heaps.
 constexpr int kPoisonByte = 0xFB;
+
+Address map_bitmap(size_t region_count) {
+  const size_t bytes = region_count * kBitmapBytesPerRegion;
+  const Address bits = os::map_memory(bytes);
+  // A small heap should not pay for a whole huge page of bits.
+  if (bytes > kHugePageBytes) os::prefer_huge_pages(bits + kHugePageBytes, bytes - kHugePageBytes);
+  return bits;
+}
+
+void discard_bits(Address bits, RegionIndex first, RegionIndex end) {
+  os::discard_memory(bits + (first - kFirstRegion) * kBitmapBytesPerRegion,
+                     (end - first) * kBitmapBytesPerRegion);
+}
 
 }  // namespace
 
 constinit Regions regions;
 
-bool Regions::reserve(size_t region_count) {
+bool Regions::reserve(size_t capacity) {
   if (capacity_ != 0) unreserve();
-  if (!os::map_memory_at(kHeapBase, region_count * kRegionBytes)) return false;
-  os::prefer_huge_pages(kHeapBase, region_count * kRegionBytes);
+  const size_t count =
+      std::min<size_t>(capacity * kAddressesPerCapacity, kRegionLimit - kFirstRegion);
+  if (!os::map_memory_at(kHeapBase, count * kRegionBytes)) return false;
+  os::prefer_huge_pages(kHeapBase, count * kRegionBytes);
 
-  capacity_ = free_count_ = region_count;
-  committed_count_ = 0;
+  capacity_ = allowance_ = capacity;
+  used_count_ = peak_count_ = committed_count_ = 0;
   lowest_free_ = used_limit_ = kFirstRegion;
-  table_ = at_address<Region>(os::map_memory(region_count * sizeof(Region)));
-  cards_ = os::map_memory(region_count * kCardsPerRegion);
-  barrier_state.card_table = cards_ - (kHeapBase >> kCardShift);
+  limit_ = static_cast<RegionIndex>(kFirstRegion + count);
+  table_ = at_address<Region>(os::map_memory(count * sizeof(Region)));
+  start_bits_ = map_bitmap(count);
+  mark_bits_ = map_bitmap(count);
+  object_starts = {start_bits_, kHeapBase};
+  marks = {mark_bits_, kHeapBase};
+  cards.reserve(count);
 
-  const size_t bitmap_bytes = region_count * kBitmapBytesPerRegion;
-  bits_ = os::map_memory(bitmap_bytes);
-  object_starts = {bits_, kHeapBase};
   HeapRecord& record = vm_descriptor().heap;
-  record.capacity = static_cast<uint32_t>(region_count);
+  record.capacity = static_cast<uint32_t>(count);
   record.kinds = kinds_ + kFirstRegion;
   record.regions = table_;
-  record.object_starts = at_address<uint64_t>(bits_);
-  // A small heap should not pay for a whole huge page of bits.
-  if (bitmap_bytes > kHugePageBytes) {
-    os::prefer_huge_pages(bits_ + kHugePageBytes, bitmap_bytes - kHugePageBytes);
-  }
+  record.object_starts = at_address<uint64_t>(start_bits_);
   return true;
 }
 
 void Regions::unreserve() {
-  os::unmap_memory(kHeapBase, capacity_ * kRegionBytes);
-  os::unmap_memory(address_of(table_), capacity_ * sizeof(Region));
-  os::unmap_memory(cards_, capacity_ * kCardsPerRegion);
-  os::unmap_memory(bits_, capacity_ * kBitmapBytesPerRegion);
-  std::fill_n(kinds_ + kFirstRegion, capacity_, RegionKind::kFree);
+  const size_t count = limit_ - kFirstRegion;
+  os::unmap_memory(kHeapBase, count * kRegionBytes);
+  os::unmap_memory(address_of(table_), count * sizeof(Region));
+  os::unmap_memory(start_bits_, count * kBitmapBytesPerRegion);
+  os::unmap_memory(mark_bits_, count * kBitmapBytesPerRegion);
+  std::fill_n(kinds_ + kFirstRegion, count, RegionKind::kFree);
   capacity_ = 0;
 }
 
 // Lowest first, so that each eden reuses the memory, and the cache lines, of the one before.
-RegionIndex Regions::find_free_run(size_t count) {
-  const RegionKind* end = kinds_ + kFirstRegion + capacity_;
+RegionIndex Regions::find_free_run(size_t count, size_t keep_free) {
+  if (free_count() < count + keep_free) return kNoRegion;
+  const RegionKind* end = kinds_ + limit_;
   const RegionKind* lowest =
       std::find<const RegionKind*>(kinds_ + lowest_free_, end, RegionKind::kFree);
   lowest_free_ = static_cast<RegionIndex>(lowest - kinds_);
@@ -68,33 +84,53 @@ RegionIndex Regions::find_free_run(size_t count) {
   return run == end ? kNoRegion : static_cast<RegionIndex>(run - kinds_);
 }
 
-void Regions::claim(RegionIndex first, RegionKind kind, size_t count) {
-  std::fill_n(kinds_ + first, count, RegionKind::kLargeTail);
-  kinds_[first] = kind;
-  store_relaxed(free_count_, free_count_ - count);
-  used_limit_ = std::max(used_limit_, static_cast<RegionIndex>(first + count));
-}
-
-RegionIndex Regions::take(RegionKind kind, size_t count, size_t keep_free) {
-  const MutexLock lock{mutex_};
-  if (free_count_ < count + keep_free) return kNoRegion;
-  const RegionIndex first = find_free_run(count);
-  if (first == kNoRegion) return kNoRegion;
-  claim(first, kind, count);
-  (*this)[first].top = start_of(first);
-  if (!is_large(kind)) commit(first);
-  return first;
+// Each kind is stored last, for the threads that look at regions without the lock.
+void Regions::claim(RegionIndex first, RegionKind kind, Address top) {
+  const RegionIndex end = std::max(first + 1, region_of(top + kRegionBytes - 1));
+  (*this)[first].top = top;
+  set_kind(first, kind);
+  for (RegionIndex tail = first + 1; tail < end; ++tail) {
+    (*this)[tail].first = first;
+    set_kind(tail, RegionKind::kLargeTail);
+  }
+  store_relaxed(used_count_, used_count_ + (end - first));
+  peak_count_ = std::max(peak_count_, used_count_);
+  store_relaxed(used_limit_, std::max(used_limit_, end));
 }
 
 void Regions::commit(RegionIndex region) {
   if (!std::exchange((*this)[region].is_committed, true)) fetch_add(committed_count_, 1);
 }
 
-void Regions::zero_large(RegionIndex first, size_t bytes) {
-  const Address end = start_of(first) + bytes;
-  (*this)[first].top = end;
+RegionIndex Regions::take(RegionKind kind, size_t keep_free) {
+  const MutexLock lock{mutex_};
+  const RegionIndex region = find_free_run(1, keep_free);
+  if (region == kNoRegion) return kNoRegion;
+  claim(region, kind, start_of(region));
+  commit(region);
+  if (committed_count() > allowance()) {
+    RegionIndex end = used_limit_;
+    uncommit_below(end, kHugePageBytes / kRegionBytes);
+  }
+  return region;
+}
+
+RegionIndex Regions::take_large(size_t bytes, size_t keep_free) {
+  const MutexLock lock{mutex_};
+  const RegionIndex first = find_free_run(regions_for(bytes), keep_free);
+  if (first != kNoRegion) claim(first, RegionKind::kReserved, start_of(first) + bytes);
+  return first;
+}
+
+// Fresh memory is zero already. Under a memory limit it is touched all the same, because what the
+// process has touched beyond the heap's committed size is taken to be all its other memory.
+void Regions::zero_large(RegionIndex first) {
+  const Address end = (*this)[first].top;
+  const std::span<const Region> run{&(*this)[first], span(first)};
+  const auto fresh = static_cast<size_t>(std::ranges::count(run, false, &Region::is_committed));
+  shrink_to(std::max(allowance(), fresh) - fresh);
   for (RegionIndex region = first; start_of(region) < end; ++region) {
-    if ((*this)[region].is_committed) {
+    if ((*this)[region].is_committed || options().memory_limit_bytes != 0) {
       const Address start = start_of(region);
       std::memset(at_address<void>(start), 0, std::min(kRegionBytes, end - start));
     }
@@ -102,46 +138,76 @@ void Regions::zero_large(RegionIndex first, size_t bytes) {
   }
 }
 
+void Regions::free(RegionIndex region) {
+  const size_t count = span(region);
+  poison(start_of(region), (*this)[region].top);
+  cards.clean(region, count);
+  release(region, count);
+}
+
 void Regions::release(RegionIndex first, size_t count) {
+  const MutexLock lock{mutex_};
   for (RegionIndex region = first; region < first + count; ++region) {
     BROMO_ASSERT(kinds_[region] != RegionKind::kFree);
-    kinds_[region] = RegionKind::kFree;
-    (*this)[region].salt = ++last_salt_;
+    Region& record = (*this)[region];
+    record.salt = ++last_salt_;
+    record.live_bytes = 0;
+    record.holds_mirrors = false;
+    set_kind(region, RegionKind::kFree);
   }
-  store_relaxed(free_count_, free_count_ + count);
+  store_relaxed(used_count_, used_count_ - count);
   lowest_free_ = std::min(lowest_free_, first);
 }
 
 void Regions::occupy(RegionIndex first, RegionKind kind, Address top) {
+  const MutexLock lock{mutex_};
   BROMO_ASSERT(kinds_[first] == RegionKind::kFree);
-  const size_t count = regions_for(top - start_of(first));
-  claim(first, kind, count);
-  (*this)[first].top = top;
-  for (RegionIndex region = first; region < first + count; ++region) commit(region);
+  claim(first, kind, top);
+  for (RegionIndex region = first; start_of(region) < top; ++region) commit(region);
 }
 
-void Regions::uncommit_free(size_t keep) {
-  RegionIndex region = kFirstRegion;
-  for (; region < used_limit_ && keep > 0; ++region) {
-    if (kind(region) == RegionKind::kFree) --keep;
+// Returns the highest run below `end` that is free and committed, and moves `end` down past it.
+bool Regions::uncommit_below(RegionIndex& end, size_t most) {
+  const auto is_idle = [&](RegionIndex region) {
+    return kind(region) == RegionKind::kFree && (*this)[region].is_committed;
+  };
+  while (end > kFirstRegion && !is_idle(end - 1)) --end;
+  RegionIndex first = end;
+  while (first > kFirstRegion && end - first < most && is_idle(first - 1)) {
+    (*this)[--first].is_committed = false;
   }
-  while (region < used_limit_) {
-    const RegionIndex first = region;
-    while (region < used_limit_ && kind(region) == RegionKind::kFree &&
-           (*this)[region].is_committed) {
-      (*this)[region++].is_committed = false;
-    }
-    const size_t count = region++ - first;
-    if (count == 0) continue;
-    os::discard_memory(start_of(first), count * kRegionBytes);
-    os::discard_memory(bits_ + (first - kFirstRegion) * kBitmapBytesPerRegion,
-                       count * kBitmapBytesPerRegion);
-    store_relaxed(committed_count_, committed_count_ - count);
+  const size_t count = end - first;
+  if (count == 0) return false;
+  os::discard_memory(start_of(first), count * kRegionBytes);
+  discard_bits(start_bits_, first, end);
+  cards.discard(first, count);
+  fetch_add(committed_count_, -count);
+  end = first;
+  return true;
+}
+
+void Regions::shrink_to(size_t count) {
+  for (RegionIndex end = used_limit();;) {
+    const MutexLock lock{mutex_};
+    const size_t surplus = committed_count() - std::min(committed_count(), count);
+    if (surplus == 0 || !uncommit_below(end, std::min(surplus, kRegionsPerDiscard))) return;
   }
 }
 
-void Regions::clean_cards(RegionIndex first, size_t count) const {
-  std::memset(&card_of(start_of(first)), 0, count * kCardsPerRegion);
+size_t Regions::take_peak_count() {
+  const MutexLock lock{mutex_};
+  return std::exchange(peak_count_, used_count_);
+}
+
+void Regions::adopt_marks() {
+  const MutexLock lock{mutex_};
+  std::swap(start_bits_, mark_bits_);
+  std::swap(object_starts, marks);
+  store_release(vm_descriptor().heap.object_starts, at_address<uint64_t>(start_bits_));
+}
+
+void Regions::discard_marks(RegionIndex first, RegionIndex end) const {
+  discard_bits(mark_bits_, first, end);
 }
 
 void poison(Address start, Address end) {

@@ -1,5 +1,5 @@
 // The slots are one array in a reservation of its own, which costs memory only as far as it is
-// used. They form groups, and a list holds each group that may have a young object.
+// used. They form groups, and a list holds each group that may have a movable object.
 #include "heap/root_table.h"
 
 #include "base/check.h"
@@ -32,8 +32,8 @@ RootTable* RootTable::first() { return load_acquire(first_table); }
 void RootTable::reserve() {
   slots_ = map_array<Ref>(kMaxSlots);
   free_slots_ = map_array<uint32_t>(kMaxSlots);
-  young_groups_ = map_array<uint32_t>(kMaxGroups);
-  group_is_young_ = map_array<bool>(kMaxGroups);
+  movable_groups_ = map_array<uint32_t>(kMaxGroups);
+  group_is_movable_ = map_array<bool>(kMaxGroups);
   do {
     next_ = first();
   } while (!compare_and_set(first_table, next_, this));
@@ -46,15 +46,17 @@ void RootTable::reserve() {
   } while (!compare_and_set(vm_descriptor().first_roots, record->next, record));
 }
 
-void RootTable::write(Ref* slot, Ref object) {
-  if (strength_ == RootStrength::kStrong && (barrier_state.armed & kMarkingBarrier) != 0) {
-    marking_barrier(slot->bits());
-  }
-  store_release(*slot, object);
+void RootTable::remember_if_movable(const Ref* slot) {
   const auto group = static_cast<uint32_t>((slot - slots_) / kGroupSlots);
-  if (is_young(object) && !std::exchange(group_is_young_[group], true)) {
-    young_groups_[young_group_count_++] = group;
+  if (is_movable(*slot) && !std::exchange(group_is_movable_[group], true)) {
+    movable_groups_[movable_group_count_++] = group;
   }
+}
+
+void RootTable::write(Ref* slot, Ref object) {
+  if (strength_ == RootStrength::kStrong) before_overwrite(*slot);
+  store_release(*slot, object);
+  remember_if_movable(slot);
 }
 
 Ref* RootTable::add(Ref object) {
@@ -80,38 +82,42 @@ void RootTable::remove(Ref* slot) {
 }
 
 Ref RootTable::load_weak(const Ref* slot) {
-  const Ref object = load_acquire(*slot);
-  if ((barrier_state.armed & kMarkingBarrier) != 0) marking_barrier(object.bits());
-  return object;
+  return after_weak_load(after_load(nullptr, load_acquire(*slot)));
 }
 
 size_t RootTable::take_cleared_count() { return atomic_exchange(cleared_count_, 0); }
 
 void RootTable::visit_all(FunctionRef<void(Ref&)> visit) {
   for (Ref& slot : std::span{slots_, top_}) {
-    if (slot.is_null()) continue;
-    visit(slot);
-    if (slot.is_null()) ++cleared_count_;
+    if (!slot.is_null()) visit(slot);
   }
 }
 
-void RootTable::visit_young(FunctionRef<bool(Ref&)> visit) {
-  uint32_t kept = 0;
-  for (const uint32_t group : std::span{young_groups_, young_group_count_}) {
-    bool has_young = false;
-    for (Ref& slot : std::span{slots_ + size_t{group} * kGroupSlots, kGroupSlots}) {
-      if (slot.is_null()) continue;
-      if (visit(slot)) has_young = true;
-      if (slot.is_null()) ++cleared_count_;
-    }
-    group_is_young_[group] = has_young;
-    if (has_young) young_groups_[kept++] = group;
+uint32_t RootTable::group_count() {
+  const MutexLock lock{mutex_};
+  return (top_ + kGroupSlots - 1) / kGroupSlots;
+}
+
+void RootTable::take_movable_groups(FunctionRef<void(uint32_t)> visit) {
+  const MutexLock lock{mutex_};
+  for (const uint32_t group : std::span{movable_groups_, std::exchange(movable_group_count_, 0)}) {
+    group_is_movable_[group] = false;
+    visit(group);
   }
-  young_group_count_ = kept;
+}
+
+void RootTable::visit_group(uint32_t group, FunctionRef<void(Ref&)> visit) {
+  const MutexLock lock{mutex_};
+  for (Ref& slot : std::span{slots_ + size_t{group} * kGroupSlots, kGroupSlots}) {
+    if (slot.is_null()) continue;
+    visit(slot);
+    if (slot.is_null()) fetch_add(cleared_count_, 1);
+    remember_if_movable(&slot);
+  }
 }
 
 bool RootTable::is_remembered(const Ref* slot) const {
-  return group_is_young_[(slot - slots_) / kGroupSlots];
+  return group_is_movable_[(slot - slots_) / kGroupSlots];
 }
 
 Handle GlobalRoot::get() const { return Handle{load_acquire(slot_)}; }

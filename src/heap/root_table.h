@@ -12,8 +12,8 @@ namespace bromo::heap {
 enum class RootStrength : uint8_t { kStrong, kWeak };
 
 // Declare one as a constinit global; it registers itself when first used, and lasts for ever. Any
-// running thread may use it, and nothing here reaches a safepoint. A young collection visits only
-// the slots near those that hold young objects, so every write goes through the table.
+// running thread may use it, and nothing here reaches a safepoint. An evacuation visits only
+// the slots near those that hold movable objects, so every write goes through the table.
 class RootTable : Immovable {
  public:
   constexpr RootTable(const char* name, RootStrength strength) : name_{name}, strength_{strength} {}
@@ -32,21 +32,27 @@ class RootTable : Immovable {
   // How many slots the collector has set to null since the last call.
   size_t take_cleared_count();
 
-  // --- For the collector, while the world is stopped. Null slots are not visited.
+  // --- For the collector. Null slots are not visited.
 
   static RootTable* first();
   RootTable* next() const { return next_; }
   const char* name() const { return name_; }
   RootStrength strength() const { return strength_; }
 
+  // The world is stopped for these two.
   void visit_all(FunctionRef<void(Ref&)> visit);
-  // Visits at least the slots that hold young objects. `visit` says if its object is still young.
-  void visit_young(FunctionRef<bool(Ref&)> visit);
   bool is_remembered(const Ref* slot) const;
+
+  // Slots form groups, and the table remembers each group that may hold a movable object.
+  uint32_t group_count();
+  void take_movable_groups(FunctionRef<void(uint32_t)> visit);
+  // Nobody writes to the table meanwhile. It remembers the group if that is due afterwards.
+  void visit_group(uint32_t group, FunctionRef<void(Ref&)> visit);
 
  private:
   void reserve();
   void write(Ref* slot, Ref object);
+  void remember_if_movable(const Ref* slot);
 
   const char* name_;
   RootStrength strength_;
@@ -55,11 +61,11 @@ class RootTable : Immovable {
 
   Ref* slots_ = nullptr;
   uint32_t* free_slots_ = nullptr;
-  uint32_t* young_groups_ = nullptr;
-  bool* group_is_young_ = nullptr;
+  uint32_t* movable_groups_ = nullptr;
+  bool* group_is_movable_ = nullptr;
   uint32_t top_ = 0;
   uint32_t free_count_ = 0;
-  uint32_t young_group_count_ = 0;
+  uint32_t movable_group_count_ = 0;
   uint32_t cleared_count_ = 0;
 };
 

@@ -1,77 +1,144 @@
 #include "heap/sizing.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
-#include "layout/region.h"
+#include "heap/mutator_space.h"
 
 namespace bromo::heap {
 namespace {
 
-// The smallest eden stays in the last-level cache; it grows only while collections are costly.
+// The smallest eden stays in the last-level cache.
 constexpr double kMinEden = regions_for(8 * kMiB);
 constexpr double kFirstEden = regions_for(16 * kMiB);
 constexpr double kMaxEden = regions_for(4 * kGiB);
-constexpr double kYoungCostGoal = 0.02;
-constexpr double kFullCostGoal = 0.03;
-
+// What a hundredth of the time is worth in memory: this much, and a share of the live data.
+constexpr double kEdenPerPercent = regions_for(16 * kMiB);
+constexpr double kEdenPerPercentAndLive = 1.0 / 32;
+constexpr double kDenseSurvival = 0.8;
 constexpr uint32_t kMaxTenuringAge = 6;
-constexpr size_t kMinHeadroom = regions_for(64 * kMiB);
 
-double share(double part, double whole) { return whole > 0 ? part / whole : 0; }
+constexpr double kOldCostGoal = 0.03;
+constexpr size_t kMinHeadroom = regions_for(48 * kMiB);
+constexpr size_t kMinMetadataGrowth = 64 * kMiB;
+
+// Pacing begins when a collection has used up this share of the room that it was given.
+constexpr double kUnpacedShare = 0.5;
+constexpr double kMaxPressure = 0.95;
+
+constinit StressTrigger stress_choice{1};
+
+template <typename Part, typename Whole>
+double share(Part part, Whole whole) {
+  return whole > 0 ? static_cast<double>(part) / static_cast<double>(whole) : 0;
+}
+
+size_t minus(size_t from, size_t amount) { return from - std::min(from, amount); }
+size_t initial_size() { return regions_for(options().initial_heap_bytes); }
+size_t metadata_bytes() { return used_bytes(Space::kMetadata) + used_bytes(Space::kClasses); }
+
+double pressure_at(size_t used, size_t room) {
+  const double spent = room == 0 ? 1 : share(used, room);
+  return std::clamp((spent - kUnpacedShare) / (1 - kUnpacedShare), 0.0, kMaxPressure);
+}
 
 }  // namespace
 
-Sizing::Sizing(size_t capacity, size_t initial, int64_t now)
-    : capacity_{capacity},
-      initial_{initial},
-      eden_target_{std::max(kFirstEden, static_cast<double>(initial) / 3)},
-      young_cost_{kYoungCostGoal},
-      survival_rate_{0.5},
-      tenuring_age_{kMaxTenuringAge},
-      last_end_nanos_{now},
-      last_full_end_nanos_{now} {
-  set_old_limit(kMinHeadroom);
-  set_eden_budget(0);
+constinit Sizing sizing;
+
+void Sizing::reset() {
+  *this = {};
+  eden_target_ = std::max(kFirstEden, share(initial_size(), 3));
+  worst_survival_ = 0.5;
+  tenuring_age_ = kMaxTenuringAge;
+  headroom_ = kMinHeadroom;
+  eden_start_nanos_ = old_end_nanos_ = os::monotonic_nanos();
 }
 
-YoungPlan Sizing::young_plan() const {
-  return {.tenuring_age = tenuring_age_, .survivor_regions = eden_budget_ / 2 + 1};
+// --- The young generation
+
+bool Sizing::is_dense() const { return survival_rate_ > kDenseSurvival; }
+
+// How much room copying needs for each region of eden, with a margin.
+double Sizing::copied_share() const {
+  return is_dense() ? 0.1 : std::min(1.0, 0.1 + 1.5 * worst_survival_);
 }
 
-void Sizing::after_young(const Pause& pause, size_t eden_used, const YoungOutcome& outcome) {
-  const size_t survivor_bytes = std::accumulate(std::begin(outcome.survivor_bytes),
-                                                std::end(outcome.survivor_bytes), size_t{0});
-  const double rate = share(static_cast<double>(survivor_bytes + outcome.promoted_bytes),
-                            static_cast<double>(eden_used * kRegionBytes));
-  survival_rate_ = std::min(1.0, std::max(rate, 0.75 * survival_rate_ + 0.25 * rate));
-  adapt_eden(pause);
-  set_eden_budget(pause.used_after);
-  choose_tenuring_age(outcome);
-  needs_full_ = pause.used_after > old_limit_ + regions_for(survivor_bytes) ||
-                (outcome.ran_out_of_space && pause.used_after > (live_ + old_limit_) / 2);
-  last_end_nanos_ = pause.end_nanos;
+// Leaves room to copy into, and for what the program allocates meanwhile.
+size_t Sizing::eden_budget() const {
+  constexpr double kConcurrentShare = 0.3;
+  const size_t room = minus(regions.free_count() + mutator_space.used(), kEmergencyRegions);
+  const double affordable = share(room, 1 + kConcurrentShare + copied_share());
+  return static_cast<size_t>(std::max(1.0, std::min(eden_target_, affordable)));
 }
 
-// What survives hardly depends on eden's size, so the cost is about inverse to it.
-void Sizing::adapt_eden(const Pause& pause) {
-  const double cost = share(static_cast<double>(pause.end_nanos - pause.start_nanos),
-                            static_cast<double>(pause.end_nanos - last_end_nanos_));
-  young_cost_ = 0.6 * young_cost_ + 0.4 * cost;
-  // Only when both agree: one pause may be an accident, and the average may be out of date.
-  if (std::min(cost, young_cost_) > kYoungCostGoal) {
-    eden_target_ *= std::min(2.0, 0.75 + 0.25 * std::min(cost, young_cost_) / kYoungCostGoal);
-  } else if (std::max(cost, young_cost_) < kYoungCostGoal / 2) {
-    eden_target_ *= 0.9;
+EvacuationPlan Sizing::plan_evacuation(Cause cause) {
+  eden_is_representative_ = cause == Cause::kAllocation;
+  if (cause == Cause::kIdle) {
+    eden_target_ = kMinEden;
+    eden_demand_ = survival_rate_ = 0;
   }
-  const double most = std::min(kMaxEden, static_cast<double>(capacity_) * 0.6);
-  const double least = std::max(kMinEden, static_cast<double>(initial_) / 3);
-  eden_target_ = std::min(most, std::max(least, eden_target_));
+  constexpr uint64_t kStressEvacuationsPerStay = 8;
+  const bool stays_for_stress = options().stress_concurrent_cycles &&
+                                stress_choice.next_random() % kStressEvacuationsPerStay == 0;
+  return {.tenuring_age = is_dense() ? 0 : tenuring_age_,
+          .survivor_regions = eden_budget() / 2 + 1,
+          .eden_stays = is_dense() || stays_for_stress};
+}
+
+size_t Sizing::evacuation_begins(const EvacuationPlan& plan) {
+  const int64_t now = os::monotonic_nanos();
+  eden_nanos_ = now - std::exchange(eden_start_nanos_, now);
+  filled_eden_ = mutator_space.used();
+  const size_t copied = static_cast<size_t>(static_cast<double>(filled_eden_) * copied_share()) +
+                        regions_for(survivor_bytes_ + plan.batch.live_bytes);
+  return std::min(static_cast<size_t>(eden_target_),
+                  minus(regions.free_count(), copied + kEmergencyRegions));
+}
+
+void Sizing::evacuation_ended(const EvacuationPlan& plan, const EvacuationOutcome& outcome) {
+  const size_t earlier_bytes = survivor_bytes_ + plan.batch.live_bytes;
+  survivor_bytes_ = std::accumulate(std::begin(outcome.survivor_bytes),
+                                    std::end(outcome.survivor_bytes), size_t{0});
+  // A nearly empty eden holds only the newest objects, which have had no time to die.
+  if (share(outcome.eden_bytes, kRegionBytes) * 4 > std::min(eden_target_, kMinEden * 2)) {
+    const size_t from_eden = std::max(
+        outcome.survivor_bytes[1], minus(survivor_bytes_ + outcome.promoted_bytes, earlier_bytes));
+    survival_rate_ = share(from_eden, outcome.eden_bytes);
+    worst_survival_ = std::max(survival_rate_, 0.75 * worst_survival_ + 0.25 * survival_rate_);
+  }
+  if (eden_is_representative_ && plan.batch.regions.empty()) adapt_eden(outcome.work_nanos);
+  choose_tenuring_age(outcome);
+
+  if (!is_cycling_) return;
+  const size_t growth = minus(old_size(), size_at_snapshot_);
+  growth_during_cycle_ = std::max(growth_during_cycle_, growth);
+  const size_t room = std::min(std::max(size_at_snapshot_, 2 * kMinHeadroom),
+                               minus(regions.allowance() * 15 / 16, size_at_snapshot_));
+  store_relaxed(old_pressure_, pressure_at(growth, room));
+}
+
+// What survives hardly depends on eden's size, so the share of time is about inverse to it. The sum
+// of that and the price of the memory is least where the two are equal.
+void Sizing::adapt_eden(int64_t work_nanos) {
+  const double lent_processors = std::max(1.0, options().processor_count / 2.0);
+  const double cost = std::min(1.0, share(work_nanos, eden_nanos_) / lent_processors);
+  eden_demand_ += 0.4 * (cost * static_cast<double>(filled_eden_) - eden_demand_);
+  const double per_percent = kEdenPerPercent + static_cast<double>(live_) * kEdenPerPercentAndLive;
+  double best = std::sqrt(100 * eden_demand_ * per_percent);
+  // If everything survives, a larger eden saves nothing.
+  if (is_dense()) best = std::min(best, std::max(eden_target_, 2 * per_percent));
+
+  const double most = std::min(kMaxEden, static_cast<double>(regions.allowance()) * 0.6);
+  const double least = std::max(kMinEden, share(initial_size(), 3));
+  eden_target_ =
+      std::min(most, std::max(least, std::clamp(best, 0.9 * eden_target_, 2 * eden_target_)));
 }
 
 // Copying again and again is worth it only while the survivors are few.
-void Sizing::choose_tenuring_age(const YoungOutcome& outcome) {
-  const size_t affordable = eden_budget_ * kRegionBytes / 32;
+void Sizing::choose_tenuring_age(const EvacuationOutcome& outcome) {
+  const size_t affordable = eden_budget() * kRegionBytes / 32;
   size_t total = 0;
   for (tenuring_age_ = 1; tenuring_age_ < kMaxTenuringAge; ++tenuring_age_) {
     total += outcome.survivor_bytes[tenuring_age_];
@@ -79,34 +146,82 @@ void Sizing::choose_tenuring_age(const YoungOutcome& outcome) {
   }
 }
 
-void Sizing::after_full(const Pause& pause) {
-  const double cost = share(static_cast<double>(pause.end_nanos - pause.start_nanos),
-                            static_cast<double>(pause.end_nanos - last_full_end_nanos_));
-  const size_t growth = pause.used_before - std::min(pause.used_before, live_);
-  live_ = pause.used_after;
+// --- The old generation
 
-  // The next one costs about as much, and comes later in proportion to the headroom.
-  const auto wanted = static_cast<size_t>(static_cast<double>(growth) * cost / kFullCostGoal);
-  set_old_limit(std::max(kMinHeadroom, std::clamp(wanted, live_ / 2, 2 * live_)));
-  set_eden_budget(live_);
+// Large young objects count, because it may be dead old ones that hold them.
+size_t Sizing::old_size() const {
+  return minus(regions.used_count(), mutator_space.used() + regions_for(survivor_bytes_));
+}
 
-  const bool is_futile = cost > 0.9 && capacity_ - live_ <= kEmergencyRegions + capacity_ / 50;
+// A cycle must begin while there is room for eden, for what is promoted until it ends, and to
+// evacuate into. But it is of no use before some of what is free has been filled.
+size_t Sizing::old_limit() const {
+  const size_t all = regions.allowance();
+  const size_t lead = all / 6 + growth_during_cycle_ * 3 / 2;
+  const size_t wanted = std::max(live_ + headroom_, initial_size() * 2 / 3);
+  return std::min(wanted, std::max(minus(all, lead), live_ + 1 + minus(all, live_) / 4));
+}
+
+// Data may die without the old generation growing. That matters once eden is short of room.
+bool Sizing::old_cycle_is_due() const {
+  constexpr int64_t kTimePerCrampedWork = 20;
+  const bool is_cramped = static_cast<double>(eden_budget()) * 4 < eden_target_ &&
+                          os::monotonic_nanos() - old_end_nanos_ >
+                              kTimePerCrampedWork * (old_end_nanos_ - old_start_nanos_);
+  return !is_cycling_ && (old_size() > old_limit() || is_cramped);
+}
+
+SoftPolicy Sizing::soft_policy() const {
+  return SoftPolicy::least_recently_used(minus(regions.allowance(), live_) * kRegionBytes);
+}
+
+void Sizing::old_cycle_begins() {
+  old_start_nanos_ = os::monotonic_nanos();
+  size_at_snapshot_ = old_size();
+  growth_during_cycle_ = 0;
+  is_cycling_ = true;
+}
+
+// The next one costs about as much, and comes later in proportion to the headroom.
+void Sizing::old_cycle_ended(int64_t work_nanos) {
+  const int64_t now = os::monotonic_nanos();
+  const double cost = share(work_nanos, now - std::exchange(old_end_nanos_, now));
+  const auto wanted = static_cast<size_t>(static_cast<double>(minus(size_at_snapshot_, live_)) *
+                                          cost / kOldCostGoal);
+  store_relaxed(live_, old_size());
+  headroom_ = std::max(kMinHeadroom, std::clamp(wanted, live_ / 2, live_));
+  is_cycling_ = false;
+  store_relaxed(old_pressure_, 0);
+  store_relaxed(old_work_nanos_, work_nanos);
+  store_relaxed(metadata_bytes_, metadata_bytes());
+}
+
+void Sizing::full_collection_ended() {
+  const int64_t now = os::monotonic_nanos();
+  const bool took_all_time = share(now - old_start_nanos_, now - old_end_nanos_) > 0.9;
+  survivor_bytes_ = 0;
+  eden_start_nanos_ = now;
+  old_cycle_ended(now - old_start_nanos_);
+  const bool is_futile =
+      took_all_time && regions.free_count() <= kEmergencyRegions + regions.allowance() / 50;
   futile_collections_ = is_futile ? futile_collections_ + 1 : 0;
-  needs_full_ = false;
-  last_end_nanos_ = last_full_end_nanos_ = pause.end_nanos;
 }
 
-// A quarter of what is free always stays for the young generation.
-void Sizing::set_old_limit(size_t headroom) {
-  const size_t wanted = std::max(live_ + headroom, initial_ * 2 / 3);
-  old_limit_ = std::min(wanted, live_ + (capacity_ - live_) * 3 / 4);
+// --- For any thread
+
+double Sizing::pressure(bool is_evacuating) const {
+  const double old = load_relaxed(old_pressure_);
+  return is_evacuating ? std::max(old, pressure_at(mutator_space.used(), mutator_space.budget()))
+                       : old;
 }
 
-// Leaves room to copy into, with a margin.
-void Sizing::set_eden_budget(size_t used) {
-  const auto free = static_cast<double>(capacity_ - std::min(capacity_, used + kEmergencyRegions));
-  const double affordable = free / (1 + std::min(1.0, 0.1 + 1.5 * survival_rate_));
-  eden_budget_ = static_cast<size_t>(std::max(1.0, std::min(eden_target_, affordable)));
+bool Sizing::is_nearly_full() const {
+  return load_relaxed(live_) + kEmergencyRegions >= regions.allowance() * 9 / 10;
+}
+
+double Sizing::metadata_growth() const {
+  const size_t before = load_relaxed(metadata_bytes_);
+  return share(minus(metadata_bytes(), before), std::max(kMinMetadataGrowth, before / 2));
 }
 
 }  // namespace bromo::heap

@@ -2,63 +2,88 @@
 // costs; the maximum size only caps it.
 #pragma once
 
-#include "heap/young_collection.h"
+#include "heap/evacuation_plan.h"
+#include "heap/references.h"
 
 namespace bromo::heap {
 
 // Kept free, so that an OutOfMemoryError can have a stack trace.
 inline constexpr size_t kEmergencyRegions = 1;
 
-// Every size is a number of regions.
+// Every size is a number of regions. The events are told in pauses or in solo steps.
 class Sizing {
  public:
-  struct Pause {
-    int64_t start_nanos;
-    int64_t end_nanos;
-    size_t used_before;
-    size_t used_after;
-  };
-
   constexpr Sizing() = default;
-  Sizing(size_t capacity, size_t initial, int64_t now);
+  // For an empty heap.
+  void reset();
 
-  // How many the program may fill before the next young collection.
-  size_t eden_budget() const { return eden_budget_; }
-  YoungPlan young_plan() const;
-  // How many free ones it expects to use before the next full collection.
-  size_t expected_demand() const { return eden_budget_ + (old_limit_ - live_); }
+  // --- The young generation
 
-  bool needs_full_collection() const { return needs_full_; }
+  // How many the program may fill before the next evacuation.
+  size_t eden_budget() const;
+  EvacuationPlan plan_evacuation(Cause cause);
+  // Returns how many the program may fill before this one has to be over.
+  size_t evacuation_begins(const EvacuationPlan& plan);
+  void evacuation_ended(const EvacuationPlan& plan, const EvacuationOutcome& outcome);
+
+  // --- The old generation
+
+  bool old_cycle_is_due() const;
+  SoftPolicy soft_policy() const;
+  void old_cycle_begins();
+  void old_cycle_ended(int64_t work_nanos);
+  void full_collection_begins() { old_cycle_begins(); }
+  void full_collection_ended();
+  // How many it expects to be using by the next old cycle.
+  size_t expected_demand() const { return old_limit() + eden_budget(); }
+
   // The last few full collections took nearly all the time, and freed next to nothing.
   bool is_thrashing() const { return futile_collections_ >= kMaxFutileCollections; }
   void forgive_thrashing() { futile_collections_ = 0; }
 
-  void after_young(const Pause& pause, size_t eden_used, const YoungOutcome& outcome);
-  void after_full(const Pause& pause);
+  // --- Any thread may ask these.
+
+  // From 0, while the collections in progress will end in time, to just below 1.
+  double pressure(bool is_evacuating) const;
+  bool is_nearly_full() const;
+  // Since the last marking; above 1, another is due.
+  double metadata_growth() const;
+  int64_t old_cycle_work_nanos() const { return load_relaxed(old_work_nanos_); }
 
  private:
   static constexpr uint32_t kMaxFutileCollections = 5;
 
-  void adapt_eden(const Pause& pause);
-  void choose_tenuring_age(const YoungOutcome& outcome);
-  void set_old_limit(size_t headroom);
-  void set_eden_budget(size_t used);
-
-  size_t capacity_ = 0;
-  size_t initial_ = 0;
+  bool is_dense() const;
+  double copied_share() const;
+  size_t old_size() const;
+  size_t old_limit() const;
+  void adapt_eden(int64_t work_nanos);
+  void choose_tenuring_age(const EvacuationOutcome& outcome);
 
   double eden_target_ = 0;
-  double young_cost_ = 0;     // The recent share of time that young collections take.
-  double survival_rate_ = 0;  // Of eden. It rises at once and falls slowly.
-  size_t eden_budget_ = 0;
+  double eden_demand_ = 0;     // The share of time that evacuations take, times eden's size.
+  double survival_rate_ = 0;   // Of the last eden.
+  double worst_survival_ = 0;  // The same, but it falls slowly.
   uint32_t tenuring_age_ = 0;
-  int64_t last_end_nanos_ = 0;
+  size_t survivor_bytes_ = 0;
+  size_t filled_eden_ = 0;
+  bool eden_is_representative_ = false;
+  int64_t eden_start_nanos_ = 0;
+  int64_t eden_nanos_ = 0;
 
-  size_t live_ = 0;  // After the last full collection.
-  size_t old_limit_ = 0;
-  int64_t last_full_end_nanos_ = 0;
+  size_t live_ = 0;  // After the last old cycle or full collection.
+  size_t headroom_ = 0;
+  size_t metadata_bytes_ = 0;
+  size_t size_at_snapshot_ = 0;
+  size_t growth_during_cycle_ = 0;
+  bool is_cycling_ = false;
+  double old_pressure_ = 0;
+  int64_t old_start_nanos_ = 0;
+  int64_t old_end_nanos_ = 0;
+  int64_t old_work_nanos_ = 0;
   uint32_t futile_collections_ = 0;
-  bool needs_full_ = false;
 };
+
+extern Sizing sizing;
 
 }  // namespace bromo::heap

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "base/log.h"
 #include "heap/mutator_space.h"
 #include "heap/workers.h"
 
@@ -21,8 +22,11 @@ struct PoolRecord {
 
 struct Statistics {
   PoolRecord pools[kPoolCount];
-  CollectorStatistics collectors[2];
-  CollectorStatistics in_progress;
+  CollectorStatistics collectors[kCollectorCount];
+  CollectorStatistics in_progress[kCollectorCount];
+  uint64_t numbers[kCollectorCount];  // For the log, which counts all kinds together.
+  uint64_t next_number;
+  Cause latest_cause;
 };
 
 constexpr Pool kPools[kPoolCount] = {Pool::kYoung, Pool::kOld, Pool::kMetadata, Pool::kClasses,
@@ -48,13 +52,17 @@ Usage total_usage() {
   return {used, std::min(max, committed), max};
 }
 
-Usage usage_of(Space space, size_t max) { return {used_bytes(space), committed_bytes(space), max}; }
+Usage usage_of(Space space, size_t max) {
+  return {used_bytes(space), committed_bytes(space), std::max(max, committed_bytes(space))};
+}
 
 // The young pool has all the committed memory that is free.
 Usage usage_of(Pool pool) {
-  if (pool == Pool::kMetadata) return usage_of(Space::kMetadata, kMetadataSpaceBytes);
+  if (pool == Pool::kMetadata)
+    return usage_of(Space::kMetadata, std::min(kMetadataSpaceBytes, options().max_metadata_bytes));
   if (pool == Pool::kClasses) return usage_of(Space::kClasses, kClassSpaceBytes);
-  if (pool == Pool::kCode) return usage_of(Space::kCode, kCodeSpaceBytes);
+  if (pool == Pool::kCode)
+    return usage_of(Space::kCode, std::min(kCodeSpaceBytes, options().max_code_bytes));
   const Usage total = total_usage();
   const size_t old = std::min(total.used, used_in(Pool::kOld));
   if (pool == Pool::kOld) return {old, old, total.max};
@@ -76,9 +84,43 @@ void measure_pools() {
     record.allocated_before = mutator_space.allocated_bytes(Placement{raw(pool)});
   }
   regions.for_each_used([](RegionIndex region) {
-    const Pool pool = is_young(regions.kind(region)) ? Pool::kYoung : Pool::kOld;
-    statistics.pools[raw(pool)].left_bytes += regions[region].top - start_of(region);
+    const Pool pool = is_old(regions.kind(region)) ? Pool::kOld : Pool::kYoung;
+    statistics.pools[raw(pool)].left_bytes += load_relaxed(regions[region].top) - start_of(region);
   });
+}
+
+void begin(Collector collector, Cause cause, int64_t now) {
+  CollectorStatistics& record = statistics.in_progress[raw(collector)];
+  record = statistics.collectors[raw(collector)];
+  record.start_nanos = now;
+  record.cause = cause;
+  record.thread_count = worker_count();
+  for (const Pool pool : kPools) record.before[raw(pool)] = observe(pool);
+}
+
+const CollectorStatistics& finish(Collector collector, int64_t now) {
+  CollectorStatistics& record = statistics.collectors[raw(collector)];
+  record = statistics.in_progress[raw(collector)];
+  ++record.count;
+  record.end_nanos = now;
+  record.total_nanos += now - record.start_nanos;
+  for (const Pool pool : kPools) record.after[raw(pool)] = observe(pool);
+  return record;
+}
+
+void log_collection(Collector collector, const CollectorStatistics& record) {
+  constexpr const char* kNames[] = {"Young", "Full", "Old"};
+  const auto megabytes = [](const Usage(&pools)[kPoolCount]) {
+    return (pools[raw(Pool::kYoung)].used + pools[raw(Pool::kOld)].used) / kMiB;
+  };
+  log(LogTag::kGc, "GC({}) {} ({}) {}M->{}M({}M) {:.3f}ms", statistics.numbers[raw(collector)],
+      kNames[raw(collector)], name_of(record.cause), megabytes(record.before),
+      megabytes(record.after), total_usage().committed / kMiB,
+      to_millis(record.end_nanos - record.start_nanos));
+}
+
+void announce(Collector collector) {
+  if (auto* ended = load_acquire(hooks.collection_ended)) ended(collector);
 }
 
 }  // namespace
@@ -90,28 +132,49 @@ void reset_statistics() {
   for (PoolRecord& record : statistics.pools) record.after_collection.max = total_usage().max;
 }
 
-void record_collection_start(Collector collector, Cause cause, int64_t now) {
+void record_start(Collector collector, Cause cause) {
   const MutexLock lock{mutex};
-  CollectorStatistics& record = statistics.in_progress = statistics.collectors[raw(collector)];
-  record.start_nanos = now;
-  record.cause = cause;
-  record.thread_count = worker_count();
-  for (const Pool pool : kPools) record.before[raw(pool)] = observe(pool);
+  statistics.numbers[raw(collector)] = statistics.next_number++;
+  statistics.latest_cause = cause;
+  begin(collector, cause, os::monotonic_nanos());
 }
 
-void record_collection_end(Collector collector, int64_t now) {
-  const MutexLock lock{mutex};
-  measure_pools();
-  CollectorStatistics& record = statistics.collectors[raw(collector)] = statistics.in_progress;
-  ++record.count;
-  record.end_nanos = now;
-  record.total_nanos += now - record.start_nanos;
-  for (const Pool pool : kPools) {
-    record.after[raw(pool)] = observe(pool);
-    if (pool == Pool::kYoung || collector == Collector::kFull) {
-      statistics.pools[raw(pool)].after_collection = record.after[raw(pool)];
+void record_end(Collector collector) {
+  {
+    const MutexLock lock{mutex};
+    measure_pools();
+    const CollectorStatistics& record = finish(collector, os::monotonic_nanos());
+    for (const Pool pool : kPools) {
+      if (pool == Pool::kYoung || collector != Collector::kYoung) {
+        statistics.pools[raw(pool)].after_collection = record.after[raw(pool)];
+      }
     }
+    if (log_enabled(LogTag::kGc)) log_collection(collector, record);
   }
+  announce(collector);
+}
+
+void record_delay(Collector kind, int64_t start_nanos, int64_t end_nanos) {
+  {
+    const MutexLock lock{mutex};
+    begin(kind, statistics.latest_cause, start_nanos);
+    finish(kind, end_nanos);
+  }
+  announce(kind);
+}
+
+const char* name_of(Cause cause) {
+  switch (cause) {
+    case Cause::kAllocation: return "Allocation Failure";
+    case Cause::kOldGrowth: return "Old Growth";
+    case Cause::kIdle: return "Idle";
+    case Cause::kExplicit: return "System.gc()";
+    case Cause::kMetadataGrowth: return "Metadata Growth";
+    case Cause::kMetadataFull: return "Metadata Full";
+    case Cause::kLastResort: return "Last Resort";
+    case Cause::kStress: return "Stress";
+  }
+  BROMO_UNREACHABLE();
 }
 
 Usage usage() {

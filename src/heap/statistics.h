@@ -1,14 +1,19 @@
-// Keeps the figures that heap.h reports.
+// Keeps the figures that heap.h reports, and logs each collection.
 #pragma once
 
+#include "base/os.h"
 #include "heap/heap.h"
 
 namespace bromo::heap {
 
 void reset_statistics();
 
-// The world is stopped.
-void record_collection_start(Collector collector, Cause cause, int64_t now);
-void record_collection_end(Collector collector, int64_t now);
+// Of a young, old or full collection.
+void record_start(Collector collector, Cause cause);
+void record_end(Collector collector);
+// A pause or a stall that has just ended.
+void record_delay(Collector kind, int64_t start_nanos, int64_t end_nanos);
+
+inline double to_millis(int64_t nanos) { return static_cast<double>(nanos) / os::kNanosPerMilli; }
 
 }  // namespace bromo::heap

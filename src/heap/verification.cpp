@@ -3,11 +3,9 @@
 #include <vector>
 
 #include "base/os.h"
-#include "heap/barriers.h"
-#include "heap/object_slots.h"
-#include "heap/regions.h"
+#include "heap/cards.h"
+#include "heap/old_cycle.h"
 #include "heap/root_table.h"
-#include "heap/young_collection.h"
 #include "layout/frame_walker.h"
 #include "threads/safepoint.h"
 
@@ -55,6 +53,12 @@ const char* fault_in_object(Ref object) {
   return nullptr;
 }
 
+// Whether the object is a candidate, and the pass that remembers references to those is over.
+bool awaits_batch(Ref object) {
+  return regions.kind_of(object) == RegionKind::kCandidate &&
+         old_cycle.phase() == OldCycle::Phase::kEvacuating;
+}
+
 std::string describe_frame(const Frame& frame) {
   if (frame.kind == FrameKind::kOptimized) {
     return format("{} at offset {:#x}", frame.code->display_name(), frame.pc - frame.code->start());
@@ -81,7 +85,7 @@ class Verifier : Immovable {
       hooks.visit_all_constants([&](Ref& slot) { check_root(slot, "a constant of code"); });
     }
     regions.for_each_used([&](RegionIndex region) {
-      if (!is_young(regions.kind(region))) check_old_region(region);
+      if (is_old(regions.kind(region))) check_old_region(region);
     });
     while (!unscanned_young_.empty()) {
       const Ref object = unscanned_young_.back();
@@ -131,8 +135,8 @@ class Verifier : Immovable {
   void check(RootTable& table) {
     table.visit_all([&](Ref& slot) {
       check_root(slot, table.name());
-      if (is_young(slot) && !table.is_remembered(&slot)) {
-        fail(slot, "is young, but was not stored through the table",
+      if ((is_young(slot) || awaits_batch(slot)) && !table.is_remembered(&slot)) {
+        fail(slot, "may move, but was not stored through the table",
              [&] { return std::string{table.name()}; });
       }
     });
@@ -140,10 +144,8 @@ class Verifier : Immovable {
 
   void check_old_region(RegionIndex region) {
     const auto holder = [&] { return format("the bitmap of region {}", region - kFirstRegion); };
-    const Address start = start_of(region);
-    Address previous_end = start;
-    const Address end = is_large(regions.kind(region)) ? start + 1 : regions[region].top;
-    regions.object_starts.for_each(start, end, [&](Ref object) {
+    Address previous_end = start_of(region);
+    for_each_object_in(region, [&](Ref object) {
       if (object.address() < previous_end) fail(object, "overlaps the object before it", holder);
       if (const char* fault = fault_in_object(object)) fail(object, fault, holder);
       previous_end = object.address() + size_of(object);
@@ -164,8 +166,10 @@ class Verifier : Immovable {
                         type.external_name(), statics, object.address());
         };
         check_value(slot, holder);
-        if (is_old && is_young(slot) && card_of(address_of(&slot)) != kDirtyCard) {
-          fail(slot, "is young, but the slot's card is clean", holder);
+        if (!is_old || card_of(address_of(&slot)) == kDirtyCard) continue;
+        if (is_young(slot)) fail(slot, "is young, but the slot's card is clean", holder);
+        if (awaits_batch(slot) && slot != object && !cards.is_remembered(slot, slot)) {
+          fail(slot, "is about to be evacuated, but the slot's card is not remembered", holder);
         }
       }
     });

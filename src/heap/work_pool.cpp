@@ -4,15 +4,13 @@
 #include <cstdlib>
 
 #include "base/check.h"
-#include "base/os.h"
 
 namespace bromo::heap {
 namespace {
 
 constexpr size_t kInitialTasks = 1024;
 constexpr size_t kMaxSharedTasks = 4096;
-// Waking a sleeper takes about this long, so a shorter wait is better spent spinning.
-constexpr int64_t kSpinNanos = 50'000;
+constexpr size_t kMaxTakenTasks = 256;
 
 }  // namespace
 
@@ -34,59 +32,24 @@ void TaskStack::move_oldest(size_t count, std::vector<Task>& to) {
   top_ -= count;
 }
 
-void WorkPool::recruit() {
-  is_parallel_ = true;
-  recruit_helpers(help_);
+void WorkPool::add(std::span<const Ref> objects) {
+  const MutexLock lock{mutex_};
+  for (const Ref object : objects) shared_.emplace_back(object.address());
 }
 
 void WorkPool::give(TaskStack& stack) {
-  {
-    const MutexLock lock{mutex_};
-    stack.move_oldest(std::min(stack.size() / 2, kMaxSharedTasks), shared_);
-    store_relaxed(shared_count_, shared_.size());
-    store_relaxed(is_wanted_, false);
-  }
-  changed_.notify_all();
-}
-
-bool WorkPool::join() {
   const MutexLock lock{mutex_};
-  if (busy_ == 0 && shared_.empty()) return false;
-  store_relaxed(busy_, busy_ + 1);
-  return true;
+  stack.move_oldest(std::min(stack.size() / 2, kMaxSharedTasks), shared_);
+  store_relaxed(is_wanted_, false);
 }
 
 bool WorkPool::refill(TaskStack& stack) {
-  if (!is_parallel_) return false;
   const MutexLock lock{mutex_};
-  store_relaxed(busy_, busy_ - 1);
-  ++waiting_;
-  while (!can_proceed()) {
-    store_relaxed(is_wanted_, true);
-    mutex_.unlock();
-    const int64_t deadline = os::monotonic_nanos() + kSpinNanos;
-    while (!can_proceed() && os::monotonic_nanos() < deadline) {
-    }
-    mutex_.lock();
-    if (!can_proceed() && load_relaxed(is_wanted_)) changed_.wait(mutex_);
-  }
-  if (shared_.empty()) {
-    changed_.notify_all();
-    return false;
-  }
-  for (size_t count = (shared_.size() + waiting_ - 1) / waiting_; count > 0; --count) {
-    stack.push(shared_.back());
-    shared_.pop_back();
-  }
-  --waiting_;
-  store_relaxed(shared_count_, shared_.size());
-  store_relaxed(busy_, busy_ + 1);
-  return true;
-}
-
-void WorkPool::finish() {
-  if (is_parallel_) dismiss_helpers();
-  is_parallel_ = may_recruit_ = false;
+  store_relaxed(is_wanted_, shared_.empty());
+  const size_t count = std::min((shared_.size() + 1) / 2, kMaxTakenTasks);
+  for (const Task task : std::span{shared_}.last(count)) stack.push(task);
+  shared_.resize(shared_.size() - count);
+  return count != 0;
 }
 
 }  // namespace bromo::heap

@@ -1,12 +1,14 @@
 // The work that a trace has found and not yet done, and how its workers share it.
 #pragma once
 
+#include <memory>
 #include <span>
 #include <vector>
 
 #include "base/atomic.h"
+#include "base/function_ref.h"
 #include "base/mutex.h"
-#include "heap/workers.h"
+#include "heap/stint.h"
 #include "layout/object.h"
 
 namespace bromo::heap {
@@ -71,53 +73,94 @@ class TaskStack : Immovable {
   Task* limit_ = nullptr;
 };
 
-// A trace begins with worker 0 alone, which needs no atomic instructions and wakes nobody. It
-// recruits the helpers only once the trace has proved long enough to repay them.
+// The tasks that belong to no worker.
+//
+// Invariant: each task is here, or on the stack of a worker that has entered and not yet left.
+// Nobody reaches a safepoint in between, so in a pause an empty pool means that the trace is over.
 class WorkPool : Immovable {
  public:
-  // How many tasks a worker does between calls of `share`.
-  static constexpr uint32_t kTasksPerShare = 64;
+  constexpr WorkPool() = default;
 
-  // `help` is a helper's whole part in the trace. It begins with `join`.
-  explicit WorkPool(const Job& help) : help_{help}, may_recruit_{worker_count() > 1} {}
+  void add(std::span<const Ref> objects);
 
-  bool is_parallel() const { return is_parallel_; }
-
-  // Called now and then, between tasks. It may make the trace parallel.
+  // Called now and then, between tasks.
   void share(TaskStack& stack) {
-    if (!is_parallel_) {
-      if (may_recruit_ && ++solo_shares_ > kSoloShares) recruit();
-    } else if (load_relaxed(is_wanted_) && stack.size() > 1) {
-      give(stack);
+    if (load_relaxed(is_wanted_) && stack.size() > 1) give(stack);
+  }
+  // False if there is nothing here. Those who have tasks will then share them.
+  bool refill(TaskStack& stack);
+
+ protected:
+  void give(TaskStack& stack);
+
+  Mutex mutex_;
+  std::vector<Task> shared_;
+  bool is_wanted_ = false;
+};
+
+// A pool, and the state of its workers, which threads borrow for as long as they work. So a Java
+// thread can help without having buffers of its own, that a pause would have to visit.
+//
+// A Worker has a `stack`, and a `drain(effort)` that does about so many of its tasks.
+template <typename Worker>
+class Crew : public WorkPool {
+ public:
+  class Shift : bromo::Immovable {
+   public:
+    explicit Shift(Crew& crew) : crew_{crew}, worker_{crew.enter()} {}
+    ~Shift() { crew_.leave(worker_); }
+
+    Worker* operator->() const { return &worker_; }
+    Worker& operator*() const { return worker_; }
+
+    // `find_roots` gives the worker a few more tasks, or says that it has no more.
+    Progress work(const Stint& stint, FunctionRef<bool()> find_roots) {
+      constexpr int32_t kEffortPerCheck = 256;
+      do {
+        if (worker_.stack.empty() && !crew_.refill(worker_.stack) && !find_roots()) {
+          return crew_.is_last_and_empty() ? Progress::kNeedsPause : Progress::kTaken;
+        }
+        worker_.drain(kEffortPerCheck);
+        crew_.share(worker_.stack);
+      } while (!stint.is_over());
+      return Progress::kMade;
     }
+
+   private:
+    Crew& crew_;
+    Worker& worker_;
+  };
+
+  // These two are for a trace that nobody is working on.
+  std::span<const std::unique_ptr<Worker>> workers() const { return workers_; }
+  void dismiss() {
+    idle_.clear();
+    workers_.clear();
+    std::vector<Task>{}.swap(shared_);
   }
 
-  // False if the trace is over.
-  bool join();
-  // Waits for more tasks for an empty stack. False once every worker has run out.
-  bool refill(TaskStack& stack);
-  // Worker 0 calls it when `refill` has failed, and may then go on alone.
-  void finish();
-
  private:
-  static constexpr uint32_t kSoloShares = 64;
+  Worker& enter() {
+    const MutexLock lock{mutex_};
+    if (idle_.empty()) return *workers_.emplace_back(std::make_unique<Worker>());
+    Worker& worker = *idle_.back();
+    idle_.pop_back();
+    return worker;
+  }
 
-  void recruit();
-  void give(TaskStack& stack);
-  bool can_proceed() const { return load_relaxed(shared_count_) != 0 || load_relaxed(busy_) == 0; }
+  void leave(Worker& worker) {
+    const MutexLock lock{mutex_};
+    worker.stack.move_oldest(worker.stack.size(), shared_);
+    idle_.push_back(&worker);
+  }
 
-  const Job& help_;
-  bool may_recruit_;
-  bool is_parallel_ = false;
-  bool is_wanted_ = false;
-  uint32_t solo_shares_ = 0;
+  bool is_last_and_empty() {
+    const MutexLock lock{mutex_};
+    return shared_.empty() && idle_.size() + 1 == workers_.size();
+  }
 
-  alignas(64) Mutex mutex_;
-  ConditionVariable changed_;
-  std::vector<Task> shared_;
-  size_t shared_count_ = 0;  // For waiters that do not hold the mutex.
-  uint32_t busy_ = 1;
-  uint32_t waiting_ = 0;
+  std::vector<std::unique_ptr<Worker>> workers_;
+  std::vector<Worker*> idle_;
 };
 
 }  // namespace bromo::heap

@@ -10,8 +10,16 @@
 namespace bromo::heap {
 namespace {
 
+constexpr size_t kMaxWorkers = 32;
 // Each worker leaves a few regions partly filled, which a small heap cannot afford.
 constexpr size_t kRegionsPerWorker = 32;
+
+constexpr int64_t kSoloNanos = 300'000;
+constexpr int64_t kNapNanos = 30'000;
+constexpr uint32_t kYieldsBeforeNaps = 50;
+
+// The thread that offers it is worker 0.
+using Job = FunctionRef<void(uint32_t worker)>;
 
 struct Helpers {
   Mutex mutex;
@@ -19,6 +27,7 @@ struct Helpers {
   ConditionVariable all_returned;
   const Job* job = nullptr;
   uint64_t offer = 0;  // Counts the jobs, so that no helper runs one twice.
+  uint32_t wanted = 0;
   uint32_t started = 0;
   uint32_t joined = 0;
   uint32_t working = 0;
@@ -27,12 +36,12 @@ struct Helpers {
 constinit Helpers helpers;
 
 void* help(void* /*unused*/) {
-  pthread_setname_np(pthread_self(), "Collector");
+  pthread_setname_np(pthread_self(), "Collector help");
   uint64_t last_offer = 0;
   helpers.mutex.lock();
   for (;;) {
     while (helpers.job == nullptr || helpers.offer == last_offer ||
-           helpers.joined + 1 >= worker_count()) {
+           helpers.joined >= helpers.wanted) {
       helpers.job_offered.wait(helpers.mutex);
     }
     last_offer = helpers.offer;
@@ -49,11 +58,29 @@ void* help(void* /*unused*/) {
 // If the system refuses a thread, the others do its share.
 void start_helpers() {
   pthread_t thread{};
-  while (helpers.started + 1 < worker_count() &&
-         pthread_create(&thread, nullptr, help, nullptr) == 0) {
+  while (helpers.started < helpers.wanted && pthread_create(&thread, nullptr, help, nullptr) == 0) {
     pthread_detach(thread);
     ++helpers.started;
   }
+}
+
+// A helper that the system keeps waiting is never waited for, so a job must share out its work as
+// the workers ask for it.
+void run_job(uint32_t workers, Job job) {
+  {
+    const MutexLock lock{helpers.mutex};
+    helpers.job = &job;
+    helpers.wanted = workers - 1;
+    helpers.joined = 0;
+    ++helpers.offer;
+  }
+  if (workers > 1) helpers.job_offered.notify_all();
+  start_helpers();
+  job(0);
+
+  const MutexLock lock{helpers.mutex};
+  helpers.job = nullptr;
+  while (helpers.working != 0) helpers.all_returned.wait(helpers.mutex);
 }
 
 }  // namespace
@@ -64,34 +91,36 @@ uint32_t worker_count() {
   return static_cast<uint32_t>(std::clamp<size_t>(useful, 1, kMaxWorkers));
 }
 
-void recruit_helpers(const Job& job) {
-  {
-    const MutexLock lock{helpers.mutex};
-    helpers.job = &job;
-    helpers.joined = 0;
-    ++helpers.offer;
-  }
-  helpers.job_offered.notify_all();
-  start_helpers();
-}
-
-void dismiss_helpers() {
-  const MutexLock lock{helpers.mutex};
-  helpers.job = nullptr;
-  while (helpers.working != 0) helpers.all_returned.wait(helpers.mutex);
-}
-
 void run_in_parallel(size_t count, FunctionRef<void(size_t, uint32_t)> task) {
   size_t next = 0;
-  const auto work = [&](uint32_t worker) {
+  run_job(count > 1 ? worker_count() : 1, [&](uint32_t worker) {
     for (size_t index = fetch_add(next, 1); index < count; index = fetch_add(next, 1)) {
       task(index, worker);
     }
-  };
-  const Job job{work};
-  if (count > 1) recruit_helpers(job);
-  work(0);
-  dismiss_helpers();
+  });
+}
+
+Progress run_with_helpers(const Stint& stint, FunctionRef<Progress(const Stint&)> work) {
+  if (stint.workers == 1) return work(stint);
+  Progress progress =
+      work({stint.thread, std::min(stint.deadline, os::deadline_after(kSoloNanos))});
+  if (progress != Progress::kMade || stint.is_over()) return progress;
+
+  run_job(stint.workers, [&](uint32_t worker) {
+    Progress mine = work(stint);
+    for (uint32_t tries = 0; mine == Progress::kTaken && !stint.is_over(); ++tries) {
+      tries < kYieldsBeforeNaps ? os::yield() : nap();
+      mine = work(stint);
+    }
+    if (worker == 0) progress = mine;
+  });
+  // A helper may have been the last to hold work, and have left some behind.
+  return progress == Progress::kTaken ? Progress::kMade : progress;
+}
+
+void nap() {
+  uint32_t never_woken = 0;
+  os::futex_wait(never_woken, 0, os::deadline_after(kNapNanos));
 }
 
 }  // namespace bromo::heap

@@ -1,25 +1,23 @@
-// The threads that help the one that stopped the world. They start when they are first needed.
+// The threads that help the background thread, or one that has stopped the world. They start when
+// they are first needed. Safepoints know nothing of them: they work only within another's step.
 #pragma once
 
 #include "base/function_ref.h"
-#include "base/units.h"
+#include "heap/stint.h"
 
 namespace bromo::heap {
 
-inline constexpr uint32_t kMaxWorkers = 32;
-
-// The collecting thread included, which is worker 0.
+// How many threads may work while the world is stopped, the one that stopped it included.
 uint32_t worker_count();
-
-using Job = FunctionRef<void(uint32_t worker)>;
-
-// Each helper that wakes before `dismiss_helpers` runs `job` once. A helper that the system keeps
-// waiting is never waited for, so a job must share out its work as the workers ask for it.
-void recruit_helpers(const Job& job);
-// Waits for the helpers that have begun.
-void dismiss_helpers();
 
 // Calls `task` with each index below `count`, which are begun in order.
 void run_in_parallel(size_t count, FunctionRef<void(size_t index, uint32_t worker)> task);
+
+// Runs `work` on as many threads as the stint allows, until the stint or the work is over. It
+// starts alone, because most traces are too short to repay waking anybody.
+Progress run_with_helpers(const Stint& stint, FunctionRef<Progress(const Stint&)> work);
+
+// For a thread that has found all work taken.
+void nap();
 
 }  // namespace bromo::heap

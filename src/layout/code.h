@@ -80,8 +80,8 @@ inline constexpr int32_t kNotOsr = -1;
 struct Code {
   CodeKind kind;
   CodeState state;
-  bool is_on_stack;  // Set during a full collection.
-  bool has_young_constants;
+  bool is_on_stack;  // Or may be, as far as the marking in progress knows.
+  bool has_movable_constants;
   uint32_t block_bytes;
 
   Link<Method> method;

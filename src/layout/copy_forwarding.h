@@ -5,11 +5,11 @@
 
 namespace bromo {
 
-// A young collection replaces the whole header of the original:
+// An evacuation replaces the whole header of the original:
 //
 //   | destination: 14 | offset in it, in words: 16 | kForwarded |
 //
-// A destination is one of the regions that this collection copies into.
+// A destination is one of the regions that this evacuation copies into.
 class CopyForwarding {
   using OffsetBits = Header::LockBits::Next<uint32_t, kRegionShift - kReferenceShift>;
   using DestinationBits = OffsetBits::Next<uint32_t, 32 - OffsetBits::kEnd>;

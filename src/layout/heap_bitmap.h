@@ -26,6 +26,7 @@ class HeapBitmap {
   bool contains(Ref object) const { return (load_relaxed(word_of(object)) & bit_of(object)) != 0; }
   // For a thread that has the word to itself.
   void add(Ref object) const { word_of(object) |= bit_of(object); }
+  void remove(Ref object) const { word_of(object) &= ~bit_of(object); }
   // True for the one thread that set the bit.
   bool add_atomically(Ref object) const {
     const uint64_t bit = bit_of(object);
@@ -37,11 +38,17 @@ class HeapBitmap {
     std::memset(&word_of(Ref::at(start)), 0, bytes_for(align_up(end, kHeapBytesPerWord) - start));
   }
 
+  void copy_from(const HeapBitmap& other, Address start, Address end) const {
+    for (; start < end; start += kHeapBytesPerWord) {
+      store_relaxed(word_of(Ref::at(start)), other.word_of(Ref::at(start)));
+    }
+  }
+
   // In address order.
   template <typename Visit>
   void for_each(Address start, Address end, Visit visit) const {
     for (; start < end; start += kHeapBytesPerWord) {
-      for_each_bit(start, word_of(Ref::at(start)), visit);
+      for_each_bit(start, load_acquire(word_of(Ref::at(start))), visit);
     }
   }
 
@@ -60,11 +67,14 @@ class HeapBitmap {
   // The last object in the range, or null.
   Ref last_in(Address start, Address end) const {
     for (end = align_up(end, kHeapBytesPerWord); end > start; end -= kHeapBytesPerWord) {
-      const uint64_t bits = word_of(Ref::at(end - kHeapBytesPerWord));
+      const uint64_t bits = load_acquire(word_of(Ref::at(end - kHeapBytesPerWord)));
       if (bits != 0) return Ref::at(end - (std::countl_zero(bits) + 1) * kObjectAlignment);
     }
     return {};
   }
+
+  // Generated code finds an object's word at this address plus `bits() / kBitsPerWord` words.
+  const Address& bias() const { return bias_; }
 
  private:
   uint64_t& word_of(Ref object) const {

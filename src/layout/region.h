@@ -30,31 +30,57 @@ constexpr size_t regions_for(size_t bytes) { return (bytes + kRegionBytes - 1) >
 // The order matters: see the predicates below.
 enum class RegionKind : uint8_t {
   kFree,
+  kLargeTail,  // The second or a later region of a large object.
+  kReserved,   // For a large object that is still being zeroed.
+  kSliding,    // During a full collection: its objects are moving.
   kOld,
   kOldLarge,
-  kLargeTail,  // The second or a later region of a large object.
-  kSliding,    // During a full collection: its objects are moving.
-  kSurvivor,   // A young collection turns these into kEden, and copies into new ones.
-  kYoungLarge,
-  kPinned,  // During a young collection: kEden, but its objects stay.
+
   kEden,
+  kSurvivor,
+  kYoungLarge,
+  kCandidate,  // Old and sparse: an evacuation will empty it soon.
+
+  // The evacuation in progress decides the fate of these regions' objects.
+  kStayingLarge,
+  kStaying,  // Young, but pinned or dense: its live objects become old where they are.
+  kFromYoung,
+  kFromOld,
 };
 
-constexpr bool is_young(RegionKind kind) { return kind >= RegionKind::kSurvivor; }
-// Whether the young collection in progress decides the fate of the region's objects.
-constexpr bool is_collected(RegionKind kind) { return kind > RegionKind::kSurvivor; }
-constexpr bool is_large(RegionKind kind) {
-  return kind == RegionKind::kOldLarge || kind == RegionKind::kYoungLarge;
+template <RegionKind... kKinds>
+constexpr bool is_one_of(RegionKind kind) {
+  return (((1U << raw(kKinds)) | ...) >> raw(kind) & 1) != 0;
 }
+
+constexpr bool is_young(RegionKind kind) {
+  using enum RegionKind;
+  return is_one_of<kEden, kSurvivor, kYoungLarge, kStayingLarge, kStaying, kFromYoung>(kind);
+}
+// Without the regions that are being evacuated.
+constexpr bool is_old(RegionKind kind) {
+  using enum RegionKind;
+  return is_one_of<kOld, kOldLarge, kCandidate>(kind);
+}
+constexpr bool is_large(RegionKind kind) {
+  using enum RegionKind;
+  return is_one_of<kReserved, kOldLarge, kYoungLarge, kStayingLarge>(kind);
+}
+// Whether some evacuation may have to visit the roots that lead here.
+constexpr bool is_movable(RegionKind kind) { return kind >= RegionKind::kEden; }
+constexpr bool is_collected(RegionKind kind) { return kind >= RegionKind::kStayingLarge; }
+constexpr bool is_from_space(RegionKind kind) { return kind >= RegionKind::kFromYoung; }
 
 struct Region {
   Address top;    // Where its objects end; for a large object, that may be in a later region.
   uint32_t salt;  // For identity hashes. It changes only when the region is freed.
   uint32_t pin_count;
-  uint32_t live_bytes;           // Found by marking. Not kept for a large object.
+  uint32_t live_bytes;           // What the last trace left in it, and what has come since.
+  RegionIndex first;             // Of a kLargeTail: where its object starts.
   RegionIndex next_destination;  // The region that compaction fills after this one.
+  uint8_t batch_bit;             // Of a kCandidate: which evacuation will empty it.
   bool is_committed;             // Otherwise it reads as zero and costs no memory.
-  bool is_retained;              // During a young collection: a live object stays in it.
+  bool holds_mirrors;            // `Class::mirror` has no barrier, so only compaction moves them.
 };
 
 }  // namespace bromo

@@ -11,17 +11,15 @@ namespace bromo {
 // header that does.
 enum class CollectorPhase : uint8_t {
   kIdle,
-  kYoung,
   kMarking,
-  kEvacuating,
-  kUpdating,
+  kEvacuating,  // Marking may be under way too.
   // A reference may hold either address of its object. The start bits are those of the live ones.
   kCompacting,
 };
 
 struct HeapRecord {
   CollectorPhase phase;
-  uint32_t capacity;        // In regions.
+  uint32_t capacity;        // How many regions have addresses.
   const RegionKind* kinds;  // These three tables start at kFirstRegion.
   const Region* regions;
   const uint64_t* object_starts;  // A HeapBitmap's words: where the old objects start.

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/log.h"
+#include "base/options.h"
 #include "heap/root_table.h"
 #include "layout/profile.h"
 #include "linker/class_factory.h"
@@ -14,7 +15,6 @@
 #include "linker/loader_records.h"
 #include "linker/modules.h"
 #include "linker/name_table.h"
-#include "base/options.h"
 
 namespace bromo::linker {
 namespace {
@@ -78,6 +78,7 @@ void free_loader(Loader& loader) {
 
 void visit_root_classes(FunctionRef<void(const Class&)> visit) {
   const bool keeps_all = !options().class_unloading;
+  const MutexLock lock{tables_mutex};
   for (const Loader* loader = &boot_loader(); loader != nullptr; loader = loader->next) {
     if (!loader->is_permanent() && !keeps_all) continue;
     for (const Class* type = loader->first_class; type != nullptr; type = type->next_in_loader) {

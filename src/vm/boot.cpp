@@ -65,8 +65,10 @@ void connect_layers() {
   publish_thread_list();
   hooks.raise = runtime::raise_error;
   runtime::out_of_memory_hook = act_on_out_of_memory;
-  heap::hooks.visit_young_constants = code::visit_young_constants;
-  heap::hooks.mark_running_code = code::mark_running_code;
+  heap::hooks.visit_movable_constants = code::visit_movable_constants;
+  heap::hooks.find_movable_constants = code::find_movable_constants;
+  heap::hooks.pass_over_live_code = code::pass_over_live_code;
+  heap::hooks.mark_from_code = code::mark_from_code;
   heap::hooks.sweep_code = code::sweep_code;
   heap::hooks.visit_all_constants = code::visit_all_constants;
   linker::linker_hooks.enter_monitor = runtime::enter_monitor;
@@ -172,6 +174,7 @@ std::string boot() {
   if (std::string complaint = jvmti::load_agents(); !complaint.empty()) return complaint;
   if (std::string complaint = start_layers(); !complaint.empty()) return complaint;
   Thread& thread = Thread::attach();
+  heap::start_background_thread();
   start_tiering();
   std::string complaint = start_library(thread);
   thread.stop_running(ThreadState::kNative);

@@ -17,10 +17,12 @@ size_t share_of_memory(const Options& options, double percent) {
   return static_cast<size_t>(static_cast<double>(options.memory_bytes) * percent / 100);
 }
 
-// A quarter of memory, but on a small machine up to half.
+// A quarter of memory, but on a small machine up to half. A container is there for this process
+// alone, and the heap gives way to whatever else the VM needs of it.
 size_t default_max_heap(const Options& options) {
   constexpr size_t kSmallHeapBytes = 128 * kMiB;
   if (options.max_heap_percent != 0) return share_of_memory(options, options.max_heap_percent);
+  if (options.memory_limit_bytes != 0) return share_of_memory(options, 80);
   const double small_percent = options.small_machine_heap_percent;
   return std::max(
       share_of_memory(options, 25),
@@ -62,6 +64,9 @@ std::string fit_to_machine(Options& options, const Machine& machine) {
   if (stack_bytes < kSmallestStackBytes || stack_bytes > kLargestStackBytes) {
     return format("The thread stack size must be between {}k and {}g", kSmallestStackBytes / kKiB,
                   kLargestStackBytes / kGiB);
+  }
+  if (limits.memory_bytes < machine.host.memory_bytes) {
+    options.memory_limit_bytes = limits.memory_bytes;
   }
   if (options.memory_bytes == 0) {
     options.memory_bytes = std::min(machine.host.memory_bytes, limits.memory_bytes);

@@ -27,6 +27,10 @@ MODES = {
     "interpret": (CHECKED, ["-Xint"]),
     "compile": (CHECKED, ["-Xcomp"]),
     "collect": (CHECKED, ["-XX:+StressCollect", "-XX:+VerifyHeap"]),
+    "concurrent": (
+        CHECKED,
+        ["-XX:+StressConcurrentCycles", "-XX:+StressEvacuationFailure", "-XX:+VerifyHeap"],
+    ),
     "deoptimize": (CHECKED, ["-XX:+StressDeoptimize"]),
 }
 PATIENCE = 3

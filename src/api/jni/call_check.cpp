@@ -27,7 +27,8 @@ constinit Mutex copies_mutex;
 
 void warn(Thread& thread, const CallRule& rule, std::string_view circumstance) {
   const HandleScope scope{thread};
-  std::string text = format("WARNING in native method: {} was called {}\n", rule.name, circumstance);
+  std::string text =
+      format("WARNING in native method: {} was called {}\n", rule.name, circumstance);
   for (const auto& entry : runtime::capture_stack(thread, thread, SIZE_MAX)) {
     text += format("\tat {}\n", format_entry(entry));
   }
@@ -66,11 +67,12 @@ void CallCheck::require(bool condition, std::string_view mistake) const {
 const Class* CallCheck::validate(jobject reference) const {
   if (reference == nullptr) return nullptr;
   const jobjectRefType type = type_of_reference(thread_, reference);
-  require(type == JNIWeakGlobalRefType || (type != JNIInvalidRefType && !handle_of(reference).is_null()),
+  require(type == JNIWeakGlobalRefType ||
+              (type != JNIInvalidRefType && !handle_of(reference).is_null()),
           "the reference is deleted, out of its scope or another thread's");
   require(rule_.deletes == JNIInvalidRefType || rule_.deletes == type,
           "the reference is of another kind");
-  const Ref object = handle_of(reference).peek();
+  const Ref object = strong_ref_of(reference);
   return object.is_null() ? nullptr : &bromo::class_of(object);
 }
 

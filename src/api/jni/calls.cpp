@@ -83,7 +83,7 @@ Throws<JavaValue> run(Thread& thread, const Call& call, Arguments& source) {
     if (!instance) return instance.thrown();
     receiver = *instance;
   } else {
-    receiver = thread.handle(receiver.peek());  // It may be a weak reference.
+    receiver = thread.handle(receiver.peek());  // C may delete its reference meanwhile.
   }
   const auto method = select_target(thread, call, receiver);
   if (!method) return method.thrown();

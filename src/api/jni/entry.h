@@ -5,6 +5,7 @@
 
 #include <type_traits>
 
+#include "heap/weak_tag.h"
 #include "layout/method.h"
 #include "threads/thread.h"
 
@@ -17,8 +18,20 @@ inline JNIEnv* env_of(Thread& thread) {
   return reinterpret_cast<JNIEnv*>(static_cast<ThreadRecord*>(&thread));
 }
 
-inline Handle handle_of(jobject object) { return Handle{reinterpret_cast<Ref*>(object)}; }
-inline Class& class_of(jclass mirror) { return class_from_mirror(handle_of(mirror).peek()); }
+// A jobject is the address of its slot, with kWeakTag if that is weak.
+inline bool is_weak(jobject object) { return (address_of(object) & heap::kWeakTag) != 0; }
+inline Ref* slot_of(jobject object) {
+  return at_address<Ref>(address_of(object) & ~heap::kWeakTag);
+}
+
+// The current thread is running for these.
+Ref strong_ref_of(jobject object);
+inline Handle handle_of(jobject object) {
+  if (is_weak(object)) [[unlikely]]
+    return Thread::current()->handle(strong_ref_of(object));
+  return Handle{slot_of(object)};
+}
+inline Class& class_of(jclass mirror) { return class_from_mirror(strong_ref_of(mirror)); }
 
 // A reference that lasts until the native method returns.
 jobject new_local(Thread& thread, Ref object);

@@ -39,10 +39,15 @@ bool is_local(const Thread& thread, const Ref* slot) {
   return slot >= thread.handle_base && slot < thread.handle_top;
 }
 
-Ref strong_ref_of(jobject reference) {
-  const Handle handle = handle_of(reference);
-  return weak_globals.contains(handle.slot()) ? heap::RootTable::load_weak(handle.slot())
-                                              : handle.peek();
+// For a comparison, which must not keep a weak reference's object alive.
+Ref peek(jobject reference) {
+  return is_weak(reference) ? heap::peek_weak(*slot_of(reference)) : handle_of(reference).peek();
+}
+
+// Two weak slots of one object may be at different stages of a move, unless one is loaded first.
+bool is_same(jobject one, jobject other) {
+  const Ref first = is_weak(one) && is_weak(other) ? strong_ref_of(one) : peek(one);
+  return first == peek(other);
 }
 
 // A live handle is never null, so a null slot is free whoever deleted it.
@@ -59,7 +64,7 @@ Ref* take_deleted_slot(Thread& thread) {
 
 void delete_local(JNIEnv* env, jobject reference) {
   Thread& thread = thread_of(env);
-  Ref* slot = handle_of(reference).slot();
+  Ref* slot = slot_of(reference);
   if (!is_local(thread, slot)) return;
   const RunningScope running{thread};
   *slot = Ref{};
@@ -120,22 +125,28 @@ template <heap::RootTable& kTable>
 jobject new_global(JNIEnv* env, jobject reference) {
   const RunningScope running{thread_of(env)};
   const Ref object = strong_ref_of(reference);
-  return object.is_null() ? nullptr : reference_to(kTable.add(object));
+  if (object.is_null()) return nullptr;
+  const Address tag = kTable.strength() == heap::RootStrength::kWeak ? heap::kWeakTag : 0;
+  return at_address<_jobject>(address_of(kTable.add(object)) | tag);
 }
 
 template <heap::RootTable& kTable>
 void delete_global(JNIEnv* env, jobject reference) {
   const RunningScope running{thread_of(env)};
-  if (Ref* slot = handle_of(reference).slot(); kTable.contains(slot)) kTable.remove(slot);
+  if (Ref* slot = slot_of(reference); kTable.contains(slot)) kTable.remove(slot);
 }
 
 }  // namespace
 
 jobjectRefType type_of_reference(const Thread& thread, jobject reference) {
-  const Ref* slot = handle_of(reference).slot();
+  const Ref* slot = slot_of(reference);
   if (is_local(thread, slot)) return JNILocalRefType;
   if (globals.contains(slot)) return JNIGlobalRefType;
   return weak_globals.contains(slot) ? JNIWeakGlobalRefType : JNIInvalidRefType;
+}
+
+Ref strong_ref_of(jobject object) {
+  return is_weak(object) ? heap::RootTable::load_weak(slot_of(object)) : handle_of(object).peek();
 }
 
 jobject new_local(Thread& thread, Ref object) {
@@ -164,7 +175,7 @@ void add_reference_functions(FunctionTable& table) {
     return enter(env, [&](Thread& thread) { return type_of_reference(thread, reference); });
   };
   table.IsSameObject = [](JNIEnv* env, jobject one, jobject other) -> jboolean {
-    return enter(env, [&](Thread&) { return handle_of(one).is_same_object(handle_of(other)); });
+    return enter(env, [&](Thread&) { return is_same(one, other); });
   };
 }
 

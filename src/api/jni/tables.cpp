@@ -31,7 +31,7 @@ jint attach_current_thread(JavaVM* /*vm*/, void** env, void* raw_arguments) {
     const bool is_described = arguments != nullptr && is_supported_version(arguments->version) &&
                               arguments->version != JNI_VERSION_1_1;
     thread = is_described
-                 ? lifecycle.attach(arguments->name, handle_of(arguments->group), kIsDaemon)
+                 ? lifecycle.attach(arguments->name, Handle{slot_of(arguments->group)}, kIsDaemon)
                  : lifecycle.attach(nullptr, Handle{}, kIsDaemon);
   }
   *env = thread == nullptr ? nullptr : env_of(*thread);

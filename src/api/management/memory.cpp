@@ -49,10 +49,14 @@ struct Manager {
 };
 
 // The collectors come first, by `Collector`.
-constexpr size_t kCollectorCount = 2;
+using heap::kCollectorCount;
+constexpr unsigned kHeapPools = bit_of(Pool::kYoung) | bit_of(Pool::kOld);
 constexpr Manager kManagers[] = {
     {"Bromo Young", bit_of(Pool::kYoung)},
-    {"Bromo Full", bit_of(Pool::kYoung) | bit_of(Pool::kOld)},
+    {"Bromo Full", kHeapPools},
+    {"Bromo Old", kHeapPools},
+    {"Bromo Pauses", kHeapPools},
+    {"Bromo Stalls", kHeapPools},
     {"Metaspace Manager", bit_of(Pool::kMetadata) | bit_of(Pool::kClasses)},
     {"CodeCacheManager", bit_of(Pool::kCode)},
 };
@@ -233,6 +237,7 @@ std::optional<heap::Collector> collector_of(Ref bean) {
 const char* name_of(heap::Collector collector) { return kManagers[raw(collector)].name; }
 
 bool is_collected_by(Pool pool, heap::Collector collector) {
+  if (collector == heap::Collector::kPauses || collector == heap::Collector::kStalls) return false;
   return (kManagers[raw(collector)].pools & bit_of(pool)) != 0;
 }
 

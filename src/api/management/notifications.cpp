@@ -53,7 +53,7 @@ constexpr size_t kMaxQueuedCollections = 4096;
 
 constinit Threshold usage_thresholds[heap::kPoolCount];
 constinit Threshold collection_thresholds[heap::kPoolCount];
-bool has_listeners[2];  // By `Collector`.
+bool has_listeners[heap::kCollectorCount];  // By `Collector`.
 bool is_started = false;
 uint32_t wakeups = 0;
 constinit Mutex queue_mutex;
@@ -89,6 +89,11 @@ Throws<Handle> new_gc_info(Thread& thread, Handle bean, const heap::CollectorSta
                millis_since_start(last.end_nanos), *before, *after, *attributes});
 }
 
+// By `Collector`. Monitoring tools tell concurrent work from pauses by these words.
+constexpr const char* kActions[] = {"end of GC cycle", "end of major GC", "end of GC cycle",
+                                    "end of GC pause", "end of allocation stall"};
+static_assert(std::size(kActions) == heap::kCollectorCount);
+
 Throws<JavaValue> announce(Thread& thread, const Collection& collection) {
   const auto& [collector, statistics] = collection;
   const auto bean = collector_bean(thread, collector);
@@ -97,8 +102,7 @@ Throws<JavaValue> announce(Thread& thread, const Collection& collection) {
   if (!info) return info.thrown();
   const auto name = linker::new_string(thread, name_of(collector));
   if (!name) return name.thrown();
-  const auto action = linker::new_string(
-      thread, collector == heap::Collector::kYoung ? "end of minor GC" : "end of major GC");
+  const auto action = linker::new_string(thread, kActions[raw(collector)]);
   if (!action) return action.thrown();
   const auto cause = linker::new_string(thread, heap::name_of(statistics.cause));
   if (!cause) return cause.thrown();

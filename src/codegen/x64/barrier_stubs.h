@@ -11,11 +11,12 @@ struct BarrierStubs {
   // By the register that was just loaded, which it forwards. The scratch register is the address of
   // the slot to heal, or 0.
   Address load[kRegisterCount];
-  // These two take the address of a slot in the scratch register, and ignore one of a null object.
-  Address heal;
+  // By the register that holds a referent, which it may make null. It changes the scratch register.
+  Address weak[kRegisterCount];
+  // These two take the address of a slot in the scratch register. The first comes before a store,
+  // changes that register, and ignores a slot of a null object; the second before an atomic one.
   Address overwrite;
-  // Takes a reference in the scratch register.
-  Address keep_alive;
+  Address exchange;
 };
 
 extern BarrierStubs barrier_stubs;

@@ -317,7 +317,14 @@ void MacroAssembler::detour_if_armed(uint8_t barriers, const SlowPath& path) {
 void MacroAssembler::load_reference(Register to, Memory slot) {
   BROMO_ASSERT(to != kScratch);
   mov(k32, to, slot);
-  detour_if_armed(kLoadBarrier, {SlowPath::Kind::kLoad, to, slot});
+  cmp(k32, to, BROMO_THREAD(forwarding_floor));
+  detour(kAbove, {SlowPath::Kind::kLoad, to, slot});
+}
+
+// A slot whose address needs the loaded register is not healed.
+void MacroAssembler::forward_loaded(Register object) {
+  cmp(k32, object, BROMO_THREAD(forwarding_floor));
+  detour(kAbove, {SlowPath::Kind::kLoad, object, Memory{object}});
 }
 
 void MacroAssembler::marking_barrier(Memory slot) {
@@ -325,7 +332,7 @@ void MacroAssembler::marking_barrier(Memory slot) {
 }
 
 void MacroAssembler::keep_alive(Register object) {
-  detour_if_armed(kMarkingBarrier, {SlowPath::Kind::kKeepAlive, object});
+  detour_if_armed(kMarkingBarrier | kClearingBarrier, {SlowPath::Kind::kKeepAlive, object});
 }
 
 void MacroAssembler::mark_card(Memory slot) {
@@ -387,18 +394,13 @@ void MacroAssembler::emit_slow_path(const SlowPath& path) {
         lea(k64, kScratch, path.slot);
       }
       return call(barrier_stubs.load[raw(path.reg)]);
-    case SlowPath::Kind::kHeal:
-      lea(k64, kScratch, path.slot);
-      call(barrier_stubs.heal);
-      return call(barrier_stubs.overwrite);
+    case SlowPath::Kind::kHeal: lea(k64, kScratch, path.slot); return call(barrier_stubs.exchange);
     case SlowPath::Kind::kOverwrite:
       push(kScratch);
       lea(k64, kScratch, path.slot);
       call(barrier_stubs.overwrite);
       return pop(kScratch);
-    case SlowPath::Kind::kKeepAlive:
-      mov(k32, kScratch, path.reg);
-      return call(barrier_stubs.keep_alive);
+    case SlowPath::Kind::kKeepAlive: return call(barrier_stubs.weak[raw(path.reg)]);
     case SlowPath::Kind::kRecursiveLock:
       return mov(k32, BROMO_MEMBER(kScratch, LockEntry, is_recursive), 1);
     case SlowPath::Kind::kSaturate: return emit_saturation(path);

@@ -132,7 +132,9 @@ class MacroAssembler : public Assembler {
   // scratch register.
   void marking_barrier(Memory slot);
   void mark_card(Memory slot);
-  // After a load of Reference.referent, so that concurrent marking sees the object.
+  // The load barrier alone, for a value from a slot outside the heap.
+  void forward_loaded(Register object);
+  // After a load of Reference.referent. It makes the register null if it is too late.
   void keep_alive(Register object);
   // Expects rax and leaves there what the slot held. The flags are equal on success. `slot` uses
   // neither rax nor the scratch register, and its object is not null.

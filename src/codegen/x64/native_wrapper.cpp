@@ -8,6 +8,7 @@
 #include "codegen/x64/fast_entries.h"
 #include "codegen/x64/native_calls.h"
 #include "codegen/x64/suspending_wrappers.h"
+#include "heap/weak_tag.h"
 #include "runtime/entry_points.h"
 #include "runtime/native_lookup.h"
 
@@ -153,7 +154,12 @@ void NativeWrapper::return_result() {
     masm_.mov(k64, kResultRegister, kKeptResult);
     masm_.test(k64, kResultRegister, kResultRegister);
     masm_.jcc(kZero, unwrapped, Distance::kShort);
+    masm_.and_(k64, kResultRegister, ~int64_t{heap::kWeakTag});
     masm_.mov(k32, kResultRegister, Memory{kResultRegister});
+    masm_.test(k8, kKeptResult, heap::kWeakTag);
+    masm_.jcc(kZero, unwrapped);
+    masm_.forward_loaded(kResultRegister);
+    masm_.keep_alive(kResultRegister);
     masm_.bind(unwrapped);
   } else if (kind == ValueKind::kBoolean) {
     masm_.xor_(k32, kResultRegister, kResultRegister);

@@ -47,7 +47,7 @@ enum class Barrier : uint8_t {
   kNone,    // A primitive; a root in the thread; a store that initialises a young object.
   kStrong,  // Any other reference.
   kWeak,    // A load of a referent that keeps it alive.
-  kPeek,    // A load of a referent that is only compared.
+  kPeek,    // A load, with no barrier, of something that the collector changes in a pause.
 };
 
 // The address is `base + (index << scale) + offset`. A kRef base stands for its object's address,

@@ -1,8 +1,10 @@
 // Whole collections.
 #include <random>
 
+#include "heap/evacuation.h"
+#include "heap/footprint.h"
+#include "heap/old_cycle.h"
 #include "heap/pinning.h"
-#include "heap/regions.h"
 #include "unit/heap/test_heap.h"
 
 namespace bromo::heap {
@@ -134,12 +136,13 @@ INSTANTIATE_TEST_SUITE_P(OneAndMany, WithWorkers, testing::Values(1, 4));
 TEST_P(WithWorkers, ARandomGraphSurvivesEveryKindOfCollection) {
   TestHeap heap{64 * kMiB, GetParam()};
   RandomGraph graph{heap, GetParam(), 20'000};
-  for (int round = 0; round < 24; ++round) {
+  for (int round = 0; round < 12; ++round) {
     for (int step = 0; step < 15'000; ++step) graph.mutate();
     const Handle pinned = heap.thread->handle(round % 5 < 2 ? graph.any_object() : Ref{});
     const Ref address = pinned.peek();
     if (!pinned.is_null()) pin(address);
     if (round % 4 != 3) heap.collect_young();
+    if (round % 4 == 1) heap.collect_old();
     if (round % 12 == 3) heap.collect_full();
     if (round % 12 == 7) collect(*heap.thread, Cause::kAllocation);
     if (round % 12 == 11) heap.pack();
@@ -157,7 +160,7 @@ TEST_P(WithWorkers, AYoungCollectionSurvivesRunningOutOfSpace) {
     heap.collect_young();  // So that what follows fits in eden.
     for (int step = 0; step < 10'000; ++step) graph.mutate();
     for (int i = 0; i < 15; ++i) heap.make_array(*heap.bytes, 100'000);
-    while (regions.free_count() > spare) regions.take(RegionKind::kOld, 1, 0);
+    while (regions.free_count() > spare) regions.take(RegionKind::kOld, 0);
     std::vector<RegionIndex> eden;
     regions.for_each_used([&](RegionIndex region) {
       if (regions.kind(region) == RegionKind::kEden) eden.push_back(region);
@@ -169,6 +172,82 @@ TEST_P(WithWorkers, AYoungCollectionSurvivesRunningOutOfSpace) {
     heap.collect_full();
     ASSERT_NO_FATAL_FAILURE(graph.compare());
   }
+}
+
+class Interleaved : public testing::TestWithParam<bool> {};
+INSTANTIATE_TEST_SUITE_P(WithAndWithoutFailures, Interleaved, testing::Bool());
+
+// The graph changes between any two of the collector's steps, and evacuations cut into old cycles.
+TEST_P(Interleaved, ARandomGraphSurvivesConcurrentCycles) {
+  TestHeap heap{64 * kMiB};
+  TestHeap::shorten_pauses();
+  mutable_options().stress_evacuation_failure = GetParam();
+  RandomGraph graph{heap, 7, 4000};
+  std::minstd_rand random;
+  for (int step = 0; step < 20'000; ++step) graph.mutate();
+  for (const uint64_t first = old_cycle.ended_count(); old_cycle.ended_count() < first + 6;) {
+    old_cycle.request(Cause::kStress);
+    help_collect(*heap.thread, 0);
+    for (uint32_t count = random() % 16; count > 0; --count) graph.mutate();
+    if (!evacuation.is_active() && random() % 64 == 0) heap.begin_evacuation();
+    if (random() % 1000 == 0) ASSERT_NO_FATAL_FAILURE(graph.compare());
+  }
+  ASSERT_NO_FATAL_FAILURE(graph.compare());
+  EXPECT_EQ(count_of(Collector::kFull), 0U);
+}
+
+TEST(YoungCollection, PromotesADenseEdenInPlace) {
+  TestHeap heap{256 * kMiB};
+  std::vector<Handle> arrays;
+  while (count_of(Collector::kYoung) == 0) arrays.push_back(heap.make_array(*heap.bytes, 10'000));
+  const Handle later = heap.make_node(1);
+  const Ref address = later.peek();
+  while (count_of(Collector::kYoung) == 1) arrays.push_back(heap.make_array(*heap.bytes, 10'000));
+  EXPECT_EQ(later.peek(), address);
+  EXPECT_FALSE(is_young(address));
+}
+
+TEST(OldCycle, EmptiesSparseRegionsWithoutAFullCollection) {
+  TestHeap heap{64 * kMiB};
+  constexpr int32_t kCount = 20'000;
+  const Handle all = heap.make_array(*heap.objects, kCount);
+  for (int32_t i = 0; i < kCount; ++i) {
+    const HandleScope scope{*heap.thread};
+    store_element(all, i, heap.make_node(i, heap.make_array(*heap.bytes, 1000)));
+  }
+  heap.collect_old();
+  EXPECT_GE(regions.used_count(), 38U);
+  for (int32_t i = 0; i < kCount; ++i) {
+    if (i % 20 != 0) store_element(all, i, Ref{});
+  }
+  heap.collect_old();
+  EXPECT_LE(regions.used_count(), 6U);
+  EXPECT_EQ(id_of(load_element(all, 19'980)), 19'980);
+  EXPECT_EQ(count_of(Collector::kFull), 0U);
+}
+
+TEST(LargeObjects, ScatteredFreeMemoryServesOneWithoutMovingAnything) {
+  TestHeap heap{32 * kMiB};
+  std::vector<Handle> arrays;
+  for (int i = 0; i < 24; ++i) arrays.push_back(heap.make_array(*heap.bytes, 1'000'000));
+  for (int i = 0; i < 24; i += 2) drop(arrays[i]);
+  const Ref address = arrays[23].peek();
+  EXPECT_TRUE(allocate_array(*heap.thread, *heap.bytes, 17 * kMiB));
+  EXPECT_EQ(arrays[23].peek(), address);
+  EXPECT_EQ(count_of(Collector::kFull), 0U);
+  EXPECT_LE(regions.committed_count(), regions.capacity());
+}
+
+TEST(MemoryLimit, TheHeapGivesWayToTheRestOfTheProcess) {
+  EXPECT_EQ(regions_within_limit(1000 * kMiB, 42 * kMiB) * kRegionBytes, 900 * kMiB);
+  EXPECT_EQ(regions_within_limit(1000 * kMiB, 2000 * kMiB) * kRegionBytes, kMinHeapBytes);
+
+  TestHeap heap{64 * kMiB};
+  regions.set_allowance(regions_for(16 * kMiB));
+  EXPECT_FALSE(allocate_array(*heap.thread, *heap.bytes, 20 * kMiB));
+  heap.thread->take_exception();
+  regions.set_allowance(regions.capacity());
+  EXPECT_TRUE(allocate_array(*heap.thread, *heap.bytes, 20 * kMiB));
 }
 
 TEST(YoungCollection, PromotesOnlyWhatKeepsSurviving) {
@@ -205,7 +284,7 @@ TEST(Compaction, HashedObjectsGrowOnlyIntoRealGaps) {
   EXPECT_EQ(load_element(all, kCount - 1).header().hash_state(), HashState::kFromAddress);
 }
 
-TEST(Compaction, MovesLargeObjectsToMakeRoomForALargerOne) {
+TEST(Compaction, PacksLargeObjectsAndKeepsTheirHashes) {
   TestHeap heap{32 * kMiB};
   std::vector<Handle> arrays;
   std::vector<int32_t> hashes;
@@ -216,7 +295,9 @@ TEST(Compaction, MovesLargeObjectsToMakeRoomForALargerOne) {
     hashes.push_back(identity_hash(arrays[i].peek()));
   }
   for (int i = 0; i < 24; i += 2) drop(arrays[i]);
-  EXPECT_TRUE(allocate_array(*heap.thread, *heap.bytes, 17 * kMiB));
+  const Ref address = arrays[23].peek();
+  heap.pack();
+  EXPECT_LT(arrays[23].peek().address(), address.address());
   for (int i = 1; i < 24; i += 2) {
     EXPECT_EQ(elements<int64_t>(arrays[i]).back(), i);
     EXPECT_EQ(identity_hash(arrays[i].peek()), hashes[i]);

@@ -1,7 +1,7 @@
 // What keeps an object or a class alive: root tables, the kinds of reference, and mirrors.
 #include <gmock/gmock.h>
 
-#include "heap/regions.h"
+#include "heap/root_groups.h"
 #include "unit/heap/test_heap.h"
 
 namespace bromo::heap {
@@ -14,15 +14,19 @@ using testing::UnorderedElementsAre;
 constinit RootTable strong_table{"strong test roots", RootStrength::kStrong};
 constinit RootTable weak_table{"weak test roots", RootStrength::kWeak};
 
-class EitherCollection : public testing::TestWithParam<Collector>, public TestHeap {
+class AnyCollection : public testing::TestWithParam<Collector>, public TestHeap {
  protected:
-  void run() { GetParam() == Collector::kYoung ? collect_young() : collect_full(); }
+  void run() {
+    if (GetParam() == Collector::kYoung) collect_young();
+    if (GetParam() == Collector::kOld) collect_old();
+    if (GetParam() == Collector::kFull) collect_full();
+  }
 };
 
-INSTANTIATE_TEST_SUITE_P(Both, EitherCollection,
-                         testing::Values(Collector::kYoung, Collector::kFull));
+INSTANTIATE_TEST_SUITE_P(Each, AnyCollection,
+                         testing::Values(Collector::kYoung, Collector::kOld, Collector::kFull));
 
-TEST_P(EitherCollection, OnlyStrongSlotsKeepObjects) {
+TEST_P(AnyCollection, OnlyStrongSlotsKeepObjects) {
   const Handle kept = make_node(1);
   const Handle lost = make_node(2);
   Ref* strong = strong_table.add(kept.peek());
@@ -50,13 +54,15 @@ TEST(RootTable, AYoungCollectionVisitsOnlySlotsNearYoungObjects) {
   heap.collect_young();
   strong_table.replace(slots[5000], heap.make_node(-1).peek());
   int visited = 0;
-  strong_table.visit_young([&](Ref& slot) { return ++visited, is_young(slot); });
+  RootGroups groups = RootGroups::take_movable(RootStrength::kStrong);
+  while (groups.visit_next([&](Ref& /*slot*/) { ++visited; })) {
+  }
   EXPECT_THAT(visited, testing::AllOf(testing::Ge(1), testing::Le(32)));
   heap.collect_young();
   EXPECT_EQ(id_of(*slots[5000]), -1);
 }
 
-TEST_P(EitherCollection, ClearsWeakAndPhantomReferencesOnce) {
+TEST_P(AnyCollection, ClearsWeakAndPhantomReferencesOnce) {
   const Handle kept = make_node(1);
   const Handle to_kept = make_reference(*weak, kept);
   const Handle weak_to_lost = make_reference_to_garbage(*weak, 2);
@@ -72,7 +78,7 @@ TEST_P(EitherCollection, ClearsWeakAndPhantomReferencesOnce) {
   EXPECT_FALSE(has_pending_references());
 }
 
-TEST_P(EitherCollection, FinalizationComesAfterWeakAndBeforePhantom) {
+TEST_P(AnyCollection, FinalizationComesAfterWeakAndBeforePhantom) {
   const Handle part = make_node(2);
   const Handle object = make_node(1, part);
   const Handle to_weak = make_reference(*weak, part);
@@ -138,13 +144,17 @@ TEST(Unloading, AClassLivesThroughItsInstancesMirrorAndSubtypes) {
   EXPECT_THAT(heap.unloadable, ElementsAre(&reflected));
 }
 
-TEST(Unloading, MetadataGrowthStartsAFullCollection) {
+TEST(Unloading, MetadataGrowthStartsAnOldCycle) {
   TestHeap heap;
+  heap.define_unloadable(8);
   const Address block = allocate_block(Space::kMetadata, 100 * kMiB);
   heap.define_unloadable(8);
-  EXPECT_EQ(count_of(Collector::kFull), 1U);
+  heap.finish_collections();
+  EXPECT_EQ(count_of(Collector::kOld), 1U);
+  EXPECT_THAT(heap.unloadable, IsEmpty());
   heap.define_unloadable(8);
-  EXPECT_EQ(count_of(Collector::kFull), 1U);
+  heap.finish_collections();
+  EXPECT_EQ(count_of(Collector::kOld), 1U);
   free_block(Space::kMetadata, block, 100 * kMiB);
 }
 

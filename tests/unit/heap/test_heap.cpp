@@ -1,6 +1,8 @@
 #include "unit/heap/test_heap.h"
 
 #include "base/options.h"
+#include "heap/evacuation.h"
+#include "heap/old_cycle.h"
 #include "threads/stubs.h"
 
 namespace bromo::heap {
@@ -41,6 +43,8 @@ TestHeap::TestHeap(size_t max_bytes, uint32_t processors) {
 }
 
 TestHeap::~TestHeap() {
+  mutable_options().verify_heap = false;
+  finish_collections();
   for (RootTable* table = RootTable::first(); table != nullptr; table = table->next()) {
     table->visit_all([](Ref& slot) { slot = Ref{}; });
     table->take_cleared_count();
@@ -49,6 +53,32 @@ TestHeap::~TestHeap() {
   reference_layout = {};
   for (const Address block : blocks_) free_block(Space::kClasses, block, kBlockBytes);
   mutable_options() = {};
+}
+
+void TestHeap::begin_evacuation(void (*adjust)(EvacuationPlan&)) {
+  finish_evacuation();
+  const ThreadListScope turn{*thread};
+  const auto copy_eden = [](EvacuationPlan& plan) { plan.eden_stays = false; };
+  heap::collect_young(*thread, Cause::kAllocation, adjust != nullptr ? adjust : +copy_eden);
+}
+
+void TestHeap::step_until(FunctionRef<bool()> condition) {
+  while (!condition()) BROMO_CHECK(help_collect(*thread, 0) != Progress::kDone || condition());
+}
+
+void TestHeap::finish_evacuation() {
+  step_until([] { return !evacuation.is_active(); });
+}
+
+void TestHeap::finish_collections() {
+  while (help_collect(*thread, os::kNoDeadline) != Progress::kDone) {
+  }
+}
+
+void TestHeap::collect_old() {
+  finish_collections();
+  old_cycle.request(Cause::kOldGrowth);
+  finish_collections();
 }
 
 void TestHeap::install_hooks() {

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/options.h"
 #include "heap/access.h"
 #include "heap/allocation.h"
 #include "heap/collector.h"
@@ -44,7 +45,21 @@ class TestHeap : Immovable {
   // A node that only the new reference leads to.
   Handle make_reference_to_garbage(const Class& type, int32_t id);
 
-  void collect_young() { collect_young_now(*thread, Cause::kAllocation); }
+  // From now on a pause does as little as it can, and an old cycle evacuates all that it may.
+  static void shorten_pauses() { mutable_options().stress_concurrent_cycles = true; }
+  // The first pause of an evacuation. By default it copies all of eden.
+  void begin_evacuation(void (*adjust)(EvacuationPlan&) = nullptr);
+  // Takes the collector's steps, one at a time, until the condition holds.
+  void step_until(FunctionRef<bool()> condition);
+  void finish_evacuation();
+  // Whatever is under way.
+  void finish_collections();
+
+  void collect_young() {
+    begin_evacuation();
+    finish_evacuation();
+  }
+  void collect_old();
   void collect_full() { collect(*thread, Cause::kExplicit); }
   void pack() { collect(*thread, Cause::kLastResort); }
 

@@ -55,7 +55,8 @@ TEST_F(CommandLineTest, DefaultsFollowTheMachine) {
 TEST_F(CommandLineTest, DefaultsFollowTheContainer) {
   machine.container = {200 * kMiB, 2};
   EXPECT_EQ(parse({}), "");
-  EXPECT_EQ(parsed.max_heap_bytes, 100 * kMiB);
+  EXPECT_EQ(parsed.max_heap_bytes, 160 * kMiB);
+  EXPECT_EQ(parsed.memory_limit_bytes, 200 * kMiB);
   EXPECT_EQ(parsed.processor_count, 2U);
   EXPECT_TRUE(parsed.is_containerized);
 

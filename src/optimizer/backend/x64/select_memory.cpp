@@ -95,9 +95,10 @@ void Selector::select_load() {
     begin(Opcode::kLoadClass).inputs[0] = use(node_->input(0));
   } else {
     const Access& access = node_->access;
-    const Opcode opcode = node_->is(Op::kAddress)            ? Opcode::kLea
-                          : access.barrier != Barrier::kNone ? Opcode::kLoadReference
-                                                             : Opcode::kLoad;
+    const Opcode opcode = node_->is(Op::kAddress) ? Opcode::kLea
+                          : access.barrier != Barrier::kNone && access.barrier != Barrier::kPeek
+                              ? Opcode::kLoadReference
+                              : Opcode::kLoad;
     begin(opcode, size_of(node_->type), raw(access.kind));
     set_address(*node_);
   }

@@ -12,9 +12,13 @@ namespace {
 int32_t hash_or_zero(uint32_t object) {
   return object == 0 ? 0 : heap::identity_hash(Ref::from_bits(object));
 }
+int32_t compare_referent(uint32_t reference, uint32_t object) {
+  return heap::refers_to(Ref::from_bits(reference), Ref::from_bits(object)) ? 1 : 0;
+}
 int64_t wall_clock_millis() { return os::wall_clock_nanos() / os::kNanosPerMilli; }
 
 const Function kIdentityHash{"identity_hash", address_of(hash_or_zero), {}};
+const Function kRefersTo{"refers_to", address_of(compare_referent), {.reads = Location::kAny}};
 const Function kNanoTime{"nano_time", address_of(os::monotonic_nanos), kAllEffects};
 const Function kTimeMillis{"time_millis", address_of(wall_clock_millis), kAllEffects};
 
@@ -85,10 +89,24 @@ IntrinsicResult read_clock(const Invocation& call) {
   return call.parser.call_leaf(kClock, Type::kLong, {});
 }
 
+// During a collection a referent that is not kept alive must not get into a frame, which it could
+// if the comparison were moved past a safepoint.
 IntrinsicResult refers_to(const Invocation& call) {
+  Access barriers =
+      Access::at(Location::kThread, offsetof(ThreadRecord, barriers), ValueKind::kByte);
   Access referent = Access::at(Location::kAny, kReferenceReferentOffset, ValueKind::kReference);
-  referent.barrier = Barrier::kPeek;
-  return call.ir.boolean({Condition::kEqual, call.ir.load(referent, call[0]), call[1]});
+  barriers.barrier = referent.barrier = Barrier::kPeek;
+  FlowBuilder& ir = call.ir;
+  const Fork is_idle = ir.fork(
+      {Condition::kEqual, ir.load(barriers, call.graph.thread()), call.graph.int_constant(0)},
+      0.99F);
+  ir.continue_in(is_idle.if_true);
+  Node* directly = ir.boolean({Condition::kEqual, ir.load(referent, call[0]), call[1]});
+  const Exit idle{ir.leave(), directly};
+  ir.continue_in(is_idle.if_false);
+  Node* by_collector = call.parser.call_leaf(kRefersTo, Type::kInt, {call[0], call[1]});
+  by_collector->facts = Facts::range(0, 1);
+  return ir.join(std::array{idle, Exit{ir.leave(), by_collector}});
 }
 
 IntrinsicResult keep_alive(const Invocation& call) {

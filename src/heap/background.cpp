@@ -1,0 +1,69 @@
+#include "heap/background.h"
+
+#include <pthread.h>
+
+#include "heap/collector.h"
+#include "heap/evacuation.h"
+#include "heap/footprint.h"
+#include "heap/old_cycle.h"
+#include "heap/sizing.h"
+#include "heap/workers.h"
+
+namespace bromo::heap {
+namespace {
+
+constinit uint32_t wakeups = 0;  // A futex.
+
+// It leaves most processors to the program, and takes more once the program has to wait for it.
+uint32_t concurrent_workers() {
+  const bool is_behind = sizing.pressure(evacuation.is_active()) != 0;
+  return std::max(1U, worker_count() / (is_behind ? 2 : 4));
+}
+
+void sleep_until(Thread& thread, uint32_t seen_wakeups, int64_t deadline) {
+  const BlockedScope blocked{thread};
+  os::futex_wait(wakeups, seen_wakeups, deadline);
+}
+
+// Cycles follow each other, but the program gets as much time as their pauses have taken.
+void begin_stress_cycle(Thread& thread) {
+  static constinit int64_t earlier_nanos = 0;
+  const int64_t total_nanos = collector_statistics(Collector::kPauses).total_nanos;
+  const int64_t deadline = os::deadline_after(os::kNanosPerMilli + total_nanos -
+                                              std::exchange(earlier_nanos, total_nanos));
+  sleep_until(thread, load_acquire(wakeups), deadline);
+  old_cycle.request(Cause::kStress);
+}
+
+void* run(void* /*unused*/) {
+  pthread_setname_np(pthread_self(), "Collector");
+  Thread& thread = Thread::attach();
+  Footprint footprint;
+  for (;; thread.poll()) {
+    const uint32_t seen = load_acquire(wakeups);
+    const int64_t next_check = footprint.check_if_due(thread);
+    const Progress progress = help_collect(thread, next_check, concurrent_workers());
+    if (progress == Progress::kTaken) {
+      const BlockedScope blocked{thread};
+      nap();
+    } else if (progress == Progress::kDone && options().stress_concurrent_cycles) {
+      begin_stress_cycle(thread);
+    } else if (progress == Progress::kDone) {
+      sleep_until(thread, seen, next_check);
+    }
+  }
+}
+
+}  // namespace
+
+void start_background_thread() {
+  pthread_t thread{};
+  if (pthread_create(&thread, nullptr, run, nullptr) == 0) pthread_detach(thread);
+}
+
+void wake_background() {
+  fetch_add(wakeups, 1);
+  os::futex_wake_all(wakeups);
+}
+
+}  // namespace bromo::heap

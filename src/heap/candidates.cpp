@@ -1,0 +1,101 @@
+#include "heap/candidates.h"
+
+#include "heap/cards.h"
+
+namespace bromo::heap {
+namespace {
+
+constexpr size_t kMaxBatches = 8;
+// A batch holds up the next young collection, so it is no larger than it has to be.
+constexpr size_t kUsualBatchBytes = 32 * kMiB;
+constexpr size_t kStripeBytes = 64 * kKiB;
+
+size_t live_bytes_of(RegionIndex region) { return regions[region].live_bytes; }
+
+}  // namespace
+
+bool Candidates::choose(double most_live, size_t least_garbage) {
+  std::erase_if(offered_, [&](RegionIndex region) {
+    return static_cast<double>(live_bytes_of(region)) > most_live * kRegionBytes;
+  });
+  size_t garbage = 0;
+  for (const RegionIndex region : offered_) garbage += kRegionBytes - live_bytes_of(region);
+  if (garbage >= least_garbage) form_batches();
+  offered_ = {};
+  if (batches_.empty()) return false;
+
+  cards.open_batches();
+  strong_roots_ = RootGroups::all(RootStrength::kStrong);
+  weak_roots_ = RootGroups::all(RootStrength::kWeak);
+  needs_constants_ = hooks.find_movable_constants != nullptr;
+  next_stripe_ = kHeapBase;
+  stripe_limit_ = start_of(regions.used_limit());
+  return true;
+}
+
+// The emptiest come first. A batch may fill half of what will be free by then.
+void Candidates::form_batches() {
+  std::ranges::sort(offered_, {}, live_bytes_of);
+  size_t total = 0;
+  for (const RegionIndex region : offered_) total += live_bytes_of(region);
+  const size_t wanted = std::max(kUsualBatchBytes, total / (kMaxBatches - 2));
+
+  size_t free_bytes = regions.free_count() * kRegionBytes;
+  for (auto next = offered_.begin(); next != offered_.end() && batches_.size() < kMaxBatches;) {
+    Batch batch{.bit = static_cast<uint8_t>(1U << batches_.size())};
+    const size_t room = std::min(wanted, free_bytes / 2);
+    for (; next != offered_.end() && batch.live_bytes + live_bytes_of(*next) <= room; ++next) {
+      batch.live_bytes += live_bytes_of(*next);
+      batch.regions.push_back(*next);
+      regions[*next].batch_bit = batch.bit;
+      regions.set_kind(*next, RegionKind::kCandidate);
+    }
+    if (batch.regions.empty()) return;
+    free_bytes += batch.regions.size() * kRegionBytes - batch.live_bytes;
+    batches_.push_back(std::move(batch));
+  }
+}
+
+Batch Candidates::take_batch() {
+  Batch batch = std::move(batches_.front());
+  batches_.erase(batches_.begin());
+  return batch;
+}
+
+void Candidates::abandon() {
+  for (const Batch& batch : std::exchange(batches_, {})) {
+    for (const RegionIndex region : batch.regions) regions.set_kind(region, RegionKind::kOld);
+  }
+  strong_roots_ = weak_roots_ = {};
+  cards.close_batches();
+}
+
+// A root table remembers a group by itself when it has been visited.
+bool Candidates::remember_next() {
+  if (load_relaxed(needs_constants_) && atomic_exchange(needs_constants_, false)) {
+    hooks.find_movable_constants([](Ref object) { return is_movable(object); });
+    return true;
+  }
+  if (load_relaxed(next_stripe_) >= stripe_limit_) {
+    const auto pass_by = [](Ref& /*slot*/) {};
+    return strong_roots_.visit_next(pass_by) || weak_roots_.visit_next(pass_by);
+  }
+  const Address start = fetch_add(next_stripe_, kStripeBytes);
+  if (start >= stripe_limit_ || !holds_old_objects(region_of(start))) return true;
+  for_each_run_in(start, start + kStripeBytes, [](std::span<Ref> slots) {
+    for (const Ref& slot : slots) {
+      const Ref object = load_relaxed(slot);
+      if (regions.kind_of(object) == RegionKind::kCandidate) cards.remember(slot, object);
+    }
+  });
+  return true;
+}
+
+Progress Candidates::remember_references(const Stint& stint) {
+  do {
+    if (!remember_next()) return Progress::kNeedsPause;
+  } while (!stint.is_over());
+  return Progress::kMade;
+}
+
+}  // namespace bromo::heap

@@ -1,0 +1,77 @@
+#include "heap/cards.h"
+
+#include <cstring>
+
+#include "base/os.h"
+
+namespace bromo::heap {
+namespace {
+
+constexpr size_t kCardsPerRegion = kRegionBytes >> kCardShift;
+constexpr size_t kTableCount = 3;
+constexpr size_t kPageBytes = 4 * kKiB;
+
+uint8_t* cards_of(Address table, RegionIndex region) {
+  return at_address<uint8_t>(table + Address{region} * kCardsPerRegion);
+}
+
+void clean_in(Address table, RegionIndex first, size_t count) {
+  std::memset(cards_of(table, first), 0, count * kCardsPerRegion);
+}
+
+}  // namespace
+
+constinit Cards cards;
+
+void Cards::reserve(size_t region_count) {
+  if (storage_ != 0) os::unmap_memory(storage_, kTableCount * table_bytes_);
+  table_bytes_ = align_up(region_count * kCardsPerRegion, kPageBytes);
+  storage_ = os::map_memory(kTableCount * table_bytes_);
+  batches_ = storage_ - (kHeapBase >> kCardShift);
+  swapped_out_ = batches_ + table_bytes_;
+  barrier_state.card_table = swapped_out_ + table_bytes_;
+  has_batches_ = false;
+}
+
+void Cards::take(RegionIndex region, uint8_t batch_bit, FunctionRef<void(Address)> visit) const {
+  uint8_t* const dirty = cards_of(swapped_out_, region);
+  for (size_t index = 0; index < kCardsPerRegion; ++index) {
+    const void* found = std::memchr(dirty + index, kDirtyCard, kCardsPerRegion - index);
+    if (found == nullptr) break;
+    index = address_of(found) - address_of(dirty);
+    dirty[index] = 0;
+    visit(start_of(region) + index * kCardBytes);
+  }
+  if (batch_bit == 0) return;
+  const uint8_t* const batches = cards_of(batches_, region);
+  for (size_t index = 0; index < kCardsPerRegion; ++index) {
+    if ((load_relaxed(batches[index]) & batch_bit) != 0) {
+      visit(start_of(region) + index * kCardBytes);
+    }
+  }
+}
+
+void Cards::close_batches() {
+  has_batches_ = false;
+  os::discard_memory(storage_, table_bytes_);
+}
+
+void Cards::clean_swapped_out(RegionIndex first, size_t count) const {
+  clean_in(swapped_out_, first, count);
+}
+
+void Cards::clean(RegionIndex first, size_t count) const {
+  clean_in(barrier_state.card_table, first, count);
+  clean_in(swapped_out_, first, count);
+  if (has_batches_) clean_in(batches_, first, count);
+}
+
+void Cards::discard(RegionIndex first, size_t count) const {
+  const size_t start = align_up((first - kFirstRegion) * kCardsPerRegion, kPageBytes);
+  const size_t end = align_down((first - kFirstRegion + count) * kCardsPerRegion, kPageBytes);
+  for (size_t table = 1; table < kTableCount && start < end; ++table) {
+    os::discard_memory(storage_ + table * table_bytes_ + start, end - start);
+  }
+}
+
+}  // namespace bromo::heap

@@ -1,0 +1,114 @@
+#include "heap/evacuation.h"
+
+#include "heap/cards.h"
+#include "heap/workers.h"
+
+namespace bromo::heap {
+namespace {
+
+// A thread that has had to copy an object will probably want those behind it next.
+constexpr int32_t kBarrierEffort = 48;
+constexpr RegionIndex kRegionsPerClaim = 8;
+
+}  // namespace
+
+[[clang::no_destroy]] constinit Evacuation evacuation;
+
+Evacuation::Shift::Shift(Evacuation& evacuation, bool is_alone)
+    : Crew<Copier>::Shift{evacuation.crew_}, start_nanos_{os::monotonic_nanos()} {
+  (*this)->prepare(evacuation.plan_.tenuring_age, is_alone);
+}
+
+Evacuation::Shift::~Shift() { (*this)->work_nanos += os::monotonic_nanos() - start_nanos_; }
+
+// Code and the users of strong roots read them without a barrier, so they cannot wait.
+void Evacuation::begin(EvacuationPlan plan) {
+  plan_ = std::move(plan);
+  cards.swap();
+  from_space_.choose(plan_);
+  to_space.open(plan_.survivor_regions, plan_.marking_role == MarkingRole::kMarksPromoted);
+  outcome_ = {.eden_bytes = from_space_.eden_bytes()};
+  next_carded_ = kFirstRegion;
+  carded_limit_ = regions.used_limit();
+  phase_ = Phase::kTracing;
+
+  const Shift copier{*this, true};
+  thread_roots_.begin(plan_, *copier);
+  RootGroups groups = RootGroups::take_movable(RootStrength::kStrong);
+  while (groups.visit_next([&](Ref& slot) { slot = copier->evacuate(slot); })) {
+  }
+  if (hooks.visit_movable_constants != nullptr) {
+    hooks.visit_movable_constants([&](Ref& slot) {
+      slot = copier->evacuate(slot);
+      return is_movable(slot);
+    });
+  }
+}
+
+bool Evacuation::find_cards(Copier& copier) {
+  if (load_relaxed(next_carded_) >= carded_limit_) return false;
+  const RegionIndex first = fetch_add(next_carded_, kRegionsPerClaim);
+  const RegionIndex end = std::min(first + kRegionsPerClaim, carded_limit_);
+  for (RegionIndex region = first; region < end; ++region) {
+    if (!holds_old_objects(region)) continue;
+    cards.take(region, plan_.batch.bit, [&](Address card) { copier.add_card(card); });
+  }
+  return true;
+}
+
+Progress Evacuation::trace(const Stint& stint) {
+  Shift copier{*this, stint.is_alone()};
+  return copier.work(stint,
+                     [&] { return thread_roots_.visit_next(*copier) || find_cards(*copier); });
+}
+
+void Evacuation::end_trace() {
+  for (const auto& copier : crew_.workers()) clearing_.adopt(copier->discovered);
+  {
+    const Shift copier{*this, true};
+    if (clearing_.revive_finalizable([&](Ref object) { return copier->evacuate(object); })) return;
+  }
+  for (const auto& copier : crew_.workers()) copier->report(outcome_);
+  crew_.dismiss();
+  clearing_.begin(RootGroups::take_movable(RootStrength::kWeak));
+  phase_ = Phase::kClearing;
+}
+
+Progress Evacuation::advance(const Stint& stint) {
+  if (phase() == Phase::kTracing) {
+    const Progress progress =
+        run_with_helpers(stint, [&](const Stint& part) { return trace(part); });
+    if (progress != Progress::kNeedsPause || !stint.is_in_pause()) return progress;
+    end_trace();
+  } else if (phase() == Phase::kClearing) {
+    if (!clearing_.advance(stint)) return Progress::kMade;
+    if (!stint.is_in_pause()) return Progress::kNeedsPause;
+    phase_ = Phase::kSettling;
+  } else {
+    do {
+      if (!from_space_.settle_next()) return Progress::kDone;
+    } while (!stint.is_over());
+  }
+  return Progress::kMade;
+}
+
+Ref Evacuation::forward(Ref object) {
+  const Ref known = survivor_of(object);
+  if (!known.is_null() || phase() != Phase::kTracing) return known;
+  const Shift copier{*this, false};
+  const Ref survivor = copier->evacuate(object);
+  copier->drain(kBarrierEffort);
+  return survivor;
+}
+
+// A visit reaches no safepoint and takes only leaf locks, so waiting for one cannot deadlock.
+void Evacuation::claim_roots(Thread& owner) {
+  if (load_acquire(owner.root_status) == RootStatus::kStale) {
+    const Shift copier{*this, false};
+    thread_roots_.visit_frames(owner, *copier);
+  }
+  while (load_acquire(owner.root_status) == RootStatus::kBeingVisited) os::yield();
+  store_relaxed(owner.root_status, RootStatus::kInUse);
+}
+
+}  // namespace bromo::heap

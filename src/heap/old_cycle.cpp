@@ -1,0 +1,136 @@
+#include "heap/old_cycle.h"
+
+#include "heap/marking.h"
+#include "heap/sizing.h"
+#include "heap/statistics.h"
+#include "heap/to_space.h"
+#include "heap/workers.h"
+
+namespace bromo::heap {
+
+[[clang::no_destroy]] constinit OldCycle old_cycle;
+
+bool OldCycle::takes_help() const {
+  return phase() == Phase::kRemembering ||
+         (phase() == Phase::kMarking && marking.phase() == Marking::Phase::kTracing);
+}
+
+// The caller is running, so no pause can read the cause between the two stores.
+void OldCycle::request(Cause cause) {
+  if (compare_and_set(phase_, Phase::kIdle, Phase::kDue)) cause_ = cause;
+}
+
+void OldCycle::contribute_to(EvacuationPlan& plan) {
+  if (phase_ == Phase::kDue) {
+    ++begun_count_;
+    work_nanos_ = 0;
+    record_start(Collector::kOld, cause_);
+    sizing.old_cycle_begins();
+    marking.begin({.includes_young = false, .soft_policy = sizing.soft_policy()});
+    plan.marking_role = MarkingRole::kTakesSnapshot;
+    plan.tenuring_age = 0;
+    enter(Phase::kSnapshot);
+  } else if (marking.phase() == Marking::Phase::kTracing) {
+    plan.marking_role = MarkingRole::kMarksPromoted;
+  } else if (phase_ == Phase::kEvacuating) {
+    plan.batch = candidates_.take_batch();
+  }
+}
+
+void OldCycle::evacuation_ended() {
+  if (phase() == Phase::kSnapshot) {
+    Marking::forget_live_bytes();
+    enter(Phase::kMarking);
+  } else if (phase() == Phase::kEvacuating && !candidates_.has_batches()) {
+    candidates_.abandon();
+    end();
+  }
+}
+
+Progress OldCycle::advance(const Stint& stint) {
+  const int64_t start = os::monotonic_nanos();
+  const Progress progress = take_step(stint);
+  fetch_add(work_nanos_, os::monotonic_nanos() - start);
+  return progress;
+}
+
+Progress OldCycle::take_step(const Stint& stint) {
+  switch (phase()) {
+    case Phase::kIdle: return Progress::kDone;
+    case Phase::kDue:
+    case Phase::kEvacuating: return Progress::kNeedsPause;
+    case Phase::kSnapshot: BROMO_UNREACHABLE();
+    case Phase::kReclaiming: return reclaim_some(stint);
+    case Phase::kMarking:
+      if (const Progress progress = marking.advance(stint); progress != Progress::kDone) {
+        return progress;
+      }
+      next_reclaimed_ = kFirstRegion;
+      enter(Phase::kReclaiming);
+      return Progress::kMade;
+    case Phase::kRemembering:
+      const Progress progress = run_with_helpers(
+          stint, [&](const Stint& part) { return candidates_.remember_references(part); });
+      if (progress == Progress::kNeedsPause && stint.is_in_pause()) enter(Phase::kEvacuating);
+      return progress;
+  }
+  BROMO_UNREACHABLE();
+}
+
+void OldCycle::reclaim(RegionIndex region) {
+  const RegionKind kind = regions.kind(region);
+  const Region& record = regions[region];
+  if (kind == RegionKind::kOldLarge) {
+    if (!regions.object_starts.contains(Ref::at(start_of(region)))) regions.free(region);
+  } else if (kind == RegionKind::kOld && load_acquire(record.pin_count) == 0 &&
+             region != to_space.promotion_region()) {
+    if (load_relaxed(record.live_bytes) == 0) {
+      regions.free(region);
+    } else if (!load_relaxed(record.holds_mirrors)) {
+      candidates_.offer(region);
+    }
+  }
+}
+
+Progress OldCycle::reclaim_some(const Stint& stint) {
+  constexpr RegionIndex kRegionsPerCheck = 256;  // Their marks fill a huge page.
+  while (next_reclaimed_ < regions.used_limit()) {
+    const RegionIndex end = std::min(next_reclaimed_ + kRegionsPerCheck, regions.limit());
+    regions.discard_marks(next_reclaimed_, end);
+    while (next_reclaimed_ < end) reclaim(next_reclaimed_++);
+    if (stint.is_over()) return Progress::kMade;
+  }
+  if (choose_candidates()) {
+    enter(Phase::kRemembering);
+  } else {
+    end();
+  }
+  return Progress::kMade;
+}
+
+// Evacuating any takes a pass over the whole old generation, which little garbage does not repay.
+bool OldCycle::choose_candidates() {
+  if (options().stress_concurrent_cycles) return candidates_.choose(1, 0);
+  const bool is_thrifty = cause_ == Cause::kIdle || regions.free_count() < regions.allowance() / 3;
+  const size_t least_garbage =
+      std::max<size_t>(2, regions.used_count() / (is_thrifty ? 40 : 16)) * kRegionBytes;
+  return candidates_.choose(is_thrifty ? 0.85 : 0.6, least_garbage);
+}
+
+void OldCycle::end() {
+  sizing.old_cycle_ended(work_nanos_);
+  record_end(Collector::kOld);
+  fetch_add(ended_count_, 1);
+  enter(Phase::kIdle);
+}
+
+void OldCycle::abandon() {
+  BROMO_ASSERT(marking.phase() == Marking::Phase::kIdle && phase_ != Phase::kReclaiming);
+  if (phase_ > Phase::kDue) {
+    candidates_.abandon();
+    end();
+  }
+  enter(Phase::kIdle);
+}
+
+}  // namespace bromo::heap

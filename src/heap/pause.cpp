@@ -1,0 +1,85 @@
+#include "heap/pause.h"
+
+#include "base/log.h"
+#include "heap/background.h"
+#include "heap/evacuation.h"
+#include "heap/marking.h"
+#include "heap/old_cycle.h"
+#include "heap/statistics.h"
+#include "heap/verification.h"
+#include "heap/workers.h"
+#include "threads/tool_hooks.h"
+
+namespace bromo::heap {
+namespace {
+
+constexpr int64_t kBudgetNanos = 500'000;
+
+constinit uint64_t begun_pauses = 0;
+
+int64_t deadline_of_pause(int64_t start) {
+  // Whoever has stopped the world already expects to find the heap at rest afterwards.
+  if (world_is_stopped()) return os::kNoDeadline;
+  if (options().stress_concurrent_cycles) return start;
+  // A stress collection then happens at the same place in each run.
+  return options().stress_collect ? os::kNoDeadline : start + kBudgetNanos;
+}
+
+}  // namespace
+
+uint64_t pause_count() { return load_acquire(begun_pauses); }
+
+void give_barriers_to(Thread& thread) {
+  thread.card_table = barrier_state.card_table;
+  thread.forwarding_floor = barrier_state.forwarding_floor;
+  thread.barriers = barrier_state.armed;
+}
+
+void update_barriers() {
+  barrier_state.forwarding_floor = evacuation.forwarding_floor();
+  barrier_state.armed = (barrier_state.forwarding_floor != kNothingMoves ? kLoadBarrier : 0) |
+                        (marking.phase() == Marking::Phase::kTracing ? kMarkingBarrier : 0) |
+                        (marking.phase() == Marking::Phase::kClearing ? kClearingBarrier : 0);
+  for (Thread* thread = first_thread(); thread != nullptr; thread = thread->next) {
+    give_barriers_to(*thread);
+  }
+}
+
+Pause::Pause(Thread& thread, const char* purpose)
+    : turn_{thread},
+      purpose_{purpose},
+      start_nanos_{os::monotonic_nanos()},
+      deadline_{deadline_of_pause(start_nanos_)},
+      stop_{std::in_place, thread, "collection", WorldStop::Frames::kAsTheyAre},
+      stopped_nanos_{os::monotonic_nanos()} {
+  fetch_add(begun_pauses, 1);
+  notify_tools(tool_hooks.collection_started);
+}
+
+Pause::~Pause() {
+  update_barriers();
+  notify_tools(tool_hooks.collection_finished);
+  const int64_t end_nanos = os::monotonic_nanos();
+  if (evacuation.is_active() || old_cycle.phase() != OldCycle::Phase::kIdle) wake_background();
+  stop_.reset();
+
+  record_delay(Collector::kPauses, start_nanos_, end_nanos);
+  log(LogTag::kGc, "Pause {} {:.3f}ms, {:.3f}ms of it to stop", purpose_,
+      to_millis(end_nanos - start_nanos_), to_millis(stopped_nanos_ - start_nanos_));
+}
+
+Stint Pause::endless_stint() { return {.workers = worker_count()}; }
+
+Stint Pause::stint() const {
+  return deadline_ == os::kNoDeadline ? endless_stint() : Stint{.deadline = deadline_};
+}
+
+// While marking is clearing, weak slots and dead code still lead to objects that no longer exist.
+void Pause::verify(const char* when) {
+  if (!options().verify_heap || marking.phase() == Marking::Phase::kClearing) return;
+  const int64_t start = os::monotonic_nanos();
+  verify_heap(when);
+  if (deadline_ != os::kNoDeadline) deadline_ += os::monotonic_nanos() - start;
+}
+
+}  // namespace bromo::heap
