@@ -106,7 +106,8 @@ def find_jars(case: Case) -> list[str]:
 def build(case: Case, jars: list[str], reference: Path) -> Path:
     """Compile the case with the reference JDK, once per content."""
     natives = [case.source.parent / name for name in case.get("native")]
-    digest = hashlib.sha256(b"".join(p.read_bytes() for p in [case.source, *natives]))
+    headers = sorted(case.source.parent.glob("*.h"))
+    digest = hashlib.sha256(b"".join(p.read_bytes() for p in [case.source, *natives, *headers]))
     out = CACHE / f"{case.source.stem}-{digest.hexdigest()[:16]}"
     if out.exists():
         return out

@@ -66,18 +66,20 @@ jvmtiError give_if_present(Text text, char*& result) {
 }
 
 jvmtiError get_source_file(Call& /*call*/, Class& type, char*& name) {
-  return give_if_present(type.attributes().source_file(type.pool()), name);
+  if (type.version == nullptr) return JVMTI_ERROR_ABSENT_INFORMATION;
+ return give_if_present(type.attributes().source_file(type.pool()), name);
 }
 
 jvmtiError get_debug_extension(Call& /*call*/, Class& type, char*& extension) {
-  const auto body = type.attributes().find(type.pool(), "SourceDebugExtension");
+  if (type.version == nullptr) return JVMTI_ERROR_ABSENT_INFORMATION;
+ const auto body = type.attributes().find(type.pool(), "SourceDebugExtension");
   return give_if_present(
       body ? Text{{reinterpret_cast<const char*>(body->data()), body->size()}} : std::nullopt,
       extension);
 }
 
 jvmtiError get_modifiers(Call& /*call*/, Class& type, jint& modifiers) {
-  modifiers = linker::class_modifiers(type) | (type.access & AccessFlags::kSuper);
+  modifiers = linker::class_modifiers(type) | (type.is_primitive() ? 0 : AccessFlags::kSuper);
   return JVMTI_ERROR_NONE;
 }
 

@@ -1,0 +1,109 @@
+// Hot swap under running frames, through every way of calling; what is refused; and the order of agents.
+// flags: -agentpath:{built}/libredefinition.so --enable-native-access=ALL-UNNAMED
+// native: redefinition.c
+import module java.base;
+
+public class Redefinition {
+    static native String redefine(Class<?> type, byte[] bytes);
+    static native String retransform(Class<?> type, char mark);
+    static native String callFromC(Object receiver);
+    static native boolean callerIsObsolete();
+    static native void transformAtLoad();
+
+    @Retention(RetentionPolicy.RUNTIME)
+    @interface Note { String value(); }
+
+    interface Named {
+        default String name() { return "default-v1"; }
+    }
+
+    @Note("class-v1")
+    static class Subject implements Named {
+        static int state;
+
+        @Note("method-v1")
+        String version() { return "v1"; }
+        static Supplier<String> lambda() { return () -> "lambda-v1"; }
+        static boolean unchanged(Runnable pause) { pause.run(); return callerIsObsolete(); }
+
+        // After the pause, it still has to resolve constants of its own, old pool.
+        static String running(Runnable pause) {
+            pause.run();
+            try {
+                throw new UncheckedIOException("running-v1 " + state, new IOException());
+            } catch (UncheckedIOException e) {
+                return e.getMessage() + ", calls " + new Subject().version() + ", obsolete " + callerIsObsolete();
+            }
+        }
+    }
+
+    static class Child extends Subject {}
+
+    static class Marked {
+        static String marks() { return "marks:--"; }
+    }
+
+    public static void main(String[] args) throws Throwable {
+        Subject.state = 7;
+        Subject child = new Child();
+        Supplier<String> lambda = Subject.lambda();
+        Method reflected = Subject.class.getDeclaredMethod("version");
+        MethodHandle handle = MethodHandles.lookup().unreflect(reflected);
+        Callable<String> everyWay = () -> child.version() + " " + child.name() + " " + lambda.get() + " " + reflected.invoke(child) + " "
+                + invoke(handle, child) + " " + callFromC(child);
+
+        for (String version : List.of("v2", "v3")) {
+            for (int i = 0; i < 5_000; i++) everyWay.call();
+            System.out.println(Subject.running(() -> System.out.println(redefine(Subject.class, edited(Subject.class, version))
+                    + " " + redefine(Named.class, edited(Named.class, version)))));
+            System.gc();
+            System.out.println(everyWay.call() + " " + Subject.lambda().get() + " " + Subject.class.getAnnotation(Note.class).value()
+                    + " " + Subject.class.getDeclaredMethod("version").getAnnotation(Note.class).value());
+        }
+        System.out.println("equivalent code is obsolete: " + Subject.unchanged(() -> redefine(Subject.class, edited(Subject.class, "v3"))));
+        refusals();
+        System.out.println("after the refusals: " + everyWay.call());
+
+        transformAtLoad();
+        System.out.println(Marked.marks());
+        for (char mark : "b-".toCharArray()) System.out.println(retransform(Marked.class, mark) + " " + Marked.marks());
+        System.out.println(redefine(Marked.class, bytesOf(Marked.class)) + " " + Marked.marks());
+    }
+
+    static String invoke(MethodHandle handle, Subject receiver) {
+        try { return (String) handle.invokeExact(receiver); } catch (Throwable e) { throw new AssertionError(e); }
+    }
+
+    static void refusals() {
+        refuse("added method", ClassTransform.endHandler(type -> type.withMethod("extra", ConstantDescs.MTD_void, ClassFile.ACC_NATIVE, method -> {})));
+        refuse("deleted method", ClassTransform.dropping(each -> each instanceof MethodModel method && method.methodName().equalsString("unchanged")));
+        refuse("deleted field", ClassTransform.dropping(each -> each instanceof FieldModel));
+        refuse("no interface", ClassTransform.dropping(each -> each instanceof Interfaces));
+        refuse("no nest", ClassTransform.dropping(each -> each instanceof NestHostAttribute));
+        refuse("final class", (type, each) -> { if (each instanceof AccessFlags) type.withFlags(ClassFile.ACC_FINAL); else type.with(each); });
+        refuse("public methods", ClassTransform.transformingMethods(method -> method.methodName().equalsString("version"),
+                (method, each) -> { if (each instanceof AccessFlags) method.withFlags(ClassFile.ACC_PUBLIC); else method.with(each); }));
+        refuse("future version", (type, each) -> type.with(each instanceof ClassFileVersion ? ClassFileVersion.of(99, 0) : each));
+        System.out.println("another class: " + redefine(Subject.class, bytesOf(Child.class)));
+        System.out.println("cut short: " + redefine(Subject.class, Arrays.copyOf(bytesOf(Subject.class), 100)));
+        System.out.println("array: " + redefine(int[].class, bytesOf(Subject.class)));
+    }
+
+    static void refuse(String name, ClassTransform change) {
+        System.out.println(name + ": " + redefine(Subject.class, ClassFile.of().transformClass(ClassFile.of().parse(bytesOf(Subject.class)), change)));
+    }
+
+    // With a new pool, so that no index means what it did.
+    static byte[] edited(Class<?> type, String version) {
+        byte[] bytes = new String(bytesOf(type), StandardCharsets.ISO_8859_1).replace("v1", version).getBytes(StandardCharsets.ISO_8859_1);
+        return ClassFile.of(ClassFile.ConstantPoolSharingOption.NEW_POOL).transformClass(ClassFile.of().parse(bytes), ClassTransform.ACCEPT_ALL);
+    }
+
+    static byte[] bytesOf(Class<?> type) {
+        try (var in = type.getResourceAsStream(type.getName() + ".class")) {
+            return in.readAllBytes();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}
