@@ -1,5 +1,5 @@
 // Steps, breakpoints, watches, locals, frame pops and early returns, in code that is already hot.
-// flags: -agentpath:{built}/libexecution.so --enable-native-access=ALL-UNNAMED
+// flags: -agentpath:{built}/libexecution.so -Xbatch --enable-native-access=ALL-UNNAMED
 // native: execution.c
 import module java.base;
 

@@ -1,5 +1,5 @@
 // Hot swap under running frames, through every way of calling; what is refused; and the order of agents.
-// flags: -agentpath:{built}/libredefinition.so --enable-native-access=ALL-UNNAMED
+// flags: -agentpath:{built}/libredefinition.so -Xbatch --enable-native-access=ALL-UNNAMED
 // native: redefinition.c
 import module java.base;
 
