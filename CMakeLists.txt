@@ -49,8 +49,12 @@ add_custom_command(OUTPUT "${BROMO_IMAGE}/release"
   DEPENDS cmake/jdk_image.cmake packaging/jlink "${base_jdk}/release" "${base_jdk}/bin/java"
   COMMENT "Assembling the JDK in ${BROMO_IMAGE}"
   VERBATIM)
-add_custom_target(jdk ALL DEPENDS "${BROMO_IMAGE}/release")
-add_dependencies(jdk jvm)
+add_custom_target(image DEPENDS "${BROMO_IMAGE}/release")
+add_dependencies(image jvm)
+
+include(cmake/snapshot.cmake)
+add_custom_target(jdk ALL DEPENDS "${snapshot_log}")
+add_dependencies(jdk image)
 
 if(BROMO_CHECKED)
   enable_testing()

@@ -104,6 +104,8 @@ constexpr Flag kThreadStackSize{
 constexpr Flag kFlags[] = {
     field<&Options::requested_processors>("ActiveProcessorCount"),
     field<&Options::allow_user_signal_handlers>("AllowUserSignalHandlers"),
+    field<&Options::use_app_cache>("AppCache"),
+    field<&Options::app_cache_folder>("AppCacheDir"),
     field<&Options::largest_cached_integer>("AutoBoxCacheMax"),
     field<&Options::background_compilation>("BackgroundCompilation"),
     choice<&Options::verification, Verification::kRemote, Verification::kNone>(
@@ -174,6 +176,7 @@ constexpr Flag kFlags[] = {
     fact<false>("UseShenandoahGC"),
     fact<false>("UseZGC"),
     field<&Options::verify_heap>("VerifyHeap"),
+    field<&Options::write_snapshot>("WriteSnapshot"),
 };
 
 constinit Mutex mutex;

@@ -9,11 +9,11 @@
 #include <cstring>
 #include <vector>
 
-#include "base/units.h"
 #include "base/log_decorators.h"
 #include "base/log_file.h"
 #include "base/mutex.h"
 #include "base/text.h"
+#include "base/units.h"
 
 namespace bromo {
 namespace {
@@ -25,7 +25,7 @@ constexpr TagSet bit_of(LogTag tag) { return TagSet{1} << raw(tag); }
 constexpr std::string_view kTagNames[] = {
     "class,load", "class,init",   "class,unload",   "exceptions", "gc",
     "jit",        "jit,inlining", "deoptimization", "refmaps",    "safepoint",
-    "startup",    "jni,resolve",  "module,load",
+    "startup",    "jni,resolve",  "module,load",    "cache",
 };
 static_assert(std::size(kTagNames) == raw(LogTag::kCount));
 
@@ -86,7 +86,8 @@ TagSet tags_selected_by(std::string_view selection) {
 }
 
 std::string apply_selections(std::string_view selections, Output& output) {
-  for (const std::string_view selection : split_unquoted(selections.empty() ? "all" : selections, ',')) {
+  for (const std::string_view selection :
+       split_unquoted(selections.empty() ? "all" : selections, ',')) {
     const std::vector<std::string_view> parts = split_unquoted(selection, '=');
     const std::string_view level = parts.size() > 1 ? parts.back() : "info";
     if (list_has(kTalkativeLevels, level)) {

@@ -22,6 +22,7 @@ enum class LogTag : uint8_t {
   kStartup,
   kJniResolve,
   kModuleLoad,
+  kCache,
   kCount,
 };
 

@@ -114,6 +114,11 @@ struct Options {
   bool print_class_histogram = false;
   bool print_concurrent_locks = false;
 
+  bool use_snapshot = true;
+  std::string write_snapshot;  // The file that the run's end leaves.
+  bool use_app_cache = true;
+  std::string app_cache_folder;  // Empty for the user's.
+
   bool ignore_unrecognized = false;
   bool print_all_flags = false;
   bool print_chosen_flags = false;

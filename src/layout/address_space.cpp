@@ -56,6 +56,11 @@ class BlockSpace {
     missing_length_ = SIZE_MAX;
   }
 
+  void adopt(size_t bytes) {
+    top_ = granules(bytes);
+    *committed_bytes_ = top_ << shift_;
+  }
+
   size_t committed_bytes() const { return load_relaxed(*committed_bytes_); }
   size_t used_bytes() const { return committed_bytes() - (load_relaxed(free_count_) << shift_); }
 
@@ -151,6 +156,7 @@ void reserve_address_space() {
 
 Address allocate_block(Space space, size_t bytes) { return spaces[raw(space)].allocate(bytes); }
 void free_block(Space space, Address block, size_t bytes) { spaces[raw(space)].free(block, bytes); }
+void adopt_blocks(Space space, size_t bytes) { spaces[raw(space)].adopt(bytes); }
 size_t used_bytes(Space space) { return spaces[raw(space)].used_bytes(); }
 size_t committed_bytes(Space space) { return spaces[raw(space)].committed_bytes(); }
 

@@ -42,6 +42,8 @@ enum class Space : uint8_t { kClasses, kCode, kMetadata };
 // Zeroed and aligned to the space's granule; 0 when the space is full. Any thread may call these.
 Address allocate_block(Space space, size_t bytes);
 void free_block(Space space, Address block, size_t bytes);
+// Before the first of those: takes the start of the space as allocated.
+void adopt_blocks(Space space, size_t bytes);
 size_t used_bytes(Space space);
 size_t committed_bytes(Space space);
 

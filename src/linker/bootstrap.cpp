@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "base/snapshot_section.h"
 #include "heap/heap.h"
 #include "layout/pinned_fields.h"
 #include "linker/boot_members.h"
@@ -20,7 +21,7 @@
 namespace bromo::linker {
 
 LinkerHooks linker_hooks;
-WellKnown well_known;
+BROMO_IN_SNAPSHOT WellKnown well_known{};
 
 namespace {
 
@@ -76,12 +77,13 @@ void describe_references_to_heap(Thread& thread) {
 
 void bootstrap(Thread& thread) {
   const HandleScope scope{thread};
-  create_boot_loader();
-  create_java_base();
   open_boot_path();
   heap::hooks.visit_root_classes = visit_root_classes;
   heap::hooks.unload_classes = unload_classes;
+  if (well_known.object != nullptr) return describe_references_to_heap(thread);  // The snapshot's.
 
+  create_boot_loader();
+  create_java_base();
   load_mirror_class(thread);
   well_known.cloneable = load(thread, "java/lang/Cloneable");
   well_known.serializable = load(thread, "java/io/Serializable");

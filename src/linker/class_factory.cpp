@@ -9,10 +9,10 @@
 #include "classfile/opcodes.h"
 #include "heap/heap.h"
 #include "layout/resolved.h"
+#include "linker/compile_commands.h"
 #include "linker/field_layout.h"
 #include "linker/supertypes.h"
 #include "threads/stubs.h"
-#include "linker/compile_commands.h"
 
 namespace bromo::linker {
 namespace {
@@ -30,6 +30,17 @@ std::span<T> copy_into(MetadataArena& arena, const Range& elements) {
   const std::span<T> copy = arena.make_array<T>(elements.size());
   std::ranges::copy(elements, copy.begin());
   return copy;
+}
+
+void start_cold(Method& method) {
+  if (method.bytecode == nullptr) {
+    method.entry = method.is_native() ? stubs.link_native : stubs.selection_error;
+    return;
+  }
+  const bool waits = options().mode != ExecutionMode::kCompileFirst;
+  method.entry = stubs.interpret;
+  method.call_countdown = waits ? kFirstCallCountdown : 0;
+  method.loop_countdown = waits ? kFirstLoopCountdown : 0;
 }
 
 void apply_annotation(Method& method, std::string_view type) {
@@ -66,7 +77,7 @@ void build_method(Method& method, Class& type, const classfile::MethodInfo& info
   if (info.code_offset != 0) {
     attach_code(method, *type.version, info);
   } else {
-    method.entry = method.is_native() ? stubs.link_native : stubs.selection_error;
+    start_cold(method);
   }
   if (info.has_annotations && type.is_privileged) {
     method.attributes().for_each_annotation_type(
@@ -169,8 +180,6 @@ ClassVersion& create_version(Class& type, const classfile::ClassFile& file, bool
 }
 
 void attach_code(Method& method, ClassVersion& version, const classfile::MethodInfo& info) {
-  const bool waits = options().mode != ExecutionMode::kCompileFirst;
-  method.entry = stubs.interpret;
   method.version = &version;
   method.resolved = version.resolved;
   method.code_attribute = &version.class_file[info.code_offset];
@@ -179,8 +188,15 @@ void attach_code(Method& method, ClassVersion& version, const classfile::MethodI
   method.bytecode_length = static_cast<uint32_t>(code.bytecode.size());
   method.max_locals = code.max_locals;
   method.max_stack = code.max_stack;
-  method.call_countdown = waits ? kFirstCallCountdown : 0;
-  method.loop_countdown = waits ? kFirstLoopCountdown : 0;
+  start_cold(method);
+}
+
+void make_cold(Method& method) {
+  method.profile = nullptr;
+  method.history = nullptr;
+  method.baseline_code = method.optimized_code = method.osr_code = nullptr;
+  method.native_function = 0;
+  start_cold(method);
 }
 
 Throws<Class*> allocate_class(Thread& thread, uint32_t vtable_length) {

@@ -40,4 +40,7 @@ void attach_code(Method& method, ClassVersion& version, const classfile::MethodI
 // Gives back its id, its symbols and any arena of its own.
 void free_class(Class& type);
 
+// As if it had never run. Its code is not freed.
+void make_cold(Method& method);
+
 }  // namespace bromo::linker

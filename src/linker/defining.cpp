@@ -4,6 +4,7 @@
 
 #include "base/log.h"
 #include "base/options.h"
+#include "base/snapshot_section.h"
 #include "classfile/descriptor.h"
 #include "classfile/parser.h"
 #include "linker/access.h"
@@ -43,9 +44,10 @@ class Derivation : Immovable {
   const Derivation* outer_;
 };
 
+BROMO_IN_SNAPSHOT uint64_t hidden_class_count = 0;
+
 std::string unique_hidden_name(std::string_view name) {
-  static constinit uint64_t counter = 0;
-  return format("{}+0x{:016x}", name, fetch_add(counter, 1) + 1);
+  return format("{}+0x{:016x}", name, fetch_add(hidden_class_count, 1) + 1);
 }
 
 // The JDK's own modules are as trustworthy in the other built-in loaders as in the boot loader.

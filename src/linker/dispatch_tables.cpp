@@ -310,6 +310,18 @@ Thrown raise_selection_error(Thread& thread, const Method& method, const Class* 
                       kind_word(*method.holder), method.holder->external_name());
 }
 
+void for_each_table_method(const Class& type, FunctionRef<void(Method&)> visit) {
+  const auto visit_all = [&](const Link<Method>* table, size_t length) {
+    for (Method* method : std::span{table, length}) {
+      if (method != nullptr) visit(*method);
+    }
+  };
+  visit_all(type.vtable(), type.vtable_length);
+  for (const SecondarySuper& entry : secondary_entries(type)) {
+    if (entry.methods != nullptr) visit_all(entry.methods, entry.type->linkage->itable_length);
+  }
+}
+
 void announce_subtype(Thread& thread, Class& type) {
   if (type.is_interface()) return;
   if (!type.is_abstract()) announce_concrete(thread, type, type);

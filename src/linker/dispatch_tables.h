@@ -39,4 +39,7 @@ std::string describe_conflict(const std::vector<Method*>& defaults);
 // before the first instance.
 void announce_subtype(Thread& thread, Class& type);
 
+// What its vtable and itables select, the stand-ins for failed selections included.
+void for_each_table_method(const Class& type, FunctionRef<void(Method&)> visit);
+
 }  // namespace bromo::linker

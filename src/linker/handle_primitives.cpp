@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string>
 
+#include "base/snapshot_section.h"
 #include "classfile/descriptor.h"
 #include "linker/member_resolver.h"
 #include "linker/name_table.h"
@@ -20,7 +21,7 @@ struct Instance {
   Method method;
 };
 
-constinit Link<NameTable<Instance>> instances[std::size(kNames)];
+BROMO_IN_SNAPSHOT Link<NameTable<Instance>> instances[std::size(kNames)];
 
 std::string_view erased_type(std::string_view type) {
   switch (classfile::kind_of(type)) {
@@ -58,6 +59,14 @@ void build(Method& method, const Method& declared, HandlePrimitive primitive,
 }
 
 }  // namespace
+
+void reset_handle_primitive_entries() {
+  for (const Link<NameTable<Instance>>& table : instances) {
+    for_each_named(table, [](Instance& instance) {
+      instance.method.entry = stubs.handle_primitives[raw(instance.method.handle_primitive)];
+    });
+  }
+}
 
 Method* handle_primitive_for(const Method& declared, std::string_view descriptor) {
   const auto index = std::ranges::find(kNames, declared.name->text()) - std::begin(kNames);

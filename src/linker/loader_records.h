@@ -14,6 +14,8 @@ Throws<void> hold_for_loader(Thread& thread, Loader& loader, Handle object);
 // Puts a class on its loader's list, from where it is visited and unloaded.
 void enlist_class(Class& type);
 void count_unloaded_class();
+// As if those on the lists were all that had ever been loaded.
+void recount_classes();
 
 // Makes `loader` find `type` by its name from now on. If it already finds a class by that name,
 // that one is the result. A broken loader constraint is a LinkageError.

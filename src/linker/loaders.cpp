@@ -1,6 +1,7 @@
 // Loader records, and what each keeps alive.
 #include "linker/loaders.h"
 
+#include "base/snapshot_section.h"
 #include "classfile/descriptor.h"
 #include "heap/access.h"
 #include "heap/allocation.h"
@@ -13,6 +14,7 @@
 #include "linker/loader_records.h"
 #include "linker/modules.h"
 #include "linker/name_table.h"
+#include "linker/rewinding.h"
 #include "linker/strings.h"
 #include "linker/well_known.h"
 
@@ -27,9 +29,9 @@ constinit BootField loader_unnamed_module{class_loader_class, "unnamedModule"};
 constinit BootField loader_name_and_id{class_loader_class, "nameAndId"};
 constinit BootField loader_held_objects{class_loader_class, "<held>"};
 
-Loader* the_boot_loader;
+BROMO_IN_SNAPSHOT Loader* the_boot_loader = nullptr;
 Loader* the_system_loader;
-ClassCounts counts;
+BROMO_IN_SNAPSHOT ClassCounts counts{};
 
 Loader& new_loader(LoaderKind kind) {
   MetadataArena& arena = MetadataArena::create();
@@ -62,9 +64,11 @@ Thrown raise_constraint_violation(Thread& thread, const Loader& loader, const Cl
 }  // namespace
 
 void create_boot_loader() {
-  vm_descriptor().boot_loader = the_system_loader = the_boot_loader =
-      &new_loader(LoaderKind::kBoot);
+  the_boot_loader = &new_loader(LoaderKind::kBoot);
+  adopt_boot_loader();
 }
+
+void adopt_boot_loader() { vm_descriptor().boot_loader = the_system_loader = the_boot_loader; }
 
 void set_system_loader(Loader& loader) { store_release(the_system_loader, &loader); }
 
@@ -122,6 +126,11 @@ void enlist_class(Class& type) {
 }
 
 void count_unloaded_class() { ++counts.unloaded; }
+
+void recount_classes() {
+  counts = {};
+  for_each_class([](const Class& type) { counts.loaded += type.linkage != nullptr ? 1 : 0; });
+}
 
 ClassCounts class_counts() {
   const MutexLock lock{tables_mutex};

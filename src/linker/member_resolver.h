@@ -62,5 +62,6 @@ class MemberResolver {
 // The method that stands for invokeBasic or a linkTo method with that descriptor, or null if
 // `declared` is none of those.
 Method* handle_primitive_for(const Method& declared, std::string_view descriptor);
+void reset_handle_primitive_entries();
 
 }  // namespace bromo::linker

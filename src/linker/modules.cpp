@@ -1,6 +1,8 @@
 // Defining modules, and the edges between them.
 #include "linker/modules.h"
 
+#include "base/log.h"
+#include "base/snapshot_section.h"
 #include "classfile/descriptor.h"
 #include "heap/root_table.h"
 #include "layout/pinned_fields.h"
@@ -9,7 +11,6 @@
 #include "linker/mirrors.h"
 #include "linker/name_table.h"
 #include "linker/strings.h"
-#include "base/log.h"
 
 namespace bromo::linker {
 namespace {
@@ -18,7 +19,7 @@ constinit BootClass module_class{"java/lang/Module"};
 constinit BootField module_name{module_class, "name"};
 constinit BootField module_loader{module_class, "loader"};
 
-Module* the_java_base;
+BROMO_IN_SNAPSHOT Module* the_java_base = nullptr;
 
 Module& add_module(Loader& loader, std::string_view name) {
   Module& module = *loader.arena->make<Module>();
@@ -133,8 +134,10 @@ Throws<void> define_module(Thread& thread, Handle module, bool is_open, Handle v
     }
   }
   if (!conflict.empty()) return thread.raise_with_message(Error::kIllegalState, conflict);
-  if (log_enabled(LogTag::kModuleLoad)) { log(LogTag::kModuleLoad, "{} location: {}", name,
- location.is_null() ? "unknown" : string_to_utf8(location.peek())); }
+  if (log_enabled(LogTag::kModuleLoad)) {
+    log(LogTag::kModuleLoad, "{} location: {}", name,
+        location.is_null() ? "unknown" : string_to_utf8(location.peek()));
+  }
   if (is_java_base) for_each_class([](Class& type) { set_mirror_module(type); });
   return {};
 }

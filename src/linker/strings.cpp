@@ -63,6 +63,21 @@ Throws<Handle> allocate_string(Thread& thread, Encoded text) {
   return scope.escape(*string);
 }
 
+// The strings that the snapshot has interned, which never die.
+constinit std::span<const InternedString> permanent_index;
+constinit heap::GlobalRoot permanent_strings;
+
+Ref find_permanent(Encoded text, uint32_t hash) {
+  if (permanent_index.empty()) return {};
+  for (size_t position = hash;; ++position) {
+    const InternedString entry = permanent_index[position & (permanent_index.size() - 1)];
+    if (entry.element == 0) return {};
+    if (entry.hash != hash) continue;
+    const Ref string = heap::load_element(permanent_strings.get(), entry.element);
+    if (encoded_form(string) == text) return string;
+  }
+}
+
 // Open addressing over weak roots. Entries whose strings have died go when the table fills up.
 class InternTable {
  public:
@@ -93,6 +108,7 @@ class InternTable {
   Entry& at(size_t position) { return entries_[position & (entries_.size() - 1)]; }
 
   Ref find_locked(Encoded text, uint32_t hash) {
+    if (const Ref found = find_permanent(text, hash); !found.is_null()) return found;
     if (entries_.empty()) return {};
     for (size_t position = hash; at(position).root != nullptr; ++position) {
       if (at(position).hash != hash) continue;
@@ -159,6 +175,26 @@ Throws<Handle> intern_string(Thread& thread, std::string_view modified_utf8) {
 
 Handle intern_string(Thread& thread, Handle string) {
   return thread.handle(interned.find_or_add(string.peek()));
+}
+
+bool is_interned_string(Ref object) {
+  return &class_of(object) == well_known.string && interned.find(encoded_form(object)) == object;
+}
+
+std::vector<InternedString> index_interned_strings(std::span<const Ref> strings, uint32_t first) {
+  std::vector<InternedString> index(std::bit_ceil(strings.size() * 3 / 2));
+  for (const Ref string : strings) {
+    const uint32_t hash = hash_text(encoded_form(string).bytes);
+    size_t position = hash;
+    while (index[position & (index.size() - 1)].element != 0) ++position;
+    index[position & (index.size() - 1)] = {hash, first++};
+  }
+  return index;
+}
+
+void adopt_interned_strings(std::span<const InternedString> index, Ref array) {
+  permanent_strings.set(array);
+  permanent_index = index;
 }
 
 StringChars string_chars(Ref string) {

@@ -16,6 +16,18 @@ Throws<Handle> new_string(Thread& thread, std::u16string_view text);
 // As String.intern. The table holds its strings weakly.
 Throws<Handle> intern_string(Thread& thread, std::string_view modified_utf8);
 Handle intern_string(Thread& thread, Handle string);
+bool is_interned_string(Ref object);
+
+// An entry of the snapshot's open-addressed index of an array of strings. Element 0 is none.
+struct InternedString {
+  uint32_t hash;
+  uint32_t element;
+};
+
+// For an array that has the strings from element `first` on.
+std::vector<InternedString> index_interned_strings(std::span<const Ref> strings, uint32_t first);
+// Before any other string is interned.
+void adopt_interned_strings(std::span<const InternedString> index, Ref array);
 
 // A string's characters where they lie, until the next safepoint. Only one view is not empty.
 struct StringChars {

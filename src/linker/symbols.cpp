@@ -7,7 +7,11 @@
 #include <bit>
 #include <utility>
 
+#include <algorithm>
+#include "base/check.h"
 #include "base/mutex.h"
+#include "base/snapshot_section.h"
+#include "layout/address_space.h"
 #include "layout/metadata_arena.h"
 
 namespace bromo::linker {
@@ -44,7 +48,7 @@ class SymbolTable {
     Link<Entry>& head = bucket(hash);
     for (Entry* entry = head; entry != nullptr; entry = entry->next) {
       if (entry->symbol.hash == hash && entry->symbol.text() == text) {
-        ++entry->uses;
+        if (!is_permanent(entry)) ++entry->uses;
         return entry->symbol;
       }
     }
@@ -61,7 +65,7 @@ class SymbolTable {
   void release(const Symbol& symbol) {
     auto* entry = at_address<Entry>(address_of(&symbol) - offsetof(Entry, symbol));
     const MutexLock lock{mutex_};
-    if (--entry->uses != 0) return;
+    if (is_permanent(entry) || --entry->uses != 0) return;
     Link<Entry>* link = &bucket(symbol.hash);
     while (*link != entry) link = &(*link)->next;
     *link = entry->next;
@@ -69,7 +73,15 @@ class SymbolTable {
     entry->next = std::exchange(free_[size_class_of(symbol.length).index], entry);
   }
 
+  void make_permanent() {
+    permanent_end_ = address_space.metadata_space + committed_bytes(Space::kMetadata);
+    arena_ = nullptr;
+    std::ranges::fill(free_, nullptr);
+  }
+
  private:
+  bool is_permanent(const Entry* entry) const { return address_of(entry) < permanent_end_; }
+
   static constexpr uint32_t kFirstBucketCount = 16384;  // Enough for the classes of a start-up.
 
   Link<Entry>& bucket(uint32_t hash) { return buckets_[hash & (bucket_count_ - 1)]; }
@@ -87,7 +99,9 @@ class SymbolTable {
   void grow() {
     const std::span old{buckets_, bucket_count_};
     bucket_count_ = old.empty() ? kFirstBucketCount : bucket_count_ * 4;
-    buckets_ = new Link<Entry>[bucket_count_];
+    buckets_ =
+        at_address<Link<Entry>>(allocate_block(Space::kMetadata, bucket_count_ * sizeof *buckets_));
+    if (buckets_ == nullptr) fatal("the metadata space has no room for {} symbols", count_);
     for (Entry* entry : old) {
       while (entry != nullptr) {
         Entry* next = entry->next;
@@ -95,7 +109,7 @@ class SymbolTable {
         entry = next;
       }
     }
-    delete[] old.data();
+    if (!old.empty()) free_block(Space::kMetadata, address_of(old.data()), old.size_bytes());
   }
 
   Mutex mutex_;
@@ -103,10 +117,11 @@ class SymbolTable {
   Link<Entry>* buckets_ = nullptr;
   uint32_t bucket_count_ = 0;
   uint32_t count_ = 0;
+  Address permanent_end_ = 0;
   Link<Entry> free_[kSizeClassCount];
 };
 
-constinit SymbolTable table;
+BROMO_IN_SNAPSHOT SymbolTable table;
 
 }  // namespace
 
@@ -115,6 +130,8 @@ uint32_t hash_text(std::string_view text) {
 }
 
 const Symbol& intern_symbol(std::string_view text) { return table.intern(text); }
+
+void make_symbols_permanent() { table.make_permanent(); }
 
 void release_symbol(const Symbol& symbol) { table.release(symbol); }
 

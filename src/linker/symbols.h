@@ -13,5 +13,7 @@ uint32_t hash_text(std::string_view text);
 const Symbol& intern_symbol(std::string_view text);
 // Frees the symbol with its last use.
 void release_symbol(const Symbol& symbol);
+// Those so far are no longer counted, so their pages of the snapshot stay shared.
+void make_symbols_permanent();
 
 }  // namespace bromo::linker

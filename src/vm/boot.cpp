@@ -9,6 +9,7 @@
 #include "base/log.h"
 #include "base/options.h"
 #include "baseline/baseline.h"
+#include "cache/snapshot/snapshot.h"
 #include "code/code_roots.h"
 #include "codegen/stub_generator.h"
 #include "heap/heap.h"
@@ -86,6 +87,7 @@ std::string start_layers() {
     return complaint;
   }
   if (std::string complaint = heap::initialize(); !complaint.empty()) return complaint;
+  cache::load_snapshot();
   connect_layers();
   codegen::generate_stubs();
   baseline::generate_interpreter();
@@ -113,7 +115,7 @@ Throws<void> set_unsafe_constants(Thread& thread) {
 // The library counts on this order: its first classes refer to each other in circles.
 Throws<void> start_core_library(Thread& thread) {
   const bool is_started =
-      set_unsafe_constants(thread) &&
+      cache::start_snapshot_classes(thread) && set_unsafe_constants(thread) &&
       initialize_classes(thread, {"java/lang/String", "java/lang/System", "java/lang/Class"}) &&
       runtime::create_main_thread(thread) &&
       initialize_classes(

@@ -35,7 +35,7 @@ constexpr PropertyOption kPropertyOptions[] = {
 
 // HotSpot's, accepted with no effect.
 constexpr std::string_view kPrefixesWithoutEffect[] = {
-    "-Xshare:", "-Xmn", "-Xdebug", "-Xnoagent", "-Xmaxf", "-Xminf", "--illegal-access=",
+    "-Xmn", "-Xdebug", "-Xnoagent", "-Xmaxf", "-Xminf", "--illegal-access=",
 };
 
 // The launcher adds these to every command line.
@@ -172,6 +172,9 @@ Verdict parse_word(std::string_view option, Options& options) {
       {"-Xcheck:jni", [](Options& o) { o.check_jni = true; }},
       {"-Xnoclassgc", [](Options& o) { o.class_unloading = false; }},
       {"-Xinternalversion", [](Options& o) { o.print_version_and_exit = true; }},
+      {"-Xshare:off", [](Options& o) { o.use_snapshot = false; }},
+      {"-Xshare:auto", [](Options& o) { o.use_snapshot = true; }},
+      {"-Xshare:on", [](Options& o) { o.use_snapshot = true; }},
       {"-Xshare:dump", [](Options& o) { o.only_write_archive = true; }},
       {"-XX:AOTMode=create", [](Options& o) { o.only_write_archive = true; }},
       {"-Xfuture", [](Options& o) { o.verification = Verification::kAll; }},

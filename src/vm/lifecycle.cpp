@@ -9,6 +9,7 @@
 #include "base/embedder_hooks.h"
 #include "base/flags.h"
 #include "base/version.h"
+#include "cache/snapshot/snapshot.h"
 #include "linker/boot_members.h"
 #include "linker/runtime_image.h"
 #include "runtime/java_threads.h"
@@ -111,6 +112,16 @@ void detach(Thread& thread) {
   runtime::detach_java_thread(thread);
 }
 
+[[noreturn]] void write_snapshot_and_exit(Thread& thread) {
+  const std::string complaint = cache::write_snapshot(thread, options().write_snapshot);
+  if (!complaint.empty()) {
+    print(stderr, "Bromo will start without a snapshot, which this class library rules out:\n{}\n",
+          complaint);
+  }
+  std::fflush(nullptr);
+  std::_Exit(0);
+}
+
 jint destroy() {
   if (load_acquire(phase) != Phase::kRunning) return JNI_ERR;
   Thread* thread = Thread::current();
@@ -119,6 +130,7 @@ jint destroy() {
   thread->start_running();
   thread->pending_exception = {};
   runtime::wait_for_other_user_threads(*thread);
+  if (!options().write_snapshot.empty()) write_snapshot_and_exit(*thread);
   // Hooks are registered through this class, so there are none unless it is loaded.
   if (shutdown_class.if_loaded() != nullptr && !run_shutdown_hooks.call(*thread)) {
     thread->pending_exception = {};

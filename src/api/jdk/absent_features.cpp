@@ -31,17 +31,8 @@ VmNatives vector_support_natives() {
   return table;
 }
 
-// --- Class archives. None is in use or being written, so the library initialises everything
-// itself.
+// --- HotSpot's class archives
 
-BROMO_EXPORT jint JVM_GetCDSConfigStatus() { return 0; }
-BROMO_EXPORT jlong JVM_GetRandomSeedForDumping() { return 0; }
-BROMO_EXPORT void JVM_InitializeFromArchive(JNIEnv* /*env*/, jclass /*type*/) {}
-BROMO_EXPORT jboolean JVM_NeedsClassInitBarrierForCDS(JNIEnv* /*env*/, jclass /*type*/) {
-  return JNI_FALSE;
-}
-
-BROMO_UNSUPPORTED(JVM_DefineArchivedModules)
 BROMO_UNSUPPORTED(JVM_DumpClassListToFile)
 BROMO_UNSUPPORTED(JVM_DumpDynamicArchive)
 BROMO_UNSUPPORTED(JVM_LogLambdaFormInvoker)

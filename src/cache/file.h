@@ -1,0 +1,40 @@
+// Files that are only an accelerator, so every failure is just a result.
+#pragma once
+
+#include <sys/stat.h>
+
+#include <span>
+#include <string>
+
+#include "base/units.h"
+
+namespace bromo::cache {
+
+// A regular file, open for reading.
+class InputFile : Immovable {
+ public:
+  explicit InputFile(const std::string& path);
+  ~InputFile();
+
+  bool is_open() const { return descriptor_ >= 0; }
+  const struct stat& status() const { return status_; }
+  size_t size() const { return status_.st_size; }
+
+  bool read(size_t offset, std::span<std::byte> into) const;
+  // Puts a private, writable view in place of what is at `address`. Both start on a page.
+  bool map_at(Address address, size_t offset, size_t bytes) const;
+  // A read-only view of its start; empty on failure. `unmap` ends it.
+  std::span<const std::byte> map(size_t bytes) const;
+  static void unmap(std::span<const std::byte> view);
+
+ private:
+  int descriptor_;
+  struct stat status_{};
+};
+
+// Writes the parts in order. Readers see the old file or all of the new one, however the writer
+// ends. `modified_at` is in seconds; 0 is now.
+bool replace_file(const std::string& path, std::span<const std::span<const std::byte>> parts,
+                  mode_t mode, time_t modified_at = 0);
+
+}  // namespace bromo::cache

@@ -1,0 +1,28 @@
+#include "cache/platform_id.h"
+
+#include "base/build_id.h"
+#include "cache/digest.h"
+#include "cache/file.h"
+#include "linker/runtime_image.h"
+
+namespace bromo::cache {
+namespace {
+
+// The image is too large to read at each start. It begins with the names of all its files and the
+// offset of each one's record, and has the version of the JDK in the one class read here.
+uint64_t library_id() {
+  const InputFile image{linker::runtime_image_path()};
+  std::byte start[4 * kKiB]{};
+  image.read(0, start);
+  return digest(linker::read_from_java_base("java/lang/VersionProps.class"),
+                digest(start, image.size()));
+}
+
+}  // namespace
+
+uint64_t platform_id() {
+  static const uint64_t id = library_id() ^ build_id();
+  return id;
+}
+
+}  // namespace bromo::cache

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <cstdint>
+
+namespace bromo::cache {
+
+// A digest of this build of the VM and of the class library. Nothing is reused across two of them.
+uint64_t platform_id();
+
+}  // namespace bromo::cache

@@ -1,0 +1,76 @@
+// The snapshot file. It belongs to one build of the VM, so its structs have no versions.
+#pragma once
+
+#include "layout/loader.h"
+#include "layout/method.h"
+#include "linker/strings.h"
+
+namespace bromo::cache {
+
+inline constexpr size_t kPageBytes = 4 * kKiB;
+
+// Each starts on a page, in this order, after the header.
+enum class Section : uint8_t { kGlobals, kClasses, kMetadata, kHeap, kObjectStarts, kCount };
+
+struct Extent {
+  uint64_t offset;
+  uint64_t bytes;
+};
+
+// The entries that methods without code of their own have.
+struct SharedEntries {
+  static SharedEntries of_this_process();
+  bool operator==(const SharedEntries&) const = default;
+
+  Address addresses[3 + raw(HandlePrimitive::kLinkToNative)];
+};
+
+// A class whose initialiser finds objects in its fields, and the classes of those.
+struct ArchiveHook {
+  Link<Class> holder;
+  LinkSpan<Link<Class>> classes;
+};
+
+// A root slot of a module or loader, and the index of its object in `Contents::roots`.
+struct RootField {
+  Link<Ref*> field;
+  uint32_t index;
+};
+
+// In the metadata space.
+struct Contents {
+  Ref roots;  // An Object[].
+  LinkSpan<linker::InternedString> interned;
+  LinkSpan<RootField> module_roots;
+  LinkSpan<ArchiveHook> hooks;
+  LinkSpan<Link<Method>> setup_methods;  // Static, to be called at each start.
+  LinkSpan<Link<Field>> module_fields;   // The static fields through which the boot layer is found.
+};
+
+struct FileHeader {
+  static constexpr size_t kMaxRegions = 16;
+
+  uint64_t digest;  // Of the rest of the header.
+  uint64_t platform;
+  // A file that still has this time is as it was written. Any other is checked against the digest.
+  int64_t modified_at;
+  uint64_t sections_digest;
+
+  Address class_space;
+  Extent sections[raw(Section::kCount)];
+  uint32_t region_bytes[kMaxRegions];  // How full each region of the heap is.
+  SharedEntries entries;
+  Link<Contents> contents;
+  // Each between two spaces: the system properties that the initialised classes could have read.
+  char property_names[3 * kKiB];
+
+  const Extent& operator[](Section section) const { return sections[raw(section)]; }
+  uint64_t compute_digest() const;
+};
+
+static_assert(sizeof(FileHeader) <= kPageBytes);
+
+// All that BROMO_IN_SNAPSHOT marks.
+std::span<std::byte> snapshot_globals();
+
+}  // namespace bromo::cache

@@ -1,0 +1,38 @@
+// Objects laid out as they will lie in the heap's first regions.
+#pragma once
+
+#include <tsl/robin_map.h>
+
+#include <span>
+#include <vector>
+
+#include "layout/class.h"
+
+namespace bromo::cache {
+
+class HeapImage {
+ public:
+  // They refer only to each other. Each keeps its identity hash.
+  explicit HeapImage(std::span<const Ref> objects);
+
+  Ref address_of_copy(Ref object) const { return copies_.at(object.bits()); }
+  // One more array, of copies of these.
+  Ref add_array(const Class& type, std::span<const Ref> elements);
+
+  std::span<const std::byte> bytes() const { return std::as_bytes(std::span{words_}); }
+  std::span<const std::byte> start_bits() const { return std::as_bytes(std::span{start_bits_}); }
+  std::span<const uint32_t> region_bytes() const { return region_bytes_; }
+
+ private:
+  Ref allocate(size_t bytes);
+  // Where a byte of the copy is for now.
+  Address in_image(Ref copy, size_t offset);
+  void copy(Ref object);
+
+  tsl::robin_map<uint32_t, Ref> copies_;
+  std::vector<uint64_t> words_;
+  std::vector<uint64_t> start_bits_;
+  std::vector<uint32_t> region_bytes_{0};
+};
+
+}  // namespace bromo::cache

@@ -1,0 +1,191 @@
+// Starting from the snapshot.
+#include <algorithm>
+
+#include "base/log.h"
+#include "base/options.h"
+#include "cache/digest.h"
+#include "cache/file.h"
+#include "cache/platform_id.h"
+#include "cache/snapshot/format.h"
+#include "cache/snapshot/snapshot.h"
+#include "heap/access.h"
+#include "heap/adoption.h"
+#include "heap/root_table.h"
+#include "layout/region.h"
+#include "layout/vm_descriptor.h"
+#include "linker/linking.h"
+#include "linker/loaders.h"
+#include "linker/mirrors.h"
+#include "linker/rewinding.h"
+#include "threads/java_call.h"
+
+namespace bromo::cache {
+namespace {
+
+// Below this the snapshot's objects would be too much of the heap.
+constexpr size_t kSmallestHeapBytes = 16 * kMiB;
+
+const Contents* contents = nullptr;
+SharedEntries written_entries;
+
+// Each changes how the library's classes are loaded or initialised. Null if none is given.
+const char* conflicting_option() {
+  const Options& given = options();
+  if (!given.use_snapshot) return "-Xshare:off";
+  if (!given.write_snapshot.empty()) return "-XX:WriteSnapshot";
+  if (!given.agents.empty()) return "an agent";
+  if (!given.module_patches.empty()) return "--patch-module";
+  if (given.verification == Verification::kAll) return "-Xverify:all";
+  if (!given.finalization) return "--finalization=disabled";
+  if (given.mode == ExecutionMode::kCompileFirst) return "-Xcomp";
+  if (!given.compile_commands.empty()) return "-XX:CompileCommand";
+  if (given.largest_cached_integer != 0) return "-XX:AutoBoxCacheMax";
+  if (given.max_heap_bytes < kSmallestHeapBytes) return "a tiny heap";
+  const auto names_library = [](const AssertionDirective& directive) {
+    const std::string_view top =
+        std::string_view{directive.name}.substr(0, directive.name.find('.'));
+    return directive.enabled && (top == "java" || top == "jdk" || top == "sun");
+  };
+  if (given.system_assertions || std::ranges::any_of(given.assertion_directives, names_library)) {
+    return "assertions in the class library";
+  }
+  return nullptr;
+}
+
+bool sections_are_intact(const InputFile& file, const FileHeader& header) {
+  const Extent& last = header[Section::kObjectStarts];
+  if (file.size() != last.offset + last.bytes) return false;
+  if (file.status().st_mtim.tv_sec == header.modified_at) return true;
+  const std::span<const std::byte> view = file.map(file.size());
+  uint64_t sum = 0;
+  for (const Extent& extent :
+       std::span{header.sections}.first(view.empty() ? 0 : raw(Section::kCount))) {
+    sum = digest(view.subspan(extent.offset, extent.bytes), sum);
+  }
+  InputFile::unmap(view);
+  return sum == header.sections_digest;
+}
+
+// Empty if there is none.
+std::string objection_to(const InputFile& file, FileHeader& header) {
+  if (!file.is_open()) return "it is missing";
+  if (!file.read(0, std::as_writable_bytes(std::span{&header, 1})) ||
+      header.digest != header.compute_digest()) {
+    return "it is damaged, or of another build";
+  }
+  if (header.platform != platform_id()) return "it is of another build or class library";
+  if (header.class_space != address_space.class_space) return "its addresses are taken";
+  if (header[Section::kClasses].bytes + header[Section::kMetadata].bytes >
+      options().max_metadata_bytes / 4) {
+    return "the limit on metadata is too low";
+  }
+  for (const auto& [name, value] : options().properties) {
+    if (std::string_view{header.property_names}.find(' ' + name + ' ') != std::string_view::npos) {
+      return format("the property {} is set", name);
+    }
+  }
+  return sections_are_intact(file, header) ? "" : "it is damaged";
+}
+
+bool map_sections(const InputFile& file, const FileHeader& header) {
+  const auto map_space = [&](Space space, Address start, const Extent& extent) {
+    adopt_blocks(space, extent.bytes);
+    return file.map_at(start, extent.offset, extent.bytes);
+  };
+  if (!map_space(Space::kClasses, address_space.class_space, header[Section::kClasses]))
+    return false;
+  adopt_blocks(Space::kMetadata, header[Section::kMetadata].bytes);
+  const VmDescriptor own = vm_descriptor();
+  if (!map_space(Space::kMetadata, address_space.metadata_space, header[Section::kMetadata])) {
+    return false;
+  }
+  vm_descriptor() = own;
+
+  const heap::AdoptedMemory memory =
+      heap::adopt_old_regions({header.region_bytes, regions_for(header[Section::kHeap].bytes)});
+  return file.read(header[Section::kGlobals].offset, snapshot_globals()) &&
+         file.read(header[Section::kHeap].offset, memory.objects) &&
+         file.read(header[Section::kObjectStarts].offset, memory.start_bits);
+}
+
+// With any of these the library has to resolve modules, and it would not if it found a boot layer.
+bool has_module_options() {
+  return std::ranges::any_of(options().properties, [](const auto& property) {
+    return property.first.starts_with("jdk.module.");
+  });
+}
+
+void restore_modules() {
+  for (const auto& [field, index] : contents->module_roots) {
+    const Ref object = heap::load_element(contents->roots, index);
+    heap::vm_roots.add(object);
+    *field = heap::vm_weak_roots.add(object);
+  }
+}
+
+void discard_modules() {
+  for (const Field* field : contents->module_fields) {
+    heap::store_reference(field->holder->mirror, field->offset, Ref{});
+  }
+  linker::keep_only_java_base();
+  linker::for_each_class([](Class& type) { linker::set_mirror_module(type); });
+}
+
+}  // namespace
+
+void load_snapshot() {
+  if (const char* option = conflicting_option()) {
+    return log(LogTag::kCache, "The snapshot is not used with {}", option);
+  }
+  const std::string path = options().java_home + "/lib/server/boot.snapshot";
+  const InputFile file{path};
+  FileHeader header;
+  if (const std::string objection = objection_to(file, header); !objection.empty()) {
+    return log(LogTag::kCache, "The snapshot is not used: {}", objection);
+  }
+  if (!map_sections(file, header)) fatal("cannot read {}", path);
+  contents = header.contents;
+  written_entries = header.entries;
+  linker::adopt_boot_loader();
+  log(LogTag::kCache, "Loaded the snapshot");
+}
+
+Throws<void> start_snapshot_classes(Thread& thread) {
+  if (contents == nullptr) return {};
+  // The stubs' sizes depend on the processor.
+  if (written_entries != SharedEntries::of_this_process()) linker::reset_method_entries();
+  linker::adopt_interned_strings(contents->interned.span(), contents->roots);
+  if (has_module_options()) {
+    discard_modules();
+  } else {
+    restore_modules();
+  }
+  if (log_enabled(LogTag::kClassLoad)) {
+    linker::for_each_class([](const Class& type) {
+      if (type.linkage != nullptr)
+        log(LogTag::kClassLoad, "{} source: snapshot", type.external_name());
+    });
+  }
+  for (const Method* method : contents->setup_methods) {
+    if (!call_java(thread, *method, {})) return thread.thrown();
+  }
+  return {};
+}
+
+Throws<void> prepare_archived_objects(Thread& thread, const Class& holder) {
+  if (contents == nullptr) return {};
+  const auto is_discarded = [&](const Field* field) {
+    return field->holder == &holder && has_module_options();
+  };
+  const auto* hook = std::ranges::find(contents->hooks, &holder,
+                                       [](const ArchiveHook& each) { return each.holder.get(); });
+  if (hook == contents->hooks.end() || std::ranges::any_of(contents->module_fields, is_discarded)) {
+    return {};
+  }
+  for (Class* type : hook->classes) {
+    if (!linker::initialize_class(thread, *type)) return thread.thrown();
+  }
+  return {};
+}
+
+}  // namespace bromo::cache

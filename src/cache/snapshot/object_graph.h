@@ -1,0 +1,43 @@
+// The heap as the snapshot's writer sees it. The world is stopped and the collector is at rest.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "base/function_ref.h"
+#include "heap/object_slots.h"
+
+namespace bromo::cache {
+
+// The slots that are not null.
+inline void for_each_slot(Ref object, FunctionRef<void(Ref&)> visit) {
+  heap::for_each_run(object, class_of(object), [&](std::span<Ref> slots) {
+    for (Ref& slot : slots) {
+      if (!slot.is_null()) visit(slot);
+    }
+  });
+}
+
+inline bool is_mirror(Ref object) { return class_of(object).kind == ClassKind::kMirror; }
+
+inline Ref& static_slot(const Field& field) {
+  return field.holder->mirror.field<Ref>(field.offset);
+}
+
+inline bool is_static_reference(const Field& field) {
+  return field.is_static() && field.kind == ValueKind::kReference;
+}
+
+// What the class has resolved, by index.
+inline std::span<Ref> constants_of(const Class& type) {
+  const Ref array = type.mirror.field<Ref>(kMirrorConstantsOffset);
+  return array.is_null() ? std::span<Ref>{} : heap::element_slots(array);
+}
+
+// Each object that the roots lead to, once. It looks inside those that `enters` accepts.
+std::vector<Ref> reachable_from(std::span<const Ref> roots, FunctionRef<bool(Ref)> enters);
+
+// The class whose initialisation the object takes for granted, besides its own; or null.
+Class* class_assumed_by(Ref object);
+
+}  // namespace bromo::cache

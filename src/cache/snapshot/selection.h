@@ -1,0 +1,24 @@
+// Cuts the training run's heap down to what the snapshot keeps.
+#pragma once
+
+#include <tsl/robin_set.h>
+
+#include <string>
+#include <vector>
+
+#include "layout/class.h"
+
+namespace bromo::cache {
+
+struct Selection {
+  std::vector<Ref> objects;
+  std::vector<Class*> classes;
+  tsl::robin_set<const Class*> initialized;
+  std::string complaints;  // One a line. If there are any, the rest is of no use.
+};
+
+// It clears, in the heap itself, the static fields and constants that do not stay. The world is
+// stopped for good. `roots` are the loaders and modules.
+Selection select_for_snapshot(std::span<const Ref> roots);
+
+}  // namespace bromo::cache

@@ -1,0 +1,25 @@
+// The boot snapshot: the class library's common classes, loaded and linked, with the part of their
+// heap that does not depend on the machine or the program. docs/startup.md has the rules.
+#pragma once
+
+#include <string>
+
+#include "layout/class.h"
+#include "threads/thread.h"
+
+namespace bromo::cache {
+
+// Fills the metadata spaces and the heap, which are still empty, unless the snapshot is missing,
+// stale, damaged or ruled out by an option.
+void load_snapshot();
+
+// Once the stubs exist and the linker has started, before any other Java code.
+Throws<void> start_snapshot_classes(Thread& thread);
+
+// For the library's archive hooks: a class is about to use the objects that it finds in its fields.
+Throws<void> prepare_archived_objects(Thread& thread, const Class& holder);
+
+// At the end of the training run. The VM is of no further use. Returns the complaint, or nothing.
+std::string write_snapshot(Thread& thread, const std::string& path);
+
+}  // namespace bromo::cache

@@ -1,0 +1,221 @@
+// Turning the VM at the end of a training run into the snapshot file.
+#include <algorithm>
+#include <bit>
+#include <cerrno>
+#include <cstring>
+#include <ctime>
+
+#include "base/log.h"
+#include "cache/digest.h"
+#include "cache/file.h"
+#include "cache/platform_id.h"
+#include "cache/snapshot/allow_list.h"
+#include "cache/snapshot/format.h"
+#include "cache/snapshot/heap_image.h"
+#include "cache/snapshot/object_graph.h"
+#include "cache/snapshot/selection.h"
+#include "cache/snapshot/snapshot.h"
+#include "heap/heap.h"
+#include "layout/metadata_arena.h"
+#include "linker/boot_members.h"
+#include "linker/linking.h"
+#include "linker/loaders.h"
+#include "linker/members.h"
+#include "linker/rewinding.h"
+#include "linker/symbols.h"
+#include "linker/well_known.h"
+#include "threads/safepoint.h"
+
+namespace bromo::cache {
+namespace {
+
+constinit linker::BootClass loaders_class{"jdk/internal/loader/ClassLoaders"};
+constinit linker::BootField builtin_loaders[] = {{loaders_class, "BOOT_LOADER"},
+                                                 {loaders_class, "PLATFORM_LOADER"},
+                                                 {loaders_class, "APP_LOADER"}};
+
+constinit linker::BootClass lookup_class{"java/lang/invoke/MethodHandles$Lookup"};
+constinit linker::BootField cached_handles{lookup_class, "LOOKASIDE_TABLE"};
+constinit linker::BootClass map_class{"java/util/Map"};
+constinit linker::BootMethod clear_map{map_class, "clear", "()V"};
+
+// The library has its own way to make a class, or each part of a loader, forget the run.
+Throws<void> reset_library_state(Thread& thread) {
+  const auto reset = [&](const Class& type, std::initializer_list<JavaValue> receiver) {
+    const Method* method = linker::find_declared_method(type, "resetArchivedStates", "()V");
+    return method == nullptr || call_java(thread, *method, receiver);
+  };
+  for (linker::BootField& field : builtin_loaders) {
+    const Handle loader = thread.handle(field.get(field.statics()));
+    for (const Class* type = &class_of(loader.peek()); type != nullptr; type = type->super) {
+      if (!reset(*type, {loader})) return thread.thrown();
+    }
+  }
+  const Handle handles = thread.handle(cached_handles.get(cached_handles.statics()));
+  if (!clear_map.call(thread, {handles}) || !reset(*linker::well_known.mirror, {}))
+    return thread.thrown();
+  return {};
+}
+
+Throws<void> link_boot_classes(Thread& thread) {
+  for (Class* type = linker::boot_loader().first_class; type != nullptr;
+       type = type->next_in_loader) {
+    if (!linker::link_class(thread, *type)) return thread.thrown();
+  }
+  return {};
+}
+
+template <typename T, typename Range>
+LinkSpan<T> in_metadata(const Range& elements) {
+  const std::span<T> copy = linker::boot_loader().arena->make_array<T>(elements.size());
+  std::ranges::copy(elements, copy.begin());
+  return copy;
+}
+
+bool could_name_a_property(std::string_view text) {
+  return (text.starts_with("java.") || text.starts_with("jdk.") || text.starts_with("sun.")) &&
+         text.find(' ') == std::string_view::npos;
+}
+
+class Writer {
+ public:
+  std::string write(Thread& thread, const std::string& path) {
+    find_module_roots();
+    selection_ = select_for_snapshot(roots_);
+    if (!selection_.complaints.empty()) return selection_.complaints;
+    describe_classes();
+    describe_strings();
+    HeapImage heap{selection_.objects};
+    contents_.roots = heap.add_array(*linker::well_known.object_array, roots_);
+    log(LogTag::kCache, "The snapshot has {} classes, {} of them initialised, and {} objects",
+        selection_.classes.size(), selection_.initialized.size(), selection_.objects.size());
+
+    linker::rewind_to_start(thread, selection_.classes, [&](const Class& type) {
+      return selection_.initialized.contains(&type);
+    });
+    for (const RootField& root : contents_.module_roots) *root.field = nullptr;
+    for (Class* type : selection_.classes) type->mirror = heap.address_of_copy(type->mirror);
+    return write_file(path, heap) ? "" : format("cannot write {}: {}", path, std::strerror(errno));
+  }
+
+ private:
+  void find_module_roots() {
+    std::vector<RootField> fields;
+    const auto add = [&](Ref*& root) {
+      fields.push_back({&root, static_cast<uint32_t>(roots_.size())});
+      roots_.push_back(*root);
+    };
+    for (Loader* loader = &linker::boot_loader(); loader != nullptr; loader = loader->next) {
+      if (!loader->is_permanent()) continue;
+      if (!loader->is_boot()) add(loader->object);
+      for (Module* module = loader->first_module; module != nullptr;
+           module = module->next_in_loader) {
+        if (linker::outlives_run(*module)) add(module->object);
+      }
+    }
+    contents_.module_roots = in_metadata<RootField>(fields);
+  }
+
+  // The classes of its objects that are not initialised, supertypes first.
+  ArchiveHook hook_for(const Field& field) const {
+    std::vector<Class*> classes;
+    for (const Ref object :
+         reachable_from({&static_slot(field), 1}, [](Ref each) { return !is_mirror(each); })) {
+      Class* type = &class_of(object);
+      if (!can_stay_initialized(*type) && std::ranges::count(classes, type) == 0) {
+        classes.push_back(type);
+      }
+    }
+    return {field.holder, in_metadata<Link<Class>>(classes)};
+  }
+
+  void describe_classes() {
+    std::vector<ArchiveHook> hooks;
+    std::vector<Field*> module_fields;
+    std::vector<Method*> setup_methods;
+    for (Class* type : selection_.classes) {
+      for (Field& field : type->fields) {
+        if (is_archive_field(field)) hooks.push_back(hook_for(field));
+        if (is_module_field(field)) module_fields.push_back(&field);
+      }
+      if (!is_listed(*type)) continue;
+      if (Method* setup = setup_method_of(*type)) setup_methods.push_back(setup);
+      note_property_names(type->pool());
+    }
+    contents_.hooks = in_metadata<ArchiveHook>(hooks);
+    contents_.module_fields = in_metadata<Link<Field>>(module_fields);
+    contents_.setup_methods = in_metadata<Link<Method>>(setup_methods);
+  }
+
+  void note_property_names(const classfile::ConstantPool& pool) {
+    for (classfile::PoolIndex index = 1; index < pool.size(); ++index) {
+      if (pool.tag(index) == classfile::Tag::kString && could_name_a_property(pool.string(index))) {
+        property_names_ += format("{} ", pool.string(index));
+      }
+    }
+  }
+
+  void describe_strings() {
+    std::vector<Ref> strings;
+    std::ranges::copy_if(selection_.objects, std::back_inserter(strings),
+                         linker::is_interned_string);
+    contents_.interned = in_metadata<linker::InternedString>(
+        linker::index_interned_strings(strings, static_cast<uint32_t>(roots_.size())));
+    roots_.insert(roots_.end(), strings.begin(), strings.end());
+  }
+
+  bool write_file(const std::string& path, const HeapImage& heap) {
+    const auto whole = [](Space space, Address start) {
+      return std::span{at_address<const std::byte>(start),
+                       align_up(committed_bytes(space), kPageBytes)};
+    };
+    const std::span<const std::byte> sections[] = {
+        snapshot_globals(), whole(Space::kClasses, address_space.class_space),
+        whole(Space::kMetadata, address_space.metadata_space), heap.bytes(), heap.start_bits()};
+
+    FileHeader header;
+    std::memset(static_cast<void*>(&header), 0, sizeof header);
+    header.platform = platform_id();
+    header.modified_at = std::time(nullptr) - 1;  // So that any later change shows.
+    header.class_space = address_space.class_space;
+    header.entries = SharedEntries::of_this_process();
+    header.contents = &contents_;
+    BROMO_CHECK(heap.region_bytes().size() <= FileHeader::kMaxRegions &&
+                property_names_.size() < sizeof header.property_names);
+    std::ranges::copy(heap.region_bytes(), header.region_bytes);
+    std::ranges::copy(property_names_, header.property_names);
+
+    const std::vector<std::byte> padding(kPageBytes);
+    std::vector<std::span<const std::byte>> parts{std::as_bytes(std::span{&header, 1})};
+    size_t end = sizeof header;
+    for (size_t index = 0; index < std::size(sections); ++index) {
+      header.sections[index] = {align_up(end, kPageBytes), sections[index].size()};
+      header.sections_digest = digest(sections[index], header.sections_digest);
+      parts.push_back(std::span{padding}.first(align_up(end, kPageBytes) - end));
+      parts.push_back(sections[index]);
+      end = align_up(end, kPageBytes) + sections[index].size();
+    }
+    header.digest = header.compute_digest();
+    return replace_file(path, parts, 0644, header.modified_at);
+  }
+
+  Contents& contents_ = *linker::boot_loader().arena->make<Contents>();
+  std::vector<Ref> roots_;
+  Selection selection_;
+  std::string property_names_ = " ";
+};
+
+}  // namespace
+
+std::string write_snapshot(Thread& thread, const std::string& path) {
+  const HandleScope scope{thread};
+  if (!link_boot_classes(thread) || !reset_library_state(thread)) {
+    return class_of(thread.pending_exception).external_name();
+  }
+  // It never ends, since neither the heap nor the metadata make sense afterwards.
+  [[maybe_unused]] static const auto* const stop = new WorldStop{thread, "write the snapshot"};
+  heap::finish_concurrent_work(thread);
+  return Writer{}.write(thread, path);
+}
+
+}  // namespace bromo::cache

@@ -1,0 +1,21 @@
+#include "heap/adoption.h"
+
+#include "heap/regions.h"
+#include "layout/vm_descriptor.h"
+
+namespace bromo::heap {
+
+AdoptedMemory adopt_old_regions(std::span<const uint32_t> used_bytes) {
+  RegionIndex region = kFirstRegion;
+  for (const uint32_t bytes : used_bytes) {
+    regions.occupy(region, RegionKind::kOld, start_of(region) + bytes);
+    regions[region].live_bytes = bytes;
+    regions[region++].holds_mirrors = true;
+  }
+  const size_t bytes = regions[region - 1].top - kHeapBase;
+  return {{at_address<std::byte>(kHeapBase), bytes},
+          {at_address<std::byte>(address_of(vm_descriptor().heap.object_starts)),
+           HeapBitmap::bytes_for(align_up(bytes, HeapBitmap::kHeapBytesPerWord))}};
+}
+
+}  // namespace bromo::heap

@@ -1,0 +1,27 @@
+// Prints what would differ if the snapshot had fixed something that belongs to the run.
+import java.util.*;
+import java.util.stream.*;
+
+public class Snapshot {
+    record Pair(String name, int value) {}
+
+    public static void main(String[] args) throws Exception {
+        System.out.println("result " + Stream.of(args).map(word -> new Pair(word, word.length())).collect(Collectors.toList()));
+        System.out.println("cached 1000: " + (Integer.valueOf(1000) == Integer.valueOf(1000)));
+        System.out.println("singletons: " + (List.of() == List.copyOf(new ArrayList<>())) + " " + ("java.base" == Object.class.getModule().getName().intern()));
+        System.out.println("opened: " + String.class.getDeclaredField("value").trySetAccessible());
+        System.out.println("has java.sql: " + ModuleLayer.boot().findModule("java.sql").isPresent());
+        System.out.println("has a logger: " + (Snapshot.class.getResource("/java/util/logging/Logger.class") != null) + " " + isPresent("java.util.logging.Logger"));
+        System.out.println("asserts: " + HashSet.class.desiredAssertionStatus());
+        System.out.println("proxy in " + Class.forName("java.lang.Runnable").getAnnotation(FunctionalInterface.class).getClass().getModule());
+        System.gc();
+    }
+
+    static boolean isPresent(String name) {
+        try {
+            return Class.forName(name).getModule().getLayer() == ModuleLayer.boot();
+        } catch (ClassNotFoundException e) {
+            return false;
+        }
+    }
+}

@@ -1,0 +1,54 @@
+"""The boot snapshot only makes a start quicker."""
+
+import os
+import shutil
+from pathlib import Path
+
+from workspace import BASE_JDK, JDK, ProgramTest
+
+LOADED = "Loaded the snapshot"
+
+
+class SnapshotTest(ProgramTest):
+    source = "Snapshot.java"
+
+    def check(self, verdict: str, *options: str, jdk: Path = JDK) -> None:
+        """The program prints what it does on the stock JDK, and the log has the verdict."""
+        words = [*options, "-cp", str(self.built), "Snapshot", "word"]
+        expected = self.run_command(BASE_JDK / "bin/java", *words).stdout
+        own = ["-XX:-AppCache", "-XX:+VerifyHeap", "-Xlog:cache:stderr"]
+        result = self.run_command(jdk / "bin/java", *own, *words)
+        self.assertEqual(result.stdout, expected)
+        self.assertIn(verdict, result.stderr)
+
+    def copy_jdk(self) -> tuple[Path, Path]:
+        jdk = Path(shutil.copytree(JDK, self.folder / "jdk", symlinks=True))
+        return jdk, jdk / "lib/server/boot.snapshot"
+
+    def test_is_used_by_default(self) -> None:
+        self.check(LOADED)
+
+    def test_module_options_take_effect(self) -> None:
+        self.check(LOADED, "--add-opens=java.base/java.lang=ALL-UNNAMED")
+        self.check(LOADED, "--limit-modules=java.base")
+
+    def test_options_rule_it_out(self) -> None:
+        self.check("not used with -Xshare:off", "-Xshare:off")
+        self.check("not used with assertions", "-esa")
+        self.check("IntegerCache.high is set", "-Djava.lang.Integer.IntegerCache.high=2000")
+
+    def test_other_stubs_are_adopted(self) -> None:
+        self.check(LOADED, "-XX:UseAVX=0")
+
+    def test_a_file_that_changed_is_checked(self) -> None:
+        jdk, snapshot = self.copy_jdk()
+        os.utime(snapshot)
+        self.check(LOADED, jdk=jdk)
+        contents = bytearray(snapshot.read_bytes())
+        contents[len(contents) // 2] ^= 1
+        snapshot.write_bytes(contents)
+        self.check("it is damaged", jdk=jdk)
+        snapshot.write_bytes(contents[:100_000])
+        self.check("it is damaged", jdk=jdk)
+        snapshot.unlink()
+        self.check("it is missing", jdk=jdk)
