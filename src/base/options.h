@@ -50,6 +50,7 @@ struct Options {
   size_t max_direct_memory_bytes = 0;  // 0 is the size of the heap.
   size_t max_metadata_bytes = 768 * kMiB;
   size_t max_code_bytes = 240 * kMiB;
+  size_t app_cache_bytes = 512 * kMiB;  // Of the whole folder.
   uint32_t soft_reference_millis_per_mib = 1000;
   uint32_t largest_cached_integer = 0;  // 0 leaves it to the library.
   uint32_t processor_count = 1;

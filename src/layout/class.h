@@ -130,6 +130,10 @@ struct Class {
 
   Link<ClassVersion> version;  // The newest. Null for arrays and primitives.
 
+  // Of the class file, the supertypes' digests and all else that decides the layout and the tables,
+  // so the same in every run. It does not follow a redefinition.
+  uint64_t digest;
+
   // Watched words (code/dependencies.h), updated before a subtype's initialiser runs.
   uint32_t has_subtype;
   uint32_t concrete_subtype;  // 0, the link of the only one (it may be this class), or kMany.
@@ -141,6 +145,7 @@ struct Class {
   ReferenceStrength reference_strength;
   bool is_hidden : 1;
   bool is_record : 1;
+  bool is_redefined : 1;
   bool is_privileged : 1;  // The VM honours its annotations.
   bool has_finalizer : 1;
   bool trusts_final_fields : 1;  // A compiler may fold the final fields of a constant instance.

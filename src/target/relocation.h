@@ -15,7 +15,10 @@ enum class RelocationKind : uint8_t {
   kConstantSlot,  // The address of the byte at offset `target` of the method's constant table.
   // Valid wherever the code lies in this process; `target` is the embedded value:
   kMetadata,         // The address of a class, method, profile or other VM structure.
-  kClassId,          // A class id, or an object header made of one.
+  kClassSpace,       // The start of the class space, plus an offset within a class.
+  kClassId,          //
+  kHeader,           // That of a new object.
+  kSecondaryHash,    // Class::secondary_hash.
   kRuntimeFunction,  // An address inside a shared library.
 };
 

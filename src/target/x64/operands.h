@@ -32,7 +32,6 @@ struct Immediate {
     return {static_cast<int64_t>(address), RelocationKind::kMetadata};
   }
   static Immediate metadata(const void* pointer) { return metadata(address_of(pointer)); }
-  // `bits` is the id itself or a header that holds it.
   static constexpr Immediate class_id(uint32_t bits) { return {bits, RelocationKind::kClassId}; }
   // 64 bits wide, so only `mov` to a register takes it.
   template <typename Function>
