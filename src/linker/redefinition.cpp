@@ -105,8 +105,7 @@ void replace(Method& original, ClassVersion& version, const classfile::MethodInf
   };
   if (!classfile::is_equivalent(source(old), source(method))) {
     // What the VM knows of the library's method no longer holds.
-    method.is_intrinsic_candidate = original.is_intrinsic_candidate = false;
-    method.intrinsic = original.intrinsic = 0;
+    method.is_intrinsic_candidate = false;
     for (Method* each = &old; each != nullptr; each = each->predecessor) each->is_obsolete = true;
   }
   for (Method* each : {&old, &original}) {

@@ -18,6 +18,7 @@ using EntryPoint = jint(JavaVM* vm, char* arguments, void* reserved);
 // Libraries stay loaded, and the list only grows.
 struct Library {
   void* handle;
+  std::string suffix;  // Of the entry points of an agent that is linked into the program.
   Library* next = nullptr;
 };
 
@@ -33,13 +34,13 @@ Address find_in_agents(const char* symbol) {
 }
 
 // False if it was there already.
-bool enlist(void* handle) {
+bool enlist(void* handle, const std::string& suffix) {
   const MutexLock lock{libraries_mutex};
   Library** link = &first_library;
   for (; *link != nullptr; link = &(*link)->next) {
-    if ((*link)->handle == handle) return false;
+    if ((*link)->handle == handle && (*link)->suffix == suffix) return false;
   }
-  store_release(*link, new Library{handle});
+  store_release(*link, new Library{handle, suffix});
   store_release(tool_hooks.find_in_agents, find_in_agents);
   return true;
 }
@@ -55,13 +56,17 @@ void* open_library(const AgentOption& agent) {
 // The thread, if there is one, is in the native state.
 AttachOutcome start_agent(const AgentOption& agent, const char* entry_point,
                           FunctionRef<void()> if_new) {
-  void* handle = open_library(agent);
+  void* program = dlopen(nullptr, RTLD_LAZY);
+  const bool is_built_in =
+      dlsym(program, format("{}_{}", entry_point, agent.library).c_str()) != nullptr;
+  const std::string suffix = is_built_in ? "_" + agent.library : "";
+  void* handle = is_built_in ? program : open_library(agent);
   if (handle == nullptr)
     return {format("Could not find agent library {}: {}", agent.library, dlerror())};
-  auto* function = reinterpret_cast<EntryPoint*>(dlsym(handle, entry_point));
+  auto* function = reinterpret_cast<EntryPoint*>(dlsym(handle, (entry_point + suffix).c_str()));
   if (function == nullptr)
     return {format("Agent library {} has no function {}", agent.library, entry_point)};
-  if (enlist(handle)) if_new();
+  if (enlist(handle, suffix)) if_new();
   // Agents keep this text, and some write to it.
   char* arguments = agent.arguments ? strdup(agent.arguments->c_str()) : nullptr;
   return {.return_code = function(jni::java_vm(), arguments, nullptr)};
@@ -146,7 +151,8 @@ void announce_death(Thread& thread) {
 
   const AgentScope native{thread};
   for (const Library* each = first_library; each != nullptr; each = load_acquire(each->next)) {
-    auto* unload = reinterpret_cast<void (*)(JavaVM*)>(dlsym(each->handle, "Agent_OnUnload"));
+    auto* unload = reinterpret_cast<void (*)(JavaVM*)>(
+        dlsym(each->handle, ("Agent_OnUnload" + each->suffix).c_str()));
     if (unload != nullptr) unload(jni::java_vm());
   }
 }

@@ -1,7 +1,6 @@
 #include "api/jvmti/call.h"
 
 #include "heap/access.h"
-#include "heap/root_table.h"
 #include "linker/boot_members.h"
 #include "linker/well_known.h"
 
@@ -12,12 +11,6 @@ constinit linker::BootClass thread_class{"java/lang/Thread"};
 
 // Set in the id of an obsolete method.
 constexpr Address kObsolete = 1;
-
-// The reference may be a weak one.
-Ref object_of(jobject reference) {
-  return reference == nullptr ? Ref{}
-                              : heap::RootTable::load_weak(jni::handle_of(reference).slot());
-}
 
 }  // namespace
 
@@ -63,25 +56,26 @@ Method& Argument<Method&>::convert(jmethodID id) {
 }
 
 Handle Argument<Handle>::convert(jobject object) {
-  return object == nullptr ? Handle{} : Thread::current()->handle(object_of(object));
+  return object == nullptr ? Handle{} : Thread::current()->handle(jni::strong_ref_of(object));
 }
 
 jvmtiError Argument<Object>::check(jobject object) {
-  return object_of(object).is_null() ? JVMTI_ERROR_INVALID_OBJECT : JVMTI_ERROR_NONE;
+  return jni::strong_ref_of(object).is_null() ? JVMTI_ERROR_INVALID_OBJECT : JVMTI_ERROR_NONE;
 }
 
 jvmtiError Argument<JavaThread>::check(jthread thread) {
-  const Ref object = thread == nullptr ? Thread::current()->current_thread : object_of(thread);
+  const Ref object =
+      thread == nullptr ? Thread::current()->current_thread : jni::strong_ref_of(thread);
   return thread_class.is_instance(object) ? JVMTI_ERROR_NONE : JVMTI_ERROR_INVALID_THREAD;
 }
 
 JavaThread Argument<JavaThread>::convert(jthread thread) {
   Thread& self = *Thread::current();
-  return {self.handle(thread == nullptr ? self.current_thread : object_of(thread))};
+  return {self.handle(thread == nullptr ? self.current_thread : jni::strong_ref_of(thread))};
 }
 
 jvmtiError Argument<Class&>::check(jclass mirror) {
-  return heap::is_instance(object_of(mirror), *linker::well_known.mirror)
+  return heap::is_instance(jni::strong_ref_of(mirror), *linker::well_known.mirror)
              ? JVMTI_ERROR_NONE
              : JVMTI_ERROR_INVALID_CLASS;
 }

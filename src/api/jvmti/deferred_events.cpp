@@ -33,7 +33,7 @@ struct Backlog {
   Mutex mutex;
   std::vector<CodeEvent> events;
   std::unordered_set<const void*> announced;  // The code whose unloading is worth an event.
-  bool has_collected = false;
+
   bool has_thread = false;
   Parker arrival;
 };
@@ -81,6 +81,15 @@ void post_code_event(Thread& thread, const CodeEvent& event, const Environment* 
   }
 }
 
+void post_code_events(Thread& thread) {
+  std::vector<CodeEvent> events;
+  {
+    const MutexLock lock{backlog().mutex};
+    events.swap(backlog().events);
+  }
+  for (const CodeEvent& event : events) post_code_event(thread, event);
+}
+
 void post_freed_tags(Thread& thread) {
   for_each_listener(thread, &Callbacks::ObjectFree, [&](Environment& env, auto callback) {
     for (const jlong tag : env.tags->take_freed()) call_agent(thread, callback, &env, tag);
@@ -89,7 +98,8 @@ void post_freed_tags(Thread& thread) {
 
 void serve(Thread& thread) {
   for (;;) {
-    post_deferred_events(thread);
+    post_code_events(thread);
+    if (take_news_of_freed_objects()) post_freed_tags(thread);
     const BlockedScope blocked{thread};
     backlog().arrival.park(os::kNoDeadline);
   }
@@ -147,20 +157,15 @@ void start_deferred_events(Thread& thread) {
 }
 
 void post_deferred_events(Thread& thread) {
-  std::vector<CodeEvent> events;
-  {
-    const MutexLock lock{backlog().mutex};
-    events.swap(backlog().events);
-  }
-  for (const CodeEvent& event : events) post_code_event(thread, event);
-  if (atomic_exchange(backlog().has_collected, false)) post_freed_tags(thread);
+  post_code_events(thread);
+  post_freed_tags(thread);
 }
 
 void on_collection_started() { post_in_collection(&Callbacks::GarbageCollectionStart); }
 
 void on_collection_finished() {
   post_in_collection(&Callbacks::GarbageCollectionFinish);
-  store_release(backlog().has_collected, true);
+
   backlog().arrival.unpark();
 }
 

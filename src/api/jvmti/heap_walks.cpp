@@ -37,7 +37,9 @@ class Walk : Immovable {
   Walk(Call& call, const void* user_data)
       : tags{*call.env.tags},
         data{const_cast<void*>(user_data)},
-        stop_{call.thread(), "heap walk"} {}
+        stop_{call.thread(), "heap walk"} {
+    heap::finish_concurrent_work(call.thread());
+  }
 
   jlong class_tag(Ref object) const {
     return object.is_null() ? 0 : tags.get(heap::mirror_of(class_of(object)));

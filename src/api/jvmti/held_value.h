@@ -26,9 +26,7 @@ class HeldValue {
   }
 
   bool is_object() const { return value_.kind() == ValueKind::kReference && value_.bits() != 0; }
-  Ref object() const {
-    return is_object() ? heap::RootTable::load_weak(value_.as_handle().slot()) : Ref{};
-  }
+  Ref object() const { return is_object() ? value_.as_handle().peek() : Ref{}; }
   // As in a slot of a frame.
   uint64_t bits() const { return is_object() ? object().bits() : value_.bits(); }
   // A reference comes in a new local handle.

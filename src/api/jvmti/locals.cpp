@@ -234,7 +234,26 @@ jvmtiError get_object(Call& call, JavaThread thread, jint depth, jint slot, jobj
   return give_object(call, {thread, depth, slot, ValueKind::kReference}, result);
 }
 
+// Null unless it is an ordinary native method's frame, and the method still has its reference.
+Ref native_receiver(const ThreadRecord& stack, const Frame& frame) {
+  if (frame.kind != FrameKind::kNative || frame.native_role() != NativeRole::kOrdinary ||
+      frame.header().method->is_static() ||
+      frame.header().method->handle_primitive != HandlePrimitive::kNone)
+    return {};
+  const Address base = address_of(stack.handle_base);
+  return *at_address<Ref>(base + (frame.header().resume_depth - static_cast<uint32_t>(base)));
+}
+
 jvmtiError get_receiver(Call& call, JavaThread thread, jint depth, jobject& result) {
+  Ref receiver;
+  with_activation(call.thread(), thread, depth,
+                  [&](const ThreadRecord& stack, const ActivationWalker& activation) {
+                    if (is_current_or_suspended(call.thread(), thread.peek()))
+                      receiver = native_receiver(stack, activation.frame());
+                    call.give(result, receiver);
+                    return JVMTI_ERROR_NONE;
+                  });
+  if (!receiver.is_null()) return JVMTI_ERROR_NONE;
   return give_object(call, {thread, depth, 0, ValueKind::kReference, true}, result);
 }
 
@@ -284,6 +303,7 @@ bool fits_type(Ref object, const Class& user, std::string_view descriptor) {
 }
 
 void on_rebuilding_frame(Thread& thread, FrameValues& values) {
+  if (!singles_out_threads()) return;
   const LockedState state{thread.current_thread};
   if (!state || state->edits.empty()) return;
   const int32_t height = frame_height(thread, values.frame());

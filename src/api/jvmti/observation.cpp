@@ -20,6 +20,7 @@ struct Demands {
 
 Demands demands_on(Ref java_thread) {
   Demands demands;
+  if (!singles_out_threads()) return demands;
   const LockedState state{java_thread};
   if (!state) return demands;
   for (const Subscription& each : state->subscriptions) {

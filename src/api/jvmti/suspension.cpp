@@ -147,6 +147,7 @@ bool can_take_exception(Thread& thread) {
 
 bool is_suspended(Ref java_thread) {
   const bool by_default = suspends_virtual_threads && is_virtual(java_thread);
+  if (!singles_out_threads()) return by_default;
   const LockedState state{java_thread};
   return state ? state->is_suspended.value_or(by_default) : by_default;
 }

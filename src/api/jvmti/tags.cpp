@@ -123,6 +123,8 @@ void TagTable::clear() {
   for (const auto& [hash, entry] : std::exchange(entries_, {})) tagged_objects.remove(entry.slot);
 }
 
+bool take_news_of_freed_objects() { return tagged_objects.take_cleared_count() != 0; }
+
 jlong reported_size(Ref object) {
   return static_cast<jlong>(object_size(payload_end(object, class_of(object)), false));
 }

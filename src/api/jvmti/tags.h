@@ -40,6 +40,9 @@ class TagTable : Immovable {
   size_t next_sweep_ = 0;
 };
 
+// Whether the collector has dropped any tagged object since the last call.
+bool take_news_of_freed_objects();
+
 // What GetObjectSize gives. It leaves out a stored hash, so it never changes.
 jlong reported_size(Ref object);
 

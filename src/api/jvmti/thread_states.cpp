@@ -16,6 +16,7 @@ struct TableEntry {
 };
 
 constinit Mutex mutex;
+bool has_singled_out = false;
 
 // By thread id.
 std::unordered_map<int64_t, TableEntry>& states() {
@@ -38,13 +39,16 @@ Subscription& JavaThreadState::subscription(const Environment& env) {
 // A thread stops being alive before it forgets its state, so none is made too late.
 LockedState::LockedState(Ref java_thread, Mode mode) : lock_{mutex} {
   if (java_thread.is_null()) return;
+  if (mode == kCreate) store_relaxed(has_singled_out, true);
   const int64_t id = runtime::thread_id_of(java_thread);
   if (const auto found = states().find(id); found != states().end()) {
     state_ = &found->second.state;
-  } else if (mode == kCreate && is_alive(java_thread)) {
+  } else if (mode != kFind && is_alive(java_thread)) {
     state_ = &states().emplace(id, TableEntry{{}, is_virtual(java_thread)}).first->second.state;
   }
 }
+
+bool singles_out_threads() { return load_relaxed(has_singled_out); }
 
 void for_each_thread_state(FunctionRef<void(JavaThreadState&, bool)> visit) {
   const MutexLock lock{mutex};

@@ -54,9 +54,9 @@ struct JavaThreadState {
 // Locks the table of states, with a leaf lock, and finds one in it. The thread is running.
 class LockedState : Immovable {
  public:
-  enum Mode : uint8_t { kFind, kCreate };
+  enum Mode : uint8_t { kFind, kCreate, kCreateForStorage };
 
-  // kCreate fails only if the thread is not alive.
+  // Creating fails only if the thread is not alive.
   explicit LockedState(Ref java_thread, Mode mode = kFind);
 
   explicit operator bool() const { return state_ != nullptr; }
@@ -66,6 +66,10 @@ class LockedState : Immovable {
   MutexLock lock_;
   JavaThreadState* state_ = nullptr;
 };
+
+// False until an agent first asks more of one thread than storage. It spares the switches of
+// virtual threads the lock.
+bool singles_out_threads();
 
 void for_each_thread_state(FunctionRef<void(JavaThreadState& state, bool is_virtual)> visit);
 void forget_thread_state(Ref java_thread);

@@ -109,7 +109,7 @@ jvmtiError get_storage(Call& call, JavaThread target, void*& data) {
 }
 
 jvmtiError set_storage(Call& call, JavaThread target, const void* data) {
-  const LockedState state{target.peek(), LockedState::kCreate};
+  const LockedState state{target.peek(), LockedState::kCreateForStorage};
   if (!state || !is_alive(target.peek())) return JVMTI_ERROR_THREAD_NOT_ALIVE;
   state->subscription(call.env).storage = data;
   return JVMTI_ERROR_NONE;

@@ -73,7 +73,12 @@ void NativeWrapper::build_frame() {
 
 void NativeWrapper::make_handles() {
   masm_.mov(k64, kHandles, BROMO_THREAD(handle_top));
-  if (method_.is_static()) masm_.load_mirror(kArgumentRegisters[0], *method_.holder);
+  if (method_.is_static()) {
+    masm_.load_mirror(kArgumentRegisters[0], *method_.holder);
+  } else {
+    // A debugger finds the receiver by this half of an address.
+    masm_.mov(k32, BROMO_FRAME(resume_depth), kHandles);
+  }
   uint32_t count = 0;
   while (count <= self_handle()) masm_.mov(k32, handle(count++), kArgumentRegisters[0]);
   for_each_parameter([&](ValueKind kind, uint32_t slot) {

@@ -267,6 +267,7 @@ void Parser::call_directly(Method& original, Arguments arguments) {
     return;
   if (is_object_constructor(target)) return construct_object(target, arguments);
   if (has_intrinsic(target) && !has_surprised(Surprise::kIntrinsic)) {
+    compilation.assumptions.embed(*target.holder);
     if (const auto result = emit_intrinsic(*this, target, arguments))
       return return_from_call(*result);
   }

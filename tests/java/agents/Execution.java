@@ -9,6 +9,7 @@ public class Execution {
     static native void breakAt(String method, int location, String action);
     static native void watch(boolean isOn, Target object);
     static native void misuse();
+    native boolean findsReceiver();
 
     static class Target {
         static final Object LOCK = new Object();
@@ -128,6 +129,7 @@ public class Execution {
             System.out.println(TARGET.results() + ", locked " + Thread.holdsLock(TARGET));
         }
         misuse();
+        System.out.println("receiver of a native method " + new Execution().findsReceiver());
     }
 
     static int counting;

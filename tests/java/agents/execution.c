@@ -165,6 +165,12 @@ NATIVE(void, breakAt, jstring name, jint location, jstring then) {
   MUST(SetBreakpoint, find_method(target, text_of(env, name)), location);
 }
 
+NATIVE(jboolean, findsReceiver) {
+  jobject receiver = NULL;
+  MUST(GetLocalInstance, NULL, 0, &receiver);
+  return J(IsSameObject, receiver, self);
+}
+
 NATIVE(void, misuse) {
   jmethodID twice = find_method(target, "twice");
   jint value;

@@ -42,6 +42,8 @@ uint16_t look_up(const Method& method) {
 }  // namespace
 
 bool has_intrinsic(Method& method) {
+  // A tool has to see the method itself run, or has changed what it does.
+  if (method.probes != nullptr || method.original().is_obsolete) return false;
   if (load_relaxed(method.intrinsic) == kUnknown) store_relaxed(method.intrinsic, look_up(method));
   return load_relaxed(method.intrinsic) != kNone;
 }
