@@ -303,23 +303,28 @@ class Program:
             return
         element, counter = self.pick(TYPES), self.fresh("i")
         type = "int" if element in NARROW else element
-        kinds = [element] * 6 + [self.pick(TYPES)]
+        kinds = [element] * 3 + [self.pick(TYPES)]
 
         def access(kind: str) -> str:
             offset = self.pick(["", "", "", " + 1", " + 5", " + slip"])
             return f"{kind}s{self.random.randrange(2)}[{counter}{offset}]"
 
         def lanes(depth: int) -> str:
+            if depth > 0 and self.chance(0.15):
+                test = self.pick(["<", "<=", ">", ">=", "==", "!="])
+                return f"({lanes(0)} {test} {lanes(0)} ? {self.constant(type)} : ({type}) 3)"
             if depth > 0:
                 return self.operation(type, lambda: lanes(depth - 1 - self.random.randrange(2)))
-            invariant = self.pick([self.constant(type), *self.locals(type)])
-            return f"(({type}) {access(self.pick(kinds))})" if self.chance(0.8) else invariant
+            others = [f"(({type}) {counter})", f"{type}s{self.random.randrange(2)}[40]"]
+            invariant = self.pick([self.constant(type), *others, *self.locals(type)])
+            return f"(({type}) {access(self.pick(kinds))})" if self.chance(0.7) else invariant
 
         total = self.declare(self.pick([type, type, "long"]), self.constant("short"))
         total_type = self.scope[-1].type
         reductions = ["{0} + {1}", "{0} + {1}", "Math.max({0}, {1})", "Math.min({0}, {1})"]
         self.most_trips = max(self.most_trips, self.trips * 70)
-        with self.block(f"for (int {counter} = round & 1; {counter} < 2 * size; {counter}++)"):
+        heads = ["round & 1; {0} < 2 * size; {0}++"] * 4 + ["2 * size; {0} > 0; {0}--"]
+        with self.block(f"for (int {counter} = {self.pick(heads).format(counter)})"):
             for _ in range(self.pick([1, 1, 2])):
                 if self.chance(0.7):
                     target = self.pick(kinds)
@@ -340,7 +345,7 @@ class Program:
                 self.pick(nesting)(share - 1)
                 left -= share
             else:
-                self.pick([*simple, self.jump, self.array_loop])(1)
+                self.pick([*simple, self.jump, self.array_loop, self.array_loop])(1)
                 left -= 1
         for variable in self.scope[known:]:
             if variable.type in TYPES and self.chance(0.5):

@@ -18,6 +18,7 @@ LeafTable math_intrinsics();
 
 // Each instruction set defines these.
 LeafTable aes_intrinsics();
+LeafTable bit_intrinsics();
 LeafTable checksum_intrinsics();
 LeafTable coding_intrinsics();
 LeafTable digest_intrinsics();

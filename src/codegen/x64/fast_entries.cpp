@@ -233,7 +233,7 @@ bool FastEntry::emit_leaf_call() {
     masm_.jcc(kSign, fallback, Distance::kShort);
   } else if (method_.result_kind == ValueKind::kDouble) {
     masm_.mov_bits(k64, kResult, xmm0);
-  } else {
+  } else if (method_.result_kind != ValueKind::kLong) {
     masm_.mov(k32, kResult, kResult);
   }
   return true;

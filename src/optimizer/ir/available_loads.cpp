@@ -1,5 +1,7 @@
 #include "optimizer/ir/available_loads.h"
 
+#include "linker/well_known.h"
+
 namespace bromo::optimizer {
 namespace {
 
@@ -54,8 +56,8 @@ bool is_changed_by(Location written, Location read) {
 
 bool is_constant_once_constructed(const Field& field) {
   if (!field.is_final() || field.is_static()) return false;
-  return field.is_stable || field.holder->is_record || field.holder->is_hidden ||
-         (field.access & AccessFlags::kSynthetic) != 0;
+  return field.is_stable || field.holder == linker::well_known.string || field.holder->is_record ||
+         field.holder->is_hidden || (field.access & AccessFlags::kSynthetic) != 0;
 }
 
 Node* AvailableLoads::find(const Node& load) const {

@@ -162,11 +162,28 @@ Node* fold_conversion(Emitter& emitter, Node* node) {
   return undoes_widening ? value->input(0) : nullptr;
 }
 
+// A conditional update of `old` as an unconditional one, which a loop can do in any order.
+Node* fold_update(Emitter& emitter, Test test, Node* updated, Node* old) {
+  if (!is_integral(old->type)) return nullptr;
+  if (updated == test.left && old == test.right && test.condition >= Condition::kLess &&
+      test.condition < Condition::kBelow) {
+    const bool takes_less =
+        test.condition == Condition::kLess || test.condition == Condition::kLessEqual;
+    return emitter.binary(takes_less ? Op::kMin : Op::kMax, old, updated);
+  }
+  const bool accumulates = old->is(Op::kPhi) && updated->is(Op::kAdd) && updated->input(0) == old;
+  if (!accumulates || test.left == old || test.right == old) return nullptr;
+  return emitter.binary(
+      Op::kAdd, old, emitter.select(test, updated->input(1), emitter.graph.constant(old->type, 0)));
+}
+
 Node* fold_select(Emitter& emitter, Node* node) {
   if (node->input(2) == node->input(3)) return node->input(2);
   const Test test = emitter.canonical(Test::of(*node));
   if (const auto outcome = emitter.decide(test)) return node->input(*outcome ? 2 : 3);
   emitter.set_test(node, test);
+  if (Node* simpler = fold_update(emitter, test, node->input(2), node->input(3))) return simpler;
+  if (Node* simpler = fold_update(emitter, !test, node->input(3), node->input(2))) return simpler;
   if (node->type == Type::kInt && test.left->type == Type::kInt && test.right->is_constant(0) &&
       test.condition <= Condition::kNotEqual) {
     const bool is_inverse = test.condition == Condition::kEqual;

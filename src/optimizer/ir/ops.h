@@ -70,7 +70,7 @@ enum OpFlag : uint16_t {
   X(kShr, "shr", kPure)                                                                            \
   X(kUshr, "ushr", kPure)                                                                          \
   X(kRotateLeft, "rotate_left", kPure)                                                             \
-  X(kMin, "min", kPure | kCommutative)                                                             \
+  X(kMin, "min", kPure | kCommutative) /* This and the next: floating point too. */                \
   X(kMax, "max", kPure | kCommutative)                                                             \
   X(kBitCount, "bit_count", kPure)     /* These three give a kInt, from a kInt or a kLong. */      \
   X(kLeadingZeros, "leading_zeros", kPure)                                                         \

@@ -14,11 +14,16 @@ struct VectorStep {
   // - kConstant: `number` in every lane.
   // - kLoad and kStore: elements of `kind` from the address that is the node's input `number`. A
   //   load widens them to the lane, and a store narrows them.
+  // - kPhi: the node's input `number`, plus the element's position. Its operand is the lane count.
   // - The shifts take their count from `number`.
+  // - kSelect tests only kEqual, kLess and, for floating point, kLessEqual.
   Op op;
-  Type type;                          // Of its result; a kConvert is between kInt and kFloat.
+  Type type;
+  uint32_t bytes;  // Of each lane of its result. In a program of 8-byte lanes it may be half that.
+  Type operand_type = type;
   ValueKind kind = ValueKind::kVoid;  // Also of a kNarrow.
-  uint8_t operands[3] = {};
+  Condition condition = Condition::kEqual;
+  uint8_t operands[4] = {};
   int64_t number = 0;
 };
 
@@ -28,7 +33,7 @@ struct VectorProgram {
   static constexpr size_t kMaxIntegerInputs = 6;
   static constexpr size_t kMaxFloatInputs = 3;
 
-  // Lanes narrower than an int hold the low bits of their values.
+  // Of the widest step. Lanes narrower than an int hold the low bits of their values.
   uint32_t lane_bytes;
   std::span<const VectorStep> steps;
   // Combines all the lanes of the step `reduced`, in all batches, into the node's value. It is one

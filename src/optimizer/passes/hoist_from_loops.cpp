@@ -1,43 +1,45 @@
 // Moves invariant values, loads and guards out of loops, innermost first, and bounds the counters.
 //
 // Invariant: a node moves only to where the checks before it make it safe, and a load only if
-// nothing in the loop may change what it reads.
+// nothing in the loop may change what it reads, or only one store to the very same place.
 #include <algorithm>
 
+#include "optimizer/passes/loop_writes.h"
 #include "optimizer/passes/passes.h"
 #include "optimizer/passes/preheader.h"
 
 namespace bromo::optimizer {
 namespace {
 
-class LoopWrites {
- public:
-  LoopWrites(Arena& arena, const Loop& loop) : written_{arena} {
-    for (const Block* block : loop.blocks) {
-      for (const Node* node : block->nodes()) {
-        add(node->effects().writes);
-        if (node->has(kAccesses) && !node->is(Op::kLoad)) add(node->access.location);
-      }
-    }
-  }
+bool comes_before(const Node* first, const Node* second) {
+  if (first->block != second->block) return first->block->dominates(second->block);
+  while (first != nullptr && first != second) first = first->next;
+  return first != nullptr;
+}
 
-  bool may_change(const Access& read) const {
-    if (read.ordering != Ordering::kPlain || read.barrier > Barrier::kStrong) return true;
-    const Field* field = field_of(read.location);
-    const bool is_final = field != nullptr && is_constant_once_constructed(*field);
-    return std::ranges::any_of(written_, [&](Location written) {
-      return is_final ? written == read.location : may_clobber(written, read.location);
-    });
-  }
+// The store whose value, from the iteration before, is all that the load can read. Null if none is.
+const Node* store_that_feeds(const Loop& loop, const LoopWrites& writes, const Node* load) {
+  const Node* store = writes.only_writer(load->access);
+  const bool is_same_place = store != nullptr && store->is(Op::kStore) &&
+                             store->access == load->access && store->input(0) == load->input(0) &&
+                             store->input(1) == load->input(1);
+  return is_same_place && load->access.ordering == Ordering::kPlain &&
+                 load->access.barrier <= Barrier::kStrong &&
+                 size_in_bytes(load->access.kind) >= sizeof(int32_t) &&
+                 store->block->loop == &loop && store->block->dominates(loop.latch()) &&
+                 comes_before(load, store)
+             ? store
+             : nullptr;
+}
 
- private:
-  void add(Location location) {
-    if (location != Location::kNone && std::ranges::count(written_, location) == 0)
-      written_.push_back(location);
-  }
-
-  ArenaVector<Location> written_;
-};
+// The store stays, so memory is always up to date.
+void carry_in_phi(Preheader& preheader, Node* load, const Node* store) {
+  Graph& graph = preheader.emitter.graph;
+  Node* first = preheader.emitter.emit(graph.clone(*load));
+  Node* phi = graph.new_node(Op::kPhi, load->type, {first, store->input(2)});
+  phi->facts = load->facts;
+  Graph::replace(load, Graph::prepend(preheader.loop.header(), phi));
+}
 
 void hoist_value(Emitter& emitter, Node* node) {
   Graph::remove(node);
@@ -60,11 +62,13 @@ bool try_to_hoist(Preheader& preheader, const LoopWrites& writes, Node* node, Ty
     Graph::remove(node);
     return true;
   }
-  if ((node->is(Op::kLoad) && writes.may_change(node->access)) ||
+  const bool is_changed = node->is(Op::kLoad) && writes.may_change(node->access);
+  const Node* store = is_changed ? store_that_feeds(preheader.loop, writes, node) : nullptr;
+  if ((is_changed && store == nullptr) ||
       !preheader.emitter.known.is_safe_at(*node, preheader.loop.preheader(), typing)) {
     return false;
   }
-  hoist_value(preheader.emitter, node);
+  is_changed ? carry_in_phi(preheader, node, store) : hoist_value(preheader.emitter, node);
   return true;
 }
 

@@ -9,7 +9,7 @@
 namespace bromo::optimizer {
 namespace {
 
-constexpr int kMaxSpeculatedNodes = 2;  // In each arm.
+constexpr int kMaxSpeculatedNodes = 6;  // In both arms together.
 constexpr int kMaxSelects = 2;
 // A branch that goes one way less often than this is taken to be well predicted.
 constexpr float kMinSelectProbability = 0.15F;
@@ -62,7 +62,9 @@ std::optional<int> speculation_cost(const Block* arm) {
 bool is_worth_selects(const Block* block) {
   const Block* if_true = block->successors[0];
   const Block* if_false = block->successors[1];
-  if (!speculation_cost(if_true) || !speculation_cost(if_false)) return false;
+  const auto true_cost = speculation_cost(if_true);
+  const auto false_cost = speculation_cost(if_false);
+  if (!true_cost || !false_cost || *true_cost + *false_cost > kMaxSpeculatedNodes) return false;
   const Block* merge = if_true->successors[0];
   if (merge != if_false->successors[0]) return false;
   const size_t true_index = merge->predecessor_index(if_true);

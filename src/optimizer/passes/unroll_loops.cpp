@@ -56,8 +56,8 @@ void unroll(Emitter& emitter, const StraightLoop& straight, int32_t copies) {
       Node* copy = leading.iteration.copy(original);
       if (iteration == 0) first_copies[i] = copy;
       share_index(straight.loop(), original, *first_copies[i], *copy, iteration);
-      leading.iteration.set(&original,
-                            copy->has(kPure) ? emitter.emit(copy) : emitter.insert(copy));
+      leading.iteration.set(
+          &original, copy->has(kPure | kAccesses) ? emitter.emit(copy) : emitter.insert(copy));
     }
   }
   leading.finish();

@@ -30,30 +30,47 @@ bool works_on_low_bits(Op op) {
          op == Op::kXor || op == Op::kShl || op == Op::kNeg;
 }
 
+// Leaves a condition that vector instructions have, or else an unsigned one.
+void normalize_select(VectorStep& step) {
+  Condition& condition = step.condition;
+  const bool is_negative =
+      is_floating(step.operand_type)
+          ? condition >= Condition::kBelow
+          : condition == Condition::kLessEqual || condition == Condition::kGreaterEqual;
+  if (is_negative || condition == Condition::kNotEqual) {
+    condition = negated(condition, step.operand_type);
+    std::swap(step.operands[2], step.operands[3]);
+  }
+  if (condition == Condition::kGreater || condition == Condition::kGreaterEqual) {
+    condition = swapped(condition);
+    std::swap(step.operands[0], step.operands[1]);
+  }
+}
+
 class Vectorizer {
  public:
   Vectorizer(Graph& graph, const StraightLoop& straight)
       : graph_{graph},
         straight_{straight},
         loop_{straight.loop()},
+        direction_{straight.counted.stride},
         steps_{*graph.arena.make<ArenaVector<VectorStep>>(graph.arena)},
         sources_{graph.arena},
         inputs_{graph.arena},
         accesses_{graph.arena} {}
 
   bool plan() {
-    if (straight_.counted.stride != 1 || !find_accumulator() || !choose_lanes()) return false;
+    if (std::abs(direction_) != 1 || !find_accumulator() || !choose_lanes()) return false;
     for (Node* node : straight_.body) {
-      if (!(node->has(kAccesses) ? add_access(node)
-                                 : node->has(kPure | kRepeatable) || node->is(Op::kAssume)))
-        return false;
+      const bool has_no_effect = node->has(kPure | kRepeatable) || node->is(Op::kAssume);
+      if (!has_no_effect && !(node->has(kAccesses) && add_access(node))) return false;
     }
     if (accumulator_ != nullptr && !add_reduction()) return false;
-    const auto is_integer = [&](const Node* input) {
-      return loop_.contains(input) || !is_floating(input->type);
+    const auto is_integer = [](const Input& input) {
+      return input.is_address || !is_floating(input.node->type);
     };
     const auto integers = static_cast<size_t>(std::ranges::count_if(inputs_, is_integer));
-    return !accesses_.empty() && poll_needs_only_phis() &&
+    return std::ranges::any_of(inputs_, &Input::is_address) && poll_needs_only_phis() &&
            1 + integers <= VectorProgram::kMaxIntegerInputs &&
            inputs_.size() - integers <= VectorProgram::kMaxFloatInputs &&
            average_trips(loop_) >= kMinBatches * static_cast<float>(lanes());
@@ -65,10 +82,9 @@ class Vectorizer {
     LeadingLoop leading{emitter, straight_, lanes(), overlap};
     Node* left =
         emitter.binary(Op::kSub, leading.stop, emitter.convert(Type::kLong, leading.tested));
-    Node* count = emitter.binary_constant(
-        Op::kAnd,
-        emitter.convert(Type::kInt, emitter.binary_constant(Op::kMin, left, kMaxElementsAtOnce)),
-        -lanes());
+    left = emitter.binary_constant(Op::kMin, emitter.binary_constant(Op::kMul, left, direction_),
+                                   kMaxElementsAtOnce);
+    Node* count = emitter.binary_constant(Op::kAnd, emitter.convert(Type::kInt, left), -lanes());
     Node* result = emit_vector_loop(emitter, leading.iteration, count);
     for (Node* phi : straight_.phis) {
       Node* change = phi == accumulator_
@@ -81,8 +97,24 @@ class Vectorizer {
   }
 
  private:
+  // A scalar, or an access that stands for the address of its elements.
+  struct Input {
+    Node* node;
+    bool is_address;
+  };
+
   int32_t lanes() const {
     return static_cast<int32_t>(target_description().vector_bytes / program_.lane_bytes);
+  }
+
+  VectorStep step_for(Op op, Type type) const {
+    return {op, type, std::min(program_.lane_bytes, bytes_of(type))};
+  }
+
+  // It stayed in the loop only because a store may be to the same array.
+  bool is_fixed_element(const Node* node) const {
+    return node->is(Op::kLoad) && !loop_.contains(node->input(0)) &&
+           !loop_.contains(node->input(1));
   }
 
   // Every other phi has to be linear.
@@ -90,7 +122,10 @@ class Vectorizer {
     for (Node* phi : straight_.phis) {
       if (is_linear(loop_, phi)) continue;
       const Node* next = phi->input(1);
-      if (accumulator_ != nullptr || !is_integral(phi->type) || !is_reduction(next->op) ||
+      const bool is_in_any_order = is_integral(phi->type)
+                                       ? is_reduction(next->op)
+                                       : next->is(Op::kMin) || next->is(Op::kMax);
+      if (accumulator_ != nullptr || !is_in_any_order ||
           (next->input(0) != phi && next->input(1) != phi)) {
         return false;
       }
@@ -116,22 +151,32 @@ class Vectorizer {
     return program_.lane_bytes != 0;
   }
 
+  // Its position among the node's inputs, which start with the count.
+  int64_t add_input(Node* node, bool is_address) {
+    const auto same = std::ranges::find_if(inputs_, [&](const Input& other) {
+      return is_address && other.is_address && other.node->input(0) == node->input(0) &&
+             other.node->input(1) == node->input(1);
+    });
+    const int64_t position = 1 + (same - inputs_.begin());
+    if (same == inputs_.end()) inputs_.push_back({node, is_address});
+    return position;
+  }
+
   bool add_access(Node* node) {
     const Access& access = node->access;
     if (!(node->is(Op::kLoad) || node->is(Op::kStore)) || access.kind == ValueKind::kReference ||
-        access != Access::of_element(access.kind) || loop_.contains(node->input(0)) ||
-        constant_step(loop_, node->input(1)) != 1) {
+        access != Access::of_element(access.kind) || loop_.contains(node->input(0))) {
       return false;
     }
-    VectorStep step{node->op, type_of(access.kind), access.kind};
-    if (node->is(Op::kStore) && !set_operand(step.operands[0], node->input(2))) return false;
-    const auto same = std::ranges::find_if(inputs_, [&](const Node* other) {
-      return loop_.contains(other) && other->input(0) == node->input(0) &&
-             other->input(1) == node->input(1);
-    });
-    step.number = 1 + (same - inputs_.begin());
-    if (same == inputs_.end()) inputs_.push_back(node);
     accesses_.push_back(node);
+    if (is_fixed_element(node)) return true;
+    VectorStep step = step_for(node->op, type_of(access.kind));
+    step.kind = access.kind;
+    if (constant_step(loop_, node->input(1)) != direction_ ||
+        (node->is(Op::kStore) && !set_operand(step.operands[0], node->input(2)))) {
+      return false;
+    }
+    step.number = add_input(node, true);
     return add_step(node, step);
   }
 
@@ -139,7 +184,7 @@ class Vectorizer {
     const Node* next = accumulator_->input(1);
     program_.reduction = next->op;
     return bytes_of(next->type) == program_.lane_bytes &&
-           can_vectorize({next->op, next->type}, program_.lane_bytes) &&
+           can_vectorize(step_for(next->op, next->type), program_.lane_bytes) &&
            set_operand(program_.reduced, next->input(next->input(0) == accumulator_ ? 1 : 0));
   }
 
@@ -153,32 +198,46 @@ class Vectorizer {
   }
 
   bool add_value(Node* value) {
-    VectorStep step{value->op, value->type};
-    if (!loop_.contains(value)) {
-      if (!value->is_constant()) inputs_.push_back(value);
-      step.op = value->is_constant() ? Op::kConstant : Op::kParameter;
-      step.number = value->is_constant() ? value->bits : static_cast<int64_t>(inputs_.size());
-      return add_step(value, step);
+    VectorStep step = step_for(value->op, value->type);
+    if (value->is_constant()) {
+      step.number = value->bits;
+    } else if (!loop_.contains(value) || is_fixed_element(value)) {
+      step.op = Op::kParameter;
+      step.number = add_input(value, false);
+    } else if (value->is(Op::kPhi)) {
+      if (direction_ != 1 || constant_step(loop_, value) != 1 ||
+          !set_operand(step.operands[0], graph_.int_constant(lanes()))) {
+        return false;
+      }
+      step.number = add_input(value, false);
+    } else if (!describe_operation(step, *value)) {
+      return false;
     }
-    const bool is_shift = value->is(Op::kShl) || value->is(Op::kShr) || value->is(Op::kUshr);
-    if (!value->has(kPure | kRepeatable) || value->has(kTests) ||
-        (is_shift && !value->input(1)->is_constant()) ||
-        bytes_of(value->input(0)->type) != bytes_of(value->type) ||
+    return add_step(value, step);
+  }
+
+  bool describe_operation(VectorStep& step, const Node& value) {
+    const bool is_shift = value.is(Op::kShl) || value.is(Op::kShr) || value.is(Op::kUshr);
+    if (!value.has(kPure | kRepeatable) || (is_shift && !value.input(1)->is_constant()) ||
         ++depth_ > VectorProgram::kMaxSteps) {
       return false;
     }
-    if (is_shift) step.number = value->input(1)->bits & (8 * bytes_of(value->type) - 1);
-    if (value->is(Op::kNarrow)) step.kind = static_cast<ValueKind>(value->number);
-    for (size_t i = 0; i < (is_shift ? 1 : value->inputs.size()); ++i) {
-      if (!set_operand(step.operands[i], value->input(i))) return false;
+    step.operand_type = value.input(0)->type;
+    step.condition = value.condition;
+    step.number = is_shift ? value.input(1)->bits & (8 * bytes_of(value.type) - 1) : value.bits;
+    if (value.is(Op::kNarrow)) step.kind = static_cast<ValueKind>(value.number);
+    for (size_t i = 0; i < (is_shift ? 1 : value.inputs.size()); ++i) {
+      if (!set_operand(step.operands[i], value.input(i))) return false;
     }
-    return add_step(value, step);
+    if (value.is(Op::kSelect)) normalize_select(step);
+    return true;
   }
 
   bool add_step(Node* source, const VectorStep& step) {
     steps_.push_back(step);
     sources_.push_back(source);
-    const bool fits_lane = std::max(program_.lane_bytes, 4U) == bytes_of(step.type);
+    const bool fits_lane =
+        step.type != Type::kRef && (step.type == Type::kInt || step.bytes == bytes_of(step.type));
     return fits_lane && steps_.size() <= VectorProgram::kMaxSteps &&
            can_vectorize(step, program_.lane_bytes);
   }
@@ -194,28 +253,34 @@ class Vectorizer {
     return is_enough;
   }
 
+  // Not 0 if it would be wrong for these two to be in one array.
+  Node* emit_hazard(Emitter& emitter, const Node* earlier, const Node* later) {
+    // Vectors always go upwards, which reverses the order of a loop that counts down.
+    if (direction_ < 0 || is_fixed_element(earlier) || is_fixed_element(later))
+      return graph_.int_constant(1);
+    Node* behind = emit_first_value(emitter, loop_, earlier->input(1));
+    Node* lead =
+        emitter.binary(Op::kSub, emit_first_value(emitter, loop_, later->input(1)), behind);
+    return emitter.boolean({Condition::kBelow, emitter.binary_constant(Op::kAdd, lead, -1),
+                            graph_.int_constant(lanes() - 1)});
+  }
+
   // Not 0 if a batch could write an element that another of its lanes accesses.
   Node* emit_overlap_check(Emitter& emitter) {
     Node* none = graph_.int_constant(0);
     Node* overlap = none;
     for (size_t i = 0; i < accesses_.size(); ++i) {
-      for (const Node* other : std::span{accesses_}.first(i)) {
-        const Node* access = accesses_[i];
-        if (access->access.location != other->access.location ||
-            access->input(1) == other->input(1) ||
-            (access->is(Op::kLoad) && other->is(Op::kLoad))) {
+      const Node* later = accesses_[i];
+      for (const Node* earlier : std::span{accesses_}.first(i)) {
+        if (later->access.location != earlier->access.location ||
+            later->input(1) == earlier->input(1) ||
+            (later->is(Op::kLoad) && earlier->is(Op::kLoad))) {
           continue;
         }
-        // It is wrong for the later access to be a little ahead of the earlier.
-        Node* behind = emit_first_value(emitter, loop_, other->input(1));
-        Node* lead =
-            emitter.binary(Op::kSub, emit_first_value(emitter, loop_, access->input(1)), behind);
-        Node* is_near =
-            emitter.boolean({Condition::kBelow, emitter.binary_constant(Op::kAdd, lead, -1),
-                             graph_.int_constant(lanes() - 1)});
-        Node* clash =
-            emitter.select({Condition::kEqual, access->input(0), other->input(0)}, is_near, none);
-        overlap = emitter.binary(Op::kOr, overlap, clash);
+        Node* hazard = emit_hazard(emitter, earlier, later);
+        overlap = emitter.binary(
+            Op::kOr, overlap,
+            emitter.select({Condition::kEqual, later->input(0), earlier->input(0)}, hazard, none));
       }
     }
     return overlap;
@@ -223,14 +288,17 @@ class Vectorizer {
 
   Node* emit_vector_loop(Emitter& emitter, IterationCopy& iteration, Node* count) {
     for (Node* node : straight_.body) {
-      if (is_linear(loop_, node)) iteration.set(node, emitter.emit(iteration.copy(*node)));
+      if (is_linear(loop_, node) || is_fixed_element(node))
+        iteration.set(node, emitter.emit(iteration.copy(*node)));
     }
     Node* node = graph_.new_node(
         Op::kVectorLoop, accumulator_ != nullptr ? accumulator_->type : Type::kVoid, {count});
-    for (Node* input : inputs_) {
-      graph_.add_input(node, loop_.contains(input) ? emitter.address(input->access, input->input(0),
-                                                                     iteration[input->input(1)])
-                                                   : input);
+    for (const auto [input, is_address] : inputs_) {
+      Node* value = iteration[is_address ? input->input(1) : input];
+      if (is_address && direction_ < 0)
+        value = emitter.binary_constant(Op::kAdd, emitter.binary(Op::kSub, value, count), 1);
+      graph_.add_input(node,
+                       is_address ? emitter.address(input->access, input->input(0), value) : value);
     }
     program_.steps = steps_;
     node->program = graph_.arena.make<VectorProgram>(program_);
@@ -240,11 +308,11 @@ class Vectorizer {
   Graph& graph_;
   const StraightLoop& straight_;
   const Loop& loop_;
+  const int32_t direction_;
   VectorProgram program_{};
   ArenaVector<VectorStep>& steps_;
   ArenaVector<Node*> sources_;  // The node that each step stands for.
-  // After the count: invariants, and accesses in the loop that stand for their addresses.
-  ArenaVector<Node*> inputs_;
+  ArenaVector<Input> inputs_;
   ArenaVector<Node*> accesses_;
   Node* accumulator_ = nullptr;
   size_t depth_ = 0;

@@ -79,8 +79,8 @@ public class Intrinsics {
     }
 
     static void checksums(int length) {
-        byte[] bytes = bytes(3 * length + 2);
-        for (Checksum checksum : List.of(new CRC32(), new CRC32C())) {
+        byte[] bytes = bytes(length == 69 ? 9000 : 3 * length + 2);
+        for (Checksum checksum : List.of(new CRC32(), new CRC32C(), new Adler32())) {
             checksum.update(bytes, 1, length);
             checksum.update(length);
             checksum.update(bytes);
@@ -89,7 +89,22 @@ public class Intrinsics {
         }
     }
 
-    static final ByteBuffer DIRECT = ByteBuffer.allocateDirect(1024);
+    static void numbers(int length) {
+        long bits = RANDOM.nextLong() >> length, mask = RANDOM.nextLong();
+        add(Long.compress(bits, mask) + Long.expand(bits, mask));
+        add(Integer.compress((int) bits, (int) mask) + Integer.expand((int) bits, (int) mask));
+        double[] edges = {0.5, -0.5, 0.49999999999999994, -0.5000000000000001, 0.49999997f, -1e-20, 0x1p52 + 1, 0x1p23 + 1, 1e30, -1e30, Double.NaN, 0, -0.0, bits / 2.0};
+        double x = edges[length % edges.length], y = edges[RANDOM.nextInt(edges.length)];
+        add(Math.round(x) + Math.round((float) y));
+        add(Double.hashCode(Math.min(x, y)) * 3 + Float.hashCode(Math.max((float) x, (float) y)));
+        try {
+            add(Math.multiplyExact(bits >> 30, length == 0 && sum % 16 == 0 ? mask : mask >> 36));
+        } catch (ArithmeticException e) {
+            add(1);
+        }
+    }
+
+    static final ByteBuffer DIRECT = ByteBuffer.allocateDirect(9000);
 
     static void bigIntegers(int length) {
         BigInteger first = new BigInteger(1, bytes(3 * length)), ones = BigInteger.ONE.shiftLeft(32 * length).subtract(BigInteger.ONE);
@@ -171,6 +186,7 @@ public class Intrinsics {
 
     public static void main(String[] args) throws Exception {
         math();
+        check("numbers", 300, Intrinsics::numbers);
         check("search", 100, Intrinsics::search);
         check("coding", 20, Intrinsics::coding);
         check("arrays", 20, Intrinsics::arrays);

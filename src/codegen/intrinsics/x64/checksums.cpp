@@ -1,5 +1,6 @@
-// CRC-32 and CRC-32C. Carry-less multiplication folds the message into 16 bytes that have the same
-// remainder. Polynomials are reflected: the lowest bit has the highest degree.
+// CRC-32, CRC-32C and Adler-32. For the first two, carry-less multiplication folds the message into
+// 16 bytes that have the same remainder. Polynomials are reflected: the lowest bit has the highest
+// degree.
 #include <wmmintrin.h>
 
 #include "codegen/intrinsics/x64/vectors.h"
@@ -92,6 +93,35 @@ LeafResult crc32c_of_array(uint32_t crc, Ref array, int32_t start, int32_t end) 
                           : done(Crc<kCastagnoli>::update(crc, bytes, end - start));
 }
 
+// RFC 1950. Each byte adds itself to the second sum once for each byte from it to the end.
+LeafResult adler32_of_array(uint32_t checksum, Ref array, int32_t start, int32_t count) {
+  constexpr uint32_t kModulus = 65521;
+  constexpr int32_t kLongestRun = 256 * sizeof(Vector);  // No lane overflows within it.
+  const auto* bytes = range_of<uint8_t>(array, start, count);
+  if (bytes == nullptr) return LeafResult::kDeclined;
+  const Vector weights = _mm_setr_epi8(16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1);
+  uint64_t first = checksum & 0xFFFF;
+  uint64_t second = checksum >> 16;
+  while (const int32_t run = std::min(count, kLongestRun) & -int32_t{sizeof(Vector)}) {
+    Vector sums{};
+    Vector earlier_sums{};
+    Vector weighted{};
+    for (const uint8_t* end = bytes + run; bytes != end; bytes += sizeof(Vector)) {
+      earlier_sums += sums;
+      sums += _mm_sad_epu8(load(bytes), Vector{});
+      weighted = _mm_add_epi32(
+          weighted, _mm_madd_epi16(_mm_maddubs_epi16(load(bytes), weights), _mm_set1_epi16(1)));
+    }
+    const Vector total = earlier_sums * int64_t{sizeof(Vector)} + (weighted & UINT32_MAX) +
+                         _mm_srli_epi64(weighted, 32);
+    second = (second + first * run + total[0] + total[1]) % kModulus;
+    first = (first + sums[0] + sums[1]) % kModulus;
+    count -= run;
+  }
+  for (const uint8_t byte : std::span{bytes, static_cast<size_t>(count)}) second += first += byte;
+  return done(second % kModulus << 16 | first % kModulus);
+}
+
 }  // namespace
 
 LeafTable checksum_intrinsics() {
@@ -99,6 +129,7 @@ LeafTable checksum_intrinsics() {
   const bool can_fold = x64::cpu_features().pclmul;
   using enum Writes;
   static const LeafMethod kMethods[] = {
+      {"java/util/zip/Adler32", "updateBytes", "(I[BII)I", adler32_of_array, kNothing},
       {kCrc32, "update", "(II)I", crc32_of_byte, kNothing},
       {kCrc32, "updateBytes0", "(I[BII)I", crc32_of_array, kNothing, can_fold},
       {kCrc32, "updateByteBuffer0", "(IJII)I", crc32_of_memory, kNothing, can_fold},

@@ -189,6 +189,14 @@ void Emitter::emit_float_arithmetic(const Instruction& instruction) {
   };
   switch (instruction.opcode) {
     case Opcode::kFloatOp: return emit_float_op(instruction);
+    case Opcode::kFloatExtremum: {
+      const XmmRegister other = float_reg(instruction, move_either_input(instruction));
+      SlowPath& slow = slow_paths_.emplace_back(SlowPath{&instruction});
+      masm_.ucomis(precision, to, other);
+      masm_.jcc(Flags::kEqual, slow.entry);
+      masm_.float_op(instruction.variant_as<x64::FloatOp>(), precision, to, other);
+      return masm_.bind(slow.resume);
+    }
     case Opcode::kFloatBits: {
       const int other = move_either_input(instruction);
       return masm_.sse(instruction.variant_as<x64::VectorOp>(), to, float_reg(instruction, other));
@@ -213,6 +221,20 @@ void Emitter::emit_float_arithmetic(const Instruction& instruction) {
       return masm_.mov_bits(size, result(instruction), float_reg(instruction, 0));
     default: BROMO_UNREACHABLE();
   }
+}
+
+// The operands are equal, but perhaps for the sign of a zero, or one is a NaN.
+void Emitter::emit_tied_extremum(const Instruction& instruction, Label& resume) {
+  const XmmRegister to = float_result(instruction);
+  const XmmRegister other = float_reg(instruction, float_reg(instruction, 1) == to ? 0 : 1);
+  Label unordered;
+  masm_.jcc(Flags::kParity, unordered, x64::Distance::kShort);
+  const bool is_min = instruction.variant_as<x64::FloatOp>() == x64::FloatOp::kMin;
+  masm_.sse(is_min ? x64::VectorOp::kOrps : x64::VectorOp::kAndps, to, other);
+  masm_.jmp(resume);
+  masm_.bind(unordered);
+  masm_.float_op(x64::FloatOp::kAdd, precision_of(instruction.size), to, other);
+  masm_.jmp(resume);
 }
 
 void Emitter::emit_float_op(const Instruction& instruction) {

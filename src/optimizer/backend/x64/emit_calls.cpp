@@ -3,6 +3,7 @@
 #include "optimizer/backend/x64/emitter.h"
 #include "optimizer/backend/x64/vector_loop.h"
 #include "runtime/entry_points.h"
+#include "target/target_description.h"
 #include "threads/stubs.h"
 
 namespace bromo::optimizer::machine {
@@ -55,6 +56,7 @@ void Emitter::emit_slow_path(SlowPath& path) {
       masm_.call_runtime(runtime::monitor_exit, {first_input()});
       return masm_.jmp(path.resume);
     case Opcode::kPoll: masm_.call(stubs.poll); break;
+    case Opcode::kFloatExtremum: return emit_tied_extremum(instruction, path.resume);
     case Opcode::kCall:
       masm_.call_runtime(runtime::throw_wrong_receiver,
                          {kArgumentRegisters[0], Immediate::metadata(node.call.method->holder)});
@@ -158,7 +160,10 @@ void Emitter::emit_leaf_call(const Instruction& instruction) {
   resolve_moves();
   if (instruction.node->is(Op::kVectorLoop)) return emit_vector_loop(masm_, *instruction.node);
   const auto function = static_cast<int64_t>(instruction.node->function->address);
-  masm_.call_leaf(Immediate{function, RelocationKind::kRuntimeFunction});
+  masm_.and_(Size::k64, x64::rsp, -int64_t{target_description().stack_alignment});
+  masm_.mov(Size::k64, kScratch, Immediate{function, RelocationKind::kRuntimeFunction});
+  masm_.call(kScratch);
+  masm_.lea(Size::k64, x64::rsp, slot_address(frame_slots_));
   // C leaves the upper half of a 32-bit result undefined.
   if (instruction.result_location == number_of(x64::rax) && instruction.size == Size::k32) {
     masm_.mov(Size::k32, x64::rax, x64::rax);

@@ -27,7 +27,7 @@ class Emitter {
   using Register = x64::Register;
   using XmmRegister = x64::XmmRegister;
 
-  // The call of the runtime for an instruction whose inline sequence has given up.
+  // What follows when an instruction's inline sequence has given up.
   struct SlowPath {
     const Instruction* instruction;
     Label entry{};
@@ -117,6 +117,7 @@ class Emitter {
   void emit_select(const Instruction& instruction);
   void emit_set_if(const Instruction& instruction);
   void emit_float_arithmetic(const Instruction& instruction);
+  void emit_tied_extremum(const Instruction& instruction, Label& resume);
   void emit_float_op(const Instruction& instruction);
 
   // --- Memory

@@ -59,16 +59,17 @@ enum class Opcode : uint8_t {
   kThread,         //
 
   // --- Floating point
-  kFloatOp,       // left, right; FloatOp.
-  kFloatBits,     // left, right; VectorOp.
-  kSquareRoot,    //
-  kFma,           // sum, left, right.
-  kRound,         // value; x64::Rounding.
-  kIntToFloat,    // value; its Size.
-  kFloatToInt,    // The same.
-  kFloatToFloat,  //
-  kBitsToFloat,   //
-  kFloatToBits,   //
+  kFloatOp,        // left, right; FloatOp.
+  kFloatExtremum,  // The same.
+  kFloatBits,      // left, right; VectorOp.
+  kSquareRoot,     //
+  kFma,            // sum, left, right.
+  kRound,          // value; x64::Rounding.
+  kIntToFloat,     // value; its Size.
+  kFloatToInt,     // The same.
+  kFloatToFloat,   //
+  kBitsToFloat,    //
+  kFloatToBits,    //
 
   // --- Memory, at the address
   kLoad,  // ; ValueKind.

@@ -222,6 +222,13 @@ void Selector::select_float_op(x64::FloatOp op) {
   finish_with_result();
 }
 
+void Selector::select_float_extremum(x64::FloatOp op) {
+  Instruction& instruction = begin(Opcode::kFloatExtremum, size_of(node_->type), raw(op));
+  instruction.inputs = {use(node_->input(0)), use(node_->input(1))};
+  instruction.reusable_operands = 2;
+  finish_with_result();
+}
+
 void Selector::select_sign_bit(x64::VectorOp op, bool is_inverted) {
   const int64_t sign = node_->type == Type::kDouble ? INT64_MIN : INT32_MIN;
   Instruction& instruction = begin(Opcode::kFloatBits, size_of(node_->type), raw(op));

@@ -28,8 +28,10 @@ void Selector::select(const Node& node) {
     case Op::kShr: return select_shift(ShiftOp::kSar);
     case Op::kUshr: return select_shift(ShiftOp::kShr);
     case Op::kRotateLeft: return select_shift(ShiftOp::kRol);
-    case Op::kMin: return select_extremum(Flags::kLess);
-    case Op::kMax: return select_extremum(Flags::kGreater);
+    case Op::kMin:
+      return floating ? select_float_extremum(FloatOp::kMin) : select_extremum(Flags::kLess);
+    case Op::kMax:
+      return floating ? select_float_extremum(FloatOp::kMax) : select_extremum(Flags::kGreater);
     case Op::kBitCount: return select_unary(Opcode::kBitCount, size_of(node.input(0)->type));
     case Op::kLeadingZeros:
       return select_unary(Opcode::kLeadingZeros, size_of(node.input(0)->type));

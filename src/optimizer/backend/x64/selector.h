@@ -60,6 +60,7 @@ class Selector {
   void select_unary(Opcode opcode, Size size, uint8_t variant = 0);
   void select_extension(Opcode opcode, const Node* value, Size from);
   void select_float_op(x64::FloatOp op);
+  void select_float_extremum(x64::FloatOp op);
   void select_sign_bit(x64::VectorOp op, bool is_inverted);
   void select_fma();
   void select_round();

@@ -33,9 +33,29 @@ IntrinsicResult absolute_value(const Invocation& call) {
 
 template <Rounding kRounding>
 IntrinsicResult round(const Invocation& call) {
-  Node* node = call.graph.new_node(Op::kRound, Type::kDouble, call.arguments);
+  Node* node = call.graph.new_node(Op::kRound, call[0]->type, call.arguments);
   node->number = raw(kRounding);
   return call.ir.emit(node);
+}
+
+// The fraction is exact wherever it is near a half.
+IntrinsicResult round_to_integer(const Invocation& call) {
+  const Type type = call[0]->type;
+  const Type result = type_of(call.method.result_kind);
+  Node* floor = *round<Rounding::kDown>(call);
+  Node* half = call.graph.constant(
+      type, type == Type::kFloat ? std::bit_cast<int32_t>(0.5F) : std::bit_cast<int64_t>(0.5));
+  Node* carry =
+      call.ir.select({Condition::kGreaterEqual, call.ir.binary(Op::kSub, call[0], floor), half},
+                     call.graph.constant(result, 1), call.graph.constant(result, 0));
+  return call.ir.binary(Op::kAdd, call.ir.convert(result, floor), carry);
+}
+
+IntrinsicResult multiply_exactly(const Invocation& call) {
+  Node* product = call.ir.binary(Op::kMul, call[0], call[1]);
+  Node* high = call.ir.binary(Op::kMulHigh, call[0], call[1]);
+  call.require({Condition::kEqual, high, call.ir.binary_constant(Op::kShr, product, 63)});
+  return product;
 }
 
 IntrinsicResult fused_multiply_add(const Invocation& call) {
@@ -87,10 +107,10 @@ std::span<const Intrinsic> number_intrinsics() {
   constexpr std::string_view kLong = "java/lang/Long";
   static constexpr Intrinsic kTable[] = {
       {kMath, "abs", "", absolute_value},
-      {kMath, "min", "(II", binary<Op::kMin>},
-      {kMath, "min", "(JJ", binary<Op::kMin>},
-      {kMath, "max", "(II", binary<Op::kMax>},
-      {kMath, "max", "(JJ", binary<Op::kMax>},
+      {kMath, "min", "", binary<Op::kMin>},
+      {kMath, "max", "", binary<Op::kMax>},
+      {kMath, "round", "", round_to_integer},
+      {kMath, "multiplyExact", "(JJ", multiply_exactly},
       {kMath, "sqrt", "", unary<Op::kSqrt>},
       {"java/lang/StrictMath", "sqrt", "", unary<Op::kSqrt>},
       {kMath, "floor", "", round<Rounding::kDown>},
