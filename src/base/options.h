@@ -63,6 +63,8 @@ struct Options {
   std::vector<AgentOption> agents;
   bool keep_named_locals = false;  // An agent has asked, as it was loaded, to read local variables.
   bool explicit_gc = true;
+  bool explicit_gc_is_concurrent = false;
+  bool concurrent_collection = true;
   bool helpful_null_messages = true;
   bool show_hidden_frames = false;
   bool class_unloading = true;

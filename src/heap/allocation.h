@@ -26,7 +26,7 @@ Ref allocate_bare_array(Thread& thread, const Class& array_class, int32_t length
 
 // Makes the mirror of `type`: an old instance of `class_class` (java.lang.Class) that ends at
 // `type.statics_end`, which is at least `class_class.fields_end`. Sets the mirror's link to `type`,
-// and `type.mirror`. From then on the collector reads `type`, so only `Hooks::unload_classes` may
+// and `type.mirror`. From then on the collector reads `type`, so only unloading may
 // free it, even if its definition fails. Neither class has to have a mirror yet.
 Throws<Handle> allocate_mirror(Thread& thread, const Class& class_class, Class& type);
 

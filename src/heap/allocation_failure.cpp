@@ -139,6 +139,10 @@ Grant collect_and_reserve(Thread& thread, size_t bytes, Placement placement) {
   return Request{thread, bytes, placement}.meet();
 }
 
+void collect_old(Thread& thread, Cause cause) {
+  stall_for_old_cycle(thread, cause, [] { return true; });
+}
+
 void collect_if_metadata_has_grown(Thread& thread) {
   if (sizing.metadata_growth() <= 1) return;
   old_cycle.request(Cause::kMetadataGrowth);

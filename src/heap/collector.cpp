@@ -11,10 +11,13 @@
 namespace bromo::heap {
 namespace {
 
+// The first touch of a huge page can take several times a pause's budget.
+constexpr size_t kRegionsFilledInPause = 6;
+
 // Held for the steps that only one thread at a time may take.
 constinit Mutex solo_mutex;
 
-void begin_evacuation(Pause& pause, Cause cause, void (*adjust)(EvacuationPlan&) = nullptr) {
+void begin_evacuation(Pause& pause, Cause cause, void (*adjust)(EvacuationPlan&)) {
   pause.verify("before");
   record_start(Collector::kYoung, cause);
   EvacuationPlan plan = sizing.plan_evacuation(cause);
@@ -74,16 +77,25 @@ void continue_marking(Pause& pause, const Stint& stint) {
     old_cycle.advance(stint);
   } while (marking.phase() == phase && !stint.is_over());
   publish_phase();
-  if (marking.phase() == Marking::Phase::kIdle) pause.verify("after");
+  if (marking.phase() == Marking::Phase::kUnloading) pause.verify("after");
+}
+
+// One that is going to outlast the pause by far might as well end the pause at once.
+void run_evacuation(Pause& pause, Cause cause, void (*adjust)(EvacuationPlan&) = nullptr) {
+  begin_evacuation(pause, cause, adjust);
+  if (sizing.evacuation_work_nanos() > 8 * Pause::kBudgetNanos) pause.give_up_budget();
+  continue_evacuation(pause, pause.stint());
+  if (!options().concurrent_collection) finish_traces(pause);
 }
 
 const char* purpose_of_next_pause() {
   if (evacuation.is_active()) return "Young End";
   if (marking.phase() == Marking::Phase::kTracing) return "Mark End";
-  return marking.phase() == Marking::Phase::kClearing ? "Unload" : "Young";
+  return marking.phase() == Marking::Phase::kClearing ? "Clear End" : "Young";
 }
 
 void take_awaited_pause(Thread& thread) {
+  if (!evacuation.is_active()) regions.warm_next(kRegionsFilledInPause);
   Pause pause{thread, purpose_of_next_pause()};
   if (evacuation.is_active()) {
     take_any_step(pause.stint());  // Even if stopping has used up the budget.
@@ -92,8 +104,7 @@ void take_awaited_pause(Thread& thread) {
   if (marking.phase() != Marking::Phase::kIdle) return continue_marking(pause, pause.stint());
   if (!old_cycle.wants_evacuation()) old_cycle.advance(pause.stint());
   if (!old_cycle.wants_evacuation()) return;
-  begin_evacuation(pause, old_cycle.cause());
-  continue_evacuation(pause, pause.stint());
+  run_evacuation(pause, old_cycle.cause());
 }
 
 }  // namespace
@@ -101,7 +112,6 @@ void take_awaited_pause(Thread& thread) {
 void start_collector() {
   vm_descriptor().heap.forwarding = &to_space.forwarding;
   to_space.forget_promotion_region();
-  marking.reset();
   mutator_space.reset();
   sizing.reset();
   mutator_space.start_new_eden(sizing.eden_budget());
@@ -124,9 +134,9 @@ Progress help_collect(Thread& thread, int64_t deadline, uint32_t workers) {
 }
 
 void collect_young(Thread& thread, Cause cause, void (*adjust)(EvacuationPlan&)) {
+  regions.warm_next(kRegionsFilledInPause);
   Pause pause{thread, "Young"};
-  begin_evacuation(pause, cause, adjust);
-  continue_evacuation(pause, pause.stint());
+  run_evacuation(pause, cause, adjust);
 }
 
 void finish_traces(Pause& pause) {

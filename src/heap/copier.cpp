@@ -185,6 +185,7 @@ void Copier::drain(int32_t effort) {
       if (is_collected(kind)) update(slot, object, reach(object, kind));
     }
   }
+  charge(effort - effort_);
 }
 
 void Copier::report(EvacuationOutcome& total) {
@@ -195,7 +196,7 @@ void Copier::report(EvacuationOutcome& total) {
     total.survivor_bytes[age] += outcome_.survivor_bytes[age];
   }
   total.promoted_bytes += outcome_.promoted_bytes + old_.filled_bytes;
-  total.work_nanos += work_nanos;
+  total.effort += outcome_.effort;
   total.ran_out_of_space |= outcome_.ran_out_of_space;
 }
 

@@ -36,6 +36,8 @@ class alignas(64) Copier : Immovable {
   Ref evacuate(Ref object);
   void add_card(Address card) { stack.push(Task{card | kIsCard}); }
   void drain(int32_t effort);
+  // For work that is no task.
+  void charge(int64_t effort) { outcome_.effort += effort; }
 
   // The two halves of a task, each of which goes on from something that it has read earlier.
   Ref copy(Ref object, Header header);
@@ -46,7 +48,6 @@ class alignas(64) Copier : Immovable {
 
   TaskStack stack;
   Discovered discovered;
-  int64_t work_nanos = 0;
 
  private:
   static constexpr Address kIsCard = 1;

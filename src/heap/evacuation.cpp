@@ -8,6 +8,7 @@ namespace {
 
 // A thread that has had to copy an object will probably want those behind it next.
 constexpr int32_t kBarrierEffort = 48;
+constexpr int64_t kEffortOfCleanRegion = 4;
 constexpr RegionIndex kRegionsPerClaim = 8;
 
 }  // namespace
@@ -15,11 +16,9 @@ constexpr RegionIndex kRegionsPerClaim = 8;
 [[clang::no_destroy]] constinit Evacuation evacuation;
 
 Evacuation::Shift::Shift(Evacuation& evacuation, bool is_alone)
-    : Crew<Copier>::Shift{evacuation.crew_}, start_nanos_{os::monotonic_nanos()} {
+    : Crew<Copier>::Shift{evacuation.crew_} {
   (*this)->prepare(evacuation.plan_.tenuring_age, is_alone);
 }
-
-Evacuation::Shift::~Shift() { (*this)->work_nanos += os::monotonic_nanos() - start_nanos_; }
 
 // Code and the users of strong roots read them without a barrier, so they cannot wait.
 void Evacuation::begin(EvacuationPlan plan) {
@@ -51,6 +50,7 @@ bool Evacuation::find_cards(Copier& copier) {
   const RegionIndex end = std::min(first + kRegionsPerClaim, carded_limit_);
   for (RegionIndex region = first; region < end; ++region) {
     if (!holds_old_objects(region)) continue;
+    copier.charge(kEffortOfCleanRegion);
     cards.take(region, plan_.batch.bit, [&](Address card) { copier.add_card(card); });
   }
   return true;

@@ -51,10 +51,6 @@ class Evacuation : Immovable {
   class Shift : public Crew<Copier>::Shift {
    public:
     Shift(Evacuation& evacuation, bool is_alone);
-    ~Shift();
-
-   private:
-    int64_t start_nanos_;
   };
 
  private:

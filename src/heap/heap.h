@@ -42,10 +42,12 @@ struct Hooks {
   // `component` and `array_class`. It updates `Class::mirror` itself.
   void (*visit_root_classes)(FunctionRef<void(const Class&)> visit);
 
-  // After marking and `sweep_code`, if a class or a slot of `vm_weak_roots` has died: frees the
-  // classes whose mirrors are not live, and cleans weak tables. The world is stopped, and objects
-  // may be read but not written.
-  void (*unload_classes)(FunctionRef<bool(Ref)> is_live);
+  // Unloading, after `sweep_code` and once dead weak roots are null. The first finds the classes
+  // whose mirrors are not live. Each of the others does a little, until it returns false: the
+  // second removes what still leads to them, and after a pause the third frees them.
+  void (*unlink_dead_classes)(FunctionRef<bool(Ref)> is_live);
+  bool (*forget_dead_classes)();
+  bool (*free_dead_classes)();
 
   // After each collection, pause and stall, once its statistics are final. This one may be set at
   // any time.
@@ -83,6 +85,8 @@ const char* name_of(Cause cause);
 
 // A full collection. Dead references are on the pending list when it returns.
 void collect(Thread& thread, Cause cause);
+// The same with an old cycle, which other threads need not wait for.
+void collect_old(Thread& thread, Cause cause);
 
 // For a thread that has stopped the world and is about to read the heap without barriers.
 // Afterwards no object is forwarded, and each reference leads to an object that may be kept.

@@ -12,7 +12,6 @@ namespace bromo::heap {
 }
 
 [[gnu::noinline]] void Marker::scan_mirror(Ref mirror) {
-  ++mirror_count;
   store_relaxed(regions[region_of(mirror)].holds_mirrors, true);
   const Class& type = class_from_mirror(mirror);
   mark_class(type.super);

@@ -38,7 +38,6 @@ class alignas(64) Marker : Immovable {
   MarkingPlan plan{};
   TaskStack stack;
   Discovered discovered;
-  size_t mirror_count = 0;
 
  private:
   int32_t scan(Ref object);

@@ -9,6 +9,14 @@ namespace {
 
 constexpr auto kIsLive = [](Ref object) { return marking.is_live(object); };
 
+// False if the stint is over first.
+bool exhaust(bool (*hook)(), const Stint& stint) {
+  while (hook != nullptr && hook()) {
+    if (stint.is_over()) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 [[clang::no_destroy]] constinit Marking marking;
@@ -80,9 +88,6 @@ bool Marking::find_last_roots() {
 }
 
 void Marking::end_trace() {
-  size_t live_mirrors = 0;
-  for (const auto& marker : crew_.workers()) live_mirrors += marker->mirror_count;
-  has_dead_classes_ = std::exchange(mirror_count_, live_mirrors) != live_mirrors;
   regions.adopt_marks();
   clearing_.begin(RootGroups::all(RootStrength::kWeak));
   needs_sweep_ = true;
@@ -95,20 +100,21 @@ Progress Marking::clear(const Stint& stint) {
     for (const auto& marker : crew_.workers()) marker->report();
     crew_.dismiss();
     if (hooks.sweep_code != nullptr) hooks.sweep_code(kIsLive);
+    if (hooks.unlink_dead_classes != nullptr) hooks.unlink_dead_classes(kIsLive);
   }
+  if (!exhaust(hooks.forget_dead_classes, stint)) return Progress::kMade;
   if (!stint.is_in_pause()) return Progress::kNeedsPause;
-
-  // A loader that has defined no class shows its death only by its weak root.
-  const bool has_dead_loaders = vm_weak_roots.take_cleared_count() != 0;
-  if ((has_dead_classes_ || has_dead_loaders) && hooks.unload_classes != nullptr) {
-    hooks.unload_classes(kIsLive);
-  }
-  phase_ = Phase::kIdle;
-  return Progress::kDone;
+  phase_ = Phase::kUnloading;
+  return Progress::kMade;
 }
 
 Progress Marking::advance(const Stint& stint) {
   if (phase() == Phase::kClearing) return clear(stint);
+  if (phase() == Phase::kUnloading) {
+    if (!exhaust(hooks.free_dead_classes, stint)) return Progress::kMade;
+    store_release(phase_, Phase::kIdle);
+    return Progress::kDone;
+  }
   if (stint.is_in_pause()) {
     for (Thread* thread = first_thread(); thread != nullptr; thread = thread->next) {
       hand_over(thread->overwritten);

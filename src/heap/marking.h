@@ -5,8 +5,9 @@
 //   tracing   the marking barrier shades each value that is overwritten, so all that was reachable
 //             at the snapshot gets marked; what is newer counts as live
 //   pause     the trace is over: the marks become the start bits, and dead objects cease to exist
-//   clearing  weak references, weak roots and code; the weak barrier gives null for the dead
-//   pause     no thread is between a weak load and its barrier any more; classes are unloaded
+//   clearing  weak references, weak roots, code and classes; the weak barrier gives null for the
+//   dead pause     no thread has a dead object or class in its hands any more unloading the dead
+//   classes are freed
 //
 // No step of marking overlaps an evacuation, so a marker never sees from-space.
 #pragma once
@@ -17,7 +18,7 @@ namespace bromo::heap {
 
 class Marking : Immovable {
  public:
-  enum class Phase : uint8_t { kIdle, kTracing, kClearing };
+  enum class Phase : uint8_t { kIdle, kTracing, kClearing, kUnloading };
 
   constexpr Marking() = default;
 
@@ -48,9 +49,6 @@ class Marking : Immovable {
     return !plan_.traces(object) || bits.contains(object);
   }
 
-  void count_new_mirror() { fetch_add(mirror_count_, 1); }
-  void reset() { mirror_count_ = 0; }
-
  private:
   static Ref survivor_of(Ref object);
 
@@ -65,10 +63,8 @@ class Marking : Immovable {
   Crew<Marker> crew_;
   RootGroups roots_;
   Clearing clearing_{survivor_of};
-  size_t mirror_count_ = 0;
   bool needs_root_classes_ = false;
   bool needs_sweep_ = false;
-  bool has_dead_classes_ = false;
 };
 
 extern Marking marking;

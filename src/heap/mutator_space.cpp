@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "heap/marking.h"
 #include "heap/pinning.h"
 #include "heap/sizing.h"
 
@@ -65,12 +64,11 @@ void MutatorSpace::prepare(Thread& thread, const Grant& grant, size_t bytes, Pla
   thread.allocation_limit = thread.allocation_top + grant.buffer_bytes;
 }
 
-// One that is made during marking is scanned like any other, which also counts it.
+// One that is made during marking is scanned like any other.
 void MutatorSpace::enrol_mirror(Ref mirror) {
   const RegionIndex region = region_of(mirror);
   regions.object_starts.add_atomically(mirror);
   if (is_large(regions.kind(region))) regions.set_kind(region, RegionKind::kOldLarge);
-  marking.count_new_mirror();
   if ((barrier_state.armed & kMarkingBarrier) != 0) marking_barrier(mirror.bits());
 }
 

@@ -13,16 +13,14 @@
 namespace bromo::heap {
 namespace {
 
-constexpr int64_t kBudgetNanos = 500'000;
-
 constinit uint64_t begun_pauses = 0;
 
 int64_t deadline_of_pause(int64_t start) {
   // Whoever has stopped the world already expects to find the heap at rest afterwards.
-  if (world_is_stopped()) return os::kNoDeadline;
+  if (world_is_stopped() || !options().concurrent_collection) return os::kNoDeadline;
   if (options().stress_concurrent_cycles) return start;
   // A stress collection then happens at the same place in each run.
-  return options().stress_collect ? os::kNoDeadline : start + kBudgetNanos;
+  return options().stress_collect ? os::kNoDeadline : start + Pause::kBudgetNanos;
 }
 
 }  // namespace
@@ -72,6 +70,10 @@ Stint Pause::endless_stint() { return {.workers = worker_count()}; }
 
 Stint Pause::stint() const {
   return deadline_ == os::kNoDeadline ? endless_stint() : Stint{.deadline = deadline_};
+}
+
+void Pause::give_up_budget() {
+  if (deadline_ != os::kNoDeadline) deadline_ = start_nanos_;
 }
 
 // While marking is clearing, weak slots and dead code still lead to objects that no longer exist.

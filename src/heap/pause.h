@@ -11,12 +11,16 @@ namespace bromo::heap {
 // When it ends, every thread has the barriers that the collector's phases call for.
 class Pause : Immovable {
  public:
+  static constexpr int64_t kBudgetNanos = 500'000;
+
   Pause(Thread& thread, const char* purpose);
   ~Pause();
 
   // It ends when the pause has lasted for its budget, the time that stopping took included.
   Stint stint() const;
   static Stint endless_stint();
+  // It does nothing to a pause that has to go on to the end.
+  void give_up_budget();
 
   // Under VerifyHeap, and while no collection is half done. It is not charged to the budget.
   void verify(const char* when);

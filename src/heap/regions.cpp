@@ -1,6 +1,9 @@
 #include "heap/regions.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
+#include <vector>
 
 #include "base/check.h"
 #include "base/options.h"
@@ -26,6 +29,11 @@ Address map_bitmap(size_t region_count) {
   // A small heap should not pay for a whole huge page of bits.
   if (bytes > kHugePageBytes) os::prefer_huge_pages(bits + kHugePageBytes, bytes - kHugePageBytes);
   return bits;
+}
+
+// Unlike a store, it is harmless if another thread has begun to use the memory.
+void populate(Address start, size_t bytes) {
+  madvise(at_address<void>(start), bytes, MADV_POPULATE_WRITE);
 }
 
 void discard_bits(Address bits, RegionIndex first, RegionIndex end) {
@@ -135,6 +143,27 @@ void Regions::zero_large(RegionIndex first) {
       std::memset(at_address<void>(start), 0, std::min(kRegionBytes, end - start));
     }
     commit(region);
+  }
+}
+
+void Regions::warm_next(size_t count) {
+  std::vector<RegionIndex> cold;
+  {
+    const MutexLock lock{mutex_};
+    count = std::min(count, free_count());
+    for (RegionIndex region = lowest_free_; count != 0 && region < limit_; ++region) {
+      if (kind(region) != RegionKind::kFree) continue;
+      --count;
+      if (!(*this)[region].is_committed && committed_count() < allowance()) {
+        commit(region);
+        cold.push_back(region);
+        store_relaxed(used_limit_, std::max(used_limit_, region + 1));
+      }
+    }
+  }
+  for (const RegionIndex region : cold) {
+    populate(start_of(region), kRegionBytes);
+    populate(start_bits_ + (region - kFirstRegion) * kBitmapBytesPerRegion, kBitmapBytesPerRegion);
   }
 }
 

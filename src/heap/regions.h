@@ -52,6 +52,8 @@ class Regions : Immovable {
   RegionIndex take_large(size_t bytes, size_t keep_free);
   // Zeroes such a run. It may take long, and needs no running thread.
   void zero_large(RegionIndex first);
+  // Touches the memory of the regions that will be taken next, so that whoever takes them has it.
+  void warm_next(size_t count);
   // Frees a region or large object whose bits are clear.
   void free(RegionIndex region);
 

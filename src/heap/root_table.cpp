@@ -85,8 +85,6 @@ Ref RootTable::load_weak(const Ref* slot) {
   return after_weak_load(after_load(nullptr, load_acquire(*slot)));
 }
 
-size_t RootTable::take_cleared_count() { return atomic_exchange(cleared_count_, 0); }
-
 void RootTable::visit_all(FunctionRef<void(Ref&)> visit) {
   for (Ref& slot : std::span{slots_, top_}) {
     if (!slot.is_null()) visit(slot);
@@ -111,7 +109,6 @@ void RootTable::visit_group(uint32_t group, FunctionRef<void(Ref&)> visit) {
   for (Ref& slot : std::span{slots_ + size_t{group} * kGroupSlots, kGroupSlots}) {
     if (slot.is_null()) continue;
     visit(slot);
-    if (slot.is_null()) fetch_add(cleared_count_, 1);
     remember_if_movable(&slot);
   }
 }

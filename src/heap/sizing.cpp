@@ -11,11 +11,14 @@ namespace {
 
 // The smallest eden stays in the last-level cache.
 constexpr double kMinEden = regions_for(8 * kMiB);
-constexpr double kFirstEden = regions_for(16 * kMiB);
+constexpr double kFirstEden = regions_for(12 * kMiB);
 constexpr double kMaxEden = regions_for(4 * kGiB);
 // What a hundredth of the time is worth in memory: this much, and a share of the live data.
-constexpr double kEdenPerPercent = regions_for(16 * kMiB);
+constexpr double kEdenPerPercent = regions_for(6 * kMiB);
 constexpr double kEdenPerPercentAndLive = 1.0 / 32;
+// A clock would count page faults and the time of other processes, which a larger eden does not
+// save.
+constexpr int64_t kNanosPerEffort = 25;
 constexpr double kDenseSurvival = 0.8;
 constexpr uint32_t kMaxTenuringAge = 6;
 
@@ -108,7 +111,10 @@ void Sizing::evacuation_ended(const EvacuationPlan& plan, const EvacuationOutcom
     survival_rate_ = share(from_eden, outcome.eden_bytes);
     worst_survival_ = std::max(survival_rate_, 0.75 * worst_survival_ + 0.25 * survival_rate_);
   }
-  if (eden_is_representative_ && plan.batch.regions.empty()) adapt_eden(outcome.work_nanos);
+  if (eden_is_representative_ && plan.batch.regions.empty()) {
+    young_work_nanos_ = outcome.effort * kNanosPerEffort;
+    adapt_eden();
+  }
   choose_tenuring_age(outcome);
 
   if (!is_cycling_) return;
@@ -121,14 +127,14 @@ void Sizing::evacuation_ended(const EvacuationPlan& plan, const EvacuationOutcom
 
 // What survives hardly depends on eden's size, so the share of time is about inverse to it. The sum
 // of that and the price of the memory is least where the two are equal.
-void Sizing::adapt_eden(int64_t work_nanos) {
+void Sizing::adapt_eden() {
   const double lent_processors = std::max(1.0, options().processor_count / 2.0);
-  const double cost = std::min(1.0, share(work_nanos, eden_nanos_) / lent_processors);
+  const double cost = std::min(1.0, share(young_work_nanos_, eden_nanos_) / lent_processors);
   eden_demand_ += 0.4 * (cost * static_cast<double>(filled_eden_) - eden_demand_);
   const double per_percent = kEdenPerPercent + static_cast<double>(live_) * kEdenPerPercentAndLive;
   double best = std::sqrt(100 * eden_demand_ * per_percent);
   // If everything survives, a larger eden saves nothing.
-  if (is_dense()) best = std::min(best, std::max(eden_target_, 2 * per_percent));
+  if (is_dense()) best = std::min(best, std::max(eden_target_, 4 * per_percent));
 
   const double most = std::min(kMaxEden, static_cast<double>(regions.allowance()) * 0.6);
   const double least = std::max(kMinEden, share(initial_size(), 3));

@@ -25,6 +25,8 @@ class Sizing {
   // Returns how many the program may fill before this one has to be over.
   size_t evacuation_begins(const EvacuationPlan& plan);
   void evacuation_ended(const EvacuationPlan& plan, const EvacuationOutcome& outcome);
+  // What the next one is likely to take.
+  int64_t evacuation_work_nanos() const { return young_work_nanos_; }
 
   // --- The old generation
 
@@ -57,7 +59,7 @@ class Sizing {
   double copied_share() const;
   size_t old_size() const;
   size_t old_limit() const;
-  void adapt_eden(int64_t work_nanos);
+  void adapt_eden();
   void choose_tenuring_age(const EvacuationOutcome& outcome);
 
   double eden_target_ = 0;
@@ -70,6 +72,7 @@ class Sizing {
   bool eden_is_representative_ = false;
   int64_t eden_start_nanos_ = 0;
   int64_t eden_nanos_ = 0;
+  int64_t young_work_nanos_ = 0;
 
   size_t live_ = 0;  // After the last old cycle or full collection.
   size_t headroom_ = 0;

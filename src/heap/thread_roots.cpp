@@ -8,6 +8,8 @@
 namespace bromo::heap {
 namespace {
 
+constexpr int64_t kEffortOfFrame = 4;
+
 class RootVisitor : Immovable {
  public:
   RootVisitor(Copier& copier, bool takes_snapshot)
@@ -63,6 +65,7 @@ void ThreadRoots::visit_frames(Thread& owner, Copier& copier) const {
   RootVisitor roots{copier, takes_snapshot_};
   for (FrameWalker frames{owner}; !frames.done(); frames.next()) {
     visit_references(frames.frame(), [&](Ref& slot) { roots.visit(slot); });
+    copier.charge(kEffortOfFrame);
   }
   if (takes_snapshot_) Marking::shade_running_methods(owner, roots.shaded);
   const bool holds_young = roots.has_seen_young || owner.holds_movable_roots;

@@ -79,7 +79,9 @@ void bootstrap(Thread& thread) {
   const HandleScope scope{thread};
   open_boot_path();
   heap::hooks.visit_root_classes = visit_root_classes;
-  heap::hooks.unload_classes = unload_classes;
+  heap::hooks.unlink_dead_classes = unlink_dead_classes;
+  heap::hooks.forget_dead_classes = forget_next_dead_classes;
+  heap::hooks.free_dead_classes = free_next_dead;
   if (well_known.object != nullptr) return describe_references_to_heap(thread);  // The snapshot's.
 
   create_boot_loader();

@@ -1,4 +1,5 @@
-// Freeing dead classes and loaders. The world is stopped, so no thread holds a leaf lock.
+// Freeing dead classes and loaders. The program runs meanwhile, but cannot revive one: see
+// heap::mirror_if_alive. What a thread may be reading is freed only after the next safepoint.
 //
 // What a live class has resolved is alive: its loader holds it, or its mirror's constants do. Only
 // profiles, watched words, module edges and constraints can still point at the dead.
@@ -19,47 +20,51 @@
 namespace bromo::linker {
 namespace {
 
+// One collector thread at a time works these off.
+struct Unloading {
+  std::vector<Class*> dead_classes;
+  std::vector<Loader*> dead_loaders;
+  std::vector<Class*> uncleaned_classes;  // Live ones that may point at the dead.
+};
+
+[[clang::no_destroy]] constinit Unloading unloading;
+
+template <typename T>
+T& take_last(std::vector<T*>& list) {
+  T& last = *list.back();
+  list.pop_back();
+  return last;
+}
+
 bool is_dead_class(const Class& type) { return type.mirror.is_null(); }
 
 bool is_dead_loader(const Loader& loader) { return !loader.is_boot() && loader.object->is_null(); }
 
-void unlink_dead_classes(Loader& loader, FunctionRef<bool(Ref)> is_live,
-                         std::vector<Class*>& dead) {
+void unlink_classes_of(Loader& loader, FunctionRef<bool(Ref)> is_live) {
   for (Link<Class>* link = &loader.first_class; *link != nullptr;) {
     Class& type = **link;
     // The first classes wait for their mirrors.
     if (type.mirror.is_null() || is_live(type.mirror)) {
+      unloading.uncleaned_classes.push_back(&type);
       link = &type.next_in_loader;
     } else {
-      type.mirror = {};
+      store_relaxed(type.mirror, {});
       *link = type.next_in_loader;
-      dead.push_back(&type);
+      unloading.dead_classes.push_back(&type);
+      if (type.linkage != nullptr) count_unloaded_class();
     }
   }
 }
 
+// A new subtype may change the word at the same time, and then makes it kMany.
 void forget_dead_classes_in(Class& type) {
-  const uint32_t only_subtype = type.concrete_subtype;
+  const uint32_t only_subtype = load_acquire(type.concrete_subtype);
   if (only_subtype > Class::kMany && is_dead_class(*Link<Class>::from_bits(only_subtype))) {
-    type.concrete_subtype = 0;
+    compare_and_set(type.concrete_subtype, only_subtype, 0);
   }
   for_each_method_version(type, [](Method& method) {
-    if (method.profile != nullptr) forget_dead_classes(method, is_dead_class);
+    if (load_acquire(method.profile) != nullptr) forget_dead_classes(method, is_dead_class);
   });
-}
-
-void free_classes(const std::vector<Class*>& dead) {
-  if (dead.empty()) return;
-  for_each_class([](Class& type) { forget_dead_classes_in(type); });
-  for (Class* type : dead) {
-    if (type->linkage != nullptr) {
-      count_unloaded_class();
-      if (log_enabled(LogTag::kClassUnload)) {
-        log(LogTag::kClassUnload, "unloading class {}", type->external_name());
-      }
-    }
-    free_class(*type);
-  }
 }
 
 void free_loader(Loader& loader) {
@@ -87,29 +92,48 @@ void visit_root_classes(FunctionRef<void(const Class&)> visit) {
   }
 }
 
-void unload_classes(FunctionRef<bool(Ref)> is_live) {
-  std::vector<Class*> dead_classes;
-  std::vector<Loader*> dead_loaders;
-  unlink_dead_classes(boot_loader(), is_live, dead_classes);
+void unlink_dead_classes(FunctionRef<bool(Ref)> is_live) {
+  const MutexLock lock{tables_mutex};
+  unlink_classes_of(boot_loader(), is_live);
   for (Link<Loader>* link = &boot_loader().next; *link != nullptr;) {
     Loader& loader = **link;
-    unlink_dead_classes(loader, is_live, dead_classes);
+    unlink_classes_of(loader, is_live);
     if (is_dead_loader(loader)) {
       BROMO_CHECK(loader.first_class == nullptr);
       *link = loader.next;
-      dead_loaders.push_back(&loader);
+      unloading.dead_loaders.push_back(&loader);
     } else {
       link = &loader.next;
     }
   }
-  if (!dead_loaders.empty()) {
-    forget_dead_constraints(is_dead_loader);
-    for (Loader* loader = &boot_loader(); loader != nullptr; loader = loader->next) {
-      forget_dead_modules(*loader, is_dead_loader);
-    }
+  if (unloading.dead_classes.empty()) unloading.uncleaned_classes.clear();
+  if (unloading.dead_loaders.empty()) return;
+  forget_dead_constraints(is_dead_loader);
+  for (Loader* loader = &boot_loader(); loader != nullptr; loader = loader->next) {
+    forget_dead_modules(*loader, is_dead_loader);
   }
-  free_classes(dead_classes);
-  for (Loader* loader : dead_loaders) free_loader(*loader);
+}
+
+bool forget_next_dead_classes() {
+  if (unloading.uncleaned_classes.empty()) return false;
+  forget_dead_classes_in(take_last(unloading.uncleaned_classes));
+  return true;
+}
+
+bool free_next_dead() {
+  if (!unloading.dead_classes.empty()) {
+    Class& type = take_last(unloading.dead_classes);
+    if (type.linkage != nullptr && log_enabled(LogTag::kClassUnload)) {
+      log(LogTag::kClassUnload, "unloading class {}", type.external_name());
+    }
+    free_class(type);
+  } else if (!unloading.dead_loaders.empty()) {
+    free_loader(take_last(unloading.dead_loaders));
+  } else {
+    unloading = {};
+    return false;
+  }
+  return true;
 }
 
 }  // namespace bromo::linker

@@ -1,4 +1,4 @@
-// The linker's part in a full collection; see heap::Hooks.
+// The linker's part in marking; see heap::Hooks.
 #pragma once
 
 #include "base/function_ref.h"
@@ -7,6 +7,8 @@
 namespace bromo::linker {
 
 void visit_root_classes(FunctionRef<void(const Class&)> visit);
-void unload_classes(FunctionRef<bool(Ref)> is_live);
+void unlink_dead_classes(FunctionRef<bool(Ref)> is_live);
+bool forget_next_dead_classes();
+bool free_next_dead();
 
 }  // namespace bromo::linker

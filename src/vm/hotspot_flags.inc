@@ -43,7 +43,7 @@
 " EpsilonTLABDecayTime EpsilonTLABElasticity EpsilonUpdateCountersStep ErgoHeapSizeLimit"
 " ErrorFileToStderr ErrorFileToStdout ErrorLogPrintCodeLimit ErrorLogSecondaryErrorDetails"
 " ErrorLogTimeout EscapeAnalysisTimeout EstimateArgEscape ExecutingUnitTests"
-" ExplicitGCInvokesConcurrent ExtensiveErrorReports ExtraSharedClassListFile FlightRecorder"
+" ExtensiveErrorReports ExtraSharedClassListFile FlightRecorder"
 " FlightRecorderOptions FoldStableValues ForceTimeHighResolution ForceUnreachable FreqInlineSize"
 " FullGCHeapDumpLimit G1AdaptiveIHOPNumInitialSamples G1ConcMarkStepDurationMillis"
 " G1ConcRefinementThreads G1ConfidencePercent G1EagerReclaimRemSetThreshold"

@@ -173,8 +173,10 @@ BROMO_EXPORT jobject JVM_AssertionStatusDirectives(JNIEnv* env, jclass /*unused*
 
 BROMO_EXPORT void JVM_GC() {
   if (!options().explicit_gc) return;
-  enter(env_of(*Thread::current()),
-        [](Thread& thread) { heap::collect(thread, heap::Cause::kExplicit); });
+  enter(env_of(*Thread::current()), [](Thread& thread) {
+    const auto collect = options().explicit_gc_is_concurrent ? heap::collect_old : heap::collect;
+    collect(thread, heap::Cause::kExplicit);
+  });
 }
 
 BROMO_EXPORT jlong JVM_TotalMemory() { return static_cast<jlong>(heap::usage().committed); }

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "base/options.h"
 #include "codegen/x64/barrier_stubs.h"
 #include "threads/stubs.h"
 
@@ -310,6 +311,7 @@ void MacroAssembler::detour(Condition condition, const SlowPath& path) {
 }
 
 void MacroAssembler::detour_if_armed(uint8_t barriers, const SlowPath& path) {
+  if (!options().concurrent_collection) return;
   test(k8, BROMO_THREAD(barriers), barriers);
   detour(kNotZero, path);
 }
@@ -317,14 +319,13 @@ void MacroAssembler::detour_if_armed(uint8_t barriers, const SlowPath& path) {
 void MacroAssembler::load_reference(Register to, Memory slot) {
   BROMO_ASSERT(to != kScratch);
   mov(k32, to, slot);
-  cmp(k32, to, BROMO_THREAD(forwarding_floor));
-  detour(kAbove, {SlowPath::Kind::kLoad, to, slot});
+  load_barrier(to, slot);
 }
 
-// A slot whose address needs the loaded register is not healed.
-void MacroAssembler::forward_loaded(Register object) {
-  cmp(k32, object, BROMO_THREAD(forwarding_floor));
-  detour(kAbove, {SlowPath::Kind::kLoad, object, Memory{object}});
+void MacroAssembler::load_barrier(Register loaded, Memory slot) {
+  if (!options().concurrent_collection) return;
+  cmp(k32, loaded, BROMO_THREAD(forwarding_floor));
+  detour(kAbove, {SlowPath::Kind::kLoad, loaded, slot});
 }
 
 void MacroAssembler::marking_barrier(Memory slot) {

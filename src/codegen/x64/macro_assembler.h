@@ -132,8 +132,8 @@ class MacroAssembler : public Assembler {
   // scratch register.
   void marking_barrier(Memory slot);
   void mark_card(Memory slot);
-  // The load barrier alone, for a value from a slot outside the heap.
-  void forward_loaded(Register object);
+  // The rest of that. It heals the slot, unless its address needs the register that was loaded.
+  void load_barrier(Register loaded, Memory slot);
   // After a load of Reference.referent. It makes the register null if it is too late.
   void keep_alive(Register object);
   // Expects rax and leaves there what the slot held. The flags are equal on success. `slot` uses

@@ -163,7 +163,7 @@ void NativeWrapper::return_result() {
     masm_.mov(k32, kResultRegister, Memory{kResultRegister});
     masm_.test(k8, kKeptResult, heap::kWeakTag);
     masm_.jcc(kZero, unwrapped);
-    masm_.forward_loaded(kResultRegister);
+    masm_.load_barrier(kResultRegister, Memory{kResultRegister});
     masm_.keep_alive(kResultRegister);
     masm_.bind(unwrapped);
   } else if (kind == ValueKind::kBoolean) {

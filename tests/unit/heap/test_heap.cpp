@@ -47,7 +47,6 @@ TestHeap::~TestHeap() {
   finish_collections();
   for (RootTable* table = RootTable::first(); table != nullptr; table = table->next()) {
     table->visit_all([](Ref& slot) { slot = Ref{}; });
-    table->take_cleared_count();
   }
   thread->detach();
   reference_layout = {};
@@ -85,7 +84,7 @@ void TestHeap::install_hooks() {
   hooks.visit_root_classes = [](FunctionRef<void(const Class&)> visit) {
     for (const Class* type : current->roots_) visit(*type);
   };
-  hooks.unload_classes = [](FunctionRef<bool(Ref)> is_live) {
+  hooks.unlink_dead_classes = [](FunctionRef<bool(Ref)> is_live) {
     std::erase_if(current->unloadable, [&](const Class* type) { return !is_live(type->mirror); });
   };
   bromo::hooks.raise = [](Thread& raiser, Error error, const std::string* message, Handle) {

@@ -1,0 +1,38 @@
+"""What the collector does unasked, and how it reports it. HotSpot does neither in the same way."""
+
+import re
+
+from workspace import ProgramTest
+
+
+class CollectorTest(ProgramTest):
+    source = "Collecting.java"
+
+    def test_an_idle_program_gives_memory_back_without_a_full_collection(self) -> None:
+        output = self.java("-Xmx1g", "-Xlog:gc", "idle")
+        for expected in ("grew true", "Old (Idle)", "shrank true", "Bromo Full=0"):
+            self.assertIn(expected, output)
+
+    def test_the_log_and_the_beans_count_the_same_events(self) -> None:
+        output = self.java("-Xmx1g", "-Xlog:gc", "explicit")
+        self.assertIn("cleared true", output)
+        self.assertIn("Bromo Full=1", output)
+        for bean, line in {
+            "Young": r"GC\(\d+\) Young \(.+\) \d+M->\d+M\(\d+M\) [\d.]+ms",
+            "Old": r"GC\(\d+\) Old \(",
+            "Full": r"GC\(\d+\) Full \(System.gc\(\)\)",
+            "Pauses": r"Pause .+ [\d.]+ms, [\d.]+ms of it to stop",
+            "Stalls": r"Stall [\d.]+ms",
+        }.items():
+            self.assertIn(f"Bromo {bean}={len(re.findall(line, output))}\n", output)
+
+    def test_system_gc_can_be_concurrent(self) -> None:
+        output = self.java("-Xmx1g", "-XX:+ExplicitGCInvokesConcurrent", "explicit")
+        self.assertIn("cleared true", output)
+        self.assertIn("Bromo Full=0", output)
+
+    def test_without_concurrency_no_trace_outlasts_its_pause(self) -> None:
+        options = ["-Xmx1g", "-XX:-ConcurrentCollection", "-XX:+VerifyHeap", "-Xlog:gc"]
+        output = self.java(*options, "idle")
+        self.assertIn("shrank true", output)
+        self.assertNotRegex(output, "Pause .+ End")
