@@ -102,4 +102,11 @@ size_t edit_distance(std::string_view from, std::string_view to) {
   return row.back();
 }
 
+std::string suggest_nearest(std::string_view name, const std::vector<std::string_view>& known) {
+  const auto distance = [&](std::string_view other) { return edit_distance(name, other); };
+  const std::string_view nearest = *std::ranges::min_element(known, {}, distance);
+  if (distance(nearest) > name.size() / 3) return {};
+  return "\nDid you mean '" + std::string{nearest} + "'?";
+}
+
 }  // namespace bromo

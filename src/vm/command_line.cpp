@@ -38,6 +38,13 @@ constexpr std::string_view kPrefixesWithoutEffect[] = {
     "-Xmn", "-Xdebug", "-Xnoagent", "-Xmaxf", "-Xminf", "--illegal-access=",
 };
 
+// Only for suggestions: the launcher's own options, and ours that are in no table.
+constexpr std::string_view kOtherNames[] = {
+    "--class-path", "-classpath",        "--module",   "--version",  "-version",
+    "--source",     "-agentlib",         "-agentpath", "-javaagent", "-enableassertions",
+    "-verbose",     "-Xbootclasspath/a", "-Xlog",
+};
+
 // The launcher adds these to every command line.
 constexpr std::string_view kLauncherPrefixes[] = {"-Djava.class.path", "-Dsun.java.command",
                                                   "-Dsun.java.launcher"};
@@ -158,34 +165,36 @@ Verdict parse_log_option(std::string_view option, Options& /*options*/) {
   return std::nullopt;
 }
 
+struct Word {
+  std::string_view text;
+  void (*apply)(Options& options);
+};
+
+constexpr Word kWords[] = {
+    {"-Xint", [](Options& o) { o.mode = ExecutionMode::kInterpretOnly; }},
+    {"-Xmixed", [](Options& o) { o.mode = ExecutionMode::kTiered; }},
+    {"-Xcomp", [](Options& o) { o.mode = ExecutionMode::kCompileFirst; }},
+    {"-Xbatch", [](Options& o) { o.background_compilation = false; }},
+    {"-Xrs", [](Options& o) { o.reduce_signal_usage = true; }},
+    {"-Xcheck:jni", [](Options& o) { o.check_jni = true; }},
+    {"-Xnoclassgc", [](Options& o) { o.class_unloading = false; }},
+    {"-Xinternalversion", [](Options& o) { o.print_version_and_exit = true; }},
+    {"-Xshare:off", [](Options& o) { o.use_snapshot = false; }},
+    {"-Xshare:auto", [](Options& o) { o.use_snapshot = true; }},
+    {"-Xshare:on", [](Options& o) { o.use_snapshot = true; }},
+    {"-Xshare:dump", [](Options& o) { o.only_write_archive = true; }},
+    {"-XX:AOTMode=create", [](Options& o) { o.only_write_archive = true; }},
+    {"-Xfuture", [](Options& o) { o.verification = Verification::kAll; }},
+    {"-Xverify", [](Options& o) { o.verification = Verification::kAll; }},
+    {"-Xverify:all", [](Options& o) { o.verification = Verification::kAll; }},
+    {"-Xverify:remote", [](Options& o) { o.verification = Verification::kRemote; }},
+    {"-Xverify:none", [](Options& o) { o.verification = Verification::kNone; }},
+    {"--enable-preview", [](Options& o) { o.enable_preview = true; }},
+    {"--finalization=enabled", [](Options& o) { o.finalization = true; }},
+    {"--finalization=disabled", [](Options& o) { o.finalization = false; }},
+};
+
 Verdict parse_word(std::string_view option, Options& options) {
-  struct Word {
-    std::string_view text;
-    void (*apply)(Options& options);
-  };
-  static constexpr Word kWords[] = {
-      {"-Xint", [](Options& o) { o.mode = ExecutionMode::kInterpretOnly; }},
-      {"-Xmixed", [](Options& o) { o.mode = ExecutionMode::kTiered; }},
-      {"-Xcomp", [](Options& o) { o.mode = ExecutionMode::kCompileFirst; }},
-      {"-Xbatch", [](Options& o) { o.background_compilation = false; }},
-      {"-Xrs", [](Options& o) { o.reduce_signal_usage = true; }},
-      {"-Xcheck:jni", [](Options& o) { o.check_jni = true; }},
-      {"-Xnoclassgc", [](Options& o) { o.class_unloading = false; }},
-      {"-Xinternalversion", [](Options& o) { o.print_version_and_exit = true; }},
-      {"-Xshare:off", [](Options& o) { o.use_snapshot = false; }},
-      {"-Xshare:auto", [](Options& o) { o.use_snapshot = true; }},
-      {"-Xshare:on", [](Options& o) { o.use_snapshot = true; }},
-      {"-Xshare:dump", [](Options& o) { o.only_write_archive = true; }},
-      {"-XX:AOTMode=create", [](Options& o) { o.only_write_archive = true; }},
-      {"-Xfuture", [](Options& o) { o.verification = Verification::kAll; }},
-      {"-Xverify", [](Options& o) { o.verification = Verification::kAll; }},
-      {"-Xverify:all", [](Options& o) { o.verification = Verification::kAll; }},
-      {"-Xverify:remote", [](Options& o) { o.verification = Verification::kRemote; }},
-      {"-Xverify:none", [](Options& o) { o.verification = Verification::kNone; }},
-      {"--enable-preview", [](Options& o) { o.enable_preview = true; }},
-      {"--finalization=enabled", [](Options& o) { o.finalization = true; }},
-      {"--finalization=disabled", [](Options& o) { o.finalization = false; }},
-  };
   for (const Word& word : kWords) {
     if (word.text != option) continue;
     word.apply(options);
@@ -222,13 +231,23 @@ Verdict parse_prefixed(std::string_view option, Options& options) {
   return starts_with_any(option, kPrefixesWithoutEffect) ? Verdict{kAccepted} : std::nullopt;
 }
 
+std::string describe_unknown(std::string_view option) {
+  std::vector<std::string_view> known(std::begin(kOtherNames), std::end(kOtherNames));
+  for (const Word& word : kWords) known.push_back(word.text);
+  for (const PropertyOption& each : kPropertyOptions) {
+    known.push_back(each.prefix.substr(0, each.prefix.size() - 1));
+  }
+  return format("Unrecognized option: {}{}", option,
+                suggest_nearest(option.substr(0, option.find_first_of("=:")), known));
+}
+
 std::string parse_option(std::string_view option, Options& options) {
   for (const auto parse :
        {parse_property, parse_module_option, parse_assertion_option, parse_size_option,
         parse_log_option, parse_word, parse_agent_option, parse_prefixed}) {
     if (const Verdict verdict = parse(option, options)) return *verdict;
   }
-  return options.ignore_unrecognized ? std::string{} : format("Unrecognized option: {}", option);
+  return options.ignore_unrecognized ? std::string{} : describe_unknown(option);
 }
 
 // The command line may override these.
@@ -273,59 +292,7 @@ void add_derived_properties(Options& options) {
   if (!appended.empty()) options.properties.emplace_back("jdk.boot.class.path.append", appended);
 }
 
-std::string append_words(std::string_view text, std::string_view source,
-                         std::vector<std::string>& arguments) {
-  const auto words = split_words(text);
-  if (!words) return format("Unmatched quote in {}", source);
-  arguments.insert(arguments.end(), words->begin(), words->end());
-  return {};
-}
-
-std::string append_variable(const char* name, std::vector<std::string>& arguments) {
-  const char* value = secure_getenv(name);
-  if (value == nullptr) return {};
-  print(stderr, "Picked up {}: {}\n", name, value);
-  return append_words(value, name, arguments);
-}
-
-// Its words lack the "-XX:", and "#" starts a comment.
-std::string append_flags_file(std::string_view path, std::vector<std::string>& arguments) {
-  const auto text = read_file(std::string{path});
-  if (!text) return format("Could not open flags file '{}'", path);
-  std::vector<std::string> words;
-  for (const std::string_view line : split(*text, '\n')) {
-    std::string complaint = append_words(line.substr(0, line.find('#')), path, words);
-    if (!complaint.empty()) return complaint;
-  }
-  for (const std::string& word : words) arguments.push_back("-XX:" + word);
-  return {};
-}
-
-std::string append_argument(std::string_view argument, std::vector<std::string>& arguments) {
-  if (consume(argument, "-XX:Flags=")) return append_flags_file(argument, arguments);
-  if (!consume(argument, "-XX:VMOptionsFile=")) {
-    arguments.emplace_back(argument);
-    return {};
-  }
-  const auto text = read_file(std::string{argument});
-  if (!text) return format("Could not open options file '{}'", argument);
-  return append_words(*text, argument, arguments);
-}
-
 }  // namespace
-
-std::string expand_command_line(CommandLine& command_line) {
-  std::vector<std::string> all;
-  std::string complaint = append_words(command_line.from_image, "the runtime image", all);
-  if (complaint.empty()) complaint = append_variable("JAVA_TOOL_OPTIONS", all);
-  all.insert(all.end(), command_line.arguments.begin(), command_line.arguments.end());
-  if (complaint.empty()) complaint = append_variable("_JAVA_OPTIONS", all);
-  command_line.arguments.clear();
-  for (const std::string& argument : all) {
-    if (complaint.empty()) complaint = append_argument(argument, command_line.arguments);
-  }
-  return complaint;
-}
 
 std::string parse_command_line(const CommandLine& command_line, const Machine& machine,
                                Options& options) {

@@ -1,7 +1,5 @@
 #include "vm/flag_options.h"
 
-#include <algorithm>
-
 #include "base/flags.h"
 #include "base/format.h"
 #include "base/text.h"
@@ -29,11 +27,7 @@ std::string describe_unknown(std::string_view name) {
   std::vector<std::string_view> known;
   for (const Flag& flag : all_flags()) known.push_back(flag.name);
   for (const std::string_view other : split(kWithoutEffect, ' ')) known.push_back(other);
-  const auto distance = [&](std::string_view other) { return edit_distance(name, other); };
-  const std::string_view nearest = *std::ranges::min_element(known, {}, distance);
-  return format(
-      "Unrecognized VM option '{}'{}", name,
-      distance(nearest) <= name.size() / 3 ? format("\nDid you mean '{}'?", nearest) : "");
+  return format("Unrecognized VM option '{}'{}", name, suggest_nearest(name, known));
 }
 
 std::string set_from_text(const Flag& flag, std::string_view text, Options& options) {

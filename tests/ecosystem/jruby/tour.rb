@@ -33,5 +33,5 @@ check('redefinition') do
   end
 end
 check('exceptions') { (1..5000).count { |i| Integer(i.to_s(11), 10) && false rescue true } }
-check('java') { java.util.TreeMap.new(counts).head_map('ab').values.stream.map_to_long { |count| count * 2 }.sum }
+check('java') { java.util.TreeSet.new(counts.values).head_set(100).stream.map_to_long { |count| count * 2 }.sum }
 check('subprocess') { `echo é`.strip }

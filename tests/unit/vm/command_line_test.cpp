@@ -110,6 +110,8 @@ TEST_F(CommandLineTest, ComplaintsNameTheCause) {
   EXPECT_EQ(parse({"-Xmxlots"}), "Invalid maximum heap size: -Xmxlots");
   EXPECT_THAT(parse({"-Xss1k"}), HasSubstr("144k"));
   EXPECT_THAT(parse({"-agentpath:=options"}), HasSubstr("names no library"));
+  EXPECT_THAT(parse({"--add-open=a/b=c"}), HasSubstr("Did you mean '--add-opens'?"));
+  EXPECT_THAT(parse({"--enable-preveiw"}), HasSubstr("Did you mean '--enable-preview'?"));
   EXPECT_EQ(parse({"-Xnothing"}), "Unrecognized option: -Xnothing");
 }
 

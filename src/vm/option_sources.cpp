@@ -1,0 +1,65 @@
+// Gathers the options that come from elsewhere than the launcher's arguments.
+#include <cstdlib>
+
+#include "base/format.h"
+#include "base/text.h"
+#include "vm/command_line.h"
+
+namespace bromo::vm {
+namespace {
+
+std::string append_words(std::string_view text, std::string_view source,
+                         std::vector<std::string>& arguments) {
+  const auto words = split_words(text);
+  if (!words) return format("Unmatched quote in {}", source);
+  arguments.insert(arguments.end(), words->begin(), words->end());
+  return {};
+}
+
+std::string append_variable(const char* name, std::vector<std::string>& arguments) {
+  const char* value = secure_getenv(name);
+  if (value == nullptr) return {};
+  print(stderr, "Picked up {}: {}\n", name, value);
+  return append_words(value, name, arguments);
+}
+
+// Its words lack the "-XX:", and "#" starts a comment.
+std::string append_flags_file(std::string_view path, std::vector<std::string>& arguments) {
+  const auto text = read_file(std::string{path});
+  if (!text) return format("Could not open flags file '{}'", path);
+  std::vector<std::string> words;
+  for (const std::string_view line : split(*text, '\n')) {
+    std::string complaint = append_words(line.substr(0, line.find('#')), path, words);
+    if (!complaint.empty()) return complaint;
+  }
+  for (const std::string& word : words) arguments.push_back("-XX:" + word);
+  return {};
+}
+
+std::string append_argument(std::string_view argument, std::vector<std::string>& arguments) {
+  if (consume(argument, "-XX:Flags=")) return append_flags_file(argument, arguments);
+  if (!consume(argument, "-XX:VMOptionsFile=")) {
+    arguments.emplace_back(argument);
+    return {};
+  }
+  const auto text = read_file(std::string{argument});
+  if (!text) return format("Could not open options file '{}'", argument);
+  return append_words(*text, argument, arguments);
+}
+
+}  // namespace
+
+std::string expand_command_line(CommandLine& command_line) {
+  std::vector<std::string> all;
+  std::string complaint = append_words(command_line.from_image, "the runtime image", all);
+  if (complaint.empty()) complaint = append_variable("JAVA_TOOL_OPTIONS", all);
+  all.insert(all.end(), command_line.arguments.begin(), command_line.arguments.end());
+  if (complaint.empty()) complaint = append_variable("_JAVA_OPTIONS", all);
+  command_line.arguments.clear();
+  for (const std::string& argument : all) {
+    if (complaint.empty()) complaint = append_argument(argument, command_line.arguments);
+  }
+  return complaint;
+}
+
+}  // namespace bromo::vm
