@@ -5,6 +5,8 @@
 #include "codegen/intrinsics/intrinsics.h"
 #include "heap/access.h"
 #include "heap/identity_hash.h"
+#include "heap/payload_copy.h"
+#include "linker/well_known.h"
 #include "threads/tool_hooks.h"
 
 namespace bromo::codegen {
@@ -40,35 +42,38 @@ LeafResult array_copy(Ref from, int32_t from_index, Ref to, int32_t to_index, in
 }
 
 // Null if the thread's buffer has no room.
-Ref allocate_array_in_buffer(const Class& type, int32_t length) {
+Ref allocate_in_buffer(const Class& type, size_t payload_end) {
   if (tool_hooks.object_allocated != nullptr) return {};
   Thread& thread = *Thread::current();
-  const size_t bytes = align_up(heap::element_offset(type.element_kind, length), kObjectAlignment);
-  if (length < 0 || thread.allocation_top + bytes > thread.allocation_limit) return {};
-  const Ref array = Ref::at(thread.allocation_top);
+  const size_t bytes = object_size(payload_end, false);
+  if (thread.allocation_top + bytes > thread.allocation_limit) return {};
+  const Ref object = Ref::at(thread.allocation_top);
   thread.allocation_top += bytes;
-  array.header() = Header{type.id()};
-  array.field<int32_t>(kArrayLengthOffset) = length;
-  return array;
+  object.header() = Header{type.id()};
+  return object;
 }
 
-LeafResult clone_array(Ref original) {
+LeafResult clone(Ref original) {
   const Class& type = class_of(original);
-  if (!type.is_array() || heap::barrier_state.armed != 0) return kDeclined;
-  const int32_t length = original.array_length();
-  const Ref copy = allocate_array_in_buffer(type, length);
+  const bool is_plain =
+      type.is_array() || (type.kind == ClassKind::kInstance && !type.has_finalizer &&
+                          type.is_subtype_of(*linker::well_known.cloneable));
+  if (!is_plain || (heap::barrier_state.armed & kLoadBarrier) != 0) return kDeclined;
+  const size_t end = payload_end(original, type);
+  const Ref copy = allocate_in_buffer(type, end);
   if (copy.is_null()) return kDeclined;
-  heap::copy_primitives(&copy.field<uint8_t>(kArrayElementsOffset),
-                        &original.field<uint8_t>(kArrayElementsOffset),
-                        static_cast<size_t>(length) << size_log2(type.element_kind));
+  heap::copy_payload(copy, original, end);
   return done(copy.bits());
 }
 
 LeafResult new_array(Ref component, int32_t length) {
   if (component.is_null()) return kDeclined;
   const Class* type = load_acquire(class_from_mirror(component).array_class);
-  const Ref array = type == nullptr ? Ref{} : allocate_array_in_buffer(*type, length);
-  return array.is_null() ? kDeclined : done(array.bits());
+  if (type == nullptr || length < 0) return kDeclined;
+  const Ref array = allocate_in_buffer(*type, array_end(*type, length));
+  if (array.is_null()) return kDeclined;
+  array.field<int32_t>(kArrayLengthOffset) = length;
+  return done(array.bits());
 }
 
 LeafResult array_length(Ref array) {
@@ -109,7 +114,7 @@ const LeafMethod* find_in(LeafTable table, const Method& method) {
 const LeafMethod* find_leaf_method(const Method& method) {
   static const LeafMethod kMethods[] = {
       {"java/lang/Object", "hashCode", "", hash_code, Writes::kNothing},
-      {"java/lang/Object", "clone", "", clone_array, Writes::kHeap},
+      {"java/lang/Object", "clone", "", clone, Writes::kHeap},
       {"java/lang/System", "identityHashCode", "", hash_code, Writes::kNothing},
       {"java/lang/System", "arraycopy", "", array_copy, Writes::kHeap},
       {"java/lang/Class", "isAssignableFrom", "", is_assignable_from, Writes::kNothing},

@@ -2,6 +2,7 @@
 
 #include "heap/allocation.h"
 #include "heap/object_slots.h"
+#include "heap/payload_copy.h"
 
 namespace bromo::heap {
 
@@ -56,17 +57,7 @@ Throws<Handle> clone(Thread& thread, Handle object) {
       for (Ref& slot : slots) after_load(&slot, load_acquire(slot));
     });
   }
-  // The copy is new, so it needs no card marks. The word after the header goes by itself, which
-  // keeps the rest aligned for longs.
-  store<uint32_t>(copy, kFirstFieldOffset, load<uint32_t>(original, kFirstFieldOffset));
-  const size_t end = hash_offset(payload_end(original, type));
-  if (end > kObjectAlignment) {
-    const size_t aligned_end = align_down(end, kObjectAlignment);
-    copy_primitives(&copy.field<char>(kObjectAlignment), &original.field<char>(kObjectAlignment),
-                    aligned_end - kObjectAlignment);
-    if (aligned_end < end)
-      store<uint32_t>(copy, aligned_end, load<uint32_t>(original, aligned_end));
-  }
+  copy_payload(copy, original, payload_end(original, type));
   return thread.handle(copy);
 }
 

@@ -188,6 +188,9 @@ void MacroAssembler::claim_allocation(Label& slow) {
   cmp(k64, kScratch, BROMO_THREAD(allocation_limit));
   jcc(kAbove, slow);
   mov(k64, BROMO_THREAD(allocation_top), kScratch);
+  // The next buffer usually follows this one, and zeroing it stalls unless it is in the cache.
+  constexpr int32_t kBufferBytes = 32 * kKiB;
+  prefetch(Prefetch::kLevel2, Memory{kScratch, kBufferBytes});
 }
 
 void MacroAssembler::store_header(Register address, Register type) {
