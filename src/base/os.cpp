@@ -13,6 +13,7 @@
 #include <ctime>
 
 #include "base/check.h"
+#include "base/address_budget.h"
 
 namespace bromo::os {
 namespace {
@@ -39,9 +40,9 @@ int64_t deadline_after(int64_t nanos) {
 }
 
 Address map_memory(size_t bytes) {
-  void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, kLazyPrivate, -1, 0);
-  if (memory == MAP_FAILED) fatal("cannot map {} bytes: {}", bytes, std::strerror(errno));
-  return address_of(memory);
+  const Address memory = try_reserve(bytes);
+  if (memory == 0) fatal("cannot map {} bytes: {}", bytes, std::strerror(errno));
+  return memory;
 }
 
 bool map_memory_at(Address address, size_t bytes) {

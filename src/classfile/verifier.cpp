@@ -22,6 +22,7 @@ std::optional<Failure> verify_methods(TypeSystem& types, Strategy strategy) {
     const SlotSet starts = check_static_constraints(*arena, types.file().body(method), verdict);
     if (verdict.has_failed()) break;
     if (strategy == Strategy::kTypeChecking) {
+      check_variable_ranges(types.file().body(method), starts, verdict);
       check_types(*arena, types, method, starts);
     } else {
       infer_types(*arena, types, method);
@@ -39,9 +40,7 @@ std::optional<Failure> verify(const ClassFile& file, ClassHierarchy& hierarchy) 
   if (file.major_version >= kJava6) {
     auto failure = verify_methods(types, Strategy::kTypeChecking);
     // Tools of the Java 6 era left stack maps out, or stale.
-    const bool may_infer =
-        file.major_version == kJava6 && failure && failure->kind != FailureKind::kAlreadyThrown;
-    if (!may_infer) return failure;
+    if (!failure || file.major_version > kJava6 || verdict.is_final()) return failure;
   }
   return verify_methods(types, Strategy::kInference);
 }

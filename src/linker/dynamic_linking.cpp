@@ -83,8 +83,6 @@ Throws<Handle> method_handle(Thread& thread, ClassVersion& from, PoolIndex index
   const classfile::MemberRef ref = from.pool().member_ref(member);
   const auto named = resolve_class(thread, from, ref.class_index);
   if (!named) return named.thrown();
-  const auto type = type_object(thread, from, ref.descriptor);
-  if (!type) return type;
 
   // The library would find the same faults, but not report them as an instruction does.
   MemberResolver resolver{&thread, from.holder};
@@ -95,6 +93,8 @@ Throws<Handle> method_handle(Thread& thread, ClassVersion& from, PoolIndex index
           : resolver.method(query, kind, tag == Tag::kInterfaceMethodRef) == nullptr) {
     return thread.thrown();
   }
+  const auto type = type_object(thread, from, ref.descriptor);
+  if (!type) return type;
   const auto name = intern_string(thread, ref.name);
   if (!name) return name;
   return object_result(

@@ -68,8 +68,7 @@ Throws<void> assign_constant_values(Thread& thread, Class& type) {
 }
 
 Throws<void> initialize_interfaces_with_bodies(Thread& thread, const Class& type) {
-  for (Class* interface : type.interfaces) {
-    if (!initialize_interfaces_with_bodies(thread, *interface)) return thread.thrown();
+  for (Class* interface : type.linkage->all_interfaces) {
     if (interface->linkage->declares_instance_bodies && !initialize_class(thread, *interface)) {
       return thread.thrown();
     }

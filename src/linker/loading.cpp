@@ -35,8 +35,16 @@ Throws<Class*> call_loader(Thread& thread, Loader& loader, Handle object, std::s
   return record_class(thread, loader, type);
 }
 
+// The built-in loaders pass the names in the boot loader's modules on to it. Saying so here is
+// quicker, and needs no memory: a handler for a full heap names such classes.
+Class* find_delegated_class(const Loader& loader, std::string_view name) {
+  Class* type = loader.is_permanent() ? find_named(boot_loader().dictionary, name) : nullptr;
+  return type != nullptr && module_of(*type).is_named() ? type : nullptr;
+}
+
 // A loader that is not parallel capable loads one class at a time, under its own monitor.
 Throws<Class*> load_through(Thread& thread, Loader& loader, std::string_view name) {
+  if (Class* type = find_delegated_class(loader, name)) return record_class(thread, loader, *type);
   const Handle object = thread.handle(loader_object(loader));
   if (!parallel_lock_map.get(object.peek()).is_null()) {
     return call_loader(thread, loader, object, name);

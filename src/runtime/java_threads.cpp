@@ -13,6 +13,7 @@
 #include "linker/strings.h"
 #include "runtime/monitors.h"
 #include "threads/tool_hooks.h"
+#include "threads/handle_areas.h"
 
 namespace bromo::runtime {
 
@@ -149,7 +150,8 @@ Throws<void> launch(Thread& thread, Handle java_thread, void (*body)(Thread&)) {
   {
     const BlockedScope blocked{thread};
     pthread_t child{};
-    started = pthread_create(&child, &attributes, thread_main, &request) == 0;
+    const HandleAreaPromise promise;
+    started = promise.is_kept() && pthread_create(&child, &attributes, thread_main, &request) == 0;
     while (started && !load_acquire(request.is_taken)) thread.wakeup.park(os::kNoDeadline);
   }
   pthread_attr_destroy(&attributes);
@@ -258,6 +260,8 @@ Throws<void> start_service_thread(Thread& thread, std::string_view name, void (*
   if (!name_string) return name_string.thrown();
   const auto java_thread = thread_constructor.construct(thread, {system_group.get(), *name_string});
   if (!java_thread) return java_thread.thrown();
+  constexpr int32_t kServicePriority = 9;
+  set_priority(java_thread->peek(), kServicePriority);
   return start_daemon_thread(thread, *java_thread, body);
 }
 

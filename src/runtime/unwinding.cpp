@@ -178,7 +178,8 @@ class Unwinder {
   }
 
   bool catches(ClassVersion& from, classfile::PoolIndex catch_type) {
-    if (catch_type == 0) return true;
+    // Verification does not load this one class, and a full heap may not let its loader answer now.
+    if (catch_type == 0 || from.pool().class_name(catch_type) == "java/lang/Throwable") return true;
     const auto type = linker::resolve_class(thread_, from, catch_type);
     if (type) return heap::is_instance(exception_, **type);
     replace_exception(type.thrown());

@@ -15,11 +15,11 @@
 #include "base/os.h"
 #include "layout/vm_descriptor.h"
 #include "threads/stubs.h"
+#include "threads/handle_areas.h"
 
 namespace bromo {
 namespace {
 
-constexpr size_t kHandleAreaBytes = 16 * kMiB;
 constexpr size_t kFirstLockCapacity = 15;
 
 constinit Mutex list_mutex;
@@ -120,8 +120,9 @@ Thread& Thread::attach() {
   }
   thread->jni_functions = hooks.jni_functions;
   thread->poll_word = kPollDisarmed;
-  thread->handle_base = thread->handle_top = at_address<Ref>(os::map_memory(kHandleAreaBytes));
-  thread->handle_limit = thread->handle_base + kHandleAreaBytes / sizeof(Ref);
+  const std::span<Ref> handles = take_handle_area();
+  thread->handle_base = thread->handle_top = handles.data();
+  thread->handle_limit = handles.data() + handles.size();
   thread->lock_base = thread->lock_top = new LockEntry[kFirstLockCapacity + 1]{} + 1;
   thread->lock_limit = thread->lock_base + kFirstLockCapacity;
   thread->os_id = gettid();
@@ -143,7 +144,7 @@ void Thread::detach() {
   *link = next;
   next = std::exchange(spare_threads, this);
   current_ = nullptr;
-  os::unmap_memory(address_of(handle_base), kHandleAreaBytes);
+  return_handle_area({handle_base, handle_limit});
   delete[] (lock_base - 1);
   operator delete(deoptimization_buffer);
 }

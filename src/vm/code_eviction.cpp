@@ -96,7 +96,7 @@ void evict(Thread& thread) {
 
 bool has_room_for_code() {
   if (is_fuller_than(kCrowdedPercent) && !atomic_exchange(is_evicting, true)) {
-    start_vm_thread("Code Evictor", evict);
+    if (!start_vm_thread("Code Evictor", evict)) store_release(is_evicting, false);
   }
   return !is_fuller_than(100);
 }

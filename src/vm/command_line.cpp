@@ -273,6 +273,7 @@ void add_default_properties(Options& options) {
 
 void add_derived_properties(Options& options) {
   constexpr const char* kModeNames[] = {"mixed mode", "interpreted mode", "compiled mode"};
+  options.properties.emplace_back("java.vm.compressedOopsMode", "Zero based");
   options.properties.emplace_back("java.vm.info", kModeNames[raw(options.mode)]);
   if (options.mode != ExecutionMode::kInterpretOnly) {
     options.properties.emplace_back("sun.management.compiler", "Bromo 64-Bit Tiered Compilers");

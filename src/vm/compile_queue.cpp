@@ -78,7 +78,7 @@ class CompileQueue {
       if (osr_bci == kNotOsr) store_relaxed(method.is_queued, true);
       wake_or_start_compiler();
     }
-    while (wait && find(method, osr_bci) != tasks_.end()) lock.wait(finished_);
+    while (wait && threads_ != 0 && find(method, osr_bci) != tasks_.end()) lock.wait(finished_);
   }
 
   void work(Thread& thread) {
@@ -150,8 +150,8 @@ CompileQueue& queue() {
 void CompileQueue::wake_or_start_compiler() {
   if (idle_threads_ == 0 &&
       threads_ < std::clamp(options().processor_count / 2, 1U, kMostCompilerThreads)) {
-    ++threads_;
-    start_vm_thread("Optimizer", [](Thread& thread) { queue().work(thread); });
+    // If the system refuses, the next request tries again.
+    if (start_vm_thread("Optimizer", [](Thread& thread) { queue().work(thread); })) ++threads_;
   }
   added_.notify_one();
 }
@@ -162,7 +162,7 @@ void request_optimization(Thread& thread, Method& method, int32_t osr_bci, bool 
   queue().add(thread, method, osr_bci, wait);
 }
 
-void start_vm_thread(const char* name, void (*body)(Thread&)) {
+bool start_vm_thread(const char* name, void (*body)(Thread&)) {
   const auto run = [](void* function) -> void* {
     Thread& thread = Thread::attach();
     thread.is_daemon = true;
@@ -176,9 +176,10 @@ void start_vm_thread(const char* name, void (*body)(Thread&)) {
   pthread_t id{};
   const int error = pthread_create(&id, &attributes, run, reinterpret_cast<void*>(body));
   pthread_attr_destroy(&attributes);
-  if (error != 0) fatal("cannot start the {} thread: {}", name, std::strerror(error));
+  if (error != 0) return false;
   pthread_setname_np(id, name);
   pthread_detach(id);
+  return true;
 }
 
 }  // namespace bromo::vm

@@ -11,6 +11,7 @@ namespace bromo::vm {
 void request_optimization(Thread& thread, Method& method, int32_t osr_bci, bool wait);
 
 // Starts a thread of the VM's own, which Java does not see. `body` runs in the running state.
-void start_vm_thread(const char* name, void (*body)(Thread&));
+// False if the system has no more threads to give.
+bool start_vm_thread(const char* name, void (*body)(Thread&));
 
 }  // namespace bromo::vm

@@ -4,6 +4,9 @@
 #include "classfile/descriptor.h"
 #include "classfile/format/format_checker.h"
 #include "classfile/version.h"
+#include <algorithm>
+#include <tuple>
+#include <vector>
 
 namespace bromo::classfile {
 namespace {
@@ -137,6 +140,28 @@ constexpr Rule kCodeRules[] = {
     {"StackMapTable", kJava6, nullptr},
 };
 
+// Each variable is described once, and its generic signature goes with such a description.
+bool check_variables_agree(FormatChecker& checker, const Attributes& attributes) {
+  const auto variables_of = [&](std::string_view table) {
+    std::vector<std::tuple<Bci, Bci, PoolIndex, uint16_t>> variables;
+    for (const Attribute attribute : attributes.all()) {
+      if (checker.pool().utf8(attribute.name) != table) continue;
+      for (const LocalVariable row : Table<LocalVariable>::at(attribute.body.data())) {
+        variables.emplace_back(row.start, row.end, row.name, row.local);
+      }
+    }
+    std::ranges::sort(variables);
+    return variables;
+  };
+  const auto described = variables_of("LocalVariableTable");
+  if (described.empty()) return true;
+  if (std::ranges::adjacent_find(described) != described.end()) {
+    return checker.fail("Duplicated LocalVariableTable attribute entry");
+  }
+  return std::ranges::includes(described, variables_of("LocalVariableTypeTable")) ||
+         checker.fail("LocalVariableTypeTable entry is repeated, or not in the LocalVariableTable");
+}
+
 bool check_code(Subject& subject) {
   FormatChecker& checker = subject.checker;
   ByteReader& body = subject.body;
@@ -158,7 +183,8 @@ bool check_code(Subject& subject) {
     if (!checker.check_tag_or_zero(row.catch_type, Tag::kClass, "a catch type")) return false;
   }
   return checker.skip_attributes(body) &&
-         check_list(checker, subject.code().attributes(), kCodeRules, subject.owner);
+         check_list(checker, subject.code().attributes(), kCodeRules, subject.owner) &&
+         (!checker.is_at_least(kJava5) || check_variables_agree(checker, subject.code().attributes()));
 }
 
 bool check_method_parameters(Subject& subject) {

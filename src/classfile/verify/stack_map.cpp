@@ -40,7 +40,9 @@ class StackMapReader {
       if (verdict_.has_failed()) return {};
       earliest = frame.bci + 1;
     }
-    if (!reader_.is_exactly_consumed()) verdict_.reject_format("StackMapTable has the wrong size");
+    if (!frames.empty() && !reader_.is_exactly_consumed()) {
+      verdict_.reject_stack_map("StackMapTable has the wrong size");
+    }
     return frames;
   }
 
@@ -60,7 +62,7 @@ class StackMapReader {
     } else if (type == kOneStackItemExtended || (type >= kOneStackItem && type < kReserved)) {
       stack = read_types({}, 1);
     } else if (type >= kReserved) {
-      verdict_.reject_format("StackMapTable has the reserved frame type {}", type);
+      verdict_.reject_stack_map("StackMapTable has the reserved frame type {}", type);
     }
     const bool is_this_uninitialized = std::ranges::count(locals_, kUninitializedThisType) != 0;
     return {bci, {locals_, stack, is_this_uninitialized}};
@@ -114,12 +116,14 @@ class StackMapReader {
       if (sort == Sort::kNamed && method_.pool.tag(operand) == Tag::kClass) {
         return types_.of_class_entry(operand);
       }
-      if (sort == Sort::kUninitialized && is_start(operand) &&
-          method_.code.bytecode[operand] == raw(Opcode::kNew)) {
-        return Type{sort, operand};
+      if (sort == Sort::kUninitialized && !reader_.is_truncated()) {
+        if (is_start(operand) && method_.code.bytecode[operand] == raw(Opcode::kNew)) {
+          return Type{sort, operand};
+        }
+        verdict_.reject_format("StackMapTable has an uninitialized type from no new instruction");
       }
     }
-    verdict_.reject_format("StackMapTable has a bad verification type");
+    verdict_.reject_stack_map("StackMapTable has a bad verification type");
     return kTopType;
   }
 

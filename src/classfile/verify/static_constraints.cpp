@@ -4,6 +4,7 @@
 #include "classfile/bytecode_stream.h"
 #include "classfile/descriptor.h"
 #include "classfile/version.h"
+#include <algorithm>
 
 namespace bromo::classfile {
 namespace {
@@ -78,6 +79,10 @@ class ConstraintChecker {
     if (words < (opcode == kTableswitch ? 1 : 0)) return verdict_.reject("Bad size of switch");
     if (!fits(static_cast<uint64_t>(operands + header + words * kWord))) return false;
 
+    const auto padding = code_.bytecode.subspan(bci + 1, operands - bci - 1);
+    if (pool_.major_version() < kJava7 && std::ranges::count(padding, 0) != std::ssize(padding)) {
+      return verdict_.reject("Nonzero padding byte in a switch");
+    }
     const Switch cases{code_.bytecode.data(), bci};
     for (uint32_t i = 1; i < cases.case_count(); ++i) {
       if (cases.case_at(i - 1).key >= cases.case_at(i).key) {
@@ -187,6 +192,20 @@ class ConstraintChecker {
 
 SlotSet check_static_constraints(Arena& arena, const MethodBody& method, Verdict& verdict) {
   return ConstraintChecker{arena, method, verdict}.run();
+}
+
+void check_variable_ranges(const MethodBody& method, const SlotSet& starts, Verdict& verdict) {
+  const auto is_boundary = [&](Bci bci) {
+    return bci == method.code.bytecode.size() || starts.contains(bci);
+  };
+  for (const Attribute attribute : method.code.attributes().all()) {
+    if (method.pool.utf8(attribute.name) != "LocalVariableTable") continue;
+    for (const LocalVariable row : Table<LocalVariable>::at(attribute.body.data())) {
+      if (is_boundary(row.start) && is_boundary(row.end)) continue;
+      verdict.move_to(row.start);
+      verdict.reject_format("LocalVariableTable entry points inside an instruction");
+    }
+  }
 }
 
 }  // namespace bromo::classfile

@@ -107,6 +107,10 @@ Type TypeSystem::merge(Type a, Type b) {
   if (a == object_ || b == object_ || is_array_of(a, kPrimitives) || is_array_of(b, kPrimitives)) {
     return object_;
   }
+  // A union needs no class, but a missing one is an error here wherever types are merged by name.
+  for (const Type* side : {&a, &b}) {
+    if (side->sort() == Sort::kNamed && !is_array_of(a, "L[") && !is_array_of(b, "L[")) load(*side);
+  }
   return union_of(alternatives(a), alternatives(b));
 }
 

@@ -30,7 +30,17 @@ class Verdict {
   bool reject_format(FormatString<Args...> pattern, const Args&... args) {
     return fail(FailureKind::kClassFormatError, pattern, fmt::make_format_args(args...));
   }
-  bool abandon() { return fail(FailureKind::kAlreadyThrown, "", {}); }
+  // These two also rule out verifying the class in another way.
+  template <typename... Args>
+  bool reject_stack_map(FormatString<Args...> pattern, const Args&... args) {
+    is_final_ |= !has_failed();
+    return reject_format(pattern, args...);
+  }
+  bool abandon() {
+    is_final_ |= !has_failed();
+    return fail(FailureKind::kAlreadyThrown, "", {});
+  }
+  bool is_final() const { return is_final_; }
 
  private:
   bool fail(FailureKind kind, fmt::string_view pattern, fmt::format_args args) {
@@ -47,6 +57,7 @@ class Verdict {
   const MethodInfo* method_ = nullptr;
   Bci bci_ = 0;
   std::optional<Failure> failure_;
+  bool is_final_ = false;
 };
 
 }  // namespace bromo::classfile

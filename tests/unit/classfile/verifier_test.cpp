@@ -78,7 +78,8 @@ const std::string kEither = "aload_0 ifnull @b aload_0 goto @join b: aload_1 joi
 TEST(Verifier, LoadsOnlyWhatNamesCannotAnswer) {
   EXPECT_THAT(loads({"aload_0 areturn", "(LMissing;)LMissing;"}), IsEmpty());
   EXPECT_THAT(loads({"aload_0 areturn", "([LMissing;)[Ljava/lang/Object;"}), IsEmpty());
-  EXPECT_THAT(loads({kEither + "pop return", "(LMissing;LLeft;)V"}), IsEmpty());
+  EXPECT_THAT(loads({kEither + "pop return", "(LMissing;Ljava/lang/Object;)V"}), IsEmpty());
+  EXPECT_THAT(loads({kEither + "pop return", "(LBase;LLeft;)V"}), ElementsAre("Base", "Left"));
   EXPECT_THAT(loads({"aload_0 areturn", "(LMissing;)LFace;"}), ElementsAre("Face"));
   EXPECT_THAT(loads({"aload_0 areturn", "(LLeft;)LBase;"}), ElementsAre("Base", "Left"));
 }
