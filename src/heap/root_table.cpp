@@ -7,14 +7,13 @@
 #include "heap/barriers.h"
 #include "heap/regions.h"
 #include "layout/vm_descriptor.h"
-#include "base/address_budget.h"
 
 namespace bromo::heap {
 namespace {
 
+constexpr uint32_t kMaxSlots = 1U << 26;
 constexpr uint32_t kGroupSlots = 32;
-
-size_t max_slots() { return within_address_budget(256 * kMiB, 512) / sizeof(Ref); }
+constexpr uint32_t kMaxGroups = kMaxSlots / kGroupSlots;
 
 constinit RootTable* first_table = nullptr;
 
@@ -31,10 +30,10 @@ constinit RootTable vm_weak_roots{"VM weak roots", RootStrength::kWeak};
 RootTable* RootTable::first() { return load_acquire(first_table); }
 
 void RootTable::reserve() {
-  slots_ = map_array<Ref>(max_slots());
-  free_slots_ = map_array<uint32_t>(max_slots());
-  movable_groups_ = map_array<uint32_t>(max_slots() / kGroupSlots);
-  group_is_movable_ = map_array<bool>(max_slots() / kGroupSlots);
+  slots_ = map_array<Ref>(kMaxSlots);
+  free_slots_ = map_array<uint32_t>(kMaxSlots);
+  movable_groups_ = map_array<uint32_t>(kMaxGroups);
+  group_is_movable_ = map_array<bool>(kMaxGroups);
   do {
     next_ = first();
   } while (!compare_and_set(first_table, next_, this));
@@ -63,7 +62,7 @@ void RootTable::write(Ref* slot, Ref object) {
 Ref* RootTable::add(Ref object) {
   const MutexLock lock{mutex_};
   if (slots_ == nullptr) reserve();
-  if (size() == max_slots()) fatal("more than {} {}", max_slots(), name_);
+  if (size() == kMaxSlots) fatal("more than {} {}", kMaxSlots, name_);
   Ref* slot = slots_ + (free_count_ != 0 ? free_slots_[--free_count_] : top_++);
   write(slot, object);
   return slot;
@@ -85,6 +84,8 @@ void RootTable::remove(Ref* slot) {
 Ref RootTable::load_weak(const Ref* slot) {
   return after_weak_load(after_load(nullptr, load_acquire(*slot)));
 }
+
+size_t RootTable::take_cleared_count() { return atomic_exchange(cleared_count_, 0); }
 
 void RootTable::visit_all(FunctionRef<void(Ref&)> visit) {
   for (Ref& slot : std::span{slots_, top_}) {
@@ -110,6 +111,7 @@ void RootTable::visit_group(uint32_t group, FunctionRef<void(Ref&)> visit) {
   for (Ref& slot : std::span{slots_ + size_t{group} * kGroupSlots, kGroupSlots}) {
     if (slot.is_null()) continue;
     visit(slot);
+    if (slot.is_null()) fetch_add(cleared_count_, 1);
     remember_if_movable(&slot);
   }
 }

@@ -29,6 +29,8 @@ class RootTable : Immovable {
 
   bool contains(const Ref* slot) const { return slot >= slots_ && slot < slots_ + top_; }
   size_t size() const { return top_ - free_count_; }
+  // How many slots the collector has set to null since the last call.
+  size_t take_cleared_count();
 
   // --- For the collector. Null slots are not visited.
 
@@ -64,6 +66,7 @@ class RootTable : Immovable {
   uint32_t top_ = 0;
   uint32_t free_count_ = 0;
   uint32_t movable_group_count_ = 0;
+  uint32_t cleared_count_ = 0;
 };
 
 // For whatever needs no table of its own.

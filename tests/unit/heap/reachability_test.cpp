@@ -38,6 +38,7 @@ TEST_P(AnyCollection, OnlyStrongSlotsKeepObjects) {
   EXPECT_EQ(id_of(*strong), 1);
   EXPECT_EQ(*weak_to_kept, *strong);
   EXPECT_TRUE(weak_to_lost->is_null());
+  EXPECT_EQ(weak_table.take_cleared_count(), 1U);
 
   strong_table.remove(strong);
   collect_full();

@@ -47,6 +47,7 @@ TestHeap::~TestHeap() {
   finish_collections();
   for (RootTable* table = RootTable::first(); table != nullptr; table = table->next()) {
     table->visit_all([](Ref& slot) { slot = Ref{}; });
+    table->take_cleared_count();
   }
   thread->detach();
   reference_layout = {};
