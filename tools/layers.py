@@ -1,4 +1,4 @@
-"""Checks that the includes in src/ keep to the order of src/layers.txt."""
+"""Checks the includes in src/ against src/layers.txt, and the optimizer's reads of the VM."""
 
 import re
 from collections.abc import Iterator
@@ -8,9 +8,28 @@ SOURCES = Path(__file__).resolve().parents[1] / "src"
 INCLUDE = re.compile(r'^#include "(.+)"', re.MULTILINE)
 INSTRUCTION_SETS = {"x64"}
 
+# Cached code is right only if the optimizer learns all that can differ between runs from VmView.
+VM_STATE = re.compile(
+    r"\b(?:linker|heap|code)::\w+|\btool_hooks\b|\boptions\(\)\.\w+|(?<!view\.)(?<!view_\.)\b"
+    r"is_initialized\(|(?:\.|->)(?:array_class|concrete_subtype|has_subtype|is_overridden)\b"
+)
+SAME_IN_EVERY_RUN = re.compile(
+    # Facts about classes and objects that the view has given out.
+    r"linker::(well_known|primitive_\w*class|element_class|dispatch_of|find_declared_\w+)"
+    r"|heap::(is_instance|array_length|element_offset)"
+    # What the code calls at run time, and a profile that the library keeps.
+    r"|heap::(copy_\w+|identity_hash|refers_to|elements)"
+    r"|code::(Blueprint|install)|options\(\)\.print_\w+"
+)
+
 
 def includes_of(file: Path) -> list[str]:
     return INCLUDE.findall(file.read_text("utf-8"))
+
+
+def unobserved_reads(file: Path) -> list[str]:
+    found = VM_STATE.findall(file.read_text("utf-8"))
+    return [each for each in found if not SAME_IN_EVERY_RUN.fullmatch(each)]
 
 
 def violations() -> Iterator[str]:
@@ -20,6 +39,9 @@ def violations() -> Iterator[str]:
         if name.parts[0] not in layers:
             yield f"src/{name}: src/layers.txt does not list its folder"
             continue
+        if name.parts[0] == "optimizer" and name.parts[1] != "observation":
+            for read in unobserved_reads(file):
+                yield f"src/{name}: uses {read}; ask optimizer/observation/vm_view.h instead"
         visible = layers[: layers.index(name.parts[0]) + 1]
         for included in map(PurePath, includes_of(file)):
             if included.parts[0] not in visible:

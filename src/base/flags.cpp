@@ -106,6 +106,7 @@ constexpr Flag kFlags[] = {
     field<&Options::allow_user_signal_handlers>("AllowUserSignalHandlers"),
     field<&Options::use_app_cache>("AppCache"),
     field<&Options::app_cache_folder>("AppCacheDir"),
+    field<&Options::app_cache_bytes>("AppCacheSize"),
     field<&Options::largest_cached_integer>("AutoBoxCacheMax"),
     field<&Options::background_compilation>("BackgroundCompilation"),
     choice<&Options::verification, Verification::kRemote, Verification::kNone>(

@@ -4,13 +4,11 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <utility>
 
 namespace bromo::cache {
-namespace {
 
 bool write_all(int descriptor, std::span<const std::byte> bytes) {
   while (!bytes.empty()) {
@@ -20,8 +18,6 @@ bool write_all(int descriptor, std::span<const std::byte> bytes) {
   }
   return true;
 }
-
-}  // namespace
 
 InputFile::InputFile(const std::string& path)
     : descriptor_{open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)} {
@@ -55,15 +51,14 @@ void InputFile::unmap(std::span<const std::byte> view) {
   munmap(const_cast<std::byte*>(view.data()), view.size());
 }
 
-bool replace_file(const std::string& path, std::span<const std::span<const std::byte>> parts,
-                  mode_t mode, time_t modified_at) {
+bool replace_file(const std::string& path, mode_t mode, FunctionRef<bool(int)> write,
+                  time_t modified_at) {
   std::string temporary = path + ".XXXXXX";
   const int descriptor = mkostemp(temporary.data(), O_CLOEXEC);
   if (descriptor < 0) return false;
   const timespec times[] = {{modified_at, 0}, {modified_at, 0}};
-  const bool is_written =
-      std::ranges::all_of(parts, [&](auto part) { return write_all(descriptor, part); }) &&
-      fchmod(descriptor, mode) == 0 && (modified_at == 0 || futimens(descriptor, times) == 0);
+  const bool is_written = write(descriptor) && fchmod(descriptor, mode) == 0 &&
+                          (modified_at == 0 || futimens(descriptor, times) == 0);
   if (close(descriptor) == 0 && is_written && rename(temporary.c_str(), path.c_str()) == 0) {
     return true;
   }

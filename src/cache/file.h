@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 
+#include "base/function_ref.h"
 #include "base/units.h"
 
 namespace bromo::cache {
@@ -18,6 +19,7 @@ class InputFile : Immovable {
 
   bool is_open() const { return descriptor_ >= 0; }
   const struct stat& status() const { return status_; }
+  int descriptor() const { return descriptor_; }
   size_t size() const { return status_.st_size; }
 
   bool read(size_t offset, std::span<std::byte> into) const;
@@ -32,9 +34,11 @@ class InputFile : Immovable {
   struct stat status_{};
 };
 
-// Writes the parts in order. Readers see the old file or all of the new one, however the writer
-// ends. `modified_at` is in seconds; 0 is now.
-bool replace_file(const std::string& path, std::span<const std::span<const std::byte>> parts,
-                  mode_t mode, time_t modified_at = 0);
+bool write_all(int descriptor, std::span<const std::byte> bytes);
+
+// Readers see the old file or all that `write` puts in the descriptor, however the writer ends.
+// `modified_at` is in seconds; 0 is now.
+bool replace_file(const std::string& path, mode_t mode, FunctionRef<bool(int)> write,
+                  time_t modified_at = 0);
 
 }  // namespace bromo::cache

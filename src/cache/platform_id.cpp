@@ -1,7 +1,7 @@
 #include "cache/platform_id.h"
 
 #include "base/build_id.h"
-#include "cache/digest.h"
+#include "base/digest.h"
 #include "cache/file.h"
 #include "linker/runtime_image.h"
 

@@ -3,6 +3,7 @@
 
 #include "classfile/bytecode_stream.h"
 #include "layout/metadata_arena.h"
+#include "layout/profile_records.h"
 
 namespace bromo {
 namespace {
@@ -66,18 +67,23 @@ uint32_t profiled_calls(const Method& method) {
   return calls < 0 ? 0 : static_cast<uint32_t>(calls);
 }
 
+void for_each_type_profile(const Method& method, FunctionRef<void(TypeProfile&)> visit) {
+  for (const Instruction instruction : instructions_of(method)) {
+    if (has_type_profile(instruction.opcode()))
+      visit(*method.profile->record_at<TypeProfile>(instruction.bci()));
+  }
+}
+
 void forget_dead_classes(Method& method, bool (*is_dead)(const Class&)) {
   if (method.profile == nullptr) return;
-  for (const Instruction instruction : instructions_of(method)) {
-    if (!has_type_profile(instruction.opcode())) continue;
-    TypeProfile& types = *method.profile->record_at<TypeProfile>(instruction.bci());
+  for_each_type_profile(method, [&](TypeProfile& types) {
     // Rows fill in order, and the code that fills them stops at the first free one.
     uint32_t kept = 0;
     for (const TypeProfile::Row row : types.rows) {
       if (row.id != ClassId{} && !is_dead(Class::from_id(row.id))) types.rows[kept++] = row;
     }
     while (kept < TypeProfile::kRows) types.rows[kept++] = {};
-  }
+  });
 }
 
 }  // namespace bromo

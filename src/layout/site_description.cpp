@@ -3,6 +3,8 @@
 // comes first.
 #include "layout/site_description.h"
 
+#include <algorithm>
+
 namespace bromo {
 namespace {
 
@@ -55,8 +57,11 @@ class Reader {
   const uint8_t* next_;
 };
 
-void write_object(Writer& writer, const VirtualObject& object) {
-  writer.number(raw(object.type->id()));
+void write_object(Writer& writer, const VirtualObject& object, std::vector<Link<Class>>& classes) {
+  const size_t index =
+      std::ranges::find(classes, object.type.get(), &Link<Class>::get) - classes.begin();
+  if (index == classes.size()) classes.push_back(object.type);
+  writer.number(index);
   writer.number(static_cast<uint32_t>(object.length));
   writer.number(object.is_cached_box ? 1 : 0);
   writer.number(object.fields.size());
@@ -67,8 +72,8 @@ void write_object(Writer& writer, const VirtualObject& object) {
   }
 }
 
-void read_object(Reader& reader, VirtualObject& object) {
-  object.type = &Class::from_id(ClassId{reader.small_number()});
+void read_object(Reader& reader, const Code& code, VirtualObject& object) {
+  object.type = code.classes[reader.small_number()];
   object.length = static_cast<int32_t>(reader.number());
   object.is_cached_box = reader.number() != 0;
   object.fields.resize(reader.number());
@@ -86,7 +91,7 @@ void SiteDescription::clear() {
   elided_locks.clear();
 }
 
-void SiteDescription::encode(std::vector<uint8_t>& bytes) const {
+void SiteDescription::encode(std::vector<uint8_t>& bytes, std::vector<Link<Class>>& classes) const {
   Writer writer{bytes};
   writer.number(reference_words.size());
   for (const uint32_t word : reference_words) writer.number(word);
@@ -98,7 +103,7 @@ void SiteDescription::encode(std::vector<uint8_t>& bytes) const {
   writer.number(values.size());
   for (const ValueLocation value : values) writer.location(value);
   writer.number(virtual_objects.size());
-  for (const VirtualObject& object : virtual_objects) write_object(writer, object);
+  for (const VirtualObject& object : virtual_objects) write_object(writer, object, classes);
 }
 
 SiteDescription SiteDescription::decode(const Code& code, const Site& site) {
@@ -111,7 +116,7 @@ SiteDescription SiteDescription::decode(const Code& code, const Site& site) {
   result.values.resize(reader.number());
   for (ValueLocation& value : result.values) value = reader.location();
   result.virtual_objects.resize(reader.number());
-  for (VirtualObject& object : result.virtual_objects) read_object(reader, object);
+  for (VirtualObject& object : result.virtual_objects) read_object(reader, code, object);
   return result;
 }
 

@@ -54,7 +54,8 @@ struct SiteDescription {
 
   // Keeps the vectors' capacity, for the next site.
   void clear();
-  void encode(std::vector<uint8_t>& bytes) const;
+  // The bytes name classes by their place in `classes`, which may grow and becomes Code::classes.
+  void encode(std::vector<uint8_t>& bytes, std::vector<Link<Class>>& classes) const;
   static SiteDescription decode(const Code& code, const Site& site);
 };
 

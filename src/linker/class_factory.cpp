@@ -9,6 +9,7 @@
 #include "classfile/opcodes.h"
 #include "heap/heap.h"
 #include "layout/resolved.h"
+#include "linker/class_digests.h"
 #include "linker/compile_commands.h"
 #include "linker/field_layout.h"
 #include "linker/supertypes.h"
@@ -238,6 +239,7 @@ void build_class(Class& type, const ClassParts& parts, const ClassDefinition& de
   type.has_finalizer = needs_finalization(type);
   type.is_record = is_record(type);
   type.trusts_final_fields = has_constant_final_fields(type);
+  type.digest = compute_digest(type, parts.vtable);
 }
 
 void free_class(Class& type) {

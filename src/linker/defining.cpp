@@ -14,6 +14,7 @@
 #include "linker/loading.h"
 #include "linker/mirrors.h"
 #include "linker/modules.h"
+#include "linker/verification_memory.h"
 #include "linker/well_known.h"
 #include "threads/tool_hooks.h"
 
@@ -125,11 +126,14 @@ class Definer {
   }
 
   Throws<void> parse() {
-    const classfile::ParseOptions parse_options{.expected_name = definition_.name,
-                                                .trusted = parts_.trust == Trust::kFull,
-                                                .enable_preview = options().enable_preview};
-    const auto failure = classfile::parse(
-        change_.new_bytes.empty() ? definition_.bytes : change_.new_bytes, parse_options, file_);
+    const std::span<const uint8_t> bytes =
+        change_.new_bytes.empty() ? definition_.bytes : change_.new_bytes;
+    const auto has_passed = verification_memory.is_well_formed;
+    const classfile::ParseOptions parse_options{
+        .expected_name = definition_.name,
+        .trusted = parts_.trust == Trust::kFull || (has_passed != nullptr && has_passed(bytes)),
+        .enable_preview = options().enable_preview};
+    const auto failure = classfile::parse(bytes, parse_options, file_);
     if (failure) return raise_failure(thread_, *failure);
     return {};
   }

@@ -9,6 +9,7 @@
 #include "linker/dispatch_tables.h"
 #include "linker/loading.h"
 #include "linker/members.h"
+#include "linker/verification_memory.h"
 #include "threads/tool_hooks.h"
 
 namespace bromo::linker {
@@ -46,20 +47,30 @@ class LoadedHierarchy final : public classfile::ClassHierarchy {
   const Class& current_;
 };
 
+Throws<void> run_verifier(Thread& thread, const classfile::ClassFile& file,
+                          classfile::ClassHierarchy& hierarchy) {
+  if (const auto failure = classfile::verify(file, hierarchy))
+    return raise_failure(thread, *failure);
+  return {};
+}
+
 Throws<void> verify_class(Thread& thread, const Class& type) {
-  classfile::ClassFile file;
-  const auto failure = classfile::parse(type.version->class_file.span(),
-                                        {.trusted = true, .enable_preview = true}, file);
-  return failure ? raise_failure(thread, *failure) : verify_file(thread, type, file);
+  const std::span<const uint8_t> bytes = type.version->class_file.span();
+  const auto run = [&](classfile::ClassHierarchy& hierarchy) -> Throws<void> {
+    classfile::ClassFile file;
+    const auto failure = classfile::parse(bytes, {.trusted = true, .enable_preview = true}, file);
+    return failure ? raise_failure(thread, *failure) : run_verifier(thread, file, hierarchy);
+  };
+  LoadedHierarchy hierarchy{thread, type};
+  const auto remembering = verification_memory.verify;
+  return remembering != nullptr ? remembering(thread, bytes, hierarchy, run) : run(hierarchy);
 }
 
 }  // namespace
 
 Throws<void> verify_file(Thread& thread, const Class& type, const classfile::ClassFile& file) {
   LoadedHierarchy hierarchy{thread, type};
-  if (const auto failure = classfile::verify(file, hierarchy))
-    return raise_failure(thread, *failure);
-  return {};
+  return run_verifier(thread, file, hierarchy);
 }
 
 Throws<void> link_class(Thread& thread, Class& type) {

@@ -10,6 +10,7 @@
 #include "layout/vm_descriptor.h"
 #include "linker/access.h"
 #include "linker/boot_members.h"
+#include "linker/class_digests.h"
 #include "linker/constraints.h"
 #include "linker/loader_records.h"
 #include "linker/modules.h"
@@ -122,6 +123,7 @@ Throws<void> hold_for_loader(Thread& thread, Loader& loader, Handle object) {
 void enlist_class(Class& type) {
   const MutexLock lock{tables_mutex};
   type.next_in_loader = std::exchange(type.loader->first_class, &type);
+  index_by_digest(type);
   if (type.linkage != nullptr) ++counts.loaded;
 }
 

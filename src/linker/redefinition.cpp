@@ -130,6 +130,7 @@ Incompatibility find_incompatibility(const Class& type, const ClassFile& file) {
 void redefine_class(Class& type, const ClassFile& file, std::span<const uint8_t> untransformed) {
   ClassVersion& version = create_version(type, file, false, untransformed);
   type.version = &version;
+  type.is_redefined = true;
   type.major_version = file.major_version;
   type.minor_version = file.minor_version;
   for (size_t i = 0; i < file.fields.size(); ++i)

@@ -5,6 +5,7 @@
 #include <bit>
 #include <vector>
 
+#include "base/snapshot_section.h"
 #include "linker/linkage.h"
 #include "linker/well_known.h"
 
@@ -13,11 +14,13 @@ namespace {
 
 using Classes = std::vector<Class*>;
 
+BROMO_IN_SNAPSHOT uint32_t secondary_count = 0;
+
 // Types that are loaded together tend to be implemented together, and an odd stride keeps any run
 // of them apart in a table of any size.
 uint32_t next_secondary_hash() {
-  static constinit uint32_t counter = 0;
-  return fetch_add(counter, 1) * 0x9E3779B1U * static_cast<uint32_t>(sizeof(SecondarySuper));
+  return fetch_add(secondary_count, 1) * 0x9E3779B1U *
+         static_cast<uint32_t>(sizeof(SecondarySuper));
 }
 
 void add_once(Classes& classes, Class* type) {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "linker/class_digests.h"
 #include "linker/class_factory.h"
 #include "linker/loader_records.h"
 #include "linker/loading.h"
@@ -27,6 +28,7 @@ void adopt_home(Class& type, const Class& sibling, std::string_view name) {
 
 Throws<Class*> finish(Thread& thread, Class& type) {
   compute_synthetic_supertypes(type);
+  type.digest = compute_synthetic_digest(type);
   if (!create_mirror(thread, type)) {
     free_class(type);
     return thread.thrown();

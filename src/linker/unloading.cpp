@@ -11,6 +11,7 @@
 #include "base/options.h"
 #include "heap/root_table.h"
 #include "layout/profile.h"
+#include "linker/class_digests.h"
 #include "linker/class_factory.h"
 #include "linker/constraints.h"
 #include "linker/loader_records.h"
@@ -50,6 +51,7 @@ void unlink_classes_of(Loader& loader, FunctionRef<bool(Ref)> is_live) {
     } else {
       store_relaxed(type.mirror, {});
       *link = type.next_in_loader;
+      unindex_by_digest(type);
       unloading.dead_classes.push_back(&type);
       if (type.linkage != nullptr) count_unloaded_class();
     }

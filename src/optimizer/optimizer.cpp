@@ -3,10 +3,12 @@
 
 #include "base/log.h"
 #include "base/options.h"
+#include "optimizer/archive.h"
 #include "optimizer/backend/backend.h"
 #include "optimizer/builder/builder.h"
 #include "optimizer/ir/printer.h"
 #include "optimizer/ir/verifier.h"
+#include "optimizer/observation/transcript.h"
 #include "optimizer/passes/passes.h"
 
 namespace bromo::optimizer {
@@ -38,7 +40,9 @@ Code* compile(Thread& thread, Method& method, int32_t osr_bci) {
   if (log_enabled(LogTag::kInlining)) log(LogTag::kInlining, "{}:", method.full_name());
   Arena arena;
   Graph graph{arena, &method, osr_bci};
-  if (const char* obstacle = build_graph(thread, graph)) {
+  std::optional<Transcript> transcript;
+  if (archive.keep_code != nullptr) transcript.emplace(thread, *method.holder);
+  if (const char* obstacle = build_graph(thread, graph, transcript ? &*transcript : nullptr)) {
     if (log_enabled(LogTag::kJit))
       log(LogTag::kJit, "{} stays in baseline code: {}", method.full_name(), obstacle);
     store_relaxed(method.is_unoptimizable, true);
@@ -46,9 +50,11 @@ Code* compile(Thread& thread, Method& method, int32_t osr_bci) {
   }
   const bool is_printed = !options().print_ir.empty() && method.matches(options().print_ir);
   const GeneratedCode generated = optimize(thread, graph, is_printed);
-  Code* code = code::install(generated.blueprint(graph));
+  const code::Blueprint blueprint = generated.blueprint(graph);
+  Code* code = code::install(blueprint);
   if (is_printed && code != nullptr)
     print(stdout, "{}:\n{}\n", code->display_name(), generated.listing(*code));
+  if (transcript && code != nullptr) archive.keep_code(thread, blueprint, *transcript);
   return code;
 }
 

@@ -16,10 +16,18 @@ class OptimizerGate : Immovable {
     const BlockedScope blocked{thread};
     (purpose == Purpose::kCompile ? pthread_rwlock_rdlock : pthread_rwlock_wrlock)(&lock_);
   }
-  ~OptimizerGate() { pthread_rwlock_unlock(&lock_); }
+  // To compile, unless that would take waiting.
+  struct IfOpen {};
+  explicit OptimizerGate(IfOpen /*tag*/) : is_held_{pthread_rwlock_tryrdlock(&lock_) == 0} {}
+  ~OptimizerGate() {
+    if (is_held_) pthread_rwlock_unlock(&lock_);
+  }
+
+  bool is_held() const { return is_held_; }
 
  private:
   static inline pthread_rwlock_t lock_ = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
+  bool is_held_ = true;
 };
 
 }  // namespace bromo::runtime

@@ -34,4 +34,7 @@ struct TargetDescription {
 
 const TargetDescription& target_description();
 
+// Differs between processors for which the code generators may choose different instructions.
+uint64_t processor_features();
+
 }  // namespace bromo

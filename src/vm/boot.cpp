@@ -9,6 +9,7 @@
 #include "base/log.h"
 #include "base/options.h"
 #include "baseline/baseline.h"
+#include "cache/application/application_cache.h"
 #include "cache/snapshot/snapshot.h"
 #include "code/code_roots.h"
 #include "codegen/stub_generator.h"
@@ -92,6 +93,7 @@ std::string start_layers() {
   codegen::generate_stubs();
   baseline::generate_interpreter();
   log(LogTag::kStartup, "Generated the interpreter");
+  cache::open_application_cache();
   return runtime::initialize_native_lookup(api::find_vm_native);
 }
 

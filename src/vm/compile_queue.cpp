@@ -15,6 +15,7 @@
 #include "runtime/optimizer_gate.h"
 #include "threads/blocking_mutex.h"
 #include "threads/tool_hooks.h"
+#include "vm/warm_start.h"
 
 namespace bromo::vm {
 namespace {
@@ -56,6 +57,10 @@ void compile(Thread& thread, const Task& task) {
   const HandleScope scope{thread};
   const runtime::OptimizerGate gate{thread, runtime::OptimizerGate::Purpose::kCompile};
   if (tool_hooks.traces_calls || task.method->probes != nullptr) return;
+  if (has_code(*task.method, task.osr_bci) ||
+      cache::install_cached_code(thread, *task.method, task.osr_bci) ==
+          cache::CachedCode::kInstalled)
+    return;
   const int64_t start = os::monotonic_nanos();
   const Code* code = optimizer::compile(thread, *task.method, task.osr_bci);
   const int64_t nanos = os::monotonic_nanos() - start;
@@ -90,11 +95,6 @@ class CompileQueue {
   }
 
  private:
-  static bool has_code(const Method& method, int32_t osr_bci) {
-    return osr_bci == kNotOsr ? load_acquire(method.optimized_code) != nullptr
-                              : code::find_osr_code(method, osr_bci) != nullptr;
-  }
-
   std::vector<Task>::iterator find(const Method& method, int32_t osr_bci) {
     return std::find_if(tasks_.begin(), tasks_.end(), [&](const Task& task) {
       return task.method == &method && task.osr_bci == osr_bci;
@@ -151,12 +151,19 @@ void CompileQueue::wake_or_start_compiler() {
   if (idle_threads_ == 0 &&
       threads_ < std::clamp(options().processor_count / 2, 1U, kMostCompilerThreads)) {
     // If the system refuses, the next request tries again.
-    if (start_vm_thread("Optimizer", [](Thread& thread) { queue().work(thread); })) ++threads_;
+    const bool has_started =
+        start_vm_thread("Optimizer", [](Thread& thread) { queue().work(thread); });
+    if (has_started && ++threads_ == 1) start_cache_writer();
   }
   added_.notify_one();
 }
 
 }  // namespace
+
+bool has_code(const Method& method, int32_t osr_bci) {
+  return osr_bci == kNotOsr ? load_acquire(method.optimized_code) != nullptr
+                            : code::find_osr_code(method, osr_bci) != nullptr;
+}
 
 void request_optimization(Thread& thread, Method& method, int32_t osr_bci, bool wait) {
   queue().add(thread, method, osr_bci, wait);

@@ -6,6 +6,9 @@
 
 namespace bromo::vm {
 
+// Whether it has optimized code for calls, or for that loop.
+bool has_code(const Method& method, int32_t osr_bci);
+
 // Asks for optimized code, for on-stack replacement unless `osr_bci` is kNotOsr. Asking twice does
 // no harm. With `wait`, it returns when the attempt is over.
 void request_optimization(Thread& thread, Method& method, int32_t osr_bci, bool wait);

@@ -9,6 +9,7 @@
 #include "base/embedder_hooks.h"
 #include "base/flags.h"
 #include "base/version.h"
+#include "cache/application/application_cache.h"
 #include "cache/snapshot/snapshot.h"
 #include "linker/boot_members.h"
 #include "linker/runtime_image.h"
@@ -86,6 +87,7 @@ void answer_questions() {
 // Daemon threads must not run Java code, nor the compiler install any, while the process exits.
 void stop_for_ever(Thread& thread) {
   jvmti::announce_death(thread);
+  cache::save_application_cache(thread);
   // A second thread that ends the VM waits here.
   [[maybe_unused]] static const WorldStop* last_stop = nullptr;
   last_stop = new WorldStop{thread, "exit"};

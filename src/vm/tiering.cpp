@@ -3,6 +3,7 @@
 #include "vm/tiering.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/log.h"
 #include "base/options.h"
@@ -18,9 +19,12 @@
 #include "threads/safepoint.h"
 #include "vm/code_eviction.h"
 #include "vm/compile_queue.h"
+#include "vm/warm_start.h"
 
 namespace bromo::vm {
 namespace {
+
+using cache::CachedCode;
 
 struct Thresholds {
   int32_t calls;
@@ -29,6 +33,8 @@ struct Thresholds {
 
 // How long baseline code profiles before the optimizer is asked.
 constexpr Thresholds kProfiling{2'000, 20'000};
+// How soon it looks for cached code again. Each later wait is twice as long.
+constexpr Thresholds kFirstRetry{50, 1'000};
 // How often a method that waits for the optimizer looks in again.
 constexpr Thresholds kWaiting{1'000, 2'000};
 // How long a method runs after a deoptimization, so that its profile learns of the new path.
@@ -108,12 +114,36 @@ void optimize_calls(Thread& thread, Method& method) {
   request_optimization(thread, method, kNotOsr, waits_for_optimizer());
 }
 
+// Once the method's profile is complete, it is left to the optimizer's thread to look.
+CachedCode recall(Thread& thread, Method& method, int32_t osr_bci, bool is_profiling) {
+  const bool is_wanted = is_profiling && options().mode == ExecutionMode::kTiered &&
+                         may_optimize(method) && !has_code(method, osr_bci) && has_room_for_code();
+  return is_wanted ? try_cached_code(thread, method, osr_bci) : CachedCode::kNone;
+}
+
 Address method_is_hot(Thread& thread, Method& method) {
-  if (advance(thread, method)) {
+  const uint32_t calls = profiled_calls(method);
+  const CachedCode cached =
+      recall(thread, method, kNotOsr, std::cmp_less(calls, scaled(kProfiling).calls));
+  if (cached == CachedCode::kInstalled) {
+    wind_up_calls(method, kWaiting.calls);
+    return baseline_entry(method, 0);
+  }
+  const bool is_due = advance(thread, method);
+  if (cached == CachedCode::kNotReady && method.profile != nullptr) {
+    wind_up_calls(method, static_cast<int32_t>(calls) + kFirstRetry.calls);
+  } else if (is_due) {
     wind_up_calls(method, kWaiting.calls);
     optimize_calls(thread, method);
   }
   return baseline_entry(method, 0);
+}
+
+uint32_t profiled_iterations(const Method& method) {
+  if (method.profile == nullptr) return 0;
+  return std::max<int64_t>(
+      int64_t{load_relaxed(method.profile->loops_granted)} - load_relaxed(method.loop_countdown),
+      0);
 }
 
 // Code for the next call is of no use to an activation that will not end soon.
@@ -124,11 +154,22 @@ bool is_stuck_in_loop(const Method& method) {
 }
 
 Address loop_is_hot(Thread& thread, Method& method, Bci header) {
-  if (!advance(thread, method)) return baseline_entry(method, header);
-  wind_up_loops(method, kWaiting.iterations);
-  if (profiled_calls(method) > 1) optimize_calls(thread, method);
-  if (code::find_osr_code(method, header) == nullptr && is_stuck_in_loop(method)) {
-    request_optimization(thread, method, static_cast<int32_t>(header), waits_for_optimizer());
+  const bool is_due = advance(thread, method);
+  const uint32_t iterations = profiled_iterations(method);
+  const bool is_profiling =
+      method.profile != nullptr && std::cmp_less(iterations, scaled(kProfiling).iterations);
+  const CachedCode for_calls = recall(thread, method, kNotOsr, is_profiling);
+  const CachedCode for_loop = recall(thread, method, static_cast<int32_t>(header), is_profiling);
+  if (for_calls == CachedCode::kNotReady || for_loop == CachedCode::kNotReady) {
+    wind_up_loops(method, static_cast<int32_t>(iterations) + kFirstRetry.iterations);
+  } else if (is_due) {
+    wind_up_loops(method, kWaiting.iterations);
+    if (profiled_calls(method) > 1) optimize_calls(thread, method);
+    if (code::find_osr_code(method, header) == nullptr && is_stuck_in_loop(method)) {
+      request_optimization(thread, method, static_cast<int32_t>(header), waits_for_optimizer());
+    }
+  } else if (for_loop == CachedCode::kNone) {
+    return baseline_entry(method, header);
   }
   const Code* code = code::find_osr_code(method, header);
   if (code == nullptr) return baseline_entry(method, header);

@@ -12,6 +12,9 @@ JDK = Path(os.environ.get("BROMO_JDK", ROOT / "build/jdk"))
 JAVA = JDK / "bin/java"
 BASE_JDK = Path(os.environ["BROMO_BASE_JDK"])
 
+# No JVM that a test starts, by whatever way, finds a cache or leaves one.
+os.environ["XDG_CACHE_HOME"] = os.devnull
+
 
 class WorkspaceTest(unittest.TestCase):
     """Each test gets an empty folder, whose name has a space and an accent."""

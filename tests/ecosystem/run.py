@@ -44,6 +44,7 @@ def run(workload: Workload, jdk: Path, folder: Path, options: str = "") -> None:
     environment = {
         "PATH": f"{jdk}/bin:{os.environ['PATH']}",
         "HOME": str(Path.home()),
+        "XDG_CACHE_HOME": str(folder / ".caches"),
         "LC_ALL": "C.UTF-8",
         "TZ": "UTC",
         "JAVA_HOME": str(jdk),

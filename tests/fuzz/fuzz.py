@@ -60,7 +60,7 @@ def count_failures(seeds: range, options: argparse.Namespace) -> int:
     failures = 0
     for number, tier in enumerate(options.tier or TIERS):
         level = AVX_LEVELS[(seeds.start // BATCH + number) % len(AVX_LEVELS)]
-        flags = [*TIERS[tier], f"-XX:UseAVX={level}"]
+        flags = [*TIERS[tier], f"-XX:UseAVX={level}", "-XX:-AppCache"]
         command = java_command(options.jdk, flags, folder, seeds)
         ran = subprocess.run(
             ["timeout", str(TIMEOUT_SECONDS), *command], cwd=folder, capture_output=True, text=True

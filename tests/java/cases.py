@@ -152,7 +152,9 @@ def run(
     jars: list[str],
     reference: Path,
     patience: float,
+    caches: str = "",
 ) -> Outcome:
+    """`caches` is a folder for what the JVM keeps between runs; without one it starts cold."""
     words = [
         *case.get("flags"),
         *flags,
@@ -175,6 +177,7 @@ def run(
     limit = float((case.get("timeout") or ["120"])[0]) * patience
     with (
         tempfile.TemporaryDirectory() as cwd,
+        tempfile.TemporaryDirectory() as empty_caches,
         tempfile.TemporaryFile("w+", errors="replace") as out,
         tempfile.TemporaryFile("w+", errors="replace") as err,
     ):
@@ -182,7 +185,7 @@ def run(
         child = subprocess.Popen(
             command,
             cwd=cwd,
-            env=env,
+            env={**env, "XDG_CACHE_HOME": caches or empty_caches},
             stdin=subprocess.DEVNULL,
             stdout=out,
             stderr=err,

@@ -4,6 +4,7 @@
 import argparse
 import os
 import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -24,6 +25,7 @@ CHECKED = SUITE.parents[1] / "build/checked/jdk"
 MODES = {
     "release": (RELEASE, []),
     "tiered": (CHECKED, []),
+    "cached": (CHECKED, []),
     "interpret": (CHECKED, ["-Xint"]),
     "compile": (CHECKED, ["-Xcomp"]),
     "collect": (CHECKED, ["-XX:+StressCollect", "-XX:+VerifyHeap"]),
@@ -43,7 +45,10 @@ def count_failures(case: Case, modes: list[str], reference: Path) -> int:
     cells, problems = [], []
     for mode in modes:
         jdk, flags = MODES[mode]
-        actual = run(case, jdk, flags, *common)
+        with tempfile.TemporaryDirectory() as caches:
+            if mode == "cached":
+                run(case, jdk, flags, *common, caches)
+            actual = run(case, jdk, flags, *common, caches)
         cells.append(f"{mode} {actual.metrics['wall_s']:.1f}s")
         if problem := difference(expected, actual):
             problems.append(f"\n--- {case.name}, {mode}: {problem}")

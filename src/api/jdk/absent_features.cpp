@@ -36,7 +36,5 @@ VmNatives vector_support_natives() {
 BROMO_UNSUPPORTED(JVM_DumpClassListToFile)
 BROMO_UNSUPPORTED(JVM_DumpDynamicArchive)
 BROMO_UNSUPPORTED(JVM_LogLambdaFormInvoker)
-BROMO_UNSUPPORTED(JVM_LookupLambdaProxyClassFromArchive)
-BROMO_UNSUPPORTED(JVM_RegisterLambdaProxyClassForArchiving)
 
 }  // namespace bromo::api

@@ -1,13 +1,47 @@
-// jdk.internal.misc.CDS: the library's hooks for objects that come from the snapshot.
+// jdk.internal.misc.CDS: the library's hooks for what comes from the snapshot or the application
+// cache.
 #include "api/entry.h"
 #include "base/options.h"
+#include "cache/application/lambda_classes.h"
 #include "cache/snapshot/snapshot.h"
 
 namespace bromo::api {
+namespace {
+
+cache::LambdaShape shape_of(jclass caller, jstring name, jobject implementation, auto... types) {
+  return {&class_of(caller), handle_of(name), handle_of(implementation), {handle_of(types)...}};
+}
+
+}  // namespace
 
 BROMO_EXPORT jint JVM_GetCDSConfigStatus() {
   constexpr jint kSavesModuleGraph = 4;
-  return options().write_snapshot.empty() ? 0 : kSavesModuleGraph;
+  constexpr jint kSavesLambdas = 1;
+  constexpr jint kFindsLambdas = 16;
+  if (!options().write_snapshot.empty()) return kSavesModuleGraph;
+  return cache::keeps_lambda_classes() ? kSavesLambdas | kFindsLambdas : 0;
+}
+
+BROMO_EXPORT jclass JVM_LookupLambdaProxyClassFromArchive(JNIEnv* env, jclass caller, jstring name,
+                                                          jobject factory_type, jobject method_type,
+                                                          jobject implementation,
+                                                          jobject dynamic_type) {
+  return enter(env, [&](Thread& thread) {
+    return mirror_of(cache::define_cached_lambda_class(
+        thread, shape_of(caller, name, implementation, factory_type, method_type, dynamic_type)));
+  });
+}
+
+BROMO_EXPORT void JVM_RegisterLambdaProxyClassForArchiving(JNIEnv* env, jclass caller, jstring name,
+                                                           jobject factory_type,
+                                                           jobject method_type,
+                                                           jobject implementation,
+                                                           jobject dynamic_type, jclass generated) {
+  enter(env, [&](Thread& thread) {
+    cache::keep_lambda_class(
+        thread, shape_of(caller, name, implementation, factory_type, method_type, dynamic_type),
+        class_of(generated));
+  });
 }
 
 // The order of immutable sets need not be the same in every snapshot.

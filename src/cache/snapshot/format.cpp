@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cache/digest.h"
+#include "base/digest.h"
 #include "threads/stubs.h"
 
 extern "C" std::byte __start_bromo_snapshot[], __stop_bromo_snapshot[];
@@ -16,7 +16,7 @@ SharedEntries SharedEntries::of_this_process() {
 }
 
 uint64_t FileHeader::compute_digest() const {
-  return cache::digest(std::as_bytes(std::span{this, 1}).subspan(sizeof digest));
+  return bromo::digest(std::as_bytes(std::span{this, 1}).subspan(sizeof digest));
 }
 
 std::span<std::byte> snapshot_globals() { return {__start_bromo_snapshot, __stop_bromo_snapshot}; }

@@ -1,9 +1,9 @@
 // Starting from the snapshot.
 #include <algorithm>
 
+#include "base/digest.h"
 #include "base/log.h"
 #include "base/options.h"
-#include "cache/digest.h"
 #include "cache/file.h"
 #include "cache/platform_id.h"
 #include "cache/snapshot/format.h"

@@ -5,8 +5,8 @@
 #include <cstring>
 #include <ctime>
 
+#include "base/digest.h"
 #include "base/log.h"
-#include "cache/digest.h"
 #include "cache/file.h"
 #include "cache/platform_id.h"
 #include "cache/snapshot/allow_list.h"
@@ -196,7 +196,10 @@ class Writer {
       end = align_up(end, kPageBytes) + sections[index].size();
     }
     header.digest = header.compute_digest();
-    return replace_file(path, parts, 0644, header.modified_at);
+    const auto write = [&](int descriptor) {
+      return std::ranges::all_of(parts, [&](auto part) { return write_all(descriptor, part); });
+    };
+    return replace_file(path, 0644, write, header.modified_at);
   }
 
   Contents& contents_ = *linker::boot_loader().arena->make<Contents>();

@@ -17,7 +17,15 @@ constexpr Register kScratch = kScratchRegister;
 constexpr int32_t kLockEntryBytes = sizeof(LockEntry);
 constexpr int32_t kSecondaryBytes = sizeof(SecondarySuper);
 
-Immediate header_of(const Class& type) { return Immediate::class_id(Header{type.id()}.word()); }
+Immediate header_of(const Class& type) {
+  return {Header{type.id()}.word(), RelocationKind::kHeader};
+}
+Immediate hash_of(const Class& type) {
+  return {type.secondary_hash, RelocationKind::kSecondaryHash};
+}
+Immediate class_space() {
+  return {static_cast<int64_t>(address_space.class_space), RelocationKind::kClassSpace};
+}
 
 Memory vtable_entry(Register type, Register index) {
   return {type, index, Scale::k4, sizeof(Class)};
@@ -81,7 +89,7 @@ void MacroAssembler::load_class_id(Register to, Register object) {
 
 void MacroAssembler::class_from_id(Register id_then_class) {
   shl(k32, id_then_class, kClassGranuleShift);
-  add(k32, id_then_class, Immediate::metadata(address_space.class_space));
+  add(k32, id_then_class, class_space());
 }
 
 void MacroAssembler::load_class(Register to, Register object) {
@@ -133,7 +141,7 @@ void MacroAssembler::find_secondary(Register subtype, Source hash, Source type, 
 
 void MacroAssembler::check_subtype(Register subtype, const Class& type, Label& failure) {
   if (!type.is_primary()) {
-    find_secondary(subtype, Immediate{type.secondary_hash}, Immediate::metadata(&type), failure);
+    find_secondary(subtype, hash_of(type), Immediate::metadata(&type), failure);
     return;
   }
   const int32_t entry = type.depth * int32_t{sizeof(Link<Class>)};
@@ -162,8 +170,7 @@ void MacroAssembler::load_virtual_method(Register to, Register type, uint32_t vt
 
 void MacroAssembler::load_interface_method(Register to, Register type, const Class& interface,
                                            uint32_t itable_index, Label& not_implemented) {
-  find_secondary(type, Immediate{interface.secondary_hash}, Immediate::metadata(&interface),
-                 not_implemented);
+  find_secondary(type, hash_of(interface), Immediate::metadata(&interface), not_implemented);
   mov(k32, to, BROMO_MEMBER(kScratch, SecondarySuper, methods).plus(-kSecondaryBytes));
   mov(k32, to, Memory{to, static_cast<int32_t>(itable_index * sizeof(Link<Method>))});
 }
@@ -195,7 +202,7 @@ void MacroAssembler::claim_allocation(Label& slow) {
 
 void MacroAssembler::store_header(Register address, Register type) {
   mov(k32, kScratch, type);
-  sub(k32, kScratch, Immediate::metadata(address_space.class_space));
+  sub(k32, kScratch, class_space());
   shl(k32, kScratch, Header::ClassBits::kShift - kClassGranuleShift);
   mov(k32, Memory{address}, kScratch);
 }

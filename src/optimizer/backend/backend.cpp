@@ -19,7 +19,7 @@ code::Blueprint GeneratedCode::blueprint(const Graph& graph) const {
           .descriptions = descriptions,
           .jump_table = jump_table,
           .dependencies = graph.dependencies,
-          .classes = graph.classes};
+          .classes = classes};
 }
 
 std::string GeneratedCode::listing(const Code& installed) const {

@@ -24,8 +24,9 @@ struct GeneratedCode {
 
   std::shared_ptr<const CodeBuffer> instructions;
   uint32_t frame_bytes = 0;
-  uint32_t data_offset = 0;       // Where literals and switch tables follow the instructions.
-  std::vector<Handle> constants;  // Those of Graph::objects that the code needs.
+  uint32_t data_offset = 0;          // Where literals and switch tables follow the instructions.
+  std::vector<Handle> constants;     // Those of Graph::objects that the code needs.
+  std::vector<Link<Class>> classes;  // Graph::classes, and any more that descriptions name.
   std::vector<Site> sites;
   std::vector<Scope> scopes;
   std::vector<uint8_t> descriptions;

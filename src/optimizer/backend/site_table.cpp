@@ -34,7 +34,7 @@ void SiteTable::add(uint32_t pc_offset, const lir::Instruction& instruction, Sur
                          .reference_registers = static_cast<uint16_t>(reference_registers_),
                          .resume = state.frame->resume,
                          .surprise = surprise});
-  description_.encode(code_.descriptions);
+  description_.encode(code_.descriptions, code_.classes);
 }
 
 bool SiteTable::have_same_frame(const lir::Instruction& first, const lir::Instruction& second) {
@@ -104,7 +104,7 @@ void SiteTable::map_references() {
 ValueLocation SiteTable::locate(const Node* node) {
   switch (node->op) {
     case Op::kConstant: return {In::kConstant, node->bits};
-    case Op::kClass: return {In::kConstant, static_cast<int64_t>(address_of(node->klass))};
+    case Op::kClass: BROMO_UNREACHABLE();  // It is no Java value.
     case Op::kObject: return {In::kConstantTable, lowering_.constant_index(*node)};
     case Op::kVirtualObject: {
       const auto found =

@@ -5,32 +5,30 @@
 #include <string_view>
 
 #include "optimizer/ir/graph.h"
-#include "threads/thread.h"
+#include "optimizer/observation/vm_view.h"
 
 namespace bromo::optimizer {
 
 class Assumptions {
  public:
-  Assumptions(Thread& thread, Graph& graph) : thread_{thread}, graph_{graph}, is_embedded_{graph} {}
+  Assumptions(VmView& view, Graph& graph) : view_{view}, graph_{graph}, is_embedded_{graph} {}
 
   // The class as a constant. It also stays loaded for the rest of the compilation.
   Node* embed(Class& type);
-  // Embeds a class that was found in a profile or a watched word, unless it is being unloaded.
+  // Embeds a class that was found in a profile, unless it is being unloaded.
   bool embed_if_alive(Class& type);
-  void depend_on(uint32_t& word, uint32_t value);
 
   // The class of every object with these facts, or null.
   Class* exact_class(const Facts& facts);
   // Whether no class overrides the method.
   bool is_never_overridden(Method& method);
+  // What holds of a field or result that `user` declares with that type.
+  Facts declared_facts(Class& user, std::string_view descriptor);
 
  private:
-  Thread& thread_;
+  VmView& view_;
   Graph& graph_;
   NodeMap<bool> is_embedded_;
 };
-
-// What holds of a field or result that `user` declares with that type. It loads no class.
-Facts declared_facts(const Class& user, std::string_view descriptor);
 
 }  // namespace bromo::optimizer

@@ -16,7 +16,8 @@ Node* add_parameter(Graph& graph, uint32_t slot, Type type) {
 
 // Visits the slot, type and facts of each argument.
 template <typename Visit>
-void for_each_argument(const Method& method, Visit visit) {
+void for_each_argument(Compilation& compilation, Visit visit) {
+  const Method& method = *compilation.graph.method;
   uint32_t slot = 0;
   if (!method.is_static()) {
     Facts receiver = Facts::instance_of(method.holder);
@@ -27,8 +28,9 @@ void for_each_argument(const Method& method, Visit visit) {
     const ValueKind kind = classfile::kind_of(descriptor);
     // The verifier lets any int pass as a narrower argument.
     visit(slot, type_of(kind),
-          kind == ValueKind::kReference ? declared_facts(*method.holder, descriptor)
-                                        : Facts::of(type_of(kind)));
+          kind == ValueKind::kReference
+              ? compilation.assumptions.declared_facts(*method.holder, descriptor)
+              : Facts::of(type_of(kind)));
     slot += slot_count(kind);
   }
 }
@@ -36,7 +38,7 @@ void for_each_argument(const Method& method, Visit visit) {
 void build_from_call(Compilation& compilation, MethodAnalysis& analysis) {
   Graph& graph = compilation.graph;
   ArenaVector<Node*> arguments{graph.arena};
-  for_each_argument(*graph.method, [&](uint32_t slot, Type type, const Facts& facts) {
+  for_each_argument(compilation, [&](uint32_t slot, Type type, const Facts& facts) {
     arguments.push_back(add_parameter(graph, slot, type));
     arguments.back()->facts = facts;
   });
@@ -51,7 +53,7 @@ void build_from_loop(Compilation& compilation, MethodAnalysis& analysis) {
     if (frame.slots[slot] != Type::kVoid)
       slots[slot] = add_parameter(graph, slot, frame.slots[slot]);
   }
-  for_each_argument(*graph.method, [&](uint32_t slot, Type /*type*/, const Facts& facts) {
+  for_each_argument(compilation, [&](uint32_t slot, Type /*type*/, const Facts& facts) {
     if (slots[slot] != nullptr && !frame.assigned.contains(slot)) slots[slot]->facts = facts;
   });
   Parser{compilation, analysis}.parse_from_loop(graph.osr_bci, slots, frame.lock_count);
@@ -59,11 +61,12 @@ void build_from_loop(Compilation& compilation, MethodAnalysis& analysis) {
 
 }  // namespace
 
-const char* build_graph(Thread& thread, Graph& graph) {
+const char* build_graph(Thread& thread, Graph& graph, Transcript* transcript) {
   if (is_object_constructor(*graph.method)) return "it has an entry of its own";
-  Compilation compilation{thread, graph};
+  Compilation compilation{thread, graph, transcript};
   MethodAnalysis& analysis = compilation.analysis_of(*graph.method);
   if (const char* obstacle = analysis.obstacle()) return obstacle;
+  compilation.view.use_bytecode(*graph.method);
   if (graph.osr_bci == kNotOsr) {
     build_from_call(compilation, analysis);
   } else {

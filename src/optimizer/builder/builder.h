@@ -2,12 +2,12 @@
 #pragma once
 
 #include "optimizer/ir/graph.h"
-#include "threads/thread.h"
+#include "optimizer/observation/vm_view.h"
 
 namespace bromo::optimizer {
 
 // Fills and analyses a new graph. Returns why the method cannot be optimized, or null. The thread
 // is running; the graph's objects, and what keeps its classes loaded, are in local handles.
-const char* build_graph(Thread& thread, Graph& graph);
+const char* build_graph(Thread& thread, Graph& graph, Transcript* transcript);
 
 }  // namespace bromo::optimizer

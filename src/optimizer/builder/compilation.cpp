@@ -1,5 +1,7 @@
 #include "optimizer/builder/compilation.h"
 
+#include "optimizer/archive.h"
+
 namespace bromo::optimizer {
 
 MethodAnalysis& Compilation::analysis_of(Method& method) {
@@ -8,6 +10,7 @@ MethodAnalysis& Compilation::analysis_of(Method& method) {
     if (&entry->analysis->method == &method) return *entry->analysis;
   }
   assumptions.embed(*method.holder);
+  recall_profile(method);
   bucket = graph.arena.make<CachedAnalysis>(bucket,
                                             graph.arena.make<MethodAnalysis>(graph.arena, method));
   return *bucket->analysis;

@@ -10,11 +10,12 @@ namespace bromo::optimizer {
 
 class Compilation : Immovable {
  public:
-  Compilation(Thread& thread, Graph& graph)
+  Compilation(Thread& thread, Graph& graph, Transcript* transcript)
       : thread{thread},
         graph{graph},
-        assumptions{thread, graph},
-        constants{thread, graph, assumptions},
+        view{thread, transcript, graph.dependencies},
+        assumptions{view, graph},
+        constants{thread, view, graph},
         ir{graph, &constants} {}
 
   MethodAnalysis& analysis_of(Method& method);
@@ -27,6 +28,7 @@ class Compilation : Immovable {
 
   Thread& thread;
   Graph& graph;
+  VmView view;
   Assumptions assumptions;
   Constants constants;
   FlowBuilder ir;

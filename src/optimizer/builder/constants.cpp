@@ -1,10 +1,7 @@
 #include "optimizer/builder/constants.h"
 
-#include "code/dependencies.h"
 #include "heap/access.h"
-#include "heap/identity_hash.h"
-#include "linker/member_names.h"
-#include "threads/java_call.h"
+#include "layout/pinned_fields.h"
 
 namespace bromo::optimizer {
 namespace {
@@ -20,13 +17,13 @@ bool is_standard_stream(const Field& field) {
          field.descriptor->text().ends_with("Stream;");
 }
 
-bool never_changes(const Field& field) {
+}  // namespace
+
+bool Constants::never_changes(const Field& field) {
   if (!field.is_final()) return false;
   if (!field.is_static()) return field.holder->trusts_final_fields;
-  return field.holder->is_initialized() && !is_standard_stream(field);
+  return !is_standard_stream(field) && view_.is_initialized(*field.holder);
 }
-
-}  // namespace
 
 Node* Constants::node_of(Ref object) {
   if (object.is_null()) return graph_.null();
@@ -39,40 +36,45 @@ Node* Constants::node_of(Ref object) {
   return nodes_.emplace_back(node);
 }
 
-Node* Constants::mirror_of(Class& type) { return node_of(heap::mirror_of(type)); }
+Node* Constants::mirror_of(Class& type) { return node_of(view_.mirror_of(type)); }
 
-Node* Constants::read(Ref object, size_t offset, ValueKind kind) {
-  if (kind == ValueKind::kReference) return node_of(heap::load_reference(object, offset));
-  const JavaValue value = JavaValue::from_bits(kind, heap::load_bits(object, offset, kind));
-  return graph_.constant(type_of(kind), value.as_long());
+Node* Constants::read(Ref object, size_t offset, ValueKind kind, const Field* field,
+                      VmView::Zero zero) {
+  const std::optional<uint64_t> bits = view_.read(object, offset, kind, field, zero);
+  if (!bits) return nullptr;
+  return kind == ValueKind::kReference
+             ? node_of(Ref::from_bits(static_cast<uint32_t>(*bits)))
+             : graph_.constant(type_of(kind), static_cast<int64_t>(*bits));
 }
 
-Node* Constants::read_stable(Ref object, size_t offset, ValueKind kind, size_t dimensions) {
-  Node* value = read(object, offset, kind);
-  if (value->is_constant(0)) return nullptr;
-  if (dimensions != 0) stable_dimensions_[value] = static_cast<uint8_t>(dimensions);
+Node* Constants::read_stable(Ref object, size_t offset, ValueKind kind, const Field* field,
+                             size_t dimensions) {
+  Node* value = read(object, offset, kind, field, VmView::Zero::kMayChange);
+  if (value != nullptr && dimensions != 0)
+    stable_dimensions_[value] = static_cast<uint8_t>(dimensions);
   return value;
 }
 
-Node* Constants::read_call_site(Ref site) {
-  if (class_of(site).name->text() != "java/lang/invoke/ConstantCallSite") {
-    uint32_t& version = code::call_site_version(heap::identity_hash(site));
-    assumptions_.depend_on(version, load_acquire(version));
-  }
-  return read_stable(site, kCallSiteTargetOffset, ValueKind::kReference, 0);
+Node* Constants::read_call_site(Ref site, const Field& target) {
+  if (class_of(site).name->text() != "java/lang/invoke/ConstantCallSite")
+    view_.watch_call_site(site);
+  return read_stable(site, target.offset, ValueKind::kReference, &target, 0);
 }
 
 // The checks of the object's type matter in code that can never run.
 Node* Constants::read_field(Ref object, const Field& field) {
-  const bool has_field = field.is_static() ? object == heap::mirror_of(*field.holder)
+  const bool has_field = field.is_static() ? object == view_.mirror_of(*field.holder)
                                            : heap::is_instance(object, *field.holder);
   if (!has_field) return nullptr;
-  if (is_call_site_target(field)) return read_call_site(object);
+  if (is_call_site_target(field)) return read_call_site(object, field);
   if (field.is_stable) {
     const size_t dimensions = field.descriptor->text().find_first_not_of('[');
-    if (Node* value = read_stable(object, field.offset, field.kind, dimensions)) return value;
+    if (Node* value = read_stable(object, field.offset, field.kind, &field, dimensions))
+      return value;
   }
-  return never_changes(field) ? read(object, field.offset, field.kind) : nullptr;
+  return never_changes(field)
+             ? read(object, field.offset, field.kind, &field, VmView::Zero::kIsFinal)
+             : nullptr;
 }
 
 Node* Constants::read_element(Ref array, const Node& load) {
@@ -87,7 +89,7 @@ Node* Constants::read_element(Ref array, const Node& load) {
           heap::element_offset(kind, heap::array_length(array))) {
     return nullptr;
   }
-  return read_stable(array, offset, load.access.kind, dimensions - 1);
+  return read_stable(array, offset, load.access.kind, nullptr, dimensions - 1);
 }
 
 Node* Constants::read_constant(const Node& load) {

@@ -1,17 +1,18 @@
 // Objects as constants, and those of their fields that never change.
 #pragma once
 
-#include "optimizer/builder/assumptions.h"
 #include "optimizer/ir/emitter.h"
+#include "optimizer/observation/vm_view.h"
 
 namespace bromo::optimizer {
 
 class Constants final : public ConstantReader {
  public:
-  Constants(Thread& thread, Graph& graph, Assumptions& assumptions)
-      : thread_{thread}, graph_{graph}, assumptions_{assumptions}, stable_dimensions_{graph} {}
+  Constants(Thread& thread, VmView& view, Graph& graph)
+      : thread_{thread}, view_{view}, graph_{graph}, stable_dimensions_{graph} {}
 
-  // One node for each object, so that different constants are different objects. It may be null.
+  // One node for each object, so that different constants are different objects. The object is
+  // null or an answer of the view.
   Node* node_of(Ref object);
   Node* mirror_of(Class& type);
   // Null unless the node is a kObject. The result is stale after the next safepoint.
@@ -22,15 +23,17 @@ class Constants final : public ConstantReader {
   Node* read_constant(const Node& load) override;
 
  private:
-  Node* read(Ref object, size_t offset, ValueKind kind);
-  Node* read_stable(Ref object, size_t offset, ValueKind kind, size_t dimensions);
+  Node* read(Ref object, size_t offset, ValueKind kind, const Field* field, VmView::Zero zero);
+  Node* read_stable(Ref object, size_t offset, ValueKind kind, const Field* field,
+                    size_t dimensions);
+  bool never_changes(const Field& field);
   Node* read_field(Ref object, const Field& field);
   Node* read_element(Ref array, const Node& load);
-  Node* read_call_site(Ref site);
+  Node* read_call_site(Ref site, const Field& target);
 
   Thread& thread_;
+  VmView& view_;
   Graph& graph_;
-  Assumptions& assumptions_;
   ArenaVector<Node*> nodes_{graph_.arena};
   // How many levels of an array's elements keep their first value that is not zero.
   NodeMap<uint8_t> stable_dimensions_;

@@ -5,6 +5,7 @@
 
 #include "base/log.h"
 #include "linker/well_known.h"
+#include "optimizer/archive.h"
 
 namespace bromo::optimizer {
 namespace {
@@ -83,6 +84,7 @@ const char* refuse_inlining(const Parser& caller, Method& target, Arguments argu
   if (caller.depth() >= kMaxForcedDepth) return "too deep";
   if (compilation.graph.node_count() > kHugeGraph) return "the graph is huge";
   if (!is_forced(target)) {
+    recall_profile(target);
     if (const char* refusal = refuse_by_context(caller, target)) return refusal;
     if (const char* refusal = refuse_by_size(compilation, target, arguments, frequency))
       return refusal;

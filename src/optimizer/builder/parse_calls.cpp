@@ -6,9 +6,7 @@
 #include "classfile/descriptor.h"
 #include "heap/access.h"
 #include "linker/loading.h"
-#include "linker/member_names.h"
 #include "linker/members.h"
-#include "linker/resolution.h"
 #include "optimizer/builder/inlining.h"
 #include "optimizer/builder/intrinsics/intrinsics.h"
 #include "optimizer/builder/parser.h"
@@ -35,8 +33,7 @@ std::pair<Access, uint8_t> finalizer_flag() {
 // The method that `type` has for an interface's, if a virtual call can stand for the interface
 // call.
 Method* virtual_method_for(const Class& type, Method& method) {
-  if (type.is_interface() || type.is_array() || load_acquire(type.state) == ClassState::kLoaded)
-    return nullptr;
+  if (type.is_interface() || type.is_array() || !VmView::has_dispatch_tables(type)) return nullptr;
   Method* own = select_method(type, method, Dispatch::kInterface);
   const bool is_virtual =
       own != nullptr && own->bytecode != nullptr && !own->holder->is_interface();
@@ -58,11 +55,10 @@ Arguments Parser::pop_arguments(uint32_t slots, Node* appendix) {
 
 void Parser::parse_invoke(Instruction instruction) {
   const Opcode opcode = instruction.opcode();
-  const ResolvedCall* resolved = linker::try_resolve_call(method_, method_.bytecode.get() + bci_);
+  const auto [resolved, appendix_object] = compilation.view.resolve_call(method_, bci_);
   if (resolved == nullptr) return deoptimize(Surprise::kUnresolved);
-  Node* appendix = resolved->appendix == 0 ? nullptr
-                                           : compilation.constants.node_of(linker::resolved_object(
-                                                 *method_.holder, resolved->appendix));
+  Node* appendix =
+      resolved->appendix == 0 ? nullptr : compilation.constants.node_of(appendix_object);
   Call site{resolved->method, Dispatch::kDirect, pop_arguments(resolved->argument_slots, appendix)};
   if (opcode == Opcode::kInvokestatic) {
     ensure_initialized(*site.method->holder);
@@ -159,7 +155,7 @@ bool Parser::bind_by_hierarchy(Call& call) {
     return true;
   }
   Class* exact = has_method ? assumptions.exact_class(facts) : nullptr;
-  if (exact == nullptr || load_acquire(exact->state) == ClassState::kLoaded) return false;
+  if (exact == nullptr || !VmView::has_dispatch_tables(*exact)) return false;
   ir_.known.learn(receiver, Facts::exactly(*exact), ir_.block());
   call.method = select_method(*exact, *call.method, call.dispatch);
   return true;
@@ -222,17 +218,18 @@ bool Parser::call_through_handle(const Method& primitive, Arguments arguments) {
   if (primitive.handle_primitive == HandlePrimitive::kInvokeBasic) {
     const Ref handle = compilation.constants.object_of(arguments[0]);
     Method* entry = heap::is_instance(handle, *primitive.holder)
-                        ? linker::method_handle_entry(handle)
+                        ? compilation.view.handle_entry(handle)
                         : nullptr;
     if (entry != nullptr) call_directly(*entry, arguments);
     return entry != nullptr;
   }
   const Ref member = compilation.constants.object_of(arguments.back());
-  Method* target = member.is_null() ? nullptr : linker::member_name_method(member);
+  if (member.is_null()) return false;
+  const auto [target, dispatch] = compilation.view.member_target(member);
   if (target == nullptr) return false;
   Call linked{target, Dispatch::kDirect, arguments.first(arguments.size() - 1)};
   if (primitive.handle_primitive >= HandlePrimitive::kLinkToVirtual) {
-    linked.dispatch = linker::member_name_dispatch(member);
+    linked.dispatch = dispatch;
     linked.receiver_type = target->holder;
   }
   if (!target->is_static()) check_not_null(arguments[0]);
@@ -274,6 +271,7 @@ void Parser::call_directly(Method& original, Arguments arguments) {
   const char* refusal = refuse_inlining(*this, target, arguments, ir_.frequency());
   log_inlining(*this, target, refusal);
   if (refusal != nullptr) return emit_call(target, Dispatch::kDirect, arguments);
+  compilation.view.use_bytecode(target);
   Parser{compilation, compilation.analysis_of(target), this}.parse_call(arguments);
 }
 
@@ -283,8 +281,8 @@ void Parser::emit_call(Method& target, Dispatch dispatch, Arguments arguments) {
   Node* node = graph_.new_node(Op::kCall, type_of(target.result_kind), arguments);
   node->call = {&target, dispatch};
   node->state = state_in_call();
-  node->facts =
-      declared_facts(*target.holder, classfile::result_descriptor(target.descriptor->text()));
+  node->facts = compilation.assumptions.declared_facts(
+      *target.holder, classfile::result_descriptor(target.descriptor->text()));
   emit_throwing(node);
   return_from_call(node->type == Type::kVoid ? nullptr : node);
 }

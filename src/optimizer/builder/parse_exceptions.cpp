@@ -5,7 +5,6 @@
 #include "linker/well_known.h"
 #include "optimizer/builder/parser.h"
 #include "runtime/entry_points.h"
-#include "threads/tool_hooks.h"
 
 namespace bromo::optimizer {
 namespace {
@@ -77,7 +76,7 @@ Node* Parser::emit_throwing(Node* call) {
 void Parser::parse_throw() {
   Node* exception = pop();
   // A tool hears of an exception only from the runtime.
-  if (tool_hooks.exception_thrown != nullptr || !expects_exception())
+  if (!expects_exception() || !compilation.view.may_catch_unseen())
     return throw_to_runtime(exception, state_before());
   check_not_null(exception);
   ir_.known.learn(exception, throwable_facts(), ir_.block());

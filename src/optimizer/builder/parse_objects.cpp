@@ -1,6 +1,5 @@
 // Fields, arrays, type tests, allocation and monitors.
 #include "layout/pinned_fields.h"
-#include "linker/resolution.h"
 #include "linker/well_known.h"
 #include "optimizer/builder/parser.h"
 #include "runtime/entry_points.h"
@@ -44,7 +43,7 @@ Facts element_facts(const Facts& array) {
 
 // Code runs before its class is initialised only while the initialiser runs, which is seldom long.
 void Parser::ensure_initialized(Class& type) {
-  if (type.is_initialized()) return;
+  if (compilation.view.is_initialized(type)) return;
   if (!has_surprised(Surprise::kUnresolved)) return deoptimize(Surprise::kUnresolved);
   Node* link = compilation.assumptions.embed(type);
   const Fork fork = ir_.fork({Condition::kEqual, ir_.load(kStateOfClass, link),
@@ -56,7 +55,7 @@ void Parser::ensure_initialized(Class& type) {
 }
 
 Class* Parser::resolved_class(classfile::PoolIndex index) {
-  return linker::try_resolve_class(*method_.version, index);
+  return compilation.view.resolve_class(method_, index);
 }
 
 void Parser::guess_class(Node* object, Class& type) {
@@ -91,10 +90,9 @@ void Parser::parse_type_test(Instruction instruction) {
 
 void Parser::parse_field_access(Instruction instruction) {
   const Opcode opcode = instruction.opcode();
-  const ResolvedField* resolved =
-      linker::try_resolve_field(method_, opcode, instruction.pool_index());
+  const Field* resolved = compilation.view.resolve_field(method_, opcode, instruction.pool_index());
   if (resolved == nullptr) return deoptimize(Surprise::kUnresolved);
-  const Field& field = *resolved->field;
+  const Field& field = *resolved;
   const bool is_read = opcode == Opcode::kGetfield || opcode == Opcode::kGetstatic;
   Node* value = is_read ? nullptr : pop();
   if (field.is_static()) ensure_initialized(*field.holder);
@@ -105,7 +103,8 @@ void Parser::parse_field_access(Instruction instruction) {
   if (is_read) {
     if (is_referent(field)) access.barrier = Barrier::kWeak;
     return push(
-        ir_.load(access, holder, nullptr, declared_facts(*field.holder, field.descriptor->text())));
+        ir_.load(access, holder, nullptr,
+                 compilation.assumptions.declared_facts(*field.holder, field.descriptor->text())));
   }
   prepare_escape({&value, 1});
   ir_.store(access, holder, nullptr,
@@ -206,7 +205,7 @@ void Parser::parse_allocation(Instruction instruction) {
   Class* type = opcode == Opcode::kNewarray ? &linker::primitive_class(instruction.element_kind())
                                             : resolved_class(instruction.pool_index());
   if (type != nullptr && (opcode == Opcode::kNewarray || opcode == Opcode::kAnewarray)) {
-    type = load_acquire(type->array_class);
+    type = compilation.view.array_class_of(*type);
   }
   if (type == nullptr) return deoptimize(Surprise::kUnresolved);
   if (opcode == Opcode::kMultianewarray) return parse_multi_array(*type, instruction.dimensions());

@@ -2,7 +2,6 @@
 #include <cmath>
 
 #include "classfile/stack_shuffle.h"
-#include "linker/resolution.h"
 #include "optimizer/builder/parser.h"
 #include "runtime/entry_points.h"
 
@@ -137,8 +136,7 @@ void Parser::parse_constant(Instruction instruction) {
   } else if (opcode <= kDconst1) {
     value = static_cast<double>(raw(opcode) - raw(kDconst0));
   } else {
-    value =
-        linker::try_load_constant(compilation.thread, *method_.version, instruction.pool_index());
+    value = compilation.view.load_constant(method_, instruction.pool_index());
   }
   if (!value) return deoptimize(Surprise::kUnresolved);
   push(value->kind() == ValueKind::kReference

@@ -177,7 +177,7 @@ class Graph : Immovable {
 
   ArenaVector<Handle> objects;
   ArenaVector<Dependency> dependencies;
-  ArenaVector<Link<Class>> classes;  // Complete: the backend adds none.
+  ArenaVector<Link<Class>> classes;
 
  private:
   Node* intern(Op op, Type type, int64_t bits);

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 
+#include "base/digest.h"
 #include "base/options.h"
 #include "base/units.h"
 #include "target/target_description.h"
@@ -59,6 +60,8 @@ const CpuFeatures& cpu_features() {
 }
 
 }  // namespace x64
+
+uint64_t processor_features() { return digest(std::as_bytes(std::span{&x64::cpu_features(), 1})); }
 
 const TargetDescription& target_description() {
   static const TargetDescription description{

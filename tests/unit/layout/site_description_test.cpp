@@ -17,7 +17,10 @@ class OneSite {
  public:
   explicit OneSite(const SiteDescription& description) {
     std::vector<uint8_t> bytes(site.description);
-    description.encode(bytes);
+    std::vector<Link<Class>> classes;
+    description.encode(bytes, classes);
+    code.classes = arena_.make_array<Link<Class>>(classes.size());
+    std::copy(classes.begin(), classes.end(), code.classes.begin());
     code.descriptions = arena_.make_array<uint8_t>(bytes.size());
     std::copy(bytes.begin(), bytes.end(), code.descriptions.begin());
   }

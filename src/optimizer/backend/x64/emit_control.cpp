@@ -114,7 +114,7 @@ Memory Emitter::class_member(Register temp, Register object, size_t offset) {
   masm_.load_class_id(temp, object);
   masm_.shl(Size::k32, temp, kClassGranuleShift);
   return Memory{temp, static_cast<int32_t>(address_space.class_space + offset)}.relocated(
-      RelocationKind::kMetadata);
+      RelocationKind::kClassSpace);
 }
 
 void Emitter::jump_to(const lir::Block& block) {

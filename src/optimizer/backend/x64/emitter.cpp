@@ -51,6 +51,7 @@ GeneratedCode generate_code(Graph& graph, const x64::CpuFeatures& cpu) {
   lir::allocate_registers(function, kAllocatable);
 
   GeneratedCode code;
+  code.classes.assign(graph.classes.begin(), graph.classes.end());
   const auto masm = std::make_shared<x64::MacroAssembler>();
   Emitter{lowering, cpu, *masm, code}.run();
   code.instructions = masm;

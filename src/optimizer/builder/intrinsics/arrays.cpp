@@ -110,8 +110,8 @@ IntrinsicResult clone(const Invocation& call) {
 }
 
 IntrinsicResult new_array(const Invocation& call) {
-  const Class* component = Invocation::mirrored(call[0]);
-  Class* type = component == nullptr ? nullptr : load_acquire(component->array_class).get();
+  Class* component = Invocation::mirrored(call[0]);
+  Class* type = component == nullptr ? nullptr : call.view.array_class_of(*component);
   if (type == nullptr) return kDeclined;
   call.require({Condition::kGreaterEqual, call[1], call.graph.int_constant(0)});
   return call.parser.allocate_array(*type, call[1]);

@@ -33,6 +33,7 @@ struct Invocation {
   Arguments arguments;
   Graph& graph = parser.compilation.graph;
   FlowBuilder& ir = parser.compilation.ir;
+  VmView& view = parser.compilation.view;
   Constants& constants = parser.compilation.constants;
   Assumptions& assumptions = parser.compilation.assumptions;
 };

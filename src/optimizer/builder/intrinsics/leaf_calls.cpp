@@ -15,8 +15,8 @@ IntrinsicResult call_leaf_method(const Invocation& call) {
   node->function = call.graph.arena.make<Function>(leaf.name.data(), leaf.function,
                                                    Effects{Location::kAny, written});
   if (type == Type::kRef)
-    node->facts = declared_facts(*call.method.holder,
-                                 classfile::result_descriptor(call.method.descriptor->text()));
+    node->facts = call.assumptions.declared_facts(
+        *call.method.holder, classfile::result_descriptor(call.method.descriptor->text()));
   call.ir.emit(node);
   if (!leaf.may_decline) return type == Type::kVoid ? kDone : node;
   if (!gives_word) {

@@ -1,6 +1,5 @@
 // Math, the bits of numbers, and boxes.
 #include "heap/access.h"
-#include "linker/loading.h"
 #include "linker/members.h"
 #include "optimizer/builder/intrinsics/invocation.h"
 #include "target/target_description.h"
@@ -75,18 +74,17 @@ IntrinsicResult reverse_two_bytes(const Invocation& call) {
 // The array from which the wrapper's `valueOf` takes small values; null before it exists.
 Node* box_cache(const Invocation& call) {
   const std::string_view wrapper = call.method.holder->name->text();
-  const Class* holder = linker::find_loaded_class(
-      *call.method.holder->loader,
-      format("{}${}Cache", wrapper, wrapper.substr(wrapper.rfind('/') + 1)));
-  if (holder == nullptr || !holder->is_initialized()) return nullptr;
+  Class* holder = call.view.find_class(
+      *call.method.holder, format("{}${}Cache", wrapper, wrapper.substr(wrapper.rfind('/') + 1)));
+  if (holder == nullptr || !call.view.is_initialized(*holder)) return nullptr;
   const Field* field = linker::find_declared_field(*holder, "cache", format("[L{};", wrapper));
-  return call.constants.node_of(heap::load_reference(heap::mirror_of(*holder), field->offset));
+  return call.ir.load(Access::of_field(*field), call.constants.mirror_of(*holder));
 }
 
 // As one node, so that escape analysis need not see through the cache.
 IntrinsicResult box(const Invocation& call) {
   Node* cache = box_cache(call);
-  if (cache == nullptr) return kDeclined;
+  if (cache == nullptr || !cache->is(Op::kObject)) return kDeclined;
   Class& wrapper = *call.method.holder;
   const Field* field =
       linker::find_declared_field(wrapper, "value", call.method.descriptor->text().substr(1, 1));

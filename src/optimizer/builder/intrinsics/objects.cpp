@@ -25,14 +25,14 @@ const Function kTimeMillis{"time_millis", address_of(wall_clock_millis), kAllEff
 // --- Objects and classes
 
 IntrinsicResult get_class(const Invocation& call) {
-  Facts mirror = declared_facts(*call.method.holder, "Ljava/lang/Class;");
+  Facts mirror = call.assumptions.declared_facts(*call.method.holder, "Ljava/lang/Class;");
   mirror.non_null = true;
   return call.ir.load(kMirrorOfClass, call.ir.class_of(call[0]), nullptr, mirror);
 }
 
 IntrinsicResult identity_hash(const Invocation& call) {
   const Ref constant = call.constants.object_of(call[0]);
-  if (!constant.is_null()) return call.graph.int_constant(heap::identity_hash(constant));
+  if (!constant.is_null()) return call.graph.int_constant(call.view.identity_hash(constant));
   Node* hash = call.parser.call_leaf(kIdentityHash, Type::kInt, {call[0]});
   hash->facts = Facts::range(0, INT32_MAX);
   return hash;
@@ -78,7 +78,7 @@ IntrinsicResult caller_class(const Invocation& call) {
 template <size_t kOffset>
 IntrinsicResult thread_field(const Invocation& call) {
   const std::string_view descriptor = call.method.descriptor->text().substr(2);
-  Facts facts = declared_facts(*call.method.holder, descriptor);
+  Facts facts = call.assumptions.declared_facts(*call.method.holder, descriptor);
   facts.non_null = descriptor[0] != '[';
   return call.ir.load(Access::at(Location::kThread, kOffset, ValueKind::kReference),
                       call.graph.thread(), nullptr, facts);

@@ -66,7 +66,7 @@ Place locate(const Invocation& call, ValueKind kind, Ordering ordering) {
       place.access.ordering = ordering;
       place.index = call.graph.int_constant(0);
       if (kind == ValueKind::kReference)
-        place.facts = declared_facts(*field->holder, field->descriptor->text());
+        place.facts = call.assumptions.declared_facts(*field->holder, field->descriptor->text());
     }
   }
   return place;
@@ -127,15 +127,16 @@ IntrinsicResult fence(const Invocation& call) {
 IntrinsicResult allocate_instance(const Invocation& call) {
   Class* type = Invocation::mirrored(call[1]);
   if (type == nullptr || type->kind != ClassKind::kInstance || type->is_abstract() ||
-      type->is_interface() || !type->is_initialized()) {
+      type->is_interface() || !call.view.is_initialized(*type)) {
     return kDeclined;
   }
   return call.parser.allocate_instance(*type);
 }
 
 IntrinsicResult should_be_initialized(const Invocation& call) {
-  const Class* type = Invocation::mirrored(call[1]);
-  return type != nullptr && type->is_initialized() ? call.graph.int_constant(0) : kDeclined;
+  Class* type = Invocation::mirrored(call[1]);
+  return type != nullptr && call.view.is_initialized(*type) ? call.graph.int_constant(0)
+                                                            : kDeclined;
 }
 
 }  // namespace

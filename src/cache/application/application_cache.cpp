@@ -1,0 +1,63 @@
+#include "cache/application/application_cache.h"
+
+#include <algorithm>
+
+#include "base/options.h"
+#include "cache/application/compiled_code.h"
+#include "cache/application/folder.h"
+#include "cache/application/merging.h"
+#include "cache/application/profiles.h"
+#include "cache/application/store.h"
+#include "cache/application/verified_classes.h"
+#include "threads/blocking_mutex.h"
+
+namespace bromo::cache {
+namespace {
+
+// One program may take this share of the folder.
+constexpr size_t kShareOfFolder = 4;
+constexpr size_t kMaxFileBytes = kGiB;
+
+// Writing copies the whole file, so it waits for this many new bytes and this share of the old.
+constexpr size_t kMinNewBytes = kKiB;
+constexpr size_t kMinGrowth = 16;
+
+constinit Mutex save_mutex;
+size_t bytes_at_last_save = 0;
+
+bool has_learnt_enough() {
+  const size_t old_bytes = store->old.entries().empty() ? 0 : store->old.file().size();
+  return store->learnt.bytes() - bytes_at_last_save >=
+         std::max(kMinNewBytes, (old_bytes + bytes_at_last_save) / kMinGrowth);
+}
+
+}  // namespace
+
+void open_application_cache() {
+  if (!options().use_app_cache || !options().write_snapshot.empty() ||
+      options().app_cache_folder.empty())
+    return;
+  const RunIdentity run = RunIdentity::of_this_run();
+  store = new Store{run, app_cache_path(cache_folder(), run.locator),
+                    std::min(options().app_cache_bytes / kShareOfFolder, kMaxFileBytes)};
+  linker::verification_memory = {is_well_formed, verify_or_replay};
+  optimizer::archive = {recall_profile, keep_code};
+}
+
+bool is_learning() { return store != nullptr && store->learnt.has_room(); }
+
+void save_application_cache(Thread& thread) {
+  if (store == nullptr) return;
+  const BlockingLock lock{thread, save_mutex};
+  if (!has_learnt_enough()) return;
+  keep_profiles(thread);
+  const BlockedScope blocked{thread};
+  bytes_at_last_save = store->learnt.bytes();
+  const NewRecords::Contents learnt = store->learnt.contents();
+  if (!learnt.entries.empty() &&
+      write_merged(store->path, store->run, store->old, learnt, store->max_bytes)) {
+    trim_cache_folder();
+  }
+}
+
+}  // namespace bromo::cache

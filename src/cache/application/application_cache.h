@@ -1,0 +1,17 @@
+// The application cache: what earlier runs of a program verified, generated, profiled and compiled.
+// It only saves time, so whatever goes wrong with it is no error. docs/startup.md has the rules.
+#pragma once
+
+#include "threads/thread.h"
+
+namespace bromo::cache {
+
+// Once the stubs exist, and before any other code does.
+void open_application_cache();
+
+// Whether there is a cache that could take more.
+bool is_learning();
+// Writes the program's file, if enough has been learnt since it was last written.
+void save_application_cache(Thread& thread);
+
+}  // namespace bromo::cache

@@ -1,0 +1,204 @@
+// A record is a compilation's transcript, and then its code in terms of the transcript's numbers.
+// If this run gives the same answers, the optimizer could have made that very code just now.
+#include "cache/application/compiled_code.h"
+
+#include <algorithm>
+
+#include "base/log.h"
+#include "cache/application/portable_relocation.h"
+#include "cache/application/store.h"
+#include "optimizer/observation/vm_view.h"
+
+namespace bromo::cache {
+namespace {
+
+using optimizer::MethodNumber;
+using optimizer::Observation;
+using optimizer::Transcript;
+
+struct PortableScope {
+  MethodNumber method;
+  uint32_t caller;
+  uint16_t bci;
+  uint16_t stack_depth;
+  uint32_t lock_count;
+};
+
+template <typename Range, typename Convert>
+auto converted(const Range& elements, Convert convert) {
+  std::vector<decltype(convert(*elements.begin()))> result(elements.size());
+  std::ranges::transform(elements, result.begin(), convert);
+  return result;
+}
+
+std::string describe(const Method& method, int32_t osr_bci) {
+  return osr_bci == kNotOsr ? method.full_name() : format("{}@{}", method.full_name(), osr_bci);
+}
+
+// The bindings name every member, so that a new one does not compile until it is dealt with.
+RecordWriter write_code(const code::Blueprint& code, Transcript& transcript) {
+  [[maybe_unused]] const auto& [kind, instructions, method, name, osr_bci, frame_bytes, constants,
+                                sites, scopes, origins, descriptions, jump_table, dependencies,
+                                classes] = code;
+  // These may add to the transcript. The dependencies come back by themselves when it is replayed.
+  const auto class_numbers =
+      converted(classes, [&](Class* type) { return transcript.number_of(*type); });
+  const auto object_numbers =
+      converted(constants, [&](Handle object) { return transcript.number_of(object.peek()); });
+  const auto portable_scopes = converted(scopes, [&](const Scope& scope) {
+    const auto& [owner, caller, bci, stack_depth, lock_count] = scope;
+    return PortableScope{transcript.number_of(*owner), caller, bci, stack_depth, lock_count};
+  });
+  const auto relocations = converted(instructions->relocations(), [&](const Relocation& each) {
+    return PortableRelocation::of(each, transcript);
+  });
+  std::vector<uint8_t> bytes(instructions->bytes().begin(), instructions->bytes().end());
+  for (const PortableRelocation& each : relocations)
+    std::fill_n(&bytes[each.offset], each.width, 0);
+
+  RecordWriter record;
+  if (transcript.obstacle() != nullptr) return record;
+  record.put_array(transcript.observations());
+  record.put_array(transcript.texts());
+  record.put_array(bytes);
+  record.put_array(relocations);
+  record.put_array(class_numbers);
+  record.put_array(object_numbers);
+  record.put_array(portable_scopes);
+  record.put(frame_bytes);
+  record.put_array(sites);
+  record.put_array(origins);
+  record.put_array(descriptions);
+  record.put_array(jump_table);
+  return record;
+}
+
+class RestoredInstructions : public CodeBuffer {
+ public:
+  RestoredInstructions(RecordReader& record, const Transcript& transcript) {
+    const std::span<const uint8_t> bytes = record.get_array<uint8_t>();
+    for (const PortableRelocation& portable : record.get_array<PortableRelocation>()) {
+      const Relocation relocation = portable.in_this_run(transcript);
+      emit_bytes(bytes.subspan(offset(), relocation.offset - offset()));
+      relocate(relocation.kind, relocation.width, relocation.target);
+      if (relocation.width == sizeof(uint64_t)) {
+        emit64(relocation.target);
+      } else {
+        emit32(static_cast<uint32_t>(relocation.target));
+      }
+    }
+    emit_bytes(bytes.subspan(offset()));
+  }
+};
+
+class Installation : Immovable {
+ public:
+  Installation(Thread& thread, Method& method, int32_t osr_bci, RecordReader record)
+      : handles_{thread},
+        method_{method},
+        osr_bci_{osr_bci},
+        record_{std::move(record)},
+        transcript_{thread, *method.holder},
+        view_{thread, &transcript_, dependencies_} {}
+
+  bool gets_same_answers() {
+    const std::span<const Observation> expected = record_.get_array<Observation>();
+    const std::string_view texts = record_.get_text();
+    for (size_t i = 0; i < expected.size(); ++i) {
+      view_.repeat(expected[i].question, texts);
+      const std::span<const Observation> actual = transcript_.observations();
+      if (actual.size() == i + 1 && actual[i].answer == expected[i].answer) continue;
+      if (log_enabled(LogTag::kCache)) {
+        log(LogTag::kCache, "Not ready: {}: {} answer to {}", describe(method_, osr_bci_),
+            actual.size() == i ? "no" : "another", view_.to_text(expected[i].question, texts));
+      }
+      return false;
+    }
+    return true;
+  }
+
+  Code* install() {
+    const RestoredInstructions instructions{record_, transcript_};
+    const auto classes = converted(record_.get_array<uint16_t>(), [&](uint16_t number) {
+      return Link<Class>{&transcript_.class_at(number)};
+    });
+    const auto constants = converted(record_.get_array<uint16_t>(), [&](uint16_t number) {
+      return transcript_.object_at(number);
+    });
+    const auto scopes =
+        converted(record_.get_array<PortableScope>(), [&](const PortableScope& scope) {
+          return Scope{&transcript_.method_at(scope.method), scope.caller, scope.bci,
+                       scope.stack_depth, static_cast<uint16_t>(scope.lock_count)};
+        });
+    return code::install({.kind = CodeKind::kOptimized,
+                          .instructions = &instructions,
+                          .method = &method_,
+                          .osr_bci = osr_bci_,
+                          .frame_bytes = record_.get<uint32_t>(),
+                          .constants = constants,
+                          .sites = record_.get_array<Site>(),
+                          .scopes = scopes,
+                          .origins = record_.get_array<Origin>(),
+                          .descriptions = record_.get_array<uint8_t>(),
+                          .jump_table = record_.get_array<JumpTableEntry>(),
+                          .dependencies = dependencies_,
+                          .classes = classes});
+  }
+
+ private:
+  HandleScope handles_;
+  Method& method_;
+  int32_t osr_bci_;
+  RecordReader record_;
+  Arena arena_;
+  ArenaVector<Dependency> dependencies_{arena_};
+  Transcript transcript_;
+  optimizer::VmView view_;
+};
+
+std::span<const AppCacheEntry> versions_of(const Method& method, int32_t osr_bci) {
+  if (store == nullptr || method.holder->is_redefined) return {};
+  return store->old.find(key_of(RecordKind::kCode, method, osr_bci));
+}
+
+}  // namespace
+
+bool has_cached_code(const Method& method, int32_t osr_bci) {
+  return std::ranges::any_of(versions_of(method, osr_bci), [](const AppCacheEntry& version) {
+    return !store->old.has_mark(version, OldRecords::kSpent);
+  });
+}
+
+CachedCode install_cached_code(Thread& thread, Method& method, int32_t osr_bci) {
+  CachedCode outcome = CachedCode::kNone;
+  for (const AppCacheEntry& version : versions_of(method, osr_bci)) {
+    if (store->old.has_mark(version, OldRecords::kSpent)) continue;
+    std::optional<RecordReader> record = store->read(thread, version);
+    if (!record) continue;
+    outcome = CachedCode::kNotReady;
+    Installation installation{thread, method, osr_bci, std::move(*record)};
+    if (!installation.gets_same_answers()) continue;
+    // Code that has deoptimized would only do so again.
+    if (!store->old.add_mark(version, OldRecords::kSpent) || installation.install() == nullptr)
+      break;
+    store->old.add_mark(version, OldRecords::kWanted);
+    if (log_enabled(LogTag::kCache)) log(LogTag::kCache, "Installed {}", describe(method, osr_bci));
+    return CachedCode::kInstalled;
+  }
+  return outcome;
+}
+
+void keep_code(Thread& thread, const code::Blueprint& code, Transcript& transcript) {
+  if (!store->learnt.has_room()) return;
+  const RecordWriter record =
+      transcript.obstacle() == nullptr ? write_code(code, transcript) : RecordWriter{};
+  if (transcript.obstacle() == nullptr) {
+    store->add(thread, RecordKind::kCode, key_of(RecordKind::kCode, *code.method, code.osr_bci),
+               record);
+  } else if (log_enabled(LogTag::kCache)) {
+    log(LogTag::kCache, "Not kept: {}: {}", describe(*code.method, code.osr_bci),
+        transcript.obstacle());
+  }
+}
+
+}  // namespace bromo::cache

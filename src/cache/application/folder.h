@@ -1,0 +1,24 @@
+// The folder of the application cache: whether to trust it, making it, and keeping it small.
+#pragma once
+
+#include <sys/stat.h>
+
+#include <string>
+
+namespace bromo::cache {
+
+// Whether no user but this one and root can have written the file.
+bool is_trusted_file(const struct stat& status);
+// Whether no such user can put anything in place of a file there, or of a folder above it.
+bool is_trusted_folder(const std::string& path);
+
+// The one that the options name, or else the user's. Empty if there is none.
+const std::string& cache_folder();
+mode_t cache_file_mode();
+// False if it cannot be made, or is not to be trusted.
+bool prepare_cache_folder();
+
+// Deletes the least recently used files until the rest fit, and what killed writers have left.
+void trim_cache_folder();
+
+}  // namespace bromo::cache

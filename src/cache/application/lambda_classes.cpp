@@ -1,0 +1,103 @@
+#include "cache/application/lambda_classes.h"
+
+#include <algorithm>
+
+#include "base/log.h"
+#include "base/options.h"
+#include "cache/application/store.h"
+#include "heap/access.h"
+#include "linker/access.h"
+#include "linker/boot_members.h"
+#include "linker/defining.h"
+#include "linker/linking.h"
+#include "linker/loading.h"
+#include "linker/member_names.h"
+#include "linker/strings.h"
+
+namespace bromo::cache {
+namespace {
+
+constinit linker::BootClass method_type_class{"java/lang/invoke/MethodType"};
+constinit linker::BootField result_type{method_type_class, "rtype"};
+constinit linker::BootField parameter_types{method_type_class, "ptypes"};
+constinit linker::BootClass member_name_class{"java/lang/invoke/MemberName"};
+constinit linker::BootField member_flags{member_name_class, "flags"};
+constinit linker::BootClass class_class{"java/lang/Class"};
+constinit linker::BootMethod get_protection_domain{class_class, "getProtectionDomain",
+                                                   "()Ljava/security/ProtectionDomain;"};
+
+// Nothing if the class would mention a hidden one, whose name is different in each run.
+std::optional<uint64_t> key_of_shape(const LambdaShape& shape) {
+  const Method* target = linker::member_name_method(shape.implementation.peek());
+  if (target == nullptr || target->is_lambda_form ||
+      target->handle_primitive != HandlePrimitive::kNone) {
+    return std::nullopt;
+  }
+  uint64_t key = digest_numbers(RecordKind::kLambdaClass, digest(target->name->text()),
+                                digest(target->descriptor->text()),
+                                member_flags.at<int32_t>(shape.implementation.peek()),
+                                digest(linker::string_to_utf8(shape.method_name.peek())));
+  bool is_nameable = true;
+  const auto add = [&](Class& type) {
+    is_nameable &= !linker::element_class(type).is_hidden;
+    key = digest_numbers(key, type.digest);
+  };
+  add(*shape.caller);
+  add(*target->holder);
+  for (const Handle type : shape.method_types) {
+    const Ref parameters = parameter_types.get(type.peek());
+    key = digest_numbers(key, heap::array_length(parameters));
+    add(class_from_mirror(result_type.get(type.peek())));
+    for (int32_t i = 0; i < heap::array_length(parameters); ++i) {
+      add(class_from_mirror(heap::load_element(parameters, i)));
+    }
+  }
+  return is_nameable ? std::optional{key} : std::nullopt;
+}
+
+Throws<Handle> protection_domain_of(Thread& thread, const Class& type) {
+  if (type.loader->is_boot()) return Handle{};
+  const auto domain = get_protection_domain.call(thread, {heap::mirror_of(thread, type)});
+  if (!domain) return domain.thrown();
+  return domain->as_handle();
+}
+
+}  // namespace
+
+// The library dumps only the classes that it has just made.
+bool keeps_lambda_classes() {
+  return store != nullptr && std::ranges::none_of(options().properties, [](const auto& property) {
+           return property.first.starts_with("jdk.invoke.LambdaMetafactory.");
+         });
+}
+
+Throws<Class*> define_cached_lambda_class(Thread& thread, const LambdaShape& shape) {
+  const std::optional<uint64_t> key = key_of_shape(shape);
+  std::optional<RecordReader> record = key ? store->use(thread, *key) : std::nullopt;
+  if (!record) return nullptr;
+  Class& caller = *shape.caller;
+  const auto host = linker::nest_host(thread, caller);
+  if (!host) return host;
+  const auto domain = protection_domain_of(thread, caller);
+  if (!domain) return domain.thrown();
+  const auto type = linker::define_class(thread, *caller.loader,
+                                         {.bytes = record->get_array<uint8_t>(),
+                                          .protection_domain = *domain,
+                                          .source = caller.name->text(),
+                                          .is_hidden = true,
+                                          .is_strong = true,
+                                          .nest_host = *host});
+  if (!type || !linker::initialize_class(thread, **type)) return thread.thrown();
+  log(LogTag::kCache, "Already generated: {}", type->name->text());
+  return type;
+}
+
+void keep_lambda_class(Thread& thread, const LambdaShape& shape, const Class& generated) {
+  if (const std::optional<uint64_t> key = key_of_shape(shape)) {
+    RecordWriter record;
+    record.put_array(generated.version->class_file.span());
+    store->add(thread, RecordKind::kLambdaClass, *key, record);
+  }
+}
+
+}  // namespace bromo::cache

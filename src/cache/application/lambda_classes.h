@@ -1,0 +1,21 @@
+// The classes that the library generates for lambdas, behind its LambdaProxyClassArchive.
+#pragma once
+
+#include "threads/thread.h"
+
+namespace bromo::cache {
+
+// All that the library makes such a class from.
+struct LambdaShape {
+  Class* caller;
+  Handle method_name;
+  Handle implementation;  // A MemberName.
+  Handle method_types[3];
+};
+
+bool keeps_lambda_classes();
+// Defines and initialises it as the library would have. Null if there is no record.
+Throws<Class*> define_cached_lambda_class(Thread& thread, const LambdaShape& shape);
+void keep_lambda_class(Thread& thread, const LambdaShape& shape, const Class& generated);
+
+}  // namespace bromo::cache

@@ -1,0 +1,14 @@
+// Writes a program's file anew, from its old records and the new ones.
+#pragma once
+
+#include "cache/application/new_records.h"
+#include "cache/application/old_records.h"
+#include "cache/application/run_identity.h"
+
+namespace bromo::cache {
+
+// Of processes that do this at once, the last wins. False if the file stays as it was.
+bool write_merged(const std::string& path, const RunIdentity& run, const OldRecords& old,
+                  const NewRecords::Contents& learnt, size_t max_bytes);
+
+}  // namespace bromo::cache

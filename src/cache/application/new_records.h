@@ -1,0 +1,43 @@
+// What this run has learnt. It waits in a nameless file, so that it takes no memory.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/mutex.h"
+#include "cache/application/record_bytes.h"
+#include "layout/app_cache_file.h"
+
+namespace bromo::cache {
+
+// A thread that the collector knows uses it only while it is blocked.
+class NewRecords : Immovable {
+ public:
+  struct Contents {
+    int descriptor;                      // Its bytes so far never change.
+    std::vector<AppCacheEntry> entries;  // Oldest first.
+  };
+
+  NewRecords(std::string path, size_t max_bytes) : path_{std::move(path)}, max_bytes_{max_bytes} {}
+
+  // False once the disk or the limit is full, or the folder has turned out to be of no use.
+  bool has_room() const;
+  void add(RecordKind kind, uint64_t key, std::span<const std::byte> contents);
+  size_t bytes() const;
+  // No entries if they could not be written.
+  Contents contents();
+
+ private:
+  void flush();
+
+  const std::string path_;
+  const size_t max_bytes_;
+  Mutex mutex_;
+  int descriptor_ = -1;
+  bool has_failed_ = false;
+  size_t bytes_ = 0;
+  std::vector<std::byte> buffer_;  // The last of those bytes.
+  std::vector<AppCacheEntry> entries_;
+};
+
+}  // namespace bromo::cache

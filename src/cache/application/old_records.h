@@ -1,0 +1,45 @@
+// The records that earlier runs have left. Each is read only when it is wanted, and not through a
+// mapping: that keeps them out of the resident set, and a file that shrinks is no fault.
+#pragma once
+
+#include <optional>
+
+#include "cache/application/record_bytes.h"
+#include "cache/file.h"
+#include "layout/app_cache_file.h"
+
+namespace bromo::cache {
+
+// Any thread may use it, without a lock.
+class OldRecords : Immovable {
+ public:
+  enum Mark : uint8_t {
+    kWanted = 1,  // Worth keeping.
+    kSpent = 2,   // This run will not use it again.
+    kDamaged = 4,
+  };
+
+  // It has none if the file is missing, foreign, damaged or not to be trusted.
+  OldRecords(const std::string& path, uint64_t run_key);
+
+  std::span<const AppCacheEntry> entries() const { return index_; }
+  const InputFile& file() const { return file_; }
+
+  // Newest first.
+  std::span<const AppCacheEntry> find(uint64_t key) const;
+  // Nothing if it is damaged.
+  std::optional<RecordReader> read(const AppCacheEntry& entry);
+
+  bool has_mark(const AppCacheEntry& entry, Mark mark) const;
+  // False if it had the mark already.
+  bool add_mark(const AppCacheEntry& entry, Mark mark);
+
+ private:
+  const char* read_index(uint64_t run_key);
+
+  InputFile file_;
+  std::vector<AppCacheEntry> index_;
+  std::vector<uint8_t> marks_;
+};
+
+}  // namespace bromo::cache

@@ -1,0 +1,81 @@
+#include "cache/application/run_identity.h"
+
+#include <algorithm>
+
+#include "base/digest.h"
+#include "base/options.h"
+#include "cache/platform_id.h"
+#include "layout/code.h"
+#include "target/target_description.h"
+
+namespace bromo::cache {
+namespace {
+
+// Every option matters, but for these. The first few reach code only through values that the
+// optimizer observes.
+constexpr std::string_view kIrrelevantOptions[] = {"-D",
+                                                   "-ea",
+                                                   "-da",
+                                                   "-enableassertions",
+                                                   "-disableassertions",
+                                                   "-Xshare",
+                                                   "-Xlog",
+                                                   "-verbose",
+                                                   "-XX:AppCache",
+                                                   "-XX:+AppCache",
+                                                   "-XX:-AppCache",
+                                                   "-XX:HeapDumpPath",
+                                                   "-XX:ErrorFile"};
+
+uint64_t digest_options() {
+  // These may have come from a file or an agent.
+  uint64_t sum = digest(options().compile_commands, options().keep_named_locals ? 1 : 0);
+  for (const std::string& option : options().vm_arguments) {
+    const auto is_named = [&](std::string_view prefix) { return option.starts_with(prefix); };
+    if (std::ranges::none_of(kIrrelevantOptions, is_named)) sum = digest(option, sum);
+  }
+  return sum;
+}
+
+// Cached code finds a stub by its place in the code space.
+uint64_t digest_stub_places() {
+  uint64_t sum = 0;
+  for (size_t offset = 0; offset < committed_bytes(Space::kCode);
+       offset += 1 << kCodeGranuleShift) {
+    const Code* stub = code_at(address_space.code_space + offset);
+    if (address_of(stub) == address_space.code_space + offset) {
+      sum = digest_numbers(sum, offset, stub->instructions.size());
+    }
+  }
+  return sum;
+}
+
+std::string_view property(std::string_view name) {
+  std::string_view value;
+  for (const auto& [key, given] : options().properties) {
+    if (key == name) value = given;
+  }
+  return value;
+}
+
+// Without its arguments, which may be secret and mostly differ. A jar's path may have spaces.
+std::string_view main_program() {
+  const std::string_view command = property("sun.java.command");
+  const std::string_view class_path = property("java.class.path");
+  if (class_path.ends_with(".jar") && command.starts_with(class_path)) return class_path;
+  return command.substr(0, command.find(' '));
+}
+
+}  // namespace
+
+RunIdentity RunIdentity::of_this_run() {
+  const uint64_t key =
+      digest_numbers(platform_id(), processor_features(), digest_options(), digest_stub_places());
+  uint64_t locator = digest(main_program(), key);
+  for (const char* path : {"java.class.path", "jdk.module.path"}) {
+    locator = digest(property(path), locator);
+  }
+  return {key, locator, std::string{main_program()}};
+}
+
+}  // namespace bromo::cache

@@ -1,0 +1,12 @@
+// Class files that have passed the format checks and the verifier: see linker::VerificationMemory.
+#pragma once
+
+#include "linker/verification_memory.h"
+
+namespace bromo::cache {
+
+bool is_well_formed(std::span<const uint8_t> class_file);
+Throws<void> verify_or_replay(Thread& thread, std::span<const uint8_t> class_file,
+                              classfile::ClassHierarchy& hierarchy, linker::RunVerifier run);
+
+}  // namespace bromo::cache
