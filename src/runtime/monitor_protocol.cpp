@@ -1,5 +1,8 @@
 #include "runtime/monitor_protocol.h"
 
+#include <algorithm>
+
+#include "base/options.h"
 #include "base/os.h"
 #include "runtime/java_threads.h"
 #include "runtime/virtual_threads.h"
@@ -11,7 +14,15 @@ namespace {
 using Line = WaitQueue::Line;
 using State = Waiter::State;
 
-constexpr int kSpinRounds = 6;
+// Each round pauses twice as long as the one before, so that the owner keeps the cache line.
+constexpr int kFewestSpinRounds = 3;
+constexpr int kMostSpinRounds = 9;
+
+// How many rounds more than the fewest have lately paid. Monitors of one class tend to be alike.
+uint8_t& spin_credit(Ref object) {
+  static constinit uint8_t credits[256];
+  return credits[raw(class_of(object).id()) % std::size(credits)];
+}
 
 // Retries only because another thread may be setting the hash bits of the same word.
 bool change_lock_state(Ref object, LockState from, LockState to) {
@@ -46,10 +57,22 @@ void take_awaited(Thread& thread, bool leaves_others) {
 
 bool try_acquire(Ref object, bool leaves_others) {
   const LockState state = leaves_others ? LockState::kInflated : LockState::kHeld;
-  for (int round = 0; round < kSpinRounds; ++round) {
-    if (change_lock_state(object, LockState::kFree, state)) return true;
-    for (int i = 0; i < 1 << round; ++i) spin_pause();
+  if (change_lock_state(object, LockState::kFree, state)) return true;
+  if (options().processor_count == 1) return false;
+  uint8_t& credit = spin_credit(object);
+  const int rounds = kFewestSpinRounds + load_relaxed(credit);
+  const auto adapt = [&](int change) {
+    const int next = std::clamp(rounds + change, kFewestSpinRounds, kMostSpinRounds);
+    if (next != rounds) store_relaxed(credit, static_cast<uint8_t>(next - kFewestSpinRounds));
+  };
+  for (int round = 0; round < rounds; ++round) {
+    for (int i = 0; i < 2 << round; ++i) spin_pause();
+    if (change_lock_state(object, LockState::kFree, state)) {
+      adapt(2);
+      return true;
+    }
   }
+  adapt(-1);
   return false;
 }
 

@@ -26,7 +26,7 @@ TIERS = {
         "-XX:+StressDeoptimize",
     ],
 }
-AVX_LEVELS = [2, 0, 2, 1]
+AVX_LEVELS = [3, 0, 2, 1]
 
 
 def compile_batch(seeds: range, reference: Path) -> Path:

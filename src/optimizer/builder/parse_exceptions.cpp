@@ -16,6 +16,31 @@ const Function kThrowNullPointer{"throw_null_pointer", address_of(runtime::throw
 
 Facts throwable_facts() { return {.klass = linker::well_known.throwable, .non_null = true}; }
 
+// Whether the class takes what the function throws; nothing if that is not known. Only the boot
+// loader defines classes of these names.
+std::optional<bool> catches(const Class& type, const Function& thrower) {
+  const std::string_view name = type.name->text();
+  const auto is_or_extends = [&](std::string_view thrown) {
+    return name == thrown || name == "java/lang/RuntimeException" ||
+           name == "java/lang/Exception" || name == "java/lang/Throwable";
+  };
+  if (thrower.address == address_of(runtime::throw_null_pointer))
+    return is_or_extends("java/lang/NullPointerException");
+  if (thrower.address == address_of(runtime::throw_divide_by_zero))
+    return is_or_extends("java/lang/ArithmeticException");
+  if (thrower.address == address_of(runtime::throw_class_cast))
+    return is_or_extends("java/lang/ClassCastException");
+  if (thrower.address != address_of(runtime::throw_index_out_of_bounds)) return std::nullopt;
+  return name == "java/lang/ArrayIndexOutOfBoundsException" ||
+         is_or_extends("java/lang/IndexOutOfBoundsException");
+}
+
+bool drops_exception(MethodAnalysis& analysis, Bci handler) {
+  const classfile::Opcode first = analysis.instruction_at(handler).opcode();
+  return first == classfile::Opcode::kPop ||
+         (is_local_store(first) && analysis.last_uses(analysis.flow.index_at(handler))[handler]);
+}
+
 }  // namespace
 
 void Parser::check(Test test, Surprise surprise, const Function& thrower,
@@ -24,10 +49,34 @@ void Parser::check(Test test, Surprise surprise, const Function& thrower,
   const Fork fork = ir_.fork(test, 1 - kThrowProbability);
   if (fork.if_false != nullptr) {
     ir_.continue_in(fork.if_false);
-    call_runtime(thrower, Type::kVoid, arguments);
-    ir_.terminate(graph_.new_node(Op::kUnreachable, Type::kVoid));
+    if (!catch_unseen(thrower)) {
+      call_runtime(thrower, Type::kVoid, arguments);
+      ir_.terminate(graph_.new_node(Op::kUnreachable, Type::kVoid));
+    }
   }
   ir_.continue_in(fork.if_true);
+}
+
+// An exception that its handler drops at once need not be made.
+bool Parser::catch_unseen(const Function& thrower) {
+  if (tool_hooks.exception_thrown != nullptr) return false;
+  for (Parser* scope = this; scope != nullptr; scope = scope->caller_) {
+    for (const classfile::ExceptionHandler handler : scope->analysis_.flow.method().code.handlers) {
+      if (!handler.covers(scope->bci_)) continue;
+      const Class* type =
+          handler.catch_type == 0 ? nullptr : scope->resolved_class(handler.catch_type);
+      const std::optional<bool> is_caught =
+          type == nullptr ? std::nullopt : catches(*type, thrower);
+      if (is_caught == false) continue;
+      if (!is_caught || !scope->analysis_.profiles.expects_exception(handler, scope->bci_) ||
+          !drops_exception(scope->analysis_, handler.handler)) {
+        return false;
+      }
+      catch_in(*scope, handler.handler, graph_.null());
+      return true;
+    }
+  }
+  return false;
 }
 
 void Parser::check_not_null(Node* object) {

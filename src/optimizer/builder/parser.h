@@ -158,6 +158,7 @@ class Parser : Immovable {
   // Unless the test holds, calls `thrower`; or deoptimizes, if that has never happened here.
   void check(Test test, Surprise surprise, const Function& thrower,
              std::initializer_list<Node*> arguments = {});
+  bool catch_unseen(const Function& thrower);
   void check_not_null(Node* object);
   Node* pop_not_null();
   void parse_throw();

@@ -35,6 +35,7 @@ struct VectorProgram {
 
   // Of the widest step. Lanes narrower than an int hold the low bits of their values.
   uint32_t lane_bytes;
+  uint32_t vector_bytes;
   std::span<const VectorStep> steps;
   // Combines all the lanes of the step `reduced`, in all batches, into the node's value. It is one
   // of kAdd, kAnd, kOr, kXor, kMin and kMax, unless the node has no value.
@@ -42,7 +43,7 @@ struct VectorProgram {
   uint8_t reduced = 0;
 };
 
-// Whether the processor has the step for such lanes. The backend defines it.
-bool can_vectorize(const VectorStep& step, uint32_t lane_bytes);
+// Whether the processor has the step at the program's widths. The backend defines it.
+bool can_vectorize(const VectorStep& step, const VectorProgram& program);
 
 }  // namespace bromo::optimizer

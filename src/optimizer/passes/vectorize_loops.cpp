@@ -16,6 +16,7 @@ namespace {
 // Between two polls.
 constexpr int64_t kMaxElementsAtOnce = 16384;
 constexpr float kMinBatches = 2;
+constexpr uint32_t kLeastVectorBytes = 16;
 
 uint32_t bytes_of(Type type) { return is_wide(type) ? 8 : 4; }
 
@@ -104,7 +105,7 @@ class Vectorizer {
   };
 
   int32_t lanes() const {
-    return static_cast<int32_t>(target_description().vector_bytes / program_.lane_bytes);
+    return static_cast<int32_t>(program_.vector_bytes / program_.lane_bytes);
   }
 
   VectorStep step_for(Op op, Type type) const {
@@ -148,7 +149,14 @@ class Vectorizer {
     }
     program_.lane_bytes =
         needs_whole_values ? std::max(widest_element, widest_value) : widest_element;
-    return program_.lane_bytes != 0;
+    if (program_.lane_bytes == 0) return false;
+    // The scalar loop is left with half a vector, which should not outweigh the vectors saved.
+    program_.vector_bytes = target_description().vector_bytes;
+    while (program_.vector_bytes > kLeastVectorBytes &&
+           4 * average_trips(loop_) < static_cast<float>(lanes() * lanes() + 16 * lanes())) {
+      program_.vector_bytes /= 2;
+    }
+    return true;
   }
 
   // Its position among the node's inputs, which start with the count.
@@ -184,7 +192,7 @@ class Vectorizer {
     const Node* next = accumulator_->input(1);
     program_.reduction = next->op;
     return bytes_of(next->type) == program_.lane_bytes &&
-           can_vectorize(step_for(next->op, next->type), program_.lane_bytes) &&
+           can_vectorize(step_for(next->op, next->type), program_) &&
            set_operand(program_.reduced, next->input(next->input(0) == accumulator_ ? 1 : 0));
   }
 
@@ -238,8 +246,7 @@ class Vectorizer {
     sources_.push_back(source);
     const bool fits_lane =
         step.type != Type::kRef && (step.type == Type::kInt || step.bytes == bytes_of(step.type));
-    return fits_lane && steps_.size() <= VectorProgram::kMaxSteps &&
-           can_vectorize(step, program_.lane_bytes);
+    return fits_lane && steps_.size() <= VectorProgram::kMaxSteps && can_vectorize(step, program_);
   }
 
   bool poll_needs_only_phis() const {

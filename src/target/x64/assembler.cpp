@@ -74,7 +74,14 @@ void Assembler::encode_vex(Opcode opcode, bool wide, VectorLength length, uint8_
   const uint8_t extensions = extension_bits(reg, rm.memory());
   const auto inverted_extensions = static_cast<uint8_t>(~extensions << 5);
   const uint8_t tail = (~extra & 0xf) << 3 | raw(length) << 2 | raw(opcode.prefix);
-  if (opcode.map == k0F && !wide && (extensions & ~kRexR) == 0) {
+  if (length == VectorLength::k512) {
+    // EVEX scales a short displacement by the operand's size.
+    BROMO_ASSERT(rm.memory().displacement == 0);
+    put<uint8_t>(0x62);
+    put<uint8_t>(inverted_extensions | 0x10 | raw(opcode.map));
+    put<uint8_t>((wide ? 0x80 : 0) | (~extra & 0xf) << 3 | 0x04 | raw(opcode.prefix));
+    put<uint8_t>(raw(length) << 5 | 0x08);
+  } else if (opcode.map == k0F && !wide && (extensions & ~kRexR) == 0) {
     put<uint8_t>(0xc5);
     put<uint8_t>((inverted_extensions & 0x80) | tail);
   } else {

@@ -119,8 +119,12 @@ void Assembler::encode_vector(VectorOp op, VectorLength length, uint8_t reg, uin
   BROMO_ASSERT(!encoding.has(length == VectorLength::k128 ? VectorEncoding::kOnly256
                                                           : VectorEncoding::kOnly128));
   const bool has_immediate = encoding.has(VectorEncoding::kImmediate);
-  encode_vex({encoding.opcode, encoding.map, encoding.prefix}, encoding.has(VectorEncoding::kWide),
-             length, reg, extra, rm, has_immediate ? 1 : 0);
+  const bool is_512 = length == VectorLength::k512;
+  BROMO_ASSERT(is_512 || !encoding.has(VectorEncoding::kOnly512));
+  const bool wide =
+      encoding.has(VectorEncoding::kWide) || (is_512 && encoding.has(VectorEncoding::kWideIn512));
+  encode_vex({encoding.opcode, encoding.map, encoding.prefix}, wide, length, reg, extra, rm,
+             has_immediate ? 1 : 0);
   if (has_immediate) put(immediate);
 }
 
@@ -143,7 +147,9 @@ void Assembler::avx(VectorOp op, VectorLength length, Register to, XmmRegister f
 
 void Assembler::avx(VectorShift op, VectorLength length, XmmRegister to, XmmRegister from,
                     uint8_t count) {
-  encode_vex({opcode_of(op), k0F, k66}, false, length, extension_of(op), raw(to), from);
+  const bool wide =
+      length == VectorLength::k512 && (op == VectorShift::kPsllq || op == VectorShift::kPsrlq);
+  encode_vex({opcode_of(op), k0F, k66}, wide, length, extension_of(op), raw(to), from);
   put(count);
 }
 

@@ -20,11 +20,13 @@ struct Leaf {
   unsigned eax = 0, ebx = 0, ecx = 0, edx = 0;
 };
 
-bool kernel_saves_avx_state() {
-  constexpr uint32_t kXmmAndYmmState = 0b110;
+constexpr uint32_t kAvxState = 0b110;
+constexpr uint32_t kAvx512State = 0b1110'0000;
+
+bool kernel_saves(uint32_t state) {
   uint32_t enabled = 0;
   asm volatile("xgetbv" : "=a"(enabled) : "c"(0) : "edx");
-  return (enabled & kXmmAndYmmState) == kXmmAndYmmState;
+  return (enabled & state) == state;
 }
 
 CpuFeatures detect() {
@@ -35,7 +37,7 @@ CpuFeatures detect() {
   const auto has = [](unsigned word, unsigned bit) { return (word & bit) != 0; };
   const uint32_t level = options().avx_level;
   const bool avx = level >= 1 && has(basic.ecx, bit_AVX) && has(basic.ecx, bit_OSXSAVE) &&
-                   kernel_saves_avx_state();
+                   kernel_saves(kAvxState);
   return {
       .avx = avx,
       .avx2 = avx && level >= 2 && has(structured.ebx, bit_AVX2),
@@ -50,6 +52,16 @@ CpuFeatures detect() {
       .sha = has(structured.ebx, bit_SHA),
       .fast_rep_movs = has(structured.ebx, kEnhancedRepMovs),
   };
+}
+
+// The first processors with AVX-512 slow down when they use it. VBMI2 came after them.
+uint32_t widest_vector() {
+  constexpr unsigned kNeeded = bit_AVX512F | bit_AVX512BW | bit_AVX512DQ;
+  if (!cpu_features().avx2) return 16;
+  const Leaf structured{7};
+  const bool has_avx512 =
+      (structured.ebx & kNeeded) == kNeeded && (structured.ecx & bit_AVX512VBMI2) != 0;
+  return options().avx_level >= 3 && has_avx512 && kernel_saves(kAvx512State) ? 64 : 32;
 }
 
 }  // namespace
@@ -72,7 +84,7 @@ const TargetDescription& target_description() {
       .stack_alignment = 16,
       .stack_bias = 0,
       .code_alignment = 16,
-      .vector_bytes = x64::cpu_features().avx2 ? 32U : 16U,
+      .vector_bytes = x64::widest_vector(),
       .implicit_null_check_limit = 4 * kKiB,
       .two_slot_value_in_last_slot = true,
       .can_embed_objects = false,

@@ -9,7 +9,9 @@ namespace bromo::x64 {
 enum class MandatoryPrefix : uint8_t { kNone, k66, kF3, kF2 };
 enum class OpcodeMap : uint8_t { kPrimary, k0F, k0F38, k0F3A };
 
-enum class VectorLength : uint8_t { k128, k256 };
+// With k512, a comparison writes the mask register that has its destination's number, a memory
+// operand has no displacement, and only operations that AVX-512 has under the same opcode will do.
+enum class VectorLength : uint8_t { k128, k256, k512 };
 
 // kPaddd, kMovdquStore, kAesenc and so on.
 enum class VectorOp : uint8_t {
@@ -28,6 +30,8 @@ struct VectorEncoding {
   static constexpr uint16_t kOnlyAvx = 1 << 6;
   static constexpr uint16_t kOnlyMemory = 1 << 7;
   static constexpr uint16_t kOnlyRegister = 1 << 8;
+  static constexpr uint16_t kWideIn512 = 1 << 9;
+  static constexpr uint16_t kOnly512 = 1 << 10;
 
   static const VectorEncoding& of(VectorOp op);
   constexpr bool has(uint16_t trait) const { return (traits & trait) != 0; }

@@ -59,8 +59,8 @@ VectorOp load_instruction(ValueKind kind, uint32_t lane_bytes) {
 
 }  // namespace
 
-bool can_vectorize(const VectorStep& step, uint32_t lane_bytes) {
-  const bool is_half = step.bytes < lane_bytes;
+bool can_vectorize(const VectorStep& step, const VectorProgram& program) {
+  const bool is_half = step.bytes < program.lane_bytes;
   const bool is_whole_element =
       size_in_bytes(step.kind == ValueKind::kVoid ? ValueKind::kInt : step.kind) == step.bytes;
   switch (step.op) {
@@ -75,7 +75,7 @@ bool can_vectorize(const VectorStep& step, uint32_t lane_bytes) {
     case Op::kNeg:
     case Op::kFma: return true;
     case Op::kPhi: return step.bytes == 4;
-    case Op::kLoad: return !is_half || is_whole_element || target_description().vector_bytes == 32;
+    case Op::kLoad: return !is_half || is_whole_element || program.vector_bytes >= 32;
     case Op::kStore: return !is_half || is_whole_element;
     case Op::kMin:
     case Op::kMax: return step.bytes >= 4;
@@ -83,7 +83,7 @@ bool can_vectorize(const VectorStep& step, uint32_t lane_bytes) {
     case Op::kShr: return step.bytes >= 2;
     case Op::kSelect:
       return step.condition < Condition::kBelow && is_wide(step.operand_type) == is_wide(step.type);
-    // Only AVX-512 converts between longs and floating point.
+    // AVX2 cannot convert between longs and floating point.
     case Op::kConvert:
       return step.type == Type::kInt
                  ? step.operand_type != Type::kDouble
@@ -104,25 +104,32 @@ void LaneAssembler::copy(Vector to, Vector from) {
 }
 
 void LaneAssembler::apply(VectorOp op, Vector reg, x64::AnyOperand other) {
-  is_wide_ ? masm_.avx(op, k256, reg, other) : masm_.sse(op, reg, other);
+  is_wide_ ? masm_.avx(op, length_, reg, other) : masm_.sse(op, reg, other);
 }
 
 void LaneAssembler::apply(VectorOp op, Vector to, Vector left, Vector right, uint8_t immediate) {
   const bool is_unary = x64::VectorEncoding::of(op).has(x64::VectorEncoding::kUnary);
-  if (is_wide_ && is_unary) return masm_.avx(op, k256, to, x64::AnyOperand{right}, immediate);
-  if (is_wide_) return masm_.avx(op, k256, to, left, right, immediate);
+  if (is_wide_ && is_unary) return masm_.avx(op, length_, to, x64::AnyOperand{right}, immediate);
+  if (is_wide_) return masm_.avx(op, length_, to, left, right, immediate);
   copy(to, left);
   masm_.sse(op, to, right, immediate);
 }
 
 void LaneAssembler::apply(VectorShift op, Vector to, Vector from, int64_t count) {
-  if (is_wide_) return masm_.avx(op, k256, to, from, static_cast<uint8_t>(count));
+  if (is_wide_) return masm_.avx(op, length_, to, from, static_cast<uint8_t>(count));
   copy(to, from);
   masm_.sse(op, to, static_cast<uint8_t>(count));
 }
 
 void LaneAssembler::apply_short(VectorOp op, Vector reg, x64::AnyOperand other) {
   is_wide_ ? masm_.avx(op, k128, reg, other) : masm_.sse(op, reg, other);
+}
+
+void LaneAssembler::apply_test(VectorOp op, uint32_t bytes, Vector to, Vector left, Vector right,
+                               uint8_t predicate) {
+  constexpr Vector kMask = x64::xmm1;
+  apply(op, has_masks_ ? kMask : to, left, right, predicate);
+  if (has_masks_) apply(bytes == 8 ? kVpmovm2q : kVpmovm2d, to, kMask);
 }
 
 void LaneAssembler::finish() {
@@ -151,18 +158,30 @@ void LaneAssembler::broadcast(uint32_t bytes, Vector to, x64::Register from) {
 void LaneAssembler::add_lane_numbers(Vector to) {
   masm_.mov(x64::Size::k64, x64::rax, x64::Immediate{0x0706050403020100});
   apply_short(kMovqFromInteger, kTemp, x64::rax);
+  if (has_masks_) {
+    masm_.mov(x64::Size::k64, x64::rax, x64::Immediate{0x0F0E0D0C0B0A0908});
+    masm_.avx(kPinsrq, k128, kTemp, kTemp, x64::rax, 1);
+  }
   apply(kPmovzxbd, kTemp, kTemp);
   apply(kPaddd, to, to, kTemp);
 }
 
 void LaneAssembler::load(const VectorStep& step, Vector to, x64::Memory from) {
   const VectorOp op = load_instruction(step.kind, step.bytes);
-  step.bytes == widest_lane_ ? apply(op, to, from) : apply_short(is_wide_ ? op : kMovq, to, from);
+  if (step.bytes == widest_lane_) return apply(op, to, from);
+  has_masks_ ? masm_.avx(op, k256, to, from) : apply_short(is_wide_ ? op : kMovq, to, from);
 }
 
 void LaneAssembler::store(const VectorStep& step, x64::Memory to, Vector value) {
   const uint32_t bytes = size_in_bytes(step.kind);
   if (bytes == widest_lane_) return apply(kMovdquStore, value, to);
+  if (has_masks_) {
+    if (bytes == step.bytes) return masm_.avx(kMovdquStore, k256, value, to);
+    return apply(step.bytes == 2 ? kVpmovwbStore
+                 : bytes == 1    ? kVpmovdbStore
+                                 : kVpmovdwStore,
+                 value, to);
+  }
   if (bytes < step.bytes) {
     // Packing saturates, so the lanes must fit first.
     narrow(step.bytes, kTemp, value, bytes, true);
@@ -201,8 +220,7 @@ void LaneAssembler::compute(const VectorStep& step, Vector to,
     case Op::kNeg: return negate(step, to, value);
     case Op::kFma:
       copy(to, operands[2]);
-      return masm_.avx(is_double ? kVfmadd231pd : kVfmadd231ps, is_wide_ ? k256 : k128, to, value,
-                       operands[1]);
+      return masm_.avx(is_double ? kVfmadd231pd : kVfmadd231ps, length_, to, value, operands[1]);
     case Op::kSelect:
       compare(step.condition, step.operand_type, value, operands[1]);
       return blend(to, operands[2], operands[3]);
@@ -213,7 +231,8 @@ void LaneAssembler::compute(const VectorStep& step, Vector to,
 void LaneAssembler::binary(Op op, Type type, uint32_t bytes, Vector to, Vector left, Vector right) {
   if (const auto instruction = binary_instruction(op, type, bytes))
     return apply(*instruction, to, left, right);
-  if (op == Op::kMul) return multiply_longs(to, left, right);
+  if (op == Op::kMul)
+    return has_masks_ ? apply(kVpmullq, to, left, right) : multiply_longs(to, left, right);
   if (is_floating(type)) return float_extremum(op, type, to, left, right);
   op == Op::kMin ? compare(Condition::kLess, type, right, left)
                  : compare(Condition::kLess, type, left, right);
@@ -224,7 +243,7 @@ void LaneAssembler::shift(Op op, uint32_t bytes, Vector to, Vector from, int64_t
   if (const auto instruction = shift_instruction(op, bytes))
     return apply(*instruction, to, from, count);
   apply(kPxor, kTemp, kTemp, kTemp);
-  apply(kPcmpgtq, kTemp, kTemp, from);
+  apply_test(kPcmpgtq, bytes, kTemp, kTemp, from);
   apply(VectorShift::kPsllq, kTemp, kTemp, 64 - count);
   apply(VectorShift::kPsrlq, to, from, count);
   apply(kPor, to, to, kTemp);
@@ -240,7 +259,8 @@ void LaneAssembler::narrow(uint32_t bytes, Vector to, Vector value, uint32_t kep
 
 void LaneAssembler::negate(const VectorStep& step, Vector to, Vector value) {
   const bool floating = is_floating(step.type);
-  apply(floating ? kPcmpeqd : kPxor, to, value, value);
+  floating ? apply_test(kPcmpeqd, sizeof(int32_t), to, value, value)
+           : apply(kPxor, to, value, value);
   if (floating) shift(Op::kShl, step.bytes, to, to, 8 * step.bytes - 1);
   binary(floating ? Op::kXor : Op::kSub, step.type, step.bytes, to, to, value);
 }
@@ -272,15 +292,16 @@ void LaneAssembler::float_extremum(Op op, Type type, Vector to, Vector left, Vec
 
 void LaneAssembler::compare(Condition condition, Type type, Vector left, Vector right) {
   const bool wide = is_wide(type);
+  const uint32_t bytes = wide ? 8 : 4;
   if (is_floating(type)) {
     const uint8_t predicate = condition == Condition::kEqual  ? 0
                               : condition == Condition::kLess ? 1
                                                               : 2;
-    apply(wide ? kCmppd : kCmpps, kTemp, left, right, predicate);
+    apply_test(wide ? kCmppd : kCmpps, bytes, kTemp, left, right, predicate);
   } else if (condition == Condition::kEqual) {
-    apply(wide ? kPcmpeqq : kPcmpeqd, kTemp, left, right);
+    apply_test(wide ? kPcmpeqq : kPcmpeqd, bytes, kTemp, left, right);
   } else {
-    apply(wide ? kPcmpgtq : kPcmpgtd, kTemp, right, left);
+    apply_test(wide ? kPcmpgtq : kPcmpgtd, bytes, kTemp, right, left);
   }
 }
 
@@ -299,6 +320,7 @@ void LaneAssembler::convert(const VectorStep& step, Vector to, Vector value) {
     case Type::kDouble: return apply(is_from_int ? kCvtdq2pd : kCvtps2pd, to, value);
     default:
       if (step.operand_type == Type::kFloat) return float_to_int(to, value);
+      if (has_masks_) return apply(kVpmovqdStore, value, to);
       apply(kPshufd, to, to, value, kEvenElements);
       if (is_wide_) apply(kVpermq, to, to, to, kEvenElements);
   }
@@ -312,13 +334,15 @@ void LaneAssembler::float_to_int(Vector to, Vector value) {
   apply(kPandn, kTemp, value, to);
   apply(VectorShift::kPsrad, kTemp, kTemp, 31);
   apply(kPxor, to, to, kTemp);
-  apply(kCmpps, kTemp, value, value, kOrdered);
+  apply_test(kCmpps, sizeof(float), kTemp, value, value, kOrdered);
   apply(kPand, to, to, kTemp);
 }
 
 void LaneAssembler::combine_lanes(Op op, Type type, Vector values, Vector spare) {
   for (uint32_t half = vector_bytes_ / 2; half >= widest_lane_; half /= 2) {
-    if (half == 16) {
+    if (half == 32) {
+      masm_.avx(kVextracti64x4Store, k512, values, spare, 1);
+    } else if (half == 16) {
       masm_.avx(kVextracti128Store, k256, values, spare, 1);
     } else {
       apply(VectorShift::kPsrldq, spare, values, half);

@@ -1,8 +1,8 @@
-// Java's operations on all the lanes of a vector, with AVX2 or else SSE4.2.
+// Java's operations on all the lanes of a vector, with SSE4.2, AVX2 or AVX-512 as its width
+// requires.
 #pragma once
 
 #include "optimizer/ir/vector_program.h"
-#include "target/target_description.h"
 #include "target/x64/assembler.h"
 
 namespace bromo::optimizer::machine {
@@ -16,8 +16,8 @@ class LaneAssembler {
   static constexpr Vector kTemp = x64::xmm1;
   static constexpr Vector kOtherTemp = x64::xmm2;
 
-  LaneAssembler(x64::Assembler& masm, uint32_t widest_lane)
-      : masm_{masm}, widest_lane_{widest_lane} {}
+  LaneAssembler(x64::Assembler& masm, const VectorProgram& program)
+      : masm_{masm}, widest_lane_{program.lane_bytes}, vector_bytes_{program.vector_bytes} {}
 
   uint32_t lanes() const { return vector_bytes_ / widest_lane_; }
 
@@ -44,6 +44,9 @@ class LaneAssembler {
   void apply(x64::VectorShift op, Vector to, Vector from, int64_t count);
   // On the low 16 bytes.
   void apply_short(x64::VectorOp op, Vector reg, x64::AnyOperand other);
+  // Sets all the bits of the lanes that a comparison finds true.
+  void apply_test(x64::VectorOp op, uint32_t bytes, Vector to, Vector left, Vector right,
+                  uint8_t predicate = 0);
 
   void shift(Op op, uint32_t bytes, Vector to, Vector from, int64_t count);
   void narrow(uint32_t bytes, Vector to, Vector value, uint32_t kept_bytes, bool is_signed);
@@ -59,8 +62,10 @@ class LaneAssembler {
 
   x64::Assembler& masm_;
   const uint32_t widest_lane_;
-  const uint32_t vector_bytes_ = target_description().vector_bytes;
-  const bool is_wide_ = vector_bytes_ == 32;
+  const uint32_t vector_bytes_;
+  const bool is_wide_ = vector_bytes_ >= 32;
+  const bool has_masks_ = vector_bytes_ == 64;
+  const x64::VectorLength length_ = static_cast<x64::VectorLength>(vector_bytes_ / 32);
 };
 
 }  // namespace bromo::optimizer::machine

@@ -115,6 +115,10 @@ void Selector::select_store() {
       lowering_.can_cover(*node_, value)) {
     value = value->input(0);
   }
+  if (value->is(Op::kConvert) && value->type == Type::kInt &&
+      value->input(0)->type == Type::kLong && lowering_.can_cover(*node_, value)) {
+    value = value->input(0);
+  }
   const Opcode opcode = access.barrier != Barrier::kNone                   ? Opcode::kStoreReference
                         : is_floating(value->type) && !is_immediate(value) ? Opcode::kStoreFloat
                                                                            : Opcode::kStore;

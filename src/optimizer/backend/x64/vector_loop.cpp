@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "optimizer/backend/x64/lane_assembler.h"
+#include "target/target_description.h"
 #include "target/x64/calling_convention.h"
 
 namespace bromo::optimizer::machine {
@@ -31,7 +32,7 @@ int64_t identity_of(Op reduction, Type type) {
 class VectorLoopEmitter {
  public:
   VectorLoopEmitter(x64::Assembler& masm, const Node& node)
-      : masm_{masm}, node_{node}, program_{*node.program}, lanes_{masm, program_.lane_bytes} {}
+      : masm_{masm}, node_{node}, program_{*node.program}, lanes_{masm, program_} {}
 
   void emit() {
     const bool reduces = node_.type != Type::kVoid;

@@ -149,7 +149,7 @@ TEST(Assembler, EveryVectorOpDecodesToItsName) {
       expect_mnemonic(TEXT_OF(sse(op, xmm1, other, 1)), mnemonic);
       mnemonic.insert(0, "v");
     }
-    if (encoding.has(VectorEncoding::kOnlySse)) continue;
+    if (encoding.has(VectorEncoding::kOnlySse | VectorEncoding::kOnly512)) continue;
     for (const VectorLength length : {VectorLength::k128, VectorLength::k256}) {
       if (encoding.has(length == VectorLength::k128 ? VectorEncoding::kOnly256
                                                     : VectorEncoding::kOnly128)) {
@@ -161,6 +161,17 @@ TEST(Assembler, EveryVectorOpDecodesToItsName) {
                       mnemonic);
     }
   }
+}
+
+TEST(Assembler, Avx512Instructions) {
+  constexpr VectorLength k512 = VectorLength::k512;
+  const Memory elements{r9, rax, Scale::k4};
+  EXPECT_TEXT(avx(VectorOp::kPaddq, k512, xmm9, xmm2, xmm15), "vpaddq zmm9, zmm2, zmm15");
+  EXPECT_TEXT(avx(VectorOp::kMulps, k512, xmm1, xmm12, xmm3), "vmulps zmm1, zmm12, zmm3");
+  EXPECT_TEXT(avx(VectorOp::kPcmpgtd, k512, xmm1, xmm4, xmm8), "vpcmpgtd k1, zmm4, zmm8");
+  EXPECT_TEXT(avx(VectorOp::kVpmovm2q, k512, xmm10, xmm1), "vpmovm2q zmm10, k1");
+  EXPECT_TEXT(avx(VectorOp::kVpmovdbStore, k512, xmm3, elements), "vpmovdb [r9+rax*4], zmm3");
+  EXPECT_TEXT(avx(VectorShift::kPsrlq, k512, xmm1, xmm9, 3), "vpsrlq zmm1, zmm9, 0x03");
 }
 
 TEST(Assembler, IntegerInstructions) {
