@@ -7,13 +7,14 @@
 #include "heap/barriers.h"
 #include "heap/regions.h"
 #include "layout/vm_descriptor.h"
+#include "base/address_budget.h"
 
 namespace bromo::heap {
 namespace {
 
-constexpr uint32_t kMaxSlots = 1U << 26;
 constexpr uint32_t kGroupSlots = 32;
-constexpr uint32_t kMaxGroups = kMaxSlots / kGroupSlots;
+
+size_t max_slots() { return within_address_budget(256 * kMiB, 512) / sizeof(Ref); }
 
 constinit RootTable* first_table = nullptr;
 
@@ -30,10 +31,10 @@ constinit RootTable vm_weak_roots{"VM weak roots", RootStrength::kWeak};
 RootTable* RootTable::first() { return load_acquire(first_table); }
 
 void RootTable::reserve() {
-  slots_ = map_array<Ref>(kMaxSlots);
-  free_slots_ = map_array<uint32_t>(kMaxSlots);
-  movable_groups_ = map_array<uint32_t>(kMaxGroups);
-  group_is_movable_ = map_array<bool>(kMaxGroups);
+  slots_ = map_array<Ref>(max_slots());
+  free_slots_ = map_array<uint32_t>(max_slots());
+  movable_groups_ = map_array<uint32_t>(max_slots() / kGroupSlots);
+  group_is_movable_ = map_array<bool>(max_slots() / kGroupSlots);
   do {
     next_ = first();
   } while (!compare_and_set(first_table, next_, this));
@@ -62,7 +63,7 @@ void RootTable::write(Ref* slot, Ref object) {
 Ref* RootTable::add(Ref object) {
   const MutexLock lock{mutex_};
   if (slots_ == nullptr) reserve();
-  if (size() == kMaxSlots) fatal("more than {} {}", kMaxSlots, name_);
+  if (size() == max_slots()) fatal("more than {} {}", max_slots(), name_);
   Ref* slot = slots_ + (free_count_ != 0 ? free_slots_[--free_count_] : top_++);
   write(slot, object);
   return slot;
