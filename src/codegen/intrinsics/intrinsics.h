@@ -15,6 +15,7 @@ const LeafMethod* find_intrinsic(const Method& method);
 LeafTable big_integer_intrinsics();
 LeafTable chacha_intrinsics();
 LeafTable math_intrinsics();
+LeafTable raw_memory_intrinsics();
 
 // Each instruction set defines these.
 LeafTable aes_intrinsics();

@@ -1,8 +1,7 @@
 #include "codegen/x64/macro_assembler.h"
 
-#include <cmath>
-
 #include "base/options.h"
+#include "codegen/float_remainder.h"
 #include "codegen/x64/barrier_stubs.h"
 #include "threads/stubs.h"
 
@@ -30,9 +29,6 @@ Immediate class_space() {
 Memory vtable_entry(Register type, Register index) {
   return {type, index, Scale::k4, sizeof(Class)};
 }
-
-float single_remainder(float dividend, float divisor) { return std::fmod(dividend, divisor); }
-double double_remainder(double dividend, double divisor) { return std::fmod(dividend, divisor); }
 
 }  // namespace
 
@@ -521,9 +517,9 @@ void MacroAssembler::divide(Size size, Register divisor) {
 
 void MacroAssembler::float_remainder(Precision precision) {
   if (precision == Precision::kSingle) {
-    call_leaf(single_remainder);
+    call_leaf(codegen::remainder_of_floats);
   } else {
-    call_leaf(double_remainder);
+    call_leaf(codegen::remainder_of_doubles);
   }
 }
 

@@ -44,6 +44,12 @@ Fork FlowBuilder::fork(Test test, float probability) {
   return {add_successor(from, probability), add_successor(from, 1 - probability)};
 }
 
+void FlowBuilder::divert_unless(Test test, float probability, ArenaVector<Exit>& others) {
+  const Fork ways = fork(test, probability);
+  if (ways.if_false != nullptr) others.push_back({ways.if_false, nullptr});
+  continue_in(ways.if_true);
+}
+
 void FlowBuilder::deoptimize(Surprise surprise, FrameState* state) {
   Node* node = graph.new_node(Op::kDeoptimize, Type::kVoid);
   node->surprise = surprise;

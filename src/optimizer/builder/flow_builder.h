@@ -40,6 +40,9 @@ class FlowBuilder : public Emitter {
   Block* add_edge(Block* from, float probability);
   Block* add_successor(Block* from, float probability);
 
+  // Goes on where the test holds, and adds the way on which it fails to `others`.
+  void divert_unless(Test test, float probability, ArenaVector<Exit>& others);
+
   // The state is made only if the test can fail.
   void guard(Test test, Surprise surprise, FunctionRef<FrameState*()> state);
 

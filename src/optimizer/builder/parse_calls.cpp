@@ -15,9 +15,6 @@
 namespace bromo::optimizer {
 namespace {
 
-// A rarer receiver does not pay for the test that the others then fail.
-constexpr float kMinReceiverShare = 0.15F;
-
 const Function kThrowWrongReceiver{"throw_wrong_receiver",
                                    address_of(runtime::throw_wrong_receiver), kAllEffects};
 
@@ -125,7 +122,13 @@ void Parser::check_receiver(Node* receiver, Class* type) {
 void Parser::call(Call call) {
   if (!ir_.is_live()) return;
   if (call.dispatch != Dispatch::kDirect && !bind_by_hierarchy(call)) return call_by_profile(call);
-  if (call.required_type != nullptr) check_receiver(call.arguments[0], call.required_type);
+  if (call.required_type != nullptr) {
+    // One comparison is cheaper than the search for an interface.
+    Class* usual = analysis_.profiles.classes(bci_).only();
+    if (usual != nullptr && !ir_.facts_of(call.arguments[0]).is_instance_of(*call.required_type))
+      guess_class(call.arguments[0], *usual);
+    check_receiver(call.arguments[0], call.required_type);
+  }
   call_directly(*call.method, call.arguments);
 }
 
@@ -161,57 +164,6 @@ bool Parser::bind_by_hierarchy(Call& call) {
   return true;
 }
 
-void Parser::call_by_profile(const Call& call) {
-  Node* receiver = call.arguments[0];
-  const SeenClasses seen = analysis_.profiles.classes(bci_);
-  // A profile that all callers share may name classes that cannot occur here.
-  SeenClasses::Row rows[TypeProfile::kRows];
-  size_t count = 0;
-  float remaining = 1;
-  for (const SeenClasses::Row& row : seen.rows()) {
-    const bool is_possible =
-        row.type->is_subtype_of(call.required_type != nullptr ? *call.required_type
-                                                              : *call.method->holder) &&
-        ir_.decide({Condition::kHasClass, receiver, graph_.class_constant(*row.type)}) != false;
-    if (is_possible && compilation.assumptions.embed_if_alive(*row.type)) {
-      rows[count++] = row;
-    } else {
-      remaining -= row.share;
-    }
-  }
-
-  bool covers_all = seen.is_complete;
-  for (size_t i = 0; i < count && ir_.is_live(); ++i) {
-    const Test test{Condition::kHasClass, receiver, graph_.class_constant(*rows[i].type)};
-    Method& target = select_method(*rows[i].type, *call.method, call.dispatch)->current();
-    const float probability =
-        std::clamp(rows[i].share / std::max(remaining, 0.001F), 0.001F, 0.999F);
-    const bool is_last = covers_all && i == count - 1;
-    const bool is_worth_test =
-        (is_last && (count > 1 || call.dispatch == Dispatch::kInterface)) ||
-        (probability >= kMinReceiverShare &&
-         (has_intrinsic(target) || refuse_inlining(*this, target, call.arguments,
-                                                   ir_.frequency() * probability) == nullptr));
-    if (!is_worth_test) {
-      covers_all = false;
-    } else if (is_last) {
-      guard(test, Surprise::kUnexpectedType);
-      return call_directly(target, call.arguments);
-    } else {
-      const Fork fork = ir_.fork(test, probability);
-      ir_.continue_in(fork.if_true);
-      call_directly(target, call.arguments);
-      ir_.continue_in(fork.if_false);
-      remaining -= rows[i].share;
-    }
-  }
-  // Finding the method of an interface checks for that interface.
-  if (call.dispatch != Dispatch::kInterface || call.required_type != call.method->holder) {
-    check_receiver(receiver, call.required_type);
-  }
-  emit_call(*call.method, call.dispatch, call.arguments);
-}
-
 // False unless the handle or the member is a constant.
 bool Parser::call_through_handle(const Method& primitive, Arguments arguments) {
   if (primitive.handle_primitive == HandlePrimitive::kLinkToNative) return false;
@@ -241,8 +193,8 @@ bool Parser::call_through_handle(const Method& primitive, Arguments arguments) {
 
 // Only an object with a finalizer needs the call.
 void Parser::construct_object(Method& constructor, Arguments arguments) {
-  const Facts facts = ir_.facts_of(arguments[0]);
-  if (!facts.is_exact) {
+  const Class* exact = compilation.assumptions.exact_class(ir_.facts_of(arguments[0]));
+  if (exact == nullptr) {
     static const auto flag = finalizer_flag();
     Node* bit = ir_.binary_constant(Op::kAnd, ir_.load(flag.first, ir_.class_of(arguments[0])),
                                     flag.second);
@@ -251,7 +203,7 @@ void Parser::construct_object(Method& constructor, Arguments arguments) {
       guard(has_none, Surprise::kSpeculation);
       return return_from_call(nullptr);
     }
-  } else if (!facts.klass->has_finalizer) {
+  } else if (!exact->has_finalizer) {
     return return_from_call(nullptr);
   }
   emit_call(constructor, Dispatch::kDirect, arguments);

@@ -1,7 +1,6 @@
 // The frame, and the instructions that only move or compute values.
-#include <cmath>
-
 #include "classfile/stack_shuffle.h"
+#include "codegen/float_remainder.h"
 #include "optimizer/builder/parser.h"
 #include "runtime/entry_points.h"
 
@@ -11,13 +10,8 @@ namespace {
 // The order of the opcodes in each family of arithmetic.
 constexpr Type kNumberTypes[] = {Type::kInt, Type::kLong, Type::kFloat, Type::kDouble};
 
-float remainder_of_floats(float dividend, float divisor) { return std::fmod(dividend, divisor); }
-double remainder_of_doubles(double dividend, double divisor) {
-  return std::fmod(dividend, divisor);
-}
-
-const Function kFloatRemainder{"fmodf", address_of(remainder_of_floats), {}};
-const Function kDoubleRemainder{"fmod", address_of(remainder_of_doubles), {}};
+const Function kFloatRemainder{"frem", address_of(codegen::remainder_of_floats), {}};
+const Function kDoubleRemainder{"drem", address_of(codegen::remainder_of_doubles), {}};
 const Function kThrowDivideByZero{"throw_divide_by_zero", address_of(runtime::throw_divide_by_zero),
                                   kAllEffects};
 

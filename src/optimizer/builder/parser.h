@@ -143,7 +143,6 @@ class Parser : Immovable {
   Arguments pop_arguments(uint32_t slots, Node* appendix);
   void call(Call call);
   bool bind_by_hierarchy(Call& call);
-  void call_by_profile(const Call& call);
   void call_directly(Method& original, Arguments arguments);
   bool call_through_handle(const Method& primitive, Arguments arguments);
   void construct_object(Method& constructor, Arguments arguments);
@@ -152,6 +151,12 @@ class Parser : Immovable {
   void return_from_call(Node* value);
   void continue_after_call(Bci next);
   FrameState* state_in_call();
+
+  // --- parse_polymorphic_calls.cpp
+
+  void call_by_profile(const Call& call);
+  SeenClasses possible_receivers(const Call& call);
+  void call_if_selected(const Call& call, Method& target, float probability);
 
   // --- parse_exceptions.cpp
 

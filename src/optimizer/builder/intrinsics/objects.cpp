@@ -30,12 +30,45 @@ IntrinsicResult get_class(const Invocation& call) {
   return call.ir.load(kMirrorOfClass, call.ir.class_of(call[0]), nullptr, mirror);
 }
 
+constexpr Facts kHashes = Facts::range(0, INT32_MAX);
+
+Node* compute_hash(const Invocation& call) {
+  Node* hash = call.parser.call_leaf(kIdentityHash, Type::kInt, {call[0]});
+  hash->facts = kHashes;
+  return hash;
+}
+
 IntrinsicResult identity_hash(const Invocation& call) {
   const Ref constant = call.constants.object_of(call[0]);
   if (!constant.is_null()) return call.graph.int_constant(call.view.identity_hash(constant));
-  Node* hash = call.parser.call_leaf(kIdentityHash, Type::kInt, {call[0]});
-  hash->facts = Facts::range(0, INT32_MAX);
-  return hash;
+  if (call[0]->is_allocation()) return compute_hash(call);
+  FlowBuilder& ir = call.ir;
+  ArenaVector<Exit> others{call.graph.arena};
+  const auto require = [&](Test test) { ir.divert_unless(test, 0.9F, others); };
+
+  // A plain instance that has moved keeps its hash behind its fields.
+  require({Condition::kNotEqual, call[0], call.graph.null()});
+  Node* header = ir.load(Access::at(Location::kAny, 0, ValueKind::kInt), call[0]);
+  require({Condition::kNotEqual,
+           ir.binary_constant(Op::kAnd, header, Header::HashBits::encode(HashState::kStored)),
+           call.graph.int_constant(0)});
+  Node* type = ir.class_of(call[0]);
+  require({Condition::kEqual,
+           ir.load(Access::at(Location::kImmutable, offsetof(Class, kind), ValueKind::kByte), type),
+           call.graph.int_constant(raw(ClassKind::kInstance))});
+  Node* end =
+      ir.load(Access::at(Location::kImmutable, offsetof(Class, fields_end), ValueKind::kInt), type,
+              nullptr, Facts::range(0, INT32_MAX / 2));
+  Node* offset = ir.binary_constant(
+      Op::kAnd, ir.binary_constant(Op::kAdd, end, sizeof(int32_t) - 1), -int64_t{sizeof(int32_t)});
+  Node* stored =
+      ir.load(Access::at(Location::kImmutable, 0, ValueKind::kInt), call[0], offset, kHashes);
+  Block* found = ir.leave();
+
+  ir.join(std::span<const Exit>{others});
+  Node* computed = compute_hash(call);
+  if (found == nullptr) return computed;
+  return ir.join(std::array{Exit{ir.leave(), computed}, Exit{found, stored}});
 }
 
 Node* class_of_mirror(const Invocation& call) {
@@ -55,6 +88,12 @@ IntrinsicResult cast(const Invocation& call) {
 IntrinsicResult is_assignable_from(const Invocation& call) {
   const Class* type = Invocation::mirrored(call[0]);
   const Class* other = Invocation::mirrored(call[1]);
+  // `type.isAssignableFrom(object.getClass())`, with which reflection checks each receiver.
+  if (call[1]->is(Op::kLoad) && call[1]->access == kMirrorOfClass &&
+      call[1]->input(0)->is(Op::kLoadClass)) {
+    return call.ir.boolean(
+        {Condition::kIsInstance, call[1]->input(0)->input(0), class_of_mirror(call)});
+  }
   if (type == nullptr || other == nullptr) return kDeclined;
   const bool has_primitive = type->is_primitive() || other->is_primitive();
   return call.graph.int_constant((has_primitive ? type == other : other->is_subtype_of(*type)) ? 1

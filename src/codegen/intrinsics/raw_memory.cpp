@@ -1,0 +1,37 @@
+// Unsafe's bulk operations, under direct buffers and memory segments. After a bus error the real
+// method runs, faults again and throws.
+#include <cstring>
+
+#include "codegen/intrinsics/intrinsics.h"
+#include "heap/barriers.h"
+#include "runtime/raw_access.h"
+
+namespace bromo::codegen {
+namespace {
+
+LeafResult attempt(FunctionRef<void()> access) {
+  return runtime::try_raw_access(access) ? done() : LeafResult::kDeclined;
+}
+
+LeafResult copy_memory(Ref from, int64_t from_offset, Ref to, int64_t to_offset, int64_t bytes) {
+  return attempt([&] {
+    heap::copy_primitives(at_address<void>(to.address() + to_offset),
+                          at_address<void>(from.address() + from_offset), bytes);
+  });
+}
+
+LeafResult set_memory(Ref base, int64_t offset, int64_t bytes, int32_t value) {
+  return attempt([&] { std::memset(at_address<void>(base.address() + offset), value, bytes); });
+}
+
+}  // namespace
+
+LeafTable raw_memory_intrinsics() {
+  static const LeafMethod kMethods[] = {
+      {"jdk/internal/misc/Unsafe", "copyMemory0", "", copy_memory, Writes::kHeap},
+      {"jdk/internal/misc/Unsafe", "setMemory0", "", set_memory, Writes::kHeap},
+  };
+  return kMethods;
+}
+
+}  // namespace bromo::codegen

@@ -1,0 +1,129 @@
+// A call that may have several targets tests for those that the profile has seen, most frequent
+// first. What is left is a real virtual call, or a deoptimization if nothing else was ever seen.
+#include "optimizer/builder/inlining.h"
+#include "optimizer/builder/intrinsics/intrinsics.h"
+#include "optimizer/builder/parser.h"
+
+namespace bromo::optimizer {
+namespace {
+
+// A rarer target does not pay for the test that the others then fail.
+constexpr float kMinTargetShare = 0.15F;
+
+float chance(float share, float remaining) {
+  return std::clamp(share / std::max(remaining, 0.001F), 0.001F, 0.999F);
+}
+
+Access vtable_entry(const Method& method) {
+  return Access::at(Location::kImmutable,
+                    sizeof(Class) + method.dispatch_index * sizeof(Link<Method>), ValueKind::kInt);
+}
+
+}  // namespace
+
+// A profile that all callers share may name classes that cannot occur here.
+SeenClasses Parser::possible_receivers(const Call& call) {
+  const SeenClasses seen = analysis_.profiles.classes(bci_);
+  const Class& required =
+      call.required_type != nullptr ? *call.required_type : *call.method->holder;
+  SeenClasses possible{.is_complete = seen.is_complete};
+  float total = 1;
+  for (const SeenClasses::Row& row : seen.rows()) {
+    const Test test{Condition::kHasClass, call.arguments[0], graph_.class_constant(*row.type)};
+    if (row.type->is_subtype_of(required) && ir_.decide(test) != false &&
+        compilation.assumptions.embed_if_alive(*row.type)) {
+      possible.storage[possible.size++] = row;
+    } else {
+      total -= row.share;
+    }
+  }
+  for (SeenClasses::Row& row : possible.storage) row.share = chance(row.share, total);
+  return possible;
+}
+
+// Tests for all the classes that inherit `target`. Control stays where the test has failed.
+void Parser::call_if_selected(const Call& call, Method& target, float probability) {
+  Node* receiver = call.arguments[0];
+  Node* holder = compilation.assumptions.embed(*target.holder);
+  ArenaVector<Exit> others{graph_.arena};
+  const auto require = [&](Test test) { ir_.divert_unless(test, probability, others); };
+  const bool is_only_version = compilation.assumptions.is_never_overridden(target);
+  if (is_only_version || call.dispatch == Dispatch::kInterface)
+    require({Condition::kIsInstance, receiver, holder});
+  if (!is_only_version) {
+    require({Condition::kEqual, ir_.load(vtable_entry(target), ir_.class_of(receiver)),
+             ir_.load(vtable_entry(target), holder)});
+    ir_.known.learn(receiver, Facts::instance_of(target.holder), ir_.block());
+  }
+  call_directly(target, call.arguments);
+  ir_.join(std::span<const Exit>{others});
+}
+
+void Parser::call_by_profile(const Call& call) {
+  Node* receiver = call.arguments[0];
+  const SeenClasses seen = possible_receivers(call);
+  const auto target_of = [&](const Class& type) -> Method& {
+    return *select_method(type, *call.method, call.dispatch);
+  };
+  const auto pays_for_test = [&](Method& target, float probability) {
+    return probability >= kMinTargetShare &&
+           (has_intrinsic(target) || refuse_inlining(*this, target.current(), call.arguments,
+                                                     ir_.frequency() * probability) == nullptr);
+  };
+  // Whether each subclass of its holder that does not override it runs it.
+  const auto is_inherited = [&](const Method& target) {
+    const Class& holder = *target.holder;
+    return !holder.is_interface() && !target.is_abstract() &&
+           target.dispatch_index != kNoDispatchIndex &&
+           holder.is_subtype_of(call.required_type != nullptr ? *call.required_type
+                                                              : *call.method->holder) &&
+           &target_of(holder) == &target && holder.vtable()[target.dispatch_index] == &target;
+  };
+
+  bool covers_all = seen.is_complete;
+  float remaining = 1;
+  const Method* inherited = nullptr;
+  for (const SeenClasses::Row& row : seen.rows()) {
+    Method& target = target_of(*row.type);
+    if (&target == inherited || !ir_.is_live()) continue;
+    // The classes that found no row are taken to have targets in the same proportions.
+    float listed = 0;
+    float same_target = 0;
+    for (const SeenClasses::Row& other : seen.rows()) {
+      listed += other.share;
+      if (&target_of(*other.type) == &target) same_target += other.share;
+    }
+    const float target_chance = chance(same_target / listed, remaining);
+    if (!seen.is_complete && (same_target > row.share || target.holder != row.type) &&
+        is_inherited(target) && pays_for_test(target, target_chance)) {
+      call_if_selected(call, target, std::min(target_chance, 0.95F));
+      inherited = &target;
+      remaining -= same_target / listed;
+      continue;
+    }
+
+    const Test test{Condition::kHasClass, receiver, graph_.class_constant(*row.type)};
+    const float probability = chance(row.share, remaining);
+    if (covers_all && &row == &seen.rows().back() &&
+        (seen.size > 1 || call.dispatch == Dispatch::kInterface || pays_for_test(target, 1))) {
+      guard(test, Surprise::kUnexpectedType);
+      return call_directly(target, call.arguments);
+    }
+    if (!pays_for_test(target, probability)) {
+      covers_all = false;
+      continue;
+    }
+    const Fork fork = ir_.fork(test, probability);
+    ir_.continue_in(fork.if_true);
+    call_directly(target, call.arguments);
+    ir_.continue_in(fork.if_false);
+    remaining -= row.share;
+  }
+  // Finding the method of an interface checks for that interface.
+  if (call.dispatch != Dispatch::kInterface || call.required_type != call.method->holder) {
+    check_receiver(receiver, call.required_type);
+  }
+  emit_call(*call.method, call.dispatch, call.arguments);
+}
+
+}  // namespace bromo::optimizer
