@@ -20,6 +20,7 @@ add_custom_command(OUTPUT "${generated_layout}"
 # One static library per folder of src/, which sees the layers before it.
 file(STRINGS src/layers.txt layers REGEX "^[a-z]")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/layers.txt)
+list(REMOVE_ITEM layers inspect)
 set(layer_libraries)
 foreach(layer IN LISTS layers)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS "src/${layer}/*.cpp")
@@ -37,7 +38,7 @@ set_target_properties(jvm PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY "${BROMO_IMAGE}/lib/server"
   LINK_DEPENDS "${PROJECT_SOURCE_DIR}/src/vm/exports.map")
 list(JOIN layer_libraries "," every_layer)
-target_link_libraries(jvm PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,${every_layer}>")
+target_link_libraries(jvm PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,${every_layer}>" libdeflate.a)
 # The C++ runtime is our own hidden copy, because JNI libraries bring theirs.
 target_link_options(jvm PRIVATE -static-libstdc++ -static-libgcc
   "LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/vm/exports.map" LINKER:--no-undefined
@@ -55,6 +56,8 @@ add_dependencies(image jvm)
 include(cmake/snapshot.cmake)
 add_custom_target(jdk ALL DEPENDS "${snapshot_log}")
 add_dependencies(jdk image)
+
+include(cmake/inspector.cmake)
 
 if(BROMO_CHECKED)
   enable_testing()

@@ -7,6 +7,7 @@ from pathlib import Path, PurePath
 SOURCES = Path(__file__).resolve().parents[1] / "src"
 INCLUDE = re.compile(r'^#include "(.+)"', re.MULTILINE)
 INSTRUCTION_SETS = {"x64"}
+LAST_VISIBLE = {"inspect": "heapwalk"}
 
 # Cached code is right only if the optimizer learns all that can differ between runs from VmView.
 VM_STATE = re.compile(
@@ -42,7 +43,8 @@ def violations() -> Iterator[str]:
         if name.parts[0] == "optimizer" and name.parts[1] != "observation":
             for read in unobserved_reads(file):
                 yield f"src/{name}: uses {read}; ask optimizer/observation/vm_view.h instead"
-        visible = layers[: layers.index(name.parts[0]) + 1]
+        last = LAST_VISIBLE.get(name.parts[0], name.parts[0])
+        visible = [*layers[: layers.index(last) + 1], name.parts[0]]
         for included in map(PurePath, includes_of(file)):
             if included.parts[0] not in visible:
                 yield f"src/{name}: includes {included}, which is not of this or an earlier layer"

@@ -1,6 +1,7 @@
 #include "heap/allocation.h"
 
 #include "heap/allocation_failure.h"
+#include "heap/allocation_sampling.h"
 #include "layout/object_shape.h"
 #include "threads/tool_hooks.h"
 
@@ -28,6 +29,7 @@ Ref allocate(Thread& thread, const Class& type, size_t payload_end, Placement pl
   } else {
     object = allocate_outside_buffer(thread, bytes, placement);
     if (object.is_null()) return object;
+    if (auto* sample = load_acquire(allocation_sampler)) sample(thread, type, bytes);
   }
   object.header() = Header{type.id()};
   notify_tools(tool_hooks.object_allocated, thread, object, bytes);

@@ -66,6 +66,7 @@ bool Regions::reserve(size_t capacity) {
 
   HeapRecord& record = vm_descriptor().heap;
   record.capacity = static_cast<uint32_t>(count);
+  record.max_bytes = capacity * kRegionBytes;
   record.kinds = kinds_ + kFirstRegion;
   record.regions = table_;
   record.object_starts = at_address<uint64_t>(start_bits_);

@@ -1,6 +1,8 @@
 // Where a reader starts that has only the VM's memory: a process seen from outside, or a core file.
 #pragma once
 
+#include <sys/ucontext.h>
+
 #include "layout/copy_forwarding.h"
 #include "layout/loader.h"
 #include "layout/thread_record.h"
@@ -19,7 +21,8 @@ enum class CollectorPhase : uint8_t {
 
 struct HeapRecord {
   CollectorPhase phase;
-  uint32_t capacity;        // How many regions have addresses.
+  uint32_t capacity;  // How many regions have addresses.
+  size_t max_bytes;
   const RegionKind* kinds;  // These three tables start at kFirstRegion.
   const Region* regions;
   const uint64_t* object_starts;  // A HeapBitmap's words: where the old objects start.
@@ -53,6 +56,7 @@ struct VmDescriptor {
   Thread* const* first_thread;
   const RootRecord* first_roots;
   HeapRecord heap;
+  const ucontext_t* crash_context;  // Where the thread was that faulted, if one has.
 };
 
 inline VmDescriptor& vm_descriptor() {

@@ -17,6 +17,7 @@
 #include "linker/name_table.h"
 #include "linker/rewinding.h"
 #include "linker/strings.h"
+#include "linker/unloading.h"
 #include "linker/well_known.h"
 
 namespace bromo::linker {
@@ -138,6 +139,8 @@ ClassCounts class_counts() {
   const MutexLock lock{tables_mutex};
   return counts;
 }
+
+uint64_t unloaded_class_count() { return load_relaxed(counts.unloaded); }
 
 void for_each_class(FunctionRef<void(Class&)> visit) {
   const MutexLock lock{tables_mutex};

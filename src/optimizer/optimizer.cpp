@@ -26,6 +26,7 @@ void review(const Graph& graph, const char* stage, bool is_printed) {
 // Nothing here touches the heap, so no safepoint waits for it.
 GeneratedCode optimize(Thread& thread, Graph& graph, bool is_printed) {
   const BlockedScope blocked{thread};
+  graph.origin = nullptr;
   review(graph, "parsing", is_printed);
   for (const Pass& pass : pipeline()) {
     pass.run(graph);

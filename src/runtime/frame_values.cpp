@@ -2,6 +2,7 @@
 
 #include "heap/access.h"
 #include "heap/allocation.h"
+#include "layout/value_reader.h"
 #include "linker/boot_members.h"
 #include "threads/java_call.h"
 
@@ -105,20 +106,10 @@ uint64_t FrameValues::read_value(size_t index) const {
 }
 
 uint64_t FrameValues::read(ValueLocation location) const {
+  if (location.in != In::kVirtualObject) return read_location(frame_, location);
   const auto index = static_cast<size_t>(location.payload);
-  switch (location.in) {
-    case In::kNowhere: return 0;
-    case In::kStack: return *at_address<uint64_t>(frame_.fp - index * kSlotBytes);
-    case In::kRegister: return frame_.registers->general[index];
-    case In::kFloatRegister: return frame_.registers->floating[index];
-    case In::kConstant: return index;
-    case In::kConstantTable: return frame_.code->constants[index].bits();
-    case In::kVirtualObject: {
-      const size_t count = description_.virtual_objects.size();
-      return (index < count ? objects_[index] : copied_[index - count]).peek().bits();
-    }
-  }
-  BROMO_UNREACHABLE();
+  const size_t count = description_.virtual_objects.size();
+  return (index < count ? objects_[index] : copied_[index - count]).peek().bits();
 }
 
 }  // namespace bromo::runtime

@@ -6,6 +6,7 @@
 #include "api/jdk/vm_natives.h"
 #include "api/jni/tables.h"
 #include "api/jvmti/agents.h"
+#include "api/profiler/session.h"
 #include "base/log.h"
 #include "base/options.h"
 #include "baseline/baseline.h"
@@ -126,7 +127,8 @@ Throws<void> start_core_library(Thread& thread) {
       // Reflection on fields refuses to work until this one is initialised.
       initialize_classes(thread, {"java/lang/invoke/MethodHandle", "java/lang/invoke/MemberName",
                                   "java/lang/invoke/MethodHandleNatives"}) &&
-      compile_math_functions(thread) && start_signal_dispatcher(thread);
+      compile_math_functions(thread) && start_signal_dispatcher(thread) &&
+      profiler::start_for_whole_run(thread);
   if (!is_started) return thread.thrown();
   log(LogTag::kStartup, "Started the core library");
   return {};

@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "vm/signal_context.h"
+#include "target/signal_context.h"
 
 namespace bromo::vm {
 

@@ -3,15 +3,16 @@
 #include <csignal>
 #include <cstring>
 
+#include "api/entry.h"
 #include "base/os.h"
 #include "code/installer.h"
+#include "layout/vm_descriptor.h"
 #include "runtime/raw_access.h"
 #include "target/target_description.h"
 #include "vm/crash_report.h"
-#include "vm/stack_dump.h"
-#include "api/entry.h"
 #include "vm/error_actions.h"
 #include "vm/signal_chain.h"
+#include "vm/stack_dump.h"
 
 namespace bromo::vm {
 namespace {
@@ -55,6 +56,9 @@ bool recover(int signal, const siginfo_t& info, const SignalContext& context) {
   // A second fault before the report has begun must not come back here for ever.
   static constinit thread_local bool has_crashed = false;
   if (!std::exchange(has_crashed, true) && !crash_report_is_done()) {
+    if (address_space.metadata_space != 0) {
+      compare_and_set(vm_descriptor().crash_context, nullptr, context.get());
+    }
     const std::string cause = describe_fault(signal, info, context);
     print(stderr, "Bromo: fatal error: {}\n", cause);
     write_crash_report(cause, &context);
@@ -65,7 +69,8 @@ bool recover(int signal, const siginfo_t& info, const SignalContext& context) {
 void handle_fault(int signal, siginfo_t* info, void* raw_context) {
   const SignalContext context{raw_context};
   if (recover(signal, *info, context)) return;
-  const bool may_be_foreign = !is_from_processor(*info) || generated_code_at(context.pc()) == nullptr;
+  const bool may_be_foreign =
+      !is_from_processor(*info) || generated_code_at(context.pc()) == nullptr;
   if (may_be_foreign && pass_to_chained_handler(signal, info, raw_context)) return;
   crash(signal, *info, context);
 }

@@ -3,9 +3,12 @@
 
 #include <cstdlib>
 
+#include "api/attach/counters.h"
+#include "api/attach/listener.h"
 #include "api/entry.h"
 #include "api/jni/tables.h"
 #include "api/jvmti/agents.h"
+#include "api/profiler/session.h"
 #include "base/embedder_hooks.h"
 #include "base/flags.h"
 #include "base/version.h"
@@ -87,7 +90,10 @@ void answer_questions() {
 // Daemon threads must not run Java code, nor the compiler install any, while the process exits.
 void stop_for_ever(Thread& thread) {
   jvmti::announce_death(thread);
+  profiler::finish_whole_run(thread);
   cache::save_application_cache(thread);
+  attach::remove_socket();
+  attach::remove_counters();
   // A second thread that ends the VM waits here.
   [[maybe_unused]] static const WorldStop* last_stop = nullptr;
   last_stop = new WorldStop{thread, "exit"};

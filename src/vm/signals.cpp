@@ -5,14 +5,15 @@
 #include <csignal>
 #include <cstring>
 
+#include "api/attach/counters.h"
+#include "api/attach/inspection.h"
+#include "api/attach/listener.h"
 #include "api/entry.h"
-#include "api/jvmti/agents.h"
 #include "base/options.h"
 #include "base/os.h"
 #include "linker/boot_members.h"
 #include "runtime/exceptions.h"
 #include "runtime/java_threads.h"
-#include "vm/thread_dump.h"
 
 namespace bromo::vm {
 namespace {
@@ -67,22 +68,31 @@ bool is_reserved(int signal) {
 void act_on(Thread& thread, int signal) {
   const HandleScope scope{thread};
   if (signal == SIGQUIT) {
-    write_text(stdout, dump_threads(thread));
-    return jvmti::request_data_dump(thread);
+    return attach::is_requested() ? attach::listen(thread) : attach::print_state(thread);
   }
   if (dispatch_in_java.call(thread, {signal})) return;
   print(stderr, "Bromo warning: the handler of SIG{} could not run: {}", sigabbrev_np(signal),
         runtime::describe_exception(thread.take_exception().peek()));
 }
 
+// Between signals it keeps the counters for `jstat` current.
 void dispatch_signals(Thread& thread) {
+  attach::remove_stale_socket();
+  // Without the signal, no tool could ask for the socket.
+  if (!options().disable_attach &&
+      (options().start_attach_listener || options().reduce_signal_usage)) {
+    attach::listen(thread);
+  }
   while (true) {
     const uint32_t seen = load_acquire(arrivals);
     for (int signal = 1; signal < NSIG; ++signal) {
       for (uint32_t n = atomic_exchange(pending[signal], 0); n > 0; --n) act_on(thread, signal);
     }
     const BlockedScope blocked{thread};
-    os::futex_wait(arrivals, seen);
+    const bool has_counters = attach::publish_counters();
+    os::futex_wait(
+        arrivals, seen,
+        has_counters ? os::deadline_after(attach::kCounterPeriodNanos) : os::kNoDeadline);
   }
 }
 

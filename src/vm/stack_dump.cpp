@@ -2,11 +2,11 @@
 
 #include <unwind.h>
 
+#include "base/native_symbols.h"
 #include "layout/frame_walker.h"
 #include "runtime/stack_trace.h"
+#include "target/signal_context.h"
 #include "threads/thread.h"
-#include "vm/native_symbols.h"
-#include "vm/signal_context.h"
 
 namespace bromo::vm {
 namespace {

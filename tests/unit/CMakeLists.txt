@@ -12,7 +12,7 @@ foreach(layer IN LISTS layers)
     target_include_directories(${layer}_test PRIVATE "${PROJECT_SOURCE_DIR}/tests")
     target_compile_definitions(${layer}_test PRIVATE "BROMO_BASE_JDK=\"${base_jdk}\"")
     target_link_libraries(${layer}_test PRIVATE
-      ${libraries_up_to_${layer}} GTest::gmock GTest::gtest_main rapidcheck)
+      ${libraries_up_to_${layer}} libdeflate.a GTest::gmock GTest::gtest_main rapidcheck)
     set_target_properties(${layer}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
     add_test(NAME ${layer} COMMAND ${layer}_test --gtest_brief=1
       WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")

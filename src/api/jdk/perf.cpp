@@ -1,6 +1,11 @@
-// jdk.internal.perf.Perf. The library's counters are private memory: no other process reads them.
+// jdk.internal.perf.Perf. The library's own counters are private memory; the VM's are in a file.
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <algorithm>
 
+#include "api/attach/counter_file.h"
 #include "api/entry.h"
 #include "api/jdk/vm_natives.h"
 #include "base/os.h"
@@ -22,10 +27,29 @@ jobject create_byte_array(JNIEnv* env, jobject /*perf*/, jstring /*name*/, jint 
   return env->NewDirectByteBuffer(bytes, size);
 }
 
+// Empty if it cannot be read.
+std::span<char> map_counters(const std::string& path) {
+  const int file = open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+  if (file < 0) return {};
+  const auto bytes = static_cast<size_t>(lseek(file, 0, SEEK_END));
+  void* start = mmap(nullptr, bytes, PROT_READ, MAP_SHARED, file, 0);
+  close(file);
+  return start == MAP_FAILED ? std::span<char>{} : std::span{static_cast<char*>(start), bytes};
+}
+
 jobject attach(JNIEnv* env, jobject /*perf*/, jint process) {
+  for (const std::string& path : attach::counter_files_of(process == 0 ? getpid() : process)) {
+    const std::span<char> bytes = map_counters(path);
+    if (!bytes.empty()) return env->NewDirectByteBuffer(bytes.data(), std::ssize(bytes));
+  }
   return enter(env, [&](Thread& thread) -> Throws<Handle> {
-    return thread.raise(Error::kIo, "Bromo cannot read the counters of process {}", process);
+    return thread.raise(Error::kIllegalArgument, "Process {} has no counters that can be read",
+                        process);
   });
+}
+
+void detach(JNIEnv* env, jobject /*perf*/, jobject buffer) {
+  munmap(env->GetDirectBufferAddress(buffer), env->GetDirectBufferCapacity(buffer));
 }
 
 jlong counter(JNIEnv* /*env*/, jobject /*perf*/) { return os::monotonic_nanos(); }
@@ -35,7 +59,8 @@ jlong frequency(JNIEnv* /*env*/, jobject /*perf*/) { return os::kNanosPerSecond;
 
 VmNatives perf_natives() {
   static const VmNative table[] = {
-      {"createLong", create_long}, {"createByteArray", create_byte_array}, {"attach0", attach},
+      {"createLong", create_long}, {"createByteArray", create_byte_array},
+      {"attach0", attach},         {"detach", detach},
       {"highResCounter", counter}, {"highResFrequency", frequency},
   };
   return table;

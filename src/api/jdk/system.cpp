@@ -1,6 +1,7 @@
 // What the library asks about the process: clocks, properties, memory, features and assertions.
 #include <algorithm>
 
+#include "api/attach/launch.h"
 #include "api/entry.h"
 #include "api/jvmti/agents.h"
 #include "base/options.h"
@@ -137,14 +138,8 @@ BROMO_EXPORT jobjectArray JVM_GetVmArguments(JNIEnv* env) {
 }
 
 BROMO_EXPORT jobject JVM_InitAgentProperties(JNIEnv* env, jobject properties) {
-  std::string command;
-  for (const auto& [key, value] : options().properties) {
-    if (key == "sun.java.command") command = value;
-  }
-  std::string arguments;
-  for (const std::string& argument : options().vm_arguments) {
-    arguments += (arguments.empty() ? "" : " ") + argument;
-  }
+  const std::string command = attach::startup_property("sun.java.command");
+  const std::string arguments = attach::joined_vm_arguments();
   return enter(env, [&](Thread& thread) {
     const Handle target = handle_of(properties);
     const bool is_filled = put(thread, target, "sun.java.command", command) &&

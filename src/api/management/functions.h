@@ -64,6 +64,7 @@ class FunctionTable {
 
 void add_attribute_functions(FunctionTable& table);
 void add_deadlock_functions(FunctionTable& table);
+void add_diagnostic_functions(FunctionTable& table);
 void add_flag_functions(FunctionTable& table);
 void add_memory_functions(FunctionTable& table);
 void add_notification_functions(FunctionTable& table);

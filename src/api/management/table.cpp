@@ -17,25 +17,10 @@ jint get_optional_support(JNIEnv* /*env*/, uint32_t* support) {
     kSynchronizerUsage,
     kAllocatedMemory,
     kDiagnosticCommands,
+    kFeatureCount,
   };
-  *support = (1U << kDiagnosticCommands) - 1;  // All before that one.
+  *support = (1U << kFeatureCount) - 1;
   return 0;
-}
-
-jlong refuse(JNIEnv* env, const char* feature) {
-  return enter(env, [&](Thread& thread) -> Throws<jlong> {
-    return thread.raise(Error::kUnsupportedOperation, "Bromo does not implement {}", feature);
-  });
-}
-
-// These ignore their arguments, and zero serves as any result.
-void add_refusals(FunctionTable& table) {
-  table.set(Slot::kDumpHeap, +[](JNIEnv* env) { return refuse(env, "heap dumps"); });
-  for (const Slot slot : {Slot::kGetDiagnosticCommands, Slot::kGetDiagnosticCommandInfo,
-                          Slot::kGetDiagnosticCommandArgumentsInfo, Slot::kExecuteDiagnosticCommand,
-                          Slot::kSetDiagnosticFrameworkNotificationEnabled}) {
-    table.set(slot, +[](JNIEnv* env) { return refuse(env, "diagnostic commands"); });
-  }
 }
 
 FunctionTable make_table() {
@@ -44,12 +29,12 @@ FunctionTable make_table() {
   table.set(Slot::kGetOptionalSupport, get_optional_support);
   add_attribute_functions(table);
   add_deadlock_functions(table);
+  add_diagnostic_functions(table);
   add_flag_functions(table);
   add_memory_functions(table);
   add_notification_functions(table);
   add_thread_info_functions(table);
   add_thread_usage_functions(table);
-  add_refusals(table);
   return table;
 }
 

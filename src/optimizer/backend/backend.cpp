@@ -16,6 +16,7 @@ code::Blueprint GeneratedCode::blueprint(const Graph& graph) const {
           .constants = constants,
           .sites = sites,
           .scopes = scopes,
+          .origins = origins,
           .descriptions = descriptions,
           .jump_table = jump_table,
           .dependencies = graph.dependencies,

@@ -29,6 +29,7 @@ struct GeneratedCode {
   std::vector<Link<Class>> classes;  // Graph::classes, and any more that descriptions name.
   std::vector<Site> sites;
   std::vector<Scope> scopes;
+  std::vector<Origin> origins;
   std::vector<uint8_t> descriptions;
   std::vector<JumpTableEntry> jump_table;
   std::vector<BlockStart> block_starts;

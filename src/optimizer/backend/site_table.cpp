@@ -63,6 +63,23 @@ uint32_t SiteTable::scope_of(LoweredState& state) {
   return state.scope;
 }
 
+uint32_t SiteTable::scope_of(const NodeOrigin& origin) {
+  if (origin.scope == Scope::kOutermost) {
+    const uint32_t caller = origin.caller == nullptr ? Scope::kOutermost : scope_of(*origin.caller);
+    origin.scope = static_cast<uint32_t>(code_.scopes.size());
+    code_.scopes.push_back({origin.method, caller, static_cast<uint16_t>(origin.bci)});
+  }
+  return origin.scope;
+}
+
+void SiteTable::note_origin(uint32_t pc_offset, const Node* node) {
+  if (node == nullptr || node->origin == nullptr) return;
+  const uint32_t scope = scope_of(*node->origin);
+  std::vector<Origin>& origins = code_.origins;
+  if (!origins.empty() && origins.back().pc_offset == pc_offset) origins.pop_back();
+  if (origins.empty() || origins.back().scope != scope) origins.push_back({pc_offset, scope});
+}
+
 void SiteTable::describe_scopes(const FrameState& frame) {
   if (frame.caller != nullptr) describe_scopes(*frame.caller);
   for (const Node* slot : frame.slots) {

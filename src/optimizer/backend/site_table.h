@@ -16,11 +16,15 @@ class SiteTable {
   void add(uint32_t pc_offset, const lir::Instruction& instruction,
            Surprise surprise = Surprise::kNone);
 
+  // The instructions from here on belong to `node`. One without an origin changes nothing.
+  void note_origin(uint32_t pc_offset, const Node* node);
+
   // Whether deoptimizing at one of them is the same as at the other.
   static bool have_same_frame(const lir::Instruction& first, const lir::Instruction& second);
 
  private:
   uint32_t scope_of(LoweredState& state);
+  uint32_t scope_of(const NodeOrigin& origin);
   void describe_scopes(const FrameState& frame);
   void describe_virtual_objects();
   void map_references();

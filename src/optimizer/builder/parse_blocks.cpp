@@ -21,6 +21,10 @@ Parser::Parser(Compilation& compilation, MethodAnalysis& analysis, Parser* calle
       method_{analysis.method},
       caller_{caller},
       caller_state_{caller == nullptr ? nullptr : caller->state_in_call()},
+      caller_origin_{caller == nullptr
+                         ? nullptr
+                         : graph_.arena.make<NodeOrigin>(&caller->method_, caller->bci_,
+                                                         caller->caller_origin_)},
       depth_{caller == nullptr ? 0 : caller->depth_ + 1},
       frequency_per_count_{ir_.frequency() /
                            static_cast<float>(std::max(profiled_calls(method_), 1U))},
@@ -116,7 +120,9 @@ void Parser::parse_block(BlockIndex index) {
   compilation.thread.poll();
   block_ = &analysis_.flow.blocks()[index];
   is_last_use_ = analysis_.last_uses(index);
+  const auto* origin = graph_.arena.make<NodeOrigin>(&method_, block_->start, caller_origin_);
   for (const Instruction instruction : analysis_.flow.instructions(*block_)) {
+    graph_.origin = origin;  // A callee may have changed it.
     parse_instruction(instruction);
     if (!ir_.is_live()) return;
     if (compilation.is_over_budget()) break;

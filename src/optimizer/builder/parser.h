@@ -180,6 +180,7 @@ class Parser : Immovable {
   Method& method_;
   Parser* caller_;
   FrameState* caller_state_;
+  const NodeOrigin* caller_origin_;
   uint32_t depth_;
   // What one execution in the method's profile adds to a block's frequency.
   float frequency_per_count_;

@@ -112,6 +112,7 @@ Node* Graph::new_node(Op op, Type type, std::span<Node* const> inputs) {
   node->op = op;
   node->type = type;
   node->id = node_count_++;
+  node->origin = origin;
   node->inputs = copy_uses(arena, inputs);
   node->facts = Facts::of(type);
   return node;
@@ -204,6 +205,7 @@ void Graph::replace(Node* node, Node* value) {
   BROMO_ASSERT(node != value && value->replacement == nullptr);
   if (node->block != nullptr) remove(node);
   node->replacement = value;
+  if (value->origin == nullptr) value->origin = node->origin;
 }
 
 // --- Blocks and edges

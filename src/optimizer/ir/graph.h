@@ -172,6 +172,7 @@ class Graph : Immovable {
   Arena& arena;
   Method* const method;
   const int32_t osr_bci;
+  const NodeOrigin* origin = nullptr;  // Of new nodes.
 
   // --- For code::Blueprint
 

@@ -81,6 +81,14 @@ struct FrameState {
   std::span<VirtualObjectState> virtual_objects;
 };
 
+// The start of a block of bytecode; in a caller, the call.
+struct NodeOrigin {
+  Method* method;
+  Bci bci;
+  const NodeOrigin* caller;
+  mutable uint32_t scope = Scope::kOutermost;  // Until the backend gives it one.
+};
+
 struct CallTarget {
   Method* method;
   Dispatch dispatch;
@@ -139,6 +147,8 @@ struct Node {
   // Of a class test: the object is known not to be null here, so the code need not look.
   bool tests_non_null = false;
   uint32_t id = 0;  // Below Graph::node_count.
+  // The place in the bytecode that it came from, for profilers. Null if a pass made it up.
+  const NodeOrigin* origin = nullptr;
 
   Block* block = nullptr;  // Null if it is floating, or not in the graph.
   Node* previous = nullptr;

@@ -43,6 +43,7 @@ void Emitter::emit_slow_path(SlowPath& path) {
     return reg(instruction, 0);
   };
   masm_.bind(path.entry);
+  sites_.note_origin(masm_.offset(), &node);
   switch (instruction.opcode) {
     case Opcode::kNew:
       masm_.call_runtime(runtime::allocate_instance, {Immediate::metadata(node.input(0)->klass)});

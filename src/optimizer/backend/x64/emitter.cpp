@@ -153,8 +153,9 @@ void Emitter::emit_block(const lir::Block& block) {
   }
   auto move = block.moves.begin();
   for (uint32_t i = 0; i < block.instructions.size(); ++i) {
-    for (; move != block.moves.end() && move->before == i; ++move) transfer(transfer_for(*move));
     const Instruction& instruction = machine_instruction(block.instructions[i]);
+    sites_.note_origin(masm_.offset(), instruction.node);
+    for (; move != block.moves.end() && move->before == i; ++move) transfer(transfer_for(*move));
     emit_instruction(instruction);
     if (instruction.result != lir::Value::kNone) {
       store_definition(instruction.result, instruction.result_location);

@@ -1,0 +1,137 @@
+// The names are those that the JDK's tools look for. Bromo has no survivor spaces of fixed size, so
+// all of the young generation counts as eden.
+#include "api/attach/counters.h"
+
+#include <unistd.h>
+
+#include "api/attach/counter_file.h"
+#include "api/attach/launch.h"
+#include "base/mutex.h"
+#include "heap/heap.h"
+#include "linker/loaders.h"
+#include "runtime/compilation_time.h"
+#include "runtime/java_threads.h"
+
+namespace bromo::attach {
+namespace {
+
+using enum Counter::Unit;
+
+struct Publication {
+  int file = -1;
+  std::string path;
+  int64_t start_nanos = os::monotonic_nanos();
+};
+
+constinit Mutex mutex;  // Guards these two.
+constinit Publication* publication = nullptr;
+constinit bool has_exited = false;
+
+class CounterList {
+ public:
+  explicit CounterList(int64_t uptime_nanos) {
+    add_launch();
+    add("sun.os.hrt.frequency", kHertz, os::kNanosPerSecond);
+    add("sun.os.hrt.ticks", kTicks, uptime_nanos);
+    add_memory();
+    add_collectors();
+    add_activity();
+  }
+
+  std::vector<Counter> counters;
+
+ private:
+  void add(std::string name, Counter::Unit unit, uint64_t number) {
+    counters.push_back({std::move(name), unit, static_cast<int64_t>(number)});
+  }
+  void add_text(std::string name, std::string text) {
+    counters.push_back({std::move(name), kText, 0, std::move(text)});
+  }
+
+  void add_launch() {
+    add_text("sun.rt.javaCommand", startup_property("sun.java.command"));
+    add_text("java.rt.vmArgs", joined_vm_arguments());
+    add_text("java.rt.vmFlags", "");
+    add_text("sun.rt.jvmCapabilities", options().disable_attach ? "0" : "1");
+    for (const std::string key : {"java.home", "java.vm.name", "java.vm.version"}) {
+      add_text("java.property." + key, startup_property(key));
+    }
+  }
+
+  void add_space(const std::string& name, heap::Usage usage) {
+    add(name + ".used", kBytes, usage.used);
+    add(name + ".capacity", kBytes, usage.committed);
+    add(name + ".minCapacity", kBytes, 0);
+    add(name + ".maxCapacity", kBytes, usage.max);
+  }
+
+  void add_memory() {
+    const auto current = [](heap::Pool pool) { return heap::pool_statistics(pool).current; };
+    for (const heap::Pool pool : {heap::Pool::kYoung, heap::Pool::kOld}) {
+      const std::string generation =
+          format("sun.gc.generation.{}", pool == heap::Pool::kOld ? 1 : 0);
+      add_space(generation, current(pool));
+      add_space(generation + ".space.0", current(pool));
+    }
+    add_space("sun.gc.generation.0.space.1", {});
+    add_space("sun.gc.generation.0.space.2", {});
+    add_space("sun.gc.metaspace", current(heap::Pool::kMetadata));
+    add_space("sun.gc.compressedclassspace", current(heap::Pool::kClasses));
+  }
+
+  void add_collectors() {
+    int number = 0;
+    heap::CollectorStatistics latest{};
+    for (const heap::Collector collector : {heap::Collector::kYoung, heap::Collector::kFull}) {
+      const heap::CollectorStatistics statistics = heap::collector_statistics(collector);
+      add(format("sun.gc.collector.{}.invocations", number), kEvents, statistics.count);
+      add(format("sun.gc.collector.{}.time", number++), kTicks, statistics.total_nanos);
+      if (statistics.end_nanos > latest.end_nanos) latest = statistics;
+    }
+    add_text("sun.gc.lastCause", latest.count == 0 ? "No GC" : heap::name_of(latest.cause));
+  }
+
+  void add_activity() {
+    const linker::ClassCounts classes = linker::class_counts();
+    add("java.cls.loadedClasses", kEvents, classes.loaded);
+    add("java.cls.unloadedClasses", kEvents, classes.unloaded);
+    add("java.cls.sharedLoadedClasses", kEvents, 0);
+    add("java.cls.sharedUnloadedClasses", kEvents, 0);
+    const runtime::ThreadCounts threads = runtime::thread_counts();
+    add("java.threads.started", kEvents, threads.started);
+    add("java.threads.live", kNone, threads.live);
+    add("java.threads.livePeak", kNone, threads.peak);
+    add("java.threads.daemon", kNone, threads.daemons);
+    add("java.ci.totalTime", kTicks, runtime::compilation_nanos());
+  }
+};
+
+// Null if there is no file.
+Publication* open_publication() {
+  const MutexLock lock{mutex};
+  if (publication == nullptr && !has_exited && options().use_perf_data) {
+    publication = new Publication;
+    publication->file = create_counter_file(publication->path);
+  }
+  return publication != nullptr && publication->file >= 0 && !has_exited ? publication : nullptr;
+}
+
+}  // namespace
+
+bool publish_counters() {
+  const Publication* open = open_publication();
+  if (open == nullptr) return false;
+  const std::string bytes =
+      encode_counters(CounterList{os::monotonic_nanos() - open->start_nanos}.counters);
+  if (pwrite(open->file, bytes.data(), bytes.size(), 0) == std::ssize(bytes)) return true;
+  remove_counters();  // Half a file would only confuse its readers.
+  return false;
+}
+
+void remove_counters() {
+  const MutexLock lock{mutex};
+  if (std::exchange(has_exited, true) || publication == nullptr || publication->file < 0) return;
+  unlink(publication->path.c_str());
+}
+
+}  // namespace bromo::attach

@@ -1,0 +1,33 @@
+#include "api/attach/java_text.h"
+
+#include "base/printable.h"
+#include "linker/boot_members.h"
+#include "linker/strings.h"
+
+namespace bromo::attach {
+namespace {
+
+constinit linker::BootClass support_class{"jdk/internal/vm/VMSupport"};
+constinit linker::BootMethod serialize_system{support_class, "serializePropertiesToByteArray",
+                                              "()[B"};
+constinit linker::BootMethod serialize_agent{support_class, "serializeAgentPropertiesToByteArray",
+                                             "()[B"};
+
+}  // namespace
+
+Throws<std::string> text_of(Throws<JavaValue> result) {
+  if (!result) return result.thrown();
+  const Ref object = result->as_handle().peek();
+  if (object.is_null()) return std::string{};
+  if (!class_of(object).is_array()) return to_standard_utf8(linker::string_to_utf8(object));
+  return std::string(&object.field<char>(kArrayElementsOffset), object.array_length());
+}
+
+Throws<std::string> system_properties(Thread& thread) {
+  return text_of(serialize_system.call(thread));
+}
+Throws<std::string> agent_properties(Thread& thread) {
+  return text_of(serialize_agent.call(thread));
+}
+
+}  // namespace bromo::attach

@@ -1,0 +1,25 @@
+// How the VM was started, in the words that tools show.
+#pragma once
+
+#include "base/options.h"
+
+namespace bromo::attach {
+
+// Empty if the command line and the VM set no such property.
+inline std::string startup_property(std::string_view key) {
+  std::string found;
+  for (const auto& [name, value] : options().properties) {
+    if (name == key) found = value;
+  }
+  return found;
+}
+
+inline std::string joined_vm_arguments() {
+  std::string text;
+  for (const std::string& argument : options().vm_arguments) {
+    text += (text.empty() ? "" : " ") + argument;
+  }
+  return text;
+}
+
+}  // namespace bromo::attach

@@ -1,0 +1,152 @@
+// One thread serves one request at a time. A client that stalls loses its turn.
+#include "api/attach/listener.h"
+
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "api/attach/operations.h"
+#include "base/options.h"
+#include "base/os.h"
+#include "runtime/exceptions.h"
+#include "runtime/java_threads.h"
+
+namespace bromo::attach {
+namespace {
+
+constexpr size_t kRequestFields = 5;  // The version, the operation and its arguments.
+constexpr size_t kMaxRequestBytes = 256 * kKiB;
+constexpr timeval kPatience{.tv_sec = 10};
+constexpr int kWrongVersion = 101;
+
+constinit int listening_socket = -1;
+
+std::string socket_path() { return format("/tmp/.java_pid{}", getpid()); }
+
+bool is_trusted(uid_t user) { return user == geteuid() || user == 0; }
+
+// A client connects as soon as it sees the name, so that comes last. -1 on failure.
+int open_socket() {
+  const std::string unready = socket_path() + ".tmp";
+  sockaddr_un address{.sun_family = AF_UNIX};
+  unready.copy(address.sun_path, sizeof address.sun_path - 1);
+  unlink(unready.c_str());
+  const int server = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  if (bind(server, reinterpret_cast<sockaddr*>(&address), sizeof address) == 0 &&
+      chmod(unready.c_str(), S_IRUSR | S_IWUSR) == 0 &&
+      chown(unready.c_str(), geteuid(), getegid()) == 0 && ::listen(server, SOMAXCONN) == 0 &&
+      rename(unready.c_str(), socket_path().c_str()) == 0) {
+    return server;
+  }
+  print(stderr, "Bromo warning: cannot create {}: {}\n", socket_path(), std::strerror(errno));
+  unlink(unready.c_str());
+  close(server);
+  return -1;
+}
+
+void send_reply(int client, const Reply& reply) {
+  const std::string bytes = format("{}\n{}", reply.status, reply.text);
+  for (std::string_view rest = bytes; !rest.empty();) {
+    const ssize_t sent = send(client, rest.data(), rest.size(), MSG_NOSIGNAL);
+    if (sent < 0 && errno != EINTR) return;
+    if (sent > 0) rest.remove_prefix(sent);
+  }
+}
+
+std::optional<Request> receive_request(int client) {
+  std::string bytes;
+  while (std::ranges::count(bytes, '\0') < std::ptrdiff_t{kRequestFields}) {
+    char buffer[4 * kKiB];
+    const ssize_t count = recv(client, buffer, sizeof buffer, 0);
+    if (count < 0 && errno == EINTR) continue;
+    if (count <= 0 || bytes.size() > kMaxRequestBytes) return std::nullopt;
+    bytes.append(buffer, count);
+    if (bytes[0] != '1' || (bytes.size() > 1 && bytes[1] != 0)) {
+      send_reply(client, {kWrongVersion, ""});
+      return std::nullopt;
+    }
+  }
+  const char* next = bytes.c_str() + sizeof "1";
+  const auto take = [&] { return std::exchange(next, next + std::strlen(next) + 1); };
+  return Request{take(), {take(), take(), take()}};
+}
+
+// -1 if there is none after all.
+int accept_client(int server) {
+  const int client = accept4(server, nullptr, nullptr, SOCK_CLOEXEC);
+  if (client < 0) {
+    constexpr useconds_t kRest = 100'000;  // The process may be out of descriptors.
+    usleep(kRest);
+    return -1;
+  }
+  ucred peer{};
+  socklen_t size = sizeof peer;
+  if (getsockopt(client, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 || !is_trusted(peer.uid)) {
+    close(client);
+    return -1;
+  }
+  for (const int option : {SO_RCVTIMEO, SO_SNDTIMEO}) {
+    setsockopt(client, SOL_SOCKET, option, &kPatience, sizeof kPatience);
+  }
+  return client;
+}
+
+void serve(Thread& thread) {
+  int server = load_acquire(listening_socket);
+  const BlockedScope blocked{thread, ThreadState::kNative};
+  while (true) {
+    if (const int latest = load_acquire(listening_socket); latest != server) {
+      close(std::exchange(server, latest));
+    }
+    const int client = accept_client(server);
+    if (client < 0) continue;
+    if (const auto request = receive_request(client)) {
+      const auto run = [&] {
+        const RunningScope running{thread};
+        return perform(thread, *request);
+      };
+      send_reply(client, run());
+    }
+    close(client);
+  }
+}
+
+}  // namespace
+
+void remove_stale_socket() { unlink(socket_path().c_str()); }
+
+bool is_requested() {
+  const auto exists = [](const char* folder) {
+    struct stat file{};
+    return stat(format("{}/.attach_pid{}", folder, getpid()).c_str(), &file) == 0 &&
+           is_trusted(file.st_uid);
+  };
+  return !options().disable_attach && (exists(".") || exists("/tmp"));
+}
+
+void listen(Thread& thread) {
+  const int earlier = load_acquire(listening_socket);
+  // What cleans /tmp may have taken it.
+  if (earlier >= 0 && access(socket_path().c_str(), F_OK) == 0) return;
+  const int server = open_socket();
+  if (server < 0) return;
+  store_release(listening_socket, server);
+  if (earlier >= 0) {
+    shutdown(earlier, SHUT_RDWR);
+  } else if (!runtime::start_service_thread(thread, "Attach Listener", serve)) {
+    print(stderr, "Bromo warning: cannot listen for tools: {}",
+          runtime::describe_exception(thread.take_exception().peek()));
+    remove_socket();
+    close(atomic_exchange(listening_socket, -1));
+  }
+}
+
+void remove_socket() {
+  if (load_acquire(listening_socket) >= 0) remove_stale_socket();
+}
+
+}  // namespace bromo::attach

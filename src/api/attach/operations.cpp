@@ -1,0 +1,67 @@
+// Most operations are older spellings of diagnostic commands.
+#include "api/attach/operations.h"
+
+#include "api/attach/commands.h"
+#include "api/attach/inspection.h"
+#include "api/attach/java_text.h"
+#include "base/flags.h"
+#include "base/printable.h"
+#include "runtime/exceptions.h"
+
+namespace bromo::attach {
+namespace {
+
+constexpr int kFailed = -1;
+
+Throws<std::string> run(Thread& thread, const std::vector<std::string>& words) {
+  return run_command(thread, words, Command::Reach::kLocal);
+}
+
+Throws<std::string> inspect_heap(Thread& thread, Objects objects, const std::string& path) {
+  if (path.empty()) return print_histogram(thread, objects);
+  OutputFile file{path, IfExists::kRefuse};
+  if (file.complaint().empty()) file.write(print_histogram(thread, objects));
+  if (!file.commit().empty()) return thread.raise(Error::kIo, "{}", file.complaint());
+  return format("Heap inspection file created: {}\n", path);
+}
+
+Throws<std::string> reply_to(Thread& thread, const Request& request) {
+  const std::string& name = request.operation;
+  const auto& [first, second, third] = request.arguments;
+  if (name == "jcmd") return run_commands(thread, first, Command::Reach::kLocal);
+  if (name == "properties") return system_properties(thread);
+  if (name == "agentProperties") return agent_properties(thread);
+  if (name == "load") return load_agent(thread, first, second == "true", third);
+  if (name == "threaddump") return print_threads(thread, first.find('l') != std::string::npos);
+  if (name == "setflag") return run(thread, {"VM.set_flag", "flag=" + first, "value=" + second});
+  if (name == "inspectheap") {
+    return inspect_heap(thread, first == "-all" ? Objects::kAll : Objects::kReachable, second);
+  }
+  if (name == "dumpheap") {
+    std::vector<std::string> words{"GC.heap_dump", "filename=" + first};
+    if (second == "-all") words.push_back(second);
+    if (!third.empty()) words.push_back("-gz=" + third);
+    return run(thread, words);
+  }
+  if (name == "printflag") {
+    const Flag* flag = find_flag(first);
+    return flag != nullptr ? describe_flag(*flag) + '\n' : format("no such flag '{}'\n", first);
+  }
+  if (name == "datadump") {
+    print_state(thread);
+    return std::string{};
+  }
+  // That also keeps a client that asks for the version on the first.
+  return thread.raise(Error::kIllegalArgument, "Operation {} not recognized", name);
+}
+
+}  // namespace
+
+Reply perform(Thread& thread, const Request& request) {
+  const HandleScope scope{thread};
+  const auto text = reply_to(thread, request);
+  if (text) return {0, *text};
+  return {kFailed, to_standard_utf8(runtime::describe_exception(thread.take_exception().peek()))};
+}
+
+}  // namespace bromo::attach

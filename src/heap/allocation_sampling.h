@@ -1,0 +1,20 @@
+// What a profiler needs in order to sample allocations.
+#pragma once
+
+#include "layout/class.h"
+#include "threads/thread.h"
+
+namespace bromo::heap {
+
+// Called for each object that did not fit its thread's buffer. It reaches no safepoint.
+inline void (*allocation_sampler)(Thread& thread, const Class& type, size_t bytes) = nullptr;
+
+// Gives up the end of the running thread's buffer.
+inline void shorten_buffer(Thread& thread, size_t bytes) {
+  bytes = align_down(std::min(bytes, thread.allocation_limit - thread.allocation_top),
+                     kObjectAlignment);
+  store_relaxed(thread.allocation_limit, thread.allocation_limit - bytes);
+  store_relaxed(thread.allocated_bytes, thread.allocated_bytes - bytes);
+}
+
+}  // namespace bromo::heap

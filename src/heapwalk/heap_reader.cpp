@@ -1,0 +1,141 @@
+#include "heapwalk/heap_reader.h"
+
+namespace bromo::heapwalk {
+
+HeapReader::HeapReader(Memory& memory, Caveats& caveats)
+    : memory_{memory}, record_{vm_descriptor().heap}, presence_(kRegionLimit) {
+  record_.capacity = std::min(record_.capacity, kRegionLimit - kFirstRegion);
+  read_region_tables(caveats);
+  for (RegionIndex region = kFirstRegion; region < limit(); ++region) {
+    if (kind(region) != RegionKind::kFree) presence_[region] = Presence::kUnfetched;
+  }
+  if (record_.forwarding == nullptr) return;
+  forwarding_ = std::make_unique<CopyForwarding>();
+  if (!memory.read(address_of(record_.forwarding), forwarding_.get(), sizeof(CopyForwarding))) {
+    forwarding_.reset();
+  }
+}
+
+void HeapReader::read_region_tables(Caveats& caveats) {
+  if (memory_.read_array(record_.kinds, record_.capacity, kinds_)) {
+    while (!kinds_.empty() && kinds_.back() == RegionKind::kFree) kinds_.pop_back();
+    if (memory_.read_array(record_.regions, kinds_.size(), regions_)) return;
+  }
+  caveats.emplace_back("The table of regions is missing, so each counts as old and full.");
+  kinds_.assign(record_.capacity, RegionKind::kOld);
+  regions_.clear();
+  for (RegionIndex region = kFirstRegion; region < limit(); ++region) {
+    regions_.push_back({.top = start_of(region + 1)});
+  }
+}
+
+bool HeapReader::fetch(RegionIndex region) {
+  if (presence_[region] != Presence::kUnfetched) return false;
+  presence_[region] = memory_.fetch(region) ? Presence::kReadable : Presence::kMissing;
+  return presence_[region] == Presence::kReadable;
+}
+
+void HeapReader::fetch_all() {
+  for (RegionIndex region = kFirstRegion; region < limit(); ++region) {
+    memory_.note_progress("Reading the heap", region - kFirstRegion, kinds_.size());
+    fetch(region);
+  }
+}
+
+size_t HeapReader::used_bytes(RegionIndex region) const {
+  const bool is_tail = kind(region) == RegionKind::kLargeTail;
+  const RegionIndex first = is_tail ? regions_[region - kFirstRegion].first : region;
+  if (first < kFirstRegion || first > region || kind(first) == RegionKind::kFree) return 0;
+  const Address top = regions_[first - kFirstRegion].top;
+  return std::clamp(top, start_of(region), start_of(region + 1)) - start_of(region);
+}
+
+bool HeapReader::has_sound_shape(Ref candidate, const Class& type) {
+  if (type.is_array()) return candidate.array_length() >= 0;
+  if (type.kind != ClassKind::kMirror) return !type.is_primitive();
+  const Class* mirrored = classes.find(candidate.field<Link<Class>>(kMirrorClassOffset));
+  return mirrored != nullptr && mirrored->statics_end >= type.fields_end;
+}
+
+bool HeapReader::is_large_object(Ref candidate, Address last) {
+  if (candidate.address() % kRegionBytes != 0 || last >= start_of(limit())) return false;
+  for (RegionIndex region = region_of(candidate); region <= region_of(last); ++region) {
+    if (!is_readable(region)) return false;
+  }
+  return true;
+}
+
+Ref HeapReader::resolve_forwarded(Ref reference) {
+  if (forwarding_ == nullptr) return {};
+  const Ref copy = forwarding_->decode(reference.header());
+  return is_readable(region_of(copy)) && !copy.header().is_forwarded() && is_object(copy) ? copy
+                                                                                          : Ref{};
+}
+
+const ObjectSet& HeapReader::old_starts() {
+  if (!old_starts_) {
+    const std::span<uint64_t> words = old_starts_.emplace(limit()).words();
+    memory_.read(address_of(record_.object_starts), words.data(), words.size_bytes());
+  }
+  return *old_starts_;
+}
+
+// The gaps in eden are zeroed, so they hold no header. Elsewhere they hold leftovers, and only a
+// run of objects that fills the range exactly is believed.
+std::vector<Ref> HeapReader::parse(Address start, Address end) {
+  std::vector<Ref> objects;
+  while (start < end) {
+    const Ref candidate = Ref::at(start);
+    const bool is_whole = !candidate.header().is_forwarded() && is_object(candidate) &&
+                          size_of(candidate) <= end - start;
+    if (!is_whole && kind(region_of(start)) != RegionKind::kEden) return {};
+    if (is_whole) objects.push_back(candidate);
+    start += is_whole ? size_of(candidate) : kObjectAlignment;
+  }
+  return objects;
+}
+
+Ref HeapReader::resolve_guess(Ref candidate) {
+  const Ref object = resolve(candidate);
+  if (object.is_null()) return {};
+  const RegionIndex region = region_of(object);
+  if (object.address() == start_of(region)) {
+    return kind(region) == RegionKind::kLargeTail ? Ref{} : object;
+  }
+  if (is_large(kind(region)) || kind(region) == RegionKind::kLargeTail) return {};
+  if (is_old(kind(region)) && phase() != CollectorPhase::kEvacuating) {
+    return old_starts().contains(object) ? object : Ref{};
+  }
+  if (kind(region) != RegionKind::kEden) return object;  // Nothing says where its objects start.
+  const std::vector<Ref> objects = parse(start_of(region), start_of(region) + used_bytes(region));
+  return std::ranges::count(objects, object) != 0 ? object : Ref{};
+}
+
+void HeapReader::add_garbage(ObjectSet& known) {
+  const auto add = [&](Ref candidate) {
+    if (!candidate.header().is_forwarded() && is_object(candidate)) known.add(candidate);
+  };
+  for (RegionIndex region = kFirstRegion; region < limit(); ++region) {
+    if (!is_readable(region) ||
+        is_one_of<RegionKind::kLargeTail, RegionKind::kReserved>(kind(region)))
+      continue;
+    const Address start = start_of(region);
+    if (is_large(kind(region))) {
+      add(Ref::at(start));
+    } else if (!is_young(kind(region))) {
+      old_starts().bitmap().for_each(start, start_of(region + 1), add);
+    } else if (can_follow_references()) {
+      // Only what lies between two known objects is parsed, so no mistake carries further.
+      std::vector<Ref> anchors;
+      known.bitmap().for_each(start, start_of(region + 1), [&](Ref o) { anchors.push_back(o); });
+      Address next = start;
+      for (const Ref anchor : anchors) {
+        std::ranges::for_each(parse(next, anchor.address()), add);
+        next = anchor.address() + size_of(anchor);
+      }
+      std::ranges::for_each(parse(next, start + used_bytes(region)), add);
+    }
+  }
+}
+
+}  // namespace bromo::heapwalk

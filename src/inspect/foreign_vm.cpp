@@ -1,0 +1,152 @@
+#include "inspect/foreign_vm.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstring>
+
+#include "base/os.h"
+#include "inspect/fault_guard.h"
+#include "inspect/terminal.h"
+#include "target/signal_context.h"
+
+namespace bromo::inspect {
+namespace {
+
+constexpr int64_t kCompactionPatienceNanos = 20 * os::kNanosPerSecond;
+constexpr useconds_t kCompactionPollMicros = 5'000;
+
+Address find_descriptor(Target& target) {
+  for (Address at = BuildIdentity::kAlignment; at < kHeapBase; at += BuildIdentity::kAlignment) {
+    uint64_t magic = 0;
+    if (target.read(at, &magic, sizeof magic) && magic == BuildIdentity::kMagic) return at;
+  }
+  for (const std::string& caveat : target.caveats) warn(caveat);
+  fail("{} is not a Bromo VM{}", target.name,
+       target.caveats.empty() ? "" : ", or too little is left of it");
+}
+
+template <typename T>
+T read_start(Target& target, Address descriptor) {
+  T value{};
+  if (!target.read(descriptor, &value, sizeof value)) fail("too little is left of {}", target.name);
+  return value;
+}
+
+}  // namespace
+
+ForeignVm::ForeignVm(Target& target) : target_{target}, buffer_(kRegionBytes) {
+  const Address start = find_descriptor(target);
+  if (auto build = read_start<BuildIdentity>(target, start); build.layout_hash != layout_hash()) {
+    build.java_home[sizeof build.java_home - 1] = 0;
+    fail(
+        "{} comes from another build of Bromo, with layout {:016x} where this one has {:016x}. "
+        "Use that build's own command, which was {}/bin/bromo",
+        target.name, build.layout_hash, layout_hash(), +build.java_home);
+  }
+  const VmDescriptor descriptor = hold_outside_compaction(start);
+
+  // The spaces follow from where the descriptor is, which no damage can change.
+  address_space = {start - kCodeSpaceBytes - kClassSpaceBytes, start - kCodeSpaceBytes, start,
+                   nullptr, true};
+  open_backing_file(address_space.class_space);
+  place_metadata(descriptor);
+  read_registers(descriptor);
+}
+
+// A process that was running is let go until its references make sense again.
+VmDescriptor ForeignVm::hold_outside_compaction(Address descriptor) {
+  const int64_t deadline = os::deadline_after(kCompactionPatienceNanos);
+  const auto must_wait = [&] {
+    return target_.is_running() && os::monotonic_nanos() < deadline &&
+           read_start<VmDescriptor>(target_, descriptor).heap.phase == CollectorPhase::kCompacting;
+  };
+  for (target_.hold(); must_wait(); target_.hold()) {
+    target_.release();
+    while (must_wait()) usleep(kCompactionPollMicros);
+  }
+  return read_start<VmDescriptor>(target_, descriptor);
+}
+
+void ForeignVm::open_backing_file(Address start) {
+  // /tmp is often in memory.
+  const char* chosen = std::getenv("TMPDIR");
+  backing_folder_ = chosen != nullptr && *chosen != 0 ? chosen : "/var/tmp";
+  std::string path = backing_folder_ + "/bromo-XXXXXX";
+  backing_file_ = mkostemp(path.data(), O_CLOEXEC);
+  if (backing_file_ < 0 || unlink(path.c_str()) != 0 || ftruncate(backing_file_, kHeapLimit) != 0) {
+    fail("cannot make a temporary file in {}: {}. Set TMPDIR to another folder", backing_folder_,
+         std::strerror(errno));
+  }
+  if (mmap(at_address<void>(start), kHeapLimit - start, PROT_READ, MAP_SHARED | MAP_FIXED_NOREPLACE,
+           backing_file_, static_cast<off_t>(start)) == MAP_FAILED) {
+    fail("cannot map the addresses of {}: {}", target_.name, std::strerror(errno));
+  }
+}
+
+void ForeignVm::place_metadata(const VmDescriptor& descriptor) {
+  const auto used = [&](Space space, size_t capacity) {
+    return std::min(descriptor.committed_bytes[raw(space)], capacity);
+  };
+  const auto place_space = [&](const char* what, Address start, size_t bytes) {
+    constexpr size_t kPageBytes = 4 * kKiB;
+    bool is_whole = true;
+    for (size_t offset = 0; offset < bytes; offset += kRegionBytes) {
+      is_whole &=
+          place(start + offset, std::min(kRegionBytes, align_up(bytes - offset, kPageBytes)));
+    }
+    if (!is_whole) target_.caveats.push_back(format("Part of the {} is missing.", what));
+  };
+  const size_t code_bytes = used(Space::kCode, kCodeSpaceBytes);
+  place_space("class space", address_space.class_space, used(Space::kClasses, kClassSpaceBytes));
+  place_space("code space", address_space.code_space, code_bytes);
+  place_space("metadata", address_space.metadata_space,
+              std::max(used(Space::kMetadata, kMetadataSpaceBytes), sizeof descriptor));
+
+  const auto index_bytes = [](size_t bytes) {
+    return (bytes >> kCodeGranuleShift) * sizeof(Link<Code>);
+  };
+  address_space.code_by_granule =
+      at_address<Link<Code>>(os::map_memory(index_bytes(kCodeSpaceBytes)));
+  if (!read(address_of(descriptor.spaces.code_by_granule), address_space.code_by_granule,
+            index_bytes(code_bytes))) {
+    target_.caveats.emplace_back("The index of the code is missing, so no stack can be read.");
+  }
+}
+
+bool ForeignVm::place(Address start, size_t bytes) {
+  if (target_.map(start, bytes)) return true;
+  if (!target_.read(start, buffer_.data(), bytes)) return false;
+  errno = ENOSPC;  // What a short write means.
+  if (pwrite(backing_file_, buffer_.data(), bytes, static_cast<off_t>(start)) !=
+      static_cast<ssize_t>(bytes)) {
+    fail("cannot copy the heap to {}: {}. Set TMPDIR to another folder", backing_folder_,
+         std::strerror(errno));
+  }
+  return true;
+}
+
+// The thread that faulted has since gone on into its signal handler.
+void ForeignVm::read_registers(const VmDescriptor& descriptor) {
+  auto fault =
+      descriptor.crash_context == nullptr ? std::nullopt : read_value(descriptor.crash_context);
+  has_crashed_ = fault.has_value();
+  if (has_crashed_) {
+    const SignalContext context{&*fault};
+    heapwalk::ThreadRegisters& crashed = registers_.emplace_back();
+    crashed.stack = {context.pc(), context.sp(), context.fp()};
+    for (const SignalContext::Register& each : context.general_registers()) {
+      crashed.general.push_back(each.value);
+    }
+  }
+  registers_.insert(registers_.end(), target_.threads.begin(), target_.threads.end());
+}
+
+bool ForeignVm::attempt(FunctionRef<void()> action) { return run_guarded(action); }
+
+void ForeignVm::note_progress(const char* step, size_t done, size_t total) {
+  show_progress(step, done, total);
+}
+
+}  // namespace bromo::inspect

@@ -1,0 +1,45 @@
+// Puts another VM's metadata, code and heap at their own addresses in this process, so that the
+// layout code reads them unchanged.
+//
+// What cannot be mapped from a core file is copied into a nameless temporary file. Unlike private
+// memory, the system can write that out when it is short, so inspecting a VM that fills its machine
+// does not get it killed.
+#pragma once
+
+#include "inspect/target.h"
+#include "layout/vm_descriptor.h"
+
+namespace bromo::inspect {
+
+// There can be only one. It holds the target, or fails unless that is a VM of this layout.
+class ForeignVm final : public heapwalk::Memory {
+ public:
+  explicit ForeignVm(Target& target);
+
+  bool read(Address from, void* to, size_t bytes) override { return target_.read(from, to, bytes); }
+  bool fetch(RegionIndex region) override { return place(start_of(region), kRegionBytes); }
+  std::span<const heapwalk::ThreadRegisters> registers() override { return registers_; }
+  bool attempt(FunctionRef<void()> action) override;
+  void note_progress(const char* step, size_t done, size_t total) override;
+
+  // Those of the thread that faulted, at its fault; null if none has.
+  const heapwalk::ThreadRegisters* crash() const {
+    return has_crashed_ ? registers_.data() : nullptr;
+  }
+
+ private:
+  VmDescriptor hold_outside_compaction(Address descriptor);
+  void open_backing_file(Address start);
+  void place_metadata(const VmDescriptor& descriptor);
+  bool place(Address start, size_t bytes);
+  void read_registers(const VmDescriptor& descriptor);
+
+  Target& target_;
+  std::string backing_folder_;
+  int backing_file_ = -1;  // An offset in it is an address.
+  std::vector<char> buffer_;
+  std::vector<heapwalk::ThreadRegisters> registers_;
+  bool has_crashed_ = false;
+};
+
+}  // namespace bromo::inspect

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <unistd.h>
+
+#include "base/output_file.h"
+#include "inspect/commands.h"
+#include "inspect/terminal.h"
+
+namespace bromo::inspect {
+
+// The file that a command writes. It is opened first, so that a bad name costs the target nothing.
+class ResultFile : public OutputFile {
+ public:
+  explicit ResultFile(const Request& request)
+      : OutputFile{request.file, request.force ? IfExists::kReplace : IfExists::kRefuse} {
+    const bool force_may_help = !request.force && access(path().c_str(), F_OK) == 0;
+    if (!complaint().empty())
+      fail("{}{}", complaint(), force_may_help ? " (--force replaces a file)" : "");
+    remove_on_failure(partial_path());
+  }
+
+  void finish() {
+    if (!commit().empty()) fail_with(complaint());
+    clear_progress();
+    print(stdout, "Wrote {}, {:L} bytes.\n", path(), size());
+  }
+};
+
+}  // namespace bromo::inspect

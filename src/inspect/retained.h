@@ -1,0 +1,28 @@
+// What holds the memory: the dominator tree, folded so that a person can read it.
+#pragma once
+
+#include "inspect/object_graph.h"
+
+namespace bromo::inspect {
+
+// One object, or the objects of one class that the parent's hold. A chain of them counts as one
+// group, so a linked list is one node.
+struct RetainedNode {
+  std::string description;
+  std::string held_by;  // The field or root, if one object is held directly.
+  Address address;      // Of the object that retains most.
+  size_t objects;
+  size_t shallow_bytes;
+  size_t retained_bytes;               // What would be freed with them.
+  std::vector<RetainedNode> children;  // Largest first, without the small ones.
+};
+
+struct RetainedLimits {
+  double min_share;  // Of all reachable bytes.
+  uint32_t depth;
+};
+
+// The top node stands for the whole heap.
+RetainedNode find_retained(const ObjectGraph& graph, RetainedLimits limits);
+
+}  // namespace bromo::inspect

@@ -1,0 +1,201 @@
+// FrameWalker does the walking. Each link is checked here before it is allowed to take it.
+#include "layout/cautious_walker.h"
+
+#include <algorithm>
+
+namespace bromo {
+namespace {
+
+// Code that has frames of its own, and so can be returned to.
+const Code* framed_code_at(Address pc) {
+  const Code* code = code_at(pc);
+  const bool is_framed = code != nullptr && code->kind != CodeKind::kStub &&
+                         pc - code->start() < code->instructions.size();
+  return is_framed ? code : nullptr;
+}
+
+// Both spaces can be read anywhere, and read as zero where nothing is.
+bool is_method(const Method* method) {
+  const auto is_metadata = [](const auto* start) {
+    return address_of(start) - address_space.metadata_space < kMetadataSpaceBytes - sizeof *start;
+  };
+  return address_of(method) % alignof(Method) == 0 && is_metadata(method) &&
+         address_of(method->holder.get()) - address_space.class_space < kClassSpaceBytes &&
+         is_metadata(method->name.get()) && is_metadata(method->descriptor.get()) &&
+         method->descriptor->c_str()[0] == '(';
+}
+
+const Scope* scope_near(const Code& code, Address pc) {
+  const Address offset = pc - code.start();
+  const Origin* after =
+      std::partition_point(code.origins.begin(), code.origins.end(),
+                           [&](const Origin& each) { return each.pc_offset <= offset; });
+  return after == code.origins.begin() ? nullptr : &code.scopes[after[-1].scope];
+}
+
+bool visit_scopes(const Code& code, const Scope* scope, const Frame* frame,
+                  FunctionRef<bool(const Activation&)> visit) {
+  while (visit({{scope->method, scope->bci}, CodeKind::kOptimized, scope, frame})) {
+    if (scope->caller == Scope::kOutermost) return true;
+    scope = &code.scopes[scope->caller];
+  }
+  return false;
+}
+
+bool visit_frame(const Frame& frame, FunctionRef<bool(const Activation&)> visit) {
+  switch (frame.kind) {
+    case FrameKind::kEntry: return true;
+    case FrameKind::kNative:
+      return visit({{frame.header().method, 0}, CodeKind::kNativeWrapper, nullptr, &frame});
+    case FrameKind::kTemplate:
+      return visit(
+          {{frame.header().method, frame.header().bci()}, frame.code->kind, nullptr, &frame});
+    case FrameKind::kOptimized:
+      return visit_scopes(*frame.code, &frame.code->scopes[frame.site->scope], &frame, visit);
+  }
+  return false;
+}
+
+}  // namespace
+
+CautiousWalker::CautiousWalker(StackWindow stack, Address anchor, const StackRegisters* registers)
+    : stack_{stack}, anchor_{anchor} {
+  if (anchor == 0 && registers != nullptr) find_newest_frame(*registers);
+}
+
+// --- The newest frame
+
+void CautiousWalker::find_newest_frame(const StackRegisters& registers) {
+  const auto [pc, sp, fp] = registers;
+  const Code* code = framed_code_at(pc);
+  if (code == nullptr) return skip_helpers(registers);
+
+  const bool adopts_frame = code->kind == CodeKind::kOptimized && code->osr_bci != kNotOsr;
+  const FrameStage stage = is_returning(pc) ? FrameStage::kAbsent
+                           : adopts_frame   ? FrameStage::kBuilt
+                                            : stage_after_entry(code->instructions.span(), pc);
+  if (stage == FrameStage::kBuilt) return interrupt_frame(pc, fp);
+
+  const Address return_slot = stage == FrameStage::kLinkPushed ? sp + kSlotBytes : sp;
+  interrupted_pc_ = pc;
+  unmapped_end_ = return_slot;
+  is_broken_ = !stack_.holds(return_slot, kSlotBytes);
+  if (!is_broken_) first_link_ = {fp, at<Address>(return_slot)};
+}
+
+// The thread is in a stub or a C function, which may or may not keep a frame link.
+void CautiousWalker::skip_helpers(const StackRegisters& registers) {
+  Address low = registers.sp;
+  for (Address fp = registers.fp; fp >= low && stack_.holds(fp, sizeof(FrameLink));) {
+    const FrameLink link = at<FrameLink>(fp);
+    if (framed_code_at(link.return_pc) == nullptr) {
+      low = fp + sizeof(FrameLink);
+      fp = link.caller_fp;
+      continue;
+    }
+    if (!follows_java_call(link.return_pc)) return interrupt_frame(link.return_pc, link.caller_fp);
+
+    // So `fp` is a Java frame's, and what it called has left only a return address.
+    for (Address slot = low; slot < fp && stack_.holds(slot, kSlotBytes); slot += kSlotBytes) {
+      const Address pc = at<Address>(slot);
+      if (framed_code_at(pc) != nullptr && follows_call(pc)) return interrupt_frame(pc, fp);
+    }
+    return interrupt_frame(0, fp);
+  }
+  // Without an anchor, a thread in C++ has no Java frames.
+  is_broken_ = code_at(registers.pc) != nullptr;
+}
+
+void CautiousWalker::interrupt_frame(Address pc, Address fp) {
+  is_broken_ = !stack_.holds(fp, sizeof(FrameLink));
+  if (is_broken_) return;
+  unmapped_end_ = fp;
+  if (const Code* code = framed_code_at(pc); code != nullptr && code->kind == CodeKind::kEntry) {
+    first_link_ = {fp, pc};
+    return;
+  }
+  interrupted_pc_ = pc;
+  interrupted_fp_ = fp;
+  first_link_ = at<FrameLink>(fp);
+}
+
+bool CautiousWalker::visit_interrupted(FunctionRef<bool(const Activation&)> visit) const {
+  const Code* code = framed_code_at(interrupted_pc_);
+  if (code == nullptr) return true;
+  if (code->kind == CodeKind::kOptimized) {
+    const Scope* scope = scope_near(*code, interrupted_pc_);
+    if (scope != nullptr) return visit_scopes(*code, scope, nullptr, visit);
+  }
+  TraceEntry place{code->method, 0};
+  const bool is_template =
+      code->kind == CodeKind::kInterpreter || code->kind == CodeKind::kBaseline;
+  if (is_template && has_sound_header(interrupted_fp_, false)) {
+    // The position is the last one that the frame has stored.
+    const TemplateFrame& header = TemplateFrame::at(interrupted_fp_ + stack_.shift);
+    if (place.method == nullptr) place.method = header.method;
+    if (header.method == place.method && has_sound_header(interrupted_fp_, true)) {
+      place.bci = header.bci();
+    }
+  }
+  return place.method == nullptr || visit({place, code->kind, nullptr, nullptr});
+}
+
+// --- The frames that are at a call
+
+bool CautiousWalker::has_sound_header(Address fp, bool has_position) const {
+  if (!stack_.holds(fp - sizeof(TemplateFrame), sizeof(TemplateFrame))) return false;
+  const TemplateFrame& header = TemplateFrame::at(fp + stack_.shift);
+  return is_method(header.method) &&
+         (!has_position || header.bci() < header.method->bytecode_length);
+}
+
+bool CautiousWalker::is_sound(FrameLink link, Address callee_fp) const {
+  const Code* code = framed_code_at(link.return_pc);
+  const Address fp = link.caller_fp;
+  if (code == nullptr || fp <= callee_fp || !stack_.holds(fp, sizeof(FrameLink))) return false;
+  switch (code->kind) {
+    case CodeKind::kEntry: return stack_.holds(fp - sizeof(EntryFrame), sizeof(EntryFrame));
+    case CodeKind::kOptimized:
+      return code->site_at(link.return_pc) != nullptr && stack_.holds(fp - code->frame_bytes, 0);
+    default: return has_sound_header(fp, code->kind != CodeKind::kNativeWrapper);
+  }
+}
+
+bool CautiousWalker::follow_link(Address fp) {
+  FrameLink& link = at<FrameLink>(fp);
+  if (link.caller_fp == 0)
+    return framed_code_at(link.return_pc) != nullptr;  // A frozen stack ends.
+  if (!is_sound(link, fp)) return false;
+  if (stack_.shift != 0) link.caller_fp += stack_.shift;
+  return true;
+}
+
+bool CautiousWalker::follow_anchor(Address& anchor, Address callee_fp) {
+  if (anchor == 0) return true;
+  const Address fp = anchor & ~kNativeAnchor;
+  if (fp <= callee_fp || !stack_.holds(fp, sizeof(FrameLink))) return false;
+  const bool can_follow = (anchor & kNativeAnchor) != 0
+                              ? has_sound_header(fp, false)
+                              : stack_.holds(fp - sizeof(SavedRegisters), 0) && follow_link(fp);
+  if (can_follow && stack_.shift != 0) anchor += stack_.shift;
+  return can_follow;
+}
+
+void CautiousWalker::for_each_activation(FunctionRef<bool(const Activation&)> visit) {
+  if (is_broken_ || (anchor_ == 0 && !is_between_safepoints()) || !visit_interrupted(visit)) return;
+  is_broken_ = anchor_ != 0 ? !follow_anchor(anchor_, 0) : !is_sound(first_link_, interrupted_fp_);
+  if (is_broken_) return;
+
+  FrameWalker frames =
+      anchor_ != 0 ? FrameWalker{ThreadRecord{.anchor = anchor_}}
+                   : FrameWalker{first_link_.caller_fp + stack_.shift, first_link_.return_pc};
+  for (; !frames.done() && visit_frame(frames.frame(), visit); frames.next()) {
+    const Address fp = frames.frame().fp;
+    is_broken_ = frames.frame().kind == FrameKind::kEntry
+                     ? !follow_anchor(EntryFrame::at(fp).outer_anchor, fp - stack_.shift)
+                     : !follow_link(fp - stack_.shift);
+    if (is_broken_) return;
+  }
+}
+
+}  // namespace bromo

@@ -1,0 +1,29 @@
+#include "target/signal_context.h"
+
+#include "target/x64/registers.h"
+
+namespace bromo {
+
+const int SignalContext::kDwarfFramePointer = 6;
+
+Address SignalContext::pc() const { return context_->uc_mcontext.gregs[REG_RIP]; }
+Address SignalContext::sp() const { return context_->uc_mcontext.gregs[REG_RSP]; }
+Address SignalContext::fp() const { return context_->uc_mcontext.gregs[REG_RBP]; }
+
+std::vector<SignalContext::Register> SignalContext::general_registers() const {
+  constexpr int kSlots[x64::kRegisterCount] = {REG_RAX, REG_RCX, REG_RDX, REG_RBX, REG_RSP, REG_RBP,
+                                               REG_RSI, REG_RDI, REG_R8,  REG_R9,  REG_R10, REG_R11,
+                                               REG_R12, REG_R13, REG_R14, REG_R15};
+  std::vector<Register> registers;
+  for (uint8_t number = 0; number < x64::kRegisterCount; ++number) {
+    registers.push_back({name_of(x64::Register{number}),
+                         static_cast<uint64_t>(context_->uc_mcontext.gregs[kSlots[number]])});
+  }
+  return registers;
+}
+
+void SignalContext::continue_at(Address pc) const {
+  context_->uc_mcontext.gregs[REG_RIP] = static_cast<greg_t>(pc);
+}
+
+}  // namespace bromo

@@ -1,0 +1,91 @@
+"""Times `bromo` on Bromo against `jhsdb jmap` on HotSpot, with the same program in both."""
+
+import argparse
+import re
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from running import BROMO
+from workspace import BASE_JDK, JDK
+
+OBJECTS = 7_000_000
+
+
+@dataclass
+class Cost:
+    seconds: float
+    private_mb: float  # The most that a look every few milliseconds saw.
+    output: str
+
+
+def measure(*command: str | Path) -> Cost:
+    private_kb = 0
+    with tempfile.TemporaryFile("w+") as output:
+        start = time.monotonic()
+        with subprocess.Popen(command, stdout=output) as process:
+            while process.poll() is None:
+                with suppress(OSError, IndexError):
+                    status = Path(f"/proc/{process.pid}/status").read_text("utf-8")
+                    private_kb = max(private_kb, int(re.findall(r"RssAnon:\s+(\d+)", status)[0]))
+                time.sleep(0.005)
+        seconds = time.monotonic() - start
+        if process.returncode != 0:
+            raise SystemExit(f"{command} failed")
+        output.seek(0)
+        return Cost(seconds, private_kb / 1024, output.read())
+
+
+@contextmanager
+def crowd(jdk: Path, classes: Path, objects: int) -> Iterator[str]:
+    heap = f"-Xmx{objects * 48 // 1_000_000 + 64}m"
+    command = [str(jdk / "bin/java"), heap, "-cp", str(classes), "Crowd", str(objects)]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        assert process.stdout is not None
+        if process.stdout.readline() != b"ready\n":
+            raise SystemExit(f"{command} failed")
+        yield str(process.pid)
+
+
+def measure_bromo(folder: Path, objects: int) -> dict[str, Cost]:
+    with crowd(JDK, folder, objects) as pid:
+        costs = {
+            "histogram": measure(BROMO, "histogram", pid),
+            "dump": measure(BROMO, "dump", pid, folder / "bromo.hprof"),
+            "retained": measure(BROMO, "retained", pid),
+        }
+    (folder / "bromo.hprof").unlink()
+    heap_mb = int(costs["histogram"].output.split()[-1]) / 2**20
+    print(f"{objects:,} objects, {heap_mb:.0f} MB:")
+    for name, cost in costs.items():
+        print(f"  bromo {name:10}{cost.seconds:7.2f} s, private memory {cost.private_mb / heap_mb:.1%} of the heap")
+    return costs
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="./dev inspector benchmark", description=__doc__)
+    parser.add_argument("--no-jhsdb", action="store_true", help="skip it; it takes minutes")
+    parser.add_argument("--scale", type=int, default=10, help="of the second heap; 1 skips that")
+    arguments = parser.parse_args()
+
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        subprocess.run([BASE_JDK / "bin/javac", "-d", folder, Path(__file__).with_name("Crowd.java")], check=True)
+        ours = measure_bromo(folder, OBJECTS)
+        if not arguments.no_jhsdb:
+            dump = ["--binaryheap", "--dumpfile", str(folder / "hotspot.hprof")]
+            with crowd(BASE_JDK, folder, OBJECTS) as pid:
+                for task, options in ("histogram", ["--histo"]), ("dump", dump):
+                    seconds = measure(BASE_JDK / "bin/jhsdb", "jmap", "--pid", pid, *options).seconds
+                    print(f"  jhsdb {task:10}{seconds:7.2f} s, {seconds / ours[task].seconds:.0f} times as long")
+        if arguments.scale > 1:
+            larger = measure_bromo(folder, OBJECTS * arguments.scale)
+            print("  times as long:", ", ".join(f"{task} {larger[task].seconds / ours[task].seconds:.1f}" for task in ours))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,104 @@
+"""The stock JDK's tools on a running Bromo, and the files that they find it by."""
+
+import gzip
+import signal
+import socket
+import stat
+from pathlib import Path
+
+from running import RunningTest
+from workspace import JDK
+
+
+class AttachTest(RunningTest):
+    source = "Inspected.java"
+
+    def socket_path(self) -> Path:
+        return Path(f"/tmp/.java_pid{self.pid}")
+
+    def counter_files(self) -> list[Path]:
+        return list(Path("/tmp").glob(f"hsperfdata_*/{self.pid}"))
+
+    def request(self, *fields: str) -> str:
+        with socket.socket(socket.AF_UNIX) as client:
+            client.connect(str(self.socket_path()))
+            client.sendall("".join(field + "\0" for field in fields).encode())
+            with client.makefile(encoding="utf-8") as reply:
+                return reply.read()
+
+    def jcmd(self, line: str) -> str:
+        return self.request("1", "jcmd", line, "", "")
+
+    def test_the_stock_tools_work(self) -> None:
+        self.start("-Dmarker=yes")
+        self.assertFalse(self.socket_path().exists())
+        stacks = self.tool("jstack", "-l", self.pid)
+        self.assertIn("Found 2 deadlocks.", stacks)
+        self.assertRegex(stacks, r'(?s)"north".*?synchronizers:\n\t- <0x\w+> \(a \S+NonfairSync\)')
+        self.assertRegex(self.tool("jmap", "-histo:live", self.pid), r" 5000 +80000  Inspected\$Session\n")
+        self.tool("jmap", "-dump:live,gz=1,file=heap é.gz", self.pid)
+        self.assertEqual(gzip.decompress((self.folder / "heap é.gz").read_bytes())[:12], b"JAVA PROFILE")
+        self.assertRegex(self.tool("jinfo", self.pid), r"(?s)marker=yes.*-XX:MaxHeapSize=67108864")
+        self.assertIn(f"{self.pid} Inspected -Xmx64m -Dmarker=yes", self.tool("jps", "-v"))
+
+        def full_collections() -> str:
+            table = self.run_command(JDK / "bin/jstat", "-gc", self.pid).stdout
+            return dict(zip(*map(str.split, table.splitlines()), strict=True))["FGC"]
+
+        self.assertEqual(self.tool("jcmd", self.pid, "GC.run"), f"{self.pid}:\nCommand executed successfully\n")
+        self.wait_until(lambda: full_collections() == "2")
+
+        self.assertEqual(stat.S_IMODE(self.socket_path().stat().st_mode), 0o600)
+        self.process.terminate()
+        self.process.wait()
+        self.assertFalse(self.socket_path().exists() or self.counter_files())
+
+    def test_the_commands(self) -> None:
+        self.start("-XX:+StartAttachListener")
+        self.wait_until(self.socket_path().exists)
+        replies = {
+            "help": r"GC.heap_dump\n(.*\n)*VM.version\n",
+            "GC.heap_info": r"Bromo heap +used \d+K, committed \d+K, reserved 65536K",
+            "GC.class_histogram -all": r" 100000 +800000  Inspected\$Link",
+            "GC.finalizer_info": "No instances waiting",
+            "VM.native_memory summary scale=MB": r"Java Heap \(reserved=64MB",
+            "VM.classloader_stats": r"\d+  'app'",
+            "VM.command_line": "java_command: Inspected",
+            "VM.set_flag HeapDumpPath 'a b'\nVM.flags": "-XX:HeapDumpPath=a b",
+            "Compiler.codelist": r"0x\w+ +\d+ Inspected.main",
+            "Thread.dump_to_file -format=json threads.json": "Created",
+            "ManagementAgent.status": "Agent: disabled",
+        }
+        for line, pattern in replies.items():
+            self.assertRegex(self.jcmd(line), rf"(?s)^0\n.*{pattern}")
+        self.assertIn('"name": "fiber"', (self.folder / "threads.json").read_text("utf-8"))
+
+        complaints = {
+            "GC.sweep": "Unknown diagnostic command 'GC.sweep'",
+            "GC.heap_dump": "'filename' is mandatory",
+            "GC.heap_dump -gz=fast out": "must be of type INT",
+            "GC.heap_dump -everything out": "Unknown argument '-everything'",
+            "GC.heap_dump threads.json": "File exists",
+            "VM.set_flag MaxHeapSize 1g": "cannot be changed",
+        }
+        for line, complaint in complaints.items():
+            self.assertRegex(self.jcmd(line), rf"^-1\n.*{complaint}")
+        self.assertEqual(self.request("7", "jcmd", "help", "", ""), "101\n")
+
+        self.socket_path().unlink()
+        self.assertIn("Bromo", self.tool("jcmd", self.pid, "VM.version"))
+        self.process.terminate()
+        self.process.wait()
+
+    def test_it_can_be_turned_off(self) -> None:
+        self.start("-XX:+DisableAttachMechanism", "-XX:-UsePerfData")
+        self.write(f".attach_pid{self.pid}", "")
+        self.process.send_signal(signal.SIGQUIT)
+        self.assertRegex(self.read_line(), "^Full thread dump")
+        self.assertFalse(self.socket_path().exists() or self.counter_files())
+
+    def test_running_out_of_memory_leaves_a_dump(self) -> None:
+        options = ["-Xmx4m", "-XX:+HeapDumpOnOutOfMemoryError", "-XX:+ExitOnOutOfMemoryError"]
+        self.assertIn("Heap dump file created", self.java(*options, "", status=3))
+        [dump] = self.folder.glob("java_pid*.hprof")
+        self.assertIn(b"Inspected$Session", dump.read_bytes())

@@ -1,0 +1,241 @@
+"""The `bromo` command, on processes and on core files."""
+
+import gzip
+import os
+import random
+import re
+import signal
+import stat
+import subprocess
+import time
+from pathlib import Path
+from typing import Any
+
+from running import BROMO, HOSTILE, RunningTest, instances, thread_states
+
+KNOWN_COUNTS = {"Inspected$Session": 5000, "Inspected$Link": 100_000, "Inspected$OnStack": 4}
+
+
+class InspectedTest(RunningTest):
+    source = "Inspected.java"
+
+    def assert_known_counts(self, target: str | Path) -> None:
+        histogram = self.bromo_json("histogram", target)
+        self.assertEqual(histogram["caveats"], [])
+        counts = instances(histogram)
+        self.assertEqual({name: counts[name] for name in KNOWN_COUNTS}, KNOWN_COUNTS)
+        self.assertNotIn("Inspected$Garbage", counts)
+        self.assertNotIn("Inspected$WeaklyHeld", counts)
+
+    def crash(self) -> Path:
+        if Path("/proc/sys/kernel/core_pattern").read_text("ascii") != "core\n":
+            self.skipTest("this system does not put core files in the working folder")
+        self.start()
+        self.send("!")
+        self.assertEqual(self.process.wait(), -signal.SIGABRT)
+        cores = list(self.folder.glob("core*"))
+        if not cores:
+            self.skipTest("this system writes no core files")
+        return cores[0]
+
+    def threads(self, target: str | Path, *options: str) -> dict[str, Any]:
+        dump = self.bromo_json("threads", target, *options)
+        return {thread["name"]: thread for thread in dump["threads"]}
+
+
+class ProcessTest(InspectedTest):
+    def setUp(self) -> None:
+        super().setUp()
+        self.start()
+
+    def test_the_histogram_counts_what_is_reachable_or_all(self) -> None:
+        self.assert_known_counts(self.pid)
+        self.assertRegex(self.bromo("histogram", self.pid), r"\d: +100000 +800000  Inspected\$Link\n")
+        counts = instances(self.bromo_json("histogram", self.pid, "--all"))
+        self.assertEqual((counts["Inspected$Garbage"], counts["Inspected$Link"]), (300, 100_000))
+
+    def test_threads_show_locks_deadlocks_locals_and_native_frames(self) -> None:
+        dump = self.bromo_json("threads", self.pid)
+        cycles = [sorted(link["thread"] for link in cycle) for cycle in dump["deadlocks"]]
+        self.assertEqual(cycles, [["east", "west"], ["north", "south"]])
+
+        threads = self.threads(self.pid, "--locals", "--native")
+        newest = threads["east"]["frames"][0]
+        self.assertEqual(newest["place"], "Inspected.cross(Inspected.java:35)")
+        locks = [(lock["relation"], lock["type"]) for lock in newest["locks"]]
+        self.assertEqual(locks, [("waiting to lock", "Inspected$Right"), ("locked", "Inspected$Left")])
+        [holding] = (f for f in threads[HOSTILE]["frames"] if f["place"].startswith("Inspected.hold"))
+        values = [local["value"].partition(" @")[0] for local in holding["locals"]]
+        self.assertEqual(values, ["42", '"answer"', "Inspected$OnStack"])
+        self.assertRegex(" ".join(threads["main"]["native_frames"]), r"readBytes\+\w+ \(libjava.so")
+
+        self.assertNotIn("fiber", threads)
+        text = self.bromo("threads", self.pid, "--virtual")
+        fiber = r'"fiber" #\d+ virtual\n.*WAITING \(parking\)\n(\t.*\n)*?\tat Inspected.hold'
+        self.assertEqual(len(re.findall(fiber, text)), 3)
+        self.assertIn(HOSTILE.replace("\033", "\\u001b"), text)
+
+    def test_retained_sizes_and_paths_lead_to_the_leak(self) -> None:
+        top = self.bromo_json("retained", self.pid)["children"][0]
+        self.assertEqual(top["description"], "class Inspected")
+        fields = {child["held_by"]: child for child in top["children"]}
+        chain = fields["static chain"]
+        self.assertEqual((chain["objects"], chain["retained_bytes"]), (100_000, 800_000))
+        sessions = fields["static SESSIONS"]["children"][0]["children"][0]["children"][0]
+        self.assertEqual((sessions["objects"], sessions["retained_bytes"]), (5000, 5000 * (16 + 1008)))
+
+        [path] = self.bromo_json("why", self.pid, "Inspected$Session")["paths"]
+        vias = [step["via"] for step in path["steps"]]
+        self.assertEqual(vias, ["never unloaded", "static SESSIONS", "table", "[0]", "value"])
+        by_address = self.bromo_json("why", self.pid, path["steps"][-1]["address"])
+        self.assertEqual(by_address["paths"][0]["steps"], path["steps"])
+        self.assertIn("slot 2 in Inspected.hold(", self.bromo("why", self.pid, "Inspected$OnStack"))
+        self.assertEqual(self.bromo("why", self.pid, "Inspected$Garbage"), "Not reachable.\n")
+        self.assertIn("no class called Missing", self.complaint("why", self.pid, "Missing"))
+
+    def test_an_object_shows_its_fields(self) -> None:
+        [path] = self.bromo_json("why", self.pid, "Inspected$Sample")["paths"]
+        address = path["steps"][-1]["address"]
+        fields = self.bromo_json("object", self.pid, address)["fields"]
+        values = {field["name"]: field["value"].partition(" @")[0] for field in fields}
+        expected = {"flag": "true", "letter": "'é'", "big": str(-(1 << 40)), "real": "2.5"}
+        self.assertEqual(values, {**expected, "text": f'"{HOSTILE}"'})
+        for wrong in hex(int(address, 16) + 8), "0x10", "0xffffffffffffffffffff":
+            self.assertIn("no object starts", self.complaint("object", self.pid, wrong))
+
+    def test_regions_add_up_to_the_histogram(self) -> None:
+        self.suspend()
+        regions = self.bromo_json("regions", self.pid)
+        live = sum(region["live_bytes"] for region in regions["regions"])
+        self.assertEqual(live, self.bromo_json("histogram", self.pid)["bytes"])
+        self.assertIn({"name": "direct buffers", "bytes": 3 << 20}, regions["outside_heap"])
+
+    def test_a_dump_is_private_and_replaces_nothing_unasked(self) -> None:
+        self.suspend()
+        plain, packed = self.folder / "heap é.hprof", self.folder / "heap.hprof.gz"
+        self.bromo("dump", self.pid, plain)
+        self.bromo("dump", self.pid, packed)
+        self.assertEqual(stat.S_IMODE(plain.stat().st_mode), 0o600)
+        after_time = 31
+        contents = plain.read_bytes()
+        self.assertEqual(gzip.decompress(packed.read_bytes())[after_time:], contents[after_time:])
+
+        self.assertIn("File exists", self.complaint("report", self.pid, plain))
+        self.assertEqual(plain.read_bytes(), contents)
+        self.bromo("report", self.pid, plain, "--force")
+        self.assertNotIn("<img", plain.read_text("utf-8"))
+        self.assertIn("no process", self.complaint("dump", "999999999", "lost.hprof"))
+        self.assertEqual(sorted(self.folder.iterdir()), [plain, packed])
+
+    def test_a_process_is_left_as_it_was_even_if_the_inspector_is_killed(self) -> None:
+        def kill_while_it_holds() -> bool:
+            command = [str(BROMO), "threads", "--native", self.pid]
+            with subprocess.Popen(command, stdout=subprocess.DEVNULL) as inspector:
+                while inspector.poll() is None and "t" not in thread_states(self.process.pid):
+                    pass
+                inspector.kill()
+            return inspector.returncode == -signal.SIGKILL
+
+        self.wait_until(kill_while_it_holds)
+        self.assert_answers()
+        self.suspend()
+        self.assert_known_counts(self.pid)
+        self.wait_until(kill_while_it_holds)
+        self.wait_until(lambda: thread_states(self.process.pid) == {"T"})
+        self.process.send_signal(signal.SIGCONT)
+        self.assert_answers()
+
+
+class WrongTargetTest(InspectedTest):
+    def test_each_gets_its_cause(self) -> None:
+        self.assertIn("not a Bromo VM", self.complaint("threads", str(os.getpid())))
+        self.assertIn("not a Bromo VM", self.complaint("profile", str(os.getpid()), "out"))
+        self.assertIn("No such file", self.complaint("threads", "missing"))
+        self.write("notes", "text")
+        for wrong in "notes", BROMO, self.folder:
+            self.assertIn("not a core file", self.complaint("threads", wrong))
+
+
+class CoreFileTest(InspectedTest):
+    def test_a_core_file_is_read_as_far_as_it_goes(self) -> None:
+        core = self.crash()
+        self.assert_known_counts(core)
+        main = self.threads(core)["main"]
+        self.assertRegex(str(main["notes"]), "crashed")
+        self.assertIn("Inspected.crash(", str(main["frames"]))
+
+        headers = self.run_command("readelf", "-lW", core).stdout
+        segments = re.findall(r"LOAD +(\w+) (\w+)", headers)
+        offsets = {int(address, 16): int(offset, 16) for offset, address in segments}
+
+        def overwrite(address: int, data: bytes) -> bytes:
+            start = max(each for each in offsets if each <= address)
+            with core.open("r+b") as file:
+                file.seek(offsets[start] + address - start)
+                old = file.read(len(data))
+                file.seek(-len(data), os.SEEK_CUR)
+                file.write(data)
+            return old
+
+        heap, descriptor = 2 << 30, (2 << 30) - (640 << 20)
+        layout = overwrite(descriptor + 8, b"another!")
+        self.assertRegex(self.complaint("threads", core), "another build.*/jdk/bin/bromo")
+        overwrite(descriptor + 8, layout)
+
+        [path] = self.bromo_json("why", core, "Inspected$Link")["paths"]
+        first_link = int(path["steps"][-1]["address"], 16)
+        old = overwrite(first_link, b"\xfc" * 8)
+        damaged = self.bromo_json("histogram", core)
+        self.assertIn("1 references lead to no readable object.", damaged["caveats"])
+        self.assertEqual(instances(damaged)["Inspected$Session"], 5000)
+        overwrite(first_link, old)
+
+        os.truncate(core, offsets[heap] + (64 << 20))
+        cut = self.bromo_json("histogram", core)
+        self.assertRegex(" ".join(cut["caveats"]), "cut short.*Threads are missing")
+        self.assertEqual(instances(cut)["Inspected$Session"], 5000)
+        os.truncate(core, 1 << 16)
+        self.assertIn("too little is left", self.complaint("histogram", core))
+
+
+class BusyTest(RunningTest):
+    source = "Busy.java"
+    stops = 12
+
+    def test_any_instant_agrees_with_the_program(self) -> None:
+        self.start()
+        for _ in range(self.stops):
+            time.sleep(random.uniform(0, 0.03))
+            self.suspend()
+            self.check_counts(self.bromo_json("histogram", self.pid))
+            self.check_stacks(self.bromo_json("threads", self.pid))
+            self.process.send_signal(signal.SIGCONT)
+
+    def check_counts(self, histogram: Any) -> None:
+        caveats = " ".join(histogram["caveats"])
+        counts = instances(histogram)
+        if "compacting" in caveats:
+            self.assertAlmostEqual(counts["Busy$Anchor"], 20_000, delta=64 * (os.cpu_count() or 1))
+            return
+        self.assertNotIn("no readable object", caveats)
+        self.assertEqual(counts["Busy$Anchor"], 20_000, caveats)
+        uncertain = sum(map(int, re.findall(r"(\d+) objects may be garbage", caveats)))
+        self.assertIn(counts["Busy$Token"] - 20_000, range(uncertain + 3), caveats)
+
+    def check_stacks(self, dump: Any) -> None:
+        stacks = [[frame["place"] for frame in thread["frames"]] for thread in dump["threads"]]
+        for method in "Busy.shuffle(", "Busy.churn(":
+            [stack] = (each for each in stacks if any(place.startswith(method) for place in each))
+            self.assertRegex(stack[-1], r"^java\.lang\.Thread\.run\(")
+
+    def test_code_shows_inlining_instructions_and_maps(self) -> None:
+        self.start("-XX:-BackgroundCompilation")
+
+        def optimized() -> list[Any]:
+            [method] = self.bromo_json("code", self.pid, "Busy.shuffle")["methods"]
+            return [code for code in method["code"] if "optimized" in code["name"]]
+
+        self.wait_until(lambda: bool(optimized()))
+        self.assertRegex(optimized()[0]["inlined"][0], r"^@\d+ Busy.swap\(II\)V")
+        self.assertRegex(optimized()[0]["listing"], r"call .*; .*shuffle@\d+, references \{")
+        self.assertIn("no loaded class has", self.complaint("code", self.pid, "Busy.rest"))
