@@ -85,18 +85,4 @@ Class& Argument<Class&>::convert(jclass mirror) {
   return heap::class_from(Argument<Handle>::convert(mirror));
 }
 
-jvmtiError admit(jvmtiEnv* raw_env, During phases, Can capability, bool needs_thread) {
-  const auto* env = static_cast<Environment*>(raw_env);
-  if (env == nullptr || !env->is_valid()) return JVMTI_ERROR_INVALID_ENVIRONMENT;
-  const Phase phase = env->phase();
-  if ((raw(phases) & (1 << raw(phase))) == 0) return JVMTI_ERROR_WRONG_PHASE;
-  if (needs_thread && phase != Phase::kOnLoad) {
-    // A callback from a heap walk or a collection finds its thread still running.
-    const Thread* thread = Thread::current();
-    if (thread == nullptr || thread->state != ThreadState::kNative)
-      return JVMTI_ERROR_UNATTACHED_THREAD;
-  }
-  return env->has(capability) ? JVMTI_ERROR_NONE : JVMTI_ERROR_MUST_POSSESS_CAPABILITY;
-}
-
 }  // namespace bromo::jvmti

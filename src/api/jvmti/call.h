@@ -158,7 +158,19 @@ enum class During : uint8_t {
   kAnyPhase = 0xFF,
 };
 
-jvmtiError admit(jvmtiEnv* env, During phases, Can capability, bool needs_thread);
+inline jvmtiError admit(jvmtiEnv* raw_env, During phases, Can capability, bool needs_thread) {
+  const auto* env = static_cast<Environment*>(raw_env);
+  if (env == nullptr || !env->is_valid()) return JVMTI_ERROR_INVALID_ENVIRONMENT;
+  const Phase phase = env->phase();
+  if ((raw(phases) & (1 << raw(phase))) == 0) return JVMTI_ERROR_WRONG_PHASE;
+  if (needs_thread && phase != Phase::kOnLoad) {
+    // A callback from a heap walk or a collection finds its thread still running.
+    const Thread* thread = Thread::current();
+    if (thread == nullptr || thread->state != ThreadState::kNative)
+      return JVMTI_ERROR_UNATTACHED_THREAD;
+  }
+  return env->has(capability) ? JVMTI_ERROR_NONE : JVMTI_ERROR_MUST_POSSESS_CAPABILITY;
+}
 
 template <auto kFunction, During kPhases, Can kCapability>
 struct Entry;

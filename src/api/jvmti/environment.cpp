@@ -13,7 +13,6 @@ namespace {
 
 constinit Mutex list_mutex;
 Environment* oldest = nullptr;
-Phase current_phase = Phase::kOnLoad;
 
 const FunctionTable& function_table() {
   static const FunctionTable table = [] {
@@ -81,15 +80,6 @@ jvmtiError deallocate(Environment& /*env*/, unsigned char* memory) {
 }
 
 }  // namespace
-
-Phase vm_phase() { return load_acquire(current_phase); }
-void set_vm_phase(Phase phase) { store_release(current_phase, phase); }
-
-Phase Environment::phase() const {
-  const Phase phase = vm_phase();
-  if (phase != Phase::kEarlyStart) return phase;
-  return has(Can::kStartEarly) ? Phase::kStart : Phase::kPrimordial;
-}
 
 Environment* first_environment() { return load_acquire(oldest); }
 

@@ -72,8 +72,10 @@ constexpr EventSet bit(jvmtiEvent event) {
 // kEarlyStart is the start phase for environments that asked for it, and primordial for the others.
 enum class Phase : uint8_t { kOnLoad, kPrimordial, kEarlyStart, kStart, kLive, kDead };
 
-Phase vm_phase();
-void set_vm_phase(Phase phase);
+inline Phase current_phase = Phase::kOnLoad;
+
+inline Phase vm_phase() { return load_acquire(current_phase); }
+inline void set_vm_phase(Phase phase) { store_release(current_phase, phase); }
 
 class TagTable;
 
@@ -86,7 +88,12 @@ struct Environment : jvmtiEnv {
   bool has(Can capability) const {
     return ((load_relaxed(capabilities) | bit(Can::kAlways)) & bit(capability)) != 0;
   }
-  Phase phase() const;  // Never kEarlyStart.
+  // Never kEarlyStart.
+  Phase phase() const {
+    const Phase phase = vm_phase();
+    if (phase != Phase::kEarlyStart) return phase;
+    return has(Can::kStartEarly) ? Phase::kStart : Phase::kPrimordial;
+  }
 
   uint32_t mark = kValid;
   Environment* next = nullptr;

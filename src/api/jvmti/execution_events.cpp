@@ -147,6 +147,7 @@ void on_method_entered(Thread& thread) {
 }
 
 void on_method_returning(Thread& thread, uint64_t result) {
+  if (!is_wanted(JVMTI_EVENT_METHOD_EXIT) && (thread.observation & kObserveReturns) == 0) return;
   const ValueKind kind = ActivationWalker{thread}.method().result_kind;
   if (kind == ValueKind::kReference && result != 0) result = at_address<Ref>(result)->bits();
   post_exit(thread, value_of_bits(thread, kind, result), false);

@@ -4,6 +4,7 @@
 // VM is entered only to wait for a resumption or to look at the interrupt flag, without the
 // monitor.
 
+#include <semaphore.h>
 #include "api/jvmti/call.h"
 #include "api/jvmti/thread_states.h"
 #include "base/os.h"
@@ -34,6 +35,20 @@ bool take_interrupt(Thread* thread) {
   const RunningScope running{*thread};
   return runtime::take_interrupt(*thread);
 }
+
+// Unlike a Mutex, it may be unlocked by another carrier than the one that locked it.
+class Lock : Immovable {
+ public:
+  Lock() { sem_init(&permit_, 0, 1); }
+  void lock() {
+    while (sem_wait(&permit_) != 0) {
+    }
+  }
+  void unlock() { sem_post(&permit_); }
+
+ private:
+  sem_t permit_;
+};
 
 class RawMonitor : Immovable {
  public:
@@ -105,20 +120,17 @@ class RawMonitor : Immovable {
   }
 
   void take() {
-    const MutexLock lock{mutex_};
-    while (owner_ != kNobody) released_.wait(mutex_);
+    mutex_.lock();
     store_relaxed(owner_, own_identity());
   }
 
   void release() {
-    const MutexLock lock{mutex_};
     store_relaxed(owner_, kNobody);
-    released_.notify_one();
+    mutex_.unlock();
   }
 
   uint32_t mark_ = kValid;
-  Mutex mutex_;
-  ConditionVariable released_;
+  Lock mutex_;
   int64_t owner_ = kNobody;
   // These two belong to the owner.
   uint32_t count_ = 0;

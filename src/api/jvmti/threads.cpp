@@ -101,7 +101,8 @@ jvmtiError get_info(Call& call, JavaThread target, jvmtiThreadInfo& info) {
 }
 
 jvmtiError get_storage(Call& call, JavaThread target, void*& data) {
-  if (!is_alive(target.peek())) return JVMTI_ERROR_THREAD_NOT_ALIVE;
+  if (target.peek() != call.thread().current_thread && !is_alive(target.peek()))
+    return JVMTI_ERROR_THREAD_NOT_ALIVE;
   const LockedState state{target.peek()};
   const Subscription* subscription = state ? state->find_subscription(call.env) : nullptr;
   data = subscription == nullptr ? nullptr : const_cast<void*>(subscription->storage);

@@ -44,7 +44,8 @@ public class Execution {
             label = "second";
         }
 
-        static void stop() {}
+        static native void stop(boolean inspects);
+        static boolean inspects;
 
         // By the call, the optimizer has removed the point, and needs neither `unused` nor `text`.
         String locals(int n, long wide) {
@@ -52,7 +53,7 @@ public class Execution {
             float unused = 1.5f;
             double ratio = n / 4.0;
             String text = label;
-            stop();
+            stop(inspects);
             return point.x() + wide + ratio > 1000 ? "changed " + point + " " + wide + " " + ratio + " " + unused + " " + text : "";
         }
 
@@ -106,10 +107,12 @@ public class Execution {
         TARGET.fields();
 
         System.out.println("-- locals");
-        warm(() -> TARGET.locals(8, 9));
-        warm(() -> TARGET.locals(8, 9));
-        breakAt("stop", 0, "locals");
-        System.out.println(TARGET.locals(8, 9));
+        for (int calls : new int[] {0, 200, 20_000}) {
+            for (int i = 0; i < calls; i++) TARGET.locals(8, 9);
+            Target.inspects = true;
+            System.out.println(TARGET.locals(8, 9));
+            Target.inspects = false;
+        }
 
         System.out.println("-- frames");
         warm(() -> TARGET.outer(1));

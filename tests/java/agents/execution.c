@@ -138,6 +138,10 @@ static void change_locals(JNIEnv *env, jthread thread) {
   TRY(GetLocalInstance, thread, 0, &self);
 }
 
+JNIEXPORT void JNICALL Java_Execution_00024Target_stop(JNIEnv *env, jclass self, jboolean inspects) {
+  if (inspects) change_locals(env, NULL);
+}
+
 static void return_early(JNIEnv *env, jthread thread, const char *method) {
   if (!strcmp(method, "anInt")) TRY(ForceEarlyReturnLong, thread, 1), TRY(ForceEarlyReturnInt, thread, -7);
   if (!strcmp(method, "aLong")) TRY(ForceEarlyReturnLong, thread, 1L << 40);
@@ -150,7 +154,6 @@ static void return_early(JNIEnv *env, jthread thread, const char *method) {
 CALLBACK(on_breakpoint, jmethodID method, jlocation location) {
   SAY("breakpoint %s@%ld", method_name(method), location);
   MUST(ClearBreakpoint, method, location);
-  if (!strcmp(action, "locals")) change_locals(env, thread);
   if (!strcmp(action, "pop")) TRY(PopFrame, thread);
   if (!strcmp(action, "return")) return_early(env, thread, method_name(method));
   if (!strstr(action, "notify")) return;
