@@ -39,12 +39,11 @@ constexpr Thresholds kFirstRetry{50, 1'000};
 constexpr Thresholds kWaiting{1'000, 2'000};
 // How long a method runs after a deoptimization, so that its profile learns of the new path.
 constexpr Thresholds kRelearning{300, 3'000};
+// Under -Xcomp the first few waits are only some calls long.
+constexpr int32_t kEagerRecompilations = 5;
 constexpr Thresholds kNever{INT32_MAX, INT32_MAX};
 // Once a loop has optimized code, the next activation should not stay long outside it.
 constexpr int32_t kIterationsBeforeOsrEntry = 100;
-
-// Each deoptimization teaches the optimizer something, so this is only a backstop.
-constexpr uint8_t kMostDeoptimizations = 100;
 
 Thresholds scaled(Thresholds thresholds) {
   const double factor = options().threshold_scaling;
@@ -177,13 +176,15 @@ Address loop_is_hot(Thread& thread, Method& method, Bci header) {
   return code->start();
 }
 
+// The wait grows with the square of the count. An interpreter that meets hundreds of new paths is
+// still optimized in the end, and a method that can only fail again is compiled ever more seldom.
 void code_was_retired(Method& method) {
-  const uint8_t count = load_relaxed(method.deoptimization_count) + 1;
-  if (count > kMostDeoptimizations) return store_relaxed(method.is_unoptimizable, true);
-  store_relaxed(method.deoptimization_count, count);
-  if (compiles_first())
-    return wind_up(method, {1 << std::min<int>(2 * count, 12), kRelearning.iterations});
-  wind_up(method, {kRelearning.calls * count, kRelearning.iterations * count});
+  const int32_t count = std::min(load_relaxed(method.deoptimization_count) + 1, UINT8_MAX);
+  store_relaxed(method.deoptimization_count, static_cast<uint8_t>(count));
+  const int32_t factor = count + count * count / 8;
+  const Thresholds wait = scaled({kRelearning.calls * factor, kRelearning.iterations * factor});
+  const bool is_eager = compiles_first() && count <= kEagerRecompilations;
+  wind_up(method, {is_eager ? 1 << (2 * count) : wait.calls, wait.iterations});
 }
 
 // -XX:+StressDeoptimize: stops the threads wherever they are, and takes some of their code away.

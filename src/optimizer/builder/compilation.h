@@ -20,6 +20,9 @@ class Compilation : Immovable {
 
   MethodAnalysis& analysis_of(Method& method);
 
+  // What inlining has to keep in bounds. A callee may add no node at all.
+  uint32_t size() const { return graph.node_count() + inlined_calls; }
+
   // Inlining stops long before this. It catches a huge method with thousands of live locals, or
   // with a knot of loops that have several entries.
   bool is_over_budget() const {
@@ -32,6 +35,7 @@ class Compilation : Immovable {
   Assumptions assumptions;
   Constants constants;
   FlowBuilder ir;
+  uint32_t inlined_calls = 0;
 
  private:
   static constexpr uint32_t kMaxNodes = 150'000;

@@ -53,7 +53,7 @@ const char* refuse_by_context(const Parser& caller, const Method& target) {
 const char* refuse_by_size(Compilation& compilation, Method& target, Arguments arguments,
                            float frequency) {
   if (target.bytecode_length <= kTrivialSize) return nullptr;
-  const uint32_t nodes = compilation.graph.node_count();
+  const uint32_t nodes = compilation.size();
   if (nodes > kLargeGraph) return "the graph is large";
   const float pressure = std::max(1.0F, static_cast<float>(nodes) / kComfortableGraph);
   frequency /= pressure * pressure * pressure;
@@ -82,7 +82,7 @@ const char* refuse_inlining(const Parser& caller, Method& target, Arguments argu
   if (target.bytecode == nullptr) return "no bytecode";
   if (target.is_dont_inline || target.changes_current_thread) return "forbidden";
   if (caller.depth() >= kMaxForcedDepth) return "too deep";
-  if (compilation.graph.node_count() > kHugeGraph) return "the graph is huge";
+  if (compilation.size() > kHugeGraph) return "the graph is huge";
   if (!is_forced(target)) {
     recall_profile(target);
     if (const char* refusal = refuse_by_context(caller, target)) return refusal;

@@ -224,6 +224,7 @@ void Parser::call_directly(Method& original, Arguments arguments) {
   log_inlining(*this, target, refusal);
   if (refusal != nullptr) return emit_call(target, Dispatch::kDirect, arguments);
   compilation.view.use_bytecode(target);
+  ++compilation.inlined_calls;
   Parser{compilation, compilation.analysis_of(target), this}.parse_call(arguments);
 }
 

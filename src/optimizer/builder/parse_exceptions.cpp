@@ -59,7 +59,7 @@ void Parser::check(Test test, Surprise surprise, const Function& thrower,
 
 // An exception that its handler drops at once need not be made.
 bool Parser::catch_unseen(const Function& thrower) {
-  if (tool_hooks.exception_thrown != nullptr) return false;
+  if (!compilation.view.may_catch_unseen()) return false;
   for (Parser* scope = this; scope != nullptr; scope = scope->caller_) {
     for (const classfile::ExceptionHandler handler : scope->analysis_.flow.method().code.handlers) {
       if (!handler.covers(scope->bci_)) continue;
