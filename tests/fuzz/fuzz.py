@@ -66,7 +66,8 @@ def count_failures(seeds: range, options: argparse.Namespace) -> int:
             ["timeout", str(TIMEOUT_SECONDS), *command], cwd=folder, capture_output=True, text=True
         )
         actual = ran.stdout.splitlines()
-        wrong = [seed for seed, want, got in zip(seeds, expected, actual) if want != got]
+        results = zip(seeds, expected, actual, strict=False)  # A crash cuts the output short.
+        wrong = [seed for seed, want, got in results if want != got]
         if ran.returncode != 0:
             wrong = [*wrong, seeds[min(len(actual), len(seeds) - 1)]]
             print(f"exit {ran.returncode}\n{ran.stderr[:1000]}")

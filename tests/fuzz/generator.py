@@ -196,7 +196,7 @@ class Program:
             return f"({left} {self.pick('++--**/')} {right})"
         operator = self.pick([*"+++--**&|^^/%", "<<", ">>", ">>>"])
         if operator in "/%" and not self.chance(0.05):
-            right = self.pick([f"({right} | 1)", *"2 3 7 8 10 -4 -9 1000003".split()])
+            right = self.pick([f"({right} | 1)", *map(str, [2, 3, 7, 8, 10, -4, -9, 1000003])])
         return f"({left} {operator} {right})"
 
     def call(self, depth: int) -> str:

@@ -13,17 +13,20 @@ double power(double base, double exponent) {
   return std::fabs(base) == 1 && !std::isfinite(exponent) ? NAN : ::pow(base, exponent);
 }
 
-LeafMethod unary(std::string_view name, double (*function)(double)) {
-  return {"java/lang/Math", name, "(D)D", function, Writes::kNothing};
+// Cached code can call only into the VM itself.
+template <double (*kFunction)(double)>
+LeafMethod unary(std::string_view name) {
+  return {"java/lang/Math", name, "(D)D", +[](double value) { return kFunction(value); },
+          Writes::kNothing};
 }
 
 }  // namespace
 
 LeafTable math_intrinsics() {
   static const LeafMethod kMethods[] = {
-      unary("sin", ::sin), unary("cos", ::cos),
-      unary("tan", ::tan), unary("exp", ::exp),
-      unary("log", ::log), {"java/lang/Math", "pow", "(DD)D", power, Writes::kNothing},
+      unary<::sin>("sin"), unary<::cos>("cos"),
+      unary<::tan>("tan"), unary<::exp>("exp"),
+      unary<::log>("log"), {"java/lang/Math", "pow", "(DD)D", power, Writes::kNothing},
   };
   return kMethods;
 }

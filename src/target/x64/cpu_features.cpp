@@ -73,7 +73,9 @@ const CpuFeatures& cpu_features() {
 
 }  // namespace x64
 
-uint64_t processor_features() { return digest(std::as_bytes(std::span{&x64::cpu_features(), 1})); }
+uint64_t processor_features() {
+  return digest(std::as_bytes(std::span{&x64::cpu_features(), 1})) + x64::widest_vector();
+}
 
 const TargetDescription& target_description() {
   static const TargetDescription description{
