@@ -24,7 +24,7 @@ class Workload:
     folder: str = ""
     bom: str = ""
     prepare: str = ""
-    timeout: int = 900
+    timeout: int = 1800
     explained: dict[str, str] = field(default_factory=dict)
 
     @property
