@@ -84,7 +84,7 @@ void evict(Thread& thread) {
   put_methods_to_sleep(thread);
   rest(thread, kSleepNanos);
   retire_cold_code(thread);
-  heap::collect(thread, heap::Cause::kMetadataGrowth);
+  heap::collect_old(thread, heap::Cause::kMetadataGrowth);
   // If it is all hot, another try soon would find the same.
   const bool has_helped = !is_fuller_than(kCrowdedPercent);
   rest_nanos = has_helped ? 0 : std::min(2 * rest_nanos + kSleepNanos, kLongestRestNanos);

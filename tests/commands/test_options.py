@@ -18,7 +18,9 @@ class OptionsTest(ProgramTest):
 
     def test_the_commands_for_a_full_heap_run_before_the_exit(self) -> None:
         commands = "-XX:OnOutOfMemoryError=echo %p >first; echo $PPID >second"
-        output = self.java("-Xmx16m", commands, "-XX:+ExitOnOutOfMemoryError", "fill heap", status=3)
+        output = self.java(
+            "-Xmx16m", commands, "-XX:+ExitOnOutOfMemoryError", "fill heap", status=3
+        )
         self.assertIn("Terminating due to java.lang.OutOfMemoryError: Java heap space", output)
         self.assertEqual((self.folder / "first").read_text(), (self.folder / "second").read_text())
 

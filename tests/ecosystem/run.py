@@ -11,7 +11,6 @@ import signal
 import subprocess
 import sys
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from downloads import fetch
@@ -25,16 +24,13 @@ ISOLATED = [
 SHOWN_DIFFERENCES = 20
 
 
-@dataclass
-class Result:
-    checks: dict[str, str]
-    cpu_seconds: float
+Checks = dict[str, str]  # The outcome of each, by name.
 
-    @staticmethod
-    def read(folder: Path) -> "Result":
-        lines = (folder / "checks.txt").read_text("utf-8", "replace").splitlines()
-        checks = {name: outcome for name, _, outcome in (line.partition("\t") for line in lines)}
-        return Result(checks, float((folder / "cpu.txt").read_text()))
+
+def read_checks(folder: Path) -> Checks:
+    file = folder / "checks.txt"
+    lines = file.read_text("utf-8", "replace").splitlines() if file.exists() else []
+    return {name: outcome for name, _, outcome in (line.partition("\t") for line in lines)}
 
 
 def run(workload: Workload, jdk: Path, folder: Path, options: str = "") -> None:
@@ -64,43 +60,39 @@ def run(workload: Workload, jdk: Path, folder: Path, options: str = "") -> None:
             process_group=0,
         )
         try:
-            _, status, usage = os.wait4(child.pid, 0)
+            child.wait()
         finally:
             with suppress(ProcessLookupError):
                 os.killpg(child.pid, signal.SIGKILL)
-        child.returncode = os.waitstatus_to_exitcode(status)
         print(f"exit status\t{child.returncode}", file=checks)
-    (folder / "cpu.txt").write_text(str(usage.ru_utime + usage.ru_stime))
 
 
-def expected_result(workload: Workload, reference: Path) -> Result:
-    """The stock JDK's, which is computed once for each state of the workload."""
+def expected_checks(workload: Workload, reference: Path) -> Checks:
+    """The stock JDK's, which are computed once for each state of the workload."""
     folder = CACHE / "stock" / f"{workload.name}-{workload.digest(reference)}"
-    if not (folder / "cpu.txt").exists():
+    if read_checks(folder).get("exit status") != "0":
         run(workload, reference, folder)
-    result = Result.read(folder)
-    if result.checks["exit status"] != "0" or len(result.checks) == 1:
-        (folder / "cpu.txt").unlink()
+    checks = read_checks(folder)
+    if checks["exit status"] != "0" or len(checks) == 1:
         sys.exit(f"ecosystem: {workload.name} fails on the stock JDK; see {folder}/log.txt")
-    return result
+    return checks
 
 
-def differences(expected: Result, actual: Result) -> dict[str, str]:
+def differences(expected: Checks, actual: Checks) -> dict[str, str]:
     return {
-        name: f"{actual.checks.get(name, 'absent')}, against {expected.checks.get(name, 'absent')}"
-        for name in expected.checks | actual.checks
-        if expected.checks.get(name) != actual.checks.get(name)
+        name: f"{actual.get(name, 'absent')}, against {expected.get(name, 'absent')}"
+        for name in expected | actual
+        if expected.get(name) != actual.get(name)
     }
 
 
 def compare(workload: Workload, jdk: Path, reference: Path, options: str) -> tuple[str, bool]:
     """A row of the table, and whether every difference is an explained one."""
     fetch(workload)
-    expected = expected_result(workload, reference)
+    expected = expected_checks(workload, reference)
     folder = ROOT / "build/ecosystem" / workload.name
     run(workload, jdk, folder, options)
-    actual = Result.read(folder)
-    different = differences(expected, actual)
+    different = differences(expected, read_checks(folder))
     unexplained = [
         f"  {name}: {outcomes}"
         for name, outcomes in different.items()
@@ -109,13 +101,7 @@ def compare(workload: Workload, jdk: Path, reference: Path, options: str) -> tup
     if unexplained:
         shown = unexplained[:SHOWN_DIFFERENCES]
         print(f"{workload.name} differs; see {folder}", *shown, sep="\n", file=sys.stderr)
-    cells = [
-        workload.title,
-        len(expected.checks) - 1,
-        len(different) - len(unexplained),
-        len(unexplained),
-        f"{actual.cpu_seconds:.0f} / {expected.cpu_seconds:.0f}",
-    ]
+    cells = [workload.title, len(expected) - 1, len(different) - len(unexplained), len(unexplained)]
     return f"| {' | '.join(map(str, cells))} |", not unexplained
 
 
@@ -131,12 +117,14 @@ def main() -> int:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
     reference = Path(os.environ["BROMO_BASE_JDK"])
 
-    print("| software | checks | explained differences | other differences | CPU s, Bromo / stock |")
-    print("|---|--:|--:|--:|--:|", flush=True)
+    print("| software | checks | explained differences | other differences |")
+    print("|---|--:|--:|--:|", flush=True)
     names = arguments.names or list(workloads)
     failed = 0
     for name in names:
-        row, passed = compare(workloads[name], arguments.jdk.resolve(), reference, arguments.options)
+        row, passed = compare(
+            workloads[name], arguments.jdk.resolve(), reference, arguments.options
+        )
         print(row, flush=True)
         failed += not passed
     print(f"\necosystem: {len(names) - failed} passed, {failed} failed")
