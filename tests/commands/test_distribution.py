@@ -12,7 +12,14 @@ HOME = 'String HOME = System.getProperty("java.home");\n'
 
 class DistributionTest(WorkspaceTest):
     def test_each_package_works_away_from_the_checkout(self) -> None:
-        package = [sys.executable, ROOT / "tools/package.py", "--jdk", JDK, "--output", "."]
+        package: list[str | Path] = [
+            sys.executable,
+            ROOT / "tools/package.py",
+            "--jdk",
+            JDK,
+            "--output",
+            ".",
+        ]
         deb, tarball = self.run_command(*package).stdout.splitlines()
         self.run_command("tar", "-xf", tarball, "--one-top-level=unpacked", "--strip-components=1")
         self.run_command("dpkg-deb", "--extract", deb, "root")
@@ -49,7 +56,10 @@ class DistributionTest(WorkspaceTest):
         self.assertRegex(older.stderr, "needs the class library of Java 25, but .* of Java 21")
 
     def test_jshell_evaluates(self) -> None:
-        jshell = [JDK / "bin/jshell", f"-J-Djava.util.prefs.userRoot={self.folder}"]
+        jshell: list[str | Path] = [
+            JDK / "bin/jshell",
+            f"-J-Djava.util.prefs.userRoot={self.folder}",
+        ]
         script = 'IO.println(System.getProperty("java.vm.vendor") + 6 * 7)\n'
         result = self.run_command(*jshell, "--execution", "local", "-", stdin=script)
         self.assertEqual(result.stdout, "Bromo42\n")
