@@ -10,6 +10,7 @@ namespace {
 
 [[gnu::noinline]] Ref allocate_outside_buffer(Thread& thread, size_t bytes, Placement placement) {
   pace(thread, std::max(bytes, MutatorSpace::next_buffer_bytes(thread)));
+  mutator_space.warm_next_region(thread, bytes);
   Grant grant = mutator_space.reserve(thread, bytes, placement);
   if (!grant) grant = collect_and_reserve(thread, bytes, placement);
   if (!grant) {

@@ -22,7 +22,7 @@ bool Candidates::choose(double most_live, size_t least_garbage) {
   for (const RegionIndex region : offered_) garbage += kRegionBytes - live_bytes_of(region);
   if (garbage >= least_garbage) form_batches();
   offered_ = {};
-  if (batches_.empty()) return false;
+  if (waiting_.empty()) return false;
 
   cards.open_batches();
   strong_roots_ = RootGroups::all(RootStrength::kStrong);
@@ -33,38 +33,39 @@ bool Candidates::choose(double most_live, size_t least_garbage) {
   return true;
 }
 
-// The emptiest come first. A batch may fill half of what will be free by then.
+// The emptiest come first, which makes the most room for the rest.
 void Candidates::form_batches() {
   std::ranges::sort(offered_, {}, live_bytes_of);
   size_t total = 0;
   for (const RegionIndex region : offered_) total += live_bytes_of(region);
-  const size_t wanted = std::max(kUsualBatchBytes, total / (kMaxBatches - 2));
+  const size_t batch_bytes = std::max(kUsualBatchBytes, total / kMaxBatches + 1);
 
-  size_t free_bytes = regions.free_count() * kRegionBytes;
-  for (auto next = offered_.begin(); next != offered_.end() && batches_.size() < kMaxBatches;) {
-    Batch batch{.bit = static_cast<uint8_t>(1U << batches_.size())};
-    const size_t room = std::min(wanted, free_bytes / 2);
-    for (; next != offered_.end() && batch.live_bytes + live_bytes_of(*next) <= room; ++next) {
-      batch.live_bytes += live_bytes_of(*next);
-      batch.regions.push_back(*next);
-      regions[*next].batch_bit = batch.bit;
-      regions.set_kind(*next, RegionKind::kCandidate);
-    }
-    if (batch.regions.empty()) return;
-    free_bytes += batch.regions.size() * kRegionBytes - batch.live_bytes;
-    batches_.push_back(std::move(batch));
+  size_t bytes_before = 0;
+  for (const RegionIndex region : offered_) {
+    regions[region].batch_bit = static_cast<uint8_t>(1U << (bytes_before / batch_bytes));
+    regions.set_kind(region, RegionKind::kCandidate);
+    bytes_before += live_bytes_of(region);
   }
+  waiting_.assign(offered_.rbegin(), offered_.rend());
 }
 
-Batch Candidates::take_batch() {
-  Batch batch = std::move(batches_.front());
-  batches_.erase(batches_.begin());
+// The rest of the batch keeps its bit, and the cards that lead to it stay remembered.
+Batch Candidates::take_batch(size_t most_live_bytes) {
+  Batch batch;
+  const uint8_t bit = regions[waiting_.back()].batch_bit;
+  while (!waiting_.empty() && regions[waiting_.back()].batch_bit == bit &&
+         batch.live_bytes + live_bytes_of(waiting_.back()) <= most_live_bytes) {
+    batch.bit = bit;
+    batch.live_bytes += live_bytes_of(waiting_.back());
+    batch.regions.push_back(waiting_.back());
+    waiting_.pop_back();
+  }
   return batch;
 }
 
 void Candidates::abandon() {
-  for (const Batch& batch : std::exchange(batches_, {})) {
-    for (const RegionIndex region : batch.regions) regions.set_kind(region, RegionKind::kOld);
+  for (const RegionIndex region : std::exchange(waiting_, {})) {
+    regions.set_kind(region, RegionKind::kOld);
   }
   strong_roots_ = weak_roots_ = {};
   cards.close_batches();

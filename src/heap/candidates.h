@@ -23,8 +23,9 @@ class Candidates : Immovable {
   // Picks among the offered regions those with at most this share alive, if together they hold at
   // least `least_garbage` bytes of garbage. False if it picks none.
   bool choose(double most_live, size_t least_garbage);
-  bool has_batches() const { return !batches_.empty(); }
-  Batch take_batch();
+  bool has_batches() const { return !waiting_.empty(); }
+  // The next one, or as much of it as fits, which may be nothing.
+  Batch take_batch(size_t most_live_bytes);
   // Those that are left become ordinary old regions again.
   void abandon();
 
@@ -36,7 +37,7 @@ class Candidates : Immovable {
   bool remember_next();
 
   std::vector<RegionIndex> offered_;
-  std::vector<Batch> batches_;
+  std::vector<RegionIndex> waiting_;  // The next is the last.
 
   RootGroups strong_roots_;
   RootGroups weak_roots_;

@@ -6,8 +6,6 @@
 namespace bromo::heap {
 namespace {
 
-// A thread that has had to copy an object will probably want those behind it next.
-constexpr int32_t kBarrierEffort = 48;
 constexpr int64_t kEffortOfCleanRegion = 4;
 constexpr RegionIndex kRegionsPerClaim = 8;
 
@@ -95,10 +93,8 @@ Progress Evacuation::advance(const Stint& stint) {
 Ref Evacuation::forward(Ref object) {
   const Ref known = survivor_of(object);
   if (!known.is_null() || phase() != Phase::kTracing) return known;
-  const Shift copier{*this, false};
-  const Ref survivor = copier->evacuate(object);
-  copier->drain(kBarrierEffort);
-  return survivor;
+  // The thread copies only what it needs, and leaves the copy's slots to the workers.
+  return Shift(*this, false)->evacuate(object);
 }
 
 // A visit reaches no safepoint and takes only leaf locks, so waiting for one cannot deadlock.

@@ -22,9 +22,10 @@ enum class MarkingRole : uint8_t {
 };
 
 struct EvacuationPlan {
-  uint32_t tenuring_age = 0;    // An object that has survived this often is promoted.
-  size_t survivor_regions = 0;  // So is any that does not fit in this many.
-  bool eden_stays = false;      // Most of eden will survive, so it is promoted in place.
+  uint32_t tenuring_age = 0;         // An object that has survived this often is promoted.
+  size_t survivor_regions = 0;       // So is any that does not fit in this many.
+  bool eden_stays = false;           // Most of eden will survive, so it is promoted in place.
+  bool visits_idle_threads = false;  // The old objects that they hold have come to matter.
   MarkingRole marking_role = MarkingRole::kNone;
   Batch batch;
 };

@@ -32,6 +32,14 @@ size_t MutatorSpace::next_buffer_bytes(const Thread& thread) {
                             kMinBufferBytes, kMaxBufferBytes);
 }
 
+// It looks without the lock. A wrong guess costs only a page fault in the wrong place.
+void MutatorSpace::warm_next_region(Thread& thread, size_t bytes) const {
+  if (bytes >= kLargeObjectBytes || room_in(load_relaxed(eden_)) >= bytes || remaining() == 0)
+    return;
+  const BlockedScope blocked{thread};
+  regions.warm_next(1);
+}
+
 Grant MutatorSpace::reserve(Thread& thread, size_t bytes, Placement placement) {
   const MutexLock lock{mutex_};
   Grant grant = stress_is_due() ? Grant{} : reserve_within_budget(thread, bytes, placement);

@@ -21,6 +21,9 @@ class MutatorSpace : Immovable {
  public:
   constexpr MutatorSpace() = default;
 
+  // If the request will need a new region, touches that one's memory while no pause has to wait for
+  // the thread. It may reach a safepoint.
+  void warm_next_region(Thread& thread, size_t bytes) const;
   // Nothing when a collection is due. The thread must pass the grant to `prepare` before its next
   // safepoint. That may itself reach one, but only for a large object.
   Grant reserve(Thread& thread, size_t bytes, Placement placement);

@@ -24,16 +24,21 @@ void OldCycle::contribute_to(EvacuationPlan& plan) {
   if (phase_ == Phase::kDue) {
     ++begun_count_;
     work_nanos_ = 0;
+    fruitless_evacuations_ = 0;
     record_start(Collector::kOld, cause_);
     sizing.old_cycle_begins();
     marking.begin({.includes_young = false, .soft_policy = sizing.soft_policy()});
     plan.marking_role = MarkingRole::kTakesSnapshot;
     plan.tenuring_age = 0;
+    plan.visits_idle_threads = true;
     enter(Phase::kSnapshot);
   } else if (marking.phase() == Marking::Phase::kTracing) {
     plan.marking_role = MarkingRole::kMarksPromoted;
   } else if (phase_ == Phase::kEvacuating) {
-    plan.batch = candidates_.take_batch();
+    plan.batch = candidates_.take_batch(sizing.room_beside_copies() * kRegionBytes * 2 / 3);
+    plan.visits_idle_threads = std::exchange(has_new_candidates_, false);
+    // Without a batch it still frees eden, which may make room for one.
+    fruitless_evacuations_ = plan.batch.regions.empty() ? fruitless_evacuations_ + 1 : 0;
   }
 }
 
@@ -41,7 +46,8 @@ void OldCycle::evacuation_ended() {
   if (phase() == Phase::kSnapshot) {
     Marking::forget_live_bytes();
     enter(Phase::kMarking);
-  } else if (phase() == Phase::kEvacuating && !candidates_.has_batches()) {
+  } else if (phase() == Phase::kEvacuating &&
+             (!candidates_.has_batches() || fruitless_evacuations_ > 1)) {
     candidates_.abandon();
     end();
   }
@@ -101,6 +107,7 @@ Progress OldCycle::reclaim_some(const Stint& stint) {
     if (stint.is_over()) return Progress::kMade;
   }
   if (choose_candidates()) {
+    has_new_candidates_ = true;
     enter(Phase::kRemembering);
   } else {
     end();

@@ -53,6 +53,8 @@ class OldCycle : Immovable {
   Cause cause_ = Cause::kAllocation;
   Candidates candidates_;
   RegionIndex next_reclaimed_ = 0;
+  bool has_new_candidates_ = false;
+  uint32_t fruitless_evacuations_ = 0;  // In a row.
   int64_t work_nanos_ = 0;
   uint64_t begun_count_ = 0;
   uint64_t ended_count_ = 0;

@@ -58,8 +58,8 @@ Pause::~Pause() {
   update_barriers();
   notify_tools(tool_hooks.collection_finished);
   const int64_t end_nanos = os::monotonic_nanos();
-  if (evacuation.is_active() || old_cycle.phase() != OldCycle::Phase::kIdle) wake_background();
   stop_.reset();
+  if (evacuation.is_active() || old_cycle.phase() != OldCycle::Phase::kIdle) wake_background();
 
   record_delay(Collector::kPauses, start_nanos_, end_nanos);
   log(LogTag::kGc, "Pause {} {:.3f}ms, {:.3f}ms of it to stop", purpose_,

@@ -65,14 +65,23 @@ bool Sizing::is_dense() const { return survival_rate_ > kDenseSurvival; }
 
 // How much room copying needs for each region of eden, with a margin.
 double Sizing::copied_share() const {
-  return is_dense() ? 0.1 : std::min(1.0, 0.1 + 1.5 * worst_survival_);
+  return is_dense() ? 0 : std::min(1.0, 0.05 + 1.25 * worst_survival_);
 }
 
-// Leaves room to copy into, and for what the program allocates meanwhile.
+// An evacuation that runs out of room leaves some survivor in nearly every region, and so frees
+// next to nothing. Its room therefore comes before the program's.
+size_t Sizing::room_beside_copies() const {
+  const auto copied =
+      static_cast<size_t>(static_cast<double>(mutator_space.used()) * copied_share());
+  return minus(regions.free_count(), copied + regions_for(survivor_bytes_) + kEmergencyRegions);
+}
+
+// Leaves room to copy into, and for what the program allocates meanwhile. The more is copied, the
+// longer that takes.
 size_t Sizing::eden_budget() const {
-  constexpr double kConcurrentShare = 0.3;
-  const size_t room = minus(regions.free_count() + mutator_space.used(), kEmergencyRegions);
-  const double affordable = share(room, 1 + kConcurrentShare + copied_share());
+  const size_t room = minus(regions.free_count() + mutator_space.used(),
+                            regions_for(survivor_bytes_) + kEmergencyRegions);
+  const double affordable = share(room, 1.25 + 2.5 * copied_share());
   return static_cast<size_t>(std::max(1.0, std::min(eden_target_, affordable)));
 }
 
@@ -85,7 +94,7 @@ EvacuationPlan Sizing::plan_evacuation(Cause cause) {
   constexpr uint64_t kStressEvacuationsPerStay = 8;
   const bool stays_for_stress = options().stress_concurrent_cycles &&
                                 stress_choice.next_random() % kStressEvacuationsPerStay == 0;
-  return {.tenuring_age = is_dense() ? 0 : tenuring_age_,
+  return {.tenuring_age = is_dense() || direct_promotions_ != 0 ? 0 : tenuring_age_,
           .survivor_regions = eden_budget() / 2 + 1,
           .eden_stays = is_dense() || stays_for_stress};
 }
@@ -94,14 +103,13 @@ size_t Sizing::evacuation_begins(const EvacuationPlan& plan) {
   const int64_t now = os::monotonic_nanos();
   eden_nanos_ = now - std::exchange(eden_start_nanos_, now);
   filled_eden_ = mutator_space.used();
-  const size_t copied = static_cast<size_t>(static_cast<double>(filled_eden_) * copied_share()) +
-                        regions_for(survivor_bytes_ + plan.batch.live_bytes);
   return std::min(static_cast<size_t>(eden_target_),
-                  minus(regions.free_count(), copied + kEmergencyRegions));
+                  minus(room_beside_copies(), regions_for(plan.batch.live_bytes)));
 }
 
 void Sizing::evacuation_ended(const EvacuationPlan& plan, const EvacuationOutcome& outcome) {
-  const size_t earlier_bytes = survivor_bytes_ + plan.batch.live_bytes;
+  const size_t earlier_survivors = survivor_bytes_;
+  const size_t earlier_bytes = earlier_survivors + plan.batch.live_bytes;
   survivor_bytes_ = std::accumulate(std::begin(outcome.survivor_bytes),
                                     std::end(outcome.survivor_bytes), size_t{0});
   // A nearly empty eden holds only the newest objects, which have had no time to die.
@@ -114,8 +122,10 @@ void Sizing::evacuation_ended(const EvacuationPlan& plan, const EvacuationOutcom
   if (eden_is_representative_ && plan.batch.regions.empty()) {
     young_work_nanos_ = outcome.effort * kNanosPerEffort;
     adapt_eden();
+    consider_direct_promotion(plan, share(outcome.promoted_bytes, earlier_survivors));
   }
   choose_tenuring_age(outcome);
+  last_promotion_ = regions_for(minus(outcome.promoted_bytes, plan.batch.live_bytes));
 
   if (!is_cycling_) return;
   const size_t growth = minus(old_size(), size_at_snapshot_);
@@ -152,6 +162,17 @@ void Sizing::choose_tenuring_age(const EvacuationOutcome& outcome) {
   }
 }
 
+// If the survivors are many, and nearly all survive again, the first copy is wasted. Only making it
+// shows when that has changed.
+void Sizing::consider_direct_promotion(const EvacuationPlan& plan, double promoted_share) {
+  constexpr uint32_t kDirectPromotionsPerTrial = 12;
+  if (direct_promotions_ != 0) {
+    --direct_promotions_;
+  } else if (plan.tenuring_age == 1 && promoted_share > kDenseSurvival) {
+    direct_promotions_ = kDirectPromotionsPerTrial;
+  }
+}
+
 // --- The old generation
 
 // Large young objects count, because it may be dead old ones that hold them.
@@ -163,7 +184,8 @@ size_t Sizing::old_size() const {
 // evacuate into. But it is of no use before some of what is free has been filled.
 size_t Sizing::old_limit() const {
   const size_t all = regions.allowance();
-  const size_t lead = all / 6 + growth_during_cycle_ * 3 / 2;
+  const size_t next_promotion = std::max(last_promotion_, regions_for(survivor_bytes_));
+  const size_t lead = all / 6 + next_promotion + growth_during_cycle_ * 3 / 2;
   const size_t wanted = std::max(live_ + headroom_, initial_size() * 2 / 3);
   return std::min(wanted, std::max(minus(all, lead), live_ + 1 + minus(all, live_) / 4));
 }
@@ -184,7 +206,7 @@ SoftPolicy Sizing::soft_policy() const {
 void Sizing::old_cycle_begins() {
   old_start_nanos_ = os::monotonic_nanos();
   size_at_snapshot_ = old_size();
-  growth_during_cycle_ = 0;
+  growth_during_cycle_ = growth_during_cycle_ * 3 / 4;
   is_cycling_ = true;
 }
 
@@ -205,7 +227,7 @@ void Sizing::old_cycle_ended(int64_t work_nanos) {
 void Sizing::full_collection_ended() {
   const int64_t now = os::monotonic_nanos();
   const bool took_all_time = share(now - old_start_nanos_, now - old_end_nanos_) > 0.9;
-  survivor_bytes_ = 0;
+  survivor_bytes_ = last_promotion_ = 0;
   eden_start_nanos_ = now;
   old_cycle_ended(now - old_start_nanos_);
   const bool is_futile =

@@ -22,6 +22,8 @@ class Sizing {
   // How many the program may fill before the next evacuation.
   size_t eden_budget() const;
   EvacuationPlan plan_evacuation(Cause cause);
+  // What will stay free if an evacuation of the young generation begins now.
+  size_t room_beside_copies() const;
   // Returns how many the program may fill before this one has to be over.
   size_t evacuation_begins(const EvacuationPlan& plan);
   void evacuation_ended(const EvacuationPlan& plan, const EvacuationOutcome& outcome);
@@ -60,6 +62,7 @@ class Sizing {
   size_t old_size() const;
   size_t old_limit() const;
   void adapt_eden();
+  void consider_direct_promotion(const EvacuationPlan& plan, double promoted_share);
   void choose_tenuring_age(const EvacuationOutcome& outcome);
 
   double eden_target_ = 0;
@@ -67,7 +70,9 @@ class Sizing {
   double survival_rate_ = 0;   // Of the last eden.
   double worst_survival_ = 0;  // The same, but it falls slowly.
   uint32_t tenuring_age_ = 0;
+  uint32_t direct_promotions_ = 0;  // So many more evacuations keep nothing young.
   size_t survivor_bytes_ = 0;
+  size_t last_promotion_ = 0;
   size_t filled_eden_ = 0;
   bool eden_is_representative_ = false;
   int64_t eden_start_nanos_ = 0;

@@ -19,11 +19,11 @@ class RootVisitor : Immovable {
   void visit(Ref& slot) {
     const Ref survivor = copier_.evacuate(slot);
     if (survivor != slot) slot = survivor;
-    has_seen_young |= is_young(survivor);
+    has_seen_movable |= is_movable(survivor);
     if (takes_snapshot_ && !survivor.is_null()) Marking::shade(survivor, shaded);
   }
 
-  bool has_seen_young = false;
+  bool has_seen_movable = false;
   std::vector<Ref> shaded;
 
  private:
@@ -35,18 +35,22 @@ class RootVisitor : Immovable {
 
 void ThreadRoots::begin(const EvacuationPlan& plan, Copier& copier) {
   takes_snapshot_ = plan.marking_role == MarkingRole::kTakesSnapshot;
-  const bool needs_old_roots = takes_snapshot_ || !plan.batch.regions.empty();
   stale_.clear();
   next_ = 0;
-  RootVisitor roots{copier, takes_snapshot_};
   for (Thread* thread = first_thread(); thread != nullptr; thread = thread->next) {
-    if (thread->root_status == RootStatus::kAllOld && !needs_old_roots) continue;
-    if (thread->allocation_limit != 0) mutator_space.retire_buffer(*thread);
-    roots.has_seen_young = false;
-    thread->visit_roots_outside_frames([&](Ref& slot) { roots.visit(slot); });
-    thread->holds_movable_roots = roots.has_seen_young;
-    thread->root_status = RootStatus::kStale;
+    if (thread->root_status == RootStatus::kAllOld && !plan.visits_idle_threads) continue;
+    __builtin_prefetch(thread->handle_base);
+    __builtin_prefetch(&thread->lock_base);
+    __builtin_prefetch(&thread->jni_locks);
     stale_.push_back(thread);
+  }
+  RootVisitor roots{copier, takes_snapshot_};
+  for (Thread* thread : stale_) {
+    if (thread->allocation_limit != 0) mutator_space.retire_buffer(*thread);
+    roots.has_seen_movable = false;
+    thread->visit_roots_outside_frames([&](Ref& slot) { roots.visit(slot); });
+    thread->holds_movable_roots = roots.has_seen_movable;
+    thread->root_status = RootStatus::kStale;
   }
 }
 
@@ -68,8 +72,8 @@ void ThreadRoots::visit_frames(Thread& owner, Copier& copier) const {
     copier.charge(kEffortOfFrame);
   }
   if (takes_snapshot_) Marking::shade_running_methods(owner, roots.shaded);
-  const bool holds_young = roots.has_seen_young || owner.holds_movable_roots;
-  store_release(owner.root_status, holds_young ? RootStatus::kInUse : RootStatus::kAllOld);
+  const bool holds_movable = roots.has_seen_movable || owner.holds_movable_roots;
+  store_release(owner.root_status, holds_movable ? RootStatus::kInUse : RootStatus::kAllOld);
 }
 
 }  // namespace bromo::heap

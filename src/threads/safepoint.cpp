@@ -14,8 +14,8 @@
 #include "base/mutex.h"
 #include "base/os.h"
 #include "layout/vm_descriptor.h"
-#include "threads/stubs.h"
 #include "threads/handle_areas.h"
+#include "threads/stubs.h"
 
 namespace bromo {
 namespace {
@@ -27,20 +27,32 @@ Thread* list_owner = nullptr;
 uint32_t list_depth = 0;
 Thread* all_threads = nullptr;
 Thread* spare_threads = nullptr;
+[[clang::no_destroy]] constinit std::vector<const Thread*> thread_array;  // Those of the list.
 
 bool is_world_stopped = false;
 uint32_t release_count = 0;  // Stopped threads sleep on it.
 uint32_t arrival_count = 0;  // The stopper sleeps on it.
 bool stopper_is_sleeping = false;
 
+// Only the list's owner changes the count. A full fence must follow.
 void request_stop(Thread& target) {
-  fetch_add(target.stop_requested, 1);
-  atomic_exchange(target.poll_word, kPollArmed);
+  store_relaxed(target.stop_requested, target.stop_requested + 1);
+  store_release(target.poll_word, kPollArmed);
+}
+
+// Thousands of idle threads are all out of the cache, and the list would fetch them one by one.
+void prefetch_threads() {
+  for (const Thread* thread : thread_array) {
+    __builtin_prefetch(&thread->poll_word, 1);
+    __builtin_prefetch(&thread->state);
+    __builtin_prefetch(&thread->next);
+    __builtin_prefetch(&thread->stop_requested, 1);
+  }
 }
 
 // A thread that leaves for native code tells nobody, so the sleep has to be short.
 void await_stop(const Thread& target) {
-  constexpr int64_t kSpinNanos = 5'000;
+  constexpr int64_t kSpinNanos = 30'000;
   constexpr int64_t kSleepNanos = 100'000;
   const auto is_running = [&] { return load_acquire(target.state) == ThreadState::kRunning; };
   if (!is_running()) return;
@@ -57,7 +69,9 @@ void await_stop(const Thread& target) {
 
 // False if an outer scope still stops the thread.
 bool withdraw_request(Thread& target) {
-  return fetch_add(target.stop_requested, ~uint32_t{0}) == 1;
+  const uint32_t others = target.stop_requested - 1;
+  store_release(target.stop_requested, others);
+  return others == 0;
 }
 
 void claim_roots(Thread& owner) {
@@ -129,6 +143,7 @@ Thread& Thread::attach() {
   thread->pthread = pthread_self();
   find_stack(*thread);
   if (hooks.thread_attached != nullptr) hooks.thread_attached(*thread);
+  thread_array.push_back(thread);
   thread->next = all_threads;
   store_release(all_threads, thread);  // The inspector may look at any moment.
   current_ = thread;
@@ -139,6 +154,7 @@ void Thread::detach() {
   BROMO_CHECK(this == current_ && anchor == 0);
   const ThreadListScope list{*this};
   if (hooks.thread_detaching != nullptr) hooks.thread_detaching(*this);
+  std::erase(thread_array, this);
   Thread** link = &all_threads;
   while (*link != this) link = &(*link)->next;
   *link = next;
@@ -185,6 +201,7 @@ ThreadStop::ThreadStop(Thread& self, Thread& target) : list_{self} {
   if (&target == &self || is_world_stopped) return;
   stopped_ = &target;
   request_stop(target);
+  full_fence();
   await_stop(target);
   claim_roots(target);
 }
@@ -199,9 +216,11 @@ WorldStop::WorldStop(Thread& self, const char* reason, Frames frames)
     : list_{self}, self_{self}, reason_{reason}, is_outermost_{!is_world_stopped} {
   if (!is_outermost_) return;
   start_nanos_ = os::monotonic_nanos();
+  prefetch_threads();
   for (Thread* thread = all_threads; thread != nullptr; thread = thread->next) {
     if (thread != &self) request_stop(*thread);
   }
+  full_fence();
   for (const Thread* thread = all_threads; thread != nullptr; thread = thread->next) {
     if (thread != &self) await_stop(*thread);
   }

@@ -240,29 +240,14 @@ TEST_F(EvacuationRace, AThreadWaitsForTheWorkerThatVisitsItsFrames) {
 }
 
 TEST_F(EvacuationRace, AnIdleThreadIsPassedOverUntilSomebodyTouchesItsRoots) {
-  Thread* sleeper = nullptr;
-  std::thread runner{[&] {
-    Thread& self = Thread::attach();
-    {
-      const BlockedScope blocked{self};
-      store_release(sleeper, &self);
-      self.permit.park(os::kNoDeadline);
-    }
-    self.detach();
-  }};
-  while (load_acquire(sleeper) == nullptr) os::yield();
+  const IdleThread sleeper{*thread};
   collect_young();
   EXPECT_EQ(sleeper->root_status, RootStatus::kAllOld);
-  {
-    const HandleScope scope{*thread};
-    const ThreadStop stop{*thread, *sleeper};
-    sleeper->scoped_value_cache = make_node(7).peek();
-  }
+  const Handle object = make_node(7);
+  sleeper.hold(object.peek());
+  drop(object);
   collect_young();
-  EXPECT_EQ(id_of(sleeper->scoped_value_cache), 7);
-  sleeper->permit.unpark();
-  const BlockedScope blocked{*thread};
-  runner.join();
+  EXPECT_EQ(id_of(sleeper.held()), 7);
 }
 
 }  // namespace

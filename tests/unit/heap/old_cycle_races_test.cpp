@@ -185,6 +185,40 @@ TEST_F(OldCycleRace, ReferencesToACandidateAppearBehindThePass) {
   EXPECT_EQ(*later_root, candidate.peek());
 }
 
+TEST_F(OldCycleRace, AThreadSleepsWhileWhatItHoldsBecomesACandidate) {
+  const IdleThread sleeper{*thread};
+  const Handle object = make_node(7);
+  promote_into_sparse_region();
+  const Ref address = object.peek();
+  sleeper.hold(address);
+  drop(object);
+  collect_young();
+  ASSERT_EQ(sleeper->root_status, RootStatus::kAllOld);
+  collect_old();
+  EXPECT_NE(sleeper.held(), address);
+  EXPECT_EQ(id_of(sleeper.held()), 7);
+}
+
+TEST_F(OldCycleRace, ABatchIsSplitToFitTheRoomThatIsLeft) {
+  constexpr int32_t kCount = 8000;
+  const Handle all = make_array(*objects, kCount);
+  for (int32_t i = 0; i < kCount; ++i) {
+    const HandleScope scope{*thread};
+    store_element(all, i, make_node(i, make_array(*bytes, 1000)));
+  }
+  collect_full();
+  for (int32_t i = 0; i < kCount; i += 2) store_element(all, i, Ref{});
+  step_past_remembering();
+  const size_t used = regions.used_count();
+  regions.set_allowance(used + 4);
+  while (old_cycle.phase() != Phase::kIdle) {
+    help_collect(*thread, os::kNoDeadline);
+    ASSERT_FALSE(evacuation.outcome().ran_out_of_space);
+  }
+  EXPECT_LE(regions.used_count(), used - 6);
+  EXPECT_EQ(id_of(load_element(all, kCount - 1)), kCount - 1);
+}
+
 TEST_F(OldCycleRace, ACandidateIsPinnedBeforeItsTurn) {
   const Handle moved = make_node(1);
   promote_into_sparse_region();

@@ -168,4 +168,28 @@ std::vector<Ref> TestHeap::take_pending() {
   return pending;
 }
 
+IdleThread::IdleThread(Thread& creator) : creator_{creator} {
+  runner_ = std::thread{[this] {
+    Thread& self = Thread::attach();
+    {
+      const BlockedScope blocked{self};
+      store_release(thread_, &self);
+      self.permit.park(os::kNoDeadline);
+    }
+    self.detach();
+  }};
+  while (load_acquire(thread_) == nullptr) os::yield();
+}
+
+IdleThread::~IdleThread() {
+  thread_->permit.unpark();
+  const BlockedScope blocked{creator_};
+  runner_.join();
+}
+
+void IdleThread::hold(Ref object) const {
+  const ThreadStop stop{creator_, *thread_};
+  thread_->scoped_value_cache = object;
+}
+
 }  // namespace bromo::heap

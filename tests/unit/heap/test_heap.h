@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "base/options.h"
@@ -89,6 +90,22 @@ class TestHeap : Immovable {
 
   std::vector<Class*> roots_;
   std::vector<Address> blocks_;
+};
+
+// Another thread, which is blocked for as long as this lasts.
+class IdleThread : Immovable {
+ public:
+  explicit IdleThread(Thread& creator);
+  ~IdleThread();
+
+  Thread* operator->() const { return thread_; }
+  void hold(Ref object) const;
+  Ref held() const { return thread_->scoped_value_cache; }
+
+ private:
+  Thread& creator_;
+  Thread* thread_ = nullptr;
+  std::thread runner_;
 };
 
 inline int32_t id_of(AnyRef auto node) { return load<int32_t>(node, kId); }
