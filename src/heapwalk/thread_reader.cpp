@@ -260,7 +260,7 @@ std::vector<ThreadView> read_unmounted_threads(Memory& memory, HeapReader& heap,
   std::vector<ThreadView> views;
   objects.for_each([&](Ref object) {
     if (class_of(object).name->text() != "java/lang/VirtualThread") return;
-    const Ref chunk = object_field(heap, object_field(heap, object, "cont"), "tail");
+    const Ref chunk = object_field(heap, declared_object_field(heap, object, "cont"), "tail");
     if (chunk.is_null() || chunk.field<ChunkState>(kChunkStateOffset) == ChunkState::kEmpty ||
         primitive_field(object, "carrierThread") != 0) {
       return;

@@ -10,12 +10,18 @@ namespace {
 
 constexpr size_t kQuotedLength = 80;
 
+const Field* find_declared_field(const Class& type, std::string_view name) {
+  for (const Field& field : type.fields) {
+    if (field.name->text() == name) return &field;
+  }
+  return nullptr;
+}
+
 const Field* find_field(const Class* type, std::string_view name) {
   const Field* found = nullptr;
-  for (; type != nullptr && !type->is_array(); type = type->super) {
-    for (const Field& field : type->fields) {
-      if (!field.is_static() && field.name->text() == name) found = &field;
-    }
+  for (; type != nullptr; type = type->super) {
+    const Field* field = find_declared_field(*type, name);
+    if (field != nullptr && !field->is_static()) found = field;
   }
   return found;
 }
@@ -62,14 +68,17 @@ Ref object_field(HeapReader& heap, Ref object, std::string_view name) {
   return heap.resolve(Ref::from_bits(static_cast<uint32_t>(primitive_field(object, name))));
 }
 
+Ref declared_object_field(HeapReader& heap, Ref object, std::string_view name) {
+  const Field* field = find_declared_field(class_of(object), name);
+  return field == nullptr || field->is_static() ? Ref{}
+                                                : heap.resolve(object.field<Ref>(field->offset));
+}
+
 uint64_t static_field(HeapReader& heap, const Class& type, std::string_view name) {
   const Ref mirror = heap.mirror_of(&type);
-  for (const Field& field : type.fields) {
-    if (field.is_static() && field.name->text() == name && !mirror.is_null()) {
-      return bits_at(mirror, field.offset, field.kind);
-    }
-  }
-  return 0;
+  const Field* field = find_declared_field(type, name);
+  const bool exists = !mirror.is_null() && field != nullptr && field->is_static();
+  return exists ? bits_at(mirror, field->offset, field->kind) : 0;
 }
 
 std::string string_text(HeapReader& heap, Ref string, size_t max_length) {

@@ -25,6 +25,9 @@ inline uint64_t bits_at(Ref object, size_t offset, ValueKind kind) {
 uint64_t primitive_field(Ref object, std::string_view name);
 Ref object_field(HeapReader& heap, Ref object, std::string_view name);
 
+// The one that the object's own class declares.
+Ref declared_object_field(HeapReader& heap, Ref object, std::string_view name);
+
 // A static field that the class declares, likewise.
 uint64_t static_field(HeapReader& heap, const Class& type, std::string_view name);
 

@@ -35,8 +35,11 @@ void return_handle_area(std::span<Ref> area) {
 
 HandleAreaPromise::HandleAreaPromise() {
   const MutexLock lock{mutex};
-  if (spare_areas.size() <= promised_count) {
-    if (const Address area = try_reserve(area_bytes())) spare_areas.push_back(area);
+  // A promise still counts after its thread has taken the area, until the parent wakes.
+  while (spare_areas.size() <= promised_count) {
+    const Address area = try_reserve(area_bytes());
+    if (area == 0) break;
+    spare_areas.push_back(area);
   }
   is_kept_ = spare_areas.size() > promised_count++;
 }

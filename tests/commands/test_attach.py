@@ -66,19 +66,19 @@ class AttachTest(RunningTest):
             "VM.command_line": "java_command: Inspected",
             "VM.set_flag HeapDumpPath 'a b'\nVM.flags": "-XX:HeapDumpPath=a b",
             "Compiler.codelist": r"0x\w+ +\d+ Inspected.main",
-            "Thread.dump_to_file -format=json threads.json": "Created",
+            "Thread.dump_to_file threads.txt": "Created",
             "ManagementAgent.status": "Agent: disabled",
         }
         for line, pattern in replies.items():
             self.assertRegex(self.jcmd(line), rf"(?s)^0\n.*{pattern}")
-        self.assertIn('"name": "fiber"', (self.folder / "threads.json").read_text("utf-8"))
+        self.assertIn('"fiber" virtual', (self.folder / "threads.txt").read_text("utf-8"))
 
         complaints = {
             "GC.sweep": "Unknown diagnostic command 'GC.sweep'",
             "GC.heap_dump": "'filename' is mandatory",
             "GC.heap_dump -gz=fast out": "must be of type INT",
             "GC.heap_dump -everything out": "Unknown argument '-everything'",
-            "GC.heap_dump threads.json": "File exists",
+            "GC.heap_dump threads.txt": "File exists",
             "VM.set_flag MaxHeapSize 1g": "cannot be changed",
         }
         for line, complaint in complaints.items():

@@ -13,7 +13,7 @@ JAVA_FRAMES = r"(?s)Crash\.readNowhere\(Crash\.java:10\).*Crash\.main\(Crash\.ja
 class CrashReportTest(WorkspaceTest):
     def setUp(self) -> None:
         super().setUp()
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        resource.setrlimit(resource.RLIMIT_CORE, (0, resource.getrlimit(resource.RLIMIT_CORE)[1]))
         javac = Path(os.environ["BROMO_BASE_JDK"], "bin/javac")
         self.run_command(javac, "-d", ".", Path(__file__).with_name("Crash.java"))
 

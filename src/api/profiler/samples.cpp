@@ -20,6 +20,7 @@ constinit uint64_t lost_weight = 0;
 }  // namespace
 
 void Sample::take_stack(const Thread& thread, const StackRegisters* registers) {
+  os_id = thread.os_id;
   const StackWindow stack{thread.stack_bottom, thread.stack_top};
   CautiousWalker walker{stack, thread.anchor, registers};
   walker.for_each_activation([&](const Activation& activation) {
@@ -46,6 +47,7 @@ Sample* claim_sample(uint64_t weight) {
       limit = compare_and_set(used_limit, limit, index + 1) ? index + 1 : load_relaxed(used_limit);
     }
     sample.frame_count = 0;
+    sample.os_id = 0;
     sample.weight = weight;
     sample.unloaded_classes = linker::unloaded_class_count();
     sample.native_pc = 0;
@@ -60,7 +62,7 @@ Sample* claim_sample(uint64_t weight) {
 
 void submit_sample(Sample& sample) { store_release(sample.state, kSubmitted); }
 
-uint64_t drain_samples(FunctionRef<void(const Sample&)> visit) {
+uint64_t drain_samples(FunctionRef<void(Sample&)> visit) {
   for (Sample& sample : std::span{pool, load_acquire(used_limit)}) {
     if (load_acquire(sample.state) != kSubmitted) continue;
     visit(sample);

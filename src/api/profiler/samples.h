@@ -21,9 +21,10 @@ struct Sample {
   uint64_t unloaded_classes;  // How many there had been when it was taken.
   Address native_pc;          // 0 unless it was in C or C++.
   Link<const Class> allocated;
-  bool is_cut;                            // Older frames are missing.
-  bool has_unloadable;                    // It names a class that may be gone if others are.
-  char root[48];                          // The thread's name, where that matters; else empty.
+  bool is_cut;          // Older frames are missing.
+  bool has_unloadable;  // It names a class that may be gone if others are.
+  int os_id;
+  char root[64];                          // The thread's name, where that matters; else empty.
   Link<const Method> frames[kMaxFrames];  // Newest first.
 };
 
@@ -34,6 +35,6 @@ void submit_sample(Sample& sample);
 // Before any is claimed.
 void reserve_samples();
 // Returns the weight that was lost meanwhile. One thread at a time calls it.
-uint64_t drain_samples(FunctionRef<void(const Sample&)> visit);
+uint64_t drain_samples(FunctionRef<void(Sample&)> visit);
 
 }  // namespace bromo::profiler

@@ -16,9 +16,15 @@ constexpr int64_t kMaxHertz = 1000;
 
 struct Session {
   void collect_samples() {
-    tree.add_lost(drain_samples([&](const Sample& sample) {
+    tree.add_lost(drain_samples([&](Sample& sample) {
+      trigger->complete(sample);
       if (sample.weight != 0) tree.add(sample);
     }));
+  }
+
+  void end_sampling() {
+    if (trigger != nullptr) collect_samples();
+    trigger.reset();
   }
 
   Plan plan;
@@ -36,7 +42,7 @@ constinit bool has_thread = false;
 int64_t step(Thread& thread) {
   const BlockingLock lock{thread, mutex};
   if (session != nullptr && os::monotonic_nanos() >= session->plan.deadline)
-    session->trigger.reset();
+    session->end_sampling();
   has_thread = session != nullptr && session->trigger != nullptr;
   if (!has_thread) return 0;
   session->trigger->tick(thread);
@@ -85,8 +91,7 @@ Throws<void> open_session(Thread& thread, const Plan& plan, std::string whole_ru
 // The caller holds the lock.
 std::string close_session(Format style) {
   const std::unique_ptr<Session> ended{std::exchange(session, nullptr)};
-  ended->trigger.reset();
-  ended->collect_samples();
+  ended->end_sampling();
   if (style == Format::kCollapsedStacks) return ended->tree.to_collapsed_stacks();
 
   const Plan& plan = ended->plan;

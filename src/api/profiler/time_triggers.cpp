@@ -34,7 +34,7 @@ void take_sample(int /*signal*/, siginfo_t* info, void* raw_context) {
   const StackRegisters registers{context.pc(), context.sp(), context.fp()};
   if (const Thread* thread = Thread::current()) sample->take_stack(*thread, &registers);
   if (code_at(registers.pc) == nullptr) sample->native_pc = registers.pc;
-  if (!is_cpu_time || sample->frame_count == 0) {
+  if (sample->frame_count == 0) {
     const int saved_errno = errno;
     prctl(PR_GET_NAME, sample->root);
     errno = saved_errno;
@@ -127,21 +127,26 @@ class WallTime final : public Trigger {
     const ThreadListScope list{self};
     for (Thread* thread = first_thread(); thread != nullptr; thread = thread->next) {
       if (thread == &self || load_acquire(thread->carrier_thread).is_null()) continue;
+      names_[thread->os_id] = runtime::thread_name_of(thread->carrier_thread);
       if (load_acquire(thread->state) == ThreadState::kRunning) {
         tgkill(getpid(), thread->os_id, SIGPROF);
       } else if (Sample* sample = claim_sample(1)) {
         const ThreadStop stop{self, *thread};
         sample->take_stack(*thread, nullptr);
-        // As short as the name that the handler gets from the system.
-        sample->set_root(runtime::thread_name_of(thread->carrier_thread).substr(0, 15));
-        if (sample->frame_count == 0) sample->weight = 0;
         submit_sample(*sample);
       }
     }
   }
 
+  // The VM's service threads have no Java frames, and would only wait.
+  void complete(Sample& sample) override {
+    sample.set_root(names_[sample.os_id]);
+    if (sample.frame_count == 0) sample.weight = 0;
+  }
+
  private:
   int64_t interval_nanos_;
+  std::map<int, std::string> names_;
 };
 
 }  // namespace

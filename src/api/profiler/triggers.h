@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "threads/thread.h"
+#include "api/profiler/samples.h"
 
 namespace bromo::profiler {
 
@@ -16,6 +16,8 @@ class Trigger : Immovable {
   // The profiler's own thread calls it again and again, this far apart.
   virtual void tick(Thread& /*thread*/) {}
   virtual int64_t tick_nanos() const;
+  // Adds what a signal handler could not.
+  virtual void complete(Sample& /*sample*/) {}
 };
 
 // These two use SIGPROF. Null if something else in the process handles that.
