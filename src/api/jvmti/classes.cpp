@@ -67,12 +67,12 @@ jvmtiError give_if_present(Text text, char*& result) {
 
 jvmtiError get_source_file(Call& /*call*/, Class& type, char*& name) {
   if (type.version == nullptr) return JVMTI_ERROR_ABSENT_INFORMATION;
- return give_if_present(type.attributes().source_file(type.pool()), name);
+  return give_if_present(type.attributes().source_file(type.pool()), name);
 }
 
 jvmtiError get_debug_extension(Call& /*call*/, Class& type, char*& extension) {
   if (type.version == nullptr) return JVMTI_ERROR_ABSENT_INFORMATION;
- const auto body = type.attributes().find(type.pool(), "SourceDebugExtension");
+  const auto body = type.attributes().find(type.pool(), "SourceDebugExtension");
   return give_if_present(
       body ? Text{{reinterpret_cast<const char*>(body->data()), body->size()}} : std::nullopt,
       extension);

@@ -160,7 +160,8 @@ jvmtiError set_mode(Call& call, jint mode, jint number, jthread thread) {
   return JVMTI_ERROR_NONE;
 }
 
-jvmtiError enter_set_mode(jvmtiEnv* env, jvmtiEventMode mode, jvmtiEvent event, jthread thread, ...) {
+jvmtiError enter_set_mode(jvmtiEnv* env, jvmtiEventMode mode, jvmtiEvent event, jthread thread,
+                          ...) {
   return Entry<set_mode, During::kOnLoadOrLive, Can::kAlways>::enter(env, mode, event, thread);
 }
 

@@ -59,16 +59,16 @@ std::vector<HeldValue> take_arguments(Thread& thread, const Frame& frame, uint32
 }
 
 // The frame returns nothing in particular, and the one below it then backs up to the call.
-void pop_frame_now(Thread& thread, const Frame& frame, FrameAction action) {
+void pop_frame_now(Thread& thread, const Frame& frame, int32_t height) {
   ActivationWalker caller{thread};
   caller.next();
   const Bci call = caller.bci();
-  FrameAction repeat{Kind::kRepeatCall, action.height - 1, call,
+  FrameAction repeat{Kind::kRepeatCall, height - 1, call,
                      take_arguments(thread, frame, argument_slots_of_call(caller.method(), call))};
   {
     const LockedState state{thread.current_thread};
     state->action = std::move(repeat);
-    for (Subscription& each : state->subscriptions) std::erase(each.frame_pops, action.height);
+    for (Subscription& each : state->subscriptions) std::erase(each.frame_pops, height);
   }
   leave_frame(thread, frame, {});
 }
@@ -211,12 +211,12 @@ bool has_frame_action(Thread& thread) {
 }
 
 bool carry_out_frame_action(Thread& thread, bool has_posted_exit) {
-  std::optional<FrameAction> action = take_action(thread);
+  const std::optional<FrameAction> action = take_action(thread);
   if (!action) return false;
   thread.pending_exception = {};
   const Frame frame = FrameWalker{thread}.frame();
   if (action->kind == Kind::kPop) {
-    pop_frame_now(thread, frame, std::move(*action));
+    pop_frame_now(thread, frame, action->height);
     return true;
   }
   if (action->kind == Kind::kReturn && !has_posted_exit)

@@ -11,6 +11,7 @@
 #include "base/options.h"
 #include "classfile/parser.h"
 #include "heap/access.h"
+#include "layout/metadata_arena.h"
 #include "linker/boot_members.h"
 #include "linker/linking.h"
 #include "threads/blocking_mutex.h"
@@ -126,6 +127,7 @@ jvmtiError redefine_all(Thread& thread, std::vector<Redefinition>& redefinitions
   for (const Redefinition& each : redefinitions) {
     if (!is_modifiable(*each.type)) return JVMTI_ERROR_UNMODIFIABLE_CLASS;
   }
+  if (metadata_is_scarce()) return JVMTI_ERROR_OUT_OF_MEMORY;
   const Claim claim{thread, redefinitions};
   for (Redefinition& each : redefinitions) {
     if (const jvmtiError error = prepare(thread, each)) return error;
