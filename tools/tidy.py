@@ -1,8 +1,7 @@
-"""Runs clang-tidy on src/, skipping each file that was clean with the same contents."""
+"""Runs clang-tidy on all C++, skipping each file that was clean with the same contents."""
 
 import hashlib
 import os
-import re
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -11,13 +10,15 @@ from pathlib import Path
 from layers import SOURCES, includes_of
 
 ROOT = SOURCES.parent
+TESTS = ROOT / "tests"
 CLEAN = ROOT / "build/tidy"
 SETTINGS = [ROOT / ".clang-tidy", ROOT / "cmake/compiler.cmake"]
 
 
 @cache
 def digest_with_includes(file: Path) -> bytes:
-    included = (digest_with_includes(SOURCES / name) for name in includes_of(file))
+    paths = (folder / name for name in includes_of(file) for folder in (SOURCES, TESTS))
+    included = (digest_with_includes(path) for path in paths if path.exists())
     return hashlib.sha256(file.read_bytes() + b"".join(included)).digest()
 
 
@@ -26,7 +27,7 @@ def is_clean(file: Path) -> bool:
     marker = CLEAN / hashlib.sha256(settings + digest_with_includes(file)).hexdigest()
     if marker.exists():
         return True
-    command = ["clang-tidy-19", "--quiet", "-p", str(CLEAN), str(file)]
+    command = ["clang-tidy-19", "--quiet", "-p", str(ROOT / "build/checked"), str(file)]
     result = subprocess.run(command, capture_output=True, text=True)
     if result.returncode == 0:
         marker.touch()
@@ -37,9 +38,6 @@ def is_clean(file: Path) -> bool:
 
 def all_clean() -> bool:
     CLEAN.mkdir(parents=True, exist_ok=True)
-    # Without the precompiled header, which only slows clang-tidy and hides missing includes.
-    commands = (ROOT / "build/checked/compile_commands.json").read_text("utf-8")
-    commands = re.sub(r'-include-pch .*?\.pch(\\")?', "", commands)
-    (CLEAN / "compile_commands.json").write_text(commands, "utf-8")
+    files = sorted([*SOURCES.rglob("*.cpp"), *TESTS.rglob("*.cpp")])
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        return all(list(pool.map(is_clean, sorted(SOURCES.rglob("*.cpp")))))
+        return all(list(pool.map(is_clean, files)))
