@@ -1,5 +1,6 @@
 #include "codegen/float_remainder.h"
 
+#include <bit>
 #include <cmath>
 #include <cstdint>
 
@@ -10,17 +11,27 @@ float remainder_of_floats(float dividend, float divisor) {
   return static_cast<float>(remainder_of_doubles(dividend, divisor));
 }
 
-// Languages whose only numbers are doubles divide whole ones, and fmod works a bit at a time.
+// fmod works a bit at a time. Where the exponents are near, one division of the significands does.
 double remainder_of_doubles(double dividend, double divisor) {
-  if (std::fabs(dividend) < 0x1p62 && std::fabs(divisor) < 0x1p62) {
-    const auto left = static_cast<int64_t>(dividend);
-    const auto right = static_cast<int64_t>(divisor);
-    if (right != 0 && static_cast<double>(left) == dividend &&
-        static_cast<double>(right) == divisor) {
-      return std::copysign(static_cast<double>(left % right), dividend);
-    }
+  constexpr int kFractionBits = 52;
+  constexpr int64_t kExponentOfNaN = 0x7FF;
+  constexpr uint64_t kOne = uint64_t{1} << kFractionBits;
+  if (std::fabs(dividend) < std::fabs(divisor)) return dividend;
+  const auto exponent = [](double value) {
+    return std::bit_cast<int64_t>(value) >> kFractionBits & kExponentOfNaN;
+  };
+  const auto significand = [](double value) {
+    return std::bit_cast<uint64_t>(value) % kOne + kOne;
+  };
+  const int64_t distance = exponent(dividend) - exponent(divisor);
+  if (distance < 0 || distance >= 64 || exponent(divisor) <= kFractionBits ||
+      exponent(dividend) == kExponentOfNaN) {
+    return std::fmod(dividend, divisor);
   }
-  return std::fmod(dividend, divisor);
+  const auto ulps =
+      static_cast<int64_t>((__uint128_t{significand(dividend)} << distance) % significand(divisor));
+  const auto ulp = std::bit_cast<double>((exponent(divisor) - kFractionBits) << kFractionBits);
+  return std::copysign(static_cast<double>(ulps) * ulp, dividend);
 }
 
 }  // namespace bromo::codegen

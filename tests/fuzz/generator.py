@@ -177,6 +177,7 @@ class Program:
             lambda: f"({self.value('int', depth - 1)} & {self.pick([1, 4, 15])}) == 0",
             lambda: f"{self.cell()} instanceof {self.pick(['Odd', 'Even', 'Marked'])}",
             lambda: f"{self.cell()} == {self.cell()}",
+            lambda: f"{self.value(type, depth - 1)} % {self.pick([2, 3, 8])} == 0",
         ]
         if depth > 0 and self.chance(0.2):
             joint = self.pick(["&&", "||", "^"])
@@ -193,7 +194,7 @@ class Program:
             call = self.pick(FLOATING_CALLS if type in FLOATING else INTEGER_CALLS)
             return f"(({type}) ({call.format(a=left, b=right, box=BOXES[type], type=type)}))"
         if type in FLOATING:
-            return f"({left} {self.pick('++--**/')} {right})"
+            return f"({left} {self.pick('++--**/%')} {right})"
         operator = self.pick([*"+++--**&|^^/%", "<<", ">>", ">>>"])
         if operator in "/%" and not self.chance(0.05):
             right = self.pick([f"({right} | 1)", *map(str, [2, 3, 7, 8, 10, -4, -9, 1000003])])
@@ -297,7 +298,7 @@ class Program:
             self.statements(size)
         self.trips = outer
 
-    def array_loop(self, _: int) -> None:
+    def array_loop(self, size: int) -> None:
         """One that may be vectorized, if its arrays do not overlap."""
         if self.trips > 8:
             return
@@ -319,20 +320,23 @@ class Program:
             invariant = self.pick([self.constant(type), *others, *self.locals(type)])
             return f"(({type}) {access(self.pick(kinds))})" if self.chance(0.7) else invariant
 
-        total = self.declare(self.pick([type, type, "long"]), self.constant("short"))
-        total_type = self.scope[-1].type
+        for _ in range(2):
+            self.declare(self.pick([type, type, "long"]), self.constant("short"))
+        totals = self.scope[-2:]
         reductions = ["{0} + {1}", "{0} + {1}", "Math.max({0}, {1})", "Math.min({0}, {1})"]
         self.most_trips = max(self.most_trips, self.trips * 70)
         heads = ["round & 1; {0} < 2 * size; {0}++"] * 4 + ["2 * size; {0} > 0; {0}--"]
         with self.block(f"for (int {counter} = {self.pick(heads).format(counter)})"):
-            for _ in range(self.pick([1, 1, 2])):
-                if self.chance(0.7):
+            for _ in range(self.pick([size, 2])):
+                if self.chance(0.55):
                     target = self.pick(kinds)
                     self.line(f"{access(target)} = ({target}) {lanes(2)};")
                 else:
-                    combined = self.pick(reductions).format(total, lanes(1))
-                    self.line(f"{total} = ({total_type}) ({combined});")
-        self.line(f"note({total});")
+                    total = self.pick(totals)
+                    combined = self.pick(reductions).format(total.name, lanes(1))
+                    self.line(f"{total.name} = ({total.type}) ({combined});")
+        for total in totals:
+            self.line(f"note({total.name});")
 
     def statements(self, size: int) -> None:
         simple = [self.assignment] * 8 + [self.declaration] * 4 + [self.reference] * 2

@@ -255,6 +255,11 @@ std::optional<Test> fold_equality(Emitter& emitter, Test test) {
   if (right->bits == 0 && (left->is(Op::kSub) || left->is(Op::kXor))) {
     return Test{condition, left->input(0), left->input(1)};
   }
+  // Whether a remainder is 0 does not depend on the sign.
+  if (right->bits == 0 && left->is(Op::kRem) && power_of_two(left->input(1)) >= 0) {
+    return Test{condition,
+                emitter.binary_constant(Op::kAnd, left->input(0), left->input(1)->bits - 1), right};
+  }
   // A boolean is always compared with 0.
   if (right->bits == 1 && left->facts.min == 0 && left->facts.max == 1) {
     return Test{negated(condition, Type::kInt), left, emitter.graph.constant(left->type, 0)};

@@ -8,7 +8,7 @@ namespace bromo::optimizer {
 namespace {
 
 constexpr int64_t kMaxTrips = 8;
-constexpr size_t kMaxPeeledNodes = 160;
+constexpr size_t kMaxPeeledNodes = 200;
 
 // How often the header runs at most, if that is known and small.
 std::optional<int64_t> header_runs(const Loop& loop) {
@@ -42,14 +42,12 @@ void peel(Duplicator& duplicator, const Loop& loop) {
   for (Node* phi : header->phis()) phi->inputs[0] = phi->input(1);
 }
 
-}  // namespace
-
-void peel_short_loops(Graph& graph) {
+bool peel_innermost(Graph& graph) {
   ArenaVector<std::pair<const Loop*, int64_t>> chosen{graph.arena};
   for (const Loop* loop : graph.loops()) {
     if (const auto runs = header_runs(*loop)) chosen.emplace_back(loop, *runs);
   }
-  if (chosen.empty()) return;
+  if (chosen.empty()) return false;
   Duplicator duplicator{graph};
   for (const auto& [loop, runs] : chosen) {
     // The last copy's test fails, which leaves the loop itself unreachable.
@@ -57,6 +55,14 @@ void peel_short_loops(Graph& graph) {
   }
   duplicator.finish();
   clean_up(graph);
+  return true;
+}
+
+}  // namespace
+
+// The second round is for a short loop around a short loop.
+void peel_short_loops(Graph& graph) {
+  if (peel_innermost(graph)) peel_innermost(graph);
 }
 
 }  // namespace bromo::optimizer

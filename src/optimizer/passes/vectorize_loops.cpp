@@ -31,6 +31,10 @@ bool works_on_low_bits(Op op) {
          op == Op::kXor || op == Op::kShl || op == Op::kNeg;
 }
 
+bool has_same_index(const Node* first, const Node* second) {
+  return first->input(1) == second->input(1) && first->access.scale == second->access.scale;
+}
+
 // Leaves a condition that vector instructions have, or else an unsigned one.
 void normalize_select(VectorStep& step) {
   Condition& condition = step.condition;
@@ -48,9 +52,11 @@ void normalize_select(VectorStep& step) {
   }
 }
 
+// Makes the program that does a loop's stores, and the reduction of `accumulator` unless that is
+// null.
 class Vectorizer {
  public:
-  Vectorizer(Graph& graph, const StraightLoop& straight)
+  Vectorizer(Graph& graph, const StraightLoop& straight, Node* accumulator)
       : graph_{graph},
         straight_{straight},
         loop_{straight.loop()},
@@ -58,10 +64,11 @@ class Vectorizer {
         steps_{*graph.arena.make<ArenaVector<VectorStep>>(graph.arena)},
         sources_{graph.arena},
         inputs_{graph.arena},
-        accesses_{graph.arena} {}
+        accesses_{graph.arena},
+        accumulator_{accumulator} {}
 
   bool plan() {
-    if (std::abs(direction_) != 1 || !find_accumulator() || !choose_lanes()) return false;
+    if (std::abs(direction_) != 1 || !choose_lanes()) return false;
     for (Node* node : straight_.body) {
       const bool has_no_effect = node->has(kPure | kRepeatable) || node->is(Op::kAssume);
       if (!has_no_effect && !(node->has(kAccesses) && add_access(node))) return false;
@@ -77,24 +84,49 @@ class Vectorizer {
            average_trips(loop_) >= kMinBatches * static_cast<float>(lanes());
   }
 
-  void build(Emitter& emitter) {
-    emitter.move_before(loop_.preheader()->terminator());
-    Node* overlap = emit_overlap_check(emitter);
-    LeadingLoop leading{emitter, straight_, lanes(), overlap};
-    Node* left =
-        emitter.binary(Op::kSub, leading.stop, emitter.convert(Type::kLong, leading.tested));
-    left = emitter.binary_constant(Op::kMin, emitter.binary_constant(Op::kMul, left, direction_),
-                                   kMaxElementsAtOnce);
-    Node* count = emitter.binary_constant(Op::kAnd, emitter.convert(Type::kInt, left), -lanes());
-    Node* result = emit_vector_loop(emitter, leading.iteration, count);
-    for (Node* phi : straight_.phis) {
-      Node* change = phi == accumulator_
-                         ? result
-                         : emitter.binary(Op::kMul, count, emit_step(emitter, loop_, phi));
-      leading.iteration.set(phi->input(1),
-                            emitter.binary(phi->input(1)->op, leading.iteration[phi], change));
+  int32_t lanes() const {
+    return static_cast<int32_t>(program_.vector_bytes / program_.lane_bytes);
+  }
+
+  bool stores() const { return std::ranges::count(accesses_, Op::kStore, &Node::op) != 0; }
+
+  // Not 0 if a batch could write an element that another of its lanes accesses.
+  Node* emit_overlap_check(Emitter& emitter) {
+    Node* none = graph_.int_constant(0);
+    Node* overlap = none;
+    for (size_t i = 0; i < accesses_.size(); ++i) {
+      const Node* later = accesses_[i];
+      for (const Node* earlier : std::span{accesses_}.first(i)) {
+        if (later->access.location != earlier->access.location || has_same_index(later, earlier) ||
+            (later->is(Op::kLoad) && earlier->is(Op::kLoad))) {
+          continue;
+        }
+        Node* hazard = emit_hazard(emitter, earlier, later);
+        overlap = emitter.binary(
+            Op::kOr, overlap,
+            emitter.select({Condition::kEqual, later->input(0), earlier->input(0)}, hazard, none));
+      }
     }
-    leading.finish();
+    return overlap;
+  }
+
+  Node* emit_vector_loop(Emitter& emitter, IterationCopy& iteration, Node* count) {
+    for (Node* node : straight_.body) {
+      if (is_linear(loop_, node) || is_fixed_element(node))
+        iteration.set(node, emitter.emit(iteration.copy(*node)));
+    }
+    Node* node = graph_.new_node(
+        Op::kVectorLoop, accumulator_ != nullptr ? accumulator_->type : Type::kVoid, {count});
+    for (const auto [input, is_address] : inputs_) {
+      Node* value = iteration[is_address ? input->input(1) : input];
+      if (is_address && direction_ < 0)
+        value = emitter.binary_constant(Op::kAdd, emitter.binary(Op::kSub, value, count), 1);
+      graph_.add_input(node,
+                       is_address ? emitter.address(input->access, input->input(0), value) : value);
+    }
+    program_.steps = steps_;
+    node->program = graph_.arena.make<VectorProgram>(program_);
+    return emitter.insert(node);
   }
 
  private:
@@ -104,10 +136,6 @@ class Vectorizer {
     bool is_address;
   };
 
-  int32_t lanes() const {
-    return static_cast<int32_t>(program_.vector_bytes / program_.lane_bytes);
-  }
-
   VectorStep step_for(Op op, Type type) const {
     return {op, type, std::min(program_.lane_bytes, bytes_of(type))};
   }
@@ -116,23 +144,6 @@ class Vectorizer {
   bool is_fixed_element(const Node* node) const {
     return node->is(Op::kLoad) && !loop_.contains(node->input(0)) &&
            !loop_.contains(node->input(1));
-  }
-
-  // Every other phi has to be linear.
-  bool find_accumulator() {
-    for (Node* phi : straight_.phis) {
-      if (is_linear(loop_, phi)) continue;
-      const Node* next = phi->input(1);
-      const bool is_in_any_order = is_integral(phi->type)
-                                       ? is_reduction(next->op)
-                                       : next->is(Op::kMin) || next->is(Op::kMax);
-      if (accumulator_ != nullptr || !is_in_any_order ||
-          (next->input(0) != phi && next->input(1) != phi)) {
-        return false;
-      }
-      accumulator_ = phi;
-    }
-    return true;
   }
 
   bool choose_lanes() {
@@ -163,7 +174,7 @@ class Vectorizer {
   int64_t add_input(Node* node, bool is_address) {
     const auto same = std::ranges::find_if(inputs_, [&](const Input& other) {
       return is_address && other.is_address && other.node->input(0) == node->input(0) &&
-             other.node->input(1) == node->input(1);
+             has_same_index(other.node, node);
     });
     const int64_t position = 1 + (same - inputs_.begin());
     if (same == inputs_.end()) inputs_.push_back({node, is_address});
@@ -172,8 +183,11 @@ class Vectorizer {
 
   bool add_access(Node* node) {
     const Access& access = node->access;
+    // The chars of a string lie in an array of bytes.
+    Access element = Access::of_element(access.kind);
+    element.location = access.location;
     if (!(node->is(Op::kLoad) || node->is(Op::kStore)) || access.kind == ValueKind::kReference ||
-        access != Access::of_element(access.kind) || loop_.contains(node->input(0))) {
+        access != element || loop_.contains(node->input(0))) {
       return false;
     }
     accesses_.push_back(node);
@@ -263,53 +277,14 @@ class Vectorizer {
   // Not 0 if it would be wrong for these two to be in one array.
   Node* emit_hazard(Emitter& emitter, const Node* earlier, const Node* later) {
     // Vectors always go upwards, which reverses the order of a loop that counts down.
-    if (direction_ < 0 || is_fixed_element(earlier) || is_fixed_element(later))
+    if (direction_ < 0 || earlier->access.scale != later->access.scale ||
+        is_fixed_element(earlier) || is_fixed_element(later))
       return graph_.int_constant(1);
     Node* behind = emit_first_value(emitter, loop_, earlier->input(1));
     Node* lead =
         emitter.binary(Op::kSub, emit_first_value(emitter, loop_, later->input(1)), behind);
     return emitter.boolean({Condition::kBelow, emitter.binary_constant(Op::kAdd, lead, -1),
                             graph_.int_constant(lanes() - 1)});
-  }
-
-  // Not 0 if a batch could write an element that another of its lanes accesses.
-  Node* emit_overlap_check(Emitter& emitter) {
-    Node* none = graph_.int_constant(0);
-    Node* overlap = none;
-    for (size_t i = 0; i < accesses_.size(); ++i) {
-      const Node* later = accesses_[i];
-      for (const Node* earlier : std::span{accesses_}.first(i)) {
-        if (later->access.location != earlier->access.location ||
-            later->input(1) == earlier->input(1) ||
-            (later->is(Op::kLoad) && earlier->is(Op::kLoad))) {
-          continue;
-        }
-        Node* hazard = emit_hazard(emitter, earlier, later);
-        overlap = emitter.binary(
-            Op::kOr, overlap,
-            emitter.select({Condition::kEqual, later->input(0), earlier->input(0)}, hazard, none));
-      }
-    }
-    return overlap;
-  }
-
-  Node* emit_vector_loop(Emitter& emitter, IterationCopy& iteration, Node* count) {
-    for (Node* node : straight_.body) {
-      if (is_linear(loop_, node) || is_fixed_element(node))
-        iteration.set(node, emitter.emit(iteration.copy(*node)));
-    }
-    Node* node = graph_.new_node(
-        Op::kVectorLoop, accumulator_ != nullptr ? accumulator_->type : Type::kVoid, {count});
-    for (const auto [input, is_address] : inputs_) {
-      Node* value = iteration[is_address ? input->input(1) : input];
-      if (is_address && direction_ < 0)
-        value = emitter.binary_constant(Op::kAdd, emitter.binary(Op::kSub, value, count), 1);
-      graph_.add_input(node,
-                       is_address ? emitter.address(input->access, input->input(0), value) : value);
-    }
-    program_.steps = steps_;
-    node->program = graph_.arena.make<VectorProgram>(program_);
-    return emitter.insert(node);
   }
 
   Graph& graph_;
@@ -321,19 +296,74 @@ class Vectorizer {
   ArenaVector<Node*> sources_;  // The node that each step stands for.
   ArenaVector<Input> inputs_;
   ArenaVector<Node*> accesses_;
-  Node* accumulator_ = nullptr;
+  Node* const accumulator_;
   size_t depth_ = 0;
 };
+
+bool accumulates_in_any_order(const Node* phi) {
+  const Node* next = phi->input(1);
+  const bool commutes =
+      is_integral(phi->type) ? is_reduction(next->op) : next->is(Op::kMin) || next->is(Op::kMax);
+  return commutes && (next->input(0) == phi || next->input(1) == phi);
+}
+
+// One for each phi that is not linear, in their order. Several go over the same elements in turn,
+// so none of them may store. Empty if the loop cannot be vectorized.
+ArenaVector<Vectorizer*> plan_programs(Graph& graph, const StraightLoop& straight) {
+  ArenaVector<Vectorizer*> programs{graph.arena};
+  bool is_possible = true;
+  const auto add = [&](Node* accumulator) {
+    Vectorizer& program =
+        *programs.emplace_back(graph.arena.make<Vectorizer>(graph, straight, accumulator));
+    is_possible = is_possible && program.plan() && (programs.size() == 1 || !program.stores());
+  };
+  for (Node* phi : straight.phis) {
+    if (is_linear(straight.loop(), phi)) continue;
+    is_possible &= accumulates_in_any_order(phi);
+    add(phi);
+  }
+  if (programs.empty()) add(nullptr);
+  if (!is_possible) programs.clear();
+  return programs;
+}
+
+void vectorize(Emitter& emitter, const StraightLoop& straight,
+               std::span<Vectorizer* const> programs) {
+  const Loop& loop = straight.loop();
+  const int32_t lanes = std::ranges::max(programs, {}, &Vectorizer::lanes)->lanes();
+  emitter.move_before(loop.preheader()->terminator());
+  Node* overlap = programs.front()->emit_overlap_check(emitter);
+  LeadingLoop leading{emitter, straight, lanes, overlap};
+  Node* left = emitter.binary(Op::kSub, leading.stop, emitter.convert(Type::kLong, leading.tested));
+  left = emitter.binary_constant(Op::kMin,
+                                 emitter.binary_constant(Op::kMul, left, straight.counted.stride),
+                                 kMaxElementsAtOnce);
+  Node* count = emitter.binary_constant(Op::kAnd, emitter.convert(Type::kInt, left), -lanes);
+
+  const std::span<Node*> results = emitter.graph.arena.make_array<Node*>(programs.size());
+  std::ranges::transform(programs, results.begin(), [&](Vectorizer* each) {
+    return each->emit_vector_loop(emitter, leading.iteration, count);
+  });
+  auto result = results.begin();
+  for (Node* phi : straight.phis) {
+    Node* change = is_linear(loop, phi)
+                       ? emitter.binary(Op::kMul, count, emit_step(emitter, loop, phi))
+                       : *result++;
+    leading.iteration.set(phi->input(1),
+                          emitter.binary(phi->input(1)->op, leading.iteration[phi], change));
+  }
+  leading.finish();
+}
 
 }  // namespace
 
 void vectorize_loops(Graph& graph) {
   std::optional<Emitter> emitter;
   for (const StraightLoop& straight : StraightLoop::all(graph)) {
-    Vectorizer vectorizer{graph, straight};
-    if (!vectorizer.plan()) continue;
+    const ArenaVector<Vectorizer*> programs = plan_programs(graph, straight);
+    if (programs.empty()) continue;
     if (!emitter) emitter.emplace(graph);
-    vectorizer.build(*emitter);
+    vectorize(*emitter, straight, programs);
   }
   if (emitter) graph.analyze();
 }

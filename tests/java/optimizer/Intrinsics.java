@@ -55,6 +55,7 @@ public class Intrinsics {
             add(charset.encode(CharBuffer.wrap(text.toCharArray())).array());
         }
         add(new StringBuilder("\u0161").append(text).substring(1).toCharArray());
+        add(new String((text + "\u0161").repeat(4).toCharArray()).hashCode());
         add(Base64.getEncoder().encode(bytes(length)));
         add(Base64.getUrlEncoder().encode(bytes(length)));
     }
@@ -96,6 +97,8 @@ public class Intrinsics {
         double[] edges = {0.5, -0.5, 0.49999999999999994, -0.5000000000000001, 0.49999997f, -1e-20, 0x1p52 + 1, 0x1p23 + 1, 1e30, -1e30, Double.NaN, 0, -0.0, bits / 2.0};
         double x = edges[length % edges.length], y = edges[RANDOM.nextInt(edges.length)];
         add(Math.round(x) + Math.round((float) y));
+        double any = Double.longBitsToDouble(mask), near = Math.scalb(Double.longBitsToDouble(mask ^ bits >>> 12), 3 - length);
+        add(Double.hashCode(x % y) + Double.hashCode(any % near) + Double.hashCode(any % y) + Double.hashCode(x % any) + Float.hashCode(mask % (float) x));
         add(Double.hashCode(Math.min(x, y)) * 3 + Float.hashCode(Math.max((float) x, (float) y)));
         try {
             add(Math.multiplyExact(bits >> 30, length == 0 && sum % 16 == 0 ? mask : mask >> 36));
