@@ -4,6 +4,7 @@ import argparse
 import re
 import shutil
 import subprocess
+import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -47,10 +48,14 @@ def library_dependencies(home: Path) -> str:
     with tempfile.TemporaryDirectory() as tree:
         Path(tree, "debian").mkdir()
         Path(tree, "debian/control").touch()
-        command = ["dpkg-shlibdeps", "-O", "--warnings=0", "--ignore-missing-info"]
+        command = ["dpkg-shlibdeps", "-O", "--ignore-missing-info"]
         libraries = [f"-l{home}/lib", f"-l{home}/lib/server"]
-        found = subprocess.check_output([*command, *libraries, *binaries], cwd=tree, text=True)
-    return found.strip().removeprefix("shlibs:Depends=")
+        found = subprocess.run(
+            [*command, *libraries, *binaries], cwd=tree, capture_output=True, text=True
+        )
+    if found.returncode != 0:  # Otherwise it only warns that the JDK's libraries have no version.
+        sys.exit(found.stderr)
+    return found.stdout.strip().removeprefix("shlibs:Depends=")
 
 
 def write_debian_package(tree: Path, home: Path, output: Path) -> Path:
