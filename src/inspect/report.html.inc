@@ -64,6 +64,9 @@ function size(bytes) {
   return (bytes / 1024 ** power).toFixed(power && 1) + " " + ["B", "KB", "MB", "GB"][power];
 }
 const withoutPackages = text => text.startsWith('"') ? text : text.replace(/\b([a-z_][\w]*\.)+(?=[A-Z])/g, "");
+const PRIMITIVES = {Z: "boolean", B: "byte", C: "char", S: "short", I: "int", J: "long", F: "float", D: "double"};
+const sourceName = name => name.replace(/^(\[+)(?:L(.*);|(.))$/s,
+  (_, depth, type, letter) => (type ?? PRIMITIVES[letter]) + "[]".repeat(depth.length));
 const table = (heads, rows) => make("table", "", make("tr", "", ...heads.map(head => make("th", "", head))),
   ...rows.map(row => make("tr", "", ...row.map(cell => make("td", "", cell)))));
 
@@ -151,7 +154,7 @@ function showTreemap(trail) {
 }
 
 function showClasses() {
-  const rows = report.histogram.classes.slice(0, 15).map(row => [count(row.instances), size(row.bytes), share(row.bytes), row.name]);
+  const rows = report.histogram.classes.slice(0, 15).map(row => [count(row.instances), size(row.bytes), share(row.bytes), sourceName(row.name)]);
   byId("classes").append(table(["objects", "size", "share", "class"], rows));
 }
 
@@ -184,7 +187,7 @@ function showThreads() {
     const summary = make("summary", "", make("b", "", names.length > 1 ? `${count(names.length)} threads: ${shown}` : shown),
       " ", make("span", "note", stack.split("\n", 1)[0]));
     byId("threads").append(Object.assign(make("details", "card", summary, make("pre", "", stack.split("\n").slice(1).join("\n"))),
-      {open: names.length > 1 || stack.startsWith("BLOCKED")}));
+      {open: stack.includes("\n") && (names.length > 1 || stack.startsWith("BLOCKED"))}));
   }
 }
 

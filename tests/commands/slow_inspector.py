@@ -31,6 +31,11 @@ class ManyInstantsTest(test_inspector.BusyTest):
     stops = 200
 
 
+class ConcurrentCyclesTest(test_inspector.BusyTest):
+    stops = 100
+    options = ("-XX:+StressConcurrentCycles",)
+
+
 class PageTest(RunningTest):
     def evaluate(self, page: str, *expressions: str) -> list[str]:
         """Opens the page, and gives the value of each expression in turn."""

@@ -201,9 +201,10 @@ class CoreFileTest(InspectedTest):
 class BusyTest(RunningTest):
     source = "Busy.java"
     stops = 12
+    options: tuple[str, ...] = ()
 
     def test_any_instant_agrees_with_the_program(self) -> None:
-        self.start()
+        self.start(*self.options)
         for _ in range(self.stops):
             time.sleep(random.uniform(0, 0.03))
             self.suspend()

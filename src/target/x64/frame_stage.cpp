@@ -1,8 +1,6 @@
 // Recognises the sequences with which MacroAssembler enters and leaves a frame, and calls.
 #include "target/frame_stage.h"
 
-#include <algorithm>
-
 #include "target/x64/calling_convention.h"
 
 namespace bromo {
@@ -18,18 +16,18 @@ constexpr uint8_t kIndirectCall = 0xFF;
 constexpr uint8_t kCallField = 2 << 3;  // In the ModRM byte of an indirect call.
 
 constexpr size_t kJumpBytes = 6;
-constexpr size_t kPollBytes = 4;       // cmp rsp, [thread + poll_word]
-constexpr size_t kEnterBytes = 4;      // push rbp; mov rbp, rsp
-constexpr size_t kPrologueBytes = 80;  // The interpreter's is the longest.
+constexpr size_t kPollBytes = 4;   // cmp rsp, [thread + poll_word]
+constexpr size_t kEnterBytes = 4;  // push rbp; mov rbp, rsp
 
 bool is_jump_to(const uint8_t* at, uint8_t condition, uint8_t next_opcode) {
   return at[0] == 0x0F && at[1] == condition && at[kJumpBytes] == next_opcode;
 }
 
-// Null if the code builds no frame. The push comes first, or right after the stack check.
+// Null if the code builds no frame. The push comes first, or right after the stack check, which a
+// frameless fast path may precede.
 const uint8_t* find_push(std::span<const uint8_t> code) {
   if (code[0] == kPushFramePointer) return code.data();
-  for (size_t i = 0; i + kJumpBytes < std::min(code.size(), kPrologueBytes); ++i) {
+  for (size_t i = 0; i + kJumpBytes < code.size(); ++i) {
     if (is_jump_to(&code[i], kJumpIfBelow, kPushFramePointer)) return &code[i + kJumpBytes];
   }
   return nullptr;
