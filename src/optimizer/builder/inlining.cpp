@@ -50,14 +50,18 @@ const char* refuse_by_context(const Parser& caller, const Method& target) {
   return depth > kMaxDepth && target.bytecode_length > kTrivialSize ? "too deep" : nullptr;
 }
 
-const char* refuse_by_size(Compilation& compilation, Method& target, Arguments arguments,
+const char* refuse_by_size(const Parser& caller, Method& target, Arguments arguments,
                            float frequency) {
   if (target.bytecode_length <= kTrivialSize) return nullptr;
+  Compilation& compilation = caller.compilation;
   const uint32_t nodes = compilation.size();
   if (nodes > kLargeGraph) return "the graph is large";
   const float pressure = std::max(1.0F, static_cast<float>(nodes) / kComfortableGraph);
   frequency /= pressure * pressure * pressure;
-  if (frequency < kWarmFrequency) return "cold";
+  // Even a rare call makes its loop reload and check everything in each iteration.
+  const bool hinders_loop = target.bytecode_length <= kSmallSize && pressure == 1 &&
+                            caller.is_in_loop() && load_acquire(target.profile) != nullptr;
+  if (frequency < kWarmFrequency && !hinders_loop) return "cold";
   if (target.is_constructor() && target.holder->is_subtype_of(*linker::well_known.throwable))
     return "makes an exception";
   const Code* code = load_acquire(target.optimized_code);
@@ -86,8 +90,7 @@ const char* refuse_inlining(const Parser& caller, Method& target, Arguments argu
   if (!is_forced(target)) {
     recall_profile(target);
     if (const char* refusal = refuse_by_context(caller, target)) return refusal;
-    if (const char* refusal = refuse_by_size(compilation, target, arguments, frequency))
-      return refusal;
+    if (const char* refusal = refuse_by_size(caller, target, arguments, frequency)) return refusal;
   }
   return compilation.analysis_of(target).obstacle();
 }

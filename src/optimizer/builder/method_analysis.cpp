@@ -102,6 +102,7 @@ const classfile::Liveness& MethodAnalysis::liveness() {
   if (!liveness_) {
     liveness_.emplace(arena_, flow);
     is_last_use_ = arena_.make_array<bool>(method.bytecode_length);
+    latest_access_ = arena_.make_array<Bci>(method.max_locals, ~Bci{0});
     has_last_uses_ = arena_.make_array<bool>(flow.blocks().size());
   }
   return *liveness_;
@@ -114,10 +115,9 @@ std::span<const bool> MethodAnalysis::last_uses(BlockIndex block) {
   return is_last_use_;
 }
 
-// Each access is the last until a read of the same local follows it.
+// Going forwards, each access is the last if the block's end does not need the local. A later
+// access overrules that: a store makes the earlier one the last, and a read does not.
 void MethodAnalysis::find_last_uses(const BasicBlock& block) {
-  constexpr Bci kNone = ~Bci{0};
-  const std::span<Bci> latest = arena_.make_array<Bci>(method.max_locals, kNone);
   const auto is_live_in_any = [&](std::span<const BlockIndex> targets, uint32_t local) {
     return std::ranges::any_of(
         targets, [&](BlockIndex to) { return liveness().live_in(to).contains(local); });
@@ -126,13 +126,11 @@ void MethodAnalysis::find_last_uses(const BasicBlock& block) {
     const Opcode opcode = instruction.opcode();
     if (!is_local_load(opcode) && !is_local_store(opcode) && opcode != Opcode::kIinc) continue;
     const uint32_t local = instruction.local_index();
-    if (latest[local] != kNone && !is_local_store(opcode)) is_last_use_[latest[local]] = false;
-    latest[local] = instruction.bci();
-    is_last_use_[instruction.bci()] = !is_live_in_any(block.handlers, local);
-  }
-  for (uint32_t local = 0; local < latest.size(); ++local) {
-    if (latest[local] != kNone && is_live_in_any(block.successors, local))
-      is_last_use_[latest[local]] = false;
+    const bool is_caught = is_live_in_any(block.handlers, local);
+    const Bci earlier = std::exchange(latest_access_[local], instruction.bci());
+    if (earlier >= block.start && earlier < instruction.bci())
+      is_last_use_[earlier] = is_local_store(opcode) && !is_caught;
+    is_last_use_[instruction.bci()] = !is_caught && !is_live_in_any(block.successors, local);
   }
 }
 

@@ -61,6 +61,7 @@ class MethodAnalysis : Immovable {
   std::optional<classfile::Liveness> liveness_;
   std::span<bool> is_last_use_;
   std::span<bool> has_last_uses_;
+  std::span<Bci> latest_access_;  // By local, while a block is scanned.
   uint32_t reached_size_ = 0;
 };
 

@@ -51,8 +51,9 @@ void Parser::call_if_selected(const Call& call, Method& target, float probabilit
   if (is_only_version || call.dispatch == Dispatch::kInterface)
     require({Condition::kIsInstance, receiver, holder});
   if (!is_only_version) {
-    require({Condition::kEqual, ir_.load(vtable_entry(target), ir_.class_of(receiver)),
-             ir_.load(vtable_entry(target), holder)});
+    // A method that overrides a package-private one may have a second slot of its own.
+    const Access slot = vtable_entry(call.dispatch == Dispatch::kVirtual ? *call.method : target);
+    require({Condition::kEqual, ir_.load(slot, ir_.class_of(receiver)), ir_.load(slot, holder)});
     ir_.known.learn(receiver, Facts::instance_of(target.holder), ir_.block());
   }
   call_directly(target, call.arguments);

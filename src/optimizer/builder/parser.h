@@ -30,6 +30,11 @@ class Parser : Immovable {
   const Parser* caller() const { return caller_; }
   uint32_t depth() const { return depth_; }
   Bci bci() const { return bci_; }
+  // Of its own, or of a caller.
+  bool is_in_loop() const {
+    return analysis_.loop_of(analysis_.flow.index_at(bci_)) != nullptr ||
+           (caller_ != nullptr && caller_->is_in_loop());
+  }
 
   // Re-executes the current instruction. Valid until that pushes a result or has an effect.
   FrameState* state_before();

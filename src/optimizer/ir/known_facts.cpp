@@ -5,7 +5,8 @@
 namespace bromo::optimizer {
 namespace {
 
-// Both bound the time of one question.
+// These bound the time of one question.
+constexpr size_t kMaxCasesSearched = 256;
 constexpr int kMaxRecordsSearched = 48;
 constexpr int kMaxOperandDepth = 2;
 
@@ -157,7 +158,8 @@ void KnownFacts::learn_from_edge(Block* block) {
   const Node& terminator = *from->terminator();
   if (terminator.is(Op::kBranch)) {
     learn(block == from->successors[0] ? Test::of(terminator) : !Test::of(terminator), block);
-  } else if (terminator.is(Op::kSwitch) && block != from->successors[0]) {
+  } else if (terminator.is(Op::kSwitch) && block != from->successors[0] &&
+             terminator.cases.size() <= kMaxCasesSearched) {
     std::optional<Facts> keys;
     for (const SwitchCase& entry : terminator.cases) {
       if (from->successors[entry.successor] != block) continue;
