@@ -2,6 +2,7 @@
 
 #include "heap/workers.h"
 #include "layout/frame_walker.h"
+#include "layout/vm_descriptor.h"
 #include "threads/safepoint.h"
 
 namespace bromo::heap {
@@ -113,6 +114,7 @@ Progress Marking::advance(const Stint& stint) {
   if (phase() == Phase::kUnloading) {
     if (!exhaust(hooks.free_dead_classes, stint)) return Progress::kMade;
     store_release(phase_, Phase::kIdle);
+    compare_and_set(vm_descriptor().heap.phase, CollectorPhase::kMarking, CollectorPhase::kIdle);
     return Progress::kDone;
   }
   if (stint.is_in_pause()) {

@@ -33,12 +33,12 @@ public class Busy {
         renew(depth - 1);
     }
 
-    static void churn() {
+    static void churn(int roundsPerCollection) {
         for (int round = 1; ; round++) {
             try {
                 renew(round % 20);
             } catch (IllegalStateException expected) {
-                if (round % 1000 == 0) System.gc();
+                if (round % roundsPerCollection == 0) System.gc();
             }
         }
     }
@@ -46,7 +46,7 @@ public class Busy {
     public static void main(String[] args) throws Exception {
         java.util.Arrays.setAll(ANCHORS, i -> new Anchor());
         Thread.ofPlatform().name("shuffler").daemon().start(Busy::shuffle);
-        Thread.ofPlatform().name("churner").daemon().start(Busy::churn);
+        Thread.ofPlatform().name("churner").daemon().start(() -> churn(args[0].equals("compacting") ? 1 : 1000));
         Thread.sleep(100);
         System.out.println("ready");
         System.in.read();

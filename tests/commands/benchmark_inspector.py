@@ -62,7 +62,8 @@ def measure_bromo(folder: Path, objects: int) -> dict[str, Cost]:
     heap_mb = int(costs["histogram"].output.split()[-1]) / 2**20
     print(f"{objects:,} objects, {heap_mb:.0f} MB:")
     for name, cost in costs.items():
-        print(f"  bromo {name:10}{cost.seconds:7.2f} s, private memory {cost.private_mb / heap_mb:.1%} of the heap")
+        share = cost.private_mb / heap_mb
+        print(f"  bromo {name:10}{cost.seconds:7.2f} s, private memory {share:.1%} of the heap")
     return costs
 
 
@@ -74,17 +75,28 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        subprocess.run([BASE_JDK / "bin/javac", "-d", folder, Path(__file__).with_name("Crowd.java")], check=True)
+        subprocess.run(
+            [BASE_JDK / "bin/javac", "-d", folder, Path(__file__).with_name("Crowd.java")],
+            check=True,
+        )
         ours = measure_bromo(folder, OBJECTS)
         if not arguments.no_jhsdb:
             dump = ["--binaryheap", "--dumpfile", str(folder / "hotspot.hprof")]
             with crowd(BASE_JDK, folder, OBJECTS) as pid:
                 for task, options in ("histogram", ["--histo"]), ("dump", dump):
-                    seconds = measure(BASE_JDK / "bin/jhsdb", "jmap", "--pid", pid, *options).seconds
-                    print(f"  jhsdb {task:10}{seconds:7.2f} s, {seconds / ours[task].seconds:.0f} times as long")
+                    seconds = measure(
+                        BASE_JDK / "bin/jhsdb", "jmap", "--pid", pid, *options
+                    ).seconds
+                    ratio = seconds / ours[task].seconds
+                    print(f"  jhsdb {task:10}{seconds:7.2f} s, {ratio:.0f} times as long")
         if arguments.scale > 1:
             larger = measure_bromo(folder, OBJECTS * arguments.scale)
-            print("  times as long:", ", ".join(f"{task} {larger[task].seconds / ours[task].seconds:.1f}" for task in ours))
+            print(
+                "  times as long:",
+                ", ".join(
+                    f"{task} {larger[task].seconds / ours[task].seconds:.1f}" for task in ours
+                ),
+            )
 
 
 if __name__ == "__main__":

@@ -85,6 +85,6 @@ class RunningTest(ProgramTest):
 
     def tool(self, name: str, *words: str, status: int = 0) -> str:
         """Runs one of the stock JDK's tools, on its own VM."""
-        command = [BASE_JDK / "bin" / name, "-J-XX:TieredStopAtLevel=1", *words]
+        command: list[str | Path] = [BASE_JDK / "bin" / name, "-J-XX:TieredStopAtLevel=1", *words]
         result = self.run_command(*command, status=status)
         return result.stdout + result.stderr

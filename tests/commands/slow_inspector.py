@@ -36,6 +36,18 @@ class ConcurrentCyclesTest(test_inspector.BusyTest):
     options = ("-XX:+StressConcurrentCycles",)
 
 
+class CompactionTest(test_inspector.BusyTest):
+    stops = 60
+    argument = "compacting"
+
+    def test_a_running_process_is_read_between_compactions(self) -> None:
+        self.start(argument=self.argument)
+        for _ in range(20):
+            histogram = self.bromo_json("histogram", self.pid)
+            self.assertNotIn("compacting", str(histogram["caveats"]))
+            self.check_counts(histogram)
+
+
 class PageTest(RunningTest):
     def evaluate(self, page: str, *expressions: str) -> list[str]:
         """Opens the page, and gives the value of each expression in turn."""
@@ -47,7 +59,9 @@ class PageTest(RunningTest):
                 {{textContent: [{values}].join("|")}}));
         </script>"""
         self.write("driven.html", (self.folder / page).read_text("utf-8") + script)
-        dom = self.run_command(*BROWSER, "--dump-dom", (self.folder / "driven.html").as_uri()).stdout
+        dom = self.run_command(
+            *BROWSER, "--dump-dom", (self.folder / "driven.html").as_uri()
+        ).stdout
         return str(re.findall("<output>(.*)</output>", dom, re.DOTALL)[0]).split("|")
 
 
@@ -66,7 +80,9 @@ class OtherProgramsTest(PageTest, test_inspector.InspectedTest):
             "box('#treemap div', 'SESSIONS').click()",
             "all('#trail button').map(e => e.textContent)",
         )
-        self.assertEqual((title, images, hostile), (f"Bromo report on process {self.pid}", "0", "true"))
+        self.assertEqual(
+            (title, images, hostile), (f"Bromo report on process {self.pid}", "0", "true")
+        )
         self.assertRegex(suspect, r"^class Inspected retains .*HashMap")
         self.assertEqual(deadlocks, "2")
         self.assertRegex(fibers, "^3 threads")
@@ -79,7 +95,9 @@ class OtherProgramsTest(PageTest, test_inspector.InspectedTest):
         copy = ["dependency:copy", f"-Dartifact={NETBEANS_READER}", "-DoutputDirectory=reader"]
         self.run_command("mvn", "-q", "-B", *copy)
         source = Path(__file__).with_name("ReadDump.java")
-        found = self.run_command(BASE_JDK / "bin/java", "-cp", "reader/*", source, "heap.hprof").stdout
+        found = self.run_command(
+            BASE_JDK / "bin/java", "-cp", "reader/*", source, "heap.hprof"
+        ).stdout
 
         objects, classes = map(int, re.findall(r"objects (\d+) classes (\d+)", found)[0])
         histogram = self.bromo_json("histogram", self.pid)
@@ -113,9 +131,15 @@ class DamageTest(test_inspector.InspectedTest):
                 for page in chance.sample(pages, 20):
                     word = struct.pack("I", chance.getrandbits(chance.choice([8, 29, 32])))
                     os.pwrite(file.fileno(), word * 4, page + 16 * chance.randrange(256))
-                for words in ["threads", "--locals", "--virtual"], ["report", "-f", "out"], ["dump", "-f", "out"]:
-                    command = [BROMO, words[0], core, *words[1:]]
-                    result = subprocess.run(command, cwd=self.folder, capture_output=True, timeout=60)
+                for words in (
+                    ["threads", "--locals", "--virtual"],
+                    ["report", "-f", "out"],
+                    ["dump", "-f", "out"],
+                ):
+                    command = [str(BROMO), words[0], str(core), *words[1:]]
+                    result = subprocess.run(
+                        command, cwd=self.folder, capture_output=True, timeout=60
+                    )
                     self.assertIn(result.returncode, (0, 1), result.stderr)
 
 

@@ -35,17 +35,24 @@ class AttachTest(RunningTest):
         stacks = self.tool("jstack", "-l", self.pid)
         self.assertIn("Found 2 deadlocks.", stacks)
         self.assertRegex(stacks, r'(?s)"north".*?synchronizers:\n\t- <0x\w+> \(a \S+NonfairSync\)')
-        self.assertRegex(self.tool("jmap", "-histo:live", self.pid), r" 5000 +80000  Inspected\$Session\n")
+        self.assertRegex(
+            self.tool("jmap", "-histo:live", self.pid), r" 5000 +80000  Inspected\$Session\n"
+        )
         self.tool("jmap", "-dump:live,gz=1,file=heap é.gz", self.pid)
-        self.assertEqual(gzip.decompress((self.folder / "heap é.gz").read_bytes())[:12], b"JAVA PROFILE")
+        self.assertEqual(
+            gzip.decompress((self.folder / "heap é.gz").read_bytes())[:12], b"JAVA PROFILE"
+        )
         self.assertRegex(self.tool("jinfo", self.pid), r"(?s)marker=yes.*-XX:MaxHeapSize=67108864")
         self.assertIn(f"{self.pid} Inspected -Xmx64m -Dmarker=yes", self.tool("jps", "-v"))
 
         def full_collections() -> str:
             table = self.run_command(JDK / "bin/jstat", "-gc", self.pid).stdout
-            return dict(zip(*map(str.split, table.splitlines()), strict=True))["FGC"]
+            names, values = table.splitlines()
+            return values.split()[names.split().index("FGC")]
 
-        self.assertEqual(self.tool("jcmd", self.pid, "GC.run"), f"{self.pid}:\nCommand executed successfully\n")
+        self.assertEqual(
+            self.tool("jcmd", self.pid, "GC.run"), f"{self.pid}:\nCommand executed successfully\n"
+        )
         self.wait_until(lambda: full_collections() == "2")
 
         self.assertEqual(stat.S_IMODE(self.socket_path().stat().st_mode), 0o600)

@@ -50,7 +50,9 @@ class ProcessTest(InspectedTest):
 
     def test_the_histogram_counts_what_is_reachable_or_all(self) -> None:
         self.assert_known_counts(self.pid)
-        self.assertRegex(self.bromo("histogram", self.pid), r"\d: +100000 +800000  Inspected\$Link\n")
+        self.assertRegex(
+            self.bromo("histogram", self.pid), r"\d: +100000 +800000  Inspected\$Link\n"
+        )
         counts = instances(self.bromo_json("histogram", self.pid, "--all"))
         self.assertEqual((counts["Inspected$Garbage"], counts["Inspected$Link"]), (300, 100_000))
 
@@ -63,8 +65,12 @@ class ProcessTest(InspectedTest):
         newest = threads["east"]["frames"][0]
         self.assertEqual(newest["place"], "Inspected.cross(Inspected.java:35)")
         locks = [(lock["relation"], lock["type"]) for lock in newest["locks"]]
-        self.assertEqual(locks, [("waiting to lock", "Inspected$Right"), ("locked", "Inspected$Left")])
-        [holding] = (f for f in threads[HOSTILE]["frames"] if f["place"].startswith("Inspected.hold"))
+        self.assertEqual(
+            locks, [("waiting to lock", "Inspected$Right"), ("locked", "Inspected$Left")]
+        )
+        [holding] = (
+            f for f in threads[HOSTILE]["frames"] if f["place"].startswith("Inspected.hold")
+        )
         values = [local["value"].partition(" @")[0] for local in holding["locals"]]
         self.assertEqual(values, ["42", '"answer"', "Inspected$OnStack"])
         self.assertRegex(" ".join(threads["main"]["native_frames"]), r"readBytes\+\w+ \(libjava.so")
@@ -82,7 +88,9 @@ class ProcessTest(InspectedTest):
         chain = fields["static chain"]
         self.assertEqual((chain["objects"], chain["retained_bytes"]), (100_000, 800_000))
         sessions = fields["static SESSIONS"]["children"][0]["children"][0]["children"][0]
-        self.assertEqual((sessions["objects"], sessions["retained_bytes"]), (5000, 5000 * (16 + 1008)))
+        self.assertEqual(
+            (sessions["objects"], sessions["retained_bytes"]), (5000, 5000 * (16 + 1008))
+        )
 
         [path] = self.bromo_json("why", self.pid, "Inspected$Session")["paths"]
         vias = [step["via"] for step in path["steps"]]
@@ -104,6 +112,7 @@ class ProcessTest(InspectedTest):
             self.assertIn("no object starts", self.complaint("object", self.pid, wrong))
 
     def test_regions_add_up_to_the_histogram(self) -> None:
+        self.wait_until(lambda: self.bromo_json("regions", self.pid)["phase"] == "idle")
         self.suspend()
         regions = self.bromo_json("regions", self.pid)
         live = sum(region["live_bytes"] for region in regions["regions"])
@@ -202,9 +211,10 @@ class BusyTest(RunningTest):
     source = "Busy.java"
     stops = 12
     options: tuple[str, ...] = ()
+    argument = ""
 
     def test_any_instant_agrees_with_the_program(self) -> None:
-        self.start(*self.options)
+        self.start(*self.options, argument=self.argument)
         for _ in range(self.stops):
             time.sleep(random.uniform(0, 0.03))
             self.suspend()

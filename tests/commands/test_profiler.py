@@ -16,7 +16,9 @@ class ProfilerTest(RunningTest):
         self.assertGreater(first + second, self.weight(file, "") / 2)
 
     def test_cpu_time_goes_to_inlined_methods_in_a_loop_without_safepoints(self) -> None:
-        self.java("-XX:Profile=cpu é.txt", "-XX:ProfileHertz=500", "-XX:-BackgroundCompilation", "cpu")
+        self.java(
+            "-XX:Profile=cpu é.txt", "-XX:ProfileHertz=500", "-XX:-BackgroundCompilation", "cpu"
+        )
         caller = "Profiled.main;Profiled.compute;Profiled."
         self.assert_split("cpu é.txt", caller + "seventy", caller + "thirty")
         self.assertEqual(self.weight("cpu é.txt", "Profiled.nap"), 0)
@@ -30,7 +32,9 @@ class ProfilerTest(RunningTest):
     def test_wall_time_of_a_running_program_counts_threads_that_wait(self) -> None:
         self.start(argument="endless")
         self.bromo("profile", self.pid, "--seconds", "1", "--event", "wall", "wall.txt")
-        self.assertGreater(self.weight("wall.txt", "[<b>napper];java.lang.Thread.run;Profiled.nap;"), 0)
+        self.assertGreater(
+            self.weight("wall.txt", "[<b>napper];java.lang.Thread.run;Profiled.nap;"), 0
+        )
         self.assertGreater(self.weight("wall.txt", "[main];Profiled.main"), 0)
         self.assertIn("from 1 to 1000", self.complaint("profile", self.pid, "--hertz", "0", "none"))
         self.process.terminate()

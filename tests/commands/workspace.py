@@ -53,7 +53,10 @@ class ProgramTest(WorkspaceTest):
     def setUpClass(cls) -> None:
         cls.built = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
         source = Path(__file__).with_name(cls.source)
-        subprocess.run([BASE_JDK / "bin/javac", "-nowarn", "-XDignore.symbol.file", "-d", cls.built, source], check=True)
+        subprocess.run(
+            [BASE_JDK / "bin/javac", "-nowarn", "-XDignore.symbol.file", "-d", cls.built, source],
+            check=True,
+        )
         resource.setrlimit(resource.RLIMIT_CORE, (0, resource.getrlimit(resource.RLIMIT_CORE)[1]))
 
     @classmethod

@@ -82,7 +82,8 @@ class CounterList {
   void add_collectors() {
     int number = 0;
     heap::CollectorStatistics latest{};
-    for (const heap::Collector collector : {heap::Collector::kYoung, heap::Collector::kFull}) {
+    for (const heap::Collector collector :
+         {heap::Collector::kYoung, heap::Collector::kFull, heap::Collector::kOld}) {
       const heap::CollectorStatistics statistics = heap::collector_statistics(collector);
       add(format("sun.gc.collector.{}.invocations", number), kEvents, statistics.count);
       add(format("sun.gc.collector.{}.time", number++), kTicks, statistics.total_nanos);
