@@ -1,6 +1,7 @@
 #include "heap/access.h"
 
 #include "heap/allocation.h"
+#include "heap/evacuation.h"
 #include "heap/object_slots.h"
 #include "heap/payload_copy.h"
 
@@ -53,9 +54,7 @@ Throws<Handle> clone(Thread& thread, Handle object) {
 
   const Ref original = object.peek();
   if ((barrier_state.armed & kLoadBarrier) != 0) {
-    for_each_run(original, type, [](std::span<Ref> slots) {
-      for (Ref& slot : slots) after_load(&slot, load_acquire(slot));
-    });
+    for_each_run(original, type, [](std::span<Ref> slots) { evacuation.heal(slots); });
   }
   copy_payload(copy, original, payload_end(original, type));
   return thread.handle(copy);

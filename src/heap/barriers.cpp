@@ -15,20 +15,13 @@ bool is_armed(uint8_t barrier) { return (barrier_state.armed & barrier) != 0; }
 
 constinit BarrierState barrier_state{};
 
-// Race: the slot changes before it is healed. Whatever a thread or a worker has put there is a
-// survivor, so the swap may simply fail. Once it is healed a worker passes the slot over, so the
-// card is marked here.
-//
 // Null means a weak slot whose object has died. Clearing it is left to the worker, which enqueues
 // only the references that it has cleared itself.
 uint32_t load_barrier(Ref* slot, uint32_t value) {
   const Ref object = Ref::from_bits(value);
   if (!is_collected(regions.kind_of(object))) return value;
   const Ref survivor = evacuation.forward(object);
-  if (slot != nullptr && survivor != object && !survivor.is_null()) {
-    compare_and_set(*slot, object, survivor);
-    mark_card(slot);
-  }
+  if (slot != nullptr && !survivor.is_null()) heal_slot(*slot, object, survivor);
   return survivor.bits();
 }
 

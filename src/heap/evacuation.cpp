@@ -1,5 +1,7 @@
 #include "heap/evacuation.h"
 
+#include <optional>
+
 #include "heap/cards.h"
 #include "heap/workers.h"
 
@@ -95,6 +97,21 @@ Ref Evacuation::forward(Ref object) {
   if (!known.is_null() || phase() != Phase::kTracing) return known;
   // The thread copies only what it needs, and leaves the copy's slots to the workers.
   return Shift(*this, false)->evacuate(object);
+}
+
+// Once the trace is over, every strong slot has been healed.
+void Evacuation::heal(std::span<Ref> slots) {
+  if (phase() != Phase::kTracing) return;
+  std::optional<Shift> copier;
+  for (Ref& slot : slots) {
+    const Ref object = load_acquire(slot);
+    Ref survivor = survivor_of(object);
+    if (survivor.is_null() && !object.is_null()) {
+      if (!copier) copier.emplace(*this, false);
+      survivor = (*copier)->evacuate(object);
+    }
+    heal_slot(slot, object, survivor);
+  }
 }
 
 // A visit reaches no safepoint and takes only leaf locks, so waiting for one cannot deadlock.

@@ -44,6 +44,8 @@ class Evacuation : Immovable {
 
   // The load barrier's work: the survivor, or null if it is too late for the object to survive.
   Ref forward(Ref object);
+  // The load barrier for each of some strong slots, at a worker's cost.
+  void heal(std::span<Ref> slots);
   // See Hooks::claim_roots.
   void claim_roots(Thread& owner);
 
@@ -70,5 +72,14 @@ class Evacuation : Immovable {
 };
 
 extern Evacuation evacuation;
+
+// Race: the slot changes before it is healed. Whatever a thread or a worker has put there is a
+// survivor, so the swap may simply fail. Once it is healed a worker passes the slot over, so the
+// card is marked here.
+inline void heal_slot(Ref& slot, Ref object, Ref survivor) {
+  if (survivor == object) return;
+  compare_and_set(slot, object, survivor);
+  mark_card(&slot);
+}
 
 }  // namespace bromo::heap

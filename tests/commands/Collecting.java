@@ -15,6 +15,24 @@ public class Collecting {
         return kept;
     }
 
+    record Cell(int id, int[] contents) {}
+
+    /** Nothing touches the ballast, so it takes addresses but no memory. */
+    static int churnAboveBallast() {
+        List<byte[]> ballast = new ArrayList<>();
+        garbage = ballast;
+        for (int i = 0; i < 29; i++) ballast.add(new byte[1 << 30]);
+        Cell[] cells = new Cell[100_000];
+        int damaged = 0;
+        for (int step = 0; step < 3_000_000; step++) {
+            int id = (int) (step * 7919L % cells.length);
+            if (cells[id] != null && (cells[id].id() != id || cells[id].contents()[0] != id)) damaged++;
+            cells[id] = new Cell(id, new int[] {id, step});
+        }
+        System.gc();
+        return damaged + (cells[99_999].contents()[0] == 99_999 ? 0 : 1);
+    }
+
     static void printCounts() {
         for (GarbageCollectorMXBean bean : ManagementFactory.getGarbageCollectorMXBeans())
             System.out.println(bean.getName() + "=" + bean.getCollectionCount());
@@ -34,6 +52,7 @@ public class Collecting {
                 System.gc();
                 System.out.println("cleared " + reference.refersTo(null));
             }
+            case "high" -> System.out.println("damaged " + churnAboveBallast());
             default -> throw new IllegalArgumentException(args[0]);
         }
         printCounts();

@@ -31,6 +31,11 @@ class CollectorTest(ProgramTest):
         self.assertIn("cleared true", output)
         self.assertIn("Bromo Full=0", output)
 
+    def test_objects_move_at_the_top_of_the_largest_heap(self) -> None:
+        output = self.java("-Xmx30g", "-XX:+StressConcurrentCycles", "high")
+        self.assertIn("damaged 0", output)
+        self.assertNotIn("Bromo Old=0", output)
+
     def test_without_concurrency_no_trace_outlasts_its_pause(self) -> None:
         options = ["-Xmx1g", "-XX:-ConcurrentCollection", "-XX:+VerifyHeap", "-Xlog:gc"]
         output = self.java(*options, "idle")
