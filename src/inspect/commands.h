@@ -14,6 +14,7 @@ struct Request {
   bool json = false;
   bool force = false;
   bool all = false;
+  bool clear = false;
 
   bool locals = false;
   bool native = false;
@@ -39,5 +40,6 @@ void show_code(const Request& request);
 void write_dump(const Request& request);
 void write_report(const Request& request);
 void write_profile(const Request& request);
+void show_or_clear_cache(const Request& request);
 
 }  // namespace bromo::inspect

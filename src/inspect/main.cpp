@@ -16,6 +16,7 @@ class CommandLine {
     add_thread_and_code_commands();
     add_heap_commands();
     add_file_commands();
+    add_cache_command();
   }
 
   int run(int count, char** words) {
@@ -98,6 +99,13 @@ class CommandLine {
     profile.add_option("-e,--event", request_.event, "What to sample")
         ->check(CLI::IsMember({"cpu", "wall", "alloc"}));
     profile.add_option("--hertz", request_.hertz, "Samples a second for each thread");
+  }
+
+  void add_cache_command() {
+    CLI::App& cache = *app_.add_subcommand("cache", "List the application cache's files");
+    cache.add_flag("--clear", request_.clear, "Remove them");
+    cache.add_option("--dir", request_.file, "The folder, if it is not the user's own");
+    cache.callback([this] { chosen_ = show_or_clear_cache; });
   }
 
   CLI::App app_{"Looks inside a Bromo JVM that is running, hung or dead.", "bromo"};

@@ -9,6 +9,7 @@
 #include "base/embedder_hooks.h"
 #include "base/options.h"
 #include "base/text.h"
+#include "cache/application/application_cache.h"
 #include "vm/signal_chain.h"
 
 namespace bromo::vm {
@@ -53,6 +54,7 @@ void end_after_crash() {
   static bool has_acted = false;
   if (!atomic_exchange(has_acted, true)) {
     alarm(0);  // The limit on the report's time does not apply to a debugger.
+    cache::discard_application_cache();
     run_commands("OnError", options().on_error);
     if (embedder_hooks.abort != nullptr) embedder_hooks.abort();
   }

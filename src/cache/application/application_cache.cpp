@@ -1,5 +1,7 @@
 #include "cache/application/application_cache.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 
 #include "base/options.h"
@@ -18,8 +20,9 @@ namespace {
 constexpr size_t kShareOfFolder = 4;
 constexpr size_t kMaxFileBytes = kGiB;
 
-// Writing copies the whole file, so it waits for this many new bytes and this share of the old.
+// Writing copies the whole file, so all but a small one must also grow by a share of its size.
 constexpr size_t kMinNewBytes = kKiB;
+constexpr size_t kSmallFileBytes = 256 * kKiB;
 constexpr size_t kMinGrowth = 16;
 
 constinit Mutex save_mutex;
@@ -27,21 +30,25 @@ size_t bytes_at_last_save = 0;
 
 bool has_learnt_enough() {
   const size_t old_bytes = store->old.entries().empty() ? 0 : store->old.file().size();
+  const size_t file_bytes = old_bytes + bytes_at_last_save;
   return store->learnt.bytes() - bytes_at_last_save >=
-         std::max(kMinNewBytes, (old_bytes + bytes_at_last_save) / kMinGrowth);
+         (file_bytes < kSmallFileBytes ? kMinNewBytes : file_bytes / kMinGrowth);
 }
 
 }  // namespace
 
 void open_application_cache() {
-  if (!options().use_app_cache || !options().write_snapshot.empty() ||
-      options().app_cache_folder.empty())
+  if (!options().use_app_cache || !options().write_snapshot.empty() || cache_folder().empty())
     return;
   const RunIdentity run = RunIdentity::of_this_run();
   store = new Store{run, app_cache_path(cache_folder(), run.locator),
                     std::min(options().app_cache_bytes / kShareOfFolder, kMaxFileBytes)};
   linker::verification_memory = {is_well_formed, verify_or_replay};
   optimizer::archive = {recall_profile, keep_code};
+}
+
+void discard_application_cache() {
+  if (store != nullptr && !store->old.entries().empty()) unlink(store->path.c_str());
 }
 
 bool is_learning() { return store != nullptr && store->learnt.has_room(); }

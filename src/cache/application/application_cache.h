@@ -13,5 +13,8 @@ void open_application_cache();
 bool is_learning();
 // Writes the program's file, if enough has been learnt since it was last written.
 void save_application_cache(Thread& thread);
+// After a crash, which the cached code may have caused and would cause again. Safe in a signal
+// handler.
+void discard_application_cache();
 
 }  // namespace bromo::cache

@@ -1,5 +1,5 @@
 // Folding puts a value into machine code, and no code that holds the program's data may be stored.
-// A number is not such data if it comes from a class file or the library, or is so small that it
+// A number is not such data if it comes from a class file or the library, or is so plain that it
 // tells no more than a profile does.
 #pragma once
 
@@ -7,9 +7,11 @@
 
 namespace bromo::optimizer {
 
-// `field` is null for an element of an array.
-void review_folded_number(Transcript& transcript, Ref object, const Field* field, int64_t number);
-void review_folded_reference(Transcript& transcript, Ref object, const Field* field, Ref value);
-void review_dynamic_constant(Transcript& transcript, int64_t number);
+bool is_plain_number(int64_t number);
+
+// In both, `field` is null for an element of an array.
+bool is_program_data(Transcript& transcript, Ref object, const Field* field, int64_t number);
+// Notices the strings and arrays whose contents are not.
+void trace_literals(Transcript& transcript, Ref object, const Field* field, Ref value);
 
 }  // namespace bromo::optimizer

@@ -24,6 +24,20 @@ using classfile::Tag;
 // In an operand, above a pool index or a bci.
 constexpr uint32_t kMethodShift = 16;
 
+constexpr const char* kHoldsData = "it holds the program's data";
+
+uint64_t load_widened(Ref object, size_t offset, ValueKind kind) {
+  return kind == ValueKind::kReference
+             ? heap::load_reference(object, offset).bits()
+             : JavaValue::from_bits(kind, heap::load_bits(object, offset, kind)).bits();
+}
+
+Ref as_reference(uint64_t bits) { return Ref::from_bits(static_cast<uint32_t>(bits)); }
+
+int64_t as_number(ValueKind kind, uint64_t bits) {
+  return slot_count(kind) == 2 ? static_cast<int64_t>(bits) : static_cast<int32_t>(bits);
+}
+
 }  // namespace
 
 template <typename Subject, typename... Answers>
@@ -75,9 +89,11 @@ void VmView::repeat(Question question, std::string_view texts) {
       if (Class* found = linker::find_class_by_digest(wanted)) guess_class(*found);
       break;
     }
-    case Topic::kRead:
-      read_bits(object(), question.operand, ValueKind{question.detail}, Zero::kIsFinal);
+    case Topic::kRead: {
+      const ValueKind kind{question.detail};
+      note_read(object(), question.operand, kind, load_widened(object(), question.operand, kind));
       break;
+    }
     case Topic::kWatchCallSite: watch_call_site(object()); break;
     case Topic::kHandleEntry: handle_entry(object()); break;
     case Topic::kMemberTarget: member_target(object()); break;
@@ -167,7 +183,7 @@ std::optional<JavaValue> VmView::load_constant(Method& user, PoolIndex index) {
     if (tag == Tag::kString) transcript_->mark_literal(value->as_handle().peek());
   } else if (tag == Tag::kDynamic) {
     note(Topic::kLoadConstant, user, index, 0, value->bits());
-    review_dynamic_constant(*transcript_, value->as_long());
+    if (!is_plain_number(as_number(value->kind(), value->bits()))) transcript_->give_up(kHoldsData);
   }
   return value;
 }
@@ -240,35 +256,31 @@ bool VmView::is_never_overridden(Method& method) {
 
 // --- Objects
 
-uint64_t VmView::read_bits(Ref object, size_t offset, ValueKind kind, Zero zero) {
-  const auto noted = [&](uint64_t bits, auto answer) {
-    if (bits != 0 || zero == Zero::kIsFinal) {
-      note(Topic::kRead, object, static_cast<uint32_t>(offset), raw(kind), answer);
-    }
-    return bits;
-  };
-  if (offset > UINT32_MAX && transcript_ != nullptr) transcript_->give_up("it is too large");
+void VmView::note_read(Ref object, size_t offset, ValueKind kind, uint64_t bits) {
+  if (offset > UINT32_MAX) transcript_->give_up("it is too large");
+  const auto operand = static_cast<uint32_t>(offset);
   if (kind == ValueKind::kReference) {
-    const Ref value = heap::load_reference(object, offset);
-    return noted(value.bits(), value);
+    note(Topic::kRead, object, operand, raw(kind), as_reference(bits));
+  } else {
+    note(Topic::kRead, object, operand, raw(kind), bits);
   }
-  const uint64_t bits = JavaValue::from_bits(kind, heap::load_bits(object, offset, kind)).bits();
-  return noted(bits, bits);
 }
 
 std::optional<uint64_t> VmView::read(Ref object, size_t offset, ValueKind kind, const Field* field,
                                      Zero zero) {
-  const uint64_t bits = read_bits(object, offset, kind, zero);
+  const uint64_t bits = load_widened(object, offset, kind);
   if (bits == 0 && zero == Zero::kMayChange) return std::nullopt;
-  if (transcript_ == nullptr) return bits;
-  if (kind == ValueKind::kReference) {
-    review_folded_reference(*transcript_, object, field,
-                            Ref::from_bits(static_cast<uint32_t>(bits)));
-  } else {
-    review_folded_number(
-        *transcript_, object, field,
-        slot_count(kind) == 2 ? static_cast<int64_t>(bits) : static_cast<int32_t>(bits));
+  if (transcript_ == nullptr || transcript_->obstacle() != nullptr) return bits;
+  if (kind != ValueKind::kReference &&
+      is_program_data(*transcript_, object, field, as_number(kind, bits))) {
+    // Those are hash codes and characters, which are not worth the code's place in the cache.
+    if (zero == Zero::kMayChange) return std::nullopt;
+    transcript_->give_up(
+        format("{}, from {}.{}", kHoldsData, field->holder->external_name(), field->name->text()));
   }
+  note_read(object, offset, kind, bits);
+  if (kind == ValueKind::kReference)
+    trace_literals(*transcript_, object, field, as_reference(bits));
   return bits;
 }
 
@@ -291,11 +303,6 @@ VmView::Member VmView::member_target(Ref member_name) {
     note(Topic::kMemberTarget, member_name, 0, 0, member.method, raw(member.dispatch));
   }
   return member;
-}
-
-int32_t VmView::identity_hash(Ref object) {
-  if (transcript_ != nullptr) transcript_->give_up("it holds an identity hash");
-  return heap::identity_hash(object);
 }
 
 }  // namespace bromo::optimizer

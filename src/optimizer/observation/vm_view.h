@@ -75,7 +75,8 @@ class VmView : Immovable {
 
   // --- Objects that came from here
 
-  // The bits, widened, of a field or an element that will never change. `field` may be null.
+  // The bits, widened, of a field or an element that will never change, if they may be folded.
+  // `field` is null only for an element, whose zero may change.
   std::optional<uint64_t> read(Ref object, size_t offset, ValueKind kind, const Field* field,
                                Zero zero);
   // Invalidates the code once the target changes.
@@ -83,13 +84,12 @@ class VmView : Immovable {
   // What invokeBasic calls, or null.
   Method* handle_entry(Ref method_handle);
   Member member_target(Ref member_name);
-  int32_t identity_hash(Ref object);
 
  private:
   template <typename Subject, typename... Answers>
   void note(Topic topic, Subject& subject, uint32_t operand, uint8_t detail, Answers... answers);
   void depend_on(uint32_t& word, uint32_t value);
-  uint64_t read_bits(Ref object, size_t offset, ValueKind kind, Zero zero);
+  void note_read(Ref object, size_t offset, ValueKind kind, uint64_t bits);
 
   Thread& thread_;
   Transcript* transcript_;

@@ -38,9 +38,8 @@ Node* compute_hash(const Invocation& call) {
   return hash;
 }
 
+// Not even a constant's is folded: it is different in every run.
 IntrinsicResult identity_hash(const Invocation& call) {
-  const Ref constant = call.constants.object_of(call[0]);
-  if (!constant.is_null()) return call.graph.int_constant(call.view.identity_hash(constant));
   if (call[0]->is_allocation()) return compute_hash(call);
   FlowBuilder& ir = call.ir;
   ArenaVector<Exit> others{call.graph.arena};
