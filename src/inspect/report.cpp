@@ -13,11 +13,11 @@ constexpr std::string_view kPage =
 constexpr size_t kSuspectPercent = 10;
 constexpr size_t kMostPercent = 80;
 
-const RetainedNode& find_holder(const RetainedNode& node) {
-  if (node.children.empty()) return node;
-  const RetainedNode& largest = node.children.front();
-  const bool holds_most = largest.retained_bytes * 100 >= node.retained_bytes * kMostPercent;
-  return holds_most && largest.objects == 1 ? find_holder(largest) : node;
+const RetainedNode* find_holder(const RetainedNode* node) {
+  if (node->children.empty()) return node;
+  const RetainedNode& largest = node->children.front();
+  const bool holds_most = largest.retained_bytes * 100 >= node->retained_bytes * kMostPercent;
+  return holds_most && largest.objects == 1 ? find_holder(&largest) : node;
 }
 
 }  // namespace
@@ -27,7 +27,7 @@ std::vector<Suspect> find_suspects(const ObjectGraph& graph, const RetainedNode&
   std::vector<Suspect> suspects;
   for (const RetainedNode& top : heap.children) {
     if (top.retained_bytes * 100 < heap.retained_bytes * kSuspectPercent) break;
-    const RetainedNode& holder = find_holder(top);
+    const RetainedNode& holder = *find_holder(&top);
     suspects.push_back({holder, paths.to(graph.vertex_of(Ref::at(holder.address)))});
   }
   return suspects;

@@ -4,10 +4,12 @@ import gzip
 import os
 import random
 import re
+import shutil
 import signal
 import stat
 import subprocess
 import time
+import unittest
 from pathlib import Path
 from typing import Any
 
@@ -163,6 +165,15 @@ class WrongTargetTest(InspectedTest):
         self.write("notes", "text")
         for wrong in "notes", BROMO, self.folder:
             self.assertIn("not a core file", self.complaint("threads", wrong))
+
+    @unittest.skipUnless(os.geteuid() == 0, "only root can become another user")
+    def test_another_user_is_told_what_it_lacks(self) -> None:
+        self.start()
+        nobody = 65534
+        self.folder.chmod(0o755)
+        command = [shutil.copy(BROMO, self.folder), "threads", self.pid]
+        result = subprocess.run(command, user=nobody, capture_output=True, encoding="utf-8")
+        self.assertRegex(result.stderr, "Operation not permitted. Run as its user")
 
 
 class CoreFileTest(InspectedTest):
