@@ -5,7 +5,6 @@ docs/compatibility.md describes the workloads, which workloads.toml defines.
 
 import argparse
 import os
-import re
 import shutil
 import signal
 import subprocess
@@ -78,31 +77,25 @@ def expected_checks(workload: Workload, reference: Path) -> Checks:
     return checks
 
 
-def differences(expected: Checks, actual: Checks) -> dict[str, str]:
-    return {
-        name: f"{actual.get(name, 'absent')}, against {expected.get(name, 'absent')}"
+def differences(expected: Checks, actual: Checks) -> list[str]:
+    return [
+        f"  {name}: {actual.get(name, 'absent')}, against {expected.get(name, 'absent')}"
         for name in expected | actual
         if expected.get(name) != actual.get(name)
-    }
+    ]
 
 
 def compare(workload: Workload, jdk: Path, reference: Path, options: str) -> tuple[str, bool]:
-    """A row of the table, and whether every difference is an explained one."""
+    """A row of the table, and whether all checks agree."""
     fetch(workload)
     expected = expected_checks(workload, reference)
     folder = ROOT / "build/ecosystem" / workload.name
     run(workload, jdk, folder, options)
     different = differences(expected, read_checks(folder))
-    unexplained = [
-        f"  {name}: {outcomes}"
-        for name, outcomes in different.items()
-        if not any(re.search(pattern, name) for pattern in workload.explained)
-    ]
-    if unexplained:
-        shown = unexplained[:SHOWN_DIFFERENCES]
+    if different:
+        shown = different[:SHOWN_DIFFERENCES]
         print(f"{workload.name} differs; see {folder}", *shown, sep="\n", file=sys.stderr)
-    cells = [workload.title, len(expected) - 1, len(different) - len(unexplained), len(unexplained)]
-    return f"| {' | '.join(map(str, cells))} |", not unexplained
+    return f"| {workload.title} | {len(expected) - 1} | {len(different)} |", not different
 
 
 def main() -> int:
@@ -117,8 +110,8 @@ def main() -> int:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
     reference = Path(os.environ["BROMO_BASE_JDK"])
 
-    print("| software | checks | explained differences | other differences |")
-    print("|---|--:|--:|--:|", flush=True)
+    print("| software | checks | differences |")
+    print("|---|--:|--:|", flush=True)
     names = arguments.names or list(workloads)
     failed = 0
     for name in names:

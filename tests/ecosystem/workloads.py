@@ -3,7 +3,7 @@
 import hashlib
 import os
 import tomllib
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -25,7 +25,6 @@ class Workload:
     bom: str = ""
     prepare: str = ""
     timeout: int = 1800
-    explained: dict[str, str] = field(default_factory=dict)
 
     @property
     def sources(self) -> Path:
