@@ -43,7 +43,8 @@ LogFile* LogFile::open(const std::string& path, Rotation rotation) {
 
 bool LogFile::start_afresh() {
   const uint64_t count = rotation_.count;
-  if (count != 0 && std::rename(path_.c_str(), older_path(path_, next_number_, count).c_str()) == 0) {
+  if (count != 0 &&
+      std::rename(path_.c_str(), older_path(path_, next_number_, count).c_str()) == 0) {
     next_number_ = (next_number_ + 1) % count;
   }
   written_ = 0;

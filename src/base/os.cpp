@@ -12,8 +12,8 @@
 #include <cstring>
 #include <ctime>
 
-#include "base/check.h"
 #include "base/address_budget.h"
+#include "base/check.h"
 
 namespace bromo::os {
 namespace {

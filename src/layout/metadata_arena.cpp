@@ -4,8 +4,8 @@
 
 #include "base/check.h"
 #include "base/mutex.h"
-#include "layout/address_space.h"
 #include "base/options.h"
+#include "layout/address_space.h"
 
 namespace bromo {
 namespace {
@@ -65,8 +65,9 @@ void* MetadataArena::allocate(size_t bytes) {
 }
 
 bool metadata_is_scarce() {
-  return used_bytes(Space::kMetadata) + used_bytes(Space::kClasses) > options().max_metadata_bytes ||
- used_bytes(Space::kMetadata) > kMetadataSpaceBytes / 8 * 7 ||
+  return used_bytes(Space::kMetadata) + used_bytes(Space::kClasses) >
+             options().max_metadata_bytes ||
+         used_bytes(Space::kMetadata) > kMetadataSpaceBytes / 8 * 7 ||
          used_bytes(Space::kClasses) > kClassSpaceBytes / 16 * 15;
 }
 

@@ -2,13 +2,13 @@
 
 #include <dlfcn.h>
 
+#include "base/log.h"
 #include "base/options.h"
 #include "classfile/modified_utf8.h"
 #include "linker/boot_members.h"
 #include "linker/loaders.h"
 #include "linker/members.h"
 #include "linker/strings.h"
-#include "base/log.h"
 #include "threads/tool_hooks.h"
 
 namespace bromo::runtime {

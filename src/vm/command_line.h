@@ -18,7 +18,8 @@ struct CommandLine {
   std::string from_image;  // What `jlink --add-options` has stored.
 };
 
-// Puts the image's options and JAVA_TOOL_OPTIONS before the arguments and _JAVA_OPTIONS after them, and replaces each
+// Puts the image's options and JAVA_TOOL_OPTIONS before the arguments and _JAVA_OPTIONS after them,
+// and replaces each
 // `-XX:VMOptionsFile=` with what the file says. Returns the complaint, or nothing.
 std::string expand_command_line(CommandLine& command_line);
 

@@ -11,11 +11,11 @@
 #include <csignal>
 
 #include "base/options.h"
+#include "base/text.h"
 #include "code/installer.h"
 #include "heap/heap.h"
 #include "target/disassembler.h"
 #include "vm/stack_dump.h"
-#include "base/text.h"
 
 namespace bromo::vm {
 namespace {

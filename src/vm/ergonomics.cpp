@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "base/format.h"
 #include "base/address_budget.h"
+#include "base/format.h"
 
 namespace bromo::vm {
 namespace {
@@ -32,8 +32,9 @@ size_t default_max_heap(const Options& options) {
 
 std::string choose_heap_size(Options& options) {
   if (options.max_heap_bytes == 0) {
-    options.max_heap_bytes = std::max(std::min(default_max_heap(options), within_address_budget(kLargestHeapBytes, 3)),
-                                      options.initial_heap_bytes);
+    options.max_heap_bytes =
+        std::max(std::min(default_max_heap(options), within_address_budget(kLargestHeapBytes, 3)),
+                 options.initial_heap_bytes);
   }
   if (options.initial_heap_bytes > options.max_heap_bytes) {
     return "Initial heap size set to a larger value than the maximum heap size";

@@ -54,7 +54,7 @@ void guard_copies(FunctionTable& table) {
 }
 
 // What follows the name is the rest of its CallRule.
-#define BROMO_CHECKED(name, ...)                            \
+#define BROMO_CHECKED(name, ...)                              \
   Checked<&FunctionTable::name>::rule = {#name, __VA_ARGS__}; \
   table.name = Checked<&FunctionTable::name>::call;
 
@@ -64,9 +64,10 @@ void guard_copies(FunctionTable& table) {
   table.name = call_with_list<&FunctionTable::name##V, __VA_ARGS__>;
 
 void check_calls(FunctionTable& table) {
-#define BROMO_CALLS(Name, Type, kind)                                                             \
-  BROMO_CHECKED_CALL(Call##Name##Method, kRunsJava | kInstance, kind, Type, jobject)              \
-  BROMO_CHECKED_CALL(CallNonvirtual##Name##Method, kRunsJava | kInstance, kind, Type, jobject, jclass) \
+#define BROMO_CALLS(Name, Type, kind)                                                          \
+  BROMO_CHECKED_CALL(Call##Name##Method, kRunsJava | kInstance, kind, Type, jobject)           \
+  BROMO_CHECKED_CALL(CallNonvirtual##Name##Method, kRunsJava | kInstance, kind, Type, jobject, \
+                     jclass)                                                                   \
   BROMO_CHECKED_CALL(CallStatic##Name##Method, kRunsJava | kStatic, kind, Type, jclass)
 #define BROMO_PRIMITIVE_CALLS(Name, Type) BROMO_CALLS(Name, Type, ValueKind::k##Name)
   BROMO_JNI_PRIMITIVES(BROMO_PRIMITIVE_CALLS)
@@ -78,7 +79,7 @@ void check_calls(FunctionTable& table) {
 }
 
 void check_fields(FunctionTable& table) {
-#define BROMO_FIELDS(Name, kind)                      \
+#define BROMO_FIELDS(Name, kind)                       \
   BROMO_CHECKED(Get##Name##Field, kInstance, kind)     \
   BROMO_CHECKED(Set##Name##Field, kInstance, kind)     \
   BROMO_CHECKED(GetStatic##Name##Field, kStatic, kind) \
@@ -91,13 +92,13 @@ void check_fields(FunctionTable& table) {
 }
 
 void check_arrays(FunctionTable& table) {
-#define BROMO_ARRAYS(Name, Type)                                                         \
-  BROMO_CHECKED(New##Name##Array)                                                        \
-  BROMO_CHECKED(Get##Name##ArrayRegion, 0, ValueKind::k##Name)                           \
-  BROMO_CHECKED(Set##Name##ArrayRegion, 0, ValueKind::k##Name)                           \
-  BROMO_CHECKED(Get##Name##ArrayElements, 0, ValueKind::k##Name)                         \
-  BROMO_CHECKED(Release##Name##ArrayElements, kAllowedWhilePending, ValueKind::k##Name)  \
-  guard_copies<&FunctionTable::Get##Name##ArrayElements,                                 \
+#define BROMO_ARRAYS(Name, Type)                                                        \
+  BROMO_CHECKED(New##Name##Array)                                                       \
+  BROMO_CHECKED(Get##Name##ArrayRegion, 0, ValueKind::k##Name)                          \
+  BROMO_CHECKED(Set##Name##ArrayRegion, 0, ValueKind::k##Name)                          \
+  BROMO_CHECKED(Get##Name##ArrayElements, 0, ValueKind::k##Name)                        \
+  BROMO_CHECKED(Release##Name##ArrayElements, kAllowedWhilePending, ValueKind::k##Name) \
+  guard_copies<&FunctionTable::Get##Name##ArrayElements,                                \
                &FunctionTable::Release##Name##ArrayElements, Type, Type##Array>(table);
   BROMO_JNI_PRIMITIVES(BROMO_ARRAYS)
 #undef BROMO_ARRAYS
