@@ -75,6 +75,7 @@ public class Cached {
         | Settings.WORD.charAt(2) << 16 | Settings.WORD.charAt(3) << 24; }
     static long alias(int i) { return Settings.LEFT == Settings.RIGHT ? 1 : 0; }
     static long list(int i) { return Settings.LIST instanceof RandomAccess ? 1 : 0; }
+    static long weigh(Base base) { return base.weight(); }
     static long sides(int i) { return shape.sides(); }
 
     static long operate(int i) {
@@ -165,6 +166,11 @@ public class Cached {
                 List<Collection<Object>> all = List.of(new ArrayList<>(), new ArrayDeque<>(), new LinkedList<>(),
                                                        new Vector<>(), new LinkedHashSet<>());
                 yield repeat(i -> mix(i, all.get(i % 5))) + " " + mix(Integer.MAX_VALUE, all.get(0));
+            }
+            case "inherit" -> {
+                Base[] all = {new Derived(), new Base() {}, new Base() {}, new Base() {},
+                              new Base() { int weight() { return 60; } }};
+                yield repeat(i -> weigh(all[i % 5]));
             }
             case "adopt" -> {
                 try {

@@ -166,6 +166,11 @@ class CacheTest(ProgramTest):
         self.assertEqual(self.results("list mix", "-Xshare:off"), f"10000 {expected}")
         self.assertIn("Installed Cached.mix(", self.log)
 
+    def test_code_that_compares_vtable_entries(self) -> None:
+        self.warm_up("inherit", "200000", "weigh")
+        self.assertEqual(self.results("inherit", "-Xshare:off"), "200000")
+        self.assertIn("Installed Cached.weigh(", self.log)
+
     def test_options_that_shape_code_share_nothing(self) -> None:
         self.warm_up("step", "30000", "step")
         first = self.cache_file()

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/format.h"
 #include "cache/application/store.h"
 
 // The linker defines these: the first byte of the VM's library, and the end of its instructions.
@@ -45,7 +46,7 @@ bool find_metadata(PortableRelocation& portable, Address address, Transcript& tr
   };
   for (uint16_t number = 0; number < transcript.class_count(); ++number) {
     const Class& type = transcript.class_at(number);
-    if (is_inside(address, &type, sizeof type)) {
+    if (is_inside(address, &type, sizeof type + type.vtable_length * sizeof(Link<Method>))) {
       portable.subject.holder = number;
       return true;
     }
@@ -92,7 +93,8 @@ bool find_subject(PortableRelocation& portable, uint64_t target, Transcript& tra
 PortableRelocation PortableRelocation::of(const Relocation& relocation, Transcript& transcript) {
   PortableRelocation portable{relocation.offset, relocation.kind, relocation.width};
   if (!find_subject(portable, relocation.target, transcript)) {
-    transcript.give_up("it holds an address that no other run can work out");
+    transcript.give_up(format("no other run can work out {:#x}, a relocation of kind {}",
+                              relocation.target, raw(relocation.kind)));
   }
   if (transcript.obstacle() == nullptr) {
     portable.addend = static_cast<uint32_t>(relocation.target - base_of(portable, transcript));
