@@ -42,7 +42,7 @@ std::vector<Source> list_candidates(const OldRecords& old, const NewRecords::Con
   return all;
 }
 
-std::vector<Source> choose(std::vector<Source> candidates, size_t max_bytes) {
+std::vector<Source> choose(const std::vector<Source>& candidates, size_t max_bytes) {
   tsl::robin_map<uint64_t, uint32_t> versions(2 * candidates.size());
   size_t bytes = sizeof(AppCacheHeader);
   std::vector<Source> chosen;
