@@ -117,13 +117,15 @@ def main() -> int:
     RESULTS.mkdir(parents=True, exist_ok=True)
     names = (options.names or COMPARISONS) if options.runs > 0 else []
     passed = [measure(name, options.runs) for name in names]
-    bars = {}
+    bars: dict[str, float] = {}
     for name, comparison in COMPARISONS.items():
         path = RESULTS / f"{name}.json"
         if not path.exists() or not (report := json.loads(path.read_text("utf-8"))):
             continue
         print(table(name, report))
-        bars |= {label: mean(report, metric) for metric, label in comparison.metrics.items() if label}
+        bars |= {
+            label: mean(report, metric) for metric, label in comparison.metrics.items() if label
+        }
     if bars:
         (RESULTS / "chart.svg").write_text(chart(bars), "utf-8")
         print(f"The chart is {RESULTS / 'chart.svg'}", file=sys.stderr)

@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <vector>
 
+#include "base/address_budget.h"
 #include "base/check.h"
 #include "base/options.h"
 #include "base/os.h"
 #include "heap/cards.h"
 #include "layout/vm_descriptor.h"
-#include "base/address_budget.h"
 
 namespace bromo::heap {
 namespace {
@@ -49,7 +49,8 @@ constinit Regions regions;
 bool Regions::reserve(size_t capacity) {
   if (capacity_ != 0) unreserve();
   const size_t roomy = within_address_budget(capacity * kAddressesPerCapacity * kRegionBytes, 4);
-  const size_t count = std::clamp<size_t>(regions_for(roomy), capacity, kRegionLimit - kFirstRegion);
+  const size_t count =
+      std::clamp<size_t>(regions_for(roomy), capacity, kRegionLimit - kFirstRegion);
   if (!os::map_memory_at(kHeapBase, count * kRegionBytes)) return false;
   os::prefer_huge_pages(kHeapBase, count * kRegionBytes);
 

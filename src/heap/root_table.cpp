@@ -2,12 +2,12 @@
 // used. They form groups, and a list holds each group that may have a movable object.
 #include "heap/root_table.h"
 
+#include "base/address_budget.h"
 #include "base/check.h"
 #include "base/os.h"
 #include "heap/barriers.h"
 #include "heap/regions.h"
 #include "layout/vm_descriptor.h"
-#include "base/address_budget.h"
 
 namespace bromo::heap {
 namespace {

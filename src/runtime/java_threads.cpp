@@ -12,8 +12,8 @@
 #include "linker/boot_members.h"
 #include "linker/strings.h"
 #include "runtime/monitors.h"
-#include "threads/tool_hooks.h"
 #include "threads/handle_areas.h"
+#include "threads/tool_hooks.h"
 
 namespace bromo::runtime {
 

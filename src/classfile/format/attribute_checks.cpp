@@ -1,12 +1,12 @@
 // Checks the contents of attributes (JVMS 4.7), so that the views in attributes.h can trust them.
 // Annotations and stack maps are left to their readers, as the specification asks.
+#include <algorithm>
+#include <tuple>
+#include <vector>
 #include "classfile/bytecode_stream.h"
 #include "classfile/descriptor.h"
 #include "classfile/format/format_checker.h"
 #include "classfile/version.h"
-#include <algorithm>
-#include <tuple>
-#include <vector>
 
 namespace bromo::classfile {
 namespace {
@@ -184,7 +184,8 @@ bool check_code(Subject& subject) {
   }
   return checker.skip_attributes(body) &&
          check_list(checker, subject.code().attributes(), kCodeRules, subject.owner) &&
-         (!checker.is_at_least(kJava5) || check_variables_agree(checker, subject.code().attributes()));
+         (!checker.is_at_least(kJava5) ||
+          check_variables_agree(checker, subject.code().attributes()));
 }
 
 bool check_method_parameters(Subject& subject) {

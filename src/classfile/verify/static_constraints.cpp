@@ -1,10 +1,10 @@
 // Checks the encoding and operands of every instruction, reachable or not.
 #include "classfile/verify/static_constraints.h"
 
+#include <algorithm>
 #include "classfile/bytecode_stream.h"
 #include "classfile/descriptor.h"
 #include "classfile/version.h"
-#include <algorithm>
 
 namespace bromo::classfile {
 namespace {
