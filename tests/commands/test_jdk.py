@@ -17,7 +17,7 @@ public class Main {\r
 class JdkTest(WorkspaceTest):
     def test_the_image_holds_nothing_of_hotspot(self) -> None:
         server = sorted(path.name for path in (JDK / "lib/server").iterdir())
-        self.assertEqual(server, ["libjsig.so", "libjvm.so"])
+        self.assertEqual(server, ["boot.snapshot", "libjsig.so", "libjvm.so"])
         self.assertFalse(JAVA.is_symlink())
         self.assertIn("Bromo", self.run_command(JAVA, "-version").stderr)
 
@@ -25,7 +25,9 @@ class JdkTest(WorkspaceTest):
         library = JDK / "lib/server/libjvm.so"
         names = self.run_command("nm", "-Dj", "--defined-only", library).stdout.split()
         self.assertIn("JNI_CreateJavaVM@@SUNWprivate_1.1", names)
-        self.assertEqual([name for name in names if not re.match("JNI_|JVM_|jio_", name)], [])
+        self.assertEqual(
+            [name for name in names if not re.match("JNI_|JVM_|jio_|AsyncGetCallTrace", name)], []
+        )
 
     def test_the_library_exports_all_that_the_jdk_imports(self) -> None:
         def symbols(option: str, *libraries: Path) -> set[str]:
@@ -44,7 +46,7 @@ class JdkTest(WorkspaceTest):
         self.run_command(
             JDK / "bin/javac", "-d", "out", "src/module-info.java", "src/app/Main.java"
         )
-        self.run_command(JDK / "bin/jar", "-cf", "my app.jar", "-e", "app.Main", "-C", "out", ".")
+        self.run_command(JDK / "bin/jar", "cfe", "my app.jar", "app.Main", "-C", "out", ".")
         from_jar = self.run_command(JAVA, "-jar", "my app.jar", "Zoë")
         self.assertEqual(from_jar.stdout, "null greets Zoë\n")
         from_module = self.run_command(JAVA, "-p", "my app.jar", "-m", "greeter", "Zoë")

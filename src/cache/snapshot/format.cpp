@@ -5,7 +5,8 @@
 #include "base/digest.h"
 #include "threads/stubs.h"
 
-extern "C" std::byte __start_bromo_snapshot[], __stop_bromo_snapshot[];
+extern "C" [[gnu::visibility("hidden")]] std::byte __start_bromo_snapshot[],
+    __stop_bromo_snapshot[];
 
 namespace bromo::cache {
 

@@ -96,6 +96,7 @@ const Transcript::KnownObject* Transcript::find(Ref object) const {
 }
 
 uint16_t Transcript::number_of(Class& type) {
+  if (!obstacle_.empty()) return 0;  // Not even the first class may have a number.
   if (!knows(type) && type.loader->is_boot() && !linker::element_class(type).is_hidden) {
     note({type.is_primitive() ? Topic::kFindPrimitive : Topic::kFindClass, 0,
           class_numbers_[linker::well_known.object]},

@@ -85,10 +85,13 @@ public class HeapAndCode {
         System.out.println("collections start and finish: " + (collections() > 0));
     }
 
+    // HotSpot does not always compile the method by itself, or free that very code.
+    static boolean goesOn(int round) { return round < 100 || System.getProperty("java.vm.name").startsWith("Bromo"); }
+
     static void code() throws Exception {
         boolean compiles = !System.getProperty("java.vm.info").contains("interpreted");
         if (compiles) compileInOwnLoader();
-        while (compiles && unloadings() == 0) {
+        for (int round = 0; compiles && unloadings() == 0 && goesOn(round); round++) {
             System.gc();
             Thread.sleep(10);
         }
@@ -98,8 +101,8 @@ public class HeapAndCode {
     static void compileInOwnLoader() throws Exception {
         try (var loader = new URLClassLoader(new URL[] {HeapAndCode.class.getProtectionDomain().getCodeSource().getLocation()}, null)) {
             var hot = (IntUnaryOperator) loader.loadClass("HeapAndCode$Hot").getConstructor().newInstance();
-            while (compilations(false) == 0) sink = IntStream.range(0, 10_000).map(hot).sum();
-            if (compilations(true) == 0) System.out.println("not told again");
+            for (int round = 0; compilations(false) == 0 && goesOn(round); round++) sink = IntStream.range(0, 10_000).map(hot).sum();
+            if (compilations(false) != 0 && compilations(true) == 0) System.out.println("not told again");
         }
     }
 }

@@ -21,6 +21,8 @@ public class EveryBean {
                 }
             }
         }
+        boolean compiles = !System.getProperty("java.vm.info").contains("interpreted");
+        show("a compiler's bean exactly if there is one", types.remove("Compilation") == compiles);
         show("types", types);
         show("failures", failures);
 
