@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -68,7 +69,14 @@ def run_java_tests() -> bool:
 
 
 def run_command_tests() -> bool:
-    return succeeds(sys.executable, "-m", "unittest", "discover", "tests/commands")
+    def run(module: Path) -> bool:
+        command = [sys.executable, "-m", "unittest", module.stem]
+        result = subprocess.run(command, cwd=module.parent, capture_output=True, text=True)
+        print(f"{module.stem}: {result.stdout}{result.stderr}", flush=True)
+        return result.returncode == 0
+
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        return all(list(pool.map(run, files("tests/commands/test_*.py"))))
 
 
 def run_random_programs() -> bool:
