@@ -125,7 +125,8 @@ void Parser::parse_block(BlockIndex index) {
     graph_.origin = origin;  // A callee may have changed it.
     parse_instruction(instruction);
     if (!ir_.is_live()) return;
-    if (compilation.is_over_budget()) break;
+    // The graph will be dropped. Nothing follows the last block, so this must not go on to its end.
+    if (compilation.is_over_budget()) return static_cast<void>(ir_.leave());
   }
   go_to(block_->end);
 }
