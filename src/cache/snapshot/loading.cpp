@@ -88,15 +88,13 @@ std::string objection_to(const InputFile& file, FileHeader& header) {
 }
 
 bool map_sections(const InputFile& file, const FileHeader& header) {
-  const auto map_space = [&](Space space, Address start, const Extent& extent) {
-    adopt_blocks(space, extent.bytes);
-    return file.map_at(start, extent.offset, extent.bytes);
-  };
-  if (!map_space(Space::kClasses, address_space.class_space, header[Section::kClasses]))
-    return false;
-  adopt_blocks(Space::kMetadata, header[Section::kMetadata].bytes);
-  const VmDescriptor own = vm_descriptor();
-  if (!map_space(Space::kMetadata, address_space.metadata_space, header[Section::kMetadata])) {
+  const Extent& classes = header[Section::kClasses];
+  const Extent& metadata = header[Section::kMetadata];
+  adopt_blocks(Space::kClasses, classes.bytes);
+  adopt_blocks(Space::kMetadata, metadata.bytes);
+  const VmDescriptor own = vm_descriptor();  // The file's metadata covers it.
+  if (!file.map_at(address_space.class_space, classes.offset, classes.bytes) ||
+      !file.map_at(address_space.metadata_space, metadata.offset, metadata.bytes)) {
     return false;
   }
   vm_descriptor() = own;
