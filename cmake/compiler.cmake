@@ -36,6 +36,8 @@ function(precompile flags)
             -MD -MF "${output}.d" -Xclang -fno-pch-timestamp -o "${output}"
             -x c++-header /usr/include/features.h  # Any guarded system header will do.
     DEPFILE "${output}.d"
+    # An upgraded header keeps its package's time stamp, but its folder gets a new one.
+    DEPENDS ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES}
     COMMENT "Precompiling library headers"
     VERBATIM)
   add_custom_target(${flags}_pch DEPENDS "${output}")

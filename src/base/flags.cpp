@@ -147,7 +147,7 @@ constexpr Flag kFlags[] = {
     field<&Options::memory_bytes>("MaxRAM"),
     up_to<&Options::max_heap_percent, 100>("MaxRAMPercentage"),
     up_to<&Options::small_machine_heap_percent, 100>("MinRAMPercentage"),
-    fact<8>("ObjectAlignmentInBytes"),
+    field<&Options::object_alignment>("ObjectAlignmentInBytes"),
     fact<false>("OmitStackTraceInFastThrow"),
     lines<&Options::on_error>("OnError"),
     lines<&Options::on_out_of_memory>("OnOutOfMemoryError"),

@@ -44,6 +44,7 @@ struct Options {
   double initial_heap_percent = 0;
 
   size_t max_heap_bytes = 0;
+  size_t object_alignment = 8;
   size_t memory_limit_bytes = 0;  // Above this the system ends the process. 0 if there is none.
   size_t initial_heap_bytes = 0;  // 0 leaves it to the collector.
   size_t thread_stack_bytes = kMiB;

@@ -12,7 +12,7 @@ inline void (*allocation_sampler)(Thread& thread, const Class& type, size_t byte
 // Gives up the end of the running thread's buffer.
 inline void shorten_buffer(Thread& thread, size_t bytes) {
   bytes = align_down(std::min(bytes, thread.allocation_limit - thread.allocation_top),
-                     kObjectAlignment);
+                     object_alignment());
   store_relaxed(thread.allocation_limit, thread.allocation_limit - bytes);
   store_relaxed(thread.allocated_bytes, thread.allocated_bytes - bytes);
 }

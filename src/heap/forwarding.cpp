@@ -5,7 +5,7 @@
 namespace bromo::heap {
 
 SlideForwarding::SlideForwarding(RegionIndex limit)
-    : table_bytes_{(start_of(limit + 1) - kHeapBase) / kObjectAlignment / kBlockWords *
+    : table_bytes_{(start_of(limit + 1) - kHeapBase) / object_alignment() / kBlockWords *
                    sizeof(Ref)},
       bases_{at_address<Ref>(os::map_memory(table_bytes_))} {}
 

@@ -19,10 +19,10 @@ using StaysBit = AgeBits::Next<bool, 1>;  // The evacuation in progress had no r
 //
 //   | is in the next destination: 1 | offset, in words: 7 |
 //
-// The objects that start in one block of 64 words stay together and in order, so a table has where
-// the block's first one goes, and the offset counts from there. Each may grow by a word, which is
-// why the offset has a seventh bit. If their destination region fills up, the rest of them count
-// from the start of the next one.
+// A word is the unit of alignment. The objects that start in one block of 64 words stay together
+// and in order, so a table has where the block's first one goes, and the offset counts from there.
+// Each may grow by a word, which is why the offset has a seventh bit. If their destination region
+// fills up, the rest of them count from the start of the next one.
 class SlideForwarding : Immovable {
   using OffsetBits = BitField<uint32_t, uint32_t, 7>;
   using NextBit = OffsetBits::Next<bool, 1>;

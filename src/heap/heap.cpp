@@ -11,8 +11,6 @@
 namespace bromo::heap {
 namespace {
 
-static_assert(kMaxHeapBytes == kHeapLimit - kHeapBase);
-
 // About what the process holds outside the heap before the program starts.
 constexpr size_t kBootedVmBytes = 16 * kMiB;
 
@@ -27,16 +25,7 @@ constinit Hooks hooks{};
 
 std::string initialize() {
   const size_t bytes = options().max_heap_bytes;
-  if (bytes > kMaxHeapBytes) {
-    return format("The maximum heap size of {} MB is too large: the limit is -Xmx{}g",
-                  align_up(bytes, kMiB) / kMiB, kMaxHeapBytes / kGiB);
-  }
-  if (bytes < kMinHeapBytes) {
-    return format("Too small maximum heap: the least is -Xmx{}m", kMinHeapBytes / kMiB);
-  }
-  if (options().initial_heap_bytes > bytes) {
-    return "Initial heap size set to a larger value than the maximum heap size";
-  }
+  set_object_alignment(options().object_alignment);
   if (!regions.reserve(regions_for(bytes))) {
     return format("Could not reserve {} MB for the heap at address {:#x}", bytes / kMiB, kHeapBase);
   }

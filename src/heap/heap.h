@@ -8,11 +8,11 @@
 
 namespace bromo::heap {
 
-inline constexpr size_t kMaxHeapBytes = 30 * kGiB;
+inline constexpr size_t kMaxHeapBytes = 128 * kGiB;
 inline constexpr size_t kMinHeapBytes = 2 * kMiB;
 
 // Reserves `options().max_heap_bytes` and sets the thread hooks, so it comes before the first
-// Thread::attach. Returns the complaint about the heap's size, or nothing.
+// Thread::attach. Returns why it could not, or nothing.
 std::string initialize();
 
 // Once the VM can attach threads.

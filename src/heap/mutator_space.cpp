@@ -28,7 +28,7 @@ constinit MutatorSpace mutator_space;
 
 // Threads that allocate little hold little.
 size_t MutatorSpace::next_buffer_bytes(const Thread& thread) {
-  return std::clamp<size_t>(align_down(thread.allocated_bytes / 4, kObjectAlignment),
+  return std::clamp<size_t>(align_down(thread.allocated_bytes / 4, object_alignment()),
                             kMinBufferBytes, kMaxBufferBytes);
 }
 
@@ -82,7 +82,7 @@ void MutatorSpace::enrol_mirror(Ref mirror) {
 
 bool MutatorSpace::lacks_only_budget(size_t bytes) const {
   return (stress_is_due() || used() >= budget()) &&
-         regions.free_count() >= regions_for(bytes + kObjectAlignment) + kEmergencyRegions;
+         regions.free_count() >= regions_for(bytes + object_alignment()) + kEmergencyRegions;
 }
 
 Grant MutatorSpace::reserve_within_budget(Thread& thread, size_t bytes, Placement placement) {
@@ -101,7 +101,7 @@ RegionIndex MutatorSpace::take_region(RegionKind kind) {
 Grant MutatorSpace::reserve_large(size_t bytes) {
   const RegionIndex first = remaining() == 0
                                 ? kNoRegion
-                                : regions.take_large(bytes + kObjectAlignment, kEmergencyRegions);
+                                : regions.take_large(bytes + object_alignment(), kEmergencyRegions);
   if (first == kNoRegion) return {};
   store_relaxed(used_, used_ + regions.span(first));
   return {start_of(first)};
@@ -119,10 +119,10 @@ Grant MutatorSpace::reserve_young(Thread& thread, size_t bytes) {
     eden_ = region;
   }
   size_t buffer = keeps_buffer ? 0 : std::min(next_buffer_bytes(thread), room_in(eden_) - bytes);
-  buffer = std::min(buffer, align_down(thread.buffer_cap, kObjectAlignment));
+  buffer = std::min(buffer, align_down(thread.buffer_cap, object_alignment()));
   if (options().stress_collect) {
     const size_t allowed = stress_bytes_ - std::min(stress_bytes_, bytes);
-    buffer = std::min(buffer, align_down(allowed, kObjectAlignment));
+    buffer = std::min(buffer, align_down(allowed, object_alignment()));
   }
   return {bump(eden_, bytes + buffer), buffer};
 }

@@ -49,8 +49,8 @@ constinit Regions regions;
 bool Regions::reserve(size_t capacity) {
   if (capacity_ != 0) unreserve();
   const size_t roomy = within_address_budget(capacity * kAddressesPerCapacity * kRegionBytes, 4);
-  const size_t count =
-      std::clamp<size_t>(regions_for(roomy), capacity, kRegionLimit - kFirstRegion);
+  const size_t reachable = regions_for(heap_limit(object_alignment()) - kHeapBase);
+  const size_t count = std::clamp(regions_for(roomy), capacity, reachable);
   if (!os::map_memory_at(kHeapBase, count * kRegionBytes)) return false;
   os::prefer_huge_pages(kHeapBase, count * kRegionBytes);
 
@@ -68,6 +68,7 @@ bool Regions::reserve(size_t capacity) {
   HeapRecord& record = vm_descriptor().heap;
   record.capacity = static_cast<uint32_t>(count);
   record.max_bytes = capacity * kRegionBytes;
+  record.object_alignment = object_alignment();
   record.kinds = kinds_ + kFirstRegion;
   record.regions = table_;
   record.object_starts = at_address<uint64_t>(start_bits_);

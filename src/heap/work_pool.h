@@ -1,6 +1,7 @@
 // The work that a trace has found and not yet done, and how its workers share it.
 #pragma once
 
+#include <bit>
 #include <memory>
 #include <span>
 #include <vector>
@@ -9,7 +10,7 @@
 #include "base/function_ref.h"
 #include "base/mutex.h"
 #include "heap/stint.h"
-#include "layout/object.h"
+#include "layout/region.h"
 
 namespace bromo::heap {
 
@@ -21,19 +22,18 @@ class Task {
 
   Task() = default;
   explicit Task(Address address) : bits_{address} {}
-  explicit Task(std::span<Ref> slots)
-      : bits_{kIsRange | slots.size() << kCountShift | address_of(slots.data()) / sizeof(Ref)} {}
+  Task(Ref* first, size_t pieces) : bits_{kIsRange | pieces << kPiecesShift | address_of(first)} {}
 
   bool is_range() const { return (bits_ & kIsRange) != 0; }
   Address address() const { return bits_; }
   std::span<Ref> range() const {
-    const Address start = (bits_ & ((uint64_t{1} << kCountShift) - 1)) * sizeof(Ref);
-    return {at_address<Ref>(start), (bits_ & ~kIsRange) >> kCountShift};
+    const Address start = bits_ & ((uint64_t{1} << kPiecesShift) - 1);
+    return {at_address<Ref>(start), ((bits_ & ~kIsRange) >> kPiecesShift) * kPieceSlots};
   }
 
  private:
   static constexpr uint64_t kIsRange = uint64_t{1} << 63;
-  static constexpr uint32_t kCountShift = 33;  // That leaves room for half of the longest array.
+  static constexpr uint32_t kPiecesShift = std::countr_zero(kHeapLimit);
 
   uint64_t bits_;
 };
@@ -52,12 +52,12 @@ class TaskStack : Immovable {
     *top_++ = task;
   }
 
-  // Pushes all but the first piece of `slots`, and returns that piece.
+  // Pushes all but the first piece of `slots`, which may be a short one, and returns that piece.
   std::span<Ref> split(std::span<Ref> slots) {
     while (slots.size() > Task::kPieceSlots) {
-      const size_t half = (slots.size() + 1) / 2;
-      push(Task{slots.subspan(half)});
-      slots = slots.first(half);
+      const size_t pieces = std::max<size_t>(slots.size() / Task::kPieceSlots / 2, 1);
+      slots = slots.first(slots.size() - pieces * Task::kPieceSlots);
+      push(Task{slots.data() + slots.size(), pieces});
     }
     return slots;
   }

@@ -90,7 +90,7 @@ std::vector<Ref> HeapReader::parse(Address start, Address end) {
                           size_of(candidate) <= end - start;
     if (!is_whole && kind(region_of(start)) != RegionKind::kEden) return {};
     if (is_whole) objects.push_back(candidate);
-    start += is_whole ? size_of(candidate) : kObjectAlignment;
+    start += is_whole ? size_of(candidate) : object_alignment();
   }
   return objects;
 }

@@ -71,7 +71,8 @@ class Inspection {
         std::from_chars(text.begin(), text.end(), address, 16).ptr != text.end()) {
       fail("{} is not an address, such as 0x80001230", request_.subject);
     }
-    const bool is_in_heap = address < kHeapLimit && address % kObjectAlignment == 0;
+    const bool is_in_heap =
+        address < heap_limit(object_alignment()) && address % object_alignment() == 0;
     const Ref object = is_in_heap ? snapshot.heap.resolve_guess(Ref::at(address)) : Ref{};
     if (object.is_null()) {
       fail("no object starts at {:#x}{}", address,

@@ -47,6 +47,10 @@ ForeignVm::ForeignVm(Target& target) : target_{target}, buffer_(kRegionBytes) {
   }
   const VmDescriptor descriptor = hold_outside_compaction(start);
 
+  const size_t alignment = descriptor.heap.object_alignment;
+  if (std::has_single_bit(alignment)) {
+    set_object_alignment(std::clamp(alignment, kFinestAlignment, kCoarsestAlignment));
+  }
   // The spaces follow from where the descriptor is, which no damage can change.
   address_space = {start - kCodeSpaceBytes - kClassSpaceBytes, start - kCodeSpaceBytes, start,
                    nullptr, true};
@@ -75,12 +79,14 @@ void ForeignVm::open_backing_file(Address start) {
   backing_folder_ = chosen != nullptr && *chosen != 0 ? chosen : "/var/tmp";
   std::string path = backing_folder_ + "/bromo-XXXXXX";
   backing_file_ = mkostemp(path.data(), O_CLOEXEC);
-  if (backing_file_ < 0 || unlink(path.c_str()) != 0 || ftruncate(backing_file_, kHeapLimit) != 0) {
+  if (backing_file_ < 0 || unlink(path.c_str()) != 0 ||
+      ftruncate(backing_file_, heap_limit(object_alignment())) != 0) {
     fail("cannot make a temporary file in {}: {}. Set TMPDIR to another folder", backing_folder_,
          std::strerror(errno));
   }
-  if (mmap(at_address<void>(start), kHeapLimit - start, PROT_READ, MAP_SHARED | MAP_FIXED_NOREPLACE,
-           backing_file_, static_cast<off_t>(start)) == MAP_FAILED) {
+  if (mmap(at_address<void>(start), heap_limit(object_alignment()) - start, PROT_READ,
+           MAP_SHARED | MAP_FIXED_NOREPLACE, backing_file_,
+           static_cast<off_t>(start)) == MAP_FAILED) {
     fail("cannot map the addresses of {}: {}", target_.name, std::strerror(errno));
   }
 }

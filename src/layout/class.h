@@ -168,7 +168,7 @@ struct Class {
   }
   bool is_primary() const { return depth < kDisplaySize; }
   bool is_initialized() const { return load_acquire(state) == ClassState::kInitialized; }
-  uint32_t instance_size() const { return align_up(fields_end, kObjectAlignment); }
+  uint32_t instance_size() const { return align_up(fields_end, object_alignment()); }
 
   const SecondarySuper* find_secondary(const Class& type) const {
     const auto* entry = at_address<SecondarySuper>(secondary_supers.bits() +

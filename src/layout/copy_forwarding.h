@@ -1,17 +1,20 @@
 // How the header of an object that has been copied leads to the copy.
 #pragma once
 
+#include <bit>
+
 #include "layout/region.h"
 
 namespace bromo {
 
 // An evacuation replaces the whole header of the original:
 //
-//   | destination: 14 | offset in it, in words: 16 | kForwarded |
+//   | destination: 14 | offset in it, as a reference: 16 | kForwarded |
 //
 // A destination is one of the regions that this evacuation copies into.
 class CopyForwarding {
-  using OffsetBits = Header::LockBits::Next<uint32_t, kRegionShift - kReferenceShift>;
+  using OffsetBits =
+      Header::LockBits::Next<uint32_t, std::countr_zero(kRegionBytes / kFinestAlignment)>;
   using DestinationBits = OffsetBits::Next<uint32_t, 32 - OffsetBits::kEnd>;
 
  public:
@@ -25,7 +28,7 @@ class CopyForwarding {
   }
 
   static Header encode(uint32_t destination, Ref copy) {
-    const auto offset = static_cast<uint32_t>(copy.address() % kRegionBytes / kObjectAlignment);
+    const auto offset = static_cast<uint32_t>(copy.address() % kRegionBytes >> reference_shift());
     return Header::from_word(DestinationBits::encode(destination) | OffsetBits::encode(offset))
         .with(LockState::kForwarded);
   }

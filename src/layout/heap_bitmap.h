@@ -1,4 +1,4 @@
-// One bit for each address where an object can start.
+// One bit for each address where an object can start at the finest alignment.
 #pragma once
 
 #include <bit>
@@ -13,7 +13,7 @@ namespace bromo {
 class HeapBitmap {
  public:
   static constexpr uint32_t kBitsPerWord = 64;
-  static constexpr size_t kHeapBytesPerWord = kBitsPerWord * kObjectAlignment;
+  static constexpr size_t kHeapBytesPerWord = kBitsPerWord * kFinestAlignment;
 
   static constexpr size_t bytes_for(size_t heap_bytes) {
     return heap_bytes / kHeapBytesPerWord * sizeof(uint64_t);
@@ -35,12 +35,12 @@ class HeapBitmap {
 
   // `start` is a multiple of kHeapBytesPerWord here and below, and `end` is rounded up to one.
   void clear(Address start, Address end) const {
-    std::memset(&word_of(Ref::at(start)), 0, bytes_for(align_up(end, kHeapBytesPerWord) - start));
+    std::memset(&word_at(start), 0, bytes_for(align_up(end, kHeapBytesPerWord) - start));
   }
 
   void copy_from(const HeapBitmap& other, Address start, Address end) const {
     for (; start < end; start += kHeapBytesPerWord) {
-      store_relaxed(word_of(Ref::at(start)), other.word_of(Ref::at(start)));
+      store_relaxed(word_at(start), other.word_at(start));
     }
   }
 
@@ -48,7 +48,7 @@ class HeapBitmap {
   template <typename Visit>
   void for_each(Address start, Address end, Visit visit) const {
     for (; start < end; start += kHeapBytesPerWord) {
-      for_each_bit(start, load_acquire(word_of(Ref::at(start))), visit);
+      for_each_bit(start, load_acquire(word_at(start)), visit);
     }
   }
 
@@ -57,7 +57,7 @@ class HeapBitmap {
   template <typename Visit>
   void take_each(Address start, Address end, Visit visit) const {
     for (; start < end; start += kHeapBytesPerWord) {
-      uint64_t& word = word_of(Ref::at(start));
+      uint64_t& word = word_at(start);
       const uint64_t bits = word;
       word = 0;
       for_each_bit(start, bits, visit);
@@ -67,25 +67,28 @@ class HeapBitmap {
   // The last object in the range, or null.
   Ref last_in(Address start, Address end) const {
     for (end = align_up(end, kHeapBytesPerWord); end > start; end -= kHeapBytesPerWord) {
-      const uint64_t bits = load_acquire(word_of(Ref::at(end - kHeapBytesPerWord)));
-      if (bits != 0) return Ref::at(end - (std::countl_zero(bits) + 1) * kObjectAlignment);
+      const uint64_t bits = load_acquire(word_at(end - kHeapBytesPerWord));
+      if (bits != 0) return Ref::at(end - (std::countl_zero(bits) + 1) * kFinestAlignment);
     }
     return {};
   }
 
-  // Generated code finds an object's word at this address plus `bits() / kBitsPerWord` words.
+  // Generated code finds an object's word at this address plus `bytes_for` its address.
   const Address& bias() const { return bias_; }
 
  private:
-  uint64_t& word_of(Ref object) const {
-    return *at_address<uint64_t>(bias_ + object.bits() / kBitsPerWord * sizeof(uint64_t));
+  uint64_t& word_at(Address address) const {
+    return *at_address<uint64_t>(bias_ + bytes_for(address));
   }
-  static uint64_t bit_of(Ref object) { return uint64_t{1} << (object.bits() % kBitsPerWord); }
+  uint64_t& word_of(Ref object) const { return word_at(object.address()); }
+  static uint64_t bit_of(Ref object) {
+    return uint64_t{1} << (object.address() / kFinestAlignment % kBitsPerWord);
+  }
 
   template <typename Visit>
   static void for_each_bit(Address start, uint64_t bits, Visit& visit) {
     for (; bits != 0; bits &= bits - 1) {
-      visit(Ref::at(start + std::countr_zero(bits) * kObjectAlignment));
+      visit(Ref::at(start + std::countr_zero(bits) * kFinestAlignment));
     }
   }
 

@@ -8,8 +8,15 @@
 
 namespace bromo {
 
-inline constexpr uint32_t kReferenceShift = 3;
-inline constexpr size_t kObjectAlignment = size_t{1} << kReferenceShift;
+// Coarser alignment lets the same 32 bits reach a larger heap.
+inline constexpr size_t kFinestAlignment = 8;
+inline constexpr size_t kCoarsestAlignment = 64;
+
+extern uint32_t chosen_reference_shift;
+inline uint32_t reference_shift() { return chosen_reference_shift; }
+inline size_t object_alignment() { return size_t{1} << reference_shift(); }
+// Before there is any object or generated code. It is the finest until then.
+void set_object_alignment(size_t bytes);
 
 inline constexpr uint32_t kFirstFieldOffset = 4;
 inline constexpr uint32_t kArrayLengthOffset = 4;
@@ -62,12 +69,12 @@ class Ref {
  public:
   constexpr Ref() = default;
   static constexpr Ref from_bits(uint32_t bits) { return Ref{bits}; }
-  static constexpr Ref at(Address address) {
-    return Ref{static_cast<uint32_t>(address >> kReferenceShift)};
+  static Ref at(Address address) {
+    return Ref{static_cast<uint32_t>(address >> reference_shift())};
   }
 
   constexpr uint32_t bits() const { return bits_; }
-  constexpr Address address() const { return Address{bits_} << kReferenceShift; }
+  Address address() const { return Address{bits_} << reference_shift(); }
   constexpr bool is_null() const { return bits_ == 0; }
   constexpr bool operator==(const Ref&) const = default;
 

@@ -26,11 +26,12 @@ inline size_t payload_end(Ref object, const Class& type) {
   return type.fields_end;
 }
 
-// A stored hash follows the payload: in the padding if it fits there, else in one more word.
+// A stored hash follows the payload: in the padding if it fits there, else in one more unit of
+// alignment.
 constexpr size_t hash_offset(size_t payload_end) { return align_up(payload_end, sizeof(int32_t)); }
 
-constexpr size_t object_size(size_t payload_end, bool has_stored_hash) {
-  return align_up(payload_end + (has_stored_hash ? sizeof(int32_t) : 0), kObjectAlignment);
+inline size_t object_size(size_t payload_end, bool has_stored_hash) {
+  return align_up(payload_end + (has_stored_hash ? sizeof(int32_t) : 0), object_alignment());
 }
 
 inline size_t size_of(Ref object) {

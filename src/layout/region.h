@@ -7,7 +7,9 @@
 namespace bromo {
 
 inline constexpr Address kHeapBase = 2 * kGiB;
-inline constexpr Address kHeapLimit = 32 * kGiB;
+// The end of what references reach.
+constexpr Address heap_limit(size_t alignment) { return alignment << 32; }
+inline constexpr Address kHeapLimit = heap_limit(kCoarsestAlignment);
 
 inline constexpr uint32_t kRegionShift = 19;
 inline constexpr size_t kRegionBytes = size_t{1} << kRegionShift;
@@ -23,7 +25,7 @@ inline constexpr RegionIndex kRegionLimit = kHeapLimit >> kRegionShift;
 constexpr RegionIndex region_of(Address address) {
   return static_cast<RegionIndex>(address >> kRegionShift);
 }
-constexpr RegionIndex region_of(Ref object) { return region_of(object.address()); }
+inline RegionIndex region_of(Ref object) { return region_of(object.address()); }
 constexpr Address start_of(RegionIndex region) { return Address{region} << kRegionShift; }
 constexpr size_t regions_for(size_t bytes) { return (bytes + kRegionBytes - 1) >> kRegionShift; }
 

@@ -23,6 +23,7 @@ struct HeapRecord {
   CollectorPhase phase;
   uint32_t capacity;  // How many regions have addresses.
   size_t max_bytes;
+  size_t object_alignment;
   const RegionKind* kinds;  // These three tables start at kFirstRegion.
   const Region* regions;
   const uint64_t* object_starts;  // A HeapBitmap's words: where the old objects start.

@@ -60,7 +60,7 @@ bool try_read(Address address, T& value) {
 std::string describe_object(Address address) {
   Header header;
   Class type;
-  if (address % kObjectAlignment != 0 || !heap::contains(address) || !try_read(address, header)) {
+  if (address % object_alignment() != 0 || !heap::contains(address) || !try_read(address, header)) {
     return {};
   }
   if (header.is_forwarded()) return "a forwarded object";

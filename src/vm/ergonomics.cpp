@@ -2,15 +2,15 @@
 
 #include <algorithm>
 
+#include <bit>
 #include "base/address_budget.h"
 #include "base/format.h"
+#include "heap/heap.h"
+#include "layout/region.h"
 
 namespace bromo::vm {
 namespace {
 
-// The heap lies between 2 GB and the 32 GB that a reference can reach.
-constexpr size_t kLargestHeapBytes = 30 * kGiB;
-constexpr size_t kSmallestHeapBytes = 2 * kMiB;
 constexpr size_t kSmallestStackBytes = 144 * kKiB;
 constexpr size_t kLargestStackBytes = kGiB;
 
@@ -18,7 +18,10 @@ size_t share_of_memory(const Options& options, double percent) {
   return static_cast<size_t>(static_cast<double>(options.memory_bytes) * percent / 100);
 }
 
-// A quarter of memory, but on a small machine up to half. A container is there for this process
+size_t reachable_bytes(size_t alignment) { return heap_limit(alignment) - kHeapBase; }
+
+// A quarter of memory, as far as the finest alignment reaches, but on a small machine up to half.
+// A container is there for this process
 // alone, and the heap gives way to whatever else the VM needs of it.
 size_t default_max_heap(const Options& options) {
   constexpr size_t kSmallHeapBytes = 128 * kMiB;
@@ -26,29 +29,47 @@ size_t default_max_heap(const Options& options) {
   if (options.memory_limit_bytes != 0) return share_of_memory(options, 80);
   const double small_percent = options.small_machine_heap_percent;
   return std::max(
-      share_of_memory(options, 25),
+      std::min(share_of_memory(options, 25), reachable_bytes(kFinestAlignment)),
       std::min(share_of_memory(options, small_percent != 0 ? small_percent : 50), kSmallHeapBytes));
+}
+
+// Coarser alignment makes objects larger, so a default that only just needs it would hold fewer.
+size_t without_useless_coarsening(size_t bytes) {
+  size_t alignment = kFinestAlignment;
+  while (bytes > reachable_bytes(alignment) / 4 * 5) alignment *= 2;
+  return std::min(bytes, reachable_bytes(alignment));
+}
+
+std::string choose_alignment(Options& options) {
+  size_t& alignment = options.object_alignment;
+  if (!std::has_single_bit(alignment) || alignment < kFinestAlignment) {
+    return format("ObjectAlignmentInBytes must be a power of 2, and at least {}", kFinestAlignment);
+  }
+  alignment = std::min(alignment, kCoarsestAlignment);
+  while (reachable_bytes(alignment) < options.max_heap_bytes) alignment *= 2;
+  return {};
 }
 
 std::string choose_heap_size(Options& options) {
   if (options.max_heap_bytes == 0) {
+    const size_t affordable = within_address_budget(reachable_bytes(kCoarsestAlignment / 2), 3);
+    const size_t wanted = std::min(default_max_heap(options), affordable);
     options.max_heap_bytes =
-        std::max(std::min(default_max_heap(options), within_address_budget(kLargestHeapBytes, 3)),
-                 options.initial_heap_bytes);
+        std::max(without_useless_coarsening(wanted), options.initial_heap_bytes);
   }
   if (options.initial_heap_bytes > options.max_heap_bytes) {
     return "Initial heap size set to a larger value than the maximum heap size";
   }
-  if (options.max_heap_bytes < kSmallestHeapBytes) return "Too small maximum heap";
-  if (options.max_heap_bytes > kLargestHeapBytes) {
-    print(stderr, "Bromo warning: the heap is limited to {} GB\n", kLargestHeapBytes / kGiB);
-    options.max_heap_bytes = kLargestHeapBytes;
+  if (options.max_heap_bytes < heap::kMinHeapBytes) return "Too small maximum heap";
+  if (options.max_heap_bytes > heap::kMaxHeapBytes) {
+    return format("The maximum heap size of {} MB is too large: the limit is -Xmx{}g",
+                  (options.max_heap_bytes - 1) / kMiB + 1, heap::kMaxHeapBytes / kGiB);
   }
   if (options.initial_heap_bytes == 0) {
     options.initial_heap_bytes = share_of_memory(options, options.initial_heap_percent);
   }
   options.initial_heap_bytes = std::min(options.initial_heap_bytes, options.max_heap_bytes);
-  return {};
+  return choose_alignment(options);
 }
 
 }  // namespace

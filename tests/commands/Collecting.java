@@ -21,7 +21,7 @@ public class Collecting {
     static int churnAboveBallast() {
         List<byte[]> ballast = new ArrayList<>();
         garbage = ballast;
-        for (int i = 0; i < 29; i++) ballast.add(new byte[1 << 30]);
+        for (long i = 1; i < Runtime.getRuntime().maxMemory() >> 30; i++) ballast.add(new byte[1 << 30]);
         Cell[] cells = new Cell[100_000];
         int damaged = 0;
         for (int step = 0; step < 3_000_000; step++) {

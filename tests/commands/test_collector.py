@@ -31,10 +31,12 @@ class CollectorTest(ProgramTest):
         self.assertIn("cleared true", output)
         self.assertIn("Bromo Full=0", output)
 
-    def test_objects_move_at_the_top_of_the_largest_heap(self) -> None:
-        output = self.java("-Xmx30g", "-XX:+StressConcurrentCycles", "high")
-        self.assertIn("damaged 0", output)
-        self.assertNotIn("Bromo Old=0", output)
+    def test_objects_move_at_the_top_of_the_largest_heap_of_each_alignment(self) -> None:
+        for gigabytes in (30, 62, 126, 128):
+            with self.subTest(gigabytes):
+                output = self.java(f"-Xmx{gigabytes}g", "-XX:+StressConcurrentCycles", "high")
+                self.assertIn("damaged 0", output)
+                self.assertNotIn("Bromo Old=0", output)
 
     def test_without_concurrency_no_trace_outlasts_its_pause(self) -> None:
         options = ["-Xmx1g", "-XX:-ConcurrentCollection", "-XX:+VerifyHeap", "-Xlog:gc"]

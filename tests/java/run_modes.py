@@ -33,6 +33,7 @@ MODES = {
         CHECKED,
         ["-XX:+StressConcurrentCycles", "-XX:+StressEvacuationFailure", "-XX:+VerifyHeap"],
     ),
+    "coarse": (CHECKED, ["-XX:ObjectAlignmentInBytes=32", "-XX:+StressConcurrentCycles"]),
     "deoptimize": (CHECKED, ["-XX:+StressDeoptimize"]),
 }
 PATIENCE = 3

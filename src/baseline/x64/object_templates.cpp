@@ -11,9 +11,9 @@ using enum ValueKind;
 
 namespace {
 
-Memory address_of_field(Register holder, const ResolvedField* field) {
-  return field != nullptr ? field_address(holder, field->offset)
-                          : Memory{kRecordRegister, holder, Scale::k8};
+Memory address_of_field(MacroAssembler& masm, Register holder, const ResolvedField* field) {
+  return field != nullptr ? masm.field_address(holder, field->offset)
+                          : masm.field_address(holder, kRecordRegister);
 }
 
 bool may_be_referent(const ResolvedField* field) {
@@ -83,7 +83,7 @@ Templates::Element Templates::check_element(uint32_t above) {
   const Register array = stack_.load(kReference, above + 1);
   check_null(above + 1, array);
   cmp(k32, index, length_address(array));
-  jcc(kAboveEqual, add_call(Call::Kind::kOutOfBounds, 0, 0, index, length_address(array)).entry);
+  jcc(kAboveEqual, add_call(Call::Kind::kOutOfBounds, 0, 0, index, array).entry);
   return {array, index};
 }
 
@@ -149,7 +149,7 @@ Register Templates::load_field_holder(bool is_static, const ResolvedField* field
 void Templates::get_field(ValueKind kind, bool is_static, const ResolvedField* field) {
   const Register holder = load_field_holder(is_static, field, 0);
   if (!is_static) stack_.drop(1);
-  load_and_push(kind, holder, address_of_field(holder, field));
+  load_and_push(kind, holder, address_of_field(*this, holder, field));
   if (kind == kReference && !is_static && may_be_referent(field)) keep_alive(holder);
 }
 
@@ -159,7 +159,7 @@ void Templates::put_field(ValueKind kind, bool is_static, const ResolvedField* f
   const Register holder = load_field_holder(is_static, field, slot_count(kind));
   stack_.drop(slot_count(kind) + (is_static ? 0 : 1));
   if (needs_mask) and_(k32, value.operand().reg(), 1);
-  store_value(kind, address_of_field(holder, field), value);
+  store_value(kind, address_of_field(*this, holder, field), value);
 
   Label done;
   if (field == nullptr) {

@@ -386,7 +386,7 @@ void Templates::emit_call(Call& pending) {
   if (pending.kind == Call::Kind::kNullPointer) return call(template_stubs.throw_null_pointer);
   if (pending.kind == Call::Kind::kOutOfBounds) {
     move(k32, kRecordRegister, pending.first);
-    move(k32, kScratch, pending.second);
+    mov(k32, kScratch, length_address(pending.second.operand().reg()));
     return call(template_stubs.throw_index_out_of_bounds);
   }
 

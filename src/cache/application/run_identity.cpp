@@ -30,6 +30,7 @@ constexpr std::string_view kIrrelevantOptions[] = {"-D",
 uint64_t digest_options() {
   // These may have come from a file or an agent.
   uint64_t sum = digest(options().compile_commands, options().keep_named_locals ? 1 : 0);
+  sum = digest_numbers(sum, options().object_alignment);
   for (const std::string& option : options().vm_arguments) {
     const auto is_named = [&](std::string_view prefix) { return option.starts_with(prefix); };
     if (std::ranges::none_of(kIrrelevantOptions, is_named)) sum = digest(option, sum);

@@ -20,14 +20,14 @@ HeapImage::HeapImage(std::span<const Ref> objects) {
 }
 
 Ref HeapImage::allocate(size_t bytes) {
-  static_assert(kObjectAlignment == sizeof(uint64_t));
+  static_assert(kFinestAlignment == sizeof(uint64_t));
   BROMO_CHECK(bytes < kLargeObjectBytes);
   if (region_bytes_.back() + bytes > kRegionBytes) region_bytes_.push_back(0);
   const size_t offset = (region_bytes_.size() - 1) * kRegionBytes + region_bytes_.back();
   region_bytes_.back() += bytes;
-  words_.resize((offset + bytes) / kObjectAlignment);
+  words_.resize((offset + bytes) / kFinestAlignment);
   start_bits_.resize((words_.size() + 63) / 64);
-  const size_t word = offset / kObjectAlignment;
+  const size_t word = offset / kFinestAlignment;
   start_bits_[word / 64] |= uint64_t{1} << word % 64;
   return Ref::at(kHeapBase + offset);
 }

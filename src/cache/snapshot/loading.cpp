@@ -41,6 +41,7 @@ const char* conflicting_option() {
   if (!given.compile_commands.empty()) return "-XX:CompileCommand";
   if (given.largest_cached_integer != 0) return "-XX:AutoBoxCacheMax";
   if (given.max_heap_bytes < kSmallestHeapBytes) return "a tiny heap";
+  if (object_alignment() != kFinestAlignment) return "coarse object alignment";
   const auto names_library = [](const AssertionDirective& directive) {
     const std::string_view top =
         std::string_view{directive.name}.substr(0, directive.name.find('.'));

@@ -65,7 +65,7 @@ class Filter {
         index_{object == rcx ? rdx : rcx} {
     masm_.push(table_);
     masm_.push(index_);
-    index_table(heap::regions.kind_table(), kRegionShift - kReferenceShift);
+    index_table(heap::regions.kind_table(), kRegionShift - reference_shift());
     masm_.movzx(index_, k8, Memory{table_, index_, Scale::k1});
   }
 
@@ -73,10 +73,11 @@ class Filter {
   void compare_kind(RegionKind kind) { masm_.cmp(k32, index_, raw(kind)); }
   // Sets the carry flag to the object's bit.
   void test_bit(const HeapBitmap& bitmap) {
-    index_table(&bitmap.bias(), std::countr_zero(HeapBitmap::kBitsPerWord));
+    constexpr uint32_t kWordShift = std::countr_zero(HeapBitmap::kHeapBytesPerWord);
+    index_table(&bitmap.bias(), kWordShift - reference_shift());
     masm_.mov(k64, table_, Memory{table_});
     masm_.mov(k64, table_, Memory{table_, index_, Scale::k8});
-    masm_.bt(k64, table_, object_);
+    masm_.bt(k64, table_, masm_.prescale(object_, index_));
   }
 
   // On each path that leaves it.

@@ -71,7 +71,7 @@ bool FastEntry::emit_class() {
   masm_.test(k32, kObject, kObject);
   masm_.jcc(kZero, done);
   masm_.mov(k32, kFirst, kFirst);
-  masm_.mov(k32, kFirst, field_address(kFirst, kMirrorClassOffset));
+  masm_.mov(k32, kFirst, masm_.field_address(kFirst, kMirrorClassOffset));
   masm_.load_class(kObject, kObject);
   masm_.check_subtype(kObject, kFirst, done);
   masm_.inc(k32, kResult);
@@ -126,7 +126,7 @@ Memory FastEntry::unsafe_address() {
   masm_.mov(k32, kObject, kObject);
   masm_.test(k32, kObject, kObject);
   masm_.jcc(kZero, fallback);
-  return {kArgumentRegisters[2], kObject, Scale::k8};
+  return masm_.field_address(kObject, kArgumentRegisters[2], kObject);
 }
 
 void FastEntry::emit_unsafe_load() {

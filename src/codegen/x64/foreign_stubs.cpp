@@ -108,7 +108,7 @@ class Downcall {
     masm_.load_value(kind, to, argument);
     if (kind == ValueKind::kReference) {
       // Null's address is 0, which makes the offset an address outside the heap.
-      masm_.lea(k64, to, field_address(to, 0));
+      masm_.load_object_address(to, to);
       masm_.add(k64, to, native_frame_argument(slot + 1, slots_));
     }
     if (place.kind == PlaceKind::kStack) masm_.mov(k64, Memory{rsp, place.index}, to);

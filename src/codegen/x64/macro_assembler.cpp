@@ -26,6 +26,8 @@ Immediate class_space() {
   return {static_cast<int64_t>(address_space.class_space), RelocationKind::kClassSpace};
 }
 
+int32_t alignment() { return static_cast<int32_t>(object_alignment()); }
+
 Memory vtable_entry(Register type, Register index) {
   return {type, index, Scale::k4, sizeof(Class)};
 }
@@ -64,22 +66,43 @@ void MacroAssembler::load_value(ValueKind kind, Register to, Operand from) {
   }
 }
 
+// --- Addresses in objects
+
+Register MacroAssembler::prescale(Register object, Register temp) {
+  if (!needs_prescaling()) return object;
+  const auto rest = static_cast<Scale>(reference_shift() - raw(Scale::k8));
+  lea(k64, temp,
+      rest == Scale::k2 ? Memory{object, object, Scale::k1} : Memory::scaled(object, rest));
+  return temp;
+}
+
+Memory MacroAssembler::field_address(Register object, uint32_t offset, Register temp) {
+  return Memory::scaled(prescale(object, temp), Scale::k8, static_cast<int32_t>(offset));
+}
+
+Memory MacroAssembler::field_address(Register object, Register offset, Register temp) {
+  BROMO_ASSERT(temp != offset);
+  return {offset, prescale(object, temp), Scale::k8};
+}
+
 Memory MacroAssembler::element_address(Register array, Register index, ValueKind kind,
                                        Register temp) {
-  if (size_of(kind) == k8) return {index, array, Scale::k8, kArrayElementsOffset};
   BROMO_ASSERT(temp != index);
-  if (temp == array) {
-    shl(k64, temp, kReferenceShift);
-  } else {
-    lea(k64, temp, header_address(array));
-  }
+  if (size_of(kind) == k8) return field_address(array, index, temp).plus(kArrayElementsOffset);
+  load_object_address(temp, array);
   return {temp, index, static_cast<Scale>(size_log2(kind)), kArrayElementsOffset};
+}
+
+void MacroAssembler::load_object_address(Register to, Register object) {
+  lea(k64, to, field_address(object, 0U, to));
 }
 
 // --- Classes
 
 void MacroAssembler::load_class_id(Register to, Register object) {
-  mov(k32, to, header_address(object));
+  const Memory header = field_address(object, 0U, to);
+  header_load_offset_ = offset();
+  mov(k32, to, header);
   shr(k32, to, Header::ClassBits::kShift);
 }
 
@@ -208,26 +231,26 @@ void MacroAssembler::allocate_instance(Register result, const Class& type, Label
   lea(k64, kScratch, Memory{result, static_cast<int32_t>(type.instance_size())});
   claim_allocation(slow);
   mov(k32, Memory{result}, header_of(type));
-  shr(k64, result, kReferenceShift);
+  shr(k64, result, reference_shift());
 }
 
 void MacroAssembler::allocate_instance(Register result, Register type, Label& slow) {
   mov(k64, result, BROMO_THREAD(allocation_top));
   mov(k32, kScratch, BROMO_MEMBER(type, Class, fields_end));
-  lea(k64, kScratch, Memory{result, kScratch, Scale::k1, kObjectAlignment - 1});
-  and_(k64, kScratch, -int64_t{kObjectAlignment});
+  lea(k64, kScratch, Memory{result, kScratch, Scale::k1, alignment() - 1});
+  and_(k64, kScratch, -alignment());
   claim_allocation(slow);
   store_header(result, type);
-  shr(k64, result, kReferenceShift);
+  shr(k64, result, reference_shift());
 }
 
 // Taken as unsigned, a negative length asks for at least 2 GB, which no buffer has.
 void MacroAssembler::start_array(Register result, ValueKind element, Register length, Label& slow) {
   const auto scale = static_cast<Scale>(size_log2(element));
-  const int32_t rounding = scale == Scale::k8 ? 0 : kObjectAlignment - 1;
+  const int32_t rounding = (1 << raw(scale)) == alignment() ? 0 : alignment() - 1;
   mov(k64, result, BROMO_THREAD(allocation_top));
   lea(k64, kScratch, Memory{result, length, scale, int32_t{kArrayElementsOffset} + rounding});
-  if (rounding != 0) and_(k64, kScratch, -int64_t{kObjectAlignment});
+  if (rounding != 0) and_(k64, kScratch, -alignment());
   claim_allocation(slow);
   mov(k32, Memory{result, kArrayLengthOffset}, length);
 }
@@ -236,30 +259,41 @@ void MacroAssembler::allocate_array(Register result, const Class& type, Register
                                     Label& slow) {
   start_array(result, type.element_kind, length, slow);
   mov(k32, Memory{result}, header_of(type));
-  shr(k64, result, kReferenceShift);
+  shr(k64, result, reference_shift());
 }
 
 void MacroAssembler::allocate_array(Register result, Register type, ValueKind element,
                                     Register length, Label& slow) {
   start_array(result, element, length, slow);
   store_header(result, type);
-  shr(k64, result, kReferenceShift);
+  shr(k64, result, reference_shift());
 }
 
 void MacroAssembler::allocate_array(Register result, const Class& type, int32_t length,
                                     Label& slow) {
   const int64_t elements = int64_t{length} * size_in_bytes(type.element_kind);
-  const int64_t bytes = align_up(kArrayElementsOffset + elements, kObjectAlignment);
+  const int64_t bytes = align_up(kArrayElementsOffset + elements, object_alignment());
   if (length < 0 || !fits_int32(bytes)) return jmp(slow);
   mov(k64, result, BROMO_THREAD(allocation_top));
   lea(k64, kScratch, Memory{result, static_cast<int32_t>(bytes)});
   claim_allocation(slow);
   mov(k32, Memory{result}, header_of(type));
   if (length != 0) mov(k32, Memory{result, kArrayLengthOffset}, length);
-  shr(k64, result, kReferenceShift);
+  shr(k64, result, reference_shift());
 }
 
 // --- Monitors
+
+void MacroAssembler::swap_lock_state(Register object, Register free_word, Register held_word) {
+  // The exchange takes both free registers, so the object's own holds the address meanwhile.
+  if (needs_prescaling()) push(object);
+  const Memory header = field_address(object, 0U, object);
+  mov(k32, free_word, header);
+  and_(k32, free_word, static_cast<int32_t>(~Header::LockBits::kMask));
+  lea(k32, held_word, Memory{free_word, Header::LockBits::encode(LockState::kHeld)});
+  lock_cmpxchg(k32, header, kScratch);
+  if (needs_prescaling()) pop(object);
+}
 
 void MacroAssembler::lock_object(Register object, Label& slow) {
   BROMO_ASSERT(object != rax);
@@ -272,10 +306,7 @@ void MacroAssembler::lock_object(Register object, Label& slow) {
   SlowPath recursive{SlowPath::Kind::kRecursiveLock};
   jcc(kEqual, recursive.entry);
 
-  mov(k32, rax, header_address(object));
-  and_(k32, rax, static_cast<int32_t>(~Header::LockBits::kMask));
-  lea(k32, kScratch, Memory{rax, Header::LockBits::encode(LockState::kHeld)});
-  lock_cmpxchg(k32, header_address(object), kScratch);
+  swap_lock_state(object, /*free_word=*/rax, /*held_word=*/kScratch);
   jcc(kNotEqual, slow);
 
   bind(recursive.resume);
@@ -292,10 +323,7 @@ void MacroAssembler::unlock_object(Register object, Label& slow) {
   cmp(k32, BROMO_MEMBER(kScratch, LockEntry, is_recursive).plus(-kLockEntryBytes), 0);
   jcc(kNotEqual, released, Distance::kShort);
 
-  mov(k32, kScratch, header_address(object));
-  and_(k32, kScratch, static_cast<int32_t>(~Header::LockBits::kMask));
-  lea(k32, rax, Memory{kScratch, Header::LockBits::encode(LockState::kHeld)});
-  lock_cmpxchg(k32, header_address(object), kScratch);
+  swap_lock_state(object, /*free_word=*/kScratch, /*held_word=*/rax);
   jcc(kNotEqual, slow);
 
   bind(released);

@@ -23,11 +23,9 @@ namespace bromo::x64 {
 
 constexpr Size size_of(ValueKind kind) { return static_cast<Size>(size_log2(kind)); }
 
-constexpr Memory field_address(Register object, uint32_t offset) {
-  return Memory::scaled(object, Scale::k8, static_cast<int32_t>(offset));
-}
-constexpr Memory header_address(Register object) { return field_address(object, 0); }
-constexpr Memory length_address(Register array) { return field_address(array, kArrayLengthOffset); }
+// An address mode scales by at most 8. With coarser alignment a reference is first scaled by the
+// rest, which takes a register.
+inline bool needs_prescaling() { return object_alignment() != kFinestAlignment; }
 
 // In a template or native frame.
 #define BROMO_FRAME(member) \
@@ -73,13 +71,23 @@ class MacroAssembler : public Assembler {
   // Widens to 32 bits as the kind requires; floats and doubles as bits; no barrier.
   void load_value(ValueKind kind, Register to, Operand from);
 
-  // The address of an element. For elements of one byte it emits nothing. Otherwise it
-  // sets `temp`, which may be `array` or the scratch register, but not `index`.
+  // --- Addresses in objects. They keep the flags, and may set `temp`, which may be the object's
+  // register or the scratch register, but not `index` or `offset`.
+
+  // Returns a register that holds the object's address divided by the finest alignment.
+  Register prescale(Register object, Register temp);
+  Memory field_address(Register object, uint32_t offset, Register temp = kScratchRegister);
+  Memory field_address(Register object, Register offset, Register temp = kScratchRegister);
+  Memory length_address(Register array) { return field_address(array, kArrayLengthOffset); }
   Memory element_address(Register array, Register index, ValueKind kind, Register temp);
+  // `to` may be `object`.
+  void load_object_address(Register to, Register object);
 
-  // --- Classes. `type` and `subtype` registers hold a Class*. The first instruction of those that
-  // take an object faults if it is null. `to` may be `object` or the scratch register.
+  // --- Classes. `type` and `subtype` registers hold a Class*. `to` may be `object` or the scratch
+  // register.
 
+  // The instruction that faults if the object of the latest of these is null.
+  uint32_t header_load_offset() const { return header_load_offset_; }
   void load_class_id(Register to, Register object);
   void load_class(Register to, Register object);
   void class_from_id(Register id_then_class);
@@ -216,6 +224,10 @@ class MacroAssembler : public Assembler {
   void emit_slow_path(const SlowPath& path);
   void emit_saturation(const SlowPath& path);
 
+  // Makes the header's free and held forms, and swaps the one in rax for the one in the scratch
+  // register. The flags are equal on success.
+  void swap_lock_state(Register object, Register free_word, Register held_word);
+
   // Leaves the scratch register just past the entry of `subtype`'s table that holds `type`.
   void find_secondary(Register subtype, Source hash, Source type, Label& failure);
   // Takes the object's end in the scratch register, and its start in `result`.
@@ -224,6 +236,7 @@ class MacroAssembler : public Assembler {
   void start_array(Register result, ValueKind element, Register length, Label& slow);
 
   std::vector<SlowPath> slow_paths_;
+  uint32_t header_load_offset_ = 0;
 };
 
 }  // namespace bromo::x64

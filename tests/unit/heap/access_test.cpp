@@ -9,13 +9,6 @@
 namespace bromo::heap {
 namespace {
 
-TEST(Initialize, RefusesImpossibleSizes) {
-  mutable_options().max_heap_bytes = 31 * kGiB;
-  EXPECT_EQ(initialize(), "The maximum heap size of 31744 MB is too large: the limit is -Xmx30g");
-  mutable_options().max_heap_bytes = kMiB;
-  EXPECT_EQ(initialize(), "Too small maximum heap: the least is -Xmx2m");
-}
-
 TEST(Allocation, RefusesImpossibleArrays) {
   TestHeap heap;
   const auto error_for = [&](int32_t length) {

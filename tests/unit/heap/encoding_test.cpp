@@ -10,6 +10,13 @@
 namespace bromo::heap {
 namespace {
 
+// References reach the top of kHeapLimit only at the coarsest alignment.
+class CoarsestAlignment {
+ public:
+  CoarsestAlignment() { set_object_alignment(kCoarsestAlignment); }
+  ~CoarsestAlignment() { set_object_alignment(kFinestAlignment); }
+};
+
 TEST(Header, FieldsAreIndependent) {
   EXPECT_TRUE(rc::check([] {
     const auto id = ClassId{*rc::gen::inRange(0U, 1U << 20)};
@@ -23,9 +30,11 @@ TEST(Header, FieldsAreIndependent) {
   }));
 }
 
-TEST(CopyForwarding, ReachesEveryAddressOfEveryDestination) {
+void expect_forwarding_to_reach_every_address() {
   const auto forwarding = std::make_unique<CopyForwarding>();
-  const auto region_for = [](uint32_t destination) { return kRegionLimit - 1 - 3 * destination; };
+  const auto region_for = [](uint32_t destination) {
+    return region_of(heap_limit(object_alignment())) - 1 - 3 * destination;
+  };
   for (uint32_t i = 0; !forwarding->is_full(); ++i) forwarding->add_destination(region_for(i));
 
   const auto round_trips = [&](uint32_t destination, size_t offset) {
@@ -33,11 +42,17 @@ TEST(CopyForwarding, ReachesEveryAddressOfEveryDestination) {
     const Header header = CopyForwarding::encode(destination, copy);
     return header.is_forwarded() && forwarding->decode(header) == copy;
   };
-  EXPECT_TRUE(round_trips(0, kRegionBytes - kObjectAlignment));
-  EXPECT_TRUE(round_trips(CopyForwarding::kMaxDestinations - 1, kRegionBytes - kObjectAlignment));
+  EXPECT_TRUE(round_trips(0, kRegionBytes - object_alignment()));
+  EXPECT_TRUE(round_trips(CopyForwarding::kMaxDestinations - 1, kRegionBytes - object_alignment()));
   EXPECT_TRUE(rc::check([&](uint32_t destination, uint32_t offset) {
     RC_ASSERT(round_trips(destination % CopyForwarding::kMaxDestinations, offset % kRegionBytes));
   }));
+}
+
+TEST(CopyForwarding, ReachesEveryAddressOfEveryDestination) {
+  expect_forwarding_to_reach_every_address();
+  const CoarsestAlignment coarsest;
+  expect_forwarding_to_reach_every_address();
 }
 
 // The worst case: a block of 64 one-word objects that all grow, split anywhere between two regions.
@@ -65,6 +80,7 @@ TEST(SlideForwarding, KeepsTheHeaderAndSplitsABlock) {
 }
 
 TEST(HeapBitmap, BehavesAsAnOrderedSet) {
+  const CoarsestAlignment coarsest;
   constexpr uint32_t kWords = 8;
   constexpr size_t kStep = HeapBitmap::kHeapBytesPerWord;
   constexpr Address kStart = kHeapLimit - kWords * kStep;
@@ -73,7 +89,7 @@ TEST(HeapBitmap, BehavesAsAnOrderedSet) {
     const HeapBitmap bitmap{address_of(words), kStart};
     std::set<Address> model;
     for (const uint16_t draw : draws) {
-      const Address address = kStart + draw % (kWords * 64) * kObjectAlignment;
+      const Address address = kStart + draw * object_alignment() % (kWords * kStep);
       RC_ASSERT(bitmap.contains(Ref::at(address)) == model.contains(address));
       RC_ASSERT(bitmap.add_atomically(Ref::at(address)) == model.insert(address).second);
     }

@@ -66,6 +66,32 @@ TEST_F(CommandLineTest, DefaultsFollowTheContainer) {
   EXPECT_EQ(parsed.max_heap_bytes, 4 * kGiB);
 }
 
+TEST_F(CommandLineTest, ALargerHeapTakesCoarserAlignment) {
+  const auto alignment_for = [&](const char* option) {
+    EXPECT_EQ(parse({option}), "");
+    return parsed.object_alignment;
+  };
+  EXPECT_EQ(alignment_for("-Xmx30g"), 8U);
+  EXPECT_EQ(alignment_for("-Xmx30721m"), 16U);
+  EXPECT_EQ(alignment_for("-Xms64g"), 32U);
+  EXPECT_EQ(alignment_for("-Xmx128g"), 64U);
+  EXPECT_EQ(parsed.max_heap_bytes, 128 * kGiB);
+  EXPECT_EQ(alignment_for("-XX:ObjectAlignmentInBytes=256"), 64U);
+  EXPECT_THAT(parse({"-XX:ObjectAlignmentInBytes=24"}), HasSubstr("power of 2"));
+  EXPECT_EQ(parse({"-Xmx129g"}),
+            "The maximum heap size of 132096 MB is too large: the limit is -Xmx128g");
+  EXPECT_EQ(parse({"-Xmx1m"}), "Too small maximum heap");
+}
+
+TEST_F(CommandLineTest, ADefaultHeapIsCoarserOnlyWhereThatHoldsMore) {
+  machine.host.memory_bytes = 1024 * kGiB;
+  for (const auto [limit, heap] : {std::pair{40U, 30U}, {60U, 48U}, {80U, 62U}, {512U, 126U}}) {
+    machine.container = {limit * kGiB, 2};
+    EXPECT_EQ(parse({}), "");
+    EXPECT_EQ(parsed.max_heap_bytes, heap * kGiB);
+  }
+}
+
 TEST_F(CommandLineTest, TheInitialHeapRaisesOnlyADefaultMaximum) {
   EXPECT_EQ(parse({"-Xms6g"}), "");
   EXPECT_EQ(parsed.max_heap_bytes, 6 * kGiB);

@@ -78,7 +78,7 @@ void Emitter::derive_addresses_again(const Instruction& poll) {
     const lir::Operand& address = poll.operands[i];
     const lir::Operand& object = poll.operands[i + 1];
     transfer({object.value, place_of(object), kTemp});
-    masm_.shl(Size::k64, kScratch, kReferenceShift);
+    masm_.shl(Size::k64, kScratch, reference_shift());
     transfer({address.value, kTemp, place_of(address)});
     const lir::ValueInfo& info = function_[address.value];
     if (address.location != lir::kHome && lir::is_at_home(info, *poll.snapshot, address.location)) {

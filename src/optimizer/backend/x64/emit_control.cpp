@@ -86,7 +86,6 @@ void Emitter::jump_by_class(const Instruction& instruction, bool if_passes, Labe
     masm_.test(Size::k32, object, object);
     masm_.jcc(Flags::kZero, instruction.test == TestKind::kCastable ? passed : failed);
   }
-  note_faulting_access(instruction);
   const Node* type = instruction.node->input(1);
   if (instruction.general_temps != 0) {
     const Register subtype = general(instruction.temps[0]);
@@ -106,6 +105,7 @@ void Emitter::jump_by_class(const Instruction& instruction, bool if_passes, Labe
     }
     masm_.jcc(if_passes ? Flags::kEqual : Flags::kNotEqual, target);
   }
+  note_faulting_access(instruction, masm_.header_load_offset());
   masm_.bind(fall_through);
 }
 

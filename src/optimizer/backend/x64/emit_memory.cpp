@@ -18,8 +18,8 @@ void Emitter::emit_memory_access(const Instruction& instruction) {
     case Opcode::kLoad:
     case Opcode::kLoadReference: return emit_load(instruction);
     case Opcode::kLoadClass:
-      note_faulting_access(instruction);
-      return masm_.load_class(result(instruction), reg(instruction, 0));
+      masm_.load_class(result(instruction), reg(instruction, 0));
+      return note_faulting_access(instruction, masm_.header_load_offset());
     case Opcode::kCompareAndExchange:
     case Opcode::kExchange: return emit_atomic(instruction);
     case Opcode::kFence: return masm_.store_load_fence();

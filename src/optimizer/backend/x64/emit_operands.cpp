@@ -52,11 +52,12 @@ Memory Emitter::address(const Instruction& instruction, Register temp) {
   };
   Register base = register_at(mode.base, mode.fixed_base);
   const Register index = register_at(mode.index, x64::kNoRegister);
-  if (mode.needs_temp()) {
-    masm_.lea(Size::k64, temp, x64::header_address(base));
+  if (mode.base_is_reference) {
+    if (!mode.has_scaled_index()) {
+      return masm_.field_address(base, index, temp).plus(mode.displacement);
+    }
+    masm_.load_object_address(temp, base);
     base = temp;
-  } else if (mode.base_is_reference) {
-    return {index, base, Scale::k8, mode.displacement};
   }
   if (base == x64::kNoRegister && index != x64::kNoRegister && mode.scale == Scale::k1) {
     return Memory{index, mode.displacement}.relocated(mode.relocation);

@@ -147,8 +147,11 @@ struct AddressMode {
   RelocationKind relocation = RelocationKind::kNone;
   int32_t displacement = 0;
 
+  bool has_scaled_index() const { return index != kAbsent && scale != Scale::k1; }
   // Whether one instruction cannot encode it.
-  bool needs_temp() const { return base_is_reference && index != kAbsent && scale != Scale::k1; }
+  bool needs_temp() const {
+    return base_is_reference && (has_scaled_index() || x64::needs_prescaling());
+  }
 };
 
 struct Instruction : lir::Instruction {
