@@ -8,7 +8,4 @@ namespace bromo {
 // `bytes`, or if that is less, the largest power of two within a `divisor`th of the limit.
 size_t within_address_budget(size_t bytes, size_t divisor);
 
-// As os::map_memory, but 0 on failure.
-Address try_reserve(size_t bytes);
-
 }  // namespace bromo

@@ -6,7 +6,6 @@
 
 #include "base/format.h"
 #include "base/mutex.h"
-#include "base/profile_options.h"
 #include "base/text.h"
 
 namespace bromo {
@@ -36,13 +35,6 @@ template <auto kField>
 constexpr Flag field(std::string_view name) {
   return {name, [](const Options& options) { return to_value(options.*kField); },
           [](Options& options, const FlagValue& value) { return assign(options.*kField, value); }};
-}
-
-template <auto kField>
-constexpr Flag profile_field(std::string_view name) {
-  return {
-      name, [](const Options&) { return to_value(profile_options().*kField); },
-      [](Options&, const FlagValue& value) { return assign(profile_options().*kField, value); }};
 }
 
 constexpr Flag writable(Flag flag) {
@@ -159,9 +151,9 @@ constexpr Flag kFlags[] = {
     writable(field<&Options::print_concurrent_locks>("PrintConcurrentLocks")),
     field<&Options::print_all_flags>("PrintFlagsFinal"),
     field<&Options::print_ir>("PrintIR"),
-    profile_field<&ProfileOptions::path>("Profile"),
-    profile_field<&ProfileOptions::event>("ProfileEvent"),
-    profile_field<&ProfileOptions::hertz>("ProfileHertz"),
+    field<&Options::profile_path>("Profile"),
+    field<&Options::profile_event>("ProfileEvent"),
+    field<&Options::profile_hertz>("ProfileHertz"),
     field<&Options::reduce_signal_usage>("ReduceSignalUsage"),
     field<&Options::finalization>("RegisterFinalizers"),
     field<&Options::max_code_bytes>("ReservedCodeCacheSize"),

@@ -85,7 +85,7 @@ struct Options {
   bool background_compilation = true;
   bool perf_map = false;
   std::string compile_commands;  // One a line.
-  // Patterns for `matches_method_pattern`; empty matches nothing.
+  // Patterns for `Method::matches`; empty matches nothing.
   std::string print_ir;
   std::string print_assembly;
   std::string optimize_only;  // Empty means every method.
@@ -96,8 +96,11 @@ struct Options {
   bool stress_deoptimize = false;
   bool verify_heap = false;
   uint64_t stress_seed = 1;
-  uint32_t stress_interval =
-      0;  // The mean number of chances between events; 0 is each one's default.
+  uint32_t stress_interval = 0;  // Mean chances between events; 0 is each one's default.
+
+  std::string profile_path;  // Empty unless the whole run is to be profiled.
+  std::string profile_event = "cpu";
+  uint32_t profile_hertz = 100;
 
   bool exit_on_out_of_memory = false;
   bool crash_on_out_of_memory = false;

@@ -12,7 +12,6 @@
 #include <cstring>
 #include <ctime>
 
-#include "base/address_budget.h"
 #include "base/check.h"
 
 namespace bromo::os {
@@ -22,14 +21,17 @@ constexpr int kLazyPrivate = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
 
 int64_t read_clock(clockid_t clock) {
   timespec now{};
-  clock_gettime(clock, &now);
+  if (clock_gettime(clock, &now) != 0) return -1;
   return now.tv_sec * kNanosPerSecond + now.tv_nsec;
 }
+
+const int64_t load_time = read_clock(CLOCK_MONOTONIC);
 
 }  // namespace
 
 int64_t monotonic_nanos() { return read_clock(CLOCK_MONOTONIC); }
 int64_t wall_clock_nanos() { return read_clock(CLOCK_REALTIME); }
+int64_t start_nanos() { return load_time; }
 
 int64_t deadline_after(int64_t nanos) {
   int64_t deadline = 0;
@@ -39,8 +41,31 @@ int64_t deadline_after(int64_t nanos) {
   return std::min(deadline, kLatest);
 }
 
+int64_t deadline_of_timeout(int64_t millis) {
+  if (millis <= 0) return kNoDeadline;
+  return deadline_after(std::min(millis, INT64_MAX / kNanosPerMilli) * kNanosPerMilli);
+}
+
+// Linux puts the thread above three bits, which say that it is one and what the clock counts.
+int thread_cpu_clock(int thread_id, CpuTime kind) {
+  constexpr unsigned kOfThread = 4;
+  const unsigned counted = kind == CpuTime::kUser ? 1 : 2;
+  return static_cast<int>(~static_cast<unsigned>(thread_id) << 3 | kOfThread | counted);
+}
+
+int64_t thread_cpu_nanos(int thread_id, CpuTime kind) {
+  return read_clock(thread_cpu_clock(thread_id, kind));
+}
+
+size_t page_bytes() { return getpagesize(); }
+
+Address try_map_memory(size_t bytes) {
+  void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, kLazyPrivate, -1, 0);
+  return memory == MAP_FAILED ? 0 : address_of(memory);
+}
+
 Address map_memory(size_t bytes) {
-  const Address memory = try_reserve(bytes);
+  const Address memory = try_map_memory(bytes);
   if (memory == 0) fatal("cannot map {} bytes: {}", bytes, std::strerror(errno));
   return memory;
 }

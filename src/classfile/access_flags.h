@@ -47,7 +47,6 @@ struct AccessFlags {
   constexpr bool is_final() const { return has_any(kFinal); }
   constexpr bool is_synchronized() const { return has_any(kSynchronized); }
   constexpr bool is_volatile() const { return has_any(kVolatile); }
-  constexpr bool is_varargs() const { return has_any(kVarargs); }
   constexpr bool is_native() const { return has_any(kNative); }
   constexpr bool is_interface() const { return has_any(kInterface); }
   constexpr bool is_abstract() const { return has_any(kAbstract); }

@@ -72,6 +72,9 @@ struct SecondarySuper {
 // theirs.
 struct ClassVersion {
   Link<Class> holder;
+  // The version lives as long as this class, in its arena, and has its constants in its mirror. For
+  // the first that is the holder. Each later one has a stand-in: see linker/redefinition.h.
+  Link<Class> keeper;
   LinkSpan<const uint8_t> class_file;
   LinkSpan<const uint32_t> pool_offsets;
   Link<const uint8_t> attribute_list;
@@ -129,6 +132,7 @@ struct Class {
   Link<ClassLinkage> linkage;  // The linker's own records. Null for arrays and primitives.
 
   Link<ClassVersion> version;  // The newest. Null for arrays and primitives.
+  uint32_t constant_count;     // The last index that is in use in the mirror's constants.
 
   // Of the class file, the supertypes' digests and all else that decides the layout and the tables,
   // so the same in every run. It does not follow a redefinition.

@@ -3,6 +3,7 @@
 
 #include "layout/method.h"
 #include "layout/profile.h"
+#include "target/register_limits.h"
 #include "target/relocation.h"
 
 namespace bromo {
@@ -50,7 +51,7 @@ struct Site {
   // Where an exception continues, in the result register, if a handler of some scope catches it;
   // else 0, and the frame is deoptimized for that. The pad runs with no other register live.
   uint32_t landing_pad;
-  uint16_t reference_registers;  // A bit for each general register; 0 at a call of Java code.
+  RegisterBits<1> reference_registers;  // General ones; none at a call of Java code.
   Resume resume;
   Surprise surprise;  // At a call of Stubs::deoptimize, what to record.
 };

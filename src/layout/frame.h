@@ -3,6 +3,7 @@
 #pragma once
 
 #include "layout/method.h"
+#include "target/register_limits.h"
 
 namespace bromo {
 
@@ -54,10 +55,8 @@ struct TemplateFrame {
 // Just below the frame pointer of an exit frame, through which generated code calls the runtime.
 // Registers are indexed by their hardware numbers, and are reloaded from here on the way back.
 struct SavedRegisters {
-  static constexpr uint32_t kCount = 16;
-
-  uint64_t general[kCount];
-  uint64_t floating[kCount];
+  uint64_t general[kRegistersPerBank];
+  uint64_t floating[kRegistersPerBank];
 
   static SavedRegisters& at(Address fp) { return at_address<SavedRegisters>(fp)[-1]; }
 };

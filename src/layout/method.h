@@ -89,7 +89,7 @@ struct Method {
   // Redefinition never changes a method's code. It makes a replacement, to which the old entry
   // forwards. Resolution, dispatch tables, reflection and JNI know only the original.
   Link<ClassVersion> version;
-  Link<Method> replacement;  // Of the original, always the newest.
+  Link<Method> replacement;  // Of the original, the newest. Of an outdated one, the original.
   Link<Method> predecessor;
   // For each bci, whether a tool wants to see the instruction. Such a method is only interpreted.
   Link<uint8_t> probes;
@@ -106,6 +106,8 @@ struct Method {
   // What a call of this method runs.
   Method& current() { return replacement == nullptr ? *this : replacement->current(); }
   Method& original() { return predecessor == nullptr ? *this : predecessor->original(); }
+  // Whoever uses this method across a safepoint must keep that class's mirror alive.
+  Class& keeper() const { return predecessor == nullptr ? *holder : *version->keeper; }
 
   classfile::MethodCode code() const { return classfile::MethodCode::at(code_attribute); }
   classfile::ConstantPool pool() const { return version->pool(); }
@@ -118,7 +120,7 @@ struct Method {
   bool matches(std::string_view pattern) const;
 };
 
-// Visits the declared methods, and all that have ever replaced them.
+// Visits the declared methods, and those of their replacements that are still in use.
 template <typename Visit>
 void for_each_method_version(const Class& type, Visit visit) {
   for (Method& original : type.methods) {

@@ -30,7 +30,6 @@ struct ClassLinkage {
 
   Thread* initializing_thread;
   FieldSpace instance_space;
-  uint32_t constant_count;
   uint32_t initialization_error;  // In the mirror's constants, or 0.
   uint16_t itable_length;
   bool needs_verification;

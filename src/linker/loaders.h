@@ -29,6 +29,8 @@ void for_each_module(FunctionRef<void(const Module&)> visit);
 struct ClassCounts {
   uint64_t loaded;  // Since the start, without arrays.
   uint64_t unloaded;
+  uint64_t loaded_bytes;  // Of their class files.
+  uint64_t unloaded_bytes;
 };
 ClassCounts class_counts();
 

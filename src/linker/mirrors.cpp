@@ -75,7 +75,7 @@ Throws<uint32_t> add_constant(Thread& thread, Class& type, Handle object) {
       const MutexLock lock{constants_mutex};
       adopt_if_larger(type, grown.peek());
       capacity = capacity_of(constants_of(type));
-      uint32_t& count = type.linkage->constant_count;
+      uint32_t& count = type.constant_count;
       if (count + 1 < static_cast<uint32_t>(capacity)) {
         heap::store_element(constants_of(type), ++count, object);
         return count;

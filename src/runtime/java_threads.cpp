@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include <unistd.h>
 #include <algorithm>
 
 #include "base/mutex.h"
@@ -133,10 +134,9 @@ void* thread_main(void* argument) {
 size_t stack_bytes_for(Ref java_thread) {
   constexpr size_t kSmallestBytes = 64 * kKiB;
   constexpr size_t kLargestBytes = 64 * kGiB;
-  constexpr size_t kPageBytes = 4 * kKiB;
   const int64_t requested = stack_size_field.at<int64_t>(holder_of(java_thread));
   const size_t bytes = requested > 0 ? requested : options().thread_stack_bytes;
-  return align_up(std::clamp(bytes, kSmallestBytes, kLargestBytes), kPageBytes) +
+  return align_up(std::clamp(bytes, kSmallestBytes, kLargestBytes), os::page_bytes()) +
          Thread::kStackMarginBytes;
 }
 
@@ -310,7 +310,8 @@ void park(Thread& thread, int64_t deadline) {
 
 void set_native_thread_name(Thread& thread, std::string_view name) {
   constexpr size_t kLongestName = 15;
-  pthread_setname_np(thread.pthread, std::string{name.substr(0, kLongestName)}.c_str());
+  if (thread.os_id == getpid()) return;  // That would rename the program that embeds the VM.
+  pthread_setname_np(pthread_self(), std::string{name.substr(0, kLongestName)}.c_str());
 }
 
 Throws<void> create_main_thread(Thread& thread) {

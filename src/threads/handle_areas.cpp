@@ -37,7 +37,7 @@ HandleAreaPromise::HandleAreaPromise() {
   const MutexLock lock{mutex};
   // A promise still counts after its thread has taken the area, until the parent wakes.
   while (spare_areas.size() <= promised_count) {
-    const Address area = try_reserve(area_bytes());
+    const Address area = os::try_map_memory(area_bytes());
     if (area == 0) break;
     spare_areas.push_back(area);
   }

@@ -27,11 +27,9 @@ class JavaValue {
   ValueKind kind() const { return kind_; }
   uint64_t bits() const { return bits_; }
 
-  bool as_boolean() const { return as_int() != 0; }
   int32_t as_int() const { return static_cast<int32_t>(bits_); }
   int64_t as_long() const { return static_cast<int64_t>(bits_); }
   float as_float() const { return std::bit_cast<float>(static_cast<uint32_t>(bits_)); }
-  double as_double() const { return std::bit_cast<double>(bits_); }
   Handle as_handle() const { return Handle{at_address<Ref>(bits_)}; }
 
  private:

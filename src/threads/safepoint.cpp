@@ -140,7 +140,6 @@ Thread& Thread::attach() {
   thread->lock_base = thread->lock_top = new LockEntry[kFirstLockCapacity + 1]{} + 1;
   thread->lock_limit = thread->lock_base + kFirstLockCapacity;
   thread->os_id = gettid();
-  thread->pthread = pthread_self();
   find_stack(*thread);
   if (hooks.thread_attached != nullptr) hooks.thread_attached(*thread);
   thread_array.push_back(thread);

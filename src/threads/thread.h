@@ -147,7 +147,6 @@ class Thread : public ThreadRecord, Immovable {
   bool holds_movable_roots = false;  // Outside its frames, while it is kStale.
   uint32_t no_safepoint_depth = 0;
   uint32_t stop_requested = 0;  // See safepoint.cpp.
-  unsigned long pthread = 0;
   bool is_daemon = false;
   bool is_raising_out_of_memory = false;
 

@@ -80,13 +80,11 @@ class [[nodiscard]] Throws<void> {
   X(Arithmetic, "java/lang/ArithmeticException")                         \
   X(ArrayIndexOutOfBounds, "java/lang/ArrayIndexOutOfBoundsException")   \
   X(ArrayStore, "java/lang/ArrayStoreException")                         \
-  X(BootstrapMethod, "java/lang/BootstrapMethodError")                   \
   X(ClassCast, "java/lang/ClassCastException")                           \
   X(ClassCircularity, "java/lang/ClassCircularityError")                 \
   X(ClassFormat, "java/lang/ClassFormatError")                           \
   X(ClassNotFound, "java/lang/ClassNotFoundException")                   \
   X(CloneNotSupported, "java/lang/CloneNotSupportedException")           \
-  X(ExceptionInInitializer, "java/lang/ExceptionInInitializerError")     \
   X(IllegalAccess, "java/lang/IllegalAccessError")                       \
   X(IllegalAccessException, "java/lang/IllegalAccessException")          \
   X(IllegalArgument, "java/lang/IllegalArgumentException")               \
@@ -94,7 +92,6 @@ class [[nodiscard]] Throws<void> {
   X(IllegalState, "java/lang/IllegalStateException")                     \
   X(IllegalThreadState, "java/lang/IllegalThreadStateException")         \
   X(IncompatibleClassChange, "java/lang/IncompatibleClassChangeError")   \
-  X(IndexOutOfBounds, "java/lang/IndexOutOfBoundsException")             \
   X(Instantiation, "java/lang/InstantiationError")                       \
   X(InstantiationException, "java/lang/InstantiationException")          \
   X(Internal, "java/lang/InternalError")                                 \

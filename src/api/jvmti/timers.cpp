@@ -1,6 +1,5 @@
 // Clocks.
-#include <pthread.h>
-#include <ctime>
+#include <unistd.h>
 
 #include "api/jvmti/call.h"
 #include "api/jvmti/thread_states.h"
@@ -10,12 +9,6 @@
 
 namespace bromo::jvmti {
 namespace {
-
-jlong read_clock(clockid_t clock) {
-  timespec time{};
-  clock_gettime(clock, &time);
-  return time.tv_sec * os::kNanosPerSecond + time.tv_nsec;
-}
 
 template <jvmtiTimerKind kKind>
 jvmtiError describe_timer(Environment& /*env*/, jvmtiTimerInfo& info) {
@@ -33,7 +26,7 @@ jvmtiError get_own_cpu_time(Environment& /*env*/, jlong& nanos) {
   const Thread* thread = Thread::current();
   if (thread != nullptr && thread->current_thread != thread->carrier_thread)
     return JVMTI_ERROR_UNSUPPORTED_OPERATION;
-  nanos = read_clock(CLOCK_THREAD_CPUTIME_ID);
+  nanos = os::thread_cpu_nanos(gettid(), os::CpuTime::kUserAndSystem);
   return JVMTI_ERROR_NONE;
 }
 
@@ -41,11 +34,8 @@ jvmtiError get_cpu_time(Call& call, JavaThread target, jlong& nanos) {
   if (is_virtual(target.peek())) return JVMTI_ERROR_UNSUPPORTED_OPERATION;
   const ThreadListScope list{call.thread()};
   const Thread* thread = runtime::thread_behind(target.peek());
-  clockid_t clock = 0;
-  if (thread == nullptr || pthread_getcpuclockid(thread->pthread, &clock) != 0)
-    return JVMTI_ERROR_THREAD_NOT_ALIVE;
-  nanos = read_clock(clock);
-  return JVMTI_ERROR_NONE;
+  nanos = thread == nullptr ? -1 : os::thread_cpu_nanos(thread->os_id, os::CpuTime::kUserAndSystem);
+  return nanos < 0 ? JVMTI_ERROR_THREAD_NOT_ALIVE : JVMTI_ERROR_NONE;
 }
 
 }  // namespace

@@ -1,11 +1,9 @@
 // The processor time and the memory that each thread has used.
-#include <pthread.h>
-
-#include <ctime>
 
 #include "api/management/functions.h"
 #include "api/management/threads.h"
 #include "base/os.h"
+#include "base/text.h"
 #include "heap/access.h"
 #include "heap/allocation.h"
 #include "heap/heap.h"
@@ -21,15 +19,8 @@ using Measure = jlong (*)(const Thread& thread);
 
 template <bool kWithSystemTime>
 jlong cpu_nanos(const Thread& thread) {
-  // In Linux's clock ids, the low two bits say what the clock counts.
-  constexpr clockid_t kKindBits = 3;
-  constexpr clockid_t kUserTime = 1;
-  clockid_t clock = 0;
-  timespec time{};
-  if (pthread_getcpuclockid(thread.pthread, &clock) != 0) return kUnknown;
-  if (!kWithSystemTime) clock = (clock & ~kKindBits) | kUserTime;
-  if (clock_gettime(clock, &time) != 0) return kUnknown;
-  return time.tv_sec * os::kNanosPerSecond + time.tv_nsec;
+  return os::thread_cpu_nanos(thread.os_id,
+                              kWithSystemTime ? os::CpuTime::kUserAndSystem : os::CpuTime::kUser);
 }
 
 Measure cpu_measure(jboolean with_system) {
@@ -66,9 +57,10 @@ jint measure_internal_threads(JNIEnv* env, jobjectArray names, jlongArray times)
   std::vector<std::pair<std::string, jlong>> found;
   enter(env, [&](Thread& self) {
     for_each_internal_thread(self, [&](const Thread& thread) {
-      char name[16] = "";
-      pthread_getname_np(thread.pthread, name, sizeof name);
-      found.emplace_back(format("{} {}", +name, thread.os_id), cpu_nanos<true>(thread));
+      const std::string name =
+          read_file(format("/proc/self/task/{}/comm", thread.os_id)).value_or("");
+      found.emplace_back(format("{} {}", name.substr(0, name.find('\n')), thread.os_id),
+                         cpu_nanos<true>(thread));
     });
   });
   const jint count = std::min(static_cast<jint>(found.size()), env->GetArrayLength(names));

@@ -3,8 +3,8 @@
 #include "api/attach/launch.h"
 #include "api/profiler/call_tree.h"
 #include "api/profiler/triggers.h"
+#include "base/options.h"
 #include "base/output_file.h"
-#include "base/profile_options.h"
 #include "base/text.h"
 #include "runtime/java_threads.h"
 #include "threads/blocking_mutex.h"
@@ -120,17 +120,17 @@ Throws<std::string> stop(Thread& thread, Format style) {
 }
 
 Throws<void> start_for_whole_run(Thread& thread) {
-  if (profile_options().path.empty()) return {};
-  const std::string path = with_process_id(profile_options().path);
+  if (options().profile_path.empty()) return {};
+  const std::string path = with_process_id(options().profile_path);
   // The end of the run is too late to learn that its profile has nowhere to go.
   if (const OutputFile trial{path, IfExists::kRefuse}; !trial.complaint().empty()) {
     return thread.raise(Error::kIo, "-XX:Profile {}", trial.complaint());
   }
-  return open_session(thread, {profile_options().event, profile_options().hertz}, path);
+  return open_session(thread, {options().profile_event, options().profile_hertz}, path);
 }
 
 void finish_whole_run(Thread& thread) {
-  if (profile_options().path.empty()) return;
+  if (options().profile_path.empty()) return;
   const BlockingLock lock{thread, mutex};
   if (session == nullptr || session->whole_run_path.empty()) return;
   OutputFile file{session->whole_run_path, IfExists::kRefuse};

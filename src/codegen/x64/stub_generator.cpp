@@ -125,7 +125,7 @@ void ExitStubs::enter_exit_frame() {
   enter_frame();
   sub(k64, rsp, sizeof(SavedRegisters));
   and_(k64, rsp, -16);
-  for (uint8_t i = 0; i < SavedRegisters::kCount; ++i) {
+  for (uint8_t i = 0; i < kRegisterCount; ++i) {
     if (is_saved(Register{i})) mov(k64, saved(Register{i}), Register{i});
     mov_float(Precision::kDouble, saved(XmmRegister{i}), XmmRegister{i});
   }
@@ -148,7 +148,7 @@ void ExitStubs::call_and_leave_exit_frame() {
 
   mov(k64, kScratch, rax);
   mov(k64, BROMO_THREAD(anchor), 0);
-  for (uint8_t i = 0; i < SavedRegisters::kCount; ++i) {
+  for (uint8_t i = 0; i < kRegisterCount; ++i) {
     const Register reg{i};
     if (is_saved(reg) && reg != kScratch) mov(k64, reg, saved(reg));
     mov_float(Precision::kDouble, XmmRegister{i}, saved(XmmRegister{i}));
