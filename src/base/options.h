@@ -123,6 +123,7 @@ struct Options {
 
   bool use_snapshot = true;
   std::string write_snapshot;  // The file that the run's end leaves.
+  std::string write_boot_code;
   bool use_app_cache = true;
   std::string app_cache_folder;  // Empty for the user's.
 

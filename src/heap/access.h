@@ -62,18 +62,6 @@ void store(AnyRef auto object, size_t offset, std::type_identity_t<T> value,
   atomic_exchange(field, value);
 }
 
-// Returns what the field held: `expected` exactly when it was replaced.
-template <Primitive T>
-T compare_and_exchange_field(AnyRef auto object, size_t offset, std::type_identity_t<T> expected,
-                             std::type_identity_t<T> value) {
-  return compare_and_exchange(bare(object).template field<T>(offset), expected, value);
-}
-
-template <Primitive T>
-T exchange_field(AnyRef auto object, size_t offset, std::type_identity_t<T> value) {
-  return atomic_exchange(bare(object).template field<T>(offset), value);
-}
-
 // A primitive of any kind, zero-extended, as JavaValue::from_bits takes it. A stored boolean keeps
 // only its lowest bit.
 uint64_t load_bits(Ref object, size_t offset, ValueKind kind, Order order = Order::kPlain);

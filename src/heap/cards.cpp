@@ -9,7 +9,6 @@ namespace {
 
 constexpr size_t kCardsPerRegion = kRegionBytes >> kCardShift;
 constexpr size_t kTableCount = 3;
-constexpr size_t kPageBytes = 4 * kKiB;
 
 uint8_t* cards_of(Address table, RegionIndex region) {
   return at_address<uint8_t>(table + Address{region} * kCardsPerRegion);
@@ -25,7 +24,7 @@ constinit Cards cards;
 
 void Cards::reserve(size_t region_count) {
   if (storage_ != 0) os::unmap_memory(storage_, kTableCount * table_bytes_);
-  table_bytes_ = align_up(region_count * kCardsPerRegion, kPageBytes);
+  table_bytes_ = align_up(region_count * kCardsPerRegion, os::page_bytes());
   storage_ = os::map_memory(kTableCount * table_bytes_);
   batches_ = storage_ - (kHeapBase >> kCardShift);
   swapped_out_ = batches_ + table_bytes_;
@@ -67,8 +66,8 @@ void Cards::clean(RegionIndex first, size_t count) const {
 }
 
 void Cards::discard(RegionIndex first, size_t count) const {
-  const size_t start = align_up((first - kFirstRegion) * kCardsPerRegion, kPageBytes);
-  const size_t end = align_down((first - kFirstRegion + count) * kCardsPerRegion, kPageBytes);
+  const size_t start = align_up((first - kFirstRegion) * kCardsPerRegion, os::page_bytes());
+  const size_t end = align_down((first - kFirstRegion + count) * kCardsPerRegion, os::page_bytes());
   for (size_t table = 1; table < kTableCount && start < end; ++table) {
     os::discard_memory(storage_ + table * table_bytes_ + start, end - start);
   }

@@ -12,9 +12,14 @@ namespace bromo {
 inline constexpr size_t kFinestAlignment = 8;
 inline constexpr size_t kCoarsestAlignment = 64;
 
-extern uint32_t chosen_reference_shift;
-inline uint32_t reference_shift() { return chosen_reference_shift; }
-inline size_t object_alignment() { return size_t{1} << reference_shift(); }
+struct ObjectAlignment {
+  size_t bytes;
+  uint32_t shift;
+};
+[[gnu::visibility("hidden")]] extern ObjectAlignment chosen_alignment;
+
+inline size_t object_alignment() { return chosen_alignment.bytes; }
+inline uint32_t reference_shift() { return chosen_alignment.shift; }
 // Before there is any object or generated code. It is the finest until then.
 void set_object_alignment(size_t bytes);
 
@@ -74,7 +79,7 @@ class Ref {
   }
 
   constexpr uint32_t bits() const { return bits_; }
-  Address address() const { return Address{bits_} << reference_shift(); }
+  Address address() const { return bits_ * object_alignment(); }
   constexpr bool is_null() const { return bits_ == 0; }
   constexpr bool operator==(const Ref&) const = default;
 
