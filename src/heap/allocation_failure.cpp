@@ -4,6 +4,7 @@
 #include "heap/background.h"
 #include "heap/collector.h"
 #include "heap/evacuation.h"
+#include "heap/memory_limit.h"
 #include "heap/old_cycle.h"
 #include "heap/sizing.h"
 #include "heap/statistics.h"
@@ -61,7 +62,9 @@ class Request {
 
   Grant meet() {
     if (options().stress_collect && try_stress_full_collection()) return grant_;
-    if (!try_young_collections() && !try_old_cycle()) try_full_collections();
+    do {
+      if (!try_young_collections() && !try_old_cycle()) try_full_collections();
+    } while (!grant_ && wait_for_larger_allowance(thread_));
     return grant_;
   }
 

@@ -1,12 +1,10 @@
 #include "heap/footprint.h"
 
 #include <malloc.h>
-#include <unistd.h>
-
-#include <cstdio>
 
 #include "heap/collector.h"
 #include "heap/evacuation.h"
+#include "heap/memory_limit.h"
 #include "heap/mutator_space.h"
 #include "heap/old_cycle.h"
 #include "heap/sizing.h"
@@ -24,32 +22,7 @@ constexpr int64_t kTimePerIdleWork = 100;
 // Data can die without anything being allocated, so there is a cycle this often in any case.
 constexpr int64_t kLongestIdleNanos = 300 * os::kNanosPerSecond;
 
-// Pages of files do not count: the system takes those back before it ends a process.
-size_t resident_anonymous_bytes() {
-  size_t resident = 0;
-  size_t of_files = 0;
-  if (std::FILE* file = std::fopen("/proc/self/statm", "re")) {
-    if (std::fscanf(file, "%*u %zu %zu", &resident, &of_files) != 2) resident = of_files = 0;
-    std::fclose(file);
-  }
-  return (resident - of_files) * static_cast<size_t>(getpagesize());
-}
-
-void fit_heap_under_limit() {
-  const size_t resident = resident_anonymous_bytes();
-  const size_t other = resident - std::min(resident, regions.committed_count() * kRegionBytes);
-  regions.set_allowance(regions_within_limit(options().memory_limit_bytes, other));
-}
-
 }  // namespace
-
-// The margin is for the kernel's tables and ours, which grow with the heap, and for what threads,
-// classes and the compiler add between two checks.
-size_t regions_within_limit(size_t limit_bytes, size_t other_bytes) {
-  const size_t margin = 8 * kMiB + limit_bytes / 20;
-  const size_t room = limit_bytes - std::min(limit_bytes, other_bytes + margin);
-  return std::max(room, kMinHeapBytes) / kRegionBytes;
-}
 
 int64_t Footprint::check_if_due(Thread& thread) {
   const int64_t now = os::monotonic_nanos();

@@ -9,9 +9,6 @@
 
 namespace bromo::heap {
 
-// How many regions the heap may use if the process has this much memory outside them.
-size_t regions_within_limit(size_t limit_bytes, size_t other_bytes);
-
 class Footprint {
  public:
   // Returns when the next check is due. It may reach a safepoint.

@@ -3,8 +3,8 @@
 
 #include "heap/collector.h"
 #include "heap/evacuation.h"
-#include "heap/footprint.h"
 #include "heap/marking.h"
+#include "heap/memory_limit.h"
 #include "heap/mutator_space.h"
 #include "threads/stubs.h"
 

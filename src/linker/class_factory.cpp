@@ -8,6 +8,7 @@
 #include "classfile/descriptor.h"
 #include "classfile/opcodes.h"
 #include "heap/heap.h"
+#include "heap/memory_limit.h"
 #include "layout/resolved.h"
 #include "linker/class_digests.h"
 #include "linker/compile_commands.h"
@@ -201,6 +202,10 @@ void make_cold(Method& method) {
 }
 
 Throws<Class*> allocate_class(Thread& thread, uint32_t vtable_length) {
+  constexpr size_t kUsualBytes = 4 * kKiB;  // With its share of a loader's tables.
+  if (!heap::make_room_outside_heap(thread, kUsualBytes)) {
+    return thread.raise(Error::kOutOfMemory, "Metaspace");
+  }
   const auto attempt = [&] {
     return metadata_is_scarce() ? 0 : allocate_block(Space::kClasses, class_bytes(vtable_length));
   };

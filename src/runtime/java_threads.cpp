@@ -9,6 +9,7 @@
 #include "base/options.h"
 #include "base/os.h"
 #include "heap/access.h"
+#include "heap/memory_limit.h"
 #include "heap/root_table.h"
 #include "linker/boot_members.h"
 #include "linker/strings.h"
@@ -146,8 +147,9 @@ Throws<void> launch(Thread& thread, Handle java_thread, void (*body)(Thread&)) {
   pthread_attr_init(&attributes);
   pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
   pthread_attr_setstacksize(&attributes, stack_bytes_for(java_thread.peek()));
+  constexpr size_t kUsualBytes = 64 * kKiB;  // What a thread touches of its stack and its records.
   bool started = false;
-  {
+  if (heap::make_room_outside_heap(thread, kUsualBytes)) {
     const BlockedScope blocked{thread};
     pthread_t child{};
     const HandleAreaPromise promise;

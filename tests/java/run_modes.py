@@ -39,13 +39,14 @@ MODES = {
 PATIENCE = 3
 
 
-def count_failures(case: Case, modes: list[str], reference: Path) -> int:
+def count_failures(case: Case, modes: list[str], reference: Path, other_jdk: Path | None) -> int:
     jars = find_jars(case)
     common = (build(case, jars, reference), jars, reference, PATIENCE)
     expected = run(case, reference, [], *common)
     cells, problems = [], []
     for mode in modes:
         jdk, flags = MODES[mode]
+        jdk = other_jdk or jdk
         with tempfile.TemporaryDirectory() as caches:
             if mode == "cached":
                 run(case, jdk, flags, *common, caches)
@@ -62,16 +63,19 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("targets", nargs="*", help="groups or cases; all of them by default")
     parser.add_argument("--mode", action="append", choices=MODES, help="all of them by default")
+    parser.add_argument("--repeat", type=int, default=1, help="runs in each mode")
+    parser.add_argument("--jdk", type=lambda path: Path(path).resolve(), help="for every mode")
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
     options = parser.parse_args()
 
     groups = sorted({source.parent.name for source in SUITE.glob("*/*.java")})
     cases = find_cases(options.targets or groups)
-    modes = options.mode or list(MODES)
+    modes = (options.mode or list(MODES)) * options.repeat
     reference = find_reference()
     install(["time", *(package for case in cases for package in case.get("packages"))])
     with ThreadPoolExecutor(options.jobs) as pool:
-        failed = sum(pool.map(lambda case: count_failures(case, modes, reference), cases))
+        counts = pool.map(lambda case: count_failures(case, modes, reference, options.jdk), cases)
+        failed = sum(counts)
     print(f"java: {len(cases) * len(modes) - failed} passed, {failed} failed")
     return int(failed > 0)
 

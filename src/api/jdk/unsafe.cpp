@@ -1,5 +1,7 @@
 // jdk.internal.misc.Unsafe. A location is an object and an offset into it, or null and an address.
 // Java code has already checked the arguments of the methods whose names end in a digit.
+#include <malloc.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
@@ -7,8 +9,10 @@
 
 #include "api/entry.h"
 #include "api/jdk/vm_natives.h"
+#include "base/options.h"
 #include "base/os.h"
 #include "heap/access.h"
+#include "heap/memory_limit.h"
 #include "linker/defining.h"
 #include "linker/linking.h"
 #include "linker/strings.h"
@@ -108,12 +112,21 @@ void fence(JNIEnv* /*env*/, jobject /*unsafe*/) { full_fence(); }
 
 // --- Blocks of memory
 
-jlong allocate_memory(JNIEnv* /*env*/, jobject /*unsafe*/, jlong bytes) {
-  return static_cast<jlong>(address_of(std::malloc(bytes)));
+// Without a memory limit, it need not enter the VM.
+bool make_room(JNIEnv* env, size_t bytes) {
+  return options().memory_limit_bytes == 0 ||
+         enter(env, [&](Thread& thread) { return heap::make_room_outside_heap(thread, bytes); });
 }
 
-jlong reallocate_memory(JNIEnv* /*env*/, jobject /*unsafe*/, jlong address, jlong bytes) {
-  return static_cast<jlong>(address_of(std::realloc(at_address<void>(address), bytes)));
+// The library turns 0 into OutOfMemoryError.
+jlong allocate_memory(JNIEnv* env, jobject /*unsafe*/, jlong bytes) {
+  return make_room(env, bytes) ? static_cast<jlong>(address_of(std::malloc(bytes))) : 0;
+}
+
+jlong reallocate_memory(JNIEnv* env, jobject /*unsafe*/, jlong address, jlong bytes) {
+  void* block = at_address<void>(address);
+  const size_t growth = bytes - std::min<size_t>(bytes, malloc_usable_size(block));
+  return make_room(env, growth) ? static_cast<jlong>(address_of(std::realloc(block, bytes))) : 0;
 }
 
 void free_memory(JNIEnv* /*env*/, jobject /*unsafe*/, jlong address) {

@@ -3,6 +3,7 @@
 
 #include "heap/evacuation.h"
 #include "heap/footprint.h"
+#include "heap/memory_limit.h"
 #include "heap/old_cycle.h"
 #include "heap/pinning.h"
 #include "unit/heap/test_heap.h"
