@@ -2,13 +2,30 @@
 
 #include <algorithm>
 
+#include "base/atomic.h"
+
 namespace bromo {
+
+namespace {
+
+// The index of the site last found at each hash of a pc. Stack walks meet the same few again and
+// again. A hint is checked before it is used, so it may be stale or another thread's.
+constinit uint16_t site_hints[4096];
+
+}  // namespace
 
 const Site* Code::site_at(Address pc) const {
   const Address offset = pc - start();
+  uint16_t& hint = site_hints[pc % std::size(site_hints)];
+  if (const uint16_t index = load_relaxed(hint);
+      index < sites.size() && sites[index].pc_offset == offset) {
+    return &sites[index];
+  }
   const Site* site = std::partition_point(
       sites.begin(), sites.end(), [&](const Site& each) { return each.pc_offset < offset; });
-  return site != sites.end() && site->pc_offset == offset ? site : nullptr;
+  if (site == sites.end() || site->pc_offset != offset) return nullptr;
+  store_relaxed(hint, static_cast<uint16_t>(site - sites.begin()));
+  return site;
 }
 
 Address Code::jump_target(uint32_t key) const {
