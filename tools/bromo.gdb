@@ -7,7 +7,7 @@ set disassembly-flavor intel
 break bromo::vm::write_crash_report
 
 define jstack
-  call ((void (*)(void*, void*)) bromo_print_java_stack)($pc, $rbp)
+  call ((void (*)(void*, void*, void*)) bromo_print_java_stack)($pc, $sp, $rbp)
 end
 document jstack
 Print the Java stack of the selected thread, starting at the selected frame.

@@ -1,4 +1,5 @@
-"""Checks the includes in src/ against src/layers.txt, and the optimizer's reads of the VM."""
+"""Checks that src/ keeps to its layers, that only the instruction sets' folders name their
+registers and instructions, and that the optimizer reads the VM only through its view."""
 
 import re
 from collections.abc import Iterator
@@ -7,6 +8,10 @@ from pathlib import Path, PurePath
 SOURCES = Path(__file__).resolve().parents[1] / "src"
 INCLUDE = re.compile(r'^#include "(.+)"', re.MULTILINE)
 INSTRUCTION_SETS = {"x64"}
+MACHINE_WORDS = re.compile(
+    r"\b(?:r[a-d]x|r[sd]i|r[sb]p|[xyz]mm\d+|x64::\w+|_mm\d*_\w+|__m\d+i?|\w+intrin\.h|cpuid\w*"
+    r"|__builtin_ia32\w+|REG_R\w+|__x86_64__)\b"
+)
 LAST_VISIBLE = {"inspect": "heapwalk"}
 
 # Cached code is right only if the optimizer learns all that can differ between runs from VmView.
@@ -43,6 +48,9 @@ def violations() -> Iterator[str]:
         if name.parts[0] == "optimizer" and name.parts[1] != "observation":
             for read in unobserved_reads(file):
                 yield f"src/{name}: uses {read}; ask optimizer/observation/vm_view.h instead"
+        if not INSTRUCTION_SETS.intersection(name.parts):
+            for word in sorted(set(MACHINE_WORDS.findall(file.read_text("utf-8")))):
+                yield f"src/{name}: names {word}, outside that instruction set's folders"
         last = LAST_VISIBLE.get(name.parts[0], name.parts[0])
         visible = [*layers[: layers.index(last) + 1], name.parts[0]]
         for included in map(PurePath, includes_of(file)):

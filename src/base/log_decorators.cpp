@@ -11,10 +11,7 @@
 namespace bromo {
 namespace {
 
-// The launcher loads this library just before it creates the VM.
-const int64_t start_nanos = os::monotonic_nanos();
-
-int64_t uptime_nanos() { return os::monotonic_nanos() - start_nanos; }
+int64_t uptime_nanos() { return os::monotonic_nanos() - os::start_nanos(); }
 
 std::string calendar_time(int64_t nanos, const char* pattern, bool is_utc) {
   const time_t seconds = nanos / os::kNanosPerSecond;

@@ -9,6 +9,9 @@
 namespace bromo::code {
 namespace {
 
+// How many threads have changed a word, and may not yet have invalidated the code that watches it.
+constinit uint32_t changes_in_progress = 0;
+
 // The registry is locked, or the world stopped.
 std::vector<Code*> outdated_code(uint32_t& word) {
   std::vector<Code*> outdated;
@@ -23,20 +26,14 @@ std::vector<Code*> outdated_code(uint32_t& word) {
   return outdated;
 }
 
-}  // namespace
-
-void change_watched_word(Thread& thread, uint32_t& word, uint32_t value) {
-  update_watched_word(thread, word, [value](uint32_t) { return value; });
+// Returns whether some code expects another value.
+bool store_word(uint32_t& word, FunctionRef<uint32_t(uint32_t)> next) {
+  const MutexLock lock{registry().mutex};
+  store_release(word, next(word));
+  return !outdated_code(word).empty();
 }
 
-// Dependents are checked even if the value stays: the thread that changed it before may still be
-// waiting to stop the world, and this one must not run ahead of the invalidation.
-void update_watched_word(Thread& thread, uint32_t& word, FunctionRef<uint32_t(uint32_t)> next) {
-  {
-    const MutexLock lock{registry().mutex};
-    store_release(word, next(word));
-    if (outdated_code(word).empty()) return;
-  }
+void invalidate_dependents(Thread& thread, uint32_t& word) {
   const WorldStop stop{thread, "invalidate code"};
   for (Code* code : outdated_code(word)) {
     if (log_enabled(LogTag::kDeoptimization)) {
@@ -44,6 +41,26 @@ void update_watched_word(Thread& thread, uint32_t& word, FunctionRef<uint32_t(ui
     }
     invalidate(*code);
   }
+}
+
+}  // namespace
+
+// The count is raised before the word is stored, so whoever sees the word sees the count.
+bool has_settled_at(const uint32_t& word, uint32_t value) {
+  return load_acquire(word) == value && load_acquire(changes_in_progress) == 0;
+}
+
+void change_watched_word(Thread& thread, uint32_t& word, uint32_t value) {
+  if (has_settled_at(word, value)) return;
+  update_watched_word(thread, word, [value](uint32_t) { return value; });
+}
+
+// Dependents are checked even if the value stays: the thread that changed it before may still be
+// waiting to stop the world, and this one must not run ahead of the invalidation.
+void update_watched_word(Thread& thread, uint32_t& word, FunctionRef<uint32_t(uint32_t)> next) {
+  fetch_add(changes_in_progress, 1);
+  if (store_word(word, next)) invalidate_dependents(thread, word);
+  fetch_add(changes_in_progress, -1);
 }
 
 uint32_t& call_site_version(int32_t identity_hash) {

@@ -6,6 +6,10 @@
 
 namespace bromo::code {
 
+// Whether the word has that value and no code runs that expects another. To read the word is not
+// enough: the thread that changed it may still be waiting to stop the world.
+bool has_settled_at(const uint32_t& word, uint32_t value);
+
 // Stores `value`, and invalidates the code that expected another. Stops the world if there is any.
 void change_watched_word(Thread& thread, uint32_t& word, uint32_t value);
 

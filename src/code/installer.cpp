@@ -8,15 +8,13 @@
 #include "code/registry.h"
 #include "heap/barriers.h"
 #include "target/code_patching.h"
+#include "target/target_description.h"
 #include "threads/safepoint.h"
 #include "threads/stubs.h"
 #include "threads/tool_hooks.h"
 
 namespace bromo::code {
 namespace {
-
-// Apart from the tables before them, instructions start on a fetch block.
-constexpr size_t kInstructionAlignment = 32;
 
 // Lays tables out one after another. With no block it only measures them.
 class BlockLayout {
@@ -51,8 +49,8 @@ Code lay_out(const Blueprint& blueprint, Address block) {
             .osr_bci = blueprint.osr_bci,
             .frame_bytes = blueprint.frame_bytes};
   code.constants = layout.reserve<Ref>(blueprint.constants.size());
-  code.instructions =
-      layout.reserve<uint8_t>(blueprint.instructions->offset(), kInstructionAlignment);
+  code.instructions = layout.reserve<uint8_t>(blueprint.instructions->offset(),
+                                              target_description().entry_alignment);
   layout.reserve<uint8_t>(kPatchedCallBytes);  // For a site at the very end.
   code.sites = layout.copy(blueprint.sites);
   code.scopes = layout.copy(blueprint.scopes);

@@ -10,9 +10,9 @@
 
 namespace bromo::codegen {
 
-// Where C has a value. The kinds and the roles are numbered as in the library's VMStorage.
+// Where C has a value. The roles are numbered as in the library's VMStorage.
 struct ForeignPlace {
-  enum class Kind : uint8_t { kInteger, kVector, kX87, kStack, kRole, kNone };
+  enum class Kind : uint8_t { kInteger, kVector, kStack, kRole, kNone };
   enum Role : uint8_t { kTargetAddress, kReturnBuffer, kCapturedState };
 
   Kind kind;
@@ -21,6 +21,9 @@ struct ForeignPlace {
   bool is(Role role) const { return kind == Kind::kRole && index == role; }
   auto operator<=>(const ForeignPlace&) const = default;
 };
+
+// From VMStorage.type, which the library numbers differently on each target.
+ForeignPlace::Kind place_kind_of(uint8_t storage_type);
 
 // A pointer into the heap is two of these: a reference, then a long offset that has no place.
 struct ForeignArgument {

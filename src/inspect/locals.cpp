@@ -5,23 +5,14 @@
 #include "base/format.h"
 #include "classfile/descriptor.h"
 #include "heapwalk/values.h"
-#include "layout/value_reader.h"
+#include "layout/activation_values.h"
 
 namespace bromo::inspect {
 namespace {
 
-using In = ValueLocation::In;
-
 struct Declaration {
   std::string name;
   std::optional<ValueKind> kind;
-};
-
-struct SlotValue {
-  uint64_t bits = 0;
-  bool is_reference = false;  // By the frame's map.
-  bool is_dead = false;
-  const Class* removed = nullptr;  // Of an object that the optimizer has done without.
 };
 
 std::vector<Declaration> declarations_at(TraceEntry place) {
@@ -48,49 +39,10 @@ std::vector<Declaration> declarations_at(TraceEntry place) {
   return slots;
 }
 
-std::vector<SlotValue> template_values(const Frame& frame, uint32_t count) {
-  std::vector<SlotValue> values;
-  for (uint32_t slot = 0; slot < count; ++slot) values.push_back({frame.slot(slot)});
-  visit_references(frame, [&](Ref& reference) {
-    const size_t slot = (address_of(&frame.slot(0)) - address_of(&reference)) / kSlotBytes;
-    if (slot < count) values[slot].is_reference = true;
-  });
-  return values;
-}
-
-SlotValue optimized_value(const Frame& frame, const SiteDescription& site, ValueLocation location) {
-  const auto index = static_cast<size_t>(location.payload);
-  if (location.in == In::kNowhere) return {.is_dead = true};
-  if (location.in == In::kVirtualObject) {
-    return {.is_reference = true, .removed = site.virtual_objects.at(index).type};
-  }
-  const bool is_reference =
-      location.in == In::kConstantTable ||
-      (location.in == In::kStack && std::ranges::count(site.reference_words, index) != 0) ||
-      (location.in == In::kRegister && (frame.site->reference_registers >> index & 1) != 0);
-  return {read_location(frame, location), is_reference};
-}
-
-std::vector<SlotValue> optimized_values(const Frame& frame, const Scope& scope) {
-  size_t first = 0;
-  for (uint32_t outer = scope.caller; outer != Scope::kOutermost;) {
-    const Scope& caller = frame.code->scopes[outer];
-    first += caller.method->max_locals + caller.stack_depth;
-    outer = caller.caller;
-  }
-  const SiteDescription site = SiteDescription::decode(*frame.code, *frame.site);
-  std::vector<SlotValue> values;
-  for (uint32_t slot = 0; slot < scope.method->max_locals; ++slot) {
-    values.push_back(optimized_value(frame, site, site.values.at(first + slot)));
-  }
-  return values;
-}
-
 std::vector<Local> decode_locals(heapwalk::HeapReader& heap, const heapwalk::StackEntry& entry) {
   const std::vector<Declaration> declarations = declarations_at(entry.place);
   const std::vector<SlotValue> values =
-      entry.scope != nullptr ? optimized_values(*entry.frame, *entry.scope)
-                             : template_values(*entry.frame, entry.place.method->max_locals);
+      values_of_activation(*entry.frame, entry.scope, entry.place.method->max_locals);
   std::vector<Local> locals;
   for (size_t slot = 0; slot < values.size(); ++slot) {
     const auto& [name, kind] = declarations[slot];

@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <deque>
 #include <string>
-#include <vector>
 
 #include "base/options.h"
 #include "classfile/descriptor.h"
@@ -107,7 +107,7 @@ struct BootPath {
     return {};
   }
 
-  std::vector<SearchedEntry> entries;
+  std::deque<SearchedEntry> entries;  // They never move: a BootClassFile borrows its source.
 };
 
 BootPath* boot_path;

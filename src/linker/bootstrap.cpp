@@ -104,8 +104,6 @@ void bootstrap(Thread& thread) {
   announce_subtype(thread, *well_known.string);
 }
 
-void set_builtin_loaders(Thread& /*thread*/, Handle /*platform_loader*/, Handle system_loader) {
-  set_system_loader(loader_of(system_loader.peek()));
-}
+void adopt_system_loader(Handle class_loader) { set_system_loader(loader_of(class_loader.peek())); }
 
 }  // namespace bromo::linker

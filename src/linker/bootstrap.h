@@ -19,7 +19,7 @@ extern LinkerHooks linker_hooks;
 // registers the linker's roots and class unloading with the heap. Failure is fatal.
 void bootstrap(Thread& thread);
 
-// After System.initPhase3: tells the linker which two loaders are built in.
-void set_builtin_loaders(Thread& thread, Handle platform_loader, Handle system_loader);
+// After System.initPhase3: tells the linker which loader is the system's.
+void adopt_system_loader(Handle class_loader);
 
 }  // namespace bromo::linker

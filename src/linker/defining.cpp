@@ -10,6 +10,7 @@
 #include "linker/access.h"
 #include "linker/boot_path.h"
 #include "linker/class_factory.h"
+#include "linker/load_timer.h"
 #include "linker/loader_records.h"
 #include "linker/loading.h"
 #include "linker/mirrors.h"
@@ -87,6 +88,7 @@ class Definer {
 
   // The class is complete, but no loader finds it yet.
   Throws<Class*> create() {
+    const LoadTimer timer;
     let_tools_transform();
     if (!parse() || !choose_name() || !load_supertypes()) return thread_.thrown();
     if (!plan_vtable(thread_, file_, parts_.super, *parts_.package, parts_.vtable)) {

@@ -198,12 +198,10 @@ void for_each_override(const Class& type, Visit visit) {
   }
 }
 
-void set_flag(Thread& thread, uint32_t& word) {
-  if (load_acquire(word) == 0) code::change_watched_word(thread, word, 1);
-}
+void set_flag(Thread& thread, uint32_t& word) { code::change_watched_word(thread, word, 1); }
 
 void announce_concrete(Thread& thread, Class& super, Class& concrete) {
-  if (load_acquire(super.concrete_subtype) == Class::kMany) return;
+  if (code::has_settled_at(super.concrete_subtype, Class::kMany)) return;
   const uint32_t link = Link<Class>{&concrete}.bits();
   code::update_watched_word(thread, super.concrete_subtype, [&](uint32_t known) {
     return known == 0 || known == link ? link : Class::kMany;

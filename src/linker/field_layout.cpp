@@ -8,12 +8,11 @@
 #include "layout/frozen_stack.h"
 #include "layout/pinned_fields.h"
 #include "linker/linkage.h"
+#include "target/target_description.h"
 
 namespace bromo::linker {
 namespace {
 
-// Two cache lines, because processors fetch them in pairs.
-constexpr uint32_t kContendedPadding = 128;
 constexpr std::string_view kContended = "Ljdk/internal/vm/annotation/Contended;";
 constexpr std::string_view kStable = "Ljdk/internal/vm/annotation/Stable;";
 
@@ -75,7 +74,10 @@ uint32_t take_space(FieldSpace& space, ValueKind kind) {
   return std::exchange(space.end, space.end + size_in_bytes(kind));
 }
 
-void pad(FieldSpace& space) { space = {.end = space.end + kContendedPadding}; }
+// Two cache lines, because processors fetch them in pairs.
+void pad(FieldSpace& space) {
+  space = {.end = space.end + 2 * target_description().cache_line_bytes};
+}
 
 // Places the fields that `is_chosen` and that have no place yet.
 template <typename Predicate>

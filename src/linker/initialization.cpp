@@ -1,5 +1,6 @@
 // The initialisation procedure of JVMS 5.5. All classes share one lock, which is held only to
 // change a state or to wait for a change.
+#include <algorithm>
 #include "base/log.h"
 #include "heap/access.h"
 #include "linker/boot_members.h"
@@ -67,9 +68,13 @@ Throws<void> assign_constant_values(Thread& thread, Class& type) {
   return {};
 }
 
+// Depth first. The superclass's interfaces are left to it, even if it has not got to them yet.
 Throws<void> initialize_interfaces_with_bodies(Thread& thread, const Class& type) {
-  for (Class* interface : type.linkage->all_interfaces) {
-    if (interface->linkage->declares_instance_bodies && !initialize_class(thread, *interface)) {
+  const auto initialize = [&](Class* interface) {
+    return !interface->linkage->declares_instance_bodies || initialize_class(thread, *interface);
+  };
+  for (Class* direct : type.interfaces) {
+    if (!std::ranges::all_of(direct->linkage->all_interfaces, initialize) || !initialize(direct)) {
       return thread.thrown();
     }
   }

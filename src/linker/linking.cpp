@@ -7,6 +7,7 @@
 #include "linker/access.h"
 #include "linker/defining.h"
 #include "linker/dispatch_tables.h"
+#include "linker/load_timer.h"
 #include "linker/loading.h"
 #include "linker/members.h"
 #include "linker/verification_memory.h"
@@ -80,6 +81,7 @@ Throws<void> link_class(Thread& thread, Class& type) {
   for (Class* interface : type.interfaces) {
     if (!link_class(thread, *interface)) return thread.thrown();
   }
+  const LoadTimer timer;
   const HandleScope scope{thread};
   if (type.linkage->needs_verification && !verify_class(thread, type)) return thread.thrown();
   if (!fill_itables(thread, type)) return thread.thrown();

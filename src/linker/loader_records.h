@@ -13,7 +13,7 @@ Throws<void> hold_for_loader(Thread& thread, Loader& loader, Handle object);
 
 // Puts a class on its loader's list, from where it is visited and unloaded.
 void enlist_class(Class& type);
-void count_unloaded_class();
+void count_unloaded_class(const Class& type);
 // As if those on the lists were all that had ever been loaded.
 void recount_classes();
 

@@ -53,6 +53,12 @@ LoaderKind kind_of_loader(const Class& type) {
   return LoaderKind::kCustom;
 }
 
+void count_loaded_class(const Class& type) {
+  if (type.linkage == nullptr) return;
+  ++counts.loaded;
+  counts.loaded_bytes += type.version->class_file.size();
+}
+
 Thrown raise_constraint_violation(Thread& thread, const Loader& loader, const Class& type,
                                   const Class& other) {
   return thread.raise(Error::kLinkage,
@@ -125,14 +131,17 @@ void enlist_class(Class& type) {
   const MutexLock lock{tables_mutex};
   type.next_in_loader = std::exchange(type.loader->first_class, &type);
   index_by_digest(type);
-  if (type.linkage != nullptr) ++counts.loaded;
+  count_loaded_class(type);
 }
 
-void count_unloaded_class() { ++counts.unloaded; }
+void count_unloaded_class(const Class& type) {
+  ++counts.unloaded;
+  counts.unloaded_bytes += type.version->class_file.size();
+}
 
 void recount_classes() {
   counts = {};
-  for_each_class([](const Class& type) { counts.loaded += type.linkage != nullptr ? 1 : 0; });
+  for_each_class([](const Class& type) { count_loaded_class(type); });
 }
 
 ClassCounts class_counts() {

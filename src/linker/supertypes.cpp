@@ -56,10 +56,10 @@ void list_interfaces(Class& type, Classes& all) {
   LinkSpan<Link<Class>>& list = type.linkage->all_interfaces;
   if (type.super != nullptr) list = type.super->linkage->all_interfaces;
   all.assign(list.begin(), list.end());
-  for (const Class* direct : type.interfaces) {
+  for (Class* direct : type.interfaces) {
     for (Class* inherited : direct->linkage->all_interfaces) add_once(all, inherited);
+    add_once(all, direct);
   }
-  for (Class* direct : type.interfaces) add_once(all, direct);
   if (all.size() == list.size()) return;
   list = type.arena->make_array<Link<Class>>(all.size());
   std::ranges::copy(all, list.begin());

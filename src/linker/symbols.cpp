@@ -1,14 +1,12 @@
 // The symbol table: chains of counted entries in the metadata space.
 #include "linker/symbols.h"
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
+#include <algorithm>
 #include <bit>
 #include <utility>
 
-#include <algorithm>
 #include "base/check.h"
+#include "base/digest.h"
 #include "base/mutex.h"
 #include "base/snapshot_section.h"
 #include "layout/address_space.h"
@@ -125,9 +123,7 @@ BROMO_IN_SNAPSHOT SymbolTable table;
 
 }  // namespace
 
-uint32_t hash_text(std::string_view text) {
-  return static_cast<uint32_t>(XXH3_64bits(text.data(), text.size()));
-}
+uint32_t hash_text(std::string_view text) { return static_cast<uint32_t>(digest(text)); }
 
 const Symbol& intern_symbol(std::string_view text) { return table.intern(text); }
 

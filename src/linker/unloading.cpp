@@ -53,7 +53,7 @@ void unlink_classes_of(Loader& loader, FunctionRef<bool(Ref)> is_live) {
       *link = type.next_in_loader;
       unindex_by_digest(type);
       unloading.dead_classes.push_back(&type);
-      if (type.linkage != nullptr) count_unloaded_class();
+      if (type.linkage != nullptr) count_unloaded_class(type);
     }
   }
 }

@@ -8,6 +8,7 @@
 #include "classfile/bytecode_stream.h"
 #include "classfile/descriptor.h"
 #include "code/installer.h"
+#include "runtime/compilation_statistics.h"
 #include "runtime/entry_points.h"
 #include "runtime/frame_values.h"
 #include "runtime/monitors.h"
@@ -143,7 +144,9 @@ void give_up_code(const Frame& frame, Surprise surprise) {
         surprise == Surprise::kNone ? "invalidated" : surprise_name(surprise),
         scope.method->full_name(), scope.bci);
   }
-  if (code::retire(*frame.code)) compiler_hooks.code_was_retired(*frame.code->method);
+  if (!code::retire(*frame.code)) return;
+  count_code_given_up();
+  compiler_hooks.code_was_retired(*frame.code->method);
 }
 
 const Resumption* deoptimize_newest_frame(Thread& thread, const FrameWalker& frames) {

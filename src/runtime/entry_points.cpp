@@ -13,6 +13,7 @@
 #include "runtime/multi_array.h"
 #include "runtime/native_lookup.h"
 #include "target/calling_convention.h"
+#include "target/target_description.h"
 #include "threads/tool_hooks.h"
 
 namespace bromo::runtime {
@@ -47,7 +48,7 @@ void record_at_caller(const Thread& thread, Surprise surprise) {
 
 // Where the exit frame of a method's entry stub finds an argument.
 uint64_t& argument_at_entry(const Thread& thread, const Method& method, uint32_t slot) {
-  if (slot < kArgumentRegisterCount) {
+  if (slot < target_description().argument_register_count) {
     return SavedRegisters::at(thread.anchor).general[argument_register_number(slot)];
   }
   return at_address<uint64_t>(thread.anchor + sizeof(FrameLink))[method.argument_slots - 1 - slot];

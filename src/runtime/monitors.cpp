@@ -132,9 +132,7 @@ Throws<void> wait_on_monitor(Thread& thread, Handle object, int64_t millis) {
     return thread.raise(Error::kInterrupted);
   }
 
-  const bool is_endless = millis == 0 || millis > INT64_MAX / os::kNanosPerMilli;
-  const int64_t deadline =
-      is_endless ? os::kNoDeadline : os::deadline_after(millis * os::kNanosPerMilli);
+  const int64_t deadline = os::deadline_of_timeout(millis);
   Waiter waiter{&thread, State::kWaiting};
   bool was_notified = false;
   {
@@ -173,15 +171,6 @@ Throws<void> notify_monitor(Thread& thread, Handle object, bool all) {
     if (!all) break;
   }
   return {};
-}
-
-Thread* monitor_owner(Ref object) {
-  Thread* thread = first_thread();
-  while (thread != nullptr &&
-         (thread->awaited_object == object || !holds_monitor(*thread, object))) {
-    thread = thread->next;
-  }
-  return thread;
 }
 
 }  // namespace bromo::runtime

@@ -23,9 +23,6 @@ void release_locks_above(Thread& thread, size_t depth);
 Throws<void> wait_on_monitor(Thread& thread, Handle object, int64_t millis);
 Throws<void> notify_monitor(Thread& thread, Handle object, bool all);
 
-// The thread that holds the monitor, or null. The world is stopped.
-Thread* monitor_owner(Ref object);
-
 class MonitorScope : Immovable {
  public:
   MonitorScope(Thread& thread, Handle object) : thread_{thread}, depth_{thread.lock_depth()} {

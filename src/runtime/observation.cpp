@@ -14,17 +14,8 @@ bool must_interpret(Thread& thread, const Method& method) {
 
 uint32_t operand_depth(const Frame& frame) {
   Arena arena;
-  const classfile::MethodBody body = frame.header().method->body();
-  const classfile::ControlFlow flow{arena, body};
-  const Bci bci = frame.header().bci();
-  const classfile::BasicBlock& block = flow.block_at(bci);
-  uint32_t depth = block.stack_depth;
-  for (const classfile::Instruction each :
-       classfile::BytecodeStream{body.code.bytecode, block.start, bci}) {
-    const auto [pops, pushes] = stack_effect(body.pool, each);
-    depth += pushes - pops;
-  }
-  return depth;
+  const TemplateFrame& header = frame.header();
+  return classfile::ControlFlow{arena, header.method->body()}.stack_depth_at(header.bci());
 }
 
 // Baseline code has every slot at home wherever it can be stopped. What it asks of the runtime can

@@ -5,8 +5,6 @@
 
 namespace bromo {
 
-extern const uint32_t kArgumentRegisterCount;
-
 uint32_t argument_register_number(uint32_t slot);
 uint32_t result_register_number();
 

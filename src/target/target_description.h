@@ -1,35 +1,32 @@
-// The facts about the machine that the code generators ask for. Its registers and calling
-// conventions are in the folder of its instruction set.
+// The facts about the machine that code outside its own folders asks for.
+//
+// What is the same on every target is not here: a word and a slot have 8 bytes and a reference 4, a
+// frame starts with its link, and code embeds no objects. See docs/architecture.md.
 #pragma once
 
 #include <cstdint>
 
-#include "base/value_kind.h"
+#include "target/register_limits.h"
 
 namespace bromo {
 
 struct TargetDescription {
-  uint32_t word_bytes;
-  uint32_t reference_bytes;
-  uint32_t page_bytes;
+  // Those that may hold a value: general ones by hardware number, then a bank of floating ones.
+  RegisterBits<2> allocatable_registers;
+  uint32_t argument_register_count;
+  uint32_t frame_alignment;  // Of the stack pointer in Java code. At least a slot.
+  uint32_t stack_alignment;  // At a call of C.
+
+  uint32_t entry_alignment;  // Of the first instruction of any code. At most the code granule.
+  uint32_t loop_alignment;
+  uint32_t longest_instruction_bytes;
+
   uint32_t cache_line_bytes;
-  uint32_t stack_alignment;  // At a call.
-  uint32_t stack_bias;       // From the stack pointer to the first byte of the frame.
-  uint32_t code_alignment;   // Of method entries and hot loops.
   uint32_t vector_bytes;
   // An access this near to null is sure to fault, so it needs no explicit check.
   uint32_t implicit_null_check_limit;
-  bool two_slot_value_in_last_slot;  // Which of its two slots holds a long or a double.
-  bool can_embed_objects;
-  bool is_multiprocessor;
+  bool allows_unaligned_access;
   bool has_fused_multiply_add;
-
-  constexpr uint32_t bytes_of(ValueKind kind) const {
-    return kind == ValueKind::kReference ? reference_bytes : size_in_bytes(kind);
-  }
-  constexpr uint32_t round_frame(uint32_t bytes) const {
-    return (bytes + stack_alignment - 1) & ~(stack_alignment - 1);
-  }
 };
 
 const TargetDescription& target_description();

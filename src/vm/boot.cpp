@@ -9,6 +9,7 @@
 #include "api/profiler/session.h"
 #include "base/log.h"
 #include "base/options.h"
+#include "base/os.h"
 #include "baseline/baseline.h"
 #include "cache/application/application_cache.h"
 #include "cache/snapshot/snapshot.h"
@@ -22,12 +23,13 @@
 #include "runtime/java_threads.h"
 #include "runtime/monitors.h"
 #include "runtime/native_lookup.h"
+#include "target/target_description.h"
 #include "threads/safepoint.h"
 #include "threads/stubs.h"
-#include "vm/command_line.h"
 #include "vm/error_actions.h"
 #include "vm/fault_handler.h"
 #include "vm/signals.h"
+#include "vm/system_properties.h"
 #include "vm/tiering.h"
 
 namespace bromo::vm {
@@ -43,8 +45,6 @@ constinit BootMethod init_phase2{system_class, "initPhase2", "(ZZ)I"};
 constinit BootMethod init_phase3{system_class, "initPhase3", "()V"};
 
 constinit BootClass loader_class{"java/lang/ClassLoader"};
-constinit BootMethod get_platform_loader{loader_class, "getPlatformClassLoader",
-                                         "()Ljava/lang/ClassLoader;"};
 constinit BootMethod get_system_loader{loader_class, "getSystemClassLoader",
                                        "()Ljava/lang/ClassLoader;"};
 
@@ -110,8 +110,8 @@ Throws<void> set_unsafe_constants(Thread& thread) {
   const auto type = constants_class.initialize(thread);
   if (!type) return type.thrown();
   address_size_field.at<int32_t>(type->mirror) = sizeof(Address);
-  page_size_field.at<int32_t>(type->mirror) = getpagesize();
-  unaligned_access_field.at<bool>(type->mirror) = true;
+  page_size_field.at<int32_t>(type->mirror) = static_cast<int32_t>(os::page_bytes());
+  unaligned_access_field.at<bool>(type->mirror) = target_description().allows_unaligned_access;
   return {};
 }
 
@@ -136,11 +136,9 @@ Throws<void> start_core_library(Thread& thread) {
 
 Throws<void> start_class_loaders(Thread& thread) {
   if (!init_phase3.call(thread)) return thread.thrown();
-  const auto platform = get_platform_loader.call(thread);
-  if (!platform) return platform.thrown();
   const auto system = get_system_loader.call(thread);
   if (!system) return system.thrown();
-  linker::set_builtin_loaders(thread, platform->as_handle(), system->as_handle());
+  linker::adopt_system_loader(system->as_handle());
   return {};
 }
 

@@ -1,22 +1,23 @@
 #include "vm/command_line.h"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "base/flags.h"
 #include "base/format.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "base/version.h"
 #include "vm/ergonomics.h"
 #include "vm/flag_options.h"
+#include "vm/system_properties.h"
 
 namespace bromo::vm {
 namespace {
 
 struct PropertyOption {
   std::string_view prefix;
-  std::string_view key;  // One that ends in a dot is numbered, once for each use.
+  std::string_view key;  // For `set_option_property`.
+
+  std::string_view name() const { return prefix.substr(0, prefix.size() - 1); }
 };
 
 constexpr PropertyOption kPropertyOptions[] = {
@@ -55,16 +56,6 @@ bool starts_with_any(std::string_view text, const std::string_view (&prefixes)[k
                      [&](std::string_view prefix) { return text.starts_with(prefix); });
 }
 
-void set_option_property(Options& options, std::string_view key, std::string_view value) {
-  if (!key.ends_with('.')) {
-    options.properties.emplace_back(key, value);
-    return;
-  }
-  const auto uses = std::count_if(options.properties.begin(), options.properties.end(),
-                                  [&](const auto& entry) { return entry.first.starts_with(key); });
-  options.properties.emplace_back(format("{}{}", key, uses), value);
-}
-
 // Each of these parsers gives nullopt for an option that is not its own, and else the complaint.
 using Verdict = std::optional<std::string>;
 constexpr const char* kAccepted = "";
@@ -73,10 +64,13 @@ Verdict parse_property(std::string_view option, Options& options) {
   if (!consume(option, "-D")) return std::nullopt;
   const size_t equals = std::min(option.find('='), option.size());
   const std::string_view key = option.substr(0, equals);
-  options.properties.emplace_back(key, option.substr(std::min(equals + 1, option.size())));
-  if (key.starts_with(kManagementPrefix)) {
-    set_option_property(options, "jdk.module.addmods.", "jdk.management.agent");
+  for (const PropertyOption& each : kPropertyOptions) {
+    const bool is_same = each.key.ends_with('.') ? key.starts_with(each.key) : key == each.key;
+    if (!is_same || !key.starts_with("jdk.module.")) continue;
+    print(stderr, "Bromo warning: -D{} is ignored; use {}\n", key, each.name());
+    return kAccepted;
   }
+  set_user_property(options, key, option.substr(std::min(equals + 1, option.size())));
   return kAccepted;
 }
 
@@ -234,9 +228,7 @@ Verdict parse_prefixed(std::string_view option, Options& options) {
 std::string describe_unknown(std::string_view option) {
   std::vector<std::string_view> known(std::begin(kOtherNames), std::end(kOtherNames));
   for (const Word& word : kWords) known.push_back(word.text);
-  for (const PropertyOption& each : kPropertyOptions) {
-    known.push_back(each.prefix.substr(0, each.prefix.size() - 1));
-  }
+  for (const PropertyOption& each : kPropertyOptions) known.push_back(each.name());
   return format("Unrecognized option: {}{}", option,
                 suggest_nearest(option.substr(0, option.find_first_of("=:")), known));
 }
@@ -248,49 +240,6 @@ std::string parse_option(std::string_view option, Options& options) {
     if (const Verdict verdict = parse(option, options)) return *verdict;
   }
   return options.ignore_unrecognized ? std::string{} : describe_unknown(option);
-}
-
-// The command line may override these.
-void add_default_properties(Options& options) {
-  std::string library_path = "/usr/java/packages/lib:/usr/lib64:/lib64:/lib:/usr/lib";
-  if (const char* inherited = std::getenv("LD_LIBRARY_PATH")) {
-    library_path = format("{}:{}", inherited, library_path);
-  }
-  options.properties = {
-      {"java.home", options.java_home},
-      {"sun.boot.library.path", options.java_home + "/lib"},
-      {"java.library.path", library_path},
-      {"java.class.path", ""},
-      {"java.vm.name", kVmName},
-      {"java.vm.vendor", "Bromo"},
-      {"java.vm.version", kVmVersion},
-      {"java.vm.specification.name", "Java Virtual Machine Specification"},
-      {"java.vm.specification.vendor", "Oracle Corporation"},
-      {"java.vm.specification.version", "25"},
-      {"jdk.debug", "release"},
-  };
-}
-
-void add_derived_properties(Options& options) {
-  constexpr const char* kModeNames[] = {"mixed mode", "interpreted mode", "compiled mode"};
-  options.properties.emplace_back("java.vm.compressedOopsMode", "Zero based");
-  options.properties.emplace_back("java.vm.info", kModeNames[raw(options.mode)]);
-  if (options.mode != ExecutionMode::kInterpretOnly) {
-    options.properties.emplace_back("sun.management.compiler", "Bromo 64-Bit Tiered Compilers");
-  }
-  if (options.max_direct_memory_bytes != 0) {
-    options.properties.emplace_back("sun.nio.MaxDirectMemorySize",
-                                    format("{}", options.max_direct_memory_bytes));
-  }
-  if (options.largest_cached_integer != 0) {
-    options.properties.emplace_back("java.lang.Integer.IntegerCache.high",
-                                    format("{}", options.largest_cached_integer));
-  }
-  std::string appended;
-  for (const std::string& entry : options.boot_append_path) {
-    appended += (appended.empty() ? "" : ":") + entry;
-  }
-  if (!appended.empty()) options.properties.emplace_back("jdk.boot.class.path.append", appended);
 }
 
 }  // namespace
@@ -308,7 +257,7 @@ std::string parse_command_line(const CommandLine& command_line, const Machine& m
     std::string complaint = parse_option(option, options);
     if (!complaint.empty()) return complaint;
   }
-  add_derived_properties(options);
+  add_fixed_properties(options);
   return fit_to_machine(options, machine);
 }
 

@@ -9,9 +9,6 @@
 
 namespace bromo::vm {
 
-// Any property whose name starts with this asks for the remote management agent.
-inline constexpr std::string_view kManagementPrefix = "com.sun.management";
-
 struct CommandLine {
   std::vector<std::string> arguments;
   bool ignore_unrecognized = false;
@@ -19,8 +16,8 @@ struct CommandLine {
 };
 
 // Puts the image's options and JAVA_TOOL_OPTIONS before the arguments and _JAVA_OPTIONS after them,
-// and replaces each
-// `-XX:VMOptionsFile=` with what the file says. Returns the complaint, or nothing.
+// and replaces each `-XX:VMOptionsFile=` with what the file says. Returns the complaint, or
+// nothing.
 std::string expand_command_line(CommandLine& command_line);
 
 // Fills `options`, whose `java_home` is set, with the VM's own system properties too. Returns the

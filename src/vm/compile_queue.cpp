@@ -11,7 +11,7 @@
 #include "code/installer.h"
 #include "heap/root_table.h"
 #include "optimizer/optimizer.h"
-#include "runtime/compilation_time.h"
+#include "runtime/compilation_statistics.h"
 #include "runtime/optimizer_gate.h"
 #include "threads/blocking_mutex.h"
 #include "threads/tool_hooks.h"
@@ -64,7 +64,7 @@ void compile(Thread& thread, const Task& task) {
   const int64_t start = os::monotonic_nanos();
   const Code* code = optimizer::compile(thread, *task.method, task.osr_bci);
   const int64_t nanos = os::monotonic_nanos() - start;
-  runtime::add_compilation_time(nanos);
+  runtime::count_compilation(*task.method, task.osr_bci, code != nullptr, nanos);
   if (log_enabled(LogTag::kJit)) {
     log(LogTag::kJit, "{}, in {} us",
         code != nullptr ? format("{}: {} bytes", code->display_name(), code->instructions.size())

@@ -15,6 +15,7 @@
 #include "code/installer.h"
 #include "heap/heap.h"
 #include "target/disassembler.h"
+#include "target/target_description.h"
 #include "vm/stack_dump.h"
 
 namespace bromo::vm {
@@ -94,6 +95,11 @@ void write_thread() {
   }
 }
 
+DisassembledInstruction instruction_at(Address pc) {
+  return disassemble_one({at_address<uint8_t>(pc), target_description().longest_instruction_bytes},
+                         pc);
+}
+
 // Instructions can be decoded only forwards, from a known start.
 Address first_listed_instruction(Address pc) {
   const Code* code = generated_code_at(pc);
@@ -101,7 +107,7 @@ Address first_listed_instruction(Address pc) {
   // Data between instructions can mislead the decoder, so a start counts only if it leads to `pc`.
   for (Address start = std::max(code->start(), pc - kCodeBytesBefore); start < pc; ++start) {
     Address next = start;
-    while (next < pc) next += disassemble_one({at_address<uint8_t>(next), 15}, next).length;
+    while (next < pc) next += instruction_at(next).length;
     if (next == pc) return start;
   }
   return pc;
@@ -109,7 +115,7 @@ Address first_listed_instruction(Address pc) {
 
 void write_instructions(Address pc) {
   for (Address next = first_listed_instruction(pc); next < pc + kCodeBytesAfter;) {
-    const auto [text, length] = disassemble_one({at_address<uint8_t>(next), 15}, next);
+    const auto [text, length] = instruction_at(next);
     write_line(format("{} {:#x}  {}", next == pc ? "=>" : "  ", next, text));
     next += length;
   }
@@ -133,13 +139,14 @@ void write_machine_state(const SignalContext& context) {
 void write_stacks(const SignalContext* context) {
   const Address pc = context != nullptr ? context->pc() : address_of(&write_stacks);
   const Address fp = context != nullptr ? context->fp() : address_of(__builtin_frame_address(0));
+  const Address sp = context != nullptr ? context->sp() : fp;
   write_section("Native and generated frames", [&] {
     const bool has_unwinding_tables =
         generated_code_at(pc) == nullptr && !describe_code_address(pc).empty();
     if (has_unwinding_tables) return dump_unwound_stack(context != nullptr ? pc : 0, kWriteItem);
     dump_machine_stack(pc, fp, kWriteItem);
   });
-  write_section("Java frames", [&] { dump_java_stack(pc, fp, kWriteItem); });
+  write_section("Java frames", [&] { dump_java_stack({pc, sp, fp}, kWriteItem); });
 }
 
 std::string open_report_file() {

@@ -3,8 +3,7 @@
 #include <unwind.h>
 
 #include "base/native_symbols.h"
-#include "layout/frame_walker.h"
-#include "runtime/stack_trace.h"
+#include "layout/cautious_walker.h"
 #include "target/signal_context.h"
 #include "threads/thread.h"
 
@@ -26,39 +25,8 @@ const char* word_for(CodeKind kind) {
   return "unknown";
 }
 
-// The method of an interpreted frame, or null if the frame is not built yet.
-const Method* plausible_method(Address fp) {
-  const Method* method = TemplateFrame::at(fp).method;
-  const bool is_metadata = address_of(method) - address_space.metadata_space < kMetadataSpaceBytes;
-  const bool is_running_it =
-      is_metadata && method->bytecode != nullptr &&
-      address_of(method->holder.get()) - address_space.class_space < kClassSpaceBytes;
-  return is_running_it ? method : nullptr;
-}
-
-std::string describe_frame(Address pc, Address fp) {
-  std::string text = format("{:#014x}  {}", pc, describe_code_address(pc));
-  const Code* code = generated_code_at(pc);
-  if (code != nullptr && code->kind == CodeKind::kInterpreter) {
-    if (const Method* method = plausible_method(fp)) text += " " + method->full_name();
-  }
-  return text;
-}
-
-std::string describe_activation(Method& method, Bci bci, const char* tier) {
-  return format("at {} [{}, bci {}]", format_entry({&method, bci}), tier, bci);
-}
-
-// A frame that was stopped between its safepoints says only roughly where it is.
-void dump_interrupted_frame(const Code& code, Address pc, Address fp, LineSink sink) {
-  const bool is_template = code.kind == CodeKind::kInterpreter || code.kind == CodeKind::kBaseline;
-  if (is_template && plausible_method(fp) != nullptr) {
-    const TemplateFrame& frame = TemplateFrame::at(fp);
-    const Bci bci = frame.bci() < frame.method->bytecode_length ? frame.bci() : 0;
-    sink(describe_activation(*frame.method, bci, word_for(code.kind)) + " or soon after");
-  } else {
-    sink("in " + describe_code_address(pc));
-  }
+std::string describe_frame(Address pc) {
+  return format("{:#014x}  {}", pc, describe_code_address(pc));
 }
 
 struct Unwinding {
@@ -78,7 +46,7 @@ _Unwind_Reason_Code visit_native_frame(_Unwind_Context* context, void* argument)
                        unwinding.sink);
     return _URC_END_OF_STACK;
   }
-  if (pc != 0) unwinding.sink(describe_frame(pc, 0));
+  if (pc != 0) unwinding.sink(describe_frame(pc));
   return ++unwinding.frames < kMaxMachineFrames ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
@@ -97,7 +65,7 @@ std::string describe_code_address(Address address) {
 
 void dump_machine_stack(Address pc, Address fp, LineSink sink) {
   for (int frames = 0; frames < kMaxMachineFrames; ++frames) {
-    sink(describe_frame(pc, fp));
+    sink(describe_frame(pc));
     const FrameLink link = *at_address<FrameLink>(fp);
     // The launcher and the C library end the chain with whatever they keep in that register.
     if (link.caller_fp <= fp || link.caller_fp - fp > kGiB) return;
@@ -112,31 +80,18 @@ void dump_unwound_stack(Address first_pc, LineSink sink) {
   _Unwind_Backtrace(visit_native_frame, &unwinding);
 }
 
-void dump_java_stack(Address pc, Address fp, LineSink sink) {
+void dump_java_stack(const StackRegisters& registers, LineSink sink) {
   const Thread* thread = Thread::current();
   if (thread == nullptr) return;
-  FrameWalker frames{*thread};
-  if (thread->anchor == 0) {
-    // Generated code, or a leaf function that it has called.
-    const auto pop_frame = [&] {
-      pc = at_address<FrameLink>(fp)->return_pc;
-      fp = at_address<FrameLink>(fp)->caller_fp;
-    };
-    const auto is_on_stack = [&] { return fp >= thread->stack_bottom && fp < thread->stack_top; };
-    while (code_at(pc) == nullptr && is_on_stack()) pop_frame();
-    if (!is_on_stack()) return;
-    dump_interrupted_frame(*code_at(pc), pc, fp, sink);
-    pop_frame();
-    if (code_at(pc) == nullptr) return;
-    frames = FrameWalker{fp, pc};
-  }
+  CautiousWalker walker{{thread->stack_bottom, thread->stack_top}, thread->anchor, &registers};
   int count = 0;
-  for (ActivationWalker walker{frames}; !walker.done(); walker.next()) {
-    if (++count > kMaxJavaFrames) return sink("...");
-    const Code* code = walker.frame().code;
-    const char* tier = word_for(code == nullptr ? CodeKind::kNativeWrapper : code->kind);
-    sink(describe_activation(walker.method(), walker.bci(), tier));
-  }
+  walker.for_each_activation([&](const Activation& activation) {
+    sink(format("at {} [{}, bci {}]{}", format_entry(activation.place), word_for(activation.tier),
+                activation.place.bci, activation.frame == nullptr ? " or near" : ""));
+    return ++count < kMaxJavaFrames;
+  });
+  if (count == kMaxJavaFrames) sink("...");
+  if (walker.is_broken()) sink("(the older frames cannot be found)");
 }
 
 }  // namespace bromo::vm
@@ -144,8 +99,9 @@ void dump_java_stack(Address pc, Address fp, LineSink sink) {
 // tools/bromo.gdb calls these.
 
 extern "C" [[gnu::used, gnu::retain]] void bromo_print_java_stack(bromo::Address pc,
+                                                                  bromo::Address sp,
                                                                   bromo::Address fp) {
-  bromo::vm::dump_java_stack(pc, fp,
+  bromo::vm::dump_java_stack({pc, sp, fp},
                              [](std::string_view line) { bromo::print(stderr, "{}\n", line); });
 }
 

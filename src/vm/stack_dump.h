@@ -6,6 +6,7 @@
 
 #include "base/function_ref.h"
 #include "layout/code.h"
+#include "target/frame_stage.h"
 
 namespace bromo::vm {
 
@@ -23,6 +24,6 @@ void dump_machine_stack(Address pc, Address fp, LineSink sink);
 // `first_pc`. Unwinding tables get it through libraries that keep no frame links.
 void dump_unwound_stack(Address first_pc, LineSink sink);
 
-void dump_java_stack(Address pc, Address fp, LineSink sink);
+void dump_java_stack(const StackRegisters& registers, LineSink sink);
 
 }  // namespace bromo::vm

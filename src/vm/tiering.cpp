@@ -46,9 +46,10 @@ constexpr Thresholds kNever{INT32_MAX, INT32_MAX};
 constexpr int32_t kIterationsBeforeOsrEntry = 100;
 
 Thresholds scaled(Thresholds thresholds) {
-  const double factor = options().threshold_scaling;
-  return {static_cast<int32_t>(thresholds.calls * factor),
-          static_cast<int32_t>(thresholds.iterations * factor)};
+  const auto scale = [](int32_t count) {
+    return static_cast<int32_t>(std::min<double>(count * options().threshold_scaling, INT32_MAX));
+  };
+  return {scale(thresholds.calls), scale(thresholds.iterations)};
 }
 
 bool compiles_first() { return options().mode == ExecutionMode::kCompileFirst; }

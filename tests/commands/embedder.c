@@ -1,4 +1,4 @@
-/* A program that embeds a VM. Its arguments are the class path option and the way to end. */
+/* A program that embeds a VM. Its arguments are the class path option, the way to end, and one more option. */
 #include <jni.h>
 #include <pthread.h>
 #include <setjmp.h>
@@ -16,6 +16,10 @@ static jint printing(FILE *stream, const char *pattern, va_list arguments) {
     return printf("hooked: ") + vprintf(pattern, arguments);
 }
 
+/* An agent that is linked into the program. */
+JNIEXPORT jint JNICALL Agent_OnLoad_builtin(JavaVM *vm, char *options, void *reserved) { return printf("loaded with %s\n", options) < 0; }
+JNIEXPORT void JNICALL Agent_OnUnload_builtin(JavaVM *vm) { puts("unloaded"); }
+
 static void *count_nulls(void *unused) {
     JNIEnv *env;
     printf("before attaching %d\n", (*vm)->GetEnv(vm, (void **) &env, JNI_VERSION_24));
@@ -29,8 +33,8 @@ static void *count_nulls(void *unused) {
 int main(int count, char **words) {
     setbuf(stdout, 0);
     signal(SIGSEGV, escape);
-    JavaVMOption options[] = {{"vfprintf", printing}, {"exit", exiting}, {"abort", aborting}, {"-Xbatch"}, {words[1]}, {"-Xnone"}};
-    JavaVMInitArgs arguments = {JNI_VERSION_24, 6, options, JNI_FALSE};
+    JavaVMOption options[] = {{"vfprintf", printing}, {"exit", exiting}, {"abort", aborting}, {"-Xbatch"}, {words[1]}, {words[3]}, {"-Xnone"}};
+    JavaVMInitArgs arguments = {JNI_VERSION_24, 7, options, JNI_FALSE};
     JNIEnv *env;
     printf("refused %d\n", JNI_CreateJavaVM(&vm, (void **) &env, &arguments) < 0);
     arguments.ignoreUnrecognized = JNI_TRUE;

@@ -45,15 +45,19 @@ class AttachTest(RunningTest):
         self.assertRegex(self.tool("jinfo", self.pid), r"(?s)marker=yes.*-XX:MaxHeapSize=67108864")
         self.assertIn(f"{self.pid} Inspected -Xmx64m -Dmarker=yes", self.tool("jps", "-v"))
 
-        def full_collections() -> str:
-            table = self.run_command(JDK / "bin/jstat", "-gc", self.pid).stdout
-            names, values = table.splitlines()
-            return values.split()[names.split().index("FGC")]
+        def jstat(*view: str) -> list[str]:
+            table = self.run_command(JDK / "bin/jstat", *view, self.pid).stdout
+            return table.splitlines()[1].split()
 
         self.assertEqual(
             self.tool("jcmd", self.pid, "GC.run"), f"{self.pid}:\nCommand executed successfully\n"
         )
-        self.wait_until(lambda: full_collections() == "2")
+        full_collections = 14
+        self.wait_until(lambda: jstat("-gc")[full_collections] == "2")
+        uptime, classes, kilobytes, unloaded, _, seconds = map(float, jstat("-class", "-t"))
+        self.assertTrue(0 < uptime < 300 and 0 <= seconds < uptime, (uptime, seconds))
+        self.assertTrue(unloaded < classes < kilobytes, (unloaded, classes, kilobytes))
+        self.assertRegex(" ".join(jstat("-compiler")), r"^\d+ 0 \d+ \d+\.\d+ 0$")
 
         self.assertEqual(stat.S_IMODE(self.socket_path().stat().st_mode), 0o600)
         self.process.terminate()

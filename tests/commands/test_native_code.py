@@ -23,16 +23,25 @@ class NativeCodeTest(ProgramTest):
         super().setUpClass()
         server = JDK / "lib/server"
         cls.compile_c("native.c", "libnative.so", "-shared", "-fPIC")
-        cls.compile_c("embedder.c", "embedder", f"-L{server}", "-ljvm", f"-Wl,-rpath,{server}")
+        linking = ["-rdynamic", f"-L{server}", "-ljvm", f"-Wl,-rpath,{server}"]
+        cls.compile_c("embedder.c", "embedder", *linking)
 
-    def embed(self, ending: str, status: int = 0) -> str:
+    def embed(self, ending: str, status: int = 0, option: str = "-Xmx64m") -> str:
         path = f"-Djava.class.path={self.built}"
-        return self.run_command(self.built / "embedder", path, ending, status=status).stdout
+        return self.run_command(self.built / "embedder", path, ending, option, status=status).stdout
 
     def test_an_embedded_vm_ends_in_each_way(self) -> None:
         self.assertEqual(self.embed("destroy"), EMBEDDER_START + "destroyed 0\n0 left\n")
         self.assertEqual(self.embed("exit", 7), EMBEDDER_START + "exit hook 7\n")
         self.assertRegex(self.embed("abort", -SIGABRT), "(?s)hooked: .*on purpose.*\nabort hook\n$")
+
+    def test_an_agent_may_be_linked_into_the_program(self) -> None:
+        for option in "-agentlib:builtin=a", "-agentpath:/none/libbuiltin.so=a", "-Xrunbuiltin:a":
+            with self.subTest(option):
+                self.assertRegex(
+                    self.embed("destroy", option=option),
+                    "(?s)\nloaded with a\ncreated 0\n.*\nunloaded\ndestroyed 0\n",
+                )
 
     def test_libjsig_chains_a_later_handler(self) -> None:
         output = self.java(CHECK[1], "-Xbatch", "handle,fault", LD_PRELOAD=f"{JDK}/lib/libjsig.so")

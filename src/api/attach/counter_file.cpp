@@ -43,12 +43,10 @@ struct EntryHeader {
   uint32_t value_offset;
 };
 
-constexpr size_t kMinTextBytes = 64;
-
 std::string encode(const Counter& counter) {
   const bool is_text = counter.unit == Counter::Unit::kText;
-  const auto text_bytes =
-      static_cast<uint32_t>(is_text ? std::max(counter.text.size() + 1, kMinTextBytes) : 0);
+  const auto text_bytes = static_cast<uint32_t>(
+      is_text ? std::max(counter.text.size(), Counter::kChangingTextLength) + 1 : 0);
   const auto value_offset =
       static_cast<uint32_t>(align_up(sizeof(EntryHeader) + counter.name.size() + 1, 8));
   const EntryHeader header{.bytes = value_offset + (is_text ? align_up(text_bytes, 8) : 8),

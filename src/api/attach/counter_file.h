@@ -11,6 +11,8 @@ namespace bromo::attach {
 
 struct Counter {
   enum class Unit : uint8_t { kNone = 1, kBytes, kTicks, kEvents, kText, kHertz };
+  // There is always room for a text of this length.
+  static constexpr size_t kChangingTextLength = 159;
 
   std::string name;
   Unit unit;

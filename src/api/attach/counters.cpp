@@ -8,8 +8,9 @@
 #include "api/attach/launch.h"
 #include "base/mutex.h"
 #include "heap/heap.h"
+#include "linker/load_timer.h"
 #include "linker/loaders.h"
-#include "runtime/compilation_time.h"
+#include "runtime/compilation_statistics.h"
 #include "runtime/java_threads.h"
 
 namespace bromo::attach {
@@ -20,7 +21,6 @@ using enum Counter::Unit;
 struct Publication {
   int file = -1;
   std::string path;
-  int64_t start_nanos = os::monotonic_nanos();
 };
 
 constinit Mutex mutex;  // Guards these two.
@@ -29,13 +29,18 @@ constinit bool has_exited = false;
 
 class CounterList {
  public:
-  explicit CounterList(int64_t uptime_nanos) {
+  CounterList() {
+    const int64_t uptime_nanos = os::monotonic_nanos() - os::start_nanos();
     add_launch();
     add("sun.os.hrt.frequency", kHertz, os::kNanosPerSecond);
     add("sun.os.hrt.ticks", kTicks, uptime_nanos);
+    add("sun.rt.createVmBeginTime", kNone,
+        (os::wall_clock_nanos() - uptime_nanos) / os::kNanosPerMilli);
     add_memory();
     add_collectors();
-    add_activity();
+    add_classes();
+    add_threads();
+    add_compilations();
   }
 
   std::vector<Counter> counters;
@@ -92,18 +97,42 @@ class CounterList {
     add_text("sun.gc.lastCause", latest.count == 0 ? "No GC" : heap::name_of(latest.cause));
   }
 
-  void add_activity() {
+  void add_classes() {
     const linker::ClassCounts classes = linker::class_counts();
     add("java.cls.loadedClasses", kEvents, classes.loaded);
     add("java.cls.unloadedClasses", kEvents, classes.unloaded);
     add("java.cls.sharedLoadedClasses", kEvents, 0);
     add("java.cls.sharedUnloadedClasses", kEvents, 0);
+    add("sun.cls.loadedBytes", kBytes, classes.loaded_bytes);
+    add("sun.cls.unloadedBytes", kBytes, classes.unloaded_bytes);
+    add("sun.cls.sharedLoadedBytes", kBytes, 0);
+    add("sun.cls.sharedUnloadedBytes", kBytes, 0);
+    add("sun.cls.time", kTicks, linker::LoadTimer::total_nanos());
+  }
+
+  void add_threads() {
     const runtime::ThreadCounts threads = runtime::thread_counts();
     add("java.threads.started", kEvents, threads.started);
     add("java.threads.live", kNone, threads.live);
     add("java.threads.livePeak", kNone, threads.peak);
     add("java.threads.daemon", kNone, threads.daemons);
-    add("java.ci.totalTime", kTicks, runtime::compilation_nanos());
+  }
+
+  // The tools number a compilation for calls 1, and one for a loop 2.
+  void add_attempt(const std::string& prefix, const runtime::CompilationStatistics::Attempt& last) {
+    add(prefix + "Type", kNone, last.method.empty() ? 0 : last.is_osr ? 2 : 1);
+    add_text(prefix + "Method", last.method.substr(0, Counter::kChangingTextLength));
+  }
+
+  void add_compilations() {
+    const runtime::CompilationStatistics statistics = runtime::compilation_statistics();
+    add("java.ci.totalTime", kTicks, statistics.nanos);
+    add("sun.ci.totalCompiles", kEvents, statistics.compiled);
+    add("sun.ci.totalBailouts", kEvents, statistics.failed);
+    add("sun.ci.totalInvalidates", kEvents, statistics.given_up);
+    add("sun.ci.lastSize", kBytes, statistics.last_compiled.bytecode_length);
+    add_attempt("sun.ci.last", statistics.last_compiled);
+    add_attempt("sun.ci.lastFailed", statistics.last_failed);
   }
 };
 
@@ -122,8 +151,7 @@ Publication* open_publication() {
 bool publish_counters() {
   const Publication* open = open_publication();
   if (open == nullptr) return false;
-  const std::string bytes =
-      encode_counters(CounterList{os::monotonic_nanos() - open->start_nanos}.counters);
+  const std::string bytes = encode_counters(CounterList{}.counters);
   if (pwrite(open->file, bytes.data(), bytes.size(), 0) == std::ssize(bytes)) return true;
   remove_counters();  // Half a file would only confuse its readers.
   return false;

@@ -41,7 +41,8 @@ ValueKind kind_of(Ref mirror) {
 
 ForeignPlace place_of(Ref storage) {
   if (storage.is_null()) return {ForeignPlace::Kind::kNone, 0};
-  return {storage_kind.at<ForeignPlace::Kind>(storage), storage_index.at<int32_t>(storage)};
+  return {codegen::place_kind_of(storage_kind.at<uint8_t>(storage)),
+          storage_index.at<int32_t>(storage)};
 }
 
 // `arguments` has a VMStorage for each parameter of the MethodType.

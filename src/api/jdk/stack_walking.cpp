@@ -1,8 +1,10 @@
 // Throwable's stack trace, StackWalker, and finding a caller.
 #include "api/entry.h"
+#include "api/jdk/live_frames.h"
 #include "base/options.h"
 #include "classfile/null_pointer_message.h"
 #include "heap/access.h"
+#include "heap/root_table.h"
 #include "linker/boot_members.h"
 #include "linker/loaders.h"
 #include "linker/member_names.h"
@@ -69,8 +71,12 @@ class Cursor : Immovable {
       : activations{thread},
         entries_left_{scope.is_null() ? 0 : runtime::depth_of_scope(thread, scope)} {}
 
+  ~Cursor() { release_continuation(); }
+
   // The library keeps it from being resumed during the walk.
   void move_to(Ref continuation) {
+    release_continuation();
+    continuation_ = heap::vm_roots.add(continuation);
     copy_ = runtime::copy_frozen_stack(continuation);
     activations =
         copy_ != nullptr ? ActivationWalker{copy_->thread()} : ActivationWalker{ThreadRecord{}};
@@ -85,9 +91,27 @@ class Cursor : Immovable {
     }
   }
 
+  // The references in `copy_` may be stale by now, so a continuation is copied again.
+  LiveFrame read_live_frame(Thread& thread) const {
+    const ThreadRecord& stack = copy_ != nullptr ? copy_->thread() : thread;
+    int32_t depth = 0;
+    for (ActivationWalker each{stack};
+         each.frame().fp != activations.frame().fp || each.scope() != activations.scope();
+         each.next()) {
+      ++depth;
+    }
+    if (copy_ == nullptr) return {thread, thread, depth};
+    return {thread, runtime::copy_frozen_stack(Handle{continuation_}.peek())->thread(), depth};
+  }
+
   ActivationWalker activations;
 
  private:
+  void release_continuation() {
+    if (continuation_ != nullptr) heap::vm_roots.remove(continuation_);
+  }
+
+  Ref* continuation_ = nullptr;
   std::unique_ptr<StackCopy> copy_;
   size_t entries_left_;
 };
@@ -105,6 +129,9 @@ Throws<jint> fill_frames(Thread& thread, Cursor& cursor, jint mode, Handle frame
     flags_field.at<jint>(frame.peek()) &= kLibraryFlags;
     const auto filled = fill_frame(thread, activations, mode, frame);
     if (!filled) return filled.thrown();
+    if ((mode & kWithLocals) != 0 && !cursor.read_live_frame(thread).describe(thread, frame)) {
+      return thread.thrown();
+    }
   }
   return index - start;
 }
@@ -145,9 +172,6 @@ BROMO_EXPORT jobject JVM_CallStackWalk(JNIEnv* env, jobject traversal, jint mode
                                        jobject scope, jobject continuation, jint end, jint start,
                                        jobjectArray frames) {
   return enter(env, [&](Thread& thread) -> Throws<Handle> {
-    if ((mode & kWithLocals) != 0) {
-      return thread.raise(Error::kUnsupportedOperation, "Bromo does not implement LiveStackFrame");
-    }
     Cursor cursor{thread, ref_of(scope)};
     if (continuation != nullptr) cursor.move_to(ref_of(continuation));
     const ActivationWalker& activations = cursor.activations;

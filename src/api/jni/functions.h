@@ -38,13 +38,15 @@ inline jmethodID id_of(Method* method) { return reinterpret_cast<jmethodID>(meth
 inline Field& field_of(jfieldID id) { return *reinterpret_cast<Field*>(id); }
 inline jfieldID id_of(Field* field) { return reinterpret_cast<jfieldID>(field); }
 
-// `enter`, for a body that may run Java code and returns a Throws. C code that has overlooked a
-// pending exception gets a failure, and the first exception stays.
+// `enter`, for a body that may run Java code and returns a Throws. Much C code overlooks a pending
+// exception, so one waits meanwhile, and is pending again unless the body has thrown another.
 template <typename Body>
 auto enter_java(JNIEnv* env, const Body& body) {
-  return enter(env, [&](Thread& thread) -> decltype(body(thread)) {
-    if (thread.has_exception()) return thread.thrown();
-    return body(thread);
+  return enter(env, [&](Thread& thread) {
+    const Handle overlooked = thread.take_exception();
+    const auto result = body(thread);
+    if (result) thread.pending_exception = overlooked.peek();
+    return result;
   });
 }
 

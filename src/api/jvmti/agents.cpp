@@ -7,6 +7,7 @@
 #include "api/jvmti/events.h"
 #include "base/flags.h"
 #include "base/mutex.h"
+#include "base/text.h"
 #include "threads/tool_hooks.h"
 
 namespace bromo::jvmti {
@@ -53,13 +54,22 @@ void* open_library(const AgentOption& agent) {
   return handle != nullptr ? handle : dlopen(file.c_str(), RTLD_LAZY);
 }
 
+// "/opt/libtool.so" gives "tool".
+std::string_view name_of(const AgentOption& agent) {
+  std::string_view name = agent.library;
+  if (!agent.is_path) return name;
+  name.remove_prefix(name.rfind('/') + 1);
+  consume(name, "lib");
+  return name.substr(0, name.rfind(".so"));
+}
+
 // The thread, if there is one, is in the native state.
 AttachOutcome start_agent(const AgentOption& agent, const char* entry_point,
                           FunctionRef<void()> if_new) {
   void* program = dlopen(nullptr, RTLD_LAZY);
-  const bool is_built_in =
-      dlsym(program, format("{}_{}", entry_point, agent.library).c_str()) != nullptr;
-  const std::string suffix = is_built_in ? "_" + agent.library : "";
+  const std::string own_suffix = format("_{}", name_of(agent));
+  const bool is_built_in = dlsym(program, (entry_point + own_suffix).c_str()) != nullptr;
+  const std::string suffix = is_built_in ? own_suffix : "";
   void* handle = is_built_in ? program : open_library(agent);
   if (handle == nullptr)
     return {format("Could not find agent library {}: {}", agent.library, dlerror())};

@@ -11,6 +11,7 @@
 #include "classfile/liveness.h"
 #include "classfile/reference_map.h"
 #include "code/installer.h"
+#include "layout/activation_values.h"
 #include "linker/loading.h"
 #include "linker/supertypes.h"
 #include "runtime/frame_values.h"
@@ -79,12 +80,7 @@ jvmtiError check(const ActivationWalker& activation, const Local& local,
 
 // Among the values of the activation's site.
 size_t value_index(const ActivationWalker& activation, jint slot) {
-  size_t index = slot;
-  for (const Scope* scope = activation.scope(); scope->caller != Scope::kOutermost;) {
-    scope = &activation.frame().code->scopes[scope->caller];
-    index += scope->method->max_locals + scope->stack_depth;
-  }
-  return index;
+  return first_value_of(*activation.frame().code, *activation.scope()) + slot;
 }
 
 // Of the frame's outermost activation.

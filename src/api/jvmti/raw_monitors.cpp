@@ -173,10 +173,7 @@ jvmtiError exit(Environment& /*env*/, RawMonitor& monitor) {
 
 jvmtiError wait(Environment& /*env*/, RawMonitor& monitor, jlong millis) {
   if (!monitor.is_owned()) return JVMTI_ERROR_NOT_MONITOR_OWNER;
-  const bool is_endless = millis <= 0 || millis > INT64_MAX / os::kNanosPerMilli;
-  const int64_t deadline =
-      is_endless ? os::kNoDeadline : os::deadline_after(millis * os::kNanosPerMilli);
-  return monitor.wait(deadline) ? JVMTI_ERROR_NONE : JVMTI_ERROR_INTERRUPT;
+  return monitor.wait(os::deadline_of_timeout(millis)) ? JVMTI_ERROR_NONE : JVMTI_ERROR_INTERRUPT;
 }
 
 template <bool kAll>

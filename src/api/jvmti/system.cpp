@@ -97,7 +97,7 @@ jvmtiError get_processor_count(Environment& /*env*/, jint& count) {
   return JVMTI_ERROR_NONE;
 }
 
-// Bromo has nothing to say about JNI or "other" things.
+// Bromo has nothing to say about "other" things.
 jvmtiError set_verbose(Environment& /*env*/, jint flag, jboolean is_on) {
   const auto set = is_on != JNI_FALSE ? enable_log : disable_log;
   switch (flag) {
@@ -106,7 +106,7 @@ jvmtiError set_verbose(Environment& /*env*/, jint flag, jboolean is_on) {
       set(LogTag::kClassLoad);
       set(LogTag::kClassUnload);
       break;
-    case JVMTI_VERBOSE_JNI:
+    case JVMTI_VERBOSE_JNI: set(LogTag::kJniResolve); break;
     case JVMTI_VERBOSE_OTHER: break;
     default: return JVMTI_ERROR_ILLEGAL_ARGUMENT;
   }

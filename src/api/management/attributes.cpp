@@ -9,7 +9,7 @@
 #include "base/mutex.h"
 #include "base/os.h"
 #include "linker/loaders.h"
-#include "runtime/compilation_time.h"
+#include "runtime/compilation_statistics.h"
 #include "runtime/java_threads.h"
 #include "threads/safepoint.h"
 
@@ -52,8 +52,6 @@ enum class Statistic : jint {
 
 constexpr jlong kUnknown = -1;
 
-// The launcher loads this library just before it creates the VM.
-const int64_t start_nanos = os::monotonic_nanos();
 const int64_t start_wall_clock_nanos = os::wall_clock_nanos();
 
 jlong read_collector(Ref manager, Counter counter) {
@@ -79,7 +77,8 @@ jlong read(Thread& thread, Ref manager, Counter counter) {
     case Counter::kPeakThreads: return runtime::thread_counts().peak;
     case Counter::kDaemonThreads: return runtime::thread_counts().daemons;
     case Counter::kStartTime: return start_wall_clock_nanos / os::kNanosPerMilli;
-    case Counter::kCompilationTime: return runtime::compilation_nanos() / os::kNanosPerMilli;
+    case Counter::kCompilationTime:
+      return runtime::compilation_statistics().nanos / os::kNanosPerMilli;
     case Counter::kCollectionTime:
     case Counter::kCollectionCount: return read_collector(manager, counter);
     case Counter::kUptime: return millis_since_start(os::monotonic_nanos());
@@ -164,7 +163,9 @@ jboolean reset_statistic(JNIEnv* env, jvalue subject, Statistic statistic) {
 
 }  // namespace
 
-int64_t millis_since_start(int64_t nanos) { return (nanos - start_nanos) / os::kNanosPerMilli; }
+int64_t millis_since_start(int64_t nanos) {
+  return (nanos - os::start_nanos()) / os::kNanosPerMilli;
+}
 
 void add_attribute_functions(FunctionTable& table) {
   table.set(Slot::kGetLongAttribute, get_long_attribute);

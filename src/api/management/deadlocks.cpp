@@ -15,12 +15,12 @@ namespace {
 
 constinit linker::BootClass thread_class{"java/lang/Thread"};
 
-const Thread* awaited_thread(const Thread& thread, bool monitors_only) {
+const Thread* awaited_thread(const Obstacles& obstacles, const Thread& thread, bool monitors_only) {
   using enum runtime::JavaThreadStatus;
   const auto status = runtime::status_of(thread.carrier_thread);
   const bool is_parked = status == kParked || status == kTimedParked;
   if (status != kBlocked && (monitors_only || !is_parked)) return nullptr;
-  const Ref owner = obstacle_of(thread).owner;
+  const Ref owner = obstacles.of(thread).owner;
   return owner.is_null() ? nullptr : runtime::thread_behind(owner);
 }
 
@@ -28,18 +28,19 @@ std::vector<Handle> find_deadlocked(Thread& self, bool monitors_only) {
   std::vector<Handle> deadlocked;
   tsl::robin_map<const Thread*, const Thread*> first_reached_from;
   const WorldStop stop{self, "deadlock search"};
+  const Obstacles obstacles;
   for_each_java_thread([&](const Thread& start) {
     if (first_reached_from.contains(&start)) return;
     const Thread* end = &start;
     while (end != nullptr && first_reached_from.emplace(end, &start).second) {
-      end = awaited_thread(*end, monitors_only);
+      end = awaited_thread(obstacles, *end, monitors_only);
     }
     // A chain that runs into an earlier one adds no cycle.
     if (end == nullptr || first_reached_from[end] != &start) return;
     const Thread* member = end;
     do {
       deadlocked.push_back(self.handle(member->carrier_thread));
-      member = awaited_thread(*member, monitors_only);
+      member = awaited_thread(obstacles, *member, monitors_only);
     } while (member != end);
   });
   return deadlocked;

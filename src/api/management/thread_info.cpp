@@ -75,10 +75,10 @@ void add_monitors(Thread& self, const ThreadRecord& target, Snapshot& snapshot) 
   });
 }
 
-Snapshot take_snapshot(Thread& self, const Thread& target, const Request& request) {
+Snapshot take_snapshot(Thread& self, const Thread& target, Obstacle obstacle,
+                       const Request& request) {
   constexpr int32_t kInNativeCode = 0x400000;
   const bool is_native = &target != &self && target.state == ThreadState::kNative;
-  const Obstacle obstacle = obstacle_of(target);
   const ThreadRecord own_frames = carrier_view(target);
   Snapshot snapshot{
       .java_thread = self.handle(target.carrier_thread),
@@ -109,14 +109,17 @@ void add_synchronizers(Thread& self, std::vector<Snapshot>& snapshots) {
 std::vector<Snapshot> take_snapshots(Thread& self, const Request& request) {
   std::vector<Snapshot> snapshots;
   const WorldStop stop{self, "thread dump"};
+  std::vector<const Thread*> targets;
   if (request.ids == nullptr) {
-    for_each_java_thread(
-        [&](Thread& target) { snapshots.push_back(take_snapshot(self, target, request)); });
+    for_each_java_thread([&](const Thread& target) { targets.push_back(&target); });
   } else {
-    for (const int64_t id : heap::elements<int64_t>(handle_of(request.ids))) {
-      const Thread* target = find_java_thread(id);
-      snapshots.push_back(target == nullptr ? Snapshot{} : take_snapshot(self, *target, request));
-    }
+    targets = find_java_threads(heap::elements<int64_t>(handle_of(request.ids)));
+  }
+  const Obstacles obstacles;
+  for (const Thread* target : targets) {
+    snapshots.push_back(target == nullptr
+                            ? Snapshot{}
+                            : take_snapshot(self, *target, obstacles.of(*target), request));
   }
   if (request.wants_synchronizers) add_synchronizers(self, snapshots);
   return snapshots;

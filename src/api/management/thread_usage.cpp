@@ -31,23 +31,22 @@ jlong allocated_bytes(const Thread& thread) {
   return static_cast<jlong>(heap::allocated_bytes(thread));
 }
 
-jlong measure_thread(Thread& self, jlong id, Measure measure) {
-  if (id == kCurrentThread) return measure(self);
-  const ThreadListScope list{self};
-  const Thread* target = find_java_thread(id);
-  return target == nullptr ? kUnknown : measure(*target);
-}
-
 jlong measure_one(JNIEnv* env, jlong id, Measure measure) {
-  return enter(env, [&](Thread& thread) { return measure_thread(thread, id, measure); });
+  return enter(env, [&](Thread& self) {
+    if (id == kCurrentThread) return measure(self);
+    const ThreadListScope list{self};
+    const Thread* target = find_java_thread(id);
+    return target == nullptr ? kUnknown : measure(*target);
+  });
 }
 
 void measure_each(JNIEnv* env, jlongArray ids, jlongArray results, Measure measure) {
   enter(env, [&](Thread& thread) {
     const ThreadListScope list{thread};
+    const auto targets = find_java_threads(heap::elements<jlong>(handle_of(ids)));
     const std::span<jlong> values = heap::elements<jlong>(handle_of(results));
     for (size_t i = 0; i < values.size(); ++i) {
-      values[i] = measure_thread(thread, heap::elements<jlong>(handle_of(ids))[i], measure);
+      values[i] = targets[i] == nullptr ? kUnknown : measure(*targets[i]);
     }
   });
 }

@@ -2,7 +2,6 @@
 
 #include "linker/boot_members.h"
 #include "runtime/java_threads.h"
-#include "runtime/monitors.h"
 #include "threads/safepoint.h"
 
 namespace bromo::management {
@@ -10,8 +9,6 @@ namespace {
 
 using runtime::JavaThreadStatus;
 
-constinit linker::BootClass thread_class{"java/lang/Thread"};
-constinit linker::BootField park_blocker{thread_class, "parkBlocker"};
 constinit linker::BootClass synchronizer_class{
     "java/util/concurrent/locks/AbstractOwnableSynchronizer"};
 constinit linker::BootField exclusive_owner{synchronizer_class, "exclusiveOwnerThread"};
@@ -40,15 +37,35 @@ Thread* find_java_thread(int64_t id) {
   return found;
 }
 
-Obstacle obstacle_of(const Thread& thread) {
+std::vector<const Thread*> find_java_threads(std::span<const int64_t> ids) {
+  std::unordered_map<int64_t, const Thread*> by_id;
+  for_each_java_thread(
+      [&](const Thread& thread) { by_id[runtime::thread_id_of(thread.carrier_thread)] = &thread; });
+  std::vector<const Thread*> found;
+  found.reserve(ids.size());
+  for (const int64_t id : ids) found.push_back(by_id[id]);
+  return found;
+}
+
+Obstacles::Obstacles() {
+  for (const Thread* thread = first_thread(); thread != nullptr; thread = thread->next) {
+    const auto note = [&](Ref object) {
+      if (object != thread->awaited_object) monitor_owners_[object.bits()] = thread->current_thread;
+    };
+    for (const LockEntry& lock : std::span{thread->lock_base, thread->lock_top}) note(lock.object);
+    for (const Ref object : thread->jni_locks) note(object);
+  }
+}
+
+Obstacle Obstacles::of(const Thread& thread) const {
   const JavaThreadStatus status = runtime::status_of(thread.carrier_thread);
   if (status == JavaThreadStatus::kParked || status == JavaThreadStatus::kTimedParked) {
-    const Ref blocker = park_blocker.get(thread.carrier_thread);
+    const Ref blocker = runtime::park_blocker_of(thread.carrier_thread);
     return {blocker, synchronizer_owner(blocker)};
   }
   if (status == JavaThreadStatus::kRunnable || thread.awaited_object.is_null()) return {};
-  const Thread* owner = runtime::monitor_owner(thread.awaited_object);
-  return {thread.awaited_object, owner == nullptr ? Ref{} : owner->current_thread};
+  const auto owner = monitor_owners_.find(thread.awaited_object.bits());
+  return {thread.awaited_object, owner == monitor_owners_.end() ? Ref{} : owner->second};
 }
 
 Ref synchronizer_owner(Ref object) {

@@ -1,6 +1,10 @@
 // Java threads as the management interface sees them.
 #pragma once
 
+#include <span>
+#include <unordered_map>
+#include <vector>
+
 #include "threads/thread.h"
 
 namespace bromo::management {
@@ -23,6 +27,8 @@ void for_each_internal_thread(Thread& self, FunctionRef<void(const Thread&)> vis
 void for_each_java_thread(FunctionRef<void(Thread&)> visit);
 // Null unless it is one of those.
 Thread* find_java_thread(int64_t id);
+// The same for many ids, in one pass.
+std::vector<const Thread*> find_java_threads(std::span<const int64_t> ids);
 
 // What a thread waits for, and the java.lang.Thread that holds it. Either may be null.
 struct Obstacle {
@@ -30,8 +36,16 @@ struct Obstacle {
   Ref owner;
 };
 
-// The world is stopped.
-Obstacle obstacle_of(const Thread& thread);
+// Lasts no longer than one stop of the world.
+class Obstacles {
+ public:
+  Obstacles();
+
+  Obstacle of(const Thread& thread) const;
+
+ private:
+  std::unordered_map<uint32_t, Ref> monitor_owners_;  // By the bits of the object.
+};
 
 // Null unless the object is a java.util.concurrent lock that a thread holds alone.
 Ref synchronizer_owner(Ref object);

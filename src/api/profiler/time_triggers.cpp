@@ -93,11 +93,10 @@ class CpuTime final : public Trigger {
   }
 
   void start_timer(int id) {
-    constexpr unsigned kThreadCpuClock = 6;  // How Linux names the clock of another thread.
     sigevent event{.sigev_signo = SIGPROF, .sigev_notify = SIGEV_THREAD_ID};
     event._sigev_un._tid = id;
     timer_t timer{};
-    const auto clock = static_cast<clockid_t>(~static_cast<unsigned>(id) << 3 | kThreadCpuClock);
+    const clockid_t clock = os::thread_cpu_clock(id, os::CpuTime::kUserAndSystem);
     if (timer_create(clock, &event, &timer) != 0) return;
     // With a random start, a thread that runs for less than the interval gets its fair chance.
     const int64_t first = 1 + static_cast<int64_t>(random_()) % interval_nanos_;

@@ -195,6 +195,17 @@ Address shared_stub(std::map<ForeignSignature, Address>& stubs, const ForeignSig
 
 namespace bromo::codegen {
 
+// Type 2 is the x87 stack, which only a long double would use, and the library refuses those.
+ForeignPlace::Kind place_kind_of(uint8_t storage_type) {
+  switch (storage_type) {
+    case 0: return ForeignPlace::Kind::kInteger;
+    case 1: return ForeignPlace::Kind::kVector;
+    case 3: return ForeignPlace::Kind::kStack;
+    case 4: return ForeignPlace::Kind::kRole;
+    default: fatal("a foreign call uses storage of type {}", storage_type);
+  }
+}
+
 Address downcall_stub(const ForeignSignature& signature) {
   using namespace x64;
   return shared_stub(made.downcalls, signature, "downcall",

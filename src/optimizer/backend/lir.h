@@ -12,6 +12,7 @@
 
 #include "base/arena.h"
 #include "base/check.h"
+#include "target/register_limits.h"
 
 namespace bromo::optimizer::lir {
 
@@ -22,9 +23,9 @@ constexpr bool is_floating(Type type) { return type == Type::kFloat || type == T
 
 // General registers by their hardware numbers, then floating ones from kFirstFloatRegister.
 using Register = uint8_t;
-using RegisterMask = uint32_t;
-inline constexpr Register kFirstFloatRegister = 16;
-inline constexpr Register kRegisterCount = 32;
+using RegisterMask = RegisterBits<2>;
+inline constexpr Register kFirstFloatRegister = kRegistersPerBank;
+inline constexpr Register kRegisterCount = 2 * kRegistersPerBank;
 inline constexpr Register kNoRegister = 0xFF;
 // As a location: the value's stack slot or, for a constant, wherever it is made from.
 inline constexpr Register kHome = kNoRegister;

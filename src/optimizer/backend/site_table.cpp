@@ -31,7 +31,7 @@ void SiteTable::add(uint32_t pc_offset, const lir::Instruction& instruction, Sur
                          .scope = scope_of(state),
                          .description = static_cast<uint32_t>(code_.descriptions.size()),
                          .landing_pad = 0,
-                         .reference_registers = static_cast<uint16_t>(reference_registers_),
+                         .reference_registers = static_cast<RegisterBits<1>>(reference_registers_),
                          .resume = state.frame->resume,
                          .surprise = surprise});
   description_.encode(code_.descriptions, code_.classes);

@@ -5,8 +5,6 @@
 
 namespace bromo {
 
-const uint32_t kArgumentRegisterCount = x64::kArgumentRegisters.size();
-
 uint32_t argument_register_number(uint32_t slot) { return raw(x64::kArgumentRegisters[slot]); }
 uint32_t result_register_number() { return raw(x64::kResultRegister); }
 

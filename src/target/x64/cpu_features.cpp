@@ -9,6 +9,7 @@
 #include "base/options.h"
 #include "base/units.h"
 #include "target/target_description.h"
+#include "target/x64/calling_convention.h"
 
 namespace bromo {
 namespace x64 {
@@ -64,6 +65,16 @@ uint32_t widest_vector() {
   return options().avx_level >= 3 && has_avx512 && kernel_saves(kAvx512State) ? 64 : 32;
 }
 
+constexpr RegisterBits<2> allocatable_registers() {
+  static_assert(kRegisterCount <= kRegistersPerBank && kXmmRegisterCount <= kRegistersPerBank);
+  constexpr RegisterBits<2> kOne = 1;
+  RegisterBits<2> general = (kOne << kRegisterCount) - 1;
+  for (const Register reserved : {rsp, rbp, kThreadRegister, kScratchRegister}) {
+    general &= ~(kOne << raw(reserved));
+  }
+  return general | ((kOne << kXmmRegisterCount) - 1) << kRegistersPerBank;
+}
+
 }  // namespace
 
 const CpuFeatures& cpu_features() {
@@ -79,19 +90,17 @@ uint64_t processor_features() {
 
 const TargetDescription& target_description() {
   static const TargetDescription description{
-      .word_bytes = 8,
-      .reference_bytes = 4,
-      .page_bytes = 4 * kKiB,
-      .cache_line_bytes = 64,
+      .allocatable_registers = x64::allocatable_registers(),
+      .argument_register_count = x64::kArgumentRegisters.size(),
+      .frame_alignment = 8,
       .stack_alignment = 16,
-      .stack_bias = 0,
-      .code_alignment = 16,
+      .entry_alignment = 32,
+      .loop_alignment = 16,
+      .longest_instruction_bytes = 15,
+      .cache_line_bytes = 64,
       .vector_bytes = x64::widest_vector(),
       .implicit_null_check_limit = 4 * kKiB,
-      .two_slot_value_in_last_slot = true,
-      .can_embed_objects = false,
-      // A process can be given more processors while it runs.
-      .is_multiprocessor = true,
+      .allows_unaligned_access = true,
       .has_fused_multiply_add = x64::cpu_features().fma,
   };
   return description;

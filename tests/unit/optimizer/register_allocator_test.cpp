@@ -6,6 +6,7 @@
 #include <random>
 
 #include "optimizer/backend/block_order.h"
+#include "optimizer/backend/frame_layout.h"
 #include "optimizer/backend/parallel_move.h"
 
 namespace bromo::optimizer::lir {
@@ -101,10 +102,10 @@ class Allocation : public testing::Test {
     block_ = &successor(header, outside);
   }
 
-  void allocate(const std::vector<Value>& results) {
+  void allocate(const std::vector<Value>& results, RegisterMask registers = kFourRegisters) {
     emit(results, Policy::kAnywhere);
     order_blocks(*function_);
-    allocate_registers(*function_, kFourRegisters);
+    allocate_registers(*function_, registers);
     check_allocation(*function_);
   }
 
@@ -221,6 +222,93 @@ TEST_F(Allocation, RandomCodeUnderPressureKeepsEveryValue) {
   }
   EXPECT_GT(slots, 2000);
 }
+
+// It differs from x86-64 in all that frames and allocation depend on. Its few registers lie apart.
+constexpr TargetDescription kMadeUpTarget{
+    .allocatable_registers = mask_of(1) | mask_of(4) | mask_of(5) | mask_of(11) | mask_of(15) |
+                             mask_of(kFirstFloatRegister + 2) | mask_of(kFirstFloatRegister + 7) |
+                             mask_of(kRegisterCount - 1),
+    .argument_register_count = 2,
+    .frame_alignment = 32};
+
+class OnEachTarget : public Allocation,
+                     public testing::WithParamInterface<const TargetDescription*> {
+ protected:
+  // Calls of up to 12 arguments, between which more values are live than any target has registers.
+  void allocate_random_code(std::mt19937& random) {
+    start();
+    std::vector<Value> objects(2 + random() % 16);
+    std::vector<Value> numbers(2 + random() % 18);
+    for (Value& object : objects) object = define({}, Type::kReference);
+    for (Value& number : numbers) number = define({}, Type::kDouble);
+    loop(numbers, [&](auto& next) {
+      std::vector<Value> changed = objects;
+      random_code(random, changed, 2);
+      emit(changed, Policy::kAnywhere);
+      for (Value& number : next)
+        number = define({number, next[random() % next.size()]}, Type::kDouble);
+      if (random() % 2 == 0) call(std::vector(random() % 13, next[0]));
+    });
+    allocate(numbers, target.allocatable_registers);
+  }
+
+  void expect_in_own_bank(Value value, Register reg) const {
+    if (value == Value::kNone || reg == kHome) return;
+    const RegisterMask bank =
+        is_floating((*function_)[value].type) ? ~kGeneralRegisters : kGeneralRegisters;
+    EXPECT_NE(mask_of(reg) & target.allocatable_registers & bank, 0) << +reg;
+  }
+
+  const TargetDescription& target = *GetParam();
+};
+
+TEST_P(OnEachTarget, ValuesGetAllOfItsRegistersAndNoOthers) {
+  RegisterMask used = 0;
+  std::mt19937 random{1};
+  for (int round = 0; round < 100; ++round) {
+    allocate_random_code(random);
+    for (const Block* block : function_->blocks) {
+      for (const Move& move : block->moves) expect_in_own_bank(move.target, move.to);
+      for (const Phi& phi : block->phis) expect_in_own_bank(phi.result, phi.location);
+      for (const Instruction* each : block->instructions) {
+        for (const Operand& operand : each->operands)
+          expect_in_own_bank(operand.value, operand.location);
+        expect_in_own_bank(each->result, each->result_location);
+        used |= mask_of(each->result_location);
+      }
+    }
+  }
+  EXPECT_EQ(used, target.allocatable_registers);
+}
+
+TEST_P(OnEachTarget, AFrameHoldsItsSpillsAndArgumentsWhereACalleeLooks) {
+  std::mt19937 random{2};
+  for (uint32_t round = 0; round < 100; ++round) {
+    allocate_random_code(random);
+    const uint32_t most_arguments = round % 13;
+    const FrameLayout frame{target, function_->slot_count, most_arguments};
+    ASSERT_EQ(frame.bytes() % target.frame_alignment, 0);
+    const int32_t callee_fp = -static_cast<int32_t>(frame.bytes() + sizeof(FrameLink));
+    uint32_t on_stack = 0;
+    for (uint32_t count = 1; count <= most_arguments; ++count) {
+      on_stack = 0;
+      for (uint32_t argument = 0; argument < count; ++argument) {
+        ASSERT_EQ(frame.is_in_register(argument), argument < target.argument_register_count);
+        if (frame.is_in_register(argument)) continue;
+        const uint32_t slot = frame.outgoing_slot(argument, count);
+        EXPECT_GT(slot, function_->slot_count);
+        EXPECT_EQ(FrameLayout::offset_of_slot(slot),
+                  callee_fp + FrameLayout::offset_of_parameter(argument, count));
+        ++on_stack;
+      }
+    }
+    EXPECT_LT(frame.bytes() - (function_->slot_count + on_stack) * kSlotBytes,
+              target.frame_alignment);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(RealAndMadeUp, OnEachTarget,
+                         testing::Values(&target_description(), &kMadeUpTarget));
 
 TEST(ParallelMove, EveryDestinationGetsItsSourcesOldValue) {
   constexpr uint32_t kPlaces = 8;

@@ -3,6 +3,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <map>
+
 #include "base/text.h"
 
 namespace bromo::vm {
@@ -112,6 +114,19 @@ TEST_F(CommandLineTest, InputArgumentsLeaveOutTheLaunchers) {
   EXPECT_EQ(parse({"-Djava.class.path=.", "-Dflag", "-Xint", "-Dsun.java.command=Main"}), "");
   EXPECT_THAT(parsed.vm_arguments, ElementsAre("-Dflag", "-Xint"));
   EXPECT_THAT(parsed.properties, Contains(Pair("flag", "")));
+}
+
+TEST_F(CommandLineTest, TheVmsOwnPropertiesCannotBeReplaced) {
+  EXPECT_EQ(parse({"-Dsun.boot.library.path=/more", "-Djava.vm.vendor=Other", "-Djava.home=/other",
+                   "-Djdk.module.addmods.0=ignored", "--add-modules=a", "-Djdk.module.main=m"}),
+            "");
+  std::map<std::string, std::string> values;
+  for (const auto& [key, value] : parsed.properties) values[key] = value;
+  EXPECT_EQ(values["sun.boot.library.path"], "/lib:/more");
+  EXPECT_EQ(values["java.vm.vendor"], "Bromo");
+  EXPECT_EQ(values["java.home"], "/other");
+  EXPECT_EQ(values["jdk.module.addmods.0"], "a");
+  EXPECT_EQ(values["jdk.module.main"], "m");
 }
 
 TEST_F(CommandLineTest, DiagnosticOptionsReachTheirFields) {

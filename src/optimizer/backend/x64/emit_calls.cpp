@@ -100,13 +100,13 @@ uint32_t Emitter::argument_slots(const Instruction& call) const {
 }
 
 void Emitter::pass_arguments(const Instruction& instruction) {
-  const uint32_t last = argument_slots(instruction) - 1;
+  const uint32_t count = argument_slots(instruction);
   uint32_t slot = 0;
   for (size_t i = 0; i < instruction.operands.size(); ++i) {
     const lir::Operand& argument = instruction.operands[i];
-    const Place to = slot < kArgumentRegisters.size()
+    const Place to = frame_.is_in_register(slot)
                          ? Place::of_register(number_of(kArgumentRegisters[slot]))
-                         : Place::of_slot(frame_slots_ - (last - slot));
+                         : Place::of_slot(frame_.outgoing_slot(slot, count));
     moves_.add({argument.value, place_of(argument), to});
     slot += is_wide(instruction.node->input(i)->type) ? 2 : 1;
   }
@@ -164,7 +164,7 @@ void Emitter::emit_leaf_call(const Instruction& instruction) {
   masm_.and_(Size::k64, x64::rsp, -int64_t{target_description().stack_alignment});
   masm_.mov(Size::k64, kScratch, Immediate{function, RelocationKind::kRuntimeFunction});
   masm_.call(kScratch);
-  masm_.lea(Size::k64, x64::rsp, slot_address(frame_slots_));
+  masm_.lea(Size::k64, x64::rsp, slot_address(frame_.slot_count()));
   // C leaves the upper half of a 32-bit result undefined.
   if (instruction.result_location == number_of(x64::rax) && instruction.size == Size::k32) {
     masm_.mov(Size::k32, x64::rax, x64::rax);

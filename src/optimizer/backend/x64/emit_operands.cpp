@@ -23,7 +23,7 @@ Immediate immediate_of(const lir::ValueInfo& constant) {
 }  // namespace
 
 Memory Emitter::slot_address(uint32_t slot) {
-  return Memory{x64::rbp, -static_cast<int32_t>(slot * kSlotBytes)};
+  return Memory{x64::rbp, FrameLayout::offset_of_slot(slot)};
 }
 
 Place Emitter::place_of(const lir::Operand& operand) const {

@@ -1,8 +1,7 @@
 // The frame, the sequence of blocks, and what follows them.
 //
-// Below the frame link lie the slots of an adopted template frame if there is one, the spill slots,
-// and the outgoing arguments. A function that needs none of them, and in which no thread can stop,
-// builds a frame only on its way to deoptimization.
+// A function that needs no slot, and in which no thread can stop, builds a frame only on its way to
+// deoptimization.
 #include "optimizer/backend/x64/emitter.h"
 
 #include <algorithm>
@@ -48,7 +47,8 @@ GeneratedCode generate_code(Graph& graph, const x64::CpuFeatures& cpu) {
   lir::Function& function = lowering.function();
   function.slot_count = adopted_slots(graph);
   lir::order_blocks(function);
-  lir::allocate_registers(function, kAllocatable);
+  lir::allocate_registers(function,
+                          target_description().allocatable_registers & ~registers(kFloatScratch));
 
   GeneratedCode code;
   code.classes.assign(graph.classes.begin(), graph.classes.end());
@@ -72,13 +72,13 @@ Emitter::Emitter(Lowering& lowering, const x64::CpuFeatures& cpu, x64::MacroAsse
 
 void Emitter::run() {
   measure_frame();
-  moves_ = lir::ParallelMove{frame_slots_, number_of(kScratch)};
+  moves_ = lir::ParallelMove{frame_.slot_count(), number_of(kScratch)};
   layout_ = lir::lay_out_blocks(function_, find_empty_blocks());
 
   emit_prologue();
   for (size_t i = 0; i < layout_.blocks.size(); ++i) {
     next_block_ = i + 1 < layout_.blocks.size() ? layout_.blocks[i + 1].block : nullptr;
-    if (layout_.blocks[i].starts_hot_loop) masm_.align(target_description().code_alignment);
+    if (layout_.blocks[i].starts_hot_loop) masm_.align(target_description().loop_alignment);
     emit_block(*layout_.blocks[i].block);
   }
   for (SlowPath& path : slow_paths_) emit_slow_path(path);
@@ -103,10 +103,9 @@ void Emitter::measure_frame() {
       }
     }
   }
-  outgoing -= std::min<uint32_t>(outgoing, x64::kArgumentRegisters.size());
-  frame_slots_ = function_.slot_count + outgoing;
-  has_frame_ |= frame_slots_ != 0;
-  code_.frame_bytes = frame_slots_ * kSlotBytes;
+  frame_ = {target_description(), function_.slot_count, outgoing};
+  has_frame_ |= frame_.slot_count() != 0;
+  code_.frame_bytes = frame_.bytes();
 }
 
 void Emitter::emit_prologue() {
@@ -119,7 +118,7 @@ void Emitter::emit_prologue() {
 
 // Where the larger frame does not fit, the interpreter goes on with the old one, which is intact.
 void Emitter::emit_osr_entry() {
-  masm_.lea(Size::k64, kScratch, slot_address(frame_slots_));
+  masm_.lea(Size::k64, kScratch, slot_address(frame_.slot_count()));
   masm_.cmp(Size::k64, kScratch, BROMO_THREAD(stack_limit));
   masm_.jcc(Flags::kBelow, stubs.resume_at_instruction);
   masm_.mov(Size::k64, x64::rsp, kScratch);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "optimizer/backend/block_order.h"
+#include "optimizer/backend/frame_layout.h"
 #include "optimizer/backend/parallel_move.h"
 #include "optimizer/backend/site_table.h"
 #include "optimizer/backend/x64/instruction.h"
@@ -163,7 +164,7 @@ class Emitter {
   SiteTable sites_;
 
   bool has_frame_ = false;
-  uint32_t frame_slots_ = 0;  // With the outgoing arguments.
+  FrameLayout frame_;
   lir::Layout layout_;
   const lir::Block* block_ = nullptr;
   const lir::Block* next_block_ = nullptr;

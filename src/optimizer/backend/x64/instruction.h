@@ -29,9 +29,6 @@ constexpr lir::RegisterMask registers(Registers... regs) {
   return (lir::mask_of(number_of(regs)) | ...);
 }
 
-inline constexpr lir::RegisterMask kAllocatable =
-    ~registers(x64::rsp, x64::rbp, x64::kThreadRegister, kScratch, kFloatScratch);
-
 constexpr Size size_of(Type type) { return is_wide(type) ? Size::k64 : Size::k32; }
 constexpr Precision precision_of(Size size) {
   return size == Size::k64 ? Precision::kDouble : Precision::kSingle;

@@ -1,4 +1,5 @@
 // Selects tests, calls, terminators and what calls the runtime.
+#include "optimizer/backend/frame_layout.h"
 #include "optimizer/backend/x64/selector.h"
 
 namespace bromo::optimizer::machine {
@@ -144,11 +145,9 @@ void Selector::select_parameter() {
                                                           : ValueKind::kInt;
     AddressMode& address = begin(Opcode::kLoad, size, raw(kind)).address;
     address.fixed_base = x64::rbp;
-    address.displacement =
-        graph.osr_bci != kNotOsr
-            ? TemplateFrame::slot_offset(slot)
-            : static_cast<int32_t>(sizeof(FrameLink) +
-                                   (graph.method->argument_slots - 1 - slot) * kSlotBytes);
+    address.displacement = graph.osr_bci != kNotOsr ? TemplateFrame::slot_offset(slot)
+                                                    : FrameLayout::offset_of_parameter(
+                                                          slot, graph.method->argument_slots);
     return finish_with_result();
   }
   auto* arrival = graph.arena.make<Instruction>();

@@ -46,7 +46,7 @@ class VectorLoopEmitter {
     masm_.xor_(Size::k32, x64::rax, x64::rax);
 
     Label next_batch;
-    masm_.align(target_description().code_alignment);
+    masm_.align(target_description().loop_alignment);
     masm_.bind(next_batch);
     emit_batch();
     masm_.add(Size::k32, x64::rax, x64::Immediate{lanes_.lanes()});

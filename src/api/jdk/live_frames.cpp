@@ -1,0 +1,90 @@
+// A slot that holds no reference shows its 64 bits. An object that the optimizer has removed shows
+// as null, and a slot that will not be read again may hold anything.
+#include "api/jdk/live_frames.h"
+
+#include "classfile/bytecode_stream.h"
+#include "classfile/reference_map.h"
+#include "heap/allocation.h"
+#include "layout/activation_values.h"
+#include "layout/held_monitors.h"
+#include "linker/boot_members.h"
+#include "linker/well_known.h"
+#include "runtime/object_builder.h"
+
+namespace bromo::api {
+namespace {
+
+using linker::BootField;
+
+constinit linker::BootClass info_class{"java/lang/LiveStackFrameInfo"};
+constinit BootField locals_field{info_class, "locals"};
+constinit BootField operands_field{info_class, "operands"};
+constinit BootField monitors_field{info_class, "monitors"};
+constinit BootField mode_field{info_class, "mode"};
+constinit linker::BootMethod as_primitive{info_class, "asPrimitive",
+                                          "(J)Ljava/lang/LiveStackFrame$PrimitiveSlot;"};
+
+enum class Mode : int32_t { kInterpreted = 1, kCompiled };
+
+// The activation is in a call, whose arguments are no longer its own.
+uint32_t operand_count(const ActivationWalker& activation, const classfile::ReferenceMap& map) {
+  if (activation.scope() != nullptr) return activation.scope()->stack_depth;
+  if (!activation.frame().header().is_calling()) return map.stack_depth;
+  const Method& method = activation.method();
+  return map.stack_depth -
+         classfile::stack_effect(method.pool(), {method.code().bytecode, activation.bci()}).pops;
+}
+
+Throws<void> store_array(Thread& thread, Handle info, BootField& field,
+                         std::span<const JavaValue> values) {
+  const auto length = static_cast<int32_t>(values.size());
+  const auto array = runtime::build_array(
+      thread, heap::allocate_array(thread, *linker::well_known.object_array, length),
+      [&](uint32_t i) -> Throws<Handle> {
+        if (values[i].kind() == ValueKind::kReference) return values[i].as_handle();
+        const auto slot = as_primitive.call(thread, {values[i]});
+        if (!slot) return slot.thrown();
+        return slot->as_handle();
+      });
+  if (!array) return array.thrown();
+  field.set(info, *array);
+  return {};
+}
+
+}  // namespace
+
+LiveFrame::LiveFrame(Thread& thread, const ThreadRecord& stack, int32_t depth) {
+  ActivationWalker activation{stack};
+  for (int32_t passed = 0; passed < depth; ++passed) activation.next();
+  is_optimized_ = activation.scope() != nullptr;
+  for_each_held_monitor(stack, [&](HeldMonitor held) {
+    if (held.depth == depth) monitors_.insert(monitors_.begin(), thread.handle(held.object));
+  });
+  if (activation.method().is_native()) return;
+
+  const Frame& frame = activation.frame();
+  Arena arena;
+  const classfile::ReferenceMap map = classfile::reference_map_at(
+      arena, activation.method().body(), activation.bci(),
+      [&](uint32_t slot) { return static_cast<int32_t>(frame.slot(slot)); });
+  local_count_ = activation.method().max_locals;
+  const uint32_t count = local_count_ + operand_count(activation, map);
+  for (const SlotValue& value : values_of_activation(frame, activation.scope(), count)) {
+    const bool is_reference = value.is_reference || map.references.contains(slots_.size());
+    slots_.push_back(
+        is_reference ? JavaValue{thread.handle(Ref::from_bits(static_cast<uint32_t>(value.bits)))}
+                     : JavaValue{static_cast<int64_t>(value.bits)});
+  }
+}
+
+Throws<void> LiveFrame::describe(Thread& thread, Handle info) const {
+  mode_field.at<Mode>(info.peek()) = is_optimized_ ? Mode::kCompiled : Mode::kInterpreted;
+  const std::span slots{slots_};
+  if (!store_array(thread, info, locals_field, slots.first(local_count_)) ||
+      !store_array(thread, info, operands_field, slots.subspan(local_count_))) {
+    return thread.thrown();
+  }
+  return store_array(thread, info, monitors_field, monitors_);
+}
+
+}  // namespace bromo::api
