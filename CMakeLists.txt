@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(Bromo LANGUAGES CXX)
 
 option(BROMO_CHECKED "Evaluate assertions, and build the unit tests" OFF)
+option(BROMO_FUZZING "Build only the parsers, with libFuzzer and sanitizers" OFF)
 set(BROMO_IMAGE "${PROJECT_BINARY_DIR}/jdk" CACHE PATH "Where the JDK is assembled")
 
 include(cmake/base_jdk.cmake)
@@ -16,6 +17,11 @@ add_custom_command(OUTPUT "${generated_layout}"
   DEPENDS cmake/layout_hash.cmake ${layout_files}
   COMMENT "Hashing the layout"
   VERBATIM)
+
+if(BROMO_FUZZING)
+  include(cmake/fuzzers.cmake)
+  return()
+endif()
 
 # One static library per folder of src/, which sees the layers before it.
 file(STRINGS src/layers.txt layers REGEX "^[a-z]")
@@ -62,4 +68,5 @@ include(cmake/inspector.cmake)
 if(BROMO_CHECKED)
   enable_testing()
   add_subdirectory(tests/unit)
+  include(cmake/fuzzers.cmake)
 endif()

@@ -2,8 +2,8 @@
 
 #include "heap/allocation.h"
 #include "heap/evacuation.h"
-#include "heap/object_slots.h"
 #include "heap/payload_copy.h"
+#include "layout/object_slots.h"
 
 namespace bromo::heap {
 
@@ -61,7 +61,7 @@ Throws<Handle> clone(Thread& thread, Handle object) {
 }
 
 Ref load_referent(Ref reference) {
-  return after_weak_load(load_reference(reference, reference_layout.referent));
+  return after_weak_load(load_reference(reference, kReferenceReferentOffset));
 }
 
 bool refers_to(Ref reference, Ref object) { return peek_weak(referent_slot(reference)) == object; }

@@ -10,8 +10,9 @@
 
 #include "base/function_ref.h"
 #include "heap/barriers.h"
-#include "heap/object_slots.h"
+#include "heap/heap.h"
 #include "heap/regions.h"
+#include "layout/object_slots.h"
 
 namespace bromo::heap {
 

@@ -1,4 +1,5 @@
-// Three passes over the marked objects: plan where each goes, update the references, and move.
+// Three passes over the marked objects: plan where each goes, update the references, and move. The
+// steps of the last two are in layout/sliding.h, where the inspector can take them over.
 //
 // Each worker plans a lane: the regions that it claimed, in address order. Objects slide only
 // within their lane, so lanes move independently.
@@ -10,23 +11,15 @@
 #include <vector>
 
 #include "heap/cards.h"
-#include "heap/forwarding.h"
-#include "heap/object_slots.h"
 #include "heap/root_table.h"
 #include "heap/workers.h"
+#include "layout/object_move.h"
+#include "layout/sliding.h"
+#include "layout/vm_descriptor.h"
 #include "threads/safepoint.h"
 
 namespace bromo::heap {
 namespace {
-
-// A run of regions, and where its objects end.
-struct Extent {
-  RegionIndex first;
-  Address top;
-  bool is_large;
-
-  size_t count() const { return is_large ? regions_for(top - start_of(first)) : 1; }
-};
 
 class alignas(64) Lane {
  public:
@@ -47,14 +40,7 @@ class alignas(64) Lane {
     if (limit_ != 0) results_[open_result_].top = top_;
   }
 
-  void move(const SlideForwarding& forwarding) const {
-    for (const Extent& source : sources_) {
-      const Address start = start_of(source.first);
-      regions.object_starts.take_each(start, source.is_large ? start + 1 : source.top,
-                                      [&](Ref object) { slide(object, forwarding); });
-    }
-  }
-
+  const std::vector<Extent>& sources() const { return sources_; }
   const std::vector<Extent>& results() const { return results_; }
 
  private:
@@ -91,17 +77,6 @@ class alignas(64) Lane {
     results_.push_back({region, top_, false});
   }
 
-  static void slide(Ref object, const SlideForwarding& forwarding) {
-    const Ref target = forwarding.target_of(object);
-    Header header = object.header();
-    if (target != object) {
-      const size_t end = payload_end(object, Class::from_id(header.class_id()));
-      header = move_object(object, target, header, end);
-    }
-    target.header() = header.with_collector_bits(0);
-    regions.object_starts.add(target);
-  }
-
   std::vector<Extent> sources_;
   std::vector<Extent> results_;
   std::vector<RegionIndex> room_;
@@ -125,11 +100,14 @@ class Compactor {
       });
     }
     if (sliding_.empty()) return;
-    update_roots();
-    run_in_parallel(live_.size(), [&](size_t index, uint32_t) { update(live_[index]); });
-    run_in_parallel(lanes_.size(),
-                    [&](size_t index, uint32_t) { lanes_[index].move(forwarding_); });
+    publish_record();
+    visit_roots(RootStrength::kWeak, [&](Ref& slot) { slot = heap_.target_of(slot); });
+    run_in_parallel(live_.size(), [&](size_t index, uint32_t) { live_[index].resume(heap_); });
+    atomic_exchange(record_.stage, CompactionStage::kMoving);
+    run_in_parallel(moves_.size(), [&](size_t index, uint32_t) { moves_[index].resume(heap_); });
+    atomic_exchange(record_.stage, CompactionStage::kReassigning);
     reassign_regions();
+    atomic_exchange(vm_descriptor().heap.compaction, nullptr);
   }
 
  private:
@@ -143,16 +121,16 @@ class Compactor {
   void classify(RegionIndex region) {
     const Extent extent{region, regions[region].top, is_large(regions.kind(region))};
     if (regions.kind(region) == RegionKind::kReserved) {
-      live_.push_back(extent);  // An obstacle with no objects.
+      live_.emplace_back(extent);  // An obstacle with no objects.
       return;
     }
     const bool is_live = extent.is_large ? regions.object_starts.contains(Ref::at(start_of(region)))
                                          : regions[region].live_bytes != 0;
     if (!is_live) return regions.free(region);
     cards.clean(region, extent.count());
-    live_.push_back(extent);
+    live_.emplace_back(extent);
     if (stays(region, extent.is_large)) {
-      regions.set_kind(region, extent.is_large ? RegionKind::kOldLarge : RegionKind::kOld);
+      regions.set_kind(region, extent.old_kind());
     } else {
       regions.set_kind(region, RegionKind::kSliding);
       sliding_.push_back(extent);
@@ -163,7 +141,8 @@ class Compactor {
   void plan_one_lane() {
     Lane& lane = lanes_[0];
     RegionIndex next = kFirstRegion;
-    for (const Extent& extent : live_) {
+    for (const ExtentUpdate& each : live_) {
+      const Extent& extent = each.extent();
       lane.add_room(next, extent.first - next);
       if (regions.kind(extent.first) == RegionKind::kSliding) {
         lane.plan(extent, forwarding_);
@@ -174,32 +153,31 @@ class Compactor {
     }
   }
 
-  void update(Ref& slot) const {
-    if (regions.kind_of(slot) == RegionKind::kSliding) slot = forwarding_.target_of(slot);
-  }
-
-  void update(const Extent& extent) const {
-    const Address start = start_of(extent.first);
-    regions.object_starts.for_each(
-        start, extent.is_large ? start + 1 : extent.top, [&](Ref object) {
-          const Class& type = class_of(object);
-          for_each_run(object, type, [&](std::span<Ref> slots) __attribute__((always_inline)) {
-            for (Ref& slot : slots) update(slot);
-          });
-          if (type.kind == ClassKind::kMirror) update(class_from_mirror(object).mirror);
-        });
-  }
-
-  // Updating a slot twice would be wrong, so each root must be visited exactly once.
-  void update_roots() const {
-    const auto visit = [&](Ref& slot) { update(slot); };
+  // Updating a slot twice would be wrong, so each root is visited exactly once.
+  static void visit_roots(RootStrength weakest, FunctionRef<void(Ref&)> visit) {
     for (Thread* thread = first_thread(); thread != nullptr; thread = thread->next) {
       thread->visit_roots(visit);
     }
     for (RootTable* table = RootTable::first(); table != nullptr; table = table->next()) {
-      table->visit_all(visit);
+      if (table->strength() <= weakest) table->visit_all(visit);
     }
     if (hooks.visit_all_constants != nullptr) hooks.visit_all_constants(visit);
+  }
+
+  // A reader could not tell how far a visit of the roots has come, so it gets their new values.
+  void publish_record() {
+    visit_roots(RootStrength::kStrong, [&](Ref& slot) {
+      if (const Ref target = heap_.target_of(slot); target != slot)
+        roots_.push_back({&slot, target});
+    });
+    for (const Lane& lane : lanes_) {
+      LaneMove& move = moves_.emplace_back();
+      move.sources = lane.sources();
+      move.results = lane.results();
+    }
+    record_ = {
+        CompactionStage::kUpdating, limit_, forwarding_.bases().data(), roots_, live_, moves_};
+    atomic_exchange(vm_descriptor().heap.compaction, &record_);
   }
 
   void reassign_regions() const {
@@ -212,8 +190,7 @@ class Compactor {
     const uint32_t* salt = salts.data();
     for (const Lane& lane : lanes_) {
       for (const Extent& result : lane.results()) {
-        regions.occupy(result.first, result.is_large ? RegionKind::kOldLarge : RegionKind::kOld,
-                       result.top);
+        regions.occupy(result.first, result.old_kind(), result.top);
         regions[result.first].salt = *salt++;
       }
     }
@@ -230,10 +207,16 @@ class Compactor {
   }
 
   Compaction style_;
-  SlideForwarding forwarding_{regions.used_limit()};
-  std::vector<Extent> live_;  // All that is live, in address order.
+  RegionIndex limit_ = regions.used_limit();
+  SlideForwarding forwarding_{limit_, &regions[kFirstRegion]};
+  SlidingHeap heap_{regions.kind_table(), &regions[kFirstRegion], regions.object_starts,
+                    forwarding_};
+  std::vector<ExtentUpdate> live_;  // All that is live, in address order.
   std::vector<Extent> sliding_;
   std::vector<Lane> lanes_;
+  std::vector<LaneMove> moves_;
+  std::vector<RootUpdate> roots_;
+  CompactionRecord record_{};
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "heap/copier.h"
 
 #include "heap/cards.h"
+#include "layout/object_move.h"
 
 namespace bromo::heap {
 namespace {
@@ -84,7 +85,8 @@ Header Copier::swap_header(Ref object, Header expected, Header replacement) cons
 
   const Ref copy = Ref::at(buffer->top);
   const uint32_t new_age = buffer == &young_ ? age + 1 : 0;
-  const Header moved = move_object(object, copy, header, end);
+  const Header moved =
+      ObjectMove{object, copy, header, end, regions[region_of(object)]}.carry_out();
   copy.header() = Header::from_word(AgeBits::update(moved.word(), new_age));
   if (new_age == 0) regions.object_starts.add(copy);
   const Header seen =

@@ -69,6 +69,7 @@ void Evacuation::end_trace() {
     if (clearing_.revive_finalizable([&](Ref object) { return copier->evacuate(object); })) return;
   }
   for (const auto& copier : crew_.workers()) copier->report(outcome_);
+  ToSpace::close();
   crew_.dismiss();
   clearing_.begin(RootGroups::take_movable(RootStrength::kWeak));
   phase_ = Phase::kClearing;

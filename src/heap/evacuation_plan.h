@@ -3,7 +3,8 @@
 
 #include <vector>
 
-#include "heap/forwarding.h"
+#include "heap/collector_bits.h"
+#include "heap/regions.h"
 
 namespace bromo::heap {
 

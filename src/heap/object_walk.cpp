@@ -3,9 +3,10 @@
 #include <vector>
 
 #include "base/os.h"
-#include "heap/object_slots.h"
+#include "heap/heap.h"
 #include "heap/regions.h"
 #include "heap/root_table.h"
+#include "layout/object_slots.h"
 #include "threads/safepoint.h"
 
 namespace bromo::heap {

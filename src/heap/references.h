@@ -4,9 +4,10 @@
 
 #include <vector>
 
-#include "heap/object_slots.h"
+#include "heap/heap.h"
 #include "heap/root_groups.h"
 #include "heap/stint.h"
+#include "layout/object_slots.h"
 
 namespace bromo::heap {
 

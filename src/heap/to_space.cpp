@@ -1,6 +1,7 @@
 #include "heap/to_space.h"
 
 #include "heap/cards.h"
+#include "layout/vm_descriptor.h"
 
 namespace bromo::heap {
 namespace {
@@ -14,6 +15,12 @@ size_t next_piece_bytes(const CopyBuffer& buffer) {
   return std::clamp(buffer.filled_bytes / 2, kMinPieceBytes, kMaxPieceBytes);
 }
 
+// A survivor region has no start bits, so a reader of the heap can tell its objects from what was
+// there before only if the gaps hold no headers.
+void clear_gap(const CopyBuffer& buffer, Address start, Address end) {
+  if (buffer.kind == RegionKind::kSurvivor) std::memset(at_address<void>(start), 0, end - start);
+}
+
 }  // namespace
 
 constinit ToSpace to_space;
@@ -24,7 +31,10 @@ void ToSpace::open(size_t survivor_regions, bool marks_promoted) {
   old_.regions_left = SIZE_MAX;
   if (old_.region != kNoRegion) old_.destination = forwarding.add_destination(old_.region);
   marks_promoted_ = marks_promoted;
+  store_release(vm_descriptor().heap.is_filling_survivors, true);
 }
+
+void ToSpace::close() { store_release(vm_descriptor().heap.is_filling_survivors, false); }
 
 bool ToSpace::advance(Cursor& cursor, RegionKind kind) {
   if (cursor.regions_left == 0 || forwarding.is_full()) return false;
@@ -50,6 +60,7 @@ bool ToSpace::renew(CopyBuffer& buffer, size_t bytes) {
     start = start_of(cursor.region);
   }
   account_for(buffer);
+  clear_gap(buffer, regions[cursor.region].top, start);
   buffer.destination = cursor.destination;
   buffer.start = buffer.top = start;
   buffer.limit = std::min(align_up(start + std::max(bytes, next_piece_bytes(buffer)), kCardBytes),
@@ -68,7 +79,11 @@ void ToSpace::retire(CopyBuffer& buffer) {
 void ToSpace::account_for(CopyBuffer& buffer) const {
   if (buffer.limit == 0) return;
   Region& region = regions[region_of(buffer.start)];
-  if (region.top == buffer.limit) store_relaxed(region.top, buffer.top);
+  if (region.top == buffer.limit) {
+    store_relaxed(region.top, buffer.top);
+  } else {
+    clear_gap(buffer, buffer.top, buffer.limit);
+  }
   buffer.filled_bytes += buffer.top - buffer.start;
   if (buffer.kind != RegionKind::kOld) return;
   region.live_bytes += static_cast<uint32_t>(buffer.top - buffer.start);

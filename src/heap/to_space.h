@@ -28,6 +28,8 @@ class ToSpace : Immovable {
   // Gives the buffer a piece with room for `bytes`. On failure it is as it was.
   bool renew(CopyBuffer& buffer, size_t bytes);
   void retire(CopyBuffer& buffer);
+  // Every buffer has been retired.
+  static void close();
 
   // The old region that the next evacuation goes on filling.
   RegionIndex promotion_region() const { return old_.region; }

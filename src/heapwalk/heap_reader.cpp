@@ -1,6 +1,19 @@
 #include "heapwalk/heap_reader.h"
 
 namespace bromo::heapwalk {
+namespace {
+
+// The copy may have a stored hash that the original had no room for.
+size_t size_of_original(Ref original, Ref copy, Address end) {
+  const size_t payload = payload_end(copy, class_of(copy));
+  const size_t offset = hash_offset(payload);
+  const bool had_hash = copy.header().hash_state() == HashState::kStored &&
+                        original.address() + offset < end &&
+                        original.field<int32_t>(offset) == copy.field<int32_t>(offset);
+  return object_size(payload, had_hash);
+}
+
+}  // namespace
 
 HeapReader::HeapReader(Memory& memory, Caveats& caveats)
     : memory_{memory}, record_{vm_descriptor().heap}, presence_(kRegionLimit) {
@@ -8,6 +21,8 @@ HeapReader::HeapReader(Memory& memory, Caveats& caveats)
   read_region_tables(caveats);
   for (RegionIndex region = kFirstRegion; region < limit(); ++region) {
     if (kind(region) != RegionKind::kFree) presence_[region] = Presence::kUnfetched;
+    // The compaction is still being planned.
+    if (kind(region) == RegionKind::kSliding) kinds_[region - kFirstRegion] = RegionKind::kOld;
   }
   if (record_.forwarding == nullptr) return;
   forwarding_ = std::make_unique<CopyForwarding>();
@@ -80,17 +95,23 @@ const ObjectSet& HeapReader::old_starts() {
   return *old_starts_;
 }
 
-// The gaps in eden are zeroed, so they hold no header. Elsewhere they hold leftovers, and only a
-// run of objects that fills the range exactly is believed.
+bool HeapReader::can_parse(RegionIndex region) const {
+  const bool is_being_filled =
+      kind(region) == RegionKind::kSurvivor && record_.is_filling_survivors;
+  return is_young(kind(region)) && !is_large(kind(region)) && !is_being_filled;
+}
+
 std::vector<Ref> HeapReader::parse(Address start, Address end) {
   std::vector<Ref> objects;
   while (start < end) {
     const Ref candidate = Ref::at(start);
-    const bool is_whole = !candidate.header().is_forwarded() && is_object(candidate) &&
-                          size_of(candidate) <= end - start;
-    if (!is_whole && kind(region_of(start)) != RegionKind::kEden) return {};
-    if (is_whole) objects.push_back(candidate);
-    start += is_whole ? size_of(candidate) : object_alignment();
+    const Ref object = resolve(candidate);
+    const size_t bytes = object.is_null()      ? 0
+                         : object == candidate ? size_of(object)
+                                               : size_of_original(candidate, object, end);
+    const bool is_whole = bytes != 0 && bytes <= end - start;
+    if (is_whole) objects.push_back(object);
+    start += is_whole ? bytes : object_alignment();
   }
   return objects;
 }
@@ -106,14 +127,14 @@ Ref HeapReader::resolve_guess(Ref candidate) {
   if (is_old(kind(region)) && phase() != CollectorPhase::kEvacuating) {
     return old_starts().contains(object) ? object : Ref{};
   }
-  if (kind(region) != RegionKind::kEden) return object;  // Nothing says where its objects start.
+  if (!can_parse(region)) return object;  // Nothing says where its objects start.
   const std::vector<Ref> objects = parse(start_of(region), start_of(region) + used_bytes(region));
   return std::ranges::count(objects, object) != 0 ? object : Ref{};
 }
 
 void HeapReader::add_garbage(ObjectSet& known) {
   const auto add = [&](Ref candidate) {
-    if (!candidate.header().is_forwarded() && is_object(candidate)) known.add(candidate);
+    if (const Ref object = resolve(candidate); !object.is_null()) known.add(object);
   };
   for (RegionIndex region = kFirstRegion; region < limit(); ++region) {
     if (!is_readable(region) ||
@@ -124,7 +145,7 @@ void HeapReader::add_garbage(ObjectSet& known) {
       add(Ref::at(start));
     } else if (!is_young(kind(region))) {
       old_starts().bitmap().for_each(start, start_of(region + 1), add);
-    } else if (can_follow_references()) {
+    } else if (can_parse(region)) {
       // Only what lies between two known objects is parsed, so no mistake carries further.
       std::vector<Ref> anchors;
       known.bitmap().for_each(start, start_of(region + 1), [&](Ref o) { anchors.push_back(o); });

@@ -48,8 +48,6 @@ class HeapReader : Immovable {
   void add_garbage(ObjectSet& known);
 
   CollectorPhase phase() const { return record_.phase; }
-  // Otherwise only `add_garbage` finds objects.
-  bool can_follow_references() const { return phase() != CollectorPhase::kCompacting; }
 
   RegionIndex limit() const { return kFirstRegion + static_cast<RegionIndex>(kinds_.size()); }
   RegionKind kind(RegionIndex region) const { return kinds_[region - kFirstRegion]; }
@@ -79,7 +77,9 @@ class HeapReader : Immovable {
   Ref resolve_forwarded(Ref reference);
   bool fetch(RegionIndex region);
   void read_region_tables(Caveats& caveats);
-  // The objects of a young region from `start` up to `end`, as far as that can be told.
+  // Whether it is young, and nothing but objects and zeros lies below its top.
+  bool can_parse(RegionIndex region) const;
+  // The objects of such a region from `start` up to `end`, and the copies of those that have left.
   std::vector<Ref> parse(Address start, Address end);
 
   Memory& memory_;

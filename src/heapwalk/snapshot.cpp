@@ -9,12 +9,7 @@
 namespace bromo::heapwalk {
 
 Snapshot::Snapshot(Memory& source)
-    : memory{source}, heap{source, caveats}, threads{read_threads(source, heap, caveats)} {
-  if (!heap.can_follow_references()) {
-    caveats.emplace_back(
-        "The collector was compacting the heap, so names and values from it may be wrong.");
-  }
-}
+    : memory{source}, heap{source, caveats}, threads{read_threads(source, heap, caveats)} {}
 
 void Snapshot::read_heap() {
   heap.fetch_all();

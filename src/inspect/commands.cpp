@@ -32,16 +32,7 @@ class Inspection {
   explicit Inspection(const Request& request)
       : target{open_target(request.target)}, request_{request} {}
 
-  // For commands that can make do with the collector's own marks.
   ObjectSet find_objects() {
-    if (!snapshot.heap.can_follow_references()) {
-      snapshot.heap.fetch_all();
-      ObjectSet marked{snapshot.heap.limit()};
-      snapshot.heap.add_garbage(marked);
-      snapshot.caveats.emplace_back(
-          "These are the objects that it had marked, without those that it was moving.");
-      return marked;
-    }
     if (request_.all) snapshot.heap.old_starts();
     ObjectSet objects = find_reachable();
     if (request_.all) snapshot.heap.add_garbage(objects);
@@ -49,18 +40,9 @@ class Inspection {
   }
 
   ObjectSet find_reachable() {
-    require_references();
     snapshot.read_heap();
     if (!request_.native) target->release();
     return heapwalk::find_reachable(snapshot);
-  }
-
-  void require_references() const {
-    if (snapshot.heap.can_follow_references()) return;
-    fail(
-        "{} stands in the middle of a compaction, where references cannot be followed; threads, "
-        "histogram, regions and code still work",
-        target->name);
   }
 
   // Fails unless an object starts there.
@@ -159,7 +141,6 @@ Paths paths_to_class(Inspection& inspection, const Request& request) {
 }
 
 Paths path_to_object(Inspection& inspection, const Request& request) {
-  inspection.require_references();
   const Ref object = inspection.object_at(request.subject);
   const ObjectSet reachable = inspection.find_reachable();
   if (!reachable.contains(object)) return {};
@@ -233,7 +214,6 @@ void write_dump(const Request& request) {
   constexpr int kFastestGzip = 1;
   ResultFile file{request};
   Inspection inspection{request};
-  inspection.require_references();
   write_hprof(inspection.snapshot, inspection.find_objects(), file,
               request.file.ends_with(".gz") ? kFastestGzip : 0);
   file.finish();

@@ -14,7 +14,7 @@
 namespace bromo::inspect {
 namespace {
 
-constexpr int64_t kCompactionPatienceNanos = 20 * os::kNanosPerSecond;
+constexpr int64_t kCompactionPatienceNanos = 2 * os::kNanosPerSecond;
 constexpr useconds_t kCompactionPollMicros = 5'000;
 
 Address find_descriptor(Target& target) {
@@ -36,7 +36,8 @@ T read_start(Target& target, Address descriptor) {
 
 }  // namespace
 
-ForeignVm::ForeignVm(Target& target) : target_{target}, buffer_(kRegionBytes) {
+ForeignVm::ForeignVm(Target& target)
+    : target_{target}, buffer_(kRegionBytes), is_fetched_(kRegionLimit) {
   const Address start = find_descriptor(target);
   if (auto build = read_start<BuildIdentity>(target, start); build.layout_hash != layout_hash()) {
     build.java_home[sizeof build.java_home - 1] = 0;
@@ -55,16 +56,31 @@ ForeignVm::ForeignVm(Target& target) : target_{target}, buffer_(kRegionBytes) {
   address_space = {start - kCodeSpaceBytes - kClassSpaceBytes, start - kCodeSpaceBytes, start,
                    nullptr, true};
   open_backing_file(address_space.class_space);
+  is_writable_ = descriptor.heap.compaction != nullptr;
   place_metadata(descriptor);
   read_registers(descriptor);
+  if (descriptor.heap.compaction == nullptr) return;
+  compaction_ =
+      std::make_unique<heapwalk::FinishedCompaction>(*this, descriptor.heap, target.caveats);
 }
 
-// A process that was running is let go until its references make sense again.
+bool ForeignVm::read(Address from, void* to, size_t bytes) {
+  if (!target_.read(from, to, bytes)) return false;
+  if (compaction_ != nullptr) compaction_->amend(from, {static_cast<std::byte*>(to), bytes});
+  return true;
+}
+
+bool ForeignVm::fetch(RegionIndex region) {
+  if (!is_fetched_[region]) is_fetched_[region] = place(start_of(region), kRegionBytes);
+  return is_fetched_[region];
+}
+
+// A running process had better finish its compaction itself: that takes no copy of the heap.
 VmDescriptor ForeignVm::hold_outside_compaction(Address descriptor) {
   const int64_t deadline = os::deadline_after(kCompactionPatienceNanos);
   const auto must_wait = [&] {
     return target_.is_running() && os::monotonic_nanos() < deadline &&
-           read_start<VmDescriptor>(target_, descriptor).heap.phase == CollectorPhase::kCompacting;
+           read_start<VmDescriptor>(target_, descriptor).heap.compaction != nullptr;
   };
   for (target_.hold(); must_wait(); target_.hold()) {
     target_.release();
@@ -122,7 +138,7 @@ void ForeignVm::place_metadata(const VmDescriptor& descriptor) {
 }
 
 bool ForeignVm::place(Address start, size_t bytes) {
-  if (target_.map(start, bytes)) return true;
+  if (!is_writable_ && target_.map(start, bytes)) return true;
   if (!target_.read(start, buffer_.data(), bytes)) return false;
   errno = ENOSPC;  // What a short write means.
   if (pwrite(backing_file_, buffer_.data(), bytes, static_cast<off_t>(start)) !=
@@ -130,7 +146,8 @@ bool ForeignVm::place(Address start, size_t bytes) {
     fail("cannot copy the heap to {}: {}. Set TMPDIR to another folder", backing_folder_,
          std::strerror(errno));
   }
-  return true;
+  // Only what has been copied, so that no damaged size can fill the disk.
+  return !is_writable_ || mprotect(at_address<void>(start), bytes, PROT_READ | PROT_WRITE) == 0;
 }
 
 // The thread that faulted has since gone on into its signal handler.

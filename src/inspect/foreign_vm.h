@@ -3,9 +3,10 @@
 //
 // What cannot be mapped from a core file is copied into a nameless temporary file. Unlike private
 // memory, the system can write that out when it is short, so inspecting a VM that fills its machine
-// does not get it killed.
+// does not get it killed. A compaction that was under way is finished in that copy.
 #pragma once
 
+#include "heapwalk/finished_compaction.h"
 #include "inspect/target.h"
 #include "layout/vm_descriptor.h"
 
@@ -16,8 +17,8 @@ class ForeignVm final : public heapwalk::Memory {
  public:
   explicit ForeignVm(Target& target);
 
-  bool read(Address from, void* to, size_t bytes) override { return target_.read(from, to, bytes); }
-  bool fetch(RegionIndex region) override { return place(start_of(region), kRegionBytes); }
+  bool read(Address from, void* to, size_t bytes) override;
+  bool fetch(RegionIndex region) override;
   std::span<const heapwalk::ThreadRegisters> registers() override { return registers_; }
   bool attempt(FunctionRef<void()> action) override;
   void note_progress(const char* step, size_t done, size_t total) override;
@@ -40,6 +41,9 @@ class ForeignVm final : public heapwalk::Memory {
   std::vector<char> buffer_;
   std::vector<heapwalk::ThreadRegisters> registers_;
   bool has_crashed_ = false;
+  bool is_writable_ = false;
+  std::vector<bool> is_fetched_;  // By region.
+  std::unique_ptr<heapwalk::FinishedCompaction> compaction_;
 };
 
 }  // namespace bromo::inspect

@@ -9,14 +9,15 @@
 
 namespace bromo {
 
-// At any instruction of any phase but the last, a reference leads to its object, or to a forwarded
-// header that does.
+struct CompactionRecord;
+
+// At any instruction, a reference leads to its object, or to a forwarded header that does, unless
+// there is a CompactionRecord.
 enum class CollectorPhase : uint8_t {
   kIdle,
   kMarking,
   kEvacuating,  // Marking may be under way too.
-  // A reference may hold either address of its object. The start bits are those of the live ones.
-  kCompacting,
+  kCompacting,  // The start bits are those of the live objects, young ones too.
 };
 
 struct HeapRecord {
@@ -28,6 +29,9 @@ struct HeapRecord {
   const Region* regions;
   const uint64_t* object_starts;  // A HeapBitmap's words: where the old objects start.
   const CopyForwarding* forwarding;
+  const CompactionRecord* compaction;  // From the end of its planning.
+  // Otherwise the gaps in survivor regions are zeroed, like those in eden.
+  bool is_filling_survivors;
 };
 
 // A table of strong roots. Free slots are null.

@@ -10,6 +10,7 @@ public class Inspected {
 
     record Session(int id, byte[] payload) {}
     record Garbage(int id) {}
+    record Aged(byte[] payload) {}
     record OnStack(int id) {}
     record WeaklyHeld(int id) {}
     record Sample(boolean flag, char letter, long big, double real, String text) {}
@@ -27,7 +28,7 @@ public class Inspected {
     static final long[] LARGE = new long[200_000];
     static Link chain;
     static WeakReference<WeaklyHeld> weak;
-    static Object sink;
+    static Object sink, aged;
 
     static void cross(Object first, Object second, Phaser armed) {
         synchronized (first) {
@@ -71,11 +72,25 @@ public class Inspected {
         }
     }
 
+    /** Two threads copy, so that the survivor regions have gaps. Only ten objects stay alive. */
+    static void leaveAgedGarbage() {
+        Aged[] all = new Aged[10_000];
+        Arrays.setAll(all, i -> new Aged(new byte[i % 100]));
+        for (int i = 0; i < all.length; i += 3) System.identityHashCode(all[i]);
+        var marker = new WeakReference<>(new Object());
+        for (int i = 0; !marker.refersTo(null); i = (i + 7919) % all.length) {
+            sink = new Object[] {all[i].payload(), new long[100]};
+        }
+        sink = null;
+        aged = Arrays.copyOfRange(all, 5000, 5010);
+    }
+
     public static void main(String[] args) throws Exception {
         for (int i = 0; i < 5000; i++) SESSIONS.put(i, new Session(i, new byte[1000]));
         for (int i = 0; i < 100_000; i++) chain = new Link(chain);
         startThreads();
         System.gc();
+        if (args.length > 0 && args[0].equals("survivors")) leaveAgedGarbage();
         for (int i = 0; i < 300; i++) sink = new Garbage(i);
         sink = weak = new WeakReference<>(new WeaklyHeld(1));
 

@@ -32,13 +32,16 @@ def instances(histogram: Any) -> dict[str, int]:
 class RunningTest(ProgramTest):
     process: subprocess.Popen[str]
     pid: str
+    java_command, bromo_command = JAVA, BROMO
+    class_path: Path | None = None
 
     def start(self, *options: str, argument: str = "") -> None:
         """Returns once the program has said that it is ready."""
         main = Path(self.source).stem
+        class_path = self.class_path or self.built
         self.process = self.enterContext(
             subprocess.Popen(
-                [JAVA, "-Xmx64m", *options, "-cp", self.built, main, argument],
+                [self.java_command, "-Xmx64m", *options, "-cp", class_path, main, argument],
                 cwd=self.folder,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
@@ -74,14 +77,24 @@ class RunningTest(ProgramTest):
         self.process.send_signal(signal.SIGSTOP)
         os.waitpid(self.process.pid, os.WUNTRACED)
 
+    def core_file(self, fatal_signal: int) -> Path:
+        """Waits for the program to die."""
+        if Path("/proc/sys/kernel/core_pattern").read_text("ascii") != "core\n":
+            self.skipTest("this system does not put core files in the working folder")
+        self.assertEqual(self.process.wait(), -fatal_signal)
+        cores = list(self.folder.glob("core*"))
+        if not cores:
+            self.skipTest("this system writes no core files")
+        return cores[0]
+
     def bromo(self, *words: str | Path) -> str:
-        return self.run_command(BROMO, *words).stdout
+        return self.run_command(self.bromo_command, *words).stdout
 
     def bromo_json(self, *words: str | Path) -> Any:
         return json.loads(self.bromo(*words, "--json"))
 
     def complaint(self, *words: str | Path) -> str:
-        return self.run_command(BROMO, *words, status=1).stderr
+        return self.run_command(self.bromo_command, *words, status=1).stderr
 
     def tool(self, name: str, *words: str, status: int = 0) -> str:
         """Runs one of the stock JDK's tools, on its own VM."""

@@ -40,12 +40,15 @@ class CompactionTest(test_inspector.BusyTest):
     stops = 60
     argument = "compacting"
 
-    def test_a_running_process_is_read_between_compactions(self) -> None:
+    def test_a_running_process_is_read_too(self) -> None:
         self.start(argument=self.argument)
         for _ in range(20):
-            histogram = self.bromo_json("histogram", self.pid)
-            self.assertNotIn("compacting", str(histogram["caveats"]))
-            self.check_counts(histogram)
+            self.check_counts(self.bromo_json("histogram", self.pid))
+
+
+class CoarseCompactionTest(test_inspector.CompactingTest):
+    def start(self, *options: str, argument: str = "") -> None:
+        super().start("-XX:ObjectAlignmentInBytes=32", *options, argument=argument)
 
 
 class PageTest(RunningTest):
@@ -117,6 +120,7 @@ class OtherProgramsTest(PageTest, test_inspector.InspectedTest):
 
 class DamageTest(test_inspector.InspectedTest):
     def test_no_damage_makes_it_crash_or_hang(self) -> None:
+        self.start()
         core = self.crash()
         headers = self.run_command("readelf", "-lW", core).stdout
         with core.open("r+b", buffering=0) as file:

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from running import BROMO, HOSTILE, RunningTest, instances, thread_states
+from workspace import BASE_JDK, JDK
 
 KNOWN_COUNTS = {"Inspected$Session": 5000, "Inspected$Link": 100_000, "Inspected$OnStack": 4}
 
@@ -30,15 +31,8 @@ class InspectedTest(RunningTest):
         self.assertNotIn("Inspected$WeaklyHeld", counts)
 
     def crash(self) -> Path:
-        if Path("/proc/sys/kernel/core_pattern").read_text("ascii") != "core\n":
-            self.skipTest("this system does not put core files in the working folder")
-        self.start()
         self.send("!")
-        self.assertEqual(self.process.wait(), -signal.SIGABRT)
-        cores = list(self.folder.glob("core*"))
-        if not cores:
-            self.skipTest("this system writes no core files")
-        return cores[0]
+        return self.core_file(signal.SIGABRT)
 
     def threads(self, target: str | Path, *options: str) -> dict[str, Any]:
         dump = self.bromo_json("threads", target, *options)
@@ -157,6 +151,16 @@ class ProcessTest(InspectedTest):
         self.assert_answers()
 
 
+class SurvivorTest(InspectedTest):
+    def test_garbage_is_counted_where_it_has_survived_a_collection(self) -> None:
+        self.start(argument="survivors")
+        self.suspend()
+        self.assertIn("survivor", self.bromo("regions", self.pid))
+        self.assertEqual(instances(self.bromo_json("histogram", self.pid))["Inspected$Aged"], 10)
+        everything = instances(self.bromo_json("histogram", self.pid, "--all"))
+        self.assertEqual(everything["Inspected$Aged"], 10_000)
+
+
 class WrongTargetTest(InspectedTest):
     def test_each_gets_its_cause(self) -> None:
         self.assertIn("not a Bromo VM", self.complaint("threads", str(os.getpid())))
@@ -178,6 +182,7 @@ class WrongTargetTest(InspectedTest):
 
 class CoreFileTest(InspectedTest):
     def test_a_core_file_is_read_as_far_as_it_goes(self) -> None:
+        self.start()
         core = self.crash()
         self.assert_known_counts(core)
         main = self.threads(core)["main"]
@@ -218,8 +223,94 @@ class CoreFileTest(InspectedTest):
         self.assertIn("too little is left", self.complaint("histogram", core))
 
 
-class BusyTest(RunningTest):
+class MovedCoreTest(InspectedTest):
+    def test_a_core_needs_no_other_file_of_its_process(self) -> None:
+        home = self.folder / "home"
+        shutil.copytree(JDK, home / "jdk", symlinks=True)
+        jar = home / "inspected.jar"
+        self.run_command(BASE_JDK / "bin/jar", "cf", jar, "-C", self.built, ".")
+        options = [f"-XX:AppCacheDir={home}/cache", f"-Xlog:cache:file={home}/log"]
+        self.java_command, self.class_path = home / "jdk/bin/java", jar
+        self.run_command(self.java_command, "-Xmx64m", *options, "-cp", jar, "Inspected", "")
+        self.start(*options)
+        self.assertRegex((home / "log").read_text("utf-8"), "(?s)Loaded the snapshot.*Opened")
+        core = self.crash()
+
+        commands = [["threads", "--locals", "--virtual"], ["retained"], ["code", "HashMap.putVal"]]
+        at_home = [self.bromo_json(name, core, *rest) for name, *rest in commands]
+        elsewhere = self.folder / "elsewhere"
+        elsewhere.mkdir()
+        self.bromo_command = Path(shutil.copy(BROMO, elsewhere))
+        core = core.rename(elsewhere / "core")
+        shutil.rmtree(home)
+        self.assertEqual([self.bromo_json(name, core, *rest) for name, *rest in commands], at_home)
+        self.assert_known_counts(core)
+        self.bromo("dump", core, "heap.hprof")
+        self.bromo("report", core, "report.html")
+        main = self.threads(core, "--native")["main"]
+        self.assertIn("Inspected.crash(", str(main["frames"]))
+        self.assertIn("libjvm.so", str(main["native_frames"]))
+
+
+class BusyProgramTest(RunningTest):
     source = "Busy.java"
+
+    def check_counts(self, histogram: Any) -> None:
+        caveats = " ".join(histogram["caveats"])
+        counts = instances(histogram)
+        self.assertNotIn("no readable object", caveats)
+        self.assertEqual(counts["Busy$Anchor"], 20_000, caveats)
+        uncertain = sum(map(int, re.findall(r"(\d+) objects may be garbage", caveats)))
+        self.assertIn(counts["Busy$Token"] - 20_000, range(uncertain + 3), caveats)
+
+    def check_stacks(self, dump: Any) -> None:
+        stacks = [[frame["place"] for frame in thread["frames"]] for thread in dump["threads"]]
+        for method in "Busy.shuffle(", "Busy.churn(":
+            [stack] = (each for each in stacks if any(place.startswith(method) for place in each))
+            self.assertRegex(stack[-1], r"^java\.lang\.Thread\.run\(")
+
+
+class CompactingTest(BusyProgramTest):
+    """tests/unit/heap/compaction_record_test.cpp covers each instruction; this, each command."""
+
+    def stop_while(self, activity: str) -> None:
+        def is_there() -> bool:
+            self.process.send_signal(signal.SIGCONT)
+            time.sleep(random.uniform(0, 0.01))
+            self.suspend()
+            return self.activity(self.pid) == activity
+
+        self.wait_until(is_there)
+
+    def activity(self, target: str | Path) -> str:
+        regions = self.bromo_json("regions", target)
+        stages = re.findall("The collector was (.*) to compact", str(regions["caveats"]))
+        return str(stages[0] if stages else regions["phase"])
+
+    def check_commands(self, target: str | Path) -> None:
+        self.check_counts(self.bromo_json("histogram", target))
+        dump = self.bromo_json("threads", target, "--locals")
+        self.check_stacks(dump)
+        self.assertLessEqual({"shuffler", "churner"}, {each["name"] for each in dump["threads"]})
+        [path] = self.bromo_json("why", target, "Busy$Anchor", "--paths", "1")["paths"]
+        self.assertEqual(path["steps"][1]["via"], "static ANCHORS")
+        self.assertRegex(self.bromo("retained", target), r"(20,000|19,99\d) x Busy\$Anchor")
+        self.bromo("report", target, "report.html", "--force")
+        self.assertIn("Wrote", self.bromo("dump", target, "heap.hprof", "--force"))
+
+    def test_each_stage_of_a_stopped_process_and_a_core(self) -> None:
+        self.start(argument="compacting")
+        for activity in "compacting", "updating references", "moving objects":
+            with self.subTest(activity):
+                self.stop_while(activity)
+                self.check_commands(self.pid)
+        # The first thread to run takes the signal, and the others get no further than a few steps.
+        self.process.send_signal(signal.SIGSYS)
+        self.process.send_signal(signal.SIGCONT)
+        self.check_commands(self.core_file(signal.SIGSYS))
+
+
+class BusyTest(BusyProgramTest):
     stops = 12
     options: tuple[str, ...] = ()
     argument = ""
@@ -231,24 +322,10 @@ class BusyTest(RunningTest):
             self.suspend()
             self.check_counts(self.bromo_json("histogram", self.pid))
             self.check_stacks(self.bromo_json("threads", self.pid))
+            # No anchor is garbage, but for a copy that a worker has not yet put in its place.
+            anchors = instances(self.bromo_json("histogram", self.pid, "--all"))["Busy$Anchor"]
+            self.assertIn(anchors - 20_000, range((os.cpu_count() or 1) + 2))
             self.process.send_signal(signal.SIGCONT)
-
-    def check_counts(self, histogram: Any) -> None:
-        caveats = " ".join(histogram["caveats"])
-        counts = instances(histogram)
-        if "compacting" in caveats:
-            self.assertAlmostEqual(counts["Busy$Anchor"], 20_000, delta=64 * (os.cpu_count() or 1))
-            return
-        self.assertNotIn("no readable object", caveats)
-        self.assertEqual(counts["Busy$Anchor"], 20_000, caveats)
-        uncertain = sum(map(int, re.findall(r"(\d+) objects may be garbage", caveats)))
-        self.assertIn(counts["Busy$Token"] - 20_000, range(uncertain + 3), caveats)
-
-    def check_stacks(self, dump: Any) -> None:
-        stacks = [[frame["place"] for frame in thread["frames"]] for thread in dump["threads"]]
-        for method in "Busy.shuffle(", "Busy.churn(":
-            [stack] = (each for each in stacks if any(place.startswith(method) for place in each))
-            self.assertRegex(stack[-1], r"^java\.lang\.Thread\.run\(")
 
     def test_code_shows_inlining_instructions_and_maps(self) -> None:
         self.start("-XX:-BackgroundCompilation")

@@ -5,13 +5,13 @@
 #include <vector>
 
 #include "base/function_ref.h"
-#include "heap/object_slots.h"
+#include "layout/object_slots.h"
 
 namespace bromo::cache {
 
 // The slots that are not null.
 inline void for_each_slot(Ref object, FunctionRef<void(Ref&)> visit) {
-  heap::for_each_run(object, class_of(object), [&](std::span<Ref> slots) {
+  for_each_run(object, class_of(object), [&](std::span<Ref> slots) {
     for (Ref& slot : slots) {
       if (!slot.is_null()) visit(slot);
     }
@@ -31,7 +31,7 @@ inline bool is_static_reference(const Field& field) {
 // What the class has resolved, by index.
 inline std::span<Ref> constants_of(const Class& type) {
   const Ref array = type.mirror.field<Ref>(kMirrorConstantsOffset);
-  return array.is_null() ? std::span<Ref>{} : heap::element_slots(array);
+  return array.is_null() ? std::span<Ref>{} : element_slots(array);
 }
 
 // Each object that the roots lead to, once. It looks inside those that `enters` accepts.

@@ -28,7 +28,7 @@ bool is_unfit_itself(Ref object) {
 
 // The slot, if any, that the object can do without.
 Ref* optional_slot(Ref object) {
-  if (class_of(object).kind == ClassKind::kReference) return &heap::referent_slot(object);
+  if (class_of(object).kind == ClassKind::kReference) return &referent_slot(object);
   if (handle_class.is_instance(object)) return &object.field<Ref>(conversion_cache.offset());
   return nullptr;
 }
@@ -81,7 +81,7 @@ UnfitObjects::UnfitObjects(std::span<const Ref> roots) {
     }
   }
   for (const Ref object : objects) {
-    if (class_of(object).kind == ClassKind::kReference) heap::discovered_slot(object) = {};
+    if (class_of(object).kind == ClassKind::kReference) discovered_slot(object) = {};
     if (Ref* slot = optional_slot(object); slot != nullptr && contains(*slot)) *slot = {};
   }
 }

@@ -3,8 +3,10 @@
 
 #include <set>
 
-#include "heap/forwarding.h"
 #include "heap/work_pool.h"
+#include "layout/copy_forwarding.h"
+#include "layout/object_shape.h"
+#include "layout/slide_forwarding.h"
 #include "unit/heap/test_heap.h"
 
 namespace bromo::heap {
@@ -62,7 +64,7 @@ TEST(SlideForwarding, KeepsTheHeaderAndSplitsABlock) {
   regions[first].next_destination = first + 5;
   const Header header = Header{ClassId{0xFFFFF}}.with(LockState::kHeld).with(HashState::kStored);
   for (uint32_t split = 1; split <= 64; ++split) {
-    SlideForwarding forwarding{first + 10};
+    SlideForwarding forwarding{first + 10, &regions[kFirstRegion]};
     const auto object = [&](size_t i) { return Ref::at(start_of(first + 9) + 8 * i); };
     const auto target = [&](size_t i) {
       return Ref::at(i < split ? start_of(first + 1) - 16 * (split - i)

@@ -13,6 +13,7 @@
 #include "heap/collector.h"
 #include "heap/identity_hash.h"
 #include "heap/root_table.h"
+#include "layout/pinned_fields.h"
 
 namespace bromo::heap {
 
@@ -22,9 +23,9 @@ inline constexpr uint32_t kLeft = 8;
 inline constexpr uint32_t kRight = 12;
 
 // The fields of the reference classes.
-inline constexpr uint32_t kReferent = 4;
-inline constexpr uint32_t kNext = 8;
-inline constexpr uint32_t kDiscovered = 12;
+inline constexpr uint32_t kReferent = kReferenceReferentOffset;
+inline constexpr uint32_t kNext = kReferenceNextOffset;
+inline constexpr uint32_t kDiscovered = kReferenceDiscoveredOffset;
 inline constexpr uint32_t kTimestamp = 16;
 
 // Every mirror has one reference field, and then one static reference and a static long.

@@ -3,10 +3,10 @@
 
 #include <span>
 
-#include "heap/heap.h"
 #include "layout/object_shape.h"
+#include "layout/pinned_fields.h"
 
-namespace bromo::heap {
+namespace bromo {
 
 inline std::span<Ref> slots_of(Ref object, ReferenceRun run) {
   return {&object.field<Ref>(run.offset), run.count};
@@ -16,10 +16,10 @@ inline std::span<Ref> element_slots(Ref array) {
   return {&array.field<Ref>(kArrayElementsOffset), static_cast<size_t>(array.array_length())};
 }
 
-inline Ref& referent_slot(Ref reference) { return reference.field<Ref>(reference_layout.referent); }
-inline Ref& next_slot(Ref reference) { return reference.field<Ref>(reference_layout.next); }
+inline Ref& referent_slot(Ref reference) { return reference.field<Ref>(kReferenceReferentOffset); }
+inline Ref& next_slot(Ref reference) { return reference.field<Ref>(kReferenceNextOffset); }
 inline Ref& discovered_slot(Ref reference) {
-  return reference.field<Ref>(reference_layout.discovered);
+  return reference.field<Ref>(kReferenceDiscoveredOffset);
 }
 
 // Gives `visit` spans that hold all of the object's references but a Reference's referent.
@@ -45,4 +45,4 @@ template <typename Visit>
   if (type.kind == ClassKind::kReference) visit(std::span<Ref>{&referent_slot(object), 1});
 }
 
-}  // namespace bromo::heap
+}  // namespace bromo
