@@ -11,7 +11,7 @@ namespace {
 
 // Whether `holds` is true of every object that the code needs, the mirrors of its classes included.
 bool all_referents(const Code& code, FunctionRef<bool(Ref)> holds) {
-  return holds(code.method->holder->mirror) &&
+  return holds(code.method->keeper().mirror) &&
          std::all_of(code.classes.begin(), code.classes.end(),
                      [&](Link<Class> type) { return holds(type->mirror); }) &&
          std::all_of(code.constants.begin(), code.constants.end(),
@@ -83,7 +83,7 @@ void mark_from_code(bool has_run_meanwhile, FunctionRef<bool(Ref)> is_live,
   drop_live_suspects(tables, is_live);
   if (mark_running_suspects(tables, mark) || !has_run_meanwhile) return;
   for (Code* code : tables.suspects) {
-    if (is_live(code->method->holder->mirror) && retire(*code)) code->is_on_stack = true;
+    if (is_live(code->method->keeper().mirror) && retire(*code)) code->is_on_stack = true;
   }
   mark_running_suspects(tables, mark);
 }

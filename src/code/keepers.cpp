@@ -20,7 +20,7 @@ Throws<Handle> make_keeper(Thread& thread, Code& code, const Class& object_array
   const auto keeper = heap::allocate_array(thread, object_array, length);
   if (!keeper) return keeper;
   size_t index = 0;
-  heap::store_element(*keeper, index++, heap::mirror_of(*code.method->holder));
+  heap::store_element(*keeper, index++, heap::mirror_of(code.method->keeper()));
   for (const Class* type : code.classes) {
     heap::store_element(*keeper, index++, heap::mirror_of(*type));
   }

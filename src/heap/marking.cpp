@@ -43,10 +43,10 @@ void Marking::shade_running_methods(const Thread& thread, std::vector<Ref>& shad
   for (FrameWalker frames{thread}; !frames.done(); frames.next()) {
     const Frame& frame = frames.frame();
     if (frame.kind == FrameKind::kEntry) continue;
-    if (frame.kind != FrameKind::kOptimized) shade(frame.header().method->holder->mirror, shaded);
+    if (frame.kind != FrameKind::kOptimized) shade(frame.header().method->keeper().mirror, shaded);
     if (frame.code != nullptr && frame.code->method != nullptr) {
       store_relaxed(frame.code->is_on_stack, true);
-      shade(frame.code->method->holder->mirror, shaded);
+      shade(frame.code->method->keeper().mirror, shaded);
     }
   }
 }

@@ -224,8 +224,8 @@ std::vector<Root> ThreadView::find_roots(Memory& memory, Caveats& caveats) const
       if (!reference.is_null()) roots.push_back({reference, RootKind::kFrame, 0, depth});
     };
     is_whole &= memory.attempt([&] {
-      const Class& holder = *entry.place.method->holder;
-      if (!is_root_class(holder)) add(holder.mirror);
+      const Class& keeper = entry.place.method->keeper();
+      if (!is_root_class(keeper)) add(keeper.mirror);
       if (!entry.frame || entry.is_inlined()) return;
       visit_references(*entry.frame, add);
       if (entry.frame->code == nullptr) return;

@@ -72,21 +72,21 @@ class BlockSpace {
     for (size_t i = first; i < first + count; ++i) free_bits_[i / 64] ^= uint64_t{1} << (i % 64);
   }
 
-  // The first granule from `from` on that is free, or in use; `top_` if there is none.
-  size_t next_granule(size_t from, bool is_free) const {
-    for (; from < top_; from = align_down(from, 64) + 64) {
+  // The first granule from `from` on that is free, or in use; `end` if there is none before that.
+  size_t next_granule(size_t from, size_t end, bool is_free) const {
+    for (; from < end; from = align_down(from, 64) + 64) {
       const uint64_t word = is_free ? free_bits_[from / 64] : ~free_bits_[from / 64];
       const uint64_t rest = word >> (from % 64);
-      if (rest != 0) return std::min(top_, from + std::countr_zero(rest));
+      if (rest != 0) return std::min(end, from + std::countr_zero(rest));
     }
-    return top_;
+    return end;
   }
 
   size_t find_free_run(size_t from, size_t count) const {
-    for (size_t first = next_granule(from, true); first < top_;) {
-      const size_t end = next_granule(first, false);
+    for (size_t first = next_granule(from, top_, true); first < top_;) {
+      const size_t end = next_granule(first, std::min(top_, first + count), false);
       if (end - first >= count) return first;
-      first = next_granule(end, true);
+      first = next_granule(end, top_, true);
     }
     return 0;
   }

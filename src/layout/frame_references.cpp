@@ -33,7 +33,7 @@ const TemplateFrameMap* find_cached_map(const TemplateFrame& header) {
 
 void cache_map(const TemplateFrame& header, std::span<const uint32_t> slots) {
   Method& method = *header.method;
-  MetadataArena& arena = *method.holder->arena;
+  MetadataArena& arena = *method.keeper().arena;
   auto* map = arena.make<TemplateFrameMap>();
   map->position = header.position;
   map->slots = arena.make_array<uint32_t>(slots.size());

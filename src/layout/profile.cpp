@@ -43,7 +43,7 @@ Profile* ensure_profile(Method& method) {
   for (const Instruction instruction : instructions_of(method)) size += record_bytes(instruction);
   if (size > kMaxProfileBytes) return nullptr;
 
-  MetadataArena& arena = *method.holder->arena;
+  MetadataArena& arena = *method.keeper().arena;
   auto* profile = new (arena.allocate(size)) Profile{.size = size};
   const std::span<uint16_t> index = arena.make_array<uint16_t>(method.bytecode_length);
   profile->record_index = index.data();

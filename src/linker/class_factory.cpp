@@ -104,7 +104,7 @@ void build_methods(Class& type, const ClassParts& parts) {
 
 void adopt_class_file(Class& type, const ClassParts& parts) {
   const classfile::ClassFile& file = *parts.file;
-  type.version = &create_version(type, file, parts.bytes_are_in_arena, parts.untransformed);
+  type.version = &create_version(type, type, file, parts.bytes_are_in_arena, parts.untransformed);
   type.access = file.flags.bits & AccessFlags::kOfClass;
   type.major_version = file.major_version;
   type.minor_version = file.minor_version;
@@ -163,11 +163,12 @@ bool has_constant_final_fields(const Class& type) {
 
 }  // namespace
 
-ClassVersion& create_version(Class& type, const classfile::ClassFile& file, bool bytes_are_in_arena,
-                             std::span<const uint8_t> untransformed) {
-  MetadataArena& arena = *type.arena;
+ClassVersion& create_version(Class& type, Class& keeper, const classfile::ClassFile& file,
+                             bool bytes_are_in_arena, std::span<const uint8_t> untransformed) {
+  MetadataArena& arena = *keeper.arena;
   ClassVersion& version = *arena.make<ClassVersion>();
   version.holder = &type;
+  version.keeper = &keeper;
   version.class_file = bytes_are_in_arena
                            ? file.bytes
                            : std::span<const uint8_t>{copy_into<uint8_t>(arena, file.bytes)};
@@ -257,7 +258,7 @@ void free_class(Class& type) {
     release_symbol(*method.descriptor);
   }
   release_symbol(*type.name);
-  if (type.is_hidden && type.linkage != nullptr && can_die_alone(type)) type.arena->destroy();
+  if (type.is_hidden && can_die_alone(type)) type.arena->destroy();
   free_block(Space::kClasses, address_of(&type), class_bytes(type.vtable_length));
 }
 

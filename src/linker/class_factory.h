@@ -33,8 +33,8 @@ Throws<Class*> allocate_class(Thread& thread, uint32_t vtable_length);
 void build_class(Class& type, const ClassParts& parts, const ClassDefinition& definition);
 
 // Two steps of `build_class`, which a redefinition repeats.
-ClassVersion& create_version(Class& type, const classfile::ClassFile& file, bool bytes_are_in_arena,
-                             std::span<const uint8_t> untransformed);
+ClassVersion& create_version(Class& type, Class& keeper, const classfile::ClassFile& file,
+                             bool bytes_are_in_arena, std::span<const uint8_t> untransformed);
 void attach_code(Method& method, ClassVersion& version, const classfile::MethodInfo& info);
 
 // Gives back its id, its symbols and any arena of its own.

@@ -187,10 +187,10 @@ Throws<Handle> constant_object(Thread& thread, ClassVersion& from, PoolIndex ind
   const auto word = resolve_word(thread, from, index, [&]() -> Throws<uint32_t> {
     const auto object = compute_constant(thread, from, index);
     if (!object) return object.thrown();
-    return add_constant(thread, *from.holder, *object);
+    return add_constant(thread, *from.keeper, *object);
   });
   if (!word) return word.thrown();
-  return thread.handle(resolved_object(*from.holder, *word));
+  return thread.handle(resolved_object(*from.keeper, *word));
 }
 
 JavaValue value_of_object(const classfile::ConstantPool& pool, PoolIndex index, Handle object) {
@@ -202,11 +202,11 @@ JavaValue value_of_object(const classfile::ConstantPool& pool, PoolIndex index, 
 // The MemberName is kept, because it alone holds the invoker's hidden class.
 Throws<void> adopt_invoker(Thread& thread, ClassVersion& from, Handle invoker, Handle appendix_box,
                            ResolvedCall& call) {
-  if (!add_constant(thread, *from.holder, invoker)) return thread.thrown();
+  if (!add_constant(thread, *from.keeper, invoker)) return thread.thrown();
   call.method = member_name_method(invoker.peek());
   const Handle appendix = heap::load_element(thread, appendix_box, 0);
   if (appendix.is_null()) return {};
-  const auto index = add_constant(thread, *from.holder, appendix);
+  const auto index = add_constant(thread, *from.keeper, appendix);
   if (!index) return index.thrown();
   call.appendix = *index;
   return {};
@@ -231,7 +231,7 @@ void publish_call_site(ClassVersion& from, PoolIndex index, const ResolvedCall& 
       find_call_site(from, call.instruction) != nullptr) {
     return;
   }
-  ResolvedCall* record = from.holder->arena->make<ResolvedCall>();
+  ResolvedCall* record = from.keeper->arena->make<ResolvedCall>();
   *record = call;
   record->next = Link<ResolvedCall>::from_bits(resolved_word(from, index));
   store_release(resolved_word(from, index), Link<ResolvedCall>{record}.bits());
@@ -255,7 +255,7 @@ std::optional<JavaValue> try_load_constant(Thread& thread, ClassVersion& from, P
   }
   const uint32_t word = load_acquire(resolved_word(from, index));
   if (word == 0) return {};
-  return value_of_object(from.pool(), index, thread.handle(resolved_object(*from.holder, word)));
+  return value_of_object(from.pool(), index, thread.handle(resolved_object(*from.keeper, word)));
 }
 
 void set_call_shape(ResolvedCall& call, std::string_view descriptor, bool has_receiver) {

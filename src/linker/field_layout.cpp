@@ -43,6 +43,8 @@ constexpr PinnedField kPinnedFields[] = {
     {"java/lang/invoke/MemberName", "<target>", kMemberNameTargetOffset, "I"},
     {"java/lang/invoke/MemberName", "<dispatch>", kMemberNameDispatchOffset, "I"},
     {"java/lang/invoke/ResolvedMethodName", "<method>", kResolvedMethodNameMethodOffset, "I"},
+    {"java/lang/invoke/ResolvedMethodName", "<keeper>", kResolvedMethodNameMethodOffset + 4,
+     kObject},
     {"jdk/internal/foreign/abi/NativeEntryPoint", "downcallStubAddress",
      kNativeEntryPointStubOffset},
     {"jdk/internal/vm/Continuation", "<pins>", kFirstFieldOffset, "I"},

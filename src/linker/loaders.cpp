@@ -149,8 +149,6 @@ ClassCounts class_counts() {
   return counts;
 }
 
-uint64_t unloaded_class_count() { return load_relaxed(counts.unloaded); }
-
 void for_each_class(FunctionRef<void(Class&)> visit) {
   const MutexLock lock{tables_mutex};
   for (const Loader* loader = the_boot_loader; loader != nullptr; loader = loader->next) {

@@ -27,6 +27,7 @@ constinit BootField method_type_result{method_type_class, "rtype"};
 constinit BootField method_type_parameters{method_type_class, "ptypes"};
 constinit BootClass resolved_name_class{"java/lang/invoke/ResolvedMethodName"};
 constinit BootField resolved_name_holder{resolved_name_class, "vmholder"};
+constinit BootField resolved_name_keeper{resolved_name_class, "<keeper>"};
 
 // MemberName.flags, above the member's modifiers.
 constexpr uint32_t kIsMethod = 0x10000;
@@ -203,6 +204,7 @@ Throws<Handle> new_resolved_method_name(Thread& thread, Method& method) {
   if (!name) return name;
   heap::store<Link<Method>>(*name, kResolvedMethodNameMethodOffset, &method);
   resolved_name_holder.set(name->peek(), method.holder->mirror);
+  resolved_name_keeper.set(name->peek(), method.keeper().mirror);
   return name;
 }
 

@@ -88,6 +88,10 @@ Throws<uint32_t> add_constant(Thread& thread, Class& type, Handle object) {
   }
 }
 
+void set_spare_constant(const Class& type, Ref object) {
+  heap::store_element(constants_of(type), 0, object);
+}
+
 Ref resolved_object(const Class& from, uint32_t constant_index) {
   return heap::load_element(constants_of(from), constant_index);
 }

@@ -16,4 +16,7 @@ void set_mirror_module(const Class& type);
 // Keeps `object`, which may be null, as long as the class. Returns its index, which is not 0.
 Throws<uint32_t> add_constant(Thread& thread, Class& type, Handle object);
 
+// Replaces the object at index 0. The class has a constant, and the world is stopped.
+void set_spare_constant(const Class& type, Ref object);
+
 }  // namespace bromo::linker

@@ -7,6 +7,8 @@
 #include "linker/class_factory.h"
 #include "linker/loaders.h"
 #include "linker/members.h"
+#include "linker/mirrors.h"
+#include "linker/synthetic_classes.h"
 
 namespace bromo::linker {
 namespace {
@@ -83,7 +85,7 @@ Incompatibility compare_methods(const Class& type, const ClassFile& file) {
 
 // A copy that has not run yet.
 Method& make_replacement(Method& old, ClassVersion& version, const classfile::MethodInfo& info) {
-  Method& method = *old.holder->arena->make<Method>();
+  Method& method = *version.keeper->arena->make<Method>();
   method = old;
   method.predecessor = &old;
   method.profile = {};
@@ -108,10 +110,11 @@ void replace(Method& original, ClassVersion& version, const classfile::MethodInf
     method.is_intrinsic_candidate = false;
     for (Method* each = &old; each != nullptr; each = each->predecessor) each->is_obsolete = true;
   }
-  for (Method* each : {&old, &original}) {
-    each->replacement = &method;
-    code::refresh_entry(*each);
-  }
+  // An outdated method may outlive the next one, so it leads to the newest through the original.
+  old.replacement = &original;
+  original.replacement = &method;
+  code::refresh_entry(old);
+  code::refresh_entry(original);
 }
 
 }  // namespace
@@ -127,8 +130,24 @@ Incompatibility find_incompatibility(const Class& type, const ClassFile& file) {
   return compare_methods(type, file);
 }
 
-void redefine_class(Class& type, const ClassFile& file, std::span<const uint8_t> untransformed) {
-  ClassVersion& version = create_version(type, file, false, untransformed);
+Throws<Class*> prepare_keeper(Thread& thread, Class& type) {
+  const auto keeper = create_keeper(thread, type);
+  if (!keeper) return keeper;
+  heap::mirror_of(thread, **keeper);
+  if (!add_constant(thread, **keeper, heap::mirror_of(thread, type))) return thread.thrown();
+  if (type.constant_count == 0 && !add_constant(thread, type, {})) return thread.thrown();
+  return keeper;
+}
+
+ClassVersion& hold_version(Thread& thread, const Class& type) {
+  heap::mirror_of(thread, *type.version->keeper);
+  return *type.version;
+}
+
+void redefine_class(Class& type, Class& keeper, const ClassFile& file,
+                    std::span<const uint8_t> untransformed) {
+  ClassVersion& version = create_version(type, keeper, file, false, untransformed);
+  set_spare_constant(type, keeper.mirror);
   type.version = &version;
   type.is_redefined = true;
   type.major_version = file.major_version;

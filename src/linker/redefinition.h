@@ -1,8 +1,14 @@
 // Giving a loaded class a new class file.
+//
+// Each version but the first has a *keeper*: a class without members that Java code never sees, and
+// that can die alone. It owns the version's metadata and constants. Frames, code and stack traces
+// keep a method's keeper alive, and a class keeps that of its newest version. So an old version is
+// unloaded like any class, once nothing uses it.
 #pragma once
 
 #include "classfile/class_file.h"
 #include "layout/class.h"
+#include "threads/thread.h"
 
 namespace bromo::linker {
 
@@ -22,10 +28,17 @@ enum class Incompatibility : uint8_t {
 
 Incompatibility find_incompatibility(const Class& type, const classfile::ClassFile& file);
 
+// For the next version of `type`. It lives as long as the current handle scope, at least.
+Throws<Class*> prepare_keeper(Thread& thread, Class& type);
+
 // From now on, calls run the methods of `file`, which is compatible and verified. Running frames go
 // on with the old ones. The world is stopped, and the caller invalidates the code that has inlined
 // the class's methods.
-void redefine_class(Class& type, const classfile::ClassFile& file,
+void redefine_class(Class& type, Class& keeper, const classfile::ClassFile& file,
                     std::span<const uint8_t> untransformed);
+
+// The newest version, which stays in memory as long as the current handle scope. Code that reads
+// attributes across a safepoint must take them and their pool from one version.
+ClassVersion& hold_version(Thread& thread, const Class& type);
 
 }  // namespace bromo::linker

@@ -25,7 +25,7 @@ T* resolved_record(const ClassVersion& from, PoolIndex index) {
 // Racing threads make equal records, and the first is kept.
 template <typename T>
 T* publish_record(ClassVersion& from, PoolIndex index, const T& contents) {
-  T* record = from.holder->arena->make<T>();
+  T* record = from.keeper->arena->make<T>();
   *record = contents;
   const uint32_t earlier =
       compare_and_exchange(resolved_word(from, index), 0, Link<T>{record}.bits());

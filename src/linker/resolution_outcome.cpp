@@ -25,7 +25,7 @@ const ResolutionFailure* find_failure(const ClassVersion& from, uint32_t site) {
 
 // A new error of the same class, message and cause, so that it has the stack trace of this attempt.
 Thrown raise_again(Thread& thread, const ClassVersion& from, const ResolutionFailure& failure) {
-  const Handle first = thread.handle(resolved_object(*from.holder, failure.error_constant));
+  const Handle first = thread.handle(resolved_object(*from.keeper, failure.error_constant));
   const Class& error_class = heap::type_of(first);
   const Method* constructor = find_declared_method(error_class, "<init>", "(Ljava/lang/String;)V");
   if (constructor == nullptr) return thread.raise(first);
@@ -43,7 +43,7 @@ bool record_failure(ClassVersion& from, uint32_t site, uint32_t error_constant,
                     FunctionRef<uint32_t()> outcome) {
   const MutexLock lock{tables_mutex};
   if (outcome() != 0 || has_failed(from, site)) return false;
-  ResolutionFailure* failure = from.holder->arena->make<ResolutionFailure>();
+  ResolutionFailure* failure = from.keeper->arena->make<ResolutionFailure>();
   *failure = {from.failures, site, error_constant};
   store_release(from.failures, failure);
   return true;
@@ -66,10 +66,11 @@ Throws<uint32_t> resolve_once(Thread& thread, ClassVersion& from, uint32_t site,
                               FunctionRef<Throws<void>()> attempt,
                               FunctionRef<uint32_t()> outcome) {
   const HandleScope scope{thread};
+  heap::mirror_of(thread, *from.keeper);  // Reflection resolves without a frame of the version.
   if (!has_failed(from, site) && !attempt()) {
     if (!linkage_error.is_instance(thread.pending_exception)) return thread.thrown();
     const Handle error = thread.take_exception();
-    const auto constant = add_constant(thread, *from.holder, error);
+    const auto constant = add_constant(thread, *from.keeper, error);
     if (!constant) return constant;
     if (record_failure(from, site, *constant, outcome)) return thread.raise(error);
   }

@@ -1,4 +1,4 @@
-// Array classes and primitive types.
+// Array classes, primitive types, and the keepers of redefined classes' versions.
 #include "linker/synthetic_classes.h"
 
 #include <algorithm>
@@ -65,6 +65,19 @@ Throws<Class*> create_primitive_class(Thread& thread, ValueKind kind) {
   type.kind = ClassKind::kPrimitive;
   type.element_kind = kind;
   type.access = AccessFlags::kPublic | kSyntheticAccess;
+  return finish(thread, type);
+}
+
+Throws<Class*> create_keeper(Thread& thread, const Class& holder) {
+  const auto allocated = allocate_class(thread, 0);
+  if (!allocated) return allocated;
+  Class& type = **allocated;
+  adopt_home(type, holder, format("{}+{:#x}", holder.name->text(), raw(type.id())));
+  type.arena = &MetadataArena::create();
+  type.is_hidden = true;
+  type.kind = ClassKind::kPrimitive;
+  type.element_kind = ValueKind::kVoid;
+  type.access = kSyntheticAccess;
   return finish(thread, type);
 }
 

@@ -2,7 +2,8 @@
 // heap::mirror_if_alive. What a thread may be reading is freed only after the next safepoint.
 //
 // What a live class has resolved is alive: its loader holds it, or its mirror's constants do. Only
-// profiles, watched words, module edges and constraints can still point at the dead.
+// profiles, watched words, lists of methods' versions, module edges and constraints can still point
+// at the dead.
 #include "linker/unloading.h"
 
 #include <vector>
@@ -29,6 +30,7 @@ struct Unloading {
 };
 
 [[clang::no_destroy]] constinit Unloading unloading;
+constinit uint64_t dead_class_count = 0;
 
 template <typename T>
 T& take_last(std::vector<T*>& list) {
@@ -54,6 +56,19 @@ void unlink_classes_of(Loader& loader, FunctionRef<bool(Ref)> is_live) {
       unindex_by_digest(type);
       unloading.dead_classes.push_back(&type);
       if (type.linkage != nullptr) count_unloaded_class(type);
+      store_relaxed(dead_class_count, dead_class_count + 1);
+    }
+  }
+}
+
+// The newest and the original live as long as their class.
+void forget_dead_versions(Method& original) {
+  for (Method* method = &original.current(); method != &original;) {
+    Method& older = *method->predecessor;
+    if (is_dead_class(older.keeper())) {
+      store_release(method->predecessor, older.predecessor);
+    } else {
+      method = &older;
     }
   }
 }
@@ -64,6 +79,7 @@ void forget_dead_classes_in(Class& type) {
   if (only_subtype > Class::kMany && is_dead_class(*Link<Class>::from_bits(only_subtype))) {
     compare_and_set(type.concrete_subtype, only_subtype, 0);
   }
+  if (type.is_redefined) std::ranges::for_each(type.methods, forget_dead_versions);
   for_each_method_version(type, [](Method& method) {
     if (load_acquire(method.profile) != nullptr) forget_dead_classes(method, is_dead_class);
   });
@@ -115,6 +131,8 @@ void unlink_dead_classes(FunctionRef<bool(Ref)> is_live) {
     forget_dead_modules(*loader, is_dead_loader);
   }
 }
+
+uint64_t unloaded_class_count() { return load_relaxed(dead_class_count); }
 
 bool forget_next_dead_classes() {
   if (unloading.uncleaned_classes.empty()) return false;

@@ -132,8 +132,8 @@ void Suspension::survey_frames() {
     if (frame.kind == FrameKind::kNative) continue;
     if (frame.code->method != nullptr) {
       if (code_.empty() || code_.back() != frame.code) code_.push_back(frame.code);
-    } else if (const Class* holder = frame.header().method->holder; can_be_unloaded(*holder)) {
-      if (classes_.empty() || classes_.back() != holder) classes_.push_back(holder);
+    } else if (const Class* type = &frame.header().method->keeper(); can_be_unloaded(*type)) {
+      if (classes_.empty() || classes_.back() != type) classes_.push_back(type);
     }
   }
   entry_ = frames.frame();
@@ -250,6 +250,12 @@ std::unique_ptr<StackCopy> copy_frozen_stack(Ref continuation) {
       chunk, [](Ref object, size_t offset) { return heap::load_reference(object, offset); });
   store_release(state_of(chunk), ChunkState::kFrozen);
   return copy;
+}
+
+void* frozen_waiter(Ref continuation) {
+  const Ref chunk = chunk_field.get(continuation);
+  const bool is_frozen = !chunk.is_null() && load_acquire(state_of(chunk)) != ChunkState::kEmpty;
+  return is_frozen ? stack_in(chunk).waiter : nullptr;
 }
 
 size_t depth_of_scope(const Thread& thread, Ref scope) {

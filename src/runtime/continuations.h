@@ -56,6 +56,8 @@ Ref innermost_continuation(const Thread& thread);
 bool has_frames(Ref continuation);
 // Null unless it is suspended. It may be resumed at any time afterwards.
 std::unique_ptr<StackCopy> copy_frozen_stack(Ref continuation);
+// What `freeze` was given; null if it is not suspended. Only whoever is to resume it may ask.
+void* frozen_waiter(Ref continuation);
 // How many continuations the thread is in, out to the innermost of `scope`; 0 if there is none.
 size_t depth_of_scope(const Thread& thread, Ref scope);
 

@@ -88,7 +88,11 @@ void sleep_until_woken(Thread& thread, const Waiter& waiter) {
 
 void acquire_awaited(Thread& thread, bool leaves_others) {
   take_awaited(thread, leaves_others);
-  // A suspended thread lets the others go first.
+  yield_while_suspended(thread);
+  thread.awaited_object = {};
+}
+
+void yield_while_suspended(Thread& thread) {
   while (load_acquire(thread.is_suspended)) {
     release(thread.awaited_object);
     {
@@ -97,7 +101,6 @@ void acquire_awaited(Thread& thread, bool leaves_others) {
     }
     take_awaited(thread, false);
   }
-  thread.awaited_object = {};
 }
 
 // It wakes the first of each line. An unmounted thread alone might never run, if every carrier is
@@ -122,6 +125,15 @@ void release(Ref object) {
   }
   if (sleeper != nullptr) sleeper->wakeup.unpark();
   if (!virtual_thread.is_null()) unblock(virtual_thread);
+}
+
+// Whoever holds it then releases it through the queue.
+void see_to_others(Ref object) {
+  while (!change_lock_state(object, LockState::kFree, LockState::kInflated)) {
+    const WaitQueue queue{object};
+    if (inflate(object)) return;
+  }
+  release(object);
 }
 
 }  // namespace bromo::runtime

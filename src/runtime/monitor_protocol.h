@@ -18,7 +18,11 @@ bool try_acquire(Ref object, bool leaves_others);
 bool inflate(Ref object);
 // Takes the header of `thread.awaited_object`, and clears that field. The OS thread sleeps.
 void acquire_awaited(Thread& thread, bool leaves_others);
+// The thread has just taken that header. If a tool has suspended it, the others go first.
+void yield_while_suspended(Thread& thread);
 void sleep_until_woken(Thread& thread, const Waiter& waiter);
 void release(Ref object);
+// In place of a woken thread with `leaves_others` that will not come soon.
+void see_to_others(Ref object);
 
 }  // namespace bromo::runtime

@@ -10,6 +10,7 @@
 #include "linker/linking.h"
 #include "linker/loading.h"
 #include "linker/members.h"
+#include "linker/redefinition.h"
 #include "linker/resolution.h"
 #include "linker/strings.h"
 #include "linker/well_known.h"
@@ -57,16 +58,16 @@ constinit BootClass class_class{"java/lang/Class"};
 constinit BootField class_name_field{class_class, "name"};
 
 void add_declaration(Thread& thread, ObjectBuilder& builder, MemberClass& layout,
-                     const Class& holder, Attributes attributes) {
-  builder.set(layout.holder, holder)
-      .make(layout.signature, [&] { return generic_signature(thread, holder, attributes); })
+                     const ClassVersion& version, Attributes attributes) {
+  builder.set(layout.holder, *version.holder)
+      .make(layout.signature, [&] { return generic_signature(thread, version, attributes); })
       .make(layout.annotations,
-            [&] { return attribute_bytes(thread, holder, attributes, kAnnotations); });
+            [&] { return attribute_bytes(thread, version, attributes, kAnnotations); });
 }
 
 Throws<Handle> load_exception_types(Thread& thread, const Method& method) {
   std::vector<Link<Class>> types;
-  ClassVersion& version = *method.holder->version;
+  ClassVersion& version = linker::hold_version(thread, *method.holder);
   for (const auto index : method.attributes().exceptions(version.pool())) {
     const auto type = linker::resolve_class(thread, version, index);
     if (!type) return type.thrown();
@@ -79,8 +80,10 @@ Throws<Handle> load_exception_types(Thread& thread, const Method& method) {
 
 Throws<Handle> reflect_field(Thread& thread, const Field& field) {
   const Class& holder = *field.holder;
+  const ClassVersion& version = linker::hold_version(thread, holder);
+  const Attributes attributes = Attributes::at(field.attribute_list);
   ObjectBuilder builder{thread, field_class.self};
-  add_declaration(thread, builder, field_class, holder, Attributes::at(field.attribute_list));
+  add_declaration(thread, builder, field_class, version, attributes);
   // The library compares names by identity.
   return builder
       .make(field_class.name, [&] { return linker::intern_string(thread, field.name->text()); })
@@ -95,12 +98,14 @@ Throws<Handle> reflect_field(Thread& thread, const Field& field) {
 Throws<Handle> reflect_method(Thread& thread, const Method& method) {
   const Class& holder = *method.holder;
   const std::string_view descriptor = method.descriptor->text();
+  const ClassVersion& version = linker::hold_version(thread, holder);
+  const Attributes attributes = method.attributes();
   const auto attribute = [&](std::string_view name) {
-    return attribute_bytes(thread, holder, method.attributes(), name);
+    return attribute_bytes(thread, version, attributes, name);
   };
   MemberClass& layout = method.is_constructor() ? constructor_class : method_class;
   ObjectBuilder builder{thread, layout.self};
-  add_declaration(thread, builder, layout, holder, method.attributes());
+  add_declaration(thread, builder, layout, version, attributes);
   builder.set<int32_t>(layout.slot, static_cast<int32_t>(&method - holder.methods.data()))
       .set<int32_t>(layout.modifiers, method.access & AccessFlags::kOfMethod)
       .make(layout.parameter_types,
@@ -117,12 +122,13 @@ Throws<Handle> reflect_method(Thread& thread, const Method& method) {
       .finish();
 }
 
-Throws<Handle> reflect_record_component(Thread& thread, Class& record,
+Throws<Handle> reflect_record_component(Thread& thread, const ClassVersion& version,
                                         const classfile::RecordComponent& component) {
-  const std::string_view name = record.pool().utf8(component.name);
-  const std::string_view descriptor = record.pool().utf8(component.descriptor);
+  const Class& record = *version.holder;
+  const std::string_view name = version.pool().utf8(component.name);
+  const std::string_view descriptor = version.pool().utf8(component.descriptor);
   ObjectBuilder builder{thread, component_class.self};
-  add_declaration(thread, builder, component_class, record, component.attributes);
+  add_declaration(thread, builder, component_class, version, component.attributes);
   if (const Method* accessor =
           linker::find_declared_method(record, name, format("(){}", descriptor))) {
     builder.make(accessor_field, [&] { return reflect_method(thread, *accessor); });
@@ -132,7 +138,7 @@ Throws<Handle> reflect_record_component(Thread& thread, Class& record,
             [&] { return linker::load_type(thread, *record.loader, descriptor); })
       .make(type_annotations_field,
             [&] {
-              return attribute_bytes(thread, record, component.attributes,
+              return attribute_bytes(thread, version, component.attributes,
                                      "RuntimeVisibleTypeAnnotations");
             })
       .finish();
@@ -171,14 +177,15 @@ Throws<Handle> class_name_string(Thread& thread, const Class& type) {
   return name;
 }
 
-Throws<Handle> generic_signature(Thread& thread, const Class& holder, Attributes attributes) {
-  const auto signature = attributes.signature(holder.pool());
+Throws<Handle> generic_signature(Thread& thread, const ClassVersion& version,
+                                 Attributes attributes) {
+  const auto signature = attributes.signature(version.pool());
   return signature ? linker::new_string(thread, *signature) : Throws<Handle>{Handle{}};
 }
 
-Throws<Handle> attribute_bytes(Thread& thread, const Class& holder, Attributes attributes,
+Throws<Handle> attribute_bytes(Thread& thread, const ClassVersion& version, Attributes attributes,
                                std::string_view name) {
-  const auto body = attributes.find(holder.pool(), name);
+  const auto body = attributes.find(version.pool(), name);
   if (!body) return Handle{};
   const auto bytes = heap::allocate_array(thread, linker::primitive_array_class(ValueKind::kByte),
                                           static_cast<int32_t>(body->size()));

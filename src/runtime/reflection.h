@@ -12,7 +12,7 @@ namespace bromo::runtime {
 Throws<Handle> reflect_field(Thread& thread, const Field& field);
 // A Method, or for `<init>` a Constructor.
 Throws<Handle> reflect_method(Thread& thread, const Method& method);
-Throws<Handle> reflect_record_component(Thread& thread, Class& record,
+Throws<Handle> reflect_record_component(Thread& thread, const ClassVersion& version,
                                         const classfile::RecordComponent& component);
 
 Field& reflected_field(Ref field);
@@ -26,12 +26,14 @@ Throws<Handle> instantiate(Thread& thread, Class& type);
 // What Class.getName returns. The mirror caches it.
 Throws<Handle> class_name_string(Thread& thread, const Class& type);
 
+// These take the attributes of `version`, or of a member in it: see linker::hold_version.
+
 // The Signature attribute as a string, or null if there is none.
-Throws<Handle> generic_signature(Thread& thread, const Class& holder,
+Throws<Handle> generic_signature(Thread& thread, const ClassVersion& version,
                                  classfile::Attributes attributes);
 
 // The body of the attribute as a byte[], or null if there is none.
-Throws<Handle> attribute_bytes(Thread& thread, const Class& holder,
+Throws<Handle> attribute_bytes(Thread& thread, const ClassVersion& version,
                                classfile::Attributes attributes, std::string_view name);
 
 }  // namespace bromo::runtime

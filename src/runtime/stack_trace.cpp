@@ -10,6 +10,7 @@
 #include "layout/loader.h"
 #include "linker/boot_members.h"
 #include "linker/loaders.h"
+#include "linker/redefinition.h"
 #include "linker/strings.h"
 #include "linker/well_known.h"
 #include "runtime/reflection.h"
@@ -78,10 +79,10 @@ template <typename Visit>
 void for_each_unloadable(std::span<const TraceEntry> trace, const Visit& visit) {
   const Class* previous = nullptr;
   for (const TraceEntry& entry : trace) {
-    const Class* holder = entry.method->holder;
-    if (holder != previous && can_be_unloaded(*holder)) {
-      visit(*holder);
-      previous = holder;
+    const Class& keeper = entry.method->keeper();
+    if (&keeper != previous && can_be_unloaded(keeper)) {
+      visit(keeper);
+      previous = &keeper;
     }
   }
 }
@@ -104,8 +105,8 @@ Throws<Handle> allocate_backtrace(Thread& thread, int32_t depth, int32_t mirror_
 void store_backtrace(Ref throwable, Ref backtrace, std::span<const TraceEntry> entries) {
   std::copy(entries.begin(), entries.end(), entries_of(backtrace).begin());
   size_t index = 1;
-  for_each_unloadable(entries.subspan(1), [&](const Class& holder) {
-    heap::store_element(backtrace, index++, holder.mirror);
+  for_each_unloadable(entries.subspan(1), [&](const Class& keeper) {
+    heap::store_element(backtrace, index++, keeper.mirror);
   });
   backtrace_field.set(throwable, backtrace);
   depth_field.at<int32_t>(throwable) = static_cast<int32_t>(entries.size() - 1);
@@ -183,6 +184,7 @@ Throws<void> describe_entry(Thread& thread, TraceEntry entry, Handle element) {
     loader_name_field.set(element.peek(), name_of_loader.get(loader));
   }
 
+  linker::hold_version(thread, holder);  // For the name of its source file.
   const std::pair<BootField*, std::optional<std::string_view>> texts[] = {
       {&method_name_field, entry.method->name->text()},
       {&file_name_field, source_file_of(holder)},
@@ -203,7 +205,7 @@ std::vector<TraceEntry> capture_stack(Thread& thread, const ThreadRecord& target
   ActivationWalker activations{target};
   std::vector<TraceEntry> entries;
   append_visible(activations, max_depth, entries);
-  for_each_unloadable(entries, [&](const Class& holder) { thread.handle(holder.mirror); });
+  for_each_unloadable(entries, [&](const Class& keeper) { thread.handle(keeper.mirror); });
   return entries;
 }
 

@@ -27,7 +27,16 @@ struct UnmountedWaiter : Waiter, Immovable {
   ~UnmountedWaiter() { unmounted_threads.remove(virtual_thread); }
 
   Sequel sequel;
+  bool has_left = false;
 };
+
+void leave_queue(UnmountedWaiter& waiter, const ThreadRecord& thread) {
+  if (std::exchange(waiter.has_left, true)) return;
+  WaitQueue queue{thread.awaited_object};
+  if (waiter.state != State::kWoken) queue.remove(waiter);
+  if (thread.is_waiting && waiter.state != State::kWaiting)
+    waiter.sequel = Sequel::kEndNotifiedWait;
+}
 
 bool can_unmount(Thread& thread, Suspension& suspension) {
   if (suspension.pinning() != Pinning::kNone) return false;
@@ -65,7 +74,8 @@ const Resumption* acquire_or_unmount(Thread& thread, bool leaves_others, Sequel 
     Suspension suspension{thread};
     if (!can_unmount(thread, suspension)) {
       acquire_awaited(thread, leaves_others);
-      break;
+      run_sequel(thread, object, sequel);
+      return nullptr;
     }
     UnmountedWaiter* waiter = nullptr;
     {
@@ -78,6 +88,7 @@ const Resumption* acquire_or_unmount(Thread& thread, bool leaves_others, Sequel 
     announce(thread, VirtualThreadStep::kUnmounting);
     return suspension.freeze(waiter);
   }
+  yield_while_suspended(thread);
   thread.awaited_object = {};
   run_sequel(thread, object, sequel);
   return nullptr;
@@ -125,12 +136,8 @@ const Resumption* wait_or_unmount(Thread& thread, Ref bare_object, int64_t milli
 // The library also mounts a thread for a timeout, an interrupt or a stale permit.
 const Resumption* retry_after_mounting(Thread& thread, UnmountedWaiter* waiter) {
   announce(thread, VirtualThreadStep::kMounted);
-  Sequel sequel = waiter->sequel;
-  {
-    WaitQueue queue{thread.awaited_object};
-    if (waiter->state != State::kWoken) queue.remove(*waiter);
-    if (thread.is_waiting && waiter->state != State::kWaiting) sequel = Sequel::kEndNotifiedWait;
-  }
+  leave_queue(*waiter, thread);
+  const Sequel sequel = waiter->sequel;
   const bool leaves_others = waiter->leaves_others;
   delete waiter;
   thread.is_waiting = false;
@@ -138,6 +145,15 @@ const Resumption* retry_after_mounting(Thread& thread, UnmountedWaiter* waiter) 
 }
 
 }  // namespace
+
+void let_other_waiters_pass(Ref virtual_thread) {
+  const Ref continuation = continuation_of(virtual_thread);
+  auto* waiter = static_cast<UnmountedWaiter*>(frozen_waiter(continuation));
+  if (waiter == nullptr) return;
+  const auto stack = copy_frozen_stack(continuation);
+  leave_queue(*waiter, stack->thread());
+  if (std::exchange(waiter->leaves_others, false)) see_to_others(stack->thread().awaited_object);
+}
 
 void monitor_enter(Thread* thread, RefBits object) {
   resume_if_suspended(*thread, enter_or_unmount(*thread, Ref::from_bits(object)));

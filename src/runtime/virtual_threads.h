@@ -23,6 +23,10 @@ void mark_waiting(Ref virtual_thread, int64_t millis);
 // It no longer waits for a notification, only for the monitor.
 void mark_notified(Ref virtual_thread);
 
+// The caller is about to mount it, but has to wait first. If it is queued for a monitor, or has
+// been woken to take one, the threads behind it no longer depend on it.
+void let_other_waiters_pass(Ref virtual_thread);
+
 // Has the library's unblocker thread schedule it. This reaches no safepoint.
 void unblock(Ref virtual_thread);
 // Waits until there are such threads, and returns the first; their `next` fields link them.

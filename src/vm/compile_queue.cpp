@@ -78,7 +78,7 @@ class CompileQueue {
   void add(Thread& thread, Method& method, int32_t osr_bci, bool wait) {
     const BlockingLock lock{thread, mutex_};
     if (find(method, osr_bci) == tasks_.end() && !has_code(method, osr_bci)) {
-      tasks_.push_back({&method, osr_bci, heap::vm_roots.add(method.holder->mirror),
+      tasks_.push_back({&method, osr_bci, heap::vm_roots.add(method.keeper().mirror),
                         os::monotonic_nanos(), work_done(method)});
       if (osr_bci == kNotOsr) store_relaxed(method.is_queued, true);
       wake_or_start_compiler();

@@ -6,6 +6,7 @@
 #include "heap/allocation.h"
 #include "linker/access.h"
 #include "linker/linking.h"
+#include "linker/redefinition.h"
 #include "linker/resolution.h"
 #include "linker/strings.h"
 #include "linker/well_known.h"
@@ -18,6 +19,7 @@ namespace {
 using classfile::InnerClass;
 using classfile::PoolIndex;
 using linker::BootClass;
+using linker::hold_version;
 using Classes = std::vector<Link<Class>>;
 
 constinit BootClass field_class{"java/lang/reflect/Field"};
@@ -28,31 +30,26 @@ constinit BootClass fatal_error_class{"java/lang/VirtualMachineError"};
 
 bool has_class_file(const Class& type) { return !type.is_array() && !type.is_primitive(); }
 
-// Those of an array class or a primitive type are empty.
-classfile::Attributes attributes_of(const Class& type) {
-  return has_class_file(type) ? type.attributes() : classfile::Attributes{};
-}
-
 classfile::Table<InnerClass> inner_classes_of(const Class& type) {
   if (!has_class_file(type)) return {};
   return type.attributes().inner_classes(type.pool());
 }
 
-bool names(const Class& holder, PoolIndex index, const Class& named) {
-  return index != 0 && holder.pool().class_name(index) == named.name->text();
+bool names(const ClassVersion& version, PoolIndex index, const Class& named) {
+  return index != 0 && version.pool().class_name(index) == named.name->text();
 }
 
 // What the InnerClasses attribute of `holder` says of `inner`.
 std::optional<InnerClass> find_inner_class(const Class& holder, const Class& inner) {
   for (const InnerClass entry : inner_classes_of(holder)) {
-    if (names(holder, entry.inner_class, inner)) return entry;
+    if (names(*holder.version, entry.inner_class, inner)) return entry;
   }
   return std::nullopt;
 }
 
 Throws<void> check_agreement(Thread& thread, const Class& outer, const Class& inner) {
   const auto claim = find_inner_class(outer, inner);
-  if (claim && names(outer, claim->outer_class, outer)) return {};
+  if (claim && names(*outer.version, claim->outer_class, outer)) return {};
   return thread.raise(Error::kIncompatibleClassChange,
                       "{} and {} disagree on InnerClasses attribute", outer.external_name(),
                       inner.external_name());
@@ -61,8 +58,10 @@ Throws<void> check_agreement(Thread& thread, const Class& outer, const Class& in
 // Leaves out the classes that cannot be resolved.
 Throws<void> append_resolvable(Thread& thread, Class& holder, classfile::Table<PoolIndex> indices,
                                Classes& classes) {
+  if (indices.size() == 0) return {};
+  ClassVersion& version = hold_version(thread, holder);
   for (const PoolIndex index : indices) {
-    const auto type = linker::resolve_class(thread, *holder.version, index);
+    const auto type = linker::resolve_class(thread, version, index);
     if (!type && fatal_error_class.is_instance(thread.pending_exception)) return type.thrown();
     if (!type) thread.take_exception();
     if (type && !type->is_array()) classes.emplace_back(*type);
@@ -88,19 +87,19 @@ Throws<Handle> nest_members(Thread& thread, Class& type) {
 // {class, name, descriptor}; outside a method, the last two are null.
 Throws<Handle> enclosing_method(Thread& thread, Class& type) {
   if (!has_class_file(type)) return Handle{};
+  ClassVersion& version = hold_version(thread, type);
   const auto enclosing = type.attributes().enclosing_method(type.pool());
   if (!enclosing) return Handle{};
   return runtime::build_array(
       thread, heap::allocate_array(thread, *linker::well_known.object_array, 3),
       [&](uint32_t i) -> Throws<Handle> {
         if (i == 0) {
-          const auto holder =
-              linker::resolve_class(thread, *type.version, enclosing->enclosing_class);
+          const auto holder = linker::resolve_class(thread, version, enclosing->enclosing_class);
           if (!holder) return holder.thrown();
           return thread.handle(holder->mirror);
         }
         if (enclosing->name_and_type == 0) return Handle{};
-        const auto [name, descriptor] = type.pool().name_and_type(enclosing->name_and_type);
+        const auto [name, descriptor] = version.pool().name_and_type(enclosing->name_and_type);
         return linker::new_string(thread, i == 1 ? name : descriptor);
       });
 }
@@ -120,9 +119,10 @@ Throws<Handle> declared_methods(Thread& thread, Class& type, bool constructors, 
 }
 
 jbyteArray class_attribute(JNIEnv* env, jclass mirror, std::string_view name) {
-  return enter(env, [&](Thread& thread) {
+  return enter(env, [&](Thread& thread) -> Throws<Handle> {
     const Class& type = class_of(mirror);
-    return runtime::attribute_bytes(thread, type, attributes_of(type), name);
+    if (!has_class_file(type)) return Handle{};
+    return runtime::attribute_bytes(thread, hold_version(thread, type), type.attributes(), name);
   });
 }
 
@@ -171,7 +171,7 @@ BROMO_EXPORT jstring JVM_GetClassSignature(JNIEnv* env, jclass mirror) {
   return enter(env, [&](Thread& thread) -> Throws<Handle> {
     const Class& type = class_of(mirror);
     if (!has_class_file(type)) return Handle{};
-    return runtime::generic_signature(thread, type, type.attributes());
+    return runtime::generic_signature(thread, hold_version(thread, type), type.attributes());
   });
 }
 
@@ -190,7 +190,8 @@ BROMO_EXPORT jstring JVM_GetSimpleBinaryName(JNIEnv* env, jclass mirror) {
     const Class& type = class_of(mirror);
     const auto entry = find_inner_class(type, type);
     if (!entry || entry->simple_name == 0) return Handle{};
-    return linker::intern_string(thread, type.pool().utf8(entry->simple_name));
+    return linker::intern_string(thread,
+                                 hold_version(thread, type).pool().utf8(entry->simple_name));
   });
 }
 
@@ -208,9 +209,11 @@ BROMO_EXPORT jobjectArray JVM_GetDeclaredClasses(JNIEnv* env, jclass mirror) {
   return enter(env, [&](Thread& thread) -> Throws<Handle> {
     Class& type = class_of(mirror);
     Classes members;
+    if (!has_class_file(type)) return runtime::new_class_array(thread, members);
+    ClassVersion& version = hold_version(thread, type);
     for (const InnerClass entry : inner_classes_of(type)) {
-      if (!names(type, entry.outer_class, type)) continue;
-      const auto member = linker::resolve_class(thread, *type.version, entry.inner_class);
+      if (!names(version, entry.outer_class, type)) continue;
+      const auto member = linker::resolve_class(thread, version, entry.inner_class);
       if (!member) return member.thrown();
       members.emplace_back(*member);
     }
@@ -255,12 +258,13 @@ BROMO_EXPORT jobjectArray JVM_GetRecordComponents(JNIEnv* env, jclass mirror) {
   return enter(env, [&](Thread& thread) -> Throws<Handle> {
     Class& type = class_of(mirror);
     if (!has_class_file(type)) return Handle{};
+    const ClassVersion& version = hold_version(thread, type);
     const auto components = type.attributes().record_components(type.pool());
     if (!components) return Handle{};
     return runtime::build_array(
         thread, component_class.allocate_array(thread, static_cast<jint>(components->size())),
         [&](uint32_t i) {
-          return runtime::reflect_record_component(thread, type, (*components)[i]);
+          return runtime::reflect_record_component(thread, version, (*components)[i]);
         });
   });
 }

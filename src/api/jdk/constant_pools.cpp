@@ -3,6 +3,7 @@
 #include "api/entry.h"
 #include "linker/loading.h"
 #include "linker/members.h"
+#include "linker/redefinition.h"
 #include "linker/resolution.h"
 #include "linker/strings.h"
 #include "runtime/object_builder.h"
@@ -33,7 +34,8 @@ template <typename Result, typename Read>
 auto read_entry(JNIEnv* env, jclass mirror, jint index, Tags tags, const Read& read) {
   return enter(env, [&](Thread& thread) -> Throws<Result> {
     Class& holder = class_of(mirror);
-    const Entry entry{thread, holder, holder.pool(), static_cast<PoolIndex>(index)};
+    const Entry entry{thread, holder, linker::hold_version(thread, holder).pool(),
+                      static_cast<PoolIndex>(index)};
     if (index <= 0 || static_cast<uint32_t>(index) >= entry.pool.size()) {
       return thread.raise(Error::kIllegalArgument, "Constant pool index out of bounds");
     }

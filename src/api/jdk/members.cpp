@@ -10,6 +10,7 @@
 #include "linker/linking.h"
 #include "linker/loading.h"
 #include "linker/members.h"
+#include "linker/redefinition.h"
 #include "linker/strings.h"
 #include "runtime/object_builder.h"
 #include "runtime/reflection.h"
@@ -33,8 +34,8 @@ constinit linker::BootMethod wrap_exception{target_exception_class, "<init>",
                                             "(Ljava/lang/Throwable;)V"};
 
 Throws<Handle> reflect_parameter(Thread& thread, Handle executable, uint32_t index,
+                                 classfile::ConstantPool pool,
                                  classfile::MethodParameter parameter) {
-  const classfile::ConstantPool pool = runtime::reflected_method(executable.peek()).holder->pool();
   if (parameter.name >= pool.size()) {
     return thread.raise(Error::kIllegalArgument, "Constant pool index out of bounds");
   }
@@ -102,27 +103,30 @@ Throws<JavaValue> invoke(Thread& thread, Method& method, Handle receiver, Handle
 BROMO_EXPORT jbyteArray JVM_GetFieldTypeAnnotations(JNIEnv* env, jobject reflected) {
   return enter(env, [&](Thread& thread) {
     const Field& field = runtime::reflected_field(ref_of(reflected));
-    return runtime::attribute_bytes(
-        thread, *field.holder, classfile::Attributes::at(field.attribute_list), kTypeAnnotations);
+    return runtime::attribute_bytes(thread, linker::hold_version(thread, *field.holder),
+                                    classfile::Attributes::at(field.attribute_list),
+                                    kTypeAnnotations);
   });
 }
 
 BROMO_EXPORT jbyteArray JVM_GetMethodTypeAnnotations(JNIEnv* env, jobject executable) {
   return enter(env, [&](Thread& thread) {
     const Method& method = runtime::reflected_method(ref_of(executable));
-    return runtime::attribute_bytes(thread, *method.holder, method.attributes(), kTypeAnnotations);
+    return runtime::attribute_bytes(thread, linker::hold_version(thread, *method.holder),
+                                    method.attributes(), kTypeAnnotations);
   });
 }
 
 BROMO_EXPORT jobjectArray JVM_GetMethodParameters(JNIEnv* env, jobject executable) {
   return enter(env, [&](Thread& thread) -> Throws<Handle> {
     const Method& method = runtime::reflected_method(ref_of(executable));
-    const auto parameters = method.attributes().method_parameters(method.holder->pool());
+    const classfile::ConstantPool pool = linker::hold_version(thread, *method.holder).pool();
+    const auto parameters = method.attributes().method_parameters(pool);
     if (!parameters) return Handle{};
     return runtime::build_array(
         thread, parameter_class.allocate_array(thread, static_cast<jint>(parameters->size())),
         [&](uint32_t i) {
-          return reflect_parameter(thread, handle_of(executable), i, (*parameters)[i]);
+          return reflect_parameter(thread, handle_of(executable), i, pool, (*parameters)[i]);
         });
   });
 }

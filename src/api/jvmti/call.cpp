@@ -9,8 +9,18 @@ namespace {
 
 constinit linker::BootClass thread_class{"java/lang/Thread"};
 
-// Set in the id of an obsolete method.
-constexpr Address kObsolete = 1;
+// A method's id is the link of its original. An obsolete one's also has its own link, in the upper
+// half, which is not followed unless the original still leads to it.
+constexpr int kObsoleteShift = 32;
+
+// Null once an obsolete method has been unloaded.
+Method* find_method(jmethodID id) {
+  Method* method = &Link<Method>::from_bits(static_cast<uint32_t>(address_of(id)))->current();
+  const Address obsolete = address_of(id) >> kObsoleteShift;
+  if (obsolete == 0) return method;
+  while (method != nullptr && address_of(method) != obsolete) method = method->predecessor;
+  return method == nullptr || heap::mirror_if_alive(method->keeper()).is_null() ? nullptr : method;
+}
 
 }  // namespace
 
@@ -46,13 +56,20 @@ void give_text(char** result, std::optional<std::string_view> text) {
 }
 
 jmethodID method_id(Method& method) {
-  return at_address<_jmethodID>(method.is_obsolete ? address_of(&method) | kObsolete
-                                                   : address_of(&method.original()));
+  const Address obsolete = method.is_obsolete ? address_of(&method) : 0;
+  return at_address<_jmethodID>(obsolete << kObsoleteShift | address_of(&method.original()));
 }
 
+jvmtiError Argument<Method&>::check(jmethodID id) {
+  return id == nullptr || find_method(id) == nullptr ? JVMTI_ERROR_INVALID_METHODID
+                                                     : JVMTI_ERROR_NONE;
+}
+
+// The handle keeps its version loaded.
 Method& Argument<Method&>::convert(jmethodID id) {
-  Method& method = *at_address<Method>(address_of(id) & ~kObsolete);
-  return (address_of(id) & kObsolete) != 0 ? method : method.current();
+  Method& method = *find_method(id);
+  if (method.predecessor != nullptr) heap::mirror_of(*Thread::current(), method.keeper());
+  return method;
 }
 
 Handle Argument<Handle>::convert(jobject object) {

@@ -132,9 +132,7 @@ struct Argument<Class&> {
 
 template <>
 struct Argument<Method&> {
-  static jvmtiError check(jmethodID id) {
-    return id == nullptr ? JVMTI_ERROR_INVALID_METHODID : JVMTI_ERROR_NONE;
-  }
+  static jvmtiError check(jmethodID id);
   // The newest version, unless the id is an obsolete one's.
   static Method& convert(jmethodID id);
 };

@@ -51,7 +51,7 @@ std::optional<CodeEvent> describe(const Code& code) {
     event.name = code.display_name();
     return event;
   }
-  event.mirror = HeldValue{heap::mirror_if_alive(*code.method->holder)};
+  event.mirror = HeldValue{heap::mirror_if_alive(code.method->keeper())};
   if (!event.mirror.is_object()) return {};
   event.kind = JVMTI_EVENT_COMPILED_METHOD_LOAD;
   event.method = method_id(*code.method);

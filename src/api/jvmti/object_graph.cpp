@@ -149,7 +149,7 @@ void report_constants(Ref mirror, const Class& type, Report report) {
     if (word == 0 || (tag != classfile::Tag::kClass && tag != classfile::Tag::kString)) continue;
     const Ref object = tag == classfile::Tag::kClass
                            ? heap::mirror_of(*Link<Class>::from_bits(word))
-                           : linker::resolved_object(type, word);
+                           : linker::resolved_object(*type.version->keeper, word);
     report({JVMTI_HEAP_REFERENCE_CONSTANT_POOL,
             object,
             mirror,

@@ -99,7 +99,7 @@ bool update_marks(Method& method) {
     method.probes = {};
   } else {
     if (!had_marks)
-      method.probes = method.holder->arena->make_array<uint8_t>(method.bytecode_length).data();
+      method.probes = method.keeper().arena->make_array<uint8_t>(method.bytecode_length).data();
     std::fill_n(method.probes.get(), method.bytecode_length, 0);
     for (const Bci bci : marks) method.probes.get()[bci] = 1;
   }

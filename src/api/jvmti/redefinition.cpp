@@ -11,7 +11,6 @@
 #include "base/options.h"
 #include "classfile/parser.h"
 #include "heap/access.h"
-#include "layout/metadata_arena.h"
 #include "linker/boot_members.h"
 #include "linker/linking.h"
 #include "threads/blocking_mutex.h"
@@ -30,6 +29,7 @@ struct Redefinition {
   std::span<const uint8_t> bytes;  // Empty for a retransformation.
   ClassFileChange change{};
   classfile::ClassFile file{};
+  Class* keeper = nullptr;
 };
 
 // Keeps other threads from redefining the same classes, whose agents would then miss a version.
@@ -90,15 +90,18 @@ jvmtiError error_for(Incompatibility problem) {
 }
 
 jvmtiError prepare(Thread& thread, Redefinition& redefinition) {
-  auto& [type, bytes, change, file] = redefinition;
+  auto& [type, bytes, change, file, keeper] = redefinition;
   const auto failure_to_link = [&] {
     return out_of_memory_class.is_instance(thread.pending_exception)
                ? JVMTI_ERROR_OUT_OF_MEMORY
                : JVMTI_ERROR_FAILS_VERIFICATION;
   };
   if (!linker::link_class(thread, *type)) return failure_to_link();
+  const auto prepared = linker::prepare_keeper(thread, *type);
+  if (!prepared) return JVMTI_ERROR_OUT_OF_MEMORY;
+  keeper = *prepared;
 
-  const ClassVersion& version = *type->version;
+  const ClassVersion& version = linker::hold_version(thread, *type);
   const bool is_retransformation = bytes.data() == nullptr;
   change = {
       type->loader, type->name->text(),
@@ -127,7 +130,6 @@ jvmtiError redefine_all(Thread& thread, std::vector<Redefinition>& redefinitions
   for (const Redefinition& each : redefinitions) {
     if (!is_modifiable(*each.type)) return JVMTI_ERROR_UNMODIFIABLE_CLASS;
   }
-  if (metadata_is_scarce()) return JVMTI_ERROR_OUT_OF_MEMORY;
   const Claim claim{thread, redefinitions};
   for (Redefinition& each : redefinitions) {
     if (const jvmtiError error = prepare(thread, each)) return error;
@@ -136,7 +138,7 @@ jvmtiError redefine_all(Thread& thread, std::vector<Redefinition>& redefinitions
 
   reconfigure(&thread, [&] {
     for (const Redefinition& each : redefinitions) {
-      linker::redefine_class(*each.type, each.file, each.change.untransformed);
+      linker::redefine_class(*each.type, *each.keeper, each.file, each.change.untransformed);
       invalidate_code_of(*each.type);
       probe_redefined_class(thread, *each.type);
       log(LogTag::kClassLoad, "{} source: an agent's redefinition", each.type->external_name());

@@ -11,6 +11,7 @@
 #include "linker/boot_members.h"
 #include "linker/well_known.h"
 #include "runtime/java_threads.h"
+#include "runtime/virtual_threads.h"
 #include "threads/safepoint.h"
 
 namespace bromo::jvmti {
@@ -153,6 +154,7 @@ bool is_suspended(Ref java_thread) {
 }
 
 void wait_for_resumption(Thread& thread, Handle java_thread) {
+  if (is_suspended(java_thread.peek())) runtime::let_other_waiters_pass(java_thread.peek());
   sleep_while(thread, [&] { return is_suspended(java_thread.peek()); });
 }
 

@@ -33,7 +33,8 @@ BROMO_EXPORT void AsyncGetCallTrace(CallTrace* trace, jint capacity, void* raw_c
   walker.for_each_activation([&](const Activation& activation) {
     const auto [method, bci] = activation.place;
     trace->frames[trace->frame_count++] = {
-        method->is_native() ? kNativeMethod : static_cast<jint>(bci), jni::id_of(method)};
+        method->is_native() ? kNativeMethod : static_cast<jint>(bci),
+        jni::id_of(&method->original())};
     return trace->frame_count < capacity;
   });
   if (trace->frame_count == 0 && walker.is_broken()) trace->frame_count = kNotWalkable;

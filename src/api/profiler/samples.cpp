@@ -26,7 +26,7 @@ void Sample::take_stack(const Thread& thread, const StackRegisters* registers) {
   walker.for_each_activation([&](const Activation& activation) {
     const Method& method = *activation.place.method;
     if (method.is_hidden) return true;
-    has_unloadable |= !heapwalk::is_root_class(*method.holder);
+    has_unloadable |= !heapwalk::is_root_class(method.keeper());
     frames[frame_count++] = &method;
     return frame_count < kMaxFrames;
   });

@@ -474,7 +474,7 @@ bool Compiler::emit_invoke(Instruction instruction) {
   stack_.flush(call->argument_slots);
   select_target(opcode, *call);
   if (call->appendix != 0) {
-    push_object(thread_.handle(linker::resolved_object(*method_.holder, call->appendix)));
+    push_object(thread_.handle(linker::resolved_object(method_.keeper(), call->appendix)));
   }
   call_selected(call->argument_slots + (call->appendix != 0 ? 1 : 0));
   if (call->result_slots != 0) {

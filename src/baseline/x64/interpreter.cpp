@@ -169,9 +169,10 @@ Memory Interpreter::local_operand() {
   return {rbp, kRecordRegister, Scale::k8, TemplateFrame::slot_offset(0)};
 }
 
-// The array of resolved constants in the mirror of the method's class.
+// The array of resolved constants in the mirror of the method's keeper.
 void Interpreter::load_constants(Register to) {
-  mov(k32, to, BROMO_OWN_METHOD(holder));
+  mov(k32, to, BROMO_OWN_METHOD(version));
+  mov(k32, to, BROMO_MEMBER(to, ClassVersion, keeper));
   load_mirror(to, to);
   load_reference(to, field_address(to, kMirrorConstantsOffset));
 }

@@ -30,19 +30,16 @@ class StackMapReader {
         scratch_{arena} {}
 
   std::span<const DeclaredFrame> read(std::span<const Type> arguments) {
-    locals_ = read_types(arguments, 0);
+    locals_ = read_locals(arguments, 0);
     const std::span<DeclaredFrame> frames = arena_.make_array<DeclaredFrame>(reader_.u2());
     Bci earliest = 0;
     for (DeclaredFrame& frame : frames) {
       frame = read_frame(earliest);
-      if (reader_.is_truncated()) break;
-      check_bounds(frame);
+      if (!is_start(frame.bci)) verdict_.reject("StackMapTable has a frame at no instruction");
       if (verdict_.has_failed()) return {};
       earliest = frame.bci + 1;
     }
-    if (!frames.empty() && !reader_.is_exactly_consumed()) {
-      verdict_.reject_stack_map("StackMapTable has the wrong size");
-    }
+    if (!frames.empty() && !reader_.is_exactly_consumed()) reject_size();
     return frames;
   }
 
@@ -51,16 +48,17 @@ class StackMapReader {
     const uint8_t type = reader_.u1();
     const Bci bci = earliest + (type < kReserved ? type % kOneStackItem : reader_.u2());
     verdict_.move_to(bci);
+    if (reader_.is_truncated()) reject_size();
     std::span<Type> stack;
     if (type == kFull) {
-      locals_ = read_types({}, reader_.u2());
-      stack = read_types({}, reader_.u2());
+      locals_ = read_locals({}, reader_.u2());
+      stack = read_stack(reader_.u2());
     } else if (type > kSameExtended) {
-      locals_ = read_types(locals_, type - kSameExtended);
+      locals_ = read_locals(locals_, type - kSameExtended);
     } else if (type > kOneStackItemExtended) {
       chop(kSameExtended - type);
     } else if (type == kOneStackItemExtended || (type >= kOneStackItem && type < kReserved)) {
-      stack = read_types({}, 1);
+      stack = read_stack(1);
     } else if (type >= kReserved) {
       verdict_.reject_stack_map("StackMapTable has the reserved frame type {}", type);
     }
@@ -68,16 +66,16 @@ class StackMapReader {
     return {bci, {locals_, stack, is_this_uninitialized}};
   }
 
-  void check_bounds(const DeclaredFrame& frame) {
-    if (frame.types.locals.size() > method_.code.max_locals ||
-        frame.types.stack.size() > method_.code.max_stack) {
-      verdict_.reject_format("StackMapTable has a frame larger than the method's");
-    }
-    if (!is_start(frame.bci)) verdict_.reject("StackMapTable has a frame at no instruction");
-  }
+  void reject_size() { verdict_.reject_stack_map("StackMapTable has the wrong size"); }
 
   bool is_start(Bci bci) const {
     return bci < method_.code.bytecode.size() && starts_.contains(bci);
+  }
+
+  bool is_from_no_new(Type type) const {
+    return type.sort() == Sort::kUninitialized &&
+           !(is_start(type.payload()) &&
+             method_.code.bytecode[type.payload()] == raw(Opcode::kNew));
   }
 
   void chop(uint32_t count) {
@@ -87,11 +85,26 @@ class StackMapReader {
     if (count > 0) verdict_.reject_format("StackMapTable chops more locals than there are");
   }
 
-  std::span<Type> read_types(std::span<const Type> prefix, uint32_t count) {
+  std::span<Type> read_locals(std::span<const Type> kept, uint32_t count) {
+    return read_types(kept, count, method_.code.max_locals);
+  }
+  std::span<Type> read_stack(uint32_t count) {
+    return read_types({}, count, method_.code.max_stack);
+  }
+
+  // Which fault comes first decides whether a class of Java 6 may still be verified by inference.
+  // As on HotSpot, a list is decoded to its end before it is held against the method.
+  std::span<Type> read_types(std::span<const Type> prefix, uint32_t count, size_t most_slots) {
     scratch_.assign(prefix.begin(), prefix.end());
     for (; count > 0 && !reader_.is_truncated(); --count) {
       scratch_.push_back(read_type());
       if (scratch_.back().is_two_slots()) scratch_.push_back(kSecondHalfType);
+    }
+    if (reader_.is_truncated()) reject_size();
+    if (std::ranges::any_of(scratch_, [&](Type type) { return is_from_no_new(type); })) {
+      verdict_.reject_format("StackMapTable has an uninitialized type from no new instruction");
+    } else if (scratch_.size() > most_slots) {
+      verdict_.reject_format("StackMapTable has a frame larger than the method's");
     }
     const std::span<Type> kept = arena_.make_array<Type>(scratch_.size());
     std::ranges::copy(scratch_, kept.begin());
@@ -116,12 +129,7 @@ class StackMapReader {
       if (sort == Sort::kNamed && method_.pool.tag(operand) == Tag::kClass) {
         return types_.of_class_entry(operand);
       }
-      if (sort == Sort::kUninitialized && !reader_.is_truncated()) {
-        if (is_start(operand) && method_.code.bytecode[operand] == raw(Opcode::kNew)) {
-          return Type{sort, operand};
-        }
-        verdict_.reject_format("StackMapTable has an uninitialized type from no new instruction");
-      }
+      if (sort == Sort::kUninitialized) return Type{sort, operand};
     }
     verdict_.reject_stack_map("StackMapTable has a bad verification type");
     return kTopType;

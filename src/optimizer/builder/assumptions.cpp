@@ -15,6 +15,11 @@ Node* Assumptions::embed(Class& type) {
   return constant;
 }
 
+void Assumptions::embed(Method& method) {
+  embed(*method.holder);
+  embed(method.keeper());
+}
+
 bool Assumptions::embed_if_alive(Class& type) {
   if (!view_.guess_class(type)) return false;
   embed(type);

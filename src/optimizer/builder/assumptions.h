@@ -15,6 +15,8 @@ class Assumptions {
 
   // The class as a constant. It also stays loaded for the rest of the compilation.
   Node* embed(Class& type);
+  // The code dies with the method's class, or with its version of that class.
+  void embed(Method& method);
   // Embeds a class that was found in a profile, unless it is being unloaded.
   bool embed_if_alive(Class& type);
 

@@ -9,7 +9,7 @@ MethodAnalysis& Compilation::analysis_of(Method& method) {
   for (const CachedAnalysis* entry = bucket; entry != nullptr; entry = entry->next) {
     if (&entry->analysis->method == &method) return *entry->analysis;
   }
-  assumptions.embed(*method.holder);
+  assumptions.embed(method);
   recall_profile(method);
   bucket = graph.arena.make<CachedAnalysis>(bucket,
                                             graph.arena.make<MethodAnalysis>(graph.arena, method));

@@ -216,7 +216,7 @@ void Parser::call_directly(Method& original, Arguments arguments) {
     return;
   if (is_object_constructor(target)) return construct_object(target, arguments);
   if (has_intrinsic(target) && !has_surprised(Surprise::kIntrinsic)) {
-    compilation.assumptions.embed(*target.holder);
+    compilation.assumptions.embed(target);
     if (const auto result = emit_intrinsic(*this, target, arguments))
       return return_from_call(*result);
   }
@@ -229,7 +229,7 @@ void Parser::call_directly(Method& original, Arguments arguments) {
 }
 
 void Parser::emit_call(Method& target, Dispatch dispatch, Arguments arguments) {
-  compilation.assumptions.embed(*target.holder);
+  compilation.assumptions.embed(target);
   prepare_escape(arguments);
   Node* node = graph_.new_node(Op::kCall, type_of(target.result_kind), arguments);
   node->call = {&target, dispatch};

@@ -166,7 +166,7 @@ VmView::LinkedCall VmView::resolve_call(Method& user, Bci bci) {
   const ResolvedCall* call = linker::try_resolve_call(user, instruction);
   if (call == nullptr) return {};
   const Ref appendix =
-      call->appendix == 0 ? Ref{} : linker::resolved_object(*user.holder, call->appendix);
+      call->appendix == 0 ? Ref{} : linker::resolved_object(user.keeper(), call->appendix);
   Method* target =
       Opcode{*instruction} == Opcode::kInvokespecial ? call->special_target : call->method;
   note(Topic::kResolveCall, user, bci, 0, target, call->named_class.get(), raw(call->dispatch),

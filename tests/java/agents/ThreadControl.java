@@ -1,5 +1,5 @@
 // Suspending, stopping and inspecting platform and virtual threads, and the events of their monitors.
-// flags: -agentpath:{built}/libthread_control.so --enable-native-access=ALL-UNNAMED
+// flags: -agentpath:{built}/libthread_control.so --enable-native-access=ALL-UNNAMED -Djdk.virtualThreadScheduler.parallelism=2
 // native: thread_control.c
 import module java.base;
 
@@ -33,6 +33,7 @@ public class ThreadControl {
             breakingAfterPark(builder);
         }
         virtualThreads();
+        suspendedInLine();
         stopping();
         Thread agent = new Thread("agent");
         runAgent(agent);
@@ -154,6 +155,29 @@ public class ThreadControl {
         suspendVirtual(false, null);
         held.join();
         System.out.println("finished " + finished);
+    }
+
+    // The first in the line is woken for the monitor, and cannot come.
+    static void suspendedInLine() throws Exception {
+        Object lock = new Object();
+        List<String> order = new CopyOnWriteArrayList<>();
+        Thread[] line = new Thread[3];
+        synchronized (lock) {
+            for (int i = 0; i < line.length; i++) {
+                line[i] = Thread.ofVirtual().name(i == 0 ? "suspended" : "other").start(() -> {
+                    synchronized (lock) { order.add(Thread.currentThread().getName()); }
+                });
+                await(line[i], Thread.State.BLOCKED);
+            }
+            suspendList(true, new Thread[] {line[0]});
+        }
+        // HotSpot may keep the others waiting.
+        boolean passed = System.getProperty("java.vm.name").startsWith("OpenJDK")
+                || line[1].join(Duration.ofMinutes(1)) && line[2].join(Duration.ofMinutes(1));
+        System.out.println("the others passed " + passed + ", it entered " + order.contains("suspended"));
+        suspendList(false, new Thread[] {line[0]});
+        for (Thread thread : line) thread.join();
+        System.out.println("entered " + order.size());
     }
 
     static void stopping() throws Exception {

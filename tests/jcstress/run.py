@@ -1,0 +1,79 @@
+"""Runs jcstress in each tier and under back-to-back collections. It wants two idle cores."""
+
+import argparse
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+ROOT = HERE.parents[1]
+OUTPUT = ROOT / "build/jcstress"
+BASE_JDK = Path(os.environ["BROMO_BASE_JDK"])
+COPY_DEPENDENCIES = "org.apache.maven.plugins:maven-dependency-plugin:3.11.0:copy-dependencies"
+# A fork is short, so the optimizer comes early.
+OPTIMIZED = "-Xbatch -XX:CompileThresholdScaling=0.2"
+MODES = {
+    "interpreter": "-Xint",
+    "baseline": "-XX:-UseOptimizer",
+    "optimizer": OPTIMIZED,
+    "collections": f"{OPTIMIZED} -XX:+StressConcurrentCycles -XX:+StressEvacuationFailure",
+}
+CONTROL = "races.AccessModes.ReleaseMayPassLaterLoad"
+
+
+def build(more_sources: list[Path]) -> str:
+    """Gives the class path."""
+    jars, classes = OUTPUT / "jars", OUTPUT / "classes"
+    fetch = ["mvn", "-B", "-q", "-f", HERE / "pom.xml", COPY_DEPENDENCIES]
+    subprocess.run([*fetch, f"-DoutputDirectory={jars}"], check=True, stdout=sys.stderr)  # type: ignore[list-item]
+    shutil.rmtree(classes, ignore_errors=True)
+    sources = [file for folder in (HERE, *more_sources) for file in folder.rglob("*.java")]
+    javac = [str(BASE_JDK / "bin/javac"), "-J-XX:TieredStopAtLevel=1", "-proc:full", "-nowarn"]
+    subprocess.run([*javac, "-cp", f"{jars}/*", "-d", classes, *sources], check=True)
+    return f"{classes}:{jars}/*"
+
+
+def passes(mode: str, class_path: str, options: argparse.Namespace) -> bool:
+    folder = OUTPUT / mode
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    command = [
+        *(str(options.jdk.resolve() / "bin/java"), "-cp", class_path, "org.openjdk.jcstress.Main"),
+        *("-v", "-t", options.tests, "-f", "1", "-fsm", "1", "-iters", "1"),
+        *("-time", str(options.milliseconds), "-jvmArgs", MODES[mode]),
+        # Split compilation needs HotSpot's compiler directives.
+        *("-sc", "false"),
+    ]
+    with (folder / "log.txt").open("w") as log:
+        environment = {**os.environ, "XDG_CACHE_HOME": os.devnull}
+        run = subprocess.run(command, cwd=folder, env=environment, stdout=log, stderr=log)
+    output = (folder / "log.txt").read_text()
+    totals = re.findall(r"\(Results: ((\d+) planned; (\d+) passed.*)\)", output)
+    summary, planned, passed = totals[-1] if totals else ("no results", "", "0")
+    has_passed = run.returncode == 0 and planned == passed != "0"
+    print(f"{'ok  ' if has_passed else 'FAIL'} {mode}: {summary}; see {folder}", flush=True)
+    if re.search(options.tests, CONTROL) and f"[OK] {CONTROL}" not in output.partition("Interesting tests")[2].partition("Failed tests")[0]:
+        print("     the control saw no reordering, so the actors hardly ran side by side")
+    return has_passed
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="./dev jcstress", description=__doc__)
+    parser.add_argument("--mode", action="append", choices=MODES, help="all of them by default")
+    parser.add_argument("--tests", default=".", help="a pattern for the names of the tests")
+    parser.add_argument("--milliseconds", type=int, default=1500, help="for each test and mode")
+    parser.add_argument(
+        "--sources", type=Path, action="append", default=[], help="a folder with more tests"
+    )
+    parser.add_argument("--jdk", type=Path, default=ROOT / "build/jdk")
+    options = parser.parse_args()
+    class_path = build(options.sources)
+    results = [passes(mode, class_path, options) for mode in options.mode or MODES]
+    return int(not all(results))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

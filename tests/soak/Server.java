@@ -1,0 +1,98 @@
+// An HTTP server on the loopback device, with a virtual thread for each request.
+//
+//   Server FOLDER           prints its port, and serves the application in FOLDER until its input ends
+//   Server FOLDER answers   prints each path with its answer
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import module java.base;
+import module java.management;
+
+public class Server {
+    static final List<String> KINDS = List.of("streams", "text", "reflection", "exceptions", "threads", "buffers");
+    static final int SEEDS = 200;
+
+    public interface Application {
+        long answer(String kind, int seed) throws Throwable;
+    }
+
+    interface Chore {
+        void run() throws Exception;
+    }
+
+    static volatile Application application;
+    static volatile int deployments;
+    static Sessions sessions;
+
+    public static void main(String[] args) throws Throwable {
+        URL folder = Path.of(args[0]).toUri().toURL();
+        deploy(folder);
+        if (args.length > 1) {
+            for (String kind : KINDS) {
+                for (int seed = 0; seed < SEEDS; seed++) System.out.println("/" + kind + "/" + seed + " " + application.answer(kind, seed));
+            }
+            return;
+        }
+        Thread.setDefaultUncaughtExceptionHandler((_, problem) -> fail(problem));
+        sessions = new Sessions();
+        HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0, "/", Server::handle);
+        server.setExecutor(Executors.newVirtualThreadPerTaskExecutor());
+        server.start();
+        repeat("Deployer", 3_000, () -> deploy(folder));
+        repeat("Retransformer", 500, Agent::retransform);
+        repeat("Auditor", 100, sessions::audit);
+        System.out.println(server.getAddress().getPort());
+        System.in.readAllBytes();
+        server.stop(0);
+    }
+
+    static void deploy(URL folder) throws ReflectiveOperationException {
+        application = (Application) new URLClassLoader(new URL[] {folder}).loadClass("Shop").getConstructor().newInstance();
+        deployments++;
+    }
+
+    static void repeat(String name, long milliseconds, Chore chore) {
+        Thread.ofPlatform().name(name).daemon().start(() -> {
+            try {
+                while (true) {
+                    Thread.sleep(milliseconds);
+                    chore.run();
+                }
+            } catch (Exception problem) {
+                fail(problem);
+            }
+        });
+    }
+
+    static void handle(HttpExchange exchange) {
+        try (exchange) {
+            byte[] body = answer(exchange.getRequestURI().getPath().split("/")).getBytes();
+            exchange.sendResponseHeaders(200, body.length);
+            exchange.getResponseBody().write(body);
+        } catch (Throwable problem) {
+            fail(problem);
+        }
+    }
+
+    static String answer(String[] path) throws Throwable {
+        if (path[1].equals("usage")) return usage();
+        sessions.visit();
+        return Long.toString(application.answer(path[1], Integer.parseInt(path[2])));
+    }
+
+    static String usage() {
+        // The first collection retires the code that alone keeps a class alive.
+        System.gc();
+        System.gc();
+        Map<String, Long> pools = ManagementFactory.getMemoryPoolMXBeans().stream().collect(Collectors.groupingBy(
+                pool -> pool.getType() == MemoryType.HEAP ? "heap" : pool.getName().contains("Code") ? "code" : "metadata",
+                Collectors.summingLong(pool -> pool.getUsage().getUsed())));
+        return "{\"heap\": %d, \"metadata\": %d, \"code\": %d, \"classes\": %d, \"deployments\": %d, \"redefinitions\": %d}".formatted(
+                pools.get("heap"), pools.get("metadata"), pools.get("code"),
+                ManagementFactory.getClassLoadingMXBean().getLoadedClassCount(), deployments, Agent.edition);
+    }
+
+    static void fail(Throwable problem) {
+        problem.printStackTrace();
+        Runtime.getRuntime().halt(1);
+    }
+}
