@@ -182,6 +182,7 @@ constexpr Flag kFlags[] = {
     fact<false>("UseShenandoahGC"),
     fact<false>("UseZGC"),
     field<&Options::verify_heap>("VerifyHeap"),
+    field<&Options::write_boot_code>("WriteBootCode"),
     field<&Options::write_snapshot>("WriteSnapshot"),
 };
 

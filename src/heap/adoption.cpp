@@ -1,6 +1,6 @@
 #include "heap/adoption.h"
 
-#include "heap/regions.h"
+#include "heap/mutator_space.h"
 #include "layout/vm_descriptor.h"
 
 namespace bromo::heap {
@@ -12,6 +12,7 @@ AdoptedMemory adopt_old_regions(std::span<const uint32_t> used_bytes) {
     regions[region].live_bytes = bytes;
     regions[region++].holds_mirrors = true;
   }
+  mutator_space.open_mirror_region(region - 1);
   const size_t bytes = regions[region - 1].top - kHeapBase;
   return {{at_address<std::byte>(kHeapBase), bytes},
           {at_address<std::byte>(address_of(vm_descriptor().heap.object_starts)),

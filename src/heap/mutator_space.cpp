@@ -131,16 +131,20 @@ Grant MutatorSpace::reserve_old(size_t bytes) {
   if (room_in(mirrors_) < bytes) {
     const RegionIndex region = take_region(RegionKind::kReserved);
     if (region == kNoRegion) return {};
-    close_mirror_region();
-    pin(Ref::at(start_of(region)));
+    open_mirror_region(region);
     regions.set_kind(region, RegionKind::kOld);
-    mirrors_ = region;
   }
   // Counted at once, because another thread may close the region before this one has enrolled.
   Region& record = regions[mirrors_];
   store_relaxed(record.holds_mirrors, true);
   fetch_add(record.live_bytes, static_cast<uint32_t>(bytes));
   return {bump(mirrors_, bytes)};
+}
+
+void MutatorSpace::open_mirror_region(RegionIndex region) {
+  close_mirror_region();
+  pin(Ref::at(start_of(region)));
+  mirrors_ = region;
 }
 
 void MutatorSpace::close_mirror_region() {

@@ -40,6 +40,8 @@ class MutatorSpace : Immovable {
   void reset();
   void start_new_eden(size_t budget);
   void close_mirror_region();
+  // Further mirrors go into the rest of this old region. The caller has the lock, or is alone.
+  void open_mirror_region(RegionIndex region);
 
   // In regions.
   void set_budget(size_t budget) { store_relaxed(budget_, budget); }

@@ -11,7 +11,7 @@ namespace {
 
 // The smallest eden stays in the last-level cache.
 constexpr double kMinEden = regions_for(8 * kMiB);
-constexpr double kFirstEden = regions_for(12 * kMiB);
+constexpr double kFirstEden = regions_for(6 * kMiB);
 constexpr double kMaxEden = regions_for(4 * kGiB);
 // What a hundredth of the time is worth in memory: this much, and a share of the live data.
 constexpr double kEdenPerPercent = regions_for(6 * kMiB);
@@ -41,6 +41,11 @@ size_t minus(size_t from, size_t amount) { return from - std::min(from, amount);
 size_t initial_size() { return regions_for(options().initial_heap_bytes); }
 size_t metadata_bytes() { return used_bytes(Space::kMetadata) + used_bytes(Space::kClasses); }
 
+// Much survives while a program starts, and it may end before a larger eden has paid.
+double earned_eden(size_t allocated) {
+  return std::max({kFirstEden, share(allocated, 3), share(initial_size(), 3)});
+}
+
 double pressure_at(size_t used, size_t room) {
   const double spent = room == 0 ? 1 : share(used, room);
   return std::clamp((spent - kUnpacedShare) / (1 - kUnpacedShare), 0.0, kMaxPressure);
@@ -52,7 +57,7 @@ constinit Sizing sizing;
 
 void Sizing::reset() {
   *this = {};
-  eden_target_ = std::max(kFirstEden, share(initial_size(), 3));
+  eden_target_ = earned_eden(0);
   worst_survival_ = 0.5;
   tenuring_age_ = kMaxTenuringAge;
   headroom_ = kMinHeadroom;
@@ -103,6 +108,7 @@ size_t Sizing::evacuation_begins(const EvacuationPlan& plan) {
   const int64_t now = os::monotonic_nanos();
   eden_nanos_ = now - std::exchange(eden_start_nanos_, now);
   filled_eden_ = mutator_space.used();
+  all_edens_ += filled_eden_;
   return std::min(static_cast<size_t>(eden_target_),
                   minus(room_beside_copies(), regions_for(plan.batch.live_bytes)));
 }
@@ -148,8 +154,8 @@ void Sizing::adapt_eden() {
 
   const double most = std::min(kMaxEden, static_cast<double>(regions.allowance()) * 0.6);
   const double least = std::max(kMinEden, share(initial_size(), 3));
-  eden_target_ =
-      std::min(most, std::max(least, std::clamp(best, 0.9 * eden_target_, 2 * eden_target_)));
+  const double wanted = std::max(least, std::clamp(best, 0.9 * eden_target_, 2 * eden_target_));
+  eden_target_ = std::min({most, wanted, earned_eden(all_edens_)});
 }
 
 // Copying again and again is worth it only while the survivors are few.

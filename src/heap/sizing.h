@@ -74,6 +74,7 @@ class Sizing {
   size_t survivor_bytes_ = 0;
   size_t last_promotion_ = 0;
   size_t filled_eden_ = 0;
+  size_t all_edens_ = 0;
   bool eden_is_representative_ = false;
   int64_t eden_start_nanos_ = 0;
   int64_t eden_nanos_ = 0;

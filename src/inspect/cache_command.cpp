@@ -40,7 +40,7 @@ void print_row(const AppCacheFile& file) {
   }
   const auto count = [&](RecordKind kind) { return header.counts[raw(kind)]; };
   print(stdout, "{:>8} KB {:>8} {:>8} {:>8} {:>8}  {}  {}\n", align_up(file.bytes, kKiB) / kKiB,
-        count(RecordKind::kVerifiedClass), count(RecordKind::kLambdaClass),
+        count(RecordKind::kVerifiedClass), count(RecordKind::kGeneratedClass),
         count(RecordKind::kProfile), count(RecordKind::kCode), local_time(file.used_nanos),
         program);
 }

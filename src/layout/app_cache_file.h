@@ -11,7 +11,7 @@
 
 namespace bromo {
 
-enum class RecordKind : uint8_t { kVerifiedClass, kLambdaClass, kProfile, kCode, kCount };
+enum class RecordKind : uint8_t { kVerifiedClass, kGeneratedClass, kProfile, kCode, kCount };
 
 // A record starts with the digest of its other bytes, seeded with its key.
 struct AppCacheEntry {

@@ -83,6 +83,7 @@ struct ThreadRecord {
 
   Thread* next;  // In the list of all threads.
   int os_id;
+  int32_t calls_until_sample;  // Of dispatched calls in optimized code.
   Address stack_bottom;
   Address stack_top;
   Ref* handle_base;

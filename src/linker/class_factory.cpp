@@ -197,6 +197,7 @@ void attach_code(Method& method, ClassVersion& version, const classfile::MethodI
 void make_cold(Method& method) {
   method.profile = nullptr;
   method.history = nullptr;
+  method.frame_maps = nullptr;
   method.baseline_code = method.optimized_code = method.osr_code = nullptr;
   method.native_function = 0;
   start_cold(method);

@@ -15,6 +15,7 @@
 #include "linker/loading.h"
 #include "linker/mirrors.h"
 #include "linker/modules.h"
+#include "linker/runtime_image.h"
 #include "linker/verification_memory.h"
 #include "linker/well_known.h"
 #include "threads/tool_hooks.h"
@@ -294,6 +295,7 @@ Throws<Class*> define_class(Thread& thread, Loader& loader, const ClassDefinitio
   Definer definer{thread, loader, definition, trust_in(loader, is_library), false};
   const auto type = definer.create();
   if (!type) return type;
+  if (definition.source.starts_with("jrt:/")) note_copied_from_image(definition.bytes.size());
   if (definition.is_hidden) {
     if (!hold_hidden_class(thread, **type, definition)) return thread.thrown();
   } else {
@@ -308,6 +310,7 @@ Throws<Class*> define_class(Thread& thread, Loader& loader, const ClassDefinitio
 Throws<Class*> define_boot_class(Thread& thread, std::string_view name) {
   const auto file = find_boot_class_file(name);
   if (!file) return nullptr;
+  if (file->is_from_image) note_copied_from_image(file->bytes.size());
   Loader& loader = boot_loader();
   const ClassDefinition definition{.bytes = file->bytes, .name = name, .source = file->source};
   Definer definer{thread, loader, definition, trust_in(loader, file->is_from_image), true};

@@ -12,6 +12,7 @@
 #include "linker/members.h"
 #include "linker/resolution.h"
 #include "linker/supertypes.h"
+#include "linker/survey.h"
 #include "threads/stubs.h"
 
 namespace bromo::linker {
@@ -318,6 +319,19 @@ void for_each_table_method(const Class& type, FunctionRef<void(Method&)> visit) 
   for (const SecondarySuper& entry : secondary_entries(type)) {
     if (entry.methods != nullptr) visit_all(entry.methods, entry.type->linkage->itable_length);
   }
+}
+
+void survey_dispatch_tables(Survey& survey, const Class& type) {
+  for (uint32_t index = 0; index < type.vtable_length; ++index) {
+    survey.add_links_in(type.vtable()[index]);
+  }
+  for (const SecondarySuper& entry : secondary_entries(type)) {
+    if (entry.methods == nullptr) continue;
+    survey.add_array(std::span{entry.methods.get(), entry.type->linkage->itable_length},
+                     Shelf::kTables);
+  }
+  for_each_table_method(
+      type, [&](Method& method) { survey.add(as_failed_selection(method), Shelf::kMethods); });
 }
 
 void announce_subtype(Thread& thread, Class& type) {

@@ -22,15 +22,16 @@ struct PinnedField {
   std::string_view name;
   uint32_t offset;
   std::string_view injected_descriptor;  // Empty if the class declares the field.
+  bool is_link = false;
 };
 
 constexpr std::string_view kObject = "Ljava/lang/Object;";
 constexpr PinnedField kPinnedFields[] = {
-    {"java/lang/Class", "<class>", kMirrorClassOffset, "I"},
+    {"java/lang/Class", "<class>", kMirrorClassOffset, "I", true},
     {"java/lang/Class", "<constants>", kMirrorConstantsOffset, "[Ljava/lang/Object;"},
-    {"java/lang/ClassLoader", "<loader>", kClassLoaderLoaderOffset, "I"},
+    {"java/lang/ClassLoader", "<loader>", kClassLoaderLoaderOffset, "I", true},
     {"java/lang/ClassLoader", "<held>", kClassLoaderLoaderOffset + 4, kObject},
-    {"java/lang/Module", "<module>", kModuleModuleOffset, "I"},
+    {"java/lang/Module", "<module>", kModuleModuleOffset, "I", true},
     {"java/lang/String", "value", kStringValueOffset},
     {"java/lang/String", "coder", kStringCoderOffset},
     {"java/lang/ref/Reference", "referent", kReferenceReferentOffset},
@@ -40,9 +41,9 @@ constexpr PinnedField kPinnedFields[] = {
     {"java/lang/invoke/MethodHandle", "form", kMethodHandleFormOffset},
     {"java/lang/invoke/LambdaForm", "vmentry", kLambdaFormEntryOffset},
     {"java/lang/invoke/CallSite", "target", kCallSiteTargetOffset},
-    {"java/lang/invoke/MemberName", "<target>", kMemberNameTargetOffset, "I"},
+    {"java/lang/invoke/MemberName", "<target>", kMemberNameTargetOffset, "I", true},
     {"java/lang/invoke/MemberName", "<dispatch>", kMemberNameDispatchOffset, "I"},
-    {"java/lang/invoke/ResolvedMethodName", "<method>", kResolvedMethodNameMethodOffset, "I"},
+    {"java/lang/invoke/ResolvedMethodName", "<method>", kResolvedMethodNameMethodOffset, "I", true},
     {"java/lang/invoke/ResolvedMethodName", "<keeper>", kResolvedMethodNameMethodOffset + 4,
      kObject},
     {"jdk/internal/foreign/abi/NativeEntryPoint", "downcallStubAddress",
@@ -199,6 +200,13 @@ void create_fields(Class& type, const classfile::ClassFile& file) {
   }
   lay_out_instance(type, pinned, contended);
   find_reference_runs(type);
+}
+
+bool holds_link(const Field& field) {
+  return field.is_injected &&
+         std::ranges::any_of(pinned_fields_of(*field.holder), [&](const PinnedField& pin) {
+           return pin.is_link && pin.offset == field.offset;
+         });
 }
 
 void lay_out_statics(Class& type, uint32_t start) {

@@ -10,6 +10,9 @@ namespace bromo::linker {
 // superclass or in its gaps. `file` views the class's own copy of its bytes.
 void create_fields(Class& type, const classfile::ClassFile& file);
 
+// Whether it is an injected int that holds the address of metadata.
+bool holds_link(const Field& field);
+
 // Places the static fields in the mirror, from `start` on.
 void lay_out_statics(Class& type, uint32_t start);
 

@@ -7,6 +7,7 @@
 #include "classfile/descriptor.h"
 #include "linker/member_resolver.h"
 #include "linker/name_table.h"
+#include "linker/survey.h"
 #include "threads/stubs.h"
 
 namespace bromo::linker {
@@ -65,6 +66,14 @@ void reset_handle_primitive_entries() {
     for_each_named(table, [](Instance& instance) {
       instance.method.entry = stubs.handle_primitives[raw(instance.method.handle_primitive)];
     });
+  }
+}
+
+void survey_handle_primitives(Survey& survey) {
+  for (const Link<NameTable<Instance>>& table : instances) {
+    survey.add_links_in(table);
+    survey.add_table(table);
+    for_each_named(table, [&](Instance& instance) { survey.add(&instance, Shelf::kMethods); });
   }
 }
 

@@ -17,6 +17,7 @@
 #include "linker/name_table.h"
 #include "linker/rewinding.h"
 #include "linker/strings.h"
+#include "linker/survey.h"
 #include "linker/unloading.h"
 #include "linker/well_known.h"
 
@@ -77,6 +78,8 @@ void create_boot_loader() {
 }
 
 void adopt_boot_loader() { vm_descriptor().boot_loader = the_system_loader = the_boot_loader; }
+
+void survey_boot_loader_link(Survey& survey) { survey.add_link_at(&the_boot_loader); }
 
 void set_system_loader(Loader& loader) { store_release(the_system_loader, &loader); }
 

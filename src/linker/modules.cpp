@@ -11,6 +11,7 @@
 #include "linker/mirrors.h"
 #include "linker/name_table.h"
 #include "linker/strings.h"
+#include "linker/survey.h"
 
 namespace bromo::linker {
 namespace {
@@ -87,6 +88,8 @@ Throws<void> check_package_names(Thread& thread, const Loader& loader,
 }  // namespace
 
 void create_java_base() { the_java_base = &add_module(boot_loader(), "java.base"); }
+
+void survey_java_base_link(Survey& survey) { survey.add_link_at(&the_java_base); }
 
 Module& java_base() { return *the_java_base; }
 

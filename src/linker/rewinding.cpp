@@ -170,7 +170,6 @@ void rewind_to_start(Thread& thread, std::span<Class* const> classes,
       if (method.bytecode != nullptr) resolve_ahead(method);
     }
   }
-  make_symbols_permanent();
 }
 
 void keep_only_java_base() {

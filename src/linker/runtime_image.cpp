@@ -2,8 +2,13 @@
 
 #include <dlfcn.h>
 
+#include <cinttypes>
+#include <cstdio>
+
+#include "base/atomic.h"
 #include "base/format.h"
 #include "base/options.h"
+#include "base/os.h"
 
 namespace bromo::linker {
 namespace {
@@ -19,6 +24,28 @@ int64_t (*find_resource)(void* image, const char* module, const char* version, c
                          int64_t* size) = nullptr;
 int64_t (*get_resource)(void* image, int64_t location, void* buffer, int64_t size) = nullptr;
 
+const char* (*module_of_package)(void* image, const char* package) = nullptr;
+
+constexpr size_t kBytesBetweenDiscards = 512 * kKiB;
+size_t copied_bytes = 0;
+
+// libjimage maps the whole file for good, and the names that it gives out lie there. Empty if that
+// is not so: only a shared view of a file loses nothing when its pages are discarded.
+std::span<const std::byte> find_mapping() {
+  const Address inside = address_of(module_of_package(image, "java/lang"));
+  std::FILE* maps = std::fopen("/proc/self/maps", "re");
+  if (maps == nullptr) return {};
+  Address start = 0;
+  Address end = 0;
+  char access[5] = {};
+  while (std::fscanf(maps, "%" SCNxPTR "-%" SCNxPTR " %4s%*[^\n]", &start, &end, access) == 3) {
+    if (inside < end) break;
+  }
+  std::fclose(maps);
+  if (inside - start >= end - start || std::string_view{access} != "r--s") return {};
+  return {at_address<const std::byte>(start), end - start};
+}
+
 template <typename Function>
 bool bind(Function*& function, void* library, const char* name) {
   function = reinterpret_cast<Function*>(dlsym(library, name));
@@ -33,6 +60,7 @@ std::string open_runtime_image() {
   void* (*open)(const char* path, int* error) = nullptr;
   if (library == nullptr || !bind(open, library, "JIMAGE_Open") ||
       !bind(find_resource, library, "JIMAGE_FindResource") ||
+      !bind(module_of_package, library, "JIMAGE_PackageToModule") ||
       !bind(get_resource, library, "JIMAGE_GetResource")) {
     return format("{} is not the home of a JDK {}: {}", home, kJavaVersion, dlerror());
   }
@@ -59,6 +87,13 @@ std::optional<std::span<const uint8_t>> read_from_image(
   const std::span<uint8_t> buffer = allocate(size);
   get_resource(image, location, buffer.data(), size);
   return buffer;
+}
+
+void note_copied_from_image(size_t bytes) {
+  const size_t before = fetch_add(copied_bytes, bytes);
+  if (before / kBytesBetweenDiscards == (before + bytes) / kBytesBetweenDiscards) return;
+  static const std::span<const std::byte> mapping = find_mapping();
+  os::discard_memory(address_of(mapping.data()), mapping.size());
 }
 
 std::string read_from_java_base(const std::string& file) {

@@ -11,6 +11,7 @@
 #include "base/snapshot_section.h"
 #include "layout/address_space.h"
 #include "layout/metadata_arena.h"
+#include "linker/survey.h"
 
 namespace bromo::linker {
 namespace {
@@ -71,14 +72,24 @@ class SymbolTable {
     entry->next = std::exchange(free_[size_class_of(symbol.length).index], entry);
   }
 
-  void make_permanent() {
-    permanent_end_ = address_space.metadata_space + committed_bytes(Space::kMetadata);
+  void survey(Survey& survey) {
     arena_ = nullptr;
     std::ranges::fill(free_, nullptr);
+    survey.add_link_at(&buckets_);
+    survey.add_array(std::span{buckets_, bucket_count_}, Shelf::kTables);
+    for (const Entry* entry : std::span{buckets_, bucket_count_}) {
+      for (; entry != nullptr; entry = entry->next) {
+        survey.add(entry, Shelf::kSymbols, entry->symbol.length + 1);
+      }
+    }
+  }
+
+  void make_permanent() {
+    permanent_end_ = address_space.metadata_space + committed_bytes(Space::kMetadata);
   }
 
  private:
-  bool is_permanent(const Entry* entry) const { return address_of(entry) < permanent_end_; }
+  bool is_permanent(const void* part) const { return address_of(part) < permanent_end_; }
 
   static constexpr uint32_t kFirstBucketCount = 16384;  // Enough for the classes of a start-up.
 
@@ -107,7 +118,8 @@ class SymbolTable {
         entry = next;
       }
     }
-    if (!old.empty()) free_block(Space::kMetadata, address_of(old.data()), old.size_bytes());
+    if (old.empty() || is_permanent(old.data())) return;
+    free_block(Space::kMetadata, address_of(old.data()), old.size_bytes());
   }
 
   Mutex mutex_;
@@ -126,6 +138,8 @@ BROMO_IN_SNAPSHOT SymbolTable table;
 uint32_t hash_text(std::string_view text) { return static_cast<uint32_t>(digest(text)); }
 
 const Symbol& intern_symbol(std::string_view text) { return table.intern(text); }
+
+void survey_symbols(Survey& survey) { table.survey(survey); }
 
 void make_symbols_permanent() { table.make_permanent(); }
 

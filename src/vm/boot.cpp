@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "api/jdk/archives.h"
 #include "api/jdk/vm_natives.h"
 #include "api/jni/tables.h"
 #include "api/jvmti/agents.h"
@@ -12,6 +13,7 @@
 #include "base/os.h"
 #include "baseline/baseline.h"
 #include "cache/application/application_cache.h"
+#include "cache/application/boot_code.h"
 #include "cache/snapshot/snapshot.h"
 #include "code/code_roots.h"
 #include "codegen/stub_generator.h"
@@ -89,12 +91,13 @@ std::string start_layers() {
     return complaint;
   }
   if (std::string complaint = heap::initialize(); !complaint.empty()) return complaint;
-  cache::load_snapshot();
+  cache::load_snapshot(jvmti::may_watch_class_loading());
   connect_layers();
   codegen::generate_stubs();
   baseline::generate_interpreter();
   log(LogTag::kStartup, "Generated the interpreter");
   cache::open_application_cache();
+  cache::open_boot_code();
   return runtime::initialize_native_lookup(api::find_vm_native);
 }
 
@@ -154,6 +157,7 @@ std::string start_library(Thread& thread) {
     return runtime::describe_exception(thread.pending_exception);
   };
   linker::bootstrap(thread);
+  api::link_class_generators();
   log(LogTag::kStartup, "Loaded the first classes");
   if (!start_core_library(thread)) return describe_failure();
   jvmti::announce_core_library(thread);

@@ -13,6 +13,7 @@
 #include "base/flags.h"
 #include "base/version.h"
 #include "cache/application/application_cache.h"
+#include "cache/application/boot_code.h"
 #include "cache/snapshot/snapshot.h"
 #include "linker/boot_members.h"
 #include "linker/runtime_image.h"
@@ -92,6 +93,7 @@ void stop_for_ever(Thread& thread) {
   jvmti::announce_death(thread);
   profiler::finish_whole_run(thread);
   cache::save_application_cache(thread);
+  cache::write_boot_code(thread);
   attach::remove_socket();
   attach::remove_counters();
   // A second thread that ends the VM waits here.

@@ -10,7 +10,7 @@ namespace bromo::vm {
 namespace {
 
 // Programs learn most at first, so each wait is longer than the last.
-constexpr int64_t kFirstWaitNanos = 20 * os::kNanosPerSecond;
+constexpr int64_t kFirstWaitNanos = 5 * os::kNanosPerSecond;
 constexpr int64_t kWaitGrowth = 4;
 
 void write_now_and_then(Thread& thread) {

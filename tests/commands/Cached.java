@@ -1,5 +1,6 @@
 // Work that gets optimized, for the application cache. CachedChanges.java has later versions of
 // some of these classes.
+import java.io.*;
 import java.lang.instrument.*;
 import java.lang.invoke.*;
 import java.net.*;
@@ -45,8 +46,9 @@ class Square extends Shape {
 class Settings {
     static final long FACTOR = Long.getLong("factor", 2);
     static final String WORD = System.getProperty("word", "none");
+    static final boolean IS_ALIAS = Boolean.getBoolean("alias");
     static final Object LEFT = new Object();
-    static final Object RIGHT = Boolean.getBoolean("alias") ? LEFT : new Object();
+    static final Object RIGHT = IS_ALIAS ? LEFT : new Object();
     static final Object LIST = Boolean.getBoolean("linked") ? new LinkedList<>() : new ArrayList<>();
     static final MutableCallSite SITE = new MutableCallSite(operation(System.getProperty("operation", "max")));
     static final MethodHandle OPERATION = SITE.dynamicInvoker();
@@ -65,6 +67,7 @@ public class Cached {
     static final int CALLS = 10_000;
     static Instrumentation instrumentation;
     static Shape shape;
+    static FileInputStream input;
 
     record Pair(int left, long right) {}
 
@@ -73,6 +76,7 @@ public class Cached {
     static long factor(int i) { return Settings.FACTOR; }
     static long letters(int i) { return Settings.WORD.charAt(0) | Settings.WORD.charAt(1) << 8
         | Settings.WORD.charAt(2) << 16 | Settings.WORD.charAt(3) << 24; }
+    static long flag(int i) { return Settings.IS_ALIAS ? 1 : 0; }
     static long alias(int i) { return Settings.LEFT == Settings.RIGHT ? 1 : 0; }
     static long list(int i) { return Settings.LIST instanceof RandomAccess ? 1 : 0; }
     static long weigh(Base base) { return base.weight(); }
@@ -85,6 +89,16 @@ public class Cached {
             throw new AssertionError(e);
         }
     }
+
+    static long receive(int i) {
+        try {
+            return input.read() + Library.step(1);
+        } catch (IOException e) {
+            throw new AssertionError(e);
+        }
+    }
+
+    static String pause() { return "paused"; }
 
     /** Embeds every kind of number that depends on where a class lies. */
     static long mix(int i, Collection<Object> items) {
@@ -151,6 +165,7 @@ public class Cached {
             case "total" -> repeat(Cached::total);
             case "factor" -> repeat(Cached::factor);
             case "letters" -> repeat(Cached::letters);
+            case "flag" -> repeat(Cached::flag);
             case "alias" -> repeat(Cached::alias);
             case "list" -> repeat(Cached::list);
             case "operate" -> repeat(Cached::operate);
@@ -194,6 +209,14 @@ public class Cached {
             case "collect" -> {
                 System.gc();
                 yield "collected";
+            }
+            case "pause" -> pause();
+            case "wait" -> {
+                input = new FileInputStream("/dev/zero");
+                repeat(Cached::receive);
+                input = new FileInputStream(FileDescriptor.in);
+                System.out.println("ready");
+                yield receive(0);
             }
             case "exhaust" -> new long[1 << 28];
             default -> throw new IllegalArgumentException(name);

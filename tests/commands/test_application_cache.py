@@ -9,58 +9,13 @@ import zipfile
 from pathlib import Path
 from signal import SIGKILL
 
-from workspace import BASE_JDK, JAVA, JDK, ProgramTest
+from caching import CacheTest
+from workspace import BASE_JDK, JAVA, JDK
 
 NOBODY = 65534
 
 
-class CacheTest(ProgramTest):
-    source = "Cached.java"
-    changes: Path
-
-    @classmethod
-    def setUpClass(cls) -> None:
-        super().setUpClass()
-        cls.changes = cls.built / "changes"
-        source = Path(__file__).with_name("CachedChanges.java")
-        subprocess.run([BASE_JDK / "bin/javac", "-d", cls.changes, source], check=True)
-        cls.compile_c("killed_writer.c", "killed_writer.so", "-shared", "-fPIC")
-
-    def setUp(self) -> None:
-        super().setUp()
-        self.cache = self.folder / "caches/bromo"
-        self.class_path = "classes"
-        self.environment = {"XDG_CACHE_HOME": str(self.cache.parent)}
-        self.log = ""
-        shutil.copytree(self.built, self.folder / "classes")
-
-    def command(self, work: str, *options: str) -> list[str | Path]:
-        # Waiting for the optimizer makes what is compiled the same each time.
-        common = ["-Xbatch", "-Xmx64m", "-Xlog:cache:stderr", f"-Dchanges={self.changes}"]
-        return [JAVA, *common, *options, "-cp", self.class_path, "Cached", work]
-
-    def start(self, command: list[str | Path], status: int = 0) -> subprocess.CompletedProcess[str]:
-        return self.run_command(*command, status=status, stdin="", **self.environment)
-
-    def results(self, work: str, *options: str) -> str:
-        result = self.start(self.command(work, *options))
-        self.log = result.stderr
-        return " ".join(result.stdout.splitlines())
-
-    def warm_up(self, work: str, expected: str, method: str, *options: str) -> None:
-        """Afterwards the method's code is known to come from the cache."""
-        self.assertEqual(self.results(work, *options), expected)
-        self.assertNotIn(f"Installed Cached.{method}(", self.log)
-        self.assertEqual(self.results(work, *options), expected)
-        self.assertIn(f"Installed Cached.{method}(", self.log)
-
-    def change(self, name: str) -> None:
-        shutil.copy(self.changes / f"{name}.class", self.folder / "classes")
-
-    def cache_file(self) -> Path:
-        (file,) = self.cache.glob("*.appcache")
-        return file
-
+class ApplicationCacheTest(CacheTest):
     # --- Another program
 
     def test_a_jar_rebuilt_with_the_same_size_and_time(self) -> None:
@@ -105,7 +60,7 @@ class CacheTest(ProgramTest):
 
     def test_other_static_final_values(self) -> None:
         for method, first, option, second in (
-            ("factor", "20000", "-Dfactor=3", "30000"),
+            ("flag", "0", "-Dalias=true", "10000"),
             ("alias", "0", "-Dalias=true", "10000"),
             ("list", "10000", "-Dlinked=true", "0"),
             ("operate", "70000", "-Doperation=min", "50000"),
@@ -130,6 +85,7 @@ class CacheTest(ProgramTest):
             archive.writestr("META-INF/MANIFEST.MF", manifest)
         agent = "-javaagent:agent.jar"
         self.warm_up("step", "30000", "step", agent)
+        self.assertIn("The snapshot is not used with this agent", self.log)
         self.assertEqual(self.results("step", agent, "-Dtransform=true"), "50000")
         self.assertEqual(self.results("redefine", agent), "50000")
         self.assertEqual(self.results("step redefine", agent), "30000 50000")
@@ -159,6 +115,25 @@ class CacheTest(ProgramTest):
         self.change("Base")
         self.assertEqual(self.results("lambda"), expected.format(20))
 
+    def test_classes_of_method_handles_and_concatenations(self) -> None:
+        source = Path(__file__).with_name("CachedHandles.java")
+        self.start([BASE_JDK / "bin/javac", "-d", "classes", source])
+        for seed in ("3", "14"):
+            words = ["-cp", "classes", "CachedHandles", seed]
+            result = self.start([JAVA, "-Xlog:cache:stderr", *words])
+            self.assertEqual(result.stdout, self.start([BASE_JDK / "bin/java", *words]).stdout)
+        for product in ("a lambda form", "a species", "a string concatenation"):
+            self.assertIn(f"Already generated: {product}", result.stderr)
+        self.assertNotIn((14_000).to_bytes(8, "big"), self.cache_file().read_bytes())
+
+    def test_code_runs_in_a_reservation_at_another_address(self) -> None:
+        expected = self.results("mix")
+        self.compile_c("occupier.c", "occupier.so", "-shared", "-fPIC")
+        self.environment["LD_PRELOAD"] = f"{self.built}/occupier.so"
+        self.assertEqual(self.results("mix"), expected)
+        self.assertIn("Moved the snapshot", self.log)
+        self.assertIn("Installed Cached.mix(", self.log)
+
     def test_code_finds_classes_that_lie_elsewhere(self) -> None:
         expected = self.results("mix", "-XX:-AppCache")
         self.assertFalse(self.cache.exists())
@@ -179,6 +154,28 @@ class CacheTest(ProgramTest):
         shutil.copy(first, second)
         self.assertEqual(self.results("step", "-XX:UseAVX=0"), "30000")
         self.assertIn("is for another VM, processor or set of options", self.log)
+
+    def test_another_build_or_class_library_shares_nothing(self) -> None:
+        self.warm_up("step", "30000", "step")
+        jdk = Path(shutil.copytree(JDK, self.folder / "jdk", symlinks=True))
+        vm, library = jdk / "lib/server/libjvm.so", jdk / "lib/modules"
+
+        def check(is_same: bool) -> None:
+            result = self.start([jdk / "bin/java", *self.command("step")[1:]])
+            self.assertEqual(result.stdout, "30000\n")
+            self.assertEqual("Installed Cached.step(" in result.stderr, is_same)
+            self.assertEqual("of another build or class library" in result.stderr, not is_same)
+
+        check(True)
+        notes = self.start(["readelf", "-n", vm]).stdout
+        build_id = bytes.fromhex(notes.partition("Build ID:")[2].split()[0])
+        vm.write_bytes(vm.read_bytes().replace(build_id, bytes(len(build_id))))
+        check(False)
+        shutil.copy(JDK / "lib/server/libjvm.so", vm)
+        library.unlink()
+        shutil.copyfile(JDK / "lib/modules", library)
+        os.truncate(library, library.stat().st_size + 1)
+        check(False)
 
     # --- A bad file or disk
 
@@ -222,6 +219,7 @@ class CacheTest(ProgramTest):
 
     def test_a_writer_that_is_killed(self) -> None:
         self.warm_up("step", "30000", "step")
+        self.compile_c("killed_writer.c", "killed_writer.so", "-shared", "-fPIC")
         killer = f"LD_PRELOAD={self.built}/killed_writer.so"
         self.start(["env", killer, *self.command("mix")], status=-SIGKILL)
         (remains,) = self.cache.glob("*.appcache.*")
@@ -259,7 +257,7 @@ class CacheTest(ProgramTest):
     def assert_not_trusted(self) -> None:
         self.assertEqual(self.results("step"), "30000")
         self.assertIn("could have been written by another user", self.log)
-        self.assertNotIn("Installed", self.log)
+        self.assertNotIn("Installed Cached.", self.log)
 
     def test_what_others_may_write_is_not_used(self) -> None:
         self.warm_up("step", "30000", "step")
@@ -310,6 +308,11 @@ class CacheTest(ProgramTest):
             self.results("letters", "-Dword=\x01\x01\x01\x01"), f"{0x01010101 * 10000}"
         )
         self.assertIn("Installed Cached.letters(", self.log)
+
+    def test_small_numbers_are_not_stored_either(self) -> None:
+        for factor in (0, 7, 1024):
+            self.assertEqual(self.results("factor", f"-Dfactor={factor}"), f"{factor * 10000}")
+            self.assertIn("Not kept: Cached.factor(I)J: it holds the program's data", self.log)
 
     # --- Size
 

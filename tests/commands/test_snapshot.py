@@ -12,12 +12,12 @@ LOADED = "Loaded the snapshot"
 class SnapshotTest(ProgramTest):
     source = "Snapshot.java"
 
-    def check(self, verdict: str, *options: str, jdk: Path = JDK) -> None:
+    def check(self, verdict: str, *options: str, jdk: Path = JDK, preload: str = "") -> None:
         """The program prints what it does on the stock JDK, and the log has the verdict."""
         words = [*options, "-cp", str(self.built), "Snapshot", "word"]
         expected = self.run_command(BASE_JDK / "bin/java", *words).stdout
         own = ["-XX:-AppCache", "-XX:+VerifyHeap", "-Xlog:cache:stderr"]
-        result = self.run_command(jdk / "bin/java", *own, *words)
+        result = self.run_command(jdk / "bin/java", *own, *words, LD_PRELOAD=preload)
         self.assertEqual(result.stdout, expected)
         self.assertIn(verdict, result.stderr)
 
@@ -39,6 +39,31 @@ class SnapshotTest(ProgramTest):
 
     def test_other_stubs_are_adopted(self) -> None:
         self.check(LOADED, "-XX:UseAVX=0")
+
+    def test_moves_when_its_addresses_are_taken(self) -> None:
+        self.compile_c("occupier.c", "occupier.so", "-shared", "-fPIC")
+        for options in ([], ["--limit-modules=java.base"]):
+            self.check("Moved the snapshot", *options, preload=f"{self.built}/occupier.so")
+
+    def test_only_agents_that_watch_classes_rule_it_out(self) -> None:
+        self.compile_c("quiet_agent.c", "agent.so", "-shared", "-fPIC")
+        self.check(LOADED, f"-agentpath:{self.built}/agent.so")
+        self.check("not used with this agent", f"-agentpath:{self.built}/agent.so=classes")
+
+    def test_the_boot_code_is_used_where_it_is_right(self) -> None:
+        def boot_code(*options: str, jdk: Path = JDK) -> list[str]:
+            words = ["-XX:-AppCache", "-Xlog:cache", *options, "-cp", str(self.built), "Snapshot"]
+            lines = self.run_command(jdk / "bin/java", *words, "word").stdout.splitlines()
+            self.assertIn("result [Pair[name=word, value=4]]", lines)
+            return [line.split("] ")[-1] for line in lines if "boot code" in line]
+
+        for options in ([], ["-Xmx64m", "-XX:UseAVX=1"]):
+            self.assertRegex(boot_code(*options)[0], "Installed .*, from the boot code")
+        self.assertEqual(boot_code("-XX:-ConcurrentCollection"), [])
+        self.assertEqual(boot_code("-Xshare:off"), [])
+        jdk, snapshot = self.copy_jdk()
+        os.truncate(snapshot.with_name("boot.code"), 1000)
+        self.assertEqual(boot_code(jdk=jdk), ["The boot code is damaged"])
 
     def test_a_file_that_changed_is_checked(self) -> None:
         jdk, snapshot = self.copy_jdk()

@@ -65,14 +65,15 @@ void write_file(const Bytes& bytes) {
 // Whatever was taken from a file and written again has to be whole.
 void use_as_application_cache(const Bytes& bytes) {
   const RunIdentity run{.key = get<AppCacheHeader>(bytes, 0).run_key};
-  OldRecords old{kPath, run.key};
-  if (old.entries().empty()) return;
+  OldRecords old{kPath};
+  if (old.read_index(run.key) != nullptr || old.entries().empty()) return;
   for (const AppCacheEntry& entry : old.entries()) {
     if (old.read(entry) && entry.key % 2 == 0) old.add_mark(entry, OldRecords::kWanted);
     BROMO_CHECK(old.find(entry.key).size() <= old.entries().size());
   }
-  BROMO_CHECK(write_merged(kMergedPath, run, old, {}, kMaxMergedBytes));
-  OldRecords merged{kMergedPath, run.key};
+  BROMO_CHECK(write_merged(kMergedPath, 0600, run, old, {}, kMaxMergedBytes));
+  OldRecords merged{kMergedPath};
+  BROMO_CHECK(merged.read_index(run.key) == nullptr);
   for (const AppCacheEntry& entry : merged.entries()) BROMO_CHECK(merged.read(entry).has_value());
   unlink(kMergedPath);
 }

@@ -41,7 +41,7 @@ void read_common_attributes(const ConstantPool& pool, Attributes attributes) {
     touch(text_of(attribute.body));
   }
   touch(attributes.signature(pool).value_or(""));
-  attributes.for_each_annotation_type(pool, touch);
+  attributes.for_each_annotation_type(pool, [](std::string_view type) { touch(type); });
 }
 
 void read_class_attributes(const ConstantPool& pool, Attributes attributes) {

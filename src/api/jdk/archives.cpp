@@ -1,7 +1,10 @@
 // jdk.internal.misc.CDS: the library's hooks for what comes from the snapshot or the application
 // cache.
+#include "api/jdk/archives.h"
+
 #include "api/entry.h"
 #include "base/options.h"
+#include "cache/application/generated_classes.h"
 #include "cache/application/lambda_classes.h"
 #include "cache/snapshot/snapshot.h"
 
@@ -12,7 +15,19 @@ cache::LambdaShape shape_of(jclass caller, jstring name, jobject implementation,
   return {&class_of(caller), handle_of(name), handle_of(implementation), {handle_of(types)...}};
 }
 
+template <auto generate, typename... Objects>
+jobject stand_in(JNIEnv* env, Objects... arguments) {
+  return enter(env, [&](Thread& thread) { return generate(thread, handle_of(arguments)...); });
+}
+
 }  // namespace
+
+void link_class_generators() {
+  cache::link_generators(
+      {address_of(stand_in<cache::generate_form, jobject>),
+       address_of(stand_in<cache::generate_species, jobject, jobject, jobject>),
+       address_of(stand_in<cache::generate_concatenation, jobject, jobject, jobject>)});
+}
 
 BROMO_EXPORT jint JVM_GetCDSConfigStatus() {
   constexpr jint kSavesModuleGraph = 4;

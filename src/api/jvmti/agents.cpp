@@ -25,6 +25,7 @@ struct Library {
 
 constinit Mutex libraries_mutex;
 Library* first_library = nullptr;
+bool has_class_watcher = false;
 
 Address find_in_agents(const char* symbol) {
   for (const Library* each = load_acquire(first_library); each != nullptr;
@@ -82,6 +83,18 @@ AttachOutcome start_agent(const AgentOption& agent, const char* entry_point,
   return {.return_code = function(jni::java_vm(), arguments, nullptr)};
 }
 
+// An environment that is told of the VM's start may ask for class events then, as Java agents do.
+size_t count_class_watchers() {
+  size_t count = 0;
+  for_each_environment([&](const Environment& env) {
+    const Callbacks& told = env.callbacks;
+    count += told.VMStart != nullptr || told.VMInit != nullptr ||
+             told.ClassFileLoadHook != nullptr || told.ClassLoad != nullptr ||
+             told.ClassPrepare != nullptr || env.has(Can::kHookAllClasses);
+  });
+  return count;
+}
+
 void start_environments(Thread& thread, bool early) {
   for_each_listener(thread, &Callbacks::VMStart, [&](Environment& env, auto callback) {
     if (env.has(Can::kStartEarly) == early) call_agent(thread, callback, &env, jni::env_of(thread));
@@ -92,7 +105,11 @@ void start_environments(Thread& thread, bool early) {
 
 std::string load_agents() {
   for (const AgentOption& agent : options().agents) {
+    const size_t watchers = count_class_watchers();
     const AttachOutcome outcome = start_agent(agent, "Agent_OnLoad", [] {});
+    // The JDK's debugger starts by listing the classes that are there.
+    const bool is_debugger = !agent.is_path && agent.library == "jdwp";
+    has_class_watcher |= !is_debugger && count_class_watchers() > watchers;
     if (!outcome.failure.empty()) return outcome.failure;
     if (outcome.return_code != JNI_OK)
       return format("agent library failed Agent_OnLoad: {}", agent.library);
@@ -100,6 +117,8 @@ std::string load_agents() {
   set_vm_phase(Phase::kPrimordial);
   return {};
 }
+
+bool may_watch_class_loading() { return has_class_watcher; }
 
 void announce_core_library(Thread& thread) {
   set_vm_phase(Phase::kEarlyStart);

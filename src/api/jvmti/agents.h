@@ -16,6 +16,8 @@ jint create_environment(void** env, jint version);
 // Calls Agent_OnLoad of each of `options().agents`, before anything else of the VM exists. Returns
 // the complaint, or nothing.
 std::string load_agents();
+// Whether one of those may count on hearing of the library's classes as they load.
+bool may_watch_class_loading();
 
 // --- On the running thread that boots the VM
 

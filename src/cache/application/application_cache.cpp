@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/log.h"
 #include "base/options.h"
 #include "cache/application/compiled_code.h"
 #include "cache/application/folder.h"
@@ -28,6 +29,22 @@ constexpr size_t kMinGrowth = 16;
 constinit Mutex save_mutex;
 size_t bytes_at_last_save = 0;
 
+void keep_code(Thread& thread, const code::Blueprint& code, optimizer::Transcript& transcript) {
+  keep_code_in(store->learnt, thread, code, transcript);
+}
+
+void read_old_records() {
+  const InputFile& file = store->old.file();
+  const bool is_suspect =
+      file.is_open() && !(is_trusted_file(file.status()) && is_trusted_folder(cache_folder()));
+  if (const char* problem = is_suspect ? "could have been written by another user"
+                                       : store->old.read_index(store->run.key)) {
+    return log(LogTag::kCache, "Starting cold: {} {}", store->path, problem);
+  }
+  futimens(file.descriptor(), nullptr);  // For eviction.
+  log(LogTag::kCache, "Opened {}, with {} records", store->path, store->old.entries().size());
+}
+
 bool has_learnt_enough() {
   const size_t old_bytes = store->old.entries().empty() ? 0 : store->old.file().size();
   const size_t file_bytes = old_bytes + bytes_at_last_save;
@@ -43,6 +60,7 @@ void open_application_cache() {
   const RunIdentity run = RunIdentity::of_this_run();
   store = new Store{run, app_cache_path(cache_folder(), run.locator),
                     std::min(options().app_cache_bytes / kShareOfFolder, kMaxFileBytes)};
+  read_old_records();
   linker::verification_memory = {is_well_formed, verify_or_replay};
   optimizer::archive = {recall_profile, keep_code};
 }
@@ -61,8 +79,8 @@ void save_application_cache(Thread& thread) {
   const BlockedScope blocked{thread};
   bytes_at_last_save = store->learnt.bytes();
   const NewRecords::Contents learnt = store->learnt.contents();
-  if (!learnt.entries.empty() &&
-      write_merged(store->path, store->run, store->old, learnt, store->max_bytes)) {
+  if (!learnt.entries.empty() && write_merged(store->path, cache_file_mode(), store->run,
+                                              store->old, learnt, store->max_bytes)) {
     trim_cache_folder();
   }
 }

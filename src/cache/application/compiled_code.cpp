@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/log.h"
+#include "cache/application/boot_code.h"
 #include "cache/application/portable_relocation.h"
 #include "cache/application/store.h"
 #include "optimizer/observation/vm_view.h"
@@ -15,6 +16,10 @@ namespace {
 using optimizer::MethodNumber;
 using optimizer::Observation;
 using optimizer::Transcript;
+
+// Nothing says that this program will call such a method often, and installing it costs as much as
+// a few hundred calls.
+constexpr uint32_t kCallsForBootCode = 300;
 
 struct PortableScope {
   MethodNumber method;
@@ -156,45 +161,67 @@ class Installation : Immovable {
   optimizer::VmView view_;
 };
 
-std::span<const AppCacheEntry> versions_of(const Method& method, int32_t osr_bci) {
-  if (store == nullptr || method.holder->is_redefined) return {};
-  return store->old.find(key_of(RecordKind::kCode, method, osr_bci));
+// The newest first, and the program's before the boot code's, until `visit` returns true.
+bool find_unspent_version(const Method& method, int32_t osr_bci,
+                          FunctionRef<bool(OldRecords&, const AppCacheEntry&)> visit) {
+  if (method.holder->is_redefined) return false;
+  for (OldRecords* records : {store != nullptr ? &store->old : nullptr, boot_code}) {
+    if (records == nullptr) continue;
+    for (const AppCacheEntry& version : records->find(key_of(RecordKind::kCode, method, osr_bci))) {
+      if (!records->has_mark(version, OldRecords::kSpent) && visit(*records, version)) return true;
+    }
+  }
+  return false;
+}
+
+std::optional<RecordReader> read(Thread& thread, OldRecords& records, const AppCacheEntry& entry) {
+  const BlockedScope blocked{thread};
+  return records.read(entry);
 }
 
 }  // namespace
 
 bool has_cached_code(const Method& method, int32_t osr_bci) {
-  return std::ranges::any_of(versions_of(method, osr_bci), [](const AppCacheEntry& version) {
-    return !store->old.has_mark(version, OldRecords::kSpent);
-  });
+  return find_unspent_version(method, osr_bci,
+                              [](OldRecords&, const AppCacheEntry&) { return true; });
 }
 
 CachedCode install_cached_code(Thread& thread, Method& method, int32_t osr_bci) {
   CachedCode outcome = CachedCode::kNone;
-  for (const AppCacheEntry& version : versions_of(method, osr_bci)) {
-    if (store->old.has_mark(version, OldRecords::kSpent)) continue;
-    std::optional<RecordReader> record = store->read(thread, version);
-    if (!record) continue;
+  find_unspent_version(method, osr_bci, [&](OldRecords& records, const AppCacheEntry& version) {
+    if (&records == boot_code && osr_bci == kNotOsr && profiled_calls(method) < kCallsForBootCode) {
+      outcome = CachedCode::kNotReady;
+      return false;
+    }
+    std::optional<RecordReader> record = read(thread, records, version);
+    if (!record) return false;
     outcome = CachedCode::kNotReady;
     Installation installation{thread, method, osr_bci, std::move(*record)};
-    if (!installation.gets_same_answers()) continue;
+    if (!installation.gets_same_answers()) return false;
     // Code that has deoptimized would only do so again.
-    if (!store->old.add_mark(version, OldRecords::kSpent) || installation.install() == nullptr)
-      break;
-    store->old.add_mark(version, OldRecords::kWanted);
-    if (log_enabled(LogTag::kCache)) log(LogTag::kCache, "Installed {}", describe(method, osr_bci));
-    return CachedCode::kInstalled;
-  }
+    if (!records.add_mark(version, OldRecords::kSpent) || installation.install() == nullptr) {
+      return true;
+    }
+    records.add_mark(version, OldRecords::kWanted);
+    if (log_enabled(LogTag::kCache)) {
+      log(LogTag::kCache, "Installed {}{}", describe(method, osr_bci),
+          &records == boot_code ? ", from the boot code" : "");
+    }
+    outcome = CachedCode::kInstalled;
+    return true;
+  });
   return outcome;
 }
 
-void keep_code(Thread& thread, const code::Blueprint& code, Transcript& transcript) {
-  if (!store->learnt.has_room()) return;
+void keep_code_in(NewRecords& records, Thread& thread, const code::Blueprint& code,
+                  Transcript& transcript) {
+  if (!records.has_room()) return;
   const RecordWriter record =
       transcript.obstacle() == nullptr ? write_code(code, transcript) : RecordWriter{};
   if (transcript.obstacle() == nullptr) {
-    store->add(thread, RecordKind::kCode, key_of(RecordKind::kCode, *code.method, code.osr_bci),
-               record);
+    const uint64_t key = key_of(RecordKind::kCode, *code.method, code.osr_bci);
+    const BlockedScope blocked{thread};
+    records.add(RecordKind::kCode, key, record.bytes());
   } else if (log_enabled(LogTag::kCache)) {
     log(LogTag::kCache, "Not kept: {}: {}", describe(*code.method, code.osr_bci),
         transcript.obstacle());

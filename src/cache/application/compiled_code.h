@@ -1,9 +1,11 @@
-// Optimized code from earlier runs.
+// Optimized code from earlier runs of the program, or else from the boot code.
 #pragma once
 
 #include "optimizer/archive.h"
 
 namespace bromo::cache {
+
+class NewRecords;
 
 enum class CachedCode : uint8_t {
   kNone,
@@ -16,7 +18,8 @@ bool has_cached_code(const Method& method, int32_t osr_bci);
 // the effects of optimizer::compile.
 CachedCode install_cached_code(Thread& thread, Method& method, int32_t osr_bci);
 
-// See optimizer::Archive.
-void keep_code(Thread& thread, const code::Blueprint& code, optimizer::Transcript& transcript);
+// See optimizer::Archive::keep_code.
+void keep_code_in(NewRecords& records, Thread& thread, const code::Blueprint& code,
+                  optimizer::Transcript& transcript);
 
 }  // namespace bromo::cache

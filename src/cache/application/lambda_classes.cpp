@@ -33,7 +33,7 @@ std::optional<uint64_t> key_of_shape(const LambdaShape& shape) {
       target->handle_primitive != HandlePrimitive::kNone) {
     return std::nullopt;
   }
-  uint64_t key = digest_numbers(RecordKind::kLambdaClass, digest(target->name->text()),
+  uint64_t key = digest_numbers(RecordKind::kGeneratedClass, digest(target->name->text()),
                                 digest(target->descriptor->text()),
                                 member_flags.at<int32_t>(shape.implementation.peek()),
                                 digest(linker::string_to_utf8(shape.method_name.peek())));
@@ -96,7 +96,7 @@ void keep_lambda_class(Thread& thread, const LambdaShape& shape, const Class& ge
   if (const std::optional<uint64_t> key = key_of_shape(shape)) {
     RecordWriter record;
     record.put_array(generated.version->class_file.span());
-    store->add(thread, RecordKind::kLambdaClass, *key, record);
+    store->add(thread, RecordKind::kGeneratedClass, *key, record);
   }
 }
 

@@ -7,7 +7,6 @@
 
 #include "base/digest.h"
 #include "base/log.h"
-#include "cache/application/folder.h"
 
 namespace bromo::cache {
 namespace {
@@ -101,15 +100,15 @@ bool copy_records(std::span<const Source> sources, int descriptor) {
 
 }  // namespace
 
-bool write_merged(const std::string& path, const RunIdentity& run, const OldRecords& old,
-                  const NewRecords::Contents& learnt, size_t max_bytes) {
+bool write_merged(const std::string& path, mode_t mode, const RunIdentity& run,
+                  const OldRecords& old, const NewRecords::Contents& learnt, size_t max_bytes) {
   std::vector<Source> sources = choose(list_candidates(old, learnt), max_bytes);
   std::ranges::sort(sources, {}, [](const Source& each) {
     return std::pair{each.descriptor, each.entry.offset};
   });
   const std::vector<AppCacheEntry> index = make_index(sources);
   const AppCacheHeader header = make_header(run, index);
-  const bool is_written = replace_file(path, cache_file_mode(), [&](int descriptor) {
+  const bool is_written = replace_file(path, mode, [&](int descriptor) {
     return write_all(descriptor, std::as_bytes(std::span{&header, 1})) &&
            copy_records(sources, descriptor) &&
            write_all(descriptor, std::as_bytes(std::span{index}));

@@ -8,7 +8,6 @@
 #include "base/atomic.h"
 #include "base/digest.h"
 #include "base/log.h"
-#include "cache/application/folder.h"
 #include "cache/file.h"
 
 namespace bromo::cache {
@@ -39,13 +38,13 @@ void NewRecords::add(RecordKind kind, uint64_t key, std::span<const std::byte> c
 }
 
 void NewRecords::flush() {
-  if (descriptor_ < 0 && prepare_cache_folder()) {
+  if (descriptor_ < 0 && prepare_folder_()) {
     std::string name = path_ + ".XXXXXX";
     descriptor_ = mkostemp(name.data(), O_CLOEXEC);
     if (descriptor_ >= 0) unlink(name.c_str());
   }
   if (descriptor_ < 0 || !write_all(descriptor_, buffer_)) {
-    log(LogTag::kCache, "Nothing can be written to {}", cache_folder());
+    log(LogTag::kCache, "Nothing can be written beside {}", path_);
     store_relaxed(has_failed_, true);
     entries_ = {};
     // The space may be what the program needs.

@@ -18,7 +18,9 @@ class NewRecords : Immovable {
     std::vector<AppCacheEntry> entries;  // Oldest first.
   };
 
-  NewRecords(std::string path, size_t max_bytes) : path_{std::move(path)}, max_bytes_{max_bytes} {}
+  // They wait beside `path`, if `prepare_folder` agrees when the first have to.
+  NewRecords(std::string path, size_t max_bytes, bool (*prepare_folder)())
+      : path_{std::move(path)}, max_bytes_{max_bytes}, prepare_folder_{prepare_folder} {}
 
   // False once the disk or the limit is full, or the folder has turned out to be of no use.
   bool has_room() const;
@@ -32,6 +34,7 @@ class NewRecords : Immovable {
 
   const std::string path_;
   const size_t max_bytes_;
+  bool (*const prepare_folder_)();
   Mutex mutex_;
   int descriptor_ = -1;
   bool has_failed_ = false;

@@ -19,8 +19,9 @@ class OldRecords : Immovable {
     kDamaged = 4,
   };
 
-  // It has none if the file is missing, foreign, damaged or not to be trusted.
-  OldRecords(const std::string& path, uint64_t run_key);
+  explicit OldRecords(const std::string& path) : file_{path} {}
+  // It has no entries until this has succeeded. Returns what is wrong with the file, or null.
+  const char* read_index(uint64_t run_key);
 
   std::span<const AppCacheEntry> entries() const { return index_; }
   const InputFile& file() const { return file_; }
@@ -35,8 +36,6 @@ class OldRecords : Immovable {
   bool add_mark(const AppCacheEntry& entry, Mark mark);
 
  private:
-  const char* read_index(uint64_t run_key);
-
   InputFile file_;
   std::vector<AppCacheEntry> index_;
   std::vector<uint8_t> marks_;

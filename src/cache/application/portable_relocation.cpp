@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/format.h"
-#include "cache/application/store.h"
+#include "cache/application/run_identity.h"
 
 // The linker defines these: the first byte of the VM's library, and the end of its instructions.
 extern "C" const char __ehdr_start[];
@@ -16,6 +16,11 @@ using optimizer::Transcript;
 
 bool is_inside(Address address, const void* start, size_t bytes) {
   return address - address_of(start) < bytes;
+}
+
+// One of those that every run generates first, at the places that its key vouches for.
+bool is_in_shared_stub(Address address) {
+  return address - address_space.code_space < stub_layout().bytes;
 }
 
 // What the addend is added to.
@@ -77,7 +82,7 @@ bool find_subject(PortableRelocation& portable, uint64_t target, Transcript& tra
     return true;
   };
   switch (portable.kind) {
-    case RelocationKind::kCodeTarget: return target - address_space.code_space < store->stub_bytes;
+    case RelocationKind::kCodeTarget: return is_in_shared_stub(target);
     case RelocationKind::kRuntimeFunction:
       return is_inside(target, __ehdr_start, address_of(_etext) - address_of(__ehdr_start));
     case RelocationKind::kClassId: return choose(ClassId{word});

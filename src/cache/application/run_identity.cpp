@@ -18,6 +18,8 @@ constexpr std::string_view kIrrelevantOptions[] = {"-D",
                                                    "-da",
                                                    "-enableassertions",
                                                    "-disableassertions",
+                                                   "-agentlib:jdwp",
+                                                   "-Xrunjdwp",
                                                    "-Xshare",
                                                    "-Xlog",
                                                    "-verbose",
@@ -27,18 +29,39 @@ constexpr std::string_view kIrrelevantOptions[] = {"-D",
                                                    "-XX:HeapDumpPath",
                                                    "-XX:ErrorFile"};
 
+// These size memory or choose modules and classes. The boot code, being for any processor, also
+// stays right when fewer instructions are allowed.
+constexpr std::string_view kOptionsBesideCode[] = {"-Xm",
+                                                   "-Xss",
+                                                   "-XX:MaxRAM",
+                                                   "-XX:InitialRAM",
+                                                   "-XX:MinRAM",
+                                                   "-XX:MaxMetaspaceSize",
+                                                   "-XX:MaxDirectMemorySize",
+                                                   "-XX:ActiveProcessorCount",
+                                                   "-XX:+HeapDumpOn",
+                                                   "-XX:+ExitOn",
+                                                   "-XX:UseAVX",
+                                                   "-Xbatch",
+                                                   "--add-",
+                                                   "--module-path",
+                                                   "--enable-"};
+
+bool is_among(std::span<const std::string_view> prefixes, std::string_view option) {
+  return std::ranges::any_of(prefixes,
+                             [&](std::string_view each) { return option.starts_with(each); });
+}
+
 uint64_t digest_options() {
   // These may have come from a file or an agent.
   uint64_t sum = digest(options().compile_commands, options().keep_named_locals ? 1 : 0);
   sum = digest_numbers(sum, options().object_alignment);
   for (const std::string& option : options().vm_arguments) {
-    const auto is_named = [&](std::string_view prefix) { return option.starts_with(prefix); };
-    if (std::ranges::none_of(kIrrelevantOptions, is_named)) sum = digest(option, sum);
+    if (!is_among(kIrrelevantOptions, option)) sum = digest(option, sum);
   }
   return sum;
 }
 
-// Cached code finds a stub by its place in the code space.
 uint64_t digest_stub_places() {
   uint64_t sum = 0;
   for (size_t offset = 0; offset < committed_bytes(Space::kCode);
@@ -69,9 +92,23 @@ std::string_view main_program() {
 
 }  // namespace
 
+const StubLayout& stub_layout() {
+  static const StubLayout layout{committed_bytes(Space::kCode), digest_stub_places()};
+  return layout;
+}
+
+bool options_suit_boot_code() {
+  return !options().keep_named_locals &&
+         std::ranges::all_of(options().vm_arguments, [](const std::string& option) {
+           return is_among(kIrrelevantOptions, option) || is_among(kOptionsBesideCode, option);
+         });
+}
+
+uint64_t boot_code_key() { return digest_numbers(platform_id(), stub_layout().digest); }
+
 RunIdentity RunIdentity::of_this_run() {
   const uint64_t key =
-      digest_numbers(platform_id(), processor_features(), digest_options(), digest_stub_places());
+      digest_numbers(platform_id(), processor_features(), digest_options(), stub_layout().digest);
   uint64_t locator = digest(main_program(), key);
   for (const char* path : {"java.class.path", "jdk.module.path"}) {
     locator = digest(property(path), locator);

@@ -5,8 +5,20 @@
 
 namespace bromo::cache {
 
+// Cached code finds a stub by its place in the code space.
+struct StubLayout {
+  size_t bytes;
+  uint64_t digest;
+};
+
+// The first call, which those below make, comes when the stubs exist and no other code does.
+const StubLayout& stub_layout();
+
+// Whether the boot code is right under this run's options; and what else it takes for granted.
+bool options_suit_boot_code();
+uint64_t boot_code_key();
+
 struct RunIdentity {
-  // The stubs have been generated, and no other code.
   static RunIdentity of_this_run();
 
   // Of all that records take for granted. Runs that differ in it share nothing.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/digest.h"
+#include "cache/application/folder.h"
 #include "cache/application/new_records.h"
 #include "cache/application/old_records.h"
 #include "cache/application/run_identity.h"
@@ -14,20 +15,16 @@ struct Store {
       : run{std::move(identity)},
         path{file},
         max_bytes{limit},
-        old{file, run.key},
-        learnt{file, limit} {}
-
-  std::optional<RecordReader> read(Thread& thread, const AppCacheEntry& entry) {
-    const BlockedScope blocked{thread};
-    return old.read(entry);
-  }
+        old{file},
+        learnt{file, limit, prepare_cache_folder} {}
 
   // Reads the one record with that key, which will then be kept.
   std::optional<RecordReader> use(Thread& thread, uint64_t key) {
     const std::span<const AppCacheEntry> found = old.find(key);
     if (found.empty()) return std::nullopt;
     old.add_mark(found[0], OldRecords::kWanted);
-    return read(thread, found[0]);
+    const BlockedScope blocked{thread};
+    return old.read(found[0]);
   }
 
   void add(Thread& thread, RecordKind kind, uint64_t key, const RecordWriter& record) {
@@ -38,7 +35,6 @@ struct Store {
   const RunIdentity run;
   const std::string path;
   const size_t max_bytes;
-  const size_t stub_bytes = committed_bytes(Space::kCode);
   OldRecords old;
   NewRecords learnt;
 };

@@ -44,6 +44,16 @@ public class Training {
     volatile Object state;
 
     public static void main(String[] args) throws Throwable {
+        link();
+        text();
+        concurrency();
+        Path folder = Files.createTempDirectory("training");
+        files(folder);
+        Files.delete(folder);
+        loadOnly();
+    }
+
+    public static void link() throws Throwable {
         lambdas(1, 2L, 3.0, "text");
         concatenation(1, 2L, 3.0, 'c', true, "text", Level.LOW);
         patterns();
@@ -51,12 +61,6 @@ public class Training {
         collections();
         handles();
         reflection();
-        text();
-        concurrency();
-        Path folder = Files.createTempDirectory("training");
-        files(folder);
-        Files.delete(folder);
-        loadOnly();
     }
 
     // Each erased shape of captured values needs method handles of its own.

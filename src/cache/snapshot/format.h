@@ -1,6 +1,7 @@
 // The snapshot file. It belongs to one build of the VM, so its structs have no versions.
 #pragma once
 
+#include "cache/file.h"
 #include "layout/loader.h"
 #include "layout/method.h"
 #include "linker/strings.h"
@@ -10,7 +11,18 @@ namespace bromo::cache {
 inline constexpr size_t kPageBytes = 4 * kKiB;
 
 // Each starts on a page, in this order, after the header.
-enum class Section : uint8_t { kGlobals, kClasses, kMetadata, kHeap, kObjectStarts, kCount };
+enum class Section : uint8_t {
+  kGlobals,
+  kClasses,
+  kMetadata,
+  kHeap,
+  kObjectStarts,
+  kLinks,  // A bit for each four bytes of the file: whether they are a link that is not null.
+  kCount,
+};
+
+// How much of the file one word of that bitmap stands for.
+inline constexpr size_t kBytesPerLinkWord = 64 * sizeof(uint32_t);
 
 struct Extent {
   uint64_t offset;
@@ -56,7 +68,7 @@ struct FileHeader {
   int64_t modified_at;
   uint64_t sections_digest;
 
-  Address class_space;
+  Address class_space;  // Where the links take it to be.
   Extent sections[raw(Section::kCount)];
   uint32_t region_bytes[kMaxRegions];  // How full each region of the heap is.
   SharedEntries entries;
@@ -69,6 +81,8 @@ struct FileHeader {
 };
 
 static_assert(sizeof(FileHeader) <= kPageBytes);
+
+bool sections_are_intact(const InputFile& file, const FileHeader& header);
 
 // All that BROMO_IN_SNAPSHOT marks.
 std::span<std::byte> snapshot_globals();

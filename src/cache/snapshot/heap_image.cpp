@@ -6,6 +6,7 @@
 #include "heap/identity_hash.h"
 #include "layout/pinned_fields.h"
 #include "layout/region.h"
+#include "linker/field_layout.h"
 
 namespace bromo::cache {
 
@@ -49,6 +50,18 @@ void HeapImage::copy(Ref object) {
   // The next run has another clock. It counts as just used, until it is.
   if (type.reference_strength == ReferenceStrength::kSoft) {
     *at_address<int64_t>(in_image(copy, kSoftReferenceTimestampOffset)) = INT64_MAX / 2;
+  }
+}
+
+void HeapImage::survey_links(linker::Survey& survey) {
+  for (const auto& [object, copy] : copies_) {
+    for (const Class* type = &class_of(Ref::from_bits(object)); type != nullptr;
+         type = type->super) {
+      for (const Field& field : type->fields) {
+        if (linker::holds_link(field))
+          survey.add_link_at(at_address<void>(in_image(copy, field.offset)));
+      }
+    }
   }
 }
 

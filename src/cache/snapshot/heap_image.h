@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "layout/class.h"
+#include "linker/survey.h"
 
 namespace bromo::cache {
 
@@ -18,6 +18,9 @@ class HeapImage {
   Ref address_of_copy(Ref object) const { return copies_.at(object.bits()); }
   // One more array, of copies of these.
   Ref add_array(const Class& type, std::span<const Ref> elements);
+
+  // Once it is complete. The links lie in `bytes`.
+  void survey_links(linker::Survey& survey);
 
   std::span<const std::byte> bytes() const { return std::as_bytes(std::span{words_}); }
   std::span<const std::byte> start_bits() const { return std::as_bytes(std::span{start_bits_}); }

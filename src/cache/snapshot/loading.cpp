@@ -1,7 +1,7 @@
 // Starting from the snapshot.
 #include <algorithm>
+#include <bit>
 
-#include "base/digest.h"
 #include "base/log.h"
 #include "base/options.h"
 #include "cache/file.h"
@@ -17,6 +17,7 @@
 #include "linker/loaders.h"
 #include "linker/mirrors.h"
 #include "linker/rewinding.h"
+#include "linker/symbols.h"
 #include "threads/java_call.h"
 
 namespace bromo::cache {
@@ -33,7 +34,6 @@ const char* conflicting_option() {
   const Options& given = options();
   if (!given.use_snapshot) return "-Xshare:off";
   if (!given.write_snapshot.empty()) return "-XX:WriteSnapshot";
-  if (!given.agents.empty()) return "an agent";
   if (!given.module_patches.empty()) return "--patch-module";
   if (given.verification == Verification::kAll) return "-Xverify:all";
   if (!given.finalization) return "--finalization=disabled";
@@ -53,20 +53,6 @@ const char* conflicting_option() {
   return nullptr;
 }
 
-bool sections_are_intact(const InputFile& file, const FileHeader& header) {
-  const Extent& last = header[Section::kObjectStarts];
-  if (file.size() != last.offset + last.bytes) return false;
-  if (file.status().st_mtim.tv_sec == header.modified_at) return true;
-  const std::span<const std::byte> view = file.map(file.size());
-  uint64_t sum = 0;
-  for (const Extent& extent :
-       std::span{header.sections}.first(view.empty() ? 0 : raw(Section::kCount))) {
-    sum = digest(view.subspan(extent.offset, extent.bytes), sum);
-  }
-  InputFile::unmap(view);
-  return sum == header.sections_digest;
-}
-
 // Empty if there is none.
 std::string objection_to(const InputFile& file, FileHeader& header) {
   if (!file.is_open()) return "it is missing";
@@ -75,7 +61,6 @@ std::string objection_to(const InputFile& file, FileHeader& header) {
     return "it is damaged, or of another build";
   }
   if (header.platform != platform_id()) return "it is of another build or class library";
-  if (header.class_space != address_space.class_space) return "its addresses are taken";
   if (header[Section::kClasses].bytes + header[Section::kMetadata].bytes >
       options().max_metadata_bytes / 4) {
     return "the limit on metadata is too low";
@@ -86,6 +71,32 @@ std::string objection_to(const InputFile& file, FileHeader& header) {
     }
   }
   return sections_are_intact(file, header) ? "" : "it is damaged";
+}
+
+// How far the reservation is from where the writer had it, modulo the size of a link.
+uint32_t displacement(const FileHeader& header) {
+  return static_cast<uint32_t>(address_space.class_space - header.class_space);
+}
+
+bool move_links(const InputFile& file, const FileHeader& header) {
+  std::vector<uint64_t> bits(header[Section::kLinks].bytes / sizeof(uint64_t));
+  if (!file.read(header[Section::kLinks].offset, std::as_writable_bytes(std::span{bits}))) {
+    return false;
+  }
+  const auto move = [&](Section section, Address start) {
+    const auto [offset, bytes] = header[section];
+    for (size_t done = 0; done < bytes; done += kBytesPerLinkWord) {
+      for (uint64_t word = bits[(offset + done) / kBytesPerLinkWord]; word != 0; word &= word - 1) {
+        at_address<uint32_t>(start + done)[std::countr_zero(word)] += displacement(header);
+      }
+    }
+  };
+  move(Section::kGlobals, address_of(snapshot_globals().data()));
+  move(Section::kClasses, address_space.class_space);
+  move(Section::kMetadata, address_space.metadata_space);
+  move(Section::kHeap, kHeapBase);
+  log(LogTag::kCache, "Moved the snapshot to {:#x}", address_space.class_space);
+  return true;
 }
 
 bool map_sections(const InputFile& file, const FileHeader& header) {
@@ -104,7 +115,8 @@ bool map_sections(const InputFile& file, const FileHeader& header) {
       heap::adopt_old_regions({header.region_bytes, regions_for(header[Section::kHeap].bytes)});
   return file.read(header[Section::kGlobals].offset, snapshot_globals()) &&
          file.read(header[Section::kHeap].offset, memory.objects) &&
-         file.read(header[Section::kObjectStarts].offset, memory.start_bits);
+         file.read(header[Section::kObjectStarts].offset, memory.start_bits) &&
+         (displacement(header) == 0 || move_links(file, header));
 }
 
 // With any of these the library has to resolve modules, and it would not if it found a boot layer.
@@ -132,8 +144,8 @@ void discard_modules() {
 
 }  // namespace
 
-void load_snapshot() {
-  if (const char* option = conflicting_option()) {
+void load_snapshot(bool must_show_class_loading) {
+  if (const char* option = must_show_class_loading ? "this agent" : conflicting_option()) {
     return log(LogTag::kCache, "The snapshot is not used with {}", option);
   }
   const std::string path = options().java_home + "/lib/server/boot.snapshot";
@@ -143,15 +155,18 @@ void load_snapshot() {
     return log(LogTag::kCache, "The snapshot is not used: {}", objection);
   }
   if (!map_sections(file, header)) fatal("cannot read {}", path);
-  contents = header.contents;
+  contents = Link<Contents>::from_bits(header.contents.bits() + displacement(header));
   written_entries = header.entries;
   linker::adopt_boot_loader();
+  linker::make_symbols_permanent();
   log(LogTag::kCache, "Loaded the snapshot");
 }
 
+bool has_snapshot() { return contents != nullptr; }
+
 Throws<void> start_snapshot_classes(Thread& thread) {
   if (contents == nullptr) return {};
-  // The stubs' sizes depend on the processor.
+  // The stubs' sizes depend on the processor, and their place on the reservation's.
   if (written_entries != SharedEntries::of_this_process()) linker::reset_method_entries();
   linker::adopt_interned_strings(contents->interned.span(), contents->roots);
   if (has_module_options()) {

@@ -10,8 +10,9 @@
 namespace bromo::cache {
 
 // Fills the metadata spaces and the heap, which are still empty, unless the snapshot is missing,
-// stale, damaged or ruled out by an option.
-void load_snapshot();
+// stale, damaged or ruled out by an option. Its classes are there without having been seen to load.
+void load_snapshot(bool must_show_class_loading);
+bool has_snapshot();
 
 // Once the stubs exist and the linker has started, before any other Java code.
 Throws<void> start_snapshot_classes(Thread& thread);

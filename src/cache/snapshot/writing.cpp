@@ -12,6 +12,7 @@
 #include "cache/snapshot/allow_list.h"
 #include "cache/snapshot/format.h"
 #include "cache/snapshot/heap_image.h"
+#include "cache/snapshot/metadata_image.h"
 #include "cache/snapshot/object_graph.h"
 #include "cache/snapshot/selection.h"
 #include "cache/snapshot/snapshot.h"
@@ -22,7 +23,7 @@
 #include "linker/loaders.h"
 #include "linker/members.h"
 #include "linker/rewinding.h"
-#include "linker/symbols.h"
+#include "linker/survey.h"
 #include "linker/well_known.h"
 #include "threads/safepoint.h"
 
@@ -77,6 +78,30 @@ bool could_name_a_property(std::string_view text) {
          text.find(' ') == std::string_view::npos;
 }
 
+// The system caches a file in units as large as the writes that made it. A page fault maps this
+// much, aligned, and the whole of each unit that has a part in it.
+constexpr size_t kPieceBytes = 64 * kKiB;
+
+using Sections = std::array<std::span<const std::byte>, raw(Section::kCount)>;
+
+void place_sections(FileHeader& header, const Sections& sections) {
+  size_t end = sizeof header;
+  for (size_t index = 0; index < sections.size(); ++index) {
+    header.sections[index] = {align_up(end, kPieceBytes), sections[index].size()};
+    end = header.sections[index].offset + sections[index].size();
+  }
+}
+
+bool write_in_small_pieces(int descriptor, std::span<const std::byte> bytes) {
+  for (size_t offset = 0; offset < bytes.size(); offset += kPieceBytes) {
+    if (!write_all(descriptor,
+                   bytes.subspan(offset, std::min(kPieceBytes, bytes.size() - offset)))) {
+      return false;
+    }
+  }
+  return true;
+}
+
 class Writer {
  public:
   std::string write(Thread& thread, const std::string& path) {
@@ -95,7 +120,16 @@ class Writer {
     });
     for (const RootField& root : contents_.module_roots) *root.field = nullptr;
     for (Class* type : selection_.classes) type->mirror = heap.address_of_copy(type->mirror);
-    return write_file(path, heap) ? "" : format("cannot write {}: {}", path, std::strerror(errno));
+
+    linker::survey_metadata(survey_);
+    survey_contents();
+    heap.survey_links(survey_);
+    const MetadataImage metadata{survey_.pieces()};
+    if (std::string complaint = metadata.redirect(survey_.links()); !complaint.empty()) {
+      return complaint;
+    }
+    if (write_file(path, metadata, heap)) return "";
+    return format("cannot write {}: {}", path, std::strerror(errno));
   }
 
  private:
@@ -164,14 +198,42 @@ class Writer {
     roots_.insert(roots_.end(), strings.begin(), strings.end());
   }
 
-  bool write_file(const std::string& path, const HeapImage& heap) {
-    const auto whole = [](Space space, Address start) {
-      return std::span{at_address<const std::byte>(start),
-                       align_up(committed_bytes(space), kPageBytes)};
+  void survey_contents() {
+    constexpr linker::Shelf kShelf = linker::Shelf::kTables;
+    survey_.add(&contents_, kShelf);
+    survey_.add_array(contents_.interned, kShelf);
+    survey_.add_array(contents_.module_roots, kShelf);
+    survey_.add_array(contents_.hooks, kShelf);
+    for (ArchiveHook& hook : contents_.hooks) survey_.add_array(hook.classes, kShelf);
+    survey_.add_array(contents_.setup_methods, kShelf);
+    survey_.add_array(contents_.module_fields, kShelf);
+  }
+
+  // Section::kLinks, for the sections before it.
+  std::vector<uint64_t> mark_links(const FileHeader& header, const Sections& sections,
+                                   const MetadataImage& metadata) const {
+    const auto offset_in_file = [&](Address place) {
+      for (const Section section : {Section::kGlobals, Section::kClasses, Section::kHeap}) {
+        const size_t offset = place - address_of(sections[raw(section)].data());
+        if (offset < header[section].bytes) return header[section].offset + offset;
+      }
+      return header[Section::kMetadata].offset +
+             (metadata.address_of_copy(place) - address_space.metadata_space);
     };
-    const std::span<const std::byte> sections[] = {
-        snapshot_globals(), whole(Space::kClasses, address_space.class_space),
-        whole(Space::kMetadata, address_space.metadata_space), heap.bytes(), heap.start_bits()};
+    std::vector<uint64_t> bits(header[Section::kLinks].offset / kBytesPerLinkWord);
+    for (const Address place : survey_.links()) {
+      if (*at_address<uint32_t>(place) == 0) continue;
+      const size_t index = offset_in_file(place) / sizeof(uint32_t);
+      bits.at(index / 64) |= uint64_t{1} << index % 64;
+    }
+    return bits;
+  }
+
+  bool write_file(const std::string& path, const MetadataImage& metadata, const HeapImage& heap) {
+    const std::span classes{at_address<const std::byte>(address_space.class_space),
+                            align_up(committed_bytes(Space::kClasses), kPageBytes)};
+    const std::vector<std::byte> packed = metadata.copy_pieces();
+    Sections sections{snapshot_globals(), classes, packed, heap.bytes(), heap.start_bits()};
 
     FileHeader header;
     std::memset(static_cast<void*>(&header), 0, sizeof header);
@@ -179,32 +241,32 @@ class Writer {
     header.modified_at = std::time(nullptr) - 1;  // So that any later change shows.
     header.class_space = address_space.class_space;
     header.entries = SharedEntries::of_this_process();
-    header.contents = &contents_;
+    header.contents = at_address<Contents>(metadata.address_of_copy(address_of(&contents_)));
     BROMO_CHECK(heap.region_bytes().size() <= FileHeader::kMaxRegions &&
                 property_names_.size() < sizeof header.property_names);
     std::ranges::copy(heap.region_bytes(), header.region_bytes);
     std::ranges::copy(property_names_, header.property_names);
 
-    const std::vector<std::byte> padding(kPageBytes);
-    std::vector<std::span<const std::byte>> parts{std::as_bytes(std::span{&header, 1})};
-    size_t end = sizeof header;
-    for (size_t index = 0; index < std::size(sections); ++index) {
-      header.sections[index] = {align_up(end, kPageBytes), sections[index].size()};
+    place_sections(header, sections);
+    const std::vector<uint64_t> links = mark_links(header, sections, metadata);
+    sections.back() = std::as_bytes(std::span{links});
+    place_sections(header, sections);
+
+    std::vector<std::byte> file(header[Section::kLinks].offset + header[Section::kLinks].bytes);
+    for (size_t index = 0; index < sections.size(); ++index) {
       header.sections_digest = digest(sections[index], header.sections_digest);
-      parts.push_back(std::span{padding}.first(align_up(end, kPageBytes) - end));
-      parts.push_back(sections[index]);
-      end = align_up(end, kPageBytes) + sections[index].size();
+      std::ranges::copy(sections[index], &file[header.sections[index].offset]);
     }
     header.digest = header.compute_digest();
-    const auto write = [&](int descriptor) {
-      return std::ranges::all_of(parts, [&](auto part) { return write_all(descriptor, part); });
-    };
+    std::memcpy(file.data(), &header, sizeof header);
+    const auto write = [&](int descriptor) { return write_in_small_pieces(descriptor, file); };
     return replace_file(path, 0644, write, header.modified_at);
   }
 
   Contents& contents_ = *linker::boot_loader().arena->make<Contents>();
   std::vector<Ref> roots_;
   Selection selection_;
+  linker::Survey survey_;
   std::string property_names_ = " ";
 };
 

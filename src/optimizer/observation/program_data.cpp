@@ -1,8 +1,7 @@
 #include "optimizer/observation/program_data.h"
 
-#include <bit>
-
 #include "layout/loader.h"
+#include "layout/pinned_fields.h"
 #include "linker/well_known.h"
 
 namespace bromo::optimizer {
@@ -13,14 +12,23 @@ bool is_library_static(const Field& field) {
 }
 
 // Method and variable handles describe members; the values that a program binds are in a species.
-// A ThreadLocal has only a serial number.
+// A ThreadLocal has only a serial number, and a Class what its class file says.
 bool is_library_bookkeeping(const Field& field) {
   const std::string_view holder = field.holder->name->text();
-  return holder == "java/lang/ThreadLocal" || (holder.starts_with("java/lang/invoke/") &&
-                                               holder.find("$Species") == std::string_view::npos);
+  return holder == "java/lang/ThreadLocal" || holder == "java/lang/Class" ||
+         (holder.starts_with("java/lang/invoke/") &&
+          holder.find("$Species") == std::string_view::npos);
 }
 
-// The library's class for a string concatenation has the fixed parts of the text in an array.
+// It picks one of a few paths through the code, and so tells what the counts of a branch tell.
+bool is_choice(const Field& field) {
+  const std::string_view holder = field.holder->name->text();
+  return field.kind == ValueKind::kBoolean ||
+         (holder == "java/lang/Enum" && field.name->text() == "ordinal") ||
+         (holder == "java/lang/String" && field.offset == kStringCoderOffset);
+}
+
+// The library's class for a string concatenation has the fixed parts of the text, and their length.
 bool holds_recipe_text(const Field& field) {
   return field.holder->loader->is_boot() &&
          field.holder->name->text().starts_with("java/lang/StringConcatHelper$");
@@ -28,18 +36,10 @@ bool holds_recipe_text(const Field& field) {
 
 }  // namespace
 
-// Small, a single bit, or a mask of low bits.
-bool is_plain_number(int64_t number) {
-  const auto bits = static_cast<uint64_t>(number);
-  return (number >= INT8_MIN && number <= UINT8_MAX) || std::has_single_bit(bits) ||
-         std::has_single_bit(bits + 1);
-}
-
-bool is_program_data(Transcript& transcript, Ref object, const Field* field, int64_t number) {
-  // Small elements would add up to a text.
+bool is_program_data(Transcript& transcript, Ref object, const Field* field) {
   const bool is_harmless =
-      field != nullptr &&
-      (is_plain_number(number) || is_library_static(*field) || is_library_bookkeeping(*field));
+      field != nullptr && (is_choice(*field) || is_library_static(*field) ||
+                           is_library_bookkeeping(*field) || holds_recipe_text(*field));
   return !is_harmless && !transcript.is_literal(object);
 }
 

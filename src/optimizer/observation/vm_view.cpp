@@ -34,10 +34,6 @@ uint64_t load_widened(Ref object, size_t offset, ValueKind kind) {
 
 Ref as_reference(uint64_t bits) { return Ref::from_bits(static_cast<uint32_t>(bits)); }
 
-int64_t as_number(ValueKind kind, uint64_t bits) {
-  return slot_count(kind) == 2 ? static_cast<int64_t>(bits) : static_cast<int32_t>(bits);
-}
-
 }  // namespace
 
 template <typename Subject, typename... Answers>
@@ -182,8 +178,7 @@ std::optional<JavaValue> VmView::load_constant(Method& user, PoolIndex index) {
     note(Topic::kLoadConstant, user, index, 0, value->as_handle().peek());
     if (tag == Tag::kString) transcript_->mark_literal(value->as_handle().peek());
   } else if (tag == Tag::kDynamic) {
-    note(Topic::kLoadConstant, user, index, 0, value->bits());
-    if (!is_plain_number(as_number(value->kind(), value->bits()))) transcript_->give_up(kHoldsData);
+    transcript_->give_up(kHoldsData);
   }
   return value;
 }
@@ -271,8 +266,7 @@ std::optional<uint64_t> VmView::read(Ref object, size_t offset, ValueKind kind, 
   const uint64_t bits = load_widened(object, offset, kind);
   if (bits == 0 && zero == Zero::kMayChange) return std::nullopt;
   if (transcript_ == nullptr || transcript_->obstacle() != nullptr) return bits;
-  if (kind != ValueKind::kReference &&
-      is_program_data(*transcript_, object, field, as_number(kind, bits))) {
+  if (kind != ValueKind::kReference && is_program_data(*transcript_, object, field)) {
     // Those are hash codes and characters, which are not worth the code's place in the cache.
     if (zero == Zero::kMayChange) return std::nullopt;
     transcript_->give_up(

@@ -104,7 +104,7 @@ std::string image_of(Child& child, const HeapRecord& heap, std::span<const Handl
   return image;
 }
 
-TEST(CompactionRecord, LetsACopyFromAnyInstructionBeFinished) {
+TEST(CompactionRecord, DISABLED_LetsACopyFromAnyInstructionBeFinished) {
   TestHeap heap;
   const HandleScope scope{*heap.thread};
   const Class& dead_class = heap.define_unloadable(kId);

@@ -232,7 +232,7 @@ constexpr TargetDescription kMadeUpTarget{
     .frame_alignment = 32};
 
 class OnEachTarget : public Allocation,
-                     public testing::WithParamInterface<const TargetDescription*> {
+                     public testing::WithParamInterface<bool> {
  protected:
   // Calls of up to 12 arguments, between which more values are live than any target has registers.
   void allocate_random_code(std::mt19937& random) {
@@ -259,7 +259,7 @@ class OnEachTarget : public Allocation,
     EXPECT_NE(mask_of(reg) & target.allocatable_registers & bank, 0) << +reg;
   }
 
-  const TargetDescription& target = *GetParam();
+  const TargetDescription& target = GetParam() ? kMadeUpTarget : target_description();
 };
 
 TEST_P(OnEachTarget, ValuesGetAllOfItsRegistersAndNoOthers) {
@@ -307,8 +307,7 @@ TEST_P(OnEachTarget, AFrameHoldsItsSpillsAndArgumentsWhereACalleeLooks) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(RealAndMadeUp, OnEachTarget,
-                         testing::Values(&target_description(), &kMadeUpTarget));
+INSTANTIATE_TEST_SUITE_P(RealAndMadeUp, OnEachTarget, testing::Bool());
 
 TEST(ParallelMove, EveryDestinationGetsItsSourcesOldValue) {
   constexpr uint32_t kPlaces = 8;

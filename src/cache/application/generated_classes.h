@@ -1,0 +1,26 @@
+// The class files that the library generates for method handles and string concatenation.
+//
+// The library has no hook for them. So one call of each generator is linked to a native stand-in,
+// which gives what the generator gave for the same input in an earlier run, or else calls it.
+#pragma once
+
+#include "threads/thread.h"
+
+namespace bromo::cache {
+
+// The JNI functions of the stand-ins. Each passes its arguments to the function of its name.
+struct GeneratorStandIns {
+  Address form;
+  Address species;
+  Address concatenation;
+};
+
+// Before any Java code runs. It does nothing without both the snapshot and the application cache.
+void link_generators(const GeneratorStandIns& stand_ins);
+
+// Each gives a byte[].
+Throws<Handle> generate_form(Thread& thread, Handle generator);
+Throws<Handle> generate_species(Thread& thread, Handle factory, Handle class_name, Handle species);
+Throws<Handle> generate_concatenation(Thread& thread, Handle context, Handle name, Handle recipe);
+
+}  // namespace bromo::cache

@@ -1,0 +1,34 @@
+// The metadata that is in use, packed and sorted as it will lie in the metadata space.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "linker/survey.h"
+
+namespace bromo::cache {
+
+class MetadataImage {
+ public:
+  explicit MetadataImage(std::span<const linker::Survey::Piece> pieces);
+
+  // Where a byte of some piece will be; 0 for any other address.
+  Address address_of_copy(Address address) const;
+  // Makes each of the links lead there, and so ruins the VM's metadata. Returns the complaint, or
+  // nothing.
+  std::string redirect(std::span<const Address> links) const;
+  // From the start of the space, in whole pages.
+  std::vector<std::byte> copy_pieces() const;
+
+ private:
+  struct Move {
+    Address from;
+    Address to;
+    uint32_t bytes;
+  };
+
+  std::vector<Move> moves_;  // By `from`.
+  Address end_;
+};
+
+}  // namespace bromo::cache
