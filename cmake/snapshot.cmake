@@ -32,7 +32,7 @@ add_custom_command(OUTPUT "${snapshot_log}"
   COMMAND ${plainly} "${BROMO_IMAGE}/bin/java" -Xmx512m -Xint -XX:-AppCache -Xlog:cache
           "-XX:WriteSnapshot=${BROMO_IMAGE}/lib/server/boot.snapshot" -cp "${training}.jar" Training
           > "${snapshot_log}.new"
-  COMMAND ${plainly} "${BROMO_IMAGE}/bin/java" -Xmx512m -Xbatch -XX:-AppCache -Xlog:cache -XX:UseAVX=0
+  COMMAND ${plainly} "${BROMO_IMAGE}/bin/java" -Xmx512m -Xbatch -XX:-AppCache -Xlog:cache
           -XX:CompileThresholdScaling=0.2 "-XX:OptimizeOnly=${start_up_paths}"
           "-XX:WriteBootCode=${BROMO_IMAGE}/lib/server/boot.code" -cp "${training}.jar" BootCodeTraining
           > "${PROJECT_BINARY_DIR}/boot_code.log"

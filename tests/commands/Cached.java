@@ -8,6 +8,7 @@ import java.nio.file.*;
 import java.security.ProtectionDomain;
 import java.util.*;
 import java.util.function.*;
+import java.util.zip.CRC32;
 
 class Library {
     static int step(int x) { return x * 3; }
@@ -110,10 +111,34 @@ public class Cached {
             if (item instanceof CharSequence text) sum += text.length();
             if (item instanceof Base base) sum += base.weight();
             if (item instanceof int[] numbers) sum += numbers.length;
+            Class<?> type = item.getClass();
+            if (type.getSuperclass() == Base.class) sum += 1_000;
+            if (type.isAssignableFrom(String.class)) sum += 20_000;
+            if (Cloneable.class.isAssignableFrom(type.getSuperclass()) == type.isHidden()) sum += 300_000;
         }
         // The last call deoptimizes with `pair` removed.
         if (i == Integer.MAX_VALUE) sum += pair.toString().length();
         return sum + pair.left();
+    }
+
+    static long fold(IntUnaryOperator operator) {
+        long sum = 0;
+        for (int i = 0; i < 10; i++) sum += operator.applyAsInt(i);
+        return sum;
+    }
+
+    /** The profile sees every operator, so only samples can tell which is the usual one. */
+    static long foldMostly(int usual) {
+        List<IntUnaryOperator> all = List.of(n -> n, n -> 2 * n, n -> 3 * n, n -> 4 * n, n -> 5 * n, n -> 6 * n, n -> 7 * n);
+        long sum = repeat(i -> fold(all.get(i % 7)));
+        for (int round = 0; round < 40; round++) sum += repeat(i -> fold(all.get(usual)));
+        return sum;
+    }
+
+    static long checksum(int i) {
+        CRC32 sum = new CRC32();
+        sum.update(new byte[64]);
+        return sum.getValue();
     }
 
     static long repeat(IntToLongFunction work) {
@@ -187,6 +212,8 @@ public class Cached {
                               new Base() { int weight() { return 60; } }};
                 yield repeat(i -> weigh(all[i % 5]));
             }
+            case "fold" -> foldMostly(Integer.getInteger("usual"));
+            case "checksum" -> repeat(Cached::checksum);
             case "adopt" -> {
                 try {
                     yield Adopter.adopt().weight();

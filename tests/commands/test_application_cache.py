@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import unittest
 import zipfile
+import zlib
 from pathlib import Path
 from signal import SIGKILL
 
@@ -145,6 +146,15 @@ class ApplicationCacheTest(CacheTest):
         self.warm_up("inherit", "200000", "weigh")
         self.assertEqual(self.results("inherit", "-Xshare:off"), "200000")
         self.assertIn("Installed Cached.weigh(", self.log)
+
+    def test_boot_code_needs_nothing_of_its_writers_processor(self) -> None:
+        def calls_kernel(*options: str) -> bool:
+            listing = self.results("checksum", "-XX:PrintIR=Cached.checksum", *options)
+            self.assertTrue(listing.endswith(f" {zlib.crc32(bytes(64)) * 10_000}"))
+            return "call_leaf long updateBytes0" in listing
+
+        self.assertEqual(calls_kernel(), "pclmulqdq" in Path("/proc/cpuinfo").read_text())
+        self.assertFalse(calls_kernel("-XX:-AppCache", "-XX:WriteBootCode=boot.code"))
 
     def test_options_that_shape_code_share_nothing(self) -> None:
         self.warm_up("step", "30000", "step")

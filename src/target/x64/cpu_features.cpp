@@ -31,6 +31,8 @@ bool kernel_saves(uint32_t state) {
 }
 
 CpuFeatures detect() {
+  // The boot code leaves this machine with the JDK. No level of AVX rules out AES, say.
+  if (!options().write_boot_code.empty()) return {};
   constexpr unsigned kEnhancedRepMovs = 1U << 9;
   const Leaf basic{1};
   const Leaf structured{7};
