@@ -100,8 +100,9 @@ class Compactor {
       });
     }
     if (sliding_.empty()) return;
+    plan_strong_roots();
     publish_record();
-    visit_roots(RootStrength::kWeak, [&](Ref& slot) { slot = heap_.target_of(slot); });
+    update_roots();
     run_in_parallel(live_.size(), [&](size_t index, uint32_t) { live_[index].resume(heap_); });
     atomic_exchange(record_.stage, CompactionStage::kMoving);
     run_in_parallel(moves_.size(), [&](size_t index, uint32_t) { moves_[index].resume(heap_); });
@@ -153,23 +154,31 @@ class Compactor {
     }
   }
 
-  // Updating a slot twice would be wrong, so each root is visited exactly once.
-  static void visit_roots(RootStrength weakest, FunctionRef<void(Ref&)> visit) {
-    for (Thread* thread = first_thread(); thread != nullptr; thread = thread->next) {
-      thread->visit_roots(visit);
-    }
+  static void visit_tables(RootStrength strength, FunctionRef<void(Ref&)> visit) {
     for (RootTable* table = RootTable::first(); table != nullptr; table = table->next()) {
-      if (table->strength() <= weakest) table->visit_all(visit);
+      if (table->strength() == strength) table->visit_all(visit);
     }
-    if (hooks.visit_all_constants != nullptr) hooks.visit_all_constants(visit);
   }
 
   // A reader could not tell how far a visit of the roots has come, so it gets their new values.
-  void publish_record() {
-    visit_roots(RootStrength::kStrong, [&](Ref& slot) {
+  void plan_strong_roots() {
+    const auto plan = [&](Ref& slot) {
       if (const Ref target = heap_.target_of(slot); target != slot)
         roots_.push_back({&slot, target});
-    });
+    };
+    for (Thread* thread = first_thread(); thread != nullptr; thread = thread->next) {
+      thread->visit_roots(plan);
+    }
+    visit_tables(RootStrength::kStrong, plan);
+    if (hooks.visit_all_constants != nullptr) hooks.visit_all_constants(plan);
+  }
+
+  void update_roots() const {
+    for (const RootUpdate& root : roots_) *root.slot = root.value;
+    visit_tables(RootStrength::kWeak, [&](Ref& slot) { slot = heap_.target_of(slot); });
+  }
+
+  void publish_record() {
     for (const Lane& lane : lanes_) {
       LaneMove& move = moves_.emplace_back();
       move.sources = lane.sources();

@@ -40,8 +40,10 @@ void ExtentUpdate::resume(const SlidingHeap& heap) {
     for_each_run(object, type, [&](std::span<Ref> run) __attribute__((always_inline)) {
       for (Ref& slot : run) update(slot);
     });
-    if (type.kind == ClassKind::kMirror)
-      class_from_mirror(object).mirror = tables.target_of(object);
+    if (type.kind != ClassKind::kMirror) return;
+    // A needless store would make a page of the boot snapshot private.
+    if (const Ref target = tables.target_of(object); target != object)
+      class_from_mirror(object).mirror = target;
   });
 }
 

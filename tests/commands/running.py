@@ -35,7 +35,7 @@ class RunningTest(ProgramTest):
     java_command, bromo_command = JAVA, BROMO
     class_path: Path | None = None
 
-    def start(self, *options: str, argument: str = "") -> None:
+    def start(self, *options: str, argument: str = "", **environment: str) -> None:
         """Returns once the program has said that it is ready."""
         main = Path(self.source).stem
         class_path = self.class_path or self.built
@@ -43,6 +43,7 @@ class RunningTest(ProgramTest):
             subprocess.Popen(
                 [self.java_command, "-Xmx64m", *options, "-cp", class_path, main, argument],
                 cwd=self.folder,
+                env={**os.environ, **environment},
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,

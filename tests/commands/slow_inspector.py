@@ -47,8 +47,22 @@ class CompactionTest(test_inspector.BusyTest):
 
 
 class CoarseCompactionTest(test_inspector.CompactingTest):
-    def start(self, *options: str, argument: str = "") -> None:
-        super().start("-XX:ObjectAlignmentInBytes=32", *options, argument=argument)
+    options = ("-XX:ObjectAlignmentInBytes=32",)
+
+
+class TerminalTest(RunningTest):
+    source = "Crowd.java"
+
+    def test_progress_shows_on_a_terminal_and_is_wiped(self) -> None:
+        self.start("-Xmx256m", argument="3000000")
+        ours, theirs = os.openpty()
+        self.addCleanup(os.close, ours)
+        self.addCleanup(os.close, theirs)
+        command = [str(BROMO), "retained", self.pid]
+        subprocess.run(command, stdout=subprocess.DEVNULL, stderr=theirs, check=True)
+        os.set_blocking(ours, False)
+        self.assertRegex(os.read(ours, 1 << 16), rb"^(\r\033\[K[A-Z][\w ]+: [\d,]+%?)+\r\033\[K$")
+        self.assertEqual(self.run_command(*command).stderr, "")
 
 
 class PageTest(RunningTest):
@@ -108,7 +122,7 @@ class OtherProgramsTest(PageTest, test_inspector.InspectedTest):
         self.assertEqual(classes, instances(histogram)["java.lang.Class"] - primitive_types)
         self.assertEqual(objects + classes, histogram["instances"])
         self.assertIn(f"ids {sum(range(5000))} rooted 5000\nsample {-(1 << 40)} 2.5\n", found)
-        self.assertIn("at Inspected.cross(Inspected.java:35)", found)
+        self.assertIn("at Inspected.cross(Inspected.java:36)", found)
 
     def test_a_core_file_from_gdb(self) -> None:
         self.start()

@@ -59,7 +59,7 @@ class ProcessTest(InspectedTest):
 
         threads = self.threads(self.pid, "--locals", "--native")
         newest = threads["east"]["frames"][0]
-        self.assertEqual(newest["place"], "Inspected.cross(Inspected.java:35)")
+        self.assertEqual(newest["place"], "Inspected.cross(Inspected.java:36)")
         locks = [(lock["relation"], lock["type"]) for lock in newest["locks"]]
         self.assertEqual(
             locks, [("waiting to lock", "Inspected$Right"), ("locked", "Inspected$Left")]
@@ -161,6 +161,32 @@ class SurvivorTest(InspectedTest):
         self.assertEqual(everything["Inspected$Aged"], 10_000)
 
 
+class OtherAddressesTest(InspectedTest):
+    def check(self, target: str | Path, link_bytes: int) -> None:
+        self.assert_known_counts(target)
+        self.assertEqual(len(self.bromo_json("threads", target)["deadlocks"]), 2)
+        top = self.bromo_json("retained", target)["children"][0]
+        [chain] = (child for child in top["children"] if child["held_by"] == "static chain")
+        self.assertEqual(chain["retained_bytes"], 100_000 * link_bytes)
+        [path] = self.bromo_json("why", target, "Inspected$Sample")["paths"]
+        self.assertIn("real = 2.5", self.bromo("object", target, path["steps"][-1]["address"]))
+        self.assertEqual(
+            instances(self.bromo_json("histogram", target, "--all"))["Inspected$Garbage"], 300
+        )
+
+    def test_a_heap_with_coarse_alignment(self) -> None:
+        self.start("-XX:ObjectAlignmentInBytes=32")
+        self.check(self.pid, link_bytes=32)
+        self.check(self.crash(), link_bytes=32)
+
+    def test_a_boot_snapshot_that_was_moved(self) -> None:
+        self.compile_c("occupier.c", "occupier.so", "-shared", "-fPIC")
+        self.start("-Xlog:cache:file=log", LD_PRELOAD=f"{self.built}/occupier.so")
+        self.assertIn("Moved the snapshot", (self.folder / "log").read_text("utf-8"))
+        self.check(self.pid, link_bytes=8)
+        self.check(self.crash(), link_bytes=8)
+
+
 class WrongTargetTest(InspectedTest):
     def test_each_gets_its_cause(self) -> None:
         self.assertIn("not a Bromo VM", self.complaint("threads", str(os.getpid())))
@@ -254,6 +280,7 @@ class MovedCoreTest(InspectedTest):
 
 class BusyProgramTest(RunningTest):
     source = "Busy.java"
+    options: tuple[str, ...] = ()
 
     def check_counts(self, histogram: Any) -> None:
         caveats = " ".join(histogram["caveats"])
@@ -299,7 +326,7 @@ class CompactingTest(BusyProgramTest):
         self.assertIn("Wrote", self.bromo("dump", target, "heap.hprof", "--force"))
 
     def test_each_stage_of_a_stopped_process_and_a_core(self) -> None:
-        self.start(argument="compacting")
+        self.start(*self.options, argument="compacting")
         for activity in "compacting", "updating references", "moving objects":
             with self.subTest(activity):
                 self.stop_while(activity)
@@ -312,7 +339,6 @@ class CompactingTest(BusyProgramTest):
 
 class BusyTest(BusyProgramTest):
     stops = 12
-    options: tuple[str, ...] = ()
     argument = ""
 
     def test_any_instant_agrees_with_the_program(self) -> None:

@@ -104,7 +104,7 @@ std::string image_of(Child& child, const HeapRecord& heap, std::span<const Handl
   return image;
 }
 
-TEST(CompactionRecord, DISABLED_LetsACopyFromAnyInstructionBeFinished) {
+TEST(CompactionRecord, LetsACopyFromAnyInstructionBeFinished) {
   TestHeap heap;
   const HandleScope scope{*heap.thread};
   const Class& dead_class = heap.define_unloadable(kId);
@@ -126,6 +126,8 @@ TEST(CompactionRecord, DISABLED_LetsACopyFromAnyInstructionBeFinished) {
     regions.object_starts.remove(dead.peek());
     drop(dead);
   }
+  // Marking would have left this.
+  regions.for_each_used([](RegionIndex region) { regions[region].live_bytes = 1; });
 
   const Ref old_mirror = moved_class.mirror;
   Child child{[] { compact_heap(Compaction::kPacked); }};
