@@ -9,6 +9,8 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+import jmh
+
 ROOT = Path(__file__).resolve().parents[1]
 RESULTS = ROOT / "build/bench"
 
@@ -36,6 +38,8 @@ COMPARISONS = {
         COLD,
     ),
     "kernels": Comparison("kernels", {"peak_ms": "Kernels: time when warm"}, COLD),
+    "libraries": Comparison("libraries", {"peak_ms": "", "first_ms": "", "cpu_s": ""}, COLD),
+    "jmh": Comparison("jmh", {"peak_ms": "JMH benchmarks: time when warm"}),
     "memory": Comparison(
         "memory",
         {
@@ -56,7 +60,9 @@ COMPARISONS = {
 }
 
 
-def measure(name: str, runs: int) -> bool:
+def measure(name: str, runs: int, only: str) -> bool:
+    if name == "jmh":
+        return jmh.measure(RESULTS / "jmh.json", runs, only)
     comparison = COMPARISONS[name]
     command = [ROOT / "tests/java/compare", ROOT / "benchmarks" / comparison.group]
     options = [f"--runs={runs}", f"--json={RESULTS / name}.json", *comparison.options]
@@ -110,13 +116,14 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("names", nargs="*", help=f"of {', '.join(COMPARISONS)}; all by default")
     parser.add_argument("--runs", type=int, default=3, help="0 only reports the last results")
+    parser.add_argument("--only", default=".", help="a pattern that picks among JMH benchmarks")
     options = parser.parse_args()
     if unknown := [name for name in options.names if name not in COMPARISONS]:
         parser.error(f"no comparison is called {unknown[0]}")
 
     RESULTS.mkdir(parents=True, exist_ok=True)
     names = (options.names or COMPARISONS) if options.runs > 0 else []
-    passed = [measure(name, options.runs) for name in names]
+    passed = [measure(name, options.runs, options.only) for name in names]
     bars: dict[str, float] = {}
     for name, comparison in COMPARISONS.items():
         path = RESULTS / f"{name}.json"

@@ -43,7 +43,7 @@ uint32_t depth_after(const MethodBody& method, Bci start, Bci end, uint32_t dept
 }  // namespace
 
 ControlFlow::ControlFlow(Arena& arena, const MethodBody& method, EdgesOnly /*edges_only*/)
-    : method_{method}, return_sites_{arena} {
+    : method_{method}, handlers_{arena, method.code.handlers}, return_sites_{arena} {
   find_blocks(arena);
   link_successors(arena);
   link_handlers(arena);
@@ -121,9 +121,8 @@ void ControlFlow::link_handlers(Arena& arena) {
   if (method_.code.handlers.empty()) return;
   EdgeList edges{arena, blocks_.size()};
   for (BasicBlock& block : blocks_) {
-    for (const ExceptionHandler row : method_.code.handlers) {
-      if (row.covers(block.start)) edges.add(index_at(row.handler));
-    }
+    for (const uint32_t row : handlers_.covering(block.start))
+      edges.add(index_at(handlers_[row].handler));
     block.handlers = edges.take();
   }
 }

@@ -5,6 +5,7 @@
 
 #include "base/arena.h"
 #include "classfile/bytecode_stream.h"
+#include "classfile/handler_index.h"
 
 namespace bromo::classfile {
 
@@ -57,6 +58,7 @@ class ControlFlow {
   uint32_t stack_depth_at(Bci bci) const;
 
   const MethodBody& method() const { return method_; }
+  const HandlerIndex& handlers() const { return handlers_; }
   bool has_subroutines() const { return !return_sites_.empty(); }
   bool has_monitors() const { return has_monitors_; }
 
@@ -69,6 +71,7 @@ class ControlFlow {
   void find_stack_depths_with_subroutines(Arena& arena);
 
   MethodBody method_;
+  HandlerIndex handlers_;
   std::span<BasicBlock> blocks_;
   std::span<uint16_t> block_indices_;
   std::span<BlockIndex> reverse_postorder_;

@@ -16,7 +16,24 @@ enum class Name : uint32_t { kNone };
 Name name_made_by(Instruction instruction) { return Name{instruction.bci() + 1}; }
 
 struct State {
-  ArenaVector<Name> slots;  // Locals, then the stack up to its top.
+  using NamedLocal = std::pair<uint32_t, Name>;
+
+  explicit State(Arena& arena) : locals{arena}, stack{arena}, locked{arena} {}
+
+  Name local(uint32_t index) const {
+    const auto found = std::ranges::lower_bound(locals, index, {}, &NamedLocal::first);
+    return found != locals.end() && found->first == index ? found->second : Name::kNone;
+  }
+
+  void set_local(uint32_t index, Name name) {
+    auto place = std::ranges::lower_bound(locals, index, {}, &NamedLocal::first);
+    if (place != locals.end() && place->first == index) place = locals.erase(place);
+    if (name != Name::kNone) locals.insert(place, {index, name});
+  }
+
+  // Sorted, and only those with a name: javac gives each synchronized block locals of its own.
+  ArenaVector<NamedLocal> locals;
+  ArenaVector<Name> stack;
   ArenaVector<Name> locked;
 };
 
@@ -28,8 +45,8 @@ class MonitorAnalysis {
         method_{flow.method()},
         at_start_{arena.make_array<State*>(flow.blocks().size())},
         is_pending_{arena.make_array<bool>(flow.blocks().size())},
-        current_{ArenaVector<Name>(method_.code.max_locals, arena), ArenaVector<Name>{arena}},
-        thrown_{current_} {}
+        current_{arena},
+        thrown_{arena} {}
 
   bool run() {
     flow_to(0, current_);
@@ -55,7 +72,7 @@ class MonitorAnalysis {
       if (is_return(opcode)) return current_.locked.empty();
       if (opcode == Opcode::kMonitorenter) lock_top(instruction);
       if (opcode == Opcode::kMonitorexit) {
-        if (current_.locked.empty() || current_.locked.back() != current_.slots.back())
+        if (current_.locked.empty() || current_.locked.back() != current_.stack.back())
           return false;
         current_.locked.pop_back();
       }
@@ -67,11 +84,11 @@ class MonitorAnalysis {
 
   // Renaming the object keeps the stack of monitors the same as names elsewhere are lost.
   void lock_top(Instruction instruction) {
-    Name& top = current_.slots.back();
+    Name& top = current_.stack.back();
     if (std::ranges::find(current_.locked, top) == current_.locked.end()) {
-      if (top != Name::kNone)
-        std::ranges::replace(current_.slots, Name{top}, name_made_by(instruction));
-      top = name_made_by(instruction);
+      const Name old = std::exchange(top, name_made_by(instruction));
+      if (old != Name::kNone) std::ranges::replace(current_.stack, old, top);
+      for (auto& [index, name] : current_.locals) name = name == old ? top : name;
     }
     current_.locked.push_back(top);
   }
@@ -79,15 +96,19 @@ class MonitorAnalysis {
   void move_names(Instruction instruction) {
     const Opcode opcode = instruction.opcode();
     const auto [pops, pushes] = stack_effect(method_.pool, instruction);
-    ArenaVector<Name>& slots = current_.slots;
+    ArenaVector<Name>& slots = current_.stack;
     const size_t top = slots.size();
     slots.resize(top + pushes);
     if (is_local_load(opcode)) {
-      Name& local = slots[instruction.local_index()];
-      if (local == Name::kNone) local = name_made_by(instruction);
-      slots[top] = local;
+      const uint32_t local = instruction.local_index();
+      if (current_.local(local) == Name::kNone &&
+          instruction.value_kind() == ValueKind::kReference) {
+        current_.set_local(local, name_made_by(instruction));
+      }
+      slots[top] = current_.local(local);
     } else if (is_local_store(opcode)) {
-      std::copy_n(&slots[top - pops], pops, &slots[instruction.local_index()]);
+      for (uint32_t i = 0; i < pops; ++i)
+        current_.set_local(instruction.local_index() + i, slots[top - pops + i]);
     } else if (is_stack_shuffle(opcode)) {
       // A value that is copied needs a name, for its copies to share.
       if (slots[top - 1] == Name::kNone) slots[top - 1] = name_made_by(instruction);
@@ -99,11 +120,10 @@ class MonitorAnalysis {
   }
 
   bool throw_from(Bci bci) {
-    for (const ExceptionHandler row : method_.code.handlers) {
-      if (!row.covers(bci)) continue;
+    for (const uint32_t number : flow_.handlers().covering(bci)) {
+      const ExceptionHandler row = flow_.handlers()[number];
       thrown_ = current_;
-      thrown_.slots.resize(method_.code.max_locals);
-      thrown_.slots.push_back(Name::kNone);
+      thrown_.stack.assign(1, Name::kNone);
       if (!flow_to(flow_.index_at(row.handler), thrown_)) return false;
       if (row.catch_type == 0 || method_.pool.class_name(row.catch_type) == "java/lang/Throwable") {
         return true;
@@ -118,9 +138,12 @@ class MonitorAnalysis {
       known = arena_.make<State>(state);
       is_pending_[block] = true;
     }
-    for (size_t i = 0; i < state.slots.size(); ++i) {
-      if (known->slots[i] == state.slots[i] || known->slots[i] == Name::kNone) continue;
-      known->slots[i] = Name::kNone;
+    is_pending_[block] |= std::erase_if(known->locals, [&](State::NamedLocal each) {
+                            return state.local(each.first) != each.second;
+                          }) != 0;
+    for (size_t i = 0; i < state.stack.size(); ++i) {
+      if (known->stack[i] == state.stack[i] || known->stack[i] == Name::kNone) continue;
+      known->stack[i] = Name::kNone;
       is_pending_[block] = true;
     }
     return known->locked == state.locked;

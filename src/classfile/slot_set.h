@@ -20,6 +20,12 @@ class SlotSet {
   void add(uint32_t slot) { words_[slot / 64] |= bit(slot); }
   void remove(uint32_t slot) { words_[slot / 64] &= ~bit(slot); }
 
+  uint32_t count() const {
+    uint32_t total = 0;
+    for (const uint64_t word : words_) total += std::popcount(word);
+    return total;
+  }
+
   // `other` has room for as many slots. Returns whether this set grew.
   bool add_all(const SlotSet& other) {
     uint64_t added = 0;

@@ -1,6 +1,7 @@
 #include "codegen/leaf_methods.h"
 
 #include <cstring>
+#include <utility>
 
 #include "codegen/intrinsics/intrinsics.h"
 #include "heap/access.h"
@@ -26,19 +27,14 @@ LeafResult array_copy(Ref from, int32_t from_index, Ref to, int32_t to_index, in
   if (from.is_null() || to.is_null()) return kDeclined;
   const Class& from_type = class_of(from);
   const Class& to_type = class_of(to);
-  if (!to_type.is_array() || (&from_type != &to_type && !from_type.is_subtype_of(to_type)) ||
-      !holds_range(from, from_index, count) || !holds_range(to, to_index, count)) {
+  if (!to_type.is_array() || !from_type.is_array() ||
+      from_type.element_kind != to_type.element_kind || !holds_range(from, from_index, count) ||
+      !holds_range(to, to_index, count)) {
     return kDeclined;
   }
-  const ValueKind kind = to_type.element_kind;
-  Ref* source = &from.field<Ref>(heap::element_offset(kind, from_index));
-  Ref* target = &to.field<Ref>(heap::element_offset(kind, to_index));
-  if (kind == ValueKind::kReference) {
-    heap::copy_references(target, source, count);
-  } else {
-    heap::copy_primitives(target, source, static_cast<size_t>(count) << size_log2(kind));
-  }
-  return done();
+  // Only a copy between different arrays can stop short, so it may be made again.
+  const size_t copied = heap::copy_elements(from, from_index, to, to_index, count);
+  return std::cmp_equal(copied, count) ? done() : kDeclined;
 }
 
 // Null if the thread's buffer has no room.
@@ -82,10 +78,7 @@ LeafResult array_length(Ref array) {
 
 LeafResult is_assignable_from(Ref mirror, Ref other) {
   if (other.is_null()) return kDeclined;
-  const Class& type = class_from_mirror(mirror);
-  const Class& subtype = class_from_mirror(other);
-  if (type.is_primitive() || subtype.is_primitive()) return done(&type == &subtype);
-  return done(subtype.is_subtype_of(type));
+  return done(class_from_mirror(other).is_subtype_of(class_from_mirror(mirror)));
 }
 
 LeafResult superclass(Ref mirror) {

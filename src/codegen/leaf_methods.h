@@ -11,7 +11,7 @@ namespace bromo::codegen {
 
 // The 32 bits of a result, or a negative word whose low half is 0.
 enum class LeafResult : int64_t {
-  kDeclined = INT64_MIN,  // Nothing has happened, and the real method runs.
+  kDeclined = INT64_MIN,  // The real method runs, and undoes or repeats whatever has happened.
 };
 
 constexpr LeafResult done(uint32_t bits = 0) { return LeafResult{bits}; }
@@ -33,11 +33,19 @@ struct LeafMethod {
         writes{writes},
         is_supported{is_supported} {}
 
+  // The function does without the last `count` arguments as well.
+  LeafMethod ignoring_last(uint32_t count) const {
+    LeafMethod copy = *this;
+    copy.ignored = count;
+    return copy;
+  }
+
   std::string_view holder;
   std::string_view name;
   std::string_view descriptor;
   Address function;
   uint32_t arity;
+  uint32_t ignored = 0;
   bool may_decline;
   Writes writes;
   bool is_supported;  // By this processor.

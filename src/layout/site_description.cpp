@@ -113,8 +113,14 @@ SiteDescription SiteDescription::decode(const Code& code, const Site& site) {
   for (uint32_t& word : result.reference_words) word = reader.small_number();
   result.elided_locks.resize(reader.number());
   for (ElidedLock& lock : result.elided_locks) lock = {reader.small_number(), reader.location()};
-  result.values.resize(reader.number());
-  for (ValueLocation& value : result.values) value = reader.location();
+  for (uint32_t left = reader.small_number(); left != 0; --left) {
+    const ValueLocation value = reader.location();
+    if (value.in == In::kNowhere) {
+      result.values.resize(result.values.size() + 1 + value.payload);
+    } else {
+      result.values.push_back(value);
+    }
+  }
   result.virtual_objects.resize(reader.number());
   for (VirtualObject& object : result.virtual_objects) read_object(reader, code, object);
   return result;

@@ -47,7 +47,8 @@ struct SiteDescription {
   // The stack words, numbered as in ValueLocation, that hold references. Every reference that
   // `values` names is among these or in Site::reference_registers.
   std::vector<uint32_t> reference_words;
-  // For each scope, outermost first: all its locals, then its operand stack.
+  // For each scope, outermost first: all its locals, then its operand stack. For `encode`, a
+  // kNowhere also stands for the next `payload` slots.
   std::vector<ValueLocation> values;
   std::vector<VirtualObject> virtual_objects;
   std::vector<ElidedLock> elided_locks;  // By position.

@@ -85,6 +85,9 @@ void build_method(Method& method, Class& type, const classfile::MethodInfo& info
     method.attributes().for_each_annotation_type(
         pool, [&](std::string_view annotation) { apply_annotation(method, annotation); });
   }
+  // The library marks only parts of its sort, where the VM replaces the whole.
+  method.is_intrinsic_candidate |= type.is_privileged && name == "sort" &&
+                                   descriptor.starts_with("(Ljava/util/DualPivotQuicksort$Sorter;");
   apply_compile_commands(method);
   if (name == "<clinit>" && descriptor == "()V") type.linkage->initializer = &method;
 }

@@ -3,6 +3,7 @@
 
 #include "base/log.h"
 #include "base/options.h"
+#include "base/os.h"
 #include "optimizer/archive.h"
 #include "optimizer/backend/backend.h"
 #include "optimizer/builder/builder.h"
@@ -40,12 +41,20 @@ GeneratedCode optimize(Thread& thread, Graph& graph, bool is_printed) {
 Code* compile(Thread& thread, Method& method, int32_t osr_bci) {
   if (log_enabled(LogTag::kInlining)) log(LogTag::kInlining, "{}:", method.full_name());
   Arena arena;
+  const auto cpu_nanos = [&] {
+    return os::thread_cpu_nanos(thread.os_id, os::CpuTime::kUserAndSystem);
+  };
+  const int64_t start = log_enabled(LogTag::kJit) ? cpu_nanos() : 0;
+  const auto log_outcome = [&](std::string_view outcome) {
+    log(LogTag::kJit, "{}, in {} us and {} KB", outcome, (cpu_nanos() - start) / 1000,
+        arena.reserved_bytes() / kKiB);
+  };
   Graph graph{arena, &method, osr_bci};
   std::optional<Transcript> transcript;
   if (archive.keep_code != nullptr) transcript.emplace(thread, *method.holder);
   if (const char* obstacle = build_graph(thread, graph, transcript ? &*transcript : nullptr)) {
     if (log_enabled(LogTag::kJit))
-      log(LogTag::kJit, "{} stays in baseline code: {}", method.full_name(), obstacle);
+      log_outcome(format("{} stays in baseline code: {}", method.full_name(), obstacle));
     store_relaxed(method.is_unoptimizable, true);
     return nullptr;
   }
@@ -56,6 +65,11 @@ Code* compile(Thread& thread, Method& method, int32_t osr_bci) {
   if (is_printed && code != nullptr)
     print(stdout, "{}:\n{}\n", code->display_name(), generated.listing(*code));
   if (transcript && code != nullptr) archive.keep_code(thread, blueprint, *transcript);
+  if (log_enabled(LogTag::kJit)) {
+    log_outcome(code != nullptr
+                    ? format("{}: {} bytes", code->display_name(), code->instructions.size())
+                    : format("{}: not installed", method.full_name()));
+  }
   return code;
 }
 

@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <cstring>
 
-#include "base/log.h"
 #include "base/options.h"
 #include "base/os.h"
 #include "code/installer.h"
 #include "heap/root_table.h"
 #include "optimizer/optimizer.h"
+#include "runtime/call_contexts.h"
 #include "runtime/compilation_statistics.h"
 #include "runtime/optimizer_gate.h"
 #include "threads/blocking_mutex.h"
@@ -57,20 +57,17 @@ void compile(Thread& thread, const Task& task) {
   const HandleScope scope{thread};
   const runtime::OptimizerGate gate{thread, runtime::OptimizerGate::Purpose::kCompile};
   if (tool_hooks.traces_calls || task.method->probes != nullptr) return;
-  if (has_code(*task.method, task.osr_bci) ||
+  if (has_code(*task.method, task.osr_bci)) return;
+  // An earlier run's code has already failed to bind those calls.
+  if (!runtime::has_hot_calls(*task.method) &&
       cache::install_cached_code(thread, *task.method, task.osr_bci) ==
-          cache::CachedCode::kInstalled)
+          cache::CachedCode::kInstalled) {
     return;
+  }
   const int64_t start = os::monotonic_nanos();
   const Code* code = optimizer::compile(thread, *task.method, task.osr_bci);
-  const int64_t nanos = os::monotonic_nanos() - start;
-  runtime::count_compilation(*task.method, task.osr_bci, code != nullptr, nanos);
-  if (log_enabled(LogTag::kJit)) {
-    log(LogTag::kJit, "{}, in {} us",
-        code != nullptr ? format("{}: {} bytes", code->display_name(), code->instructions.size())
-                        : format("{}: not optimized", task.method->full_name()),
-        nanos / 1000);
-  }
+  runtime::count_compilation(*task.method, task.osr_bci, code != nullptr,
+                             os::monotonic_nanos() - start);
 }
 
 class CompileQueue {

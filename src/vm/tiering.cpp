@@ -15,6 +15,7 @@
 #include "codegen/stub_generator.h"
 #include "layout/frame_walker.h"
 #include "linker/boot_members.h"
+#include "runtime/call_contexts.h"
 #include "runtime/entry_points.h"
 #include "threads/safepoint.h"
 #include "vm/code_eviction.h"
@@ -101,7 +102,7 @@ bool advance(Thread& thread, Method& method) {
       log(LogTag::kJit, "{}: {} bytes", code->display_name(), code->instructions.size());
     }
     wind_up(method, scaled(kProfiling));
-    if (!compiles_first()) return false;
+    if (!compiles_first() && !runtime::has_hot_calls(method)) return false;
   }
   if (may_optimize(method)) return true;
   wind_up(method, kNever);
@@ -188,6 +189,14 @@ void code_was_retired(Method& method) {
   wind_up(method, {is_eager ? 1 << (2 * count) : wait.calls, wait.iterations});
 }
 
+// Frames that run the old code go on in it. The next call or loop comes back here.
+void hot_calls_changed(Method& method) {
+  if (Code* code = load_acquire(method.optimized_code)) code::retire(*code);
+  for (Code* code = nullptr; (code = load_acquire(method.osr_code)) != nullptr;)
+    code::retire(*code);
+  wind_up(method, {0, 0});
+}
+
 // -XX:+StressDeoptimize: stops the threads wherever they are, and takes some of their code away.
 void invalidate_at_random(Thread& thread) {
   constexpr int64_t kChanceNanos = 100'000;
@@ -232,6 +241,7 @@ void start_tiering() {
                              .loop_is_hot = loop_is_hot,
                              .code_was_retired = code_was_retired,
                              .compile_native_wrapper = codegen::compile_native_wrapper};
+  runtime::hot_calls_changed = hot_calls_changed;
   if (options().stress_deoptimize) start_vm_thread("Deoptimizer", invalidate_at_random);
 }
 

@@ -1,8 +1,10 @@
 // The state that a generated program works on, and the loop that runs it until it has been optimized.
+import java.lang.foreign.*;
+import java.nio.*;
 import java.util.Arrays;
 
 abstract class Harness {
-    static final int ROUNDS = 260, LATE = 240, LENGTH = 160;
+    static final int ROUNDS = 260, LATE = 240, LENGTH = 160, RAW_BYTES = 8 * LENGTH;
     static final RuntimeException FAILURE = new IllegalStateException();
 
     static Cell end;  // Of every list. A cell that pointed to itself would always escape.
@@ -21,6 +23,11 @@ abstract class Harness {
         }
 
         int mix(int value) { return intField + value; }
+
+        synchronized Cell add(int value) {
+            longField += value;
+            return this;
+        }
 
         long digest() {
             return byteField + shortField * 3 + charField * 5 + intField * 7L + longField
@@ -45,6 +52,11 @@ abstract class Harness {
     long[] longs0 = new long[LENGTH], longs1 = new long[LENGTH];
     float[] floats0 = new float[LENGTH], floats1 = new float[LENGTH];
     double[] doubles0 = new double[LENGTH], doubles1 = new double[LENGTH];
+    // Raw memory, on the heap and off it. Late in a run, each second one overlaps the first.
+    static final MemorySegment OFF_HEAP = Arena.global().allocate(RAW_BYTES * 4);
+    MemorySegment segment0 = OFF_HEAP.fill((byte) 7).asSlice(0, RAW_BYTES), segment1 = OFF_HEAP.asSlice(2 * RAW_BYTES, RAW_BYTES);
+    ByteBuffer buffer0 = ByteBuffer.allocate(RAW_BYTES + 16).order(ByteOrder.nativeOrder());
+    ByteBuffer buffer1 = ByteBuffer.allocate(RAW_BYTES).order(ByteOrder.nativeOrder());
     Cell shared = new Cell(1);
     Cell[] cells = {new Cell(2), new Odd(3), new Even(4), shared};
     int round, size = 70, slip = 1;
@@ -64,6 +76,8 @@ abstract class Harness {
         for (Object array : new Object[] {bytes0, bytes1, shorts0, shorts1, chars0, chars1, ints0, ints1, longs0, longs1, floats0, floats1, doubles0, doubles1}) {
             note(Arrays.deepHashCode(new Object[] {array}));
         }
+        note(Arrays.hashCode(OFF_HEAP.toArray(ValueLayout.JAVA_LONG)));
+        note(Arrays.hashCode(buffer0.array()) * 31 + Arrays.hashCode(buffer1.array()));
         for (Cell cell : cells) note(cell.digest() + cell.next.digest());
         for (int i = 0; i < LENGTH; i++) {
             long bits = noise();
@@ -71,6 +85,8 @@ abstract class Harness {
             floats0[i] = (float) (doubles0[i] = bits / 16.0);
             if (i % 2 == 0) doubles1[i] = floats1[i] = ints1[i] = bytes1[i] = (byte) bits;
         }
+        MemorySegment.copy(longs0, 0, segment0, ValueLayout.JAVA_LONG_UNALIGNED, 0, LENGTH);
+        MemorySegment.ofBuffer(buffer0).copyFrom(segment0);
     }
 
     /** Breaks what the earlier rounds have taught the compiler. */
@@ -80,6 +96,9 @@ abstract class Harness {
         if (round == LATE + 6) {
             bytes1 = bytes0; shorts1 = shorts0; chars1 = chars0; ints1 = ints0;
             longs1 = longs0; floats1 = floats0; doubles1 = doubles0;
+            int distance = (int) (noise() & 15);
+            segment1 = OFF_HEAP.asSlice(distance, RAW_BYTES);
+            buffer1 = buffer0.slice(distance, RAW_BYTES).order(ByteOrder.nativeOrder());
         }
         if (round == ROUNDS - 3) shared.next = null;
     }

@@ -76,6 +76,8 @@ LOOPS = [
     ("long", "Long.MAX_VALUE - {n}", "{i} > 0", "{i} += 4"),
 ]
 MOST_TRIPS = 600
+# No floating point: the bits of a NaN are not specified.
+RAW_SIZES = {"byte": 1, "short": 2, "char": 2, "int": 4, "long": 8}
 
 
 @dataclass(frozen=True)
@@ -232,8 +234,14 @@ class Program:
 
     def declaration(self, _: int) -> None:
         type = self.pick([*TYPES, "Cell", "Cell", "Cell"])
-        if type == "Cell" or self.chance(0.8):
+        if type == "Cell" or self.chance(0.75):
             self.declare(type, self.value(type, 2))
+        elif self.chance(0.2):
+            lengths = [self.pick(["2", "4", "slip", "(round & 3) + 1", "9 - slip"]) for _ in "ab"]
+            table = self.fresh("t")
+            self.line(f"{type}[][] {table} = new {type}[{']['.join(lengths)}];")
+            self.line(f"{table}[0][0] = {self.value(type, 1)};")
+            self.line(f"note({table}[round % {table}.length][0] + {table}[0].length);")
         else:
             small = f"new {type}[] {{{', '.join(self.value(type, 1) for _ in range(4))}}}"
             self.declare(f"{type}[]", small if self.chance(0.4) else self.array(type))
@@ -242,6 +250,10 @@ class Program:
         targets = [*self.locals("Cell") * 3, "shared", f"{self.cell()}.next", "cells[round & 3]"]
         condition = self.pick(["", f"if {self.condition(1)} "])
         self.line(f"{condition}{self.pick(targets)} = {self.value('Cell', 1)};")
+
+    def lock_chain(self, _: int) -> None:
+        values = (self.value("int", self.random.randrange(2)) for _ in range(self.pick([2, 3])))
+        self.line(self.cell() + "".join(f".add({value})" for value in values) + ";")
 
     def jump(self, _: int) -> None:
         exits = [f"return {self.value(self.result, 1)}", "throw FAILURE"]
@@ -306,9 +318,23 @@ class Program:
         type = "int" if element in NARROW else element
         kinds = [element] * 3 + [self.pick(TYPES)]
 
-        def access(kind: str) -> str:
+        memory = self.pick(["array"] * 4 + ["segment", "buffer"])
+        # A counter that goes by bytes suits only raw memory.
+        stride = RAW_SIZES.get(element, 1) if memory != "array" and self.chance(0.4) else 1
+
+        def access(kind: str, stored: str = "") -> str:
+            index = f"{counter} / {stride}" if stride > 1 else counter
             offset = self.pick(["", "", "", " + 1", " + 5", " + slip"])
-            return f"{kind}s{self.random.randrange(2)}[{counter}{offset}]"
+            number, verb = self.random.randrange(2), "set" if stored else "get"
+            if memory == "array" or kind not in RAW_SIZES or self.chance(0.2):
+                return f"{kind}s{number}[{index}{offset}]" + (f" = {stored}" if stored else "")
+            place = f"{counter} * {max(RAW_SIZES[kind] // stride, 1)}"
+            rest = f"{offset}, {stored})" if stored else f"{offset})"
+            if memory == "buffer":
+                name = verb.replace("set", "put") + kind.replace("byte", "").title()
+                return f"buffer{number}.{name}({place}{rest}"
+            layout = f"JAVA_{kind.upper()}_UNALIGNED".replace("BYTE_UNALIGNED", "BYTE")
+            return f"segment{number}.{verb}({layout}, {self.pick(['', '(long) '])}{place}{rest}"
 
         def lanes(depth: int) -> str:
             if depth > 0 and self.chance(0.15):
@@ -325,12 +351,19 @@ class Program:
         totals = self.scope[-2:]
         reductions = ["{0} + {1}", "{0} + {1}", "Math.max({0}, {1})", "Math.min({0}, {1})"]
         self.most_trips = max(self.most_trips, self.trips * 70)
-        heads = ["round & 1; {0} < 2 * size; {0}++"] * 4 + ["2 * size; {0} > 0; {0}--"]
-        with self.block(f"for (int {counter} = {self.pick(heads).format(counter)})"):
+        heads = ["round & 1; {0} < 2 * size * {1}; {0} += {1}"] * 4
+        head = self.pick([*heads, "2 * size * {1}; {0} > 0; {0} -= {1}"]).format(counter, stride)
+        with self.block(f"for (int {counter} = {head})"):
+            if self.chance(0.25):
+                kind = self.pick(kinds)
+                exits = ["break", "continue", f"{totals[0].name} ^= 1", access(kind, f"({kind}) 1")]
+                if totals[0].type in FLOATING:
+                    del exits[2]
+                self.line(f"if ({lanes(0)} {self.pick(['==', '<'])} {lanes(0)}) {self.pick(exits)};")
             for _ in range(self.pick([size, 2])):
                 if self.chance(0.55):
                     target = self.pick(kinds)
-                    self.line(f"{access(target)} = ({target}) {lanes(2)};")
+                    self.line(access(target, f"({target}) {lanes(2)}") + ";")
                 else:
                     total = self.pick(totals)
                     combined = self.pick(reductions).format(total.name, lanes(1))
@@ -340,6 +373,7 @@ class Program:
 
     def statements(self, size: int) -> None:
         simple = [self.assignment] * 8 + [self.declaration] * 4 + [self.reference] * 2
+        simple.append(self.lock_chain)
         nesting = [self.branch] * 3 + [self.loop] * 4 + [self.guarded, self.switch, self.locked]
         known = len(self.scope)
         left = max(size, 1)
@@ -373,4 +407,5 @@ class Program:
 
 def source_of(seed: int) -> str:
     """The class P<seed>."""
-    return "\n".join(Program(seed).lines) + "\n"
+    imports = "import static java.lang.foreign.ValueLayout.*;"
+    return "\n".join([imports, *Program(seed).lines]) + "\n"

@@ -2,6 +2,7 @@
 // that the stack map declares for its target.
 #include <algorithm>
 
+#include "classfile/handler_index.h"
 #include "classfile/verify/stack_map.h"
 #include "classfile/verify/strategies.h"
 
@@ -17,6 +18,7 @@ class TypeChecker {
         code_{machine_.method().code},
         frames_{read_stack_map(arena, types, machine_.method(),
                                machine_.frame().locals.first(method.argument_slots), starts)},
+        index_{arena, code_.handlers},
         handlers_{arena} {}
 
   void run() {
@@ -61,9 +63,9 @@ class TypeChecker {
   }
 
   void check_handlers(Bci bci) {
-    for (Handler& handler : handlers_) {
-      if (!handler.row.covers(bci) || handler.checked_version == machine_.locals_version())
-        continue;
+    for (const uint32_t number : index_.covering(bci)) {
+      Handler& handler = handlers_[number];
+      if (handler.checked_version == machine_.locals_version()) continue;
       handler.checked_version = machine_.locals_version();
       TypeFrame thrown = machine_.frame();
       thrown.stack = {&handler.caught, 1};
@@ -109,6 +111,7 @@ class TypeChecker {
   TypeMachine machine_;
   const MethodCode& code_;
   std::span<const DeclaredFrame> frames_;
+  HandlerIndex index_;
   ArenaVector<Handler> handlers_;
 };
 

@@ -24,6 +24,8 @@ LeafTable checksum_intrinsics();
 LeafTable coding_intrinsics();
 LeafTable digest_intrinsics();
 LeafTable hash_code_intrinsics();
+LeafTable scalar_digest_intrinsics();
 LeafTable search_intrinsics();
+LeafTable sort_intrinsics();
 
 }  // namespace bromo::codegen

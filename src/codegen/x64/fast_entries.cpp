@@ -193,8 +193,8 @@ bool FastEntry::emit_unsafe() {
 // Arguments only move to earlier registers, so going forwards overwrites none that is still needed.
 void FastEntry::pass_to_leaf(const codegen::LeafMethod& leaf, uint32_t pushed_words) {
   const uint32_t receivers = method_.is_static() ? 0 : 1;
-  uint32_t skipped =
-      receivers + classfile::parameter_count(method_.descriptor->text()) - leaf.arity;
+  uint32_t skipped = receivers + classfile::parameter_count(method_.descriptor->text()) -
+                     leaf.arity - leaf.ignored;
   uint32_t slot = 0;
   uint32_t generals = 0;
   uint32_t floats = 0;
@@ -206,6 +206,8 @@ void FastEntry::pass_to_leaf(const codegen::LeafMethod& leaf, uint32_t pushed_wo
     slot += slot_count(kind);
     if (skipped != 0) {
       --skipped;
+    } else if (generals + floats == leaf.arity) {
+      return;
     } else if (kind == ValueKind::kDouble || kind == ValueKind::kFloat) {
       masm_.mov_bits(k64, static_cast<XmmRegister>(floats++), from);
     } else if (const Register to = kArgumentRegisters[generals++]; !from.is(to)) {

@@ -82,9 +82,20 @@ void SiteTable::note_origin(uint32_t pc_offset, const Node* node) {
 
 void SiteTable::describe_scopes(const FrameState& frame) {
   if (frame.caller != nullptr) describe_scopes(*frame.caller);
-  for (const Node* slot : frame.slots) {
+  uint32_t next_local = 0;
+  const auto skip_to = [&](uint32_t local) {
+    if (local > next_local) description_.values.push_back({In::kNowhere, local - next_local - 1});
+    next_local = local + 1;
+  };
+  const auto describe = [&](const Node* slot) {
     description_.values.push_back(slot == nullptr ? ValueLocation{} : locate(slot));
+  };
+  for (size_t i = 0; i < frame.locals().size(); ++i) {
+    if (frame.local_numbers != nullptr) skip_to(frame.local_numbers[i]);
+    describe(frame.locals()[i]);
   }
+  if (frame.local_numbers != nullptr) skip_to(frame.method->max_locals);
+  std::ranges::for_each(frame.stack(), describe);
   for (const Node* lock : frame.locks) {
     if (lock != nullptr && lock->is(Op::kVirtualObject)) {
       description_.elided_locks.push_back({lock_count_, locate(lock)});

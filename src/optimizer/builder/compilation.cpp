@@ -1,5 +1,7 @@
 #include "optimizer/builder/compilation.h"
 
+#include <algorithm>
+
 #include "optimizer/archive.h"
 
 namespace bromo::optimizer {
@@ -13,6 +15,12 @@ MethodAnalysis& Compilation::analysis_of(Method& method) {
   recall_profile(method);
   bucket = graph.arena.make<CachedAnalysis>(bucket,
                                             graph.arena.make<MethodAnalysis>(graph.arena, method));
+  const std::span<const runtime::ContextCall> calls = runtime::hot_calls_of(graph.arena, method);
+  const auto keep_loaded = [&](const runtime::ContextCall& call) {
+    return assumptions.embed_if_alive(*call.callee->holder) &&
+           (call.receiver == nullptr || assumptions.embed_if_alive(*call.receiver));
+  };
+  if (std::ranges::all_of(calls, keep_loaded)) bucket->analysis->hot_calls = calls;
   return *bucket->analysis;
 }
 

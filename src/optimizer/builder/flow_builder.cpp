@@ -111,4 +111,14 @@ Node* FlowBuilder::join(std::span<const Exit> exits) {
   return phi(values);
 }
 
+Node* FlowBuilder::join_with_others(Node* value, std::span<const Exit> others,
+                                    FunctionRef<Node*()> compute) {
+  if (others.empty()) return value;
+  Block* usual = leave();
+  join(others);
+  Node* computed = compute();
+  return usual == nullptr ? computed
+                          : join(std::array{Exit{leave(), computed}, Exit{usual, value}});
+}
+
 }  // namespace bromo::optimizer

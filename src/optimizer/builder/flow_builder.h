@@ -53,6 +53,8 @@ class FlowBuilder : public Emitter {
   Node* phi(std::span<const Use> values);
   // Continues where the exits meet, if there are any, and returns their result.
   Node* join(std::span<const Exit> exits);
+  // `value` where control is now; what `compute` emits, on the ways that were diverted.
+  Node* join_with_others(Node* value, std::span<const Exit> others, FunctionRef<Node*()> compute);
 
  private:
   Block* nowhere_;

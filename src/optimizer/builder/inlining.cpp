@@ -87,7 +87,10 @@ const char* refuse_inlining(const Parser& caller, Method& target, Arguments argu
   if (target.is_dont_inline || target.changes_current_thread) return "forbidden";
   if (caller.depth() >= kMaxForcedDepth) return "too deep";
   if (compilation.size() > kHugeGraph) return "the graph is huge";
-  if (!is_forced(target)) {
+  const bool leads_to_hot_call = caller.is_hot_call(target) &&
+                                 target.bytecode_length <= kMaxAnalysedSize &&
+                                 compilation.size() <= kHugeGraph / 2;
+  if (!is_forced(target) && !leads_to_hot_call) {
     recall_profile(target);
     if (const char* refusal = refuse_by_context(caller, target)) return refusal;
     if (const char* refusal = refuse_by_size(caller, target, arguments, frequency)) return refusal;

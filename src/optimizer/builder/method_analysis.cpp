@@ -9,7 +9,7 @@ using classfile::Opcode;
 using classfile::SlotSet;
 
 MethodAnalysis::MethodAnalysis(Arena& arena, Method& method)
-    : method{method}, flow{arena, method.body()}, profiles{method}, arena_{arena} {
+    : method{method}, flow{arena, method.body()}, profiles{arena, method}, arena_{arena} {
   if (std::ranges::any_of(flow.blocks(), &BasicBlock::is_loop_header)) find_loops();
 }
 

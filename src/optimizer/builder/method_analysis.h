@@ -5,6 +5,7 @@
 
 #include "classfile/liveness.h"
 #include "optimizer/builder/site_profiles.h"
+#include "runtime/call_contexts.h"
 
 namespace bromo::optimizer {
 
@@ -51,6 +52,7 @@ class MethodAnalysis : Immovable {
   Method& method;
   const classfile::ControlFlow flow;
   const SiteProfiles profiles;
+  std::span<const runtime::ContextCall> hot_calls;  // Their classes stay loaded.
 
  private:
   void find_loops();

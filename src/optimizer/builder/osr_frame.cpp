@@ -74,8 +74,8 @@ class ShapeFlow {
 
   void throw_from(Bci bci, const Shape& shape) {
     const classfile::MethodBody& method = flow_.method();
-    for (const classfile::ExceptionHandler row : method.code.handlers) {
-      if (!row.covers(bci)) continue;
+    for (const uint32_t number : flow_.handlers().covering(bci)) {
+      const classfile::ExceptionHandler row = flow_.handlers()[number];
       if (Shape* caught = reach(flow_.index_at(row.handler), shape)) {
         caught->slots.resize(method.code.max_locals);
         caught->slots.push_back(Type::kRef);

@@ -26,17 +26,25 @@ Parser::Parser(Compilation& compilation, MethodAnalysis& analysis, Parser* calle
                          : graph_.arena.make<NodeOrigin>(&caller->method_, caller->bci_,
                                                          caller->caller_origin_)},
       depth_{caller == nullptr ? 0 : caller->depth_ + 1},
+      context_{analysis.hot_calls},
       frequency_per_count_{ir_.frequency() /
                            static_cast<float>(std::max(profiled_calls(method_), 1U))},
       slots_{graph_.arena.make_array<Use>(method_.max_locals + method_.max_stack)},
+      held_locals_{graph_.arena, method_.max_locals},
       top_{method_.max_locals},
       locks_{graph_.arena},
-      returns_{graph_.arena} {}
+      returns_{graph_.arena} {
+  // A caller's paths say more than the method's own.
+  const auto inherited =
+      caller == nullptr ? std::nullopt : caller->context_.inside(caller->bci_, method_);
+  if (inherited && inherited->has_calls()) context_ = *inherited;
+}
 
 void Parser::parse_call(Arguments arguments) {
   uint32_t local = 0;
   for (Node* argument : arguments) {
     slots_[local] = argument;
+    held_locals_.add(local);
     local += is_wide(argument->type) ? 2 : 1;
   }
   if (method_.is_synchronized()) {
@@ -48,6 +56,7 @@ void Parser::parse_call(Arguments arguments) {
 
 void Parser::parse_from_loop(Bci header, std::span<const Use> slots, uint32_t lock_count) {
   std::ranges::copy(slots, slots_.begin());
+  for (uint32_t local = 0; local < method_.max_locals; ++local) held_locals_.add(local);
   top_ = static_cast<uint32_t>(slots.size());
   locks_.resize(lock_count);
   parse_blocks(header);
@@ -87,11 +96,12 @@ void Parser::go_to(Bci target, std::span<const Use> stack) {
       block_ == nullptr ? nullptr : analysis_.loop_of(analysis_.flow.index_at(block_->start));
   region = region_inside(region, source, loop, index);
 
+  const classfile::SlotSet& live = analysis_.liveness().live_in(index);
   const std::span<Use> values =
-      graph_.arena.make_array<Use>(method_.max_locals + stack.size() + locks_.size());
-  analysis_.liveness().live_in(index).for_each(
-      [&](uint32_t local) { values[local] = slots_[local]; });
-  std::ranges::copy(locks_, std::ranges::copy(stack, values.begin() + method_.max_locals).out);
+      graph_.arena.make_array<Use>(live.count() + stack.size() + locks_.size());
+  auto next = values.begin();
+  live.for_each([&](uint32_t local) { *next++ = slots_[local]; });
+  std::ranges::copy(locks_, std::ranges::copy(stack, next).out);
   region->edges[index] = graph_.arena.make<Edge>(region->edges[index], from, values);
 }
 
@@ -157,8 +167,11 @@ void Parser::merge(BlockIndex index, const Edge* edges) {
     }
   }
   top_ = method_.max_locals + analysis_.flow.blocks()[index].stack_depth;
-  std::ranges::copy(values.first(top_), slots_.begin());
-  locks_.assign(values.begin() + top_, values.end());
+  held_locals_.for_each([&](uint32_t local) { slots_[local] = nullptr; });
+  std::ranges::copy(analysis_.liveness().live_in(index).words(), held_locals_.words().begin());
+  auto next = values.begin();
+  for_each_slot([&](Use& slot, uint32_t /*number*/) { slot = *next++; });
+  locks_.assign(next, values.end());
 }
 
 void Parser::open_loop(BlockIndex index, Edge* const* back_edges) {
@@ -173,15 +186,15 @@ void Parser::open_loop(BlockIndex index, Edge* const* back_edges) {
                                            : std::clamp(executions * frequency_per_count_, entries,
                                                         entries * kMostIterations);
 
-  const std::span<Use> phis = graph_.arena.make_array<Use>(top_);
-  for (uint32_t slot = 0; slot < top_; ++slot) {
-    Node* initial = slots_[slot];
-    if (initial == nullptr ||
-        (slot < method_.max_locals && !analysis_.loop_of(index)->assigned_locals.contains(slot))) {
-      continue;
-    }
-    slots_[slot] = phis[slot] = ir_.insert(graph_.new_node(Op::kPhi, initial->type, {initial}));
-  }
+  const std::span<Use> phis = graph_.arena.make_array<Use>(entry->state->slots.size());
+  auto next = phis.begin();
+  for_each_slot([&](Use& slot, uint32_t number) {
+    Use& phi = *next++;
+    const bool may_change =
+        number >= method_.max_locals || analysis_.loop_of(index)->assigned_locals.contains(number);
+    if (slot != nullptr && may_change)
+      slot = phi = ir_.insert(graph_.new_node(Op::kPhi, slot->type, {slot}));
+  });
   loops_ = graph_.arena.make<OpenLoop>(loops_, index, ir_.block(), entry, phis, back_edges);
 }
 
@@ -194,13 +207,13 @@ void Parser::close_loop(const OpenLoop& loop) {
   Node* poll = ir_.insert(graph_.new_node(Op::kPoll, Type::kVoid));
   poll->state = new_state(analysis_.flow.blocks()[loop.index].start, top_, Resume::kReexecute);
   graph_.jump(ir_.leave(), loop.header);
-  for (uint32_t slot = 0; slot < top_; ++slot) {
-    Node* phi = loop.values[slot];
-    if (phi == nullptr) continue;
+  auto next = loop.phis.begin();
+  for_each_slot([&](const Use& slot, uint32_t /*number*/) {
+    Node* phi = *next++;
+    if (phi == nullptr) return;
     // A local that only a debugger keeps alive need not be defined on every path.
-    const bool is_defined = slots_[slot] != nullptr && slots_[slot]->type == phi->type;
-    graph_.add_input(phi, is_defined ? slots_[slot].get() : phi);
-  }
+    graph_.add_input(phi, slot != nullptr && slot->type == phi->type ? slot.get() : phi);
+  });
 }
 
 }  // namespace bromo::optimizer

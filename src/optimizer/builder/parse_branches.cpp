@@ -1,4 +1,6 @@
 // Branches, switches and returns. A way out that the profile has never seen becomes a guard.
+#include <tsl/robin_map.h>
+
 #include "optimizer/builder/parser.h"
 
 namespace bromo::optimizer {
@@ -34,7 +36,7 @@ struct Arm {
 FrameState* Parser::state_for_outcome(Test operands, bool outcome) {
   FrameState* state = new_state(bci_, top_before_, Resume::kReexecute);
   if (operands.left->type == Type::kInt) {
-    const std::span<Use> slots = state->slots.subspan(top_);
+    const std::span<Use> slots = state->slots.last(top_before_ - top_);
     slots.back() = graph_.int_constant(0);
     slots.front() = graph_.int_constant(int_for((outcome ? operands : !operands).condition));
   }
@@ -83,18 +85,17 @@ void Parser::parse_switch(Instruction instruction) {
 
   // The default's arm is the first.
   ArenaVector<Arm> arms{graph_.arena};
-  const auto arm_by_block = graph_.arena.make_array<int32_t>(analysis_.flow.blocks().size(), -1);
+  tsl::robin_map<BlockIndex, uint32_t> arm_by_block;
   uint64_t total = 0;
   const auto add_to_arm = [&](Bci target, uint32_t counter) {
-    int32_t& arm = arm_by_block[analysis_.flow.index_at(target)];
-    if (arm < 0) {
-      arm = static_cast<int32_t>(arms.size());
-      arms.push_back({target});
-    }
+    const auto [entry, is_new] =
+        arm_by_block.try_emplace(analysis_.flow.index_at(target), arms.size());
+    if (is_new) arms.push_back({target});
+    const uint32_t arm = entry->second;
     const uint32_t count = counts.empty() ? 0 : load_relaxed(counts[counter]);
     arms[arm].count += count;
     total += count;
-    return static_cast<uint32_t>(arm);
+    return arm;
   };
   add_to_arm(table.default_target(), 0);
   ArenaVector<SwitchCase> cases{graph_.arena};

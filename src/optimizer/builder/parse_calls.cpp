@@ -18,15 +18,6 @@ namespace {
 const Function kThrowWrongReceiver{"throw_wrong_receiver",
                                    address_of(runtime::throw_wrong_receiver), kAllEffects};
 
-// The byte of a Class that holds `has_finalizer`, and its bit there.
-std::pair<Access, uint8_t> finalizer_flag() {
-  const Class probe{.has_finalizer = true};
-  const auto* bytes = at_address<const uint8_t>(address_of(&probe));
-  size_t offset = offsetof(Class, reference_strength);
-  while (bytes[offset] == 0) ++offset;
-  return {Access::at(Location::kImmutable, offset, ValueKind::kBoolean), bytes[offset]};
-}
-
 // The method that `type` has for an interface's, if a virtual call can stand for the interface
 // call.
 Method* virtual_method_for(const Class& type, Method& method) {
@@ -121,7 +112,10 @@ void Parser::check_receiver(Node* receiver, Class* type) {
 
 void Parser::call(Call call) {
   if (!ir_.is_live()) return;
-  if (call.dispatch != Dispatch::kDirect && !bind_by_hierarchy(call)) return call_by_profile(call);
+  if (call.dispatch != Dispatch::kDirect && !bind_by_hierarchy(call)) {
+    call_by_context(call);
+    return call_by_profile(call);
+  }
   if (call.required_type != nullptr) {
     // One comparison is cheaper than the search for an interface.
     Class* usual = analysis_.profiles.classes(bci_).only();
@@ -195,9 +189,7 @@ bool Parser::call_through_handle(const Method& primitive, Arguments arguments) {
 void Parser::construct_object(Method& constructor, Arguments arguments) {
   const Class* exact = compilation.assumptions.exact_class(ir_.facts_of(arguments[0]));
   if (exact == nullptr) {
-    static const auto flag = finalizer_flag();
-    Node* bit = ir_.binary_constant(Op::kAnd, ir_.load(flag.first, ir_.class_of(arguments[0])),
-                                    flag.second);
+    Node* bit = load_class_flag(ir_, ir_.class_of(arguments[0]), {.has_finalizer = true});
     const Test has_none{Condition::kEqual, bit, graph_.int_constant(0)};
     if (!has_surprised(Surprise::kSpeculation)) {
       guard(has_none, Surprise::kSpeculation);
@@ -215,7 +207,7 @@ void Parser::call_directly(Method& original, Arguments arguments) {
   if (target.handle_primitive != HandlePrimitive::kNone && call_through_handle(target, arguments))
     return;
   if (is_object_constructor(target)) return construct_object(target, arguments);
-  if (has_intrinsic(target) && !has_surprised(Surprise::kIntrinsic)) {
+  if (has_intrinsic(target)) {
     compilation.assumptions.embed(target);
     if (const auto result = emit_intrinsic(*this, target, arguments))
       return return_from_call(*result);

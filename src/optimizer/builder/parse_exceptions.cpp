@@ -61,8 +61,9 @@ void Parser::check(Test test, Surprise surprise, const Function& thrower,
 bool Parser::catch_unseen(const Function& thrower) {
   if (!compilation.view.may_catch_unseen()) return false;
   for (Parser* scope = this; scope != nullptr; scope = scope->caller_) {
-    for (const classfile::ExceptionHandler handler : scope->analysis_.flow.method().code.handlers) {
-      if (!handler.covers(scope->bci_)) continue;
+    const classfile::HandlerIndex& handlers = scope->analysis_.flow.handlers();
+    for (const uint32_t row : handlers.covering(scope->bci_)) {
+      const classfile::ExceptionHandler handler = handlers[row];
       const Class* type =
           handler.catch_type == 0 ? nullptr : scope->resolved_class(handler.catch_type);
       const std::optional<bool> is_caught =
@@ -100,10 +101,9 @@ Node* Parser::call_runtime(const Function& function, Type type,
 
 bool Parser::expects_exception() const {
   for (const Parser* scope = this; scope != nullptr; scope = scope->caller_) {
-    for (const classfile::ExceptionHandler handler : scope->analysis_.flow.method().code.handlers) {
-      if (handler.covers(scope->bci_) &&
-          scope->analysis_.profiles.expects_exception(handler, scope->bci_))
-        return true;
+    const classfile::HandlerIndex& handlers = scope->analysis_.flow.handlers();
+    for (const uint32_t row : handlers.covering(scope->bci_)) {
+      if (scope->analysis_.profiles.expects_exception(handlers[row], scope->bci_)) return true;
     }
   }
   return false;
@@ -140,8 +140,9 @@ void Parser::throw_to_runtime(Node* exception, FrameState* state) {
 
 void Parser::throw_exception(Node* exception, FrameState* state) {
   for (Parser* scope = this; scope != nullptr; scope = scope->caller_) {
-    for (const classfile::ExceptionHandler handler : scope->analysis_.flow.method().code.handlers) {
-      if (!handler.covers(scope->bci_)) continue;
+    const classfile::HandlerIndex& handlers = scope->analysis_.flow.handlers();
+    for (const uint32_t row : handlers.covering(scope->bci_)) {
+      const classfile::ExceptionHandler handler = handlers[row];
       Class* type = handler.catch_type == 0 ? linker::well_known.throwable
                                             : scope->resolved_class(handler.catch_type);
       if (type == nullptr) return throw_to_runtime(exception, state);

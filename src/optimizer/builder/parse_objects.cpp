@@ -188,7 +188,39 @@ Node* Parser::allocate_array(Class& type, Node* length) {
   return ir_.emit(node);
 }
 
+// The loop's poll starts the instruction again, which only leaves garbage.
+Node* Parser::allocate_rows(Class& type, Arguments lengths) {
+  constexpr float kUsualRows = 8;
+  Node* array = allocate_array(type, lengths[0]);
+  if (lengths.size() == 1 || !ir_.is_live() || ir_.facts_of(lengths[0]).max == 0) return array;
+
+  Block* preheader = ir_.leave();
+  ir_.join(std::span{&preheader, 1});
+  ir_.forget(elements_location(ValueKind::kReference));
+  Block* header = ir_.block();
+  header->frequency *= kUsualRows;
+  Node* index = ir_.insert(graph_.new_node(Op::kPhi, Type::kInt, {graph_.int_constant(0)}));
+  index->facts = Facts::range(0, INT32_MAX);
+  const Fork fork = ir_.fork({Condition::kLess, index, lengths[0]}, 1 - 1 / kUsualRows);
+
+  ir_.continue_in(fork.if_true);
+  Node* row = allocate_rows(*type.component, lengths.subspan(1));
+  ir_.store(Access::of_element(ValueKind::kReference), array, index, row);
+  graph_.add_input(index, ir_.binary_constant(Op::kAdd, index, 1));
+  ir_.insert(graph_.new_node(Op::kPoll, Type::kVoid))->state = state_before();
+  graph_.jump(ir_.leave(), header);
+  ir_.continue_in(fork.if_false);
+  return array;
+}
+
 void Parser::parse_multi_array(Class& type, uint32_t dimensions) {
+  constexpr uint32_t kMaxInlineDimensions = 4;
+  if (dimensions <= kMaxInlineDimensions && !has_surprised(Surprise::kRange)) {
+    const Arguments lengths = pop_arguments(dimensions, nullptr);
+    for (Node* length : lengths)
+      guard({Condition::kGreaterEqual, length, graph_.int_constant(0)}, Surprise::kRange);
+    return push(allocate_rows(type, lengths));
+  }
   Node* lengths = allocate_array(linker::primitive_array_class(ValueKind::kInt),
                                  graph_.int_constant(dimensions));
   for (uint32_t i = dimensions; i-- > 0;) {

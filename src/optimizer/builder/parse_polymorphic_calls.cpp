@@ -1,5 +1,6 @@
-// A call that may have several targets tests for those that the profile has seen, most frequent
-// first. What is left is a real virtual call, or a deoptimization if nothing else was ever seen.
+// A call that may have several targets tests for those that its calling context has, and then for
+// those that the method's profile has seen, most frequent first. What is left is a real virtual
+// call, or a deoptimization if nothing else was ever seen.
 #include "optimizer/builder/inlining.h"
 #include "optimizer/builder/intrinsics/intrinsics.h"
 #include "optimizer/builder/parser.h"
@@ -9,6 +10,8 @@ namespace {
 
 // A rarer target does not pay for the test that the others then fail.
 constexpr float kMinTargetShare = 0.15F;
+// Of a site's calls, those that its context's hot calls are taken to be.
+constexpr float kHotCallShare = 0.995F;
 
 float chance(float share, float remaining) {
   return std::clamp(share / std::max(remaining, 0.001F), 0.001F, 0.999F);
@@ -41,6 +44,17 @@ SeenClasses Parser::possible_receivers(const Call& call) {
   return possible;
 }
 
+// Whether each subclass of its holder that does not override it runs it.
+bool Parser::is_inherited(const Call& call, const Method& target) {
+  const Class& holder = *target.holder;
+  return !holder.is_interface() && !target.is_abstract() &&
+         target.dispatch_index != kNoDispatchIndex &&
+         holder.is_subtype_of(call.required_type != nullptr ? *call.required_type
+                                                            : *call.method->holder) &&
+         select_method(holder, *call.method, call.dispatch) == &target &&
+         holder.vtable()[target.dispatch_index] == &target;
+}
+
 // Tests for all the classes that inherit `target`. Control stays where the test has failed.
 void Parser::call_if_selected(const Call& call, Method& target, float probability) {
   Node* receiver = call.arguments[0];
@@ -60,7 +74,30 @@ void Parser::call_if_selected(const Call& call, Method& target, float probabilit
   ir_.join(std::span<const Exit>{others});
 }
 
+// A sample shows what is usual, not what is possible. So control stays where all tests have failed.
+void Parser::call_by_context(const Call& call) {
+  const Class& required =
+      call.required_type != nullptr ? *call.required_type : *call.method->holder;
+  float untested = 0;
+  context_.for_each_call(bci_, [&](const runtime::ContextCall& /*hot*/) { ++untested; });
+  context_.for_each_call(bci_, [&](const runtime::ContextCall& hot) {
+    const float probability = kHotCallShare / untested--;
+    const bool holder_is_receiver = Facts::instance_of(hot.callee->holder).is_exact;
+    Class* type = holder_is_receiver ? hot.callee->holder.get() : hot.receiver;
+    if (type == nullptr) {
+      if (is_inherited(call, *hot.callee)) call_if_selected(call, *hot.callee, probability);
+    } else if (type->is_subtype_of(required)) {
+      const Fork fork = ir_.fork(
+          {Condition::kHasClass, call.arguments[0], graph_.class_constant(*type)}, probability);
+      ir_.continue_in(fork.if_true);
+      call_directly(*select_method(*type, *call.method, call.dispatch), call.arguments);
+      ir_.continue_in(fork.if_false);
+    }
+  });
+}
+
 void Parser::call_by_profile(const Call& call) {
+  if (!ir_.is_live()) return;
   Node* receiver = call.arguments[0];
   const SeenClasses seen = possible_receivers(call);
   const auto target_of = [&](const Class& type) -> Method& {
@@ -70,15 +107,6 @@ void Parser::call_by_profile(const Call& call) {
     return probability >= kMinTargetShare &&
            (has_intrinsic(target) || refuse_inlining(*this, target.current(), call.arguments,
                                                      ir_.frequency() * probability) == nullptr);
-  };
-  // Whether each subclass of its holder that does not override it runs it.
-  const auto is_inherited = [&](const Method& target) {
-    const Class& holder = *target.holder;
-    return !holder.is_interface() && !target.is_abstract() &&
-           target.dispatch_index != kNoDispatchIndex &&
-           holder.is_subtype_of(call.required_type != nullptr ? *call.required_type
-                                                              : *call.method->holder) &&
-           &target_of(holder) == &target && holder.vtable()[target.dispatch_index] == &target;
   };
 
   bool covers_all = seen.is_complete;
@@ -96,7 +124,7 @@ void Parser::call_by_profile(const Call& call) {
     }
     const float target_chance = chance(same_target / listed, remaining);
     if (!seen.is_complete && (same_target > row.share || target.holder != row.type) &&
-        is_inherited(target) && pays_for_test(target, target_chance)) {
+        is_inherited(call, target) && pays_for_test(target, target_chance)) {
       call_if_selected(call, target, std::min(target_chance, 0.95F));
       inherited = &target;
       remaining -= same_target / listed;

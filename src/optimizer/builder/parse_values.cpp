@@ -1,8 +1,11 @@
 // The frame, and the instructions that only move or compute values.
+#include <bit>
+
 #include "classfile/stack_shuffle.h"
 #include "codegen/float_remainder.h"
 #include "optimizer/builder/parser.h"
 #include "runtime/entry_points.h"
+#include "target/target_description.h"
 
 namespace bromo::optimizer {
 namespace {
@@ -10,7 +13,6 @@ namespace {
 // The order of the opcodes in each family of arithmetic.
 constexpr Type kNumberTypes[] = {Type::kInt, Type::kLong, Type::kFloat, Type::kDouble};
 
-const Function kFloatRemainder{"frem", address_of(codegen::remainder_of_floats), {}};
 const Function kDoubleRemainder{"drem", address_of(codegen::remainder_of_doubles), {}};
 const Function kThrowDivideByZero{"throw_divide_by_zero", address_of(runtime::throw_divide_by_zero),
                                   kAllEffects};
@@ -28,21 +30,43 @@ void Parser::push(Node* value) {
 Node* Parser::pop() { return slots_[--top_] != nullptr ? slots_[top_] : slots_[--top_]; }
 
 void Parser::set_local(uint32_t local, Node* value) {
-  slots_[local] = is_last_use_[bci_] ? nullptr : value;
-  if (is_wide(value->type)) slots_[local + 1] = nullptr;
+  if (is_wide(value->type)) clear_local(local + 1);
+  if (is_last_use_[bci_]) return clear_local(local);
+  slots_[local] = value;
+  held_locals_.add(local);
+}
+
+void Parser::clear_local(uint32_t local) {
+  slots_[local] = nullptr;
+  held_locals_.remove(local);
+}
+
+void Parser::for_each_slot(FunctionRef<void(Use&, uint32_t)> visit) {
+  held_locals_.for_each([&](uint32_t local) { visit(slots_[local], local); });
+  for (uint32_t slot = method_.max_locals; slot < top_; ++slot) visit(slots_[slot], slot);
 }
 
 FrameState* Parser::new_state(Bci bci, uint32_t top, Resume resume) {
-  const std::span<Use> values = graph_.arena.make_array<Use>(top + locks_.size());
-  std::ranges::copy(locks_, std::ranges::copy(slots_.first(top), values.begin()).out);
+  const uint32_t local_count = held_locals_.count();
+  const std::span<const Use> stack = slots_.first(top).subspan(method_.max_locals);
+  const std::span<uint16_t> numbers = graph_.arena.make_array<uint16_t>(local_count);
+  const std::span<Use> values =
+      graph_.arena.make_array<Use>(local_count + stack.size() + locks_.size());
+  size_t next = 0;
+  held_locals_.for_each([&](uint32_t local) {
+    numbers[next] = static_cast<uint16_t>(local);
+    values[next++] = slots_[local];
+  });
+  std::ranges::copy(locks_, std::ranges::copy(stack, values.begin() + local_count).out);
   return graph_.arena.make<FrameState>(
       FrameState{.method = &method_,
                  .caller = caller_state_,
                  .bci = static_cast<uint16_t>(bci),
-                 .stack_depth = static_cast<uint16_t>(top - method_.max_locals),
+                 .stack_depth = static_cast<uint16_t>(stack.size()),
                  .resume = resume,
-                 .slots = values.first(top),
-                 .locks = values.subspan(top)});
+                 .local_numbers = numbers.data(),
+                 .slots = values.first(local_count + stack.size()),
+                 .locks = values.last(locks_.size())});
 }
 
 FrameState* Parser::state_before() {
@@ -72,7 +96,7 @@ void Parser::parse_instruction(Instruction instruction) {
   const Opcode opcode = instruction.opcode();
   if (is_local_load(opcode)) {
     Node* value = slots_[instruction.local_index()];
-    if (is_last_use_[bci_]) slots_[instruction.local_index()] = nullptr;
+    if (is_last_use_[bci_]) clear_local(instruction.local_index());
     return push(value);
   }
   if (is_local_store(opcode)) return set_local(instruction.local_index(), pop());
@@ -138,13 +162,42 @@ void Parser::parse_constant(Instruction instruction) {
            : graph_.constant(type_of(value->kind()), value->as_long()));
 }
 
+// A remainder is exact, so doubles serve for floats too. Of magnitudes, the rounded quotient is
+// never too small; so if what it leaves is not negative, it is the true one.
+Node* Parser::parse_float_remainder(Node* left, Node* right) {
+  const Type type = left->type;
+  left = ir_.convert(Type::kDouble, left);
+  right = ir_.convert(Type::kDouble, right);
+  const auto by_library = [&] { return call_leaf(kDoubleRemainder, Type::kDouble, {left, right}); };
+  if (!target_description().has_fused_multiply_add) return ir_.convert(type, by_library());
+
+  const auto constant = [&](double value) {
+    return graph_.constant(Type::kDouble, std::bit_cast<int64_t>(value));
+  };
+  const auto bits_of = [&](Node* value) { return ir_.unary(Op::kBitCast, Type::kLong, value); };
+  Node* dividend = ir_.unary(Op::kAbs, Type::kDouble, left);
+  Node* divisor = ir_.unary(Op::kAbs, Type::kDouble, right);
+  Node* quotient =
+      graph_.new_node(Op::kRound, Type::kDouble, {ir_.binary(Op::kDiv, dividend, divisor)});
+  quotient->number = raw(Rounding::kDown);
+  quotient = ir_.emit(quotient);
+  Node* rest = ir_.emit(graph_.new_node(
+      Op::kFma, Type::kDouble, {quotient, ir_.unary(Op::kNeg, Type::kDouble, divisor), dividend}));
+
+  ArenaVector<Exit> others{graph_.arena};
+  ir_.divert_unless({Condition::kLess, quotient, constant(0x1p52)}, 0.99F, others);
+  ir_.divert_unless({Condition::kGreaterEqual, rest, constant(0)}, 0.99F, others);
+  Node* sign = ir_.binary_constant(Op::kAnd, bits_of(left), INT64_MIN);
+  Node* quick = ir_.unary(Op::kBitCast, Type::kDouble, ir_.binary(Op::kOr, bits_of(rest), sign));
+  return ir_.convert(type, ir_.join_with_others(quick, others, by_library));
+}
+
 Node* Parser::parse_division(Op op, Node* left, Node* right) {
   if (is_integral(left->type)) {
     check({Condition::kNotEqual, right, graph_.constant(right->type, 0)}, Surprise::kDivideByZero,
           kThrowDivideByZero);
   } else if (op == Op::kRem) {
-    return call_leaf(left->type == Type::kFloat ? kFloatRemainder : kDoubleRemainder, left->type,
-                     {left, right});
+    return parse_float_remainder(left, right);
   }
   return ir_.is_live() ? ir_.binary(op, left, right) : left;
 }

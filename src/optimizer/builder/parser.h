@@ -6,6 +6,7 @@
 #pragma once
 
 #include "layout/resolved.h"
+#include "optimizer/builder/calling_context.h"
 #include "optimizer/builder/compilation.h"
 
 namespace bromo::optimizer {
@@ -30,6 +31,8 @@ class Parser : Immovable {
   const Parser* caller() const { return caller_; }
   uint32_t depth() const { return depth_; }
   Bci bci() const { return bci_; }
+  // Whether the current instruction's call of `target` is on a hot path.
+  bool is_hot_call(Method& target) const { return context_.inside(bci_, target).has_value(); }
   // Of its own, or of a caller.
   bool is_in_loop() const {
     return analysis_.loop_of(analysis_.flow.index_at(bci_)) != nullptr ||
@@ -38,8 +41,13 @@ class Parser : Immovable {
 
   // Re-executes the current instruction. Valid until that pushes a result or has an effect.
   FrameState* state_before();
+  bool has_surprised(Surprise surprise) const {
+    return analysis_.profiles.has_surprised(bci_, surprise);
+  }
   void guard(Test test, Surprise surprise);
   Node* call_leaf(const Function& function, Type type, std::initializer_list<Node*> arguments);
+  // Ends one way through the current call. Control is then nowhere.
+  void return_from_call(Node* value);
   Node* allocate_instance(Class& type);
   // The length is known not to be negative.
   Node* allocate_array(Class& type, Node* length);
@@ -52,7 +60,8 @@ class Parser : Immovable {
 
   // --- parse_blocks.cpp: the order of blocks, merges and loops
 
-  // Control on its way to a block, with the frame that it brings: locals, stack, then locks.
+  // Control on its way to a block, with the frame that it brings: the locals that are live there,
+  // the stack, then the locks.
   struct Edge {
     Edge* next;
     Block* from;
@@ -64,7 +73,7 @@ class Parser : Immovable {
     BlockIndex index;
     Block* header;
     Node* entry;
-    std::span<Use> values;
+    std::span<Use> phis;  // Like an edge's values; null where the loop changes nothing.
     Edge* const* back_edges;
   };
 
@@ -96,15 +105,16 @@ class Parser : Immovable {
   void parse_instruction(Instruction instruction);
   Node* parse_arithmetic(Opcode opcode);
   Node* parse_division(Op op, Node* left, Node* right);
+  Node* parse_float_remainder(Node* left, Node* right);
   void parse_constant(Instruction instruction);
 
   void push(Node* value);
   Node* pop();
   void set_local(uint32_t local, Node* value);
+  void clear_local(uint32_t local);
+  // Visits, as a Use&, the slots that `held_locals_` lists, and then the operand stack.
+  void for_each_slot(FunctionRef<void(Use&, uint32_t number)> visit);
   FrameState* new_state(Bci bci, uint32_t top, Resume resume);
-  bool has_surprised(Surprise surprise) const {
-    return bromo::has_surprised(method_, bci_, surprise);
-  }
   void deoptimize(Surprise surprise) { ir_.deoptimize(surprise, state_before()); }
 
   // --- parse_branches.cpp
@@ -123,6 +133,7 @@ class Parser : Immovable {
   void parse_type_test(Instruction instruction);
   void parse_allocation(Instruction instruction);
   void parse_multi_array(Class& type, uint32_t dimensions);
+  Node* allocate_rows(Class& type, Arguments lengths);
   void prepare_escape(Arguments values);
   void check_index(Node* array, Node* index);
   void check_array_store(Node* array, Node* value);
@@ -153,14 +164,15 @@ class Parser : Immovable {
   void construct_object(Method& constructor, Arguments arguments);
   void emit_call(Method& target, Dispatch dispatch, Arguments arguments);
   void check_receiver(Node* receiver, Class* type);
-  void return_from_call(Node* value);
   void continue_after_call(Bci next);
   FrameState* state_in_call();
 
   // --- parse_polymorphic_calls.cpp
 
+  void call_by_context(const Call& call);
   void call_by_profile(const Call& call);
   SeenClasses possible_receivers(const Call& call);
+  static bool is_inherited(const Call& call, const Method& target);
   void call_if_selected(const Call& call, Method& target, float probability);
 
   // --- parse_exceptions.cpp
@@ -187,11 +199,14 @@ class Parser : Immovable {
   FrameState* caller_state_;
   const NodeOrigin* caller_origin_;
   uint32_t depth_;
+  CallingContext context_;
   // What one execution in the method's profile adds to a block's frequency.
   float frequency_per_count_;
 
   // The frame. A dead local is null, as is the second slot of a long or double.
   std::span<Use> slots_;
+  // Every local that is not null. Going by it keeps dead locals from costing time or memory.
+  classfile::SlotSet held_locals_;
   uint32_t top_;
   ArenaVector<Use> locks_;
 

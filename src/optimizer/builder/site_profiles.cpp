@@ -1,5 +1,6 @@
 #include "optimizer/builder/site_profiles.h"
 
+#include <algorithm>
 #include <numeric>
 
 namespace bromo::optimizer {
@@ -12,6 +13,22 @@ constexpr uint64_t kMinClassEvidence = 20;
 constexpr int kSitesOfBusyHandler = 2;
 
 }  // namespace
+
+SiteProfiles::SiteProfiles(Arena& arena, const Method& method)
+    : profile_{load_acquire(method.profile)}, history_{arena}, throwing_sites_{arena} {
+  for (const SiteHistory* site = load_acquire(method.history); site != nullptr; site = site->next) {
+    history_.push_back({{}, site->bci, load_relaxed(site->surprises)});
+  }
+  std::ranges::sort(history_, {}, &SiteHistory::bci);
+  for (const SiteHistory& site : history_) {
+    if (has_surprised(site.bci, Surprise::kException)) throwing_sites_.push_back(site.bci);
+  }
+}
+
+bool SiteProfiles::has_surprised(Bci bci, Surprise surprise) const {
+  const auto site = std::ranges::lower_bound(history_, bci, {}, &SiteHistory::bci);
+  return site != history_.end() && site->bci == bci && (site->surprises >> raw(surprise) & 1) != 0;
+}
 
 EdgeCount SiteProfiles::branch_count(Bci bci, bool is_taken) const {
   if (profile_ == nullptr) return {};
@@ -38,7 +55,7 @@ std::optional<uint64_t> SiteProfiles::executions(classfile::Instruction instruct
 
 bool SiteProfiles::is_unreached(Bci bci, EdgeCount edge) const {
   return edge.count == 0 && edge.total >= kMinBranchEvidence &&
-         !has_surprised(method_, bci, Surprise::kUnreached);
+         !has_surprised(bci, Surprise::kUnreached);
 }
 
 SeenClasses SiteProfiles::classes(Bci bci) const {
@@ -60,21 +77,16 @@ SeenClasses SiteProfiles::classes(Bci bci) const {
     total += count;
   }
   for (SeenClasses::Row& row : seen.storage) row.share /= static_cast<float>(total + 1);
-  seen.is_complete = others == 0 && total >= kMinClassEvidence &&
-                     !has_surprised(method_, bci, Surprise::kUnexpectedType);
+  seen.is_complete =
+      others == 0 && total >= kMinClassEvidence && !has_surprised(bci, Surprise::kUnexpectedType);
   seen.saw_null = load_relaxed(record->saw_null) != 0;
   return seen;
 }
 
 bool SiteProfiles::expects_exception(const classfile::ExceptionHandler& handler, Bci bci) const {
-  int sites = 0;
-  for (const SiteHistory* site = load_acquire(method_.history); site != nullptr;
-       site = site->next) {
-    if (!handler.covers(site->bci) || !has_surprised(method_, site->bci, Surprise::kException))
-      continue;
-    if (site->bci == bci || ++sites == kSitesOfBusyHandler) return true;
-  }
-  return false;
+  const auto first = std::ranges::lower_bound(throwing_sites_, handler.start);
+  const auto last = std::ranges::lower_bound(throwing_sites_, handler.end);
+  return last - first >= kSitesOfBusyHandler || std::binary_search(first, last, bci);
 }
 
 }  // namespace bromo::optimizer

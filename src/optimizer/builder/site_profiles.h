@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "base/arena.h"
 #include "classfile/bytecode_stream.h"
 #include "layout/profile.h"
 
@@ -37,8 +38,10 @@ struct SeenClasses {
 
 class SiteProfiles {
  public:
-  explicit SiteProfiles(const Method& method)
-      : method_{method}, profile_{load_acquire(method.profile)} {}
+  SiteProfiles(Arena& arena, const Method& method);
+
+  // As the history was when this object was made.
+  bool has_surprised(Bci bci, Surprise surprise) const;
 
   // Of the conditional branch at `bci`.
   EdgeCount branch_count(Bci bci, bool is_taken) const;
@@ -56,8 +59,10 @@ class SiteProfiles {
   bool expects_exception(const classfile::ExceptionHandler& handler, Bci bci) const;
 
  private:
-  const Method& method_;
   const Profile* profile_;
+  // Both are sorted by bci. The method's own history is a list.
+  ArenaVector<SiteHistory> history_;
+  ArenaVector<Bci> throwing_sites_;
 };
 
 }  // namespace bromo::optimizer

@@ -8,7 +8,7 @@
 namespace bromo::optimizer {
 namespace {
 
-constexpr size_t kValueBuckets = 512;
+constexpr size_t kFirstValueBuckets = 256;
 // A long chain holds the same expression in many sibling blocks.
 constexpr int kMaxChainSearched = 24;
 
@@ -38,7 +38,7 @@ Emitter::Emitter(Graph& graph, ConstantReader* constants)
       known{graph},
       constants_{constants},
       memory_{graph},
-      values_{graph.arena.make_array<NumberedValue*>(kValueBuckets)} {}
+      values_{graph.arena.make_array<NumberedValue*>(kFirstValueBuckets)} {}
 
 void Emitter::enter(Block* block) {
   move_to_end(block);
@@ -60,8 +60,28 @@ void Emitter::forget(Location written) {
 
 // --- Simplifying
 
+Emitter::NumberedValue*& Emitter::bucket_of(const Node& node) {
+  return values_[hash_of(node) & (values_.size() - 1)];
+}
+
+void Emitter::add_buckets() {
+  for (NumberedValue* entry :
+       std::exchange(values_, graph.arena.make_array<NumberedValue*>(4 * values_.size()))) {
+    NumberedValue* oldest = nullptr;
+    while (entry != nullptr) {
+      NumberedValue* moved = std::exchange(entry, entry->next);
+      moved->next = std::exchange(oldest, moved);
+    }
+    while (oldest != nullptr) {
+      NumberedValue* moved = std::exchange(oldest, oldest->next);
+      moved->next = std::exchange(bucket_of(*moved->node), moved);
+    }
+  }
+}
+
 Node* Emitter::number(Node* node) {
-  NumberedValue*& bucket = values_[hash_of(*node) % kValueBuckets];
+  if (value_count_ > values_.size()) add_buckets();
+  NumberedValue*& bucket = bucket_of(*node);
   int budget = kMaxChainSearched;
   for (const NumberedValue* entry = bucket; entry != nullptr && budget-- > 0; entry = entry->next) {
     const Node& other = *entry->node;
@@ -71,6 +91,7 @@ Node* Emitter::number(Node* node) {
     }
   }
   bucket = graph.arena.make<NumberedValue>(bucket, node);
+  ++value_count_;
   return node;
 }
 

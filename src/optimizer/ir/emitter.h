@@ -100,13 +100,16 @@ class Emitter {
   Node* simplify_load(Node* node);
   void note_store(Node* node);
   Node* number(Node* node);
+  NumberedValue*& bucket_of(const Node& node);
+  void add_buckets();
   Node* new_access(Op op, Type type, const Access& access, std::initializer_list<Node*> inputs);
 
   ConstantReader* constants_;
   Block* block_ = nullptr;
   Node* position_ = nullptr;
   BlockMap<AvailableLoads> memory_;
-  std::span<NumberedValue*> values_;
+  std::span<NumberedValue*> values_;  // A power of two of buckets, each newest first.
+  size_t value_count_ = 0;
 };
 
 // How code finds the mirror of a class, and the class of a mirror.

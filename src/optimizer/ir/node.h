@@ -73,6 +73,9 @@ struct FrameState {
   uint16_t stack_depth = 0;
   Resume resume = Resume::kReexecute;
   uint32_t mark = 0;  // For a walk that visits each shared state once: see Graph::new_mark.
+  // Which of the method's locals `locals()` are, in increasing order; the others are dead. Null if
+  // it has them all.
+  const uint16_t* local_numbers = nullptr;
   std::span<Use> slots;
   // This scope's locked objects, oldest first. A lock is elided exactly if its object is a
   // kVirtualObject. The others are on the lock stack: they are not uses, and may be null or dead.

@@ -3,6 +3,8 @@
 
 #include <span>
 
+#include "layout/thread_record.h"
+#include "optimizer/ir/memory.h"
 #include "optimizer/ir/ops.h"
 
 namespace bromo::optimizer {
@@ -41,7 +43,14 @@ struct VectorProgram {
   // of kAdd, kAnd, kOr, kXor, kMin and kMax, unless the node has no value.
   Op reduction = Op::kUnreachable;
   uint8_t reduced = 0;
+
+  // A fault then ends the loop before the batch that had it, and kElementsDone says how far it got.
+  // So that the batch has had no effect, only the last access may be a store.
+  bool may_fault = false;
 };
+
+inline constexpr Access kElementsDone =
+    Access::at(Location::kThread, offsetof(ThreadRecord, runtime_arguments), ValueKind::kInt);
 
 // Whether the processor has the step at the program's widths. The backend defines it.
 bool can_vectorize(const VectorStep& step, const VectorProgram& program);

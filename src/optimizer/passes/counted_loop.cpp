@@ -128,6 +128,34 @@ std::optional<int32_t> constant_step(const Loop& loop, const Node* value) {
   }
 }
 
+std::optional<int64_t> offset_step(const Loop& loop, const Node* value,
+                                   FunctionRef<void(Node*, int32_t)> visit_widened) {
+  constexpr int64_t kMaxFactor = 1 << 20;
+  if (value->type != Type::kLong) return std::nullopt;
+  // Each operation has one operand that varies, so this is a chain.
+  int64_t factor = 1;
+  for (int depth = 0; depth < kMaxExpressionDepth && loop.contains(value) && value->has(kPure);
+       ++depth) {
+    if (value->is(Op::kConvert)) {
+      const std::optional<int32_t> step = constant_step(loop, value->input(0));
+      if (!step) break;
+      visit_widened(value->input(0), *step);
+      return factor * *step;
+    }
+    const size_t varying = value->has(kCommutative) && !loop.contains(value->input(0)) ? 1 : 0;
+    const Node* fixed = value->inputs.size() == 2 ? value->input(1 - varying) : value;
+    if (loop.contains(fixed)) break;
+    if (!value->is(Op::kAdd) && !value->is(Op::kSub)) {
+      if (!fixed->is_constant() || !(value->is(Op::kMul) || value->is(Op::kShl))) break;
+      const int64_t scale = value->is(Op::kMul) ? fixed->bits : int64_t{1} << (fixed->bits & 63);
+      if (scale <= 0 || scale > kMaxFactor / factor) break;
+      factor *= scale;
+    }
+    value = value->input(varying);
+  }
+  return std::nullopt;
+}
+
 Node* emit_step(Emitter& emitter, const Loop& loop, Node* value) {
   if (!loop.contains(value)) return emitter.graph.int_constant(0);
   const auto step_of = [&](size_t index) { return emit_step(emitter, loop, value->input(index)); };
@@ -150,7 +178,7 @@ Node* emit_first_value(Emitter& emitter, const Loop& loop, Node* value) {
   if (!loop.contains(value)) return value;
   if (value->is(Op::kPhi)) return value->input(0);
   Node* left = emit_first_value(emitter, loop, value->input(0));
-  if (value->is(Op::kNeg)) return emitter.unary(Op::kNeg, Type::kInt, left);
+  if (value->inputs.size() == 1) return emitter.unary(value->op, value->type, left);
   return emitter.binary(value->op, left, emit_first_value(emitter, loop, value->input(1)));
 }
 

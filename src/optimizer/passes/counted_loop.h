@@ -49,7 +49,12 @@ Node* entry_of(const Loop& loop);
 bool is_linear(const Loop& loop, const Node* value);
 // That amount, if it is linear and the amount is a constant.
 std::optional<int32_t> constant_step(const Loop& loop, const Node* value);
-// These two need a linear value, and emit code that may run before the loop.
+// The same for a kLong offset that is made of invariants and widened linear ints. It holds for as
+// long as none of those wraps; `visit_widened` sees each, with its own step.
+std::optional<int64_t> offset_step(const Loop& loop, const Node* value,
+                                   FunctionRef<void(Node*, int32_t)> visit_widened);
+// These two need a linear value, and emit code that may run before the loop. The second also takes
+// an offset.
 Node* emit_step(Emitter& emitter, const Loop& loop, Node* value);
 Node* emit_first_value(Emitter& emitter, const Loop& loop, Node* value);
 

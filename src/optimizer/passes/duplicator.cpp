@@ -25,11 +25,11 @@ Block* Duplicator::split_before(Node* node) {
   return blocks_.emplace_back(graph_.split_before(node));
 }
 
-Block* Duplicator::clone(const Block& block) {
+Block* Duplicator::clone(const Block& block, NodeRange nodes) {
   has_copied_ = true;
-  Block* copy = blocks_.emplace_back(graph_.new_block());
+  Block* copy = new_block();
   copy->probability = block.probability;
-  for (Node* node : block.nodes()) {
+  for (Node* node : nodes) {
     Node* twin = Graph::append(copy, graph_.clone(*node));
     if (node->type == Type::kVoid) continue;
     Variable* variable = variable_of_[node];
@@ -70,7 +70,7 @@ void Duplicator::copy_for(Block* merge, Block* predecessor, std::optional<size_t
   if (successor) graph_.keep_only_successor(copy, copy->successors[0]);
 }
 
-Block* Duplicator::copy_region(std::span<Block* const> region) {
+std::span<Block*> Duplicator::copy_region(std::span<Block* const> region) {
   for (const Block* block : region) copy_of_[block] = clone(*block);
   for (const Block* block : region) {
     Block* copy = copy_of_[block];
@@ -85,10 +85,28 @@ Block* Duplicator::copy_region(std::span<Block* const> region) {
       }
     }
   }
-  Block* first = copy_of_[region.front()];
-  for (const Block* block : region) copy_of_[block] = nullptr;
-  return first;
+  const std::span<Block*> copies = graph_.arena.make_array<Block*>(region.size());
+  for (size_t i = 0; i < region.size(); ++i)
+    copies[i] = std::exchange(copy_of_[region[i]], nullptr);
+  return copies;
 }
+
+std::span<Block*> Duplicator::peel(const Loop& loop, bool keeps_poll) {
+  Block* header = loop.header();
+  const std::span<Block*> copies = copy_region(loop.blocks);
+  Block* last = copies.front()->predecessors[1];
+  Graph::remove_edge(last, copies.front());
+  for (Node* node : last->nodes()) {
+    if (node->is(Op::kPoll) && !keeps_poll) Graph::remove(node);
+  }
+  loop.preheader()->successors[0] = copies.front();
+  last->successors.push_back(header);
+  header->predecessors[0] = last;
+  for (Node* phi : header->phis()) phi->inputs[0] = phi->input(1);
+  return copies;
+}
+
+Block* Duplicator::copy_phis(const Block& header) { return clone(header, header.phis()); }
 
 // At the end of `block`, which is also what any use in it but a phi's sees.
 Node* Duplicator::reaching(Node* value, Block* block) {

@@ -19,9 +19,15 @@ class Duplicator : Immovable {
   void copy_for(Block* merge, Block* predecessor, std::optional<size_t> successor);
 
   // Copies a region that is entered only at its first block, and left only by branches. Returns the
-  // copy of that block, which lists the same outside predecessors; the caller makes that true.
-  Block* copy_region(std::span<Block* const> region);
+  // copies in order. The first lists the same outside predecessors; the caller makes that true.
+  std::span<Block*> copy_region(std::span<Block* const> region);
 
+  // Runs a copy of the loop's body, without its poll unless that is kept, just before the loop.
+  // Returns the copies of its blocks, in order.
+  std::span<Block*> peel(const Loop& loop, bool keeps_poll = false);
+  // A new block, with copies of the header's phis and nothing else.
+  Block* copy_phis(const Block& header);
+  Block* new_block() { return blocks_.emplace_back(graph_.new_block()); }
   // Splits a block in a way that `finish` knows of. Returns the second half.
   Block* split_before(Node* node);
 
@@ -37,7 +43,8 @@ class Duplicator : Immovable {
   };
   struct Variable;
 
-  Block* clone(const Block& block);
+  Block* clone(const Block& block, NodeRange nodes);
+  Block* clone(const Block& block) { return clone(block, block.nodes()); }
   void copy_exit(Block* copy, const Block* original, size_t successor);
   void repair(Block* block);
   Node* reaching(Node* value, Block* block);

@@ -66,7 +66,7 @@ class EscapeAnalysis {
     }
     drop_those_that_stay();
 
-    if (std::ranges::any_of(objects_, needs_all_uses)) find_all_uses();
+    if (!objects_.empty()) find_all_uses();
     for (RemovableObject* object : objects_) {
       const bool is_removable = object->node->is(Op::kPhi) ? takes_over_inputs(*object->node)
                                                            : place_allocations(*object);
@@ -77,10 +77,6 @@ class EscapeAnalysis {
   }
 
  private:
-  static bool needs_all_uses(const RemovableObject* object) {
-    return object->family->has_phis || !object->escapes_in.empty();
-  }
-
   void drop_those_that_stay() {
     std::erase_if(objects_, [&](const RemovableObject* object) {
       if (object->family->must_stay) object_of_[object->node] = nullptr;
@@ -199,8 +195,10 @@ class EscapeAnalysis {
       RemovableObject* object = object_of_[value];
       if (object != nullptr && (object->used_in.empty() || object->used_in.back() != block)) {
         object->used_in.push_back(block);
+        keep_until(*object, block);
       }
     };
+    for (RemovableObject* object : objects_) object->last_order = object->node->block->order;
     for (Block* block : graph_.blocks()) {
       for (const Node* node : block->nodes()) {
         for (size_t i = 0; i < node->inputs.size(); ++i) {
@@ -208,18 +206,34 @@ class EscapeAnalysis {
         }
         if (node->state != nullptr)
           node->state->for_each_value([&](const Use& value) { note(value, block); });
+        for (const FrameState* scope = node->state; scope != nullptr; scope = scope->caller) {
+          for (const Node* lock : scope->locks) {
+            if (lock != nullptr && object_of_[lock] != nullptr)
+              keep_until(*object_of_[lock], block);
+          }
+        }
       }
     }
   }
 
-  // Marks the blocks that control can reach from `start` before the object is defined anew.
+  // A loop that uses an older object needs it all the way round.
+  static void keep_until(RemovableObject& object, const Block* use) {
+    for (const Loop* loop = use->loop; loop != nullptr && !loop->contains(object.node);
+         loop = loop->parent) {
+      use = loop->blocks.back();
+    }
+    object.last_order = std::max(object.last_order, use->order);
+  }
+
+  // Marks the blocks that control can reach from `start` while the object lasts.
   void mark_reachable(Block* start, const RemovableObject& object) {
     ++visit_;
     const Block* definition = object.node->block;
     for (work_.push_back(start); !work_.empty();) {
       const Block* block = work_.back();
       work_.pop_back();
-      if (block == definition || visit_of_[block] == visit_ || !definition->dominates(block))
+      if (block == definition || block->order > object.last_order || visit_of_[block] == visit_ ||
+          !definition->dominates(block))
         continue;
       visit_of_[block] = visit_;
       work_.insert(work_.end(), block->successors.begin(), block->successors.end());

@@ -43,6 +43,8 @@ struct RemovableObject {
 
   ArenaVector<Block*> escapes_in;
   ArenaVector<Block*> used_in;
+  // No block later in the graph's order leads to a use, or has a state that holds its lock.
+  uint32_t last_order = 0;
 };
 
 // In the order of their definitions. An object that is stored in another escapes, until that one

@@ -14,12 +14,15 @@ void duplicate_tails(Graph& graph);
 void peel_short_loops(Graph& graph);
 void unswitch_loops(Graph& graph);
 void replace_allocations(Graph& graph);
+void coarsen_locks(Graph& graph);
 void hoist_from_loops(Graph& graph);
 void remove_polls(Graph& graph);
 void vectorize_loops(Graph& graph);
 void unroll_loops(Graph& graph);
+void unroll_branching_loops(Graph& graph);
 void expand_boxes(Graph& graph);
 void lower(Graph& graph);
+void sink_values(Graph& graph);
 void derive_addresses(Graph& graph);
 void elide_barriers(Graph& graph);
 

@@ -27,21 +27,6 @@ std::optional<int64_t> header_runs(const Loop& loop) {
                                                                      : std::nullopt;
 }
 
-// The copy runs once, between the preheader and the loop.
-void peel(Duplicator& duplicator, const Loop& loop) {
-  Block* header = loop.header();
-  Block* first = duplicator.copy_region(loop.blocks);
-  Block* last = first->predecessors[1];
-  Graph::remove_edge(last, first);
-  for (Node* node : last->nodes()) {
-    if (node->is(Op::kPoll)) Graph::remove(node);
-  }
-  loop.preheader()->successors[0] = first;
-  last->successors.push_back(header);
-  header->predecessors[0] = last;
-  for (Node* phi : header->phis()) phi->inputs[0] = phi->input(1);
-}
-
 bool peel_innermost(Graph& graph) {
   ArenaVector<std::pair<const Loop*, int64_t>> chosen{graph.arena};
   for (const Loop* loop : graph.loops()) {
@@ -51,7 +36,7 @@ bool peel_innermost(Graph& graph) {
   Duplicator duplicator{graph};
   for (const auto& [loop, runs] : chosen) {
     // The last copy's test fails, which leaves the loop itself unreachable.
-    for (int64_t i = 0; i < runs; ++i) peel(duplicator, *loop);
+    for (int64_t i = 0; i < runs; ++i) duplicator.peel(*loop);
   }
   duplicator.finish();
   clean_up(graph);

@@ -114,43 +114,21 @@ class Predicator {
     return guard_all(needed, guess);
   }
 
-  // By how much a kLong grows when the counter grows by 1, if that is a small constant.
-  std::optional<int64_t> scale_of(const Node* value) const {
-    constexpr int64_t kMaxScale = 1 << 20;
-    if (!loop_.contains(value)) return 0;
-    if (value->is(Op::kConvert) && value->input(0) == counted_.tested) return 1;
-    if (value->inputs.size() != 2 || !value->has(kPure)) return std::nullopt;
-    const bool is_swapped = value->has(kCommutative) && !loop_.contains(value->input(0));
-    const Node* fixed = value->input(is_swapped ? 0 : 1);
-    const auto scale =
-        loop_.contains(fixed) ? std::nullopt : scale_of(value->input(is_swapped ? 1 : 0));
-    if (!scale || value->is(Op::kAdd) || value->is(Op::kSub)) return scale;
-    if (!fixed->is_constant() || !(value->is(Op::kMul) || value->is(Op::kShl))) return std::nullopt;
-    const int64_t factor = value->is(Op::kMul) ? fixed->bits : int64_t{1} << (fixed->bits & 63);
-    return factor > 0 && factor <= kMaxScale / std::max<int64_t>(*scale, 1)
-               ? std::optional{*scale * factor}
-               : std::nullopt;
-  }
-
-  Node* first_offset(Node* value) {
-    if (!loop_.contains(value)) return value;
-    if (value->is(Op::kConvert)) return widened(emit_first_value(emitter_, loop_, counted_.tested));
-    Node* left = first_offset(value->input(0));
-    return emitter_.binary(value->op, left, first_offset(value->input(1)));
-  }
-
   // The check of an offset into a memory segment. Once the first is far from the ends of a long,
   // none can wrap.
   bool predicate_offset(Test test, const Block& block, Surprise guess) {
     constexpr int64_t kLargestOffset = int64_t{1} << 62;
-    const std::optional<int64_t> scale = scale_of(test.left);
-    if (test.condition != Condition::kBelow || loop_.contains(test.right) ||
-        scale.value_or(0) == 0 || !counted_.counts_up() || emitter_.facts_of(test.right).min < 0) {
+    bool follows_counter = false;
+    const std::optional<int64_t> step = offset_step(
+        loop_, test.left,
+        [&](const Node* value, int32_t /*step*/) { follows_counter = value == counted_.tested; });
+    if (test.condition != Condition::kBelow || loop_.contains(test.right) || !step ||
+        !follows_counter || !counted_.counts_up() || emitter_.facts_of(test.right).min < 0) {
       return false;
     }
-    Node* first = first_offset(test.left);
-    Node* travel = emitter_.binary_constant(
-        Op::kMul, last_iteration(counted_.body->dominates(&block)), *scale * counted_.stride);
+    Node* first = emit_first_value(emitter_, loop_, test.left);
+    Node* travel =
+        emitter_.binary_constant(Op::kMul, last_iteration(counted_.body->dominates(&block)), *step);
     const Test needed[] = {
         {Condition::kBelow, first, emitter_.graph.long_constant(kLargestOffset)},
         {Condition::kLess, emitter_.binary(Op::kAdd, first, travel), test.right}};

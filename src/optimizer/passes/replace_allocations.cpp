@@ -15,32 +15,31 @@ class Replacer {
   Replacer(Graph& graph, std::span<RemovableObject* const> objects)
       : graph_{graph},
         entries_{graph.arena},
+        lasting_{graph.arena},
         entry_of_{graph},
         is_needed_at_{graph},
         at_end_{graph},
         open_phis_{graph.arena},
         found_{graph.arena} {
     entries_.reserve(objects.size());
-    uint32_t variable_count = 0;
     for (const RemovableObject* object : objects) {
       entries_.push_back({object, object->family, graph.new_virtual_object(*object->family->klass),
-                          variable_count});
+                          graph.arena.make_array<uint32_t>(1 + object->family->fields.size())});
       entry_of_[object->node] = &entries_.back();
-      variable_count += 1 + static_cast<uint32_t>(object->family->fields.size());
       for (const Node* node : object->needed_at) is_needed_at_[node] = true;
     }
-    variables_ = graph.arena.make_array<Node*>(variable_count);
   }
 
   void run() {
     for (Block* block : graph_.blocks()) {
+      update_lasting(block);
       enter(block);
       for (Node* node : NodeRange{block->first_after_phis(), nullptr}) rewrite(node);
       at_end_[block] = variables_;
       leave(block);
     }
-    for (const auto [phi, variable] : open_phis_) {
-      phi->inputs[1] = at_end_[phi->block->predecessors[1]][variable];
+    for (const auto [phi, entry, field] : open_phis_) {
+      phi->inputs[1] = at_end_[phi->block->predecessors[1]][entry->field(field)];
     }
     for (const Entry& entry : entries_) Graph::replace(entry.object->node, entry.stand_in);
   }
@@ -48,29 +47,49 @@ class Replacer {
  private:
   // An object has a variable for the real one, null until that is made, and one for each field.
   struct Entry {
-    uint32_t real() const { return first_variable; }
-    uint32_t field(size_t index) const { return first_variable + 1 + static_cast<uint32_t>(index); }
+    uint32_t real() const { return variables[0]; }
+    uint32_t field(size_t index) const { return variables[1 + index]; }
 
     const RemovableObject* object;
     const Family* family;
     Node* stand_in;
-    uint32_t first_variable;
+    std::span<uint32_t> variables;
   };
 
-  // A loop header's phi, and the variable that will give its second input.
+  // A loop header's phi, and the field that will give its second input. An object that the loop
+  // makes has no variables yet.
   struct OpenPhi {
     Node* phi;
-    uint32_t variable;
+    const Entry* entry;
+    size_t field;
   };
 
   void set(uint32_t variable, Node* value) {
-    if (variables_[variable] == value) return;
-    if (std::exchange(are_variables_shared_, false)) {
-      const std::span<Node*> copy = graph_.arena.make_array<Node*>(variables_.size());
+    if (variable < variables_.size() && variables_[variable] == value) return;
+    if (std::exchange(are_variables_shared_, false) || variable >= variables_.size()) {
+      const std::span<Node*> copy = graph_.arena.make_array<Node*>(variable_count_);
       std::ranges::copy(variables_, copy.begin());
       variables_ = copy;
     }
     variables_[variable] = value;
+  }
+
+  // Objects pass their variables on, so a block costs only as much as those that last through it.
+  void update_lasting(const Block* block) {
+    std::erase_if(lasting_, [&](const Entry* entry) {
+      if (entry->object->last_order >= block->order) return false;
+      free_variables_.insert(free_variables_.end(), entry->variables.begin(),
+                             entry->variables.end());
+      return true;
+    });
+    for (; next_entry_ < entries_.size() && entries_[next_entry_].object->node->block == block;
+         ++next_entry_) {
+      for (uint32_t& variable : lasting_.emplace_back(&entries_[next_entry_])->variables) {
+        if (free_variables_.empty()) free_variables_.push_back(variable_count_++);
+        variable = free_variables_.back();
+        free_variables_.pop_back();
+      }
+    }
   }
 
   // --- Edges
@@ -80,23 +99,23 @@ class Replacer {
     variables_ = at_end_[block->predecessors[0]];
     are_variables_shared_ = true;
     if (block->predecessors.size() == 1) return;
-    for (const Entry& entry : entries_) {
-      const Node* node = entry.object->node;
+    for (const Entry* entry : lasting_) {
+      const Node* node = entry->object->node;
       const bool is_merged_here = node->is(Op::kPhi) && node->block == block;
       if (!is_merged_here && (node->block == block || !node->block->dominates(block))) continue;
-      for (size_t field = 0; field < entry.family->fields.size(); ++field) {
-        merge_field(block, entry, field, is_merged_here);
+      if (is_merged_here) set(entry->real(), nullptr);
+      for (size_t field = 0; field < entry->family->fields.size(); ++field) {
+        merge_field(block, *entry, field, is_merged_here);
       }
     }
   }
 
   void merge_field(Block* block, const Entry& entry, size_t field, bool is_merged_here) {
-    const auto variable_from = [&](size_t predecessor) {
-      return (is_merged_here ? *entry_of_[entry.object->node->input(predecessor)] : entry)
-          .field(field);
+    const auto entry_from = [&](size_t predecessor) {
+      return is_merged_here ? entry_of_[entry.object->node->input(predecessor)] : &entry;
     };
     const auto value_from = [&](size_t predecessor) {
-      return at_end_[block->predecessors[predecessor]][variable_from(predecessor)];
+      return at_end_[block->predecessors[predecessor]][entry_from(predecessor)->field(field)];
     };
     const FieldSlot& slot = entry.family->fields[field];
     Node* value = value_from(0);
@@ -104,7 +123,7 @@ class Replacer {
       const auto is_in_loop = [&](const Block* other) { return block->loop->contains(other); };
       if (is_merged_here || std::ranges::any_of(slot.written_in, is_in_loop)) {
         value = add_phi(block, slot, value);
-        open_phis_.push_back({value, variable_from(1)});
+        open_phis_.push_back({value, entry_from(1), field});
       }
     } else {
       const Node* first = value;
@@ -144,8 +163,8 @@ class Replacer {
 
   void rewrite(Node* node) {
     if (is_needed_at_[node]) {
-      for (const Entry& entry : entries_) {
-        if (std::ranges::count(entry.object->needed_at, node) != 0) make_real(entry, node);
+      for (const Entry* entry : lasting_) {
+        if (std::ranges::count(entry->object->needed_at, node) != 0) make_real(*entry, node);
       }
     }
     if (const Entry* entry = entry_of_[node]) return define(*entry);
@@ -303,6 +322,10 @@ class Replacer {
 
   Graph& graph_;
   ArenaVector<Entry> entries_;
+  size_t next_entry_ = 0;
+  ArenaVector<const Entry*> lasting_;
+  ArenaVector<uint32_t> free_variables_{graph_.arena};
+  uint32_t variable_count_ = 0;
   NodeMap<const Entry*> entry_of_;
   NodeMap<bool> is_needed_at_;
   std::span<Node*> variables_;

@@ -2,6 +2,7 @@
 // unpredictable diamond becomes selects, and a block absorbs a successor that only it reaches.
 //
 // Blocks are visited last first, so an inner diamond is gone when the one around it is looked at.
+// Long blocks are absorbed afterwards, first to last, so that their nodes move only once.
 #include <algorithm>
 
 #include "optimizer/passes/passes.h"
@@ -14,10 +15,16 @@ constexpr int kMaxSelects = 2;
 // A branch that goes one way less often than this is taken to be well predicted.
 constexpr float kMinSelectProbability = 0.15F;
 
-bool absorb_successor(Block* block) {
+bool is_short(const Block* block) {
+  const Node* node = block->first;
+  for (int i = 0; node != nullptr && i <= kMaxSpeculatedNodes + kMaxSelects; ++i) node = node->next;
+  return node == nullptr;
+}
+
+bool absorb_successor(Block* block, bool only_if_short) {
   if (!block->terminator()->is(Op::kJump)) return false;
   Block* next = block->successors[0];
-  if (next->predecessors.size() != 1) return false;
+  if (next->predecessors.size() != 1 || (only_if_short && !is_short(next))) return false;
   Graph::remove(block->terminator());
   for (Node* node : next->nodes()) {
     if (node->is(Op::kPhi)) {
@@ -126,10 +133,12 @@ void simplify_control_flow(Graph& graph) {
     if (block->terminator()->is(Op::kBranch)) {
       changed |= make_guard(graph, block) || make_selects(graph, block);
     }
-    // Only the head of a chain absorbs, or the last nodes would move once for each block.
-    if (block->predecessors.size() == 1 && block->predecessors[0]->terminator()->is(Op::kJump))
-      continue;
-    while (absorb_successor(block)) changed = true;
+    while (absorb_successor(block, true)) changed = true;
+  }
+  for (Block* block : graph.blocks()) {
+    // An absorbed block is empty, and an arm that became selects leads nowhere.
+    if (block->first == nullptr || block->successors.empty()) continue;
+    while (absorb_successor(block, false)) changed = true;
   }
   if (changed) graph.analyze();
 }

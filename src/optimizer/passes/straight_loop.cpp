@@ -2,6 +2,7 @@
 #include "optimizer/passes/straight_loop.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace bromo::optimizer {
 namespace {
@@ -56,12 +57,30 @@ void IterationCopy::advance_phis() {
   for (size_t i = 0; i < next.size(); ++i) set(straight_.phis[i], next[i]);
 }
 
-namespace {
+bool is_costly(const Node& node) {
+  return (node.is_safepoint() && !node.is(Op::kPoll)) || node.is(Op::kBox) ||
+         node.effects().writes == Location::kAny;
+}
 
-// Few enough that the original loop does not look worth unrolling.
-constexpr float kMaxExpectedLeftovers = 4;
+int32_t copies_for(const Loop& loop, size_t room) {
+  constexpr size_t kMaxCopies = 4;
+  constexpr float kMinBatches = 4;
+  // For each entry of the method. Colder loops are not worth the code.
+  constexpr float kMinFrequency = 8;
+  if (loop.header()->frequency < kMinFrequency) return 1;
+  const auto most = static_cast<size_t>(average_trips(loop) / kMinBatches);
+  return static_cast<int32_t>(
+      std::bit_floor(std::clamp<size_t>(std::min(room, most), 1, kMaxCopies)));
+}
 
-// The tested value stays on the near side of this while a whole batch fits.
+void expect_leftovers(const CountedLoop& counted, int32_t batch) {
+  // Few enough that the loop does not look worth unrolling.
+  constexpr float kMaxExpectedLeftovers = 4;
+  const float leftovers = std::min(static_cast<float>(batch) / 2, kMaxExpectedLeftovers);
+  counted.body->probability = leftovers / (leftovers + 1);
+  counted.exit->probability = 1 - counted.body->probability;
+}
+
 Node* batch_limit(Emitter& emitter, const CountedLoop& counted, Node* stop, int32_t batch,
                   Node* is_barred) {
   const int32_t never = counted.counts_up() ? INT32_MIN : INT32_MAX;
@@ -72,6 +91,8 @@ Node* batch_limit(Emitter& emitter, const CountedLoop& counted, Node* stop, int3
   return emitter.select({Condition::kEqual, is_barred, graph.int_constant(0)}, limit,
                         graph.int_constant(never));
 }
+
+namespace {
 
 // Blocks get their dominators at once, for the emitter, and an order that is outside any straight
 // loop.
@@ -96,9 +117,7 @@ LeadingLoop::LeadingLoop(Emitter& emitter, const StraightLoop& straight, int32_t
   const CountedLoop& counted = straight.counted;
   Node* limit = batch_limit(emitter, counted, stop, batch, is_barred);
   const float batches = average_trips(straight.loop()) / static_cast<float>(batch);
-  const float leftovers = std::min(static_cast<float>(batch) / 2, kMaxExpectedLeftovers);
-  counted.body->probability = leftovers / (leftovers + 1);
-  counted.exit->probability = 1 - counted.body->probability;
+  expect_leftovers(counted, batch);
 
   Block* before = straight.loop().preheader();
   Block* after = graph.split_before(before->terminator());
@@ -119,6 +138,14 @@ LeadingLoop::LeadingLoop(Emitter& emitter, const StraightLoop& straight, int32_t
   after->order = before->order;
   after->probability = 1 - body->probability;
   emitter.move_to_end(body);
+}
+
+void LeadingLoop::go_on_if(Test test) {
+  Graph& graph = emitter_.graph;
+  Use& limit = header_->terminator()->inputs[1];
+  Node* never = graph.int_constant(straight_.counted.counts_up() ? INT32_MIN : INT32_MAX);
+  limit = Graph::prepend(
+      header_, graph.new_node(Op::kPhi, Type::kInt, {limit, emitter_.select(test, limit, never)}));
 }
 
 void LeadingLoop::finish() {

@@ -1,6 +1,8 @@
 // Counted loops without branches, and the faster copies that can run their first iterations.
 #pragma once
 
+#include <tsl/robin_map.h>
+
 #include "optimizer/passes/counted_loop.h"
 
 namespace bromo::optimizer {
@@ -20,13 +22,12 @@ struct StraightLoop {
 // The values that stand for a loop's own in one copy of an iteration.
 class IterationCopy {
  public:
-  IterationCopy(Graph& graph, const StraightLoop& straight)
-      : graph_{graph}, straight_{straight}, copies_{graph} {}
+  IterationCopy(Graph& graph, const StraightLoop& straight) : graph_{graph}, straight_{straight} {}
 
   Node* operator[](Node* original) {
-    return straight_.loop().contains(original) ? copies_[original] : original;
+    return straight_.loop().contains(original) ? copies_[original->id] : original;
   }
-  void set(const Node* original, Node* copy) { copies_[original] = copy; }
+  void set(const Node* original, Node* copy) { copies_[original->id] = copy; }
 
   // A new node, in no block, on the copies of its inputs.
   Node* copy(const Node& original);
@@ -36,8 +37,21 @@ class IterationCopy {
  private:
   Graph& graph_;
   const StraightLoop& straight_;
-  NodeMap<Node*> copies_;
+  tsl::robin_map<uint32_t, Node*> copies_;  // By id. A method may have thousands of loops.
 };
+
+// --- For all loops that run in batches
+
+// Whether it takes so long that the loop around it gains nothing from unrolling.
+bool is_costly(const Node& node);
+// How many iterations are worth running at a time, if there is room for that many copies.
+int32_t copies_for(const Loop& loop, size_t room);
+// The tested value stays on the near side of this while a whole batch fits, unless the kInt
+// `is_barred` is not 0.
+Node* batch_limit(Emitter& emitter, const CountedLoop& counted, Node* stop, int32_t batch,
+                  Node* is_barred);
+// Makes the loop's profile that of one which only finishes the last batch.
+void expect_leftovers(const CountedLoop& counted, int32_t batch);
 
 // A new loop in front of a straight one. It runs while at least `batch` more tests of the counter
 // would pass, and then hands its phis' values to the original. So nothing after the loop changes.
@@ -47,6 +61,8 @@ class LeadingLoop {
   // the kInt `is_barred` is not 0.
   LeadingLoop(Emitter& emitter, const StraightLoop& straight, int32_t batch, Node* is_barred);
 
+  // Makes this batch the last, unless the test holds.
+  void go_on_if(Test test);
   // Ends the body, once `iteration` has copies of the values that the phis take next.
   void finish();
 

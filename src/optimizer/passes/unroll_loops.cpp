@@ -8,27 +8,7 @@
 namespace bromo::optimizer {
 namespace {
 
-constexpr int32_t kMaxCopies = 4;
 constexpr size_t kMaxUnrolledNodes = 64;
-constexpr float kMinBatches = 4;
-// For each entry of the method. Colder loops are not worth the code.
-constexpr float kMinFrequency = 8;
-
-int32_t copies_for(const StraightLoop& straight) {
-  const auto is_costly = [](const Node* node) {
-    return node->is_safepoint() || node->is(Op::kBox) || node->effects().writes == Location::kAny;
-  };
-  if (straight.loop().header()->frequency < kMinFrequency ||
-      std::ranges::any_of(straight.body, is_costly))
-    return 1;
-  int32_t copies = kMaxCopies;
-  while (copies > 1 &&
-         (straight.body.size() * static_cast<size_t>(copies) > kMaxUnrolledNodes ||
-          average_trips(straight.loop()) < kMinBatches * static_cast<float>(copies))) {
-    copies /= 2;
-  }
-  return copies;
-}
 
 // Later copies of an array access use the first copy's index and a displacement. Both indices are
 // in bounds, so the distance between them has not wrapped.
@@ -72,7 +52,9 @@ void unroll(Emitter& emitter, const StraightLoop& straight, int32_t copies) {
 void unroll_loops(Graph& graph) {
   std::optional<Emitter> emitter;
   for (const StraightLoop& straight : StraightLoop::all(graph)) {
-    const int32_t copies = copies_for(straight);
+    if (std::ranges::any_of(straight.body, [](const Node* node) { return is_costly(*node); }))
+      continue;
+    const int32_t copies = copies_for(straight.loop(), kMaxUnrolledNodes / straight.body.size());
     if (copies == 1) continue;
     if (!emitter) emitter.emplace(graph);
     unroll(*emitter, straight, copies);

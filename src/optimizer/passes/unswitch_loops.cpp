@@ -33,7 +33,7 @@ void unswitch(Graph& graph, Duplicator& duplicator, const Loop& loop, const Node
   Block* if_true = duplicator.split_before(entry != nullptr ? entry : before->terminator());
   ArenaVector<Block*> region{1, if_true, graph.arena};
   region.insert(region.end(), loop.blocks.begin(), loop.blocks.end());
-  Block* if_false = duplicator.copy_region(region);
+  Block* if_false = duplicator.copy_region(region).front();
 
   Graph::append(before, graph.clone(branch))->tests_non_null = false;
   Graph::add_edge(before, if_true);

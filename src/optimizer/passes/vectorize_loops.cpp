@@ -1,13 +1,15 @@
-// Runs most iterations of a loop over primitive arrays with vector instructions.
+// Runs most iterations of a loop over primitive arrays or raw memory with vector instructions.
 //
 // Invariant: each lane does what one iteration did, and steps keep their order. That changes the
 // order only of accesses in different iterations of a batch, which a check before the loop keeps
 // apart. Floating-point sums are left alone, as their order matters.
 #include <algorithm>
+#include <bit>
 
 #include "optimizer/ir/vector_program.h"
 #include "optimizer/passes/passes.h"
 #include "optimizer/passes/straight_loop.h"
+#include "optimizer/passes/vector_accesses.h"
 #include "target/target_description.h"
 
 namespace bromo::optimizer {
@@ -29,10 +31,6 @@ bool is_reduction(Op op) {
 bool works_on_low_bits(Op op) {
   return op == Op::kAdd || op == Op::kSub || op == Op::kMul || op == Op::kAnd || op == Op::kOr ||
          op == Op::kXor || op == Op::kShl || op == Op::kNeg;
-}
-
-bool has_same_index(const Node* first, const Node* second) {
-  return first->input(1) == second->input(1) && first->access.scale == second->access.scale;
 }
 
 // Leaves a condition that vector instructions have, or else an unsigned one.
@@ -60,20 +58,26 @@ class Vectorizer {
       : graph_{graph},
         straight_{straight},
         loop_{straight.loop()},
-        direction_{straight.counted.stride},
+        direction_{straight.counted.direction()},
         steps_{*graph.arena.make<ArenaVector<VectorStep>>(graph.arena)},
         sources_{graph.arena},
         inputs_{graph.arena},
-        accesses_{graph.arena},
+        accesses_{graph.arena, straight.counted},
         accumulator_{accumulator} {}
 
   bool plan() {
-    if (std::abs(direction_) != 1 || !choose_lanes()) return false;
+    if (!std::has_single_bit<uint32_t>(std::abs(straight_.counted.stride)) || !choose_lanes())
+      return false;
     for (Node* node : straight_.body) {
-      const bool has_no_effect = node->has(kPure | kRepeatable) || node->is(Op::kAssume);
+      const bool has_no_effect = node->has(kPure | kRepeatable) || node->is(Op::kAssume) ||
+                                 node->is(Op::kFaultGuard) ||
+                                 // The original loop follows, and needs it too.
+                                 (node->is(Op::kKeepAlive) && !loop_.contains(node->input(0)));
+      program_.may_fault |= node->is(Op::kFaultGuard);
       if (!has_no_effect && !(node->has(kAccesses) && add_access(node))) return false;
     }
     if (accumulator_ != nullptr && !add_reduction()) return false;
+    if (may_fault() && !accesses_.can_stop_at_fault(program_.lane_bytes)) return false;
     const auto is_integer = [](const Input& input) {
       return input.is_address || !is_floating(input.node->type);
     };
@@ -88,31 +92,12 @@ class Vectorizer {
     return static_cast<int32_t>(program_.vector_bytes / program_.lane_bytes);
   }
 
-  bool stores() const { return std::ranges::count(accesses_, Op::kStore, &Node::op) != 0; }
-
-  // Not 0 if a batch could write an element that another of its lanes accesses.
-  Node* emit_overlap_check(Emitter& emitter) {
-    Node* none = graph_.int_constant(0);
-    Node* overlap = none;
-    for (size_t i = 0; i < accesses_.size(); ++i) {
-      const Node* later = accesses_[i];
-      for (const Node* earlier : std::span{accesses_}.first(i)) {
-        if (later->access.location != earlier->access.location || has_same_index(later, earlier) ||
-            (later->is(Op::kLoad) && earlier->is(Op::kLoad))) {
-          continue;
-        }
-        Node* hazard = emit_hazard(emitter, earlier, later);
-        overlap = emitter.binary(
-            Op::kOr, overlap,
-            emitter.select({Condition::kEqual, later->input(0), earlier->input(0)}, hazard, none));
-      }
-    }
-    return overlap;
-  }
+  bool may_fault() const { return program_.may_fault; }
+  const VectorAccesses& accesses() const { return accesses_; }
 
   Node* emit_vector_loop(Emitter& emitter, IterationCopy& iteration, Node* count) {
     for (Node* node : straight_.body) {
-      if (is_linear(loop_, node) || is_fixed_element(node))
+      if (is_index(node) || accesses_.is_fixed_element(node))
         iteration.set(node, emitter.emit(iteration.copy(*node)));
     }
     Node* node = graph_.new_node(
@@ -140,10 +125,8 @@ class Vectorizer {
     return {op, type, std::min(program_.lane_bytes, bytes_of(type))};
   }
 
-  // It stayed in the loop only because a store may be to the same array.
-  bool is_fixed_element(const Node* node) const {
-    return node->is(Op::kLoad) && !loop_.contains(node->input(0)) &&
-           !loop_.contains(node->input(1));
+  bool is_index(const Node* node) const {
+    return is_linear(loop_, node) || offset_step(loop_, node, [](Node*, int32_t) {});
   }
 
   bool choose_lanes() {
@@ -153,7 +136,7 @@ class Vectorizer {
     for (const Node* node : straight_.body) {
       if (node->has(kAccesses)) {
         widest_element = std::max(widest_element, size_in_bytes(node->access.kind));
-      } else if (node->has(kPure | kRepeatable) && !is_linear(loop_, node)) {
+      } else if (node->has(kPure | kRepeatable) && !is_index(node)) {
         widest_value = std::max(widest_value, bytes_of(node->type));
         needs_whole_values |= !works_on_low_bits(node->op) && !node->is(Op::kNarrow);
       }
@@ -182,22 +165,11 @@ class Vectorizer {
   }
 
   bool add_access(Node* node) {
-    const Access& access = node->access;
-    // The chars of a string lie in an array of bytes.
-    Access element = Access::of_element(access.kind);
-    element.location = access.location;
-    if (!(node->is(Op::kLoad) || node->is(Op::kStore)) || access.kind == ValueKind::kReference ||
-        access != element || loop_.contains(node->input(0))) {
-      return false;
-    }
-    accesses_.push_back(node);
-    if (is_fixed_element(node)) return true;
-    VectorStep step = step_for(node->op, type_of(access.kind));
-    step.kind = access.kind;
-    if (constant_step(loop_, node->input(1)) != direction_ ||
-        (node->is(Op::kStore) && !set_operand(step.operands[0], node->input(2)))) {
-      return false;
-    }
+    if (!accesses_.add(node)) return false;
+    if (accesses_.is_fixed_element(node)) return true;
+    VectorStep step = step_for(node->op, type_of(node->access.kind));
+    step.kind = node->access.kind;
+    if (node->is(Op::kStore) && !set_operand(step.operands[0], node->input(2))) return false;
     step.number = add_input(node, true);
     return add_step(node, step);
   }
@@ -223,7 +195,7 @@ class Vectorizer {
     VectorStep step = step_for(value->op, value->type);
     if (value->is_constant()) {
       step.number = value->bits;
-    } else if (!loop_.contains(value) || is_fixed_element(value)) {
+    } else if (!loop_.contains(value) || accesses_.is_fixed_element(value)) {
       step.op = Op::kParameter;
       step.number = add_input(value, false);
     } else if (value->is(Op::kPhi)) {
@@ -274,19 +246,6 @@ class Vectorizer {
     return is_enough;
   }
 
-  // Not 0 if it would be wrong for these two to be in one array.
-  Node* emit_hazard(Emitter& emitter, const Node* earlier, const Node* later) {
-    // Vectors always go upwards, which reverses the order of a loop that counts down.
-    if (direction_ < 0 || earlier->access.scale != later->access.scale ||
-        is_fixed_element(earlier) || is_fixed_element(later))
-      return graph_.int_constant(1);
-    Node* behind = emit_first_value(emitter, loop_, earlier->input(1));
-    Node* lead =
-        emitter.binary(Op::kSub, emit_first_value(emitter, loop_, later->input(1)), behind);
-    return emitter.boolean({Condition::kBelow, emitter.binary_constant(Op::kAdd, lead, -1),
-                            graph_.int_constant(lanes() - 1)});
-  }
-
   Graph& graph_;
   const StraightLoop& straight_;
   const Loop& loop_;
@@ -295,7 +254,7 @@ class Vectorizer {
   ArenaVector<VectorStep>& steps_;
   ArenaVector<Node*> sources_;  // The node that each step stands for.
   ArenaVector<Input> inputs_;
-  ArenaVector<Node*> accesses_;
+  VectorAccesses accesses_;
   Node* const accumulator_;
   size_t depth_ = 0;
 };
@@ -308,14 +267,16 @@ bool accumulates_in_any_order(const Node* phi) {
 }
 
 // One for each phi that is not linear, in their order. Several go over the same elements in turn,
-// so none of them may store. Empty if the loop cannot be vectorized.
+// so none of them may store or fault. Empty if the loop cannot be vectorized.
 ArenaVector<Vectorizer*> plan_programs(Graph& graph, const StraightLoop& straight) {
   ArenaVector<Vectorizer*> programs{graph.arena};
   bool is_possible = true;
   const auto add = [&](Node* accumulator) {
     Vectorizer& program =
         *programs.emplace_back(graph.arena.make<Vectorizer>(graph, straight, accumulator));
-    is_possible = is_possible && program.plan() && (programs.size() == 1 || !program.stores());
+    is_possible =
+        is_possible && program.plan() &&
+        (programs.size() == 1 || !(program.accesses().has_store() || program.may_fault()));
   };
   for (Node* phi : straight.phis) {
     if (is_linear(straight.loop(), phi)) continue;
@@ -332,11 +293,14 @@ void vectorize(Emitter& emitter, const StraightLoop& straight,
   const Loop& loop = straight.loop();
   const int32_t lanes = std::ranges::max(programs, {}, &Vectorizer::lanes)->lanes();
   emitter.move_before(loop.preheader()->terminator());
-  Node* overlap = programs.front()->emit_overlap_check(emitter);
-  LeadingLoop leading{emitter, straight, lanes, overlap};
+  Node* is_barred = programs.front()->accesses().emit_barring_check(emitter, lanes);
+  LeadingLoop leading{emitter, straight, lanes, is_barred};
   Node* left = emitter.binary(Op::kSub, leading.stop, emitter.convert(Type::kLong, leading.tested));
+  const uint32_t stride = std::abs(straight.counted.stride);
+  left = emitter.binary_constant(
+      Op::kAdd, emitter.binary_constant(Op::kMul, left, straight.counted.direction()), stride - 1);
   left = emitter.binary_constant(Op::kMin,
-                                 emitter.binary_constant(Op::kMul, left, straight.counted.stride),
+                                 emitter.binary_constant(Op::kShr, left, std::countr_zero(stride)),
                                  kMaxElementsAtOnce);
   Node* count = emitter.binary_constant(Op::kAnd, emitter.convert(Type::kInt, left), -lanes);
 
@@ -344,6 +308,11 @@ void vectorize(Emitter& emitter, const StraightLoop& straight,
   std::ranges::transform(programs, results.begin(), [&](Vectorizer* each) {
     return each->emit_vector_loop(emitter, leading.iteration, count);
   });
+  if (programs.front()->may_fault()) {
+    // The original loop then meets the fault itself, and reports it.
+    Node* wanted = std::exchange(count, emitter.load(kElementsDone, emitter.graph.thread()));
+    leading.go_on_if({Condition::kEqual, count, wanted});
+  }
   auto result = results.begin();
   for (Node* phi : straight.phis) {
     Node* change = is_linear(loop, phi)

@@ -58,6 +58,23 @@ public class GraphIntrinsics {
         });
         check("classes", (i, j) -> CLASSES[j].isInstance(OBJECTS[i]) + " " + CLASSES[j].isAssignableFrom(OBJECTS[i].getClass())
                 + " " + (CLASSES[j].cast(OBJECTS[i]) != null));
+        check("class queries", (i, j) -> CLASSES[i].isAssignableFrom(j == 1 && i == 7 ? null : CLASSES[j]) + " " + CLASSES[i].getSuperclass()
+                + List.class.isAssignableFrom(CLASSES[j]) + CLASSES[i].isAssignableFrom(String[].class)
+                + (j < 4 ? CLASSES[j] : ((Runnable) () -> {}).getClass()).isHidden());
+        check("arrays of arrays", (i, j) -> {
+            long[][][] cube = new long[i % 3][4 - j][2];
+            if (i == 1 && j < 3) cube[0][1][1] = j;
+            return Arrays.deepToString(cube) + Arrays.deepToString(new String[2][6 - i][]) + new byte[i][j].getClass();
+        });
+        check("remainders", (i, j) -> {
+            double divisor = Math.scalb(0.1, 150 * j - 1070 * (j / 7)), dividend = Math.nextDown(divisor * LONGS[i]);
+            return List.of(dividend % divisor, Math.nextUp(dividend) % -divisor, divisor % dividend, LONGS[i] % (0.75f * j));
+        });
+        check("references", (i, j) -> {
+            var reference = i < 4 ? new WeakReference<>(OBJECTS[j]) : new PhantomReference<>(OBJECTS[j], null);
+            if (i % 2 == 0) reference.clear();
+            return reference.refersTo(null);
+        });
         check("atomics", (i, j) -> {
             var number = new AtomicLong(LONGS[i]);
             var array = new AtomicReferenceArray<>(new Object[] {"a", "b"});

@@ -58,6 +58,37 @@ public class Intrinsics {
         add(new String((text + "\u0161").repeat(4).toCharArray()).hashCode());
         add(Base64.getEncoder().encode(bytes(length)));
         add(Base64.getUrlEncoder().encode(bytes(length)));
+        decode(Base64.getDecoder(), Base64.getEncoder().encode(bytes(length)));
+        decode(Base64.getUrlDecoder(), Base64.getUrlEncoder().withoutPadding().encode(bytes(length)));
+        decode(Base64.getMimeDecoder(), Base64.getMimeEncoder().encode(bytes(3 * length)));
+    }
+
+    static void decode(Base64.Decoder decoder, byte[] digits) {
+        if (digits.length > 0 && RANDOM.nextBoolean()) digits[RANDOM.nextInt(digits.length)] = (byte) RANDOM.nextInt();
+        byte[] roomy = new byte[digits.length + 4];
+        try {
+            add(decoder.decode(digits, roomy));
+            add(decoder.decode(digits));
+        } catch (IllegalArgumentException e) {
+            add(e.getMessage().hashCode());
+        }
+        add(roomy);
+    }
+
+    static void sorts(int length) {
+        int size = length % 10 == 9 ? 90 * length : RANDOM.nextInt(1 + 8 * length), from = RANDOM.nextInt(size / 8 + 1);
+        int spread = RANDOM.nextInt(4) == 0 ? 62 : RANDOM.nextInt(64);
+        long[] longs = RANDOM.longs(size).map(n -> n % 50 == 0 ? Long.MAX_VALUE : n >> spread).toArray();
+        int[] ints = Arrays.stream(longs).mapToInt(n -> n == Long.MAX_VALUE ? Integer.MAX_VALUE : (int) n).toArray();
+        double[] special = {-0.0, 0, Double.NaN, 1 / 0.0, -1 / 0.0};
+        double[] doubles = Arrays.stream(longs).mapToDouble(n -> n % 9 == 1 ? special[RANDOM.nextInt(5)] : n).toArray();
+        float[] floats = new float[size];
+        for (int i = 0; i < size; i++) floats[i] = (float) doubles[i];
+        Arrays.sort(ints, from, size - from);
+        Arrays.parallelSort(longs);
+        Arrays.sort(floats);
+        Arrays.sort(doubles, from, size);
+        add(Arrays.hashCode(ints) + 3L * Arrays.hashCode(longs) + 5L * Arrays.hashCode(floats) + 7L * Arrays.hashCode(doubles));
     }
 
     static void arrays(int length) {
@@ -120,9 +151,9 @@ public class Intrinsics {
     }
 
     static void digests(int length) throws GeneralSecurityException {
-        for (String name : List.of("SHA-1", "SHA-224", "SHA-256")) {
+        for (String name : List.of("MD5", "SHA-1", "SHA-224", "SHA-256", "SHA-384", "SHA-512")) {
             MessageDigest digest = MessageDigest.getInstance(name);
-            digest.update(bytes(2 * length + 1), 1, 2 * length);
+            digest.update(bytes(4 * length + 1), 1, 4 * length);
             add(digest.digest());
         }
     }
@@ -193,6 +224,7 @@ public class Intrinsics {
         check("search", 100, Intrinsics::search);
         check("coding", 20, Intrinsics::coding);
         check("arrays", 20, Intrinsics::arrays);
+        check("sorts", 3, Intrinsics::sorts);
         check("checksums", 8, Intrinsics::checksums);
         check("big integers", 6, Intrinsics::bigIntegers);
         check("digests", 5, Intrinsics::digests);

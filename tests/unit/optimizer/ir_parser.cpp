@@ -221,6 +221,10 @@ class Parser {
     if (place == "length") {
       node->access = Access::of_length();
       node->facts = Facts::range(0, INT32_MAX);
+    } else if (place.starts_with("off_heap:")) {
+      const size_t start = place.find(':') + 1;
+      node->access = Access::at(Location::kOffHeap, 0,
+                                parse_kind(place.substr(start, place.find('*') - start)));
     } else if (place.ends_with("[]")) {
       node->access = Access::of_element(parse_kind(place.substr(0, place.size() - 2)));
     } else {

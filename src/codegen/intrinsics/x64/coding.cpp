@@ -1,5 +1,6 @@
-// Converting text between bytes and chars, and bytes to Base64.
+// Converting text between bytes and chars, and between bytes and Base64.
 #include <cstring>
+#include <optional>
 
 #include "codegen/intrinsics/x64/vectors.h"
 
@@ -107,6 +108,70 @@ LeafResult encode_base64(Ref from, int32_t start, int32_t end, Ref to, int32_t t
   return done();
 }
 
+// Tables by the halves of a character, for an alphabet whose last two digits are these.
+struct Base64Tables {
+  constexpr Base64Tables(char second_last, char last_digit) : last{last_digit} {
+    const auto add_run = [&](char first, int count, int value) {
+      for (int i = 0; i < count; ++i) rows_by_low[(first + i) % 16] |= 1 << (first + i) / 16;
+      for (const int end : {0, count - 1})
+        distance_by_high[(first + end) / 16] = static_cast<int8_t>(value - first);
+    };
+    add_run(last, 1, 63);  // It shares its row, so the decoder treats it apart.
+    add_run(second_last, 1, 62);
+    add_run('A', 26, 0);
+    add_run('a', 26, 26);
+    add_run('0', 10, 52);
+  }
+
+  uint8_t rows_by_low[16] = {};  // A bit for each high half that makes a digit.
+  int8_t distance_by_high[16] = {};
+  char last;
+};
+
+constexpr Base64Tables kBase64Tables[] = {{'+', '/'}, {'-', '_'}};
+
+// Sixteen digits give twelve bytes, at the vector's start; nothing if one is no digit.
+std::optional<Vector> base64_bytes(Vector digits, const Base64Tables& tables) {
+  const Vector high = _mm_srli_epi16(digits, 4) & _mm_set1_epi8(0xF);
+  const Vector row =
+      _mm_shuffle_epi8(_mm_set_epi64x(0, static_cast<int64_t>(0x8040201008040201)), high);
+  const Vector rows = _mm_shuffle_epi8(load(tables.rows_by_low), digits);
+  if (top_bits(_mm_cmpeq_epi8(row & rows, _mm_setzero_si128())) != 0) return std::nullopt;
+  const Vector sextets =
+      _mm_blendv_epi8(_mm_add_epi8(digits, _mm_shuffle_epi8(load(tables.distance_by_high), high)),
+                      _mm_set1_epi8(63), _mm_cmpeq_epi8(digits, _mm_set1_epi8(tables.last)));
+  const Vector pairs = _mm_maddubs_epi16(sextets, _mm_set1_epi16(0x0140));
+  const Vector groups = _mm_madd_epi16(pairs, _mm_set1_epi32(0x00011000));
+  return _mm_shuffle_epi8(groups,
+                          _mm_setr_epi8(2, 1, 0, 6, 5, 4, 10, 9, 8, 14, 13, 12, -1, -1, -1, -1));
+}
+
+// Decodes whole groups up to the first that has anything but digits, and gives the count of bytes.
+LeafResult decode_base64(Ref from, int32_t start, int32_t end, Ref to, int32_t to_index,
+                         int32_t is_for_url) {
+  constexpr int64_t kBatch = 12;
+  const int64_t count = int64_t{end} - start;
+  const auto* digits = range_of<uint8_t>(from, start, count);
+  const int64_t room = int64_t{capacity_of<uint8_t>(to)} - to_index;
+  auto* bytes = range_of<uint8_t>(to, to_index, room);
+  if (digits == nullptr || bytes == nullptr) return kDeclined;
+  const int64_t most = std::min(count / 4, room / 3) * 3;
+  const Base64Tables tables = kBase64Tables[is_for_url != 0 ? 1 : 0];
+  int64_t made = 0;
+  for (; made + kBatch <= most; made += kBatch, digits += sizeof(Vector)) {
+    const std::optional<Vector> batch = base64_bytes(load(digits), tables);
+    if (!batch) break;
+    std::memcpy(bytes + made, &*batch, kBatch);
+  }
+  for (; made < most; made += 3, digits += 4) {
+    const std::optional<Vector> group =
+        base64_bytes(_mm_shuffle_epi32(_mm_loadu_si32(digits), 0), tables);
+    if (!group) break;
+    std::memcpy(bytes + made, &*group, 3);
+  }
+  return done(made);
+}
+
 }  // namespace
 
 LeafTable coding_intrinsics() {
@@ -126,6 +191,8 @@ LeafTable coding_intrinsics() {
       {kLatin1, "inflate", "([BI[BII)V", inflate<uint8_t>, kHeap},
       {kLatin1, "inflate", "([BI[CII)V", inflate<uint16_t>, kHeap},
       {"java/util/Base64$Encoder", "encodeBlock", "([BII[BIZ)V", encode_base64, kHeap},
+      LeafMethod{"java/util/Base64$Decoder", "decodeBlock", "([BII[BIZZ)I", decode_base64, kHeap}
+          .ignoring_last(1),
   };
   return kMethods;
 }

@@ -2,43 +2,23 @@
 // Each step does four rounds, and the schedule is a ring of four vectors.
 #include <immintrin.h>
 
+#include "codegen/intrinsics/digest_parts.h"
 #include "codegen/intrinsics/x64/vectors.h"
-#include "linker/boot_members.h"
 #include "target/x64/cpu_features.h"
 
 namespace bromo::codegen {
 namespace {
-
-constexpr int kBlockBytes = 64;
 
 constinit linker::BootClass sha1_class{"sun/security/provider/SHA"};
 constinit linker::BootClass sha256_class{"sun/security/provider/SHA2"};
 constinit linker::BootField sha1_state{sha1_class, "state"};
 constinit linker::BootField sha256_state{sha256_class, "state"};
 
-constexpr uint32_t next_prime(uint32_t number) {
-  for (++number;; ++number) {
-    uint32_t factor = 2;
-    while (number % factor != 0) ++factor;
-    if (factor == number) return number;
-  }
-}
-
-// The first 32 bits of the fractions of the cube roots of the first 64 primes.
 constexpr auto kSha256Constants = [] {
   std::array<uint32_t, 64> constants{};
-  uint32_t prime = 1;
-  for (uint32_t& constant : constants) {
-    prime = next_prime(prime);
-    __uint128_t root = 0;
-    for (__uint128_t bit = __uint128_t{1} << 35; bit != 0; bit >>= 1) {
-      if ((root | bit) * (root | bit) * (root | bit) <= __uint128_t{prime} << 96) root |= bit;
-    }
-    constant = static_cast<uint32_t>(root);
-  }
+  for (size_t i = 0; i < constants.size(); ++i) constants[i] = kCubeRootFractions[i] >> 32;
   return constants;
 }();
-static_assert(kSha256Constants.front() == 0x428A2F98 && kSha256Constants.back() == 0xC67178F2);
 
 Vector reversed_ints(Vector value) { return _mm_shuffle_epi32(value, 0x1B); }
 
@@ -99,24 +79,15 @@ Vector reversed_ints(Vector value) { return _mm_shuffle_epi32(value, 0x1B); }
   state[4] = _mm_extract_epi32(_mm_sha1nexte_epu32(earlier, first_e), 3);
 }
 
-template <auto kCompress, linker::BootField& kState, int kStateWords>
-LeafResult compress(Ref digest, Ref array, int32_t start) {
-  auto* state = range_of<uint32_t>(kState.get(digest), 0, kStateWords);
-  const auto* block = range_of<uint8_t>(array, start, kBlockBytes);
-  if (state == nullptr || block == nullptr) return LeafResult::kDeclined;
-  kCompress(state, block);
-  return done();
-}
-
 }  // namespace
 
 LeafTable digest_intrinsics() {
   const bool has_sha = x64::cpu_features().sha;
   static const LeafMethod kMethods[] = {
-      {sha1_class.name(), "implCompress0", "([BI)V", compress<compress_sha1, sha1_state, 5>,
-       Writes::kHeap, has_sha},
-      {sha256_class.name(), "implCompress0", "([BI)V", compress<compress_sha256, sha256_state, 8>,
-       Writes::kHeap, has_sha},
+      {sha1_class.name(), "implCompress0", "([BI)V",
+       compress_block<uint32_t, compress_sha1, sha1_state, 5>, Writes::kHeap, has_sha},
+      {sha256_class.name(), "implCompress0", "([BI)V",
+       compress_block<uint32_t, compress_sha256, sha256_state, 8>, Writes::kHeap, has_sha},
   };
   return kMethods;
 }

@@ -2,6 +2,7 @@
 #include "optimizer/backend/register_allocator.h"
 #include "optimizer/backend/x64/emitter.h"
 #include "optimizer/backend/x64/vector_loop.h"
+#include "runtime/call_contexts.h"
 #include "runtime/entry_points.h"
 #include "target/target_description.h"
 #include "threads/stubs.h"
@@ -133,9 +134,34 @@ void Emitter::emit_call(const Instruction& instruction) {
                                   slow_paths_.emplace_back(SlowPath{&instruction}).entry);
       break;
   }
-  masm_.call_method();
+  if (instruction.node->call.dispatch == Dispatch::kDirect) {
+    masm_.call_method();
+  } else {
+    masm_.lea(Size::k64, kScratch, Memory::at(call_sampler_, 0));
+    masm_.dec(Size::k32, BROMO_THREAD(calls_until_sample));
+    masm_.cmov(negate(Flags::kSign), Size::k64, kScratch,
+               BROMO_MEMBER(kMethodRegister, Method, entry));
+    masm_.call(kScratch);
+  }
   add_site(instruction);
   take_result(instruction, x64::kResultRegister);
+}
+
+// A dispatched call goes through here when the thread is due for a sample. All arguments are in
+// general registers or on the stack, and C keeps the method's register.
+void Emitter::emit_call_sampler() {
+  if (!call_sampler_.has_pending_uses()) return;
+  masm_.bind(call_sampler_);
+  for (const Register argument : kArgumentRegisters) masm_.push(argument);
+  masm_.mov(Size::k32, kArgumentRegisters[4], kArgumentRegisters[0]);
+  masm_.mov(Size::k64, kArgumentRegisters[0], x64::kThreadRegister);
+  masm_.mov(Size::k64, kArgumentRegisters[1], x64::rbp);
+  masm_.mov(Size::k64, kArgumentRegisters[2],
+            Memory{x64::rsp, kArgumentRegisters.size() * kSlotBytes});
+  masm_.mov(Size::k32, kArgumentRegisters[3], kMethodRegister);
+  masm_.call_leaf(runtime::sample_call);
+  for (size_t i = kArgumentRegisters.size(); i-- > 0;) masm_.pop(kArgumentRegisters[i]);
+  masm_.jmp(BROMO_MEMBER(kMethodRegister, Method, entry));
 }
 
 void Emitter::emit_runtime_call(const Instruction& instruction) {
@@ -159,7 +185,12 @@ void Emitter::emit_leaf_call(const Instruction& instruction) {
     moves_.add({argument.value, place_of(argument), Place::of_register(argument.hint)});
   }
   resolve_moves();
-  if (instruction.node->is(Op::kVectorLoop)) return emit_vector_loop(masm_, *instruction.node);
+  if (instruction.node->is(Op::kVectorLoop)) {
+    Exit& end = *exits_.emplace_back(function_.arena.make<Exit>(&instruction, Surprise::kNone));
+    return emit_vector_loop(masm_, *instruction.node, end.entry, [&] {
+      code_.jump_table.push_back({masm_.offset(), static_cast<uint32_t>(exits_.size() - 1)});
+    });
+  }
   const auto function = static_cast<int64_t>(instruction.node->function->address);
   masm_.and_(Size::k64, x64::rsp, -int64_t{target_description().stack_alignment});
   masm_.mov(Size::k64, kScratch, Immediate{function, RelocationKind::kRuntimeFunction});

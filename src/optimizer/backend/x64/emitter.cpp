@@ -83,6 +83,7 @@ void Emitter::run() {
   }
   for (SlowPath& path : slow_paths_) emit_slow_path(path);
   masm_.emit_slow_paths();
+  emit_call_sampler();
   emit_exits();
   emit_data();
   for (const auto& [site, pad] : landing_pads_) {
@@ -205,6 +206,7 @@ void Emitter::add_site(const Instruction& instruction) {
 
 void Emitter::emit_exits() {
   for (Exit* exit : exits_) {
+    if (exit->entry.is_bound()) continue;
     masm_.bind(exit->entry);
     emit_deoptimization(*exit->instruction, exit->surprise);
   }

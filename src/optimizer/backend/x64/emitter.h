@@ -35,6 +35,7 @@ class Emitter {
     Label resume{};
   };
 
+  // Where a failed guard or a faulting access goes. A vector loop binds its own.
   struct Exit {
     const Instruction* instruction;
     Surprise surprise;
@@ -150,6 +151,7 @@ class Emitter {
   void emit_slow_path(SlowPath& path);
   void derive_addresses_again(const Instruction& poll);
   void emit_call(const Instruction& instruction);
+  void emit_call_sampler();
   void pass_arguments(const Instruction& instruction);
   void emit_runtime_call(const Instruction& instruction);
   void emit_leaf_call(const Instruction& instruction);
@@ -178,6 +180,7 @@ class Emitter {
   std::vector<int64_t> literals_;
   lir::ValueMap<uint32_t> literal_numbers_;  // From 1.
   Label literals_start_;
+  Label call_sampler_;
 };
 
 }  // namespace bromo::optimizer::machine

@@ -31,10 +31,14 @@ int64_t identity_of(Op reduction, Type type) {
 
 class VectorLoopEmitter {
  public:
-  VectorLoopEmitter(x64::Assembler& masm, const Node& node)
-      : masm_{masm}, node_{node}, program_{*node.program}, lanes_{masm, program_} {}
+  VectorLoopEmitter(x64::Assembler& masm, const Node& node, FunctionRef<void()> note_fault)
+      : masm_{masm},
+        node_{node},
+        note_fault_{note_fault},
+        program_{*node.program},
+        lanes_{masm, program_} {}
 
-  void emit() {
+  void emit(Label& end) {
     const bool reduces = node_.type != Type::kVoid;
     for_each_step([&](const VectorStep& step, Vector to) { broadcast_input(step, to); });
     for_each_step([&](const VectorStep& step, Vector to) {
@@ -52,6 +56,9 @@ class VectorLoopEmitter {
     masm_.add(Size::k32, x64::rax, x64::Immediate{lanes_.lanes()});
     masm_.cmp(Size::k32, x64::rax, x64::kArgumentRegisters[0]);
     masm_.jcc(x64::Condition::kLess, next_batch);
+    masm_.bind(end);
+    if (program_.may_fault)
+      masm_.mov(Size::k32, x64::Memory{x64::kThreadRegister, kElementsDone.offset}, x64::rax);
 
     if (reduces) lanes_.combine_lanes(program_.reduction, node_.type, kAccumulator, register_of(0));
     lanes_.finish();
@@ -93,6 +100,7 @@ class VectorLoopEmitter {
   void emit_step(const VectorStep& step, Vector to) {
     std::array<Vector, 4> operands{};
     std::ranges::transform(step.operands, operands.begin(), register_of);
+    if (program_.may_fault && (step.op == Op::kLoad || step.op == Op::kStore)) note_fault_();
     switch (step.op) {
       case Op::kConstant:
       case Op::kParameter:
@@ -117,14 +125,16 @@ class VectorLoopEmitter {
 
   x64::Assembler& masm_;
   const Node& node_;
+  FunctionRef<void()> note_fault_;
   const VectorProgram& program_;
   LaneAssembler lanes_;
 };
 
 }  // namespace
 
-void emit_vector_loop(x64::Assembler& masm, const Node& node) {
-  VectorLoopEmitter{masm, node}.emit();
+void emit_vector_loop(x64::Assembler& masm, const Node& node, Label& end,
+                      FunctionRef<void()> note_fault) {
+  VectorLoopEmitter{masm, node, note_fault}.emit(end);
 }
 
 }  // namespace bromo::optimizer::machine

@@ -1,4 +1,5 @@
 // Making, copying and indexing arrays, and cloning.
+#include "codegen/primitive_copy.h"
 #include "heap/barriers.h"
 #include "linker/well_known.h"
 #include "optimizer/builder/intrinsics/invocation.h"
@@ -20,7 +21,7 @@ const Function& copy_function(ValueKind kind) {
           ValueKind{each} == ValueKind::kReference
               ? Function{"copy_references", address_of(heap::copy_references), {elements, elements}}
               : Function{
-                    "copy_primitives", address_of(heap::copy_primitives), {elements, elements}};
+                    "copy_primitives", codegen::primitive_copy_function(), {elements, elements}};
     }
     return all;
   }();

@@ -11,8 +11,8 @@ enum : uint16_t { kUnknown, kNone, kLeaf, kFirst };
 const std::vector<Intrinsic>& all_intrinsics() {
   static const auto* const all = [] {
     auto* list = new std::vector<Intrinsic>;
-    for (const auto table :
-         {array_intrinsics(), number_intrinsics(), object_intrinsics(), unsafe_intrinsics()}) {
+    for (const auto table : {array_intrinsics(), class_intrinsics(), number_intrinsics(),
+                             object_intrinsics(), unsafe_intrinsics()}) {
       list->insert(list->end(), table.begin(), table.end());
     }
     return list;
@@ -50,6 +50,7 @@ bool has_intrinsic(Method& method) {
 
 std::optional<Node*> emit_intrinsic(Parser& parser, Method& method, Arguments arguments) {
   if (load_relaxed(method.intrinsic) == kLeaf) return call_leaf_method({parser, method, arguments});
+  if (parser.has_surprised(Surprise::kIntrinsic)) return kDeclined;
   return all_intrinsics()[load_relaxed(method.intrinsic) - kFirst].emit(
       {parser, method, arguments});
 }

@@ -13,4 +13,7 @@ bool has_intrinsic(Method& method);
 // The receiver is not null.
 std::optional<Node*> emit_intrinsic(Parser& parser, Method& method, Arguments arguments);
 
+// Not 0 if the class has the one-bit member that is set in `only_flag`.
+Node* load_class_flag(Emitter& ir, Node* type, const Class& only_flag);
+
 }  // namespace bromo::optimizer

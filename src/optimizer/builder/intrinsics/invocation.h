@@ -48,6 +48,7 @@ struct Intrinsic {
 IntrinsicResult call_leaf_method(const Invocation& call);
 
 std::span<const Intrinsic> array_intrinsics();
+std::span<const Intrinsic> class_intrinsics();
 std::span<const Intrinsic> number_intrinsics();
 std::span<const Intrinsic> object_intrinsics();
 std::span<const Intrinsic> unsafe_intrinsics();

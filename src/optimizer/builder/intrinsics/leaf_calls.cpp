@@ -9,8 +9,9 @@ IntrinsicResult call_leaf_method(const Invocation& call) {
   const codegen::LeafMethod& leaf = *codegen::find_intrinsic(call.method);
   const Type type = type_of(call.method.result_kind);
   const bool gives_word = leaf.may_decline && type != Type::kRef;
-  Node* node = call.graph.new_node(Op::kCallLeaf, gives_word ? Type::kLong : type,
-                                   call.arguments.last(leaf.arity));
+  Node* node = call.graph.new_node(
+      Op::kCallLeaf, gives_word ? Type::kLong : type,
+      call.arguments.first(call.arguments.size() - leaf.ignored).last(leaf.arity));
   const Location written = leaf.writes == codegen::Writes::kHeap ? Location::kAny : Location::kNone;
   node->function = call.graph.arena.make<Function>(leaf.name.data(), leaf.function,
                                                    Effects{Location::kAny, written});
@@ -19,12 +20,21 @@ IntrinsicResult call_leaf_method(const Invocation& call) {
         *call.method.holder, classfile::result_descriptor(call.method.descriptor->text()));
   call.ir.emit(node);
   if (!leaf.may_decline) return type == Type::kVoid ? kDone : node;
-  if (!gives_word) {
-    call.require_not_null(node);
-    return node;
+
+  const Test is_done = gives_word
+                           ? Test{Condition::kGreaterEqual, node, call.graph.long_constant(0)}
+                           : Test{Condition::kNotEqual, node, call.graph.null()};
+  Node* result = type == Type::kVoid ? nullptr : call.ir.convert(type, node);
+  if (!call.parser.has_surprised(Surprise::kIntrinsic)) {
+    call.require(is_done);
+    return result;
   }
-  call.require({Condition::kGreaterEqual, node, call.graph.long_constant(0)});
-  return type == Type::kVoid ? kDone : call.ir.convert(type, node);
+  // It has declined here before, so the real method is compiled as a second way.
+  const Fork fork = call.ir.fork(is_done, 0.9F);
+  call.ir.continue_in(fork.if_true);
+  call.parser.return_from_call(result);
+  call.ir.continue_in(fork.if_false);
+  return kDeclined;
 }
 
 }  // namespace bromo::optimizer

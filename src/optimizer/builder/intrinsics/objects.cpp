@@ -1,4 +1,4 @@
-// Object, Class, Thread, references, the clocks, and what method handles ask of a compiler.
+// Object, Thread, references, the clocks, and what method handles ask of a compiler.
 #include "base/os.h"
 #include "heap/access.h"
 #include "heap/identity_hash.h"
@@ -62,46 +62,7 @@ IntrinsicResult identity_hash(const Invocation& call) {
       Op::kAnd, ir.binary_constant(Op::kAdd, end, sizeof(int32_t) - 1), -int64_t{sizeof(int32_t)});
   Node* stored =
       ir.load(Access::at(Location::kImmutable, 0, ValueKind::kInt), call[0], offset, kHashes);
-  Block* found = ir.leave();
-
-  ir.join(std::span<const Exit>{others});
-  Node* computed = compute_hash(call);
-  if (found == nullptr) return computed;
-  return ir.join(std::array{Exit{ir.leave(), computed}, Exit{found, stored}});
-}
-
-Node* class_of_mirror(const Invocation& call) {
-  Class* type = Invocation::mirrored(call[0]);
-  return type != nullptr ? call.assumptions.embed(*type) : call.ir.load(kClassOfMirror, call[0]);
-}
-
-IntrinsicResult is_instance(const Invocation& call) {
-  return call.ir.boolean({Condition::kIsInstance, call[1], class_of_mirror(call)});
-}
-
-IntrinsicResult cast(const Invocation& call) {
-  call.require({Condition::kIsCastable, call[1], class_of_mirror(call)});
-  return call[1];
-}
-
-IntrinsicResult is_assignable_from(const Invocation& call) {
-  const Class* type = Invocation::mirrored(call[0]);
-  const Class* other = Invocation::mirrored(call[1]);
-  // `type.isAssignableFrom(object.getClass())`, with which reflection checks each receiver.
-  if (call[1]->is(Op::kLoad) && call[1]->access == kMirrorOfClass &&
-      call[1]->input(0)->is(Op::kLoadClass)) {
-    return call.ir.boolean(
-        {Condition::kIsInstance, call[1]->input(0)->input(0), class_of_mirror(call)});
-  }
-  if (type == nullptr || other == nullptr) return kDeclined;
-  const bool has_primitive = type->is_primitive() || other->is_primitive();
-  return call.graph.int_constant((has_primitive ? type == other : other->is_subtype_of(*type)) ? 1
-                                                                                               : 0);
-}
-
-IntrinsicResult is_hidden(const Invocation& call) {
-  const Class* type = Invocation::mirrored(call[0]);
-  return type == nullptr ? kDeclined : call.graph.int_constant(type->is_hidden ? 1 : 0);
+  return ir.join_with_others(stored, others, [&] { return compute_hash(call); });
 }
 
 IntrinsicResult caller_class(const Invocation& call) {
@@ -147,6 +108,13 @@ IntrinsicResult refers_to(const Invocation& call) {
   return ir.join(std::array{idle, Exit{ir.leave(), by_collector}});
 }
 
+// Without the barrier, which would keep the old referent alive.
+IntrinsicResult clear_referent(const Invocation& call) {
+  call.ir.store(Access::at(Location::kAny, kReferenceReferentOffset, ValueKind::kReference),
+                call[0], nullptr, call.graph.null());
+  return kDone;
+}
+
 IntrinsicResult keep_alive(const Invocation& call) {
   if (!call[0]->has(kFloating))
     call.ir.emit(call.graph.new_node(Op::kKeepAlive, Type::kVoid, call.arguments));
@@ -177,7 +145,6 @@ IntrinsicResult profile_boolean(const Invocation& call) {
 }  // namespace
 
 std::span<const Intrinsic> object_intrinsics() {
-  constexpr std::string_view kClass = "java/lang/Class";
   constexpr std::string_view kThread = "java/lang/Thread";
   constexpr std::string_view kSystem = "java/lang/System";
   static constexpr Intrinsic kTable[] = {
@@ -186,16 +153,14 @@ std::span<const Intrinsic> object_intrinsics() {
       {kSystem, "identityHashCode", "", identity_hash},
       {kSystem, "nanoTime", "", read_clock<kNanoTime>},
       {kSystem, "currentTimeMillis", "", read_clock<kTimeMillis>},
-      {kClass, "isInstance", "", is_instance},
-      {kClass, "cast", "", cast},
-      {kClass, "isAssignableFrom", "", is_assignable_from},
-      {kClass, "isHidden", "", is_hidden},
       {"jdk/internal/reflect/Reflection", "getCallerClass", "", caller_class},
       {kThread, "currentThread", "", thread_field<offsetof(ThreadRecord, current_thread)>},
       {kThread, "currentCarrierThread", "", thread_field<offsetof(ThreadRecord, carrier_thread)>},
       {kThread, "scopedValueCache", "", thread_field<offsetof(ThreadRecord, scoped_value_cache)>},
       {"java/lang/ref/Reference", "refersTo0", "", refers_to},
       {"java/lang/ref/PhantomReference", "refersTo0", "", refers_to},
+      {"java/lang/ref/Reference", "clear0", "", clear_referent},
+      {"java/lang/ref/PhantomReference", "clear0", "", clear_referent},
       {"java/lang/ref/Reference", "reachabilityFence", "", keep_alive},
       {"java/lang/invoke/MethodHandleImpl", "isCompileConstant", "", is_compile_constant},
       {"java/lang/invoke/MethodHandleImpl", "profileBoolean", "", profile_boolean},

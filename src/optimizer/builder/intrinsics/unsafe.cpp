@@ -49,7 +49,14 @@ void guard_against_faults(const Invocation& call) {
 Place locate(const Invocation& call, ValueKind kind, Ordering ordering) {
   Place place{
       {Location::kAny, 0, kind, 0, ordering, Access::barrier_for(kind)}, call[1], call[2], {}};
-  const Facts base = call.ir.facts_of(place.base);
+  Facts base = call.ir.facts_of(place.base);
+  // A heap buffer's array. Unless it is known to be there, the access could be anywhere.
+  if (!base.non_null && base.klass != nullptr && base.klass->is_array() &&
+      !call.parser.has_surprised(Surprise::kUnexpectedNull)) {
+    call.parser.guard({Condition::kNotEqual, place.base, call.graph.null()},
+                      Surprise::kUnexpectedNull);
+    base.non_null = true;
+  }
   if (place.base->is_null()) place.access.location = Location::kOffHeap;
   if (!base.non_null && kind != ValueKind::kReference) guard_against_faults(call);
   if (!base.non_null || base.klass == nullptr) return place;

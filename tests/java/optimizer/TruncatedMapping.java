@@ -1,0 +1,45 @@
+// A vector loop over a mapped file that has lost its end reports the fault, and has by then changed
+// each element before it exactly once.
+// flags: -Xbatch
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+
+import module java.base;
+
+public class TruncatedMapping {
+    static final int COUNT = 4096, KEPT = 2048;
+
+    static void increment(MemorySegment ints, int count) {
+        for (int i = 3; i < count; i++) ints.setAtIndex(JAVA_INT, i, ints.getAtIndex(JAVA_INT, i) + 1);
+    }
+
+    static int sum(MemorySegment ints, int count) {
+        int sum = 0;
+        for (int i = 3; i < count; i++) sum += ints.getAtIndex(JAVA_INT, i);
+        return sum;
+    }
+
+    static void expectFault(String name, Runnable action) throws InterruptedException {
+        try {
+            action.run();
+            Thread.sleep(1);  // The error may come later than the access.
+            System.out.println(name + " met no fault");
+        } catch (InternalError expected) {
+            System.out.println(name + " failed");
+        }
+    }
+
+    public static void main(String[] args) throws Exception {
+        try (var file = FileChannel.open(Path.of("ints"), StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
+            MemorySegment ints = file.map(FileChannel.MapMode.READ_WRITE, 0, 4 * COUNT, Arena.global());
+            int total = 0;
+            for (int round = 0; round < 150; round++) {
+                increment(ints, 300);
+                total += sum(ints, 300);
+            }
+            file.truncate(4 * KEPT);
+            expectFault("increment", () -> increment(ints, KEPT + 40));
+            expectFault("sum", () -> sum(ints, KEPT + 40));
+            System.out.println(total + " " + sum(ints, KEPT) + " " + ints.getAtIndex(JAVA_INT, KEPT - 1));
+        }
+    }
+}
