@@ -16,6 +16,9 @@ if(BROMO_FUZZING)
   # These look at damaged memory as it lies, and count on a fault where a link leads nowhere.
   set_source_files_properties(${readers} PROPERTIES
     COMPILE_OPTIONS -fno-sanitize=alignment,bool,enum,null,nonnull-attribute,pointer-overflow)
+  # Tracing the comparisons of its edit distance would take most of a run.
+  set_source_files_properties(src/base/text.cpp PROPERTIES
+    COMPILE_OPTIONS -fno-sanitize-coverage=trace-cmp)
   add_library(fuzzed STATIC ${parsers} ${readers} ${generated_layout})
   compile_with(fuzzed vm_flags)
   set(fuzzed_libraries fuzzed dw elf -fsanitize=fuzzer,address,undefined)

@@ -83,6 +83,10 @@ def run_random_programs() -> bool:
     return succeeds(sys.executable, "tests/fuzz/fuzz.py", "--programs", "400")
 
 
+def replay_parser_inputs() -> bool:
+    return succeeds(sys.executable, "tests/fuzzers/fuzz_parsers.py", "--replay")
+
+
 # Each stage, with the presets that have to be built for it.
 STAGES: dict[str, tuple[Callable[[], bool], list[str]]] = {
     "format": (check_format, []),
@@ -92,6 +96,7 @@ STAGES: dict[str, tuple[Callable[[], bool], list[str]]] = {
     "commands": (run_command_tests, ["release"]),
     "java": (run_java_tests, ["checked", "release"]),
     "fuzz": (run_random_programs, ["checked"]),
+    "parsers": (replay_parser_inputs, ["checked", "release"]),
     "tidy": (tidy.all_clean, ["checked"]),
 }
 

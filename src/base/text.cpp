@@ -103,10 +103,18 @@ size_t edit_distance(std::string_view from, std::string_view to) {
 }
 
 std::string suggest_nearest(std::string_view name, const std::vector<std::string_view>& known) {
-  const auto distance = [&](std::string_view other) { return edit_distance(name, other); };
-  const std::string_view nearest = *std::ranges::min_element(known, {}, distance);
-  if (distance(nearest) > name.size() / 3) return {};
-  return "\nDid you mean '" + std::string{nearest} + "'?";
+  std::string suggestion;
+  size_t too_far = name.size() / 3 + 1;
+  for (const std::string_view other : known) {
+    // The distance is at least this, and takes far longer to find.
+    if (std::max(name.size(), other.size()) - std::min(name.size(), other.size()) >= too_far)
+      continue;
+    if (const size_t distance = edit_distance(name, other); distance < too_far) {
+      too_far = distance;
+      suggestion = "\nDid you mean '" + std::string{other} + "'?";
+    }
+  }
+  return suggestion;
 }
 
 }  // namespace bromo

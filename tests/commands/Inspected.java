@@ -72,16 +72,21 @@ public class Inspected {
         }
     }
 
+    static void awaitCollection(Runnable allocate) {
+        var marker = new WeakReference<>(new Object());
+        while (!marker.refersTo(null)) allocate.run();
+        sink = null;
+    }
+
     /** Two threads copy, so that the survivor regions have gaps. Only ten objects stay alive. */
     static void leaveAgedGarbage() {
+        // While most objects survive, they are promoted at once.
+        for (int i = 0; i < 5; i++) awaitCollection(() -> sink = new long[100]);
         Aged[] all = new Aged[10_000];
         Arrays.setAll(all, i -> new Aged(new byte[i % 100]));
         for (int i = 0; i < all.length; i += 3) System.identityHashCode(all[i]);
-        var marker = new WeakReference<>(new Object());
-        for (int i = 0; !marker.refersTo(null); i = (i + 7919) % all.length) {
-            sink = new Object[] {all[i].payload(), new long[100]};
-        }
-        sink = null;
+        var random = new Random(1);
+        awaitCollection(() -> sink = new Object[] {all[random.nextInt(all.length)].payload(), new long[100]});
         aged = Arrays.copyOfRange(all, 5000, 5010);
     }
 

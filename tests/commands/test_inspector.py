@@ -320,7 +320,7 @@ class CompactingTest(BusyProgramTest):
         self.check_stacks(dump)
         self.assertLessEqual({"shuffler", "churner"}, {each["name"] for each in dump["threads"]})
         [path] = self.bromo_json("why", target, "Busy$Anchor", "--paths", "1")["paths"]
-        self.assertEqual(path["steps"][1]["via"], "static ANCHORS")
+        self.assertEqual(path["steps"][-2]["description"], "Busy$Anchor[20000]")
         self.assertRegex(self.bromo("retained", target), r"(20,000|19,99\d) x Busy\$Anchor")
         self.bromo("report", target, "report.html", "--force")
         self.assertIn("Wrote", self.bromo("dump", target, "heap.hprof", "--force"))

@@ -20,8 +20,9 @@ std::jmp_buf on_exit;
 
 std::FILE* open_instead(const char* mode) {
   static char log_text[64];
-  if (mode[0] == 'r' && !file_text->empty())
+  if (mode[0] == 'r' && !file_text->empty()) {
     return fmemopen(file_text->data(), file_text->size(), "r");
+  }
   if (mode[0] != 'r' && logs_left-- > 0) return fmemopen(log_text, sizeof log_text, "w");
   errno = EACCES;
   return nullptr;

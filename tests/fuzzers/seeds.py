@@ -114,7 +114,11 @@ class Seeds:
         limit = resource.getrlimit(resource.RLIMIT_CORE)[1]
         command = self.java("-XX:-AppCache", "-Xbatch", "Seeds", mode)
         with subprocess.Popen(
-            command, cwd=folder, stdout=subprocess.PIPE, preexec_fn=allow_cores
+            command,
+            cwd=folder,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            preexec_fn=allow_cores,
         ) as program:
             try:
                 assert program.stdout is not None and program.stdout.readline() == b"ready\n"

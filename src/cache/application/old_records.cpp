@@ -7,6 +7,18 @@
 #include "base/log.h"
 
 namespace bromo::cache {
+namespace {
+
+bool is_well_formed(std::span<const AppCacheEntry> index, size_t records_end) {
+  const auto frames_a_record = [&](const AppCacheEntry& entry) {
+    return entry.kind < raw(RecordKind::kCount) && entry.bytes >= sizeof(uint64_t) &&
+           size_t{entry.offset} + entry.bytes <= records_end;
+  };
+  return std::ranges::is_sorted(index, {}, &AppCacheEntry::key) &&
+         std::ranges::all_of(index, frames_a_record);
+}
+
+}  // namespace
 
 const char* OldRecords::read_index(uint64_t run_key) {
   if (!file_.is_open()) return "cannot be opened";
@@ -15,9 +27,13 @@ const char* OldRecords::read_index(uint64_t run_key) {
     return "is damaged";
   }
   if (header.run_key != run_key) return "is for another VM, processor or set of options";
+  if (header.index_offset + header.entry_count * sizeof(AppCacheEntry) > file_.size()) {
+    return "is damaged";
+  }
   std::vector<AppCacheEntry> index(header.entry_count);
   const std::span<std::byte> bytes = std::as_writable_bytes(std::span{index});
-  if (!file_.read(header.index_offset, bytes) || digest(bytes) != header.index_digest) {
+  if (!file_.read(header.index_offset, bytes) || digest(bytes) != header.index_digest ||
+      !is_well_formed(index, header.index_offset)) {
     return "is damaged";
   }
   index_ = std::move(index);

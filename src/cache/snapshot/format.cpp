@@ -23,6 +23,10 @@ uint64_t FileHeader::compute_digest() const {
 bool sections_are_intact(const InputFile& file, const FileHeader& header) {
   const Extent& last = header[Section::kLinks];
   if (file.size() != last.offset + last.bytes) return false;
+  const auto is_inside = [&](const Extent& extent) {
+    return extent.offset <= file.size() && extent.bytes <= file.size() - extent.offset;
+  };
+  if (!std::ranges::all_of(header.sections, is_inside)) return false;
   if (file.status().st_mtim.tv_sec == header.modified_at) return true;
   const std::span<const std::byte> view = file.map(file.size());
   uint64_t sum = 0;
