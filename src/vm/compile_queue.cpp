@@ -10,7 +10,6 @@
 #include "code/installer.h"
 #include "heap/root_table.h"
 #include "optimizer/optimizer.h"
-#include "runtime/call_contexts.h"
 #include "runtime/compilation_statistics.h"
 #include "runtime/optimizer_gate.h"
 #include "threads/blocking_mutex.h"
@@ -57,9 +56,7 @@ void compile(Thread& thread, const Task& task) {
   const HandleScope scope{thread};
   const runtime::OptimizerGate gate{thread, runtime::OptimizerGate::Purpose::kCompile};
   if (tool_hooks.traces_calls || task.method->probes != nullptr) return;
-  if (has_code(*task.method, task.osr_bci)) return;
-  // An earlier run's code has already failed to bind those calls.
-  if (!runtime::has_hot_calls(*task.method) &&
+  if (has_code(*task.method, task.osr_bci) ||
       cache::install_cached_code(thread, *task.method, task.osr_bci) ==
           cache::CachedCode::kInstalled) {
     return;

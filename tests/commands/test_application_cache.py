@@ -147,6 +147,17 @@ class ApplicationCacheTest(CacheTest):
         self.assertEqual(self.results("inherit", "-Xshare:off"), "200000")
         self.assertIn("Installed Cached.weigh(", self.log)
 
+    def test_new_hot_calls_are_compiled_and_not_recalled(self) -> None:
+        options = ["-XX:OptimizeOnly=Cached.fold(", "-Xlog:jit:stderr"]
+        for usual, recalls in ((1, 0), (2, 1)):
+            expected = 45 * (sum(i % 7 + 1 for i in range(10_000)) + 400_000 * (usual + 1))
+            self.assertEqual(self.results("fold", f"-Dusual={usual}", *options), str(expected))
+            before, news, after = self.log.partition("IntUnaryOperator;)J has new hot calls")
+            self.assertTrue(news)
+            self.assertEqual(before.count("Installed Cached.fold("), recalls)
+            self.assertNotIn("Installed Cached.fold(", after)
+            self.assertRegex(after, r"Cached\.fold\(.* bytes, in")
+
     def test_boot_code_needs_nothing_of_its_writers_processor(self) -> None:
         def calls_kernel(*options: str) -> bool:
             listing = self.results("checksum", "-XX:PrintIR=Cached.checksum", *options)

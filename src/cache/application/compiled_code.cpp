@@ -9,6 +9,7 @@
 #include "cache/application/portable_relocation.h"
 #include "cache/application/store.h"
 #include "optimizer/observation/vm_view.h"
+#include "runtime/call_contexts.h"
 
 namespace bromo::cache {
 namespace {
@@ -168,7 +169,10 @@ bool find_unspent_version(const Method& method, int32_t osr_bci,
   for (OldRecords* records : {store != nullptr ? &store->old : nullptr, boot_code}) {
     if (records == nullptr) continue;
     for (const AppCacheEntry& version : records->find(key_of(RecordKind::kCode, method, osr_bci))) {
-      if (!records->has_mark(version, OldRecords::kSpent) && visit(*records, version)) return true;
+      if (records->has_mark(version, OldRecords::kSpent)) continue;
+      // No earlier code knows of those calls, and sampling asks for new code only once.
+      if (runtime::has_hot_calls(method)) return false;
+      if (visit(*records, version)) return true;
     }
   }
   return false;
