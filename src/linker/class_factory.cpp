@@ -105,6 +105,16 @@ void build_methods(Class& type, const ClassParts& parts) {
   }
 }
 
+void build_indices(const Class& type) {
+  ClassLinkage& linkage = *type.linkage;
+  linkage.method_index = index_members(*type.arena, type.methods.size(), [&](uint32_t position) {
+    return linkage.method_keys.get()[position];
+  });
+  linkage.field_index = index_members(*type.arena, type.fields.size(), [&](uint32_t position) {
+    return member_key(type.fields[position].name->hash, type.fields[position].descriptor->hash);
+  });
+}
+
 void adopt_class_file(Class& type, const ClassParts& parts) {
   const classfile::ClassFile& file = *parts.file;
   type.version = &create_version(type, type, file, parts.bytes_are_in_arena, parts.untransformed);
@@ -245,6 +255,7 @@ void build_class(Class& type, const ClassParts& parts, const ClassDefinition& de
   compute_supertypes(type);
   create_fields(type, *parts.file);
   build_methods(type, parts);
+  build_indices(type);
   fill_vtable(type, parts.vtable);
   type.has_finalizer = needs_finalization(type);
   type.is_record = is_record(type);

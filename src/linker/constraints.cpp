@@ -4,6 +4,7 @@
 #include <tsl/robin_map.h>
 
 #include <algorithm>
+#include <memory>
 #include <vector>
 
 #include "classfile/descriptor.h"
@@ -17,7 +18,8 @@ struct Group {
   std::vector<const Loader*> loaders;
 };
 
-using Groups = std::vector<Group>;
+// By each of their loaders.
+using Groups = tsl::robin_pg_map<const Loader*, std::shared_ptr<Group>>;
 
 struct SymbolHash {
   size_t operator()(const Symbol* symbol) const { return symbol->hash; }
@@ -31,16 +33,25 @@ Table& table() {
   return groups_by_name;
 }
 
-Groups::iterator find_group(Groups& groups, const Loader& loader) {
-  return std::ranges::find_if(groups, [&](const Group& group) {
-    return std::ranges::find(group.loaders, &loader) != group.loaders.end();
-  });
+std::shared_ptr<Group> group_of(Groups& groups, const Loader& loader, const Class* loaded) {
+  std::shared_ptr<Group>& group = groups[&loader];
+  if (group == nullptr) group = std::make_shared<Group>(Group{loaded, {&loader}});
+  return group;
 }
 
-size_t group_index(Groups& groups, const Loader& loader, const Class* loaded) {
-  const auto index = static_cast<size_t>(find_group(groups, loader) - groups.begin());
-  if (index == groups.size()) groups.push_back({loaded, {&loader}});
-  return index;
+// A group that is left with one loader constrains nothing.
+void forget_dead_loaders(Groups& groups, bool (*is_dead)(const Loader&)) {
+  std::vector<std::shared_ptr<Group>> distinct;
+  for (const auto& [loader, group] : groups) {
+    if (loader == group->loaders.front()) distinct.push_back(group);
+  }
+  for (const std::shared_ptr<Group>& group : distinct) {
+    std::erase_if(group->loaders, [&](const Loader* loader) {
+      return is_dead(*loader) && groups.erase(loader) != 0;
+    });
+    if (group->type != nullptr && is_dead(*group->type->loader)) group->type = nullptr;
+    if (group->loaders.size() == 1) groups.erase(group->loaders.front());
+  }
 }
 
 bool constrain(std::string_view name, const Loader& one, const Loader& other) {
@@ -56,17 +67,17 @@ bool constrain(std::string_view name, const Loader& one, const Loader& other) {
   const auto [entry, is_new] = table().try_emplace(&symbol);
   if (!is_new) release_symbol(symbol);
   Groups& groups = entry.value();
-  size_t kept_index = group_index(groups, one, in_one);
-  size_t merged_index = group_index(groups, other, in_other);
-  if (kept_index == merged_index) return true;
-  if (kept_index > merged_index) std::swap(kept_index, merged_index);
+  std::shared_ptr<Group> kept = group_of(groups, one, in_one);
+  std::shared_ptr<Group> merged = group_of(groups, other, in_other);
+  if (kept == merged) return true;
+  if (kept->type != nullptr && merged->type != nullptr && kept->type != merged->type) return false;
 
-  Group& kept = groups[kept_index];
-  const Group& merged = groups[merged_index];
-  if (kept.type != nullptr && merged.type != nullptr && kept.type != merged.type) return false;
-  if (kept.type == nullptr) kept.type = merged.type;
-  kept.loaders.insert(kept.loaders.end(), merged.loaders.begin(), merged.loaders.end());
-  groups.erase(groups.begin() + static_cast<ptrdiff_t>(merged_index));
+  if (kept->loaders.size() < merged->loaders.size()) std::swap(kept, merged);
+  if (kept->type == nullptr) kept->type = merged->type;
+  for (const Loader* loader : merged->loaders) {
+    kept->loaders.push_back(loader);
+    groups[loader] = kept;
+  }
   return true;
 }
 
@@ -87,21 +98,17 @@ std::string_view constrain_descriptor(std::string_view descriptor, const Loader&
 const Class& settle_constraint(const Loader& loader, const Class& type) {
   const auto entry = table().find(type.name.get());
   if (entry == table().end()) return type;
-  const auto group = find_group(entry.value(), loader);
-  if (group == entry.value().end()) return type;
-  if (group->type == nullptr) group->type = &type;
-  return *group->type;
+  const auto member = entry->second.find(&loader);
+  if (member == entry->second.end()) return type;
+  Group& group = *member->second;
+  if (group.type == nullptr) group.type = &type;
+  return *group.type;
 }
 
 void forget_dead_constraints(bool (*is_dead)(const Loader&)) {
   for (auto entry = table().begin(); entry != table().end();) {
-    Groups& groups = entry.value();
-    for (Group& group : groups) {
-      std::erase_if(group.loaders, [&](const Loader* loader) { return is_dead(*loader); });
-      if (group.type != nullptr && is_dead(*group.type->loader)) group.type = nullptr;
-    }
-    std::erase_if(groups, [](const Group& group) { return group.loaders.size() < 2; });
-    if (groups.empty()) {
+    forget_dead_loaders(entry.value(), is_dead);
+    if (entry->second.empty()) {
       const Symbol* name = entry->first;
       entry = table().erase(entry);
       release_symbol(*name);

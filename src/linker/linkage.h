@@ -5,6 +5,7 @@
 #include "layout/loader.h"
 #include "layout/metadata_arena.h"
 #include "layout/method.h"
+#include "linker/member_index.h"
 #include "linker/symbols.h"
 #include "threads/thread.h"
 
@@ -25,6 +26,8 @@ struct ResolutionFailure {
 
 struct ClassLinkage {
   Link<uint32_t> method_keys;  // `member_key` of each method, to search without touching any.
+  linker::MemberIndex method_index;
+  linker::MemberIndex field_index;
   LinkSpan<Link<Class>> all_interfaces;  // Each comes after its own superinterfaces.
   Link<Method> initializer;
 

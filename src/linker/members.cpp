@@ -25,19 +25,36 @@ Method* find_in_superinterfaces(const Class& type, const Signature& signature) {
   return nullptr;
 }
 
+using SearchedInterfaces = std::vector<const Class*>;
+
+// An interface may be inherited along exponentially many paths, so each is searched once.
+Field* find_with_interfaces(const Class& type, std::string_view name, std::string_view descriptor,
+                            SearchedInterfaces& searched) {
+  if (Field* field = find_declared_field(type, name, descriptor)) return field;
+  for (const Class* interface : type.interfaces) {
+    if (std::ranges::find(searched, interface) != searched.end()) continue;
+    searched.push_back(interface);
+    if (Field* field = find_with_interfaces(*interface, name, descriptor, searched)) return field;
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 Method* find_declared_method(const Class& type, const Signature& signature) {
   if (type.methods.empty()) return nullptr;
-  const uint32_t* keys = type.linkage->method_keys;
+  const auto matches = [&](const Method& method) {
+    return method.name->text() == signature.name &&
+           method.descriptor->text() == signature.descriptor;
+  };
+  const ClassLinkage& linkage = *type.linkage;
+  if (!linkage.method_index.empty()) {
+    return find_indexed(linkage.method_index, type.methods, signature.key, matches);
+  }
+  const uint32_t* keys = linkage.method_keys;
   for (uint32_t index = 0, count = type.methods.size(); index < count; ++index) {
-    if (keys[index] != signature.key) [[likely]]
-      continue;
-    Method& method = type.methods[index];
-    if (method.name->text() == signature.name &&
-        method.descriptor->text() == signature.descriptor) {
-      return &method;
-    }
+    if (keys[index] == signature.key && matches(type.methods[index])) [[unlikely]]
+      return &type.methods[index];
   }
   return nullptr;
 }
@@ -74,21 +91,22 @@ Method* find_method(const Class& type, std::string_view name, std::string_view d
 }
 
 Field* find_declared_field(const Class& type, std::string_view name, std::string_view descriptor) {
-  for (Field& field : type.fields) {
-    if (field.name->text() == name && field.descriptor->text() == descriptor &&
-        !field.is_injected) {
-      return &field;
-    }
+  if (type.fields.empty()) return nullptr;
+  const auto matches = [&](const Field& field) {
+    return field.name->text() == name && field.descriptor->text() == descriptor &&
+           !field.is_injected;
+  };
+  if (const MemberIndex index = type.linkage->field_index; !index.empty()) {
+    return find_indexed(index, type.fields, Signature{name, descriptor}.key, matches);
   }
-  return nullptr;
+  Field* field = std::find_if(type.fields.begin(), type.fields.end(), matches);
+  return field == type.fields.end() ? nullptr : field;
 }
 
 Field* find_field(const Class& type, std::string_view name, std::string_view descriptor) {
+  SearchedInterfaces searched;
   for (const Class* holder = &type; holder != nullptr; holder = holder->super) {
-    if (Field* field = find_declared_field(*holder, name, descriptor)) return field;
-    for (const Class* interface : holder->interfaces) {
-      if (Field* field = find_field(*interface, name, descriptor)) return field;
-    }
+    if (Field* field = find_with_interfaces(*holder, name, descriptor, searched)) return field;
   }
   return nullptr;
 }

@@ -23,10 +23,6 @@ uint32_t next_secondary_hash() {
          static_cast<uint32_t>(sizeof(SecondarySuper));
 }
 
-void add_once(Classes& classes, Class* type) {
-  if (std::ranges::find(classes, type) == classes.end()) classes.push_back(type);
-}
-
 // `depth` is how far the type lies below Object, or kDisplaySize or more if it is secondary.
 void finish(Class& type, uint32_t depth, Classes& secondaries) {
   type.depth = static_cast<uint8_t>(std::min(depth, kDisplaySize));
@@ -56,9 +52,15 @@ void list_interfaces(Class& type, Classes& all) {
   LinkSpan<Link<Class>>& list = type.linkage->all_interfaces;
   if (type.super != nullptr) list = type.super->linkage->all_interfaces;
   all.assign(list.begin(), list.end());
-  for (Class* direct : type.interfaces) {
-    for (Class* inherited : direct->linkage->all_interfaces) add_once(all, inherited);
-    add_once(all, direct);
+  for (size_t i = 0; i < type.interfaces.size(); ++i) {
+    const auto add_once = [&](Class* interface) {
+      const auto brings_it = [&](const Class* super) { return super->is_subtype_of(*interface); };
+      if (!brings_it(type.super) &&
+          std::ranges::none_of(type.interfaces.span().first(i), brings_it))
+        all.push_back(interface);
+    };
+    for (Class* inherited : type.interfaces[i]->linkage->all_interfaces) add_once(inherited);
+    add_once(type.interfaces[i]);
   }
   if (all.size() == list.size()) return;
   list = type.arena->make_array<Link<Class>>(all.size());

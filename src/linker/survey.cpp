@@ -64,6 +64,8 @@ void add_linkage(Survey& survey, const Class& type) {
   survey.add(&linkage, Shelf::kTables);
   if (type.methods.empty()) linkage.method_keys = nullptr;
   survey.add_array(std::span{linkage.method_keys.get(), type.methods.size()}, Shelf::kTables);
+  survey.add_array(linkage.method_index, Shelf::kTables);
+  survey.add_array(linkage.field_index, Shelf::kTables);
   survey.add_array(linkage.all_interfaces, Shelf::kTables);
 }
 

@@ -10,6 +10,8 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "base/log.h"
 #include "base/mutex.h"
 #include "base/os.h"
@@ -27,7 +29,7 @@ Thread* list_owner = nullptr;
 uint32_t list_depth = 0;
 Thread* all_threads = nullptr;
 Thread* spare_threads = nullptr;
-[[clang::no_destroy]] constinit std::vector<const Thread*> thread_array;  // Those of the list.
+[[clang::no_destroy]] constinit std::vector<Thread*> thread_array;  // The list, backwards.
 
 bool is_world_stopped = false;
 uint32_t release_count = 0;  // Stopped threads sleep on it.
@@ -153,10 +155,9 @@ void Thread::detach() {
   BROMO_CHECK(this == current_ && anchor == 0);
   const ThreadListScope list{*this};
   if (hooks.thread_detaching != nullptr) hooks.thread_detaching(*this);
-  std::erase(thread_array, this);
-  Thread** link = &all_threads;
-  while (*link != this) link = &(*link)->next;
-  *link = next;
+  // The array finds the neighbour without touching the other threads.
+  const auto newer = thread_array.erase(std::ranges::find(thread_array, this));
+  (newer == thread_array.end() ? all_threads : (*newer)->next) = next;
   next = std::exchange(spare_threads, this);
   current_ = nullptr;
   return_handle_area({handle_base, handle_limit});

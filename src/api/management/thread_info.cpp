@@ -1,6 +1,7 @@
 // ThreadInfo: snapshots of threads, all taken in one stop of the world and turned into objects
 // afterwards.
 #include <algorithm>
+#include <unordered_map>
 #include <vector>
 
 #include "api/management/functions.h"
@@ -96,12 +97,13 @@ Snapshot take_snapshot(Thread& self, const Thread& target, Obstacle obstacle,
 
 // Nothing but the synchronizers themselves records who holds them.
 void add_synchronizers(Thread& self, std::vector<Snapshot>& snapshots) {
+  std::unordered_multimap<uint32_t, Snapshot*> by_thread;
+  for (Snapshot& each : snapshots) by_thread.emplace(each.java_thread.peek().bits(), &each);
   heap::for_each_object([&](Ref object) {
     const Ref owner = synchronizer_owner(object);
     if (owner.is_null()) return;
-    for (Snapshot& snapshot : snapshots) {
-      if (snapshot.java_thread.peek() == owner)
-        snapshot.synchronizers.push_back(self.handle(object));
+    for (auto [each, end] = by_thread.equal_range(owner.bits()); each != end; ++each) {
+      each->second->synchronizers.push_back(self.handle(object));
     }
   });
 }
