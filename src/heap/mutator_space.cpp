@@ -15,11 +15,13 @@ constexpr size_t kMaxBufferBytes = 32 * kKiB;
 constexpr size_t kMaxWastedBytes = kKiB;
 
 size_t room_in(RegionIndex region) {
-  return region == kNoRegion ? 0 : start_of(region + 1) - regions[region].top;
+  return region == kNoRegion ? 0 : start_of(region + 1) - load_relaxed(regions[region].top);
 }
 
 Address bump(RegionIndex region, size_t bytes) {
-  return std::exchange(regions[region].top, regions[region].top + bytes);
+  const Address start = regions[region].top;
+  store_relaxed(regions[region].top, start + bytes);
+  return start;
 }
 
 }  // namespace
@@ -34,7 +36,7 @@ size_t MutatorSpace::next_buffer_bytes(const Thread& thread) {
 
 // It looks without the lock. A wrong guess costs only a page fault in the wrong place.
 void MutatorSpace::warm_next_region(Thread& thread, size_t bytes) const {
-  if (bytes >= kLargeObjectBytes || room_in(load_relaxed(eden_)) >= bytes || remaining() == 0)
+  if (bytes >= kLargeObjectBytes || room_in(load_acquire(eden_)) >= bytes || remaining() == 0)
     return;
   const BlockedScope blocked{thread};
   regions.warm_next(1);
@@ -116,7 +118,7 @@ Grant MutatorSpace::reserve_young(Thread& thread, size_t bytes) {
   if (room_in(eden_) < bytes) {
     const RegionIndex region = take_region(RegionKind::kEden);
     if (region == kNoRegion) return {};
-    eden_ = region;
+    store_release(eden_, region);
   }
   size_t buffer = keeps_buffer ? 0 : std::min(next_buffer_bytes(thread), room_in(eden_) - bytes);
   buffer = std::min(buffer, align_down(thread.buffer_cap, object_alignment()));
@@ -160,7 +162,7 @@ Grant MutatorSpace::reserve_for_emergency(size_t bytes) {
 void MutatorSpace::give_back_buffer(Thread& thread) {
   const size_t unused = thread.allocation_limit - thread.allocation_top;
   if (eden_ != kNoRegion && thread.allocation_limit == regions[eden_].top) {
-    regions[eden_].top -= unused;
+    store_relaxed(regions[eden_].top, regions[eden_].top - unused);
   }
   thread.allocation_top = thread.allocation_limit = 0;
   store_relaxed(thread.allocated_bytes, thread.allocated_bytes - unused);
