@@ -6,6 +6,7 @@
 #include "code/code_listing.h"
 #include "code/keepers.h"
 #include "code/registry.h"
+#include "code/space_budget.h"
 #include "heap/barriers.h"
 #include "target/code_patching.h"
 #include "target/target_description.h"
@@ -179,6 +180,7 @@ Code& install_stub(CodeKind kind, std::string_view name, const CodeBuffer& instr
 }
 
 Code* try_install_stub(std::string_view name, const CodeBuffer& instructions) {
+  if (used_bytes(Space::kCode) > limit_for_foreign_stubs()) return nullptr;
   Code* code = place({.kind = CodeKind::kStub, .instructions = &instructions, .name = name});
   if (code != nullptr) list_code(*code);
   return code;

@@ -88,6 +88,7 @@ Method& make_replacement(Method& old, ClassVersion& version, const classfile::Me
   Method& method = *version.keeper->arena->make<Method>();
   method = old;
   method.predecessor = &old;
+  method.attribute_list = &version.class_file[info.attributes_offset];
   method.profile = {};
   method.baseline_code = method.optimized_code = method.osr_code = {};
   method.history = {};
@@ -108,7 +109,8 @@ void replace(Method& original, ClassVersion& version, const classfile::MethodInf
   if (!classfile::is_equivalent(source(old), source(method))) {
     // What the VM knows of the library's method no longer holds.
     method.is_intrinsic_candidate = false;
-    for (Method* each = &old; each != nullptr; each = each->predecessor) each->is_obsolete = true;
+    for (Method* each = &old; each != nullptr && !each->is_obsolete; each = each->predecessor)
+      each->is_obsolete = true;
   }
   // An outdated method may outlive the next one, so it leads to the newest through the original.
   old.replacement = &original;

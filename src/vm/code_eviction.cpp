@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "base/log.h"
-#include "base/options.h"
 #include "base/os.h"
 #include "code/installer.h"
+#include "code/space_budget.h"
 #include "heap/heap.h"
 #include "threads/safepoint.h"
 #include "threads/stubs.h"
@@ -16,8 +16,6 @@
 namespace bromo::vm {
 namespace {
 
-// For stubs and native wrappers, which cannot be done without.
-constexpr size_t kReserveBytes = 16 * kMiB;
 constexpr size_t kCrowdedPercent = 80;
 constexpr size_t kRoomyPercent = 50;
 constexpr int64_t kSleepNanos = 500 * os::kNanosPerMilli;
@@ -25,10 +23,7 @@ constexpr int64_t kLongestRestNanos = 60 * os::kNanosPerSecond;
 
 bool is_evicting = false;
 
-size_t share_of_space(size_t percent) {
-  return std::clamp(options().max_code_bytes, kMiB, kCodeSpaceBytes - kReserveBytes) * percent /
-         100;
-}
+size_t share_of_space(size_t percent) { return code::limit_for_compiled_code() * percent / 100; }
 
 bool is_fuller_than(size_t percent) { return used_bytes(Space::kCode) > share_of_space(percent); }
 

@@ -2,8 +2,11 @@
 import static java.lang.constant.ConstantDescs.CD_Object;
 
 import java.io.FileInputStream;
+import java.io.FileOutputStream;
 import java.lang.classfile.ClassFile;
 import java.lang.constant.ClassDesc;
+import java.lang.foreign.*;
+import java.lang.invoke.*;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Semaphore;
@@ -14,6 +17,24 @@ public class Exhaustion {
 
     static class Loader extends ClassLoader {
         Class<?> define() { return defineClass(null, EMPTY_CLASS, 0, EMPTY_CLASS.length); }
+    }
+
+    static class Upcalls {
+        static final MethodHandle TARGET = MethodHandles.constant(int.class, 7);
+        static final FunctionDescriptor TYPE = FunctionDescriptor.of(ValueLayout.JAVA_INT);
+
+        static Arena make(int count) {
+            Arena arena = Arena.ofConfined();
+            for (int i = 0; i < count; i++) Linker.nativeLinker().upcallStub(TARGET, TYPE, arena);
+            return arena;
+        }
+    }
+
+    static FileOutputStream writeFile() throws Exception {
+        try (var file = new FileOutputStream("file", true)) {
+            file.write(new byte[100_000]);
+            return file;
+        }
     }
 
     public static void main(String[] args) throws Exception {
@@ -28,6 +49,8 @@ public class Exhaustion {
                     case "files" -> new FileInputStream("/dev/null");
                     case "classes" -> new Loader().define();
                     case "class ids" -> Stream.<Class<?>>iterate(new Loader().define(), Class::arrayType).limit(200).toList();
+                    case "code" -> Upcalls.make(1_000);
+                    case "disk" -> writeFile();
                     default -> new byte[100_000];
                 });
             }
@@ -35,14 +58,17 @@ public class Exhaustion {
             outcome = e;
         }
         if (isMemory) kept.clear();  // Before anything has to be linked.
+        if (args[0].equals("code")) new java.util.zip.Adler32().update(0);  // A native method needs code too.
         end.release(kept.size());
         while (!kept.isEmpty()) {
             switch (kept.removeLast()) {
                 case Thread thread -> thread.join();
                 case FileInputStream file -> file.close();
+                case Arena arena -> arena.close();
                 default -> {}
             }
         }
+        if (args[0].equals("code")) Upcalls.make(1_000).close();
         System.out.println(outcome);
         Thread.ofPlatform().start(() -> System.out.println("recovered with " + new Loader().define())).join();
     }

@@ -8,11 +8,12 @@ ADDRESS_LIMIT = f"--as={4 << 30}"
 class ExhaustionTest(ProgramTest):
     source = "Exhaustion.java"
 
-    def check(self, resource: str, error: str, *options: str, limit: str = "--core=0") -> None:
+    def check(self, resource: str, error: str, *options: str, limit: str = "--core=0") -> str:
         java = [str(JAVA), *options, "-cp", str(self.built), "Exhaustion", resource]
-        output = self.run_command("prlimit", limit, *java).stdout
-        self.assertIn(error, output)
-        self.assertIn("recovered with class Empty", output)
+        result = self.run_command("prlimit", limit, *java)
+        self.assertIn(error, result.stdout)
+        self.assertIn("recovered with class Empty", result.stdout)
+        return result.stdout + result.stderr
 
     def test_default_heap_fits_a_limit_on_addresses(self) -> None:
         self.check("heap", "OutOfMemoryError: Java heap space", limit=ADDRESS_LIMIT)
@@ -29,3 +30,17 @@ class ExhaustionTest(ProgramTest):
 
     def test_class_ids(self) -> None:
         self.check("class ids", "OutOfMemoryError: Metaspace")
+
+    def test_code_space(self) -> None:
+        options = ["-XX:ReservedCodeCacheSize=2500k", "--enable-native-access=ALL-UNNAMED"]
+        self.check("code", "OutOfMemoryError: Failed to allocate upcall stub", *options)
+
+    def test_disk_with_a_log_and_counters_on_it(self) -> None:
+        options = ["-Xlog:class+load:file=log", "-Xlog:gc:file=/dev/full", "-XX:+UsePerfData"]
+        self.check("disk", "IOException: File too large", *options, limit="--fsize=1000")
+
+    def test_disk_during_a_heap_dump(self) -> None:
+        options = ["-Xmx16m", "-XX:+HeapDumpOnOutOfMemoryError", "-XX:HeapDumpPath=heap.hprof"]
+        output = self.check("heap", "Java heap space", *options, limit="--fsize=1000000")
+        self.assertIn("cannot write heap.hprof: File too large", output)
+        self.assertEqual(list(self.folder.iterdir()), [])

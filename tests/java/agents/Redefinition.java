@@ -23,6 +23,10 @@ public class Redefinition {
 
         @Note("method-v1")
         String version() { return "v1"; }
+        static Throwable trace() { return new Throwable(); }
+        static StackWalker.StackFrame frame() {
+            return StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE).walk(Stream::findFirst).get();
+        }
         static Supplier<String> lambda() { return () -> "lambda-v1"; }
         static boolean unchanged(Runnable pause) { pause.run(); return callerIsObsolete(); }
 
@@ -61,6 +65,7 @@ public class Redefinition {
                     + " " + Subject.class.getDeclaredMethod("version").getAnnotation(Note.class).value());
         }
         System.out.println("equivalent code is obsolete: " + Subject.unchanged(() -> redefine(Subject.class, edited(Subject.class, "v3"))));
+        oldVersionsInUse();
         refusals();
         System.out.println("after the refusals: " + everyWay.call());
 
@@ -72,6 +77,32 @@ public class Redefinition {
 
     static String invoke(MethodHandle handle, Subject receiver) {
         try { return (String) handle.invokeExact(receiver); } catch (Throwable e) { throw new AssertionError(e); }
+    }
+
+    static String become(String version) { return redefine(Subject.class, edited(Subject.class, version)); }
+
+    // Each holds a version of its own, while later ones take the place of those that are unloaded.
+    static void oldVersionsInUse() throws Exception {
+        become("v4");
+        Throwable trace = Subject.trace();
+        become("v5");
+        StackWalker.StackFrame frame = Subject.frame();
+        Semaphore paused = new Semaphore(0), resumed = new Semaphore(0);
+        List<Future<String>> answers = new ArrayList<>();
+        for (Thread.Builder builder : List.of(Thread.ofVirtual(), Thread.ofPlatform())) {
+            become("w" + answers.size());
+            FutureTask<String> answer = new FutureTask<>(() -> Subject.running(() -> { paused.release(); resumed.acquireUninterruptibly(); }));
+            answers.add(answer);
+            builder.start(answer);
+            paused.acquire();
+        }
+        for (int i = 0; i < 6; i++) {
+            become("x" + i);
+            if (i % 2 == 0) System.gc();
+        }
+        resumed.release(2);
+        System.out.println(trace.getStackTrace()[0].getMethodName() + " " + frame.toStackTraceElement().getMethodName() + frame.getDescriptor());
+        for (Future<String> answer : answers) System.out.println(answer.get());
     }
 
     static void refusals() {

@@ -169,13 +169,13 @@ public class ThreadControl {
                 });
                 await(line[i], Thread.State.BLOCKED);
             }
-            suspendList(true, new Thread[] {line[0]});
+            suspendList(true, new Thread[] {line[0], line[0]});
         }
         // HotSpot may keep the others waiting.
         boolean passed = System.getProperty("java.vm.name").startsWith("OpenJDK")
                 || line[1].join(Duration.ofMinutes(1)) && line[2].join(Duration.ofMinutes(1));
         System.out.println("the others passed " + passed + ", it entered " + order.contains("suspended"));
-        suspendList(false, new Thread[] {line[0]});
+        suspendList(false, new Thread[] {line[0], line[0]});
         for (Thread thread : line) thread.join();
         System.out.println("entered " + order.size());
     }

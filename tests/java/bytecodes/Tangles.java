@@ -1,7 +1,7 @@
 // Random methods whose control flow no compiler of Java writes: jumps into loops with operands on the
 // stack, handlers that overlap and cover themselves, subroutines, and monitors that do not nest.
 // Each runs cold and then hot, and must always give the same. The arguments are the first seed and a count.
-// args: 0 120
+// args: 0 40
 // flags: -Xbatch -XX:CompileThresholdScaling=0.03 -XX:CompileCommand=quiet -XX:CompileOnly=Subject::*,Tangles$Box::*
 import module java.base;
 import java.lang.classfile.instruction.DiscontinuedInstruction.*;

@@ -24,16 +24,19 @@ MODES = {
 CONTROL = "races.AccessModes.ReleaseMayPassLaterLoad"
 
 
-def build(more_sources: list[Path]) -> str:
+def build() -> str:
     """Gives the class path."""
-    jars, classes = OUTPUT / "jars", OUTPUT / "classes"
-    fetch = ["mvn", "-B", "-q", "-f", HERE / "pom.xml", COPY_DEPENDENCIES]
-    subprocess.run([*fetch, f"-DoutputDirectory={jars}"], check=True, stdout=sys.stderr)  # type: ignore[list-item]
-    shutil.rmtree(classes, ignore_errors=True)
-    sources = [file for folder in (HERE, *more_sources) for file in folder.rglob("*.java")]
+    jars, samples, classes = OUTPUT / "jars", OUTPUT / "samples", OUTPUT / "classes"
+    for folder in (jars, samples, classes):
+        shutil.rmtree(folder, ignore_errors=True)
+    maven = ["mvn", "-B", "-q", "-f", str(HERE / "pom.xml"), COPY_DEPENDENCIES]
+    subprocess.run([*maven, f"-DoutputDirectory={jars}"], check=True, stdout=sys.stderr)
+    shutil.unpack_archive(next(jars.glob("*-sources.jar")), samples, "zip")
+    sources = [*HERE.rglob("*.java"), *samples.rglob("*Sample_*.java")]
     javac = [str(BASE_JDK / "bin/javac"), "-J-XX:TieredStopAtLevel=1", "-proc:full", "-nowarn"]
-    subprocess.run([*javac, "-cp", f"{jars}/*", "-d", classes, *sources], check=True)
-    return f"{classes}:{jars}/*"
+    libraries = ":".join(str(jar) for jar in jars.iterdir() if "-sources" not in jar.name)
+    subprocess.run([*javac, "-cp", libraries, "-d", classes, *sources], check=True)
+    return f"{classes}:{libraries}"
 
 
 def passes(mode: str, class_path: str, options: argparse.Namespace) -> bool:
@@ -55,7 +58,11 @@ def passes(mode: str, class_path: str, options: argparse.Namespace) -> bool:
     summary, planned, passed = totals[-1] if totals else ("no results", "", "0")
     has_passed = run.returncode == 0 and planned == passed != "0"
     print(f"{'ok  ' if has_passed else 'FAIL'} {mode}: {summary}; see {folder}", flush=True)
-    if re.search(options.tests, CONTROL) and f"[OK] {CONTROL}" not in output.partition("Interesting tests")[2].partition("Failed tests")[0]:
+    if (
+        re.search(options.tests, CONTROL)
+        and f"[OK] {CONTROL}"
+        not in output.partition("Interesting tests")[2].partition("Failed tests")[0]
+    ):
         print("     the control saw no reordering, so the actors hardly ran side by side")
     return has_passed
 
@@ -65,12 +72,9 @@ def main() -> int:
     parser.add_argument("--mode", action="append", choices=MODES, help="all of them by default")
     parser.add_argument("--tests", default=".", help="a pattern for the names of the tests")
     parser.add_argument("--milliseconds", type=int, default=1500, help="for each test and mode")
-    parser.add_argument(
-        "--sources", type=Path, action="append", default=[], help="a folder with more tests"
-    )
     parser.add_argument("--jdk", type=Path, default=ROOT / "build/jdk")
     options = parser.parse_args()
-    class_path = build(options.sources)
+    class_path = build()
     results = [passes(mode, class_path, options) for mode in options.mode or MODES]
     return int(not all(results))
 

@@ -1,0 +1,21 @@
+// How the code space is shared. Compiled code stops short of its end, and so do the stubs of
+// foreign calls, which can fail with an error. The rest is for native wrappers, which cannot.
+#pragma once
+
+#include <algorithm>
+
+#include "base/options.h"
+#include "layout/address_space.h"
+
+namespace bromo::code {
+
+inline constexpr size_t kReserveBytes = 16 * kMiB;
+
+// Each limit is on the total of all code.
+inline size_t limit_for_compiled_code() {
+  return std::clamp(options().max_code_bytes, kMiB, kCodeSpaceBytes - kReserveBytes);
+}
+
+inline size_t limit_for_foreign_stubs() { return limit_for_compiled_code() + kReserveBytes / 2; }
+
+}  // namespace bromo::code
