@@ -66,7 +66,9 @@ void Emitter::emit_atomic(const Instruction& instruction) {
   const Node& node = *instruction.node;
   const bool has_barrier = node.access.barrier != Barrier::kNone;
   const Register to = result(instruction);
-  const Memory field = address(instruction, general(instruction.temps[0]));
+  const Memory field = instruction.address.needs_temp()
+                           ? address(instruction, general(instruction.temps[0]))
+                           : address(instruction);
   move_input(to, instruction, 0);
   note_faulting_access(instruction);
   if (node.is(Op::kFetchAdd)) return masm_.lock_xadd(instruction.size, field, to);
