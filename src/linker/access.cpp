@@ -3,7 +3,7 @@
 
 #include "classfile/descriptor.h"
 #include "heap/identity_hash.h"
-#include "linker/boot_members.h"
+#include "linker/library_members.h"
 #include "linker/loading.h"
 #include "linker/modules.h"
 #include "linker/resolution.h"
@@ -12,8 +12,7 @@ namespace bromo::linker {
 namespace {
 
 constinit BootClass virtual_machine_error{"java/lang/VirtualMachineError"};
-constinit BootClass class_loader_class{"java/lang/ClassLoader"};
-constinit BootField loader_parent{class_loader_class, "parent"};
+constinit BootField loader_parent{library::class_loader_class, "parent"};
 
 bool is_public(const Class& type) { return (type.access & AccessFlags::kPublic) != 0; }
 

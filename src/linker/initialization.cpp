@@ -3,8 +3,8 @@
 #include <algorithm>
 #include "base/log.h"
 #include "heap/access.h"
-#include "linker/boot_members.h"
 #include "linker/dispatch_tables.h"
+#include "linker/library_members.h"
 #include "linker/linking.h"
 #include "linker/loading.h"
 #include "linker/mirrors.h"
@@ -19,13 +19,9 @@ constinit Mutex state_mutex;
 constinit ConditionVariable state_changed;
 
 constinit BootClass error_class{"java/lang/Error"};
-constinit BootClass thread_class{"java/lang/Thread"};
-constinit BootField thread_name{thread_class, "name"};
-constinit BootClass throwable_class{"java/lang/Throwable"};
-constinit BootField throwable_message{throwable_class, "detailMessage"};
-constinit BootMethod get_stack_trace{throwable_class, "getStackTrace",
+constinit BootMethod get_stack_trace{library::throwable_class, "getStackTrace",
                                      "()[Ljava/lang/StackTraceElement;"};
-constinit BootMethod set_stack_trace{throwable_class, "setStackTrace",
+constinit BootMethod set_stack_trace{library::throwable_class, "setStackTrace",
                                      "([Ljava/lang/StackTraceElement;)V"};
 constinit BootClass initializer_error{"java/lang/ExceptionInInitializerError"};
 constinit BootMethod error_with_cause{initializer_error, "<init>", "(Ljava/lang/Throwable;)V"};
@@ -97,8 +93,9 @@ Throws<void> run_initializer(Thread& thread, const Class& type) {
 }
 
 std::string describe_failure(const Thread& thread, Ref exception) {
-  const Ref message = throwable_message.get(exception);
-  const Ref name = thread.current_thread.is_null() ? Ref{} : thread_name.get(thread.current_thread);
+  const Ref message = library::throwable_message.get(exception);
+  const Ref name =
+      thread.current_thread.is_null() ? Ref{} : library::thread_name.get(thread.current_thread);
   return format("Exception {}{} [in thread \"{}\"]", class_of(exception).external_name(),
                 message.is_null() ? "" : ": " + string_to_utf8(message),
                 name.is_null() ? "" : string_to_utf8(name));

@@ -9,9 +9,9 @@
 #include "layout/pinned_fields.h"
 #include "layout/vm_descriptor.h"
 #include "linker/access.h"
-#include "linker/boot_members.h"
 #include "linker/class_digests.h"
 #include "linker/constraints.h"
+#include "linker/library_members.h"
 #include "linker/loader_records.h"
 #include "linker/modules.h"
 #include "linker/name_table.h"
@@ -27,10 +27,9 @@ constinit Mutex tables_mutex;
 
 namespace {
 
-constinit BootClass class_loader_class{"java/lang/ClassLoader"};
-constinit BootField loader_unnamed_module{class_loader_class, "unnamedModule"};
-constinit BootField loader_name_and_id{class_loader_class, "nameAndId"};
-constinit BootField loader_held_objects{class_loader_class, "<held>"};
+constinit BootField loader_unnamed_module{library::class_loader_class, "unnamedModule"};
+constinit BootField loader_name_and_id{library::class_loader_class, "nameAndId"};
+constinit BootField loader_held_objects{library::class_loader_class, "<held>"};
 
 BROMO_IN_SNAPSHOT Loader* the_boot_loader = nullptr;
 Loader* the_system_loader;

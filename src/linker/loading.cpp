@@ -4,9 +4,9 @@
 #include "classfile/descriptor.h"
 #include "heap/access.h"
 #include "heap/allocation.h"
-#include "linker/boot_members.h"
 #include "linker/bootstrap.h"
 #include "linker/defining.h"
+#include "linker/library_members.h"
 #include "linker/loader_records.h"
 #include "linker/name_table.h"
 #include "linker/strings.h"
@@ -17,9 +17,8 @@ namespace {
 
 constexpr size_t kMaxNameLength = 0xFFFF;
 
-constinit BootClass class_loader_class{"java/lang/ClassLoader"};
-constinit BootField parallel_lock_map{class_loader_class, "parallelLockMap"};
-constinit BootMethod load_class_method{class_loader_class, "loadClass",
+constinit BootField parallel_lock_map{library::class_loader_class, "parallelLockMap"};
+constinit BootMethod load_class_method{library::class_loader_class, "loadClass",
                                        "(Ljava/lang/String;)Ljava/lang/Class;"};
 constinit BootClass class_not_found{"java/lang/ClassNotFoundException"};
 

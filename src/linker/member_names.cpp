@@ -6,7 +6,7 @@
 #include "heap/access.h"
 #include "heap/identity_hash.h"
 #include "linker/access.h"
-#include "linker/boot_members.h"
+#include "linker/library_members.h"
 #include "linker/linking.h"
 #include "linker/loading.h"
 #include "linker/member_resolver.h"
@@ -17,14 +17,6 @@
 namespace bromo::linker {
 namespace {
 
-constinit BootClass member_name_class{"java/lang/invoke/MemberName"};
-constinit BootField member_class{member_name_class, "clazz"};
-constinit BootField member_text{member_name_class, "name"};
-constinit BootField member_type{member_name_class, "type"};
-constinit BootField member_flags{member_name_class, "flags"};
-constinit BootClass method_type_class{"java/lang/invoke/MethodType"};
-constinit BootField method_type_result{method_type_class, "rtype"};
-constinit BootField method_type_parameters{method_type_class, "ptypes"};
 constinit BootClass resolved_name_class{"java/lang/invoke/ResolvedMethodName"};
 constinit BootField resolved_name_holder{resolved_name_class, "vmholder"};
 constinit BootField resolved_name_keeper{resolved_name_class, "<keeper>"};
@@ -37,23 +29,23 @@ constexpr uint32_t kCallerSensitive = 0x100000;
 constexpr uint32_t kTrustedFinal = 0x200000;
 using KindBits = BitField<uint32_t, ReferenceKind, 4, 24>;
 
-uint32_t& flags_of(Ref member_name) { return member_flags.at<uint32_t>(member_name); }
+uint32_t& flags_of(Ref member_name) { return library::member_flags.at<uint32_t>(member_name); }
 
 // `type` is a MethodType, a Class or already a descriptor.
 std::string descriptor_of_type(Ref type) {
   if (&class_of(type) == well_known.string) return string_to_utf8(type);
   if (&class_of(type) == well_known.mirror) return descriptor_of(class_from_mirror(type));
   std::string descriptor = "(";
-  const Ref parameters = method_type_parameters.get(type);
+  const Ref parameters = library::method_type_parameters.get(type);
   for (size_t index = 0; index < static_cast<size_t>(parameters.array_length()); ++index) {
     descriptor += descriptor_of(class_from_mirror(heap::load_element(parameters, index)));
   }
-  return descriptor + ')' + descriptor_of(class_from_mirror(method_type_result.get(type)));
+  return descriptor + ')' + descriptor_of(class_from_mirror(library::method_type_result.get(type)));
 }
 
 void fill(Ref member_name, const Class& holder, uint32_t flags, uint32_t target,
           Dispatch dispatch) {
-  member_class.set(member_name, holder.mirror);
+  library::member_holder.set(member_name, holder.mirror);
   flags_of(member_name) = flags;
   heap::store<uint32_t>(member_name, kMemberNameDispatchOffset, raw(dispatch));
   store_release(member_name.field<uint32_t>(kMemberNameTargetOffset), target);
@@ -112,14 +104,14 @@ Throws<bool> resolve_member_name(Thread& thread, Handle member_name, Class* call
                                  bool check_constraints, bool is_speculative) {
   const Ref object = member_name.peek();
   if (object.field<uint32_t>(kMemberNameTargetOffset) != 0) return true;
-  if (member_class.get(object).is_null() || member_text.get(object).is_null() ||
-      member_type.get(object).is_null()) {
+  if (library::member_holder.get(object).is_null() || library::member_name.get(object).is_null() ||
+      library::member_type.get(object).is_null()) {
     return thread.raise(Error::kIllegalArgument, "nothing to resolve");
   }
   const uint32_t flags = flags_of(object);
-  const std::string name = string_to_utf8(member_text.get(object));
-  const std::string descriptor = descriptor_of_type(member_type.get(object));
-  Class& declared = class_from_mirror(member_class.get(object));
+  const std::string name = string_to_utf8(library::member_name.get(object));
+  const std::string descriptor = descriptor_of_type(library::member_type.get(object));
+  Class& declared = class_from_mirror(library::member_holder.get(object));
   const bool is_field = (flags & kIsField) != 0;
   if (declared.is_primitive() || name == "<clinit>") {
     return is_field ? thread.raise(Error::kNoSuchField, "field resolution failed")
@@ -164,21 +156,21 @@ Throws<void> expand_member_name(Thread& thread, Handle member_name) {
   if (field == nullptr && method == nullptr) {
     return thread.raise(Error::kInternal, "nothing to expand");
   }
-  if (member_text.get(member_name.peek()).is_null()) {
+  if (library::member_name.get(member_name.peek()).is_null()) {
     const auto name =
         intern_string(thread, (field != nullptr ? field->name : method->name)->text());
     if (!name) return name.thrown();
-    member_text.set(member_name, *name);
+    library::member_name.set(member_name, *name);
   }
-  if (!member_type.get(member_name.peek()).is_null()) return {};
+  if (!library::member_type.get(member_name.peek()).is_null()) return {};
   if (field != nullptr) {
     const auto type = load_type(thread, *field->holder->loader, field->descriptor->text());
     if (!type) return type.thrown();
-    member_type.set(member_name.peek(), type->mirror);
+    library::member_type.set(member_name.peek(), type->mirror);
   } else {
     const auto descriptor = new_string(thread, method->descriptor->text());
     if (!descriptor) return descriptor.thrown();
-    member_type.set(member_name, *descriptor);
+    library::member_type.set(member_name, *descriptor);
   }
   return {};
 }
@@ -187,10 +179,6 @@ Method* method_handle_entry(Ref method_handle) {
   const Ref form = heap::load_reference(method_handle, kMethodHandleFormOffset);
   const Ref entry = form.is_null() ? Ref{} : heap::load_reference(form, kLambdaFormEntryOffset);
   return entry.is_null() ? nullptr : member_name_method(entry);
-}
-
-Ref call_site_target(Ref call_site) {
-  return heap::load_reference(call_site, kCallSiteTargetOffset, heap::Order::kVolatile);
 }
 
 void set_call_site_target(Thread& thread, Handle call_site, Handle target) {

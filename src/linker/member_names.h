@@ -18,8 +18,7 @@ inline Dispatch member_name_dispatch(Ref member_name) {
 // What invokeBasic calls: `form.vmentry`. Null if the form is not prepared yet.
 Method* method_handle_entry(Ref method_handle);
 
-// A compiler that folds it depends on code::call_site_version.
-Ref call_site_target(Ref call_site);
+// A compiler that folds the target depends on code::call_site_version.
 void set_call_site_target(Thread& thread, Handle call_site, Handle target);
 
 // For StackFrameInfo. The object keeps the method's class alive.

@@ -5,8 +5,8 @@
 
 #include "heap/access.h"
 #include "heap/allocation.h"
-#include "linker/boot_members.h"
 #include "linker/field_layout.h"
+#include "linker/library_members.h"
 #include "linker/linkage.h"
 #include "linker/loaders.h"
 #include "linker/members.h"
@@ -17,14 +17,11 @@
 namespace bromo::linker {
 namespace {
 
-constinit BootClass class_class{"java/lang/Class"};
-constinit BootField mirror_loader{class_class, "classLoader"};
-constinit BootField mirror_module{class_class, "module"};
-constinit BootField mirror_component{class_class, "componentType"};
-constinit BootField mirror_modifiers{class_class, "modifiers"};
-constinit BootField mirror_is_primitive{class_class, "primitive"};
-constinit BootField mirror_protection_domain{class_class, "protectionDomain"};
-constinit BootField mirror_class_data{class_class, "classData"};
+constinit BootField mirror_loader{library::class_class, "classLoader"};
+constinit BootField mirror_component{library::class_class, "componentType"};
+constinit BootField mirror_modifiers{library::class_class, "modifiers"};
+constinit BootField mirror_is_primitive{library::class_class, "primitive"};
+constinit BootField mirror_class_data{library::class_class, "classData"};
 
 constinit Mutex constants_mutex;
 
@@ -55,7 +52,7 @@ Throws<Handle> create_mirror(Thread& thread, Class& type, Handle protection_doma
   mirror_modifiers.at<uint16_t>(object) = class_modifiers(type);
   mirror_is_primitive.at<bool>(object) = type.is_primitive();
   mirror_loader.set(object, loader_object(*type.loader));
-  mirror_protection_domain.set(*mirror, protection_domain);
+  library::class_protection_domain.set(*mirror, protection_domain);
   mirror_class_data.set(*mirror, class_data);
   if (type.is_array()) mirror_component.set(object, type.component->mirror);
   set_mirror_module(type);
@@ -63,7 +60,7 @@ Throws<Handle> create_mirror(Thread& thread, Class& type, Handle protection_doma
 }
 
 void set_mirror_module(const Class& type) {
-  mirror_module.set(type.mirror, module_object(module_of(type)));
+  library::class_module.set(type.mirror, module_object(module_of(type)));
 }
 
 Throws<uint32_t> add_constant(Thread& thread, Class& type, Handle object) {

@@ -3,8 +3,8 @@
 #include "classfile/code_equivalence.h"
 #include "code/installer.h"
 #include "heap/access.h"
-#include "linker/boot_members.h"
 #include "linker/class_factory.h"
+#include "linker/library_members.h"
 #include "linker/loaders.h"
 #include "linker/members.h"
 #include "linker/mirrors.h"
@@ -19,8 +19,7 @@ using classfile::ConstantPool;
 using classfile::PoolIndex;
 using Names = std::vector<std::string_view>;
 
-constinit BootClass class_class{"java/lang/Class"};
-constinit BootField redefinition_count{class_class, "classRedefinedCount"};
+constinit BootField redefinition_count{library::class_class, "classRedefinedCount"};
 
 Names sorted_names(const ConstantPool& pool, classfile::Table<PoolIndex> classes) {
   Names names;

@@ -3,7 +3,7 @@
 
 #include "heap/access.h"
 #include "heap/allocation.h"
-#include "linker/boot_members.h"
+#include "linker/library_members.h"
 #include "linker/linkage.h"
 #include "linker/members.h"
 #include "linker/mirrors.h"
@@ -13,9 +13,6 @@ namespace bromo::linker {
 namespace {
 
 constinit BootClass linkage_error{"java/lang/LinkageError"};
-constinit BootClass throwable_class{"java/lang/Throwable"};
-constinit BootField throwable_message{throwable_class, "detailMessage"};
-constinit BootField throwable_cause{throwable_class, "cause"};
 
 const ResolutionFailure* find_failure(const ClassVersion& from, uint32_t site) {
   const ResolutionFailure* failure = load_acquire(from.failures);
@@ -30,11 +27,12 @@ Thrown raise_again(Thread& thread, const ClassVersion& from, const ResolutionFai
   const Method* constructor = find_declared_method(error_class, "<init>", "(Ljava/lang/String;)V");
   if (constructor == nullptr) return thread.raise(first);
   const auto error = heap::allocate_instance(thread, error_class);
-  if (!error || !call_java(thread, *constructor, {*error, throwable_message.get(thread, first)})) {
+  if (!error ||
+      !call_java(thread, *constructor, {*error, library::throwable_message.get(thread, first)})) {
     return thread.thrown();
   }
-  const Handle cause = throwable_cause.get(thread, first);
-  if (!cause.is_same_object(first)) throwable_cause.set(*error, cause);
+  const Handle cause = library::throwable_cause.get(thread, first);
+  if (!cause.is_same_object(first)) library::throwable_cause.set(*error, cause);
   return thread.raise(*error);
 }
 

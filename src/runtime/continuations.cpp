@@ -8,7 +8,7 @@
 #include "heap/allocation.h"
 #include "layout/frozen_stack.h"
 #include "layout/loader.h"
-#include "linker/boot_members.h"
+#include "linker/library_members.h"
 #include "linker/well_known.h"
 #include "runtime/entry_points.h"
 #include "target/spin_pause.h"
@@ -20,8 +20,7 @@ namespace {
 using linker::BootClass;
 using linker::BootField;
 
-constinit BootClass thread_class{"java/lang/Thread"};
-constinit BootField current_continuation{thread_class, "cont"};
+constinit BootField current_continuation{library::thread_class, "cont"};
 
 constinit BootClass continuation_class{"jdk/internal/vm/Continuation"};
 constinit BootField chunk_field{continuation_class, "tail"};

@@ -2,7 +2,7 @@
 
 #include "heap/access.h"
 #include "heap/root_table.h"
-#include "linker/boot_members.h"
+#include "linker/library_members.h"
 #include "linker/members.h"
 #include "linker/strings.h"
 #include "runtime/stack_trace.h"
@@ -13,15 +13,10 @@ namespace bromo::runtime {
 namespace {
 
 using linker::BootClass;
-using linker::BootField;
 
 #define BROMO_ERROR_CLASS(name, class_name) BootClass{class_name},
 constinit BootClass error_classes[] = {BROMO_ERRORS(BROMO_ERROR_CLASS)};
 #undef BROMO_ERROR_CLASS
-
-constinit BootClass throwable_class{"java/lang/Throwable"};
-constinit BootField message_field{throwable_class, "detailMessage"};
-constinit BootField cause_field{throwable_class, "cause"};
 
 // For a full heap. Each spare error is thrown once, with a trace; after them, the shared one is.
 constexpr uint32_t kSpareErrorCount = 4;
@@ -38,7 +33,7 @@ Throws<Handle> allocate_with_message(Thread& thread, Error error, const std::str
   const auto text = new_message(thread, message);
   if (!text) return text;
   const auto throwable = error_classes[raw(error)].allocate(thread);
-  if (throwable) message_field.set(*throwable, *text);
+  if (throwable) library::throwable_message.set(*throwable, *text);
   return throwable;
 }
 
@@ -117,7 +112,8 @@ void raise_error(Thread& thread, Error error, const std::string* message, Handle
   thread.pending_exception = {};
   const auto throwable = make(thread, error, message);
   if (!throwable) return;
-  if (!cause.is_null() && error != Error::kOutOfMemory) cause_field.set(*throwable, cause);
+  if (!cause.is_null() && error != Error::kOutOfMemory)
+    library::throwable_cause.set(*throwable, cause);
   thread.pending_exception = throwable->peek();
 }
 
@@ -145,14 +141,14 @@ std::string describe_exception(Ref throwable) {
   for (int count = 0; !throwable.is_null() && count < kLongestChain; ++count) {
     if (count > 0) text += "Caused by: ";
     text += class_of(throwable).external_name();
-    if (const Ref message = message_field.get(throwable); !message.is_null()) {
+    if (const Ref message = library::throwable_message.get(throwable); !message.is_null()) {
       text += ": " + linker::string_to_utf8(message);
     }
     text += '\n';
     for (const TraceEntry entry : backtrace_of(throwable)) {
       text += format("\tat {}\n", format_entry(entry));
     }
-    const Ref cause = cause_field.get(throwable);
+    const Ref cause = library::throwable_cause.get(throwable);
     throwable = cause == throwable ? Ref{} : cause;
   }
   return text;

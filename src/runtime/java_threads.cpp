@@ -11,7 +11,7 @@
 #include "heap/access.h"
 #include "heap/memory_limit.h"
 #include "heap/root_table.h"
-#include "linker/boot_members.h"
+#include "linker/library_members.h"
 #include "linker/strings.h"
 #include "runtime/monitors.h"
 #include "threads/handle_areas.h"
@@ -27,27 +27,22 @@ using linker::BootClass;
 using linker::BootField;
 using linker::BootMethod;
 
-constinit BootClass thread_class{"java/lang/Thread"};
-constinit BootField vm_thread_field{thread_class, "eetop"};  // The library reads it as "is alive".
-constinit BootField interrupted_field{thread_class, "interrupted"};
-constinit BootField id_field{thread_class, "tid"};
-constinit BootField name_field{thread_class, "name"};
-constinit BootField park_blocker_field{thread_class, "parkBlocker"};
-constinit BootField holder_field{thread_class, "holder"};
-constinit BootMethod thread_constructor{thread_class, "<init>",
+constinit BootField vm_thread_field{library::thread_class,
+                                    "eetop"};  // The library reads it as "is alive".
+constinit BootField id_field{library::thread_class, "tid"};
+constinit BootField park_blocker_field{library::thread_class, "parkBlocker"};
+constinit BootMethod thread_constructor{library::thread_class, "<init>",
                                         "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V"};
-constinit BootMethod unnamed_thread_constructor{thread_class, "<init>",
+constinit BootMethod unnamed_thread_constructor{library::thread_class, "<init>",
                                                 "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V"};
-constinit BootMethod thread_run{thread_class, "run", "()V"};
-constinit BootMethod thread_exit{thread_class, "exit", "()V"};
-constinit BootMethod dispatch_uncaught{thread_class, "dispatchUncaughtException",
+constinit BootMethod thread_run{library::thread_class, "run", "()V"};
+constinit BootMethod thread_exit{library::thread_class, "exit", "()V"};
+constinit BootMethod dispatch_uncaught{library::thread_class, "dispatchUncaughtException",
                                        "(Ljava/lang/Throwable;)V"};
 
-constinit BootClass holder_class{"java/lang/Thread$FieldHolder"};
-constinit BootField status_field{holder_class, "threadStatus"};
-constinit BootField daemon_field{holder_class, "daemon"};
-constinit BootField priority_field{holder_class, "priority"};
-constinit BootField stack_size_field{holder_class, "stackSize"};
+constinit BootField status_field{library::thread_holder_class, "threadStatus"};
+constinit BootField priority_field{library::thread_holder_class, "priority"};
+constinit BootField stack_size_field{library::thread_holder_class, "stackSize"};
 
 constinit BootClass group_class{"java/lang/ThreadGroup"};
 constinit BootMethod root_group_constructor{group_class, "<init>", "()V"};
@@ -63,7 +58,7 @@ constinit ThreadCounts counts;
 
 // Null until the Java thread's constructor has made it.
 Ref holder_of(Ref java_thread) {
-  return java_thread.is_null() ? Ref{} : holder_field.get(java_thread);
+  return java_thread.is_null() ? Ref{} : library::thread_holder.get(java_thread);
 }
 
 void set_status(Ref java_thread, JavaThreadStatus status) {
@@ -82,7 +77,7 @@ void unbind(Thread& thread) {
 }
 
 void become_runnable(Thread& thread) {
-  thread.is_daemon = daemon_field.at<bool>(holder_of(thread.carrier_thread));
+  thread.is_daemon = library::thread_holder_daemon.at<bool>(holder_of(thread.carrier_thread));
   set_status(thread.carrier_thread, JavaThreadStatus::kRunnable);
   const MutexLock lock{counts_mutex};
   ++counts.started;
@@ -210,13 +205,13 @@ void mark_blocked(Thread& waiter) { set_status(waiter.carrier_thread, JavaThread
 
 bool is_interrupted(const Thread& thread) {
   return !thread.carrier_thread.is_null() &&
-         heap::load<bool>(thread.carrier_thread, interrupted_field.offset(),
+         heap::load<bool>(thread.carrier_thread, library::thread_interrupted.offset(),
                           heap::Order::kVolatile);
 }
 
 bool take_interrupt(Thread& thread) {
   if (!is_interrupted(thread)) return false;
-  atomic_exchange(interrupted_field.at<bool>(thread.carrier_thread), false);
+  atomic_exchange(library::thread_interrupted.at<bool>(thread.carrier_thread), false);
   return true;
 }
 
@@ -233,7 +228,7 @@ JavaThreadStatus status_of(Ref java_thread) {
 int64_t thread_id_of(Ref java_thread) { return id_field.at<int64_t>(java_thread); }
 
 std::string thread_name_of(Ref java_thread) {
-  const Ref name = name_field.get(java_thread);
+  const Ref name = library::thread_name.get(java_thread);
   return name.is_null() ? std::string{} : linker::string_to_utf8(name);
 }
 
@@ -268,7 +263,7 @@ Throws<void> start_service_thread(Thread& thread, std::string_view name, void (*
 }
 
 Throws<void> start_daemon_thread(Thread& thread, Handle java_thread, void (*body)(Thread&)) {
-  daemon_field.at<bool>(holder_of(java_thread.peek())) = true;
+  library::thread_holder_daemon.at<bool>(holder_of(java_thread.peek())) = true;
   return launch(thread, java_thread, body);
 }
 
@@ -330,7 +325,7 @@ Throws<void> create_main_thread(Thread& thread) {
 
 Throws<void> attach_java_thread(Thread& thread, const char* name, Handle group, bool is_daemon) {
   const HandleScope scope{thread};
-  const auto java_thread = thread_class.allocate(thread);
+  const auto java_thread = library::thread_class.allocate(thread);
   if (!java_thread) return java_thread.thrown();
   // The constructor recognises an attachment by finding that it is the current thread.
   bind(thread, java_thread->peek());
@@ -340,7 +335,7 @@ Throws<void> attach_java_thread(Thread& thread, const char* name, Handle group, 
     unbind(thread);
     return constructed;
   }
-  daemon_field.at<bool>(holder_of(java_thread->peek())) = is_daemon;
+  library::thread_holder_daemon.at<bool>(holder_of(java_thread->peek())) = is_daemon;
   become_runnable(thread);
   notify_tools(tool_hooks.thread_started, thread);
   return {};

@@ -5,7 +5,7 @@
 #include "base/log.h"
 #include "base/options.h"
 #include "classfile/modified_utf8.h"
-#include "linker/boot_members.h"
+#include "linker/library_members.h"
 #include "linker/loaders.h"
 #include "linker/members.h"
 #include "linker/strings.h"
@@ -14,9 +14,8 @@
 namespace bromo::runtime {
 namespace {
 
-constinit linker::BootClass loader_class{"java/lang/ClassLoader"};
 constinit linker::BootMethod find_native{
-    loader_class, "findNative",
+    library::class_loader_class, "findNative",
     "(Ljava/lang/ClassLoader;Ljava/lang/Class;Ljava/lang/String;Ljava/lang/String;)J"};
 
 void* libjava = nullptr;

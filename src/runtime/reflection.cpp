@@ -7,6 +7,7 @@
 #include "classfile/descriptor.h"
 #include "heap/access.h"
 #include "heap/allocation.h"
+#include "linker/library_members.h"
 #include "linker/linking.h"
 #include "linker/loading.h"
 #include "linker/members.h"
@@ -54,8 +55,7 @@ constinit MemberClass component_class{"java/lang/reflect/RecordComponent"};
 constinit BootField accessor_field{component_class.self, "accessor"};
 constinit BootField type_annotations_field{component_class.self, "typeAnnotations"};
 
-constinit BootClass class_class{"java/lang/Class"};
-constinit BootField class_name_field{class_class, "name"};
+constinit BootField class_name_field{library::class_class, "name"};
 
 void add_declaration(Thread& thread, ObjectBuilder& builder, MemberClass& layout,
                      const ClassVersion& version, Attributes attributes) {

@@ -8,7 +8,7 @@
 #include "heap/access.h"
 #include "heap/allocation.h"
 #include "layout/loader.h"
-#include "linker/boot_members.h"
+#include "linker/library_members.h"
 #include "linker/loaders.h"
 #include "linker/redefinition.h"
 #include "linker/strings.h"
@@ -22,9 +22,8 @@ namespace {
 using linker::BootClass;
 using linker::BootField;
 
-constinit BootClass throwable_class{"java/lang/Throwable"};
-constinit BootField backtrace_field{throwable_class, "backtrace"};
-constinit BootField depth_field{throwable_class, "depth"};
+constinit BootField backtrace_field{library::throwable_class, "backtrace"};
+constinit BootField depth_field{library::throwable_class, "depth"};
 
 constinit BootClass element_class{"java/lang/StackTraceElement"};
 constinit BootField class_object_field{element_class, "declaringClassObject"};
@@ -36,8 +35,7 @@ constinit BootField method_name_field{element_class, "methodName"};
 constinit BootField file_name_field{element_class, "fileName"};
 constinit BootField line_number_field{element_class, "lineNumber"};
 
-constinit BootClass loader_class{"java/lang/ClassLoader"};
-constinit BootField name_of_loader{loader_class, "name"};
+constinit BootField name_of_loader{library::class_loader_class, "name"};
 
 constinit BootClass method_class{"java/lang/reflect/Method"};
 constinit BootClass method_accessor_class{"jdk/internal/reflect/MethodAccessorImpl"};

@@ -18,9 +18,9 @@
 #include "code/code_roots.h"
 #include "codegen/stub_generator.h"
 #include "heap/heap.h"
-#include "linker/boot_members.h"
 #include "linker/bootstrap.h"
 #include "linker/compile_commands.h"
+#include "linker/library_members.h"
 #include "runtime/exceptions.h"
 #include "runtime/java_threads.h"
 #include "runtime/monitors.h"
@@ -46,8 +46,7 @@ constinit BootMethod init_phase1{system_class, "initPhase1", "()V"};
 constinit BootMethod init_phase2{system_class, "initPhase2", "(ZZ)I"};
 constinit BootMethod init_phase3{system_class, "initPhase3", "()V"};
 
-constinit BootClass loader_class{"java/lang/ClassLoader"};
-constinit BootMethod get_system_loader{loader_class, "getSystemClassLoader",
+constinit BootMethod get_system_loader{library::class_loader_class, "getSystemClassLoader",
                                        "()Ljava/lang/ClassLoader;"};
 
 constinit BootClass management_agent_class{"jdk/internal/agent/Agent"};

@@ -4,7 +4,7 @@
 #include "api/attach/commands.h"
 #include "api/attach/java_text.h"
 #include "api/jvmti/agents.h"
-#include "linker/boot_members.h"
+#include "linker/library_members.h"
 #include "linker/linking.h"
 #include "linker/loading.h"
 #include "linker/members.h"
@@ -13,8 +13,7 @@
 namespace bromo::attach {
 namespace {
 
-constinit linker::BootClass modules_class{"jdk/internal/module/Modules"};
-constinit linker::BootMethod load_module{modules_class, "loadModule",
+constinit linker::BootMethod load_module{library::modules_class, "loadModule",
                                          "(Ljava/lang/String;)Ljava/lang/Module;"};
 
 // The program's module graph may have left the agent out.

@@ -7,7 +7,7 @@
 #include "codegen/foreign_stubs.h"
 #include "heap/access.h"
 #include "heap/root_table.h"
-#include "linker/boot_members.h"
+#include "linker/library_members.h"
 #include "linker/member_names.h"
 #include "runtime/exceptions.h"
 #include "threads/stubs.h"
@@ -26,11 +26,7 @@ constinit BootField storage_index{storage_class, "indexOrOffset"};
 constinit BootClass registers_class{"jdk/internal/foreign/abi/UpcallLinker$CallRegs"};
 constinit BootField argument_places{registers_class, "argRegs"};
 constinit BootField result_places{registers_class, "retRegs"};
-constinit BootClass method_type_class{"java/lang/invoke/MethodType"};
-constinit BootField parameter_types{method_type_class, "ptypes"};
-constinit BootField result_type{method_type_class, "rtype"};
-constinit BootClass method_handle_class{"java/lang/invoke/MethodHandle"};
-constinit BootField handle_type{method_handle_class, "type"};
+constinit BootField handle_type{library::method_handle_class, "type"};
 
 constinit heap::RootTable upcall_targets{"upcall stubs", heap::RootStrength::kStrong};
 
@@ -47,10 +43,11 @@ ForeignPlace place_of(Ref storage) {
 
 // `arguments` has a VMStorage for each parameter of the MethodType.
 ForeignSignature signature_of(Ref type, Ref arguments, Ref results) {
-  ForeignSignature signature{.result_kind = kind_of(result_type.get(type))};
+  ForeignSignature signature{.result_kind = kind_of(library::method_type_result.get(type))};
   for (int32_t i = 0; i < heap::array_length(arguments); ++i) {
-    signature.arguments.push_back({kind_of(heap::load_element(parameter_types.get(type), i)),
-                                   place_of(heap::load_element(arguments, i))});
+    signature.arguments.push_back(
+        {kind_of(heap::load_element(library::method_type_parameters.get(type), i)),
+         place_of(heap::load_element(arguments, i))});
   }
   for (int32_t i = 0; i < heap::array_length(results); ++i) {
     signature.results.push_back(place_of(heap::load_element(results, i)));

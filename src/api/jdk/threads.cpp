@@ -4,6 +4,7 @@
 #include "api/entry.h"
 #include "base/os.h"
 #include "heap/access.h"
+#include "linker/library_members.h"
 #include "linker/strings.h"
 #include "runtime/java_threads.h"
 #include "runtime/monitors.h"
@@ -22,8 +23,7 @@ using linker::BootField;
 using runtime::ObjectBuilder;
 using runtime::ThreadSnapshot;
 
-constinit BootClass thread_class{"java/lang/Thread"};
-constinit BootField bindings_field{thread_class, "scopedValueBindings"};
+constinit BootField bindings_field{library::thread_class, "scopedValueBindings"};
 constinit BootClass trace_class{"[Ljava/lang/StackTraceElement;"};
 
 constinit BootClass snapshot_class{"jdk/internal/vm/ThreadSnapshot"};
@@ -156,7 +156,7 @@ BROMO_EXPORT jobjectArray JVM_GetAllThreads(JNIEnv* env, jclass /*unused*/) {
       }
     }
     const auto count = static_cast<jint>(all.size());
-    return runtime::build_array(thread, thread_class.allocate_array(thread, count),
+    return runtime::build_array(thread, library::thread_class.allocate_array(thread, count),
                                 [&](uint32_t i) -> Throws<Handle> { return all[count - 1 - i]; });
   });
 }

@@ -3,8 +3,8 @@
 #include "classfile/descriptor.h"
 #include "code/installer.h"
 #include "layout/frame_walker.h"
-#include "linker/boot_members.h"
 #include "linker/defining.h"
+#include "linker/library_members.h"
 #include "linker/linking.h"
 #include "linker/loading.h"
 #include "linker/members.h"
@@ -17,8 +17,6 @@ namespace {
 constinit linker::BootClass native_libraries{"jdk/internal/loader/NativeLibraries"};
 constinit linker::BootMethod class_loading_library{native_libraries, "getFromClass",
                                                    "()Ljava/lang/Class;"};
-constinit linker::BootClass class_class{"java/lang/Class"};
-constinit linker::BootField module_of_mirror{class_class, "module"};
 
 // That of the calling native method, or inside JNI_OnLoad that of the class that asked for the
 // library.
@@ -84,10 +82,10 @@ jobject get_module(JNIEnv* env, jclass mirror) {
   return enter(env, [&](Thread& thread) -> Throws<Ref> {
     const Ref object = handle_of(mirror).peek();
     if (object.is_null()) return thread.raise(Error::kNullPointer, "class is null");
-    if (!class_class.is_instance(object)) {
+    if (!library::class_class.is_instance(object)) {
       return thread.raise(Error::kIllegalArgument, "Invalid class");
     }
-    return module_of_mirror.get(object);
+    return library::class_module.get(object);
   });
 }
 

@@ -1,6 +1,6 @@
 // Throwing, inspecting and clearing exceptions from C.
 #include "api/jni/functions.h"
-#include "linker/boot_members.h"
+#include "linker/library_members.h"
 #include "linker/members.h"
 #include "linker/strings.h"
 #include "runtime/reflection.h"
@@ -8,14 +8,11 @@
 namespace bromo::jni {
 namespace {
 
-constinit linker::BootClass throwable_class{"java/lang/Throwable"};
-constinit linker::BootMethod print_stack_trace{throwable_class, "printStackTrace", "()V"};
-constinit linker::BootClass thread_class{"java/lang/Thread"};
-constinit linker::BootField thread_name{thread_class, "name"};
+constinit linker::BootMethod print_stack_trace{library::throwable_class, "printStackTrace", "()V"};
 
 jint throw_object(JNIEnv* env, jthrowable throwable) {
   return enter(env, [&](Thread& thread) {
-    if (!throwable_class.is_instance(handle_of(throwable).peek())) return JNI_ERR;
+    if (!library::throwable_class.is_instance(handle_of(throwable).peek())) return JNI_ERR;
     thread.pending_exception = handle_of(throwable).peek();
     return JNI_OK;
   });
@@ -43,7 +40,7 @@ Throws<Handle> construct(Thread& thread, Class& type, const char* message) {
 
 jint throw_new(JNIEnv* env, jclass type, const char* message) {
   return enter(env, [&](Thread& thread) {
-    if (!throwable_class.is_supertype_of(class_of(type))) return JNI_ERR;
+    if (!library::throwable_class.is_supertype_of(class_of(type))) return JNI_ERR;
     thread.pending_exception = Ref{};
     const auto throwable = construct(thread, class_of(type), message);
     if (!throwable) return JNI_ERR;
@@ -58,7 +55,7 @@ void describe_exception(JNIEnv* env) {
     const Handle throwable = thread.take_exception();
     if (!thread.current_thread.is_null()) {
       print(stderr, "Exception in thread \"{}\" ",
-            linker::string_to_utf8(thread_name.get(thread.current_thread)));
+            linker::string_to_utf8(library::thread_name.get(thread.current_thread)));
     }
     if (!print_stack_trace.call(thread, {throwable})) {
       print(stderr, "{}, whose stack trace could not be printed\n",

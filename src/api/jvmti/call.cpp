@@ -1,13 +1,11 @@
 #include "api/jvmti/call.h"
 
 #include "heap/access.h"
-#include "linker/boot_members.h"
+#include "linker/library_members.h"
 #include "linker/well_known.h"
 
 namespace bromo::jvmti {
 namespace {
-
-constinit linker::BootClass thread_class{"java/lang/Thread"};
 
 // A method's id is the link of its original. An obsolete one's also has its own link, in the upper
 // half, which is not followed unless the original still leads to it.
@@ -83,7 +81,7 @@ jvmtiError Argument<Object>::check(jobject object) {
 jvmtiError Argument<JavaThread>::check(jthread thread) {
   const Ref object =
       thread == nullptr ? Thread::current()->current_thread : jni::strong_ref_of(thread);
-  return thread_class.is_instance(object) ? JVMTI_ERROR_NONE : JVMTI_ERROR_INVALID_THREAD;
+  return library::thread_class.is_instance(object) ? JVMTI_ERROR_NONE : JVMTI_ERROR_INVALID_THREAD;
 }
 
 JavaThread Argument<JavaThread>::convert(jthread thread) {

@@ -7,7 +7,7 @@
 #include "api/jvmti/probes.h"
 #include "api/jvmti/thread_states.h"
 #include "heap/access.h"
-#include "linker/boot_members.h"
+#include "linker/library_members.h"
 #include "linker/loaders.h"
 #include "linker/modules.h"
 
@@ -16,8 +16,7 @@ namespace {
 
 using Callbacks = jvmtiEventCallbacks;
 
-constinit linker::BootClass modules_class{"jdk/internal/module/Modules"};
-constinit linker::BootMethod transformed_by_agent{modules_class, "transformedByAgent",
+constinit linker::BootMethod transformed_by_agent{library::modules_class, "transformedByAgent",
                                                   "(Ljava/lang/Module;)V"};
 
 bool may_see_class_files(const Environment& env) {

@@ -4,7 +4,7 @@
 
 #include "heap/access.h"
 
-#include "linker/boot_members.h"
+#include "linker/library_members.h"
 #include "linker/loaders.h"
 #include "linker/modules.h"
 #include "linker/strings.h"
@@ -17,16 +17,16 @@ using linker::BootMethod;
 
 constinit linker::BootClass module_class{"java/lang/Module"};
 constinit linker::BootClass illegal_argument_class{"java/lang/IllegalArgumentException"};
-constinit linker::BootClass modules_class{"jdk/internal/module/Modules"};
-constinit BootMethod add_reads_method{modules_class, "addReads",
+constinit BootMethod add_reads_method{library::modules_class, "addReads",
                                       "(Ljava/lang/Module;Ljava/lang/Module;)V"};
 constinit BootMethod add_exports_method{
-    modules_class, "addExports", "(Ljava/lang/Module;Ljava/lang/String;Ljava/lang/Module;)V"};
-constinit BootMethod add_opens_method{modules_class, "addOpens",
+    library::modules_class, "addExports",
+    "(Ljava/lang/Module;Ljava/lang/String;Ljava/lang/Module;)V"};
+constinit BootMethod add_opens_method{library::modules_class, "addOpens",
                                       "(Ljava/lang/Module;Ljava/lang/String;Ljava/lang/Module;)V"};
-constinit BootMethod add_uses_method{modules_class, "addUses",
+constinit BootMethod add_uses_method{library::modules_class, "addUses",
                                      "(Ljava/lang/Module;Ljava/lang/Class;)V"};
-constinit BootMethod add_provides_method{modules_class, "addProvides",
+constinit BootMethod add_provides_method{library::modules_class, "addProvides",
                                          "(Ljava/lang/Module;Ljava/lang/Class;Ljava/lang/Class;)V"};
 
 struct JavaModule : Handle {};

@@ -7,7 +7,7 @@
 #include "heap/access.h"
 #include "heap/root_table.h"
 #include "layout/site_description.h"
-#include "linker/boot_members.h"
+#include "linker/library_members.h"
 #include "linker/loaders.h"
 #include "linker/resolution.h"
 #include "linker/supertypes.h"
@@ -19,9 +19,7 @@ namespace {
 
 using Report = FunctionRef<void(const Edge&)>;
 
-constinit linker::BootClass class_class{"java/lang/Class"};
-constinit linker::BootField protection_domain_field{class_class, "protectionDomain"};
-constinit linker::BootField signers_field{class_class, "signers"};
+constinit linker::BootField signers_field{library::class_class, "signers"};
 
 jint declared_field_count(const Class& type) {
   return static_cast<jint>(
@@ -162,7 +160,8 @@ void report_class(Ref mirror, const Class& type, Report report) {
   if (type.super != nullptr && type.super->super != nullptr)
     report({JVMTI_HEAP_REFERENCE_SUPERCLASS, heap::mirror_of(*type.super), mirror});
   report({JVMTI_HEAP_REFERENCE_CLASS_LOADER, linker::loader_object(*type.loader), mirror});
-  report({JVMTI_HEAP_REFERENCE_PROTECTION_DOMAIN, protection_domain_field.get(mirror), mirror});
+  report({JVMTI_HEAP_REFERENCE_PROTECTION_DOMAIN, library::class_protection_domain.get(mirror),
+          mirror});
   report({JVMTI_HEAP_REFERENCE_SIGNERS, signers_field.get(mirror), mirror});
   report_constants(mirror, type, report);
   for (const Class* each : type.interfaces)

@@ -11,7 +11,7 @@
 #include "base/options.h"
 #include "classfile/parser.h"
 #include "heap/access.h"
-#include "linker/boot_members.h"
+#include "linker/library_members.h"
 #include "linker/linking.h"
 #include "threads/blocking_mutex.h"
 
@@ -20,8 +20,6 @@ namespace {
 
 using linker::Incompatibility;
 
-constinit linker::BootClass class_class{"java/lang/Class"};
-constinit linker::BootField protection_domain_field{class_class, "protectionDomain"};
 constinit linker::BootClass out_of_memory_class{"java/lang/OutOfMemoryError"};
 
 struct Redefinition {
@@ -105,7 +103,7 @@ jvmtiError prepare(Thread& thread, Redefinition& redefinition) {
   const bool is_retransformation = bytes.data() == nullptr;
   change = {
       type->loader, type->name->text(),
-      thread.handle(protection_domain_field.get(heap::mirror_of(*type))),
+      thread.handle(library::class_protection_domain.get(heap::mirror_of(*type))),
       !is_retransformation
           ? bytes
           : (version.untransformed.empty() ? version.class_file : version.untransformed).span()};

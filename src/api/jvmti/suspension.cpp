@@ -8,7 +8,7 @@
 #include "base/os.h"
 #include "heap/access.h"
 #include "layout/frame_walker.h"
-#include "linker/boot_members.h"
+#include "linker/library_members.h"
 #include "linker/well_known.h"
 #include "runtime/java_threads.h"
 #include "runtime/virtual_threads.h"
@@ -17,9 +17,7 @@
 namespace bromo::jvmti {
 namespace {
 
-constinit linker::BootClass thread_class{"java/lang/Thread"};
-constinit linker::BootField interrupted_field{thread_class, "interrupted"};
-constinit linker::BootMethod interrupt_method{thread_class, "interrupt", "()V"};
+constinit linker::BootMethod interrupt_method{library::thread_class, "interrupt", "()V"};
 
 // These change only while the world is stopped.
 bool suspends_virtual_threads = false;
@@ -107,7 +105,7 @@ jvmtiError change_virtual_threads(Call& call, jint count, const jthread* excepti
 }
 
 void interrupt_platform_thread(Ref java_thread) {
-  atomic_exchange(interrupted_field.at<bool>(java_thread), true);
+  atomic_exchange(library::thread_interrupted.at<bool>(java_thread), true);
   runtime::interrupt(java_thread);
 }
 

@@ -6,7 +6,7 @@
 #include "api/jvmti/suspension.h"
 #include "api/jvmti/thread_states.h"
 #include "api/jvmti/threads.h"
-#include "linker/boot_members.h"
+#include "linker/library_members.h"
 #include "runtime/java_threads.h"
 #include "runtime/virtual_threads.h"
 #include "threads/safepoint.h"
@@ -17,13 +17,8 @@ namespace {
 using linker::BootClass;
 using linker::BootField;
 
-constinit BootClass thread_class{"java/lang/Thread"};
-constinit BootField interrupted_field{thread_class, "interrupted"};
-constinit BootField context_loader_field{thread_class, "contextClassLoader"};
-constinit BootField holder_field{thread_class, "holder"};
-constinit BootClass holder_class{"java/lang/Thread$FieldHolder"};
-constinit BootField group_field{holder_class, "group"};
-constinit BootField daemon_field{holder_class, "daemon"};
+constinit BootField context_loader_field{library::thread_class, "contextClassLoader"};
+constinit BootField group_field{library::thread_holder_class, "group"};
 constinit BootClass constants_class{"java/lang/Thread$Constants"};
 constinit BootField virtual_group_field{constants_class, "VTHREAD_GROUP"};
 
@@ -90,11 +85,11 @@ jvmtiError get_all(Call& call, jint& count, jthread*& threads) {
 
 jvmtiError get_info(Call& call, JavaThread target, jvmtiThreadInfo& info) {
   const Ref object = target.peek();
-  const Ref holder = holder_field.get(object);
+  const Ref holder = library::thread_holder.get(object);
   info.name = copy_text(runtime::thread_name_of(object));
   info.priority =
       holder.is_null() ? jint{JVMTI_THREAD_NORM_PRIORITY} : runtime::priority_of(object);
-  info.is_daemon = holder.is_null() || daemon_field.at<bool>(holder);
+  info.is_daemon = holder.is_null() || library::thread_holder_daemon.at<bool>(holder);
   call.give(info.thread_group, group_of(object));
   call.give(info.context_class_loader, context_loader_field.get(object));
   return JVMTI_ERROR_NONE;
@@ -135,7 +130,7 @@ Ref group_of(Ref java_thread) {
                ? Ref{}
                : virtual_group_field.get(virtual_group_field.statics());
   }
-  const Ref holder = holder_field.get(java_thread);
+  const Ref holder = library::thread_holder.get(java_thread);
   return holder.is_null() ? Ref{} : group_field.get(holder);
 }
 
@@ -153,7 +148,7 @@ jint state_bits(Ref java_thread) {
     }
   }
   if (is_suspended(java_thread)) state |= JVMTI_THREAD_STATE_SUSPENDED;
-  if (load_relaxed(interrupted_field.at<bool>(java_thread)))
+  if (load_relaxed(library::thread_interrupted.at<bool>(java_thread)))
     state |= JVMTI_THREAD_STATE_INTERRUPTED;
   return state;
 }

@@ -6,14 +6,13 @@
 
 #include "api/management/functions.h"
 #include "api/management/threads.h"
+#include "linker/library_members.h"
 #include "runtime/java_threads.h"
 #include "runtime/object_builder.h"
 #include "threads/safepoint.h"
 
 namespace bromo::management {
 namespace {
-
-constinit linker::BootClass thread_class{"java/lang/Thread"};
 
 const Thread* awaited_thread(const Obstacles& obstacles, const Thread& thread, bool monitors_only) {
   using enum runtime::JavaThreadStatus;
@@ -51,7 +50,7 @@ jobjectArray find_deadlocked_threads(JNIEnv* env, jboolean monitors_only) {
     const std::vector<Handle> found = find_deadlocked(thread, monitors_only != 0);
     if (found.empty()) return Handle{};
     return runtime::build_array(
-        thread, thread_class.allocate_array(thread, static_cast<int32_t>(found.size())),
+        thread, library::thread_class.allocate_array(thread, static_cast<int32_t>(found.size())),
         [&](uint32_t i) -> Throws<Handle> { return found[i]; });
   });
 }

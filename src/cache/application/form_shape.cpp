@@ -4,8 +4,8 @@
 
 #include "base/digest.h"
 #include "heap/access.h"
-#include "linker/boot_members.h"
 #include "linker/boxing.h"
+#include "linker/library_members.h"
 #include "linker/strings.h"
 #include "linker/well_known.h"
 
@@ -42,19 +42,10 @@ constinit BootField function_handle{function_class, "resolvedHandle"};
 constinit BootMethod resolve_function{function_class, "resolvedHandle",
                                       "()Ljava/lang/invoke/MethodHandle;"};
 
-constinit BootClass member_class{"java/lang/invoke/MemberName"};
-constinit BootField member_holder{member_class, "clazz"};
-constinit BootField member_name{member_class, "name"};
-constinit BootField member_type{member_class, "type"};
-constinit BootField member_flags{member_class, "flags"};
-constinit BootClass handle_class{"java/lang/invoke/MethodHandle"};
-constinit BootField handle_type{handle_class, "type"};
+constinit BootField handle_type{library::method_handle_class, "type"};
 constinit BootClass intrinsic_class{"java/lang/invoke/MethodHandleImpl$IntrinsicMethodHandle"};
 constinit BootField intrinsic_name{intrinsic_class, "intrinsicName"};
 constinit BootField intrinsic_data{intrinsic_class, "intrinsicData"};
-constinit BootClass method_type_class{"java/lang/invoke/MethodType"};
-constinit BootField result_type{method_type_class, "rtype"};
-constinit BootField parameter_types{method_type_class, "ptypes"};
 
 constinit BootClass enum_class{"java/lang/Enum"};
 constinit BootField enum_ordinal{enum_class, "ordinal"};
@@ -105,10 +96,10 @@ void FormShape::add_text(Ref string) {
 // A Class or a MethodType.
 void FormShape::add_type(Ref type) {
   if (!add_identity(type)) return;
-  if (method_type_class.is_instance(type)) {
-    add(heap::array_length(parameter_types.get(type)));
-    add_type(result_type.get(type));
-    for_each_element(parameter_types.get(type), [&](Ref each) { add_type(each); });
+  if (library::method_type_class.is_instance(type)) {
+    add(heap::array_length(library::method_type_parameters.get(type)));
+    add_type(library::method_type_result.get(type));
+    for_each_element(library::method_type_parameters.get(type), [&](Ref each) { add_type(each); });
   } else if (class_of(type).kind == ClassKind::kMirror) {
     add(classes_.emplace_back(&class_from_mirror(type))->digest);
   } else {
@@ -130,10 +121,10 @@ void FormShape::add_function(Ref function) {
   add_handle(function_handle.get(function));
   const Ref member = function_member.get(function);
   if (!add_identity(member)) return;
-  add(member_flags.at<int32_t>(member));
-  add_text(member_name.get(member));
-  add_type(member_holder.get(member));
-  add_type(member_type.get(member));
+  add(library::member_flags.at<int32_t>(member));
+  add_text(library::member_name.get(member));
+  add_type(library::member_holder.get(member));
+  add_type(library::member_type.get(member));
 }
 
 // Strings, numbers and the contents of an array go into the class file. Of those, only the
@@ -149,9 +140,10 @@ void FormShape::add_argument(Ref argument) {
   is_known_ &=
       kind == ValueKind::kReference && !type.is_array() && &type != linker::well_known.string;
   // A handle may also be a function's, here or later, and is described only once.
-  if (handle_class.is_instance(argument)) return add_handle(argument);
-  if (method_type_class.is_instance(argument)) return add_type(argument);
-  is_known_ &= !member_class.is_instance(argument) && !function_class.is_instance(argument);
+  if (library::method_handle_class.is_instance(argument)) return add_handle(argument);
+  if (library::method_type_class.is_instance(argument)) return add_type(argument);
+  is_known_ &=
+      !library::member_name_class.is_instance(argument) && !function_class.is_instance(argument);
   add_identity(argument);
 }
 

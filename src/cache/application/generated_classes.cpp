@@ -10,8 +10,8 @@
 #include "heap/access.h"
 #include "heap/allocation.h"
 #include "layout/metadata_arena.h"
-#include "linker/boot_members.h"
 #include "linker/class_factory.h"
+#include "linker/library_members.h"
 #include "linker/members.h"
 #include "linker/resolution.h"
 #include "linker/strings.h"
@@ -21,10 +21,6 @@ namespace bromo::cache {
 namespace {
 
 using classfile::Opcode;
-
-constinit linker::BootClass method_type_class{"java/lang/invoke/MethodType"};
-constinit linker::BootField parameter_types{method_type_class, "ptypes"};
-constinit linker::BootField result_type{method_type_class, "rtype"};
 
 struct Generator {
   const char* product;  // For the log.
@@ -158,8 +154,8 @@ std::optional<uint64_t> digest_recipe(Ref recipe) {
     return std::nullopt;
   }
   const Ref method_type = heap::load_reference(recipe, arguments->offset);
-  const Ref parameters = parameter_types.get(method_type);
-  uint64_t sum = class_from_mirror(result_type.get(method_type)).digest;
+  const Ref parameters = library::method_type_parameters.get(method_type);
+  uint64_t sum = class_from_mirror(library::method_type_result.get(method_type)).digest;
   for (int32_t i = 0; i < heap::array_length(parameters); ++i) {
     sum = digest_numbers(sum, class_from_mirror(heap::load_element(parameters, i)).digest);
   }

@@ -7,8 +7,8 @@
 #include "cache/application/store.h"
 #include "heap/access.h"
 #include "linker/access.h"
-#include "linker/boot_members.h"
 #include "linker/defining.h"
+#include "linker/library_members.h"
 #include "linker/linking.h"
 #include "linker/loading.h"
 #include "linker/member_names.h"
@@ -17,13 +17,7 @@
 namespace bromo::cache {
 namespace {
 
-constinit linker::BootClass method_type_class{"java/lang/invoke/MethodType"};
-constinit linker::BootField result_type{method_type_class, "rtype"};
-constinit linker::BootField parameter_types{method_type_class, "ptypes"};
-constinit linker::BootClass member_name_class{"java/lang/invoke/MemberName"};
-constinit linker::BootField member_flags{member_name_class, "flags"};
-constinit linker::BootClass class_class{"java/lang/Class"};
-constinit linker::BootMethod get_protection_domain{class_class, "getProtectionDomain",
+constinit linker::BootMethod get_protection_domain{library::class_class, "getProtectionDomain",
                                                    "()Ljava/security/ProtectionDomain;"};
 
 // Nothing if the class would mention a hidden one, whose name is different in each run.
@@ -35,7 +29,7 @@ std::optional<uint64_t> key_of_shape(const LambdaShape& shape) {
   }
   uint64_t key = digest_numbers(RecordKind::kGeneratedClass, digest(target->name->text()),
                                 digest(target->descriptor->text()),
-                                member_flags.at<int32_t>(shape.implementation.peek()),
+                                library::member_flags.at<int32_t>(shape.implementation.peek()),
                                 digest(linker::string_to_utf8(shape.method_name.peek())));
   bool is_nameable = true;
   const auto add = [&](Class& type) {
@@ -45,9 +39,9 @@ std::optional<uint64_t> key_of_shape(const LambdaShape& shape) {
   add(*shape.caller);
   add(*target->holder);
   for (const Handle type : shape.method_types) {
-    const Ref parameters = parameter_types.get(type.peek());
+    const Ref parameters = library::method_type_parameters.get(type.peek());
     key = digest_numbers(key, heap::array_length(parameters));
-    add(class_from_mirror(result_type.get(type.peek())));
+    add(class_from_mirror(library::method_type_result.get(type.peek())));
     for (int32_t i = 0; i < heap::array_length(parameters); ++i) {
       add(class_from_mirror(heap::load_element(parameters, i)));
     }

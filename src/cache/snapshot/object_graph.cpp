@@ -3,15 +3,10 @@
 #include <tsl/robin_set.h>
 
 #include "layout/pinned_fields.h"
-#include "linker/boot_members.h"
+#include "linker/library_members.h"
 #include "linker/member_names.h"
 
 namespace bromo::cache {
-namespace {
-
-constinit linker::BootClass member_name_class{"java/lang/invoke/MemberName"};
-
-}  // namespace
 
 std::vector<Ref> reachable_from(std::span<const Ref> roots, FunctionRef<bool(Ref)> enters) {
   std::vector<Ref> found;
@@ -28,7 +23,7 @@ std::vector<Ref> reachable_from(std::span<const Ref> roots, FunctionRef<bool(Ref
 
 // A method handle has no initialisation barrier once its member's class has been initialised.
 Class* class_assumed_by(Ref object) {
-  if (!member_name_class.is_instance(object) ||
+  if (!library::member_name_class.is_instance(object) ||
       object.field<uint32_t>(kMemberNameTargetOffset) == 0) {
     return nullptr;
   }

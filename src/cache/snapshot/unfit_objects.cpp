@@ -1,7 +1,7 @@
 #include "cache/snapshot/unfit_objects.h"
 
 #include "cache/snapshot/allow_list.h"
-#include "linker/boot_members.h"
+#include "linker/library_members.h"
 #include "linker/loading.h"
 #include "linker/members.h"
 #include "linker/modules.h"
@@ -9,8 +9,7 @@
 namespace bromo::cache {
 namespace {
 
-constinit linker::BootClass handle_class{"java/lang/invoke/MethodHandle"};
-constinit linker::BootField conversion_cache{handle_class, "asTypeCache"};
+constinit linker::BootField conversion_cache{library::method_handle_class, "asTypeCache"};
 
 // Only java.base is there whatever the options.
 bool is_unfit_class(Class& type) {
@@ -29,7 +28,8 @@ bool is_unfit_itself(Ref object) {
 // The slot, if any, that the object can do without.
 Ref* optional_slot(Ref object) {
   if (class_of(object).kind == ClassKind::kReference) return &referent_slot(object);
-  if (handle_class.is_instance(object)) return &object.field<Ref>(conversion_cache.offset());
+  if (library::method_handle_class.is_instance(object))
+    return &object.field<Ref>(conversion_cache.offset());
   return nullptr;
 }
 

@@ -45,6 +45,7 @@ public class LiveFrames {
     }
 
     static volatile boolean isHot;
+    static volatile String escaped;  // Either VM may show null for an object that it has done without.
 
     public static void main(String[] args) throws Exception {
         live = Class.forName("java.lang.LiveStackFrame");
@@ -55,7 +56,7 @@ public class LiveFrames {
         };
         for (int i = 0; i <= 30_000; i++) {
             isHot = i % 15_000 == 0;
-            subject("text " + i, -i, null, look);
+            subject(escaped = "text " + i, -i, null, look);
         }
 
         Method forContinuation = live.getDeclaredMethod("getStackWalker", Continuation.class);
