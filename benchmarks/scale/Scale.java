@@ -27,7 +27,7 @@ public class Scale {
             new Dimension("platform threads", 1_000, count -> () -> blockedThreads(Thread.ofPlatform().stackSize(128 << 10), count)),
             new Dimension("virtual threads", 10_000, count -> () -> blockedThreads(Thread.ofVirtual(), count)),
             new Dimension("monitors with a waiter", 10_000, count -> () -> awaitedMonitors(count)),
-            new Dimension("monitors of one thread", 20_000, count -> () -> nest(count)),
+            new Dimension("monitors of one thread", 20_000, count -> () -> { for (int i = 0; i < 20; i++) nest(count); }),
             new Dimension("JNI references", 200_000, count -> () -> holdReferences(count, System::gc)));
 
     static final MethodTypeDesc GIVES_INT = MethodTypeDesc.of(CD_int);

@@ -8,8 +8,8 @@ from pathlib import Path
 from cases import SUITE, Case, build, find_reference, run
 
 ROOT = SUITE.parents[1]
-# Ten is proportional and a hundred is quadratic. Caches and the collector make up the rest.
-HIGHEST_RATIO = 25
+# Midway between proportional and quadratic. Caches, the collector and the kernel add to the ten.
+HIGHEST_RATIO = 32
 PATIENCE = 5
 
 

@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -24,6 +25,15 @@ MODES = {
 CONTROL = "races.AccessModes.ReleaseMayPassLaterLoad"
 
 
+def unpack_samples(jar: Path, folder: Path) -> None:
+    """Without the runners of their own release, and with the newer harness's name for one field."""
+    folder.mkdir()
+    for file in zipfile.Path(jar, "org/openjdk/jcstress/samples/").iterdir():
+        if not file.name.endswith("_jcstress.java"):
+            text = file.read_text("utf-8").replace("UnsafeHolder.U.", "UnsafeHolder.UNSAFE.")
+            (folder / file.name).write_text(text, "utf-8")
+
+
 def build() -> str:
     """Gives the class path."""
     jars, samples, classes = OUTPUT / "jars", OUTPUT / "samples", OUTPUT / "classes"
@@ -31,11 +41,11 @@ def build() -> str:
         shutil.rmtree(folder, ignore_errors=True)
     maven = ["mvn", "-B", "-q", "-f", str(HERE / "pom.xml"), COPY_DEPENDENCIES]
     subprocess.run([*maven, f"-DoutputDirectory={jars}"], check=True, stdout=sys.stderr)
-    shutil.unpack_archive(next(jars.glob("*-sources.jar")), samples, "zip")
-    sources = [*HERE.rglob("*.java"), *samples.rglob("*Sample_*.java")]
+    unpack_samples(next(jars.glob("*-sources.jar")), samples)
+    sources = [*HERE.rglob("*.java"), *samples.iterdir()]
     javac = [str(BASE_JDK / "bin/javac"), "-J-XX:TieredStopAtLevel=1", "-proc:full", "-nowarn"]
     libraries = ":".join(str(jar) for jar in jars.iterdir() if "-sources" not in jar.name)
-    subprocess.run([*javac, "-cp", libraries, "-d", classes, *sources], check=True)
+    subprocess.run([*javac, "-Xlint:-removal", "-cp", libraries, "-d", classes, *sources], check=True)
     return f"{classes}:{libraries}"
 
 
