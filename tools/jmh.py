@@ -13,7 +13,7 @@ from downloads import fetch  # noqa: E402
 from workloads import read_workloads  # noqa: E402
 
 # HotSpot needs the longer part, the warm-up, to finish compiling the larger benchmarks.
-SCHEDULE = ["-wi", "4", "-w", "400ms", "-i", "3", "-r", "100ms"]
+SCHEDULE = ["-wi", "3", "-w", "400ms", "-i", "3", "-r", "100ms"]
 
 
 def measure(report: Path, forks: int, pattern: str) -> bool:

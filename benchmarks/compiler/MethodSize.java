@@ -28,6 +28,7 @@ public class MethodSize {
     static final List<Shape> SHAPES = List.of(
             new Shape("arithmetic", "sum = sum * # + data[x + # & 63];"),
             new Shape("branches", "if ((x + # & 3) == 0) data[3] += sum; else sum += #;"),
+            new Shape("selects", "if ((sum & 4) == 0) sum += x; sum += #;"),
             new Shape("calls", "sum += Integer.rotateLeft(sum, 3) + \"text #\".indexOf(x);"),
             new Shape("handlers", "try { sum += fail(x + #); } catch (IllegalStateException e) { sum += #; }"),
             new Shape("monitors", "synchronized (data) { data[1] += #; } sum += data[x & 63];"),

@@ -1,4 +1,4 @@
-// XZ for Java and Commons Compress pack and unpack text with LZMA2, bzip2 and Snappy.
+// XZ for Java and Commons Compress pack and unpack text with LZMA2 and bzip2.
 // packages: libxz-java libcommons-compress-java
 // jars: xz.jar commons-compress.jar
 // flags: -Xmx512m
@@ -11,7 +11,7 @@ public class Compression {
 
     static Object work() throws Exception {
         List<Integer> sizes = new ArrayList<>();
-        for (String format : List.of("xz", "bzip2", "snappy-framed")) {
+        for (String format : List.of("xz", "bzip2")) {
             var packed = new ByteArrayOutputStream();
             try (OutputStream out = new CompressorStreamFactory().createCompressorOutputStream(format, packed)) {
                 out.write(TEXT);

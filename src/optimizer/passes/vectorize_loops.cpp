@@ -294,6 +294,8 @@ void vectorize(Emitter& emitter, const StraightLoop& straight,
   const int32_t lanes = std::ranges::max(programs, {}, &Vectorizer::lanes)->lanes();
   emitter.move_before(loop.preheader()->terminator());
   Node* is_barred = programs.front()->accesses().emit_barring_check(emitter, lanes);
+  // As in a prefix sum. The loop keeps its profile, and may be unrolled instead.
+  if (is_barred->is_constant(1)) return;
   LeadingLoop leading{emitter, straight, lanes, is_barred};
   Node* left = emitter.binary(Op::kSub, leading.stop, emitter.convert(Type::kLong, leading.tested));
   const uint32_t stride = std::abs(straight.counted.stride);
