@@ -114,6 +114,8 @@ class Contexts {
   }
 
   std::span<const ContextCall> calls_of(const Method& method) const {
+    // Its versions share a tree. A path that no longer fits the bytecode only fails its test.
+    if (method.predecessor != nullptr) return calls_of(*method.predecessor);
     const auto found = trees_.find(address_of(&method));
     return found == trees_.end() ? std::span<const ContextCall>{} : found->second.calls;
   }

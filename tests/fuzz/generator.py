@@ -359,7 +359,9 @@ class Program:
                 exits = ["break", "continue", f"{totals[0].name} ^= 1", access(kind, f"({kind}) 1")]
                 if totals[0].type in FLOATING:
                     del exits[2]
-                self.line(f"if ({lanes(0)} {self.pick(['==', '<'])} {lanes(0)}) {self.pick(exits)};")
+                self.line(
+                    f"if ({lanes(0)} {self.pick(['==', '<'])} {lanes(0)}) {self.pick(exits)};"
+                )
             for _ in range(self.pick([size, 2])):
                 if self.chance(0.55):
                     target = self.pick(kinds)

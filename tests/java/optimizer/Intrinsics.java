@@ -91,6 +91,14 @@ public class Intrinsics {
         add(Arrays.hashCode(ints) + 3L * Arrays.hashCode(longs) + 5L * Arrays.hashCode(floats) + 7L * Arrays.hashCode(doubles));
     }
 
+    // The intrinsic declines this many, and then takes the parts that the library makes of them.
+    static void longSort() {
+        int[] ints = new int[(1 << 20) + 1];
+        for (int i = 0; i < ints.length; i++) ints[i] = i * 0x9E3779B1 >> 28;
+        Arrays.sort(ints);
+        System.out.println("long sort: " + Arrays.hashCode(ints));
+    }
+
     static void arrays(int length) {
         byte[] bytes = bytes(4 * length), copy = bytes.clone();
         // A stored hash lies in an array's padding.
@@ -225,6 +233,7 @@ public class Intrinsics {
         check("coding", 20, Intrinsics::coding);
         check("arrays", 20, Intrinsics::arrays);
         check("sorts", 3, Intrinsics::sorts);
+        longSort();
         check("checksums", 8, Intrinsics::checksums);
         check("big integers", 6, Intrinsics::bigIntegers);
         check("digests", 5, Intrinsics::digests);
