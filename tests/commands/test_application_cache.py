@@ -176,6 +176,18 @@ class ApplicationCacheTest(CacheTest):
         self.assertEqual(self.results("step", "-XX:UseAVX=0"), "30000")
         self.assertIn("is for another VM, processor or set of options", self.log)
 
+    def test_an_older_processor_shares_only_the_boot_code(self) -> None:
+        expected = self.results("checksum mix")
+        first = self.cache_file()
+        emulated = ["qemu-x86_64", "-cpu", "Nehalem", *self.command("checksum mix")]
+        self.start(emulated)
+        (second,) = set(self.cache.iterdir()) - {first}
+        shutil.copy(first, second)
+        result = self.start(emulated)
+        self.assertEqual(result.stdout.split(), expected.split())
+        self.assertIn("is for another VM, processor or set of options", result.stderr)
+        self.assertIn("from the boot code", result.stderr)
+
     def test_another_build_or_class_library_shares_nothing(self) -> None:
         self.warm_up("step", "30000", "step")
         jdk = Path(shutil.copytree(JDK, self.folder / "jdk", symlinks=True))

@@ -62,7 +62,9 @@ def find_reference() -> Path:
     """$REFERENCE_JDK, else the stock JDK that Bromo is built over."""
     finder = ["cmake", "-P", str(SUITE.parents[1] / "cmake/base_jdk.cmake")]
     home = os.environ.get("REFERENCE_JDK") or subprocess.check_output(finder, text=True).strip()
-    return Path(home) if home else sys.exit("compare: no stock JDK 25 found; set REFERENCE_JDK")
+    if not home:
+        sys.exit("compare: no stock JDK 25 found; set REFERENCE_JDK")
+    return Path(home).absolute()  # Cases run in folders of their own.
 
 
 def find_cases(targets: list[str]) -> list[Case]:
