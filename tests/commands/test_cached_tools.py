@@ -60,12 +60,12 @@ class CachedToolsTest(CacheTest):
         quick = "-XX:TieredStopAtLevel=1"
         self.start([BASE_JDK / "bin/javac", f"-J{quick}", "-d", "debugger", source])
         options = "-Xbatch -Xmx64m -Xlog:cache:file=log -cp classes"
+        stops = ["pause[] from run", "step[1] from step", "toString[30097] from toString"]
         for is_warm in (False, True):
             debugger = [quick, "-cp", "debugger", "CachedDebugger", str(JDK), options]
             self.assertEqual(
                 self.start([BASE_JDK / "bin/java", *debugger]).stdout.splitlines(),
-                ["pause[] from run", "step[1] from step", "toString[30097] from toString"]
-                + ["30000", "paused", "30097"],
+                [*stops, "30000", "paused", "30097"],
             )
             log = (self.folder / "log").read_text()
             self.assertIn("Loaded the snapshot", log)
