@@ -21,8 +21,13 @@ HeapReader::HeapReader(Memory& memory, Caveats& caveats)
   read_region_tables(caveats);
   for (RegionIndex region = kFirstRegion; region < limit(); ++region) {
     if (kind(region) != RegionKind::kFree) presence_[region] = Presence::kUnfetched;
-    // The compaction is still being planned.
-    if (kind(region) == RegionKind::kSliding) kinds_[region - kFirstRegion] = RegionKind::kOld;
+  }
+  // The compaction is still being planned.
+  std::ranges::replace(kinds_, RegionKind::kSliding, RegionKind::kOld);
+  const auto is_unknown = [](RegionKind kind) { return kind > RegionKind::kFromOld; };
+  if (std::ranges::any_of(kinds_, is_unknown)) {
+    caveats.emplace_back("The table of regions is damaged, so some wrongly count as old.");
+    std::ranges::replace_if(kinds_, is_unknown, RegionKind::kOld);
   }
   if (record_.forwarding == nullptr) return;
   forwarding_ = std::make_unique<CopyForwarding>();

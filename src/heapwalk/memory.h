@@ -53,6 +53,13 @@ class Memory {
     return false;
   }
 
+  // The same for the elements between two pointers, which damage may have put any distance apart.
+  template <typename T>
+  bool read_range(const T* from, const T* end, std::vector<T>& to) {
+    const size_t bytes = address_of(end) - address_of(from);
+    return bytes % sizeof(T) == 0 && read_array(from, bytes / sizeof(T), to);
+  }
+
  protected:
   ~Memory() = default;
 };

@@ -149,8 +149,9 @@ class PlatformThreadReader {
 
   void read_locks() {
     std::vector<LockEntry> locks;
-    memory_.read_array(record_->lock_base, record_->lock_top - record_->lock_base, locks);
-    memory_.read_array(record_->jni_locks.data(), record_->jni_locks.size(), local_.jni_locks);
+    memory_.read_range(record_->lock_base, record_->lock_top, locks);
+    memory_.read_range(record_->jni_locks.data(), std::to_address(record_->jni_locks.end()),
+                       local_.jni_locks);
     local_.lock_base = locks.data();
     local_.lock_top = locks.data() + locks.size();
     local_.awaited_object = record_->awaited_object;
@@ -162,7 +163,7 @@ class PlatformThreadReader {
   void read_other_roots() {
     add_root(record_->carrier_thread, RootKind::kThread);
     std::vector<Ref> handles;
-    memory_.read_array(record_->handle_base, record_->handle_top - record_->handle_base, handles);
+    memory_.read_range(record_->handle_base, record_->handle_top, handles);
     handles.insert(handles.end(), {record_->pending_exception, record_->scoped_value_cache,
                                    record_->awaited_object});
     for (const Ref object : handles) add_root(object, RootKind::kHandle);

@@ -2,6 +2,8 @@
 
 #include <elfutils/libdwfl.h>
 
+#include <algorithm>
+
 #include "base/format.h"
 #include "base/native_symbols.h"
 #include "layout/address_space.h"
@@ -35,9 +37,10 @@ int add_frame(Dwfl_Frame* frame, void* argument) {
 
 }  // namespace
 
-NativeStacks::NativeStacks(Target& target) : session_{dwfl_begin(&kCallbacks)} {
+NativeStacks::NativeStacks(Target& target)
+    : caveats_{target.caveats}, session_{dwfl_begin(&kCallbacks)} {
   if (!target.report_to(*session_)) {
-    target.caveats.push_back(format("Native frames cannot be read: {}.", dwfl_errmsg(-1)));
+    caveats_.push_back(format("Native frames cannot be read: {}.", dwfl_errmsg(-1)));
   }
 }
 
@@ -61,8 +64,13 @@ std::string NativeStacks::describe(Address pc) const {
   GElf_Off offset = 0;
   GElf_Sym symbol{};
   const char* name = dwfl_module_addrinfo(module, pc, &offset, &symbol, nullptr, nullptr, nullptr);
-  if (name == nullptr) return format("{}+{:#x}", file, pc - base);
-  return format("{}+{:#x} ({})", readable_symbol(name), offset, file);
+  if (name != nullptr) return format("{}+{:#x} ({})", readable_symbol(name), offset, file);
+  if (GElf_Addr bias = 0; dwfl_module_getelf(module, &bias) == nullptr) {
+    const std::string caveat =
+        format("{} is missing or of another version, so its frames have no names.", path);
+    if (std::ranges::count(caveats_, caveat) == 0) caveats_.push_back(caveat);
+  }
+  return format("{}+{:#x}", file, pc - base);
 }
 
 }  // namespace bromo::inspect

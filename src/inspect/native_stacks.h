@@ -17,6 +17,7 @@ class NativeStacks : Immovable {
   std::string describe(Address pc) const;
 
  private:
+  heapwalk::Caveats& caveats_;
   Dwfl* session_;
 };
 

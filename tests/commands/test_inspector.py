@@ -273,9 +273,10 @@ class MovedCoreTest(InspectedTest):
         self.assert_known_counts(core)
         self.bromo("dump", core, "heap.hprof")
         self.bromo("report", core, "report.html")
-        main = self.threads(core, "--native")["main"]
-        self.assertIn("Inspected.crash(", str(main["frames"]))
-        self.assertIn("libjvm.so", str(main["native_frames"]))
+        native = self.bromo_json("threads", core, "--native")
+        self.assertIn("Inspected.crash(", str(native["threads"]))
+        self.assertIn("libjvm.so+0x", str(native["threads"]))
+        self.assertIn("libjvm.so is missing or of another version", str(native["caveats"]))
 
 
 class BusyProgramTest(RunningTest):

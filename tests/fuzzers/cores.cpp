@@ -77,8 +77,8 @@ void note_range(off_t offset, size_t bytes) {
   survey->ranges[survey->count++] = {offset, bytes};
 }
 
-// The status is 1 if it has failed with a cause.
-int run_in_child(const Command& command, const std::string& core) {
+// False if it has failed with a cause. A finding leaves the core damaged, for `bromo` to read.
+bool run_in_child(const Command& command, const std::string& core) {
   const int child = fork();
   if (child == 0) {
     begin_child(kPatienceSeconds);
@@ -89,8 +89,10 @@ int run_in_child(const Command& command, const std::string& core) {
   int status = 0;
   while (waitpid(child, &status, 0) != child) BROMO_CHECK(errno == EINTR);
   adopt_child_coverage();
-  if (!WIFEXITED(status) || WEXITSTATUS(status) > 1) fatal("a command ended with {:#x}", status);
-  return WEXITSTATUS(status);
+  if (status != 0 && status != W_EXITCODE(kRefused, 0)) {
+    fatal("command {} on {} ended with {:#x}", &command - commands().data(), core, status);
+  }
+  return status == 0;
 }
 
 class Core {
@@ -100,7 +102,7 @@ class Core {
     survey = static_cast<Survey*>(
         mmap(nullptr, sizeof(Survey), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
     for (size_t offset = 0; offset < kHeaderBytes; offset += kKiB) note_range(off_t(offset), kKiB);
-    for (const Command& command : commands()) BROMO_CHECK(run_in_child(command, path_) == 0);
+    for (const Command& command : commands()) BROMO_CHECK(run_in_child(command, path_));
     const std::set<Range> distinct{survey->ranges, survey->ranges + survey->count};
     ranges_ = {distinct.begin(), distinct.end()};
     munmap(std::exchange(survey, nullptr), sizeof(Survey));

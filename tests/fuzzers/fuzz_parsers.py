@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,7 +18,7 @@ from pathlib import Path
 from seeds import ROOT, NoSeeds, Seeds
 
 BUILT = ROOT / "build/fuzzers"
-INTERRUPTED = 72  # libFuzzer's exit status after Ctrl-C.
+INTERRUPTED = 72  # libFuzzer's exit status after SIGINT.
 
 stopping = threading.Event()
 
@@ -38,66 +39,80 @@ TARGETS = {
 }
 
 
+def cpu_seconds_of(pid: int) -> float:
+    """With the children that it has waited for."""
+    fields = Path(f"/proc/{pid}/stat").read_text("latin-1").rpartition(") ")[2].split()
+    return sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
+
+
 @dataclass
 class Run:
     name: str
     folder: Path
     arguments: argparse.Namespace
     inputs: int = 0
+    edges: int = 0
     cpu_seconds: float = 0
 
-    def execute(self, *command: str | Path) -> int:
-        """Adds to the totals, and gives the exit status. A failure prints the end of its log."""
+    def execute(self, *command: str | Path, cpu_limit: float = math.inf) -> bool:
+        """A failure prints the end of its log."""
         log = self.folder / "log"
         environment = {"UBSAN_OPTIONS": "print_stacktrace=1", "PATH": "/usr/lib/llvm-19/bin"}
         with log.open("wb") as file:
             process = subprocess.Popen(
                 command, cwd=self.folder, env=environment, stdout=subprocess.DEVNULL, stderr=file
             )
-            _, status, usage = os.wait4(process.pid, 0)
-            process.returncode = os.waitstatus_to_exitcode(status)
+        # libFuzzer's own limit goes by the clock, which says little on a busy machine.
+        while os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT) is None:
+            if stopping.is_set() or cpu_seconds_of(process.pid) >= cpu_limit:
+                os.kill(process.pid, signal.SIGINT)
+            time.sleep(0.2)
+        self.cpu_seconds = cpu_seconds_of(process.pid)
         text = log.read_text("utf-8", "replace")
         self.inputs += sum(map(int, re.findall(r"number_of_executed_units: (\d+)", text)))
-        self.cpu_seconds += usage.ru_utime + usage.ru_stime
-        if process.returncode not in (0, INTERRUPTED):
-            print(*text.splitlines()[-90:], sep="\n")
-        return process.returncode
+        self.edges = max(map(int, re.findall(r" cov: (\d+)", text)), default=0)
+        if process.wait() in (0, INTERRUPTED):
+            return True
+        print(*text.splitlines()[-90:], sep="\n")
+        return False
 
     def replay(self) -> bool:
         seeds, replays = sorted((self.folder / "seeds").iterdir()), TARGETS[self.name].replays
         self.inputs = len(seeds) + replays
-        if self.execute(ROOT / f"build/checked/{self.name}_replay", str(replays), *seeds) == 0:
-            return True
-        BUILT.mkdir(parents=True, exist_ok=True)
-        print("The input is", shutil.copy(self.folder / "last-input", BUILT / f"{self.name}-replay"))
-        return False
+        return self.execute(ROOT / f"build/checked/{self.name}_replay", str(replays), *seeds)
 
     def fuzz(self) -> bool:
-        """libFuzzer goes by the clock, so on a busy machine it has to run more than once."""
         program, corpus = BUILT / f"{self.name}_fuzzer", BUILT / "corpus" / self.name
         if self.arguments.input:
-            return self.execute(program, "-print_final_stats=1", self.arguments.input.resolve()) == 0
+            self.inputs = 1
+            return self.execute(program, self.arguments.input.resolve())
         corpus.mkdir(parents=True, exist_ok=True)
-        status = 0
-        while status == 0 and not stopping.is_set():
-            if (seconds_left := 60 * self.arguments.minutes - self.cpu_seconds) <= 0:
-                break
-            options = {
-                "max_total_time": math.ceil(seconds_left) + 1,
-                "max_len": TARGETS[self.name].longest_input,
-                "timeout": 0,  # libfuzzer_entry.cpp limits the processor's time instead.
-                "artifact_prefix": BUILT / f"{self.name}-",
-                "close_fd_mask": 1,
-                "print_final_stats": 1,
-            }
-            words = (f"-{key}={value}" for key, value in options.items())
-            status = self.execute(program, *words, corpus, self.folder / "seeds")
-        return status in (0, INTERRUPTED)
+        options = {
+            "max_len": TARGETS[self.name].longest_input,
+            "timeout": 0,  # libfuzzer_entry.cpp limits the processor's time instead.
+            "report_slow_units": 10**6,
+            "entropic_scale_per_exec_time": 1,
+            "artifact_prefix": BUILT / f"{self.name}-",
+            "close_fd_mask": 1,
+            "print_final_stats": 1,
+        }
+        words = (f"-{key}={value}" for key, value in options.items())
+        limit = 60 * self.arguments.minutes
+        return self.execute(program, *words, corpus, self.folder / "seeds", cpu_limit=limit)
 
     def is_clean(self) -> bool:
+        if stopping.is_set():
+            print(f"{self.name}: NOT RUN")
+            return False
         is_clean = self.replay() if self.arguments.replay else self.fuzz()
+        verdict = "no finding"
+        if not is_clean:
+            kept = BUILT / f"{self.name}-failed"
+            shutil.rmtree(kept, ignore_errors=True)
+            verdict = f"FAILED, with its files in {self.folder.rename(kept)}"
+        edges = f", {self.edges:,} edges covered" if self.edges else ""
         totals = f"{self.inputs:,} inputs in {self.cpu_seconds:.0f} CPU seconds"
-        print(f"{self.name}: {totals}, {'no finding' if is_clean else 'FAILED'}", flush=True)
+        print(f"{self.name}: {totals}{edges}, {verdict}", flush=True)
         return is_clean
 
 
@@ -117,7 +132,8 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> int:
     arguments = parse_arguments()
-    with tempfile.TemporaryDirectory(prefix="bromo-fuzz-") as scratch:
+    BUILT.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix="run-", dir=BUILT) as scratch:
         seeds = Seeds(arguments.jdk.resolve(), Path(scratch, "classes"))
         runs = []
         for name in arguments.targets or TARGETS:
@@ -131,7 +147,6 @@ def main() -> int:
                 print(f"{name}: NOT RUN, because {reason}")
                 if not arguments.replay:
                     return 1
-        # The targets get the signal too, and end with their totals.
         for ending in signal.SIGINT, signal.SIGTERM:
             signal.signal(ending, lambda *_: stopping.set())
         with ThreadPoolExecutor(arguments.jobs) as pool:

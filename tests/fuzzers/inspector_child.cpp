@@ -54,13 +54,14 @@ void begin_child(unsigned cpu_seconds) {
   BROMO_CHECK(setrlimit(RLIMIT_CPU, &limit) == 0);
   BROMO_CHECK(dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO) == STDOUT_FILENO);
   std::signal(SIGXFSZ, SIG_DFL);
+  std::signal(SIGINT, SIG_IGN);  // It is for the parent.
 }
 
 void end_child(int status) {
   if (is_child && !counters().empty()) {
     std::memmove(child_counters, counters().data(), counters().size());
   }
-  while (true) syscall(SYS_exit_group, status);
+  while (true) syscall(SYS_exit_group, is_child && status == 1 ? kRefused : status);
 }
 
 void adopt_child_coverage() {

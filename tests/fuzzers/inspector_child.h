@@ -3,6 +3,9 @@
 
 namespace bromo::fuzzers {
 
+// How a child exits after a failure with a cause. The inspector's own 1 is the sanitizers' too.
+inline constexpr int kRefused = 3;
+
 // In the child. A signal ends it when it has used that much of a processor.
 void begin_child(unsigned cpu_seconds);
 [[noreturn]] void end_child(int status);

@@ -105,7 +105,7 @@ class Seeds:
 
     def take_core(self, folder: Path, mode: str, caveat: str) -> None:
         def has_caveat(target: str | Path) -> bool:
-            command = [self.jdk / "bin/bromo", "regions", target]
+            command: list[str | Path] = [self.jdk / "bin/bromo", "regions", target]
             return caveat in subprocess.run(command, capture_output=True, text=True).stderr
 
         def allow_cores() -> None:

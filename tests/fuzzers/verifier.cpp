@@ -19,8 +19,9 @@ using namespace classfile;
 
 constexpr std::string_view kObject = "java/lang/Object";
 constexpr std::string_view kThrowable = "java/lang/Throwable";
-// Each of these takes time in proportion to the method.
+// Each of these takes time in proportion to the method and its frame, so a large frame gets one.
 constexpr uint32_t kQueriesPerMethod = 16;
+constexpr uint32_t kLargeFrameSlots = 512;
 
 // A class's name says what it is, so a mutation of the name changes that.
 class NamedHierarchy final : public ClassHierarchy {
@@ -75,7 +76,8 @@ void analyse(const ClassFile& file, const MethodInfo& method) {
   const CodeSource source{body.code, body.pool, file.attributes()};
   static_cast<void>(is_equivalent(source, source));
 
-  const size_t stride = 1 + body.code.bytecode.size() / kQueriesPerMethod;
+  const bool is_large = uint32_t{body.code.max_locals} + body.code.max_stack > kLargeFrameSlots;
+  const size_t stride = 1 + body.code.bytecode.size() / (is_large ? 1 : kQueriesPerMethod);
   size_t next = 0;
   for (const Instruction instruction : BytecodeStream{body.code.bytecode}) {
     if (instruction.bci() < next || !flow.block_at(instruction.bci()).is_reachable) continue;
