@@ -45,7 +45,9 @@ def build() -> str:
     sources = [*HERE.rglob("*.java"), *samples.iterdir()]
     javac = [str(BASE_JDK / "bin/javac"), "-J-XX:TieredStopAtLevel=1", "-proc:full", "-nowarn"]
     libraries = ":".join(str(jar) for jar in jars.iterdir() if "-sources" not in jar.name)
-    subprocess.run([*javac, "-Xlint:-removal", "-cp", libraries, "-d", classes, *sources], check=True)
+    subprocess.run(
+        [*javac, "-Xlint:-removal", "-cp", libraries, "-d", classes, *sources], check=True
+    )
     return f"{classes}:{libraries}"
 
 

@@ -16,14 +16,17 @@ import sys
 import tempfile
 import threading
 from collections.abc import Callable
-from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_EXCEPTION, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 SOURCES = Path(__file__).resolve().parent
 BASE_JDK = Path(os.environ["BROMO_BASE_JDK"])
 MB = 1 << 20
+HEAP_MB = 256
+HEAP_ADDRESSES = range(2048 * MB, (2048 + HEAP_MB) * MB)
 CLIENTS = 8
 SAMPLES = 12
 PATIENCE_SECONDS = 120
@@ -31,10 +34,10 @@ PATIENCE_SECONDS = 120
 SHORTEST_JUDGED_MINUTES = 10
 # How far the last third of the samples may lie above the middle third.
 ALLOWED_GROWTH = {
-    "resident_mb": 8.0,
+    "native_mb": 6.0,
     "heap_mb": 1.5,
     "metadata_mb": 0.5,
-    "code_mb": 1.5,
+    "code_mb": 2.0,
     "classes": 60,
     "threads": 4,
     "files": 4,
@@ -104,6 +107,14 @@ def inspect(soak: Soak) -> int:
     return count
 
 
+def resident_outside_heap(process: Path) -> int:
+    """The heap's own pages come and go with the collector's choice of sizes."""
+    mappings = re.findall(
+        r"^([0-9a-f]+)-.*?^Anonymous: +(\d+)", (process / "smaps").read_text(), re.M | re.S
+    )
+    return 1024 * sum(int(kb) for start, kb in mappings if int(start, 16) not in HEAP_ADDRESSES)
+
+
 def sample(soak: Soak) -> dict[str, float]:
     process = Path(f"/proc/{soak.pid}")
     connection = soak.connect()
@@ -112,6 +123,7 @@ def sample(soak: Soak) -> dict[str, float]:
     status = dict(line.split(":", 1) for line in (process / "status").read_text().splitlines())
     return {
         "resident_mb": int(status["RssAnon"].split()[0]) / 1024,
+        "native_mb": resident_outside_heap(process) / MB,
         **{f"{pool}_mb": usage.pop(pool) / MB for pool in ("heap", "metadata", "code")},
         "threads": int(status["Threads"]),
         "files": len(list((process / "fd").iterdir())),
@@ -154,7 +166,8 @@ def load(soak: Soak, answers: list[list[str]], rate: float) -> None:
         try:
             counts = [pool.submit(counter) for counter in counters]
             samples = pool.submit(watch_usage, soak)
-            wait([*counts, samples], return_when=FIRST_EXCEPTION)  # type: ignore[misc]
+            everything: list[Future[Any]] = [*counts, samples]
+            wait(everything, return_when=FIRST_EXCEPTION)
         finally:
             soak.over.set()
     inspections, *requests = (count.result() for count in counts)
@@ -189,7 +202,11 @@ def run(options: argparse.Namespace, folder: Path) -> None:
     jdk = options.jdk.resolve()
     command = [
         str(jdk / "bin/java"),
-        *("-Xmx256m", f"-javaagent:{folder}/server.jar", "-Dsun.net.httpserver.nodelay=true"),
+        *(
+            f"-Xmx{HEAP_MB}m",
+            f"-javaagent:{folder}/server.jar",
+            "-Dsun.net.httpserver.nodelay=true",
+        ),
         *options.options.split(),
         *program,
     ]

@@ -1,10 +1,12 @@
 // Loads and links classes without initialising any, and prints how that ended for each.
 //
 //   Verdicts modules NAME...   of the JDK's modules with those names, or of all
-//   Verdicts jars FOLDER       of every jar below the folder, through one loader
+//   Verdicts jars FOLDER       of every jar below the folder
 import module java.base;
 
 public class Verdicts {
+    // All of a large program's classes at once would not fit in Bromo's metadata.
+    static final int CLASSES_PER_LOADER = 20_000;
     static final PrintStream OUT = new PrintStream(new BufferedOutputStream(System.out), false, StandardCharsets.UTF_8);
 
     public static void main(String[] args) throws IOException {
@@ -17,7 +19,7 @@ public class Verdicts {
         for (Module module : ModuleLayer.boot().modules().stream().sorted(Comparator.comparing(Module::getName)).toList()) {
             if (!names.isEmpty() && !names.contains(module.getName())) continue;
             try (ModuleReader reader = ModuleFinder.ofSystem().find(module.getName()).get().open()) {
-                judge(reader.list(), module.getClassLoader());
+                classNames(reader.list()).forEach(name -> judge(name, module.getClassLoader()));
             }
         }
     }
@@ -33,15 +35,20 @@ public class Verdicts {
                 }
             }
         }
-        judge(entries.stream(), new URLClassLoader(urls.toArray(URL[]::new), ClassLoader.getPlatformClassLoader()));
+        for (List<String> batch : classNames(entries.stream()).gather(Gatherers.windowFixed(CLASSES_PER_LOADER)).toList()) {
+            try (var loader = new URLClassLoader(urls.toArray(URL[]::new), ClassLoader.getPlatformClassLoader())) {
+                batch.forEach(name -> judge(name, loader));
+            }
+        }
     }
 
     // A hyphen marks module-info, package-info and META-INF.
-    static void judge(Stream<String> files, ClassLoader loader) {
-        files.filter(file -> file.endsWith(".class") && !file.contains("-")).distinct().sorted()
-                .map(file -> file.substring(0, file.lastIndexOf('.')).replace('/', '.'))
-                .forEach(name -> OUT.println(name + " " + verdict(name, loader)));
+    static Stream<String> classNames(Stream<String> files) {
+        return files.filter(file -> file.endsWith(".class") && !file.contains("-")).distinct().sorted()
+                .map(file -> file.substring(0, file.lastIndexOf('.')).replace('/', '.'));
     }
+
+    static void judge(String name, ClassLoader loader) { OUT.println(name + " " + verdict(name, loader)); }
 
     static String verdict(String name, ClassLoader loader) {
         try {

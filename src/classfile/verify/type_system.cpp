@@ -142,11 +142,12 @@ bool TypeSystem::is_named_assignable(Type from, Type to) {
     return is_array_of(from, kReferences) && is_array_of(to, kReferences) &&
            is_named_assignable(element_of(from), element_of(to));
   }
-  if (is_array(from))
-    return name(to) == "java/lang/Cloneable" || name(to) == "java/io/Serializable";
+  if (is_array(from) && (name(to) == "java/lang/Cloneable" || name(to) == "java/io/Serializable"))
+    return true;
 
+  // As on HotSpot, a missing class is the error even where no class would do.
   const ClassToken target = load(to);
-  if (target == ClassToken::kNone) return false;
+  if (target == ClassToken::kNone || is_array(from)) return false;
   if (hierarchy_.is_interface(target)) return true;
   ClassToken ancestor = load(from);
   while (ancestor != ClassToken::kNone && ancestor != target) {
