@@ -68,9 +68,31 @@ public class SizeLimits {
             for (int i = 1; i < 255; i++) code.iconst_0().aaload();
             code.dup().iconst_0().iload(0).iastore().iconst_0().iaload().i2l().lreturn();
         });
+        diamonds();
         mostArguments();
         largestPool();
         mostMembers();
+    }
+
+    // Each interface extends the two before it, so the first is inherited along 10^16 paths.
+    static void diamonds() throws Throwable {
+        var loader = new ClassLoader(null) {
+            Class<?> define(String name, Consumer<ClassBuilder> members) {
+                byte[] bytes = ClassFile.of().build(ClassDesc.of(name), members);
+                return defineClass(null, bytes, 0, bytes.length);
+            }
+        };
+        for (int i = 0; i < 80; i++) {
+            List<ClassDesc> parents = IntStream.range(Math.max(i - 2, 0), i).mapToObj(parent -> ClassDesc.of("Level" + parent)).toList();
+            loader.define("Level" + i, type -> type.withFlags(ClassFile.ACC_INTERFACE | ClassFile.ACC_ABSTRACT).withInterfaceSymbols(parents)
+                    .withMethodBody("level", MTD_void, ClassFile.ACC_PUBLIC, CodeBuilder::return_));
+        }
+        loader.define("Base", type -> type.withField("value", CD_long, field -> field.withFlags(ClassFile.ACC_STATIC).with(ConstantValueAttribute.of(7L))));
+        Class<?> subject = loader.define("Subject", type -> type.withFlags(ClassFile.ACC_PUBLIC).withSuperclass(ClassDesc.of("Base"))
+                .withInterfaceSymbols(ClassDesc.of("Level79")).withMethodBody("test", INT_TO_LONG, ClassFile.ACC_PUBLIC | ClassFile.ACC_STATIC,
+                        code -> code.iconst_1().anewarray(SELF).pop().getstatic(SELF, "value", CD_long).lreturn()));
+        if ((long) MethodHandles.publicLookup().findStatic(subject, "test", MethodType.methodType(long.class, int.class)).invoke(0) != 7) throw new AssertionError("diamonds");
+        System.out.println("diamonds");
     }
 
     static void mostArguments() throws Throwable {

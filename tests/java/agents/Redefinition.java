@@ -8,6 +8,7 @@ public class Redefinition {
     static native String retransform(Class<?> type, char mark);
     static native String callFromC(Object receiver);
     static native boolean callerIsObsolete();
+    static native boolean lastObsoleteIsRunningOrInvalid();
     static native void transformAtLoad();
 
     @Retention(RetentionPolicy.RUNTIME)
@@ -103,6 +104,8 @@ public class Redefinition {
         resumed.release(2);
         System.out.println(trace.getStackTrace()[0].getMethodName() + " " + frame.toStackTraceElement().getMethodName() + frame.getDescriptor());
         for (Future<String> answer : answers) System.out.println(answer.get());
+        System.gc();
+        System.out.println(become("y0") + " " + lastObsoleteIsRunningOrInvalid());
     }
 
     static void refusals() {

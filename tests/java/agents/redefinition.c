@@ -25,11 +25,21 @@ NATIVE(jobject, callFromC, jobject receiver) {
   return J(CallObjectMethod, receiver, version);
 }
 
+static jmethodID last_obsolete;
+
+/* Its version may have been unloaded. */
+NATIVE(jboolean, lastObsoleteIsRunningOrInvalid) {
+  char *name;
+  jvmtiError error = T(GetMethodName, last_obsolete, &name, NULL, NULL);
+  return error ? error == JVMTI_ERROR_INVALID_METHODID : !strcmp(name, "running");
+}
+
 NATIVE(jboolean, callerIsObsolete) {
   jvmtiFrameInfo caller;
   jboolean is_obsolete;
   MUST(GetFrameLocation, NULL, 1, &caller.method, &caller.location);
   MUST(IsMethodObsolete, caller.method, &is_obsolete);
+  if (is_obsolete) last_obsolete = caller.method;
   return is_obsolete;
 }
 
