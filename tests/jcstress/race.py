@@ -22,7 +22,8 @@ MODES = {
     "optimizer": OPTIMIZED,
     "collections": f"{OPTIMIZED} -XX:+StressConcurrentCycles -XX:+StressEvacuationFailure",
 }
-CONTROL = "races.AccessModes.ReleaseMayPassLaterLoad"
+# Two plain increments, which lose an update in any tier if they really race.
+CONTROL = "org.openjdk.jcstress.samples.APISample_01_Simple"
 
 
 def unpack_samples(jar: Path, folder: Path) -> None:
@@ -70,12 +71,9 @@ def passes(mode: str, class_path: str, options: argparse.Namespace) -> bool:
     summary, planned, passed = totals[-1] if totals else ("no results", "", "0")
     has_passed = run.returncode == 0 and planned == passed != "0"
     print(f"{'ok  ' if has_passed else 'FAIL'} {mode}: {summary}; see {folder}", flush=True)
-    if (
-        re.search(options.tests, CONTROL)
-        and f"[OK] {CONTROL}"
-        not in output.partition("Interesting tests")[2].partition("Failed tests")[0]
-    ):
-        print("     the control saw no reordering, so the actors hardly ran side by side")
+    interesting = output.partition("Interesting tests")[2].partition("Failed tests")[0]
+    if re.search(options.tests, CONTROL) and CONTROL not in interesting:
+        print("     the control lost no update, so the actors hardly ran side by side")
     return has_passed
 
 

@@ -20,7 +20,7 @@ public class AccessModes {
         @Actor public void two(II_Result r) { INTS.setOpaque(flags, 1, 1); VarHandle.fullFence(); r.r2 = (int) INTS.getOpaque(flags, 0); }
     }
 
-    // The control: if it never gives 0, 0, the actors did not run side by side.
+    // Without the fence, the loads may come first.
     @JCStressTest @State
     @Outcome(id = {"0, 1", "1, 0", "1, 1"}, expect = ACCEPTABLE)
     @Outcome(id = "0, 0", expect = ACCEPTABLE_INTERESTING)
