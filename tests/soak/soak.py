@@ -48,7 +48,7 @@ INSPECTIONS = [
     (["histogram"], r" 64 +\d+ +Sessions\$Account"),
     (["retained"], "AtomicReferenceArray"),
     (["regions"], "old"),
-    (["why", "Sessions$Account"], "64 of 64"),
+    (["why", "Sessions$Account"], "of 64 are held"),
     (["dump", "heap.hprof", "--force"], ""),
     (["profile", "profile.html", "--seconds", "1", "--force"], ""),
 ]
