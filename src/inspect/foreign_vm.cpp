@@ -53,8 +53,12 @@ ForeignVm::ForeignVm(Target& target)
     set_object_alignment(std::clamp(alignment, kFinestAlignment, kCoarsestAlignment));
   }
   // The spaces follow from where the descriptor is, which no damage can change.
-  address_space = {start - kCodeSpaceBytes - kClassSpaceBytes, start - kCodeSpaceBytes, start,
-                   nullptr, true};
+  address_space = {start - kCodeSpaceBytes - kClassSpaceBytes,
+                   start - kCodeSpaceBytes,
+                   start,
+                   std::min(descriptor.spaces.metadata_bytes, 2 * kGiB - start),
+                   nullptr,
+                   true};
   open_backing_file(address_space.class_space);
   is_writable_ = descriptor.heap.compaction != nullptr;
   place_metadata(descriptor);
@@ -124,7 +128,7 @@ void ForeignVm::place_metadata(const VmDescriptor& descriptor) {
   place_space("class space", address_space.class_space, used(Space::kClasses, kClassSpaceBytes));
   place_space("code space", address_space.code_space, code_bytes);
   place_space("metadata", address_space.metadata_space,
-              std::max(used(Space::kMetadata, kMetadataSpaceBytes), sizeof descriptor));
+              std::max(used(Space::kMetadata, address_space.metadata_bytes), sizeof descriptor));
 
   const auto index_bytes = [](size_t bytes) {
     return (bytes >> kCodeGranuleShift) * sizeof(Link<Code>);

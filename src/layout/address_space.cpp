@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstring>
 
+#include "base/address_budget.h"
 #include "base/atomic.h"
 #include "base/check.h"
 #include "base/mutex.h"
@@ -120,13 +121,25 @@ class BlockSpace {
 constinit BlockSpace spaces[raw(Space::kMetadata) + 1];
 
 // A program that embeds the VM may have its own data low in memory, so there is more than one try.
-Address reserve_below_2gb(size_t bytes) {
+void reserve_below_2gb(AddressSpace& map) {
   constexpr size_t kStep = BuildIdentity::kAlignment;
-  static_assert((kClassSpaceBytes | kCodeSpaceBytes | kMetadataSpaceBytes) % kStep == 0);
-  for (Address base = 2 * kGiB - bytes; base >= kStep; base -= kStep) {
-    if (os::map_memory_at(base, bytes)) return base;
+  constexpr size_t kFixedBytes = kClassSpaceBytes + kCodeSpaceBytes;
+  static_assert((kFixedBytes | kMetadataSpaceBytes | kSmallMetadataSpaceBytes) % kStep == 0);
+  const auto reserve = [&](Address end, size_t metadata_bytes) {
+    map.metadata_bytes = metadata_bytes;
+    map.metadata_space = end - metadata_bytes;
+    map.code_space = map.metadata_space - kCodeSpaceBytes;
+    map.class_space = map.code_space - kClassSpaceBytes;
+    return os::map_memory_at(map.class_space, kFixedBytes + metadata_bytes);
+  };
+  const bool is_affordable = within_address_budget(2 * kGiB, 8) == 2 * kGiB;
+  if (is_affordable && reserve(2 * kGiB, kMetadataSpaceBytes)) return;
+  constexpr size_t kLeastBytes = kFixedBytes + kSmallMetadataSpaceBytes;
+  for (Address end = 2 * kGiB; end > kLeastBytes; end -= kStep) {
+    if (reserve(end, kSmallMetadataSpaceBytes)) return;
   }
-  fatal("cannot reserve {} MB of address space below 2 GB for classes and code", bytes / kMiB);
+  fatal("cannot reserve {} MB of address space below 2 GB for classes and code",
+        kLeastBytes / kMiB);
 }
 
 }  // namespace
@@ -134,9 +147,7 @@ Address reserve_below_2gb(size_t bytes) {
 void reserve_address_space() {
   AddressSpace& map = address_space;
   if (map.class_space != 0) return;
-  map.class_space = reserve_below_2gb(kClassSpaceBytes + kCodeSpaceBytes + kMetadataSpaceBytes);
-  map.code_space = map.class_space + kClassSpaceBytes;
-  map.metadata_space = map.code_space + kCodeSpaceBytes;
+  reserve_below_2gb(map);
   map.code_by_granule = at_address<Link<Code>>(
       os::map_memory((kCodeSpaceBytes >> kCodeGranuleShift) * sizeof(Link<Code>)));
   os::make_executable(map.code_space, kCodeSpaceBytes);
@@ -151,7 +162,7 @@ void reserve_address_space() {
   };
   initialize(Space::kClasses, map.class_space, kClassSpaceBytes, kClassGranuleShift);
   initialize(Space::kCode, map.code_space, kCodeSpaceBytes, kCodeGranuleShift);
-  initialize(Space::kMetadata, map.metadata_space, kMetadataSpaceBytes, kMetadataGranuleShift);
+  initialize(Space::kMetadata, map.metadata_space, map.metadata_bytes, kMetadataGranuleShift);
 }
 
 Address allocate_block(Space space, size_t bytes) { return spaces[raw(space)].allocate(bytes); }

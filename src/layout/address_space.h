@@ -14,12 +14,15 @@ inline constexpr uint32_t kCodeGranuleShift = 6;
 
 inline constexpr size_t kClassSpaceBytes = 128 * kMiB;
 inline constexpr size_t kCodeSpaceBytes = 240 * kMiB;
-inline constexpr size_t kMetadataSpaceBytes = 640 * kMiB;
+// The smaller one is for a process that has few addresses to spare.
+inline constexpr size_t kMetadataSpaceBytes = 1520 * kMiB;
+inline constexpr size_t kSmallMetadataSpaceBytes = 640 * kMiB;
 
 struct AddressSpace {
   Address class_space;
   Address code_space;
   Address metadata_space;
+  size_t metadata_bytes;
   Link<Code>* code_by_granule;
   bool is_copy;  // Of another process's, in the inspector: nothing is allocated or cached in it.
 };

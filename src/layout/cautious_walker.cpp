@@ -17,7 +17,8 @@ const Code* framed_code_at(Address pc) {
 // Both spaces can be read anywhere, and read as zero where nothing is.
 bool is_method(const Method* method) {
   const auto is_metadata = [](const auto* start) {
-    return address_of(start) - address_space.metadata_space < kMetadataSpaceBytes - sizeof *start;
+    return address_of(start) - address_space.metadata_space <
+           address_space.metadata_bytes - sizeof *start;
   };
   return address_of(method) % alignof(Method) == 0 && is_metadata(method) &&
          address_of(method->holder.get()) - address_space.class_space < kClassSpaceBytes &&

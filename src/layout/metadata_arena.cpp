@@ -21,7 +21,7 @@ constinit Mutex allocation_mutex;
 
 MetadataArena::Chunk* MetadataArena::new_chunk(size_t size, Chunk* previous) {
   const Address block = allocate_block(Space::kMetadata, size);
-  if (block == 0) fatal("the metadata space ({} MB) is full", kMetadataSpaceBytes / kMiB);
+  if (block == 0) fatal("the metadata space ({} MB) is full", address_space.metadata_bytes / kMiB);
   return new (at_address<void>(block)) Chunk{previous, static_cast<uint32_t>(size)};
 }
 
@@ -67,7 +67,7 @@ void* MetadataArena::allocate(size_t bytes) {
 bool metadata_is_scarce() {
   return used_bytes(Space::kMetadata) + used_bytes(Space::kClasses) >
              options().max_metadata_bytes ||
-         used_bytes(Space::kMetadata) > kMetadataSpaceBytes / 8 * 7 ||
+         used_bytes(Space::kMetadata) > address_space.metadata_bytes / 8 * 7 ||
          used_bytes(Space::kClasses) > kClassSpaceBytes / 16 * 15;
 }
 

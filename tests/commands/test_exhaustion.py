@@ -44,3 +44,11 @@ class ExhaustionTest(ProgramTest):
         output = self.check("heap", "Java heap space", *options, limit="--fsize=1000000")
         self.assertIn("cannot write heap.hprof: File too large", output)
         self.assertEqual(list(self.folder.iterdir()), [])
+
+
+class DefaultLimitsTest(ProgramTest):
+    source = "ManyClasses.java"
+
+    def test_a_gigabyte_of_classes_fits(self) -> None:
+        result = self.run_command(JAVA, "-cp", self.built, "ManyClasses")
+        self.assertEqual(result.stdout, "16000\n")

@@ -41,7 +41,7 @@ Thread& owner_of(JNIEnv* env, const CallRule& rule) {
 }
 
 bool is_metadata(const void* id) {
-  return address_of(id) - address_space.metadata_space < kMetadataSpaceBytes;
+  return address_of(id) - address_space.metadata_space < address_space.metadata_bytes;
 }
 
 }  // namespace

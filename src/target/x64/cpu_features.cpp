@@ -33,7 +33,6 @@ bool kernel_saves(uint32_t state) {
 CpuFeatures detect() {
   // The boot code leaves this machine with the JDK. No level of AVX rules out AES, say.
   if (!options().write_boot_code.empty()) return {};
-  constexpr unsigned kEnhancedRepMovs = 1U << 9;
   const Leaf basic{1};
   const Leaf structured{7};
   const Leaf extended{0x80000001};
@@ -53,7 +52,6 @@ CpuFeatures detect() {
       .aes = has(basic.ecx, bit_AES),
       .pclmul = has(basic.ecx, bit_PCLMUL),
       .sha = has(structured.ebx, bit_SHA),
-      .fast_rep_movs = has(structured.ebx, kEnhancedRepMovs),
   };
 }
 

@@ -15,7 +15,6 @@ struct CpuFeatures {
   bool aes;
   bool pclmul;
   bool sha;
-  bool fast_rep_movs;
 };
 
 const CpuFeatures& cpu_features();
