@@ -1,6 +1,7 @@
 #include "base/log_file.h"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <utility>
 
@@ -33,7 +34,13 @@ uint64_t first_number_to_use(const std::string& path, uint64_t count) {
 LogFile* LogFile::open(const std::string& path, Rotation rotation) {
   // A device, a pipe or a link such as /dev/stdout has to stay where it is.
   struct stat status{};
-  if (lstat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode)) rotation.count = 0;
+  if (lstat(path.c_str(), &status) == 0) {
+    if (!S_ISREG(status.st_mode)) {
+      rotation.count = 0;
+    } else if (rotation.count == 0 && truncate(path.c_str(), 0) != 0) {
+      return nullptr;
+    }
+  }
   auto* file = new LogFile{path, rotation};
   file->next_number_ = first_number_to_use(path, rotation.count);
   if (file->start_afresh()) return file;

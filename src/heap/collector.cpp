@@ -70,6 +70,16 @@ void continue_evacuation(Pause& pause, const Stint& stint) {
   if (!evacuation.is_active()) pause.verify("after");
 }
 
+// Settling is left for afterwards: it needs no pause, and may be the first to touch a bitmap's
+// page.
+void end_evacuation_phase(Pause& pause) {
+  do {
+    take_any_step(pause.stint());  // Even if stopping has used up the budget.
+  } while (evacuation.phase() != Evacuation::Phase::kSettling && !pause.stint().is_over());
+  pause.give_up_budget();
+  continue_evacuation(pause, pause.stint());
+}
+
 // What follows the end of a phase of marking is never worth a longer pause.
 void continue_marking(Pause& pause, const Stint& stint) {
   const Marking::Phase phase = marking.phase();
@@ -97,10 +107,7 @@ const char* purpose_of_next_pause() {
 void take_awaited_pause(Thread& thread) {
   if (!evacuation.is_active()) regions.warm_next(kRegionsFilledInPause);
   Pause pause{thread, purpose_of_next_pause()};
-  if (evacuation.is_active()) {
-    take_any_step(pause.stint());  // Even if stopping has used up the budget.
-    return continue_evacuation(pause, pause.stint());
-  }
+  if (evacuation.is_active()) return end_evacuation_phase(pause);
   if (marking.phase() != Marking::Phase::kIdle) return continue_marking(pause, pause.stint());
   if (!old_cycle.wants_evacuation()) old_cycle.advance(pause.stint());
   if (!old_cycle.wants_evacuation()) return;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "heap/background.h"
 #include "heap/pinning.h"
 #include "heap/sizing.h"
 
@@ -38,6 +39,7 @@ size_t MutatorSpace::next_buffer_bytes(const Thread& thread) {
 void MutatorSpace::warm_next_region(Thread& thread, size_t bytes) const {
   if (bytes >= kLargeObjectBytes || room_in(load_acquire(eden_)) >= bytes || remaining() == 0)
     return;
+  warm_eden_ahead(remaining());
   const BlockedScope blocked{thread};
   regions.warm_next(1);
 }

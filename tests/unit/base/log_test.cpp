@@ -74,5 +74,16 @@ TEST_F(LogTest, RotatesFullFilesAndKeepsAnEarlierRunsLog) {
   EXPECT_THAT(configure_log("gc:x::filesize=big"), HasSubstr("'filesize=big'"));
 }
 
+TEST_F(LogTest, ReplacesAnEarlierRunsLogWhenNoneAreToBeKept) {
+  const std::string path = format("{}replaced-{}.log", testing::TempDir(), getpid());
+  std::ofstream{path} << "earlier run\n";
+  EXPECT_EQ(configure_log(format("gc:{}:none:filecount=0", path)), "");
+  log(LogTag::kGc, "this run");
+  std::string text;
+  std::getline(std::ifstream{path}, text, '\0');
+  unlink(path.c_str());
+  EXPECT_EQ(text, "this run\n");
+}
+
 }  // namespace
 }  // namespace bromo
