@@ -157,6 +157,7 @@ constexpr Flag kFlags[] = {
     field<&Options::reduce_signal_usage>("ReduceSignalUsage"),
     field<&Options::finalization>("RegisterFinalizers"),
     field<&Options::max_code_bytes>("ReservedCodeCacheSize"),
+    field<&Options::restrict_contended>("RestrictContended"),
     writable(field<&Options::helpful_null_messages>("ShowCodeDetailsInExceptionMessages")),
     field<&Options::show_hidden_frames>("ShowHiddenFrames"),
     field<&Options::soft_reference_millis_per_mib>("SoftRefLRUPolicyMSPerMB"),

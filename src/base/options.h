@@ -69,6 +69,7 @@ struct Options {
   bool helpful_null_messages = true;
   bool show_hidden_frames = false;
   bool class_unloading = true;
+  bool restrict_contended = true;  // Only the library's @Contended counts.
   bool raise_file_limit = true;
   bool check_jni = false;
   bool reduce_signal_usage = false;

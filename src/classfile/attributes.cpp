@@ -36,6 +36,14 @@ class AnnotationReader {
     return static_cast<uint16_t>(high << 8 | u1());
   }
 
+  // The constant of the first of the elements that follow, if that is a string; else 0.
+  PoolIndex first_string() const {
+    AnnotationReader ahead = *this;
+    if (ahead.u2() == 0) return 0;
+    ahead.u2();
+    return ahead.u1() == 's' ? ahead.u2() : 0;
+  }
+
   void skip_elements(uint32_t nesting) {
     for (uint32_t left = u2(); left > 0 && !is_damaged_; --left) {
       u2();
@@ -149,16 +157,17 @@ std::optional<std::string_view> Attributes::signature(const ConstantPool& pool) 
   return text_if_present(pool, find_since(pool, "Signature", kJava5));
 }
 
-void Attributes::for_each_annotation_type(const ConstantPool& pool,
-                                          FunctionRef<void(std::string_view)> visit) const {
+void Attributes::for_each_annotation(const ConstantPool& pool,
+                                     FunctionRef<void(Annotation)> visit) const {
   const auto body = find(pool, "RuntimeVisibleAnnotations");
   if (!body) return;
   AnnotationReader reader{*body};
   for (uint32_t left = reader.u2(); left > 0; --left) {
     const PoolIndex type = reader.u2();
+    const PoolIndex text = reader.first_string();
     reader.skip_elements(0);
     if (reader.is_damaged() || pool.tag(type) != Tag::kUtf8) return;
-    visit(pool.utf8(type));
+    visit({pool.utf8(type), pool.tag(text) == Tag::kUtf8 ? pool.utf8(text) : ""});
   }
 }
 

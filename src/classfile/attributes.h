@@ -54,6 +54,11 @@ struct MethodParameter {
 
 struct RecordComponent;
 
+struct Annotation {
+  std::string_view type;  // Such as "Ljdk/internal/vm/annotation/Stable;".
+  std::string_view text;  // The value of its first element, if that is a string.
+};
+
 // The readers give an empty table, index 0 or nullopt for an absent attribute, and for one that
 // the file's version is too old to have.
 class Attributes {
@@ -87,10 +92,8 @@ class Attributes {
 
   std::optional<std::string_view> signature(const ConstantPool& pool) const;
 
-  // Visits the type, such as "Ljdk/internal/vm/annotation/Stable;", of each run-time visible
-  // annotation. Their bytes are unchecked, so it stops at the first damage.
-  void for_each_annotation_type(const ConstantPool& pool,
-                                FunctionRef<void(std::string_view)> visit) const;
+  // Those that are visible at run time. Their bytes are unchecked, so it stops at the first damage.
+  void for_each_annotation(const ConstantPool& pool, FunctionRef<void(Annotation)> visit) const;
 
  private:
   explicit Attributes(const uint8_t* u2_count) : list_{Table<Attribute>::at(u2_count)} {}

@@ -82,8 +82,8 @@ void build_method(Method& method, Class& type, const classfile::MethodInfo& info
     start_cold(method);
   }
   if (info.has_annotations && type.is_privileged) {
-    method.attributes().for_each_annotation_type(
-        pool, [&](std::string_view annotation) { apply_annotation(method, annotation); });
+    method.attributes().for_each_annotation(
+        pool, [&](classfile::Annotation each) { apply_annotation(method, each.type); });
   }
   // The library marks only parts of its sort, where the VM replaces the whole.
   method.is_intrinsic_candidate |= type.is_privileged && name == "sort" &&

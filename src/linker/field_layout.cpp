@@ -3,8 +3,10 @@
 #include "linker/field_layout.h"
 
 #include <algorithm>
+#include <map>
 #include <vector>
 
+#include "base/options.h"
 #include "layout/frozen_stack.h"
 #include "layout/pinned_fields.h"
 #include "linker/linkage.h"
@@ -96,12 +98,22 @@ void place(std::span<Field> fields, FieldSpace& space, Predicate is_chosen) {
   }
 }
 
-bool has_annotation(const Class& type, classfile::Attributes attributes, std::string_view wanted) {
-  bool found = false;
-  attributes.for_each_annotation_type(type.pool(),
-                                      [&](std::string_view name) { found |= name == wanted; });
+// Its text, if it is there.
+std::optional<std::string_view> find_annotation(const Class& type, classfile::Attributes attributes,
+                                                std::string_view wanted) {
+  std::optional<std::string_view> found;
+  attributes.for_each_annotation(type.pool(), [&](classfile::Annotation annotation) {
+    if (annotation.type == wanted) found = annotation.text;
+  });
   return found;
 }
+
+bool may_be_contended(const Class& type) {
+  return type.is_privileged || !options().restrict_contended;
+}
+
+// Those with the same name of a group lie together, and one with none lies alone.
+using ContendedFields = std::map<const Field*, std::string_view>;
 
 void pin_fields(Class& type, std::span<const PinnedField> pinned, FieldSpace& space) {
   for (const PinnedField& pin : pinned) {
@@ -114,20 +126,23 @@ void pin_fields(Class& type, std::span<const PinnedField> pinned, FieldSpace& sp
   }
 }
 
-// All of a class's contended fields share one padded group.
 void lay_out_instance(Class& type, std::span<const PinnedField> pinned,
-                      const std::vector<const Field*>& contended) {
+                      const ContendedFields& contended) {
   FieldSpace space = type.super == nullptr ? FieldSpace{.end = kFirstFieldOffset}
                                            : type.super->linkage->instance_space;
-  const bool is_padded = type.is_privileged && has_annotation(type, type.attributes(), kContended);
+  const bool is_padded =
+      may_be_contended(type) && find_annotation(type, type.attributes(), kContended);
   pin_fields(type, pinned, space);
   if (is_padded) pad(space);
-  place(type.fields.span(), space, [&](const Field& field) {
-    return !field.is_static() && std::ranges::find(contended, &field) == contended.end();
-  });
-  if (!contended.empty()) {
+  place(type.fields.span(), space,
+        [&](const Field& field) { return !field.is_static() && !contended.contains(&field); });
+  for (const auto& [first, group] : contended) {
+    if (first->offset != 0) continue;
     pad(space);
-    place(type.fields.span(), space, [](const Field& field) { return !field.is_static(); });
+    place(type.fields.span(), space, [&](const Field& field) {
+      return &field == first ||
+             (!field.is_static() && !group.empty() && contended.at(&field) == group);
+    });
   }
   if (is_padded || !contended.empty()) pad(space);
   type.linkage->instance_space = space;
@@ -178,16 +193,17 @@ void create_fields(Class& type, const classfile::ClassFile& file) {
   type.fields = type.arena->make_array<Field>(file.fields.size() + injected_count);
 
   const classfile::ConstantPool pool = type.pool();
-  std::vector<const Field*> contended;
+  ContendedFields contended;
   Field* field = type.fields.begin();
   for (const classfile::FieldInfo& info : file.fields) {
     name_field(*field, type, pool.utf8(info.name), pool.utf8(info.descriptor));
     field->access = info.flags.bits & AccessFlags::kOfField;
     field->attribute_list = &type.version->class_file[info.attributes_offset];
-    if (info.has_annotations && type.is_privileged) {
+    if (info.has_annotations && may_be_contended(type)) {
       const auto attributes = classfile::Attributes::at(field->attribute_list);
-      field->is_stable = has_annotation(type, attributes, kStable);
-      if (has_annotation(type, attributes, kContended)) contended.push_back(field);
+      field->is_stable = type.is_privileged && find_annotation(type, attributes, kStable);
+      const auto group = find_annotation(type, attributes, kContended);
+      if (group && !field->is_static()) contended.emplace(field, *group);
     }
     ++field;
   }

@@ -120,7 +120,7 @@
 " ReduceBulkZeroing ReduceFieldZeroing ReduceInitialCardMarks ReduceNumberOfCompilerThreads"
 " ReferencesPerThread RelaxAccessControlCheck RepeatCompilation ReplayCompiles ReplayDataFile"
 " ReplayIgnoreInitErrors ReplayReduce ReplaySuppressInitializers ResizePLAB ResizeTLAB"
-" RestoreMXCSROnJNICalls RestrictContended RestrictReservedStack RewriteBytecodes"
+" RestoreMXCSROnJNICalls RestrictReservedStack RewriteBytecodes"
 " RewriteFrequentPairs RTMAbortRatio RTMRetryCount SafepointALot SafepointTimeout"
 " SafepointTimeoutDelay ScavengeRootsInCode SegmentedCodeCache SelfDestructTimer SerializeVMOutput"
 " ServiceThreadCleanupInterval SharedArchiveConfigFile SharedArchiveFile SharedBaseAddress"

@@ -228,7 +228,7 @@ class CoreFileTest(InspectedTest):
                 file.write(data)
             return old
 
-        heap, descriptor = 2 << 30, (2 << 30) - (640 << 20)
+        heap, descriptor = 2 << 30, (2 << 30) - (1520 << 20)
         layout = overwrite(descriptor + 8, b"another!")
         self.assertRegex(self.complaint("threads", core), "another build.*/jdk/bin/bromo")
         overwrite(descriptor + 8, layout)

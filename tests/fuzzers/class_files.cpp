@@ -41,7 +41,10 @@ void read_common_attributes(const ConstantPool& pool, Attributes attributes) {
     touch(text_of(attribute.body));
   }
   touch(attributes.signature(pool).value_or(""));
-  attributes.for_each_annotation_type(pool, [](std::string_view type) { touch(type); });
+  attributes.for_each_annotation(pool, [](Annotation each) {
+    touch(each.type);
+    touch(each.text);
+  });
 }
 
 void read_class_attributes(const ConstantPool& pool, Attributes attributes) {

@@ -95,8 +95,8 @@ TEST(Attributes, AnnotationTypesStopAtDamage) {
   builder.attributes = {builder.attribute("RuntimeVisibleAnnotations", annotations)};
   const ClassFile& file = builder.parsed();
   std::vector<std::string_view> types;
-  file.attributes().for_each_annotation_type(file.pool(),
-                                             [&](std::string_view type) { types.push_back(type); });
+  file.attributes().for_each_annotation(file.pool(),
+                                        [&](Annotation each) { types.push_back(each.type); });
   EXPECT_THAT(types, ElementsAre("LA;", "LB;"));
 }
 

@@ -231,8 +231,7 @@ constexpr TargetDescription kMadeUpTarget{
     .argument_register_count = 2,
     .frame_alignment = 32};
 
-class OnEachTarget : public Allocation,
-                     public testing::WithParamInterface<bool> {
+class OnEachTarget : public Allocation, public testing::WithParamInterface<bool> {
  protected:
   // Calls of up to 12 arguments, between which more values are live than any target has registers.
   void allocate_random_code(std::mt19937& random) {
