@@ -11,9 +11,19 @@ from pathlib import Path
 from signal import SIGKILL
 
 from caching import CacheTest
-from workspace import BASE_JDK, JAVA, JDK
+from workspace import BASE_JDK, JAVA, JDK, ProgramTest
 
 NOBODY = 65534
+
+
+class ProfileTest(ProgramTest):
+    source = "CachedProfile.java"
+
+    def test_a_receiver_that_this_run_has_loaded_but_not_linked(self) -> None:
+        command = [str(JAVA), "-Xbatch", "-cp", str(self.built), "CachedProfile"]
+        for shapes, total in (("squares", "700000\n"), ("triangles", "600000\n")):
+            result = self.run_command(*command, stdin=shapes, XDG_CACHE_HOME=str(self.folder))
+            self.assertEqual(result.stdout, total)
 
 
 class ApplicationCacheTest(CacheTest):

@@ -24,7 +24,8 @@ Access vtable_entry(const Method& method) {
 
 }  // namespace
 
-// A profile that all callers share may name classes that cannot occur here.
+// A profile that all callers share may name classes that cannot occur here, and one from an earlier
+// run classes that are not linked yet.
 SeenClasses Parser::possible_receivers(const Call& call) {
   const SeenClasses seen = analysis_.profiles.classes(bci_);
   const Class& required =
@@ -33,8 +34,8 @@ SeenClasses Parser::possible_receivers(const Call& call) {
   float total = 1;
   for (const SeenClasses::Row& row : seen.rows()) {
     const Test test{Condition::kHasClass, call.arguments[0], graph_.class_constant(*row.type)};
-    if (row.type->is_subtype_of(required) && ir_.decide(test) != false &&
-        compilation.assumptions.embed_if_alive(*row.type)) {
+    if (row.type->is_subtype_of(required) && VmView::has_dispatch_tables(*row.type) &&
+        ir_.decide(test) != false && compilation.assumptions.embed_if_alive(*row.type)) {
       possible.storage[possible.size++] = row;
     } else {
       total -= row.share;
