@@ -81,14 +81,18 @@ def mean(report: Report, metric: str) -> float:
     return statistics.geometric_mean(ratios(report, metric).values())
 
 
+def shown(ratio: float) -> str:
+    return f"{ratio:.2f}" if ratio >= 0.01 else f"{ratio:.1g}"
+
+
 def table(name: str, report: Report) -> str:
     metrics = list(COMPARISONS[name].metrics)
     columns = [ratios(report, metric) for metric in metrics]
     rows = [[name, *(f"`{metric}`" for metric in metrics)], ["---", *("--:" for _ in metrics)]]
     for case in report:
-        cells = (f"{column[case]:.2f}" if case in column else "" for column in columns)
+        cells = (shown(column[case]) if case in column else "" for column in columns)
         rows.append([Path(case).name, *cells])
-    rows.append(["geometric mean", *(f"**{mean(report, metric):.2f}**" for metric in metrics)])
+    rows.append(["geometric mean", *(f"**{shown(mean(report, metric))}**" for metric in metrics)])
     return "".join(f"| {' | '.join(row)} |\n" for row in rows)
 
 
@@ -107,7 +111,7 @@ def chart(bars: dict[str, float]) -> str:
         parts += [
             f'<text x="{left - 8}" y="{y + 14}" text-anchor="end">{label}</text>',
             f'<rect x="{left}" y="{y}" width="{unit * ratio:.0f}" height="18" fill="{colour}"/>',
-            f'<text x="{left + unit * ratio + 6:.0f}" y="{y + 14}">{ratio:.2f}</text>',
+            f'<text x="{left + unit * ratio + 6:.0f}" y="{y + 14}">{shown(ratio)}</text>',
         ]
     return "\n".join([*parts, "</svg>\n"])
 

@@ -2,11 +2,10 @@
 // packages: libasm-java libguava-java
 // jars: asm.jar asm-tree.jar asm-analysis.jar guava.jar
 // flags: -Xmx512m
+// sources: ../Rounds.java
 import com.google.common.cache.*;
 import com.google.common.collect.*;
-import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.Callable;
 import org.objectweb.asm.*;
 import org.objectweb.asm.tree.*;
 import org.objectweb.asm.tree.analysis.*;
@@ -39,21 +38,7 @@ public class Bytecode {
         return total + " " + Multisets.copyHighestCountFirst(callers.keys()).iterator().next();
     }
 
-    public static void main(String[] args) throws Exception {
-        repeat(30, Bytecode::work);
-    }
-
-    /** Prints each round's result, and reports the first round's time and the median of the last third. */
-    static void repeat(int rounds, Callable<?> work) throws Exception {
-        long[] nanos = new long[rounds];
-        for (int round = 0; round < rounds; round++) {
-            long start = System.nanoTime();
-            Object result = work.call();
-            nanos[round] = System.nanoTime() - start;
-            System.out.println(result);
-        }
-        Arrays.sort(nanos, rounds * 2 / 3, rounds);
-        System.err.println("metric first_ms " + nanos[0] / 1e6);
-        System.err.println("metric peak_ms " + nanos[rounds * 5 / 6] / 1e6);
+    public static void main(String[] args) throws Throwable {
+        Rounds.repeat(30, _ -> work());
     }
 }

@@ -2,6 +2,7 @@
 // packages: libgoogle-gson-java libyaml-snake-java
 // jars: gson.jar snakeyaml.jar
 // flags: -Xmx512m
+// sources: ../Rounds.java
 import module java.base;
 import com.google.gson.Gson;
 import org.yaml.snakeyaml.Yaml;
@@ -33,21 +34,7 @@ public class Documents {
         return GSON.toJson(tree).hashCode();
     }
 
-    public static void main(String[] args) throws Exception {
-        repeat(30, Documents::work);
-    }
-
-    /** Prints each round's result, and reports the first round's time and the median of the last third. */
-    static void repeat(int rounds, Callable<?> work) throws Exception {
-        long[] nanos = new long[rounds];
-        for (int round = 0; round < rounds; round++) {
-            long start = System.nanoTime();
-            Object result = work.call();
-            nanos[round] = System.nanoTime() - start;
-            System.out.println(result);
-        }
-        Arrays.sort(nanos, rounds * 2 / 3, rounds);
-        System.err.println("metric first_ms " + nanos[0] / 1e6);
-        System.err.println("metric peak_ms " + nanos[rounds * 5 / 6] / 1e6);
+    public static void main(String[] args) throws Throwable {
+        Rounds.repeat(30, _ -> work());
     }
 }

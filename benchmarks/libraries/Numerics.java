@@ -2,8 +2,8 @@
 // packages: libcommons-math3-java
 // jars: commons-math3.jar
 // flags: -Xmx512m
+// sources: ../Rounds.java
 import java.util.Arrays;
-import java.util.concurrent.Callable;
 import org.apache.commons.math3.linear.*;
 import org.apache.commons.math3.ml.clustering.*;
 import org.apache.commons.math3.ode.FirstOrderDifferentialEquations;
@@ -46,21 +46,7 @@ public class Numerics {
             orbit[0]});
     }
 
-    public static void main(String[] args) throws Exception {
-        repeat(30, Numerics::work);
-    }
-
-    /** Prints each round's result, and reports the first round's time and the median of the last third. */
-    static void repeat(int rounds, Callable<?> work) throws Exception {
-        long[] nanos = new long[rounds];
-        for (int round = 0; round < rounds; round++) {
-            long start = System.nanoTime();
-            Object result = work.call();
-            nanos[round] = System.nanoTime() - start;
-            System.out.println(result);
-        }
-        Arrays.sort(nanos, rounds * 2 / 3, rounds);
-        System.err.println("metric first_ms " + nanos[0] / 1e6);
-        System.err.println("metric peak_ms " + nanos[rounds * 5 / 6] / 1e6);
+    public static void main(String[] args) throws Throwable {
+        Rounds.repeat(30, _ -> work());
     }
 }

@@ -49,7 +49,6 @@ class ControlFlow {
   // Of the block that contains `bci`.
   BlockIndex index_at(Bci bci) const { return block_indices_[bci]; }
   const BasicBlock& block_at(Bci bci) const { return blocks_[index_at(bci)]; }
-  bool starts_block(Bci bci) const { return block_at(bci).start == bci; }
 
   BytecodeStream instructions(const BasicBlock& block) const {
     return {method_.code.bytecode, block.start, block.end};

@@ -60,10 +60,6 @@ Throws<Handle> clone(Thread& thread, Handle object) {
   return thread.handle(copy);
 }
 
-Ref load_referent(Ref reference) {
-  return after_weak_load(load_reference(reference, kReferenceReferentOffset));
-}
-
 bool refers_to(Ref reference, Ref object) { return peek_weak(referent_slot(reference)) == object; }
 
 // No marking barrier: clearing must not keep the referent alive.

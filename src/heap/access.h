@@ -156,8 +156,6 @@ Throws<Handle> clone(Thread& thread, Handle object);
 
 // --- java.lang.ref.Reference
 
-// Reference.get: the referent is strongly reachable afterwards.
-Ref load_referent(Ref reference);
 // Reference.refersTo, which keeps nothing alive.
 bool refers_to(Ref reference, Ref object);
 // Reference.clear0.

@@ -6,35 +6,14 @@
 #include "heap/evacuation.h"
 #include "heap/footprint.h"
 #include "heap/old_cycle.h"
-#include "heap/regions.h"
 #include "heap/sizing.h"
+#include "heap/warming.h"
 #include "heap/workers.h"
 
 namespace bromo::heap {
 namespace {
 
-// A smaller heap is not worth the memory that would be touched in vain.
-constexpr size_t kLeastWarmedHeap = regions_for(64 * kMiB);
-constexpr size_t kWarmRegions = regions_for(6 * kMiB);
-constexpr int64_t kWarmingIntervalNanos = 2 * os::kNanosPerMilli;
-
 constinit uint32_t wakeups = 0;  // A futex.
-constinit bool wants_warm_regions = false;
-
-size_t idle_region_count() {
-  const size_t used = regions.used_count();
-  return std::max(regions.committed_count(), used) - used;
-}
-
-// Returns when to look again, if the thread is collecting meanwhile.
-int64_t warm_regions_if_wanted(Thread& thread) {
-  if (atomic_exchange(wants_warm_regions, false)) {
-    const BlockedScope blocked{thread};
-    regions.warm_next(kWarmRegions);
-  }
-  const bool may_grow_soon = idle_region_count() < 8 * kWarmRegions;
-  return may_grow_soon ? os::deadline_after(kWarmingIntervalNanos) : os::kNoDeadline;
-}
 
 // It leaves most processors to the program, and takes more once the program has to wait for it.
 uint32_t concurrent_workers() {
@@ -87,13 +66,6 @@ void start_background_thread() {
 void wake_background() {
   fetch_add(wakeups, 1);
   os::futex_wake_all(wakeups);
-}
-
-void warm_eden_ahead(size_t count) {
-  const size_t committed = regions.committed_count();
-  if (committed < kLeastWarmedHeap || committed >= regions.allowance()) return;
-  if (idle_region_count() >= std::min(count, kWarmRegions)) return;
-  if (!atomic_exchange(wants_warm_regions, true)) wake_background();
 }
 
 }  // namespace bromo::heap

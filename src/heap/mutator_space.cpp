@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "heap/background.h"
 #include "heap/pinning.h"
 #include "heap/sizing.h"
+#include "heap/warming.h"
 
 namespace bromo::heap {
 namespace {

@@ -37,9 +37,6 @@ void populate(Address start, size_t bytes) {
   madvise(at_address<void>(start), bytes, MADV_POPULATE_WRITE);
 }
 
-// How many threads are touching regions that already count as committed.
-constinit uint32_t warming_threads = 0;
-
 void discard_bits(Address bits, RegionIndex first, RegionIndex end) {
   os::discard_memory(bits + (first - kFirstRegion) * kBitmapBytesPerRegion,
                      (end - first) * kBitmapBytesPerRegion);
@@ -159,25 +156,25 @@ void Regions::warm_next(size_t count) {
   std::vector<RegionIndex> cold;
   {
     const MutexLock lock{mutex_};
-    const bool trusts_committed = load_acquire(warming_threads) == 0;
     count = std::min(count, free_count());
     for (RegionIndex region = lowest_free_; count != 0 && region < limit_; ++region) {
       if (kind(region) != RegionKind::kFree) continue;
       --count;
-      if ((*this)[region].is_committed ? trusts_committed : committed_count() >= allowance())
-        continue;
+      Region& record = (*this)[region];
+      const bool is_cold = record.is_committed ? load_relaxed(record.is_being_warmed)
+                                               : committed_count() < allowance();
+      if (!is_cold) continue;
+      store_relaxed(record.is_being_warmed, true);
       commit(region);
       cold.push_back(region);
       store_relaxed(used_limit_, std::max(used_limit_, region + 1));
     }
-    if (cold.empty()) return;
-    fetch_add(warming_threads, 1);
   }
   for (const RegionIndex region : cold) {
     populate(start_of(region), kRegionBytes);
     populate(start_bits_ + (region - kFirstRegion) * kBitmapBytesPerRegion, kBitmapBytesPerRegion);
+    store_relaxed((*this)[region].is_being_warmed, false);
   }
-  fetch_add(warming_threads, -1);
 }
 
 void Regions::free(RegionIndex region) {

@@ -82,6 +82,7 @@ struct Region {
   RegionIndex next_destination;  // The region that compaction fills after this one.
   uint8_t batch_bit;             // Of a kCandidate: which evacuation will empty it.
   bool is_committed;             // Otherwise it reads as zero and costs no memory.
+  bool is_being_warmed;          // It counts as committed, but may not have its memory yet.
   bool holds_mirrors;            // `Class::mirror` has no barrier, so only compaction moves them.
 };
 

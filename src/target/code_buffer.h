@@ -48,7 +48,6 @@ class CodeBuffer : Immovable {
   void copy_to(Address destination, Address constant_table = 0) const;
 
   void emit8(uint8_t value) { emit_data(value); }
-  void emit16(uint16_t value) { emit_data(value); }
   void emit32(uint32_t value) { emit_data(value); }
   void emit64(uint64_t value) { emit_data(value); }
   void emit_bytes(std::span<const uint8_t> data);

@@ -69,7 +69,7 @@ class Run:
             time.sleep(0.2)
         self.cpu_seconds = cpu_seconds_of(process.pid)
         text = log.read_text("utf-8", "replace")
-        self.inputs += sum(map(int, re.findall(r"number_of_executed_units: (\d+)", text)))
+        self.inputs += max(map(int, re.findall(r"executed_units: (\d+)", text)), default=0)
         self.edges = max(map(int, re.findall(r" cov: (\d+)", text)), default=0)
         if process.wait() in (0, INTERRUPTED):
             return True

@@ -13,6 +13,7 @@
 #include <cstring>
 #include <span>
 
+#include <string_view>
 #include "base/check.h"
 #include "layout/region.h"
 
@@ -20,6 +21,9 @@ extern "C" {
 // libFuzzer's counters. Both are null without it.
 [[gnu::weak]] extern char __start___sancov_cntrs[], __stop___sancov_cntrs[];
 [[gnu::weak]] void* __asan_get_report_address();
+[[gnu::weak]] void __ubsan_get_current_report_data(const char** kind, const char** message,
+                                                   const char** file, unsigned* line,
+                                                   unsigned* column, char** address);
 void* __memmove_chk(void* to, const void* from, size_t bytes, size_t room);
 [[gnu::weak]] void* __real___asan_memcpy(void* to, const void* from, size_t bytes);
 [[gnu::weak]] void* __real___asan_memmove(void* to, const void* from, size_t bytes);
@@ -82,5 +86,16 @@ void* __wrap___asan_memmove(void* to, const void* from, size_t bytes) {
 [[gnu::visibility("default")]] void __asan_on_error() {
   const bool is_mistaken = bromo::fuzzers::is_in_vm(__asan_get_report_address());
   if (bromo::fuzzers::is_child && is_mistaken) bromo::fuzzers::end_child(1);
+}
+
+// Nor is a null link to a class file: the inspector faults on it and recovers. Its own files are
+// compiled without that check, but the views of class files have it for the other targets.
+[[gnu::visibility("default")]] void __ubsan_on_report() {
+  const char *kind, *message, *file;
+  unsigned line, column;
+  char* address;
+  __ubsan_get_current_report_data(&kind, &message, &file, &line, &column, &address);
+  if (bromo::fuzzers::is_child && std::string_view{kind}.starts_with("null"))
+    bromo::fuzzers::end_child(1);
 }
 }

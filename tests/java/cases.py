@@ -21,7 +21,7 @@ from pathlib import Path
 
 SUITE = Path(__file__).resolve().parent
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "bromo-suite"
-DIRECTIVE = re.compile(r"^// (packages|jars|flags|args|native|timeout): *(.*)$", re.M)
+DIRECTIVE = re.compile(r"^// (packages|jars|flags|args|sources|native|timeout): *(.*)$", re.M)
 METRIC = re.compile(r"^metric (\S+) (\S+)$", re.M)
 
 
@@ -107,9 +107,10 @@ def find_jars(case: Case) -> list[str]:
 
 def build(case: Case, jars: list[str], reference: Path) -> Path:
     """Compile the case with the reference JDK, once per content."""
+    sources = [case.source, *(case.source.parent / name for name in case.get("sources"))]
     natives = [case.source.parent / name for name in case.get("native")]
     headers = sorted(case.source.parent.glob("*.h"))
-    digest = hashlib.sha256(b"".join(p.read_bytes() for p in [case.source, *natives, *headers]))
+    digest = hashlib.sha256(b"".join(p.read_bytes() for p in [*sources, *natives, *headers]))
     out = CACHE / f"{case.source.stem}-{digest.hexdigest()[:16]}"
     if out.exists():
         return out
@@ -128,7 +129,7 @@ def build(case: Case, jars: list[str], reference: Path) -> Path:
         "-d",
         classes,
     ]
-    subprocess.run([*javac, "-cp", ":".join(jars) or classes, case.source], check=True)
+    subprocess.run([*javac, "-cp", ":".join(jars) or classes, *sources], check=True)
     subprocess.run(
         [reference / "bin/jar", "cf", staging / "case.jar", "-C", classes, "."], check=True
     )

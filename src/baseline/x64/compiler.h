@@ -19,7 +19,6 @@ class Compiler final : Templates {
   using BasicBlock = classfile::BasicBlock;
   using Instruction = classfile::Instruction;
 
-  static constexpr Register kScratch = kScratchRegister;
   static constexpr uint32_t kRegisterSlots = kArgumentRegisters.size();
 
   struct Block {

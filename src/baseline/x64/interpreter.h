@@ -19,7 +19,6 @@ class Interpreter final : Templates {
   void generate();
 
  private:
-  static constexpr Register kScratch = kScratchRegister;
   static constexpr Register kPosition = kPositionRegister;
   static constexpr Register kEntry = kEntryRegister;
   static constexpr int32_t kWord = kSlotBytes;

@@ -90,7 +90,7 @@ Templates::Element Templates::check_element(uint32_t above) {
 void Templates::load_element(ValueKind kind) {
   const auto [array, index] = check_element(0);
   stack_.drop(2);
-  load_and_push(kind, array, element_address(array, index, kind, kScratchRegister));
+  load_and_push(kind, array, element_address(array, index, kind, kScratch));
 }
 
 void Templates::check_array_store(Register array, Register value) {
@@ -121,7 +121,7 @@ void Templates::store_element(ValueKind kind) {
   if (may_need_mask) mask_if_boolean_array(array, value.operand().reg());
   if (kind == kReference && value.is_register()) check_array_store(array, value.operand().reg());
   stack_.drop(2 + slot_count(kind));
-  store_value(kind, element_address(array, index, kind, kScratchRegister), value);
+  store_value(kind, element_address(array, index, kind, kScratch), value);
 }
 
 // --- Fields

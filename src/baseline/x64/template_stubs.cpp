@@ -75,7 +75,7 @@ void generate_template_stubs() {
   masm.start_stub(template_stubs.throw_null_pointer);
   masm.jump_to_runtime(runtime::throw_null_pointer);
   masm.start_stub(template_stubs.throw_index_out_of_bounds);
-  masm.jump_to_runtime(runtime::throw_index_out_of_bounds, {kRecordRegister, kScratchRegister});
+  masm.jump_to_runtime(runtime::throw_index_out_of_bounds, {kRecordRegister, kScratch});
   masm.start_stub(template_stubs.find_type_row);
   emit_find_type_row(masm);
   masm.start_stub(template_stubs.release_locks);

@@ -13,7 +13,6 @@ using enum ValueKind;
 
 namespace {
 
-constexpr Register kScratch = kScratchRegister;
 constexpr uint32_t kShortFormLocals = 4;  // As in iload_0 to iload_3.
 
 constexpr bool is_floating(ValueKind kind) { return kind == kFloat || kind == kDouble; }

@@ -112,8 +112,8 @@ XmmRegister VirtualStack::load_float(ValueKind kind, uint32_t above) {
     } else if (value.in == In::kRegister) {
       masm_.mov_bits(slot_size(kind), reg, Register{value.number});
     } else {
-      fetch(kScratchRegister, value, kind);
-      masm_.mov_bits(slot_size(kind), reg, kScratchRegister);
+      fetch(kScratch, value, kind);
+      masm_.mov_bits(slot_size(kind), reg, kScratch);
     }
     release(value);
     value.in = In::kFloatRegister;
@@ -260,8 +260,8 @@ void VirtualStack::store(const Value& value, Memory destination) {
       return masm_.mov_float(Precision::kDouble, destination, XmmRegister{value.number});
     case In::kConstant: return masm_.move(k64, destination, Immediate{value.bits});
     case In::kLocal:
-      fetch(kScratchRegister, value, value.kind);
-      return masm_.mov(k64, destination, kScratchRegister);
+      fetch(kScratch, value, value.kind);
+      return masm_.mov(k64, destination, kScratch);
     case In::kHome:
     case In::kNowhere: return;
   }

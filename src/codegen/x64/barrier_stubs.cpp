@@ -13,7 +13,6 @@ BarrierStubs barrier_stubs;
 
 namespace {
 
-constexpr Register kScratch = kScratchRegister;
 constexpr Register kChangedByC[] = {rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11};
 constexpr int32_t kVectorBytes = 16;
 

@@ -104,7 +104,7 @@ class Downcall {
     }
     const Register to = place.kind == PlaceKind::kInteger ? integer_register(place)
                         : place.kind == PlaceKind::kRole  ? kRoleRegisters[place.index]
-                                                          : kScratchRegister;
+                                                          : kScratch;
     masm_.load_value(kind, to, argument);
     if (kind == ValueKind::kReference) {
       // Null's address is 0, which makes the offset an address outside the heap.

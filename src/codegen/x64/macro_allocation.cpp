@@ -8,8 +8,6 @@ using enum Size;
 
 namespace {
 
-constexpr Register kScratch = kScratchRegister;
-
 Immediate header_of(const Class& type) {
   return {Header{type.id()}.word(), RelocationKind::kHeader};
 }

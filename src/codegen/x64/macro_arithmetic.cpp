@@ -7,12 +7,6 @@ namespace bromo::x64 {
 using enum Condition;
 using enum Size;
 
-namespace {
-
-constexpr Register kScratch = kScratchRegister;
-
-}  // namespace
-
 void MacroAssembler::float_to_integer(Size size, Register to, Precision precision,
                                       XmmRegister from) {
   cvt_float_to_int(size, to, precision, from);

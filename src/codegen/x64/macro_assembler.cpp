@@ -6,12 +6,6 @@ namespace bromo::x64 {
 using enum Condition;
 using enum Size;
 
-namespace {
-
-constexpr Register kScratch = kScratchRegister;
-
-}  // namespace
-
 // --- Moves
 
 void MacroAssembler::move(Size size, Register to, Source from) {

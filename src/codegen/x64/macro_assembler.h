@@ -76,8 +76,8 @@ class MacroAssembler : public Assembler {
 
   // Returns a register that holds the object's address divided by the finest alignment.
   Register prescale(Register object, Register temp);
-  Memory field_address(Register object, uint32_t offset, Register temp = kScratchRegister);
-  Memory field_address(Register object, Register offset, Register temp = kScratchRegister);
+  Memory field_address(Register object, uint32_t offset, Register temp = kScratch);
+  Memory field_address(Register object, Register offset, Register temp = kScratch);
   Memory length_address(Register array) { return field_address(array, kArrayLengthOffset); }
   Memory element_address(Register array, Register index, ValueKind kind, Register temp);
   // `to` may be `object`.

@@ -8,12 +8,6 @@ namespace bromo::x64 {
 using enum Condition;
 using enum Size;
 
-namespace {
-
-constexpr Register kScratch = kScratchRegister;
-
-}  // namespace
-
 void MacroAssembler::detour(Condition condition, const SlowPath& path) {
   SlowPath& added = slow_paths_.emplace_back(path);
   jcc(condition, added.entry);

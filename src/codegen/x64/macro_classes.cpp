@@ -8,7 +8,6 @@ using enum Size;
 
 namespace {
 
-constexpr Register kScratch = kScratchRegister;
 constexpr int32_t kSecondaryBytes = sizeof(SecondarySuper);
 
 Immediate hash_of(const Class& type) {

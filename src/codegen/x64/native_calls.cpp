@@ -33,8 +33,8 @@ Memory native_frame_argument(uint32_t slot, uint32_t argument_slots) {
 }
 
 void leave_java(MacroAssembler& masm) {
-  masm.lea(k64, kScratchRegister, Memory{rbp, kNativeAnchor});
-  masm.mov(k64, BROMO_THREAD(anchor), kScratchRegister);
+  masm.lea(k64, kScratch, Memory{rbp, kNativeAnchor});
+  masm.mov(k64, BROMO_THREAD(anchor), kScratch);
   masm.mov(k32, BROMO_THREAD(state), raw(ThreadState::kNative));
 }
 

@@ -126,9 +126,9 @@ void NativeWrapper::pass_arguments() {
     const Register to = in_register ? kCIntegerRegisters[integers++] : rax;
     if (kind == ValueKind::kReference) {
       masm_.mov(k32, to, handle(next_handle));
-      masm_.lea(k64, kScratchRegister, handle(next_handle++));
+      masm_.lea(k64, kScratch, handle(next_handle++));
       masm_.test(k32, to, to);
-      masm_.cmov(kNotZero, k64, to, kScratchRegister);
+      masm_.cmov(kNotZero, k64, to, kScratch);
     } else {
       masm_.load_value(kind, to, argument(slot));
     }

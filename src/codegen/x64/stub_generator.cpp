@@ -12,7 +12,6 @@ namespace {
 using enum Condition;
 using enum Size;
 
-constexpr Register kScratch = kScratchRegister;
 constexpr int32_t kWord = kSlotBytes;
 
 void load_register_arguments(MacroAssembler& masm, Register first_slot) {

@@ -46,7 +46,7 @@ bool emit_suspending_wrapper(Thread& thread, MacroAssembler& masm, const Method&
   } else if (method.native_function == address_of(runtime::yield_continuation)) {
     build_frame(masm, method, suspends);
     masm.call_runtime(runtime::yield_continuation);
-    masm.mov(k32, kResultRegister, kScratchRegister);
+    masm.mov(k32, kResultRegister, kScratch);
     masm.return_from_frame(false);
   } else if (method.native_function == address_of(runtime::monitor_wait)) {
     build_frame(masm, method, suspends);

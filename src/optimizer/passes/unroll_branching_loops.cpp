@@ -37,41 +37,40 @@ struct Plan {
   Node* limit;
 };
 
+// What led into the loop now leads to `header`, which gets a new edge into it. Returns the block on
+// that edge. The loop's phis stand for their own first inputs, until the duplicator repairs them.
+Block* enter_through(Block& header, const Loop& loop, Duplicator& duplicator, Graph& graph) {
+  Block* before = loop.preheader();
+  Block* entrance = duplicator.new_block();
+  before->successors[0] = &header;
+  header.predecessors.push_back(before);
+  Graph::add_edge(&header, entrance);
+  Graph::append(entrance, graph.new_node(Op::kJump, Type::kVoid));
+  entrance->successors.push_back(loop.header());
+  loop.header()->predecessors[0] = entrance;
+  for (Node* phi : loop.header()->phis()) phi->inputs[0] = phi;
+  return entrance;
+}
+
 // The copies form a chain in front of the loop, which a new header then closes into a loop itself.
 void unroll(Emitter& emitter, Duplicator& duplicator, const Plan& plan) {
   const auto& [counted, copies, batches, limit] = plan;
   Graph& graph = emitter.graph;
   const Loop& loop = *counted.loop;
   Block* original = loop.header();
-  Block* before = loop.preheader();
   const size_t test_position = counted.exit->predecessors[0]->order - original->order;
   const bool stays_if_true = counted.exit->predecessors[0]->successors[0] == counted.body;
   Node* zero = graph.int_constant(0);
 
   Block* header = duplicator.copy_phis(*original);
-  Block* body = duplicator.new_block();
-  before->successors[0] = header;
-  header->predecessors.push_back(before);
-  Graph::add_edge(header, body);
-  Graph::append(body, graph.new_node(Op::kJump, Type::kVoid));
-  body->successors.push_back(original);
-  original->predecessors[0] = body;
-  for (Node* phi : original->phis()) phi->inputs[0] = phi;
+  Block* body = enter_through(*header, loop, duplicator, graph);
 
   for (int32_t i = 1; i <= copies; ++i) {
     Node* test = duplicator.peel(loop, i == copies)[test_position]->terminator();
     emitter.set_test(test, {stays_if_true ? Condition::kEqual : Condition::kNotEqual, zero, zero});
   }
 
-  Block* latch = loop.preheader();
-  Block* after = duplicator.new_block();
-  latch->successors[0] = header;
-  header->predecessors.push_back(latch);
-  Graph::add_edge(header, after);
-  Graph::append(after, graph.new_node(Op::kJump, Type::kVoid));
-  after->successors.push_back(original);
-  original->predecessors[0] = after;
-  for (Node* phi : original->phis()) phi->inputs[0] = phi;
+  Block* after = enter_through(*header, loop, duplicator, graph);
 
   Node* tested = counted.tested == counted.counter
                      ? counted.counter

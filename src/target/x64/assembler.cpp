@@ -250,9 +250,6 @@ void Assembler::pop(Operand to) {
   encode(Size::k32, {0x8f}, 0, to);
 }
 
-void Assembler::pushf() { emit8(0x9c); }
-void Assembler::popf() { emit8(0x9d); }
-
 // Arithmetic.
 
 void Assembler::alu(AluOp op, Size size, Register to, Operand from) {
@@ -323,16 +320,6 @@ void Assembler::shift_by_cl(ShiftOp op, Size size, Operand value) {
   encode_sized(size, 0xd2, raw(op), value);
 }
 
-void Assembler::shld(Size size, Operand to, Register low_bits, uint8_t count) {
-  encode(size, {0xa4, k0F}, raw(low_bits), to, 1);
-  put(count);
-}
-
-void Assembler::shrd(Size size, Operand to, Register high_bits, uint8_t count) {
-  encode(size, {0xac, k0F}, raw(high_bits), to, 1);
-  put(count);
-}
-
 void Assembler::bit(BitOp op, Size size, Operand bits, Register index) {
   BROMO_ASSERT(size != Size::k8);
   encode(size, {static_cast<uint8_t>(0x83 | raw(op) << 3), k0F}, raw(index), bits);
@@ -369,23 +356,6 @@ void Assembler::lzcnt(Size size, Register to, Operand from) {
   encode(size, {0xbd, k0F, kF3}, raw(to), from);
 }
 
-void Assembler::crc32(Size from_size, Register crc, Operand from) {
-  encode(from_size, {sized(0xf0, from_size), k0F38, kF2, false, from_size == Size::k8}, raw(crc),
-         from);
-}
-
-void Assembler::andn(Size size, Register to, Register inverted, Operand other) {
-  encode_bmi(size, 0xf2, kNone, raw(to), inverted, other);
-}
-
-void Assembler::blsr(Size size, Register to, Operand from) {
-  encode_bmi(size, 0xf3, kNone, 1, to, from);
-}
-
-void Assembler::blsi(Size size, Register to, Operand from) {
-  encode_bmi(size, 0xf3, kNone, 3, to, from);
-}
-
 void Assembler::shiftx(ShiftOp op, Size size, Register to, Operand from, Register count) {
   BROMO_ASSERT(op >= ShiftOp::kShl);
   const MandatoryPrefix prefix = op == ShiftOp::kShl ? k66 : op == ShiftOp::kShr ? kF2 : kF3;
@@ -395,30 +365,6 @@ void Assembler::shiftx(ShiftOp op, Size size, Register to, Operand from, Registe
 void Assembler::rorx(Size size, Register to, Operand from, uint8_t count) {
   encode_vex({0xf0, k0F3A, kF2}, size == Size::k64, VectorLength::k128, raw(to), 0, from, 1);
   put(count);
-}
-
-void Assembler::bzhi(Size size, Register to, Operand from, Register bit_count) {
-  encode_bmi(size, 0xf5, kNone, raw(to), bit_count, from);
-}
-
-void Assembler::pdep(Size size, Register to, Register from, Operand mask) {
-  encode_bmi(size, 0xf5, kF2, raw(to), from, mask);
-}
-
-void Assembler::pext(Size size, Register to, Register from, Operand mask) {
-  encode_bmi(size, 0xf5, kF3, raw(to), from, mask);
-}
-
-void Assembler::mulx(Size size, Register high, Register low, Operand factor) {
-  encode_bmi(size, 0xf6, kF2, raw(high), low, factor);
-}
-
-void Assembler::adcx(Size size, Register to, Operand from) {
-  encode(size, {0xf6, k0F38, k66}, raw(to), from);
-}
-
-void Assembler::adox(Size size, Register to, Operand from) {
-  encode(size, {0xf6, k0F38, kF3}, raw(to), from);
 }
 
 // Atomics and memory order.
@@ -439,10 +385,6 @@ void Assembler::xchg(Size size, Operand left, Register right) {
   encode_sized(size, 0x86, right, left);
 }
 
-void Assembler::lfence() { encode(Size::k32, {0xae, k0F}, 5, rax); }
-void Assembler::mfence() { encode(Size::k32, {0xae, k0F}, 6, rax); }
-void Assembler::sfence() { encode(Size::k32, {0xae, k0F}, 7, rax); }
-
 void Assembler::pause() {
   emit8(kRepeatPrefix);
   nop();
@@ -456,11 +398,6 @@ void Assembler::prefetch(Prefetch hint, Memory address) {
 void Assembler::rep_movs(Size size) {
   emit8(kRepeatPrefix);
   encode_in_opcode(size, kPrimary, sized(0xa4, size), rax);
-}
-
-void Assembler::rep_stos(Size size) {
-  emit8(kRepeatPrefix);
-  encode_in_opcode(size, kPrimary, sized(0xaa, size), rax);
 }
 
 // Control flow.

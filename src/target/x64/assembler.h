@@ -47,15 +47,12 @@ class Assembler : public CodeBuffer {
   void push(Operand value);
   void push(Immediate value);
   void pop(Operand to);
-  void pushf();
-  void popf();
 
   // Arithmetic. The named forms take the same operands as `alu`.
   void alu(AluOp op, Size size, Register to, Operand from);
   void alu(AluOp op, Size size, Memory to, Register from);
   void alu(AluOp op, Size size, Operand to, Immediate value);
   void add(Size size, auto to, auto from) { alu(AluOp::kAdd, size, to, from); }
-  void adc(Size size, auto to, auto from) { alu(AluOp::kAdc, size, to, from); }
   void sub(Size size, auto to, auto from) { alu(AluOp::kSub, size, to, from); }
   void sbb(Size size, auto to, auto from) { alu(AluOp::kSbb, size, to, from); }
   void and_(Size size, auto to, auto from) { alu(AluOp::kAnd, size, to, from); }
@@ -83,9 +80,6 @@ class Assembler : public CodeBuffer {
   void shr(Size size, Operand value, uint8_t count) { shift(ShiftOp::kShr, size, value, count); }
   void sar(Size size, Operand value, uint8_t count) { shift(ShiftOp::kSar, size, value, count); }
   void rol(Size size, Operand value, uint8_t count) { shift(ShiftOp::kRol, size, value, count); }
-  void ror(Size size, Operand value, uint8_t count) { shift(ShiftOp::kRor, size, value, count); }
-  void shld(Size size, Operand to, Register low_bits, uint8_t count);
-  void shrd(Size size, Operand to, Register high_bits, uint8_t count);
   void bit(BitOp op, Size size, Operand bits, Register index);  // bt, bts, btr, btc.
   void bit(BitOp op, Size size, Operand bits, uint8_t index);
   void bt(Size size, Operand bits, auto index) { bit(BitOp::kTest, size, bits, index); }
@@ -93,35 +87,21 @@ class Assembler : public CodeBuffer {
   void bsf(Size size, Register to, Operand from);
   void bsr(Size size, Register to, Operand from);
   void popcnt(Size size, Register to, Operand from);
-  void crc32(Size from_size, Register crc, Operand from);  // The Castagnoli polynomial.
 
-  // These need the matching `CpuFeatures`: lzcnt, bmi1, bmi2 and adx.
+  // These need the matching `CpuFeatures`: lzcnt, bmi1 and bmi2.
   void lzcnt(Size size, Register to, Operand from);
   void tzcnt(Size size, Register to, Operand from);
-  void andn(Size size, Register to, Register inverted, Operand other);
-  void blsr(Size size, Register to, Operand from);
-  void blsi(Size size, Register to, Operand from);
   void shiftx(ShiftOp op, Size size, Register to, Operand from, Register count);  // shl, shr, sar.
   void rorx(Size size, Register to, Operand from, uint8_t count);
-  void bzhi(Size size, Register to, Operand from, Register bit_count);
-  void pdep(Size size, Register to, Register from, Operand mask);
-  void pext(Size size, Register to, Register from, Operand mask);
-  void mulx(Size size, Register high, Register low, Operand factor);  // The other factor is rdx.
-  void adcx(Size size, Register to, Operand from);
-  void adox(Size size, Register to, Operand from);
 
   // Atomics and memory order.
   void lock();  // The prefix, for the instruction that follows.
   void lock_cmpxchg(Size size, Memory field, Register value);  // Expects rax, and loads it.
   void lock_xadd(Size size, Memory field, Register value);
   void xchg(Size size, Operand left, Register right);
-  void mfence();
-  void sfence();
-  void lfence();
   void pause();
   void prefetch(Prefetch hint, Memory address);
   void rep_movs(Size size);
-  void rep_stos(Size size);
 
   // Control flow. An `Address` is that of other generated code, below 2 GB, and always gets a
   // 32-bit field.
@@ -154,8 +134,6 @@ class Assembler : public CodeBuffer {
   void cvt_float_to_int(Size size, Register to, Precision from_precision, XmmOperand from);
   void cvt_float_to_float(Precision to_precision, XmmRegister to, XmmOperand from);
   void round(Precision precision, XmmRegister to, XmmOperand from, Rounding rounding);
-  void ldmxcsr(Memory from);
-  void stmxcsr(Memory to);
   // These need avx and fma. `fma` is sum += left * right, rounded once.
   void float_op(FloatOp op, Precision precision, XmmRegister to, XmmRegister left,
                 XmmOperand right);

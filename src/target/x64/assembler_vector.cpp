@@ -90,9 +90,6 @@ void Assembler::fma(Precision precision, XmmRegister sum, XmmRegister left, XmmO
       VectorLength::k128, sum, left, right);
 }
 
-void Assembler::ldmxcsr(Memory from) { encode(Size::k32, {0xae, k0F}, 2, from); }
-void Assembler::stmxcsr(Memory to) { encode(Size::k32, {0xae, k0F}, 3, to); }
-
 void Assembler::sse(VectorOp op, XmmRegister reg, AnyOperand other, uint8_t immediate) {
   const VectorEncoding& encoding = VectorEncoding::of(op);
   BROMO_ASSERT(!encoding.has(VectorEncoding::kOnlyAvx) && accepts(encoding, other));

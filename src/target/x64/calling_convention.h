@@ -12,7 +12,7 @@ inline constexpr Register kMethodRegister = rbx;  // The callee, on entry.
 inline constexpr Register kResultRegister = rax;  // Floats and doubles too, as their bits.
 
 // Never holds a value across the sequences of `codegen`, nor at a site.
-inline constexpr Register kScratchRegister = r11;
+inline constexpr Register kScratch = r11;
 
 // Argument slot i travels in the i-th of these.
 inline constexpr std::array kArgumentRegisters = {rdi, rsi, rdx, rcx, r8, r9};

@@ -48,7 +48,6 @@ CpuFeatures detect() {
       .bmi1 = avx && has(structured.ebx, bit_BMI),
       .bmi2 = avx && has(structured.ebx, bit_BMI2),
       .lzcnt = avx && has(extended.ecx, bit_LZCNT),
-      .adx = avx && has(structured.ebx, bit_ADX),
       .aes = has(basic.ecx, bit_AES),
       .pclmul = has(basic.ecx, bit_PCLMUL),
       .sha = has(structured.ebx, bit_SHA),
@@ -69,7 +68,7 @@ constexpr RegisterBits<2> allocatable_registers() {
   static_assert(kRegisterCount <= kRegistersPerBank && kXmmRegisterCount <= kRegistersPerBank);
   constexpr RegisterBits<2> kOne = 1;
   RegisterBits<2> general = (kOne << kRegisterCount) - 1;
-  for (const Register reserved : {rsp, rbp, kThreadRegister, kScratchRegister}) {
+  for (const Register reserved : {rsp, rbp, kThreadRegister, kScratch}) {
     general &= ~(kOne << raw(reserved));
   }
   return general | ((kOne << kXmmRegisterCount) - 1) << kRegistersPerBank;

@@ -11,7 +11,6 @@ struct CpuFeatures {
   bool bmi1;
   bool bmi2;
   bool lzcnt;
-  bool adx;
   bool aes;
   bool pclmul;
   bool sha;

@@ -49,21 +49,6 @@ constexpr Condition negate(Condition condition) {
   return static_cast<Condition>(static_cast<uint8_t>(condition) ^ 1);
 }
 
-// The condition that means the same after the operands of the comparison are swapped.
-constexpr Condition commute(Condition condition) {
-  switch (condition) {
-    case Condition::kBelow: return Condition::kAbove;
-    case Condition::kAbove: return Condition::kBelow;
-    case Condition::kBelowEqual: return Condition::kAboveEqual;
-    case Condition::kAboveEqual: return Condition::kBelowEqual;
-    case Condition::kLess: return Condition::kGreater;
-    case Condition::kGreater: return Condition::kLess;
-    case Condition::kLessEqual: return Condition::kGreaterEqual;
-    case Condition::kGreaterEqual: return Condition::kLessEqual;
-    default: return condition;
-  }
-}
-
 constexpr const char* name_of(Register reg) {
   constexpr const char* kNames[] = {"rax", "rcx", "rdx", "rbx", "rsp", "rbp", "rsi", "rdi",
                                     "r8",  "r9",  "r10", "r11", "r12", "r13", "r14", "r15"};

@@ -9,6 +9,7 @@ public class Redefinition {
     static native String callFromC(Object receiver);
     static native boolean callerIsObsolete();
     static native boolean lastObsoleteIsRunningOrInvalid();
+    static native Method reflectLastObsolete(Class<?> type);
     static native void transformAtLoad();
 
     @Retention(RetentionPolicy.RUNTIME)
@@ -37,12 +38,22 @@ public class Redefinition {
             try {
                 throw new UncheckedIOException("running-v1 " + state, new IOException());
             } catch (UncheckedIOException e) {
-                return e.getMessage() + ", calls " + new Subject().version() + ", obsolete " + callerIsObsolete();
+                return e.getMessage() + ", calls " + new Subject().version() + ", obsolete " + callerIsObsolete()
+                        + " " + reflectLastObsolete(Subject.class).getName();
             }
         }
     }
 
     static class Child extends Subject {}
+
+    static class Folding {
+        static int fold(IntUnaryOperator first, IntUnaryOperator second) {
+            int hash = 0;
+            for (int i = 0; i < 1_000; i++) hash = 31 * hash + second.applyAsInt(first.applyAsInt(i));
+            return hash;
+        }
+        static int outer(IntUnaryOperator first, IntUnaryOperator second) { return fold(first, second) - fold(second, first); }
+    }
 
     static class Marked {
         static String marks() { return "marks:--"; }
@@ -67,6 +78,7 @@ public class Redefinition {
         }
         System.out.println("equivalent code is obsolete: " + Subject.unchanged(() -> redefine(Subject.class, edited(Subject.class, "v3"))));
         oldVersionsInUse();
+        movedCalls();
         refusals();
         System.out.println("after the refusals: " + everyWay.call());
 
@@ -106,6 +118,28 @@ public class Redefinition {
         for (Future<String> answer : answers) System.out.println(answer.get());
         System.gc();
         System.out.println(become("y0") + " " + lastObsoleteIsRunningOrInvalid());
+        for (int i = 1; i < 4; i++) {
+            become("y" + i);
+            System.gc();
+            System.out.println(Subject.class.getDeclaredMethod("version").getAnnotation(Note.class).value()
+                    + " " + Subject.class.getDeclaredMethod("lambda").getGenericReturnType());
+        }
+    }
+
+    // The profile by calling context outlives the bytecode that it describes.
+    static void movedCalls() {
+        List<IntUnaryOperator> operators = List.of(n -> n ^ 5, n -> n >> 1, n -> n * n, n -> n % 7);
+        for (int shift = 1; shift <= 8; shift *= 2) {
+            long sum = 0;
+            for (int i = 0; i < 20; i++) sum += Folding.fold(operators.get(i % 4), operators.get(i % 3));
+            for (int i = 0; i < 600; i++) sum += Folding.outer(operators.get(shift % 4), operators.get(3));
+            int nops = shift;
+            byte[] moved = ClassFile.of().transformClass(ClassFile.of().parse(bytesOf(Folding.class)), ClassTransform.transformingMethodBodies((code, each) -> {
+                if (each instanceof InvokeInstruction) for (int i = 0; i < nops; i++) code.nop();
+                code.with(each);
+            }));
+            System.out.println(sum + " " + redefine(Folding.class, moved));
+        }
     }
 
     static void refusals() {

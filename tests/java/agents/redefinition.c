@@ -25,7 +25,7 @@ NATIVE(jobject, callFromC, jobject receiver) {
   return J(CallObjectMethod, receiver, version);
 }
 
-static jmethodID last_obsolete;
+static jmethodID _Atomic last_obsolete;
 
 /* Its version may have been unloaded. */
 NATIVE(jboolean, lastObsoleteIsRunningOrInvalid) {
@@ -33,6 +33,8 @@ NATIVE(jboolean, lastObsoleteIsRunningOrInvalid) {
   jvmtiError error = T(GetMethodName, last_obsolete, &name, NULL, NULL);
   return error ? error == JVMTI_ERROR_INVALID_METHODID : !strcmp(name, "running");
 }
+
+NATIVE(jobject, reflectLastObsolete, jclass type) { return J(ToReflectedMethod, type, last_obsolete, JNI_TRUE); }
 
 NATIVE(jboolean, callerIsObsolete) {
   jvmtiFrameInfo caller;

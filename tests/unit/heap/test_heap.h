@@ -110,6 +110,10 @@ class IdleThread : Immovable {
 };
 
 inline int32_t id_of(AnyRef auto node) { return load<int32_t>(node, kId); }
+// What generated code does for Reference.get.
+inline Ref load_referent(Ref reference) {
+  return after_weak_load(load_reference(reference, kReferent));
+}
 inline void drop(Handle handle) { *handle.slot() = Ref{}; }
 
 inline uint64_t count_of(Collector collector) { return collector_statistics(collector).count; }

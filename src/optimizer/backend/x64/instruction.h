@@ -10,6 +10,7 @@ namespace bromo::optimizer::machine {
 
 using x64::AluOp;
 using x64::Immediate;
+using x64::kScratch;
 using x64::Memory;
 using x64::Precision;
 using x64::Scale;
@@ -17,7 +18,6 @@ using x64::ShiftOp;
 using x64::Size;
 using Flags = x64::Condition;
 
-inline constexpr x64::Register kScratch = x64::kScratchRegister;
 inline constexpr x64::XmmRegister kFloatScratch = x64::xmm15;
 
 constexpr lir::Register number_of(x64::Register reg) { return raw(reg); }

@@ -203,7 +203,6 @@ TEST(Assembler, IntegerInstructions) {
   EXPECT_TEXT(sign_extend_rax(k64), "cqo");
   EXPECT_TEXT(xchg(k32, field, rcx), "xchg [r12+0x08], ecx");
   EXPECT_TEXT(rep_movs(k64), "rep movsq");
-  EXPECT_TEXT(rep_stos(k8), "rep stosb");
 }
 
 TEST(Assembler, BitInstructions) {
@@ -211,8 +210,6 @@ TEST(Assembler, BitInstructions) {
   EXPECT_TEXT(sar(k64, r8, 63), "sar r8, 0x3F");
   EXPECT_TEXT(rol(k16, rax, 8), "rol ax, 0x08");
   EXPECT_TEXT(shift_by_cl(ShiftOp::kShr, k64, rdx), "shr rdx, cl");
-  EXPECT_TEXT(shld(k64, rax, rdx, 3), "shld rax, rdx, 0x03");
-  EXPECT_TEXT(shrd(k64, rax, rdx, 3), "shrd rax, rdx, 0x03");
   EXPECT_TEXT(bt(k64, rax, rcx), "bt rax, rcx");
   EXPECT_TEXT(bit(BitOp::kReset, k64, rax, rcx), "btr rax, rcx");
   EXPECT_TEXT(bit(BitOp::kComplement, k64, rax, 63), "btc rax, 0x3F");
@@ -222,20 +219,9 @@ TEST(Assembler, BitInstructions) {
   EXPECT_TEXT(popcnt(k64, rax, r8), "popcnt rax, r8");
   EXPECT_TEXT(lzcnt(k64, rax, r8), "lzcnt rax, r8");
   EXPECT_TEXT(tzcnt(k32, rax, r8), "tzcnt eax, r8d");
-  EXPECT_TEXT(crc32(k8, rax, rsi), "crc32 eax, sil");
-  EXPECT_TEXT(crc32(k64, rax, rsi), "crc32 rax, rsi");
-  EXPECT_TEXT(andn(k32, rax, rbx, rcx), "andn eax, ebx, ecx");
-  EXPECT_TEXT(blsr(k64, r8, rcx), "blsr r8, rcx");
-  EXPECT_TEXT(blsi(k64, r8, rcx), "blsi r8, rcx");
   EXPECT_TEXT(shiftx(ShiftOp::kShl, k32, rax, rbx, rcx), "shlx eax, ebx, ecx");
   EXPECT_TEXT(shiftx(ShiftOp::kShr, k32, rax, rbx, rcx), "shrx eax, ebx, ecx");
   EXPECT_TEXT(rorx(k32, rax, r9, 7), "rorx eax, r9d, 0x07");
-  EXPECT_TEXT(bzhi(k64, rax, rbx, rcx), "bzhi rax, rbx, rcx");
-  EXPECT_TEXT(pdep(k64, rax, rbx, rcx), "pdep rax, rbx, rcx");
-  EXPECT_TEXT(pext(k64, rax, rbx, rcx), "pext rax, rbx, rcx");
-  EXPECT_TEXT(mulx(k64, rax, rbx, rcx), "mulx rax, rbx, rcx");
-  EXPECT_TEXT(adcx(k64, rax, r8), "adcx rax, r8");
-  EXPECT_TEXT(adox(k64, rax, r8), "adox rax, r8");
 }
 
 TEST(Assembler, FloatInstructions) {
@@ -254,8 +240,6 @@ TEST(Assembler, FloatInstructions) {
   EXPECT_TEXT(cvt_float_to_float(kDouble, xmm0, xmm1), "cvtss2sd xmm0, xmm1");
   EXPECT_TEXT(round(kDouble, xmm0, xmm1, Rounding::kUp), "roundsd xmm0, xmm1, 0x02");
   EXPECT_TEXT(fma(kDouble, xmm0, xmm1, xmm2), "vfmadd231sd xmm0, xmm1, xmm2");
-  EXPECT_TEXT(ldmxcsr(slot), "ldmxcsr [rsp]");
-  EXPECT_TEXT(stmxcsr(slot), "stmxcsr [rsp]");
   EXPECT_TEXT(sse(VectorOp::kPmovmskb, r8, xmm1), "pmovmskb r8d, xmm1");
   EXPECT_TEXT(sse(VectorShift::kPsrldq, xmm9, 8), "psrldq xmm9, 0x08");
   EXPECT_TEXT(avx(VectorShift::kPsrad, VectorLength::k256, xmm1, xmm9, 3),
@@ -269,9 +253,6 @@ TEST(Assembler, ControlInstructions) {
   EXPECT_TEXT(ret(16), "ret 0x10");
   EXPECT_TEXT(ud2(), "ud2");
   EXPECT_TEXT(pause(), "pause");
-  EXPECT_TEXT(lfence(), "lfence");
-  EXPECT_TEXT(mfence(), "mfence");
-  EXPECT_TEXT(sfence(), "sfence");
   EXPECT_TEXT(prefetch(Prefetch::kLevel1, Memory{rax}), "prefetcht0 [rax]");
   EXPECT_TEXT(prefetch(Prefetch::kForWrite, Memory{rax}), "prefetchw [rax]");
   for (uint32_t bytes = 1; bytes <= 9; ++bytes) {
