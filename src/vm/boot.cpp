@@ -144,6 +144,13 @@ Throws<void> start_class_loaders(Thread& thread) {
   return {};
 }
 
+// Any code may come to need these, as when a reference queue first has something to give. If that
+// were at the end of the stack or of the heap, the class would fail for good.
+Throws<void> initialize_classes_needed_anywhere(Thread& thread) {
+  return initialize_classes(thread,
+                            {"java/lang/Long", "java/lang/Short", "jdk/internal/vm/Continuation"});
+}
+
 bool wants_management_agent() {
   return std::ranges::any_of(options().properties, [](const auto& property) {
     return property.first.starts_with(kManagementPrefix);
@@ -168,7 +175,8 @@ std::string start_library(Thread& thread) {
   log(LogTag::kStartup, "Built the boot layer");
   jvmti::announce_modules(thread);
 
-  if (!start_class_loaders(thread)) return describe_failure();
+  if (!start_class_loaders(thread) || !initialize_classes_needed_anywhere(thread))
+    return describe_failure();
   jvmti::announce_ready(thread);
   if (wants_management_agent() && !start_management_agent.call(thread)) return describe_failure();
   log(LogTag::kStartup, "Ready for the program");
