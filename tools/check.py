@@ -87,6 +87,16 @@ def replay_parser_inputs() -> bool:
     return succeeds(sys.executable, "tests/fuzzers/fuzz_parsers.py", "--replay")
 
 
+def race_briefly() -> bool:
+    brief = ["--mode", "collections", "--tests", "^races", "--milliseconds", "100"]
+    return succeeds(sys.executable, "tests/jcstress/race.py", *brief)
+
+
+def soak_briefly() -> bool:
+    stressed = ["--jdk", "build/checked/jdk", "--options=-XX:+StressConcurrentCycles"]
+    return succeeds(sys.executable, "tests/soak/soak.py", "--minutes", "0.3", *stressed)
+
+
 # Each stage, with the presets that have to be built for it.
 STAGES: dict[str, tuple[Callable[[], bool], list[str]]] = {
     "format": (check_format, []),
@@ -97,6 +107,8 @@ STAGES: dict[str, tuple[Callable[[], bool], list[str]]] = {
     "java": (run_java_tests, ["checked", "release"]),
     "fuzz": (run_random_programs, ["checked"]),
     "parsers": (replay_parser_inputs, ["checked", "release"]),
+    "races": (race_briefly, ["release"]),
+    "soak": (soak_briefly, ["checked"]),
     "tidy": (tidy.all_clean, ["checked"]),
 }
 

@@ -1,4 +1,4 @@
-// Addresses cost nothing, so the VM reserves generously, unless `ulimit -v` limits them.
+// Addresses cost nothing, so the VM reserves generously, unless the system limits them.
 #pragma once
 
 #include "base/units.h"

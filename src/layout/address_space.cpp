@@ -6,7 +6,7 @@
 
 #include "base/address_budget.h"
 #include "base/atomic.h"
-#include "base/check.h"
+#include "base/format.h"
 #include "base/mutex.h"
 #include "base/options.h"
 #include "base/os.h"
@@ -120,10 +120,12 @@ class BlockSpace {
 
 constinit BlockSpace spaces[raw(Space::kMetadata) + 1];
 
+constexpr size_t kFixedBytes = kClassSpaceBytes + kCodeSpaceBytes;
+constexpr size_t kLeastBytes = kFixedBytes + kSmallMetadataSpaceBytes;
+
 // A program that embeds the VM may have its own data low in memory, so there is more than one try.
-void reserve_below_2gb(AddressSpace& map) {
+bool reserve_below_2gb(AddressSpace& map) {
   constexpr size_t kStep = BuildIdentity::kAlignment;
-  constexpr size_t kFixedBytes = kClassSpaceBytes + kCodeSpaceBytes;
   static_assert((kFixedBytes | kMetadataSpaceBytes | kSmallMetadataSpaceBytes) % kStep == 0);
   const auto reserve = [&](Address end, size_t metadata_bytes) {
     map.metadata_bytes = metadata_bytes;
@@ -133,21 +135,22 @@ void reserve_below_2gb(AddressSpace& map) {
     return os::map_memory_at(map.class_space, kFixedBytes + metadata_bytes);
   };
   const bool is_affordable = within_address_budget(2 * kGiB, 8) == 2 * kGiB;
-  if (is_affordable && reserve(2 * kGiB, kMetadataSpaceBytes)) return;
-  constexpr size_t kLeastBytes = kFixedBytes + kSmallMetadataSpaceBytes;
+  if (is_affordable && reserve(2 * kGiB, kMetadataSpaceBytes)) return true;
   for (Address end = 2 * kGiB; end > kLeastBytes; end -= kStep) {
-    if (reserve(end, kSmallMetadataSpaceBytes)) return;
+    if (reserve(end, kSmallMetadataSpaceBytes)) return true;
   }
-  fatal("cannot reserve {} MB of address space below 2 GB for classes and code",
-        kLeastBytes / kMiB);
+  return false;
 }
 
 }  // namespace
 
-void reserve_address_space() {
+std::string reserve_address_space() {
   AddressSpace& map = address_space;
-  if (map.class_space != 0) return;
-  reserve_below_2gb(map);
+  if (map.class_space != 0) return {};
+  if (!reserve_below_2gb(map)) {
+    map = {};
+    return format("Could not reserve {} MB below 2 GB for classes and code", kLeastBytes / kMiB);
+  }
   map.code_by_granule = at_address<Link<Code>>(
       os::map_memory((kCodeSpaceBytes >> kCodeGranuleShift) * sizeof(Link<Code>)));
   os::make_executable(map.code_space, kCodeSpaceBytes);
@@ -163,6 +166,7 @@ void reserve_address_space() {
   initialize(Space::kClasses, map.class_space, kClassSpaceBytes, kClassGranuleShift);
   initialize(Space::kCode, map.code_space, kCodeSpaceBytes, kCodeGranuleShift);
   initialize(Space::kMetadata, map.metadata_space, map.metadata_bytes, kMetadataGranuleShift);
+  return {};
 }
 
 Address allocate_block(Space space, size_t bytes) { return spaces[raw(space)].allocate(bytes); }

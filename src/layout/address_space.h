@@ -1,6 +1,7 @@
 // The one reservation that holds all metadata and code. The Java heap starts above it, at 2 GB.
 #pragma once
 
+#include <string>
 #include "base/units.h"
 #include "layout/link.h"
 
@@ -30,8 +31,8 @@ struct AddressSpace {
 // Written only by `reserve_address_space`, or by the inspector.
 extern AddressSpace address_space;
 
-// Idempotent, so that each test may call it.
-void reserve_address_space();
+// Says why if it cannot. Idempotent, so that each test may call it.
+std::string reserve_address_space();
 
 // The code whose storage holds `pc`, or null. Safe in a signal handler.
 inline Code* code_at(Address pc) {

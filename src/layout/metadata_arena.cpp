@@ -4,7 +4,6 @@
 
 #include "base/check.h"
 #include "base/mutex.h"
-#include "base/options.h"
 #include "layout/address_space.h"
 
 namespace bromo {
@@ -62,13 +61,6 @@ void* MetadataArena::allocate(size_t bytes) {
     limit_ = last_chunk_.bits() + size;
   }
   return last_chunk_.get() + 1;
-}
-
-bool metadata_is_scarce() {
-  return used_bytes(Space::kMetadata) + used_bytes(Space::kClasses) >
-             options().max_metadata_bytes ||
-         used_bytes(Space::kMetadata) > address_space.metadata_bytes / 8 * 7 ||
-         used_bytes(Space::kClasses) > kClassSpaceBytes / 16 * 15;
 }
 
 }  // namespace bromo

@@ -14,7 +14,7 @@ class MetadataArena {
   // Frees everything in the arena, and the arena.
   void destroy();
 
-  // Zeroed and 8-aligned. Running out of metadata space is fatal; see `metadata_is_scarce`.
+  // Zeroed and 8-aligned. Running out of metadata space is fatal; see metadata_limit.h.
   void* allocate(size_t bytes);
 
   template <typename T>
@@ -40,9 +40,5 @@ class MetadataArena {
   uint32_t limit_ = 0;
   uint32_t total_bytes_ = 0;
 };
-
-// True when only the reserve for classes already defined is left. Defining another class should
-// then collect, and throw OutOfMemoryError if that does not help.
-bool metadata_is_scarce();
 
 }  // namespace bromo

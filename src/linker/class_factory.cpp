@@ -9,6 +9,7 @@
 #include "classfile/opcodes.h"
 #include "heap/heap.h"
 #include "heap/memory_limit.h"
+#include "layout/metadata_limit.h"
 #include "layout/resolved.h"
 #include "linker/class_digests.h"
 #include "linker/compile_commands.h"

@@ -18,6 +18,7 @@
 #include "code/code_roots.h"
 #include "codegen/stub_generator.h"
 #include "heap/heap.h"
+#include "layout/metadata_limit.h"
 #include "linker/bootstrap.h"
 #include "linker/compile_commands.h"
 #include "linker/library_members.h"
@@ -84,7 +85,7 @@ std::string start_layers() {
   install_crash_handlers();
   install_signal_handlers();
   if (options().raise_file_limit) raise_open_file_limit();
-  reserve_address_space();
+  if (std::string complaint = reserve_address_space(); !complaint.empty()) return complaint;
   if (std::string complaint = linker::load_compile_commands(options().compile_commands);
       !complaint.empty()) {
     return complaint;
@@ -177,6 +178,7 @@ std::string start_library(Thread& thread) {
 
   if (!start_class_loaders(thread) || !initialize_classes_needed_anywhere(thread))
     return describe_failure();
+  begin_limiting_metadata();
   jvmti::announce_ready(thread);
   if (wants_management_agent() && !start_management_agent.call(thread)) return describe_failure();
   log(LogTag::kStartup, "Ready for the program");

@@ -18,6 +18,21 @@ class ExhaustionTest(ProgramTest):
     def test_default_heap_fits_a_limit_on_addresses(self) -> None:
         self.check("heap", "OutOfMemoryError: Java heap space", limit=ADDRESS_LIMIT)
 
+    def test_default_heap_fits_a_limit_on_data(self) -> None:
+        self.check("heap", "OutOfMemoryError: Java heap space", limit=f"--data={3 << 30}")
+
+    def test_default_heap_fits_a_system_that_never_overcommits(self) -> None:
+        self.write("mode", "2\n")
+        self.write("table", "CommitLimit:     4194304 kB\nCommitted_AS:    1048576 kB\n")
+        mock = "mount --bind mode /proc/sys/vm/overcommit_memory; mount --bind table /proc/meminfo"
+        private = ["unshare", "--map-root-user", "--mount", "sh", "-ec", f'{mock}; exec "$@"', "sh"]
+        result = self.run_command(*private, str(JAVA), "-XX:+PrintFlagsFinal", "-version")
+        self.assertRegex(result.stdout, rf"MaxHeapSize += {1 << 30} ")
+
+    def test_too_few_addresses_to_start_is_no_crash(self) -> None:
+        result = self.run_command("prlimit", f"--as={800 << 20}", str(JAVA), "-version", status=1)
+        self.assertIn("Could not reserve 1008 MB below 2 GB", result.stderr)
+
     def test_threads(self) -> None:
         error = "OutOfMemoryError: unable to create native thread"
         self.check("threads", error, "-Xmx64m", limit=ADDRESS_LIMIT)
@@ -27,6 +42,10 @@ class ExhaustionTest(ProgramTest):
 
     def test_metadata(self) -> None:
         self.check("classes", "OutOfMemoryError: Metaspace", "-XX:MaxMetaspaceSize=32m")
+
+    def test_starting_counts_against_no_limit_on_metadata(self) -> None:
+        for sharing in "-Xshare:auto", "-Xshare:off":
+            self.run_command(str(JAVA), sharing, "-XX:MaxMetaspaceSize=512k", "-version")
 
     def test_class_ids(self) -> None:
         self.check("class ids", "OutOfMemoryError: Metaspace")

@@ -61,10 +61,6 @@ std::string objection_to(const InputFile& file, FileHeader& header) {
     return "it is damaged, or of another build";
   }
   if (header.platform != platform_id()) return "it is of another build or class library";
-  if (header[Section::kClasses].bytes + header[Section::kMetadata].bytes >
-      options().max_metadata_bytes / 4) {
-    return "the limit on metadata is too low";
-  }
   for (const auto& [name, value] : options().properties) {
     if (std::string_view{header.property_names}.find(' ' + name + ' ') != std::string_view::npos) {
       return format("the property {} is set", name);
