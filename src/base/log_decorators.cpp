@@ -84,4 +84,6 @@ std::string time_for_file_name() {
   return calendar_time(os::wall_clock_nanos(), "%F_%H-%M-%S", false);
 }
 
+std::string local_time() { return calendar_time(os::wall_clock_nanos(), "%F %T", false); }
+
 }  // namespace bromo

@@ -20,5 +20,7 @@ std::string decorations(Decorators decorators, std::string_view tags);
 
 // What "%t" stands for.
 std::string time_for_file_name();
+// Such as "2030-01-31 23:59:59".
+std::string local_time();
 
 }  // namespace bromo

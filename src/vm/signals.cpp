@@ -99,8 +99,9 @@ void dispatch_signals(Thread& thread) {
 }  // namespace
 
 void install_signal_handlers() {
-  // The write that raises one of these then fails, and the library throws IOException.
-  for (const int signal : {SIGPIPE, SIGXFSZ}) {
+  // The write that raises one of the first two then fails, and the library throws IOException.
+  // A stray third does not end HotSpot, so it must not end a program here.
+  for (const int signal : {SIGPIPE, SIGXFSZ, SIGUSR2}) {
     if (current_handler(signal) == SIG_DFL) set_handler(signal, ignore_signal);
   }
   if (options().reduce_signal_usage) return;

@@ -105,6 +105,7 @@ class AttachTest(RunningTest):
         self.start("-XX:+DisableAttachMechanism", "-XX:-UsePerfData")
         self.write(f".attach_pid{self.pid}", "")
         self.process.send_signal(signal.SIGQUIT)
+        self.assertRegex(self.read_line(), r"^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d")
         self.assertRegex(self.read_line(), "^Full thread dump")
         self.assertFalse(self.socket_path().exists() or self.counter_files())
 

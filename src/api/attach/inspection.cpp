@@ -7,6 +7,7 @@
 
 #include "api/jvmti/agents.h"
 #include "base/flags.h"
+#include "base/log_decorators.h"
 #include "base/text.h"
 #include "heap/heap.h"
 #include "heapwalk/histogram.h"
@@ -71,7 +72,8 @@ std::string print_threads(Thread& thread, bool with_synchronizers) {
     return dump_threads(vm.snapshot, {.hidden_frames = options().show_hidden_frames,
                                       .live_objects = live ? &*live : nullptr});
   };
-  return format_thread_dump(dump(), {.synchronizers = with_synchronizers});
+  // Analysers of thread dumps look for the time on the line before.
+  return local_time() + '\n' + format_thread_dump(dump(), {.synchronizers = with_synchronizers});
 }
 
 std::string print_histogram(Thread& thread, Objects objects) {
