@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/format.h"
+#include "heapwalk/intact_code.h"
 #include "heapwalk/values.h"
 #include "layout/frozen_stack.h"
 
@@ -224,14 +225,19 @@ std::vector<Root> ThreadView::find_roots(Memory& memory, Caveats& caveats) const
     const auto add = [&](Ref reference) {
       if (!reference.is_null()) roots.push_back({reference, RootKind::kFrame, 0, depth});
     };
-    is_whole &= memory.attempt([&] {
+    const bool is_read = memory.attempt([&] {
       const Class& keeper = entry.place.method->keeper();
       if (!is_root_class(keeper)) add(keeper.mirror);
       if (!entry.frame || entry.is_inlined()) return;
+      if (!has_intact_code(*entry.frame)) {
+        is_whole = false;
+        return;
+      }
       visit_references(*entry.frame, add);
       if (entry.frame->code == nullptr) return;
       for (const Ref constant : entry.frame->code->constants) add(constant);
     });
+    is_whole &= is_read;
   }
   if (!is_whole) {
     caveats.push_back(format(

@@ -4,6 +4,7 @@
 
 #include "base/format.h"
 #include "classfile/descriptor.h"
+#include "heapwalk/intact_code.h"
 #include "heapwalk/values.h"
 #include "layout/activation_values.h"
 
@@ -66,11 +67,12 @@ std::vector<Local> decode_locals(heapwalk::HeapReader& heap, const heapwalk::Sta
 }  // namespace
 
 std::vector<Local> read_locals(heapwalk::Snapshot& snapshot, const heapwalk::StackEntry& entry) {
-  std::vector<Local> locals;
-  if (entry.frame && entry.frame->kind != FrameKind::kNative &&
-      !snapshot.memory.attempt([&] { locals = decode_locals(snapshot.heap, entry); })) {
-    locals = {{"locals", "(unreadable)"}};
-  }
+  if (!entry.frame || entry.frame->kind == FrameKind::kNative) return {};
+  std::vector<Local> locals = {{"locals", "(unreadable)"}};
+  snapshot.memory.attempt([&] {
+    if (heapwalk::has_intact_code(*entry.place.method) && heapwalk::has_intact_code(*entry.frame))
+      locals = decode_locals(snapshot.heap, entry);
+  });
   return locals;
 }
 

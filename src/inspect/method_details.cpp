@@ -5,6 +5,7 @@
 #include "base/format.h"
 #include "classfile/control_flow.h"
 #include "classfile/reference_map.h"
+#include "heapwalk/intact_code.h"
 #include "heapwalk/thread_dump.h"
 #include "layout/code_listing.h"
 
@@ -70,8 +71,7 @@ MethodDetails read_method(const Method& method) {
                      : method.is_native()   ? "native"
                                             : "interpreted";
   MethodDetails details{method.full_name(), tier, method.deoptimization_count};
-  // Until then it may not have been verified.
-  if (method.bytecode != nullptr && method.holder->state >= ClassState::kLinked)
+  if (method.bytecode != nullptr && heapwalk::has_intact_code(method))
     details.maps = call_maps(method);
 
   const auto add = [&](const Code& code) {

@@ -219,13 +219,18 @@ class CoreFileTest(InspectedTest):
         segments = re.findall(r"LOAD +(\w+) (\w+)", headers)
         offsets = {int(address, 16): int(offset, 16) for offset, address in segments}
 
-        def overwrite(address: int, data: bytes) -> bytes:
+        def place_of(address: int) -> int:
             start = max(each for each in offsets if each <= address)
+            return offsets[start] + address - start
+
+        def read(address: int, count: int) -> bytes:
+            with core.open("rb") as file:
+                return os.pread(file.fileno(), count, place_of(address))
+
+        def overwrite(address: int, data: bytes) -> bytes:
+            old = read(address, len(data))
             with core.open("r+b") as file:
-                file.seek(offsets[start] + address - start)
-                old = file.read(len(data))
-                file.seek(-len(data), os.SEEK_CUR)
-                file.write(data)
+                os.pwrite(file.fileno(), data, place_of(address))
             return old
 
         heap, descriptor = 2 << 30, (2 << 30) - (1520 << 20)
@@ -240,6 +245,15 @@ class CoreFileTest(InspectedTest):
         self.assertIn("1 references lead to no readable object.", damaged["caveats"])
         self.assertEqual(instances(damaged)["Inspected$Session"], 5000)
         overwrite(first_link, old)
+
+        class_file = (self.built / "Inspected.class").read_bytes()
+        [start_of_hold] = re.findall(rb"\xbb..\x59\x1a\xb7..\x4d", class_file, re.S)
+        metadata = read(descriptor, 64 << 20)
+        new_instruction = descriptor + metadata.index(class_file) + class_file.index(start_of_hold)
+        old = overwrite(new_instruction, b"\xe9")
+        self.assertIn("cannot be read", str(self.bromo_json("histogram", core)["caveats"]))
+        self.assertIn("(unreadable)", str(self.threads(core, "--locals")[HOSTILE]))
+        overwrite(new_instruction, old)
 
         os.truncate(core, offsets[heap] + (64 << 20))
         cut = self.bromo_json("histogram", core)

@@ -1,0 +1,70 @@
+#include "heapwalk/intact_code.h"
+
+#include <algorithm>
+#include <map>
+
+#include "classfile/bytecode_stream.h"
+#include "classfile/parser.h"
+#include "classfile/verifier.h"
+#include "layout/address_space.h"
+
+namespace bromo::heapwalk {
+namespace {
+
+using classfile::ClassFile;
+using classfile::ClassToken;
+
+// The analyses care only about the kinds of values, so here any class fits any other.
+class LenientHierarchy final : public classfile::ClassHierarchy {
+ public:
+  ClassToken current() override { return ClassToken{1}; }
+  ClassToken load(std::string_view /*name*/) override { return ClassToken{2}; }
+  ClassToken superclass(ClassToken /*type*/) override { return ClassToken::kNone; }
+  std::string_view name(ClassToken /*type*/) override { return "java/lang/Object"; }
+  bool is_interface(ClassToken /*type*/) override { return true; }
+  bool is_protected_elsewhere(ClassToken /*type*/, std::string_view /*name*/,
+                              std::string_view /*descriptor*/) override {
+    return false;
+  }
+};
+
+// Empty if it is damaged, or was found so by a fault.
+const std::optional<ClassFile>& verified_file(const ClassVersion& version) {
+  [[clang::no_destroy]] static std::map<const ClassVersion*, std::optional<ClassFile>> files;
+  const auto [entry, is_new] = files.try_emplace(&version);
+  ClassFile file;
+  LenientHierarchy hierarchy;
+  if (is_new && !parse(version.class_file.span(), {.enable_preview = true}, file) &&
+      std::ranges::equal(file.pool_offsets, version.pool_offsets.span()) &&
+      !verify(file, hierarchy)) {
+    entry->second = std::move(file);
+  }
+  return entry->second;
+}
+
+}  // namespace
+
+bool has_intact_code(const Method& method) {
+  if (!address_space.is_copy) return true;
+  const std::optional<ClassFile>& file = verified_file(*method.version);
+  if (!file) return false;
+  const Address offset = address_of(method.code_attribute.get()) - address_of(file->bytes.data());
+  const auto info = std::ranges::find(file->methods, offset, &classfile::MethodInfo::code_offset);
+  return offset != 0 && info != file->methods.end() &&
+         file->pool().utf8(info->descriptor) == method.descriptor->text() &&
+         info->flags.is_static() == method.is_static() &&
+         method.code().max_locals == method.max_locals &&
+         info->argument_slots == method.argument_slots;
+}
+
+bool has_intact_code(const Frame& frame) {
+  if (!address_space.is_copy || frame.kind != FrameKind::kTemplate) return true;
+  const TemplateFrame& header = frame.header();
+  if (!has_intact_code(*header.method)) return false;
+  for (const auto instruction : classfile::BytecodeStream{header.method->code().bytecode}) {
+    if (instruction.bci() >= header.bci()) return instruction.bci() == header.bci();
+  }
+  return false;
+}
+
+}  // namespace bromo::heapwalk
