@@ -43,12 +43,17 @@ class NativeCodeTest(ProgramTest):
                     "(?s)\nloaded with a\ncreated 0\n.*\nunloaded\ndestroyed 0\n",
                 )
 
+    def libjsig(self) -> str:
+        """LD_PRELOAD cannot name a path with a space, as the checkout's may have."""
+        (self.folder / "libjsig.so").symlink_to(JDK / "lib/libjsig.so")
+        return "./libjsig.so"
+
     def test_libjsig_chains_a_later_handler(self) -> None:
-        output = self.java(CHECK[1], "-Xbatch", "handle,fault", LD_PRELOAD=f"{JDK}/lib/libjsig.so")
+        output = self.java(CHECK[1], "-Xbatch", "handle,fault", LD_PRELOAD=self.libjsig())
         self.assertEqual(output, "3 nulls\nthe library handled its fault\n")
 
     def test_a_crash_ends_the_process_under_libjsig(self) -> None:
-        output = self.java("fault", status=-SIGABRT, LD_PRELOAD=f"{JDK}/lib/libjsig.so")
+        output = self.java("fault", status=-SIGABRT, LD_PRELOAD=self.libjsig())
         self.assertIn("SIGSEGV", output)
 
     def test_correct_calls_are_not_reported(self) -> None:
