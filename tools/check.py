@@ -97,6 +97,10 @@ def soak_briefly() -> bool:
     return succeeds(sys.executable, "tests/soak/soak.py", "--minutes", "0.3", *stressed)
 
 
+def compile_benchmarks() -> bool:
+    return succeeds(sys.executable, "tests/java/compile_benchmarks.py")
+
+
 # Each stage, with the presets that have to be built for it.
 STAGES: dict[str, tuple[Callable[[], bool], list[str]]] = {
     "format": (check_format, []),
@@ -109,6 +113,7 @@ STAGES: dict[str, tuple[Callable[[], bool], list[str]]] = {
     "parsers": (replay_parser_inputs, ["checked", "release"]),
     "races": (race_briefly, ["release"]),
     "soak": (soak_briefly, ["checked"]),
+    "benchmarks": (compile_benchmarks, []),
     "tidy": (tidy.all_clean, ["checked"]),
 }
 
