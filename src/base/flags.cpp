@@ -103,6 +103,7 @@ constexpr Flag kThreadStackSize{
 
 constexpr Flag kFlags[] = {
     field<&Options::requested_processors>("ActiveProcessorCount"),
+    field<&Options::redefinition_adds_methods>("AllowRedefinitionToAddDeleteMethods"),
     field<&Options::allow_user_signal_handlers>("AllowUserSignalHandlers"),
     field<&Options::use_app_cache>("AppCache"),
     field<&Options::app_cache_folder>("AppCacheDir"),

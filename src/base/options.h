@@ -63,6 +63,7 @@ struct Options {
   bool finalization = true;
   std::vector<AgentOption> agents;
   bool keep_named_locals = false;  // An agent has asked, as it was loaded, to read local variables.
+  bool redefinition_adds_methods = false;  // Or deletes them.
   bool explicit_gc = true;
   bool explicit_gc_is_concurrent = false;
   bool concurrent_collection = true;

@@ -18,6 +18,7 @@ namespace bromo {
 using classfile::AccessFlags;
 
 class MetadataArena;
+struct AddedMethod;
 struct Class;
 struct ClassLinkage;
 struct Loader;
@@ -133,6 +134,9 @@ struct Class {
 
   Link<ClassVersion> version;  // The newest. Null for arrays and primitives.
   uint32_t constant_count;     // The last index that is in use in the mirror's constants.
+
+  Link<AddedMethod> added_methods;  // By redefinitions, oldest first.
+  uint32_t serial;                  // 0 if it is never unloaded. See linker/member_ids.h.
 
   // Of the class file, the supertypes' digests and all else that decides the layout and the tables,
   // so the same in every run. It does not follow a redefinition.

@@ -63,6 +63,7 @@ struct Method {
   bool is_scoped : 1;
   bool changes_current_thread : 1;
   bool is_obsolete : 1;  // It has been replaced by code that does something else.
+  bool is_deleted : 1;   // The replacement of a method that a redefinition has left out. It throws.
 
   // Written by the tiering policy and the code layer.
   bool is_queued;
@@ -120,13 +121,36 @@ struct Method {
   bool matches(std::string_view pattern) const;
 };
 
-// Visits the declared methods, and those of their replacements that are still in use.
+// The original of a method that the first class file lacked. It has no code, only a replacement.
+struct AddedMethod {
+  Method method;
+  Link<AddedMethod> next;
+};
+
+// Visits the original of each method that any version of the class has declared.
+template <typename Visit>
+void for_each_original_method(const Class& type, Visit visit) {
+  for (Method& original : type.methods) visit(original);
+  for (AddedMethod* added = load_acquire(type.added_methods); added != nullptr;
+       added = load_acquire(added->next))
+    visit(added->method);
+}
+
+// Visits the original of each method that the newest version declares.
+template <typename Visit>
+void for_each_declared_method(const Class& type, Visit visit) {
+  for_each_original_method(type, [&](Method& original) {
+    if (!original.current().is_deleted) visit(original);
+  });
+}
+
+// Visits the originals, and those of their replacements that are still in use.
 template <typename Visit>
 void for_each_method_version(const Class& type, Visit visit) {
-  for (Method& original : type.methods) {
+  for_each_original_method(type, [&](Method& original) {
     for (Method* method = &original.current(); method != nullptr; method = method->predecessor)
       visit(*method);
-  }
+  });
 }
 
 // The declared method that a call of `method` on an instance of `receiver` runs. Where selection

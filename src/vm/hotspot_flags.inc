@@ -8,7 +8,7 @@
 " AdaptiveTimeWeight AdjustStackSizeForTLS AggressiveHeap AggressiveUnboxing AlignVector"
 " AllocateHeapAt AllocateInstancePrefetchLines AllocatePrefetchDistance AllocatePrefetchInstr"
 " AllocatePrefetchLines AllocatePrefetchStepSize AllocatePrefetchStyle AllowArchivingWithJavaAgent"
-" AllowParallelDefineClass AllowRedefinitionToAddDeleteMethods AllowVectorizeOnDemand"
+" AllowParallelDefineClass AllowVectorizeOnDemand"
 " AlwaysActAsServerClassMachine AlwaysAtomicAccesses AlwaysCompileLoopMethods AlwaysPreTouch"
 " AlwaysPreTouchStacks AlwaysRecordEvolDependencies AlwaysRestoreFPU AlwaysSafeConstructors"
 " AlwaysTenure AOTAdapterCaching AOTCache AOTCacheOutput AOTCacheParallelRelocation"
