@@ -105,6 +105,7 @@ constexpr Flag kFlags[] = {
     field<&Options::requested_processors>("ActiveProcessorCount"),
     field<&Options::redefinition_adds_methods>("AllowRedefinitionToAddDeleteMethods"),
     field<&Options::allow_user_signal_handlers>("AllowUserSignalHandlers"),
+    field<&Options::pre_touch_heap>("AlwaysPreTouch"),
     field<&Options::use_app_cache>("AppCache"),
     field<&Options::app_cache_folder>("AppCacheDir"),
     field<&Options::app_cache_bytes>("AppCacheSize"),

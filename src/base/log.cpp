@@ -23,9 +23,9 @@ constexpr TagSet bit_of(LogTag tag) { return TagSet{1} << raw(tag); }
 
 // In the order of LogTag.
 constexpr std::string_view kTagNames[] = {
-    "class,load", "class,init",   "class,unload",   "exceptions", "gc",
-    "jit",        "jit,inlining", "deoptimization", "refmaps",    "safepoint",
-    "startup",    "jni,resolve",  "module,load",    "cache",
+    "class,load",  "class,load,cause", "class,init",     "class,unload", "exceptions", "gc",
+    "jit",         "jit,inlining",     "deoptimization", "refmaps",      "safepoint",  "startup",
+    "jni,resolve", "module,load",      "cache",
 };
 static_assert(std::size(kTagNames) == raw(LogTag::kCount));
 
@@ -83,6 +83,14 @@ TagSet tags_selected_by(std::string_view selection) {
     if (matches || selection == "all") selected |= bit_of(static_cast<LogTag>(tag));
   }
   return selected;
+}
+
+TagSet with_refinements(LogTag tag) {
+  TagSet tags = 0;
+  for (unsigned each = 0; each < raw(LogTag::kCount); ++each) {
+    if (kTagNames[each].starts_with(kTagNames[raw(tag)])) tags |= bit_of(static_cast<LogTag>(each));
+  }
+  return tags;
 }
 
 std::string apply_selections(std::string_view selections, Output& output) {
@@ -168,13 +176,17 @@ void collect_enabled_tags() {
 bool log_enabled(LogTag tag) { return (enabled_tags & bit_of(tag)) != 0; }
 
 void enable_log(LogTag tag) {
-  output_named("stdout")->tags |= bit_of(tag);
+  output_named("stdout")->tags |= with_refinements(tag);
   collect_enabled_tags();
 }
 
 void disable_log(LogTag tag) {
-  output_named("stdout")->tags &= ~bit_of(tag);
+  output_named("stdout")->tags &= ~with_refinements(tag);
   collect_enabled_tags();
+}
+
+bool log_is_verbose(LogTag tag) {
+  return (with_refinements(tag) & ~output_named("stdout")->tags) == 0;
 }
 
 std::string configure_log(std::string_view specification) {

@@ -10,6 +10,7 @@ namespace bromo {
 
 enum class LogTag : uint8_t {
   kClassLoad,
+  kClassLoadCause,
   kClassInit,
   kClassUnload,
   kExceptions,
@@ -27,9 +28,11 @@ enum class LogTag : uint8_t {
 };
 
 bool log_enabled(LogTag tag);
-// On standard output.
+// These three concern standard output. Each means the tag and those that refine it, as
+// "class+load*" does.
 void enable_log(LogTag tag);
 void disable_log(LogTag tag);
+bool log_is_verbose(LogTag tag);
 
 // Applies what follows `-Xlog:`. Returns the complaint about it, or nothing.
 std::string configure_log(std::string_view specification);

@@ -3,11 +3,11 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include <optional>
 #include "base/units.h"
 
 namespace bromo {
@@ -45,7 +45,9 @@ struct Options {
 
   size_t max_heap_bytes = 0;
   size_t object_alignment = 8;
-  size_t memory_limit_bytes = 0;  // Above this the system ends the process. 0 if there is none.
+  // Above this the system ends the process. It follows the control group's limit while the VM runs,
+  // and is 0 until there is one.
+  size_t memory_limit_bytes = 0;
   size_t initial_heap_bytes = 0;  // 0 leaves it to the collector.
   size_t thread_stack_bytes = kMiB;
   size_t max_direct_memory_bytes = 0;  // 0 is the size of the heap.
@@ -54,7 +56,8 @@ struct Options {
   size_t app_cache_bytes = 512 * kMiB;  // Of the whole folder.
   uint32_t soft_reference_millis_per_mib = 1000;
   uint32_t largest_cached_integer = 0;  // 0 leaves it to the library.
-  uint32_t processor_count = 1;
+  uint32_t processor_count = 1;         // At the start.
+  bool pre_touch_heap = false;
   bool use_container_support = true;
   bool is_containerized = false;  // A control group limits the memory or the processors.
 
@@ -69,10 +72,19 @@ struct Options {
   bool concurrent_collection = true;
   bool helpful_null_messages = true;
   bool show_hidden_frames = false;
+  bool show_carrier_frames = false;
   bool class_unloading = true;
+  bool compact_strings = true;
+  uint32_t hash_code_mode = 5;  // HotSpot's numbering. See heap/identity_hash.cpp.
+  bool enable_contended = true;
+  uint32_t contended_padding_bytes = 128;
   bool restrict_contended = true;  // Only the library's @Contended counts.
   bool raise_file_limit = true;
   bool check_jni = false;
+  bool restore_float_mode = false;     // After each native method.
+  int64_t max_jni_local_capacity = 0;  // 0 or less for no limit.
+  bool signal_chaining = true;
+  bool management_server = false;
   bool reduce_signal_usage = false;
   bool allow_user_signal_handlers = false;
   bool user_assertions = false;
@@ -82,11 +94,13 @@ struct Options {
 
   ExecutionMode mode = ExecutionMode::kTiered;
   bool use_optimizer = true;
+  bool inlining = true;
   double threshold_scaling = 1;  // Of how long code profiles before it is optimized.
   uint32_t avx_level = 3;        // The most that generated code may use.
   bool background_compilation = true;
   bool perf_map = false;
-  std::string compile_commands;  // One a line.
+  std::string log_class_loading_cause_for;  // Part of a class's name, or "*".
+  std::string compile_commands;             // One a line.
   // Patterns for `Method::matches`; empty matches nothing.
   std::string print_ir;
   std::string print_assembly;
@@ -113,7 +127,15 @@ struct Options {
   std::string on_out_of_memory;
   std::string on_error;
   std::string error_file;
+  bool error_file_to_stderr = false;
+  bool error_file_to_stdout = false;
+  bool suppress_crash_report = false;
   bool core_dump_on_crash = true;
+
+  // See base/vm_output.h.
+  bool vm_output_to_stderr = false;
+  bool vm_output_to_stdout = false;
+  bool print_warnings = true;
 
   bool disable_attach = false;
   bool start_attach_listener = false;
@@ -132,6 +154,8 @@ struct Options {
   bool ignore_unrecognized = false;
   bool print_all_flags = false;
   bool print_chosen_flags = false;
+  bool print_initial_flags = false;
+  bool print_vm_options = false;
   bool print_version_and_exit = false;
   bool only_write_archive = false;  // Which is HotSpot's, so there is nothing to do but exit.
 };

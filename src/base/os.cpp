@@ -91,10 +91,12 @@ void prefer_huge_pages(Address address, size_t bytes) {
   madvise(at_address<void>(address), bytes, MADV_HUGEPAGE);
 }
 
-void futex_wait(uint32_t& word, uint32_t expected, int64_t deadline) {
+void futex_wait(uint32_t& word, uint32_t expected, int64_t deadline, Clock clock) {
+  const int operation =
+      FUTEX_WAIT_BITSET_PRIVATE | (clock == Clock::kWall ? FUTEX_CLOCK_REALTIME : 0);
   const timespec until{deadline / kNanosPerSecond, deadline % kNanosPerSecond};
-  syscall(SYS_futex, &word, FUTEX_WAIT_BITSET_PRIVATE, expected,
-          deadline == kNoDeadline ? nullptr : &until, nullptr, FUTEX_BITSET_MATCH_ANY);
+  syscall(SYS_futex, &word, operation, expected, deadline == kNoDeadline ? nullptr : &until,
+          nullptr, FUTEX_BITSET_MATCH_ANY);
 }
 
 void futex_wake_all(uint32_t& word) { syscall(SYS_futex, &word, FUTEX_WAKE_PRIVATE, INT_MAX); }

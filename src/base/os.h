@@ -11,6 +11,8 @@ inline constexpr int64_t kNanosPerMilli = 1'000'000;
 inline constexpr int64_t kNanosPerSecond = 1'000'000'000;
 inline constexpr int64_t kNoDeadline = INT64_MAX;
 
+enum class Clock : uint8_t { kMonotonic, kWall };
+
 int64_t monotonic_nanos();
 int64_t wall_clock_nanos();
 // The monotonic time at which this library was loaded, which is just before the VM is created.
@@ -41,8 +43,9 @@ void discard_memory(Address address, size_t bytes);
 void make_executable(Address address, size_t bytes);
 void prefer_huge_pages(Address address, size_t bytes);
 
-// Sleeps while `word` holds `expected`, until a wake or the monotonic deadline. May end early.
-void futex_wait(uint32_t& word, uint32_t expected, int64_t deadline = kNoDeadline);
+// Sleeps while `word` holds `expected`, until a wake or the deadline. May end early.
+void futex_wait(uint32_t& word, uint32_t expected, int64_t deadline = kNoDeadline,
+                Clock clock = Clock::kMonotonic);
 void futex_wake_all(uint32_t& word);
 
 void yield();

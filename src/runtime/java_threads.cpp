@@ -1,8 +1,9 @@
 #include "runtime/java_threads.h"
 
+#include <link.h>
 #include <pthread.h>
-
 #include <unistd.h>
+
 #include <algorithm>
 
 #include "base/mutex.h"
@@ -127,12 +128,31 @@ void* thread_main(void* argument) {
   return nullptr;
 }
 
+// The C library takes the thread-local variables of the program and its libraries out of each
+// stack.
+size_t thread_local_bytes() {
+  static const size_t bytes = [] {
+    size_t sum = 0;
+    dl_iterate_phdr(
+        [](dl_phdr_info* object, size_t, void* total) {
+          for (const auto& segment : std::span{object->dlpi_phdr, object->dlpi_phnum}) {
+            if (segment.p_type == PT_TLS) *static_cast<size_t*>(total) += segment.p_memsz;
+          }
+          return 0;
+        },
+        &sum);
+    return sum;
+  }();
+  return bytes;
+}
+
 size_t stack_bytes_for(Ref java_thread) {
   constexpr size_t kSmallestBytes = 64 * kKiB;
   constexpr size_t kLargestBytes = 64 * kGiB;
   const int64_t requested = stack_size_field.at<int64_t>(holder_of(java_thread));
   const size_t bytes = requested > 0 ? requested : options().thread_stack_bytes;
-  return align_up(std::clamp(bytes, kSmallestBytes, kLargestBytes), os::page_bytes()) +
+  return align_up(std::clamp(bytes, kSmallestBytes, kLargestBytes) + thread_local_bytes(),
+                  os::page_bytes()) +
          Thread::kStackMarginBytes;
 }
 
@@ -295,14 +315,15 @@ Throws<void> sleep(Thread& thread, int64_t nanos) {
   return {};
 }
 
-void park(Thread& thread, int64_t deadline) {
+void park(Thread& thread, int64_t deadline, os::Clock clock) {
   // An interrupted thread does not wait, but still uses up its permit.
   if (is_interrupted(thread)) deadline = 0;
   const JavaStatusScope status{thread, deadline == os::kNoDeadline
                                            ? JavaThreadStatus::kParked
                                            : JavaThreadStatus::kTimedParked};
   const BlockedScope blocked{thread};
-  thread.permit.park(deadline);
+  clock == os::Clock::kWall ? thread.permit.park_until_wall_time(deadline)
+                            : thread.permit.park(deadline);
 }
 
 void set_native_thread_name(Thread& thread, std::string_view name) {

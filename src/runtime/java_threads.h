@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/os.h"
 #include "layout/thread_status.h"
 #include "threads/thread.h"
 
@@ -54,8 +55,8 @@ void unpark(Ref java_thread);
 // --- Of the current thread
 
 Throws<void> sleep(Thread& thread, int64_t nanos);
-// Until the monotonic deadline, an unpark or an interrupt.
-void park(Thread& thread, int64_t deadline);
+// Until the deadline, an unpark or an interrupt.
+void park(Thread& thread, int64_t deadline, os::Clock clock);
 void set_native_thread_name(Thread& thread, std::string_view name);
 
 // Makes the first thread groups, and the Java thread "main" for the thread that boots the VM.

@@ -14,6 +14,7 @@
 
 #include "base/log.h"
 #include "base/mutex.h"
+#include "base/options.h"
 #include "base/os.h"
 #include "layout/vm_descriptor.h"
 #include "threads/handle_areas.h"
@@ -23,6 +24,11 @@ namespace bromo {
 namespace {
 
 constexpr size_t kFirstLockCapacity = 15;
+
+// The launcher and native code size their threads' stacks without our margin. On a small one the
+// margin gives way, down to the 80 KB that the JDK's native libraries count on.
+constexpr size_t kLeastJavaStackBytes = 64 * kKiB;
+constexpr size_t kLeastStackMarginBytes = Thread::kReservedStackBytes + 80 * kKiB;
 
 constinit Mutex list_mutex;
 Thread* list_owner = nullptr;
@@ -109,6 +115,15 @@ bool try_disarm(Thread& thread) {
   return false;
 }
 
+// Under `ulimit -s unlimited`, the stack of a process's first thread reaches to the next mapping,
+// and a recursion would use up the memory before it overflowed.
+size_t first_thread_stack_bytes(Address top) {
+  constexpr size_t kUsualLimitBytes = 8 * kMiB;
+  const size_t used = top - address_of(__builtin_frame_address(0));
+  return used +
+         std::max(kUsualLimitBytes, options().thread_stack_bytes + Thread::kStackMarginBytes);
+}
+
 void find_stack(Thread& thread) {
   pthread_attr_t attributes;
   BROMO_CHECK(pthread_getattr_np(pthread_self(), &attributes) == 0);
@@ -116,8 +131,11 @@ void find_stack(Thread& thread) {
   size_t size = 0;
   pthread_attr_getstack(&attributes, &bottom, &size);
   pthread_attr_destroy(&attributes);
-  thread.stack_bottom = address_of(bottom);
-  thread.stack_top = thread.stack_bottom + size;
+  thread.stack_top = address_of(bottom) + size;
+  if (thread.os_id == getpid()) size = std::min(size, first_thread_stack_bytes(thread.stack_top));
+  thread.stack_bottom = thread.stack_top - size;
+  thread.stack_margin_bytes = std::clamp(size - std::min(size, kLeastJavaStackBytes),
+                                         kLeastStackMarginBytes, Thread::kStackMarginBytes);
   thread.stack_limit = thread.normal_stack_limit();
 }
 
@@ -161,6 +179,7 @@ void Thread::detach() {
   next = std::exchange(spare_threads, this);
   current_ = nullptr;
   return_handle_area({handle_base, handle_limit});
+  spilled_handles.clear();
   delete[] (lock_base - 1);
   operator delete(deoptimization_buffer);
 }

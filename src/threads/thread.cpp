@@ -4,6 +4,7 @@
 
 #include "base/os.h"
 #include "layout/frame_walker.h"
+#include "threads/spilled_handles.h"
 #include "threads/stubs.h"
 #include "threads/tool_hooks.h"
 
@@ -19,16 +20,22 @@ namespace {
 
 enum ParkerState : uint32_t { kEmpty, kGranted, kSleeping };
 
-}  // namespace
-
-bool Parker::park(int64_t deadline) {
-  if (compare_and_set(state_, kEmpty, kSleeping)) {
-    while (load_relaxed(state_) == kSleeping &&
-           (deadline == os::kNoDeadline || os::monotonic_nanos() < deadline)) {
-      os::futex_wait(state_, kSleeping, deadline);
+bool take_permit(uint32_t& state, int64_t deadline, os::Clock clock) {
+  const auto now = clock == os::Clock::kWall ? os::wall_clock_nanos : os::monotonic_nanos;
+  if (compare_and_set(state, kEmpty, kSleeping)) {
+    while (load_relaxed(state) == kSleeping && (deadline == os::kNoDeadline || now() < deadline)) {
+      os::futex_wait(state, kSleeping, deadline, clock);
     }
   }
-  return atomic_exchange(state_, kEmpty) == kGranted;
+  return atomic_exchange(state, kEmpty) == kGranted;
+}
+
+}  // namespace
+
+bool Parker::park(int64_t deadline) { return take_permit(state_, deadline, os::Clock::kMonotonic); }
+
+bool Parker::park_until_wall_time(int64_t nanos_since_epoch) {
+  return take_permit(state_, nanos_since_epoch, os::Clock::kWall);
 }
 
 void Parker::unpark() {
@@ -73,6 +80,7 @@ void Thread::visit_roots_outside_frames(FunctionRef<void(Ref&)> visit) {
     visit(*field);
   }
   for (Ref& slot : std::span{handle_base, handle_top}) visit(slot);
+  if (!spilled_handles.empty()) visit_spilled_handles(*this, visit);
   for (LockEntry& lock : std::span{lock_base, lock_top}) visit(lock.object);
   for (Ref& lock : jni_locks) visit(lock);
 }

@@ -17,6 +17,8 @@ class Parker {
  public:
   // Takes the permit, waiting for it until the monotonic deadline. The caller is not running.
   bool park(int64_t deadline);
+  // The same until a time of the wall clock, even if that is set meanwhile.
+  bool park_until_wall_time(int64_t nanos_since_epoch);
   void unpark();
 
  private:
@@ -28,6 +30,12 @@ struct WaitRecord {
   int64_t count = 0;
   int64_t total_nanos = 0;  // Without the present wait.
   int64_t since = 0;        // When the present wait began, or 0.
+};
+
+// See spilled_handles.h.
+struct HandleBlock {
+  Ref* marker;
+  std::vector<Ref> slots;  // It never outgrows its capacity, so they stay in place.
 };
 
 // The collector brings frames up to date after its pause, and passes over threads that stay idle.
@@ -128,11 +136,14 @@ class Thread : public ThreadRecord, Immovable {
   // What a new thread's stack needs on top of what its Java frames may use.
   static constexpr size_t kStackMarginBytes = kReservedStackBytes + kNativeStackBytes;
 
-  Address normal_stack_limit() const { return stack_bottom + kStackMarginBytes; }
+  Address normal_stack_limit() const { return stack_bottom + stack_margin_bytes; }
+
+  size_t stack_margin_bytes = kStackMarginBytes;  // Less on a small stack that is not our making.
 
   Address watermark = 0;
 
   Ref* handle_limit = nullptr;
+  std::vector<HandleBlock> spilled_handles;
 
   Parker permit;  // LockSupport's.
   Parker wakeup;  // For monitors and sleep, which recheck their own conditions.

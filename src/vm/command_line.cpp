@@ -143,8 +143,8 @@ Verdict parse_log_option(std::string_view option, Options& /*options*/) {
   }
   if (consume(option, "-Xloggc:")) return configure_log(format("gc:file=\"{}\"", option));
   static constexpr std::pair<std::string_view, std::string_view> kShortForms[] = {
-      {"-verbose", "class+load,class+unload"},
-      {"-verbose:class", "class+load,class+unload"},
+      {"-verbose", "class+load*,class+unload"},
+      {"-verbose:class", "class+load*,class+unload"},
       {"-verbose:gc", "gc"},
       {"-verbose:jni", "jni+resolve"},
       {"-verbose:module", "module+load"},

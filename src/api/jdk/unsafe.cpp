@@ -260,16 +260,15 @@ void throw_exception(JNIEnv* env, jobject /*unsafe*/, jthrowable throwable) {
 
 // An absolute time is in milliseconds since the epoch; a relative one in nanoseconds, 0 for ever.
 int64_t park_deadline(bool is_absolute, int64_t time) {
-  if (!is_absolute)
-    return time == 0 ? os::kNoDeadline : os::deadline_after(std::max<int64_t>(time, 0));
-  const int64_t millis = std::clamp<int64_t>(time, 0, INT64_MAX / os::kNanosPerMilli);
-  return os::deadline_after(
-      std::max<int64_t>(millis * os::kNanosPerMilli - os::wall_clock_nanos(), 0));
+  if (is_absolute)
+    return std::clamp<int64_t>(time, 0, INT64_MAX / os::kNanosPerMilli) * os::kNanosPerMilli;
+  return time == 0 ? os::kNoDeadline : os::deadline_after(std::max<int64_t>(time, 0));
 }
 
 void park(JNIEnv* env, jobject /*unsafe*/, jboolean is_absolute, jlong time) {
   const int64_t deadline = park_deadline(is_absolute != JNI_FALSE, time);
-  enter(env, [&](Thread& thread) { runtime::park(thread, deadline); });
+  const os::Clock clock = is_absolute != JNI_FALSE ? os::Clock::kWall : os::Clock::kMonotonic;
+  enter(env, [&](Thread& thread) { runtime::park(thread, deadline, clock); });
 }
 
 void unpark(JNIEnv* env, jobject /*unsafe*/, jobject java_thread) {

@@ -1,12 +1,15 @@
 // Local, global and weak references.
 //
 // A local reference is a slot of the thread's handle stack, which a native method's wrapper cuts
-// back when the method returns. Deleting one leaves a null slot for the next to use.
+// back when the method returns, or one beyond it (threads/spilled_handles.h). Deleting one leaves a
+// null slot for the next to use.
 #include <vector>
 
 #include "api/jni/functions.h"
 #include "api/jni/tables.h"
+#include "base/options.h"
 #include "heap/root_table.h"
+#include "threads/spilled_handles.h"
 
 namespace bromo {
 
@@ -36,7 +39,8 @@ JniState& state_of(Thread& thread) {
 jobject reference_to(Ref* slot) { return reinterpret_cast<jobject>(slot); }
 
 bool is_local(const Thread& thread, const Ref* slot) {
-  return slot >= thread.handle_base && slot < thread.handle_top;
+  return (slot >= thread.handle_base && slot < thread.handle_top) ||
+         is_spilled_handle(thread, slot);
 }
 
 // For a comparison, which must not keep a weak reference's object alive.
@@ -65,8 +69,9 @@ Ref* take_deleted_slot(Thread& thread) {
 void delete_local(JNIEnv* env, jobject reference) {
   Thread& thread = thread_of(env);
   Ref* slot = slot_of(reference);
-  if (!is_local(thread, slot)) return;
+  if (slot == nullptr) return;
   const RunningScope running{thread};
+  if (!is_local(thread, slot)) return;
   *slot = Ref{};
 
   JniState& state = state_of(thread);
@@ -78,14 +83,9 @@ void delete_local(JNIEnv* env, jobject reference) {
   state.deleted_slots.push_back(slot);
 }
 
-jint ensure_local_capacity(JNIEnv* env, jint capacity) {
-  if (capacity < 0) return JNI_ERR;
-  const Thread& caller = thread_of(env);
-  if (capacity < caller.handle_limit - caller.handle_top) return JNI_OK;
-  return enter(env, [&](Thread& thread) {
-    return status_of(
-        thread.raise(Error::kOutOfMemory, "No room for {} local references", capacity));
-  });
+jint ensure_local_capacity(JNIEnv* /*env*/, jint capacity) {
+  const int64_t limit = options().max_jni_local_capacity;
+  return capacity < 0 || (limit > 0 && capacity > limit) ? JNI_ERR : JNI_OK;
 }
 
 // Forgets the frames that native methods which have since returned did not pop.
@@ -106,6 +106,10 @@ jint push_local_frame(JNIEnv* env, jint capacity) {
   Thread& thread = thread_of(env);
   open_local_frames(thread).push_back({thread.anchor, thread.handle_top});
   thread.jni_state->deleted_slots.clear();  // They would outlive the frame.
+  if (must_spill_handles(thread)) {
+    const RunningScope running{thread};
+    start_new_handle_block(thread);
+  }
   return JNI_OK;
 }
 
@@ -152,9 +156,13 @@ Ref strong_ref_of(jobject object) {
 jobject new_local(Thread& thread, Ref object) {
   if (object.is_null()) return nullptr;
   Ref* slot = take_deleted_slot(thread);
-  if (slot == nullptr) return reference_to(thread.handle(object).slot());
-  *slot = object;
-  return reference_to(slot);
+  if (slot != nullptr) {
+    *slot = object;
+    return reference_to(slot);
+  }
+  if (must_spill_handles(thread)) [[unlikely]]
+    return reference_to(spill_handle(thread, object));
+  return reference_to(thread.handle(object).slot());
 }
 
 void release_thread_state(Thread& thread) { delete std::exchange(thread.jni_state, nullptr); }

@@ -106,8 +106,8 @@ jint get_long_attributes(JNIEnv* env, jobject manager, const Counter* counters, 
 
 jboolean get_bool_attribute(JNIEnv* /*env*/, Switch which) {
   switch (which) {
-    case Switch::kVerboseGc: return log_enabled(LogTag::kGc);
-    case Switch::kVerboseClass: return log_enabled(LogTag::kClassLoad);
+    case Switch::kVerboseGc: return log_is_verbose(LogTag::kGc);
+    case Switch::kVerboseClass: return log_is_verbose(LogTag::kClassLoad);
     case Switch::kContentionTimes: return load_relaxed(thread_switches.contention_times);
     case Switch::kCpuTime: return load_relaxed(thread_switches.cpu_time);
     case Switch::kAllocatedMemory: return load_relaxed(thread_switches.allocated_memory);
