@@ -7,8 +7,7 @@
 namespace bromo::classfile {
 
 // Any instruction in a try range is taken to reach its handlers. Both slots of a long or double
-// are live together. Reference maps use the same analysis, so a frame may hold anything in a dead
-// local.
+// are live together. Optimized code drops a dead local, so a deoptimized frame has 0 there.
 class Liveness {
  public:
   // Borrows `flow`. Results live in `arena`.

@@ -1,4 +1,5 @@
-// A slot is in the map if it is live, and every path that fits the frame leaves a reference there.
+// A slot is in the map if every path that fits the frame leaves a reference there. That includes
+// locals that are never read again: programs rely on those to hold a file lock or a logger.
 #include "classfile/reference_map.h"
 
 #include "classfile/slot_flow.h"
@@ -32,7 +33,7 @@ ReferenceMap reference_map_at(Arena& arena, const MethodBody& method, Bci bci,
     const SlotFlow::Context state = slot_flow.advance(*context, bci);
     const std::span<SlotValue> slots = state.slots.first(local_count + state.stack_depth);
     for (uint32_t local = 0; local < local_count; ++local) {
-      if (!live.contains(local)) slots[local] = SlotValue::kOther;
+      slots[local] = without_dead_address(slots[local], live.contains(local));
     }
     if (map.depends_on_frame && !fits_frame(slots, read_slot)) continue;
 

@@ -9,7 +9,7 @@ namespace bromo::classfile {
 
 // Slots are numbered from the locals on: stack slot n (0 is the bottom) is slot max_locals + n.
 struct ReferenceMap {
-  SlotSet references;  // Live ones, objects under construction included. They may be null.
+  SlotSet references;  // Objects under construction included. They may be null.
   uint32_t stack_depth;
   // The map was chosen by the frame's return addresses, so it must not be cached by bci alone.
   bool depends_on_frame;

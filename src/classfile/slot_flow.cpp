@@ -134,7 +134,7 @@ void SlotFlow::flow_to(BlockIndex block, const Context& state, std::span<const S
   const std::span<SlotValue> slots = arriving_.slots.first(local_count_ + stack.size());
   const SlotSet& live = liveness_.live_in(block);
   for (uint32_t i = 0; i < local_count_; ++i) {
-    slots[i] = live.contains(i) ? state.slots[i] : SlotValue::kOther;
+    slots[i] = without_dead_address(state.slots[i], live.contains(i));
   }
   std::ranges::copy(stack, slots.begin() + local_count_);
 

@@ -15,12 +15,17 @@ constexpr Bci return_bci(SlotValue value) {
   return raw(value) - raw(SlotValue::kFirstReturnAddress);
 }
 
+// A return address that will not be used must not tell contexts apart.
+constexpr SlotValue without_dead_address(SlotValue value, bool is_live) {
+  return is_return_address(value) && !is_live ? SlotValue::kOther : value;
+}
+
 // Paths are merged only if they hold the same live return addresses in the same slots. A block in
 // a subroutine thus has a context for each caller, and any block in a method without `jsr` has one.
 class SlotFlow {
  public:
   struct Context {
-    std::span<SlotValue> slots;  // Locals, then the stack. Dead locals hold kOther.
+    std::span<SlotValue> slots;  // Locals, then the stack.
     uint32_t stack_depth = 0;
     bool is_pending = false;
     Context* next = nullptr;

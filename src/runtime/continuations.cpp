@@ -72,6 +72,15 @@ Throws<void> fit_array(Thread& thread, Handle chunk, uint32_t offset, const Clas
   return {};
 }
 
+// The library allocates to schedule a thread again, so in a full heap the thread must stay mounted,
+// even if its frames fit the arrays that it has. No thread has an allocation buffer then.
+Throws<void> check_for_room(Thread& thread) {
+  if (thread.allocation_limit != 0) return {};
+  const Ref probe =
+      heap::allocate_bare_array(thread, linker::primitive_array_class(ValueKind::kLong), 0);
+  return probe.is_null() ? thread.thrown() : Throws<void>{};
+}
+
 const Resumption* thaw(Thread& thread, Ref chunk) {
   const NoSafepoint no_safepoint{thread};
   FrozenStack& stack = stack_in(chunk);
@@ -156,6 +165,7 @@ Throws<void> Suspension::keep_code_alive() {
 }
 
 Throws<void> Suspension::reserve() {
+  if (const auto room = check_for_room(thread_); !room) return room;
   chunk_ = thread_.handle(chunk_field.get(innermost_continuation(thread_)));
   if (chunk_.is_null()) {
     const auto chunk = chunk_class.allocate(thread_);

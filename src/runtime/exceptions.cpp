@@ -5,6 +5,7 @@
 #include "linker/library_members.h"
 #include "linker/members.h"
 #include "linker/strings.h"
+#include "runtime/scoped_values.h"
 #include "runtime/stack_trace.h"
 #include "threads/java_call.h"
 #include "threads/tool_hooks.h"
@@ -24,6 +25,7 @@ constinit heap::GlobalRoot spare_errors[kSpareErrorCount];
 uint32_t spare_errors_used = 0;
 constinit heap::GlobalRoot shared_error;
 bool is_ready = false;
+constinit thread_local bool can_do_without_memory = false;
 
 Throws<Handle> new_message(Thread& thread, const std::string* message) {
   return message == nullptr ? Throws<Handle>{Handle{}} : linker::new_string(thread, *message);
@@ -52,11 +54,8 @@ Throws<Handle> construct(Thread& thread, Error error, const std::string* message
   return throwable;
 }
 
-// The library updates this cache after it changes the bindings, which such an error can prevent.
-void drop_scoped_value_cache(Thread& thread) { thread.scoped_value_cache = {}; }
-
 Throws<Handle> make_stack_overflow(Thread& thread, const std::string* message) {
-  drop_scoped_value_cache(thread);
+  forget_scoped_values(thread);
   const auto error = allocate_with_message(thread, Error::kStackOverflow, message);
   if (error) fill_in_stack_trace(thread, *error);
   return error;
@@ -79,11 +78,11 @@ Handle take_spare_error(Thread& thread) {
 }
 
 Handle make_out_of_memory(Thread& thread, const std::string* message) {
-  if (thread.is_raising_out_of_memory) return shared_error.get();
+  if (thread.is_raising_out_of_memory || can_do_without_memory) return shared_error.get();
   const std::string_view text = message == nullptr ? std::string_view{} : *message;
   if (is_about_own_memory(text)) out_of_memory_hook(thread, text);
   notify_tools(tool_hooks.out_of_memory, thread, text);
-  drop_scoped_value_cache(thread);
+  forget_scoped_values(thread);
   thread.is_raising_out_of_memory = true;
   const auto error = allocate_with_message(thread, Error::kOutOfMemory, message);
   thread.is_raising_out_of_memory = false;
@@ -115,6 +114,14 @@ void raise_error(Thread& thread, Error error, const std::string* message, Handle
   if (!cause.is_null() && error != Error::kOutOfMemory)
     library::throwable_cause.set(*throwable, cause);
   thread.pending_exception = throwable->peek();
+}
+
+bool try_to_allocate(Thread& thread, FunctionRef<Throws<void>()> allocate) {
+  can_do_without_memory = true;
+  const bool has_memory = static_cast<bool>(allocate());
+  can_do_without_memory = false;
+  thread.pending_exception = {};
+  return has_memory;
 }
 
 Throws<void> preallocate_errors(Thread& thread) {

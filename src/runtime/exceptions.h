@@ -22,4 +22,8 @@ Throws<void> preallocate_errors(Thread& thread);
 // while the library is starting.
 std::string describe_exception(Ref throwable);
 
+// For objects that the caller can do without. If the heap is full, neither the program nor a tool
+// hears of it, and the memory that is kept for errors stays untouched. `allocate` calls no Java.
+bool try_to_allocate(Thread& thread, FunctionRef<Throws<void>()> allocate);
+
 }  // namespace bromo::runtime

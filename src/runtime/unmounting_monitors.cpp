@@ -3,6 +3,7 @@
 #include "heap/root_table.h"
 #include "runtime/continuations.h"
 #include "runtime/entry_points.h"
+#include "runtime/exceptions.h"
 #include "runtime/java_threads.h"
 #include "runtime/monitor_protocol.h"
 #include "runtime/monitors.h"
@@ -39,12 +40,8 @@ void leave_queue(UnmountedWaiter& waiter, const ThreadRecord& thread) {
 }
 
 bool can_unmount(Thread& thread, Suspension& suspension) {
-  if (suspension.pinning() != Pinning::kNone) return false;
-  const bool was_raising = std::exchange(thread.is_raising_out_of_memory, true);
-  const bool has_memory = static_cast<bool>(suspension.reserve());
-  thread.is_raising_out_of_memory = was_raising;
-  thread.pending_exception = {};
-  return has_memory;
+  return suspension.pinning() == Pinning::kNone &&
+         try_to_allocate(thread, [&] { return suspension.reserve(); });
 }
 
 // The library announces only the mounts and unmounts that it starts itself.

@@ -62,6 +62,13 @@ class Unwinder {
     return resume(address_of(&link.return_pc), link.caller_fp, stubs.throw_exception);
   }
 
+  // A handler may close a loop that has no other poll.
+  void poll() {
+    thread_.poll();
+    thread_.heed_tools_or_throw();
+    if (thread_.has_exception()) replace_exception(thread_.thrown());
+  }
+
   Handle exception() const { return exception_; }
 
   void leave_optimized(const Frame& frame) {
@@ -203,6 +210,7 @@ class Unwinder {
 
 const Resumption* unwind(Thread* thread) {
   Unwinder unwinder{*thread};
+  unwinder.poll();
   notify_tools(tool_hooks.exception_thrown, *thread, unwinder.exception());
   if (thread->observation != 0) [[unlikely]]
     return unwinder.run_observed();

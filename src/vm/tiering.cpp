@@ -43,6 +43,9 @@ constexpr Thresholds kRelearning{300, 3'000};
 // Under -Xcomp the first few waits are only some calls long.
 constexpr int32_t kEagerRecompilations = 5;
 constexpr Thresholds kNever{INT32_MAX, INT32_MAX};
+// Optimized code drops the locals that it will not read again, and programs rely on those in code
+// that runs once. HotSpot's interpreter keeps them for so long, so no loop is replaced sooner.
+constexpr Thresholds kKeepingLocals{200, 60'000};
 // Once a loop has optimized code, the next activation should not stay long outside it.
 constexpr int32_t kIterationsBeforeOsrEntry = 100;
 
@@ -154,6 +157,14 @@ bool is_stuck_in_loop(const Method& method) {
          kWaiting.iterations;
 }
 
+// The class library does not rely on its locals.
+bool must_keep_locals(const Method& method) {
+  const Thresholds limit = scaled(kKeepingLocals);
+  return !compiles_first() && !method.holder->is_privileged &&
+         std::cmp_less(profiled_calls(method), limit.calls) &&
+         std::cmp_less(profiled_iterations(method), limit.iterations);
+}
+
 Address loop_is_hot(Thread& thread, Method& method, Bci header) {
   const bool is_due = advance(thread, method);
   const uint32_t iterations = profiled_iterations(method);
@@ -174,6 +185,10 @@ Address loop_is_hot(Thread& thread, Method& method, Bci header) {
   }
   const Code* code = code::find_osr_code(method, header);
   if (code == nullptr) return baseline_entry(method, header);
+  if (must_keep_locals(method)) {
+    wind_up_loops(method, kWaiting.iterations);
+    return baseline_entry(method, header);
+  }
   wind_up_loops(method, kIterationsBeforeOsrEntry);
   return code->start();
 }

@@ -9,6 +9,7 @@
 #include "runtime/java_threads.h"
 #include "runtime/monitors.h"
 #include "runtime/object_builder.h"
+#include "runtime/scoped_values.h"
 #include "runtime/stack_trace.h"
 #include "runtime/thread_snapshot.h"
 #include "runtime/thread_stacks.h"
@@ -23,7 +24,6 @@ using linker::BootField;
 using runtime::ObjectBuilder;
 using runtime::ThreadSnapshot;
 
-constinit BootField bindings_field{library::thread_class, "scopedValueBindings"};
 constinit BootClass trace_class{"[Ljava/lang/StackTraceElement;"};
 
 constinit BootClass snapshot_class{"jdk/internal/vm/ThreadSnapshot"};
@@ -135,9 +135,8 @@ BROMO_EXPORT void JVM_SetScopedValueCache(JNIEnv* env, jclass /*unused*/, jobjec
   enter(env, [&](Thread& thread) { thread.scoped_value_cache = ref_of(cache); });
 }
 
-// The library asks after a VM has cleared this field. Bromo never does, so the field is the answer.
 BROMO_EXPORT jobject JVM_FindScopedValueBindings(JNIEnv* env, jclass /*unused*/) {
-  return enter(env, [](Thread& thread) { return bindings_field.get(thread.current_thread); });
+  return enter(env, [](Thread& thread) { return runtime::find_scoped_value_bindings(thread); });
 }
 
 // The call itself is the point: its argument escapes.

@@ -82,6 +82,7 @@ void Compiler::emit_lookup(const classfile::Switch& cases, Register key, uint32_
 
 void Compiler::emit_subroutine_return(Instruction instruction) {
   stack_.flush();
+  poll_in_loop();  // The return may lead backwards.
   mov(k32, kScratch, frame_slot(instruction.local_index()));
   for (const classfile::BlockIndex index : block_->successors) {
     if (!flow_.blocks()[index].is_reachable) continue;

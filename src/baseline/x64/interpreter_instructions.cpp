@@ -25,6 +25,7 @@ bool Interpreter::emit_local_access(Opcode opcode) {
     load_operand(rax, is_wide_ ? 4 : 2, is_wide_ ? k16 : k8, true);
     increment(local_operand(), rax);
   } else if (opcode == Opcode::kRet) {
+    poll_in_loop();  // The return may lead backwards.
     mov(k32, kPosition, local_operand());
     add(k32, kPosition, BROMO_OWN_METHOD(bytecode));
     length_ = 0;

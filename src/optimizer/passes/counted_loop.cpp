@@ -8,16 +8,6 @@ using Shape = CountedLoop::Shape;
 
 constexpr int kMaxExpressionDepth = 6;
 
-// What each iteration adds to a phi of the header, if that is invariant.
-Node* increment_of(const Loop& loop, const Node* phi) {
-  if (!phi->is(Op::kPhi) || phi->block != loop.header() || !phi->input(1)->is(Op::kAdd))
-    return nullptr;
-  const Node* next = phi->input(1);
-  Node* other = next->input(next->input(0) == phi ? 1 : 0);
-  return (next->input(0) == phi || next->input(1) == phi) && !loop.contains(other) ? other
-                                                                                   : nullptr;
-}
-
 bool is_linear(const Loop& loop, const Node* value, int depth) {
   if (value->type != Type::kInt || depth == 0) return false;
   if (!loop.contains(value)) return true;
@@ -102,6 +92,15 @@ bool CountedLoop::is_known_not_to_wrap(const Facts& limit_facts) const {
 Node* entry_of(const Loop& loop) {
   Node* last = loop.preheader()->terminator()->previous;
   return last != nullptr && last->is(Op::kLoopEntry) ? last : nullptr;
+}
+
+Node* increment_of(const Loop& loop, const Node* phi) {
+  if (!phi->is(Op::kPhi) || phi->block != loop.header() || !phi->input(1)->is(Op::kAdd))
+    return nullptr;
+  const Node* next = phi->input(1);
+  Node* other = next->input(next->input(0) == phi ? 1 : 0);
+  return (next->input(0) == phi || next->input(1) == phi) && !loop.contains(other) ? other
+                                                                                   : nullptr;
 }
 
 bool is_linear(const Loop& loop, const Node* value) {

@@ -45,6 +45,8 @@ inline float average_trips(const Loop& loop) {
 // The kLoopEntry that ends the preheader, or null.
 Node* entry_of(const Loop& loop);
 
+// What each iteration adds to a phi of the header, if that is invariant; else null.
+Node* increment_of(const Loop& loop, const Node* phi);
 // Whether an int changes by the same invariant amount, wrapping, in each iteration.
 bool is_linear(const Loop& loop, const Node* value);
 // That amount, if it is linear and the amount is a constant.

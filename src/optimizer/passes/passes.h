@@ -16,6 +16,7 @@ void unswitch_loops(Graph& graph);
 void replace_allocations(Graph& graph);
 void coarsen_locks(Graph& graph);
 void hoist_from_loops(Graph& graph);
+void remove_empty_loops(Graph& graph);
 void remove_polls(Graph& graph);
 void vectorize_loops(Graph& graph);
 void unroll_loops(Graph& graph);

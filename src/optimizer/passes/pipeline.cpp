@@ -24,6 +24,7 @@ std::span<const Pass> pipeline() {
       BROMO_PASS(replace_allocations),
       BROMO_PASS(coarsen_locks),
       BROMO_PASS(hoist_from_loops),
+      BROMO_PASS(remove_empty_loops),
       BROMO_PASS(unswitch_loops),
       BROMO_PASS(remove_polls),
       BROMO_PASS(unroll_branching_loops),

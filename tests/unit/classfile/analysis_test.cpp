@@ -60,19 +60,19 @@ TEST(ControlFlow, AReturnSiteHasTheDepthOfItsOwnSubroutine) {
   EXPECT_FALSE(method.block("never").is_reachable);
 }
 
-TEST(ReferenceMap, LeavesOutDeadLocals) {
+TEST(ReferenceMap, KeepsLocalsThatAreNotReadAgain) {
   Analysed method{{"first: aload_0 second: aload_3 third: pop2 return", "(LA;JLB;)V"}};
   EXPECT_THAT(method.references("first"), ElementsAre(0, 3));
-  EXPECT_THAT(method.references("second"), ElementsAre(3, 4));
-  EXPECT_THAT(method.references("third"), ElementsAre(4, 5));
+  EXPECT_THAT(method.references("second"), ElementsAre(0, 3, 4));
+  EXPECT_THAT(method.references("third"), ElementsAre(0, 3, 4, 5));
 }
 
-TEST(ReferenceMap, KeepsWhatALoopOrAHandlerWillRead) {
-  Analysed method{{"loop: aload_0 pop try: nop end: goto @loop catch: aload_1 athrow",
+TEST(ReferenceMap, LeavesOutWhatSomePathOverwrites) {
+  Analysed method{{"loop: nop try: iconst_0 istore_1 nop end: goto @loop catch: athrow",
                    "(LA;LB;LC;)V",
                    {{"try", "end", "catch"}}}};
-  EXPECT_THAT(method.references("end"), ElementsAre(0, 1));
-  EXPECT_THAT(method.references("catch"), ElementsAre(1, 4));
+  EXPECT_THAT(method.references("loop"), ElementsAre(0, 2));
+  EXPECT_THAT(method.references("catch"), ElementsAre(0, 2, 4));
 }
 
 TEST(ReferenceMap, AStoreThatEndsATryRangeDoesNotReachTheHandler) {

@@ -1,0 +1,11 @@
+// The nodes that have an effect, and all that those need, through their frame states too.
+#pragma once
+
+#include "optimizer/ir/graph.h"
+
+namespace bromo::optimizer {
+
+// `has_effect` is asked only about nodes that are not removable.
+NodeMap<bool> find_live_nodes(Graph& graph, FunctionRef<bool(const Node&)> has_effect);
+
+}  // namespace bromo::optimizer
