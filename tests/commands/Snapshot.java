@@ -1,4 +1,6 @@
 // Prints what would differ if the snapshot had fixed something that belongs to the run.
+import java.lang.invoke.*;
+import java.lang.runtime.SwitchBootstraps;
 import java.util.*;
 import java.util.stream.*;
 
@@ -14,7 +16,18 @@ public class Snapshot {
         System.out.println("has a logger: " + (Snapshot.class.getResource("/java/util/logging/Logger.class") != null) + " " + isPresent("java.util.logging.Logger"));
         System.out.println("asserts: " + HashSet.class.desiredAssertionStatus());
         System.out.println("proxy in " + Class.forName("java.lang.Runnable").getAnnotation(FunctionalInterface.class).getClass().getModule());
+        System.out.println("switch on a long: " + switchOnLong());
         System.gc();
+    }
+
+    /** The library links this only with --enable-preview. */
+    static Object switchOnLong() {
+        try {
+            var type = MethodType.methodType(int.class, long.class, int.class);
+            return (int) SwitchBootstraps.typeSwitch(MethodHandles.lookup(), "switch", type, 4L, 5L).getTarget().invokeExact(5L, 0);
+        } catch (Throwable refused) {
+            return refused.getClass();
+        }
     }
 
     static boolean isPresent(String name) {

@@ -32,6 +32,33 @@ class SnapshotTest(ProgramTest):
         self.check(LOADED, "--add-opens=java.base/java.lang=ALL-UNNAMED")
         self.check(LOADED, "--limit-modules=java.base")
 
+    def test_preview_features_take_effect(self) -> None:
+        self.check(LOADED, "--enable-preview")
+
+    def test_other_properties_keep_it(self) -> None:
+        self.check(LOADED, "-Djava.net.preferIPv4Stack=true", "-Dfile.encoding=UTF-8")
+
+    def test_an_initialiser_that_reads_the_run_is_refused(self) -> None:
+        """The patched-in class has a name that the allow list covers."""
+        self.write(
+            "patch/java/lang/constant/Frozen.java",
+            """package java.lang.constant;
+            public class Frozen {
+                static final boolean PREVIEW = jdk.internal.misc.PreviewFeatures.isEnabled();
+                static final long HEAP = Runtime.getRuntime().maxMemory();
+            }""",
+        )
+        self.write("Run.java", "class Run { void main() { new java.lang.constant.Frozen(); } }")
+        patch = "--patch-module=java.base="
+        sources = ["patch/java/lang/constant/Frozen.java"]
+        self.run_command(BASE_JDK / "bin/javac", patch + "patch", "-d", "patch", *sources)
+        self.run_command(BASE_JDK / "bin/javac", patch + "patch", "Run.java")
+        writing = ["-Xint", "-XX:WriteSnapshot=snapshot", patch + "patch"]
+        complaints = self.run_command(JDK / "bin/java", *writing, "Run").stderr
+        self.assertIn("Frozen calls java/lang/Runtime.maxMemory", complaints)
+        self.assertIn("Frozen reads jdk/internal/misc/PreviewFeatures.ENABLED", complaints)
+        self.assertFalse((self.folder / "snapshot").exists())
+
     def test_options_rule_it_out(self) -> None:
         self.check("not used with -Xshare:off", "-Xshare:off")
         self.check("not used with assertions", "-esa")

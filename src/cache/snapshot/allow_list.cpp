@@ -14,7 +14,7 @@ constexpr std::string_view kListed[] = {
     // Method handles, and the class file library with which they generate code.
     "java/lang/invoke/*",
     "sun/invoke/*",
-    "java/lang/runtime/*",
+    "java/lang/runtime/ObjectMethods",
     "java/lang/classfile/*",
     "java/lang/constant/*",
     "jdk/internal/classfile/*",
@@ -59,6 +59,40 @@ constexpr std::string_view kNotListed[] = {
     "java/lang/invoke/MethodHandleProxies",
 };
 
+// Native methods, and static fields of classes that are initialised in each run.
+constexpr std::string_view kInvariants[] = {
+    // Questions about the library's own classes, which only options that rule out the snapshot
+    // alter.
+    "java/lang/Class.desiredAssertionStatus0",
+    "java/lang/Class.getDeclaredMethods0",
+    "java/lang/Class.getPrimitiveClass",
+    "java/lang/Class.initClassName",
+    "java/lang/Class.registerNatives",
+    "java/lang/ClassLoader.findBootstrapClass",
+    "java/lang/String.intern",
+    "java/lang/invoke/MethodHandleNatives.*",
+    "jdk/internal/misc/Unsafe.arrayBaseOffset0",
+    "jdk/internal/misc/Unsafe.arrayIndexScale0",
+    "jdk/internal/misc/Unsafe.ensureClassInitialized0",
+    "jdk/internal/misc/Unsafe.objectFieldOffset1",
+    "jdk/internal/misc/Unsafe.registerNatives",
+    "jdk/internal/misc/Unsafe.shouldBeInitialized0",
+    "jdk/internal/reflect/Reflection.*",
+    // What each run takes over from the snapshot.
+    "java/lang/Module.EVERYONE_MODULE",
+    "java/util/ImmutableCollections.*",
+    "jdk/internal/misc/CDS.initializeFromArchive",
+    // Objects without state, through which packages call each other.
+    "jdk/internal/access/SharedSecrets.javaLangAccess",
+    "jdk/internal/loader/BootLoader.JLA",
+    // Each property that is looked up here is noted by name.
+    "java/lang/System.props",
+    // These only age a cache, tell that the library has started, and turn on a log of HotSpot's.
+    "java/lang/ref/SoftReference.clock",
+    "jdk/internal/misc/VM.initLevel",
+    "jdk/internal/misc/CDS.configStatus",
+};
+
 constexpr std::string_view kBorrowers[] = {
     "java/lang/ClassLoader",
     "java/lang/Module",
@@ -88,11 +122,15 @@ constexpr ArchiveField kArchiveFields[] = {
     {"jdk/internal/module/ArchivedModuleGraph", "archivedModuleGraph"},
 };
 
+bool matches(std::string_view name, std::string_view pattern) {
+  return pattern.ends_with('*') ? name.starts_with(pattern.substr(0, pattern.size() - 1))
+                                : name == pattern;
+}
+
 bool is_among(const Class& type, std::span<const std::string_view> patterns) {
   const std::string_view name = type.name->text();
   return std::ranges::any_of(patterns, [&](std::string_view pattern) {
-    if (pattern.ends_with('*')) return name.starts_with(pattern.substr(0, pattern.size() - 1));
-    return name.substr(0, name.find('$')) == pattern;
+    return matches(name, pattern) || name.substr(0, name.find('$')) == pattern;
   });
 }
 
@@ -122,16 +160,21 @@ bool supertypes_can_stay(const Class& type) {
 
 }  // namespace
 
-bool is_listed(const Class& type) {
-  return !type.is_hidden && is_among(type, kListed) && !is_among(type, kNotListed) &&
-         can_stay_initialized(type);
+bool is_on_allow_list(const Class& type) {
+  return !type.is_hidden && is_among(type, kListed) && !is_among(type, kNotListed);
+}
+
+bool is_listed(const Class& type) { return is_on_allow_list(type) && can_stay_initialized(type); }
+
+bool is_same_in_every_run(std::string_view member) {
+  return std::ranges::any_of(kInvariants,
+                             [&](std::string_view pattern) { return matches(member, pattern); });
 }
 
 bool can_stay_initialized(const Class& type) {
   if (type.linkage == nullptr) return true;
   if (!type.is_initialized() || &module_of(type) != &linker::java_base()) return false;
-  return (type.is_hidden || has_nothing_to_initialize(type) ||
-          (is_among(type, kListed) && !is_among(type, kNotListed))) &&
+  return (type.is_hidden || has_nothing_to_initialize(type) || is_on_allow_list(type)) &&
          supertypes_can_stay(type);
 }
 
@@ -144,8 +187,8 @@ bool is_module_field(const Field& field) {
 
 bool borrows_its_objects(const Class& type) { return is_among(type, kBorrowers); }
 
-Method* setup_method_of(const Class& type) {
-  return linker::find_declared_method(type, "runtimeSetup", "()V");
+bool is_setup_method(const Method& method) {
+  return method.name->text() == "runtimeSetup" && method.descriptor->text() == "()V";
 }
 
 }  // namespace bromo::cache

@@ -5,6 +5,13 @@
 
 namespace bromo::cache {
 
+// Whether a class of this name is meant to stay initialised.
+bool is_on_allow_list(const Class& type);
+
+// Whether a kept initialiser may call this native method, or read this static field of a class that
+// does not stay initialised. `member` is as "java/lang/Class.isArray".
+bool is_same_in_every_run(std::string_view member);
+
 // Its initialiser has run, and all that it did is in its static fields and is the same on any
 // machine. Its fields are kept.
 bool is_listed(const Class& type);
@@ -22,7 +29,7 @@ bool is_module_field(const Field& field);
 // be in the snapshot although it runs again.
 bool borrows_its_objects(const Class& type);
 
-// What has to be done again at each start for a class that stays initialised, or null.
-Method* setup_method_of(const Class& type);
+// Whether the method has to run again at each start, if its class stays initialised.
+bool is_setup_method(const Method& method);
 
 }  // namespace bromo::cache

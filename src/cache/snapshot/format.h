@@ -73,7 +73,7 @@ struct FileHeader {
   uint32_t region_bytes[kMaxRegions];  // How full each region of the heap is.
   SharedEntries entries;
   Link<Contents> contents;
-  // Each between two spaces: the system properties that the initialised classes could have read.
+  // Each between two spaces: the system properties that the initialised classes have read.
   char property_names[3 * kKiB];
 
   const Extent& operator[](Section section) const { return sections[raw(section)]; }

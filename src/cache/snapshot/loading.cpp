@@ -7,6 +7,7 @@
 #include "cache/file.h"
 #include "cache/platform_id.h"
 #include "cache/snapshot/format.h"
+#include "cache/snapshot/initializer_audit.h"
 #include "cache/snapshot/snapshot.h"
 #include "heap/access.h"
 #include "heap/adoption.h"
@@ -161,6 +162,7 @@ void load_snapshot(bool must_show_class_loading) {
 bool has_snapshot() { return contents != nullptr; }
 
 Throws<void> start_snapshot_classes(Thread& thread) {
+  if (!options().write_snapshot.empty()) start_initializer_audit(thread);
   if (contents == nullptr) return {};
   // The stubs' sizes depend on the processor, and their place on the reservation's.
   if (written_entries != SharedEntries::of_this_process()) linker::reset_method_entries();

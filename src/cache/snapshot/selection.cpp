@@ -5,7 +5,9 @@
 
 #include "base/format.h"
 #include "cache/snapshot/allow_list.h"
+#include "cache/snapshot/initializer_audit.h"
 #include "cache/snapshot/unfit_objects.h"
+#include "linker/library_members.h"
 #include "linker/linkage.h"
 #include "linker/loaders.h"
 #include "linker/loading.h"
@@ -34,6 +36,9 @@ class Selector {
     if (!result_.complaints.empty()) return std::move(result_);
     gather(roots);
     check_identities();
+    for (const Class* type : result_.classes) {
+      if (result_.initialized.contains(type)) result_.complaints += varying_reads_of(*type);
+    }
     return std::move(result_);
   }
 
@@ -141,7 +146,7 @@ class Selector {
   }
 
   // An initialiser that runs again would make a second copy of such an object. It gets the same
-  // mirror, interned string or lambda.
+  // mirror, interned string, method type or lambda.
   void check_identities() {
     tsl::robin_set<uint32_t> owned;
     for (const Class* type : result_.classes) {
@@ -152,7 +157,7 @@ class Selector {
     for (const auto& [field, object] : cleared_) {
       if (!kept_.contains(object.bits()) || owned.contains(object.bits()) || is_mirror(object) ||
           class_of(object).is_hidden || borrows_its_objects(*field->holder) ||
-          linker::is_interned_string(object)) {
+          linker::is_interned_string(object) || library::method_type_class.is_instance(object)) {
         continue;
       }
       complain(*field, format(" holds a kept {}", class_of(object).external_name()));

@@ -12,6 +12,7 @@
 #include "cache/snapshot/allow_list.h"
 #include "cache/snapshot/format.h"
 #include "cache/snapshot/heap_image.h"
+#include "cache/snapshot/initializer_audit.h"
 #include "cache/snapshot/metadata_image.h"
 #include "cache/snapshot/object_graph.h"
 #include "cache/snapshot/selection.h"
@@ -71,11 +72,6 @@ LinkSpan<T> in_metadata(const Range& elements) {
   const std::span<T> copy = linker::boot_loader().arena->make_array<T>(elements.size());
   std::ranges::copy(elements, copy.begin());
   return copy;
-}
-
-bool could_name_a_property(std::string_view text) {
-  return (text.starts_with("java.") || text.starts_with("jdk.") || text.starts_with("sun.")) &&
-         text.find(' ') == std::string_view::npos;
 }
 
 // The system caches a file in units as large as the writes that made it. A page fault maps this
@@ -173,20 +169,13 @@ class Writer {
         if (is_module_field(field)) module_fields.push_back(&field);
       }
       if (!is_listed(*type)) continue;
-      if (Method* setup = setup_method_of(*type)) setup_methods.push_back(setup);
-      note_property_names(type->pool());
+      for (Method& method : type->methods) {
+        if (is_setup_method(method)) setup_methods.push_back(&method);
+      }
     }
     contents_.hooks = in_metadata<ArchiveHook>(hooks);
     contents_.module_fields = in_metadata<Link<Field>>(module_fields);
     contents_.setup_methods = in_metadata<Link<Method>>(setup_methods);
-  }
-
-  void note_property_names(const classfile::ConstantPool& pool) {
-    for (classfile::PoolIndex index = 1; index < pool.size(); ++index) {
-      if (pool.tag(index) == classfile::Tag::kString && could_name_a_property(pool.string(index))) {
-        property_names_ += format("{} ", pool.string(index));
-      }
-    }
   }
 
   void describe_strings() {
@@ -242,10 +231,13 @@ class Writer {
     header.class_space = address_space.class_space;
     header.entries = SharedEntries::of_this_process();
     header.contents = at_address<Contents>(metadata.address_of_copy(address_of(&contents_)));
+    std::string property_names = " ";
+    for (const std::string& name : properties_read_by_listed_classes())
+      property_names += name + ' ';
     BROMO_CHECK(heap.region_bytes().size() <= FileHeader::kMaxRegions &&
-                property_names_.size() < sizeof header.property_names);
+                property_names.size() < sizeof header.property_names);
     std::ranges::copy(heap.region_bytes(), header.region_bytes);
-    std::ranges::copy(property_names_, header.property_names);
+    std::ranges::copy(property_names, header.property_names);
 
     place_sections(header, sections);
     const std::vector<uint64_t> links = mark_links(header, sections, metadata);
@@ -267,16 +259,17 @@ class Writer {
   std::vector<Ref> roots_;
   Selection selection_;
   linker::Survey survey_;
-  std::string property_names_ = " ";
 };
 
 }  // namespace
 
 std::string write_snapshot(Thread& thread, const std::string& path) {
   const HandleScope scope{thread};
-  if (!link_boot_classes(thread) || !reset_library_state(thread)) {
+  const auto complaints = varying_properties(thread);
+  if (!complaints || !link_boot_classes(thread) || !reset_library_state(thread)) {
     return class_of(thread.pending_exception).external_name();
   }
+  if (!complaints->empty()) return *complaints;
   // It never ends, since neither the heap nor the metadata make sense afterwards.
   [[maybe_unused]] static const auto* const stop = new WorldStop{thread, "write the snapshot"};
   heap::finish_concurrent_work(thread);

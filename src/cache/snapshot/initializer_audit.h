@@ -1,0 +1,29 @@
+// Watches the training run's class initialisers, so that the snapshot keeps none that has read
+// anything which an option or the machine can change.
+//
+// Such things reach Java code only through native methods, and through the static fields of classes
+// that are initialised in each run. An initialiser that meets neither takes the same path each
+// time.
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "layout/class.h"
+#include "threads/thread.h"
+
+namespace bromo::cache {
+
+// Before any Java code runs on the first thread, in a VM that only interprets.
+void start_initializer_audit(Thread& thread);
+
+// A line for each read by the class's initialiser that could differ between runs.
+std::string varying_reads_of(const Class& type);
+
+// A line for each property that a listed class has asked for, and that has a value in this run.
+Throws<std::string> varying_properties(Thread& thread);
+
+// The system properties that listed classes have asked for. A run that sets one has no snapshot.
+const std::set<std::string>& properties_read_by_listed_classes();
+
+}  // namespace bromo::cache
