@@ -50,6 +50,10 @@ target_link_libraries(jvm PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,${every_layer}>"
 target_link_options(jvm PRIVATE -static-libstdc++ -static-libgcc
   "LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/vm/exports.map" LINKER:--no-undefined
   LINKER:-z,nodelete)
+add_custom_command(TARGET jvm POST_BUILD
+  COMMAND "${CMAKE_COMMAND}" "-DBASE=${base_jdk}" "-DVM=$<TARGET_FILE:jvm>" "-DNM=${CMAKE_NM}"
+          -P "${PROJECT_SOURCE_DIR}/cmake/check_imports.cmake"
+  VERBATIM)
 
 add_custom_command(OUTPUT "${BROMO_IMAGE}/release"
   COMMAND "${CMAKE_COMMAND}" "-DBASE=${base_jdk}" "-DIMAGE=${BROMO_IMAGE}"

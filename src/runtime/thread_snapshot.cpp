@@ -1,10 +1,15 @@
 #include "runtime/thread_snapshot.h"
 
+#include "linker/boot_members.h"
 #include "runtime/monitors.h"
 #include "runtime/virtual_threads.h"
 
 namespace bromo::runtime {
 namespace {
+
+constinit linker::BootClass synchronizer_class{
+    "java/util/concurrent/locks/AbstractOwnableSynchronizer"};
+constinit linker::BootField exclusive_owner{synchronizer_class, "exclusiveOwnerThread"};
 
 // For each activation, how many visible ones are newer.
 std::vector<int32_t> visible_depths(const ThreadRecord& target) {
@@ -37,6 +42,7 @@ ThreadSnapshot take_snapshot(Thread& thread, Ref java_thread, const ThreadRecord
 
   if (target.awaited_object.is_null()) {
     snapshot.blocker = thread.handle(park_blocker_of(java_thread));
+    snapshot.blocker_owner = thread.handle(synchronizer_owner(snapshot.blocker.peek()));
   } else {
     snapshot.blocker = thread.handle(target.awaited_object);
     // A notified thread waits to enter, though it has not run to say so.
@@ -44,6 +50,10 @@ ThreadSnapshot take_snapshot(Thread& thread, Ref java_thread, const ThreadRecord
     snapshot.blocking = is_waiting ? Blocking::kWaiting : Blocking::kEntering;
   }
   return snapshot;
+}
+
+Ref synchronizer_owner(Ref object) {
+  return synchronizer_class.is_instance(object) ? exclusive_owner.get(object) : Ref{};
 }
 
 }  // namespace bromo::runtime

@@ -25,11 +25,15 @@ struct ThreadSnapshot {
   std::vector<TraceEntry> stack;
   std::vector<Lock> locks;  // Newest first.
   Handle blocker;           // Null unless it is blocked on an object.
+  Handle blocker_owner;     // Of a synchronizer on which it is parked.
   Blocking blocking = Blocking::kParked;
 };
 
 // `target` is the Java thread's stack, as `visit_stack_of` shows it. The handles are `thread`'s. It
 // reaches no safepoint.
 ThreadSnapshot take_snapshot(Thread& thread, Ref java_thread, const ThreadRecord& target);
+
+// Null unless the object is a java.util.concurrent lock that a thread holds alone.
+Ref synchronizer_owner(Ref object);
 
 }  // namespace bromo::runtime

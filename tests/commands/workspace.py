@@ -12,6 +12,8 @@ JDK = Path(os.environ.get("BROMO_JDK", ROOT / "build/jdk"))
 JAVA = JDK / "bin/java"
 BASE_JDK = Path(os.environ["BROMO_BASE_JDK"])
 
+USER_CACHE = os.environ.get("XDG_CACHE_HOME", "")
+
 # No JVM that a test starts, by whatever way, finds a cache or leaves one.
 os.environ["XDG_CACHE_HOME"] = os.devnull
 

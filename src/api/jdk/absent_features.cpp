@@ -37,4 +37,7 @@ BROMO_UNSUPPORTED(JVM_DumpClassListToFile)
 BROMO_UNSUPPORTED(JVM_DumpDynamicArchive)
 BROMO_UNSUPPORTED(JVM_LogLambdaFormInvoker)
 
+// Whether there was a recording for an AOT cache to end.
+BROMO_EXPORT jboolean JVM_AOTEndRecording(JNIEnv* /*env*/) { return JNI_FALSE; }
+
 }  // namespace bromo::api

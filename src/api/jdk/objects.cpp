@@ -5,6 +5,7 @@
 #include "heap/access.h"
 #include "heap/heap.h"
 #include "heap/identity_hash.h"
+#include "layout/pinned_fields.h"
 #include "linker/strings.h"
 #include "linker/well_known.h"
 #include "runtime/array_copy.h"
@@ -70,6 +71,12 @@ BROMO_EXPORT jstring JVM_InternString(JNIEnv* env, jstring string) {
 }
 
 // --- References
+
+BROMO_EXPORT jobject JVM_ReferenceGet(JNIEnv* env, jobject reference) {
+  return enter(env, [&](Thread&) {
+    return heap::after_weak_load(heap::load_reference(ref_of(reference), kReferenceReferentOffset));
+  });
+}
 
 BROMO_EXPORT jboolean JVM_ReferenceRefersTo(JNIEnv* env, jobject reference, jobject object) {
   return enter(env, [&](Thread&) { return heap::refers_to(ref_of(reference), ref_of(object)); });

@@ -5,6 +5,7 @@
 #include "base/os.h"
 #include "heap/access.h"
 #include "linker/library_members.h"
+#include "linker/members.h"
 #include "linker/strings.h"
 #include "runtime/java_threads.h"
 #include "runtime/monitors.h"
@@ -62,6 +63,14 @@ Throws<Handle> lock_objects(Thread& thread, const ThreadSnapshot& snapshot) {
         .set(lock_object_field, snapshot.locks[i].object)
         .finish();
   });
+}
+
+// The class library has this field only from 25.0.5 on.
+void set_blocker_owner(Handle snapshot, Handle owner) {
+  if (const Field* field = linker::find_declared_field(heap::type_of(snapshot), "parkBlockerOwner",
+                                                       "Ljava/lang/Thread;")) {
+    heap::store_reference(snapshot, field->offset, owner);
+  }
 }
 
 // Of a thread that is not alive, the snapshot has no Java thread.
@@ -179,15 +188,18 @@ BROMO_EXPORT jobject JVM_CreateThreadSnapshot(JNIEnv* env, jobject java_thread) 
   return enter(env, [&](Thread& thread) -> Throws<Handle> {
     const ThreadSnapshot snapshot = snapshot_of(thread, handle_of(java_thread));
     if (snapshot.java_thread.is_null()) return Handle{};
-    return ObjectBuilder{thread, snapshot_class}
-        .make(name_field, [&] { return linker::new_string(thread, snapshot.name); })
-        .set<runtime::JavaThreadStatus>(status_field, snapshot.status)
-        .set(carrier_field, snapshot.carrier)
-        .make(trace_field, [&] { return formatted_trace(thread, snapshot); })
-        .make(locks_field, [&] { return lock_objects(thread, snapshot); })
-        .set(blocker_field, snapshot.blocker)
-        .set<ThreadSnapshot::Blocking>(blocker_kind_field, snapshot.blocking)
-        .finish();
+    const auto result =
+        ObjectBuilder{thread, snapshot_class}
+            .make(name_field, [&] { return linker::new_string(thread, snapshot.name); })
+            .set<runtime::JavaThreadStatus>(status_field, snapshot.status)
+            .set(carrier_field, snapshot.carrier)
+            .make(trace_field, [&] { return formatted_trace(thread, snapshot); })
+            .make(locks_field, [&] { return lock_objects(thread, snapshot); })
+            .set(blocker_field, snapshot.blocker)
+            .set<ThreadSnapshot::Blocking>(blocker_kind_field, snapshot.blocking)
+            .finish();
+    if (result) set_blocker_owner(*result, snapshot.blocker_owner);
+    return result;
   });
 }
 

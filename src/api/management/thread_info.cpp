@@ -16,6 +16,7 @@
 #include "runtime/monitors.h"
 #include "runtime/object_builder.h"
 #include "runtime/stack_trace.h"
+#include "runtime/thread_snapshot.h"
 #include "threads/safepoint.h"
 
 namespace bromo::management {
@@ -100,7 +101,7 @@ void add_synchronizers(Thread& self, std::vector<Snapshot>& snapshots) {
   std::unordered_multimap<uint32_t, Snapshot*> by_thread;
   for (Snapshot& each : snapshots) by_thread.emplace(each.java_thread.peek().bits(), &each);
   heap::for_each_object([&](Ref object) {
-    const Ref owner = synchronizer_owner(object);
+    const Ref owner = runtime::synchronizer_owner(object);
     if (owner.is_null()) return;
     for (auto [each, end] = by_thread.equal_range(owner.bits()); each != end; ++each) {
       each->second->synchronizers.push_back(self.handle(object));

@@ -1,19 +1,12 @@
 #include "api/management/threads.h"
 
-#include "linker/boot_members.h"
 #include "runtime/java_threads.h"
+#include "runtime/thread_snapshot.h"
 #include "threads/safepoint.h"
 
 namespace bromo::management {
-namespace {
 
 using runtime::JavaThreadStatus;
-
-constinit linker::BootClass synchronizer_class{
-    "java/util/concurrent/locks/AbstractOwnableSynchronizer"};
-constinit linker::BootField exclusive_owner{synchronizer_class, "exclusiveOwnerThread"};
-
-}  // namespace
 
 void for_each_internal_thread(Thread& self, FunctionRef<void(const Thread&)> visit) {
   const ThreadListScope list{self};
@@ -61,15 +54,11 @@ Obstacle Obstacles::of(const Thread& thread) const {
   const JavaThreadStatus status = runtime::status_of(thread.carrier_thread);
   if (status == JavaThreadStatus::kParked || status == JavaThreadStatus::kTimedParked) {
     const Ref blocker = runtime::park_blocker_of(thread.carrier_thread);
-    return {blocker, synchronizer_owner(blocker)};
+    return {blocker, runtime::synchronizer_owner(blocker)};
   }
   if (status == JavaThreadStatus::kRunnable || thread.awaited_object.is_null()) return {};
   const auto owner = monitor_owners_.find(thread.awaited_object.bits());
   return {thread.awaited_object, owner == monitor_owners_.end() ? Ref{} : owner->second};
-}
-
-Ref synchronizer_owner(Ref object) {
-  return synchronizer_class.is_instance(object) ? exclusive_owner.get(object) : Ref{};
 }
 
 }  // namespace bromo::management

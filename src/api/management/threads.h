@@ -47,7 +47,4 @@ class Obstacles {
   std::unordered_map<uint32_t, Ref> monitor_owners_;  // By the bits of the object.
 };
 
-// Null unless the object is a java.util.concurrent lock that a thread holds alone.
-Ref synchronizer_owner(Ref object);
-
 }  // namespace bromo::management

@@ -2,6 +2,7 @@
 
 #include "classfile/descriptor.h"
 #include "codegen/leaf_methods.h"
+#include "layout/pinned_fields.h"
 #include "target/x64/cpu_features.h"
 
 namespace bromo::x64 {
@@ -25,6 +26,7 @@ class FastEntry {
  private:
   bool emit_object();
   bool emit_class();
+  bool emit_reference();
   bool emit_thread();
   bool emit_float_bits();
   bool emit_math();
@@ -50,6 +52,7 @@ bool FastEntry::emit_body() {
   if (holder == "jdk/internal/misc/Unsafe") return emit_unsafe();
   if (holder == "java/lang/Object") return emit_object();
   if (holder == "java/lang/Class") return emit_class();
+  if (holder == "java/lang/ref/Reference") return emit_reference();
   if (holder == "java/lang/Thread") return emit_thread();
   return (holder == "java/lang/Float" || holder == "java/lang/Double") && emit_float_bits();
 }
@@ -76,6 +79,14 @@ bool FastEntry::emit_class() {
   masm_.check_subtype(kObject, kFirst, done);
   masm_.inc(k32, kResult);
   masm_.bind(done);
+  return true;
+}
+
+bool FastEntry::emit_reference() {
+  if (name_ != "get0") return false;
+  masm_.mov(k32, kResult, kFirst);
+  masm_.load_reference(kResult, masm_.field_address(kResult, kReferenceReferentOffset));
+  masm_.keep_alive(kResult);
   return true;
 }
 

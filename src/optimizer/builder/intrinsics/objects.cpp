@@ -3,6 +3,7 @@
 #include "heap/access.h"
 #include "heap/identity_hash.h"
 #include "layout/pinned_fields.h"
+#include "linker/members.h"
 #include "optimizer/builder/intrinsics/invocation.h"
 #include "runtime/stack_trace.h"
 
@@ -88,6 +89,13 @@ IntrinsicResult read_clock(const Invocation& call) {
   return call.parser.call_leaf(kClock, Type::kLong, {});
 }
 
+IntrinsicResult get_referent(const Invocation& call) {
+  Access referent = Access::of_field(
+      *linker::find_declared_field(*call.method.holder, "referent", "Ljava/lang/Object;"));
+  referent.barrier = Barrier::kWeak;
+  return call.ir.load(referent, call[0]);
+}
+
 // During a collection a referent that is not kept alive must not get into a frame, which it could
 // if the comparison were moved past a safepoint.
 IntrinsicResult refers_to(const Invocation& call) {
@@ -157,6 +165,7 @@ std::span<const Intrinsic> object_intrinsics() {
       {kThread, "currentThread", "", thread_field<offsetof(ThreadRecord, current_thread)>},
       {kThread, "currentCarrierThread", "", thread_field<offsetof(ThreadRecord, carrier_thread)>},
       {kThread, "scopedValueCache", "", thread_field<offsetof(ThreadRecord, scoped_value_cache)>},
+      {"java/lang/ref/Reference", "get0", "", get_referent},
       {"java/lang/ref/Reference", "refersTo0", "", refers_to},
       {"java/lang/ref/PhantomReference", "refersTo0", "", refers_to},
       {"java/lang/ref/Reference", "clear0", "", clear_referent},
