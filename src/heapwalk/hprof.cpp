@@ -74,7 +74,12 @@ class HprofWriter {
     for (const Ref mirror : mirrors) declare_class(mirror);
     write_stacks();
     for (const Ref mirror : mirrors) write_class(mirror);
-    for (const Root& root : snapshot_.roots) write_root(root);
+    // A reader looks up the thread of each frame's root as it comes to it.
+    for (const bool of_threads : {true, false}) {
+      for (const Root& root : snapshot_.roots) {
+        if ((root.kind == RootKind::kThread) == of_threads) write_root(root);
+      }
+    }
     write_objects(object_count);
     out_.begin_record(kHeapDumpEnd, 0);
     out_.finish();
