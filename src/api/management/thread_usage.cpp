@@ -2,6 +2,7 @@
 
 #include "api/management/functions.h"
 #include "api/management/threads.h"
+#include "base/mutex.h"
 #include "base/os.h"
 #include "base/text.h"
 #include "heap/access.h"
@@ -51,6 +52,23 @@ void measure_each(JNIEnv* env, jlongArray ids, jlongArray results, Measure measu
   });
 }
 
+// The heap's count includes what is unused of the threads' buffers. A thread may exchange its
+// buffer meanwhile, so the result is kept from falling.
+jlong measure_total_allocation(JNIEnv* env) {
+  static constinit Mutex mutex;
+  static jlong highest = 0;
+  return enter(env, [&](Thread& self) {
+    const ThreadListScope list{self};
+    auto total = static_cast<jlong>(heap::total_allocated_bytes());
+    for (const Thread* each = first_thread(); each != nullptr; each = each->next) {
+      const auto granted = static_cast<jlong>(load_relaxed(each->allocated_bytes));
+      total -= std::max<jlong>(granted - allocated_bytes(*each), 0);
+    }
+    const MutexLock lock{mutex};
+    return highest = std::max(highest, total);
+  });
+}
+
 // Fills as much of the two arrays as it can, and returns how much that is.
 jint measure_internal_threads(JNIEnv* env, jobjectArray names, jlongArray times) {
   std::vector<std::pair<std::string, jlong>> found;
@@ -95,8 +113,7 @@ void add_thread_usage_functions(FunctionTable& table) {
       Slot::kGetThreadAllocatedMemory, +[](JNIEnv* env, jlongArray ids, jlongArray sizes) {
         measure_each(env, ids, sizes, allocated_bytes);
       });
-  table.set(
-      Slot::kGetTotalThreadAllocatedMemory, +[](JNIEnv*) { return heap::total_allocated_bytes(); });
+  table.set(Slot::kGetTotalThreadAllocatedMemory, measure_total_allocation);
 }
 
 }  // namespace bromo::management
