@@ -89,9 +89,9 @@ std::vector<MethodDetails> read_methods(heapwalk::Snapshot& snapshot, std::strin
   std::vector<MethodDetails> methods;
   snapshot.heap.classes.for_each_loaded([&](const Class& type) {
     const bool is_read = snapshot.memory.attempt([&] {
-      for (Method& method : type.methods) {
+      for_each_declared_method(type, [&](Method& method) {
         if (is_named(method, pattern)) methods.push_back(read_method(method.current()));
-      }
+      });
     });
     if (!is_read)
       snapshot.caveats.push_back(format("The methods of {} are damaged.", type.external_name()));

@@ -63,7 +63,8 @@ void apply_annotation(Method& method, std::string_view type) {
   }
 }
 
-void build_method(Method& method, Class& type, const classfile::MethodInfo& info) {
+// All but its code.
+void declare_method(Method& method, Class& type, const classfile::MethodInfo& info) {
   const classfile::ConstantPool pool = type.pool();
   const std::string_view name = pool.utf8(info.name);
   const std::string_view descriptor = pool.utf8(info.descriptor);
@@ -77,11 +78,6 @@ void build_method(Method& method, Class& type, const classfile::MethodInfo& info
   method.result_kind = classfile::result_kind(descriptor);
   method.field_write_permit = name[0] == '<' ? ResolvedField::kInitialize : ResolvedField::kWrite;
   method.is_hidden = type.is_hidden;
-  if (info.code_offset != 0) {
-    attach_code(method, *type.version, info);
-  } else {
-    start_cold(method);
-  }
   if (info.has_annotations && type.is_privileged) {
     method.attributes().for_each_annotation(
         pool, [&](classfile::Annotation each) { apply_annotation(method, each.type); });
@@ -99,7 +95,8 @@ void build_methods(Class& type, const ClassParts& parts) {
   type.linkage->itable_length = parts.vtable.itable_length;
   for (uint32_t index = 0; index < type.methods.size(); ++index) {
     Method& method = type.methods[index];
-    build_method(method, type, parts.file->methods[index]);
+    declare_method(method, type, parts.file->methods[index]);
+    attach_code(method, *type.version, parts.file->methods[index]);
     method.dispatch_index = parts.vtable.dispatch_indices[index];
 
     type.linkage->declares_instance_bodies |= !method.is_static() && !method.is_abstract();
@@ -198,6 +195,7 @@ ClassVersion& create_version(Class& type, Class& keeper, const classfile::ClassF
 
 void attach_code(Method& method, ClassVersion& version, const classfile::MethodInfo& info) {
   method.version = &version;
+  if (info.code_offset == 0) return start_cold(method);
   method.resolved = version.resolved;
   method.code_attribute = &version.class_file[info.code_offset];
   const classfile::MethodCode code = method.code();
@@ -206,6 +204,16 @@ void attach_code(Method& method, ClassVersion& version, const classfile::MethodI
   method.max_locals = code.max_locals;
   method.max_stack = code.max_stack;
   start_cold(method);
+}
+
+Method& add_method(Class& type, const classfile::MethodInfo& info) {
+  AddedMethod& added = *type.arena->make<AddedMethod>();
+  declare_method(added.method, type, info);
+  added.method.dispatch_index = kNoDispatchIndex;
+  Link<AddedMethod>* end = &type.added_methods;
+  while (*end != nullptr) end = &(*end)->next;
+  store_release(*end, &added);
+  return added.method;
 }
 
 void make_cold(Method& method) {
@@ -269,10 +277,10 @@ void free_class(Class& type) {
     release_symbol(*field.name);
     release_symbol(*field.descriptor);
   }
-  for (const Method& method : type.methods) {
+  for_each_original_method(type, [](const Method& method) {
     release_symbol(*method.name);
     release_symbol(*method.descriptor);
-  }
+  });
   release_symbol(*type.name);
   if (type.is_hidden && can_die_alone(type)) type.arena->destroy();
   free_block(Space::kClasses, address_of(&type), class_bytes(type.vtable_length));

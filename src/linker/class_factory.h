@@ -37,6 +37,9 @@ ClassVersion& create_version(Class& type, Class& keeper, const classfile::ClassF
                              bool bytes_are_in_arena, std::span<const uint8_t> untransformed);
 void attach_code(Method& method, ClassVersion& version, const classfile::MethodInfo& info);
 
+// The original of a method that `info`, of the class's newest version, adds.
+Method& add_method(Class& type, const classfile::MethodInfo& info);
+
 // Gives back its id, its symbols and any arena of its own.
 void free_class(Class& type);
 

@@ -286,6 +286,7 @@ std::string describe_conflict(const std::vector<Method*>& defaults) {
 }
 
 Thrown raise_selection_error(Thread& thread, const Method& method, const Class* receiver) {
+  if (method.is_deleted) return thread.raise(Error::kNoSuchMethod, "'{}'", external_name(method));
   if (const FailedSelection* failure = as_failed_selection(method)) {
     if (failure->inaccessible != nullptr) {
       const Class& named = receiver != nullptr ? *receiver : *method.holder;

@@ -13,6 +13,7 @@
 #include "linker/constraints.h"
 #include "linker/library_members.h"
 #include "linker/loader_records.h"
+#include "linker/member_ids.h"
 #include "linker/modules.h"
 #include "linker/name_table.h"
 #include "linker/rewinding.h"
@@ -133,6 +134,7 @@ void enlist_class(Class& type) {
   const MutexLock lock{tables_mutex};
   type.next_in_loader = std::exchange(type.loader->first_class, &type);
   index_by_digest(type);
+  assign_serial(type);
   count_loaded_class(type);
 }
 

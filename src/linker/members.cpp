@@ -39,14 +39,13 @@ Field* find_with_interfaces(const Class& type, std::string_view name, std::strin
   return nullptr;
 }
 
-}  // namespace
+bool has_signature(const Method& method, const Signature& signature) {
+  return method.name->text() == signature.name && method.descriptor->text() == signature.descriptor;
+}
 
-Method* find_declared_method(const Class& type, const Signature& signature) {
+Method* find_in_first_version(const Class& type, const Signature& signature) {
   if (type.methods.empty()) return nullptr;
-  const auto matches = [&](const Method& method) {
-    return method.name->text() == signature.name &&
-           method.descriptor->text() == signature.descriptor;
-  };
+  const auto matches = [&](const Method& method) { return has_signature(method, signature); };
   const ClassLinkage& linkage = *type.linkage;
   if (!linkage.method_index.empty()) {
     return find_indexed(linkage.method_index, type.methods, signature.key, matches);
@@ -57,6 +56,36 @@ Method* find_declared_method(const Class& type, const Signature& signature) {
       return &type.methods[index];
   }
   return nullptr;
+}
+
+}  // namespace
+
+Method* find_declared_method(const Class& type, const Signature& signature) {
+  Method* method = find_in_first_version(type, signature);
+  if (!type.is_redefined || (method != nullptr && !method->current().is_deleted)) [[likely]]
+    return method;
+  for (AddedMethod* added = type.added_methods; added != nullptr; added = added->next) {
+    if (has_signature(added->method, signature) && !added->method.current().is_deleted)
+      return &added->method;
+  }
+  return nullptr;
+}
+
+uint32_t position_of(const Method& original) {
+  const Class& type = *original.holder;
+  if (&original >= type.methods.begin() && &original < type.methods.end())
+    return static_cast<uint32_t>(&original - type.methods.begin());
+  uint32_t position = type.methods.size();
+  for (const AddedMethod* each = type.added_methods; &each->method != &original; each = each->next)
+    ++position;
+  return position;
+}
+
+Method& method_at(const Class& type, uint32_t position) {
+  if (position < type.methods.size()) return type.methods[position];
+  AddedMethod* added = type.added_methods;
+  for (uint32_t passed = type.methods.size(); passed < position; ++passed) added = added->next;
+  return added->method;
 }
 
 std::vector<Method*> maximally_specific_defaults(const Class& type, const Signature& signature) {

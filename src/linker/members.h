@@ -13,6 +13,10 @@ namespace bromo::linker {
 Field* find_declared_field(const Class& type, std::string_view name, std::string_view descriptor);
 Method* find_declared_method(const Class& type, std::string_view name, std::string_view descriptor);
 
+// A number that never changes, among all the methods that the class has ever declared.
+uint32_t position_of(const Method& original);
+Method& method_at(const Class& type, uint32_t position);
+
 // In the class, its superinterfaces and then its superclass.
 Field* find_field(const Class& type, std::string_view name, std::string_view descriptor);
 

@@ -1,5 +1,8 @@
 #include "linker/redefinition.h"
 
+#include <tsl/robin_set.h>
+
+#include "base/options.h"
 #include "classfile/code_equivalence.h"
 #include "code/installer.h"
 #include "heap/access.h"
@@ -35,7 +38,8 @@ std::array<Names, 4> structure_of(const ConstantPool& pool, Attributes attribute
   Names components;
   for (const classfile::RecordComponent each : attributes.record_components(pool).value_or(
            classfile::Table<classfile::RecordComponent>{})) {
-    components.insert(components.end(), {pool.utf8(each.name), pool.utf8(each.descriptor)});
+    components.insert(components.end(), {pool.utf8(each.name), pool.utf8(each.descriptor),
+                                         each.attributes.signature(pool).value_or("")});
   }
   return {host, components, sorted_names(pool, attributes.nest_members(pool)),
           sorted_names(
@@ -69,43 +73,87 @@ bool is_object_constructor(const Method& method) {
   return method.holder->super == nullptr && method.is_constructor();
 }
 
-Incompatibility compare_methods(const Class& type, const ClassFile& file) {
-  for (const classfile::MethodInfo& info : file.methods) {
-    const Method* method = counterpart(type, file, info);
-    if (method == nullptr) return Incompatibility::kMethodAdded;
-    if (method->access != (info.flags.bits & AccessFlags::kOfMethod))
-      return Incompatibility::kMethodModifiers;
-    if (is_object_constructor(*method) && file.body(info).code.bytecode.size() != 1)
-      return Incompatibility::kObjectConstructor;
-  }
-  return file.methods.size() < type.methods.size() ? Incompatibility::kMethodDeleted
-                                                   : Incompatibility::kNone;
+// A method may become native, or cease to be: that is how an agent wraps a native one.
+bool has_same_modifiers(const Method& method, const classfile::MethodInfo& info) {
+  return ((method.access ^ info.flags.bits) & AccessFlags::kOfMethod & ~AccessFlags::kNative) == 0;
 }
 
-// A copy that has not run yet.
+// No dispatch table has such a method.
+bool may_come_and_go(std::string_view name, AccessFlags flags) {
+  return options().redefinition_adds_methods && !name.starts_with('<') && flags.is_private() &&
+         (flags.is_static() || flags.is_final());
+}
+
+Incompatibility compare_methods(const Class& type, const ClassFile& file) {
+  tsl::robin_set<const Method*> kept;
+  for (const classfile::MethodInfo& info : file.methods) {
+    const Method* method = counterpart(type, file, info);
+    if (method == nullptr) {
+      if (may_come_and_go(file.pool().utf8(info.name), info.flags)) continue;
+      return Incompatibility::kMethodAdded;
+    }
+    if (!has_same_modifiers(*method, info)) return Incompatibility::kMethodModifiers;
+    if (is_object_constructor(*method) && file.body(info).code.bytecode.size() != 1)
+      return Incompatibility::kObjectConstructor;
+    kept.insert(method);
+  }
+  bool lacks_any = false;
+  for_each_declared_method(type, [&](const Method& method) {
+    lacks_any |= !kept.contains(&method) && !may_come_and_go(method.name->text(), {method.access});
+  });
+  return lacks_any ? Incompatibility::kMethodDeleted : Incompatibility::kNone;
+}
+
+// A method that comes back takes its old original, so that redefining to and fro takes no memory.
+Method& original_for(Class& type, const ClassFile& file, const classfile::MethodInfo& info) {
+  Method* found = counterpart(type, file, info);
+  if (found != nullptr && has_same_modifiers(*found, info)) return *found;
+  found = nullptr;
+  const std::string_view name = file.pool().utf8(info.name);
+  for_each_original_method(type, [&](Method& each) {
+    if (each.name->text() == name && each.descriptor->text() == file.pool().utf8(info.descriptor) &&
+        has_same_modifiers(each, info))
+      found = &each;
+  });
+  return found != nullptr ? *found : add_method(type, info);
+}
+
+// A copy that has no code, and has not run. It keeps the native function, even as a wrapper.
 Method& make_replacement(Method& old, ClassVersion& version, const classfile::MethodInfo& info) {
   Method& method = *version.keeper->arena->make<Method>();
   method = old;
   method.predecessor = &old;
-  method.attribute_list = &version.class_file[info.attributes_offset];
+  method.access = info.flags.bits & AccessFlags::kOfMethod;
+  method.attribute_list = old.original().attribute_list;
+  method.bytecode = method.code_attribute = {};
+  method.bytecode_length = 0;
+  method.max_locals = method.argument_slots;
+  method.max_stack = 0;
   method.profile = {};
   method.baseline_code = method.optimized_code = method.osr_code = {};
   method.history = {};
   method.frame_maps = {};
   method.probes = {};
+  method.is_obsolete = method.is_deleted = false;
   method.is_queued = method.is_unoptimizable = false;
   method.deoptimization_count = 0;
   attach_code(method, version, info);
   return method;
 }
 
-void replace(Method& original, ClassVersion& version, const classfile::MethodInfo& info) {
-  Method& old = original.current();
-  Method& method = make_replacement(old, version, info);
+bool does_the_same(const Method& old, const Method& method) {
+  if (old.bytecode == nullptr || method.bytecode == nullptr)
+    return old.is_native() && method.is_native();
   const auto source = [](const Method& each) {
     return classfile::CodeSource{each.code(), each.pool(), each.version->attributes()};
   };
-  if (!classfile::is_equivalent(source(old), source(method))) {
+  return classfile::is_equivalent(source(old), source(method));
+}
+
+Method& replace(Method& original, ClassVersion& version, const classfile::MethodInfo& info) {
+  Method& old = original.current();
+  Method& method = make_replacement(old, version, info);
+  if (!does_the_same(old, method)) {
     // What the VM knows of the library's method no longer holds.
     method.is_intrinsic_candidate = false;
     for (Method* each = &old; each != nullptr && !each->is_obsolete; each = each->predecessor)
@@ -116,6 +164,38 @@ void replace(Method& original, ClassVersion& version, const classfile::MethodInf
   original.replacement = &method;
   code::refresh_entry(old);
   code::refresh_entry(original);
+  return method;
+}
+
+// What has resolved the method goes on calling it, and reaches one that has no code and throws.
+void delete_method(Method& original, ClassVersion& version) {
+  classfile::MethodInfo without_code{};
+  without_code.flags.bits = original.access & ~AccessFlags::kNative;
+  Method& method = replace(original, version, without_code);
+  method.is_deleted = method.is_obsolete = true;
+}
+
+// A replacement dies with its version, so each version needs its own.
+bool needs_replacement(const Method& original, const classfile::MethodInfo& info) {
+  if (is_object_constructor(original)) return false;
+  const bool is_added = position_of(original) >= original.holder->methods.size();
+  return info.code_offset != 0 || original.bytecode != nullptr || original.replacement != nullptr ||
+         is_added;
+}
+
+void redefine_methods(Class& type, ClassVersion& version, const ClassFile& file) {
+  // Those whose attributes stay null are not in the file.
+  for_each_original_method(type, [](Method& original) { original.attribute_list = {}; });
+  for (AddedMethod* added = type.added_methods; added != nullptr; added = added->next)
+    added->method.version = &version;
+  for (const classfile::MethodInfo& info : file.methods) {
+    Method& original = original_for(type, file, info);
+    original.attribute_list = &version.class_file[info.attributes_offset];
+    if (needs_replacement(original, info)) replace(original, version, info);
+  }
+  for_each_original_method(type, [&](Method& original) {
+    if (original.attribute_list == nullptr) delete_method(original, version);
+  });
 }
 
 }  // namespace
@@ -155,11 +235,7 @@ void redefine_class(Class& type, Class& keeper, const ClassFile& file,
   type.minor_version = file.minor_version;
   for (size_t i = 0; i < file.fields.size(); ++i)
     type.fields[i].attribute_list = &version.class_file[file.fields[i].attributes_offset];
-  for (const classfile::MethodInfo& info : file.methods) {
-    Method& original = *counterpart(type, file, info);
-    original.attribute_list = &version.class_file[info.attributes_offset];
-    if (info.code_offset != 0 && !is_object_constructor(original)) replace(original, version, info);
-  }
+  redefine_methods(type, version, file);
 
   // The library drops what reflection has cached, which includes inherited members.
   for_each_class([&](const Class& each) {

@@ -13,6 +13,7 @@
 namespace bromo::linker {
 
 // A new version may change code, constants and most attributes, but not the shape of the class.
+// Under an option it may also add and delete methods that are private, and static or final.
 enum class Incompatibility : uint8_t {
   kNone,
   kName,

@@ -16,6 +16,7 @@
 #include "linker/class_factory.h"
 #include "linker/constraints.h"
 #include "linker/loader_records.h"
+#include "linker/member_ids.h"
 #include "linker/modules.h"
 #include "linker/name_table.h"
 
@@ -54,6 +55,7 @@ void unlink_classes_of(Loader& loader, FunctionRef<bool(Ref)> is_live) {
       store_relaxed(type.mirror, {});
       *link = type.next_in_loader;
       unindex_by_digest(type);
+      withdraw_serial(type);
       unloading.dead_classes.push_back(&type);
       if (type.linkage != nullptr) count_unloaded_class(type);
       store_relaxed(dead_class_count, dead_class_count + 1);
@@ -79,7 +81,7 @@ void forget_dead_classes_in(Class& type) {
   if (only_subtype > Class::kMany && is_dead_class(*Link<Class>::from_bits(only_subtype))) {
     compare_and_set(type.concrete_subtype, only_subtype, 0);
   }
-  if (type.is_redefined) std::ranges::for_each(type.methods, forget_dead_versions);
+  if (type.is_redefined) for_each_original_method(type, forget_dead_versions);
   for_each_method_version(type, [](Method& method) {
     if (load_acquire(method.profile) != nullptr) forget_dead_classes(method, is_dead_class);
   });

@@ -21,6 +21,10 @@ constinit linker::BootMethod find_native{
 void* libjava = nullptr;
 Address (*vm_native_finder)(const Method& method) = nullptr;
 
+Address find_in_vm(const Method& method) {
+  return method.holder->loader->is_boot() ? vm_native_finder(method) : 0;
+}
+
 // Asks the libraries that the method's loader has loaded. 0 if none has the symbol.
 Throws<Address> find_in_loader(Thread& thread, const Method& method, const std::string& symbol) {
   const HandleScope scope{thread};
@@ -98,12 +102,18 @@ Throws<Address> find_native_function(Thread& thread, Method& method) {
     log(LogTag::kJniResolve, "[Dynamic-linking native method {}.{} ... JNI]",
         holder.external_name(), method.name->text());
   }
-  if (const Address bound = holder.loader->is_boot() ? vm_native_finder(method) : 0) return bound;
+  if (const Address bound = find_in_vm(method)) return bound;
 
   const auto function = find_by_name(thread, method, method.name->text());
   if (!function || *function != 0) return function;
   if (auto* const unprefixed_name = load_acquire(tool_hooks.unprefixed_name)) {
-    const auto wrapped = find_by_name(thread, method, unprefixed_name(method));
+    const std::string_view name = unprefixed_name(method);
+    // A redefinition may have made the wrapper out of a native method that was bound already.
+    if (Method* wrapper = linker::find_declared_method(holder, name, method.descriptor->text())) {
+      if (const Address bound = load_acquire(wrapper->current().native_function)) return bound;
+      if (const Address bound = find_in_vm(*wrapper)) return bound;
+    }
+    const auto wrapped = find_by_name(thread, method, name);
     if (!wrapped || *wrapped != 0) return wrapped;
   }
   return thread.raise(Error::kUnsatisfiedLink, "'{}'", linker::external_name(method));

@@ -100,14 +100,15 @@ Throws<Handle> reflect_method(Thread& thread, const Method& method) {
   const std::string_view descriptor = method.descriptor->text();
   const ClassVersion& version = linker::hold_version(thread, holder);
   const Attributes attributes = method.attributes();
+  const Method& newest = method.replacement == nullptr ? method : *method.replacement;
   const auto attribute = [&](std::string_view name) {
     return attribute_bytes(thread, version, attributes, name);
   };
   MemberClass& layout = method.is_constructor() ? constructor_class : method_class;
   ObjectBuilder builder{thread, layout.self};
   add_declaration(thread, builder, layout, version, attributes);
-  builder.set<int32_t>(layout.slot, static_cast<int32_t>(&method - holder.methods.data()))
-      .set<int32_t>(layout.modifiers, method.access & AccessFlags::kOfMethod)
+  builder.set<int32_t>(layout.slot, static_cast<int32_t>(linker::position_of(method)))
+      .set<int32_t>(layout.modifiers, newest.access & AccessFlags::kOfMethod)
       .make(layout.parameter_types,
             [&] { return linker::load_parameter_types(thread, *holder.loader, descriptor); })
       .make(layout.exception_types, [&] { return load_exception_types(thread, method); })
@@ -153,7 +154,7 @@ Method& reflected_method(Ref executable) {
   MemberClass& layout =
       method_class.self.is_instance(executable) ? method_class : constructor_class;
   const Class& holder = class_from_mirror(layout.holder.get(executable));
-  return holder.methods[layout.slot.at<int32_t>(executable)];
+  return linker::method_at(holder, layout.slot.at<int32_t>(executable));
 }
 
 Throws<Handle> instantiate(Thread& thread, Class& type) {

@@ -120,13 +120,16 @@ Throws<void> set_unsafe_constants(Thread& thread) {
 
 // The library counts on this order: its first classes refer to each other in circles.
 Throws<void> start_core_library(Thread& thread) {
-  const bool is_started =
+  const bool can_run_java =
       cache::start_snapshot_classes(thread) && set_unsafe_constants(thread) &&
       initialize_classes(thread, {"java/lang/String", "java/lang/System", "java/lang/Class"}) &&
       runtime::create_main_thread(thread) &&
       initialize_classes(
           thread, {"java/lang/Module", "java/lang/reflect/Method", "java/lang/ref/Finalizer"}) &&
-      runtime::preallocate_errors(thread) && init_phase1.call(thread) &&
+      runtime::preallocate_errors(thread) && init_phase1.call(thread);
+  if (!can_run_java) return thread.thrown();
+  jvmti::announce_core_library(thread);
+  const bool is_started =
       // Reflection on fields refuses to work until this one is initialised.
       initialize_classes(thread, {"java/lang/invoke/MethodHandle", "java/lang/invoke/MemberName",
                                   "java/lang/invoke/MethodHandleNatives"}) &&
@@ -167,7 +170,6 @@ std::string start_library(Thread& thread) {
   api::link_class_generators();
   log(LogTag::kStartup, "Loaded the first classes");
   if (!start_core_library(thread)) return describe_failure();
-  jvmti::announce_core_library(thread);
 
   const auto status = init_phase2.call(thread, {false, false});
   if (!status) return describe_failure();

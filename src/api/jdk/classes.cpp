@@ -107,11 +107,11 @@ Throws<Handle> enclosing_method(Thread& thread, Class& type) {
 Throws<Handle> declared_methods(Thread& thread, Class& type, bool constructors, bool public_only) {
   if (!linker::link_class(thread, type)) return thread.thrown();
   std::vector<const Method*> chosen;
-  for (const Method& method : type.methods) {
+  for_each_declared_method(type, [&](const Method& method) {
     const bool is_wanted =
         constructors ? method.is_constructor() : !method.name->text().starts_with('<');
     if (is_wanted && (method.is_public() || !public_only)) chosen.push_back(&method);
-  }
+  });
   BootClass& element = constructors ? constructor_class : method_class;
   return runtime::build_array(
       thread, element.allocate_array(thread, static_cast<jint>(chosen.size())),

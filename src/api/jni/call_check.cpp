@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "api/jni/functions.h"
+#include "api/jni/ids.h"
 #include "base/mutex.h"
 #include "linker/well_known.h"
 #include "runtime/stack_trace.h"
@@ -40,8 +41,8 @@ Thread& owner_of(JNIEnv* env, const CallRule& rule) {
   return thread_of(env);
 }
 
-bool is_metadata(const void* id) {
-  return address_of(id) - address_space.metadata_space < address_space.metadata_bytes;
+bool is_metadata(const void* member) {
+  return address_of(member) - address_space.metadata_space < address_space.metadata_bytes;
 }
 
 }  // namespace
@@ -122,14 +123,19 @@ void CallCheck::check_member(const Class& holder, bool is_static, ValueKind kind
 }
 
 void CallCheck::argument(jmethodID id) {
-  require(is_metadata(id), "the method id is not one");
-  const Method& method = method_of(id);
+  const HandleScope scope{thread_};
+  require(linker::hold_member(thread_, member_id(id)),
+          "the method id is not one of a loaded class");
+  const Method& method = linker::method_of(member_id(id));
+  require(is_metadata(&method), "the method id is not one");
   check_member(*method.holder, method.is_static(), method.result_kind, "method");
 }
 
 void CallCheck::argument(jfieldID id) {
-  require(is_metadata(id), "the field id is not one");
-  const Field& field = field_of(id);
+  const HandleScope scope{thread_};
+  require(linker::hold_member(thread_, member_id(id)), "the field id is not one of a loaded class");
+  const Field& field = linker::field_of(member_id(id));
+  require(is_metadata(&field), "the field id is not one");
   check_member(*field.holder, field.is_static(), field.kind, "field");
 }
 

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "api/jni/functions.h"
+#include "api/jni/ids.h"
 #include "classfile/descriptor.h"
 #include "linker/linking.h"
 #include "linker/members.h"
@@ -56,7 +57,9 @@ class Arguments : Immovable {
 };
 
 Throws<Method*> select_target(Thread& thread, const Call& call, Handle receiver) {
-  Method& method = method_of(call.method);
+  const auto held = method_of(thread, call.method, receiver.peek());
+  if (!held) return held;
+  Method& method = **held;
   if (linker::is_signature_polymorphic(method)) {
     return thread.raise(Error::kUnsupportedOperation, "cannot invoke {} through JNI",
                         linker::external_name(method));

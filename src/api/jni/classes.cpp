@@ -1,5 +1,7 @@
 // Finding and defining classes from C, looking up their members, and binding native methods.
 #include "api/jni/functions.h"
+#include "api/jni/ids.h"
+#include "base/log.h"
 #include "classfile/descriptor.h"
 #include "code/installer.h"
 #include "layout/frame_walker.h"
@@ -139,27 +141,38 @@ void add_reflection_functions(FunctionTable& table) {
     });
   };
   table.ToReflectedMethod = [](JNIEnv* env, jclass, jmethodID id, jboolean) -> jobject {
-    return enter_java(
-        env, [&](Thread& thread) { return runtime::reflect_method(thread, method_of(id)); });
+    return enter_java(env, [&](Thread& thread) -> Throws<Handle> {
+      const auto method = method_of(thread, id);
+      if (!method) return method.thrown();
+      return runtime::reflect_method(thread, **method);
+    });
   };
   table.ToReflectedField = [](JNIEnv* env, jclass, jfieldID id, jboolean) -> jobject {
-    return enter_java(env,
-                      [&](Thread& thread) { return runtime::reflect_field(thread, field_of(id)); });
+    return enter_java(env, [&](Thread& thread) -> Throws<Handle> {
+      const auto field = field_of(thread, id);
+      if (!field) return field.thrown();
+      return runtime::reflect_field(thread, **field);
+    });
   };
 }
 
 // With 0, the next call looks the function up by name again.
-void bind(Method& method, Address function) {
+void bind(Method& original, Address function) {
+  Method& method = original.current();
   if (atomic_exchange(method.native_function, function) == function) return;
   if (Code* wrapper = load_acquire(method.baseline_code)) code::retire(*wrapper);
 }
 
 Throws<void> register_native(Thread& thread, const Class& type, const JNINativeMethod& native) {
   Method* method = linker::find_method(type, native.name, native.signature);
-  if (method != nullptr && !method->is_native() && tool_hooks.wrapped_native != nullptr) {
-    if (Method* wrapped = tool_hooks.wrapped_native(*method)) method = wrapped;
+  if (method != nullptr && !method->current().is_native() && tool_hooks.wrapped_native != nullptr) {
+    if (Method* wrapped = tool_hooks.wrapped_native(*method)) {
+      // The wrapper keeps the function for a redefinition that makes it native again.
+      store_release(method->current().native_function, address_of(native.fnPtr));
+      method = wrapped;
+    }
   }
-  if (method == nullptr || !method->is_native()) {
+  if (method == nullptr || !method->current().is_native()) {
     const std::string name =
         classfile::is_valid_method_descriptor(native.signature)
             ? classfile::external_method(type.external_name(), native.name, native.signature)
@@ -168,8 +181,12 @@ Throws<void> register_native(Thread& thread, const Class& type, const JNINativeM
         Error::kNoSuchMethod, "Method '{}' {}", name,
         method == nullptr ? "name or signature does not match" : "is not declared as native");
   }
+  if (log_enabled(LogTag::kJniResolve)) {
+    log(LogTag::kJniResolve, "[Registering JNI native method {}.{}]",
+        method->holder->external_name(), method->name->text());
+  }
   Address function = address_of(native.fnPtr);
-  if (function != 0) notify_tools(tool_hooks.native_binding, thread, *method, function);
+  if (function != 0) notify_tools(tool_hooks.native_binding, thread, method->current(), function);
   bind(*method, function);
   return {};
 }
@@ -185,9 +202,9 @@ jint register_natives(JNIEnv* env, jclass mirror, const JNINativeMethod* natives
 
 jint unregister_natives(JNIEnv* env, jclass mirror) {
   enter(env, [&](Thread&) {
-    for (Method& method : class_of(mirror).methods) {
-      if (method.is_native() && !linker::is_signature_polymorphic(method)) bind(method, 0);
-    }
+    for_each_declared_method(class_of(mirror), [](Method& method) {
+      if (!linker::is_signature_polymorphic(method)) bind(method, 0);
+    });
   });
   return JNI_OK;
 }

@@ -1,5 +1,6 @@
 // Reading and writing fields from C.
 #include "api/jni/functions.h"
+#include "api/jni/ids.h"
 #include "heap/access.h"
 #include "threads/tool_hooks.h"
 
@@ -11,19 +12,23 @@ heap::Order order_of(const Field& field) {
 }
 
 // The class that C code passes for a static field may be a subclass of the holder.
-Ref container_of(const Field& field, jobject object) {
-  return field.is_static() ? heap::mirror_of(*field.holder) : handle_of(object).peek();
+Ref container_of(const Field& field, Handle target) {
+  return field.is_static() ? heap::mirror_of(*field.holder) : target.peek();
 }
 
 template <typename Type, typename Object>
 Type get_field(JNIEnv* env, Object object, jfieldID id) {
-  return enter(env, [&](Thread& thread) {
-    Field& field = field_of(id);
-    notify_tools(tool_hooks.jni_field_access, thread, field, handle_of(object), nullptr);
+  using Value = std::conditional_t<std::is_same_v<Type, jobject>, Ref, Type>;
+  return enter(env, [&](Thread& thread) -> Value {
+    const Handle target = handle_of(object);
+    const auto held = field_of(thread, id, target.peek());
+    if (!held) return {};
+    Field& field = **held;
+    notify_tools(tool_hooks.jni_field_access, thread, field, target, nullptr);
     if constexpr (std::is_same_v<Type, jobject>) {
-      return heap::load_reference(container_of(field, object), field.offset, order_of(field));
+      return heap::load_reference(container_of(field, target), field.offset, order_of(field));
     } else {
-      return heap::load<Type>(container_of(field, object), field.offset, order_of(field));
+      return heap::load<Type>(container_of(field, target), field.offset, order_of(field));
     }
   });
 }
@@ -31,9 +36,12 @@ Type get_field(JNIEnv* env, Object object, jfieldID id) {
 template <typename Type, typename Object>
 void set_field(JNIEnv* env, Object object, jfieldID id, Type value) {
   enter(env, [&](Thread& thread) {
-    Field& field = field_of(id);
-    notify_tools(tool_hooks.jni_field_access, thread, field, handle_of(object), &value);
-    const Ref container = container_of(field, object);
+    const Handle target = handle_of(object);
+    const auto held = field_of(thread, id, target.peek());
+    if (!held) return;
+    Field& field = **held;
+    notify_tools(tool_hooks.jni_field_access, thread, field, target, &value);
+    const Ref container = container_of(field, target);
     if constexpr (std::is_same_v<Type, jobject>) {
       heap::store_reference(container, field.offset, handle_of(value), order_of(field));
     } else {

@@ -32,15 +32,6 @@ void add_checks(FunctionTable& table);
 // The thread is running.
 jobjectRefType type_of_reference(const Thread& thread, jobject reference);
 
-// An id is the address of the metadata, which never moves and lives as long as its class.
-// JVMTI tells obsolete versions apart in the upper half of an id.
-inline Method& method_of(jmethodID id) {
-  return *Link<Method>::from_bits(static_cast<uint32_t>(address_of(id)));
-}
-inline jmethodID id_of(Method* method) { return reinterpret_cast<jmethodID>(method); }
-inline Field& field_of(jfieldID id) { return *reinterpret_cast<Field*>(id); }
-inline jfieldID id_of(Field* field) { return reinterpret_cast<jfieldID>(field); }
-
 // `enter`, for a body that may run Java code and returns a Throws. Much C code overlooks a pending
 // exception, so one waits meanwhile, and is pending again unless the body has thrown another.
 template <typename Body>

@@ -90,7 +90,8 @@ size_t count_class_watchers() {
     const Callbacks& told = env.callbacks;
     count += told.VMStart != nullptr || told.VMInit != nullptr ||
              told.ClassFileLoadHook != nullptr || told.ClassLoad != nullptr ||
-             told.ClassPrepare != nullptr || env.has(Can::kHookAllClasses);
+             told.ClassPrepare != nullptr || env.has(Can::kHookAllClasses) ||
+             env.has(Can::kStartEarly);
   });
   return count;
 }

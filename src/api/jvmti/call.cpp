@@ -5,22 +5,6 @@
 #include "linker/well_known.h"
 
 namespace bromo::jvmti {
-namespace {
-
-// A method's id is the link of its original. An obsolete one's also has its own link, in the upper
-// half, which is not followed unless the original still leads to it.
-constexpr int kObsoleteShift = 32;
-
-// Null once an obsolete method has been unloaded.
-Method* find_method(jmethodID id) {
-  Method* method = &Link<Method>::from_bits(static_cast<uint32_t>(address_of(id)))->current();
-  const Address obsolete = address_of(id) >> kObsoleteShift;
-  if (obsolete == 0) return method;
-  while (method != nullptr && address_of(method) != obsolete) method = method->predecessor;
-  return method == nullptr || heap::mirror_if_alive(method->keeper()).is_null() ? nullptr : method;
-}
-
-}  // namespace
 
 Call::Call(Environment& environment, Thread* thread) : env{environment}, thread_{thread} {
   if (thread_ == nullptr) return;
@@ -54,20 +38,26 @@ void give_text(char** result, std::optional<std::string_view> text) {
 }
 
 jmethodID method_id(Method& method) {
-  const Address obsolete = method.is_obsolete ? address_of(&method) : 0;
-  return at_address<_jmethodID>(obsolete << kObsoleteShift | address_of(&method.original()));
+  return method.is_obsolete ? at_address<_jmethodID>(raw(linker::id_of_obsolete(method)))
+                            : jni::id_of(&method);
 }
 
 jvmtiError Argument<Method&>::check(jmethodID id) {
-  return id == nullptr || find_method(id) == nullptr ? JVMTI_ERROR_INVALID_METHODID
-                                                     : JVMTI_ERROR_NONE;
+  return linker::hold_member(*Thread::current(), jni::member_id(id)) ? JVMTI_ERROR_NONE
+                                                                     : JVMTI_ERROR_INVALID_METHODID;
 }
 
 // The handle keeps its version loaded.
 Method& Argument<Method&>::convert(jmethodID id) {
-  Method& method = *find_method(id);
+  Method& named = linker::method_of(jni::member_id(id));
+  Method& method = linker::names_obsolete_method(jni::member_id(id)) ? named : named.current();
   if (method.predecessor != nullptr) heap::mirror_of(*Thread::current(), method.keeper());
   return method;
+}
+
+jvmtiError Argument<Field&>::check(jfieldID id) {
+  return linker::hold_member(*Thread::current(), jni::member_id(id)) ? JVMTI_ERROR_NONE
+                                                                     : JVMTI_ERROR_INVALID_FIELDID;
 }
 
 Handle Argument<Handle>::convert(jobject object) {

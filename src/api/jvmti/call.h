@@ -4,7 +4,7 @@
 // first a `Call&`, or an `Environment&` if it never touches the heap and so serves any thread at
 // any time. The types of its other parameters say how each argument is checked:
 //
-//   Class&, Method&, Field&   a valid class or id
+//   Class&, Method&, Field&   a valid class or id; the class stays loaded during the call
 //   Object                    not null
 //   JavaThread                a thread; null means the current one
 //   std::string_view, T&      a pointer that is not null
@@ -17,6 +17,7 @@
 #include <vector>
 
 #include "api/jni/entry.h"
+#include "api/jni/ids.h"
 #include "api/jvmti/environment.h"
 #include "layout/method.h"
 
@@ -84,7 +85,7 @@ void Call::give_all(const std::vector<Handle>& objects, jint& count, Reference*&
 
 // Versions of a method that do the same share the original's id. An obsolete one has its own.
 jmethodID method_id(Method& method);
-inline jfieldID field_id(Field& field) { return reinterpret_cast<jfieldID>(&field); }
+inline jfieldID field_id(Field& field) { return jni::id_of(&field); }
 
 // --- Arguments
 
@@ -139,10 +140,8 @@ struct Argument<Method&> {
 
 template <>
 struct Argument<Field&> {
-  static jvmtiError check(jfieldID id) {
-    return id == nullptr ? JVMTI_ERROR_INVALID_FIELDID : JVMTI_ERROR_NONE;
-  }
-  static Field& convert(jfieldID id) { return *reinterpret_cast<Field*>(id); }
+  static jvmtiError check(jfieldID id);
+  static Field& convert(jfieldID id) { return linker::field_of(jni::member_id(id)); }
 };
 
 // --- Entry
@@ -192,9 +191,14 @@ struct Entry<kFunction, kPhases, kCapability> {
 
   static jvmtiError run(Context& context, auto... arguments) {
     jvmtiError error = JVMTI_ERROR_NONE;
-    const bool are_valid =
-        (((error = Argument<Parameters>::check(arguments)) == JVMTI_ERROR_NONE) && ...);
-    return are_valid ? kFunction(context, Argument<Parameters>::convert(arguments)...) : error;
+    // The first mistake counts, except that any other comes before an invalid object.
+    [[maybe_unused]] const auto note = [&](jvmtiError found) {
+      const bool gives_way = error == JVMTI_ERROR_NONE || error == JVMTI_ERROR_INVALID_OBJECT;
+      if (gives_way && found != JVMTI_ERROR_NONE) error = found;
+    };
+    (note(Argument<Parameters>::check(arguments)), ...);
+    if (error != JVMTI_ERROR_NONE) return error;
+    return kFunction(context, Argument<Parameters>::convert(arguments)...);
   }
 };
 

@@ -9,8 +9,8 @@ namespace {
 
 constexpr uint64_t kAll = bit(Can::kAlways) - 1;
 constexpr uint64_t kOnlyOnLoad = bit(Can::kStartEarly) | bit(Can::kHookEarlyClasses);
-// A thread is suspended or not, whoever asked.
-constexpr uint64_t kExclusive = bit(Can::kSuspend);
+// A thread is suspended or not, whoever asked, and it samples allocations at one interval.
+constexpr uint64_t kExclusive = bit(Can::kSuspend) | bit(Can::kSampleAllocations);
 
 constinit Mutex mutex;
 

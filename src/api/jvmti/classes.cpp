@@ -86,7 +86,7 @@ jvmtiError get_modifiers(Call& /*call*/, Class& type, jint& modifiers) {
 jvmtiError get_methods(Call& /*call*/, Class& type, jint& count, jmethodID*& methods) {
   if (!is_prepared(type)) return JVMTI_ERROR_CLASS_NOT_PREPARED;
   std::vector<jmethodID> ids;
-  for (Method& method : type.methods) ids.push_back(method_id(method.current()));
+  for_each_declared_method(type, [&](Method& method) { ids.push_back(jni::id_of(&method)); });
   give_array(ids, count, methods);
   return JVMTI_ERROR_NONE;
 }
@@ -95,7 +95,7 @@ jvmtiError get_fields(Call& /*call*/, Class& type, jint& count, jfieldID*& field
   if (!is_prepared(type)) return JVMTI_ERROR_CLASS_NOT_PREPARED;
   std::vector<jfieldID> ids;
   for (Field& field : type.fields) {
-    if (!field.is_injected) ids.push_back(field_id(field));
+    if (is_listed(field)) ids.push_back(field_id(field));
   }
   give_array(ids, count, fields);
   return JVMTI_ERROR_NONE;
@@ -156,6 +156,12 @@ std::vector<Handle> loaded_classes(Thread& self) {
       mirrors.push_back(self.handle(mirror));
   });
   return mirrors;
+}
+
+// Reflection hides the VM's own field of ConstantPool too.
+bool is_listed(const Field& field) {
+  return !field.is_injected && !(field.name->text() == "constantPoolOop" &&
+                                 field.holder->name->text() == "jdk/internal/reflect/ConstantPool");
 }
 
 // The VM has made the code of some of Continuation's methods.

@@ -90,16 +90,14 @@ void post_code_events(Thread& thread) {
   for (const CodeEvent& event : events) post_code_event(thread, event);
 }
 
-void post_freed_tags(Thread& thread) {
-  for_each_listener(thread, &Callbacks::ObjectFree, [&](Environment& env, auto callback) {
-    for (const jlong tag : env.tags->take_freed()) call_agent(thread, callback, &env, tag);
-  });
+void post_all_freed_tags(Thread& thread) {
+  for_each_environment([&](Environment& env) { post_freed_tags(thread, env); });
 }
 
 void serve(Thread& thread) {
   for (;;) {
     post_code_events(thread);
-    if (take_news_of_freed_objects()) post_freed_tags(thread);
+    if (take_news_of_freed_objects()) post_all_freed_tags(thread);
     const BlockedScope blocked{thread};
     backlog().arrival.park(os::kNoDeadline);
   }
@@ -158,7 +156,13 @@ void start_deferred_events(Thread& thread) {
 
 void post_deferred_events(Thread& thread) {
   post_code_events(thread);
-  post_freed_tags(thread);
+  post_all_freed_tags(thread);
+}
+
+void post_freed_tags(Thread& thread, Environment& env) {
+  const auto callback = load_relaxed(env.callbacks.ObjectFree);
+  if (callback == nullptr || !is_enabled(env, thread, JVMTI_EVENT_OBJECT_FREE)) return;
+  for (const jlong tag : env.tags->take_freed()) call_agent(thread, callback, &env, tag);
 }
 
 void on_collection_started() { post_in_collection(&Callbacks::GarbageCollectionStart); }

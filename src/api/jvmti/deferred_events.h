@@ -2,6 +2,7 @@
 // so all but a collection's start and end wait for a thread of their own.
 #pragma once
 
+#include "api/jvmti/environment.h"
 #include "threads/thread.h"
 
 namespace bromo::jvmti {
@@ -11,5 +12,7 @@ void start_deferred_events(Thread& thread);
 
 // Posts what is waiting, on the caller's thread.
 void post_deferred_events(Thread& thread);
+// Only the ObjectFree events of one environment.
+void post_freed_tags(Thread& thread, Environment& env);
 
 }  // namespace bromo::jvmti

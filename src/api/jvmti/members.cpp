@@ -94,9 +94,11 @@ jvmtiError get_lines(Call& /*call*/, Method& method, jint& count, jvmtiLineNumbe
 
 // A class that has any table of variables says, by leaving one out, that the method has none.
 bool has_variable_tables(const Class& type) {
-  return std::ranges::any_of(type.methods, [](Method& each) {
-    return !rows_of<LocalVariable>(each.current(), "LocalVariableTable").empty();
+  bool has_any = false;
+  for_each_declared_method(type, [&](Method& each) {
+    has_any = has_any || !rows_of<LocalVariable>(each.current(), "LocalVariableTable").empty();
   });
+  return has_any;
 }
 
 jvmtiError get_variables(Call& /*call*/, Method& method, jint& count,

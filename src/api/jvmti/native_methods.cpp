@@ -29,8 +29,8 @@ std::string_view unprefixed_name(const Method& method) {
   for (auto prefix = prefixes.rbegin(); prefix != prefixes.rend(); ++prefix) {
     if (name.starts_with(*prefix)) name.remove_prefix(prefix->size());
   }
-  const Method* wrapper = find_sibling(method, name);
-  return wrapper != nullptr && !wrapper->is_native() ? name : method.name->text();
+  Method* wrapper = find_sibling(method, name);
+  return wrapper != nullptr && !wrapper->current().is_native() ? name : method.name->text();
 }
 
 Method* wrapped_native(const Method& wrapper) {
@@ -38,7 +38,7 @@ Method* wrapped_native(const Method& wrapper) {
   for (const std::string_view prefix : all_prefixes()) {
     Method* method = find_sibling(wrapper, std::string{prefix} + name);
     if (method == nullptr) continue;
-    if (method->is_native()) return method;
+    if (method->current().is_native()) return method;
     name.insert(0, prefix);
   }
   return nullptr;

@@ -3,15 +3,19 @@
 #include <tsl/robin_set.h>
 
 #include "api/jvmti/call.h"
+#include "api/jvmti/classes.h"
 #include "api/jvmti/stacks.h"
 #include "heap/access.h"
 #include "heap/root_table.h"
+#include "layout/carrier_view.h"
 #include "layout/site_description.h"
 #include "linker/library_members.h"
 #include "linker/loaders.h"
 #include "linker/resolution.h"
 #include "linker/supertypes.h"
+#include "runtime/continuations.h"
 #include "runtime/java_threads.h"
+#include "runtime/virtual_threads.h"
 #include "threads/safepoint.h"
 
 namespace bromo::jvmti {
@@ -20,10 +24,11 @@ namespace {
 using Report = FunctionRef<void(const Edge&)>;
 
 constinit linker::BootField signers_field{library::class_class, "signers"};
+constinit linker::BootClass continuation_class{"jdk/internal/vm/Continuation"};
+constinit linker::BootField chunk_field{continuation_class, "tail"};
 
 jint declared_field_count(const Class& type) {
-  return static_cast<jint>(
-      std::ranges::count_if(type.fields, [](const Field& field) { return !field.is_injected; }));
+  return static_cast<jint>(std::ranges::count_if(type.fields, is_listed));
 }
 
 // The fields of all superinterfaces come first, and then those of each class from Object down.
@@ -40,7 +45,7 @@ std::vector<NumberedField> number_fields(const Class& type, bool of_statics) {
     for (const Field& field : holder->fields) {
       if (field.is_static() == of_statics && (!of_statics || holder == &type))
         fields.push_back({&field, index});
-      if (!field.is_injected) ++index;
+      if (is_listed(field)) ++index;
     }
   }
   return fields;
@@ -74,8 +79,8 @@ void locate_in_optimized(const Frame& frame, const Ref& word,
   }
 }
 
-void report_frames(const Thread& thread, Report report) {
-  const jlong id = runtime::thread_id_of(thread.current_thread);
+void report_frames(const ThreadRecord& thread, Ref java_thread, Report report) {
+  const jlong id = runtime::thread_id_of(java_thread);
   jint depth = 0;
   Address visited = 0;
   for (ActivationWalker each{thread}; !each.done(); each.next(), ++depth) {
@@ -90,27 +95,29 @@ void report_frames(const Thread& thread, Report report) {
         place.slot =
             static_cast<jint>((address_of(&frame.slot(0)) - address_of(&word)) / kSlotBytes);
       }
-      report({JVMTI_HEAP_REFERENCE_STACK_LOCAL,
-              word,
-              {},
-              {.stack_local = place},
-              thread.current_thread});
+      report({JVMTI_HEAP_REFERENCE_STACK_LOCAL, word, {}, {.stack_local = place}, java_thread});
     });
   }
+}
+
+void report_locks(const ThreadRecord& thread, Report report) {
+  for (const LockEntry& lock : std::span{thread.lock_base, thread.lock_top})
+    report({JVMTI_HEAP_REFERENCE_MONITOR, lock.object});
 }
 
 void report_thread(const Thread& thread, Report report) {
   report({JVMTI_HEAP_REFERENCE_THREAD, thread.carrier_thread});
   if (thread.current_thread != thread.carrier_thread)
     report({JVMTI_HEAP_REFERENCE_THREAD, thread.current_thread});
-  report_frames(thread, report);
-  for (const LockEntry& lock : std::span{thread.lock_base, thread.lock_top})
-    report({JVMTI_HEAP_REFERENCE_MONITOR, lock.object});
+  if (has_virtual_frames(thread)) report_frames(thread, thread.current_thread, report);
+  report_frames(carrier_view(thread), thread.carrier_thread, report);
+  report_locks(thread, report);
   // All of a thread's handles are in one stack, so they go to its newest frame.
   const ActivationWalker top{thread};
   const jvmtiHeapReferenceInfoJniLocal place{0, runtime::thread_id_of(thread.current_thread), 0,
                                              top.done() ? nullptr : method_id(top.method())};
   for (const Ref object : std::span{thread.handle_base, thread.handle_top}) {
+    if (object == thread.carrier_thread) continue;  // The VM holds it to run the thread.
     report(
         {JVMTI_HEAP_REFERENCE_JNI_LOCAL, object, {}, {.jni_local = place}, thread.current_thread});
   }
@@ -178,6 +185,16 @@ const std::vector<NumberedField>& ObjectGraph::fields_in(Ref object) {
   return entry->second;
 }
 
+// The frames stand for the arrays in which they are kept.
+void ObjectGraph::report_frozen_frames(Ref virtual_thread, Report report) {
+  const Ref continuation = runtime::continuation_of(virtual_thread);
+  const auto copy = continuation.is_null() ? nullptr : runtime::copy_frozen_stack(continuation);
+  if (copy == nullptr) return;
+  reported_chunks_.insert(chunk_field.get(continuation).bits());
+  report_frames(copy->thread(), virtual_thread, report);
+  report_locks(copy->thread(), report);
+}
+
 void ObjectGraph::report_references(Ref object, Report report) {
   const Class& type = class_of(object);
   if (type.kind == ClassKind::kMirror) {
@@ -194,8 +211,9 @@ void ObjectGraph::report_references(Ref object, Report report) {
   for (const auto [field, index] : fields_in(object)) {
     if (field->kind != ValueKind::kReference) continue;
     const Ref value = heap::load_reference(object, field->offset);
-    // What the VM hangs from an object, such as a virtual thread's frames, has no number.
-    report(field->is_injected ? Edge{JVMTI_HEAP_REFERENCE_OTHER, value}
+    if (field->is_injected && reported_chunks_.contains(object.bits())) continue;
+    // What the VM hangs from an object, such as a continuation's frames, has no number.
+    report(!is_listed(*field) ? Edge{JVMTI_HEAP_REFERENCE_OTHER, value}
                               : Edge{field->is_static() ? JVMTI_HEAP_REFERENCE_STATIC_FIELD
                                                         : JVMTI_HEAP_REFERENCE_FIELD,
                                      value,
@@ -228,6 +246,7 @@ void ObjectGraph::walk(Ref start, FunctionRef<Next(const Edge&)> on_edge,
   while (!is_aborted && !unvisited.empty()) {
     const Ref object = unvisited.back();
     unvisited.pop_back();
+    if (start.is_null() && runtime::is_virtual_thread(object)) report_frozen_frames(object, report);
     report_references(object, report);
     is_aborted = is_aborted || !on_object(object);
   }

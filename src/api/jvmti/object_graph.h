@@ -3,6 +3,7 @@
 
 #include <jvmti.h>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "base/function_ref.h"
@@ -44,10 +45,12 @@ class ObjectGraph : Immovable {
  private:
   using Report = FunctionRef<void(const Edge&)>;
 
+  void report_frozen_frames(Ref virtual_thread, Report report);
   void report_references(Ref object, Report report);
 
   std::unordered_map<const Class*, std::vector<NumberedField>> instance_fields_;
   std::unordered_map<const Class*, std::vector<NumberedField>> static_fields_;
+  std::unordered_set<uint32_t> reported_chunks_;  // The bits of references.
 };
 
 }  // namespace bromo::jvmti

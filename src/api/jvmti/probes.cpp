@@ -1,5 +1,7 @@
 #include "api/jvmti/probes.h"
 
+#include <unordered_map>
+
 #include "api/jvmti/call.h"
 #include "api/jvmti/classes.h"
 #include "api/jvmti/events.h"
@@ -26,13 +28,8 @@ using Callbacks = jvmtiEventCallbacks;
 // Each keeps its class loaded.
 struct Breakpoint {
   const Environment* env;
-  const Method* original;
   Bci bci;
   HeldValue mirror;
-
-  bool is_at(Method& method, Bci at) const {
-    return bci == at && !method.is_obsolete && original == &method.original();
-  }
 };
 
 struct Watch {
@@ -44,7 +41,7 @@ struct Watch {
 
 // They change only while the world is stopped.
 struct Probes {
-  std::vector<Breakpoint> breakpoints;
+  std::unordered_multimap<const Method*, Breakpoint> breakpoints;  // By the original.
   std::vector<Watch> watches;
 };
 
@@ -53,10 +50,19 @@ Probes& probes() {
   return *instance;
 }
 
+// They are in each version that does what the newest does.
+auto breakpoints_in(Method& method) {
+  const auto [first, last] =
+      probes().breakpoints.equal_range(method.is_obsolete ? nullptr : &method.original());
+  return std::ranges::subrange{first, last};
+}
+
 auto find_breakpoint(const Environment& env, Method& method, Bci bci) {
-  return std::ranges::find_if(probes().breakpoints, [&](const Breakpoint& each) {
-    return each.env == &env && each.is_at(method, bci);
+  const auto candidates = breakpoints_in(method);
+  const auto found = std::ranges::find_if(candidates, [&](const auto& entry) {
+    return entry.second.env == &env && entry.second.bci == bci;
   });
+  return found == candidates.end() ? probes().breakpoints.end() : found;
 }
 
 auto find_watch(const Environment& env, const Field& field, bool is_of_writes) {
@@ -81,9 +87,8 @@ bool may_be_watched(const Method& method, Instruction instruction) {
 std::vector<Bci> probed_instructions(Method& method) {
   std::vector<Bci> marks;
   if (method.bytecode == nullptr) return marks;
-  for (const Breakpoint& each : probes().breakpoints) {
-    if (each.is_at(method, each.bci)) marks.push_back(each.bci);
-  }
+  for (const auto& [original, breakpoint] : breakpoints_in(method)) marks.push_back(breakpoint.bci);
+  if (probes().watches.empty()) return marks;
   for (const Instruction instruction : classfile::BytecodeStream{method.code().bytecode}) {
     if (may_be_watched(method, instruction)) marks.push_back(instruction.bci());
   }
@@ -107,10 +112,15 @@ bool update_marks(Method& method) {
   return !had_marks;
 }
 
-void update_marks(Thread& self, const Class& type) {
+// Returns whether any version has its first marks.
+bool update_versions(Method& original) {
   bool has_new_marks = false;
-  for_each_method_version(type, [&](Method& method) { has_new_marks |= update_marks(method); });
-  if (!has_new_marks) return;
+  for (Method* each = &original.current(); each != nullptr; each = each->predecessor)
+    has_new_marks |= update_marks(*each);
+  return has_new_marks;
+}
+
+void interpret_marked_methods(Thread& self, const Class& type) {
   baseline::observe_instructions();
   invalidate_code_of(type);
   for (const Thread* thread = first_thread(); thread != nullptr; thread = thread->next) {
@@ -118,6 +128,12 @@ void update_marks(Thread& self, const Class& type) {
       return frame.kind == FrameKind::kTemplate && frame.header().method->probes != nullptr;
     });
   }
+}
+
+void update_marks(Thread& self, const Class& type) {
+  bool has_new_marks = false;
+  for_each_original_method(type, [&](Method& each) { has_new_marks |= update_versions(each); });
+  if (has_new_marks) interpret_marked_methods(self, type);
 }
 
 void update_all_marks(Thread& self) {
@@ -163,17 +179,11 @@ void post_field_access(Thread& thread, Method& method, Instruction instruction,
   if (field.is_static() || !object.is_null()) post_field_event(thread, field, object, value);
 }
 
-bool is_instruction(const Method& method, jlocation location) {
-  if (method.bytecode == nullptr) return false;
-  for (const Instruction instruction : classfile::BytecodeStream{method.code().bytecode}) {
-    if (instruction.bci() == location) return true;
-  }
-  return false;
-}
-
 template <bool kSet>
 jvmtiError change_breakpoint(Call& call, Method& method, jlocation location) {
-  if (method.is_obsolete || !is_instruction(method, location)) return JVMTI_ERROR_INVALID_LOCATION;
+  // A breakpoint inside an instruction is never reached.
+  if (method.is_obsolete || location < 0 || location >= method.bytecode_length)
+    return JVMTI_ERROR_INVALID_LOCATION;
   const Handle mirror = heap::mirror_of(call.thread(), *method.holder);
   jvmtiError error = JVMTI_ERROR_NONE;
   reconfigure(&call.thread(), [&] {
@@ -183,12 +193,13 @@ jvmtiError change_breakpoint(Call& call, Method& method, jlocation location) {
     } else if (method.is_obsolete) {  // Since the check above.
       error = JVMTI_ERROR_INVALID_LOCATION;
     } else if (kSet) {
-      probes().breakpoints.push_back(
-          {&call.env, &method.original(), static_cast<Bci>(location), HeldValue{mirror.peek()}});
+      probes().breakpoints.emplace(
+          &method.original(),
+          Breakpoint{&call.env, static_cast<Bci>(location), HeldValue{mirror.peek()}});
     } else {
       probes().breakpoints.erase(found);
     }
-    update_marks(call.thread(), *method.holder);
+    if (update_versions(method.original())) interpret_marked_methods(call.thread(), *method.holder);
   });
   return error;
 }
@@ -246,13 +257,14 @@ void probe_new_class(Thread& thread, Class& type) {
 
 void remove_probes_of(Thread& self, const Environment& env) {
   const auto is_own = [&](const auto& probe) { return probe.env == &env; };
-  if (std::erase_if(probes().breakpoints, is_own) + std::erase_if(probes().watches, is_own) != 0)
-    update_all_marks(self);
+  const size_t removed =
+      std::erase_if(probes().breakpoints, [&](const auto& entry) { return is_own(entry.second); }) +
+      std::erase_if(probes().watches, is_own);
+  if (removed != 0) update_all_marks(self);
 }
 
 void probe_redefined_class(Thread& self, Class& type) {
-  std::erase_if(probes().breakpoints,
-                [&](const Breakpoint& each) { return each.original->holder == &type; });
+  for_each_original_method(type, [](const Method& each) { probes().breakpoints.erase(&each); });
   update_marks(self, type);
 }
 

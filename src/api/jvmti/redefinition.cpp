@@ -94,13 +94,14 @@ jvmtiError prepare(Thread& thread, Redefinition& redefinition) {
                ? JVMTI_ERROR_OUT_OF_MEMORY
                : JVMTI_ERROR_FAILS_VERIFICATION;
   };
-  if (!linker::link_class(thread, *type)) return failure_to_link();
   const auto prepared = linker::prepare_keeper(thread, *type);
   if (!prepared) return JVMTI_ERROR_OUT_OF_MEMORY;
   keeper = *prepared;
 
-  const ClassVersion& version = linker::hold_version(thread, *type);
+  // An agent hears that the class is prepared before a retransformation, but after new bytes.
   const bool is_retransformation = bytes.data() == nullptr;
+  if (is_retransformation && !linker::link_class(thread, *type)) return failure_to_link();
+  const ClassVersion& version = linker::hold_version(thread, *type);
   change = {
       type->loader, type->name->text(),
       thread.handle(library::class_protection_domain.get(heap::mirror_of(*type))),
@@ -117,6 +118,7 @@ jvmtiError prepare(Thread& thread, Redefinition& redefinition) {
                ? JVMTI_ERROR_UNSUPPORTED_VERSION
                : JVMTI_ERROR_INVALID_CLASS_FORMAT;
   }
+  if (!linker::link_class(thread, *type)) return failure_to_link();
   if (const jvmtiError error = error_for(linker::find_incompatibility(*type, file))) return error;
   const bool is_valid =
       options().verification == Verification::kNone || linker::verify_file(thread, *type, file);

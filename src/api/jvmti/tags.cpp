@@ -1,7 +1,7 @@
 #include "api/jvmti/tags.h"
 
 #include "api/jvmti/call.h"
-
+#include "api/jvmti/deferred_events.h"
 #include "api/jvmti/events.h"
 #include "heap/access.h"
 #include "heap/heap.h"
@@ -37,6 +37,7 @@ jvmtiError get_tagged(Call& call, jint tag_count, const jlong& first_tag, jint& 
     if (objects != nullptr) found.push_back(call.thread().handle(object));
     found_tags.push_back(tag);
   });
+  post_freed_tags(call.thread(), call.env);  // The agent may count on having heard of the others.
   count = static_cast<jint>(found_tags.size());
   if (objects != nullptr) call.give_all(found, count, *objects);
   if (tags != nullptr) give_array(found_tags, count, *tags);

@@ -1,7 +1,7 @@
 // The entry point through which other profilers read the current thread's stack in their own
 // signal handlers. No header declares it: its callers bring these structures themselves.
 #include "api/entry.h"
-#include "api/jni/functions.h"
+#include "api/jni/ids.h"
 #include "layout/cautious_walker.h"
 #include "target/signal_context.h"
 
@@ -33,8 +33,7 @@ BROMO_EXPORT void AsyncGetCallTrace(CallTrace* trace, jint capacity, void* raw_c
   walker.for_each_activation([&](const Activation& activation) {
     const auto [method, bci] = activation.place;
     trace->frames[trace->frame_count++] = {
-        method->is_native() ? kNativeMethod : static_cast<jint>(bci),
-        jni::id_of(&method->original())};
+        method->is_native() ? kNativeMethod : static_cast<jint>(bci), jni::id_of(method)};
     return trace->frame_count < capacity;
   });
   if (trace->frame_count == 0 && walker.is_broken()) trace->frame_count = kNotWalkable;
