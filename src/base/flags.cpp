@@ -91,6 +91,30 @@ constexpr Flag kStackTraceDepth{
       return assign(options.max_stack_trace_depth, has_no_limit ? to_value(INT32_MAX) : value);
     }};
 
+constexpr Flag kVerifyLocal{
+    "BytecodeVerificationLocal",
+    [](const Options& options) { return FlagValue{options.verification == Verification::kAll}; },
+    [](Options& options, const FlagValue& value) {
+      if (std::get<bool>(value)) {
+        options.verification = Verification::kAll;
+      } else if (options.verification == Verification::kAll) {
+        options.verification = Verification::kRemote;
+      }
+      return true;
+    }};
+
+constexpr Flag kVerifyRemote{
+    "BytecodeVerificationRemote",
+    [](const Options& options) { return FlagValue{options.verification != Verification::kNone}; },
+    [](Options& options, const FlagValue& value) {
+      if (!std::get<bool>(value)) {
+        options.verification = Verification::kNone;
+      } else if (options.verification == Verification::kNone) {
+        options.verification = Verification::kRemote;
+      }
+      return true;
+    }};
+
 constexpr Flag kThreadStackSize{
     "ThreadStackSize",
     [](const Options& options) { return to_value(options.thread_stack_bytes / kKiB); },
@@ -111,21 +135,28 @@ constexpr Flag kFlags[] = {
     field<&Options::app_cache_bytes>("AppCacheSize"),
     field<&Options::largest_cached_integer>("AutoBoxCacheMax"),
     field<&Options::background_compilation>("BackgroundCompilation"),
-    choice<&Options::verification, Verification::kRemote, Verification::kNone>(
-        "BytecodeVerificationRemote"),
+    kVerifyLocal,
+    kVerifyRemote,
     field<&Options::check_jni>("CheckJNICalls"),
     field<&Options::class_unloading>("ClassUnloading"),
-    fact<true>("CompactStrings"),
+    field<&Options::compact_strings>("CompactStrings"),
     lines<&Options::compile_commands>("CompileCommand"),
     up_to<&Options::threshold_scaling, 1000>("CompileThresholdScaling"),
     field<&Options::concurrent_collection>("ConcurrentCollection"),
+    up_to<&Options::contended_padding_bytes, 8192>("ContendedPaddingWidth"),
     field<&Options::crash_on_out_of_memory>("CrashOnOutOfMemoryError"),
     field<&Options::core_dump_on_crash>("CreateCoredumpOnCrash"),
     field<&Options::disable_attach>("DisableAttachMechanism"),
     choice<&Options::explicit_gc, false, true>("DisableExplicitGC"),
+    field<&Options::vm_output_to_stderr>("DisplayVMOutputToStderr"),
+    field<&Options::vm_output_to_stdout>("DisplayVMOutputToStdout"),
+    field<&Options::enable_contended>("EnableContended"),
     field<&Options::dynamic_agent_loading>("EnableDynamicAgentLoading"),
     field<&Options::error_file>("ErrorFile"),
+    field<&Options::error_file_to_stderr>("ErrorFileToStderr"),
+    field<&Options::error_file_to_stdout>("ErrorFileToStdout"),
     field<&Options::exit_on_out_of_memory>("ExitOnOutOfMemoryError"),
+    field<&Options::hash_code_mode>("hashCode"),
     writable(up_to<&Options::heap_dump_gzip_level, 9>("HeapDumpGzipLevel")),
     writable(field<&Options::heap_dump_on_out_of_memory>("HeapDumpOnOutOfMemoryError")),
     writable(field<&Options::heap_dump_path>("HeapDumpPath")),
@@ -133,10 +164,15 @@ constexpr Flag kFlags[] = {
     field<&Options::ignore_unrecognized>("IgnoreUnrecognizedVMOptions"),
     field<&Options::initial_heap_bytes>("InitialHeapSize"),
     up_to<&Options::initial_heap_percent, 100>("InitialRAMPercentage"),
+    field<&Options::inlining>("Inline"),
+    fact<2>("LockingMode"),
+    field<&Options::log_class_loading_cause_for>("LogClassLoadingCauseFor"),
+    field<&Options::management_server>("ManagementServer"),
     field<&Options::max_direct_memory_bytes>("MaxDirectMemorySize"),
     field<&Options::raise_file_limit>("MaxFDLimit"),
     field<&Options::max_heap_bytes>("MaxHeapSize"),
     kStackTraceDepth,
+    field<&Options::max_jni_local_capacity>("MaxJNILocalCapacity"),
     field<&Options::max_metadata_bytes>("MaxMetaspaceSize"),
     field<&Options::memory_bytes>("MaxRAM"),
     up_to<&Options::max_heap_percent, 100>("MaxRAMPercentage"),
@@ -152,14 +188,19 @@ constexpr Flag kFlags[] = {
     field<&Options::print_chosen_flags>("PrintCommandLineFlags"),
     writable(field<&Options::print_concurrent_locks>("PrintConcurrentLocks")),
     field<&Options::print_all_flags>("PrintFlagsFinal"),
+    field<&Options::print_initial_flags>("PrintFlagsInitial"),
     field<&Options::print_ir>("PrintIR"),
+    field<&Options::print_vm_options>("PrintVMOptions"),
+    field<&Options::print_warnings>("PrintWarnings"),
     field<&Options::profile_path>("Profile"),
     field<&Options::profile_event>("ProfileEvent"),
     field<&Options::profile_hertz>("ProfileHertz"),
     field<&Options::reduce_signal_usage>("ReduceSignalUsage"),
     field<&Options::finalization>("RegisterFinalizers"),
     field<&Options::max_code_bytes>("ReservedCodeCacheSize"),
+    field<&Options::restore_float_mode>("RestoreMXCSROnJNICalls"),
     field<&Options::restrict_contended>("RestrictContended"),
+    field<&Options::show_carrier_frames>("ShowCarrierFrames"),
     writable(field<&Options::helpful_null_messages>("ShowCodeDetailsInExceptionMessages")),
     field<&Options::show_hidden_frames>("ShowHiddenFrames"),
     field<&Options::soft_reference_millis_per_mib>("SoftRefLRUPolicyMSPerMB"),
@@ -171,6 +212,7 @@ constexpr Flag kFlags[] = {
     field<&Options::stress_evacuation_failure>("StressEvacuationFailure"),
     field<&Options::stress_interval>("StressInterval"),
     field<&Options::stress_seed>("StressSeed"),
+    field<&Options::suppress_crash_report>("SuppressFatalErrorMessage"),
     kThreadStackSize,
     up_to<&Options::avx_level, 3>("UseAVX"),
     fact<true>("UseCompactObjectHeaders"),
@@ -183,8 +225,10 @@ constexpr Flag kFlags[] = {
     field<&Options::use_perf_data>("UsePerfData"),
     fact<false>("UseSerialGC"),
     fact<false>("UseShenandoahGC"),
+    field<&Options::signal_chaining>("UseSignalChaining"),
     fact<false>("UseZGC"),
     field<&Options::verify_heap>("VerifyHeap"),
+    fact<true>("VMContinuations"),
     field<&Options::write_boot_code>("WriteBootCode"),
     field<&Options::write_snapshot>("WriteSnapshot"),
 };
@@ -195,6 +239,20 @@ FlagOrigin origins[std::size(kFlags)];
 std::string text_of(const FlagValue& value) {
   std::string text = std::visit([](const auto& each) { return format("{}", each); }, value);
   std::replace(text.begin(), text.end(), '\n', ' ');
+  return text;
+}
+
+std::string table_of(FlagValue (*value_of)(const Flag&), FlagOrigin (*origin_of)(const Flag&)) {
+  constexpr const char* kTypes[] = {"bool", "intx", "double", "ccstr"};
+  constexpr const char* kOrigins[] = {"default", "command line", "ergonomic", "management",
+                                      "attach"};
+  std::string text = "[Global flags]\n";
+  for (const Flag& flag : kFlags) {
+    const FlagValue value = value_of(flag);
+    text += format("{:>9} {:40} = {:30} {:>20} {{{}}}\n", kTypes[value.index()], flag.name,
+                   text_of(value), flag.is_writable ? "{manageable}" : "{product}",
+                   kOrigins[raw(origin_of(flag))]);
+  }
   return text;
 }
 
@@ -264,18 +322,11 @@ std::string describe_chosen_flags() {
   return text;
 }
 
-std::string describe_flags() {
-  constexpr const char* kTypes[] = {"bool", "intx", "double", "ccstr"};
-  constexpr const char* kOrigins[] = {"default", "command line", "ergonomic", "management",
-                                      "attach"};
-  std::string text = "[Global flags]\n";
-  for (const Flag& flag : kFlags) {
-    const FlagValue value = flag_value(flag);
-    text += format("{:>9} {:40} = {:30} {:>20} {{{}}}\n", kTypes[value.index()], flag.name,
-                   text_of(value), flag.is_writable ? "{manageable}" : "{product}",
-                   kOrigins[raw(flag_origin(flag))]);
-  }
-  return text;
+std::string describe_flags() { return table_of(flag_value, flag_origin); }
+
+std::string describe_initial_flags() {
+  return table_of([](const Flag& flag) { return flag.get({}); },
+                  [](const Flag&) { return FlagOrigin::kDefault; });
 }
 
 }  // namespace bromo

@@ -44,5 +44,7 @@ std::string describe_flag(const Flag& flag);
 std::string describe_chosen_flags();
 // The table of -XX:+PrintFlagsFinal, in the columns that launch scripts parse.
 std::string describe_flags();
+// The same with the defaults.
+std::string describe_initial_flags();
 
 }  // namespace bromo

@@ -63,6 +63,14 @@ std::vector<std::string_view> split_unquoted(std::string_view text, char separat
   return parts;
 }
 
+std::string to_lower_case(std::string_view text) {
+  std::string lowered{text};
+  for (char& letter : lowered) {
+    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
+  }
+  return lowered;
+}
+
 bool list_has(std::string_view list, std::string_view word) {
   for (const std::string_view item : split_unquoted(list, ',')) {
     if (item == word) return true;
@@ -94,8 +102,8 @@ TagSet with_refinements(LogTag tag) {
 }
 
 std::string apply_selections(std::string_view selections, Output& output) {
-  for (const std::string_view selection :
-       split_unquoted(selections.empty() ? "all" : selections, ',')) {
+  const std::string lowered = to_lower_case(selections.empty() ? "all" : selections);
+  for (const std::string_view selection : split_unquoted(lowered, ',')) {
     const std::vector<std::string_view> parts = split_unquoted(selection, '=');
     const std::string_view level = parts.size() > 1 ? parts.back() : "info";
     if (list_has(kTalkativeLevels, level)) {
@@ -113,7 +121,7 @@ std::string apply_decorators(std::string_view names, Output& output) {
   if (names.empty()) return {};
   output.decorators = 0;
   for (const std::string_view name : split_unquoted(names, ',')) {
-    const std::optional<Decorators> chosen = decorator_named(name);
+    const std::optional<Decorators> chosen = decorator_named(to_lower_case(name));
     if (!chosen) return format("Invalid decorator '{}'.", name);
     output.decorators |= *chosen;
   }
@@ -208,7 +216,7 @@ std::string configure_log(std::string_view specification) {
     if (!complaint.empty()) return complaint;
     Output* output = output_named(parts[1], rotation);
     if (output == nullptr) {
-      const char* cause = strerrordesc_np(errno);
+      const char* cause = std::strerror(errno);
       return format("Could not open the log file '{}': {}", file_name_of(parts[1]), cause);
     }
     complaint = apply_selections(parts[0], *output);

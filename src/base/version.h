@@ -3,9 +3,9 @@
 
 namespace bromo {
 
-// JMH gives its compiler commands only to a VM whose name holds "OpenJDK" or "HotSpot". Without
-// them, a benchmark's results would be optimized away.
-inline constexpr const char* kVmName = "Bromo 64-Bit Server VM for OpenJDK";
+// Tools go by both ends. JMH gives its compiler commands only to an "OpenJDK" or "HotSpot" VM, and
+// without them a benchmark's results would be optimized away.
+inline constexpr const char* kVmName = "OpenJDK Bromo 64-Bit Server VM";
 inline constexpr const char* kVmVersion = "0.1.0";
 
 }  // namespace bromo

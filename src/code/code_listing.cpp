@@ -5,6 +5,7 @@
 
 #include "base/format.h"
 #include "base/options.h"
+#include "base/vm_output.h"
 #include "layout/code_listing.h"
 
 namespace bromo::code {
@@ -15,7 +16,7 @@ std::FILE* open_perf_map() {
   const std::string path = format("/tmp/perf-{}.map", getpid());
   unlink(path.c_str());
   std::FILE* file = fdopen(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600), "w");
-  if (file == nullptr) print(stderr, "Bromo: cannot create {}\n", path);
+  if (file == nullptr) warn("cannot create {}", path);
   return file;
 }
 
@@ -31,7 +32,7 @@ void list_code(const Code& code) {
   const std::string& pattern = options().print_assembly;
   if (pattern.empty()) return;
   if (code.method != nullptr ? code.method->matches(pattern) : pattern == code.display_name()) {
-    print(stdout, "{}, {} bytes:\n{}\n", code.display_name(), code.instructions.size(),
+    print(vm_output(), "{}, {} bytes:\n{}\n", code.display_name(), code.instructions.size(),
           list_instructions(code));
   }
 }

@@ -2,11 +2,14 @@
 #include "heap/identity_hash.h"
 
 #include "heap/regions.h"
+#include "layout/constant_hashes.h"
 #include "layout/object_move.h"
 
 namespace bromo::heap {
 
-int32_t identity_hash(Ref object) {
+namespace {
+
+int32_t spread_hash(Ref object) {
   const Header header = load_relaxed(object.header());
   if (header.hash_state() == HashState::kStored) {
     return object.field<int32_t>(
@@ -17,6 +20,14 @@ int32_t identity_hash(Ref object) {
     fetch_or(object.field<uint32_t>(0), Header::HashBits::encode(HashState::kFromAddress));
   }
   return hash_from_address(object, regions[region_of(object)]);
+}
+
+}  // namespace
+
+// A constant hash marks the header all the same, because tables keyed by hashes look for the mark.
+int32_t identity_hash(Ref object) {
+  const int32_t hash = spread_hash(object);
+  return hashes_are_constant() ? 1 : hash;
 }
 
 }  // namespace bromo::heap

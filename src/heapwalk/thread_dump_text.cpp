@@ -3,6 +3,7 @@
 
 #include "base/format.h"
 #include "base/printable.h"
+#include "base/version.h"
 #include "heapwalk/thread_dump.h"
 
 namespace bromo::heapwalk {
@@ -77,7 +78,7 @@ std::string format_deadlock(const ThreadDump& dump, std::span<const DeadlockLink
 }  // namespace
 
 std::string format_thread_dump(const ThreadDump& dump, DumpStyle style) {
-  std::string text = "Full thread dump Bromo 64-Bit Server VM:\n\n";
+  std::string text = format("Full thread dump {}:\n\n", kVmName);
   for (const DumpedThread& thread : dump.threads) {
     text += format_heading(thread) + format_stack(thread, style) + '\n';
     if (!style.synchronizers) continue;

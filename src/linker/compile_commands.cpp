@@ -6,7 +6,9 @@
 #include <vector>
 
 #include "base/format.h"
+#include "base/options.h"
 #include "base/text.h"
+#include "base/vm_output.h"
 
 namespace bromo::linker {
 namespace {
@@ -82,13 +84,15 @@ std::string load_compile_commands(std::string_view lines) {
       commands.push_back(*command);
       // JMH takes this line as the sign that the VM knows the command.
       if (!is_quiet)
-        print(stdout, "CompileCommand: {} {}.{}\n", name, command->holder, command->name);
+        print(vm_output(), "CompileCommand: {} {}.{}\n", name, command->holder, command->name);
     }
   }
   return {};
 }
 
 void apply_compile_commands(Method& method) {
+  // Method handles are of no use unless their parts are inlined.
+  if (!options().inlining && !method.is_force_inline) method.is_dont_inline = true;
   if (commands.empty()) return;
   const auto applies = [&](Effect effect) {
     return std::ranges::any_of(commands, [&](const Command& command) {

@@ -10,7 +10,6 @@
 #include "layout/frozen_stack.h"
 #include "layout/pinned_fields.h"
 #include "linker/linkage.h"
-#include "target/target_description.h"
 
 namespace bromo::linker {
 namespace {
@@ -80,9 +79,7 @@ uint32_t take_space(FieldSpace& space, ValueKind kind) {
 }
 
 // Two cache lines, because processors fetch them in pairs.
-void pad(FieldSpace& space) {
-  space = {.end = space.end + 2 * target_description().cache_line_bytes};
-}
+void pad(FieldSpace& space) { space = {.end = space.end + options().contended_padding_bytes}; }
 
 // Places the fields that `is_chosen` and that have no place yet.
 template <typename Predicate>
@@ -109,7 +106,7 @@ std::optional<std::string_view> find_annotation(const Class& type, classfile::At
 }
 
 bool may_be_contended(const Class& type) {
-  return type.is_privileged || !options().restrict_contended;
+  return options().enable_contended && (type.is_privileged || !options().restrict_contended);
 }
 
 // Those with the same name of a group lie together, and one with none lies alone.

@@ -1,12 +1,14 @@
 // Strings, and the intern table.
 //
-// A string is Latin-1 whenever it can be, so equal strings have equal coders and equal bytes.
+// A string is Latin-1 whenever it can be, or with -XX:-CompactStrings never. So equal strings have
+// equal coders and equal bytes.
 #include "linker/strings.h"
 
 #include <algorithm>
 #include <bit>
 #include <vector>
 
+#include "base/options.h"
 #include "classfile/modified_utf8.h"
 #include "heap/access.h"
 #include "heap/allocation.h"
@@ -27,14 +29,18 @@ struct Encoded {
   bool operator==(const Encoded&) const = default;
 };
 
+// Native code and debuggers can meet a string that no constructor has filled. It reads as empty.
 Encoded encoded_form(Ref string) {
-  const auto bytes = heap::elements<const char>(heap::load_reference(string, kStringValueOffset));
+  const Ref value = heap::load_reference(string, kStringValueOffset);
+  if (value.is_null()) return {};
+  const auto bytes = heap::elements<const char>(value);
   return {{bytes.data(), bytes.size()}, string.field<Coder>(kStringCoderOffset)};
 }
 
 // The result may point into `storage`.
 Encoded encode(std::u16string_view text, std::string& storage) {
-  if (std::ranges::all_of(text, [](char16_t unit) { return unit <= 0xFF; })) {
+  if (options().compact_strings &&
+      std::ranges::all_of(text, [](char16_t unit) { return unit <= 0xFF; })) {
     storage.assign(text.begin(), text.end());
     return {storage, Coder::kLatin1};
   }
@@ -43,7 +49,8 @@ Encoded encode(std::u16string_view text, std::string& storage) {
 }
 
 Encoded encode(std::string_view modified_utf8, std::string& storage) {
-  if (classfile::is_ascii(modified_utf8)) return {modified_utf8, Coder::kLatin1};
+  if (options().compact_strings && classfile::is_ascii(modified_utf8))
+    return {modified_utf8, Coder::kLatin1};
   return encode(classfile::to_utf16(modified_utf8), storage);
 }
 

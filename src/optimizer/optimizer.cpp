@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "base/options.h"
 #include "base/os.h"
+#include "base/vm_output.h"
 #include "optimizer/archive.h"
 #include "optimizer/backend/backend.h"
 #include "optimizer/builder/builder.h"
@@ -17,7 +18,7 @@ namespace {
 
 void review(const Graph& graph, const char* stage, bool is_printed) {
   if (is_printed)
-    print(stdout, "{}, after {}:\n{}\n", graph.method->full_name(), stage, to_text(graph));
+    print(vm_output(), "{}, after {}:\n{}\n", graph.method->full_name(), stage, to_text(graph));
   if (!kAssertions) return;
   if (const std::string violation = find_violation(graph); !violation.empty()) {
     fatal("the graph of {} is broken after {}: {}", graph.method->full_name(), stage, violation);
@@ -63,7 +64,7 @@ Code* compile(Thread& thread, Method& method, int32_t osr_bci) {
   const code::Blueprint blueprint = generated.blueprint(graph);
   Code* code = code::install(blueprint);
   if (is_printed && code != nullptr)
-    print(stdout, "{}:\n{}\n", code->display_name(), generated.listing(*code));
+    print(vm_output(), "{}:\n{}\n", code->display_name(), generated.listing(*code));
   if (transcript && code != nullptr) archive.keep_code(thread, blueprint, *transcript);
   if (log_enabled(LogTag::kJit)) {
     log_outcome(code != nullptr

@@ -7,6 +7,7 @@
 #include "base/options.h"
 #include "heap/access.h"
 #include "heap/allocation.h"
+#include "layout/carrier_view.h"
 #include "layout/loader.h"
 #include "linker/library_members.h"
 #include "linker/loaders.h"
@@ -60,6 +61,12 @@ void append_visible(ActivationWalker& activations, size_t limit, std::vector<Tra
   }
 }
 
+void append_carrier_frames(const Thread& thread, size_t limit, std::vector<TraceEntry>& entries) {
+  if (!has_virtual_frames(thread)) return;
+  ActivationWalker activations{carrier_view(thread)};
+  append_visible(activations, limit, entries);
+}
+
 std::vector<TraceEntry> record_backtrace(const Thread& thread, const Class& thrown, size_t depth) {
   ActivationWalker activations{thread};
   skip_making_of(thrown, activations);
@@ -68,6 +75,7 @@ std::vector<TraceEntry> record_backtrace(const Thread& thread, const Class& thro
   entries.reserve(64);
   entries.emplace_back();
   append_visible(activations, depth + 1, entries);
+  if (options().show_carrier_frames) append_carrier_frames(thread, depth + 1, entries);
   if (has_origin && entries.size() > 1) entries[0] = entries[1];
   return entries;
 }

@@ -3,6 +3,9 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <climits>
+
+#include "api/attach/launch.h"
 #include "api/jdk/archives.h"
 #include "api/jdk/vm_natives.h"
 #include "api/jni/tables.h"
@@ -11,6 +14,7 @@
 #include "base/log.h"
 #include "base/options.h"
 #include "base/os.h"
+#include "base/text.h"
 #include "baseline/baseline.h"
 #include "cache/application/application_cache.h"
 #include "cache/application/boot_code.h"
@@ -18,6 +22,7 @@
 #include "code/code_roots.h"
 #include "codegen/stub_generator.h"
 #include "heap/heap.h"
+#include "heap/regions.h"
 #include "layout/metadata_limit.h"
 #include "linker/bootstrap.h"
 #include "linker/compile_commands.h"
@@ -26,13 +31,13 @@
 #include "runtime/java_threads.h"
 #include "runtime/monitors.h"
 #include "runtime/native_lookup.h"
+#include "target/float_mode.h"
 #include "target/target_description.h"
 #include "threads/safepoint.h"
 #include "threads/stubs.h"
 #include "vm/error_actions.h"
 #include "vm/fault_handler.h"
 #include "vm/signals.h"
-#include "vm/system_properties.h"
 #include "vm/tiering.h"
 
 namespace bromo::vm {
@@ -52,6 +57,9 @@ constinit BootMethod get_system_loader{library::class_loader_class, "getSystemCl
 
 constinit BootClass management_agent_class{"jdk/internal/agent/Agent"};
 constinit BootMethod start_management_agent{management_agent_class, "startAgent", "()V"};
+
+constinit BootClass string_class{"java/lang/String"};
+constinit BootField compact_strings_field{string_class, "COMPACT_STRINGS"};
 
 constinit BootClass constants_class{"jdk/internal/misc/UnsafeConstants"};
 constinit BootField address_size_field{constants_class, "ADDRESS_SIZE0"};
@@ -81,6 +89,16 @@ void connect_layers() {
   runtime::thread_exit_hook = jni::release_thread_state;
 }
 
+std::string check_boot_library_path() {
+  const std::string path = attach::startup_property("sun.boot.library.path");
+  for (const std::string_view folder : split(path, ':')) {
+    if (folder.size() < PATH_MAX) continue;
+    return "The VM tried to use a path that exceeds the maximum path length for this system. It is "
+           "in sun.boot.library.path";
+  }
+  return {};
+}
+
 std::string start_layers() {
   install_crash_handlers();
   install_signal_handlers();
@@ -92,6 +110,7 @@ std::string start_layers() {
   }
   if (std::string complaint = heap::initialize(); !complaint.empty()) return complaint;
   cache::load_snapshot(jvmti::may_watch_class_loading());
+  if (options().pre_touch_heap) heap::regions.warm_next(regions_for(options().initial_heap_bytes));
   connect_layers();
   codegen::generate_stubs();
   baseline::generate_interpreter();
@@ -118,11 +137,19 @@ Throws<void> set_unsafe_constants(Thread& thread) {
   return {};
 }
 
+Throws<void> start_strings(Thread& thread) {
+  const auto type = string_class.initialize(thread);
+  if (!type) return type.thrown();
+  compact_strings_field.at<bool>(type->mirror) = options().compact_strings;
+  return {};
+}
+
 // The library counts on this order: its first classes refer to each other in circles.
 Throws<void> start_core_library(Thread& thread) {
   const bool can_run_java =
       cache::start_snapshot_classes(thread) && set_unsafe_constants(thread) &&
-      initialize_classes(thread, {"java/lang/String", "java/lang/System", "java/lang/Class"}) &&
+      start_strings(thread) &&
+      initialize_classes(thread, {"java/lang/System", "java/lang/Class"}) &&
       runtime::create_main_thread(thread) &&
       initialize_classes(
           thread, {"java/lang/Module", "java/lang/reflect/Method", "java/lang/ref/Finalizer"}) &&
@@ -155,12 +182,6 @@ Throws<void> initialize_classes_needed_anywhere(Thread& thread) {
                             {"java/lang/Long", "java/lang/Short", "jdk/internal/vm/Continuation"});
 }
 
-bool wants_management_agent() {
-  return std::ranges::any_of(options().properties, [](const auto& property) {
-    return property.first.starts_with(kManagementPrefix);
-  });
-}
-
 std::string start_library(Thread& thread) {
   const HandleScope scope{thread};
   const auto describe_failure = [&] {
@@ -182,7 +203,8 @@ std::string start_library(Thread& thread) {
     return describe_failure();
   begin_limiting_metadata();
   jvmti::announce_ready(thread);
-  if (wants_management_agent() && !start_management_agent.call(thread)) return describe_failure();
+  if (options().management_server && !start_management_agent.call(thread))
+    return describe_failure();
   log(LogTag::kStartup, "Ready for the program");
   return {};
 }
@@ -190,7 +212,9 @@ std::string start_library(Thread& thread) {
 }  // namespace
 
 std::string boot() {
+  if (std::string complaint = check_boot_library_path(); !complaint.empty()) return complaint;
   if (std::string complaint = jvmti::load_agents(); !complaint.empty()) return complaint;
+  const JavaFloatModeScope float_mode;  // The VM's own threads inherit it.
   if (std::string complaint = start_layers(); !complaint.empty()) return complaint;
   Thread& thread = Thread::attach();
   heap::start_background_thread();

@@ -6,8 +6,10 @@
 #include "base/format.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "base/vm_output.h"
 #include "vm/ergonomics.h"
 #include "vm/flag_options.h"
+#include "vm/ineffective_options.h"
 #include "vm/system_properties.h"
 
 namespace bromo::vm {
@@ -36,7 +38,7 @@ constexpr PropertyOption kPropertyOptions[] = {
 
 // HotSpot's, accepted with no effect.
 constexpr std::string_view kPrefixesWithoutEffect[] = {
-    "-Xmn", "-Xdebug", "-Xnoagent", "-Xmaxf", "-Xminf", "--illegal-access=",
+    "-Xmn", "-Xdebug", "-Xnoagent", "-Xmaxf", "-Xminf", "-Xprof", "--illegal-access=",
 };
 
 // Only for suggestions: the launcher's own options, and ours that are in no table.
@@ -60,18 +62,24 @@ bool starts_with_any(std::string_view text, const std::string_view (&prefixes)[k
 using Verdict = std::optional<std::string>;
 constexpr const char* kAccepted = "";
 
+// The option that alone may set the property of this `-D`, or null.
+const PropertyOption* owner_of_property(std::string_view option) {
+  if (!consume(option, "-D") || !option.starts_with("jdk.module.")) return nullptr;
+  const std::string key = format("{}.", option.substr(0, option.find('=')));
+  for (const PropertyOption& each : kPropertyOptions) {
+    if (key.starts_with(each.key) && (each.key.ends_with('.') || key[each.key.size()] == '.')) {
+      return &each;
+    }
+  }
+  return nullptr;
+}
+
 Verdict parse_property(std::string_view option, Options& options) {
+  if (owner_of_property(option) != nullptr) return kAccepted;
   if (!consume(option, "-D")) return std::nullopt;
   const size_t equals = std::min(option.find('='), option.size());
-  const std::string_view key = option.substr(0, equals);
-  for (const PropertyOption& each : kPropertyOptions) {
-    const bool is_same = each.key.ends_with('.') ? key.starts_with(each.key) : key == each.key;
-    if (!is_same || !key.starts_with("jdk.module.")) continue;
-    print(stderr, "Bromo warning: -D{} is ignored; use {}\n", key, each.name());
-    return kAccepted;
-  }
-  set_user_property(options, key, option.substr(std::min(equals + 1, option.size())));
-  return kAccepted;
+  return set_user_property(options, option.substr(0, equals),
+                           option.substr(std::min(equals + 1, option.size())));
 }
 
 Verdict parse_module_option(std::string_view option, Options& options) {
@@ -81,6 +89,12 @@ Verdict parse_module_option(std::string_view option, Options& options) {
       const size_t equals = option.find('=');
       if (equals == std::string_view::npos)
         return "Missing '=' after module name in --patch-module";
+      // The library refuses this for any other module.
+      if (option.starts_with("java.base=") &&
+          std::ranges::any_of(options.module_patches,
+                              [](const auto& patch) { return patch.first == "java.base"; })) {
+        return "Cannot specify java.base more than once to --patch-module";
+      }
       options.module_patches.emplace_back(option.substr(0, equals), option.substr(equals + 1));
     }
     set_option_property(options, key, option);
@@ -139,7 +153,10 @@ Verdict parse_size_option(std::string_view option, Options& options) {
 
 Verdict parse_log_option(std::string_view option, Options& /*options*/) {
   if (option == "-Xlog" || option.starts_with("-Xlog:")) {
-    return configure_log(option.substr(std::min(sizeof "-Xlog", option.size())));
+    const std::string complaint =
+        configure_log(option.substr(std::min(sizeof "-Xlog", option.size())));
+    return complaint.empty() ? complaint
+                             : format("Invalid -Xlog option '{}'. {}", option, complaint);
   }
   if (consume(option, "-Xloggc:")) return configure_log(format("gc:file=\"{}\"", option));
   static constexpr std::pair<std::string_view, std::string_view> kShortForms[] = {
@@ -152,6 +169,7 @@ Verdict parse_log_option(std::string_view option, Options& /*options*/) {
       {"-XX:+PrintGC", "gc"},
       {"-XX:+PrintGCDetails", "gc*"},
       {"-XX:+PrintInlining", "jit+inlining"},
+      {"-XX:+TraceDeoptimization", "deoptimization"},
   };
   for (const auto& [short_form, selection] : kShortForms) {
     if (option == short_form) return configure_log(selection);
@@ -167,6 +185,9 @@ struct Word {
 constexpr Word kWords[] = {
     {"-Xint", [](Options& o) { o.mode = ExecutionMode::kInterpretOnly; }},
     {"-Xmixed", [](Options& o) { o.mode = ExecutionMode::kTiered; }},
+    {"-XX:-UseCompiler", [](Options& o) { o.mode = ExecutionMode::kInterpretOnly; }},
+    {"-XX:TieredStopAtLevel=0", [](Options& o) { o.mode = ExecutionMode::kInterpretOnly; }},
+    {"-XX:-UseInterpreter", [](Options& o) { o.mode = ExecutionMode::kCompileFirst; }},
     {"-Xcomp", [](Options& o) { o.mode = ExecutionMode::kCompileFirst; }},
     {"-Xbatch", [](Options& o) { o.background_compilation = false; }},
     {"-Xrs", [](Options& o) { o.reduce_signal_usage = true; }},
@@ -221,7 +242,13 @@ Verdict parse_prefixed(std::string_view option, Options& options) {
     }
     return kAccepted;
   }
-
+  if (consume(option, "--finalization=")) {
+    return format("Invalid finalization value '{}', must be 'disabled' or 'enabled'.", option);
+  }
+  if (option.starts_with("-Xbootclasspath:") || option.starts_with("-Xbootclasspath/p:")) {
+    return format("{} is no longer a supported option. Use --patch-module",
+                  option.substr(0, option.find(':')));
+  }
   return starts_with_any(option, kPrefixesWithoutEffect) ? Verdict{kAccepted} : std::nullopt;
 }
 
@@ -242,6 +269,16 @@ std::string parse_option(std::string_view option, Options& options) {
   return options.ignore_unrecognized ? std::string{} : describe_unknown(option);
 }
 
+// Only after all options are read, since some say where warnings go.
+void warn_of_ignored_options(const std::vector<std::string>& arguments) {
+  for (const std::string& option : arguments) {
+    if (const PropertyOption* owner = owner_of_property(option)) {
+      warn("Ignoring system property option {}; use {}", option, owner->name());
+    }
+  }
+  for (const std::string& warning : describe_ineffective_options(arguments)) warn("{}", warning);
+}
+
 }  // namespace
 
 std::string parse_command_line(const CommandLine& command_line, const Machine& machine,
@@ -257,7 +294,13 @@ std::string parse_command_line(const CommandLine& command_line, const Machine& m
     std::string complaint = parse_option(option, options);
     if (!complaint.empty()) return complaint;
   }
-  add_fixed_properties(options);
+  warn_of_ignored_options(command_line.arguments);
+  // The snapshot's classes and objects were made with the defaults.
+  const Options defaults;
+  options.use_snapshot &= options.compact_strings && options.enable_contended && options.inlining &&
+                          options.hash_code_mode == defaults.hash_code_mode &&
+                          options.contended_padding_bytes == defaults.contended_padding_bytes;
+  add_fixed_properties(options, command_line.library_version);
   return fit_to_machine(options, machine);
 }
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "base/machine.h"
 #include "base/options.h"
-#include "vm/machine.h"
 
 namespace bromo::vm {
 
@@ -13,6 +13,7 @@ struct CommandLine {
   std::vector<std::string> arguments;
   bool ignore_unrecognized = false;
   std::string from_image;  // What `jlink --add-options` has stored.
+  std::string library_version;
 };
 
 // Puts the image's options and JAVA_TOOL_OPTIONS before the arguments and _JAVA_OPTIONS after them,

@@ -33,7 +33,7 @@ sigjmp_buf section_start;
 std::FILE* report_file = nullptr;
 
 void write_line(std::string_view line) {
-  print(stderr, "{}\n", line);
+  print(options().error_file_to_stdout ? stdout : stderr, "{}\n", line);
   if (report_file != nullptr) print(report_file, "{}\n", line);
 }
 
@@ -150,6 +150,7 @@ void write_stacks(const SignalContext* context) {
 }
 
 std::string open_report_file() {
+  if (options().error_file_to_stderr || options().error_file_to_stdout) return {};
   const std::string name = format("bromo_crash_{}.log", getpid());
   const std::string chosen = with_process_id(options().error_file);
   for (const std::string& path : {chosen, name, "/tmp/" + name}) {
@@ -166,11 +167,13 @@ void write_crash_report(std::string_view cause, const SignalContext* context) {
   const int first = compare_and_exchange(reporting_thread, 0, gettid());
   if (first == gettid()) return;
   while (first != 0) pause();
+  if (options().suppress_crash_report) return store_release(is_done, true);
   std::signal(SIGALRM, SIG_DFL);
   alarm(kReportSeconds);
 
   const std::string path = open_report_file();
   if (report_file != nullptr) print(report_file, "Bromo: fatal error: {}\n", cause);
+  if (options().error_file_to_stdout) print(stdout, "Bromo: fatal error: {}\n", cause);
   write_section("Thread", [] { write_thread(); });
   write_stacks(context);
   if (context != nullptr) write_machine_state(*context);

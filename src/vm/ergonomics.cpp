@@ -4,6 +4,7 @@
 
 #include <bit>
 #include "base/address_budget.h"
+#include "base/atomic.h"
 #include "base/format.h"
 #include "heap/heap.h"
 #include "layout/region.h"
@@ -78,15 +79,15 @@ std::string fit_to_machine(Options& options, const Machine& machine) {
   const Resources limits = options.use_container_support ? machine.container : Resources{};
   options.is_containerized = limits.memory_bytes < machine.host.memory_bytes ||
                              limits.processors < machine.host.processors;
-  options.processor_count = options.requested_processors > 0
-                                ? options.requested_processors
-                                : std::min(machine.host.processors, limits.processors);
+  options.processor_count = available_processors(options, machine);
 
   size_t& stack_bytes = options.thread_stack_bytes;
   if (stack_bytes == 0) stack_bytes = Options{}.thread_stack_bytes;
   if (stack_bytes < kSmallestStackBytes || stack_bytes > kLargestStackBytes) {
-    return format("The thread stack size must be between {}k and {}g", kSmallestStackBytes / kKiB,
-                  kLargestStackBytes / kGiB);
+    return format(
+        "The Java thread stack size specified is too {}. Specify at least {}k, and at most {}g",
+        stack_bytes < kSmallestStackBytes ? "small" : "large", kSmallestStackBytes / kKiB,
+        kLargestStackBytes / kGiB);
   }
   if (limits.memory_bytes < machine.host.memory_bytes) {
     options.memory_limit_bytes = limits.memory_bytes;
@@ -95,6 +96,16 @@ std::string fit_to_machine(Options& options, const Machine& machine) {
     options.memory_bytes = std::min(machine.host.memory_bytes, limits.memory_bytes);
   }
   return choose_heap_size(options);
+}
+
+void follow_memory_limit() {
+  if (!options().use_container_support) return;
+  const Machine machine = inspect_machine();
+  size_t& limit = mutable_options().memory_limit_bytes;
+  // The heap tests for 0 before it reads the limit, so one that is lifted becomes all of memory.
+  if (limit != 0 || machine.container.memory_bytes < machine.host.memory_bytes) {
+    store_relaxed(limit, std::min(machine.container.memory_bytes, machine.host.memory_bytes));
+  }
 }
 
 }  // namespace bromo::vm

@@ -3,12 +3,15 @@
 
 #include <string>
 
+#include "base/machine.h"
 #include "base/options.h"
-#include "vm/machine.h"
 
 namespace bromo::vm {
 
 // Settles the processor count, the stack and the heap. Returns the complaint, or nothing.
 std::string fit_to_machine(Options& options, const Machine& machine);
+
+// Tells the heap of a change to the control group's memory limit. One thread calls it.
+void follow_memory_limit();
 
 }  // namespace bromo::vm

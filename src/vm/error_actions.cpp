@@ -9,6 +9,7 @@
 #include "base/embedder_hooks.h"
 #include "base/options.h"
 #include "base/text.h"
+#include "base/vm_output.h"
 #include "cache/application/application_cache.h"
 #include "vm/signal_chain.h"
 
@@ -19,12 +20,12 @@ constexpr int kOutOfMemoryStatus = 3;
 
 void run_commands(const char* option, std::string_view commands) {
   for (const std::string_view line : split(commands, '\n')) {
-    print(stdout, "# -XX:{}=\"{}\"\n", option, line);
+    print(vm_output(), "# -XX:{}=\"{}\"\n", option, line);
     for (const std::string_view pattern : split(line, ';')) {
       const std::string command = with_process_id(pattern);
-      print(stdout, "#   Executing /bin/sh -c \"{}\"...\n", command);
+      print(vm_output(), "#   Executing /bin/sh -c \"{}\"...\n", command);
       // NOLINTNEXTLINE(cert-env33-c): the user wrote it for a shell.
-      if (std::system(command.c_str()) == -1) print(stdout, "#   The shell could not start\n");
+      if (std::system(command.c_str()) == -1) print(vm_output(), "#   The shell could not start\n");
     }
   }
 }
@@ -37,15 +38,15 @@ void act_on_out_of_memory(Thread& thread, std::string_view message) {
   if (atomic_exchange(has_acted, true)) return;
   if (!options().on_out_of_memory.empty()) {
     const BlockedScope blocked{thread};  // A command may well attach to this process.
-    print(stdout, "#\n# java.lang.OutOfMemoryError: {}\n", message);
+    print(vm_output(), "#\n# java.lang.OutOfMemoryError: {}\n", message);
     run_commands("OnOutOfMemoryError", options().on_out_of_memory);
   }
   if (options().crash_on_out_of_memory) {
-    print(stdout, "Aborting due to java.lang.OutOfMemoryError: {}\n", message);
+    print(vm_output(), "Aborting due to java.lang.OutOfMemoryError: {}\n", message);
     fatal("java.lang.OutOfMemoryError: {}", message);
   }
   if (options().exit_on_out_of_memory) {
-    print(stdout, "Terminating due to java.lang.OutOfMemoryError: {}\n", message);
+    print(vm_output(), "Terminating due to java.lang.OutOfMemoryError: {}\n", message);
     _exit(kOutOfMemoryStatus);
   }
 }

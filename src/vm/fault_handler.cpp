@@ -5,6 +5,7 @@
 
 #include "api/entry.h"
 #include "base/os.h"
+#include "base/signal_names.h"
 #include "code/installer.h"
 #include "layout/vm_descriptor.h"
 #include "runtime/raw_access.h"
@@ -18,6 +19,13 @@ namespace bromo::vm {
 namespace {
 
 constexpr size_t kSignalStackBytes = 256 * kKiB;
+
+constexpr int kSharedSignals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGPIPE, SIGXFSZ};
+// The VM wants these only for its crash report.
+constexpr int kYieldedSignals[] = {SIGTRAP, SIGABRT};
+
+// The write that raised it then fails, and the library throws IOException.
+bool is_from_failed_write(int signal) { return signal == SIGPIPE || signal == SIGXFSZ; }
 
 // A kill command can send these signals too.
 bool is_from_processor(const siginfo_t& info) { return info.si_code > 0; }
@@ -35,7 +43,7 @@ bool continue_in_java(int signal, const siginfo_t& info, const SignalContext& co
 }
 
 std::string describe_fault(int signal, const siginfo_t& info, const SignalContext& context) {
-  std::string cause = format("SIG{} at {:#x} {}", sigabbrev_np(signal), context.pc(),
+  std::string cause = format("SIG{} at {:#x} {}", signal_name(signal), context.pc(),
                              describe_code_address(context.pc()));
   if (is_from_processor(info) && (signal == SIGSEGV || signal == SIGBUS)) {
     cause += info.si_code == SI_KERNEL ? ", a misaligned or malformed address"
@@ -67,6 +75,10 @@ bool recover(int signal, const siginfo_t& info, const SignalContext& context) {
 }
 
 void handle_fault(int signal, siginfo_t* info, void* raw_context) {
+  if (is_from_failed_write(signal)) {
+    pass_to_chained_handler(signal, info, raw_context);
+    return;
+  }
   const SignalContext context{raw_context};
   if (recover(signal, *info, context)) return;
   const bool may_be_foreign =
@@ -87,13 +99,21 @@ void install_signal_stack() {
 
 }  // namespace
 
+void unblock_fault_signals() {
+  sigset_t faults;
+  sigemptyset(&faults);
+  for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE}) sigaddset(&faults, signal);
+  pthread_sigmask(SIG_UNBLOCK, &faults, nullptr);
+}
+
 void install_crash_handlers() {
   static_cast<void>(target_description());  // Its first use is not safe in a handler.
   install_signal_stack();
   struct sigaction action{};
   action.sa_sigaction = handle_fault;
   action.sa_flags = SA_SIGINFO | SA_NODEFER | SA_ONSTACK | SA_RESTART;
-  install_at_head_of_chain({SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT}, action);
+  install_at_head_of_chain(kSharedSignals, kYieldedSignals, action);
+  unblock_fault_signals();
   set_crash_reporter([](std::string_view message) {
     write_crash_report(message, nullptr);
     end_after_crash();
@@ -104,7 +124,7 @@ void install_crash_handlers() {
 BROMO_EXPORT int JVM_handle_linux_signal(int signal, siginfo_t* info, void* raw_context,
                                          int crash_if_unknown) {
   const SignalContext context{raw_context};
-  if (signal == SIGPIPE || signal == SIGXFSZ || recover(signal, *info, context)) return 1;
+  if (is_from_failed_write(signal) || recover(signal, *info, context)) return 1;
   if (crash_if_unknown != 0) crash(signal, *info, context);
   return 0;
 }

@@ -7,4 +7,8 @@ namespace bromo::vm {
 // Java exception continues; any other is reported, and ends the process.
 void install_crash_handlers();
 
+// For the calling thread. The kernel ends a process that faults with the signal blocked, and
+// compiled code finds a null by faulting.
+void unblock_fault_signals();
+
 }  // namespace bromo::vm

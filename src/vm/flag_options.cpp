@@ -11,29 +11,24 @@ constexpr std::string_view kWithoutEffect =
 #include "vm/hotspot_flags.inc"
     ;
 
-struct AbsentFeature {
-  std::string_view option;
-  const char* warning;
-};
-
-constexpr AbsentFeature kAbsentFeatures[] = {
-    {"StartFlightRecording", "there is no Flight Recorder, so no recording is made"},
-    {"+EnableJVMCI", "there is no JVMCI"},
-    {"+UseJVMCICompiler", "there is no JVMCI"},
-    {"+UseGraalJIT", "there is no JVMCI"},
-};
-
-std::string describe_unknown(std::string_view name) {
+std::string describe_unknown(std::string_view name, std::string_view text) {
   std::vector<std::string_view> known;
   for (const Flag& flag : all_flags()) known.push_back(flag.name);
   for (const std::string_view other : split(kWithoutEffect, ' ')) known.push_back(other);
-  return format("Unrecognized VM option '{}'{}", name, suggest_nearest(name, known));
+  return format("Unrecognized VM option '{}'{}", text, suggest_nearest(name, known));
 }
 
 std::string set_from_text(const Flag& flag, std::string_view text, Options& options) {
+  const std::string complaint = format("Improperly specified VM option '{}={}'", flag.name, text);
   const auto value = parse_flag_value(flag, text);
-  if (value && set_flag(flag, *value, FlagOrigin::kCommandLine, options)) return {};
-  return format("Improperly specified VM option '{}={}'", flag.name, text);
+  if (!value) return complaint;
+  if (!set_flag(flag, *value, FlagOrigin::kCommandLine, options)) {
+    return format("{}={} is outside the allowed range\n{}", flag.name, text, complaint);
+  }
+  if (options.contended_padding_bytes % 8 != 0) {
+    return format("ContendedPaddingWidth ({}) must be a multiple of 8", text);
+  }
+  return {};
 }
 
 std::string add_compile_commands(std::string_view commands, Options& options) {
@@ -54,6 +49,9 @@ std::optional<std::string> apply_alias(std::string_view text, Options& options) 
     }
     return add_compile_commands(commands, options);
   }
+  if (text == "+DumpPerfMapAtExit") return apply_flag_option("+PerfMap", options);
+  if (text == "+AlwaysRestoreFPU") return apply_flag_option("+RestoreMXCSROnJNICalls", options);
+  if (text == "-CreateMinidumpOnCrash") return apply_flag_option("-CreateCoredumpOnCrash", options);
   if (text == "+PrintAssembly") return apply_flag_option("PrintAssembly=*", options);
   if (text == "-PrintAssembly") return apply_flag_option("PrintAssembly=", options);
   if (text == "+PerfDisableSharedMem") return apply_flag_option("-UsePerfData", options);
@@ -64,9 +62,6 @@ std::optional<std::string> apply_alias(std::string_view text, Options& options) 
 
 std::string apply_flag_option(std::string_view text, Options& options) {
   if (const auto complaint = apply_alias(text, options)) return *complaint;
-  for (const auto& [option, warning] : kAbsentFeatures) {
-    if (text.starts_with(option)) print(stderr, "Bromo warning: {}\n", warning);
-  }
   const bool is_on = consume(text, "+");
   const bool has_sign = is_on || consume(text, "-");
   const size_t separator = text.find_first_of("=:");  // A flight recording's may be a colon.
@@ -76,13 +71,16 @@ std::string apply_flag_option(std::string_view text, Options& options) {
   const Flag* flag = find_flag(name);
   if (flag == nullptr) {
     const bool is_known = kWithoutEffect.find(format(" {} ", name)) != std::string_view::npos;
-    return is_known || options.ignore_unrecognized ? "" : describe_unknown(name);
+    return is_known || options.ignore_unrecognized ? "" : describe_unknown(name, text);
   }
   if (std::holds_alternative<bool>(flag->get(options))) {
     if (has_sign && !has_value) return set_from_text(*flag, is_on ? "true" : "false", options);
-    return format("Write VM option '{0}' as -XX:+{0} or -XX:-{0}", name);
+    return format("Missing +/- setting for VM option '{0}'. Write -XX:+{0} or -XX:-{0}", name);
   }
-  if (has_sign || !has_value) return format("Write VM option '{0}' as -XX:{0}=<value>", name);
+  if (has_sign || !has_value) {
+    return format("{1} VM option '{0}'. Write -XX:{0}=<value>", name,
+                  has_sign ? "Unexpected +/- setting in" : "Improperly specified");
+  }
   return set_from_text(*flag, text.substr(separator + 1), options);
 }
 

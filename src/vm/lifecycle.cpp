@@ -1,9 +1,9 @@
 // JNI's invocation interface, and the ways in which the VM ends.
-#include <dlfcn.h>
-
 #include <cstdlib>
+#include <cstring>
 
 #include "api/attach/counters.h"
+#include "api/attach/launch.h"
 #include "api/attach/listener.h"
 #include "api/entry.h"
 #include "api/jni/tables.h"
@@ -12,6 +12,7 @@
 #include "base/embedder_hooks.h"
 #include "base/flags.h"
 #include "base/version.h"
+#include "base/vm_output.h"
 #include "cache/application/application_cache.h"
 #include "cache/application/boot_code.h"
 #include "cache/snapshot/snapshot.h"
@@ -21,12 +22,24 @@
 #include "threads/safepoint.h"
 #include "vm/boot.h"
 #include "vm/command_line.h"
+#include "vm/fault_handler.h"
+#include "vm/java_home.h"
 
 namespace bromo::vm {
 namespace {
 
-enum class Phase : uint8_t { kUnborn, kStarting, kRunning, kEnded };
+// A halted VM still exists, while the process runs its exit handlers.
+enum class Phase : uint8_t { kUnborn, kStarting, kRunning, kHalted, kDestroyed };
 Phase phase = Phase::kUnborn;
+const Thread* halting_thread = nullptr;
+
+bool has_ended() { return load_acquire(phase) >= Phase::kHalted; }
+
+// Another thread of a halted VM may go on, and waits for ever when it next enters.
+bool is_gone() {
+  const Phase now = load_acquire(phase);
+  return now == Phase::kDestroyed || (now == Phase::kHalted && Thread::current() == halting_thread);
+}
 
 constinit linker::BootClass shutdown_class{"java/lang/Shutdown"};
 constinit linker::BootMethod run_shutdown_hooks{shutdown_class, "shutdown", "()V"};
@@ -39,19 +52,6 @@ struct ArgumentsOfJni1 {
   jint native_stack_bytes;
   jint java_stack_bytes;
 };
-
-// The path is taken as it is, because the image may be a tree of links.
-std::string find_java_home() {
-  Dl_info library{};
-  BROMO_CHECK(dladdr(&phase, &library) != 0);
-  std::string path = library.dli_fname;
-  for (const char* part : {"libjvm.so", "server", "lib"}) {
-    const size_t slash = path.rfind('/');
-    if (slash == std::string::npos) fatal("no folder above {} in {}", part, library.dli_fname);
-    path.resize(slash);
-  }
-  return path;
-}
 
 std::string read_options(const JavaVMInitArgs& arguments) {
   CommandLine command_line{.ignore_unrecognized = arguments.ignoreUnrecognized != JNI_FALSE};
@@ -73,6 +73,7 @@ std::string read_options(const JavaVMInitArgs& arguments) {
   mutable_options() = {.java_home = find_java_home()};
   if (std::string complaint = linker::open_runtime_image(); !complaint.empty()) return complaint;
   command_line.from_image = linker::read_from_java_base("jdk/internal/vm/options");
+  command_line.library_version = class_library_version();
   if (std::string complaint = expand_command_line(command_line); !complaint.empty()) {
     return complaint;
   }
@@ -81,15 +82,27 @@ std::string read_options(const JavaVMInitArgs& arguments) {
 
 // The options that are answered before the VM starts.
 void answer_questions() {
-  if (options().print_chosen_flags) print(stdout, "{}\n", describe_chosen_flags());
-  if (options().print_all_flags) write_text(stdout, describe_flags());
-  if (options().print_version_and_exit) print(stdout, "{} ({})\n", kVmName, kVmVersion);
+  for (const std::string_view option : options().vm_arguments) {
+    if (options().print_vm_options && option.starts_with("-XX:")) {
+      print(vm_output(), "VM option '{}'\n", option.substr(std::strlen("-XX:")));
+    }
+  }
+  if (options().print_chosen_flags) print(vm_output(), "{}\n", describe_chosen_flags());
+  if (options().print_initial_flags) {
+    write_text(vm_output(), describe_initial_flags());
+    std::exit(0);
+  }
+  if (options().print_all_flags) write_text(vm_output(), describe_flags());
+  if (options().print_version_and_exit) {
+    print(vm_output(), "{} ({}) for linux-amd64\n", kVmName,
+          attach::startup_property("java.vm.version"));
+  }
   if (options().only_write_archive) print(stderr, "Bromo writes no HotSpot archive\n");
   if (options().print_version_and_exit || options().only_write_archive) std::exit(0);
 }
 
 // Daemon threads must not run Java code, nor the compiler install any, while the process exits.
-void stop_for_ever(Thread& thread) {
+void stop_for_ever(Thread& thread, Phase end) {
   jvmti::announce_death(thread);
   profiler::finish_whole_run(thread);
   cache::save_application_cache(thread);
@@ -99,12 +112,14 @@ void stop_for_ever(Thread& thread) {
   // A second thread that ends the VM waits here.
   [[maybe_unused]] static const WorldStop* last_stop = nullptr;
   last_stop = new WorldStop{thread, "exit"};
-  store_release(phase, Phase::kEnded);
+  halting_thread = &thread;
+  store_release(phase, end);
   thread.stop_running(ThreadState::kNative);
 }
 
 Thread* attach(const char* name, Handle group, bool is_daemon) {
-  if (load_acquire(phase) == Phase::kEnded) return nullptr;
+  if (has_ended()) return nullptr;
+  unblock_fault_signals();
   Thread& thread = Thread::attach();
   if (runtime::attach_java_thread(thread, name, group, is_daemon)) {
     thread.stop_running(ThreadState::kNative);
@@ -117,7 +132,7 @@ Thread* attach(const char* name, Handle group, bool is_daemon) {
 }
 
 void detach(Thread& thread) {
-  if (load_acquire(phase) == Phase::kEnded) return;
+  if (has_ended()) return;
   thread.start_running();
   runtime::detach_java_thread(thread);
 }
@@ -145,7 +160,7 @@ jint destroy() {
   if (shutdown_class.if_loaded() != nullptr && !run_shutdown_hooks.call(*thread)) {
     thread->pending_exception = {};
   }
-  stop_for_ever(*thread);
+  stop_for_ever(*thread, Phase::kDestroyed);
   return JNI_OK;
 }
 
@@ -166,17 +181,19 @@ BROMO_EXPORT jint JNI_CreateJavaVM(JavaVM** vm, void** env, void* raw_arguments)
   if (arguments.version == JNI_VERSION_1_1 || !jni::is_supported_version(arguments.version)) {
     return JNI_EVERSION;
   }
-  if (!compare_and_set(phase, Phase::kUnborn, Phase::kStarting)) return JNI_EEXIST;
+  if (!compare_and_set(phase, Phase::kUnborn, Phase::kStarting)) {
+    return load_acquire(phase) == Phase::kDestroyed ? JNI_ERR : JNI_EEXIST;
+  }
   if (const std::string complaint = read_options(arguments); !complaint.empty()) {
-    print(stderr, "{}\n", complaint);
+    print(vm_errors(), "{}\n", complaint);
     store_release(phase, Phase::kUnborn);
     return JNI_EINVAL;
   }
   answer_questions();
-  jni::initialize({.attach = attach, .detach = detach, .destroy = destroy});
+  jni::initialize({.attach = attach, .detach = detach, .destroy = destroy, .is_gone = is_gone});
   if (const std::string complaint = boot(); !complaint.empty()) {
-    print(stderr, "Error occurred during initialization of VM\n{}\n", complaint);
-    store_release(phase, Phase::kEnded);
+    print(vm_output(), "Error occurred during initialization of VM\n{}\n", complaint);
+    store_release(phase, Phase::kDestroyed);
     return JNI_ERR;
   }
   store_release(phase, Phase::kRunning);
@@ -187,8 +204,8 @@ BROMO_EXPORT jint JNI_CreateJavaVM(JavaVM** vm, void** env, void* raw_arguments)
 
 BROMO_EXPORT jint JNI_GetCreatedJavaVMs(JavaVM** vms, jsize capacity, jsize* count) {
   // Agents look for the VM while it starts.
-  const bool exists =
-      load_acquire(phase) == Phase::kStarting || load_acquire(phase) == Phase::kRunning;
+  const Phase now = load_acquire(phase);
+  const bool exists = now != Phase::kUnborn && now != Phase::kDestroyed;
   if (exists && capacity > 0) vms[0] = jni::java_vm();
   if (count != nullptr) *count = exists ? 1 : 0;
   return JNI_OK;
@@ -200,7 +217,7 @@ BROMO_EXPORT void JVM_BeforeHalt() {}
 BROMO_EXPORT void JVM_Halt(jint status) {
   Thread& thread = *Thread::current();
   thread.start_running();
-  stop_for_ever(thread);
+  stop_for_ever(thread, Phase::kHalted);
   if (embedder_hooks.exit != nullptr) embedder_hooks.exit(status);
   std::exit(status);
 }

@@ -37,7 +37,10 @@ std::string append_flags_file(std::string_view path, std::vector<std::string>& a
 }
 
 std::string append_argument(std::string_view argument, std::vector<std::string>& arguments) {
-  if (consume(argument, "-XX:Flags=")) return append_flags_file(argument, arguments);
+  if (std::string_view path = argument; consume(path, "-XX:Flags=")) {
+    arguments.emplace_back(argument);  // Tools show it.
+    return append_flags_file(path, arguments);
+  }
   if (!consume(argument, "-XX:VMOptionsFile=")) {
     arguments.emplace_back(argument);
     return {};

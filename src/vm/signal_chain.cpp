@@ -4,12 +4,16 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/log.h"
 #include "base/options.h"
+#include "base/signal_names.h"
+#include "base/vm_output.h"
 
 namespace bromo::vm {
 namespace {
 
 struct sigaction earlier_actions[NSIG];
+void (*expected_handlers[NSIG])(int);  // Null for a signal that is not checked.
 struct sigaction* (*action_in_libjsig)(int signal) = nullptr;
 
 void tell_libjsig(const char* event) {
@@ -20,23 +24,52 @@ bool has_handler(const struct sigaction& action) {
   return action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN;
 }
 
+void install(int signal, const struct sigaction& action) {
+  // Such a program promises to call JVM_handle_linux_signal first.
+  if (options().allow_user_signal_handlers && has_handler(earlier_actions[signal])) {
+    earlier_actions[signal] = {};
+  } else {
+    sigaction(signal, &action, nullptr);
+  }
+}
+
 }  // namespace
 
-void install_at_head_of_chain(std::initializer_list<int> signals, const struct sigaction& action) {
+void install_at_head_of_chain(std::span<const int> shared, std::span<const int> yielded,
+                              const struct sigaction& action) {
   action_in_libjsig =
       reinterpret_cast<decltype(action_in_libjsig)>(dlsym(RTLD_DEFAULT, "JVM_get_signal_action"));
-  for (const int signal : signals) sigaction(signal, nullptr, &earlier_actions[signal]);
-  tell_libjsig("JVM_begin_signal_setting");
-  for (const int signal : signals) {
-    // Such a program promises to call JVM_handle_linux_signal first.
-    const bool stays = options().allow_user_signal_handlers && has_handler(earlier_actions[signal]);
-    if (!stays) sigaction(signal, &action, nullptr);
-    if (stays) earlier_actions[signal] = {};
+  for (const auto signals : {shared, yielded}) {
+    for (const int signal : signals) sigaction(signal, nullptr, &earlier_actions[signal]);
   }
+  for (const int signal : yielded) install(signal, action);
+  tell_libjsig("JVM_begin_signal_setting");
+  for (const int signal : shared) install(signal, action);
   tell_libjsig("JVM_end_signal_setting");
+
+  if (!options().check_jni || options().allow_user_signal_handlers) return;
+  if (action_in_libjsig != nullptr) {
+    return log(LogTag::kJniResolve, "libjsig is activated, so signal handlers are not checked");
+  }
+  for (const int signal : shared) expected_handlers[signal] = action.sa_handler;
+}
+
+void warn_of_replaced_handlers() {
+  for (int signal = 1; signal < NSIG; ++signal) {
+    struct sigaction action{};
+    if (expected_handlers[signal] == nullptr || sigaction(signal, nullptr, &action) != 0 ||
+        action.sa_handler == expected_handlers[signal]) {
+      continue;
+    }
+    expected_handlers[signal] = nullptr;
+    print(vm_output(),
+          "Warning: SIG{} handler modified! Preload libjsig.so to keep both handlers\n",
+          signal_name(signal));
+  }
 }
 
 bool pass_to_chained_handler(int signal, siginfo_t* info, void* context) {
+  if (!options().signal_chaining) return false;
   struct sigaction* saved = action_in_libjsig != nullptr ? action_in_libjsig(signal) : nullptr;
   if (saved == nullptr) saved = &earlier_actions[signal];
   const struct sigaction action = *saved;

@@ -5,11 +5,16 @@
 #pragma once
 
 #include <csignal>
-#include <initializer_list>
+#include <span>
 
 namespace bromo::vm {
 
-void install_at_head_of_chain(std::initializer_list<int> signals, const struct sigaction& action);
+// Once. libjsig is told only of `shared`: a later handler for one of `yielded` replaces the VM's.
+void install_at_head_of_chain(std::span<const int> shared, std::span<const int> yielded,
+                              const struct sigaction& action);
+
+// For -Xcheck:jni: warns, once for each, of the shared signals whose handlers have been replaced.
+void warn_of_replaced_handlers();
 
 // False if there is none.
 bool pass_to_chained_handler(int signal, siginfo_t* info, void* context);

@@ -3,7 +3,6 @@
 
 #include <cerrno>
 #include <csignal>
-#include <cstring>
 
 #include "api/attach/counters.h"
 #include "api/attach/inspection.h"
@@ -11,9 +10,14 @@
 #include "api/entry.h"
 #include "base/options.h"
 #include "base/os.h"
+#include "base/signal_names.h"
+#include "base/text.h"
+#include "base/vm_output.h"
 #include "linker/boot_members.h"
 #include "runtime/exceptions.h"
 #include "runtime/java_threads.h"
+#include "vm/ergonomics.h"
+#include "vm/signal_chain.h"
 
 namespace bromo::vm {
 namespace {
@@ -71,11 +75,19 @@ void act_on(Thread& thread, int signal) {
     return attach::is_requested() ? attach::listen(thread) : attach::print_state(thread);
   }
   if (dispatch_in_java.call(thread, {signal})) return;
-  print(stderr, "Bromo warning: the handler of SIG{} could not run: {}", sigabbrev_np(signal),
-        runtime::describe_exception(thread.take_exception().peek()));
+  warn("the handler of SIG{} could not run: {}", signal_name(signal),
+       runtime::describe_exception(thread.take_exception().peek()));
 }
 
-// Between signals it keeps the counters for `jstat` current.
+// What has to be looked at from time to time. Returns how long the next look may wait.
+int64_t do_periodic_work() {
+  constexpr int64_t kCheckedPeriodNanos = 50 * os::kNanosPerMilli;
+  attach::publish_counters();
+  follow_memory_limit();
+  warn_of_replaced_handlers();
+  return options().check_jni ? kCheckedPeriodNanos : attach::kCounterPeriodNanos;
+}
+
 void dispatch_signals(Thread& thread) {
   attach::remove_stale_socket();
   // Without the signal, no tool could ask for the socket.
@@ -89,21 +101,15 @@ void dispatch_signals(Thread& thread) {
       for (uint32_t n = atomic_exchange(pending[signal], 0); n > 0; --n) act_on(thread, signal);
     }
     const BlockedScope blocked{thread};
-    const bool has_counters = attach::publish_counters();
-    os::futex_wait(
-        arrivals, seen,
-        has_counters ? os::deadline_after(attach::kCounterPeriodNanos) : os::kNoDeadline);
+    os::futex_wait(arrivals, seen, os::deadline_after(do_periodic_work()));
   }
 }
 
 }  // namespace
 
 void install_signal_handlers() {
-  // The write that raises one of the first two then fails, and the library throws IOException.
-  // A stray third does not end HotSpot, so it must not end a program here.
-  for (const int signal : {SIGPIPE, SIGXFSZ, SIGUSR2}) {
-    if (current_handler(signal) == SIG_DFL) set_handler(signal, ignore_signal);
-  }
+  // A stray one does not end HotSpot, so it must not end a program here.
+  if (current_handler(SIGUSR2) == SIG_DFL) set_handler(SIGUSR2, ignore_signal);
   if (options().reduce_signal_usage) return;
   set_handler(SIGQUIT, note_signal);
   // The parent may have left them blocked, and threads inherit the mask.
@@ -118,11 +124,16 @@ Throws<void> start_signal_dispatcher(Thread& thread) {
 }
 
 BROMO_EXPORT jint JVM_FindSignal(const char* name) {
-  for (int signal = 1; signal < NSIG; ++signal) {
-    const char* known = sigabbrev_np(signal);
-    if (known != nullptr && std::strcmp(known, name) == 0) return signal;
+  std::string_view wanted = name;
+  consume(wanted, "SIG");
+  for (const auto [alias, signal] :
+       {std::pair{"CLD", SIGCHLD}, {"IOT", SIGIOT}, {"POLL", SIGPOLL}}) {
+    if (wanted == alias) return signal;
   }
-  return std::strcmp(name, "IO") == 0 ? SIGIO : -1;  // glibc calls it POLL.
+  for (int signal = 1; signal < NSIG && !wanted.empty(); ++signal) {
+    if (wanted == signal_name(signal)) return signal;
+  }
+  return -1;
 }
 
 BROMO_EXPORT intptr_t JVM_RegisterSignal(jint signal, intptr_t handler) {

@@ -26,20 +26,24 @@ void add_default_properties(Options& options) {
   };
 }
 
-void add_fixed_properties(Options& options) {
+void add_fixed_properties(Options& options, std::string_view library_version) {
   constexpr const char* kModeNames[] = {"mixed mode", "interpreted mode", "compiled mode"};
-  options.properties.insert(options.properties.end(),
-                            {{"java.vm.name", kVmName},
-                             {"java.vm.vendor", "Bromo"},
-                             {"java.vm.version", kVmVersion},
-                             {"java.vm.info", kModeNames[raw(options.mode)]},
-                             {"java.vm.compressedOopsMode", "Zero based"},
-                             {"java.vm.specification.name", "Java Virtual Machine Specification"},
-                             {"java.vm.specification.vendor", "Oracle Corporation"},
-                             {"java.vm.specification.version", "25"},
-                             {"jdk.debug", "release"}});
+  options.properties.insert(
+      options.properties.end(),
+      {{"java.vm.name", kVmName},
+       {"java.vm.vendor", "Bromo"},
+       {"java.vm.version", format("{}-bromo-{}", library_version, kVmVersion)},
+       {"java.vm.info", kModeNames[raw(options.mode)]},
+       {"java.vm.compressedOopsMode", "Zero based"},
+       {"java.vm.specification.name", "Java Virtual Machine Specification"},
+       {"java.vm.specification.vendor", "Oracle Corporation"},
+       {"java.vm.specification.version", "25"},
+       {"jdk.debug", "release"}});
   if (options.mode != ExecutionMode::kInterpretOnly) {
     options.properties.emplace_back("sun.management.compiler", "Bromo 64-Bit Tiered Compilers");
+  }
+  if (options.management_server) {
+    set_option_property(options, "jdk.module.addmods.", "jdk.management.agent");
   }
   if (options.max_direct_memory_bytes != 0) {
     options.properties.emplace_back("sun.nio.MaxDirectMemorySize",
@@ -66,18 +70,22 @@ void set_option_property(Options& options, std::string_view key, std::string_vie
   options.properties.emplace_back(format("{}{}", key, uses), value);
 }
 
-void set_user_property(Options& options, std::string_view key, std::string_view value) {
+std::string set_user_property(Options& options, std::string_view key, std::string_view value) {
+  // Running without the classes in these folders would fail later, and less clearly.
+  if ((key == "java.ext.dirs" || key == "java.endorsed.dirs") && !value.empty() &&
+      value != "\"\"") {
+    return format("-D{}={} is not supported. Use -classpath or --upgrade-module-path", key, value);
+  }
   if (key == kBootLibraryPath) {
     // The JDK's own libraries are found there, so it can only grow.
     for (auto& [name, path] : options.properties) {
       if (name == key) path += format(":{}", value);
     }
-    return;
+    return {};
   }
   options.properties.emplace_back(key, value);
-  if (key.starts_with(kManagementPrefix)) {
-    set_option_property(options, "jdk.module.addmods.", "jdk.management.agent");
-  }
+  if (key.starts_with("com.sun.management")) options.management_server = true;
+  return {};
 }
 
 }  // namespace bromo::vm

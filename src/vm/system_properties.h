@@ -7,18 +7,15 @@
 
 namespace bromo::vm {
 
-// Any property whose name starts with this asks for the remote management agent.
-inline constexpr std::string_view kManagementPrefix = "com.sun.management";
-
 // Before the command line is read, which may override them.
 void add_default_properties(Options& options);
 // Afterwards: those that describe the VM and its options, which no `-D` can change.
-void add_fixed_properties(Options& options);
+void add_fixed_properties(Options& options, std::string_view library_version);
 
 // A key that ends in a dot is numbered, once for each use.
 void set_option_property(Options& options, std::string_view key, std::string_view value);
 
-// Applies `-Dkey=value`.
-void set_user_property(Options& options, std::string_view key, std::string_view value);
+// Applies `-Dkey=value`. Returns the complaint, or nothing.
+std::string set_user_property(Options& options, std::string_view key, std::string_view value);
 
 }  // namespace bromo::vm

@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 static sigjmp_buf before_fault;
 static void escape(int signal) { siglongjmp(before_fault, signal); }
@@ -24,6 +25,9 @@ JNIEXPORT void Java_Native_run(JNIEnv *env, jclass type, jstring text, jobject o
         puts("the library handled its fault");
         fflush(stdout);
     }
+    ON("replace") sigaction(SIGFPE, &(struct sigaction) {.sa_handler = escape}, 0), usleep(500000);
+    ON("pipe") sigaction(SIGPIPE, &(struct sigaction) {.sa_handler = SIG_DFL}, 0), raise(SIGPIPE);
+    ON("rebind") (*env)->RegisterNatives(env, (*env)->FindClass(env, "java/lang/Thread"), &(JNINativeMethod) {"yield0", "()V", getpid}, 1);
     ON("call") (*env)->CallStaticIntMethod(env, type, succeed);
     ON("unchecked") (*env)->NewIntArray(env, (*env)->CallStaticIntMethod(env, type, succeed));
     ON("pending") (*env)->NewIntArray(env, (*env)->CallStaticIntMethod(env, type, fail));
@@ -38,6 +42,8 @@ JNIEXPORT void Java_Native_run(JNIEnv *env, jclass type, jstring text, jobject o
     ON("field holder") (*env)->GetLongField(env, array, number);
     ON("static") (*env)->CallIntMethod(env, object, succeed);
     ON("class") (*env)->AllocObject(env, object);
+    ON("class name") (*env)->FindClass(env, "a\xff");
+    ON("lender") (*env)->ReleaseStringChars(env, text, (const jchar *) (*env)->GetStringUTFChars(env, text, 0));
     ON("string") (*env)->GetStringLength(env, array);
     ON("elements") (*env)->GetByteArrayElements(env, array, 0);
     ON("overrun") {

@@ -56,6 +56,18 @@ class NativeCodeTest(ProgramTest):
         output = self.java("fault", status=-SIGABRT, LD_PRELOAD=self.libjsig())
         self.assertIn("SIGSEGV", output)
 
+    def test_a_replaced_handler_is_reported(self) -> None:
+        self.assertIn("Warning: SIGFPE handler modified!", self.java(*CHECK, "replace"))
+        output = self.java(*CHECK, "-verbose:jni", "replace", LD_PRELOAD=self.libjsig())
+        self.assertIn("libjsig is activated", output)
+        self.assertNotIn("handler modified", output)
+
+    def test_libjsig_keeps_sigpipe_from_ending_the_process(self) -> None:
+        self.assertEqual(self.java(CHECK[1], "pipe", LD_PRELOAD=self.libjsig()), "")
+
+    def test_rebinding_a_method_of_the_library_is_reported(self) -> None:
+        self.assertIn("Re-registering of platform native method", self.java(CHECK[1], "rebind"))
+
     def test_correct_calls_are_not_reported(self) -> None:
         self.assertEqual(self.java(*CHECK, "call,call"), "")
 
@@ -63,23 +75,26 @@ class NativeCodeTest(ProgramTest):
         output = self.java(*CHECK, "unchecked,pending,critical")
         self.assertRegex(
             output,
-            r"(?s)^WARNING in native method: NewIntArray was called without checking.*\n"
-            r"\tat Native.run\(Native Method\).*with an exception pending.*caught"
-            r".*GetArrayLength was called inside a critical region",
+            r"(?s)^WARNING in native method: JNI call made without checking exceptions when "
+            r"required to from CallStaticIntMethodV, in NewIntArray\n"
+            r"\tat Native.run\(Native Method\).*JNI call made with exception pending.*caught"
+            r".*critical region, in GetArrayLength",
         )
 
     def test_mistakes_that_would_corrupt_the_vm_are_fatal(self) -> None:
         for action, complaint in {
-            "deleted": "GetObjectClass: the reference is deleted",
-            "kind": "DeleteGlobalRef: the reference is of another kind",
-            "field type": "GetIntField: the field is of type long",
-            "field holder": "GetLongField: the field belongs to Native, not to [I",
-            "static": "CallIntMethodV: the method is static",
-            "class": "AllocObject: the class is null, or not a class",
-            "string": "GetStringLength: the string is null, or not a string",
-            "elements": "GetByteArrayElements: the array has elements of another type",
-            "overrun": "ReleaseIntArrayElements: something wrote past the end",
-            "thread": "NewStringUTF: the JNIEnv belongs to another thread",
+            "deleted": "Bad global or local ref passed to JNI",
+            "kind": "Invalid global JNI handle passed to DeleteGlobalRef",
+            "field type": "Field type (instance) mismatch in JNI get/set field operations",
+            "field holder": "the field belongs to Native, not to [I, in GetLongField",
+            "static": "the method is static, in CallIntMethodV",
+            "class": "JNI received a class argument that is not a class, in AllocObject",
+            "class name": "JNI class name is not a valid UTF8 string",
+            "string": "JNI string operation received a non-string, in GetStringLength",
+            "elements": "Array element type mismatch in JNI, in GetByteArrayElements",
+            "overrun": "ReleaseIntArrayElements: release array failed bounds check",
+            "lender": "ReleaseStringChars called on something not allocated by GetStringChars",
+            "thread": "Using JNIEnv in non-Java thread, in NewStringUTF",
         }.items():
             with self.subTest(action):
                 output = self.java(*CHECK, action, status=-SIGABRT)

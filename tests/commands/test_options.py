@@ -68,7 +68,7 @@ class OptionsTest(ProgramTest):
 
     def test_hotspots_recordings_and_archives_are_absent(self) -> None:
         output = self.java("-XX:StartFlightRecording:filename=a.jfr", "-XX:AOTCache=a", "key")
-        self.assertRegex(output, "^null\nBromo warning: there is no Flight Recorder")
+        self.assertRegex(output, "^null\n.* VM warning: .*there is no Flight Recorder")
         self.assertIn("no HotSpot archive", self.run_command(JAVA, "-Xshare:dump").stderr)
 
     def test_remote_management(self) -> None:

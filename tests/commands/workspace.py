@@ -49,16 +49,15 @@ class ProgramTest(WorkspaceTest):
     """Its Java source, which lies beside the tests, is compiled once into `built`."""
 
     source: str
+    javac_options: tuple[str, ...] = ()
     built: Path
 
     @classmethod
     def setUpClass(cls) -> None:
         cls.built = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
         source = Path(__file__).with_name(cls.source)
-        subprocess.run(
-            [BASE_JDK / "bin/javac", "-nowarn", "-XDignore.symbol.file", "-d", cls.built, source],
-            check=True,
-        )
+        options = ["-nowarn", "-XDignore.symbol.file", *cls.javac_options]
+        subprocess.run([BASE_JDK / "bin/javac", *options, "-d", cls.built, source], check=True)
         resource.setrlimit(resource.RLIMIT_CORE, (0, resource.getrlimit(resource.RLIMIT_CORE)[1]))
 
     @classmethod

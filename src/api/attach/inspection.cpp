@@ -9,6 +9,7 @@
 #include "base/flags.h"
 #include "base/log_decorators.h"
 #include "base/text.h"
+#include "base/vm_output.h"
 #include "heap/heap.h"
 #include "heapwalk/histogram.h"
 #include "heapwalk/hprof.h"
@@ -82,9 +83,9 @@ std::string print_histogram(Thread& thread, Objects objects) {
 }
 
 void print_state(Thread& thread) {
-  write_text(stdout, print_threads(thread, load_relaxed(options().print_concurrent_locks)));
+  write_text(vm_output(), print_threads(thread, load_relaxed(options().print_concurrent_locks)));
   if (load_relaxed(options().print_class_histogram)) {
-    write_text(stdout, print_histogram(thread, Objects::kReachable));
+    write_text(vm_output(), print_histogram(thread, Objects::kReachable));
   }
   jvmti::request_data_dump(thread);
 }
@@ -113,8 +114,9 @@ void dump_heap_on_out_of_memory(Thread& thread, std::string_view message) {
   if (std::exchange(has_dumped, true)) return;
   const auto level = static_cast<int>(load_relaxed(options().heap_dump_gzip_level));
   const DumpRequest request{.path = path_for_out_of_memory(level), .gzip_level = level};
-  print(stdout, "java.lang.OutOfMemoryError: {}\nDumping heap to {} ...\n", message, request.path);
-  print(stdout, "{}\n", dump_heap(thread, request).message);
+  print(vm_output(), "java.lang.OutOfMemoryError: {}\nDumping heap to {} ...\n", message,
+        request.path);
+  print(vm_output(), "{}\n", dump_heap(thread, request).message);
 }
 
 }  // namespace bromo::attach

@@ -11,6 +11,7 @@
 #include "api/attach/protocol.h"
 #include "base/options.h"
 #include "base/os.h"
+#include "base/vm_output.h"
 #include "runtime/exceptions.h"
 #include "runtime/java_threads.h"
 
@@ -38,7 +39,7 @@ int open_socket() {
       rename(unready.c_str(), socket_path().c_str()) == 0) {
     return server;
   }
-  print(stderr, "Bromo warning: cannot create {}: {}\n", socket_path(), std::strerror(errno));
+  warn("cannot create {}: {}", socket_path(), std::strerror(errno));
   unlink(unready.c_str());
   close(server);
   return -1;
@@ -107,8 +108,8 @@ void listen(Thread& thread) {
   if (earlier >= 0) {
     shutdown(earlier, SHUT_RDWR);
   } else if (!runtime::start_service_thread(thread, "Attach Listener", serve)) {
-    print(stderr, "Bromo warning: cannot listen for tools: {}",
-          runtime::describe_exception(thread.take_exception().peek()));
+    warn("cannot listen for tools: {}",
+         runtime::describe_exception(thread.take_exception().peek()));
     remove_socket();
     close(atomic_exchange(listening_socket, -1));
   }

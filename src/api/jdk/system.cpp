@@ -4,6 +4,7 @@
 #include "api/attach/launch.h"
 #include "api/entry.h"
 #include "api/jvmti/agents.h"
+#include "base/machine.h"
 #include "base/options.h"
 #include "base/os.h"
 #include "classfile/modified_utf8.h"
@@ -188,7 +189,7 @@ BROMO_EXPORT jlong JVM_MaxObjectInspectionAge() {
 }
 
 BROMO_EXPORT jint JVM_ActiveProcessorCount() {
-  return static_cast<jint>(options().processor_count);
+  return static_cast<jint>(available_processors(options()));
 }
 
 // --- Features

@@ -1,13 +1,12 @@
 #include "api/jni/call_check.h"
 
-#include <tsl/robin_map.h>
-
-#include <cstdlib>
-#include <cstring>
+#include <optional>
 
 #include "api/jni/functions.h"
 #include "api/jni/ids.h"
 #include "base/mutex.h"
+#include "base/vm_output.h"
+#include "classfile/modified_utf8.h"
 #include "linker/well_known.h"
 #include "runtime/stack_trace.h"
 
@@ -17,27 +16,30 @@ namespace {
 constinit thread_local const char* unchecked_call = nullptr;
 constinit thread_local uint32_t critical_depth = 0;
 
-constexpr std::string_view kGuard = "end of elements.";
-constinit Mutex copies_mutex;
-[[clang::no_destroy]] tsl::robin_map<void*, size_t> copy_sizes;
-
-[[noreturn]] void fail(const CallRule& rule, std::string_view mistake) {
-  print(stdout, "FATAL ERROR in native method: {}: {}\n", rule.name, mistake);
-  fatal("native code misused {}: {}", rule.name, mistake);
-}
-
-void warn(Thread& thread, const CallRule& rule, std::string_view circumstance) {
-  const HandleScope scope{thread};
-  std::string text =
-      format("WARNING in native method: {} was called {}\n", rule.name, circumstance);
-  for (const auto& entry : runtime::capture_stack(thread, thread, SIZE_MAX)) {
+std::string with_java_stack(std::string text) {
+  Thread* thread = Thread::current();
+  if (thread == nullptr) return text;
+  std::optional<RunningScope> running;
+  if (thread->state != ThreadState::kRunning) running.emplace(*thread);
+  const HandleScope scope{*thread};
+  for (const auto& entry : runtime::capture_stack(*thread, *thread, SIZE_MAX)) {
     text += format("\tat {}\n", format_entry(entry));
   }
-  write_text(stdout, text);
+  return text;
+}
+
+[[noreturn]] void fail(const CallRule& rule, std::string_view mistake) {
+  fail_in_native_method(format("{}, in {}", mistake, rule.name));
+}
+
+void warn(const CallRule& rule, std::string_view mistake) {
+  write_text(vm_output(),
+             with_java_stack(format("WARNING in native method: {}, in {}\n", mistake, rule.name)));
 }
 
 Thread& owner_of(JNIEnv* env, const CallRule& rule) {
-  if (Thread::current() != &thread_of(env)) fail(rule, "the JNIEnv belongs to another thread");
+  if (Thread::current() == nullptr) fail(rule, "Using JNIEnv in non-Java thread");
+  if (Thread::current() != &thread_of(env)) fail(rule, "Using JNIEnv in the wrong thread");
   return thread_of(env);
 }
 
@@ -52,12 +54,13 @@ CallCheck::CallCheck(JNIEnv* env, const CallRule& rule)
   if (rule.has(CallRule::kHandlesException)) unchecked_call = nullptr;
   if (critical_depth != 0 && !rule.has(CallRule::kEntersCritical) &&
       !rule.has(CallRule::kLeavesCritical)) {
-    warn(thread_, rule, "inside a critical region");
+    warn(rule, "Calling other JNI functions in the scope of a critical region");
   }
   if (rule.has(CallRule::kAllowedWhilePending)) return;
-  if (thread_.has_exception()) warn(thread_, rule, "with an exception pending");
+  if (thread_.has_exception()) warn(rule, "JNI call made with exception pending");
   if (const char* earlier = std::exchange(unchecked_call, nullptr)) {
-    warn(thread_, rule, format("without checking for an exception from {}", earlier));
+    warn(rule,
+         format("JNI call made without checking exceptions when required to from {}", earlier));
   }
 }
 
@@ -70,9 +73,12 @@ const Class* CallCheck::validate(jobject reference) const {
   const jobjectRefType type = type_of_reference(thread_, reference);
   require(type == JNIWeakGlobalRefType ||
               (type != JNIInvalidRefType && !handle_of(reference).is_null()),
-          "the reference is deleted, out of its scope or another thread's");
-  require(rule_.deletes == JNIInvalidRefType || rule_.deletes == type,
-          "the reference is of another kind");
+          "Bad global or local ref passed to JNI: it is deleted, out of scope or another thread's");
+  if (rule_.deletes != JNIInvalidRefType && rule_.deletes != type) {
+    constexpr const char* kKinds[] = {"", "local", "global", "weak global"};
+    fail_in_native_method(
+        format("Invalid {} JNI handle passed to {}", kKinds[rule_.deletes], rule_.name));
+  }
   const Ref object = strong_ref_of(reference);
   return object.is_null() ? nullptr : &bromo::class_of(object);
 }
@@ -82,12 +88,15 @@ void CallCheck::argument(jobject object) { receiver_ = validate(object); }
 void CallCheck::argument(jclass type) {
   const Class* mirror_class = validate(type);
   if (rule_.has(CallRule::kAcceptsNullClass)) return;
-  require(mirror_class == linker::well_known.mirror, "the class is null, or not a class");
+  require(mirror_class != nullptr, "JNI received a null class");
+  require(mirror_class == linker::well_known.mirror,
+          "JNI received a class argument that is not a class");
   named_class_ = &class_of(type);
 }
 
 void CallCheck::argument(jstring string) {
-  require(validate(string) == linker::well_known.string, "the string is null, or not a string");
+  require(validate(string) == linker::well_known.string,
+          "JNI string operation received a non-string");
 }
 
 void CallCheck::argument(jthrowable throwable) {
@@ -98,11 +107,19 @@ void CallCheck::argument(jthrowable throwable) {
 
 void CallCheck::argument(jarray array) {
   const Class* type = validate(array);
-  require(type != nullptr && type->is_array(), "the array is null, or not an array");
-  const bool is_right = rule_.has(CallRule::kEntersCritical)
-                            ? type->element_kind != ValueKind::kReference
-                            : rule_.kind == ValueKind::kVoid || rule_.kind == type->element_kind;
-  require(is_right, "the array has elements of another type");
+  require(type != nullptr && type->is_array(), "Non-array passed to JNI array operations");
+  const bool wants_primitives =
+      rule_.has(CallRule::kEntersCritical) ||
+      (rule_.kind != ValueKind::kVoid && rule_.kind != ValueKind::kReference);
+  require(!wants_primitives || type->element_kind != ValueKind::kReference,
+          "Primitive type array expected but not received for JNI array operation");
+  require(rule_.kind == ValueKind::kVoid || rule_.kind == type->element_kind,
+          "Array element type mismatch in JNI");
+}
+
+void CallCheck::argument(const char* text) {
+  if (!rule_.has(CallRule::kTakesClassName) || text == nullptr) return;
+  require(classfile::is_valid_modified_utf8(text), "JNI class name is not a valid UTF8 string");
 }
 
 void CallCheck::check_member(const Class& holder, bool is_static, ValueKind kind,
@@ -112,7 +129,12 @@ void CallCheck::check_member(const Class& holder, bool is_static, ValueKind kind
     fail(rule_, format("the {} is {}static", noun, is_static ? "" : "not "));
   }
   if (rule_.kind != ValueKind::kVoid && rule_.kind != kind) {
-    fail(rule_, format("the {} is of type {}", noun, keyword(kind)));
+    const std::string heading =
+        std::string_view{noun} == "field"
+            ? format("Field type ({}) mismatch in JNI get/set field operations",
+                     is_static ? "static" : "instance")
+            : "Wrong result type for a JNI call";
+    fail(rule_, format("{}: the {} is of type {}", heading, noun, keyword(kind)));
   }
   require(receiver_ != nullptr || named_class_ != nullptr, "the object is null");
   for (const Class* type : {receiver_, named_class_}) {
@@ -149,24 +171,9 @@ void note_return_from_call(const CallRule& rule) {
 
 void note_return_from_native_method() { unchecked_call = nullptr; }
 
-void* guard_elements(void* copy, size_t bytes) {
-  if (copy == nullptr) return nullptr;
-  auto* guarded = static_cast<char*>(std::realloc(copy, bytes + kGuard.size()));
-  if (guarded == nullptr) fatal("no native memory to guard {} bytes", bytes);
-  kGuard.copy(guarded + bytes, kGuard.size());
-  const MutexLock lock{copies_mutex};
-  copy_sizes[guarded] = bytes;
-  return guarded;
-}
-
-void check_elements(const CallRule& rule, void* copy, jint mode) {
-  const MutexLock lock{copies_mutex};
-  const auto entry = copy_sizes.find(copy);
-  if (entry == copy_sizes.end()) fail(rule, "the elements were not lent, or are already released");
-  if (std::string_view{static_cast<char*>(copy) + entry->second, kGuard.size()} != kGuard) {
-    fail(rule, "something wrote past the end of the elements");
-  }
-  if (mode != JNI_COMMIT) copy_sizes.erase(entry);
+void fail_in_native_method(std::string_view message) {
+  write_text(vm_output(), with_java_stack(format("FATAL ERROR in native method: {}\n", message)));
+  fatal("in native code: {}", message);
 }
 
 }  // namespace bromo::jni

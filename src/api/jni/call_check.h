@@ -16,6 +16,7 @@ struct CallRule {
     kStatic = 1 << 5,    // Of the member that it takes.
     kInstance = 1 << 6,  // The same.
     kAcceptsNullClass = 1 << 7,
+    kTakesClassName = 1 << 8,
   };
 
   const char* name = "";
@@ -36,6 +37,7 @@ class CallCheck : Immovable {
   void argument(jstring string);
   void argument(jthrowable throwable);
   void argument(jarray array);
+  void argument(const char* text);
   void argument(jmethodID id);
   void argument(jfieldID id);
   template <typename Other>
@@ -59,9 +61,7 @@ void note_return_from_call(const CallRule& rule);
 // Java's own code deals with whatever is pending then.
 void note_return_from_native_method();
 
-// Gives the copy of an array's elements a guard after its end, which moves it.
-void* guard_elements(void* copy, size_t bytes);
-// Checks that it is such a copy, and that its guard is intact.
-void check_elements(const CallRule& rule, void* copy, jint mode);
+// Shows the message with the Java stack, and crashes. Scripts look for these lines.
+[[noreturn]] void fail_in_native_method(std::string_view message);
 
 }  // namespace bromo::jni

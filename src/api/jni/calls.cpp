@@ -56,6 +56,11 @@ class Arguments : Immovable {
   va_list list_;
 };
 
+bool has_begun_initializing(const Class& type) {
+  const ClassState state = load_acquire(type.state);
+  return state != ClassState::kLoaded && state != ClassState::kLinked;
+}
+
 Throws<Method*> select_target(Thread& thread, const Call& call, Handle receiver) {
   const auto held = method_of(thread, call.method, receiver.peek());
   if (!held) return held;
@@ -65,6 +70,9 @@ Throws<Method*> select_target(Thread& thread, const Call& call, Handle receiver)
                         linker::external_name(method));
   }
   if (call.kind == CallKind::kStatic) {
+    // An initialiser may hand an id to a thread, and wait for that thread to call through it. Only
+    // an id from JVMTI can be of a class whose initialisation has not begun.
+    if (has_begun_initializing(*method.holder)) return &method;
     const auto initialized = linker::initialize_class(thread, *method.holder);
     if (!initialized) return initialized.thrown();
     return &method;

@@ -1,6 +1,7 @@
 // -Xcheck:jni: puts a check in front of each function of the table.
 #include "api/jni/call_check.h"
 #include "api/jni/functions.h"
+#include "api/jni/loans.h"
 #include "runtime/native_lookup.h"
 
 namespace bromo::jni {
@@ -45,11 +46,38 @@ void guard_copies(FunctionTable& table) {
   table.*kGet = [](JNIEnv* env, Array array, jboolean* is_copy) {
     Type* copy = Checked<kGet>::call(env, array, is_copy);
     const size_t bytes = unchecked.GetArrayLength(env, array) * sizeof(Type);
-    return static_cast<Type*>(guard_elements(copy, bytes));
+    return static_cast<Type*>(lend_copy(Lender::kArrayElements, copy, bytes));
   };
   table.*kRelease = [](JNIEnv* env, Array array, Type* copy, jint mode) {
-    check_elements(Checked<kRelease>::rule, copy, mode);
+    take_back(Lender::kArrayElements, Checked<kRelease>::rule.name, copy, mode);
     Checked<kRelease>::call(env, array, copy, mode);
+  };
+}
+
+template <auto kGet, auto kRelease, auto kLength, Lender kLender, typename Unit>
+void guard_text_copies(FunctionTable& table) {
+  table.*kGet = [](JNIEnv* env, jstring string, jboolean* is_copy) -> const Unit* {
+    const Unit* copy = Checked<kGet>::call(env, string, is_copy);
+    const size_t bytes = ((unchecked.*kLength)(env, string) + size_t{1}) * sizeof(Unit);
+    return static_cast<Unit*>(lend_copy(kLender, copy, bytes));
+  };
+  table.*kRelease = [](JNIEnv* env, jstring string, const Unit* copy) {
+    if (copy != nullptr) take_back(kLender, Checked<kRelease>::rule.name, copy);
+    Checked<kRelease>::call(env, string, copy);
+  };
+}
+
+void track_pinned_elements(FunctionTable& table) {
+  using Pin = Checked<&FunctionTable::GetPrimitiveArrayCritical>;
+  using Unpin = Checked<&FunctionTable::ReleasePrimitiveArrayCritical>;
+  table.GetPrimitiveArrayCritical = [](JNIEnv* env, jarray array, jboolean* is_copy) {
+    void* elements = Pin::call(env, array, is_copy);
+    lend_pinned_elements(elements);
+    return elements;
+  };
+  table.ReleasePrimitiveArrayCritical = [](JNIEnv* env, jarray array, void* elements, jint mode) {
+    take_back(Lender::kArrayCritical, Unpin::rule.name, elements);
+    Unpin::call(env, array, elements, mode);
   };
 }
 
@@ -108,6 +136,7 @@ void check_arrays(FunctionTable& table) {
   BROMO_CHECKED(SetObjectArrayElement, 0, ValueKind::kReference)
   BROMO_CHECKED(GetPrimitiveArrayCritical, kEntersCritical)
   BROMO_CHECKED(ReleasePrimitiveArrayCritical, kLeavesCritical | kAllowedWhilePending)
+  track_pinned_elements(table);
 }
 
 void check_strings(FunctionTable& table) {
@@ -122,13 +151,17 @@ void check_strings(FunctionTable& table) {
   BROMO_CHECKED(GetStringUTFChars)
   BROMO_CHECKED(ReleaseStringChars, kAllowedWhilePending)
   BROMO_CHECKED(ReleaseStringUTFChars, kAllowedWhilePending)
+  guard_text_copies<&FunctionTable::GetStringChars, &FunctionTable::ReleaseStringChars,
+                    &FunctionTable::GetStringLength, Lender::kStringChars, jchar>(table);
+  guard_text_copies<&FunctionTable::GetStringUTFChars, &FunctionTable::ReleaseStringUTFChars,
+                    &FunctionTable::GetStringUTFLengthAsLong, Lender::kStringUtfChars, char>(table);
   BROMO_CHECKED(GetStringCritical, kEntersCritical)
   BROMO_CHECKED(ReleaseStringCritical, kLeavesCritical | kAllowedWhilePending)
 }
 
 void check_classes(FunctionTable& table) {
   BROMO_CHECKED(DefineClass)
-  BROMO_CHECKED(FindClass)
+  BROMO_CHECKED(FindClass, kTakesClassName)
   BROMO_CHECKED(GetSuperclass)
   BROMO_CHECKED(IsAssignableFrom)
   BROMO_CHECKED(GetModule, kAcceptsNullClass)

@@ -2,6 +2,7 @@
 #include "api/jni/functions.h"
 #include "api/jni/ids.h"
 #include "base/log.h"
+#include "base/vm_output.h"
 #include "classfile/descriptor.h"
 #include "code/installer.h"
 #include "layout/frame_walker.h"
@@ -191,10 +192,22 @@ Throws<void> register_native(Thread& thread, const Class& type, const JNINativeM
   return {};
 }
 
+void warn_if_replacing_library_code(const Thread& thread, const Class& type,
+                                    const JNINativeMethod& native) {
+  const ActivationWalker caller{thread};
+  if (!type.is_privileged || caller.done() || caller.method().holder->loader->is_boot() ||
+      caller.method().holder->loader == type.loader) {
+    return;
+  }
+  warn("Re-registering of platform native method: {}.{}{} from code in a different classloader",
+       type.external_name(), native.name, native.signature);
+}
+
 jint register_natives(JNIEnv* env, jclass mirror, const JNINativeMethod* natives, jint count) {
   return enter(env, [&](Thread& thread) {
     for (jint i = 0; i < count; ++i) {
       if (!register_native(thread, class_of(mirror), natives[i])) return JNI_ERR;
+      warn_if_replacing_library_code(thread, class_of(mirror), natives[i]);
     }
     return JNI_OK;
   });

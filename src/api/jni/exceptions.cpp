@@ -1,4 +1,5 @@
 // Throwing, inspecting and clearing exceptions from C.
+#include "api/jni/call_check.h"
 #include "api/jni/functions.h"
 #include "linker/library_members.h"
 #include "linker/members.h"
@@ -82,7 +83,7 @@ void add_exception_functions(FunctionTable& table) {
     return !load_relaxed(thread_of(env).pending_exception).is_null();
   };
   table.FatalError = [](JNIEnv*, const char* message) {
-    fatal("native code called FatalError: {}", message == nullptr ? "" : message);
+    fail_in_native_method(message == nullptr ? "" : message);
   };
 }
 

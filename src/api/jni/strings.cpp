@@ -6,7 +6,9 @@
 
 #include "api/jni/functions.h"
 #include "classfile/modified_utf8.h"
+#include "heap/access.h"
 #include "heap/pinning.h"
+#include "layout/pinned_fields.h"
 
 namespace bromo::jni {
 namespace {
@@ -14,6 +16,11 @@ namespace {
 using linker::StringChars;
 
 StringChars chars_of(jstring string) { return linker::string_chars(handle_of(string).peek()); }
+
+// As after AllocObject.
+bool is_unconstructed(jstring string) {
+  return heap::load_reference(handle_of(string).peek(), kStringValueOffset).is_null();
+}
 
 size_t utf_length(const StringChars& chars) {
   return classfile::modified_utf8_length(chars.latin1) +
@@ -58,7 +65,8 @@ jlong get_utf_length(JNIEnv* env, jstring string) {
 
 const char* copy_utf(JNIEnv* env, jstring string, jboolean* is_copy) {
   report_copy(is_copy, true);
-  return enter(env, [&](Thread& thread) {
+  return enter(env, [&](Thread& thread) -> char* {
+    if (is_unconstructed(string)) return nullptr;
     auto* copy = static_cast<char*>(allocate_copy(thread, utf_length(chars_of(string)) + 1));
     if (copy != nullptr) write_utf(chars_of(string), copy);
     return copy;
@@ -68,7 +76,8 @@ const char* copy_utf(JNIEnv* env, jstring string, jboolean* is_copy) {
 // Terminated, which the specification does not promise but C code has come to expect.
 const jchar* copy_utf16(JNIEnv* env, jstring string, jboolean* is_copy) {
   report_copy(is_copy, true);
-  return enter(env, [&](Thread& thread) {
+  return enter(env, [&](Thread& thread) -> jchar* {
+    if (is_unconstructed(string)) return nullptr;
     const size_t bytes = (chars_of(string).length() + 1) * sizeof(jchar);
     auto* copy = static_cast<jchar*>(allocate_copy(thread, bytes));
     if (copy != nullptr) *write_utf16(chars_of(string), copy) = 0;

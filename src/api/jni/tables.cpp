@@ -14,6 +14,7 @@ FunctionTable functions;
 
 jint get_env(JavaVM* /*vm*/, void** env, jint version) {
   *env = nullptr;
+  if (lifecycle.is_gone()) return JNI_EDETACHED;
   if (jvmti::is_interface_version(version)) return jvmti::create_environment(env, version);
   Thread* thread = Thread::current();
   if (thread == nullptr) return JNI_EDETACHED;
@@ -24,6 +25,7 @@ jint get_env(JavaVM* /*vm*/, void** env, jint version) {
 
 template <bool kIsDaemon>
 jint attach_current_thread(JavaVM* /*vm*/, void** env, void* raw_arguments) {
+  if (lifecycle.is_gone()) return JNI_ERR;
   Thread* thread = Thread::current();
   if (thread == nullptr) {
     const auto* arguments = static_cast<const JavaVMAttachArgs*>(raw_arguments);
@@ -38,16 +40,20 @@ jint attach_current_thread(JavaVM* /*vm*/, void** env, void* raw_arguments) {
   return thread == nullptr ? JNI_ERR : JNI_OK;
 }
 
+// Java frames would be waiting for the call to return.
+bool may_leave() {
+  const Thread* thread = Thread::current();
+  return !lifecycle.is_gone() && (thread == nullptr || thread->anchor == 0);
+}
+
 jint detach_current_thread(JavaVM* /*vm*/) {
-  Thread* thread = Thread::current();
-  if (thread == nullptr) return JNI_OK;
-  if (thread->anchor != 0) return JNI_ERR;  // Java frames are waiting for this call to return.
-  lifecycle.detach(*thread);
+  if (!may_leave()) return JNI_ERR;
+  if (Thread* thread = Thread::current()) lifecycle.detach(*thread);
   return JNI_OK;
 }
 
 constexpr JNIInvokeInterface_ kInvocationFunctions{
-    .DestroyJavaVM = [](JavaVM*) { return lifecycle.destroy(); },
+    .DestroyJavaVM = [](JavaVM*) { return may_leave() ? lifecycle.destroy() : JNI_ERR; },
     .AttachCurrentThread = attach_current_thread<false>,
     .DetachCurrentThread = detach_current_thread,
     .GetEnv = get_env,

@@ -14,8 +14,10 @@ struct Lifecycle {
   Thread* (*attach)(const char* name, Handle group, bool is_daemon);
   // Ends the calling thread, which is in the native state and has no Java frames.
   void (*detach)(Thread& thread);
-  // DestroyJavaVM. The caller may or may not be attached.
+  // DestroyJavaVM. The caller has no Java frames, and may or may not be attached.
   jint (*destroy)();
+  // Whether the VM has ended, as far as the caller can tell.
+  bool (*is_gone)();
 };
 
 // Fills `hooks.jni_functions`, so it comes before the first thread attaches.

@@ -6,6 +6,7 @@
 #include "base/options.h"
 #include "base/output_file.h"
 #include "base/text.h"
+#include "base/vm_output.h"
 #include "runtime/java_threads.h"
 #include "threads/blocking_mutex.h"
 
@@ -136,7 +137,7 @@ void finish_whole_run(Thread& thread) {
   OutputFile file{session->whole_run_path, IfExists::kRefuse};
   file.write(close_session(file.path().ends_with(".html") ? Format::kFlameGraph
                                                           : Format::kCollapsedStacks));
-  if (!file.commit().empty()) print(stderr, "Bromo warning: {}\n", file.complaint());
+  if (!file.commit().empty()) warn("{}", file.complaint());
 }
 
 }  // namespace bromo::profiler

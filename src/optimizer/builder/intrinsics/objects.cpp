@@ -2,6 +2,7 @@
 #include "base/os.h"
 #include "heap/access.h"
 #include "heap/identity_hash.h"
+#include "layout/constant_hashes.h"
 #include "layout/pinned_fields.h"
 #include "linker/members.h"
 #include "optimizer/builder/intrinsics/invocation.h"
@@ -41,7 +42,7 @@ Node* compute_hash(const Invocation& call) {
 
 // Not even a constant's is folded: it is different in every run.
 IntrinsicResult identity_hash(const Invocation& call) {
-  if (call[0]->is_allocation()) return compute_hash(call);
+  if (call[0]->is_allocation() || hashes_are_constant()) return compute_hash(call);
   FlowBuilder& ir = call.ir;
   ArenaVector<Exit> others{call.graph.arena};
   const auto require = [&](Test test) { ir.divert_unless(test, 0.9F, others); };

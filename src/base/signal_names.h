@@ -1,0 +1,9 @@
+// The names of signals, which the C library gives only from version 2.32.
+#pragma once
+
+namespace bromo {
+
+// Without "SIG". Empty for a number that has none.
+const char* signal_name(int signal);
+
+}  // namespace bromo

@@ -1,0 +1,13 @@
+// The options that Bromo accepts but does not obey, where a program or a script could notice.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+namespace bromo::vm {
+
+// The warning about each, leaving out those that a later option overrides.
+std::vector<std::string> describe_ineffective_options(std::span<const std::string> arguments);
+
+}  // namespace bromo::vm
