@@ -151,11 +151,7 @@ bool Parser::read_class() {
   file_.this_class = reader_.u2();
   file_.super_class = reader_.u2();
   if (!checker_.check_not_truncated(reader_)) return false;
-  if (flags.has_any(AccessFlags::kModule) && checker_.is_at_least(kJava9)) {
-    return checker_.fail_with(
-        FailureKind::kNoClassDefFoundError,
-        bromo::format("{} is not a class: it has the flag ACC_MODULE", checker_.class_name()));
-  }
+  if (!check_not_module(checker_, flags)) return false;
   file_.flags.bits = flags.bits & AccessFlags::kOfClass;
   if (flags.is_interface() && !checker_.is_at_least(kJava6)) {
     file_.flags.bits |= AccessFlags::kAbstract;

@@ -14,8 +14,10 @@ enum class ClassToken : uintptr_t { kNone = 0 };
 // The classes around the one being verified.
 class ClassHierarchy {
  public:
-  // The class being verified. The verifier maps its own name to this, as a hidden class needs.
+  // The class being verified.
   virtual ClassToken current() = 0;
+  // If so, only the entry `this_class` means the current class, and its name means another.
+  virtual bool is_current_hidden() = 0;
   // Loads a class with the current one's loader, and neither links it nor checks access. Gives
   // kNone if that threw.
   virtual ClassToken load(std::string_view name) = 0;

@@ -14,14 +14,15 @@ namespace {
 using classfile::ClassFile;
 using classfile::ClassToken;
 
-// The analyses care only about the kinds of values, so here any class fits any other.
+// The analyses care only about the kinds of values, so here all classes are one.
 class LenientHierarchy final : public classfile::ClassHierarchy {
  public:
   ClassToken current() override { return ClassToken{1}; }
-  ClassToken load(std::string_view /*name*/) override { return ClassToken{2}; }
+  bool is_current_hidden() override { return false; }
+  ClassToken load(std::string_view /*name*/) override { return current(); }
   ClassToken superclass(ClassToken /*type*/) override { return ClassToken::kNone; }
   std::string_view name(ClassToken /*type*/) override { return "java/lang/Object"; }
-  bool is_interface(ClassToken /*type*/) override { return true; }
+  bool is_interface(ClassToken /*type*/) override { return false; }
   bool is_protected_elsewhere(ClassToken /*type*/, std::string_view /*name*/,
                               std::string_view /*descriptor*/) override {
     return false;

@@ -10,6 +10,7 @@
 #include "linker/access.h"
 #include "linker/boot_path.h"
 #include "linker/class_factory.h"
+#include "linker/derivation.h"
 #include "linker/load_timer.h"
 #include "linker/loader_records.h"
 #include "linker/loading.h"
@@ -24,28 +25,6 @@ namespace bromo::linker {
 namespace {
 
 using classfile::dotted_name;
-
-// One class whose supertypes this thread is loading.
-class Derivation : Immovable {
- public:
-  Derivation(const Loader& loader, std::string_view name)
-      : loader_{loader}, name_{name}, outer_{std::exchange(innermost_, this)} {}
-  ~Derivation() { innermost_ = outer_; }
-
-  static bool includes(const Loader& loader, std::string_view name) {
-    for (const Derivation* open = innermost_; open != nullptr; open = open->outer_) {
-      if (&open->loader_ == &loader && open->name_ == name) return true;
-    }
-    return false;
-  }
-
- private:
-  static inline constinit thread_local const Derivation* innermost_ = nullptr;
-
-  const Loader& loader_;
-  std::string_view name_;
-  const Derivation* outer_;
-};
 
 BROMO_IN_SNAPSHOT uint64_t hidden_class_count = 0;
 
@@ -125,7 +104,9 @@ class Definer {
     parts_.untransformed = change_.untransformed;
     if (change_.new_bytes.empty()) return;
     parts_.bytes_are_in_arena = false;
-    parts_.trust = trust_in(loader_, false);
+    // An agent's bytes are verified, whichever loader they are for.
+    parts_.trust =
+        options().verification == Verification::kNone ? Trust::kUnverified : Trust::kNone;
   }
 
   Throws<void> parse() {
@@ -164,10 +145,10 @@ class Definer {
   }
 
   Throws<void> load_supertypes() {
-    const Derivation derivation{loader_, parts_.name};
+    Derivation derivation{thread_, loader_, parts_.name};
     const classfile::ConstantPool pool = file_.pool();
     for (const classfile::PoolIndex index : file_.interfaces()) {
-      const auto interface = load_class(thread_, loader_, pool.class_name(index));
+      const auto interface = derivation.load_supertype(pool.class_name(index));
       if (!interface) return interface.thrown();
       if (!interface->is_interface()) {
         return incompatible("class {} can not implement {}, because it is not an interface ({})",
@@ -176,7 +157,7 @@ class Definer {
       parts_.interfaces.push_back(*interface);
     }
     if (file_.super_class == 0) return {};
-    const auto super = load_class(thread_, loader_, pool.class_name(file_.super_class));
+    const auto super = derivation.load_supertype(pool.class_name(file_.super_class));
     if (!super) return super.thrown();
     parts_.super = *super;
     if (super->is_interface()) {
@@ -322,10 +303,6 @@ Throws<Class*> define_boot_class(Thread& thread, std::string_view name) {
   const auto recorded = record_class(thread, loader, **type);
   if (recorded && *recorded == *type) definer.announce(**type);
   return recorded;
-}
-
-bool is_being_derived(const Loader& loader, std::string_view name) {
-  return Derivation::includes(loader, name);
 }
 
 Thrown raise_failure(Thread& thread, const classfile::Failure& failure) {

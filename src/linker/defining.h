@@ -31,9 +31,6 @@ Throws<Class*> define_class(Thread& thread, Loader& loader, const ClassDefinitio
 // Null if the boot path has no such class. Racing threads all get the same class.
 Throws<Class*> define_boot_class(Thread& thread, std::string_view name);
 
-// Whether this thread is loading the supertypes of that class, so that it cannot be one of them.
-bool is_being_derived(const Loader& loader, std::string_view name);
-
 Thrown raise_failure(Thread& thread, const classfile::Failure& failure);
 
 }  // namespace bromo::linker

@@ -23,6 +23,7 @@ class LoadedHierarchy final : public classfile::ClassHierarchy {
   LoadedHierarchy(Thread& thread, const Class& current) : thread_{thread}, current_{current} {}
 
   ClassToken current() override { return token_of(&current_); }
+  bool is_current_hidden() override { return current_.is_hidden; }
   ClassToken load(std::string_view name) override {
     return token_of(load_class(thread_, *current_.loader, name).value_or_default());
   }

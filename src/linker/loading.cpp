@@ -6,6 +6,7 @@
 #include "heap/allocation.h"
 #include "linker/bootstrap.h"
 #include "linker/defining.h"
+#include "linker/derivation.h"
 #include "linker/library_members.h"
 #include "linker/loader_records.h"
 #include "linker/name_table.h"
@@ -88,7 +89,7 @@ Throws<Class*> load_class_or_null(Thread& thread, Loader& loader, std::string_vi
   if (name.starts_with('[')) return load_array_class(thread, loader, name);
   if (Class* type = find_named(loader.dictionary, name)) return type;
   if (name.empty() || name.size() > kMaxNameLength) return nullptr;
-  if (is_being_derived(loader, name)) return thread.raise(Error::kClassCircularity, "{}", name);
+  if (Derivation::is_open(loader, name)) return thread.raise(Error::kClassCircularity, "{}", name);
   const HandleScope scope{thread};
   if (!loader.is_boot()) return load_through(thread, loader, name);
   if (!classfile::is_valid_class_name(name)) return nullptr;

@@ -29,6 +29,7 @@ class NamedHierarchy final : public ClassHierarchy {
   NamedHierarchy(std::string_view name, std::string_view super) : super_{super} { load(name); }
 
   ClassToken current() override { return ClassToken{1}; }
+  bool is_current_hidden() override { return names_.front().ends_with("Hidden"); }
   ClassToken load(std::string_view name) override {
     if (name.ends_with('?') && name != super_ && !names_.empty()) return ClassToken::kNone;
     const auto index = static_cast<size_t>(std::ranges::find(names_, name) - names_.begin());

@@ -16,7 +16,14 @@ namespace {
 using classfile::ClassHierarchy;
 using classfile::ClassToken;
 
-enum class Topic : uint32_t { kLoad, kSuperclass, kName, kIsInterface, kIsProtectedElsewhere };
+enum class Topic : uint32_t {
+  kLoad,
+  kSuperclass,
+  kName,
+  kIsInterface,
+  kIsProtectedElsewhere,
+  kIsCurrentHidden
+};
 
 struct Question {
   Topic topic;
@@ -53,6 +60,7 @@ class NumberedHierarchy {
       case Topic::kSuperclass: return number_of(hierarchy_.superclass(subject));
       case Topic::kName: return digest(hierarchy_.name(subject));
       case Topic::kIsInterface: return hierarchy_.is_interface(subject) ? 1 : 0;
+      case Topic::kIsCurrentHidden: return hierarchy_.is_current_hidden() ? 1 : 0;
       case Topic::kIsProtectedElsewhere:
         return hierarchy_.is_protected_elsewhere(subject, question.name, question.descriptor) ? 1
                                                                                               : 0;
@@ -70,6 +78,9 @@ class Recorder final : public ClassHierarchy {
   explicit Recorder(ClassHierarchy& hierarchy) : hierarchy_{hierarchy}, numbered_{hierarchy} {}
 
   ClassToken current() override { return numbered_.token_at(NumberedHierarchy::kCurrent); }
+  bool is_current_hidden() override {
+    return ask({Topic::kIsCurrentHidden, NumberedHierarchy::kCurrent}) != 0;
+  }
   ClassToken load(std::string_view name) override {
     return numbered_.token_at(ask({Topic::kLoad, NumberedHierarchy::kCurrent, name}));
   }

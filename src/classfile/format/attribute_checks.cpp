@@ -207,7 +207,7 @@ bool check_inner_class(FormatChecker& checker, InnerClass row) {
   if (row.flags.is_interface() && !checker.is_at_least(kJava6)) {
     row.flags.bits |= AccessFlags::kAbstract;
   }
-  return check_class_flags(checker, row.flags);
+  return check_not_module(checker, row.flags) && check_class_flags(checker, row.flags);
 }
 
 bool check_inner_classes(Subject& subject) {

@@ -40,6 +40,13 @@ bool is_legal_method(const FormatChecker& checker, Flags flags, std::string_view
 
 }  // namespace
 
+bool check_not_module(FormatChecker& checker, AccessFlags flags) {
+  return !flags.has_any(since(checker, kJava9, Flags::kModule)) ||
+         checker.fail_with(FailureKind::kNoClassDefFoundError,
+                           bromo::format("{} is not a class because access_flag ACC_MODULE is set",
+                                         checker.class_name()));
+}
+
 bool check_class_flags(FormatChecker& checker, AccessFlags flags) {
   const uint16_t forbidden =
       flags.is_interface() ? Flags::kSuper | Flags::kEnum : Flags::kAnnotation;

@@ -87,6 +87,7 @@ class FormatChecker {
 bool check_constant_pool(FormatChecker& checker);
 
 // flag_checks.cpp
+bool check_not_module(FormatChecker& checker, AccessFlags flags);
 bool check_class_flags(FormatChecker& checker, AccessFlags flags);
 bool check_field_flags(FormatChecker& checker, AccessFlags flags);
 bool check_method_flags(FormatChecker& checker, AccessFlags flags, std::string_view name);

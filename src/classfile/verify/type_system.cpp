@@ -26,7 +26,10 @@ TypeSystem::TypeSystem(const ClassFile& file, ClassHierarchy& hierarchy, Verdict
   constexpr uint32_t kEntriesPerName = 8;
   name_index_->numbers.reserve(pool_.size() / kEntriesPerName);
   object_ = named("java/lang/Object");
-  current_ = of_class_entry(file.this_class);
+  // No name in a class file has a dot, so none can mean a hidden class or an array of them.
+  current_ = entry_types_[file.this_class] =
+      hierarchy.is_current_hidden() ? named_by_copy(bromo::format("{}.hidden", file.name()))
+                                    : named(file.name());
   names_[current_.payload()].loaded = hierarchy.current();
 }
 
@@ -37,6 +40,12 @@ Type TypeSystem::named(std::string_view name) {
       name_index_->numbers.try_emplace(name, static_cast<uint32_t>(names_.size()));
   if (is_new) names_.push_back({name});
   return Type{Sort::kNamed, entry->second};
+}
+
+Type TypeSystem::named_by_copy(std::string_view name) {
+  const std::span<char> kept = arena_.make_array<char>(name.size());
+  std::ranges::copy(name, kept.begin());
+  return named({kept.data(), kept.size()});
 }
 
 Type TypeSystem::of_descriptor(std::string_view descriptor) {
@@ -72,11 +81,8 @@ const Signature& TypeSystem::of_method_descriptor(PoolIndex index) {
 }
 
 Type TypeSystem::array_of(Type element) {
-  const std::string text = is_array(element) ? bromo::format("[{}", name(element))
-                                             : bromo::format("[L{};", name(element));
-  const std::span<char> kept = arena_.make_array<char>(text.size());
-  std::ranges::copy(text, kept.begin());
-  return named({kept.data(), kept.size()});
+  return named_by_copy(is_array(element) ? bromo::format("[{}", name(element))
+                                         : bromo::format("[L{};", name(element)));
 }
 
 std::span<const Type> TypeSystem::alternatives(const Type& type) const {

@@ -58,6 +58,7 @@ class TypeSystem : Immovable {
   };
   struct NameIndex;
 
+  Type named_by_copy(std::string_view name);
   Type of_descriptor(std::string_view descriptor);
   bool is_array(Type named_type) const { return name(named_type)[0] == '['; }
   // The named types that it stands for.

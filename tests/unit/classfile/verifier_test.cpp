@@ -17,6 +17,7 @@ using testing::IsEmpty;
 class TestHierarchy final : public ClassHierarchy {
  public:
   ClassToken current() override { return token("Subject"); }
+  bool is_current_hidden() override { return false; }
   ClassToken load(std::string_view name) override {
     loaded.emplace_back(name);
     return token(name);
