@@ -84,8 +84,7 @@ class AnnotationReader {
 }  // namespace
 
 InnerClass InnerClass::read(const uint8_t* at) {
-  const auto flags = static_cast<uint16_t>(read_u2(at + 6) & AccessFlags::kOfInnerClass);
-  return {read_u2(at), read_u2(at + 2), read_u2(at + 4), AccessFlags{flags}};
+  return {read_u2(at), read_u2(at + 2), read_u2(at + 4), AccessFlags{read_u2(at + 6)}};
 }
 
 std::optional<std::span<const uint8_t>> Attributes::find(const ConstantPool& pool,

@@ -57,6 +57,7 @@ struct ClassFile {
 
 enum class FailureKind : uint8_t {
   kClassFormatError,
+  kMissingCode,  // A ClassFormatError too.
   kUnsupportedClassVersionError,
   kNoClassDefFoundError,
   kVerifyError,

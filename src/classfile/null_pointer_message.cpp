@@ -14,6 +14,7 @@ namespace {
 
 constexpr Bci kNoSource = UINT32_MAX;
 constexpr uint32_t kMaxExpressionDepth = 5;
+constexpr uint32_t kMaxIndexNesting = 8;
 constexpr uint32_t kTrackedLocals = 64;
 
 // Where the deepest two operands of an instruction were computed.
@@ -149,15 +150,25 @@ std::string local_text(const MethodBody& method, Instruction load, bool reads_ar
   return bromo::format("<local{}>", local);
 }
 
+// An index does not count towards the depth of the chain that it stands in.
+struct Depth {
+  uint32_t links = 0;
+  uint32_t indices = 0;
+};
+
 std::optional<std::string> expression_text(const MethodBody& method,
-                                           std::span<const Sources> sources, Bci bci,
-                                           uint32_t depth) {
+                                           std::span<const Sources> sources, Bci bci, Depth depth) {
   using enum Opcode;
-  if (bci == kNoSource || depth == kMaxExpressionDepth) return std::nullopt;
+  if (bci == kNoSource || depth.links == kMaxExpressionDepth || depth.indices == kMaxIndexNesting) {
+    return std::nullopt;
+  }
   const Instruction instruction{method.code.bytecode, bci};
   const Opcode opcode = instruction.opcode();
-  const auto operand = [&](Bci source, uint32_t levels_down) {
-    return expression_text(method, sources, source, depth + levels_down);
+  const auto base = [&] {
+    return expression_text(method, sources, sources[bci].first, {depth.links + 1, depth.indices});
+  };
+  const auto index = [&] {
+    return expression_text(method, sources, sources[bci].second, {depth.links, depth.indices + 1});
   };
   const auto member = [&] { return method.pool.member_ref(instruction.pool_index()); };
 
@@ -170,12 +181,11 @@ std::optional<std::string> expression_text(const MethodBody& method,
     case kAconstNull: return "null";
     case kIaload:
     case kAaload:
-      return bromo::format("{}[{}]", operand(sources[bci].first, 1).value_or("<array>"),
-                           operand(sources[bci].second, 1).value_or("..."));
+      return bromo::format("{}[{}]", base().value_or("<array>"), index().value_or("..."));
     case kGetstatic:
       return bromo::format("{}.{}", short_class_name(member().class_name), member().name);
     case kGetfield: {
-      const auto object = operand(sources[bci].first, 1);
+      const auto object = base();
       return object ? bromo::format("{}.{}", *object, member().name) : std::string{member().name};
     }
     default: return std::nullopt;
@@ -214,7 +224,7 @@ std::optional<std::string> null_pointer_message(const MethodBody& method, Bci bc
   Arena arena;
   const std::span<const Sources> sources = SourceFinder{arena, method}.find(bci);
   const Bci source = sources[bci].first;
-  const auto expression = expression_text(method, sources, source, 0);
+  const auto expression = expression_text(method, sources, source, {});
   if (!expression) return action;
   const bool is_call = is_invoke(Instruction{method.code.bytecode, source}.opcode());
   return bromo::format("{} because {}\"{}\" is null", *action,

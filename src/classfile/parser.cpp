@@ -110,16 +110,26 @@ std::string Parser::version_complaint() const {
   const auto subject = [&] {
     return bromo::format("{} (class file version {}.{})", checker_.class_name(), major, minor);
   };
-  if (major < kJava1) return subject() + " has an invalid major version";
+  if (major < kJava1) return subject() + " was compiled with an invalid major version";
   if (major > kNewestVersion) {
-    return bromo::format("{} needs a newer Java: this one runs class file versions up to {}.0",
-                         subject(), kNewestVersion);
+    return bromo::format(
+        "{} has been compiled by a more recent version of the Java Runtime (class file version "
+        "{}.{}), this version of the Java Runtime only recognizes class file versions up to {}.0",
+        checker_.class_name(), major, minor, kNewestVersion);
   }
   if (major < kJava12 || minor == 0) return {};
-  if (minor != kPreviewMinorVersion) return subject() + " has an invalid minor version";
-  if (major != kNewestVersion) return subject() + " uses the preview features of an older Java";
+  if (minor != kPreviewMinorVersion) {
+    return subject() + " was compiled with an invalid non-zero minor version";
+  }
+  if (major != kNewestVersion) {
+    return bromo::format(
+        "{} was compiled with preview features that are unsupported. This version of the Java "
+        "Runtime only recognizes preview features for class file version {}.{}",
+        subject(), kNewestVersion, kPreviewMinorVersion);
+  }
   if (options_.enable_preview) return {};
-  return subject() + " uses preview features: run with '--enable-preview'";
+  return bromo::format(
+      "Preview features are not enabled for {}. Try running with '--enable-preview'", subject());
 }
 
 bool Parser::read_pool() {
@@ -166,14 +176,14 @@ bool Parser::read_class() {
 }
 
 bool Parser::check_class_index(PoolIndex index, const char* role) {
-  return checker_.check_tag(index, Tag::kClass, role) &&
-         (!file_.pool().class_name(index).starts_with('[') ||
-          checker_.fail("An array type cannot be {}", role));
+  if (file_.pool().tag(index) != Tag::kClass)
+    return checker_.fail("Invalid {} index {}", role, index);
+  return !file_.pool().class_name(index).starts_with('[') || checker_.fail("Bad {} name", role);
 }
 
 bool Parser::check_superclass() {
   if (file_.super_class == 0 && file_.name() == kObjectName) return true;
-  if (!check_class_index(file_.super_class, "the superclass")) return false;
+  if (!check_class_index(file_.super_class, "superclass")) return false;
   return !file_.flags.is_interface() || file_.pool().class_name(file_.super_class) == kObjectName ||
          checker_.fail("Interfaces must have java.lang.Object as superclass");
 }
@@ -186,7 +196,7 @@ bool Parser::read_interfaces() {
 
   std::vector<NameAndType> names;
   for (const PoolIndex index : file_.interfaces()) {
-    if (!check_class_index(index, "an interface")) return false;
+    if (!check_class_index(index, "interface")) return false;
     names.push_back({file_.pool().class_name(index), {}});
   }
   const auto duplicate = find_duplicate(names);
@@ -203,15 +213,17 @@ bool Parser::read_members(std::vector<Member>& members) {
     member.descriptor = reader_.u2();
     member.attributes_offset = offset();
     if (!checker_.skip_attributes(reader_) ||
-        !checker_.check_tag(member.name, Tag::kUtf8, "a member's name") ||
-        !checker_.check_tag(member.descriptor, Tag::kUtf8, "a member's descriptor")) {
+        !checker_.check_tag(member.name, Tag::kUtf8,
+                            "Invalid constant pool index {} for a member's name") ||
+        !checker_.check_tag(member.descriptor, Tag::kUtf8,
+                            "Invalid constant pool index {} for a member's descriptor")) {
       return false;
     }
     const Attributes attributes = Attributes::at(&file_.bytes[member.attributes_offset]);
     member.has_annotations = attributes.find(pool, "RuntimeVisibleAnnotations").has_value();
     if (!complete(member)) return false;
   }
-  if (options_.trusted) return true;
+  if (options_.trusted || options_.allows_duplicate_members) return true;
 
   std::vector<NameAndType> names;
   names.reserve(members.size());
@@ -248,7 +260,8 @@ bool Parser::complete(MethodInfo& method) {
     method.flags.bits = AccessFlags::kStatic;
   }
   if (!options_.trusted && !(checker_.check_method_name_and_type({name, descriptor}) &&
-                             check_method_flags(checker_, method.flags, name))) {
+                             check_method_flags(checker_, method.flags, name) &&
+                             checker_.check_initializer_type({name, descriptor}))) {
     return false;
   }
 
@@ -258,9 +271,15 @@ bool Parser::complete(MethodInfo& method) {
 
   const auto code = Attributes::at(&file_.bytes[method.attributes_offset]).find(pool, "Code");
   if (method.flags.is_native() || method.flags.is_abstract()) {
-    if (code) return checker_.fail("Code attribute in native or abstract method {}", name);
+    if (code) return checker_.fail("Code attribute in native or abstract methods");
   } else {
-    if (!code) return checker_.fail("Absent Code attribute in method {}", name);
+    if (!code) {
+      return checker_.fail_with(
+          FailureKind::kMissingCode,
+          bromo::format(
+              "Absent Code attribute in method that is not native or abstract in class file {}",
+              checker_.class_name()));
+    }
     method.code_offset = offset_of(code->data());
   }
   return options_.trusted || check_method_attributes(checker_, method);
@@ -269,7 +288,9 @@ bool Parser::complete(MethodInfo& method) {
 bool Parser::read_class_attributes() {
   file_.attributes_offset = offset();
   if (!checker_.skip_attributes(reader_)) return false;
-  if (!reader_.is_exactly_consumed()) return checker_.fail("Extra bytes at the end");
+  if (!reader_.is_exactly_consumed()) {
+    return checker_.fail_verbatim("Extra bytes at the end of class file {}", checker_.class_name());
+  }
   return options_.trusted || check_class_attributes(checker_);
 }
 

@@ -15,6 +15,8 @@ struct ParseOptions {
   // Skips the checks of text, names, descriptors, duplicates and attribute contents. For the
   // class library, and for bytes that were parsed before.
   bool trusted = false;
+  // For a class that is not verified. Lookups find the first of two equal members.
+  bool allows_duplicate_members = false;
   bool enable_preview = false;
 };
 

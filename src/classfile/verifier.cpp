@@ -8,8 +8,6 @@
 namespace bromo::classfile {
 namespace {
 
-enum class Strategy : uint8_t { kTypeChecking, kInference };
-
 std::optional<Failure> verify_methods(TypeSystem& types, Strategy strategy) {
   Verdict& verdict = types.verdict();
   // Most classes fit in one arena; a fresh one now and then bounds what a large class takes.
@@ -18,7 +16,7 @@ std::optional<Failure> verify_methods(TypeSystem& types, Strategy strategy) {
   for (const MethodInfo& method : types.file().methods) {
     if (method.code_offset == 0) continue;
     if (!arena || arena->reserved_bytes() > kArenaLimit) arena.emplace();
-    verdict.enter_method(method);
+    verdict.enter_method(method, strategy);
     const SlotSet starts = check_static_constraints(*arena, types.file().body(method), verdict);
     if (verdict.has_failed()) break;
     if (strategy == Strategy::kTypeChecking) {
@@ -37,12 +35,13 @@ std::optional<Failure> verify_methods(TypeSystem& types, Strategy strategy) {
 std::optional<Failure> verify(const ClassFile& file, ClassHierarchy& hierarchy) {
   Verdict verdict{file};
   TypeSystem types{file, hierarchy, verdict};
-  if (file.major_version >= kJava6) {
-    auto failure = verify_methods(types, Strategy::kTypeChecking);
-    // Tools of the Java 6 era left stack maps out, or stale.
-    if (!failure || file.major_version > kJava6 || verdict.is_final()) return failure;
-  }
-  return verify_methods(types, Strategy::kInference);
+  if (file.major_version < kJava6) return verify_methods(types, Strategy::kInference);
+  auto failure = verify_methods(types, Strategy::kTypeChecking);
+  if (!failure || file.major_version > kJava6 || verdict.is_final()) return failure;
+  // Tools of the Java 6 era left stack maps out, or stale.
+  auto second = verify_methods(types, Strategy::kInference);
+  if (second) second->message = failure->message + "  Without stack maps:\n" + second->message;
+  return second;
 }
 
 }  // namespace bromo::classfile

@@ -7,6 +7,7 @@
 #include "linker/loading.h"
 #include "linker/modules.h"
 #include "linker/resolution.h"
+#include "linker/resolution_outcome.h"
 
 namespace bromo::linker {
 namespace {
@@ -44,6 +45,16 @@ bool lists_member(const Class& host, const Class& member) {
     if (pool.class_name(index) == member.name->text()) return true;
   }
   return false;
+}
+
+const char* why_not_host(const Class& host, const Class& member) {
+  if (host.is_array()) return "host is not an instance class";
+  return in_same_package(host, member) ? "current type is not listed as a nest member"
+                                       : "types are in different packages";
+}
+
+std::string describe_cause(Ref error) {
+  return error.is_null() ? "" : ": " + describe_throwable(error);
 }
 
 // The first answer stands.
@@ -116,14 +127,13 @@ std::string nest_problem(Class& type) {
   if (index == 0 || type.nest_host != &type) return {};
   const Class* host = try_resolve_class(*type.version, index);
   if (host == nullptr) {
-    return format("Nest host resolution of {} with host {} failed", type.external_name(),
-                  classfile::dotted_name(type.pool().class_name(index)));
+    return format("Nest host resolution of {} with host {} failed{}", type.external_name(),
+                  classfile::dotted_name(type.pool().class_name(index)),
+                  describe_cause(resolution_error(*type.version, index)));
   }
-  return format("Type {} (loader: {}) is not a nest member of {} (loader: {}): {}",
+  return format("Type {} (loader: {}) is not a nest member of type {} (loader: {}): {}",
                 type.external_name(), describe_loader(*type.loader), host->external_name(),
-                describe_loader(*host->loader),
-                in_same_package(type, *host) ? "current type is not listed as a nest member"
-                                             : "types are in different packages");
+                describe_loader(*host->loader), why_not_host(*host, type));
 }
 
 std::string describe_location(const Class& type) {

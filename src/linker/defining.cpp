@@ -116,6 +116,7 @@ class Definer {
     const classfile::ParseOptions parse_options{
         .expected_name = definition_.name,
         .trusted = parts_.trust == Trust::kFull || (has_passed != nullptr && has_passed(bytes)),
+        .allows_duplicate_members = parts_.trust == Trust::kUnverified,
         .enable_preview = options().enable_preview};
     const auto failure = classfile::parse(bytes, parse_options, file_);
     if (failure) return raise_failure(thread_, *failure);
@@ -271,6 +272,9 @@ Throws<void> hold_hidden_class(Thread& thread, Class& type, const ClassDefinitio
 }  // namespace
 
 Throws<Class*> define_class(Thread& thread, Loader& loader, const ClassDefinition& definition) {
+  if (!check_name_length(thread, definition.name) || !check_constructed(thread, loader)) {
+    return thread.thrown();
+  }
   const bool is_library =
       (loader.is_boot() && definition.is_privileged) || is_from_jdk_image(loader, definition);
   Definer definer{thread, loader, definition, trust_in(loader, is_library), false};
@@ -308,7 +312,8 @@ Throws<Class*> define_boot_class(Thread& thread, std::string_view name) {
 Thrown raise_failure(Thread& thread, const classfile::Failure& failure) {
   using enum classfile::FailureKind;
   switch (failure.kind) {
-    case kClassFormatError: return thread.raise_with_message(Error::kClassFormat, failure.message);
+    case kClassFormatError:
+    case kMissingCode: return thread.raise_with_message(Error::kClassFormat, failure.message);
     case kUnsupportedClassVersionError:
       return thread.raise_with_message(Error::kUnsupportedClassVersion, failure.message);
     case kNoClassDefFoundError:

@@ -5,7 +5,9 @@
 #include <algorithm>
 
 #include "classfile/descriptor.h"
+#include "classfile/version.h"
 #include "code/dependencies.h"
+#include "layout/frame_walker.h"
 #include "linker/access.h"
 #include "linker/constraints.h"
 #include "linker/loaders.h"
@@ -55,11 +57,20 @@ class VtablePlanner {
     for (const Class* holder = super_; holder != nullptr; holder = holder->super) {
       const Method* other = find_declared_method(*holder, signature);
       if (other == nullptr || !is_overridable(other->access, signature.name)) continue;
-      if (!is_package_private(other->access) || holder->package == &package_ ||
-          is_overridden_indirectly(*other)) {
+      if ((is_visible(*other) || is_overridden_indirectly(*other)) && !is_shielded(*other)) {
         overridden_.push_back(other);
       }
     }
+  }
+
+  bool is_visible(const Method& method) const {
+    return !is_package_private(method.access) || method.holder->package == &package_;
+  }
+
+  // Before Java 7, a class overrides a method only if it sees what its superclass selects for it.
+  bool is_shielded(const Method& method) const {
+    return file_.major_version < classfile::kJava7 && method.dispatch_index != kNoDispatchIndex &&
+           !is_visible(*super_->vtable()[method.dispatch_index]);
   }
 
   bool is_overridden_indirectly(const Method& method) const {
@@ -135,14 +146,17 @@ Method* select_for_interface(Class& type, Method& resolved, Method* inherited) {
   return redeclared;
 }
 
+// Where `type` got the overridden method from.
+enum class Source : uint8_t { kSuperclass, kInterface };
+
 Throws<void> constrain_override(Thread& thread, const Class& type, const Method& selected,
-                                const Method& overridden) {
+                                const Method& overridden, Source source) {
   const Class& own = *selected.holder;
   const Class& other = *overridden.holder;
   const std::string_view name =
       constrain_descriptor(selected.descriptor->text(), *own.loader, *other.loader);
   if (name.empty()) return {};
-  if (other.is_interface()) {
+  if (source == Source::kInterface) {
     return thread.raise(
         Error::kLinkage,
         "loader constraint violation in interface itable initialization for class {}: when "
@@ -157,7 +171,7 @@ Throws<void> constrain_override(Thread& thread, const Class& type, const Method&
   return thread.raise(
       Error::kLinkage,
       "loader constraint violation for class {}: when selecting overriding method '{}' the class "
-      "loader {} of the selected method's type {} and the class loader {} for its super type {} "
+      "loader {} of the selected method's type {}, and the class loader {} for its super type {} "
       "have different Class objects for the type {} used in the signature ({}; {})",
       type.external_name(), external_name(selected), describe_loader(*own.loader),
       own.external_name(), describe_loader(*other.loader), other.external_name(),
@@ -175,9 +189,14 @@ Throws<void> fill_itable(Thread& thread, Class& type, SecondarySuper& entry,
     if (resolved.dispatch_index == kNoDispatchIndex) continue;
     Method* before = inherited == nullptr ? nullptr : inherited[resolved.dispatch_index].get();
     Method* method = select_for_interface(type, resolved, before);
-    if (method != before && !method->is_abstract() &&
-        !constrain_override(thread, type, *method, resolved)) {
-      return thread.thrown();
+    if (method != before && !method->is_abstract()) {
+      const bool replaces_default = before != nullptr && before->holder->is_interface() &&
+                                    !before->is_abstract() && method->holder == &type;
+      if ((replaces_default &&
+           !constrain_override(thread, type, *method, *before, Source::kSuperclass)) ||
+          !constrain_override(thread, type, *method, resolved, Source::kInterface)) {
+        return thread.thrown();
+      }
     }
     selected.emplace_back(method);
   }
@@ -197,6 +216,48 @@ void for_each_override(const Class& type, Visit visit) {
     Method* inherited = type.super->vtable()[index];
     if (type.vtable()[index] != inherited) visit(*inherited, *type.vtable()[index]);
   }
+}
+
+// The method that the running instruction resolved to, if that is a call that selected `selected`.
+const Method& resolved_by_caller(const Thread& thread, const Method& selected) {
+  const ActivationWalker caller{thread};
+  if (caller.done() || caller.method().bytecode == nullptr) return selected;
+  const uint8_t* instruction = &caller.method().code().bytecode[caller.bci()];
+  if (!classfile::invokes_with_receiver(Opcode{*instruction})) return selected;
+  const ResolvedCall* call = try_resolve_call(caller.method(), instruction);
+  const bool is_same_call = call != nullptr && call->method->name == selected.name &&
+                            call->method->descriptor == selected.descriptor;
+  return is_same_call ? *call->method : selected;
+}
+
+// Whether the first of the receiver's classes to implement `interface` has any default method.
+bool came_with_defaults(const Class& receiver, const Class& interface) {
+  const Class* first = &receiver;
+  while (first->super->is_subtype_of(interface)) first = first->super;
+  return std::ranges::any_of(first->linkage->all_interfaces, [](const Class* each) {
+    return each->linkage->declares_instance_bodies;
+  });
+}
+
+Thrown raise_abstract_method(Thread& thread, const Method& selected, const Class& receiver) {
+  const std::string_view name = selected.name->text();
+  const std::string_view descriptor = selected.descriptor->text();
+  if (selected.holder->is_interface() && came_with_defaults(receiver, *selected.holder)) {
+    return thread.raise(Error::kAbstractMethod, "Method {}.{}{} is abstract", receiver.name->text(),
+                        name, descriptor);
+  }
+  const Method& resolved = resolved_by_caller(thread, selected);
+  return thread.raise(
+      Error::kAbstractMethod,
+      "Receiver class {} does not define or inherit an implementation of the resolved method "
+      "'{}{} {}({})' of {} {}.{}",
+      receiver.external_name(), resolved.is_abstract() ? "abstract " : "",
+      classfile::external_type(classfile::result_descriptor(descriptor)), name,
+      classfile::external_parameters(descriptor), kind_word(*resolved.holder),
+      resolved.holder->external_name(),
+      &resolved == &selected
+          ? ""
+          : format(" Selected method is 'abstract {}'.", external_name(selected)));
 }
 
 void set_flag(Thread& thread, uint32_t& word) { code::change_watched_word(thread, word, 1); }
@@ -265,7 +326,8 @@ Throws<void> fill_itables(Thread& thread, Class& type) {
   if (type.is_interface() || type.super == nullptr) return {};
   bool is_consistent = true;
   for_each_override(type, [&](const Method& overridden, const Method& own) {
-    is_consistent = is_consistent && constrain_override(thread, type, own, overridden);
+    is_consistent =
+        is_consistent && constrain_override(thread, type, own, overridden, Source::kSuperclass);
   });
   if (!is_consistent) return thread.thrown();
 
@@ -300,14 +362,7 @@ Thrown raise_selection_error(Thread& thread, const Method& method, const Class* 
   }
   if (receiver == nullptr)
     return thread.raise(Error::kAbstractMethod, "'{}'", external_name(method));
-  const std::string_view descriptor = method.descriptor->text();
-  return thread.raise(Error::kAbstractMethod,
-                      "Receiver class {} does not define or inherit an implementation of the "
-                      "resolved method 'abstract {} {}({})' of {} {}.",
-                      receiver->external_name(),
-                      classfile::external_type(classfile::result_descriptor(descriptor)),
-                      method.name->text(), classfile::external_parameters(descriptor),
-                      kind_word(*method.holder), method.holder->external_name());
+  return raise_abstract_method(thread, method, *receiver);
 }
 
 void for_each_table_method(const Class& type, FunctionRef<void(Method&)> visit) {

@@ -9,16 +9,21 @@
 #include "linker/loading.h"
 #include "linker/mirrors.h"
 #include "linker/resolution.h"
+#include "linker/resolution_outcome.h"
 #include "linker/strings.h"
 #include "threads/blocking_mutex.h"
 
 namespace bromo::linker {
 namespace {
 
+using Shortage = ClassLinkage::Shortage;
+
 constinit Mutex state_mutex;
 constinit ConditionVariable state_changed;
 
 constinit BootClass error_class{"java/lang/Error"};
+constinit BootClass out_of_memory_error{"java/lang/OutOfMemoryError"};
+constinit BootClass stack_overflow_error{"java/lang/StackOverflowError"};
 constinit BootMethod get_stack_trace{library::throwable_class, "getStackTrace",
                                      "()[Ljava/lang/StackTraceElement;"};
 constinit BootMethod set_stack_trace{library::throwable_class, "setStackTrace",
@@ -93,11 +98,9 @@ Throws<void> run_initializer(Thread& thread, const Class& type) {
 }
 
 std::string describe_failure(const Thread& thread, Ref exception) {
-  const Ref message = library::throwable_message.get(exception);
   const Ref name =
       thread.current_thread.is_null() ? Ref{} : library::thread_name.get(thread.current_thread);
-  return format("Exception {}{} [in thread \"{}\"]", class_of(exception).external_name(),
-                message.is_null() ? "" : ": " + string_to_utf8(message),
+  return format("Exception {} [in thread \"{}\"]", describe_throwable(exception),
                 name.is_null() ? "" : string_to_utf8(name));
 }
 
@@ -115,9 +118,17 @@ Throws<void> remember_failure(Thread& thread, Class& type, Handle exception) {
   return {};
 }
 
+Shortage shortage_behind(Ref exception) {
+  if (out_of_memory_error.is_instance(exception)) return Shortage::kHeap;
+  return stack_overflow_error.is_instance(exception) ? Shortage::kStack : Shortage::kNone;
+}
+
 Thrown fail(Thread& thread, Class& type, bool is_from_initializer) {
   const Handle exception = thread.take_exception();
-  if (!remember_failure(thread, type, exception)) thread.pending_exception = {};
+  if (!remember_failure(thread, type, exception)) {
+    thread.pending_exception = {};
+    type.linkage->initialization_shortage = shortage_behind(exception.peek());
+  }
   conclude(thread, type, ClassState::kFailed);
   if (!is_from_initializer || error_class.is_instance(exception.peek())) {
     return thread.raise(exception);
@@ -126,11 +137,21 @@ Thrown fail(Thread& thread, Class& type, bool is_from_initializer) {
   return error ? thread.raise(*error) : error.thrown();
 }
 
-Thrown raise_earlier_failure(Thread& thread, const Class& type) {
+Handle earlier_failure(Thread& thread, const Class& type) {
   const uint32_t index = type.linkage->initialization_error;
-  return thread.raise_with_message(
-      Error::kNoClassDefFound, "Could not initialize class " + type.external_name(),
-      thread.handle(index == 0 ? Ref{} : resolved_object(type, index)));
+  if (index != 0) return thread.handle(resolved_object(type, index));
+  const Shortage shortage = type.linkage->initialization_shortage;
+  if (shortage == Shortage::kNone) return {};
+  static_cast<void>(shortage == Shortage::kHeap
+                        ? thread.raise(Error::kOutOfMemory, "Java heap space")
+                        : thread.raise(Error::kStackOverflow));
+  return thread.take_exception();
+}
+
+Thrown raise_earlier_failure(Thread& thread, const Class& type) {
+  return thread.raise_with_message(Error::kNoClassDefFound,
+                                   "Could not initialize class " + type.external_name(),
+                                   earlier_failure(thread, type));
 }
 
 }  // namespace

@@ -34,6 +34,8 @@ struct ClassLinkage {
   Thread* initializing_thread;
   FieldSpace instance_space;
   uint32_t initialization_error;  // In the mirror's constants, or 0.
+  // Why there is no `initialization_error`, if a lack of room is why.
+  enum class Shortage : uint8_t { kNone, kHeap, kStack } initialization_shortage;
   uint16_t itable_length;
   bool needs_verification;
   bool declares_instance_bodies;  // An interface that is initialised with its implementors.

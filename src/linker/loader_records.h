@@ -8,6 +8,9 @@ namespace bromo::linker {
 void create_boot_loader();
 void set_system_loader(Loader& loader);
 
+// InternalError for a ClassLoader that was allocated without its constructor, and so has no module.
+Throws<void> check_constructed(Thread& thread, const Loader& loader);
+
 // Keeps `object` alive as long as the loader.
 Throws<void> hold_for_loader(Thread& thread, Loader& loader, Handle object);
 

@@ -114,6 +114,14 @@ std::string describe_loader(const Loader& loader) {
   return name.is_null() ? class_of(object).external_name() : string_to_utf8(name);
 }
 
+Throws<void> check_constructed(Thread& thread, const Loader& loader) {
+  if (loader.is_permanent() || !module_object(*loader.unnamed_module).is_null()) return {};
+  return thread.raise(Error::kInternal,
+                      "Internal Error: the unnamed module of loader {} is null or not an instance "
+                      "of java.lang.Module, as the loader's constructor has not run",
+                      describe_loader(loader));
+}
+
 // A root would keep the loader itself alive, so the objects hang from it, in a list of pairs.
 Throws<void> hold_for_loader(Thread& thread, Loader& loader, Handle object) {
   if (loader.is_permanent()) {

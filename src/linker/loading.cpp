@@ -45,6 +45,7 @@ Class* find_delegated_class(const Loader& loader, std::string_view name) {
 // A loader that is not parallel capable loads one class at a time, under its own monitor.
 Throws<Class*> load_through(Thread& thread, Loader& loader, std::string_view name) {
   if (Class* type = find_delegated_class(loader, name)) return record_class(thread, loader, *type);
+  if (!check_constructed(thread, loader)) return thread.thrown();
   const Handle object = thread.handle(loader_object(loader));
   if (!parallel_lock_map.get(object.peek()).is_null()) {
     return call_loader(thread, loader, object, name);
@@ -72,6 +73,13 @@ Throws<Class*> load_array_class(Thread& thread, Loader& loader, std::string_view
 
 }  // namespace
 
+Throws<void> check_name_length(Thread& thread, std::string_view name) {
+  if (name.size() <= kMaxNameLength) return {};
+  constexpr size_t kShownLength = 128;
+  return thread.raise(Error::kNoClassDefFound, "Class name exceeds maximum length of {}: {}...",
+                      kMaxNameLength, name.substr(0, kShownLength));
+}
+
 Class* find_loaded_class(const Loader& loader, std::string_view name) {
   if (!name.starts_with('[')) return find_named(loader.dictionary, name);
   if (!classfile::is_valid_field_descriptor(name)) return nullptr;
@@ -98,6 +106,7 @@ Throws<Class*> load_class_or_null(Thread& thread, Loader& loader, std::string_vi
 }
 
 Throws<Class*> load_class(Thread& thread, Loader& loader, std::string_view name) {
+  if (!check_name_length(thread, name)) return thread.thrown();
   const auto type = load_class_or_null(thread, loader, name);
   if (type ? *type != nullptr : !class_not_found.is_instance(thread.pending_exception)) return type;
   const HandleScope scope{thread};

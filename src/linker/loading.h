@@ -18,6 +18,9 @@ Class* find_loaded_class(const Loader& loader, std::string_view name);
 // or another class. Whatever `loadClass` throws, such as ClassNotFoundException, stays as it is.
 Throws<Class*> load_class_or_null(Thread& thread, Loader& loader, std::string_view name);
 
+// NoClassDefFoundError for a name that no class file could hold.
+Throws<void> check_name_length(Thread& thread, std::string_view name);
+
 // As resolution and JNI need it: a class that is missing is a NoClassDefFoundError.
 Throws<Class*> load_class(Thread& thread, Loader& loader, std::string_view name);
 

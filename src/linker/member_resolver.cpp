@@ -109,7 +109,14 @@ Field* MemberResolver::constrain(const MemberQuery& query, Field& field) {
               describe_location_with_parent(*caller_), describe_location_with_parent(holder));
 }
 
-Method* MemberResolver::look_up(const MemberQuery& query, bool is_interface_reference) {
+Method* MemberResolver::look_up(const MemberQuery& query, ReferenceKind kind,
+                                bool is_interface_reference) {
+  const bool takes_either =
+      kind == ReferenceKind::kInvokeStatic || kind == ReferenceKind::kInvokeSpecial;
+  if (takes_either && query.named->is_interface() != is_interface_reference) {
+    return fail(Error::kIncompatibleClassChange, "Method '{}' must be {}Methodref constant",
+                describe(query), is_interface_reference ? "" : "Interface");
+  }
   if (query.named->is_interface() && !is_interface_reference) {
     return fail(Error::kIncompatibleClassChange, "Found interface {}, but class was expected",
                 query.named->external_name());
@@ -157,7 +164,7 @@ Method* MemberResolver::constrain(const MemberQuery& query, Method& method) {
 
 Method* MemberResolver::method(const MemberQuery& query, ReferenceKind kind,
                                bool is_interface_reference) {
-  Method* method = look_up(query, is_interface_reference);
+  Method* method = look_up(query, kind, is_interface_reference);
   if (method != nullptr && caller_ != nullptr) {
     method = check_access(query, *method);
     if (method != nullptr && check_constraints_) method = constrain(query, *method);

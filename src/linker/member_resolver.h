@@ -48,7 +48,7 @@ class MemberResolver {
  private:
   enum class Verdict : uint8_t { kAllowed, kDenied, kUndecided };
 
-  Method* look_up(const MemberQuery& query, bool is_interface_reference);
+  Method* look_up(const MemberQuery& query, ReferenceKind kind, bool is_interface_reference);
   Verdict judge_access(const Class& named, Class& holder, uint16_t access);
   std::string explain_denial(Class& holder, uint16_t access);
   Method* check_access(const MemberQuery& query, Method& method);

@@ -6,6 +6,7 @@
 #include "classfile/descriptor.h"
 #include "linker/linkage.h"
 #include "linker/loading.h"
+#include "linker/resolution_outcome.h"
 #include "linker/well_known.h"
 
 namespace bromo::linker {
@@ -152,6 +153,13 @@ bool is_trusted_final(const Field& field) {
          (field.is_static() || field.holder->is_hidden || field.holder->is_record);
 }
 
+bool entry_names(const ClassVersion& version, classfile::PoolIndex index, const Class& type) {
+  if (index == 0) return false;
+  if (type.is_hidden)
+    return load_relaxed(resolved_word(version, index)) == Link<const Class>{&type}.bits();
+  return version.pool().class_name(index) == type.name->text();
+}
+
 uint16_t class_modifiers(const Class& type) {
   constexpr uint16_t kVisibility =
       AccessFlags::kPublic | AccessFlags::kPrivate | AccessFlags::kProtected;
@@ -163,7 +171,7 @@ uint16_t class_modifiers(const Class& type) {
   uint16_t flags = type.access;
   const classfile::ConstantPool pool = type.pool();
   for (const classfile::InnerClass entry : type.attributes().inner_classes(pool)) {
-    if (entry.inner_class != 0 && pool.class_name(entry.inner_class) == type.name->text()) {
+    if (entry_names(*type.version, entry.inner_class, type)) {
       flags = entry.flags.bits & AccessFlags::kOfInnerClass;
       break;
     }

@@ -36,6 +36,9 @@ bool is_signature_polymorphic(const Method& method);
 // Final, and static or in a record or hidden class: reflection cannot change it.
 bool is_trusted_final(const Field& field);
 
+// Whether a class entry of the pool names `type`. Only its own `this_class` names a hidden class.
+bool entry_names(const ClassVersion& version, classfile::PoolIndex index, const Class& type);
+
 // What Class.getModifiers returns.
 uint16_t class_modifiers(const Class& type);
 

@@ -8,6 +8,7 @@
 #include "linker/members.h"
 #include "linker/mirrors.h"
 #include "linker/resolution.h"
+#include "linker/strings.h"
 
 namespace bromo::linker {
 namespace {
@@ -20,17 +21,37 @@ const ResolutionFailure* find_failure(const ClassVersion& from, uint32_t site) {
   return failure;
 }
 
+// What a repeated error says if the first said nothing. Empty for an invokedynamic instruction.
+std::string_view subject_of(const ClassVersion& from, uint32_t site) {
+  const classfile::ConstantPool pool = from.pool();
+  if (site >= pool.size()) return {};
+  const auto index = static_cast<classfile::PoolIndex>(site);
+  switch (pool.tag(index)) {
+    case classfile::Tag::kClass: return pool.class_name(index);
+    case classfile::Tag::kMethodHandle:
+      return pool.member_ref(pool.method_handle(index).member).name;
+    case classfile::Tag::kMethodType: return pool.method_type(index);
+    case classfile::Tag::kDynamic: return pool.dynamic(index).name;
+    default: return {};
+  }
+}
+
+Throws<Handle> repeated_message(Thread& thread, Handle first, std::string_view subject) {
+  const Handle message = library::throwable_message.get(thread, first);
+  if (!message.is_null() || subject.empty()) return message;
+  return new_string(thread, subject);
+}
+
 // A new error of the same class, message and cause, so that it has the stack trace of this attempt.
 Thrown raise_again(Thread& thread, const ClassVersion& from, const ResolutionFailure& failure) {
   const Handle first = thread.handle(resolved_object(*from.keeper, failure.error_constant));
   const Class& error_class = heap::type_of(first);
   const Method* constructor = find_declared_method(error_class, "<init>", "(Ljava/lang/String;)V");
   if (constructor == nullptr) return thread.raise(first);
+  const auto message = repeated_message(thread, first, subject_of(from, failure.site));
+  if (!message) return message.thrown();
   const auto error = heap::allocate_instance(thread, error_class);
-  if (!error ||
-      !call_java(thread, *constructor, {*error, library::throwable_message.get(thread, first)})) {
-    return thread.thrown();
-  }
+  if (!error || !call_java(thread, *constructor, {*error, *message})) return thread.thrown();
   const Handle cause = library::throwable_cause.get(thread, first);
   if (!cause.is_same_object(first)) library::throwable_cause.set(*error, cause);
   return thread.raise(*error);
@@ -51,6 +72,17 @@ bool record_failure(ClassVersion& from, uint32_t site, uint32_t error_constant,
 
 bool has_failed(const ClassVersion& from, uint32_t site) {
   return find_failure(from, site) != nullptr;
+}
+
+Ref resolution_error(const ClassVersion& from, uint32_t site) {
+  const ResolutionFailure* failure = find_failure(from, site);
+  return failure == nullptr ? Ref{} : resolved_object(*from.keeper, failure->error_constant);
+}
+
+std::string describe_throwable(Ref throwable) {
+  const Ref message = library::throwable_message.get(throwable);
+  return class_of(throwable).external_name() +
+         (message.is_null() ? "" : ": " + string_to_utf8(message));
 }
 
 uint32_t publish_word(ClassVersion& from, classfile::PoolIndex index, uint32_t value) {

@@ -3,6 +3,8 @@
 // A site is a pool index, or for invokedynamic the link of the instruction.
 #pragma once
 
+#include <string>
+
 #include "base/function_ref.h"
 #include "layout/resolved.h"
 #include "threads/thread.h"
@@ -14,6 +16,11 @@ inline uint32_t& resolved_word(const ClassVersion& from, classfile::PoolIndex in
 }
 
 bool has_failed(const ClassVersion& from, uint32_t site);
+// The error that the site first failed with, or null.
+Ref resolution_error(const ClassVersion& from, uint32_t site);
+
+// Its class and message, as Throwable.toString joins them, without running Java code.
+std::string describe_throwable(Ref throwable);
 
 // Gives a pool entry's word the value, unless the entry has an outcome already. Returns the word.
 uint32_t publish_word(ClassVersion& from, classfile::PoolIndex index, uint32_t value);

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "api/jni/functions.h"
+#include "classfile/descriptor.h"
 #include "heap/access.h"
 #include "heap/allocation.h"
 #include "heap/pinning.h"
@@ -54,8 +55,11 @@ void set_element(JNIEnv* env, jobjectArray array, jsize index, jobject element) 
     const Handle value = handle_of(element);
     const Class& component = *heap::type_of(handle_of(array)).component;
     if (!value.is_null() && !heap::is_instance(value, component)) {
-      return thread.raise(Error::kArrayStore, "type mismatch: can not store {} to {}[{}]",
-                          heap::type_of(value).external_name(), component.external_name(), index);
+      // As in source code, the index comes before the component's own dimensions.
+      std::string place = classfile::external_type(linker::descriptor_of(component));
+      place.insert(std::min(place.find('['), place.size()), format("[{}]", index));
+      return thread.raise(Error::kArrayStore, "type mismatch: can not store {} to {}",
+                          heap::type_of(value).external_name(), place);
     }
     heap::store_element(handle_of(array), index, value);
     return {};

@@ -25,9 +25,9 @@ struct Subject {
   const char* name;
   ByteReader body;
 
-  bool read_index(Tag tag) {
+  bool read_index(Tag tag, FormatString<PoolIndex> complaint) {
     const PoolIndex index = body.u2();
-    return body.is_truncated() || checker.check_tag(index, tag, name);
+    return body.is_truncated() || checker.check_tag(index, tag, complaint);
   }
 
   // Empty if the body is too short for it.
@@ -42,12 +42,27 @@ struct Subject {
   MethodCode code() const { return checker.file().body(*owner.method).code; }
 };
 
+constexpr const char* kWrongLength = "Wrong {} attribute length";
+constexpr const char* kWrongLengthOf = "Wrong {} attribute length {}";
+constexpr const char* kAttributeHasWrongLength = "{} attribute has wrong length";
+constexpr const char* kTableHasWrongLength = "{} has wrong length";
+constexpr const char* kIsNotEmpty = "Invalid {} attribute length {}";
+
 struct Rule {
   std::string_view name;
   uint16_t first_version;
-  bool (*check)(Subject&);  // Null leaves the contents unchecked.
+  bool (*check)(Subject&);                    // Null leaves the contents unchecked.
+  const char* wrong_length = kWrongLengthOf;  // Takes the name and the length.
   bool may_repeat = false;
+  std::optional<uint32_t> fixed_length = {};
 };
+
+// How a complaint about a repeated attribute names the owner, if several sorts could have it.
+const char* owner_phrase(Owner owner, std::string_view name) {
+  if (name != "Signature" && name.find("Annotation") == std::string_view::npos) return "";
+  if (owner.field != nullptr) return " for field";
+  return owner.method != nullptr ? " for method" : "";
+}
 
 bool check_list(FormatChecker& checker, Attributes list, std::span<const Rule> rules, Owner owner) {
   uint32_t seen = 0;
@@ -59,28 +74,46 @@ bool check_list(FormatChecker& checker, Attributes list, std::span<const Rule> r
 
     const Rule& rule = rules[index];
     if ((seen >> index & 1) != 0 && !rule.may_repeat) {
-      return checker.fail("Multiple '{}' attributes", name);
+      return checker.fail("Multiple {} attributes{}", name, owner_phrase(owner, name));
     }
     seen |= 1U << index;
     if (rule.check == nullptr) continue;
     Subject subject{checker, owner, rule.name.data(), ByteReader{attribute.body}};
     if (!rule.check(subject)) return false;
     if (!subject.body.is_exactly_consumed()) {
-      return checker.fail("Wrong {} attribute length {}", name, attribute.body.size());
+      return checker.fail(fmt::runtime(rule.wrong_length), name, attribute.body.size());
     }
   }
   return true;
 }
 
 bool check_empty(Subject& /*subject*/) { return true; }
-bool check_text(Subject& subject) { return subject.read_index(Tag::kUtf8); }
-bool check_class(Subject& subject) { return subject.read_index(Tag::kClass); }
 
-bool check_classes(Subject& subject) {
+bool check_source_file(Subject& subject) {
+  return subject.read_index(Tag::kUtf8, "Invalid SourceFile attribute at constant pool index {}");
+}
+
+bool check_signature(Subject& subject) {
+  return subject.read_index(Tag::kUtf8, "Invalid constant pool index {} in Signature attribute");
+}
+
+bool check_nest_host(Subject& subject) {
+  return subject.read_index(Tag::kClass, "Nest-host class_info_index {} has bad constant type");
+}
+
+bool check_classes(Subject& subject, FormatString<PoolIndex> complaint) {
   for (const PoolIndex index : subject.read_fixed_size_table<PoolIndex>()) {
-    if (!subject.checker.check_tag(index, Tag::kClass, subject.name)) return false;
+    if (!subject.checker.check_tag(index, Tag::kClass, complaint)) return false;
   }
   return true;
+}
+
+bool check_nest_members(Subject& subject) {
+  return check_classes(subject, "Nest member class_info_index {} has bad constant type");
+}
+
+bool check_exceptions(Subject& subject) {
+  return check_classes(subject, "Exception name has bad type at constant pool {}");
 }
 
 Tag constant_tag_for(std::string_view descriptor) {
@@ -117,12 +150,15 @@ bool check_local_variables(Subject& subject) {
   const ConstantPool pool = checker.pool();
   const MethodCode code = subject.code();
   for (const LocalVariable row : subject.read_fixed_size_table<LocalVariable>()) {
-    if (row.start >= code.bytecode.size() || row.end > code.bytecode.size()) {
-      return checker.fail("Invalid range {} to {} in {}", row.start, row.end, subject.name);
+    if (row.start >= code.bytecode.size()) {
+      return checker.fail("Invalid start_pc {} in {}", row.start, subject.name);
     }
-    if (!checker.check_tag(row.name, Tag::kUtf8, subject.name) ||
-        !checker.check_tag(row.descriptor, Tag::kUtf8, subject.name)) {
-      return false;
+    if (row.end > code.bytecode.size()) {
+      return checker.fail("Invalid length {} in {}", row.end - row.start, subject.name);
+    }
+    for (const auto& [role, index] : {std::pair{"Name", row.name}, {"Signature", row.descriptor}}) {
+      if (pool.tag(index) == Tag::kUtf8) continue;
+      return checker.fail("{} index {} in {} has bad constant type", role, index, subject.name);
     }
     const std::string_view descriptor = kHasDescriptors ? pool.utf8(row.descriptor) : "I";
     if (!checker.check_field_name_and_type({pool.utf8(row.name), descriptor})) return false;
@@ -134,20 +170,24 @@ bool check_local_variables(Subject& subject) {
 }
 
 constexpr Rule kCodeRules[] = {
-    {"LineNumberTable", kJava1, check_line_numbers, true},
-    {"LocalVariableTable", kJava1, check_local_variables<true>, true},
-    {"LocalVariableTypeTable", kJava5, check_local_variables<false>, true},
+    {"LineNumberTable", kJava1, check_line_numbers, kAttributeHasWrongLength, true},
+    {"LocalVariableTable", kJava1, check_local_variables<true>, kTableHasWrongLength, true},
+    {"LocalVariableTypeTable", kJava5, check_local_variables<false>, kTableHasWrongLength, true},
     {"StackMapTable", kJava6, nullptr},
 };
 
 // Each variable is described once, and its generic signature goes with such a description.
 bool check_variables_agree(FormatChecker& checker, const Attributes& attributes) {
+  using Variable = std::tuple<PoolIndex, Bci, Bci, uint16_t>;
+  const auto name_of = [&](const Variable& variable) {
+    return checker.pool().utf8(std::get<0>(variable));
+  };
   const auto variables_of = [&](std::string_view table) {
-    std::vector<std::tuple<Bci, Bci, PoolIndex, uint16_t>> variables;
+    std::vector<Variable> variables;
     for (const Attribute attribute : attributes.all()) {
       if (checker.pool().utf8(attribute.name) != table) continue;
       for (const LocalVariable row : Table<LocalVariable>::at(attribute.body.data())) {
-        variables.emplace_back(row.start, row.end, row.name, row.local);
+        variables.emplace_back(row.name, row.start, row.end, row.local);
       }
     }
     std::ranges::sort(variables);
@@ -155,11 +195,22 @@ bool check_variables_agree(FormatChecker& checker, const Attributes& attributes)
   };
   const auto described = variables_of("LocalVariableTable");
   if (described.empty()) return true;
-  if (std::ranges::adjacent_find(described) != described.end()) {
-    return checker.fail("Duplicated LocalVariableTable attribute entry");
+  const auto check_distinct = [&](const std::vector<Variable>& variables, const char* table) {
+    const auto repeated = std::ranges::adjacent_find(variables);
+    return repeated == variables.end() ||
+           checker.fail("Duplicated {} attribute entry for '{}'", table, name_of(*repeated));
+  };
+  const auto generic = variables_of("LocalVariableTypeTable");
+  if (!check_distinct(described, "LocalVariableTable") ||
+      !check_distinct(generic, "LocalVariableTypeTable")) {
+    return false;
   }
-  return std::ranges::includes(described, variables_of("LocalVariableTypeTable")) ||
-         checker.fail("LocalVariableTypeTable entry is repeated, or not in the LocalVariableTable");
+  return std::ranges::all_of(generic, [&](const Variable& variable) {
+    return std::ranges::binary_search(described, variable) ||
+           checker.fail_verbatim(
+               "LVTT entry for '{}' in class file {} does not match any LVT entry",
+               name_of(variable), checker.class_name());
+  });
 }
 
 bool check_code(Subject& subject) {
@@ -180,7 +231,10 @@ bool check_code(Subject& subject) {
       return checker.fail("Illegal exception table range");
     }
     if (row.handler >= length) return checker.fail("Illegal exception table handler");
-    if (!checker.check_tag_or_zero(row.catch_type, Tag::kClass, "a catch type")) return false;
+    if (!checker.check_tag_or_zero(row.catch_type, Tag::kClass,
+                                   "Catch type in exception table has bad constant type")) {
+      return false;
+    }
   }
   return checker.skip_attributes(body) &&
          check_list(checker, subject.code().attributes(), kCodeRules, subject.owner) &&
@@ -194,9 +248,12 @@ bool check_method_parameters(Subject& subject) {
 }
 
 bool check_inner_class(FormatChecker& checker, InnerClass row) {
-  if (!checker.check_tag(row.inner_class, Tag::kClass, "an inner class") ||
-      !checker.check_tag_or_zero(row.outer_class, Tag::kClass, "an outer class") ||
-      !checker.check_tag_or_zero(row.simple_name, Tag::kUtf8, "an inner class's name")) {
+  if (!checker.check_tag(row.inner_class, Tag::kClass,
+                         "inner_class_info_index {} has bad constant type") ||
+      !checker.check_tag_or_zero(row.outer_class, Tag::kClass,
+                                 "outer_class_info_index {} has bad constant type") ||
+      !checker.check_tag_or_zero(row.simple_name, Tag::kUtf8,
+                                 "inner_name_index {} has bad constant type")) {
     return false;
   }
   if (row.inner_class == row.outer_class)
@@ -218,16 +275,22 @@ bool check_inner_classes(Subject& subject) {
 }
 
 bool check_enclosing_method(Subject& subject) {
-  return subject.read_index(Tag::kClass) &&
-         subject.checker.check_tag_or_zero(subject.body.u2(), Tag::kNameAndType, subject.name);
+  return subject.read_index(Tag::kClass,
+                            "Invalid or out-of-bounds class index in EnclosingMethod attribute") &&
+         subject.checker.check_tag_or_zero(
+             subject.body.u2(), Tag::kNameAndType,
+             "Invalid or out-of-bounds method index in EnclosingMethod attribute");
 }
 
 bool check_bootstrap_methods(Subject& subject) {
   for (uint32_t left = subject.body.u2(); left > 0; --left) {
-    if (!subject.read_index(Tag::kMethodHandle)) return false;
+    if (!subject.read_index(Tag::kMethodHandle,
+                            "bootstrap_method_index {} has bad constant type")) {
+      return false;
+    }
     for (const PoolIndex argument : subject.read_fixed_size_table<PoolIndex>()) {
       if (constant_kind(subject.checker.pool(), argument) == ValueKind::kVoid) {
-        return subject.checker.fail("Bootstrap argument {} has bad constant type", argument);
+        return subject.checker.fail("argument_index {} has bad constant type", argument);
       }
     }
   }
@@ -236,20 +299,21 @@ bool check_bootstrap_methods(Subject& subject) {
 
 bool check_permitted_subclasses(Subject& subject) {
   if (subject.checker.file().flags.is_final()) {
-    return subject.checker.fail("PermittedSubclasses attribute in final class");
+    return subject.checker.fail_verbatim("PermittedSubclasses attribute in final class file {}",
+                                         subject.checker.class_name());
   }
-  return check_classes(subject);
+  return check_classes(subject, "Permitted subclass class_info_index {} has bad constant type");
 }
 
 // For classes, fields, methods and record components alike.
 constexpr Rule kDeclarationRules[] = {
-    {"Signature", kJava5, check_text},
+    {"Signature", kJava5, check_signature},
     {"RuntimeVisibleAnnotations", kJava5, nullptr},
     {"RuntimeInvisibleAnnotations", kJava5, nullptr},
     {"RuntimeVisibleTypeAnnotations", kJava5, nullptr},
     {"RuntimeInvisibleTypeAnnotations", kJava5, nullptr},
-    {"Synthetic", kJava1, check_empty, true},
-    {"Deprecated", kJava1, check_empty, true},
+    {"Synthetic", kJava1, check_empty, kIsNotEmpty, true},
+    {"Deprecated", kJava1, check_empty, kIsNotEmpty, true},
 };
 
 bool check_record(Subject& subject) {
@@ -257,7 +321,11 @@ bool check_record(Subject& subject) {
   const ConstantPool pool = checker.pool();
   for (uint32_t left = subject.body.u2(); left > 0; --left) {
     const uint8_t* start = subject.body.position();
-    if (!check_text(subject) || !check_text(subject) || !checker.skip_attributes(subject.body)) {
+    if (!subject.read_index(Tag::kUtf8,
+                            "Invalid constant pool index {} for name in Record attribute") ||
+        !subject.read_index(Tag::kUtf8,
+                            "Invalid constant pool index {} for descriptor in Record attribute") ||
+        !checker.skip_attributes(subject.body)) {
       return false;
     }
     const auto [name, descriptor, attributes] = RecordComponent::read(start);
@@ -273,7 +341,7 @@ constexpr Rule kStaticFieldRules[] = {{"ConstantValue", kJava1, check_constant_v
 
 constexpr Rule kMethodRules[] = {
     {"Code", kJava1, check_code},
-    {"Exceptions", kJava1, check_classes},
+    {"Exceptions", kJava1, check_exceptions, kAttributeHasWrongLength},
     {"MethodParameters", kJava1, check_method_parameters},
     {"AnnotationDefault", kJava5, nullptr},
     {"RuntimeVisibleParameterAnnotations", kJava5, nullptr},
@@ -281,15 +349,15 @@ constexpr Rule kMethodRules[] = {
 };
 
 constexpr Rule kClassRules[] = {
-    {"SourceFile", kJava1, check_text},
+    {"SourceFile", kJava1, check_source_file, kWrongLength, false, 2},
     {"SourceDebugExtension", kJava1, nullptr},
-    {"InnerClasses", kJava1, check_inner_classes},
-    {"EnclosingMethod", kJava5, check_enclosing_method},
-    {"BootstrapMethods", kJava7, check_bootstrap_methods},
-    {"NestHost", kJava11, check_class},
-    {"NestMembers", kJava11, check_classes},
-    {"Record", kJava16, check_record},
-    {"PermittedSubclasses", kJava17, check_permitted_subclasses},
+    {"InnerClasses", kJava1, check_inner_classes, kWrongLength},
+    {"EnclosingMethod", kJava5, check_enclosing_method, kWrongLengthOf, false, 4},
+    {"BootstrapMethods", kJava7, check_bootstrap_methods, "Bad length on {}"},
+    {"NestHost", kJava11, check_nest_host, kWrongLength, false, 2},
+    {"NestMembers", kJava11, check_nest_members, kWrongLength},
+    {"Record", kJava16, check_record, kAttributeHasWrongLength},
+    {"PermittedSubclasses", kJava17, check_permitted_subclasses, kWrongLength},
 };
 
 bool check_declaration(FormatChecker& checker, uint32_t attributes_offset,
@@ -307,13 +375,21 @@ bool check_bootstrap_indices(FormatChecker& checker) {
     const bool is_dynamic =
         pool.tag(index) == Tag::kDynamic || pool.tag(index) == Tag::kInvokeDynamic;
     if (is_dynamic && pool.first_operand(index) >= count) {
-      return checker.fail("Missing bootstrap method for constant pool index {}", index);
+      return checker.file().attributes().find(pool, "BootstrapMethods")
+                 ? checker.fail("Short length on BootstrapMethods")
+                 : checker.fail("Missing BootstrapMethods attribute");
     }
   }
   return true;
 }
 
 }  // namespace
+
+bool check_declared_length(FormatChecker& checker, std::string_view name, uint32_t length) {
+  const auto* rule = std::ranges::find(kClassRules, name, &Rule::name);
+  return rule == std::end(kClassRules) || rule->fixed_length.value_or(length) == length ||
+         checker.fail(fmt::runtime(rule->wrong_length), name, length);
+}
 
 bool check_field_attributes(FormatChecker& checker, const FieldInfo& field) {
   const auto rules = field.flags.is_static() ? kStaticFieldRules : std::span<const Rule>{};
@@ -326,12 +402,15 @@ bool check_method_attributes(FormatChecker& checker, const MethodInfo& method) {
 
 bool check_class_attributes(FormatChecker& checker) {
   const ClassFile& file = checker.file();
-  if (!check_declaration(checker, file.attributes_offset, kClassRules, {})) return false;
-  if (file.attributes().nest_host(file.pool()) != 0 &&
-      file.attributes().find(file.pool(), "NestMembers")) {
-    return checker.fail("Conflicting NestHost and NestMembers attributes");
+  const auto host = file.attributes().find(file.pool(), "NestHost");
+  const auto members = file.attributes().find(file.pool(), "NestMembers");
+  if (host && members && checker.is_at_least(kJava11)) {
+    return host->data() < members->data()
+               ? checker.fail("Conflicting NestHost and NestMembers attributes")
+               : checker.fail("Conflicting NestMembers and NestHost attributes");
   }
-  return check_bootstrap_indices(checker);
+  return check_declaration(checker, file.attributes_offset, kClassRules, {}) &&
+         check_bootstrap_indices(checker);
 }
 
 }  // namespace bromo::classfile

@@ -53,7 +53,8 @@ bool check_class_flags(FormatChecker& checker, AccessFlags flags) {
   const bool is_legal = !flags.has_all(Flags::kAbstract | Flags::kFinal) &&
                         (flags.is_abstract() || !flags.is_interface()) &&
                         !flags.has_any(since(checker, kJava5, forbidden));
-  return is_legal || checker.fail("Illegal class modifiers 0x{:X}", flags.bits);
+  return is_legal || checker.fail_verbatim("Illegal class modifiers in class {}: 0x{:X}",
+                                           checker.class_name(), flags.bits);
 }
 
 bool check_field_flags(FormatChecker& checker, AccessFlags flags) {
@@ -63,16 +64,19 @@ bool check_field_flags(FormatChecker& checker, AccessFlags flags) {
     is_legal = is_legal && flags.has_all(Flags::kPublic | Flags::kStatic | Flags::kFinal) &&
                !flags.has_any(Flags::kTransient | since(checker, kJava5, Flags::kEnum));
   }
-  return is_legal || checker.fail("Illegal field modifiers 0x{:X}", flags.bits);
+  return is_legal || checker.fail_verbatim("Illegal field modifiers in class {}: 0x{:X}",
+                                           checker.class_name(), flags.bits);
 }
 
 bool check_method_flags(FormatChecker& checker, AccessFlags flags, std::string_view name) {
   if (name == "<clinit>") return flags.is_static() || checker.fail("Method <clinit> is not static");
   if (name == "<init>" && checker.file().flags.is_interface()) {
-    return checker.fail("Interface cannot have a method named <init>");
+    return checker.fail_verbatim("Interface cannot have a method named <init>, class file {}",
+                                 checker.class_name());
   }
   return is_legal_method(checker, flags, name) ||
-         checker.fail("Method {} has illegal modifiers 0x{:X}", name, flags.bits);
+         checker.fail_verbatim("Method {} in class {} has illegal modifiers: 0x{:X}", name,
+                               checker.class_name(), flags.bits);
 }
 
 }  // namespace bromo::classfile

@@ -1,4 +1,5 @@
 // What the parts of the parser share. Each check returns false once it has recorded a failure.
+// Programs and searches match the failures' words, so those are the ones that `java` is known for.
 #pragma once
 
 #include <optional>
@@ -59,18 +60,26 @@ class FormatChecker {
   bool fail(FormatString<Args...> pattern, const Args&... args) {
     return fail_in_class(pattern, fmt::make_format_args(args...));
   }
+  // A ClassFormatError whose pattern names the class itself.
+  template <typename... Args>
+  bool fail_verbatim(FormatString<Args...> pattern, const Args&... args) {
+    return fail_with(FailureKind::kClassFormatError, bromo::format(pattern, args...));
+  }
+  bool fail_descriptor(const char* sort, NameAndType member);
   bool check_not_truncated(const ByteReader& reader);
 
-  // `role` says what the index is for.
-  bool check_tag(PoolIndex index, Tag tag, const char* role) {
-    return pool().tag(index) == tag || fail("Invalid constant pool index {} for {}", index, role);
+  // `complaint` may show the index.
+  bool check_tag(PoolIndex index, Tag tag, FormatString<PoolIndex> complaint) {
+    return pool().tag(index) == tag || fail(complaint, index);
   }
-  bool check_tag_or_zero(PoolIndex index, Tag tag, const char* role) {
-    return index == 0 || check_tag(index, tag, role);
+  bool check_tag_or_zero(PoolIndex index, Tag tag, FormatString<PoolIndex> complaint) {
+    return index == 0 || check_tag(index, tag, complaint);
   }
 
   bool check_field_name_and_type(NameAndType field);
   bool check_method_name_and_type(NameAndType method);
+  // That the descriptor suits the name, if that is an initialiser's.
+  bool check_initializer_type(NameAndType method);
 
   // Moves over a list of attributes, and checks no more than their names and bounds.
   bool skip_attributes(ByteReader& reader);
@@ -93,6 +102,8 @@ bool check_field_flags(FormatChecker& checker, AccessFlags flags);
 bool check_method_flags(FormatChecker& checker, AccessFlags flags, std::string_view name);
 
 // attribute_checks.cpp
+// For an attribute that runs past the end of the file, where its length may be the real fault.
+bool check_declared_length(FormatChecker& checker, std::string_view name, uint32_t length);
 bool check_field_attributes(FormatChecker& checker, const FieldInfo& field);
 bool check_method_attributes(FormatChecker& checker, const MethodInfo& method);
 bool check_class_attributes(FormatChecker& checker);

@@ -32,12 +32,11 @@ bool is_handle_target(const FormatChecker& checker, ReferenceKind kind, Tag targ
 
 // That an entry refers to entries of the right kinds.
 bool check_links(FormatChecker& checker, const ConstantPool& pool, PoolIndex index) {
-  const auto first_is = [&](Tag tag, const char* role) {
-    return checker.check_tag(pool.first_operand(index), tag, role);
+  const auto is = [&](PoolIndex operand, Tag tag) {
+    return checker.check_tag(operand, tag, "Invalid constant pool index {}");
   };
-  const auto second_is = [&](Tag tag, const char* role) {
-    return checker.check_tag(pool.second_operand(index), tag, role);
-  };
+  const auto first_is = [&](Tag tag) { return is(pool.first_operand(index), tag); };
+  const auto second_is = [&](Tag tag) { return is(pool.second_operand(index), tag); };
   const Tag tag = pool.tag(index);
   if (!checker.is_at_least(first_version_with(tag))) {
     return checker.fail("Class file version does not support constant tag {}", raw(tag));
@@ -52,16 +51,13 @@ bool check_links(FormatChecker& checker, const ConstantPool& pool, PoolIndex ind
     }
     case Tag::kClass:
     case Tag::kString:
-    case Tag::kMethodType: return first_is(Tag::kUtf8, "a constant's text");
-    case Tag::kNameAndType:
-      return first_is(Tag::kUtf8, "a name") && second_is(Tag::kUtf8, "a descriptor");
+    case Tag::kMethodType: return first_is(Tag::kUtf8);
+    case Tag::kNameAndType: return first_is(Tag::kUtf8) && second_is(Tag::kUtf8);
     case Tag::kFieldRef:
     case Tag::kMethodRef:
-    case Tag::kInterfaceMethodRef:
-      return first_is(Tag::kClass, "a member's class") &&
-             second_is(Tag::kNameAndType, "a name and type");
+    case Tag::kInterfaceMethodRef: return first_is(Tag::kClass) && second_is(Tag::kNameAndType);
     case Tag::kDynamic:
-    case Tag::kInvokeDynamic: return second_is(Tag::kNameAndType, "a name and type");
+    case Tag::kInvokeDynamic: return second_is(Tag::kNameAndType);
     case Tag::kMethodHandle: {
       const auto [kind, member] = pool.method_handle(index);
       return is_handle_target(checker, kind, pool.tag(member)) ||
@@ -77,14 +73,15 @@ bool check_links(FormatChecker& checker, const ConstantPool& pool, PoolIndex ind
 // sort of member one describes.
 bool check_use_of_name_and_type(FormatChecker& checker, const ConstantPool& pool, PoolIndex index) {
   const Tag tag = pool.tag(index);
-  const auto [name, descriptor] = pool.name_and_type(pool.second_operand(index));
+  const NameAndType member = pool.name_and_type(pool.second_operand(index));
   const bool needs_method = tag != Tag::kFieldRef && tag != Tag::kDynamic;
-  if (needs_method != descriptor.starts_with('(')) {
-    return checker.fail("{} \"{}\" has illegal signature \"{}\"", needs_method ? "Method" : "Field",
-                        name, descriptor);
+  if (needs_method != member.descriptor.starts_with('(')) {
+    return checker.fail_descriptor(needs_method ? "Method" : "Field", member);
   }
-  return tag != Tag::kMethodRef || name != "<clinit>" ||
-         checker.fail("Bad method name at constant pool index {}", index);
+  if (tag != Tag::kMethodRef || !member.name.starts_with('<')) return true;
+  return member.name == "<init>" ? checker.check_initializer_type(member)
+                                 : checker.fail("Bad method name at constant pool index {}",
+                                                pool.first_operand(pool.second_operand(index)));
 }
 
 // That the text which an entry leads to is well formed.
@@ -98,7 +95,7 @@ bool check_text(FormatChecker& checker, const ConstantPool& pool, PoolIndex inde
     }
     case Tag::kMethodType:
       return is_valid_method_descriptor(pool.method_type(index)) ||
-             checker.fail("Method type has illegal signature \"{}\"", pool.method_type(index));
+             checker.fail_descriptor("Method", {"type", pool.method_type(index)});
     case Tag::kNameAndType: {
       const NameAndType member = pool.name_and_type(index);
       return member.descriptor.starts_with('(') ? checker.check_method_name_and_type(member)

@@ -3,19 +3,12 @@
 
 #include <algorithm>
 
-#include "classfile/format/format_checker.h"
+#include "classfile/verify/stack_map_format.h"
 
 namespace bromo::classfile {
 namespace {
 
 using Sort = Type::Sort;
-
-// The first frame type of each range.
-constexpr uint8_t kOneStackItem = 64;
-constexpr uint8_t kReserved = 128;
-constexpr uint8_t kOneStackItemExtended = 247;
-constexpr uint8_t kSameExtended = 251;  // Those just below chop locals; those above append them.
-constexpr uint8_t kFull = 255;
 
 class StackMapReader {
  public:
@@ -35,7 +28,10 @@ class StackMapReader {
     Bci earliest = 0;
     for (DeclaredFrame& frame : frames) {
       frame = read_frame(earliest);
-      if (!is_start(frame.bci)) verdict_.reject("StackMapTable has a frame at no instruction");
+      if (!is_start(frame.bci)) {
+        verdict_.reject({"StackMapTable error: bad offset"},
+                        "No instruction starts at the frame's index");
+      }
       if (verdict_.has_failed()) return {};
       earliest = frame.bci + 1;
     }
@@ -46,27 +42,29 @@ class StackMapReader {
  private:
   DeclaredFrame read_frame(Bci earliest) {
     const uint8_t type = reader_.u1();
-    const Bci bci = earliest + (type < kReserved ? type % kOneStackItem : reader_.u2());
+    const Bci bci = earliest + read_offset_delta(reader_, type);
     verdict_.move_to(bci);
     if (reader_.is_truncated()) reject_size();
     std::span<Type> stack;
-    if (type == kFull) {
+    if (type == kFullFrame) {
       locals_ = read_locals({}, reader_.u2());
       stack = read_stack(reader_.u2());
     } else if (type > kSameExtended) {
       locals_ = read_locals(locals_, type - kSameExtended);
     } else if (type > kOneStackItemExtended) {
       chop(kSameExtended - type);
-    } else if (type == kOneStackItemExtended || (type >= kOneStackItem && type < kReserved)) {
+    } else if (type == kOneStackItemExtended || (type >= kOneStackItem && type < kReservedFrame)) {
       stack = read_stack(1);
-    } else if (type >= kReserved) {
-      verdict_.reject_stack_map("StackMapTable has the reserved frame type {}", type);
+    } else if (type >= kReservedFrame) {
+      verdict_.reject_stack_map("StackMapTable format error: reserved frame type");
     }
     const bool is_this_uninitialized = std::ranges::count(locals_, kUninitializedThisType) != 0;
     return {bci, {locals_, stack, is_this_uninitialized}};
   }
 
-  void reject_size() { verdict_.reject_stack_map("StackMapTable has the wrong size"); }
+  void reject_size() {
+    verdict_.reject_stack_map("StackMapTable format error: wrong attribute size");
+  }
 
   bool is_start(Bci bci) const {
     return bci < method_.code.bytecode.size() && starts_.contains(bci);
@@ -82,7 +80,7 @@ class StackMapReader {
     for (; count > 0 && !locals_.empty(); --count) {
       locals_ = locals_.first(locals_.size() - (locals_.back() == kSecondHalfType ? 2 : 1));
     }
-    if (count > 0) verdict_.reject_format("StackMapTable chops more locals than there are");
+    if (count > 0) verdict_.reject_format("StackMapTable format error: bad chop");
   }
 
   std::span<Type> read_locals(std::span<const Type> kept, uint32_t count) {
@@ -102,9 +100,9 @@ class StackMapReader {
     }
     if (reader_.is_truncated()) reject_size();
     if (std::ranges::any_of(scratch_, [&](Type type) { return is_from_no_new(type); })) {
-      verdict_.reject_format("StackMapTable has an uninitialized type from no new instruction");
+      verdict_.reject_format("StackMapTable format error: bad offset for Uninitialized");
     } else if (scratch_.size() > most_slots) {
-      verdict_.reject_format("StackMapTable has a frame larger than the method's");
+      verdict_.reject_format("StackMapTable format error: bad type array size");
     }
     const std::span<Type> kept = arena_.make_array<Type>(scratch_.size());
     std::ranges::copy(scratch_, kept.begin());
@@ -131,7 +129,7 @@ class StackMapReader {
       }
       if (sort == Sort::kUninitialized) return Type{sort, operand};
     }
-    verdict_.reject_stack_map("StackMapTable has a bad verification type");
+    verdict_.reject_stack_map("StackMapTable format error: bad verification type");
     return kTopType;
   }
 

@@ -32,16 +32,17 @@ class TypeChecker {
       if (verdict_.has_failed()) return;
       verdict_.move_to(instruction.bci());
       if (next_frame != frames_.end() && next_frame->bci == instruction.bci()) {
-        if (is_fallen_into) check_fits(machine_.frame(), *next_frame);
+        if (is_fallen_into)
+          check_fits(machine_.frame(), *next_frame, "Instruction type does not match stack map");
         machine_.set_frame(next_frame->types);
         ++next_frame;
       } else if (!is_fallen_into) {
-        verdict_.reject("Expecting a stack map frame");
+        verdict_.reject({"Expecting a stack map frame"});
       }
       step(instruction);
       is_fallen_into = falls_through(instruction.opcode());
     }
-    if (is_fallen_into) verdict_.reject("Control flow falls through code end");
+    if (is_fallen_into) verdict_.reject(kFallsOffTheEnd);
   }
 
  private:
@@ -54,12 +55,14 @@ class TypeChecker {
   void step(Instruction instruction) {
     const Opcode opcode = instruction.opcode();
     if (is_jsr(opcode) || opcode == Opcode::kRet)
-      verdict_.reject("Stack maps cannot describe subroutines");
+      verdict_.reject({"Bad instruction"}, "Stack maps cannot describe subroutines");
     check_handlers(instruction.bci());
     machine_.execute(instruction);
     // A constructor may throw after it has initialised its object.
     if (opcode == Opcode::kInvokespecial) check_handlers(instruction.bci());
-    instruction.for_each_target([&](Bci target) { check_jump(machine_.frame(), target); });
+    instruction.for_each_target([&](Bci target) {
+      check_jump(machine_.frame(), target, "Inconsistent stackmap frames at branch target {}");
+    });
   }
 
   void check_handlers(Bci bci) {
@@ -69,41 +72,49 @@ class TypeChecker {
       handler.checked_version = machine_.locals_version();
       TypeFrame thrown = machine_.frame();
       thrown.stack = {&handler.caught, 1};
-      check_jump(thrown, handler.row.handler);
+      check_jump(thrown, handler.row.handler,
+                 "Stack map does not match the one at exception handler {}");
     }
   }
 
-  void check_jump(const TypeFrame& from, Bci target) {
+  // `mismatch` is the headline if the frames differ, and may show the target.
+  void check_jump(const TypeFrame& from, Bci target, FormatString<Bci> mismatch) {
     const auto frame = std::ranges::lower_bound(frames_, target, {}, &DeclaredFrame::bci);
     if (frame == frames_.end() || frame->bci != target) {
-      verdict_.reject("Expecting a stackmap frame at branch target {}", target);
+      verdict_.reject({bromo::format("Expecting a stackmap frame at branch target {}", target)});
     } else {
-      check_fits(from, *frame);
+      check_fits(from, *frame, mismatch);
     }
   }
 
-  void check_fits(const TypeFrame& from, const DeclaredFrame& declared) {
-    const TypeFrame& to = declared.types;
+  void check_fits(const TypeFrame& from, const DeclaredFrame& declared,
+                  FormatString<Bci> mismatch) {
+    if (const auto reason = find_misfit(from, declared.types)) {
+      verdict_.reject({bromo::format(mismatch, declared.bci)}, "{}", *reason);
+    }
+  }
+
+  std::optional<std::string> find_misfit(const TypeFrame& from, const TypeFrame& to) {
     if (from.stack.size() != to.stack.size()) {
-      verdict_.reject("Inconsistent stackmap frame at {}: the stack has {} slots, not {}",
-                      declared.bci, from.stack.size(), to.stack.size());
-    } else if (from.is_this_uninitialized && !to.is_this_uninitialized) {
-      verdict_.reject("Inconsistent stackmap frame at {}: it drops the uninitialized 'this'",
-                      declared.bci);
-    } else {
-      check_slots(from.locals, to.locals, "local", declared.bci);
-      check_slots(from.stack, to.stack, "stack slot", declared.bci);
+      return bromo::format("The stack has {} slots, and the stack map's has {}", from.stack.size(),
+                           to.stack.size());
     }
+    if (from.is_this_uninitialized && !to.is_this_uninitialized) {
+      return "The stack map drops the uninitialized 'this'";
+    }
+    auto reason = find_misfit(from.locals, to.locals, "locals");
+    return reason ? reason : find_misfit(from.stack, to.stack, "stack");
   }
 
-  void check_slots(std::span<const Type> from, std::span<const Type> to, const char* place,
-                   Bci target) {
+  std::optional<std::string> find_misfit(std::span<const Type> from, std::span<const Type> to,
+                                         const char* place) {
     for (size_t i = 0; i < to.size(); ++i) {
       if (types_.is_assignable(from[i], to[i])) continue;
-      verdict_.reject("Inconsistent stackmap frame at {}: in {} {}, {} is not assignable to {}",
-                      target, place, i, types_.describe(from[i]), types_.describe(to[i]));
-      return;
+      return bromo::format(
+          "Type {0} (current frame, {1}[{2}]) is not assignable to {3} (stack map, {1}[{2}])",
+          types_.describe(from[i]), place, i, types_.describe(to[i]));
     }
+    return std::nullopt;
   }
 
   TypeSystem& types_;

@@ -91,8 +91,8 @@ class TypeInference {
   }
 
   void flow_to(Bci target, TypeFrame frame) {
-    if (target >= code_.bytecode.size()) verdict_.reject("Control flow falls through code end");
-    if (frame.stack.size() > code_.max_stack) verdict_.reject("Operand stack overflow");
+    if (target >= code_.bytecode.size()) verdict_.reject(kFallsOffTheEnd);
+    if (frame.stack.size() > code_.max_stack) verdict_.reject(kStackOverflow);
     if (verdict_.has_failed()) return;
 
     const BlockIndex block = flow_.index_at(target);
@@ -102,7 +102,9 @@ class TypeInference {
     }
     frame.locals = live_locals_;
     if (contexts_[block] != nullptr && contexts_[block]->types.stack.size() != frame.stack.size()) {
-      verdict_.reject("Inconsistent stack height at {}", target);
+      verdict_.reject({bromo::format("Inconsistent stack height {} != {}", frame.stack.size(),
+                                     contexts_[block]->types.stack.size())},
+                      "The paths meet at index {}", target);
       return;
     }
 
@@ -118,7 +120,7 @@ class TypeInference {
     }
     stored_slots_ += frame.locals.size() + frame.stack.size();
     if (count == kMaxContextsPerBlock || stored_slots_ > kMaxStoredSlots) {
-      verdict_.reject("The method is too complex to verify");
+      verdict_.reject({"The method is too complex to verify"});
       return;
     }
     const TypeFrame kept{copy_of(frame.locals), copy_of(frame.stack), frame.is_this_uninitialized};
@@ -137,7 +139,7 @@ class TypeInference {
       merge_slot(known.locals[i], arriving.locals[i]);
     for (size_t i = 0; i < known.stack.size(); ++i) {
       merge_slot(known.stack[i], arriving.stack[i]);
-      if (known.stack[i] == kTopType) verdict_.reject("Mismatched stack types");
+      if (known.stack[i] == kTopType) verdict_.reject({"Mismatched stack types"});
     }
     return changed;
   }

@@ -15,6 +15,14 @@ using Sort = Type::Sort;
 
 constexpr std::string_view kAnyElement = "BCDFIJSZL[";
 
+constexpr std::string_view kBadOperand = "Bad type on operand stack";
+constexpr Headline kNoReference{kBadOperand, "Expecting to find object/array on stack"};
+constexpr Headline kStackUnderflow{"Operand stack underflow",
+                                   "Unable to pop operand off an empty stack"};
+constexpr Headline kBadReceiver{kBadOperand, "Incompatible object argument for function call"};
+constexpr std::string_view kWrongReturn = "Wrong return type in function";
+constexpr std::string_view kWrongConstructor = "Call to wrong initialization method";
+
 // The operands and result of an instruction on primitives, as descriptor letters: "JI>J".
 std::string_view primitive_rule(Opcode opcode) {
   const auto pick = [&](Opcode first, std::initializer_list<std::string_view> cycle) {
@@ -85,7 +93,11 @@ Type TypeMachine::caught_type(const ExceptionHandler& handler) {
   if (handler.catch_type == 0) return throwable;
   const Type caught = types_.of_class_entry(handler.catch_type);
   if (!types_.is_assignable(caught, throwable)) {
-    verdict_.reject("Catch type {} is not a subclass of Throwable", types_.describe(caught));
+    verdict_.reject(
+        {bromo::format("Catch type is not a subclass of Throwable in exception handler {}",
+                       handler.handler),
+         "catch_type not a subclass of Throwable"},
+        "The type is {}", types_.describe(caught));
   }
   return caught;
 }
@@ -115,7 +127,7 @@ void TypeMachine::execute(Instruction instruction) {
 
 void TypeMachine::push(Type type) {
   if (depth_ + (type.is_two_slots() ? 2 : 1) > stack_.size()) {
-    verdict_.reject("Operand stack overflow");
+    verdict_.reject(kStackOverflow);
     return;
   }
   stack_[depth_++] = type;
@@ -124,35 +136,60 @@ void TypeMachine::push(Type type) {
 
 Type TypeMachine::pop_slot() {
   if (depth_ > 0) return stack_[--depth_];
-  verdict_.reject("Operand stack underflow");
+  verdict_.reject(kStackUnderflow);
   return kTopType;
 }
 
-Type TypeMachine::pop(Type expected) {
+Type TypeMachine::pop(Type expected) { return pop(expected, kNoReference); }
+
+Type TypeMachine::pop(Type expected, Headline mismatch) {
   Type found = pop_slot();
   if (found == kSecondHalfType) found = pop_slot();
-  if (!types_.is_assignable(found, expected)) reject_operand(found, types_.describe(expected));
+  if (types_.is_assignable(found, expected)) return found;
+  const std::string wanted = types_.describe(expected);
+  if (!expected.is_reference()) {
+    reject_operand({kBadOperand, bromo::format("Expecting to find {} on stack", wanted)}, found,
+                   wanted);
+  } else {
+    reject_operand(found.is_initialized_reference() ? mismatch : kNoReference, found, wanted);
+  }
   return found;
 }
 
 Type TypeMachine::pop_reference() {
   const Type found = pop_slot();
-  if (!found.is_reference()) reject_operand(found, "a reference");
+  if (!found.is_reference()) reject_operand(kNoReference, found, "a reference");
   return found;
 }
 
 // Gives null in place of a bad operand.
-Type TypeMachine::pop_array(std::string_view element_letters) {
+Type TypeMachine::pop_array(Opcode opcode, std::string_view element_letters) {
   const Type found = pop_slot();
   if (types_.is_array_of(found, element_letters)) return found;
-  reject_operand(found,
-                 element_letters == kAnyElement ? "an array" : "the instruction's kind of array");
+  const ValueKind element = kind_of_descriptor(element_letters[0]);
+  const std::string wanted =
+      element_letters == kAnyElement ? "array" : bromo::format("array of {}s", keyword(element));
+  const std::string place = found.is_reference() ? bromo::format(" in {}", name(opcode)) : "";
+  reject_operand({bromo::format("{}{}", kBadOperand, place),
+                  bromo::format("Expecting to find {} on stack", wanted)},
+                 found, "an " + wanted);
   return kNullType;
 }
 
-void TypeMachine::reject_operand(Type found, std::string_view expected) {
-  verdict_.reject("Bad type on operand stack: {} is not assignable to {}", types_.describe(found),
-                  expected);
+void TypeMachine::reject_operand(Headline headline, Type found, std::string_view expected) {
+  verdict_.reject(headline, "Type {} is not assignable to {}", types_.describe(found), expected);
+}
+
+void TypeMachine::reject_local(Instruction instruction, Type found, uint32_t slots) {
+  const uint32_t index = instruction.local_index();
+  std::string inferred = bromo::format("Register {} contains wrong type", index);
+  if (slots == 2) {
+    inferred = bromo::format("Register pair {}/{} contains wrong type", index, index + 1);
+  } else if (found == kTopType) {
+    inferred = bromo::format("Accessing value from uninitialized register {}", index);
+  }
+  verdict_.reject({"Bad local variable type", inferred}, "Local {} holds {}", index,
+                  types_.describe(found));
 }
 
 void TypeMachine::replace_everywhere(Type old_type, Type new_type) {
@@ -168,8 +205,7 @@ void TypeMachine::load_local(Instruction instruction) {
   const Type found = locals_[instruction.local_index()];
   const ValueKind kind = instruction.value_kind();
   if (kind == ValueKind::kReference ? !found.is_reference() : found != Type::of(kind)) {
-    verdict_.reject("Bad local variable type: {} cannot load {}", name(instruction.opcode()),
-                    types_.describe(found));
+    reject_local(instruction, found, slot_count(kind));
   }
   push(found);
 }
@@ -179,7 +215,7 @@ void TypeMachine::store_local(Instruction instruction) {
   const Type value = kind == ValueKind::kReference ? pop_slot() : pop(Type::of(kind));
   if (kind == ValueKind::kReference && !value.is_reference() &&
       value.sort() != Sort::kReturnAddress) {
-    reject_operand(value, "a reference");
+    reject_operand(kNoReference, value, "a reference");
   }
   const uint32_t index = instruction.local_index();
   if (index > 0 && locals_[index - 1].is_two_slots()) locals_[index - 1] = kTopType;
@@ -194,15 +230,15 @@ void TypeMachine::access_array(Instruction instruction) {
   const bool is_store = is_array_store(instruction.opcode());
   if (is_store) pop(is_reference ? types_.object() : Type::of(kind));
   pop(kIntType);
-  const Type array = pop_array(element_letters(kind));
+  const Type array = pop_array(instruction.opcode(), element_letters(kind));
   if (!is_store) push(is_reference ? types_.element_of(array) : Type::of(kind));
 }
 
 void TypeMachine::shuffle(Opcode opcode) {
   const uint32_t touched = info(opcode).pops;
   const uint32_t pushes = info(opcode).pushes;
-  if (touched > depth_ || depth_ - touched + pushes > stack_.size()) {
-    verdict_.reject("Operand stack {}", touched > depth_ ? "underflow" : "overflow");
+  if (touched > depth_) {
+    verdict_.reject(kStackUnderflow);
     return;
   }
   // The slots fall into two groups that move as wholes: the top `moved`, and the rest.
@@ -210,7 +246,12 @@ void TypeMachine::shuffle(Opcode opcode) {
   const std::span<Type> operands = stack_.subspan(depth_ - touched, touched);
   if (operands[0] == kSecondHalfType || operands[touched - moved] == kSecondHalfType ||
       std::ranges::find(operands, kTopType) != operands.end()) {
-    verdict_.reject("Bad type on operand stack: {} would split a value", name(opcode));
+    verdict_.reject({kBadOperand, "Attempt to split long or double on the stack"},
+                    "It would split a long or double, or move an unusable value");
+  }
+  if (depth_ - touched + pushes > stack_.size()) {
+    verdict_.reject(kStackOverflow);
+    return;
   }
   shuffle_stack(opcode, stack_.data() + depth_);
   depth_ = depth_ - touched + pushes;
@@ -239,12 +280,18 @@ void TypeMachine::load_constant(PoolIndex index) {
 void TypeMachine::return_from_method(Opcode opcode) {
   constexpr Sort kSorts[] = {Sort::kInt,    Sort::kLong,  Sort::kFloat,
                              Sort::kDouble, Sort::kNamed, Sort::kTop};
-  if (result_.sort() != kSorts[raw(opcode) - raw(kIreturn)]) {
-    verdict_.reject("Wrong return type for {}", name(opcode));
+  const Sort returned = kSorts[raw(opcode) - raw(kIreturn)];
+  constexpr Headline kBadResult{"Bad return type", kWrongReturn};
+  if (result_.sort() != returned) {
+    Headline headline = kBadResult;
+    if (opcode == kReturn) headline.checked = "Method expects a return value";
+    if (result_ == kTopType) headline.checked = "Method does not expect a return value";
+    verdict_.reject(headline);
   } else if (opcode != kReturn) {
-    pop(result_);
+    pop(result_, kBadResult);
   } else if (is_this_uninitialized_) {
-    verdict_.reject("Constructor must call super() or this() before return");
+    verdict_.reject({"Constructor must call super() or this() before return",
+                     "Constructor must call super() or this()"});
   }
 }
 
@@ -253,10 +300,9 @@ void TypeMachine::access_field(Opcode opcode, PoolIndex index) {
   const Type holder = types_.of_class_entry(pool.first_operand(index));
   const PoolIndex name_and_type = pool.second_operand(index);
   const Type value = types_.of_field_descriptor(pool.second_operand(name_and_type));
-  if (types_.name(holder)[0] == '[') verdict_.reject("An array has no fields");
 
   const bool is_write = opcode == kPutfield || opcode == kPutstatic;
-  if (is_write) pop(value);
+  if (is_write) pop(value, {kBadOperand, "Bad type in putfield/putstatic"});
   if (opcode == kGetfield || opcode == kPutfield) {
     const NameAndType field = pool.name_and_type(name_and_type);
     // A constructor may set its own class's fields before it calls another constructor.
@@ -264,7 +310,9 @@ void TypeMachine::access_field(Opcode opcode, PoolIndex index) {
         holder == types_.current() && declares_field(field)) {
       pop_slot();
     } else {
-      check_protected(holder, field, pop(holder));
+      const Headline bad_holder{is_write ? "Bad type on operand stack in putfield" : kBadOperand,
+                                "Incompatible type for getting or setting field"};
+      check_protected(opcode, holder, field, pop(holder, bad_holder));
     }
   }
   if (!is_write) push(value);
@@ -277,18 +325,22 @@ bool TypeMachine::declares_field(NameAndType field) const {
   });
 }
 
-void TypeMachine::check_protected(Type holder, NameAndType member, Type receiver) {
-  if (!types_.passes_protected_check(holder, member, receiver)) {
-    verdict_.reject("Bad access to protected {}.{} through {}", types_.name(holder), member.name,
-                    types_.describe(receiver));
-  }
+void TypeMachine::check_protected(Opcode opcode, Type holder, NameAndType member, Type receiver) {
+  if (types_.passes_protected_check(holder, member, receiver)) return;
+  const std::string what =
+      opcode == kInvokespecial ? "<init> method" : bromo::format("data in {}", name(opcode));
+  verdict_.reject({"Bad access to protected " + what, "Bad access to protected data"},
+                  "{}.{} is reached through {}", types_.name(holder), member.name,
+                  types_.describe(receiver));
 }
 
 void TypeMachine::invoke(Opcode opcode, PoolIndex index) {
   const ConstantPool& pool = body_.pool;
   const PoolIndex name_and_type = pool.second_operand(index);
   const Signature& signature = types_.of_method_descriptor(pool.second_operand(name_and_type));
-  for (size_t i = signature.parameters.size(); i-- > 0;) pop(signature.parameters[i]);
+  for (size_t i = signature.parameters.size(); i-- > 0;) {
+    pop(signature.parameters[i], {kBadOperand, "Incompatible argument to function"});
+  }
 
   if (invokes_with_receiver(opcode)) {
     const Type holder = types_.of_class_entry(pool.first_operand(index));
@@ -296,27 +348,34 @@ void TypeMachine::invoke(Opcode opcode, PoolIndex index) {
     if (callee.name[0] == '<') {
       invoke_constructor(holder, callee);
     } else if (opcode == kInvokespecial) {
-      check_invokespecial_holder(holder, pool.tag(index));
-      pop(types_.current());
+      check_invokespecial_holder(holder);
+      pop(types_.current(), kBadReceiver);
     } else if (opcode == kInvokevirtual) {
-      check_protected(holder, callee, pop(holder));
+      check_protected(opcode, holder, callee, pop(holder, kBadReceiver));
     } else {
-      pop(holder);
+      pop(holder, kBadReceiver);
     }
   }
   if (signature.result != kTopType) push(signature.result);
 }
 
-void TypeMachine::check_invokespecial_holder(Type holder, Tag tag) {
+void TypeMachine::check_invokespecial_holder(Type holder) {
   if (holder == types_.current()) return;
   for (const PoolIndex interface : types_.file().interfaces()) {
     if (holder == types_.of_class_entry(interface)) return;
   }
   const PoolIndex super_class = types_.file().super_class;
   if (super_class != 0 && holder == types_.of_class_entry(super_class)) return;
-  if (tag == Tag::kInterfaceMethodRef || !types_.is_assignable(types_.current(), holder)) {
-    verdict_.reject("Bad invokespecial: {} is neither a superclass nor a direct superinterface",
+  const auto reject = [&](const char* fault) {
+    verdict_.reject({bromo::format("Bad invokespecial instruction: {}.", fault),
+                     "Illegal use of nonvirtual function call"},
+                    "{} is neither a superclass nor a direct superinterface",
                     types_.describe(holder));
+  };
+  if (!types_.is_assignable(types_.current(), holder)) {
+    reject("current class isn't assignable to reference class");
+  } else if (types_.is_interface(holder)) {
+    reject("interface method to invoke is not in a direct superinterface");
   }
 }
 
@@ -326,20 +385,22 @@ void TypeMachine::invoke_constructor(Type holder, NameAndType constructor) {
     const PoolIndex super_class = types_.file().super_class;
     if (holder != types_.current() &&
         (super_class == 0 || holder != types_.of_class_entry(super_class))) {
-      verdict_.reject("Bad <init> method call: {} is not this class or its superclass",
-                      types_.describe(holder));
+      verdict_.reject({"Bad <init> method call", kWrongConstructor},
+                      "{} is not this class or its superclass", types_.describe(holder));
     }
     replace_everywhere(receiver, types_.current());
     is_this_uninitialized_ = false;
   } else if (receiver.sort() == Sort::kUninitialized) {
     const Instruction allocation{body_.code.bytecode, receiver.payload()};
     if (holder != types_.of_class_entry(allocation.pool_index())) {
-      verdict_.reject("Call to wrong <init> method");
+      verdict_.reject({"Call to wrong <init> method", kWrongConstructor});
     }
-    check_protected(holder, constructor, holder);
+    check_protected(kInvokespecial, holder, constructor, holder);
     replace_everywhere(receiver, holder);
   } else {
-    reject_operand(receiver, "an uninitialized object");
+    reject_operand({"Bad operand type when invoking <init>",
+                    "Expecting to find uninitialized object on stack"},
+                   receiver, "an uninitialized object");
   }
 }
 
@@ -347,7 +408,8 @@ void TypeMachine::invoke_constructor(Type holder, NameAndType constructor) {
 void TypeMachine::allocate(Instruction instruction) {
   const Type fresh{Sort::kUninitialized, instruction.bci()};
   if (std::ranges::count(stack_.first(depth_), fresh) != 0) {
-    verdict_.reject("The stack still holds an uninitialized object from this instruction");
+    verdict_.reject({"Uninitialized object exists on backwards branch"},
+                    "The stack still holds an uninitialized object from this instruction");
   }
   replace_everywhere(fresh, kTopType);
   push(fresh);
@@ -364,8 +426,7 @@ void TypeMachine::execute_other(Instruction instruction) {
     case kRet: {
       const Type found = locals_[instruction.local_index()];
       if (found.sort() != (instruction.opcode() == kIinc ? Sort::kInt : Sort::kReturnAddress)) {
-        verdict_.reject("Bad local variable type: {} cannot use {}", name(instruction.opcode()),
-                        types_.describe(found));
+        reject_local(instruction, found, 1);
       }
       return;
     }
@@ -385,8 +446,10 @@ void TypeMachine::execute_other(Instruction instruction) {
     case kMultianewarray:
       for (uint32_t i = 0; i < instruction.dimensions(); ++i) pop(kIntType);
       return push(named_class());
-    case kArraylength: pop_array(kAnyElement); return push(kIntType);
-    case kAthrow: pop(types_.named("java/lang/Throwable")); return;
+    case kArraylength: pop_array(kArraylength, kAnyElement); return push(kIntType);
+    case kAthrow:
+      pop(types_.named("java/lang/Throwable"), {kBadOperand, "Can only throw Throwable objects"});
+      return;
     case kCheckcast: pop(types_.object()); return push(named_class());
     case kInstanceof: pop(types_.object()); return push(kIntType);
     case kNop:

@@ -28,9 +28,12 @@ class TypeMachine {
   void push(Type type);
   Type pop_slot();
   Type pop(Type expected);
+  // `mismatch` is the headline if the operand is an object of another class.
+  Type pop(Type expected, Headline mismatch);
   Type pop_reference();
-  Type pop_array(std::string_view element_letters);
-  void reject_operand(Type found, std::string_view expected);
+  Type pop_array(Opcode opcode, std::string_view element_letters);
+  void reject_operand(Headline headline, Type found, std::string_view expected);
+  void reject_local(Instruction instruction, Type found, uint32_t slots);
   void replace_everywhere(Type old_type, Type new_type);
 
   void load_local(Instruction instruction);
@@ -44,8 +47,8 @@ class TypeMachine {
   bool declares_field(NameAndType field) const;
   void invoke(Opcode opcode, PoolIndex index);
   void invoke_constructor(Type holder, NameAndType constructor);
-  void check_invokespecial_holder(Type holder, Tag tag);
-  void check_protected(Type holder, NameAndType member, Type receiver);
+  void check_invokespecial_holder(Type holder);
+  void check_protected(Opcode opcode, Type holder, NameAndType member, Type receiver);
   void allocate(Instruction instruction);
   void execute_other(Instruction instruction);
 

@@ -170,6 +170,12 @@ ClassToken TypeSystem::load(Type type) {
   return entry.loaded;
 }
 
+bool TypeSystem::is_interface(Type type) {
+  if (type == object_) return false;
+  const ClassToken loaded = load(type);
+  return loaded != ClassToken::kNone && hierarchy_.is_interface(loaded);
+}
+
 ClassToken TypeSystem::superclass_named(std::string_view name) {
   ClassToken ancestor = hierarchy_.superclass(hierarchy_.current());
   while (ancestor != ClassToken::kNone && hierarchy_.name(ancestor) != name) {
@@ -197,7 +203,7 @@ bool TypeSystem::passes_protected_check(Type holder, NameAndType member, Type re
 std::string TypeSystem::describe(Type type) const {
   switch (type.sort()) {
     case Sort::kTop: return "an unusable value";
-    case Sort::kInt: return "int";
+    case Sort::kInt: return "integer";
     case Sort::kFloat: return "float";
     case Sort::kLong: return "long";
     case Sort::kDouble: return "double";

@@ -46,6 +46,9 @@ class TypeSystem : Immovable {
   // The least type that both are assignable to. It loads nothing.
   Type merge(Type a, Type b);
 
+  // Of a kNamed type that is no array. It loads the class.
+  bool is_interface(Type type);
+
   // Whether `receiver` may be used to reach a member of `holder` (JVMS 4.10.1.8).
   bool passes_protected_check(Type holder, NameAndType member, Type receiver);
 

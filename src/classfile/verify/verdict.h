@@ -9,52 +9,61 @@
 
 namespace bromo::classfile {
 
+enum class Strategy : uint8_t { kTypeChecking, kInference };
+
+// The first line of a failure. Programs and searches match it, so it has the words that `java` is
+// known for, which differ by strategy.
+struct Headline {
+  std::string_view checked;
+  std::string_view inferred = checked;
+};
+
+inline constexpr Headline kStackOverflow{"Operand stack overflow", "Stack size too large"};
+inline constexpr Headline kFallsOffTheEnd{"Control flow falls through code end",
+                                          "Falling off the end of the code"};
+
 // Keeps the first failure. The checks of an instruction run on after one, without effect, so that
 // they read as a list; loops stop at the next instruction.
 class Verdict {
  public:
   explicit Verdict(const ClassFile& file) : file_{file} {}
 
-  void enter_method(const MethodInfo& method) { method_ = &method; }
+  const ClassFile& file() const { return file_; }
+  void enter_method(const MethodInfo& method, Strategy strategy) {
+    method_ = &method;
+    strategy_ = strategy;
+  }
   void move_to(Bci bci) { bci_ = bci; }
 
   bool has_failed() const { return failure_.has_value(); }
   std::optional<Failure> take() { return std::exchange(failure_, std::nullopt); }
 
   // These return false.
+  bool reject(Headline headline) { return fail(FailureKind::kVerifyError, headline, "", {}); }
   template <typename... Args>
-  bool reject(FormatString<Args...> pattern, const Args&... args) {
-    return fail(FailureKind::kVerifyError, pattern, fmt::make_format_args(args...));
+  bool reject(Headline headline, FormatString<Args...> reason, const Args&... args) {
+    return fail(FailureKind::kVerifyError, headline, reason, fmt::make_format_args(args...));
   }
-  template <typename... Args>
-  bool reject_format(FormatString<Args...> pattern, const Args&... args) {
-    return fail(FailureKind::kClassFormatError, pattern, fmt::make_format_args(args...));
+  bool reject_format(std::string_view headline) {
+    return fail(FailureKind::kClassFormatError, {headline}, "", {});
   }
   // These two also rule out verifying the class in another way.
-  template <typename... Args>
-  bool reject_stack_map(FormatString<Args...> pattern, const Args&... args) {
+  bool reject_stack_map(std::string_view headline) {
     is_final_ |= !has_failed();
-    return reject_format(pattern, args...);
+    return reject_format(headline);
   }
   bool abandon() {
     is_final_ |= !has_failed();
-    return fail(FailureKind::kAlreadyThrown, "", {});
+    return fail(FailureKind::kAlreadyThrown, {""}, "", {});
   }
   bool is_final() const { return is_final_; }
 
  private:
-  bool fail(FailureKind kind, fmt::string_view pattern, fmt::format_args args) {
-    if (has_failed()) return false;
-    const ConstantPool pool = file_.pool();
-    failure_ = Failure{
-        kind, bromo::format("{} (in {}.{}{} at bytecode index {})", format_text(pattern, args),
-                            file_.name(), pool.utf8(method_->name), pool.utf8(method_->descriptor),
-                            bci_)};
-    return false;
-  }
+  bool fail(FailureKind kind, Headline headline, fmt::string_view reason, fmt::format_args args);
 
   const ClassFile& file_;
   const MethodInfo* method_ = nullptr;
+  Strategy strategy_ = Strategy::kTypeChecking;
   Bci bci_ = 0;
   std::optional<Failure> failure_;
   bool is_final_ = false;

@@ -62,7 +62,8 @@ TEST(Parser, PreviewNeedsTheOptionAndTheNewestVersion) {
   newest.minor_version = older.minor_version = kPreviewMinorVersion;
   EXPECT_THAT(complaint(newest.bytes()), HasSubstr("--enable-preview"));
   EXPECT_EQ(complaint(newest.bytes(), {.enable_preview = true}), "accepted");
-  EXPECT_THAT(complaint(older.bytes(), {.enable_preview = true}), HasSubstr("older Java"));
+  EXPECT_THAT(complaint(older.bytes(), {.enable_preview = true}),
+              HasSubstr("preview features that are unsupported"));
 }
 
 TEST(Parser, IgnoresAnAttributeThatIsNewerThanTheFile) {
@@ -82,7 +83,7 @@ TEST(Parser, ADynamicEntryNeedsItsBootstrapMethod) {
   const PoolIndex name =
       builder.entry(Tag::kNameAndType, u2(builder.utf8("n")) + u2(builder.utf8("I")));
   builder.entry(Tag::kDynamic, u2(0) + u2(name));
-  EXPECT_THAT(complaint(builder.bytes()), HasSubstr("Missing bootstrap method"));
+  EXPECT_THAT(complaint(builder.bytes()), HasSubstr("Missing BootstrapMethods"));
 }
 
 TEST(Attributes, AnnotationTypesStopAtDamage) {

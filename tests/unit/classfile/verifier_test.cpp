@@ -91,24 +91,27 @@ TEST(Verifier, AFailedLoadStands) {
 
 TEST(Verifier, AMergedTypeFitsOnlyWhatEachPathFits) {
   EXPECT_EQ(verdict({kEither + "areturn", "(LLeft;LRight;)LBase;"}), "accepted");
-  EXPECT_THAT(verdict({kEither + "areturn", "(LLeft;LRight;)LLeft;"}), HasSubstr("Bad type"));
+  EXPECT_THAT(verdict({kEither + "areturn", "(LLeft;LRight;)LLeft;"}),
+              HasSubstr("Wrong return type"));
   EXPECT_EQ(verdict({kEither + "iconst_0 aaload areturn", "([LLeft;[LRight;)LBase;"}), "accepted");
-  EXPECT_THAT(verdict({kEither + "arraylength ireturn", "([I[F)I"}), HasSubstr("Bad type"));
+  EXPECT_THAT(verdict({kEither + "arraylength ireturn", "([I[F)I"}),
+              HasSubstr("Expecting to find array"));
 }
 
 TEST(Verifier, InferenceRejectsPathsThatDisagree) {
   EXPECT_THAT(verdict({"iload_0 ifeq @join iconst_0 join: return", "(I)V"}),
               HasSubstr("stack height"));
   EXPECT_THAT(verdict({"iload_0 ifeq @join fconst_0 fstore_0 join: iload_0 ireturn", "(I)I"}),
-              HasSubstr("Bad local"));
-  EXPECT_THAT(verdict({"iconst_0 pop"}), HasSubstr("falls through"));
+              HasSubstr("uninitialized register 0"));
+  EXPECT_THAT(verdict({"iconst_0 pop"}), HasSubstr("Falling off the end"));
 }
 
 TEST(Verifier, AHandlerSeesEveryStateOfItsRange) {
   const std::string code =
       "start: fconst_0 fstore_0 stored: nop end: iconst_0 ireturn catch: iload_0 ireturn";
   EXPECT_EQ(verdict({code, "(I)I", {{"start", "stored", "catch"}}}), "accepted");
-  EXPECT_THAT(verdict({code, "(I)I", {{"start", "end", "catch"}}}), HasSubstr("Bad local"));
+  EXPECT_THAT(verdict({code, "(I)I", {{"start", "end", "catch"}}}),
+              HasSubstr("uninitialized register 0"));
 }
 
 TEST(Verifier, ASubroutineKeepsEachCallersLocals) {
@@ -117,14 +120,15 @@ TEST(Verifier, ASubroutineKeepsEachCallersLocals) {
       "sub: astore_1 ret 1"};
   EXPECT_EQ(verdict(method), "accepted");
   EXPECT_EQ(verdict(method, kJava6), "accepted");
-  EXPECT_THAT(verdict(method, kJava7), HasSubstr("does not allow jsr"));
+  EXPECT_THAT(verdict(method, kJava7), HasSubstr("does not allow subroutines"));
 }
 
 TEST(Verifier, ReturnAddressesAreNeitherForgedNorRead) {
-  EXPECT_THAT(verdict({"iconst_0 istore_0 ret 0"}), HasSubstr("Bad local"));
-  EXPECT_THAT(verdict({"jsr @sub return sub: astore_0 aload_0 pop ret 0"}), HasSubstr("Bad local"));
+  EXPECT_THAT(verdict({"iconst_0 istore_0 ret 0"}), HasSubstr("Register 0 contains wrong type"));
+  EXPECT_THAT(verdict({"jsr @sub return sub: astore_0 aload_0 pop ret 0"}),
+              HasSubstr("Register 0 contains wrong type"));
   EXPECT_THAT(verdict({"goto @call sub: astore_0 ret 0 call: jsr @sub"}),
-              HasSubstr("falls through"));
+              HasSubstr("Falling off the end"));
 }
 
 TEST(Verifier, AProtectedMemberNeedsAReceiverOfThisClass) {
