@@ -181,7 +181,7 @@ Throws<Handle> class_name_string(Thread& thread, const Class& type) {
 Throws<Handle> generic_signature(Thread& thread, const ClassVersion& version,
                                  Attributes attributes) {
   const auto signature = attributes.signature(version.pool());
-  return signature ? linker::new_string(thread, *signature) : Throws<Handle>{Handle{}};
+  return signature ? linker::intern_string(thread, *signature) : Throws<Handle>{Handle{}};
 }
 
 Throws<Handle> attribute_bytes(Thread& thread, const ClassVersion& version, Attributes attributes,

@@ -6,6 +6,7 @@
 #include "heap/allocation.h"
 #include "linker/access.h"
 #include "linker/linking.h"
+#include "linker/members.h"
 #include "linker/redefinition.h"
 #include "linker/resolution.h"
 #include "linker/strings.h"
@@ -35,21 +36,17 @@ classfile::Table<InnerClass> inner_classes_of(const Class& type) {
   return type.attributes().inner_classes(type.pool());
 }
 
-bool names(const ClassVersion& version, PoolIndex index, const Class& named) {
-  return index != 0 && version.pool().class_name(index) == named.name->text();
-}
-
 // What the InnerClasses attribute of `holder` says of `inner`.
 std::optional<InnerClass> find_inner_class(const Class& holder, const Class& inner) {
   for (const InnerClass entry : inner_classes_of(holder)) {
-    if (names(*holder.version, entry.inner_class, inner)) return entry;
+    if (linker::entry_names(*holder.version, entry.inner_class, inner)) return entry;
   }
   return std::nullopt;
 }
 
 Throws<void> check_agreement(Thread& thread, const Class& outer, const Class& inner) {
   const auto claim = find_inner_class(outer, inner);
-  if (claim && names(*outer.version, claim->outer_class, outer)) return {};
+  if (claim && linker::entry_names(*outer.version, claim->outer_class, outer)) return {};
   return thread.raise(Error::kIncompatibleClassChange,
                       "{} and {} disagree on InnerClasses attribute", outer.external_name(),
                       inner.external_name());
@@ -212,7 +209,7 @@ BROMO_EXPORT jobjectArray JVM_GetDeclaredClasses(JNIEnv* env, jclass mirror) {
     if (!has_class_file(type)) return runtime::new_class_array(thread, members);
     ClassVersion& version = hold_version(thread, type);
     for (const InnerClass entry : inner_classes_of(type)) {
-      if (!names(version, entry.outer_class, type)) continue;
+      if (!linker::entry_names(version, entry.outer_class, type)) continue;
       const auto member = linker::resolve_class(thread, version, entry.inner_class);
       if (!member) return member.thrown();
       members.emplace_back(*member);

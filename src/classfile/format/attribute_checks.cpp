@@ -54,7 +54,7 @@ struct Rule {
   bool (*check)(Subject&);                    // Null leaves the contents unchecked.
   const char* wrong_length = kWrongLengthOf;  // Takes the name and the length.
   bool may_repeat = false;
-  std::optional<uint32_t> fixed_length = {};
+  std::optional<size_t> fixed_length = {};
 };
 
 // How a complaint about a repeated attribute names the owner, if several sorts could have it.
@@ -62,6 +62,14 @@ const char* owner_phrase(Owner owner, std::string_view name) {
   if (name != "Signature" && name.find("Annotation") == std::string_view::npos) return "";
   if (owner.field != nullptr) return " for field";
   return owner.method != nullptr ? " for method" : "";
+}
+
+bool fail_length(FormatChecker& checker, const Rule& rule, size_t length) {
+  return checker.fail(fmt::runtime(rule.wrong_length), rule.name, length);
+}
+
+bool check_fixed_length(FormatChecker& checker, const Rule& rule, size_t length) {
+  return rule.fixed_length.value_or(length) == length || fail_length(checker, rule, length);
 }
 
 bool check_list(FormatChecker& checker, Attributes list, std::span<const Rule> rules, Owner owner) {
@@ -79,10 +87,9 @@ bool check_list(FormatChecker& checker, Attributes list, std::span<const Rule> r
     seen |= 1U << index;
     if (rule.check == nullptr) continue;
     Subject subject{checker, owner, rule.name.data(), ByteReader{attribute.body}};
-    if (!rule.check(subject)) return false;
-    if (!subject.body.is_exactly_consumed()) {
-      return checker.fail(fmt::runtime(rule.wrong_length), name, attribute.body.size());
-    }
+    const size_t length = attribute.body.size();
+    if (!check_fixed_length(checker, rule, length) || !rule.check(subject)) return false;
+    if (!subject.body.is_exactly_consumed()) return fail_length(checker, rule, length);
   }
   return true;
 }
@@ -387,8 +394,7 @@ bool check_bootstrap_indices(FormatChecker& checker) {
 
 bool check_declared_length(FormatChecker& checker, std::string_view name, uint32_t length) {
   const auto* rule = std::ranges::find(kClassRules, name, &Rule::name);
-  return rule == std::end(kClassRules) || rule->fixed_length.value_or(length) == length ||
-         checker.fail(fmt::runtime(rule->wrong_length), name, length);
+  return rule == std::end(kClassRules) || check_fixed_length(checker, *rule, length);
 }
 
 bool check_field_attributes(FormatChecker& checker, const FieldInfo& field) {

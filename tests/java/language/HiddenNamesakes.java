@@ -22,6 +22,25 @@ public class HiddenNamesakes {
         report("its array as its namesake's", CD_Object, c -> c.iconst_1().anewarray(TWIN).putstatic(HOST, "many", TWIN.arrayType()));
         report("an element of its array as itself", CD_Object, c ->
             c.iconst_1().anewarray(TWIN).dup().iconst_0().aload(0).aastore().iconst_0().aaload().getfield(TWIN, "field", CD_int).pop());
+
+        Class<?> host = MethodHandles.lookup().defineHiddenClass(ClassFile.of().build(HOST, b -> b.with(InnerClassesAttribute.of(
+            InnerClassInfo.of(TWIN, Optional.of(HOST), Optional.of("Twin"), ACC_STATIC)))), false).lookupClass();
+        System.out.println("with its namesake's member: " + outcome(host::getDeclaredClasses));
+        for (ClassDesc outer : List.of(HOST, ClassDesc.of("Missing"))) {
+            Class<?> member = MethodHandles.lookup().defineHiddenClass(ClassFile.of().build(TWIN, b -> b.with(InnerClassesAttribute.of(
+                InnerClassInfo.of(TWIN, Optional.of(outer), Optional.of("Twin"), ACC_PRIVATE | ACC_STATIC)))), false).lookupClass();
+            System.out.println("as a member of " + outer.displayName() + ": " + Modifier.toString(member.getModifiers()) + ", "
+                + outcome(member::getDeclaringClass) + ", " + outcome(member::getSimpleName) + ", " + outcome(member::getDeclaredClasses));
+        }
+    }
+
+    static String outcome(Supplier<Object> question) {
+        try {
+            Object answer = question.get();
+            return (answer instanceof Object[] array ? Arrays.toString(array) : String.valueOf(answer)).replaceAll("/0x\\p{XDigit}+", "");
+        } catch (LinkageError e) {
+            return e.getClass().getSimpleName();
+        }
     }
 
     /** A null superclass stands for the namesake, which needs a second entry of the same name. */
