@@ -12,9 +12,9 @@ namespace bromo {
 namespace {
 
 size_t soft_limit(int resource) {
-  rlimit found{RLIM_INFINITY, RLIM_INFINITY};
-  getrlimit(resource, &found);
-  return found.rlim_cur;
+  static_assert(RLIM_INFINITY == SIZE_MAX);
+  rlimit found{};
+  return getrlimit(resource, &found) == 0 ? found.rlim_cur : SIZE_MAX;
 }
 
 // A system that never overcommits charges for all that is mapped, touched or not.
@@ -30,12 +30,18 @@ size_t uncharged_bytes() {
   return limit - std::min(limit, bytes_of("Committed_AS:", 0));
 }
 
+size_t budget() {
+  static const size_t bytes =
+      std::min({soft_limit(RLIMIT_AS), soft_limit(RLIMIT_DATA), uncharged_bytes()});
+  return bytes;
+}
+
 }  // namespace
 
+bool addresses_are_limited() { return budget() != SIZE_MAX; }
+
 size_t within_address_budget(size_t bytes, size_t divisor) {
-  static const size_t limit =
-      std::min({soft_limit(RLIMIT_AS), soft_limit(RLIMIT_DATA), uncharged_bytes()});
-  return std::min(bytes, std::bit_floor(limit / divisor));
+  return std::min(bytes, std::bit_floor(budget() / divisor));
 }
 
 }  // namespace bromo

@@ -21,6 +21,15 @@ void fatal_error(std::string_view message) {
   std::abort();
 }
 
+void exit_for_lack_of_memory(const char* purpose) {
+  std::fprintf(
+      stderr,
+      "There is insufficient memory for the Java Runtime Environment to continue: no room for %s.\n"
+      "See ulimit -v, ulimit -d, vm.overcommit_memory and vm.max_map_count.\n",
+      purpose);
+  std::_Exit(EXIT_FAILURE);
+}
+
 void check_failed(const char* condition, const char* file, int line) {
   fatal("{}:{}: check failed: {}", file, line, condition);
 }

@@ -18,6 +18,10 @@ template <typename... Args>
   fatal_error(format_text(pattern, fmt::make_format_args(args...)));
 }
 
+// The system has refused memory that the VM cannot do without. That is no fault of the VM's, so
+// there is a message and no crash report.
+[[noreturn]] void exit_for_lack_of_memory(const char* purpose);
+
 // Called once by `fatal_error`, before the process aborts.
 void set_crash_reporter(void (*reporter)(std::string_view message));
 

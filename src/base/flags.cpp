@@ -157,6 +157,7 @@ constexpr Flag kFlags[] = {
     field<&Options::error_file_to_stdout>("ErrorFileToStdout"),
     field<&Options::exit_on_out_of_memory>("ExitOnOutOfMemoryError"),
     field<&Options::hash_code_mode>("hashCode"),
+    field<&Options::lowest_heap_address>("HeapBaseMinAddress"),
     writable(up_to<&Options::heap_dump_gzip_level, 9>("HeapDumpGzipLevel")),
     writable(field<&Options::heap_dump_on_out_of_memory>("HeapDumpOnOutOfMemoryError")),
     writable(field<&Options::heap_dump_path>("HeapDumpPath")),

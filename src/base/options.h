@@ -45,6 +45,7 @@ struct Options {
 
   size_t max_heap_bytes = 0;
   size_t object_alignment = 8;
+  size_t lowest_heap_address = 2 * kGiB;
   // Above this the system ends the process. It follows the control group's limit while the VM runs,
   // and is 0 until there is one.
   size_t memory_limit_bytes = 0;

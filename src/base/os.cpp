@@ -19,6 +19,19 @@ namespace {
 
 constexpr int kLazyPrivate = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
 
+// MADV_POPULATE_WRITE and MADV_DONTNEED_LOCKED, which the oldest supported C library lacks.
+constexpr int kPopulateWrite = 23;
+constexpr int kDontNeedLocked = 24;
+
+int protection_of(Access access) {
+  if (access == Access::kNone) return PROT_NONE;
+  return PROT_READ | PROT_WRITE | (access == Access::kExecute ? PROT_EXEC : 0);
+}
+
+bool advise(Address address, size_t bytes, int advice) {
+  return madvise(at_address<void>(address), bytes, advice) == 0;
+}
+
 int64_t read_clock(clockid_t clock) {
   timespec now{};
   if (clock_gettime(clock, &now) != 0) return -1;
@@ -59,37 +72,55 @@ int64_t thread_cpu_nanos(int thread_id, CpuTime kind) {
 
 size_t page_bytes() { return getpagesize(); }
 
-Address try_map_memory(size_t bytes) {
-  void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, kLazyPrivate, -1, 0);
-  return memory == MAP_FAILED ? 0 : address_of(memory);
+Address map_memory(size_t bytes, Access access) {
+  void* memory = mmap(nullptr, bytes, protection_of(access), kLazyPrivate, -1, 0);
+  if (memory == MAP_FAILED) exit_for_lack_of_memory("a mapping");
+  if (access != Access::kNone) advise_huge_pages(address_of(memory), bytes, false);
+  return address_of(memory);
 }
 
-Address map_memory(size_t bytes) {
-  const Address memory = try_map_memory(bytes);
-  if (memory == 0) fatal("cannot map {} bytes: {}", bytes, std::strerror(errno));
-  return memory;
+bool map_memory_at(Address address, size_t bytes, Access access) {
+  void* memory = mmap(at_address<void>(address), bytes, protection_of(access),
+                      kLazyPrivate | MAP_FIXED_NOREPLACE, -1, 0);
+  if (memory == MAP_FAILED) return false;
+  if (address_of(memory) == address) return true;
+  // An old kernel, an emulator or a sanitizer has taken the address as a hint.
+  unmap_memory(address_of(memory), bytes);
+  errno = EEXIST;
+  return false;
 }
 
-bool map_memory_at(Address address, size_t bytes) {
-  return mmap(at_address<void>(address), bytes, PROT_READ | PROT_WRITE,
-              kLazyPrivate | MAP_FIXED_NOREPLACE, -1, 0) != MAP_FAILED;
+// The kernel looks for an overlap before it looks at the limits.
+bool is_unmapped(Address address, size_t bytes) {
+  if (!map_memory_at(address, bytes, Access::kNone)) return errno == ENOMEM || errno == EAGAIN;
+  unmap_memory(address, bytes);
+  return true;
 }
 
-void unmap_memory(Address address, size_t bytes) { munmap(at_address<void>(address), bytes); }
+// Splitting a mapping fails when the process has too many. The addresses are then lost, but not
+// their memory.
+void unmap_memory(Address address, size_t bytes) {
+  if (munmap(at_address<void>(address), bytes) == 0) return;
+  BROMO_CHECK(errno == ENOMEM);
+  advise(address, bytes, MADV_DONTNEED);
+}
 
+bool set_access(Address address, size_t bytes, Access access) {
+  return mprotect(at_address<void>(address), bytes, protection_of(access)) == 0;
+}
+
+// The first is refused for locked memory, and the second before Linux 5.18.
 void discard_memory(Address address, size_t bytes) {
-  madvise(at_address<void>(address), bytes, MADV_DONTNEED);
+  if (advise(address, bytes, MADV_DONTNEED) || advise(address, bytes, kDontNeedLocked)) return;
+  std::memset(at_address<void>(address), 0, bytes);
 }
 
-void make_executable(Address address, size_t bytes) {
-  if (mprotect(at_address<void>(address), bytes, PROT_READ | PROT_WRITE | PROT_EXEC) != 0) {
-    fatal("cannot make the code space executable: {}", std::strerror(errno));
-  }
+void advise_huge_pages(Address address, size_t bytes, bool are_wanted) {
+  advise(address, bytes, are_wanted ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
 }
 
-void prefer_huge_pages(Address address, size_t bytes) {
-  madvise(at_address<void>(address), bytes, MADV_HUGEPAGE);
-}
+void populate_memory(Address address, size_t bytes) { advise(address, bytes, kPopulateWrite); }
+void forget_file_pages(Address address, size_t bytes) { advise(address, bytes, MADV_DONTNEED); }
 
 void futex_wait(uint32_t& word, uint32_t expected, int64_t deadline, Clock clock) {
   const int operation =

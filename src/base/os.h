@@ -30,18 +30,28 @@ int thread_cpu_clock(int thread_id, CpuTime kind);
 int64_t thread_cpu_nanos(int thread_id, CpuTime kind);
 
 size_t page_bytes();
+inline constexpr size_t kHugePageBytes = 2 * kMiB;
 
-// Zeroed, readable and writable memory that costs nothing until it is touched. Fatal on failure.
-Address map_memory(size_t bytes);
-// The same, but 0 on failure.
-Address try_map_memory(size_t bytes);
-// The same at exactly `address`. False if any of the range is taken.
-bool map_memory_at(Address address, size_t bytes);
+enum class Access : uint8_t { kNone, kWrite, kExecute };  // Each includes the one before.
+
+// Zeroed memory in small pages, which cost nothing until they are touched or the program locks its
+// memory. What is large and lasts belongs in a `Reservation`. Without the memory, the VM ends.
+Address map_memory(size_t bytes, Access access = Access::kWrite);
+// False if any of the range is taken, or is over a limit.
+[[nodiscard]] bool map_memory_at(Address address, size_t bytes, Access access);
+// Whether nothing lies there now. The range may be larger than a limit lets the process map.
+bool is_unmapped(Address address, size_t bytes);
 void unmap_memory(Address address, size_t bytes);
-// Returns whole pages to the system. They read as zero afterwards.
+[[nodiscard]] bool set_access(Address address, size_t bytes, Access access);
+// Zeroes whole pages of anonymous memory, and returns them to the system if that allows it.
 void discard_memory(Address address, size_t bytes);
-void make_executable(Address address, size_t bytes);
-void prefer_huge_pages(Address address, size_t bytes);
+
+// These three are advice: a system that refuses it only costs time or memory.
+void advise_huge_pages(Address address, size_t bytes, bool are_wanted);
+// Unlike a store, it is harmless if another thread has begun to use the memory.
+void populate_memory(Address address, size_t bytes);
+// For a file that is mapped and unchanged.
+void forget_file_pages(Address address, size_t bytes);
 
 // Sleeps while `word` holds `expected`, until a wake or the deadline. May end early.
 void futex_wait(uint32_t& word, uint32_t expected, int64_t deadline = kNoDeadline,

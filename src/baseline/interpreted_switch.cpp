@@ -24,7 +24,8 @@ uint32_t search(const classfile::Switch& cases, int32_t key) {
 
 }  // namespace
 
-const uint8_t* take_switch(const Method* method, const uint8_t* instruction, int32_t key) {
+Link<const uint8_t> take_switch(Link<const Method> method, Link<const uint8_t> instruction,
+                                int32_t key) {
   const uint8_t* bytecode = method->bytecode;
   const auto bci = static_cast<Bci>(instruction - bytecode);
   const classfile::Switch cases{bytecode, bci};

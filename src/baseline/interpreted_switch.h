@@ -6,6 +6,7 @@
 namespace bromo::baseline {
 
 // The instruction that `key` leads to. It counts the case if the method has a profile.
-const uint8_t* take_switch(const Method* method, const uint8_t* instruction, int32_t key);
+Link<const uint8_t> take_switch(Link<const Method> method, Link<const uint8_t> instruction,
+                                int32_t key);
 
 }  // namespace bromo::baseline

@@ -173,14 +173,15 @@ void free_code(Code& code) {
 
 Code& install_stub(CodeKind kind, std::string_view name, const CodeBuffer& instructions) {
   Code* code = place({.kind = kind, .instructions = &instructions, .name = name});
-  if (code == nullptr) fatal("the code space has no room for {}", name);
+  if (code == nullptr) exit_for_lack_of_memory("the VM's own code");
   list_code(*code);
   notify_tools(tool_hooks.code_installed, *code);
   return *code;
 }
 
 Code* try_install_stub(std::string_view name, const CodeBuffer& instructions) {
-  if (used_bytes(Space::kCode) > limit_for_foreign_stubs()) return nullptr;
+  if (used_bytes(Space::kCode) > limit_for_foreign_stubs() || !can_grow(Space::kCode))
+    return nullptr;
   Code* code = place({.kind = CodeKind::kStub, .instructions = &instructions, .name = name});
   if (code != nullptr) list_code(*code);
   return code;
@@ -189,6 +190,7 @@ Code* try_install_stub(std::string_view name, const CodeBuffer& instructions) {
 void free_stub(Code& stub) { free_code(stub); }
 
 Code* install(const Blueprint& blueprint) {
+  if (blueprint.kind != CodeKind::kNativeWrapper && !can_grow(Space::kCode)) return nullptr;
   Code* code = place(blueprint);
   if (code == nullptr) return nullptr;
   BROMO_ASSERT(sites_can_be_patched(*code));

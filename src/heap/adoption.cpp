@@ -13,8 +13,8 @@ AdoptedMemory adopt_old_regions(std::span<const uint32_t> used_bytes) {
     regions[region++].holds_mirrors = true;
   }
   mutator_space.open_mirror_region(region - 1);
-  const size_t bytes = regions[region - 1].top - kHeapBase;
-  return {{at_address<std::byte>(kHeapBase), bytes},
+  const size_t bytes = regions[region - 1].top - heap_start();
+  return {{at_address<std::byte>(heap_start()), bytes},
           {at_address<std::byte>(address_of(vm_descriptor().heap.object_starts)),
            HeapBitmap::bytes_for(align_up(bytes, HeapBitmap::kHeapBytesPerWord))}};
 }

@@ -28,7 +28,7 @@ bool Candidates::choose(double most_live, size_t least_garbage) {
   strong_roots_ = RootGroups::all(RootStrength::kStrong);
   weak_roots_ = RootGroups::all(RootStrength::kWeak);
   needs_constants_ = hooks.find_movable_constants != nullptr;
-  next_stripe_ = kHeapBase;
+  next_stripe_ = heap_start();
   stripe_limit_ = start_of(regions.used_limit());
   return true;
 }

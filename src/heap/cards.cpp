@@ -8,10 +8,9 @@ namespace bromo::heap {
 namespace {
 
 constexpr size_t kCardsPerRegion = kRegionBytes >> kCardShift;
-constexpr size_t kTableCount = 3;
 
 uint8_t* cards_of(Address table, RegionIndex region) {
-  return at_address<uint8_t>(table + Address{region} * kCardsPerRegion);
+  return at_address<uint8_t>(table + (start_of(region) >> kCardShift));
 }
 
 void clean_in(Address table, RegionIndex first, size_t count) {
@@ -23,13 +22,21 @@ void clean_in(Address table, RegionIndex first, size_t count) {
 constinit Cards cards;
 
 void Cards::reserve(size_t region_count) {
-  if (storage_ != 0) os::unmap_memory(storage_, kTableCount * table_bytes_);
-  table_bytes_ = align_up(region_count * kCardsPerRegion, os::page_bytes());
-  storage_ = os::map_memory(kTableCount * table_bytes_);
-  batches_ = storage_ - (kHeapBase >> kCardShift);
-  swapped_out_ = batches_ + table_bytes_;
-  barrier_state.card_table = swapped_out_ + table_bytes_;
+  const auto biased = [&](Reservation& table) {
+    table.release();
+    table = Reservation::anywhere(region_count * kCardsPerRegion);
+    return table.start() - (heap_start() >> kCardShift);
+  };
+  batches_ = biased(batch_table_);
+  swapped_out_ = biased(dirty_tables_[0]);
+  barrier_state.card_table = biased(dirty_tables_[1]);
   has_batches_ = false;
+}
+
+bool Cards::commit(size_t region_count) {
+  const size_t bytes = region_count * kCardsPerRegion;
+  return batch_table_.commit(bytes) && dirty_tables_[0].commit(bytes) &&
+         dirty_tables_[1].commit(bytes);
 }
 
 void Cards::take(RegionIndex region, uint8_t batch_bit, FunctionRef<void(Address)> visit) const {
@@ -52,7 +59,7 @@ void Cards::take(RegionIndex region, uint8_t batch_bit, FunctionRef<void(Address
 
 void Cards::close_batches() {
   has_batches_ = false;
-  os::discard_memory(storage_, table_bytes_);
+  batch_table_.discard(0, SIZE_MAX);
 }
 
 void Cards::clean_swapped_out(RegionIndex first, size_t count) const {
@@ -68,9 +75,8 @@ void Cards::clean(RegionIndex first, size_t count) const {
 void Cards::discard(RegionIndex first, size_t count) const {
   const size_t start = align_up((first - kFirstRegion) * kCardsPerRegion, os::page_bytes());
   const size_t end = align_down((first - kFirstRegion + count) * kCardsPerRegion, os::page_bytes());
-  for (size_t table = 1; table < kTableCount && start < end; ++table) {
-    os::discard_memory(storage_ + table * table_bytes_ + start, end - start);
-  }
+  if (start >= end) return;
+  for (const Reservation& table : dirty_tables_) table.discard(start, end - start);
 }
 
 }  // namespace bromo::heap

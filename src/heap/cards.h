@@ -25,6 +25,8 @@ class Cards : Immovable {
 
   // An earlier reservation is given up.
   void reserve(size_t region_count);
+  // For the first regions. False if the system refuses.
+  bool commit(size_t region_count);
 
   // The world is stopped.
   void swap() { std::swap(barrier_state.card_table, swapped_out_); }
@@ -56,8 +58,8 @@ class Cards : Immovable {
     return *at_address<uint8_t>(batches_ + (address >> kCardShift));
   }
 
-  Address storage_ = 0;
-  size_t table_bytes_ = 0;
+  Reservation dirty_tables_[2];
+  Reservation batch_table_;
   // Biased like `BarrierState::card_table`.
   Address swapped_out_ = 0;
   Address batches_ = 0;

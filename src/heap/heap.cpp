@@ -26,8 +26,11 @@ constinit Hooks hooks{};
 std::string initialize() {
   const size_t bytes = options().max_heap_bytes;
   set_object_alignment(options().object_alignment);
-  if (!regions.reserve(regions_for(bytes))) {
-    return format("Could not reserve {} MB for the heap at address {:#x}", bytes / kMiB, kHeapBase);
+  const size_t capacity = regions_for(bytes);
+  std::string complaint = reserve_address_space(Regions::addresses_for(capacity));
+  if (!complaint.empty()) return complaint;
+  if (!regions.reserve(capacity)) {
+    return format("Could not reserve enough space for {}KB object heap", bytes / kKiB);
   }
   if (options().memory_limit_bytes != 0) {
     regions.set_allowance(regions_within_limit(options().memory_limit_bytes, kBootedVmBytes));
@@ -40,7 +43,7 @@ std::string initialize() {
 }
 
 bool contains(Address address) {
-  return address >= kHeapBase && address < start_of(regions.limit());
+  return address >= heap_start() && address < start_of(regions.limit());
 }
 
 }  // namespace bromo::heap

@@ -26,9 +26,10 @@ void for_each_root(FunctionRef<void(Ref&)> visit) {
 
 void for_each_object(FunctionRef<void(Ref)> visit) {
   finish_concurrent_work(*Thread::current());
-  const size_t bitmap_bytes = HeapBitmap::bytes_for(start_of(regions.used_limit() + 1) - kHeapBase);
+  const size_t bitmap_bytes =
+      HeapBitmap::bytes_for(start_of(regions.used_limit() + 1) - heap_start());
   const Address bitmap = os::map_memory(bitmap_bytes);
-  HeapBitmap seen_young{bitmap, kHeapBase};
+  HeapBitmap seen_young{bitmap, heap_start()};
   std::vector<Ref> unvisited_young;
 
   const auto discover = [&](Ref object) {

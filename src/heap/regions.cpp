@@ -1,7 +1,5 @@
 #include "heap/regions.h"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <vector>
 
@@ -16,7 +14,6 @@ namespace bromo::heap {
 namespace {
 
 constexpr size_t kAddressesPerCapacity = 3;
-constexpr size_t kHugePageBytes = 2 * kMiB;
 constexpr size_t kBitmapBytesPerRegion = HeapBitmap::bytes_for(kRegionBytes);
 // The lock is held while memory is returned, so that is done in pieces.
 constexpr size_t kRegionsPerDiscard = 16;
@@ -24,45 +21,42 @@ constexpr size_t kRegionsPerDiscard = 16;
 // As a header it is forwarded, and as a reference it lies outside all but the largest heaps.
 constexpr int kPoisonByte = 0xFB;
 
-Address map_bitmap(size_t region_count) {
-  const size_t bytes = region_count * kBitmapBytesPerRegion;
-  const Address bits = os::map_memory(bytes);
-  // A small heap should not pay for a whole huge page of bits.
-  if (bytes > kHugePageBytes) os::prefer_huge_pages(bits + kHugePageBytes, bytes - kHugePageBytes);
-  return bits;
+// A small heap should not pay for a whole huge page of bits.
+Reservation reserve_bitmap(size_t region_count) {
+  return Reservation::anywhere(region_count * kBitmapBytesPerRegion,
+                               {.huge_from = os::kHugePageBytes});
 }
 
-// Unlike a store, it is harmless if another thread has begun to use the memory.
-void populate(Address start, size_t bytes) {
-  madvise(at_address<void>(start), bytes, MADV_POPULATE_WRITE);
-}
-
-void discard_bits(Address bits, RegionIndex first, RegionIndex end) {
-  os::discard_memory(bits + (first - kFirstRegion) * kBitmapBytesPerRegion,
-                     (end - first) * kBitmapBytesPerRegion);
+void discard_bits(const Reservation& bits, RegionIndex first, RegionIndex end) {
+  bits.discard((first - kFirstRegion) * kBitmapBytesPerRegion,
+               (end - first) * kBitmapBytesPerRegion);
 }
 
 }  // namespace
 
 constinit Regions regions;
 
+size_t Regions::addresses_for(size_t capacity) {
+  if (addresses_are_limited()) return capacity * kRegionBytes;
+  return std::min(capacity * kAddressesPerCapacity * kRegionBytes,
+                  heap_limit(object_alignment()) - kHeapOffset);
+}
+
 bool Regions::reserve(size_t capacity) {
   if (capacity_ != 0) unreserve();
-  const size_t roomy = within_address_budget(capacity * kAddressesPerCapacity * kRegionBytes, 4);
-  const size_t reachable = regions_for(heap_limit(object_alignment()) - kHeapBase);
-  const size_t count = std::clamp(regions_for(roomy), capacity, reachable);
-  if (!os::map_memory_at(kHeapBase, count * kRegionBytes)) return false;
-  os::prefer_huge_pages(kHeapBase, count * kRegionBytes);
+  const size_t count = regions_for(addresses_for(capacity));
+  memory_ = Reservation::at(heap_start(), count * kRegionBytes, {.huge_from = 0});
+  if (memory_.empty()) return false;
 
   capacity_ = allowance_ = capacity;
   used_count_ = peak_count_ = committed_count_ = 0;
   lowest_free_ = used_limit_ = kFirstRegion;
   limit_ = static_cast<RegionIndex>(kFirstRegion + count);
   table_ = at_address<Region>(os::map_memory(count * sizeof(Region)));
-  start_bits_ = map_bitmap(count);
-  mark_bits_ = map_bitmap(count);
-  object_starts = {start_bits_, kHeapBase};
-  marks = {mark_bits_, kHeapBase};
+  start_bits_ = reserve_bitmap(count);
+  mark_bits_ = reserve_bitmap(count);
+  object_starts = {start_bits_.start(), heap_start()};
+  marks = {mark_bits_.start(), heap_start()};
   cards.reserve(count);
 
   HeapRecord& record = vm_descriptor().heap;
@@ -71,18 +65,31 @@ bool Regions::reserve(size_t capacity) {
   record.object_alignment = object_alignment();
   record.kinds = kinds_ + kFirstRegion;
   record.regions = table_;
-  record.object_starts = at_address<uint64_t>(start_bits_);
-  return true;
+  record.object_starts = at_address<uint64_t>(start_bits_.start());
+  // A system that limits memory had better refuse it now than in the middle of a collection.
+  return open_up_to(addresses_are_limited() ? limit_ : kFirstRegion);
 }
 
 void Regions::unreserve() {
   const size_t count = limit_ - kFirstRegion;
-  os::unmap_memory(kHeapBase, count * kRegionBytes);
+  for (Reservation* each : {&memory_, &start_bits_, &mark_bits_}) each->release();
   os::unmap_memory(address_of(table_), count * sizeof(Region));
-  os::unmap_memory(start_bits_, count * kBitmapBytesPerRegion);
-  os::unmap_memory(mark_bits_, count * kBitmapBytesPerRegion);
   std::fill_n(kinds_ + kFirstRegion, count, RegionKind::kFree);
   capacity_ = 0;
+}
+
+// One region more, since a vector may be loaded from the last bytes of an array.
+bool Regions::open_up_to(RegionIndex end) {
+  const size_t count = std::min(end + 1, limit_) - kFirstRegion;
+  return memory_.commit(count * kRegionBytes) &&
+         start_bits_.commit(count * kBitmapBytesPerRegion) &&
+         mark_bits_.commit(count * kBitmapBytesPerRegion) && cards.commit(count);
+}
+
+void Regions::raise_used_limit(RegionIndex end) {
+  if (end <= used_limit_) return;
+  if (!open_up_to(end)) exit_for_lack_of_memory("the Java heap");
+  store_release(used_limit_, end);
 }
 
 // Lowest first, so that each eden reuses the memory, and the cache lines, of the one before.
@@ -99,6 +106,7 @@ RegionIndex Regions::find_free_run(size_t count, size_t keep_free) {
 // Each kind is stored last, for the threads that look at regions without the lock.
 void Regions::claim(RegionIndex first, RegionKind kind, Address top) {
   const RegionIndex end = std::max(first + 1, region_of(top + kRegionBytes - 1));
+  raise_used_limit(end);
   (*this)[first].top = top;
   set_kind(first, kind);
   for (RegionIndex tail = first + 1; tail < end; ++tail) {
@@ -107,7 +115,6 @@ void Regions::claim(RegionIndex first, RegionKind kind, Address top) {
   }
   store_relaxed(used_count_, used_count_ + (end - first));
   peak_count_ = std::max(peak_count_, used_count_);
-  store_relaxed(used_limit_, std::max(used_limit_, end));
 }
 
 void Regions::commit(RegionIndex region) {
@@ -122,7 +129,7 @@ RegionIndex Regions::take(RegionKind kind, size_t keep_free) {
   commit(region);
   if (committed_count() > allowance()) {
     RegionIndex end = used_limit_;
-    uncommit_below(end, kHugePageBytes / kRegionBytes);
+    uncommit_below(end, os::kHugePageBytes / kRegionBytes);
   }
   return region;
 }
@@ -154,8 +161,10 @@ void Regions::zero_large(RegionIndex first) {
 // where a pause has to wait for it.
 void Regions::warm_next(size_t count) {
   std::vector<RegionIndex> cold;
+  Address start_bits = 0;
   {
     const MutexLock lock{mutex_};
+    start_bits = start_bits_.start();
     count = std::min(count, free_count());
     for (RegionIndex region = lowest_free_; count != 0 && region < limit_; ++region) {
       if (kind(region) != RegionKind::kFree) continue;
@@ -167,12 +176,13 @@ void Regions::warm_next(size_t count) {
       store_relaxed(record.is_being_warmed, true);
       commit(region);
       cold.push_back(region);
-      store_relaxed(used_limit_, std::max(used_limit_, region + 1));
+      raise_used_limit(region + 1);
     }
   }
   for (const RegionIndex region : cold) {
-    populate(start_of(region), kRegionBytes);
-    populate(start_bits_ + (region - kFirstRegion) * kBitmapBytesPerRegion, kBitmapBytesPerRegion);
+    os::populate_memory(start_of(region), kRegionBytes);
+    os::populate_memory(start_bits + (region - kFirstRegion) * kBitmapBytesPerRegion,
+                        kBitmapBytesPerRegion);
     store_relaxed((*this)[region].is_being_warmed, false);
   }
 }
@@ -242,7 +252,7 @@ void Regions::adopt_marks() {
   const MutexLock lock{mutex_};
   std::swap(start_bits_, mark_bits_);
   std::swap(object_starts, marks);
-  store_release(vm_descriptor().heap.object_starts, at_address<uint64_t>(start_bits_));
+  store_release(vm_descriptor().heap.object_starts, at_address<uint64_t>(start_bits_.start()));
 }
 
 void Regions::discard_marks(RegionIndex first, RegionIndex end) const {

@@ -9,6 +9,7 @@
 #pragma once
 
 #include "base/mutex.h"
+#include "base/reservation.h"
 #include "layout/heap_bitmap.h"
 #include "layout/region.h"
 
@@ -19,7 +20,9 @@ class Regions : Immovable {
  public:
   constexpr Regions() = default;
 
-  // False if the addresses are taken. An earlier reservation is given up.
+  // How many bytes of addresses `reserve` takes.
+  static size_t addresses_for(size_t capacity);
+  // False if the system refuses. An earlier reservation is given up.
   bool reserve(size_t capacity);
 
   RegionKind kind(RegionIndex region) const { return load_acquire(kinds_[region]); }
@@ -75,8 +78,9 @@ class Regions : Immovable {
   // The highest `used_count` since the last call.
   size_t take_peak_count();
 
-  // No region from the first has ever been used, and none from the second has addresses.
-  RegionIndex used_limit() const { return load_relaxed(used_limit_); }
+  // No region from the first has ever been used, so it may have no access, like its bits and cards.
+  // None from the second has addresses.
+  RegionIndex used_limit() const { return load_acquire(used_limit_); }
   RegionIndex limit() const { return limit_; }
 
   // The world is stopped, and marking is complete: what is marked is all that there is.
@@ -93,11 +97,14 @@ class Regions : Immovable {
   void commit(RegionIndex region);
   bool uncommit_below(RegionIndex& end, size_t most);
   void unreserve();
+  bool open_up_to(RegionIndex end);
+  void raise_used_limit(RegionIndex end);
 
   RegionKind kinds_[kRegionLimit]{};
   Region* table_ = nullptr;
-  Address start_bits_ = 0;
-  Address mark_bits_ = 0;
+  Reservation memory_;
+  Reservation start_bits_;
+  Reservation mark_bits_;
 
   Mutex mutex_;
   size_t capacity_ = 0;

@@ -4,7 +4,6 @@
 
 #include "base/address_budget.h"
 #include "base/check.h"
-#include "base/os.h"
 #include "heap/barriers.h"
 #include "heap/regions.h"
 #include "layout/vm_descriptor.h"
@@ -18,11 +17,6 @@ size_t max_slots() { return within_address_budget(256 * kMiB, 512) / sizeof(Ref)
 
 constinit RootTable* first_table = nullptr;
 
-template <typename T>
-T* map_array(size_t count) {
-  return at_address<T>(os::map_memory(count * sizeof(T)));
-}
-
 }  // namespace
 
 constinit RootTable vm_roots{"VM roots", RootStrength::kStrong};
@@ -31,24 +25,31 @@ constinit RootTable vm_weak_roots{"VM weak roots", RootStrength::kWeak};
 RootTable* RootTable::first() { return load_acquire(first_table); }
 
 void RootTable::reserve() {
-  slots_ = map_array<Ref>(max_slots());
-  free_slots_ = map_array<uint32_t>(max_slots());
-  movable_groups_ = map_array<uint32_t>(max_slots() / kGroupSlots);
-  group_is_movable_ = map_array<bool>(max_slots() / kGroupSlots);
+  slots_.reserve(max_slots());
+  free_slots_.reserve(max_slots());
+  movable_groups_.reserve(max_slots() / kGroupSlots);
+  group_is_movable_.reserve(max_slots() / kGroupSlots);
   do {
     next_ = first();
   } while (!compare_and_set(first_table, next_, this));
   if (strength_ == RootStrength::kWeak) return;
 
-  auto* record = new RootRecord{.slots = slots_, .slot_count = &top_};
+  auto* record = new RootRecord{.slots = slots_.data(), .slot_count = &top_};
   std::string_view{name_}.copy(record->name, sizeof record->name - 1);
   do {
     record->next = load_acquire(vm_descriptor().first_roots);
   } while (!compare_and_set(vm_descriptor().first_roots, record->next, record));
 }
 
+void RootTable::commit_groups(size_t count) {
+  slots_.commit(count * kGroupSlots);
+  free_slots_.commit(count * kGroupSlots);
+  movable_groups_.commit(count);
+  group_is_movable_.commit(count);
+}
+
 void RootTable::remember_if_movable(const Ref* slot) {
-  const auto group = static_cast<uint32_t>((slot - slots_) / kGroupSlots);
+  const auto group = static_cast<uint32_t>((slot - slots_.data()) / kGroupSlots);
   if (is_movable(*slot) && !std::exchange(group_is_movable_[group], true)) {
     movable_groups_[movable_group_count_++] = group;
   }
@@ -62,9 +63,10 @@ void RootTable::write(Ref* slot, Ref object) {
 
 Ref* RootTable::add(Ref object) {
   const MutexLock lock{mutex_};
-  if (slots_ == nullptr) reserve();
+  if (slots_.data() == nullptr) reserve();
   if (size() == max_slots()) fatal("more than {} {}", max_slots(), name_);
-  Ref* slot = slots_ + (free_count_ != 0 ? free_slots_[--free_count_] : top_++);
+  if (free_count_ == 0 && top_ % kGroupSlots == 0) commit_groups(top_ / kGroupSlots + 1);
+  Ref* slot = &slots_[free_count_ != 0 ? free_slots_[--free_count_] : top_++];
   write(slot, object);
   return slot;
 }
@@ -79,7 +81,7 @@ void RootTable::remove(Ref* slot) {
   const MutexLock lock{mutex_};
   BROMO_ASSERT(contains(slot) && size() != 0);
   write(slot, Ref{});
-  free_slots_[free_count_++] = static_cast<uint32_t>(slot - slots_);
+  free_slots_[free_count_++] = static_cast<uint32_t>(slot - slots_.data());
 }
 
 Ref RootTable::load_weak(const Ref* slot) {
@@ -89,7 +91,7 @@ Ref RootTable::load_weak(const Ref* slot) {
 size_t RootTable::take_cleared_count() { return atomic_exchange(cleared_count_, 0); }
 
 void RootTable::visit_all(FunctionRef<void(Ref&)> visit) {
-  for (Ref& slot : std::span{slots_, top_}) {
+  for (Ref& slot : std::span{slots_.data(), top_}) {
     if (!slot.is_null()) visit(slot);
   }
 }
@@ -101,7 +103,8 @@ uint32_t RootTable::group_count() {
 
 void RootTable::take_movable_groups(FunctionRef<void(uint32_t)> visit) {
   const MutexLock lock{mutex_};
-  for (const uint32_t group : std::span{movable_groups_, std::exchange(movable_group_count_, 0)}) {
+  for (const uint32_t group :
+       std::span{movable_groups_.data(), std::exchange(movable_group_count_, 0)}) {
     group_is_movable_[group] = false;
     visit(group);
   }
@@ -109,7 +112,7 @@ void RootTable::take_movable_groups(FunctionRef<void(uint32_t)> visit) {
 
 void RootTable::visit_group(uint32_t group, FunctionRef<void(Ref&)> visit) {
   const MutexLock lock{mutex_};
-  for (Ref& slot : std::span{slots_ + size_t{group} * kGroupSlots, kGroupSlots}) {
+  for (Ref& slot : std::span{&slots_[size_t{group} * kGroupSlots], kGroupSlots}) {
     if (slot.is_null()) continue;
     visit(slot);
     if (slot.is_null()) fetch_add(cleared_count_, 1);
@@ -118,7 +121,7 @@ void RootTable::visit_group(uint32_t group, FunctionRef<void(Ref&)> visit) {
 }
 
 bool RootTable::is_remembered(const Ref* slot) const {
-  return group_is_movable_[(slot - slots_) / kGroupSlots];
+  return group_is_movable_[(slot - slots_.data()) / kGroupSlots];
 }
 
 Handle GlobalRoot::get() const { return Handle{load_acquire(slot_)}; }

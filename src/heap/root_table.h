@@ -3,6 +3,7 @@
 
 #include "base/function_ref.h"
 #include "base/mutex.h"
+#include "base/reservation.h"
 #include "heap/barriers.h"
 #include "threads/handle.h"
 
@@ -27,7 +28,9 @@ class RootTable : Immovable {
   // Reads a weak slot, and keeps its object alive. For a comparison, there is `peek_weak`.
   static Ref load_weak(const Ref* slot);
 
-  bool contains(const Ref* slot) const { return slot >= slots_ && slot < slots_ + top_; }
+  bool contains(const Ref* slot) const {
+    return slot >= slots_.data() && slot < slots_.data() + top_;
+  }
   size_t size() const { return top_ - free_count_; }
   // How many slots the collector has set to null since the last call.
   size_t take_cleared_count();
@@ -51,6 +54,7 @@ class RootTable : Immovable {
 
  private:
   void reserve();
+  void commit_groups(size_t count);
   void write(Ref* slot, Ref object);
   void remember_if_movable(const Ref* slot);
 
@@ -59,10 +63,10 @@ class RootTable : Immovable {
   Mutex mutex_;
   RootTable* next_ = nullptr;
 
-  Ref* slots_ = nullptr;
-  uint32_t* free_slots_ = nullptr;
-  uint32_t* movable_groups_ = nullptr;
-  bool* group_is_movable_ = nullptr;
+  ReservedArray<Ref> slots_;
+  ReservedArray<uint32_t> free_slots_;
+  ReservedArray<uint32_t> movable_groups_;
+  ReservedArray<bool> group_is_movable_;
   uint32_t top_ = 0;
   uint32_t free_count_ = 0;
   uint32_t movable_group_count_ = 0;

@@ -60,7 +60,7 @@ Usage usage_of(Space space, size_t max) {
 // The young pool has all the committed memory that is free.
 Usage usage_of(Pool pool) {
   if (pool == Pool::kMetadata)
-    return usage_of(Space::kMetadata, std::min(address_space.metadata_bytes, metadata_limit()));
+    return usage_of(Space::kMetadata, std::min(kMetadataSpaceBytes, metadata_limit()));
   if (pool == Pool::kClasses) return usage_of(Space::kClasses, kClassSpaceBytes);
   if (pool == Pool::kCode)
     return usage_of(Space::kCode, std::min(kCodeSpaceBytes, options().max_code_bytes));

@@ -39,7 +39,7 @@ void ThreadRoots::begin(const EvacuationPlan& plan, Copier& copier) {
   next_ = 0;
   for (Thread* thread = first_thread(); thread != nullptr; thread = thread->next) {
     if (thread->root_status == RootStatus::kAllOld && !plan.visits_idle_threads) continue;
-    __builtin_prefetch(thread->handle_base);
+    __builtin_prefetch(thread->first_handles);
     __builtin_prefetch(&thread->lock_base);
     __builtin_prefetch(&thread->jni_locks);
     stale_.push_back(thread);

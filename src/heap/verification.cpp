@@ -71,9 +71,9 @@ class Verifier : Immovable {
  public:
   explicit Verifier(const char* when)
       : when_{when},
-        bitmap_bytes_{HeapBitmap::bytes_for(start_of(regions.used_limit() + 1) - kHeapBase)},
+        bitmap_bytes_{HeapBitmap::bytes_for(start_of(regions.used_limit() + 1) - heap_start())},
         bitmap_{os::map_memory(bitmap_bytes_)},
-        seen_young_{bitmap_, kHeapBase} {}
+        seen_young_{bitmap_, heap_start()} {}
   ~Verifier() { os::unmap_memory(bitmap_, bitmap_bytes_); }
 
   void run() {
@@ -126,7 +126,7 @@ class Verifier : Immovable {
     }
     thread.visit_roots([&](Ref& slot) {
       check_value(slot, [&] {
-        const bool is_handle = &slot >= thread.handle_base && &slot < thread.handle_top;
+        const bool is_handle = thread.has_handle(&slot);
         return format("{} of thread {}", is_handle ? "a handle" : "a field or lock", thread.os_id);
       });
     });

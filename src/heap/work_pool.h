@@ -22,12 +22,13 @@ class Task {
 
   Task() = default;
   explicit Task(Address address) : bits_{address} {}
-  Task(Ref* first, size_t pieces) : bits_{kIsRange | pieces << kPiecesShift | address_of(first)} {}
+  Task(Ref* first, size_t pieces)
+      : bits_{kIsRange | pieces << kPiecesShift | (address_of(first) - window_base)} {}
 
   bool is_range() const { return (bits_ & kIsRange) != 0; }
   Address address() const { return bits_; }
   std::span<Ref> range() const {
-    const Address start = bits_ & ((uint64_t{1} << kPiecesShift) - 1);
+    const Address start = window_base + (bits_ & ((uint64_t{1} << kPiecesShift) - 1));
     return {at_address<Ref>(start), ((bits_ & ~kIsRange) >> kPiecesShift) * kPieceSlots};
   }
 

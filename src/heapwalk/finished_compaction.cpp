@@ -30,7 +30,7 @@ struct FinishedCompaction::Tables {
   Region regions[kRegionLimit];
   uint64_t starts[kRegionLimit * kBitmapWordsPerRegion];
 
-  HeapBitmap bitmap() const { return {address_of(starts), 0}; }
+  HeapBitmap bitmap() const { return {address_of(starts), window_base}; }
 };
 
 FinishedCompaction::FinishedCompaction(Memory& memory, const HeapRecord& heap, Caveats& caveats)
@@ -57,7 +57,7 @@ FinishedCompaction::~FinishedCompaction() {
 
 bool FinishedCompaction::read_record() {
   if (!memory_.read(address_of(heap_.compaction), &record_, sizeof record_)) return false;
-  if (record_.limit < kFirstRegion || record_.limit > region_of(heap_limit(object_alignment())))
+  if (record_.limit < kFirstRegion || record_.limit > regions_for(heap_limit(object_alignment())))
     return false;
   region_count_ = record_.limit - kFirstRegion;
   forwarding_.emplace(record_.limit, &tables_.regions[kFirstRegion]);
@@ -121,7 +121,7 @@ bool FinishedCompaction::update_and_move() {
     // The constants of code lie with the metadata, where nothing is read through `amend`.
     is_whole &= memory_.attempt([&] {
       for (const RootUpdate& root : roots_) {
-        if (address_of(root.slot) < kHeapBase) *root.slot = root.value;
+        if (address_of(root.slot) - window_base < kHeapOffset) *root.slot = root.value;
       }
     });
     for (ExtentUpdate& update : updates_) is_whole &= memory_.attempt([&] { update.resume(heap); });

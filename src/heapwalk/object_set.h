@@ -19,7 +19,7 @@ class ObjectSet {
     if (words_ != 0) os::unmap_memory(words_, bytes());
   }
 
-  bool covers(Ref object) const { return object.address() - kHeapBase < end() - kHeapBase; }
+  bool covers(Ref object) const { return object.address() - heap_start() < end() - heap_start(); }
 
   // The set covers the object.
   bool contains(Ref object) const { return bitmap().contains(object); }
@@ -28,17 +28,17 @@ class ObjectSet {
   // In address order.
   template <typename Visit>
   void for_each(Visit visit) const {
-    bitmap().for_each(kHeapBase, end(), visit);
+    bitmap().for_each(heap_start(), end(), visit);
   }
 
-  HeapBitmap bitmap() const { return {words_, kHeapBase}; }
+  HeapBitmap bitmap() const { return {words_, heap_start()}; }
   std::span<uint64_t> words() const {
-    return {at_address<uint64_t>(words_), HeapBitmap::bytes_for(end() - kHeapBase) / 8};
+    return {at_address<uint64_t>(words_), HeapBitmap::bytes_for(end() - heap_start()) / 8};
   }
 
  private:
   Address end() const { return start_of(limit_); }
-  size_t bytes() const { return std::max<size_t>(HeapBitmap::bytes_for(end() - kHeapBase), 1); }
+  size_t bytes() const { return std::max<size_t>(HeapBitmap::bytes_for(end() - heap_start()), 1); }
 
   RegionIndex limit_;
   Address words_;

@@ -161,10 +161,28 @@ class PlatformThreadReader {
     for (const Ref object : local_.jni_locks) add_root(object, RootKind::kMonitor);
   }
 
+  // A pointer into the other process serves only for its address.
+  std::vector<Ref> read_handles() {
+    constexpr int kMostSegments = 64;  // Damage may have made the list a ring.
+    std::vector<Ref> handles;
+    const HandleSegment* place = record_->first_handles;
+    for (int count = 0; place != nullptr && count < kMostSegments; ++count) {
+      const auto segment = memory_.read_value(place);
+      if (!segment) break;
+      const size_t to_top =
+          (address_of(record_->handle_top) - address_of(place->slots())) / sizeof(Ref);
+      const bool holds_top = to_top <= segment->capacity;
+      std::vector<Ref> run;
+      memory_.read_array(place->slots(), holds_top ? to_top : segment->used, run);
+      handles.insert(handles.end(), run.begin(), run.end());
+      place = holds_top ? nullptr : segment->next;
+    }
+    return handles;
+  }
+
   void read_other_roots() {
     add_root(record_->carrier_thread, RootKind::kThread);
-    std::vector<Ref> handles;
-    memory_.read_range(record_->handle_base, record_->handle_top, handles);
+    std::vector<Ref> handles = read_handles();
     handles.insert(handles.end(), {record_->pending_exception, record_->scoped_value_cache,
                                    record_->awaited_object});
     for (const Ref object : handles) add_root(object, RootKind::kHandle);

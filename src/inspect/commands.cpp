@@ -54,7 +54,7 @@ class Inspection {
       fail("{} is not an address, such as 0x80001230", request_.subject);
     }
     const bool is_in_heap =
-        address < heap_limit(object_alignment()) && address % object_alignment() == 0;
+        address - window_base < heap_limit(object_alignment()) && address % object_alignment() == 0;
     const Ref object = is_in_heap ? snapshot.heap.resolve_guess(Ref::at(address)) : Ref{};
     if (object.is_null()) {
       fail("no object starts at {:#x}{}", address,

@@ -17,11 +17,15 @@ namespace {
 constexpr int64_t kCompactionPatienceNanos = 2 * os::kNanosPerSecond;
 constexpr useconds_t kCompactionPollMicros = 5'000;
 
-Address find_descriptor(Target& target) {
-  for (Address at = BuildIdentity::kAlignment; at < kHeapBase; at += BuildIdentity::kAlignment) {
+Address find_window(Target& target) {
+  Address base = 0;
+  do {
     uint64_t magic = 0;
-    if (target.read(at, &magic, sizeof magic) && magic == BuildIdentity::kMagic) return at;
-  }
+    if (target.read(base + kMetadataSpaceOffset, &magic, sizeof magic) &&
+        magic == BuildIdentity::kMagic)
+      return base;
+    base = next_window_base(base);
+  } while (base != 0);
   for (const std::string& caveat : target.caveats) warn(caveat);
   fail("{} is not a Bromo VM{}", target.name,
        target.caveats.empty() ? "" : ", or too little is left of it");
@@ -38,7 +42,9 @@ T read_start(Target& target, Address descriptor) {
 
 ForeignVm::ForeignVm(Target& target)
     : target_{target}, buffer_(kRegionBytes), is_fetched_(kRegionLimit) {
-  const Address start = find_descriptor(target);
+  place_window(find_window(target));
+  address_space.is_copy = true;
+  const Address start = address_space.metadata_space;
   if (auto build = read_start<BuildIdentity>(target, start); build.layout_hash != layout_hash()) {
     build.java_home[sizeof build.java_home - 1] = 0;
     fail(
@@ -52,14 +58,7 @@ ForeignVm::ForeignVm(Target& target)
   if (std::has_single_bit(alignment)) {
     set_object_alignment(std::clamp(alignment, kFinestAlignment, kCoarsestAlignment));
   }
-  // The spaces follow from where the descriptor is, which no damage can change.
-  address_space = {start - kCodeSpaceBytes - kClassSpaceBytes,
-                   start - kCodeSpaceBytes,
-                   start,
-                   std::min(descriptor.spaces.metadata_bytes, 2 * kGiB - start),
-                   nullptr,
-                   true};
-  open_backing_file(address_space.class_space);
+  open_backing_file();
   is_writable_ = descriptor.heap.compaction != nullptr;
   place_metadata(descriptor);
   read_registers(descriptor);
@@ -93,7 +92,7 @@ VmDescriptor ForeignVm::hold_outside_compaction(Address descriptor) {
   return read_start<VmDescriptor>(target_, descriptor);
 }
 
-void ForeignVm::open_backing_file(Address start) {
+void ForeignVm::open_backing_file() {
   // /tmp is often in memory.
   const char* chosen = std::getenv("TMPDIR");
   backing_folder_ = chosen != nullptr && *chosen != 0 ? chosen : "/var/tmp";
@@ -104,9 +103,9 @@ void ForeignVm::open_backing_file(Address start) {
     fail("cannot make a temporary file in {}: {}. Set TMPDIR to another folder", backing_folder_,
          std::strerror(errno));
   }
-  if (mmap(at_address<void>(start), heap_limit(object_alignment()) - start, PROT_READ,
-           MAP_SHARED | MAP_FIXED_NOREPLACE, backing_file_,
-           static_cast<off_t>(start)) == MAP_FAILED) {
+  if (mmap(at_address<void>(window_base + kCodeIndexOffset),
+           heap_limit(object_alignment()) - kCodeIndexOffset, PROT_READ,
+           MAP_SHARED | MAP_FIXED_NOREPLACE, backing_file_, kCodeIndexOffset) == MAP_FAILED) {
     fail("cannot map the addresses of {}: {}", target_.name, std::strerror(errno));
   }
 }
@@ -128,30 +127,23 @@ void ForeignVm::place_metadata(const VmDescriptor& descriptor) {
   place_space("class space", address_space.class_space, used(Space::kClasses, kClassSpaceBytes));
   place_space("code space", address_space.code_space, code_bytes);
   place_space("metadata", address_space.metadata_space,
-              std::max(used(Space::kMetadata, address_space.metadata_bytes), sizeof descriptor));
-
-  const auto index_bytes = [](size_t bytes) {
-    return (bytes >> kCodeGranuleShift) * sizeof(Link<Code>);
-  };
-  address_space.code_by_granule =
-      at_address<Link<Code>>(os::map_memory(index_bytes(kCodeSpaceBytes)));
-  if (!read(address_of(descriptor.spaces.code_by_granule), address_space.code_by_granule,
-            index_bytes(code_bytes))) {
-    target_.caveats.emplace_back("The index of the code is missing, so no stack can be read.");
-  }
+              std::max(used(Space::kMetadata, kMetadataSpaceBytes), sizeof descriptor));
+  place_space("index of the code", address_of(address_space.code_by_granule),
+              code_index_bytes(code_bytes));
+  address_space.indexed_code_bytes = code_bytes;
 }
 
 bool ForeignVm::place(Address start, size_t bytes) {
   if (!is_writable_ && target_.map(start, bytes)) return true;
   if (!target_.read(start, buffer_.data(), bytes)) return false;
   errno = ENOSPC;  // What a short write means.
-  if (pwrite(backing_file_, buffer_.data(), bytes, static_cast<off_t>(start)) !=
+  if (pwrite(backing_file_, buffer_.data(), bytes, static_cast<off_t>(start - window_base)) !=
       static_cast<ssize_t>(bytes)) {
     fail("cannot copy the heap to {}: {}. Set TMPDIR to another folder", backing_folder_,
          std::strerror(errno));
   }
   // Only what has been copied, so that no damaged size can fill the disk.
-  return !is_writable_ || mprotect(at_address<void>(start), bytes, PROT_READ | PROT_WRITE) == 0;
+  return !is_writable_ || os::set_access(start, bytes, os::Access::kWrite);
 }
 
 // The thread that faulted has since gone on into its signal handler.

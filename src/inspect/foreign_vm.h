@@ -30,14 +30,14 @@ class ForeignVm final : public heapwalk::Memory {
 
  private:
   VmDescriptor hold_outside_compaction(Address descriptor);
-  void open_backing_file(Address start);
+  void open_backing_file();
   void place_metadata(const VmDescriptor& descriptor);
   bool place(Address start, size_t bytes);
   void read_registers(const VmDescriptor& descriptor);
 
   Target& target_;
   std::string backing_folder_;
-  int backing_file_ = -1;  // An offset in it is an address.
+  int backing_file_ = -1;  // Its offsets are those of the VM's window.
   std::vector<char> buffer_;
   std::vector<heapwalk::ThreadRegisters> registers_;
   bool has_crashed_ = false;

@@ -24,7 +24,7 @@ class ObjectGraph : Immovable {
       reference = snapshot.heap.resolve(reference);
       if (reference.is_null() || !reachable_.contains(reference)) return kSuperRoot;
     }
-    const size_t bit = (reference.address() - kHeapBase) / kFinestAlignment;
+    const size_t bit = (reference.offset() - kHeapOffset) / kFinestAlignment;
     const size_t word = bit / HeapBitmap::kBitsPerWord;
     const uint64_t below = (uint64_t{1} << (bit % HeapBitmap::kBitsPerWord)) - 1;
     return first_vertices_[word] + std::popcount(reachable_.words()[word] & below);

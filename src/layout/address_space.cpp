@@ -2,14 +2,18 @@
 
 #include <algorithm>
 #include <bit>
+#include <cerrno>
 #include <cstring>
 
 #include "base/address_budget.h"
 #include "base/atomic.h"
+#include "base/check.h"
 #include "base/format.h"
+#include "base/log.h"
 #include "base/mutex.h"
 #include "base/options.h"
-#include "base/os.h"
+#include "base/reservation.h"
+#include "layout/region.h"
 #include "layout/vm_descriptor.h"
 
 namespace bromo {
@@ -19,19 +23,25 @@ AddressSpace address_space;
 namespace {
 
 constexpr uint32_t kMetadataGranuleShift = 8;
+// What `can_grow` asks for, by space.
+constexpr size_t kHeadroomBytes[] = {kMiB, 2 * kMiB, 8 * kMiB};
+
+static_assert(kCodeIndexOffset + code_index_bytes(kCodeSpaceBytes) <= kClassSpaceOffset);
+static_assert(kMetadataSpaceOffset + kMetadataSpaceBytes == kHeapOffset);
+
+constinit Reservation code_index;
 
 // Hands out runs of granules. Freed ones are marked in a bitmap, so neighbours merge by themselves.
 class BlockSpace {
  public:
-  void initialize(Space space, Address base, size_t bytes, uint32_t granule_shift) {
-    committed_bytes_ = &vm_descriptor().committed_bytes[raw(space)];
-    base_ = base;
+  bool reserve(Space space, const Reservation& memory, size_t bytes, uint32_t granule_shift) {
+    space_ = space;
+    memory_ = memory;
     shift_ = granule_shift;
     capacity_ = bytes >> shift_;
-    // Granule 0 is never handed out, so no class has id 0.
-    top_ = space == Space::kMetadata ? granules(sizeof(VmDescriptor)) : 1;
-    *committed_bytes_ = top_ << shift_;
     free_bits_ = at_address<uint64_t>(os::map_memory(capacity_ / 8 + sizeof(uint64_t)));
+    // Granule 0 is never handed out, so no class has id 0.
+    return raise_top(space == Space::kMetadata ? granules(sizeof(VmDescriptor)) : 1);
   }
 
   Address allocate(size_t bytes) {
@@ -41,14 +51,11 @@ class BlockSpace {
       std::memset(at_address<void>(address_of_granule(first)), 0, count << shift_);
       return address_of_granule(first);
     }
-    if (count > capacity_ - top_) return 0;
-    top_ += count;
-    store_relaxed(*committed_bytes_, top_ << shift_);
-    return address_of_granule(top_ - count);
+    return raise_top(top_ + count) ? address_of_granule(top_ - count) : 0;
   }
 
   void free(Address block, size_t bytes) {
-    const size_t first = (block - base_) >> shift_;
+    const size_t first = (block - memory_.start()) >> shift_;
     const size_t count = granules(bytes);
     const MutexLock lock{mutex_};
     flip(first, count);
@@ -58,16 +65,36 @@ class BlockSpace {
   }
 
   void adopt(size_t bytes) {
-    top_ = granules(bytes);
-    *committed_bytes_ = top_ << shift_;
+    if (!raise_top(granules(bytes))) exit_for_lack_of_memory("the boot snapshot");
   }
 
-  size_t committed_bytes() const { return load_relaxed(*committed_bytes_); }
+  bool can_grow() {
+    const MutexLock lock{mutex_};
+    return commit(std::min(used_bytes() + kHeadroomBytes[raw(space_)], capacity_ << shift_));
+  }
+
+  size_t committed_bytes() const {
+    return load_relaxed(vm_descriptor().committed_bytes[raw(space_)]);
+  }
   size_t used_bytes() const { return committed_bytes() - (load_relaxed(free_count_) << shift_); }
 
  private:
   size_t granules(size_t bytes) const { return align_up(bytes, size_t{1} << shift_) >> shift_; }
-  Address address_of_granule(size_t granule) const { return base_ + (granule << shift_); }
+  Address address_of_granule(size_t granule) const { return memory_.start() + (granule << shift_); }
+
+  bool commit(size_t bytes) {
+    return memory_.commit(bytes) &&
+           (space_ != Space::kCode || code_index.commit(code_index_bytes(bytes)));
+  }
+
+  bool raise_top(size_t top) {
+    const size_t bytes = top << shift_;
+    if (!commit(bytes)) return false;
+    top_ = top;
+    store_release(vm_descriptor().committed_bytes[raw(space_)], bytes);
+    if (space_ == Space::kCode) store_release(address_space.indexed_code_bytes, bytes);
+    return true;
+  }
 
   void flip(size_t first, size_t count) {
     for (size_t i = first; i < first + count; ++i) free_bits_[i / 64] ^= uint64_t{1} << (i % 64);
@@ -107,11 +134,11 @@ class BlockSpace {
   }
 
   Mutex mutex_;
-  Address base_ = 0;
+  Space space_{};
+  Reservation memory_;
   uint32_t shift_ = 0;
   size_t capacity_ = 0;
   size_t top_ = 0;
-  size_t* committed_bytes_ = nullptr;
   uint64_t* free_bits_ = nullptr;
   size_t free_count_ = 0;
   size_t rover_ = 0;
@@ -120,58 +147,71 @@ class BlockSpace {
 
 constinit BlockSpace spaces[raw(Space::kMetadata) + 1];
 
-constexpr size_t kFixedBytes = kClassSpaceBytes + kCodeSpaceBytes;
-constexpr size_t kLeastBytes = kFixedBytes + kSmallMetadataSpaceBytes;
+// At base 0, the system keeps null's page free.
+bool is_free_window(Address base, size_t heap_bytes) {
+  return base + kHeapOffset >= options().lowest_heap_address &&
+         os::is_unmapped(base + kCodeIndexOffset, kHeapOffset - kCodeIndexOffset + heap_bytes) &&
+         (base == 0 || os::map_memory_at(base, os::page_bytes(), os::Access::kNone));
+}
 
-// A program that embeds the VM may have its own data low in memory, so there is more than one try.
-bool reserve_below_2gb(AddressSpace& map) {
-  constexpr size_t kStep = BuildIdentity::kAlignment;
-  static_assert((kFixedBytes | kMetadataSpaceBytes | kSmallMetadataSpaceBytes) % kStep == 0);
-  const auto reserve = [&](Address end, size_t metadata_bytes) {
-    map.metadata_bytes = metadata_bytes;
-    map.metadata_space = end - metadata_bytes;
-    map.code_space = map.metadata_space - kCodeSpaceBytes;
-    map.class_space = map.code_space - kClassSpaceBytes;
-    return os::map_memory_at(map.class_space, kFixedBytes + metadata_bytes);
+// Where addresses are limited, the spaces take only those that they use. The system gives out
+// addresses from the top down, so the rest stay free unless something asks for them by number.
+Reservation reserve_at(size_t offset, size_t bytes, MemoryUse use = {}) {
+  const auto reserve = addresses_are_limited() ? Reservation::unclaimed_at : Reservation::at;
+  return reserve(window_base + offset, bytes, use);
+}
+
+// The metadata space comes first, as it holds the descriptor.
+bool reserve_spaces() {
+  const auto reserve = [](Space space, size_t offset, size_t bytes, uint32_t shift, MemoryUse use) {
+    return spaces[raw(space)].reserve(space, reserve_at(offset, bytes, use), bytes, shift);
   };
-  const bool is_affordable = within_address_budget(2 * kGiB, 8) == 2 * kGiB;
-  if (is_affordable && reserve(2 * kGiB, kMetadataSpaceBytes)) return true;
-  for (Address end = 2 * kGiB; end > kLeastBytes; end -= kStep) {
-    if (reserve(end, kSmallMetadataSpaceBytes)) return true;
-  }
-  return false;
+  // Big programs jump all over their code, and would miss the instruction TLB all the time.
+  constexpr MemoryUse kCode{os::Access::kExecute, os::kHugePageBytes};
+  code_index = reserve_at(kCodeIndexOffset, code_index_bytes(kCodeSpaceBytes));
+  return reserve(Space::kMetadata, kMetadataSpaceOffset, kMetadataSpaceBytes, kMetadataGranuleShift,
+                 {}) &&
+         reserve(Space::kClasses, kClassSpaceOffset, kClassSpaceBytes, kClassGranuleShift, {}) &&
+         reserve(Space::kCode, kCodeSpaceOffset, kCodeSpaceBytes, kCodeGranuleShift, kCode);
 }
 
 }  // namespace
 
-std::string reserve_address_space() {
-  AddressSpace& map = address_space;
-  if (map.class_space != 0) return {};
-  if (!reserve_below_2gb(map)) {
-    map = {};
-    return format("Could not reserve {} MB below 2 GB for classes and code", kLeastBytes / kMiB);
+// The steps widen, so that about 150 reach across all addresses.
+Address next_window_base(Address base) {
+  constexpr Address kAddressLimit = Address{1} << 47;
+  const Address next = base + std::max(kWindowAlignment, align_down(base / 16, kWindowAlignment));
+  return next < kAddressLimit - kHeapLimit ? next : 0;
+}
+
+void place_window(Address base) {
+  window_base = base;
+  address_space = {base + kClassSpaceOffset, base + kCodeSpaceOffset, base + kMetadataSpaceOffset,
+                   at_address<Link<Code>>(base + kCodeIndexOffset)};
+}
+
+std::string reserve_address_space(size_t heap_bytes) {
+  if (address_space.class_space != 0) return {};
+  Address base = 0;
+  while (!is_free_window(base, heap_bytes)) {
+    base = next_window_base(base);
+    if (base == 0) return "Could not find free addresses for classes, code and the heap";
   }
-  map.code_by_granule = at_address<Link<Code>>(
-      os::map_memory((kCodeSpaceBytes >> kCodeGranuleShift) * sizeof(Link<Code>)));
-  os::make_executable(map.code_space, kCodeSpaceBytes);
-  // Big programs jump all over their code, and would miss the instruction TLB all the time.
-  os::prefer_huge_pages(map.code_space + 2 * kMiB, kCodeSpaceBytes - 2 * kMiB);
-
-  vm_descriptor() = {{BuildIdentity::kMagic, layout_hash()}, map};
+  place_window(base);
+  if (!reserve_spaces()) {
+    address_space = {};
+    return format("Could not reserve memory for classes and code: {}", std::strerror(errno));
+  }
+  vm_descriptor().build = {BuildIdentity::kMagic, layout_hash()};
   options().java_home.copy(vm_descriptor().build.java_home, sizeof(BuildIdentity::java_home) - 1);
-
-  const auto initialize = [](Space space, auto... extent) {
-    spaces[raw(space)].initialize(space, extent...);
-  };
-  initialize(Space::kClasses, map.class_space, kClassSpaceBytes, kClassGranuleShift);
-  initialize(Space::kCode, map.code_space, kCodeSpaceBytes, kCodeGranuleShift);
-  initialize(Space::kMetadata, map.metadata_space, map.metadata_bytes, kMetadataGranuleShift);
+  log(LogTag::kStartup, "The window of addresses starts at {:#x}", base);
   return {};
 }
 
 Address allocate_block(Space space, size_t bytes) { return spaces[raw(space)].allocate(bytes); }
 void free_block(Space space, Address block, size_t bytes) { spaces[raw(space)].free(block, bytes); }
 void adopt_blocks(Space space, size_t bytes) { spaces[raw(space)].adopt(bytes); }
+bool can_grow(Space space) { return !addresses_are_limited() || spaces[raw(space)].can_grow(); }
 size_t used_bytes(Space space) { return spaces[raw(space)].used_bytes(); }
 size_t committed_bytes(Space space) { return spaces[raw(space)].committed_bytes(); }
 

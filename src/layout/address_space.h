@@ -1,8 +1,12 @@
-// The one reservation that holds all metadata and code. The Java heap starts above it, at 2 GB.
+// Where metadata and code lie in the VM's window, and how the window is chosen.
+//
+//   offset   0            144 MB       160 MB    288 MB   528 MB     2 GB
+//            null's page  code index   classes   code     metadata   the Java heap
 #pragma once
 
 #include <string>
-#include "base/units.h"
+
+#include "base/atomic.h"
 #include "layout/link.h"
 
 namespace bromo {
@@ -15,29 +19,42 @@ inline constexpr uint32_t kCodeGranuleShift = 6;
 
 inline constexpr size_t kClassSpaceBytes = 128 * kMiB;
 inline constexpr size_t kCodeSpaceBytes = 240 * kMiB;
-// The smaller one is for a process that has few addresses to spare.
 inline constexpr size_t kMetadataSpaceBytes = 1520 * kMiB;
-inline constexpr size_t kSmallMetadataSpaceBytes = 640 * kMiB;
+
+// A program that is not position-independent lies below these, if it is of the usual size.
+inline constexpr size_t kCodeIndexOffset = 144 * kMiB;
+inline constexpr size_t kClassSpaceOffset = 160 * kMiB;
+inline constexpr size_t kCodeSpaceOffset = kClassSpaceOffset + kClassSpaceBytes;
+inline constexpr size_t kMetadataSpaceOffset = kCodeSpaceOffset + kCodeSpaceBytes;
 
 struct AddressSpace {
   Address class_space;
   Address code_space;
   Address metadata_space;
-  size_t metadata_bytes;
   Link<Code>* code_by_granule;
+  size_t indexed_code_bytes;  // How much of the code space that table covers so far.
   bool is_copy;  // Of another process's, in the inspector: nothing is allocated or cached in it.
 };
 
-// Written only by `reserve_address_space`, or by the inspector.
-extern AddressSpace address_space;
+[[gnu::visibility("hidden")]] extern AddressSpace address_space;
 
-// Says why if it cannot. Idempotent, so that each test may call it.
-std::string reserve_address_space();
+// The bases that a window can have are 0 and its successors, of which the last is followed by 0.
+Address next_window_base(Address base);
+// Sets `window_base` and `address_space`, and maps nothing.
+void place_window(Address base);
+
+// Takes the lowest window that also has room for `heap_bytes`, which the heap then reserves by
+// itself. Says why if it cannot. Idempotent, so that each test may call it.
+std::string reserve_address_space(size_t heap_bytes = 0);
+
+constexpr size_t code_index_bytes(size_t code_bytes) {
+  return (code_bytes >> kCodeGranuleShift) * sizeof(Link<Code>);
+}
 
 // The code whose storage holds `pc`, or null. Safe in a signal handler.
 inline Code* code_at(Address pc) {
   const Address offset = pc - address_space.code_space;
-  if (offset >= kCodeSpaceBytes) return nullptr;
+  if (offset >= load_acquire(address_space.indexed_code_bytes)) return nullptr;
   return address_space.code_by_granule[offset >> kCodeGranuleShift];
 }
 
@@ -48,6 +65,9 @@ Address allocate_block(Space space, size_t bytes);
 void free_block(Space space, Address block, size_t bytes);
 // Before the first of those: takes the start of the space as allocated.
 void adopt_blocks(Space space, size_t bytes);
+// False if the system, which limits the process, would refuse the space a little more than it uses.
+// What can do without more memory should then fail, so that the rest need not.
+bool can_grow(Space space);
 size_t used_bytes(Space space);
 size_t committed_bytes(Space space);
 

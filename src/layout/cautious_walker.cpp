@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "layout/vm_descriptor.h"
+
 namespace bromo {
 namespace {
 
@@ -14,15 +16,22 @@ const Code* framed_code_at(Address pc) {
   return is_framed ? code : nullptr;
 }
 
-// Both spaces can be read anywhere, and read as zero where nothing is.
+bool is_in(Space space, Address space_start, Address start, size_t bytes) {
+  const size_t limit = load_acquire(vm_descriptor().committed_bytes[raw(space)]);
+  return start - space_start < limit && bytes <= limit - (start - space_start);
+}
+
+template <typename T>
+bool is_metadata(const T* start, size_t trailing_bytes = 0) {
+  return is_in(Space::kMetadata, address_space.metadata_space, address_of(start),
+               sizeof(T) + trailing_bytes);
+}
+
 bool is_method(const Method* method) {
-  const auto is_metadata = [](const auto* start) {
-    return address_of(start) - address_space.metadata_space <
-           address_space.metadata_bytes - sizeof *start;
-  };
   return address_of(method) % alignof(Method) == 0 && is_metadata(method) &&
-         address_of(method->holder.get()) - address_space.class_space < kClassSpaceBytes &&
-         is_metadata(method->name.get()) && is_metadata(method->descriptor.get()) &&
+         is_in(Space::kClasses, address_space.class_space, address_of(method->holder.get()),
+               sizeof(Class)) &&
+         is_metadata(method->name.get()) && is_metadata(method->descriptor.get(), 1) &&
          method->descriptor->c_str()[0] == '(';
 }
 

@@ -1,5 +1,5 @@
 // Walks a stack that may be stopped at any instruction, half built or damaged. It reads nothing
-// outside the stack and the VM's reservation, and is safe in a signal handler.
+// outside the stack, the metadata and the code, and is safe in a signal handler.
 #pragma once
 
 #include "layout/frame_walker.h"

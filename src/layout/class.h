@@ -179,7 +179,7 @@ struct Class {
   uint32_t instance_size() const { return align_up(fields_end, object_alignment()); }
 
   const SecondarySuper* find_secondary(const Class& type) const {
-    const auto* entry = at_address<SecondarySuper>(secondary_supers.bits() +
+    const auto* entry = at_address<SecondarySuper>(address_of(&*secondary_supers) +
                                                    (type.secondary_hash & secondary_mask));
     while (entry->type != nullptr && entry->type != &type) ++entry;
     return entry->type == nullptr ? nullptr : entry;

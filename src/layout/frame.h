@@ -37,7 +37,7 @@ struct TemplateFrame {
   // synchronized, and, from its first monitorenter, in any other; `kNoLocks` before that.
   uint32_t lock_mark;
   static constexpr uint32_t kNoLocks = ~uint32_t{0};
-  // The address of the current instruction, stored before anything that can walk the stack. Its
+  // The link to the current instruction, stored before anything that can walk the stack. Its
   // operands are then still in their slots.
   uint32_t position;
   Link<Method> method;

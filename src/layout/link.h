@@ -4,27 +4,32 @@
 #include <cstdint>
 #include <span>
 
-#include "base/units.h"
+#include "base/window.h"
 
 namespace bromo {
 
-// The address of something in the VM's reservation, which lies below 2 GB. Generated code loads a
-// link with a 32-bit move and uses it as it is.
+// The offset in the VM's window of something in its first 2 GB; 0 is null. Generated code keeps
+// links in registers too, and passes them to the runtime.
 template <typename T>
 class Link {
  public:
   constexpr Link() = default;
-  Link(T* target) : address_{static_cast<uint32_t>(address_of(target))} {}
+  Link(T* target) : bits_{window_offset(address_of(target))} {}
 
   static Link from_bits(uint32_t bits) { return at_address<T>(bits); }
-  uint32_t bits() const { return address_; }
+  uint32_t bits() const { return bits_; }
 
-  T* get() const { return at_address<T>(address_); }
+  T* get() const { return bits_ == 0 ? nullptr : operator->(); }
   operator T*() const { return get(); }
-  T* operator->() const { return get(); }
+  T& operator*() const { return *operator->(); }
+  T* operator->() const {
+    T* target = at_address<T>(window_base + bits_);
+    if (target == nullptr) __builtin_unreachable();  // Lets a caller test `bits_` alone.
+    return target;
+  }
 
  private:
-  uint32_t address_ = 0;
+  uint32_t bits_ = 0;
 };
 
 template <typename T>
@@ -39,7 +44,7 @@ class LinkSpan {
   bool empty() const { return size_ == 0; }
   T* begin() const { return data(); }
   T* end() const { return data() + size_; }
-  T& operator[](size_t index) const { return data()[index]; }
+  T& operator[](size_t index) const { return data_.operator->()[index]; }
   std::span<T> span() const { return {data(), size_}; }
 
  private:

@@ -20,7 +20,7 @@ constinit Mutex allocation_mutex;
 
 MetadataArena::Chunk* MetadataArena::new_chunk(size_t size, Chunk* previous) {
   const Address block = allocate_block(Space::kMetadata, size);
-  if (block == 0) fatal("the metadata space ({} MB) is full", address_space.metadata_bytes / kMiB);
+  if (block == 0) exit_for_lack_of_memory("class metadata");
   return new (at_address<void>(block)) Chunk{previous, static_cast<uint32_t>(size)};
 }
 
@@ -29,8 +29,8 @@ MetadataArena& MetadataArena::create() {
   Chunk* chunk = new_chunk(kFirstChunkBytes, nullptr);
   auto* arena = new (chunk + 1) MetadataArena;
   arena->last_chunk_ = chunk;
-  arena->top_ = address_of(arena + 1);
-  arena->limit_ = address_of(chunk) + kFirstChunkBytes;
+  arena->top_ = window_offset(address_of(arena + 1));
+  arena->limit_ = window_offset(address_of(chunk)) + kFirstChunkBytes;
   arena->total_bytes_ = kFirstChunkBytes;
   return *arena;
 }
@@ -48,7 +48,7 @@ void* MetadataArena::allocate(size_t bytes) {
   const MutexLock lock{allocation_mutex};
   if (bytes <= limit_ - top_) {
     top_ += bytes;
-    return at_address<void>(top_ - bytes);
+    return at_address<void>(window_base + top_ - bytes);
   }
   const size_t usual = std::clamp<size_t>(total_bytes_ / 4, kFirstChunkBytes, kLargestChunkBytes);
   const size_t needed = bytes + sizeof(Chunk);

@@ -14,7 +14,7 @@ class MetadataArena {
   // Frees everything in the arena, and the arena.
   void destroy();
 
-  // Zeroed and 8-aligned. Running out of metadata space is fatal; see metadata_limit.h.
+  // Zeroed and 8-aligned. Running out of metadata space ends the VM; see metadata_limit.h.
   void* allocate(size_t bytes);
 
   template <typename T>

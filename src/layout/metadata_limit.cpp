@@ -22,8 +22,8 @@ void begin_limiting_metadata() {
 size_t metadata_limit() { return load_relaxed(limit); }
 
 bool metadata_is_scarce() {
-  return total_bytes() > metadata_limit() ||
-         used_bytes(Space::kMetadata) > address_space.metadata_bytes / 8 * 7 ||
+  return total_bytes() > metadata_limit() || !can_grow(Space::kMetadata) ||
+         !can_grow(Space::kClasses) || used_bytes(Space::kMetadata) > kMetadataSpaceBytes / 8 * 7 ||
          used_bytes(Space::kClasses) > kClassSpaceBytes / 16 * 15;
 }
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "base/bit_field.h"
-#include "base/units.h"
+#include "base/window.h"
 
 namespace bromo {
 
@@ -67,19 +67,22 @@ class Header {
   uint32_t word_ = 0;
 };
 
-// An object's address divided by the object alignment; 0 is null. It is the only form that a
-// reference has: in the heap, in frames, in registers and in handles. A copy that the collector
-// does not know of is stale after the next safepoint.
+// An object's offset in the VM's window, divided by the object alignment; 0 is null. It is the only
+// form that a reference has: in the heap, in frames, in registers and in handles. A copy that the
+// collector does not know of is stale after the next safepoint.
 class Ref {
  public:
   constexpr Ref() = default;
   static constexpr Ref from_bits(uint32_t bits) { return Ref{bits}; }
   static Ref at(Address address) {
-    return Ref{static_cast<uint32_t>(address >> reference_shift())};
+    return Ref{static_cast<uint32_t>((address - window_base) >> reference_shift())};
   }
 
   constexpr uint32_t bits() const { return bits_; }
-  Address address() const { return bits_ * object_alignment(); }
+  size_t offset() const { return bits_ * object_alignment(); }
+  Address address() const { return window_base + offset(); }
+  // As Unsafe names memory: with null, `offset` is an address outside the heap.
+  Address locate(size_t offset) const { return is_null() ? offset : address() + offset; }
   constexpr bool is_null() const { return bits_ == 0; }
   constexpr bool operator==(const Ref&) const = default;
 

@@ -1,15 +1,17 @@
-// The Java heap is cut into regions. A region's index is its address divided by the region size, so
-// null and everything below the heap lie in regions that are always free.
+// The Java heap is cut into regions. A region's index is its offset in the VM's window divided by
+// the region size, so null and everything below the heap lie in regions that are always free.
 #pragma once
 
 #include "layout/object.h"
 
 namespace bromo {
 
-inline constexpr Address kHeapBase = 2 * kGiB;
-// The end of what references reach.
-constexpr Address heap_limit(size_t alignment) { return alignment << 32; }
-inline constexpr Address kHeapLimit = heap_limit(kCoarsestAlignment);
+// Offsets in the window: the heap's start, and the end of what references reach.
+inline constexpr size_t kHeapOffset = 2 * kGiB;
+constexpr size_t heap_limit(size_t alignment) { return alignment << 32; }
+inline constexpr size_t kHeapLimit = heap_limit(kCoarsestAlignment);
+
+inline Address heap_start() { return window_base + kHeapOffset; }
 
 inline constexpr uint32_t kRegionShift = 19;
 inline constexpr size_t kRegionBytes = size_t{1} << kRegionShift;
@@ -19,14 +21,18 @@ inline constexpr size_t kLargeObjectBytes = kRegionBytes / 2;
 
 using RegionIndex = uint32_t;
 inline constexpr RegionIndex kNoRegion = 0;
-inline constexpr RegionIndex kFirstRegion = kHeapBase >> kRegionShift;
+inline constexpr RegionIndex kFirstRegion = kHeapOffset >> kRegionShift;
 inline constexpr RegionIndex kRegionLimit = kHeapLimit >> kRegionShift;
 
-constexpr RegionIndex region_of(Address address) {
-  return static_cast<RegionIndex>(address >> kRegionShift);
+inline RegionIndex region_of(Address address) {
+  return static_cast<RegionIndex>((address - window_base) >> kRegionShift);
 }
-inline RegionIndex region_of(Ref object) { return region_of(object.address()); }
-constexpr Address start_of(RegionIndex region) { return Address{region} << kRegionShift; }
+inline RegionIndex region_of(Ref object) {
+  return static_cast<RegionIndex>(object.offset() >> kRegionShift);
+}
+inline Address start_of(RegionIndex region) {
+  return window_base + (size_t{region} << kRegionShift);
+}
 constexpr size_t regions_for(size_t bytes) { return (bytes + kRegionBytes - 1) >> kRegionShift; }
 
 // The order matters: see the predicates below.

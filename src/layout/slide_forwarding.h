@@ -26,7 +26,7 @@ class SlideForwarding : Immovable {
   // For objects below `limit`. The table of regions starts at kFirstRegion.
   SlideForwarding(RegionIndex limit, const Region* regions)
       : regions_{regions},
-        count_{(start_of(limit + 1) - kHeapBase) / object_alignment() / kBlockWords},
+        count_{(start_of(limit + 1) - heap_start()) / object_alignment() / kBlockWords},
         bases_{at_address<Ref>(os::map_memory(count_ * sizeof(Ref)))} {}
   ~SlideForwarding() { os::unmap_memory(address_of(bases_), bases().size_bytes()); }
 
@@ -54,7 +54,7 @@ class SlideForwarding : Immovable {
 
  private:
   Ref& base_of(Ref object) const {
-    return bases_[(object.bits() - Ref::at(kHeapBase).bits()) / kBlockWords];
+    return bases_[(object.bits() - (kHeapOffset >> reference_shift())) / kBlockWords];
   }
 
   const Region* regions_;

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/units.h"
-#include "layout/object.h"
+#include "layout/handle_segment.h"
 
 namespace bromo {
 
@@ -86,7 +86,7 @@ struct ThreadRecord {
   int32_t calls_until_sample;  // Of dispatched calls in optimized code.
   Address stack_bottom;
   Address stack_top;
-  Ref* handle_base;
+  HandleSegment* first_handles;
 
   // One for each MonitorEnter: these need not nest, or end with a frame.
   std::vector<Ref> jni_locks;

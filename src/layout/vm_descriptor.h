@@ -45,7 +45,6 @@ struct RootRecord {
 // What every build keeps at the start of its descriptor, so that each can name the others.
 struct BuildIdentity {
   static constexpr uint64_t kMagic = 0x4D56'4F4D'4F52'42B7;
-  static constexpr size_t kAlignment = 16 * kMiB;  // Of its address, which is below 2 GB.
 
   uint64_t magic;
   uint64_t layout_hash;
@@ -55,7 +54,6 @@ struct BuildIdentity {
 // It starts the metadata space, which comes early in a core file and so survives truncation.
 struct VmDescriptor {
   BuildIdentity build;
-  AddressSpace spaces;
   size_t committed_bytes[raw(Space::kMetadata) + 1];
   Link<Loader> boot_loader;
   Thread* const* first_thread;

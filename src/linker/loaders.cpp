@@ -32,7 +32,7 @@ constinit BootField loader_unnamed_module{library::class_loader_class, "unnamedM
 constinit BootField loader_name_and_id{library::class_loader_class, "nameAndId"};
 constinit BootField loader_held_objects{library::class_loader_class, "<held>"};
 
-BROMO_IN_SNAPSHOT Loader* the_boot_loader = nullptr;
+BROMO_IN_SNAPSHOT Link<Loader> the_boot_loader;
 Loader* the_system_loader;
 BROMO_IN_SNAPSHOT ClassCounts counts{};
 

@@ -20,7 +20,7 @@ constinit BootClass module_class{"java/lang/Module"};
 constinit BootField module_name{module_class, "name"};
 constinit BootField module_loader{module_class, "loader"};
 
-BROMO_IN_SNAPSHOT Module* the_java_base = nullptr;
+BROMO_IN_SNAPSHOT Link<Module> the_java_base;
 
 Module& add_module(Loader& loader, std::string_view name) {
   Module& module = *loader.arena->make<Module>();

@@ -1,6 +1,7 @@
 #include "linker/runtime_image.h"
 
 #include <dlfcn.h>
+#include <sys/stat.h>
 
 #include <cinttypes>
 #include <cstdio>
@@ -65,6 +66,10 @@ std::string open_runtime_image() {
     return format("{} is not the home of a JDK {}: {}", home, kJavaVersion, dlerror());
   }
   path = home + "/lib/modules";
+  // libjimage crashes if it has no room to map the file, so the VM tries first.
+  if (struct stat file{}; stat(path.c_str(), &file) == 0 && file.st_size != 0) {
+    os::unmap_memory(os::map_memory(file.st_size, os::Access::kNone), file.st_size);
+  }
   int error = 0;
   image = open(path.c_str(), &error);
   const std::string object = image == nullptr ? "" : read_from_java_base("java/lang/Object.class");
@@ -93,7 +98,7 @@ void note_copied_from_image(size_t bytes) {
   const size_t before = fetch_add(copied_bytes, bytes);
   if (before / kBytesBetweenDiscards == (before + bytes) / kBytesBetweenDiscards) return;
   static const std::span<const std::byte> mapping = find_mapping();
-  os::discard_memory(address_of(mapping.data()), mapping.size());
+  os::forget_file_pages(address_of(mapping.data()), mapping.size());
 }
 
 std::string read_from_java_base(const std::string& file) {

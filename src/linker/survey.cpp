@@ -37,11 +37,14 @@ void add_pool(Survey& survey, const ClassVersion& version) {
     switch (pool.tag(index)) {
       using enum classfile::Tag;
       case kClass: break;
-      case kFieldRef: survey.add(at_address<ResolvedField>(word), Shelf::kResolved); break;
+      case kFieldRef:
+        survey.add(Link<ResolvedField>::from_bits(word).get(), Shelf::kResolved);
+        break;
       case kMethodRef:
       case kInterfaceMethodRef:
       case kInvokeDynamic:
-        for (auto* call = at_address<ResolvedCall>(word); survey.add(call, Shelf::kResolved);) {
+        for (auto* call = Link<ResolvedCall>::from_bits(word).get();
+             survey.add(call, Shelf::kResolved);) {
           call = call->next;
         }
         break;
@@ -110,7 +113,7 @@ void survey_metadata(Survey& survey) {
   survey_handle_primitives(survey);
   survey_boot_loader_link(survey);
   survey_java_base_link(survey);
-  for (size_t offset = 0; offset < sizeof well_known; offset += sizeof(Address)) {
+  for (size_t offset = 0; offset < sizeof well_known; offset += sizeof(Link<Class>)) {
     survey.add_link_at(at_address<void>(address_of(&well_known) + offset));
   }
 }

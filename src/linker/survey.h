@@ -1,5 +1,5 @@
 // A list of the metadata that is in use, and of each word in it that is a link. With it the
-// snapshot can leave out the rest, sort what it keeps, and be moved to another address.
+// snapshot can leave out the rest, and sort what it keeps.
 //
 // Both lists check themselves. A record's type says where its links are, so a new member needs no
 // change here. A record that is missed leaves a link that leads to none, which the writer refuses.
@@ -7,7 +7,6 @@
 
 #include <tsl/robin_set.h>
 
-#include <bit>
 #include <type_traits>
 #include <vector>
 
@@ -74,11 +73,8 @@ class Survey {
     }
   }
 
-  // For an integer or a pointer that holds the address of metadata.
-  void add_link_at(const void* word) {
-    static_assert(std::endian::native == std::endian::little);
-    links_.push_back(address_of(word));
-  }
+  // For a link that no record holds, or an integer that holds a link's bits.
+  void add_link_at(const void* word) { links_.push_back(address_of(word)); }
 
   std::span<const Piece> pieces() const { return pieces_; }
   // Where each lies. Some are null.
@@ -136,7 +132,7 @@ class Survey {
   }
 
   bool add_piece(const void* start, size_t bytes, uint8_t alignment, Shelf shelf) {
-    if (start == nullptr || !starts_.insert(address_of(start)).second) return false;
+    if (start == nullptr || !starts_.insert(window_offset(address_of(start))).second) return false;
     pieces_.push_back({address_of(start), static_cast<uint32_t>(bytes), alignment, shelf});
     return true;
   }

@@ -76,8 +76,8 @@ class SymbolTable {
     arena_ = nullptr;
     std::ranges::fill(free_, nullptr);
     survey.add_link_at(&buckets_);
-    survey.add_array(std::span{buckets_, bucket_count_}, Shelf::kTables);
-    for (const Entry* entry : std::span{buckets_, bucket_count_}) {
+    survey.add_array(std::span{buckets_.get(), bucket_count_}, Shelf::kTables);
+    for (const Entry* entry : std::span{buckets_.get(), bucket_count_}) {
       for (; entry != nullptr; entry = entry->next) {
         survey.add(entry, Shelf::kSymbols, entry->symbol.length + 1);
       }
@@ -93,7 +93,7 @@ class SymbolTable {
 
   static constexpr uint32_t kFirstBucketCount = 16384;  // Enough for the classes of a start-up.
 
-  Link<Entry>& bucket(uint32_t hash) { return buckets_[hash & (bucket_count_ - 1)]; }
+  Link<Entry>& bucket(uint32_t hash) { return (&*buckets_)[hash & (bucket_count_ - 1)]; }
 
   Entry* allocate(size_t length) {
     const auto [index, bytes] = size_class_of(length);
@@ -106,11 +106,11 @@ class SymbolTable {
   }
 
   void grow() {
-    const std::span old{buckets_, bucket_count_};
+    const std::span old{buckets_.get(), bucket_count_};
     bucket_count_ = old.empty() ? kFirstBucketCount : bucket_count_ * 4;
     buckets_ =
         at_address<Link<Entry>>(allocate_block(Space::kMetadata, bucket_count_ * sizeof *buckets_));
-    if (buckets_ == nullptr) fatal("the metadata space has no room for {} symbols", count_);
+    if (buckets_ == nullptr) exit_for_lack_of_memory("the table of symbols");
     for (Entry* entry : old) {
       while (entry != nullptr) {
         Entry* next = entry->next;
@@ -123,8 +123,8 @@ class SymbolTable {
   }
 
   Mutex mutex_;
-  MetadataArena* arena_ = nullptr;
-  Link<Entry>* buckets_ = nullptr;
+  Link<MetadataArena> arena_;
+  Link<Link<Entry>> buckets_;
   uint32_t bucket_count_ = 0;
   uint32_t count_ = 0;
   Address permanent_end_ = 0;

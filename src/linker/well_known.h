@@ -6,17 +6,17 @@
 namespace bromo::linker {
 
 struct WellKnown {
-  Class* object;
-  Class* string;
-  Class* mirror;  // java.lang.Class
-  Class* cloneable;
-  Class* serializable;
-  Class* throwable;
-  Class* class_loader;
-  Class* object_array;
-  Class* string_array;
-  Class* mirror_array;
-  Class* primitives[raw(ValueKind::kVoid) + 1];  // By kind.
+  Link<Class> object;
+  Link<Class> string;
+  Link<Class> mirror;  // java.lang.Class
+  Link<Class> cloneable;
+  Link<Class> serializable;
+  Link<Class> throwable;
+  Link<Class> class_loader;
+  Link<Class> object_array;
+  Link<Class> string_array;
+  Link<Class> mirror_array;
+  Link<Class> primitives[raw(ValueKind::kVoid) + 1];  // By kind.
 };
 
 extern WellKnown well_known;

@@ -169,7 +169,7 @@ bool has_hot_calls(const Method& method) {
       [&](const Contexts& contexts) { return !contexts.calls_of(method).empty(); });
 }
 
-void sample_call(Thread* thread, Address fp, Address pc, Method* callee, uint32_t receiver) {
+void sample_call(Thread* thread, Address fp, Address pc, Link<Method> callee, uint32_t receiver) {
   Class& type = class_of(Ref::from_bits(receiver));
   Method* changed = with_contexts([&](Contexts& contexts) -> Method* {
     thread->calls_until_sample = contexts.next_interval();

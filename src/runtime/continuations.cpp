@@ -152,15 +152,14 @@ void Suspension::survey_frames() {
 size_t Suspension::frame_bytes() const { return end_of_frames(entry_.fp) - start_; }
 
 Throws<void> Suspension::keep_code_alive() {
-  const Ref* first = thread_.handle_top;
+  keepers_.clear();
   for (Code* code : code_) {
     HandleScope scope{thread_};
     const auto keeper = code::keeper_of(thread_, *code, *linker::well_known.object_array);
     if (!keeper) return keeper.thrown();
-    scope.escape(*keeper);
+    keepers_.push_back(scope.escape(*keeper));
   }
-  for (const Class* type : classes_) heap::mirror_of(thread_, *type);
-  keepers_ = {first, thread_.handle_top};
+  for (const Class* type : classes_) keepers_.push_back(heap::mirror_of(thread_, *type));
   return {};
 }
 
@@ -212,8 +211,8 @@ const Resumption* Suspension::freeze(void* waiter) {
   for (const Ref* slot : references_) {
     take(*at_address<Ref>(stack.frames() + (address_of(slot) - start_)));
   }
-  for (const Ref keeper : keepers_) {
-    heap::store_element(references, stack.used_references++, keeper);
+  for (const Handle keeper : keepers_) {
+    heap::store_element(references, stack.used_references++, keeper.peek());
   }
   store_release(state_of(chunk), ChunkState::kFrozen);
 

@@ -43,7 +43,7 @@ class Suspension : Immovable {
   std::vector<const Ref*> references_;  // The slots of the frames that are not null.
   std::vector<Code*> code_;
   std::vector<const Class*> classes_;  // Of interpreted frames, if they can be unloaded.
-  std::span<const Ref> keepers_;       // Handles.
+  std::vector<Handle> keepers_;
   Handle chunk_;
 };
 

@@ -67,25 +67,25 @@ std::vector<uint32_t> reference_argument_slots(const Method& method) {
 
 }  // namespace
 
-RefBits allocate_instance(Thread* thread, Class* type) {
+RefBits allocate_instance(Thread* thread, Link<Class> type) {
   const HandleScope scope{*thread};
   return allocated(*thread, heap::allocate_bare_instance(*thread, *type));
 }
 
-RefBits allocate_array(Thread* thread, Class* array_class, int32_t length) {
+RefBits allocate_array(Thread* thread, Link<Class> array_class, int32_t length) {
   const HandleScope scope{*thread};
   if (length < 0) record_at_caller(*thread, Surprise::kRange);
   return allocated(*thread, heap::allocate_bare_array(*thread, *array_class, length));
 }
 
-RefBits allocate_multi_array(Thread* thread, Class* array_class, RefBits lengths) {
+RefBits allocate_multi_array(Thread* thread, Link<Class> array_class, RefBits lengths) {
   const HandleScope scope{*thread};
   const std::span<int32_t> movable = heap::elements<int32_t>(Ref::from_bits(lengths));
   const std::vector<int32_t> copy(movable.begin(), movable.end());
   return new_multi_array(*thread, *array_class, copy).value_or_default().peek().bits();
 }
 
-void initialize_class(Thread* thread, Class* type) {
+void initialize_class(Thread* thread, Link<Class> type) {
   const HandleScope scope{*thread};
   leave_to_stub(linker::initialize_class(*thread, *type));
   thread->heed_tools();
@@ -130,7 +130,7 @@ void throw_index_out_of_bounds(Thread* thread, int32_t index, int32_t length) {
                               index, length));
 }
 
-void throw_class_cast(Thread* thread, RefBits object, Class* type) {
+void throw_class_cast(Thread* thread, RefBits object, Link<Class> type) {
   const HandleScope scope{*thread};
   record_at_caller(*thread, Surprise::kClassCast);
   const Class& actual = class_of(Ref::from_bits(object));
@@ -146,7 +146,7 @@ void throw_array_store(Thread* thread, RefBits value) {
       thread->raise(Error::kArrayStore, "{}", class_of(Ref::from_bits(value)).external_name()));
 }
 
-void throw_wrong_receiver(Thread* thread, RefBits receiver, Class* type) {
+void throw_wrong_receiver(Thread* thread, RefBits receiver, Link<Class> type) {
   const HandleScope scope{*thread};
   record_at_caller(*thread, Surprise::kClassCast);
   const std::string actual = class_of(Ref::from_bits(receiver)).external_name();
@@ -166,7 +166,7 @@ void throw_wrong_receiver(Thread* thread, RefBits receiver, Class* type) {
 
 void throw_pending(Thread* thread) { BROMO_ASSERT(thread->has_exception()); }
 
-void link_native(Thread* thread, Method* method) {
+void link_native(Thread* thread, Link<Method> method) {
   const HandleScope scope{*thread};
   // The caller's map no longer has the arguments, and there is no frame yet that does.
   std::vector<std::pair<uint64_t*, Handle>> references;
@@ -186,7 +186,7 @@ void link_native(Thread* thread, Method* method) {
   for (const auto& [argument, handle] : references) *argument = handle.peek().bits();
 }
 
-void throw_selection_error(Thread* thread, Method* method, RefBits receiver) {
+void throw_selection_error(Thread* thread, Link<Method> method, RefBits receiver) {
   const HandleScope scope{*thread};
   const Class* type =
       receiver == 0 || method->is_static() ? nullptr : &class_of(Ref::from_bits(receiver));

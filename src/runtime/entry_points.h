@@ -1,7 +1,8 @@
 // The functions that generated code calls through Stubs::call_runtime.
 //
 // Any of them may reach a safepoint, and may leave an exception pending for the stub to throw. A
-// `RefBits` argument is the caller's copy, valid on entry only.
+// `RefBits` argument is the caller's copy, valid on entry only. Generated code has links, and no
+// pointers to metadata.
 #pragma once
 
 #include "layout/resolved.h"
@@ -15,11 +16,11 @@ using RefBits = uint32_t;
 // --- For template frames only: they work on the instruction at the frame's `position`.
 
 // The class that new, anewarray, multianewarray, checkcast or instanceof names.
-Class* resolve_class_operand(Thread* thread);
+Link<Class> resolve_class_operand(Thread* thread);
 // These two also initialise the class of a static member. While its initialiser is running the
 // permit stays unset, so the caller goes on with the result instead of testing it again.
-const ResolvedField* resolve_field_operand(Thread* thread);
-const ResolvedCall* resolve_call_operand(Thread* thread);
+Link<const ResolvedField> resolve_field_operand(Thread* thread);
+Link<const ResolvedCall> resolve_call_operand(Thread* thread);
 // The value of any ldc, as the bits of its slot.
 uint64_t load_constant_operand(Thread* thread);
 // All of new, newarray, anewarray or multianewarray. The stack pointer is at the last length,
@@ -44,11 +45,12 @@ void method_returning(Thread* thread, uint64_t result);
 
 // --- For all tiers
 
-RefBits allocate_instance(Thread* thread, Class* type);  // An initialised, concrete class.
-RefBits allocate_array(Thread* thread, Class* array_class, int32_t length);  // It may be negative.
+RefBits allocate_instance(Thread* thread, Link<Class> type);  // An initialised, concrete class.
+RefBits allocate_array(Thread* thread, Link<Class> array_class,
+                       int32_t length);  // It may be negative.
 // `lengths` is an int[], outermost first.
-RefBits allocate_multi_array(Thread* thread, Class* array_class, RefBits lengths);
-void initialize_class(Thread* thread, Class* type);
+RefBits allocate_multi_array(Thread* thread, Link<Class> array_class, RefBits lengths);
+void initialize_class(Thread* thread, Link<Class> type);
 // At the end of Object.<init>, for an instance of a class with `has_finalizer`.
 void register_finalizer(Thread* thread, RefBits object);
 
@@ -62,10 +64,10 @@ void throw_object(Thread* thread, RefBits throwable);  // Null throws NullPointe
 void throw_null_pointer(Thread* thread);
 void throw_divide_by_zero(Thread* thread);
 void throw_index_out_of_bounds(Thread* thread, int32_t index, int32_t length);
-void throw_class_cast(Thread* thread, RefBits object, Class* type);
+void throw_class_cast(Thread* thread, RefBits object, Link<Class> type);
 void throw_array_store(Thread* thread, RefBits value);
 // The receiver of invokeinterface or invokespecial is not an instance of `type`.
-void throw_wrong_receiver(Thread* thread, RefBits receiver, Class* type);
+void throw_wrong_receiver(Thread* thread, RefBits receiver, Link<Class> type);
 // Throws what is already pending, such as a native method's exception.
 void throw_pending(Thread* thread);
 
@@ -83,10 +85,10 @@ int32_t finish_suspended_call(Thread* thread, void* waiter);
 
 // Binds the native method and installs its wrapper. It may run Java code, so the stub's exit frame
 // must have saved the argument registers; this keeps the references among the arguments current.
-void link_native(Thread* thread, Method* method);
-void throw_selection_error(Thread* thread, Method* method, RefBits receiver);
+void link_native(Thread* thread, Link<Method> method);
+void throw_selection_error(Thread* thread, Link<Method> method, RefBits receiver);
 // Throws; or opens the reserved zone and returns, without a safepoint.
-void stack_overflow(Thread* thread, Method* method);
+void stack_overflow(Thread* thread, Link<Method> method);
 // Returns `result`, updated if it is a reference.
 uint64_t poll_at_return(Thread* thread, uint64_t result, bool is_reference);
 

@@ -15,7 +15,6 @@
 #include "linker/library_members.h"
 #include "linker/strings.h"
 #include "runtime/monitors.h"
-#include "threads/handle_areas.h"
 #include "threads/tool_hooks.h"
 
 namespace bromo::runtime {
@@ -167,8 +166,7 @@ Throws<void> launch(Thread& thread, Handle java_thread, void (*body)(Thread&)) {
   if (heap::make_room_outside_heap(thread, kUsualBytes)) {
     const BlockedScope blocked{thread};
     pthread_t child{};
-    const HandleAreaPromise promise;
-    started = promise.is_kept() && pthread_create(&child, &attributes, thread_main, &request) == 0;
+    started = pthread_create(&child, &attributes, thread_main, &request) == 0;
     while (started && !load_acquire(request.is_taken)) thread.wakeup.park(os::kNoDeadline);
   }
   pthread_attr_destroy(&attributes);

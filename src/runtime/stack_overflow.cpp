@@ -17,7 +17,7 @@ Address frame_with_reserved_access(const Thread& thread) {
 
 }  // namespace
 
-void stack_overflow(Thread* thread, Method* /*method*/) {
+void stack_overflow(Thread* thread, Link<Method> /*method*/) {
   const HandleScope scope{*thread};
   const Address fp = thread->watermark == 0 ? frame_with_reserved_access(*thread) : 0;
   if (fp == 0) return static_cast<void>(thread->raise(Error::kStackOverflow));

@@ -98,18 +98,18 @@ RefBits allocate_array_operand(Thread* thread, const Caller& caller) {
 
 }  // namespace
 
-Class* resolve_class_operand(Thread* thread) {
+Link<Class> resolve_class_operand(Thread* thread) {
   return resolved(thread, Caller{*thread}.named_class());
 }
 
-const ResolvedField* resolve_field_operand(Thread* thread) {
+Link<const ResolvedField> resolve_field_operand(Thread* thread) {
   const Caller caller{*thread};
   const classfile::Instruction instruction = caller.instruction();
   return resolved(thread, linker::resolve_field(*thread, caller.method(), instruction.opcode(),
                                                 instruction.pool_index()));
 }
 
-const ResolvedCall* resolve_call_operand(Thread* thread) {
+Link<const ResolvedCall> resolve_call_operand(Thread* thread) {
   const Caller caller{*thread};
   const uint8_t* instruction = caller.method().bytecode.get() + caller.header().bci();
   return resolved(thread, linker::resolve_call(*thread, caller.method(), instruction));

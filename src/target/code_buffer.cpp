@@ -10,7 +10,7 @@ void CodeBuffer::grow(size_t room) {
   const size_t used = offset();
   const size_t capacity = 2 * used + room + kKiB;
   auto* moved = static_cast<uint8_t*>(std::realloc(start_, capacity));
-  if (moved == nullptr) fatal("no memory for {} bytes of machine code", capacity);
+  if (moved == nullptr) exit_for_lack_of_memory("machine code");
   start_ = moved;
   cursor_ = moved + used;
   limit_ = moved + capacity;

@@ -51,7 +51,7 @@ class CodeBuffer : Immovable {
   void emit32(uint32_t value) { emit_data(value); }
   void emit64(uint64_t value) { emit_data(value); }
   void emit_bytes(std::span<const uint8_t> data);
-  // Entries of a jump table: the label's absolute address.
+  // Entries of a jump table: the label's offset in the VM's window, or its address.
   void emit_address32(Label& label);
   void emit_address64(Label& label);
 

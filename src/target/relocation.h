@@ -9,13 +9,13 @@ namespace bromo {
 
 enum class RelocationKind : uint8_t {
   kNone,
-  // Fixed up whenever the code is copied to its place:
+  // Fixed up whenever the code is copied to its place. An address in a 32-bit field is an offset
+  // in the VM's window.
   kCodeTarget,    // A call or jump to the absolute address `target`.
   kLabelAddress,  // The absolute address of the byte at offset `target` of this same code.
   kConstantSlot,  // The address of the byte at offset `target` of the method's constant table.
   // Valid wherever the code lies in this process; `target` is the embedded value:
-  kMetadata,         // The address of a class, method, profile or other VM structure.
-  kClassSpace,       // The start of the class space, plus an offset within a class.
+  kMetadata,         // The link of a class, method, profile or other VM structure.
   kClassId,          //
   kHeader,           // That of a new object.
   kSecondaryHash,    // Class::secondary_hash.

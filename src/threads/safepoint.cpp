@@ -17,7 +17,6 @@
 #include "base/options.h"
 #include "base/os.h"
 #include "layout/vm_descriptor.h"
-#include "threads/handle_areas.h"
 #include "threads/stubs.h"
 
 namespace bromo {
@@ -154,9 +153,7 @@ Thread& Thread::attach() {
   }
   thread->jni_functions = hooks.jni_functions;
   thread->poll_word = kPollDisarmed;
-  const std::span<Ref> handles = take_handle_area();
-  thread->handle_base = thread->handle_top = handles.data();
-  thread->handle_limit = handles.data() + handles.size();
+  thread->create_handle_stack();
   thread->lock_base = thread->lock_top = new LockEntry[kFirstLockCapacity + 1]{} + 1;
   thread->lock_limit = thread->lock_base + kFirstLockCapacity;
   thread->os_id = gettid();
@@ -178,8 +175,7 @@ void Thread::detach() {
   (newer == thread_array.end() ? all_threads : (*newer)->next) = next;
   next = std::exchange(spare_threads, this);
   current_ = nullptr;
-  return_handle_area({handle_base, handle_limit});
-  spilled_handles.clear();
+  destroy_handle_stack();
   delete[] (lock_base - 1);
   operator delete(deoptimization_buffer);
 }

@@ -4,7 +4,6 @@
 
 #include "base/os.h"
 #include "layout/frame_walker.h"
-#include "threads/spilled_handles.h"
 #include "threads/stubs.h"
 #include "threads/tool_hooks.h"
 
@@ -79,8 +78,9 @@ void Thread::visit_roots_outside_frames(FunctionRef<void(Ref&)> visit) {
                      &awaited_object}) {
     visit(*field);
   }
-  for (Ref& slot : std::span{handle_base, handle_top}) visit(slot);
-  if (!spilled_handles.empty()) visit_spilled_handles(*this, visit);
+  for_each_handle_run(first_handles, handle_top, [&](std::span<Ref> run) {
+    for (Ref& slot : run) visit(slot);
+  });
   for (LockEntry& lock : std::span{lock_base, lock_top}) visit(lock.object);
   for (Ref& lock : jni_locks) visit(lock);
 }

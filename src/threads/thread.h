@@ -32,12 +32,6 @@ struct WaitRecord {
   int64_t since = 0;        // When the present wait began, or 0.
 };
 
-// See spilled_handles.h.
-struct HandleBlock {
-  Ref* marker;
-  std::vector<Ref> slots;  // It never outgrows its capacity, so they stay in place.
-};
-
 // The collector brings frames up to date after its pause, and passes over threads that stay idle.
 // A thread that runs, or that another has stopped, is always kInUse.
 enum class RootStatus : uint32_t { kInUse, kStale, kBeingVisited, kAllOld };
@@ -58,11 +52,20 @@ class Thread : public ThreadRecord, Immovable {
   Handle handle(Ref object) {
     if (object.is_null()) return {};
     BROMO_ASSERT(state == ThreadState::kRunning);
-    if (handle_top >= handle_limit) [[unlikely]]
-      fatal("too many local references");
+    make_room_for_handles();
     *handle_top = object;
     return Handle{handle_top++};
   }
+
+  // For one handle, or for all that a native method's wrapper pushes. So each entry into Java calls
+  // it.
+  void make_room_for_handles() {
+    if (address_of(handle_top) - handle_room_start_ >= handle_room_bytes_) [[unlikely]]
+      find_room_for_handles();
+  }
+  // It grows with each handle, though not always by one.
+  size_t handle_depth() const;
+  bool has_handle(const Ref* slot) const;
 
   // --- Exceptions
 
@@ -142,9 +145,6 @@ class Thread : public ThreadRecord, Immovable {
 
   Address watermark = 0;
 
-  Ref* handle_limit = nullptr;
-  std::vector<HandleBlock> spilled_handles;
-
   Parker permit;  // LockSupport's.
   Parker wakeup;  // For monitors and sleep, which recheck their own conditions.
 
@@ -171,6 +171,14 @@ class Thread : public ThreadRecord, Immovable {
   size_t buffer_cap = SIZE_MAX;  // For its next allocation buffer, so that a sample is not missed.
 
  private:
+  void create_handle_stack();
+  void destroy_handle_stack();
+  void find_room_for_handles();
+
+  // Where the top may be, in the segment that last held it.
+  Address handle_room_start_ = 0;
+  size_t handle_room_bytes_ = 0;
+
   Thread() : ThreadRecord{} {}
   void serve_tools(bool may_throw);
 

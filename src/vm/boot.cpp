@@ -100,15 +100,17 @@ std::string check_boot_library_path() {
 }
 
 std::string start_layers() {
+  // The C++ runtime is the VM's own copy, so no other library sees this.
+  std::set_new_handler([] { exit_for_lack_of_memory("the VM's own data"); });
+  // It places the window, on which the description of the target depends.
+  if (std::string complaint = heap::initialize(); !complaint.empty()) return complaint;
   install_crash_handlers();
   install_signal_handlers();
   if (options().raise_file_limit) raise_open_file_limit();
-  if (std::string complaint = reserve_address_space(); !complaint.empty()) return complaint;
   if (std::string complaint = linker::load_compile_commands(options().compile_commands);
       !complaint.empty()) {
     return complaint;
   }
-  if (std::string complaint = heap::initialize(); !complaint.empty()) return complaint;
   cache::load_snapshot(jvmti::may_watch_class_loading());
   if (options().pre_touch_heap) heap::regions.warm_next(regions_for(options().initial_heap_bytes));
   connect_layers();

@@ -19,7 +19,7 @@ size_t share_of_memory(const Options& options, double percent) {
   return static_cast<size_t>(static_cast<double>(options.memory_bytes) * percent / 100);
 }
 
-size_t reachable_bytes(size_t alignment) { return heap_limit(alignment) - kHeapBase; }
+size_t reachable_bytes(size_t alignment) { return heap_limit(alignment) - kHeapOffset; }
 
 // A quarter of memory, as far as the finest alignment reaches, but on a small machine up to half.
 // A container is there for this process

@@ -35,7 +35,7 @@ bool continue_in_java(int signal, const siginfo_t& info, const SignalContext& co
   if (!is_from_processor(info) || generated_code_at(context.pc()) == nullptr) return false;
   const bool is_null_access =
       signal == SIGSEGV && info.si_code != SI_KERNEL &&
-      address_of(info.si_addr) < target_description().implicit_null_check_limit;
+      address_of(info.si_addr) - window_base < target_description().implicit_null_check_limit;
   if (!is_null_access && signal != SIGBUS) return false;
   const Address target = code::implicit_null_target(context.pc());
   if (target != 0) context.continue_at(target);

@@ -61,7 +61,7 @@
 " G1SummarizeRSetStatsPeriod G1UpdateBufferSize G1UseAdaptiveIHOP G1UseConcRefinement"
 " G1UseReferencePrecleaning G1VerifyHeapRegionCodeRoots GCCardSizeInBytes GCDrainStackTargetSize"
 " GCHeapFreeLimit GCPauseIntervalMillis GCTimeLimit GCTimeRatio GuaranteedAsyncDeflationInterval"
-" GuaranteedSafepointInterval HandshakeALot HandshakeTimeout hashCode HeapBaseMinAddress"
+" GuaranteedSafepointInterval HandshakeALot HandshakeTimeout hashCode"
 " HeapDumpAfterFullGC HeapDumpBeforeFullGC HeapMaximumCompactionInterval HeapSearchSteps"
 " HeapSizePerGCThread IdealizeClearArrayNode IgnoreEmptyClassPaths ImplicitNullChecks"
 " IncreaseFirstTierCompileThresholdAt IncrementalInline IncrementalInlineForceCleanup"

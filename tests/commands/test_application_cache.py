@@ -137,12 +137,13 @@ class ApplicationCacheTest(CacheTest):
             self.assertIn(f"Already generated: {product}", result.stderr)
         self.assertNotIn((14_000).to_bytes(8, "big"), self.cache_file().read_bytes())
 
-    def test_code_runs_in_a_reservation_at_another_address(self) -> None:
+    def test_code_is_kept_for_each_base_of_the_window(self) -> None:
         expected = self.results("mix")
         self.compile_c("occupier.c", "occupier.so", "-shared", "-fPIC")
         self.environment["LD_PRELOAD"] = f"{self.built}/occupier.so"
         self.assertEqual(self.results("mix"), expected)
-        self.assertIn("Moved the snapshot", self.log)
+        self.assertNotIn("Installed Cached.mix(", self.log)
+        self.assertEqual(self.results("mix"), expected)
         self.assertIn("Installed Cached.mix(", self.log)
 
     def test_code_finds_classes_that_lie_elsewhere(self) -> None:

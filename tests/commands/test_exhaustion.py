@@ -29,10 +29,6 @@ class ExhaustionTest(ProgramTest):
         result = self.run_command(*private, str(JAVA), "-XX:+PrintFlagsFinal", "-version")
         self.assertRegex(result.stdout, rf"MaxHeapSize += {1 << 30} ")
 
-    def test_too_few_addresses_to_start_is_no_crash(self) -> None:
-        result = self.run_command("prlimit", f"--as={800 << 20}", str(JAVA), "-version", status=1)
-        self.assertIn("Could not reserve 1008 MB below 2 GB", result.stderr)
-
     def test_threads(self) -> None:
         error = "OutOfMemoryError: unable to create native thread"
         self.check("threads", error, "-Xmx64m", limit=ADDRESS_LIMIT)

@@ -179,10 +179,8 @@ class OtherAddressesTest(InspectedTest):
         self.check(self.pid, link_bytes=32)
         self.check(self.crash(), link_bytes=32)
 
-    def test_a_boot_snapshot_that_was_moved(self) -> None:
-        self.compile_c("occupier.c", "occupier.so", "-shared", "-fPIC")
-        self.start("-Xlog:cache:file=log", LD_PRELOAD=f"{self.built}/occupier.so")
-        self.assertIn("Moved the snapshot", (self.folder / "log").read_text("utf-8"))
+    def test_a_window_at_a_high_base(self) -> None:
+        self.start("-XX:HeapBaseMinAddress=1t")
         self.check(self.pid, link_bytes=8)
         self.check(self.crash(), link_bytes=8)
 

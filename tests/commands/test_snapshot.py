@@ -67,10 +67,10 @@ class SnapshotTest(ProgramTest):
     def test_other_stubs_are_adopted(self) -> None:
         self.check(LOADED, "-XX:UseAVX=0")
 
-    def test_moves_when_its_addresses_are_taken(self) -> None:
+    def test_is_used_when_its_addresses_are_taken(self) -> None:
         self.compile_c("occupier.c", "occupier.so", "-shared", "-fPIC")
         for options in ([], ["--limit-modules=java.base"]):
-            self.check("Moved the snapshot", *options, preload=f"{self.built}/occupier.so")
+            self.check(LOADED, *options, preload=f"{self.built}/occupier.so")
 
     def test_only_agents_that_watch_classes_rule_it_out(self) -> None:
         self.compile_c("quiet_agent.c", "agent.so", "-shared", "-fPIC")

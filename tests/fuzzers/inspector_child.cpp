@@ -32,7 +32,7 @@ void* __memmove_chk(void* to, const void* from, size_t bytes, size_t room);
 namespace bromo::fuzzers {
 namespace {
 
-constexpr Address kLowTables = kHeapBase - 64 * kKiB;
+constexpr Address kLowTables = kHeapOffset - 64 * kKiB;
 
 std::span<char> counters() { return {__start___sancov_cntrs, __stop___sancov_cntrs}; }
 

@@ -33,7 +33,14 @@ MODES = {
         CHECKED,
         ["-XX:+StressConcurrentCycles", "-XX:+StressEvacuationFailure", "-XX:+VerifyHeap"],
     ),
-    "coarse": (CHECKED, ["-XX:ObjectAlignmentInBytes=32", "-XX:+StressConcurrentCycles"]),
+    "coarse": (
+        CHECKED,
+        [
+            "-XX:ObjectAlignmentInBytes=32",
+            "-XX:HeapBaseMinAddress=1t",
+            "-XX:+StressConcurrentCycles",
+        ],
+    ),
     "deoptimize": (CHECKED, ["-XX:+StressDeoptimize"]),
 }
 PATIENCE = 3

@@ -92,6 +92,7 @@ uint64_t run_upcall(Ref* target, uint64_t* slots) {
   const RunningScope running{thread};
   const Ref handle = Handle{target}.peek();
   slots[0] = handle.bits();
+  thread.make_room_for_handles();
   const uint64_t result = stubs.call_java(&thread, linker::method_handle_entry(handle), slots);
   // The library ends the process for an exception of the target. This is one from its own code.
   if (thread.has_exception()) {

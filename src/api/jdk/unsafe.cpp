@@ -25,10 +25,9 @@ namespace {
 
 using heap::Order;
 
-// Null's address is 0, so this serves both kinds of location.
 template <typename T>
 T* locate(jobject base, jlong offset) {
-  return at_address<T>(ref_of(base).address() + offset);
+  return at_address<T>(ref_of(base).locate(offset));
 }
 
 // Only memory outside the heap can belong to a file that has shrunk.

@@ -44,7 +44,7 @@ Thread& owner_of(JNIEnv* env, const CallRule& rule) {
 }
 
 bool is_metadata(const void* member) {
-  return address_of(member) - address_space.metadata_space < address_space.metadata_bytes;
+  return address_of(member) - address_space.metadata_space < committed_bytes(Space::kMetadata);
 }
 
 }  // namespace

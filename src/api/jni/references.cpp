@@ -1,15 +1,13 @@
 // Local, global and weak references.
 //
 // A local reference is a slot of the thread's handle stack, which a native method's wrapper cuts
-// back when the method returns, or one beyond it (threads/spilled_handles.h). Deleting one leaves a
-// null slot for the next to use.
+// back when the method returns. Deleting one leaves a null slot for the next to use.
 #include <vector>
 
 #include "api/jni/functions.h"
 #include "api/jni/tables.h"
 #include "base/options.h"
 #include "heap/root_table.h"
-#include "threads/spilled_handles.h"
 
 namespace bromo {
 
@@ -17,6 +15,7 @@ struct JniState {
   struct LocalFrame {
     Address anchor;  // Of the native method that pushed it.
     Ref* handle_top;
+    size_t handle_depth;
   };
 
   // Nothing tells this state that a native method has returned, so both lists may hold leftovers.
@@ -38,11 +37,6 @@ JniState& state_of(Thread& thread) {
 
 jobject reference_to(Ref* slot) { return reinterpret_cast<jobject>(slot); }
 
-bool is_local(const Thread& thread, const Ref* slot) {
-  return (slot >= thread.handle_base && slot < thread.handle_top) ||
-         is_spilled_handle(thread, slot);
-}
-
 // For a comparison, which must not keep a weak reference's object alive.
 Ref peek(jobject reference) {
   return is_weak(reference) ? heap::peek_weak(*slot_of(reference)) : handle_of(reference).peek();
@@ -61,7 +55,7 @@ Ref* take_deleted_slot(Thread& thread) {
   while (!state->deleted_slots.empty()) {
     Ref* slot = state->deleted_slots.back();
     state->deleted_slots.pop_back();
-    if (is_local(thread, slot) && slot->is_null()) return slot;
+    if (thread.has_handle(slot) && slot->is_null()) return slot;
   }
   return nullptr;
 }
@@ -69,14 +63,13 @@ Ref* take_deleted_slot(Thread& thread) {
 void delete_local(JNIEnv* env, jobject reference) {
   Thread& thread = thread_of(env);
   Ref* slot = slot_of(reference);
-  if (slot == nullptr) return;
+  if (!thread.has_handle(slot)) return;
   const RunningScope running{thread};
-  if (!is_local(thread, slot)) return;
   *slot = Ref{};
 
   JniState& state = state_of(thread);
-  const auto slots_in_use = static_cast<size_t>(thread.handle_top - thread.handle_base);
-  if (state.anchor_of_deletions != thread.anchor || state.deleted_slots.size() >= slots_in_use) {
+  if (state.anchor_of_deletions != thread.anchor ||
+      state.deleted_slots.size() >= thread.handle_depth()) {
     state.deleted_slots.clear();
     state.anchor_of_deletions = thread.anchor;
   }
@@ -95,7 +88,7 @@ std::vector<JniState::LocalFrame>& open_local_frames(Thread& thread) {
     // Stacks grow downwards, and 0 is the anchor outside all Java frames.
     const bool was_deeper =
         frame.anchor != 0 && (thread.anchor == 0 || frame.anchor < thread.anchor);
-    return was_deeper || frame.handle_top > thread.handle_top;
+    return was_deeper || frame.handle_depth > thread.handle_depth();
   };
   while (!frames.empty() && has_returned(frames.back())) frames.pop_back();
   return frames;
@@ -104,12 +97,8 @@ std::vector<JniState::LocalFrame>& open_local_frames(Thread& thread) {
 jint push_local_frame(JNIEnv* env, jint capacity) {
   if (const jint status = ensure_local_capacity(env, capacity); status != JNI_OK) return status;
   Thread& thread = thread_of(env);
-  open_local_frames(thread).push_back({thread.anchor, thread.handle_top});
+  open_local_frames(thread).push_back({thread.anchor, thread.handle_top, thread.handle_depth()});
   thread.jni_state->deleted_slots.clear();  // They would outlive the frame.
-  if (must_spill_handles(thread)) {
-    const RunningScope running{thread};
-    start_new_handle_block(thread);
-  }
   return JNI_OK;
 }
 
@@ -144,7 +133,7 @@ void delete_global(JNIEnv* env, jobject reference) {
 
 jobjectRefType type_of_reference(const Thread& thread, jobject reference) {
   const Ref* slot = slot_of(reference);
-  if (is_local(thread, slot)) return JNILocalRefType;
+  if (thread.has_handle(slot)) return JNILocalRefType;
   if (globals.contains(slot)) return JNIGlobalRefType;
   return weak_globals.contains(slot) ? JNIWeakGlobalRefType : JNIInvalidRefType;
 }
@@ -156,13 +145,9 @@ Ref strong_ref_of(jobject object) {
 jobject new_local(Thread& thread, Ref object) {
   if (object.is_null()) return nullptr;
   Ref* slot = take_deleted_slot(thread);
-  if (slot != nullptr) {
-    *slot = object;
-    return reference_to(slot);
-  }
-  if (must_spill_handles(thread)) [[unlikely]]
-    return reference_to(spill_handle(thread, object));
-  return reference_to(thread.handle(object).slot());
+  if (slot == nullptr) return reference_to(thread.handle(object).slot());
+  *slot = object;
+  return reference_to(slot);
 }
 
 void release_thread_state(Thread& thread) { delete std::exchange(thread.jni_state, nullptr); }

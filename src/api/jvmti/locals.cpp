@@ -231,21 +231,20 @@ jvmtiError get_object(Call& call, JavaThread thread, jint depth, jint slot, jobj
 }
 
 // Null unless it is an ordinary native method's frame, and the method still has its reference.
-Ref native_receiver(const ThreadRecord& stack, const Frame& frame) {
+Ref native_receiver(const Frame& frame) {
   if (frame.kind != FrameKind::kNative || frame.native_role() != NativeRole::kOrdinary ||
       frame.header().method->is_static() ||
       frame.header().method->handle_primitive != HandlePrimitive::kNone)
     return {};
-  const Address base = address_of(stack.handle_base);
-  return *at_address<Ref>(base + (frame.header().resume_depth - static_cast<uint32_t>(base)));
+  return *at_address<Ref>(frame.slot(0));
 }
 
 jvmtiError get_receiver(Call& call, JavaThread thread, jint depth, jobject& result) {
   Ref receiver;
   with_activation(call.thread(), thread, depth,
-                  [&](const ThreadRecord& stack, const ActivationWalker& activation) {
+                  [&](const ThreadRecord& /*stack*/, const ActivationWalker& activation) {
                     if (is_current_or_suspended(call.thread(), thread.peek()))
-                      receiver = native_receiver(stack, activation.frame());
+                      receiver = native_receiver(activation.frame());
                     call.give(result, receiver);
                     return JVMTI_ERROR_NONE;
                   });

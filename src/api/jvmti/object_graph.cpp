@@ -116,11 +116,16 @@ void report_thread(const Thread& thread, Report report) {
   const ActivationWalker top{thread};
   const jvmtiHeapReferenceInfoJniLocal place{0, runtime::thread_id_of(thread.current_thread), 0,
                                              top.done() ? nullptr : method_id(top.method())};
-  for (const Ref object : std::span{thread.handle_base, thread.handle_top}) {
-    if (object == thread.carrier_thread) continue;  // The VM holds it to run the thread.
-    report(
-        {JVMTI_HEAP_REFERENCE_JNI_LOCAL, object, {}, {.jni_local = place}, thread.current_thread});
-  }
+  for_each_handle_run(thread.first_handles, thread.handle_top, [&](std::span<Ref> run) {
+    for (const Ref object : run) {
+      if (object == thread.carrier_thread) continue;  // The VM holds it to run the thread.
+      report({JVMTI_HEAP_REFERENCE_JNI_LOCAL,
+              object,
+              {},
+              {.jni_local = place},
+              thread.current_thread});
+    }
+  });
 }
 
 // They are gathered first, because callbacks set tags, which are roots too.

@@ -86,7 +86,7 @@ void Compiler::emit_prologue() {
     lock_method(rdx);
   }
   if (tool_hooks.traces_calls) notify_entry();
-  count_down(BROMO_MEMBER(kMethodRegister, Method, call_countdown), runtime::method_is_hot);
+  count_down(BROMO_LINKED(kMethodRegister, Method, call_countdown), runtime::method_is_hot);
 }
 
 void Compiler::emit_block(const BasicBlock& block, Block& labels) {

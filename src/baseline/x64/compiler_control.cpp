@@ -46,9 +46,10 @@ void Compiler::emit_table_switch(const classfile::Switch& cases) {
 
   bind(in_range);
   with_profile([&](Memory record) {
-    inc(k32, Memory::scaled(index, Scale::k4, record.displacement + int32_t{sizeof(uint32_t)}));
+    inc(k32, Memory::in_window(index, Scale::k4, record.displacement + int32_t{sizeof(uint32_t)}));
   });
   mov(k32, index, Memory::table(table, index, Scale::k4));
+  if (has_window_register()) add(k64, index, kWindowRegister);
   jmp(index);
   align(sizeof(uint32_t));
   bind(table);

@@ -31,11 +31,11 @@ void Interpreter::with_profile(FunctionRef<void(Memory)> update) {
   mov(k32, kScratch, kPosition);
   sub(k32, kScratch, BROMO_OWN_METHOD(bytecode));
   add(k32, kScratch, kScratch);
-  add(k32, kScratch, BROMO_MEMBER(kRecordRegister, Profile, record_index));
-  movzx(kScratch, k16, Memory{kScratch});
+  add(k32, kScratch, BROMO_LINKED(kRecordRegister, Profile, record_index));
+  movzx(kScratch, k16, Memory::linked(kScratch));
   static_assert(Profile::kRecordAlignment == 8);
   lea(k32, kRecordRegister, Memory{kRecordRegister, kScratch, Scale::k8});
-  update(Memory{kRecordRegister});
+  update(Memory::linked(kRecordRegister));
   bind(unprofiled);
 }
 
@@ -48,7 +48,7 @@ void Interpreter::commit_stack() {
 }
 
 void Interpreter::dispatch(uint32_t advance) {
-  movzx(rax, k8, Memory{kPosition, static_cast<int32_t>(advance)});
+  movzx(rax, k8, Memory::linked(kPosition, static_cast<int32_t>(advance)));
   if (advance != 0) add(k32, kPosition, advance);
   jmp(Memory::table(dispatch_table_, rax, Scale::k8));
 }
@@ -56,15 +56,20 @@ void Interpreter::dispatch(uint32_t advance) {
 void Interpreter::finish() {
   commit_stack();
   if (!is_step_) return dispatch(length_);
-  push(kStepReturnRegister);
+  push_step_return();
   ret();
+}
+
+void Interpreter::push_step_return() {
+  mov_bits(k64, kScratch, kStepReturnRegister);
+  push(kScratch);
 }
 
 // --- Operands
 
 // A signed operand fills all 64 bits, unless it is a single byte.
 void Interpreter::load_operand(Register to, int32_t offset, Size size, bool is_signed) {
-  const Memory operand{kPosition, offset};
+  const Memory operand = Memory::linked(kPosition, offset);
   if (size == k8) return load_value(is_signed ? kByte : kBoolean, to, operand);
   movzx(to, size, operand);
   if (size == k16) {
@@ -78,7 +83,7 @@ void Interpreter::load_operand(Register to, int32_t offset, Size size, bool is_s
 void Interpreter::load_resolved_word() {
   load_operand(kEntry, 1, k16, false);
   mov(k32, kScratch, BROMO_OWN_METHOD(resolved));
-  mov(k32, kEntry, Memory{kScratch, kEntry, Scale::k4});
+  mov(k32, kEntry, linked_element(kScratch, kEntry, Scale::k4, kEntry));
   test(k32, kEntry, kEntry);
 }
 
@@ -91,7 +96,7 @@ Memory Interpreter::local_operand() {
 // The array of resolved constants in the mirror of the method's keeper.
 void Interpreter::load_constants(Register to) {
   mov(k32, to, BROMO_OWN_METHOD(version));
-  mov(k32, to, BROMO_MEMBER(to, ClassVersion, keeper));
+  mov(k32, to, BROMO_LINKED(to, ClassVersion, keeper));
   load_mirror(to, to);
   load_reference(to, field_address(to, kMirrorConstantsOffset));
 }
@@ -119,10 +124,10 @@ void Interpreter::emit_observation() {
   jcc(kZero, proceed, Distance::kShort);
   add(k32, kScratch, kPosition);
   sub(k32, kScratch, BROMO_OWN_METHOD(bytecode));
-  cmp(k8, Memory{kScratch}, 0);
+  cmp(k8, Memory::linked(kScratch), 0);
   jcc(kNotEqual, notify, Distance::kShort);
   bind(proceed);
-  movzx(rax, k8, Memory{kPosition});
+  movzx(rax, k8, Memory::linked(kPosition));
   jmp(Memory::table(plain_table_, rax, Scale::k8));
 
   bind(notify);
@@ -175,7 +180,8 @@ void Interpreter::generate() {
   for (uint8_t number = 0; number < kOpcodeCount; ++number) {
     if (!has_step(Opcode{number})) continue;
     start_stub(template_stubs.step[number]);
-    pop(kStepReturnRegister);
+    pop(kScratch);
+    mov_bits(k64, kStepReturnRegister, kScratch);
     mov(k32, kOwnMethodRegister, BROMO_FRAME(method));
     emit_template(Opcode{number});
   }

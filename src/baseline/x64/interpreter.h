@@ -7,7 +7,7 @@
 
 #include "baseline/x64/templates.h"
 
-#define BROMO_OWN_METHOD(member) BROMO_MEMBER(kOwnMethodRegister, Method, member)
+#define BROMO_OWN_METHOD(member) BROMO_LINKED(kOwnMethodRegister, Method, member)
 
 namespace bromo::x64 {
 
@@ -34,6 +34,7 @@ class Interpreter final : Templates {
   void dispatch(uint32_t advance);
   // Ends a template that falls through.
   void finish();
+  void push_step_return();
 
   void load_operand(Register to, int32_t offset, Size size, bool is_signed);
   void load_resolved_word();

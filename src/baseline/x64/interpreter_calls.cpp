@@ -10,7 +10,7 @@ using enum ValueKind;
 
 // --- Calls
 
-#define BROMO_CALL(member) BROMO_MEMBER(kEntry, ResolvedCall, member)
+#define BROMO_CALL(member) BROMO_LINKED(kEntry, ResolvedCall, member)
 
 void Interpreter::resolve_call() {
   Label& slow = calling(runtime::resolve_call_operand, kEntry);
@@ -106,8 +106,8 @@ void Interpreter::emit_invoke() {
   or_(k32, kPosition, TemplateFrame::kCalling);
   store_position();
   if (is_step_) {
-    push(kStepReturnRegister);
-    return jmp(BROMO_MEMBER(kMethodRegister, Method, entry));
+    push_step_return();
+    return jmp(BROMO_LINKED(kMethodRegister, Method, entry));
   }
 
   // The runtime writes this field only when it resumes the frame, and then control never gets here.
@@ -120,13 +120,13 @@ void Interpreter::emit_invoke() {
   bind(returned);
   mov(k32, rcx, BROMO_FRAME(resume_depth));
   reload_registers();
-  movzx(rdx, k16, BROMO_MEMBER(rcx, ResolvedCall, argument_slots));
+  movzx(rdx, k16, BROMO_LINKED(rcx, ResolvedCall, argument_slots));
   if (may_have_appendix) {
-    cmp(k32, BROMO_MEMBER(rcx, ResolvedCall, appendix), 1);
+    cmp(k32, BROMO_LINKED(rcx, ResolvedCall, appendix), 1);
     sbb(k32, rdx, -1);
   }
   mov(k64, Memory{rsp, rdx, Scale::k8, -kWord}, kResultRegister);
-  movzx(rcx, k8, BROMO_MEMBER(rcx, ResolvedCall, result_slots));
+  movzx(rcx, k8, BROMO_LINKED(rcx, ResolvedCall, result_slots));
   sub(k64, rdx, rcx);
   lea(k64, rsp, Memory{rsp, rdx, Scale::k8});
   dispatch(length_);
@@ -140,11 +140,8 @@ void Interpreter::emit_invoke() {
 
 void Interpreter::build_frame() {
   constexpr Register kLocalsBytes = rax;
-  const auto callee = [](size_t member) {
-    return Memory{kMethodRegister, static_cast<int32_t>(member)};
-  };
-  movzx(kLocalsBytes, k16, callee(offsetof(Method, max_locals)));
-  movzx(r10, k16, callee(offsetof(Method, max_stack)));
+  movzx(kLocalsBytes, k16, BROMO_LINKED(kMethodRegister, Method, max_locals));
+  movzx(r10, k16, BROMO_LINKED(kMethodRegister, Method, max_stack));
   shl(k32, kLocalsBytes, 3);
   lea(k32, r10, Memory{kLocalsBytes, r10, Scale::k8, kHeaderBytes + sizeof(FrameLink)});
   mov(k64, kScratch, rsp);
@@ -172,7 +169,7 @@ void Interpreter::emit_method_entry() {
   Label is_locked;
   start_stub(stubs.interpret);
   start_template();
-  cmp(k32, BROMO_MEMBER(kMethodRegister, Method, bytecode_length), 1);
+  cmp(k32, BROMO_LINKED(kMethodRegister, Method, bytecode_length), 1);
   jcc(kEqual, is_empty);
   bind(has_body);
   build_frame();
@@ -188,12 +185,12 @@ void Interpreter::emit_method_entry() {
 
   // The only constructor that calls no other is Object's.
   bind(is_empty);
-  cmp(k8, BROMO_MEMBER(kMethodRegister, Method, field_write_permit), ResolvedField::kInitialize);
+  cmp(k8, BROMO_LINKED(kMethodRegister, Method, field_write_permit), ResolvedField::kInitialize);
   jcc(kNotEqual, has_body);
-  test(k8, BROMO_MEMBER(kMethodRegister, Method, access), AccessFlags::kStatic);
+  test(k8, BROMO_LINKED(kMethodRegister, Method, access), AccessFlags::kStatic);
   jcc(kNotZero, has_body);
-  mov(k32, rax, BROMO_MEMBER(kMethodRegister, Method, holder));
-  cmp(k32, BROMO_MEMBER(rax, Class, super), 0);
+  mov(k32, rax, BROMO_LINKED(kMethodRegister, Method, holder));
+  cmp(k32, BROMO_LINKED(rax, Class, super), 0);
   jcc(kNotEqual, has_body);
   Label needs_no_frame;
   test(k8, BROMO_THREAD(observation), kObserveInstructions | kObserveCalls);
@@ -243,7 +240,7 @@ void Interpreter::emit_resumptions() {
     restore_stack();
     for (int32_t i = 0; i < slots; ++i) push(kResultRegister);
     Label is_long;
-    cmp(k8, Memory{kPosition}, raw(Opcode::kInvokeinterface));
+    cmp(k8, Memory::linked(kPosition), raw(Opcode::kInvokeinterface));
     jcc(kAboveEqual, is_long, Distance::kShort);
     dispatch(info(Opcode::kInvokevirtual).length);
     bind(is_long);

@@ -42,7 +42,7 @@ void Interpreter::emit_wide() {
   for (const Opcode opcode : {kIinc, kIload, kLload, kFload, kDload, kAload, kIstore, kLstore,
                               kFstore, kDstore, kAstore, kRet}) {
     Label other;
-    cmp(k8, Memory{kPosition, 1}, raw(opcode));
+    cmp(k8, Memory::linked(kPosition, 1), raw(opcode));
     jcc(kNotEqual, other, Distance::kShort);
     length_ = opcode == kIinc ? 6 : 4;
     emit_local_access(opcode);
@@ -52,13 +52,13 @@ void Interpreter::emit_wide() {
   is_wide_ = false;
 }
 
-// The address of the entry's tag in the class file.
+// The link to the entry's tag in the class file.
 void Interpreter::load_pool_entry(Register entry, Register index) {
   load_operand(index, 1, opcode_ == Opcode::kLdc ? k8 : k16, false);
   mov(k32, kTypeRegister, BROMO_OWN_METHOD(version));
-  mov(k32, entry, BROMO_MEMBER(kTypeRegister, ClassVersion, pool_offsets));
-  mov(k32, entry, Memory{entry, index, Scale::k4});
-  add(k32, entry, BROMO_MEMBER(kTypeRegister, ClassVersion, class_file));
+  mov(k32, entry, BROMO_LINKED(kTypeRegister, ClassVersion, pool_offsets));
+  mov(k32, entry, linked_element(entry, index, Scale::k4, entry));
+  add(k32, entry, BROMO_LINKED(kTypeRegister, ClassVersion, class_file));
 }
 
 void Interpreter::emit_ldc() {
@@ -70,24 +70,24 @@ void Interpreter::emit_ldc() {
   Label not_class;
   Label loaded;
   load_pool_entry(entry, word);
-  cmp(k8, Memory{entry}, raw(Tag::kFloat));
+  cmp(k8, Memory::linked(entry), raw(Tag::kFloat));
   jcc(kAbove, not_number, Distance::kShort);
-  mov(k32, value, Memory{entry, 1});
+  mov(k32, value, Memory::linked(entry, 1));
   bswap(k32, value);
   jmp(loaded);
 
   bind(not_number);
   mov(k32, kScratch, BROMO_OWN_METHOD(resolved));
-  mov(k32, word, Memory{kScratch, word, Scale::k4});
+  mov(k32, word, linked_element(kScratch, word, Scale::k4, word));
   test(k32, word, word);
   jcc(kZero, slow);
-  cmp(k8, Memory{entry}, raw(Tag::kClass));
+  cmp(k8, Memory::linked(entry), raw(Tag::kClass));
   jcc(kNotEqual, not_class, Distance::kShort);
   load_mirror(value, word);
   jmp(loaded);
 
   bind(not_class);
-  cmp(k8, Memory{entry}, raw(Tag::kDynamic));
+  cmp(k8, Memory::linked(entry), raw(Tag::kDynamic));
   jcc(kEqual, slow);
   load_constants(value);
   load_reference(value, element_address(value, word, kReference, kScratch));
@@ -101,9 +101,9 @@ void Interpreter::emit_ldc2() {
   const Register value = stack_.temporary();
   const Register entry = stack_.temporary();
   load_pool_entry(entry, value);
-  cmp(k8, Memory{entry}, raw(Tag::kDynamic));
+  cmp(k8, Memory::linked(entry), raw(Tag::kDynamic));
   jcc(kEqual, calling(runtime::load_constant_operand, value));
-  mov(k64, value, Memory{entry, 1});
+  mov(k64, value, Memory::linked(entry, 1));
   bswap(k64, value);
   resume();
   stack_.push(kLong, value);
@@ -173,7 +173,7 @@ void Interpreter::emit_return() {
 
 void Interpreter::emit_field_access() {
   const bool is_static = is_static_access(opcode_);
-  const Memory permits = BROMO_MEMBER(kEntry, ResolvedField, permits);
+  const Memory permits = BROMO_LINKED(kEntry, ResolvedField, permits);
   Label& slow = calling(runtime::resolve_field_operand, kEntry);
   load_resolved_word();
   jcc(kZero, slow);
@@ -191,7 +191,7 @@ void Interpreter::emit_field_access() {
   for (const ValueKind kind :
        {kReference, kInt, kBoolean, kLong, kByte, kChar, kDouble, kFloat, kShort}) {
     Label other;
-    cmp(k8, BROMO_MEMBER(kEntry, ResolvedField, kind), raw(kind));
+    cmp(k8, BROMO_LINKED(kEntry, ResolvedField, kind), raw(kind));
     jcc(kNotEqual, other);
     stack_.reserve(kEntry);
     if (is_field_read(opcode_)) {
@@ -219,9 +219,9 @@ void Interpreter::emit_new() {
     Label& slow = calling(runtime::allocate_operand, result);
     load_resolved_word();
     jcc(kZero, slow);
-    cmp(k8, BROMO_MEMBER(kEntry, Class, state), raw(ClassState::kInitialized));
+    cmp(k8, BROMO_LINKED(kEntry, Class, state), raw(ClassState::kInitialized));
     jcc(kNotEqual, slow);
-    test(k16, BROMO_MEMBER(kEntry, Class, access),
+    test(k16, BROMO_LINKED(kEntry, Class, access),
          AccessFlags::kAbstract | AccessFlags::kInterface);
     jcc(kNotZero, slow);
     allocate_instance(result, kEntry, slow);
@@ -236,8 +236,8 @@ void Interpreter::emit_new_primitive_array() {
     stack_.copy_to(length, kInt);
     load_operand(kRecordRegister, 1, k8, false);
     mov(k64, kEntry, Immediate::runtime_function(linker::well_known.primitives));
-    mov(k32, kEntry, Memory{kEntry, kRecordRegister, Scale::k8});
-    mov(k32, kEntry, BROMO_MEMBER(kEntry, Class, array_class));
+    mov(k32, kEntry, Memory{kEntry, kRecordRegister, Scale::k4});
+    mov(k32, kEntry, BROMO_LINKED(kEntry, Class, array_class));
     // The low two bits of a primitive kind are the log2 of its size.
     and_(k32, kRecordRegister, 3);
     Label allocated;
@@ -261,7 +261,7 @@ void Interpreter::emit_new_reference_array() {
     stack_.copy_to(length, kInt);
     load_resolved_word();
     jcc(kZero, slow);
-    mov(k32, kEntry, BROMO_MEMBER(kEntry, Class, array_class));
+    mov(k32, kEntry, BROMO_LINKED(kEntry, Class, array_class));
     test(k32, kEntry, kEntry);
     jcc(kZero, slow);
     allocate_array(result, kEntry, kReference, length, slow);

@@ -40,11 +40,11 @@ void Templates::load_and_profile_class(Register object) {
     if (record.base != kRecordRegister)
       mov(k32, kRecordRegister, Immediate::metadata(record.displacement));
     Label found;
-    cmp(k32, BROMO_MEMBER(kRecordRegister, TypeProfile::Row, id), kTypeRegister);
+    cmp(k32, BROMO_LINKED(kRecordRegister, TypeProfile::Row, id), kTypeRegister);
     jcc(kEqual, found, Distance::kShort);
     call(template_stubs.find_type_row);
     bind(found);
-    inc(k32, BROMO_MEMBER(kRecordRegister, TypeProfile::Row, count));
+    inc(k32, BROMO_LINKED(kRecordRegister, TypeProfile::Row, count));
   });
   class_from_id(kTypeRegister);
 }
@@ -98,7 +98,7 @@ void Templates::check_array_store(Register array, Register value) {
   load_and_profile_class(array);
   test(k32, value, value);
   jcc(kZero, storable);
-  mov(k32, kTypeRegister, BROMO_MEMBER(kTypeRegister, Class, component));
+  mov(k32, kTypeRegister, BROMO_LINKED(kTypeRegister, Class, component));
   load_class(kRecordRegister, value);
   check_subtype(kRecordRegister, kTypeRegister, throwing(runtime::throw_array_store, value));
   bind(storable);
@@ -107,7 +107,7 @@ void Templates::check_array_store(Register array, Register value) {
 void Templates::mask_if_boolean_array(Register array, Register value) {
   Label is_byte_array;
   load_class(kTypeRegister, array);
-  cmp(k8, BROMO_MEMBER(kTypeRegister, Class, element_kind), raw(kBoolean));
+  cmp(k8, BROMO_LINKED(kTypeRegister, Class, element_kind), raw(kBoolean));
   jcc(kNotEqual, is_byte_array, Distance::kShort);
   and_(k32, value, 1);
   bind(is_byte_array);
@@ -129,7 +129,7 @@ void Templates::store_element(ValueKind kind) {
 // For an entry in a register, it also puts the offset in the record register.
 Register Templates::load_field_holder(bool is_static, const ResolvedField* field, uint32_t above) {
   if (field == nullptr) {
-    mov(k32, kRecordRegister, BROMO_MEMBER(kEntryRegister, ResolvedField, offset));
+    mov(k32, kRecordRegister, BROMO_LINKED(kEntryRegister, ResolvedField, offset));
   }
   if (!is_static) {
     const Register object = stack_.load(kReference, above);
@@ -140,7 +140,7 @@ Register Templates::load_field_holder(bool is_static, const ResolvedField* field
   if (field != nullptr) {
     load_mirror(mirror, *field->holder);
   } else {
-    mov(k32, mirror, BROMO_MEMBER(kEntryRegister, ResolvedField, holder));
+    mov(k32, mirror, BROMO_LINKED(kEntryRegister, ResolvedField, holder));
     load_mirror(mirror, mirror);
   }
   return mirror;
@@ -163,7 +163,7 @@ void Templates::put_field(ValueKind kind, bool is_static, const ResolvedField* f
 
   Label done;
   if (field == nullptr) {
-    cmp(k8, BROMO_MEMBER(kEntryRegister, ResolvedField, is_volatile), 0);
+    cmp(k8, BROMO_LINKED(kEntryRegister, ResolvedField, is_volatile), 0);
     jcc(kEqual, done, Distance::kShort);
   }
   if (field == nullptr || field->is_volatile) store_load_fence();

@@ -14,7 +14,7 @@ namespace {
 
 void emit_find_type_row(StubAssembler& masm) {
   constexpr int32_t kRowBytes = sizeof(TypeProfile::Row);
-  const Memory id = BROMO_MEMBER(kRecordRegister, TypeProfile::Row, id);
+  const Memory id = BROMO_LINKED(kRecordRegister, TypeProfile::Row, id);
   Label free;
   Label found;
   for (uint32_t row = 0; row < TypeProfile::kRows; ++row) {
@@ -47,7 +47,7 @@ void emit_release_locks(StubAssembler& masm) {
   masm.mov(k32, rcx, rdx);
   masm.sub(k32, rcx, BROMO_THREAD(lock_base));
   masm.mov(k32, rax, BROMO_FRAME(method));
-  masm.test(k8, BROMO_MEMBER(rax, Method, access), AccessFlags::kSynchronized);
+  masm.test(k8, BROMO_LINKED(rax, Method, access), AccessFlags::kSynchronized);
   masm.jcc(kNotZero, is_synchronized, Distance::kShort);
   masm.cmp(k32, rcx, BROMO_FRAME(lock_mark));
   masm.jcc(kNotEqual, unbalanced);

@@ -12,7 +12,7 @@ inline constexpr Register kRecordRegister = r10;  // A profile record.
 // These three are the interpreter's.
 inline constexpr Register kOwnMethodRegister = r12;
 inline constexpr Register kPositionRegister = r13;
-inline constexpr Register kStepReturnRegister = r14;
+inline constexpr XmmRegister kStepReturnRegister = xmm15;  // No general one is left.
 
 struct TemplateStubs {
   Address throw_null_pointer;

@@ -88,14 +88,16 @@ class Templates : protected StubAssembler {
                  Source first = Immediate{0}, Source second = Immediate{0}) {
     Call& call = add_call(Call::Kind::kResume, function, first, second);
     call.result = result;
-    call.result_size = std::is_same_v<Result, uint32_t> ? Size::k32 : Size::k64;
+    if constexpr (!std::is_void_v<Result>) {
+      call.result_size = sizeof(Result) == sizeof(uint32_t) ? Size::k32 : Size::k64;
+    }
     return call.entry;
   }
   void resume() { bind(calls_.back().resume); }
   void emit_runtime_calls();
 
   VirtualStack stack_;
-  Source position_;  // The address of the current instruction.
+  Source position_;  // The link to the current instruction.
 
  private:
   struct Call {

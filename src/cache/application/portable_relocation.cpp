@@ -32,13 +32,12 @@ Address base_of(const PortableRelocation& relocation, const Transcript& transcri
     case RelocationKind::kConstantSlot: return 0;
     case RelocationKind::kCodeTarget: return address_space.code_space;
     case RelocationKind::kRuntimeFunction: return address_of(__ehdr_start);
-    case RelocationKind::kClassSpace: return address_space.class_space;
     case RelocationKind::kClassId: return raw(type().id());
     case RelocationKind::kHeader: return Header{type().id()}.word();
     case RelocationKind::kSecondaryHash: return type().secondary_hash;
     case RelocationKind::kMetadata:
-      return relocation.is_in_method != 0 ? address_of(&transcript.method_at(relocation.subject))
-                                          : address_of(&type());
+      return relocation.is_in_method != 0 ? Link{&transcript.method_at(relocation.subject)}.bits()
+                                          : Link{&type()}.bits();
   }
   BROMO_UNREACHABLE();
 }
@@ -88,7 +87,7 @@ bool find_subject(PortableRelocation& portable, uint64_t target, Transcript& tra
     case RelocationKind::kClassId: return choose(ClassId{word});
     case RelocationKind::kHeader: return choose(Header::ClassBits::decode(word));
     case RelocationKind::kSecondaryHash: return find_hashed_class(portable, word, transcript);
-    case RelocationKind::kMetadata: return find_metadata(portable, target, transcript);
+    case RelocationKind::kMetadata: return find_metadata(portable, window_base + word, transcript);
     default: return true;
   }
 }

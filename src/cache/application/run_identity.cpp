@@ -55,7 +55,7 @@ bool is_among(std::span<const std::string_view> prefixes, std::string_view optio
 uint64_t digest_options() {
   // These may have come from a file or an agent.
   uint64_t sum = digest(options().compile_commands, options().keep_named_locals ? 1 : 0);
-  sum = digest_numbers(sum, options().object_alignment);
+  sum = digest_numbers(sum, options().object_alignment, window_base);
   for (const std::string& option : options().vm_arguments) {
     if (!is_among(kIrrelevantOptions, option)) sum = digest(option, sum);
   }
@@ -104,7 +104,9 @@ bool options_suit_boot_code() {
          });
 }
 
-uint64_t boot_code_key() { return digest_numbers(platform_id(), stub_layout().digest); }
+uint64_t boot_code_key() {
+  return digest_numbers(platform_id(), stub_layout().digest, window_base);
+}
 
 RunIdentity RunIdentity::of_this_run() {
   const uint64_t key =

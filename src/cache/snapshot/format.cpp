@@ -21,7 +21,7 @@ uint64_t FileHeader::compute_digest() const {
 }
 
 bool sections_are_intact(const InputFile& file, const FileHeader& header) {
-  const Extent& last = header[Section::kLinks];
+  const Extent& last = header[Section::kObjectStarts];
   if (file.size() != last.offset + last.bytes) return false;
   const auto is_inside = [&](const Extent& extent) {
     return extent.offset <= file.size() && extent.bytes <= file.size() - extent.offset;

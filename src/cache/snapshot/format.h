@@ -17,12 +17,8 @@ enum class Section : uint8_t {
   kMetadata,
   kHeap,
   kObjectStarts,
-  kLinks,  // A bit for each four bytes of the file: whether they are a link that is not null.
   kCount,
 };
-
-// How much of the file one word of that bitmap stands for.
-inline constexpr size_t kBytesPerLinkWord = 64 * sizeof(uint32_t);
 
 struct Extent {
   uint64_t offset;
@@ -68,7 +64,6 @@ struct FileHeader {
   int64_t modified_at;
   uint64_t sections_digest;
 
-  Address class_space;  // Where the links take it to be.
   Extent sections[raw(Section::kCount)];
   uint32_t region_bytes[kMaxRegions];  // How full each region of the heap is.
   SharedEntries entries;

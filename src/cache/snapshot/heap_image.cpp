@@ -30,11 +30,11 @@ Ref HeapImage::allocate(size_t bytes) {
   start_bits_.resize((words_.size() + 63) / 64);
   const size_t word = offset / kFinestAlignment;
   start_bits_[word / 64] |= uint64_t{1} << word % 64;
-  return Ref::at(kHeapBase + offset);
+  return Ref::at(heap_start() + offset);
 }
 
 Address HeapImage::in_image(Ref copy, size_t offset) {
-  return address_of(words_.data()) + (copy.address() - kHeapBase) + offset;
+  return address_of(words_.data()) + (copy.address() - heap_start()) + offset;
 }
 
 void HeapImage::copy(Ref object) {

@@ -1,6 +1,5 @@
 // Starting from the snapshot.
 #include <algorithm>
-#include <bit>
 
 #include "base/log.h"
 #include "base/options.h"
@@ -70,32 +69,6 @@ std::string objection_to(const InputFile& file, FileHeader& header) {
   return sections_are_intact(file, header) ? "" : "it is damaged";
 }
 
-// How far the reservation is from where the writer had it, modulo the size of a link.
-uint32_t displacement(const FileHeader& header) {
-  return static_cast<uint32_t>(address_space.class_space - header.class_space);
-}
-
-bool move_links(const InputFile& file, const FileHeader& header) {
-  std::vector<uint64_t> bits(header[Section::kLinks].bytes / sizeof(uint64_t));
-  if (!file.read(header[Section::kLinks].offset, std::as_writable_bytes(std::span{bits}))) {
-    return false;
-  }
-  const auto move = [&](Section section, Address start) {
-    const auto [offset, bytes] = header[section];
-    for (size_t done = 0; done < bytes; done += kBytesPerLinkWord) {
-      for (uint64_t word = bits[(offset + done) / kBytesPerLinkWord]; word != 0; word &= word - 1) {
-        at_address<uint32_t>(start + done)[std::countr_zero(word)] += displacement(header);
-      }
-    }
-  };
-  move(Section::kGlobals, address_of(snapshot_globals().data()));
-  move(Section::kClasses, address_space.class_space);
-  move(Section::kMetadata, address_space.metadata_space);
-  move(Section::kHeap, kHeapBase);
-  log(LogTag::kCache, "Moved the snapshot to {:#x}", address_space.class_space);
-  return true;
-}
-
 bool map_sections(const InputFile& file, const FileHeader& header) {
   const Extent& classes = header[Section::kClasses];
   const Extent& metadata = header[Section::kMetadata];
@@ -112,8 +85,7 @@ bool map_sections(const InputFile& file, const FileHeader& header) {
       heap::adopt_old_regions({header.region_bytes, regions_for(header[Section::kHeap].bytes)});
   return file.read(header[Section::kGlobals].offset, snapshot_globals()) &&
          file.read(header[Section::kHeap].offset, memory.objects) &&
-         file.read(header[Section::kObjectStarts].offset, memory.start_bits) &&
-         (displacement(header) == 0 || move_links(file, header));
+         file.read(header[Section::kObjectStarts].offset, memory.start_bits);
 }
 
 // With any of these the library has to resolve modules, and it would not if it found a boot layer.
@@ -152,7 +124,7 @@ void load_snapshot(bool must_show_class_loading) {
     return log(LogTag::kCache, "The snapshot is not used: {}", objection);
   }
   if (!map_sections(file, header)) fatal("cannot read {}", path);
-  contents = Link<Contents>::from_bits(header.contents.bits() + displacement(header));
+  contents = header.contents;
   written_entries = header.entries;
   linker::adopt_boot_loader();
   linker::make_symbols_permanent();
@@ -164,7 +136,7 @@ bool has_snapshot() { return contents != nullptr; }
 Throws<void> start_snapshot_classes(Thread& thread) {
   if (!options().write_snapshot.empty()) start_initializer_audit(thread);
   if (contents == nullptr) return {};
-  // The stubs' sizes depend on the processor, and their place on the reservation's.
+  // The stubs' sizes depend on the processor, and their place on the window's.
   if (written_entries != SharedEntries::of_this_process()) linker::reset_method_entries();
   linker::adopt_interned_strings(contents->interned.span(), contents->roots);
   if (has_module_options()) {

@@ -38,10 +38,10 @@ std::string MetadataImage::redirect(std::span<const Address> links) const {
   for (const Address place : links) {
     uint32_t& link = *at_address<uint32_t>(place);
     if (link == 0) continue;
-    const Address copy = address_of_copy(link);
+    const Address copy = address_of_copy(window_base + link);
     if (copy == 0)
       return format("the link at {:#x} leads to {:#x}, which is not kept", place, link);
-    link = static_cast<uint32_t>(copy);
+    link = window_offset(copy);
   }
   return "";
 }

@@ -1,6 +1,5 @@
 // Turning the VM at the end of a training run into the snapshot file.
 #include <algorithm>
-#include <bit>
 #include <cerrno>
 #include <cstring>
 #include <ctime>
@@ -198,37 +197,16 @@ class Writer {
     survey_.add_array(contents_.module_fields, kShelf);
   }
 
-  // Section::kLinks, for the sections before it.
-  std::vector<uint64_t> mark_links(const FileHeader& header, const Sections& sections,
-                                   const MetadataImage& metadata) const {
-    const auto offset_in_file = [&](Address place) {
-      for (const Section section : {Section::kGlobals, Section::kClasses, Section::kHeap}) {
-        const size_t offset = place - address_of(sections[raw(section)].data());
-        if (offset < header[section].bytes) return header[section].offset + offset;
-      }
-      return header[Section::kMetadata].offset +
-             (metadata.address_of_copy(place) - address_space.metadata_space);
-    };
-    std::vector<uint64_t> bits(header[Section::kLinks].offset / kBytesPerLinkWord);
-    for (const Address place : survey_.links()) {
-      if (*at_address<uint32_t>(place) == 0) continue;
-      const size_t index = offset_in_file(place) / sizeof(uint32_t);
-      bits.at(index / 64) |= uint64_t{1} << index % 64;
-    }
-    return bits;
-  }
-
   bool write_file(const std::string& path, const MetadataImage& metadata, const HeapImage& heap) {
     const std::span classes{at_address<const std::byte>(address_space.class_space),
                             align_up(committed_bytes(Space::kClasses), kPageBytes)};
     const std::vector<std::byte> packed = metadata.copy_pieces();
-    Sections sections{snapshot_globals(), classes, packed, heap.bytes(), heap.start_bits()};
+    const Sections sections{snapshot_globals(), classes, packed, heap.bytes(), heap.start_bits()};
 
     FileHeader header;
     std::memset(static_cast<void*>(&header), 0, sizeof header);
     header.platform = platform_id();
     header.modified_at = std::time(nullptr) - 1;  // So that any later change shows.
-    header.class_space = address_space.class_space;
     header.entries = SharedEntries::of_this_process();
     header.contents = at_address<Contents>(metadata.address_of_copy(address_of(&contents_)));
     std::string property_names = " ";
@@ -240,11 +218,9 @@ class Writer {
     std::ranges::copy(property_names, header.property_names);
 
     place_sections(header, sections);
-    const std::vector<uint64_t> links = mark_links(header, sections, metadata);
-    sections.back() = std::as_bytes(std::span{links});
-    place_sections(header, sections);
 
-    std::vector<std::byte> file(header[Section::kLinks].offset + header[Section::kLinks].bytes);
+    std::vector<std::byte> file(header[Section::kObjectStarts].offset +
+                                header[Section::kObjectStarts].bytes);
     for (size_t index = 0; index < sections.size(); ++index) {
       header.sections_digest = digest(sections[index], header.sections_digest);
       std::ranges::copy(sections[index], &file[header.sections[index].offset]);

@@ -15,13 +15,13 @@ LeafResult attempt(FunctionRef<void()> access) {
 
 LeafResult copy_memory(Ref from, int64_t from_offset, Ref to, int64_t to_offset, int64_t bytes) {
   return attempt([&] {
-    heap::copy_primitives(at_address<void>(to.address() + to_offset),
-                          at_address<void>(from.address() + from_offset), bytes);
+    heap::copy_primitives(at_address<void>(to.locate(to_offset)),
+                          at_address<void>(from.locate(from_offset)), bytes);
   });
 }
 
 LeafResult set_memory(Ref base, int64_t offset, int64_t bytes, int32_t value) {
-  return attempt([&] { std::memset(at_address<void>(base.address() + offset), value, bytes); });
+  return attempt([&] { std::memset(at_address<void>(base.locate(offset)), value, bytes); });
 }
 
 }  // namespace

@@ -64,7 +64,9 @@ class Filter {
         index_{object == rcx ? rdx : rcx} {
     masm_.push(table_);
     masm_.push(index_);
-    index_table(heap::regions.kind_table(), kRegionShift - reference_shift());
+    load_table(heap::regions.kind_table());
+    masm_.mov(k32, index_, object_);
+    masm_.shr(k32, index_, kRegionShift - reference_shift());
     masm_.movzx(index_, k8, Memory{table_, index_, Scale::k1});
   }
 
@@ -73,7 +75,9 @@ class Filter {
   // Sets the carry flag to the object's bit.
   void test_bit(const HeapBitmap& bitmap) {
     constexpr uint32_t kWordShift = std::countr_zero(HeapBitmap::kHeapBytesPerWord);
-    index_table(&bitmap.bias(), kWordShift - reference_shift());
+    load_table(&bitmap.bias());
+    masm_.load_object_address(index_, object_);
+    masm_.shr(k64, index_, kWordShift);
     masm_.mov(k64, table_, Memory{table_});
     masm_.mov(k64, table_, Memory{table_, index_, Scale::k8});
     masm_.bt(k64, table_, masm_.prescale(object_, index_));
@@ -86,10 +90,8 @@ class Filter {
   }
 
  private:
-  void index_table(const void* table, uint8_t shift) {
+  void load_table(const void* table) {
     masm_.mov(k64, table_, Immediate{static_cast<int64_t>(address_of(table))});
-    masm_.mov(k32, index_, object_);
-    masm_.shr(k32, index_, shift);
   }
 
   MacroAssembler& masm_;
@@ -149,13 +151,14 @@ void emit_shading(MacroAssembler& masm) {
   emit_preserving_call(masm, heap::marking_barrier);
 }
 
-// The heap lies above 2 GB, and a slot of a null object below.
+// The heap lies above the window's first 2 GB, and a slot of a null object below.
 void emit_overwrite(MacroAssembler& masm, Label& shade) {
-  static_assert(kHeapBase == Address{INT32_MAX} + 1);
+  static_assert(kHeapOffset == size_t{INT32_MAX} + 1);
   Label null_object;
+  if (has_window_register()) masm.sub(k64, kScratch, kWindowRegister);
   masm.cmp(k64, kScratch, INT32_MAX);
   masm.jcc(kBelowEqual, null_object, Distance::kShort);
-  masm.mov(k32, kScratch, Memory{kScratch});
+  masm.mov(k32, kScratch, Memory::linked(kScratch));
   masm.jmp(shade);
   masm.bind(null_object);
   masm.ret();

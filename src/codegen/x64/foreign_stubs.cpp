@@ -79,7 +79,7 @@ class Downcall {
  private:
   // By Role. C keeps all but the first.
   static constexpr Register kRoleRegisters[] = {r10, r12, r13};
-  static constexpr Register kKeptResult = r14;
+  static constexpr Register kKeptResult = rbx;
 
   uint32_t outgoing_bytes() const {
     uint32_t bytes = 0;
@@ -107,8 +107,12 @@ class Downcall {
                                                           : kScratch;
     masm_.load_value(kind, to, argument);
     if (kind == ValueKind::kReference) {
-      // Null's address is 0, which makes the offset an address outside the heap.
+      // With null, the offset is an address outside the heap.
+      Label is_null;
+      masm_.test(k32, to, to);
+      masm_.jcc(Condition::kZero, is_null, Distance::kShort);
       masm_.load_object_address(to, to);
+      masm_.bind(is_null);
       masm_.add(k64, to, native_frame_argument(slot + 1, slots_));
     }
     if (place.kind == PlaceKind::kStack) masm_.mov(k64, Memory{rsp, place.index}, to);

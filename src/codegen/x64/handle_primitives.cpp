@@ -35,7 +35,7 @@ class HandlePrimitives : StubAssembler {
 void HandlePrimitives::take_last_argument() {
   Label on_stack;
   Label taken;
-  movzx(r10, k16, BROMO_MEMBER(kMethodRegister, Method, argument_slots));
+  movzx(r10, k16, BROMO_LINKED(kMethodRegister, Method, argument_slots));
   sub(k64, r10, kRegisterSlots);
   jcc(kGreater, on_stack, Distance::kShort);
   // The red zone serves to index the registers.

@@ -25,22 +25,27 @@ void MacroAssembler::claim_allocation(Label& slow) {
   prefetch(Prefetch::kLevel2, Memory{kScratch, kBufferBytes});
 }
 
+void MacroAssembler::finish_allocation(Register address_then_reference) {
+  if (has_window_register()) sub(k64, address_then_reference, kWindowRegister);
+  shr(k64, address_then_reference, reference_shift());
+}
+
 void MacroAssembler::allocate_instance(Register result, const Class& type, Label& slow) {
   mov(k64, result, BROMO_THREAD(allocation_top));
   lea(k64, kScratch, Memory{result, static_cast<int32_t>(type.instance_size())});
   claim_allocation(slow);
   mov(k32, Memory{result}, header_of(type));
-  shr(k64, result, reference_shift());
+  finish_allocation(result);
 }
 
 void MacroAssembler::allocate_instance(Register result, Register type, Label& slow) {
   mov(k64, result, BROMO_THREAD(allocation_top));
-  mov(k32, kScratch, BROMO_MEMBER(type, Class, fields_end));
+  mov(k32, kScratch, BROMO_LINKED(type, Class, fields_end));
   lea(k64, kScratch, Memory{result, kScratch, Scale::k1, alignment() - 1});
   and_(k64, kScratch, -alignment());
   claim_allocation(slow);
   store_header(result, type);
-  shr(k64, result, reference_shift());
+  finish_allocation(result);
 }
 
 // Taken as unsigned, a negative length asks for at least 2 GB, which no buffer has.
@@ -58,14 +63,14 @@ void MacroAssembler::allocate_array(Register result, const Class& type, Register
                                     Label& slow) {
   start_array(result, type.element_kind, length, slow);
   mov(k32, Memory{result}, header_of(type));
-  shr(k64, result, reference_shift());
+  finish_allocation(result);
 }
 
 void MacroAssembler::allocate_array(Register result, Register type, ValueKind element,
                                     Register length, Label& slow) {
   start_array(result, element, length, slow);
   store_header(result, type);
-  shr(k64, result, reference_shift());
+  finish_allocation(result);
 }
 
 void MacroAssembler::allocate_array(Register result, const Class& type, int32_t length,
@@ -78,7 +83,7 @@ void MacroAssembler::allocate_array(Register result, const Class& type, int32_t 
   claim_allocation(slow);
   mov(k32, Memory{result}, header_of(type));
   if (length != 0) mov(k32, Memory{result, kArrayLengthOffset}, length);
-  shr(k64, result, reference_shift());
+  finish_allocation(result);
 }
 
 }  // namespace bromo::x64

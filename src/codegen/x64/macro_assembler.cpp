@@ -49,12 +49,14 @@ Register MacroAssembler::prescale(Register object, Register temp) {
 }
 
 Memory MacroAssembler::field_address(Register object, uint32_t offset, Register temp) {
-  return Memory::scaled(prescale(object, temp), Scale::k8, static_cast<int32_t>(offset));
+  return Memory::in_window(prescale(object, temp), Scale::k8, static_cast<int32_t>(offset));
 }
 
 Memory MacroAssembler::field_address(Register object, Register offset, Register temp) {
   BROMO_ASSERT(temp != offset);
-  return {offset, prescale(object, temp), Scale::k8};
+  if (!has_window_register()) return {offset, prescale(object, temp), Scale::k8};
+  load_object_address(temp, object);
+  return {temp, offset, Scale::k1};
 }
 
 Memory MacroAssembler::element_address(Register array, Register index, ValueKind kind,
@@ -69,7 +71,19 @@ void MacroAssembler::load_object_address(Register to, Register object) {
   lea(k64, to, field_address(object, 0U, to));
 }
 
+Memory MacroAssembler::linked_element(Register link, Register index, Scale scale, Register temp) {
+  const Memory element{link, index, scale};
+  if (!has_window_register()) return element;
+  lea(k64, temp, element);
+  return Memory::linked(temp);
+}
+
 // --- Frames, polls and calls
+
+void MacroAssembler::set_fixed_registers(Register thread) {
+  mov(k64, kThreadRegister, thread);
+  if (has_window_register()) mov(k64, kWindowRegister, static_cast<int64_t>(window_base));
+}
 
 void MacroAssembler::check_stack(uint32_t frame_bytes) {
   lea(k64, kScratch, Memory{rsp, -static_cast<int32_t>(frame_bytes)});
@@ -94,12 +108,12 @@ void MacroAssembler::return_from_frame(bool result_is_reference) {
   ret();
 }
 
-void MacroAssembler::call_method() { call(BROMO_MEMBER(kMethodRegister, Method, entry)); }
+void MacroAssembler::call_method() { call(BROMO_LINKED(kMethodRegister, Method, entry)); }
 
 void MacroAssembler::jump_to_method() {
   test(k8, BROMO_THREAD(observation), kOnlyInterpret);
   jcc(kNotZero, stubs.enter_method);
-  jmp(BROMO_MEMBER(kMethodRegister, Method, entry));
+  jmp(BROMO_LINKED(kMethodRegister, Method, entry));
 }
 
 void MacroAssembler::call_method(const Method& method) {

@@ -18,6 +18,9 @@
 #define BROMO_MEMBER(base, Type, member) \
   (::bromo::x64::Memory{(base), static_cast<int32_t>(offsetof(Type, member))})
 #define BROMO_THREAD(member) BROMO_MEMBER(::bromo::x64::kThreadRegister, ThreadRecord, member)
+// A member of metadata, to which a register has the link.
+#define BROMO_LINKED(link, Type, member) \
+  (::bromo::x64::Memory::linked((link), static_cast<int32_t>(offsetof(Type, member))))
 
 namespace bromo::x64 {
 
@@ -74,16 +77,19 @@ class MacroAssembler : public Assembler {
   // --- Addresses in objects. They keep the flags, and may set `temp`, which may be the object's
   // register or the scratch register, but not `index` or `offset`.
 
-  // Returns a register that holds the object's address divided by the finest alignment.
+  // Returns a register that holds the object's offset in the window divided by the finest
+  // alignment.
   Register prescale(Register object, Register temp);
   Memory field_address(Register object, uint32_t offset, Register temp = kScratch);
   Memory field_address(Register object, Register offset, Register temp = kScratch);
   Memory length_address(Register array) { return field_address(array, kArrayLengthOffset); }
   Memory element_address(Register array, Register index, ValueKind kind, Register temp);
-  // `to` may be `object`.
+  // `to` may be `object`. Null gives the window's base.
   void load_object_address(Register to, Register object);
+  // An element of an array in metadata. Here `temp` may be either input.
+  Memory linked_element(Register link, Register index, Scale scale, Register temp);
 
-  // --- Classes. `type` and `subtype` registers hold a Class*. `to` may be `object` or the scratch
+  // --- Classes. `type` and `subtype` registers hold links. `to` may be `object` or the scratch
   // register.
 
   // The instruction that faults if the object of the latest of these is null.
@@ -154,6 +160,9 @@ class MacroAssembler : public Assembler {
   void store_load_fence();
 
   // --- Frames and polls
+
+  // Where C++ enters generated code.
+  void set_fixed_registers(Register thread);
 
   // First in a prologue. `frame_bytes` is how far below the present stack pointer the frame ends.
   void check_stack(uint32_t frame_bytes);
@@ -232,6 +241,7 @@ class MacroAssembler : public Assembler {
   void find_secondary(Register subtype, Source hash, Source type, Label& failure);
   // Takes the object's end in the scratch register, and its start in `result`.
   void claim_allocation(Label& slow);
+  void finish_allocation(Register address_then_reference);
   void store_header(Register address, Register type);
   void start_array(Register result, ValueKind element, Register length, Label& slow);
 

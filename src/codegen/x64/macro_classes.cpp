@@ -14,19 +14,11 @@ Immediate hash_of(const Class& type) {
   return {type.secondary_hash, RelocationKind::kSecondaryHash};
 }
 
-Memory vtable_entry(Register type, Register index) {
-  return {type, index, Scale::k4, sizeof(Class)};
-}
-
-Immediate class_space() {
-  return {static_cast<int64_t>(address_space.class_space), RelocationKind::kClassSpace};
-}
-
 }  // namespace
 
 void MacroAssembler::store_header(Register address, Register type) {
   mov(k32, kScratch, type);
-  sub(k32, kScratch, class_space());
+  sub(k32, kScratch, kClassSpaceOffset);
   shl(k32, kScratch, Header::ClassBits::kShift - kClassGranuleShift);
   mov(k32, Memory{address}, kScratch);
 }
@@ -40,7 +32,7 @@ void MacroAssembler::load_class_id(Register to, Register object) {
 
 void MacroAssembler::class_from_id(Register id_then_class) {
   shl(k32, id_then_class, kClassGranuleShift);
-  add(k32, id_then_class, class_space());
+  add(k32, id_then_class, kClassSpaceOffset);
 }
 
 void MacroAssembler::load_class(Register to, Register object) {
@@ -49,7 +41,7 @@ void MacroAssembler::load_class(Register to, Register object) {
 }
 
 void MacroAssembler::load_mirror(Register to, Register type) {
-  mov(k32, to, BROMO_MEMBER(type, Class, mirror));
+  mov(k32, to, BROMO_LINKED(type, Class, mirror));
 }
 
 void MacroAssembler::load_mirror(Register to, const Class& type) {
@@ -69,19 +61,19 @@ void MacroAssembler::test_has_finalizer(Register type) {
   const auto* bytes = reinterpret_cast<const uint8_t*>(&probe);
   int32_t offset = offsetof(Class, access);
   while (bytes[offset] == 0) ++offset;
-  test(k8, Memory{type, offset}, bytes[offset]);
+  test(k8, Memory::linked(type, offset), bytes[offset]);
 }
 
 void MacroAssembler::find_secondary(Register subtype, Source hash, Source type, Label& failure) {
   move(k32, kScratch, hash);
-  and_(k32, kScratch, BROMO_MEMBER(subtype, Class, secondary_mask));
-  add(k32, kScratch, BROMO_MEMBER(subtype, Class, secondary_supers));
+  and_(k32, kScratch, BROMO_LINKED(subtype, Class, secondary_mask));
+  add(k32, kScratch, BROMO_LINKED(subtype, Class, secondary_supers));
   Label probe;
   bind(probe);
-  cmp(k32, Memory{kScratch}, 0);
+  cmp(k32, Memory::linked(kScratch), 0);
   jcc(kEqual, failure);
   add(k32, kScratch, kSecondaryBytes);
-  const Memory probed{kScratch, -kSecondaryBytes};
+  const Memory probed = Memory::linked(kScratch, -kSecondaryBytes);
   if (type.is_immediate()) {
     cmp(k32, probed, type.immediate());
   } else {
@@ -96,7 +88,7 @@ void MacroAssembler::check_subtype(Register subtype, const Class& type, Label& f
     return;
   }
   const int32_t entry = type.depth * int32_t{sizeof(Link<Class>)};
-  cmp(k32, BROMO_MEMBER(subtype, Class, display).plus(entry), Immediate::metadata(&type));
+  cmp(k32, BROMO_LINKED(subtype, Class, display).plus(entry), Immediate::metadata(&type));
   jcc(kNotEqual, failure);
 }
 
@@ -105,39 +97,40 @@ void MacroAssembler::check_subtype(Register subtype, Register type, Label& failu
   static_assert(offsetof(Class, display) == 0 &&
                 offsetof(Class, secondary_supers) == kDisplaySize * sizeof(Link<Class>));
   Label success;
-  movzx(kScratch, k8, BROMO_MEMBER(type, Class, depth));
-  cmp(k32, type, Memory{subtype, kScratch, Scale::k4});
+  const Memory depth = BROMO_LINKED(type, Class, depth);
+  movzx(kScratch, k8, depth);
+  cmp(k32, type, linked_element(subtype, kScratch, Scale::k4, kScratch));
   jcc(kEqual, success, Distance::kShort);
-  cmp(k32, kScratch, kDisplaySize);
+  cmp(k8, depth, kDisplaySize);
   jcc(kNotEqual, failure);
-  find_secondary(subtype, BROMO_MEMBER(type, Class, secondary_hash), type, failure);
+  find_secondary(subtype, BROMO_LINKED(type, Class, secondary_hash), type, failure);
   bind(success);
 }
 
 void MacroAssembler::load_virtual_method(Register to, Register type, uint32_t vtable_index) {
   const auto entry = static_cast<int32_t>(vtable_index * sizeof(Link<Method>));
-  mov(k32, to, vtable_entry(type, kNoRegister).plus(entry));
+  mov(k32, to, Memory::linked(type, sizeof(Class)).plus(entry));
 }
 
 void MacroAssembler::load_interface_method(Register to, Register type, const Class& interface,
                                            uint32_t itable_index, Label& not_implemented) {
   find_secondary(type, hash_of(interface), Immediate::metadata(&interface), not_implemented);
-  mov(k32, to, BROMO_MEMBER(kScratch, SecondarySuper, methods).plus(-kSecondaryBytes));
-  mov(k32, to, Memory{to, static_cast<int32_t>(itable_index * sizeof(Link<Method>))});
+  mov(k32, to, BROMO_LINKED(kScratch, SecondarySuper, methods).plus(-kSecondaryBytes));
+  mov(k32, to, Memory::linked(to, static_cast<int32_t>(itable_index * sizeof(Link<Method>))));
 }
 
 void MacroAssembler::select_virtual_method(Register method, Register type) {
-  movzx(method, k16, BROMO_MEMBER(method, Method, dispatch_index));
-  mov(k32, method, vtable_entry(type, method));
+  movzx(method, k16, BROMO_LINKED(method, Method, dispatch_index));
+  mov(k32, method, linked_element(type, method, Scale::k4, method).plus(sizeof(Class)));
 }
 
 void MacroAssembler::select_interface_method(Register method, Register type, Register temp,
                                              Label& not_implemented) {
-  mov(k32, temp, BROMO_MEMBER(method, Method, holder));
-  find_secondary(type, BROMO_MEMBER(temp, Class, secondary_hash), temp, not_implemented);
-  mov(k32, temp, BROMO_MEMBER(kScratch, SecondarySuper, methods).plus(-kSecondaryBytes));
-  movzx(method, k16, BROMO_MEMBER(method, Method, dispatch_index));
-  mov(k32, method, Memory{temp, method, Scale::k4});
+  mov(k32, temp, BROMO_LINKED(method, Method, holder));
+  find_secondary(type, BROMO_LINKED(temp, Class, secondary_hash), temp, not_implemented);
+  mov(k32, temp, BROMO_LINKED(kScratch, SecondarySuper, methods).plus(-kSecondaryBytes));
+  movzx(method, k16, BROMO_LINKED(method, Method, dispatch_index));
+  mov(k32, method, linked_element(temp, method, Scale::k4, method));
 }
 
 }  // namespace bromo::x64

@@ -76,8 +76,8 @@ void NativeWrapper::make_handles() {
   if (method_.is_static()) {
     masm_.load_mirror(kArgumentRegisters[0], *method_.holder);
   } else {
-    // A debugger finds the receiver by this half of an address.
-    masm_.mov(k32, BROMO_FRAME(resume_depth), kHandles);
+    // A debugger finds the receiver through its slot.
+    masm_.mov(k64, frame_slot(0), kHandles);
   }
   uint32_t count = 0;
   while (count <= self_handle()) masm_.mov(k32, handle(count++), kArgumentRegisters[0]);
@@ -215,7 +215,7 @@ void compile_native_wrapper(Thread& thread, Method& method) {
   masm.emit_slow_paths();
   if (code::install({.kind = CodeKind::kNativeWrapper, .instructions = &masm, .method = &method}) ==
       nullptr) {
-    fatal("the code space has no room for the native method {}", method.full_name());
+    exit_for_lack_of_memory("the code that calls a native method");
   }
 }
 

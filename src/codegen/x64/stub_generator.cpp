@@ -21,8 +21,8 @@ void load_register_arguments(MacroAssembler& masm, Register first_slot) {
 }
 
 void generate_method_entries() {
-  constexpr Memory kEntry = BROMO_MEMBER(kMethodRegister, Method, entry);
-  constexpr Memory kReplacement = BROMO_MEMBER(kMethodRegister, Method, replacement);
+  const Memory entry = BROMO_LINKED(kMethodRegister, Method, entry);
+  const Memory replacement = BROMO_LINKED(kMethodRegister, Method, replacement);
   StubAssembler masm;
   Label enter;
   Label as_it_is;
@@ -31,18 +31,18 @@ void generate_method_entries() {
   masm.bind(enter);
   masm.test(k8, BROMO_THREAD(observation), kOnlyInterpret);
   masm.jcc(kZero, as_it_is, Distance::kShort);
-  masm.cmp(k32, kReplacement, 0);
+  masm.cmp(k32, replacement, 0);
   masm.jcc(kNotEqual, forward, Distance::kShort);
-  masm.cmp(k32, BROMO_MEMBER(kMethodRegister, Method, bytecode), 0);
+  masm.cmp(k32, BROMO_LINKED(kMethodRegister, Method, bytecode), 0);
   masm.jcc(kEqual, as_it_is, Distance::kShort);
   masm.mov(k64, kScratch, Immediate::runtime_function(&stubs.interpret));
   masm.jmp(Memory{kScratch});
   masm.bind(as_it_is);
-  masm.jmp(kEntry);
+  masm.jmp(entry);
 
   masm.start_stub(stubs.forward_to_replacement);
   masm.bind(forward);
-  masm.mov(k32, kMethodRegister, kReplacement);
+  masm.mov(k32, kMethodRegister, replacement);
   masm.jmp(enter);
   masm.install(CodeKind::kStub, "method entries");
 }
@@ -57,15 +57,15 @@ void generate_call_java() {
   masm.enter_frame();
   masm.push(BROMO_MEMBER(rdi, ThreadRecord, anchor));
   for (const Register reg : kKeptForC) masm.push(reg);
-  masm.mov(k64, kThreadRegister, rdi);
-  masm.mov(k64, kMethodRegister, rsi);
+  masm.set_fixed_registers(rdi);
+  masm.mov(k32, kMethodRegister, rsi);  // The low half of its address is its link.
   masm.mov(k64, BROMO_THREAD(anchor), 0);
 
   // Pushing every slot leaves those that do not fit in registers where they belong.
   Label next;
   Label pushed;
   masm.lea(k64, rax, Memory{rsp, -kWord});
-  masm.movzx(rcx, k16, BROMO_MEMBER(kMethodRegister, Method, argument_slots));
+  masm.movzx(rcx, k16, BROMO_LINKED(kMethodRegister, Method, argument_slots));
   masm.bind(next);
   masm.sub(k32, rcx, 1);
   masm.jcc(kSign, pushed, Distance::kShort);
@@ -100,7 +100,9 @@ class ExitStubs : StubAssembler {
   static Memory saved(XmmRegister reg) {
     return kSaved.plus(int32_t{offsetof(SavedRegisters, floating)} + kWord * raw(reg));
   }
-  static bool is_saved(Register reg) { return reg != rsp && reg != rbp && reg != kThreadRegister; }
+  static bool is_saved(Register reg) {
+    return reg != rsp && reg != rbp && reg != kThreadRegister && reg != window_register();
+  }
 
   void enter_exit_frame();
   // Calls the function in the scratch register, and ends with the exit frame gone.
@@ -188,7 +190,7 @@ void ExitStubs::emit_deoptimization(Address& stub, const Resumption* (*function)
 
 void ExitStubs::emit_continuation_stubs(Address& leave_runtime) {
   start_stub(leave_runtime);
-  mov(k64, kThreadRegister, rdi);
+  set_fixed_registers(rdi);
   mov(k64, rax, rsi);
   jmp(resume_);
 
@@ -212,7 +214,7 @@ void ExitStubs::generate() {
   Label then_enter_method;
   bind(then_enter_method);
   call_through_exit_frame();
-  jmp(BROMO_MEMBER(kMethodRegister, Method, entry));
+  jmp(BROMO_LINKED(kMethodRegister, Method, entry));
 
   Label then_return_result;
   bind(then_return_result);

@@ -155,7 +155,7 @@ lir::ValueInfo Lowering::describe(const Node& node) {
     info.bits = node.bits;
   } else if (node.is(Op::kClass)) {
     info.origin = lir::Origin::kMetadata;
-    info.bits = static_cast<int64_t>(address_of(node.klass));
+    info.bits = Link{node.klass}.bits();
   } else if (node.is(Op::kObject)) {
     info.origin = lir::Origin::kConstantTable;
     info.bits = constant_index(node);

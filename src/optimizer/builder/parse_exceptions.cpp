@@ -143,7 +143,7 @@ void Parser::throw_exception(Node* exception, FrameState* state) {
     const classfile::HandlerIndex& handlers = scope->analysis_.flow.handlers();
     for (const uint32_t row : handlers.covering(scope->bci_)) {
       const classfile::ExceptionHandler handler = handlers[row];
-      Class* type = handler.catch_type == 0 ? linker::well_known.throwable
+      Class* type = handler.catch_type == 0 ? linker::well_known.throwable.get()
                                             : scope->resolved_class(handler.catch_type);
       if (type == nullptr) return throw_to_runtime(exception, state);
       const bool is_expected = scope->analysis_.profiles.expects_exception(handler, scope->bci_);

@@ -16,7 +16,7 @@ enum class Location : uint32_t {
   kFirstArray,
 };
 
-inline Location location_of(const Field& field) { return Location(address_of(&field)); }
+inline Location location_of(const Field& field) { return Location{Link{&field}.bits()}; }
 
 // Boolean and byte arrays are one location, as they share their bytecodes.
 constexpr Location elements_location(ValueKind kind) {
@@ -26,8 +26,9 @@ constexpr Location elements_location(ValueKind kind) {
 
 // Null unless `location` is a field's.
 inline const Field* field_of(Location location) {
-  return location > elements_location(ValueKind::kVoid) ? at_address<Field>(raw(location))
-                                                        : nullptr;
+  return location > elements_location(ValueKind::kVoid)
+             ? Link<Field>::from_bits(raw(location)).get()
+             : nullptr;
 }
 
 // Whether a write to `written` may change what a read of `read` sees.
@@ -50,9 +51,9 @@ enum class Barrier : uint8_t {
   kPeek,    // A load, with no barrier, of something that the collector changes in a pause.
 };
 
-// The address is `base + (index << scale) + offset`. A kRef base stands for its object's address,
-// and for 0 if it is null; a kInt base is a link. A kInt index is not negative. A field's index is
-// the constant 0.
+// The address is `base + (index << scale) + offset`. A kRef base stands for its object's address.
+// Null stands for the window's base, but for 0 if the location is kOffHeap. A kInt base is a link.
+// A kInt index is not negative. A field's index is the constant 0.
 struct Access {
   static Access of_field(const Field& field) {
     return {location_of(field),

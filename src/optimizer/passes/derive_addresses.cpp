@@ -20,7 +20,8 @@ bool is_plain_access(const Node* node) { return node->is(Op::kLoad) || node->is(
 bool gains_from_address(const Loop& loop, const Node* node) {
   if (!is_plain_access(node) || 2 * node->block->frequency < loop.header()->frequency) return false;
   const Node* base = node->input(0);
-  const bool gains = node->input(1)->is_constant() ? node->is(Op::kStore) : node->access.scale != 0;
+  const bool takes_extra_instruction = node->access.scale != 0 || window_base != 0;
+  const bool gains = node->input(1)->is_constant() ? node->is(Op::kStore) : takes_extra_instruction;
   return gains && base->type == Type::kRef && !base->is_null() && !loop.contains(base);
 }
 

@@ -103,7 +103,7 @@ class Assembler : public CodeBuffer {
   void prefetch(Prefetch hint, Memory address);
   void rep_movs(Size size);
 
-  // Control flow. An `Address` is that of other generated code, below 2 GB, and always gets a
+  // Control flow. An `Address` is that of other generated code, and always gets a
   // 32-bit field.
   void jmp(Label& target, Distance distance = Distance::kFar);
   void jmp(Operand target);

@@ -8,7 +8,7 @@
 namespace bromo::x64 {
 
 inline constexpr Register kThreadRegister = r15;
-inline constexpr Register kMethodRegister = rbx;  // The callee, on entry.
+inline constexpr Register kMethodRegister = rbx;  // The callee's link, on entry.
 inline constexpr Register kResultRegister = rax;  // Floats and doubles too, as their bits.
 
 // Never holds a value across the sequences of `codegen`, nor at a site.

@@ -10,6 +10,7 @@
 #include "base/units.h"
 #include "target/target_description.h"
 #include "target/x64/calling_convention.h"
+#include "target/x64/operands.h"
 
 namespace bromo {
 namespace x64 {
@@ -64,13 +65,14 @@ uint32_t widest_vector() {
   return options().avx_level >= 3 && has_avx512 && kernel_saves(kAvx512State) ? 64 : 32;
 }
 
-constexpr RegisterBits<2> allocatable_registers() {
+RegisterBits<2> allocatable_registers() {
   static_assert(kRegisterCount <= kRegistersPerBank && kXmmRegisterCount <= kRegistersPerBank);
   constexpr RegisterBits<2> kOne = 1;
   RegisterBits<2> general = (kOne << kRegisterCount) - 1;
   for (const Register reserved : {rsp, rbp, kThreadRegister, kScratch}) {
     general &= ~(kOne << raw(reserved));
   }
+  if (has_window_register()) general &= ~(kOne << raw(kWindowRegister));
   return general | ((kOne << kXmmRegisterCount) - 1) << kRegistersPerBank;
 }
 

@@ -2,6 +2,7 @@
 #include "target/frame_stage.h"
 
 #include "target/x64/calling_convention.h"
+#include "target/x64/operands.h"
 
 namespace bromo {
 namespace {
@@ -14,6 +15,7 @@ constexpr uint8_t kJumpIfAbove = 0x87;
 constexpr uint8_t kDirectCall = 0xE8;
 constexpr uint8_t kIndirectCall = 0xFF;
 constexpr uint8_t kCallField = 2 << 3;  // In the ModRM byte of an indirect call.
+constexpr uint8_t kSibFollows = 4;
 
 constexpr size_t kJumpBytes = 6;
 constexpr size_t kPollBytes = 4;   // cmp rsp, [thread + poll_word]
@@ -58,7 +60,11 @@ bool follows_call(Address pc) {
 
 bool follows_java_call(Address pc) {
   const uint8_t* next = at_address<uint8_t>(pc);
-  return next[-2] == kIndirectCall && next[-1] == (kCallField | raw(x64::kMethodRegister));
+  constexpr uint8_t kMethod = raw(x64::kMethodRegister);
+  if (!x64::has_window_register())
+    return next[-2] == kIndirectCall && next[-1] == (kCallField | kMethod);
+  return next[-3] == kIndirectCall && next[-2] == (kCallField | kSibFollows) &&
+         next[-1] == ((raw(x64::kWindowRegister) & 7) << 3 | kMethod);
 }
 
 }  // namespace bromo

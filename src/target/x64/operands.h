@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "base/check.h"
-#include "base/units.h"
+#include "base/window.h"
 #include "target/relocation.h"
 #include "target/x64/registers.h"
 
@@ -23,13 +23,19 @@ constexpr bool fits_int8(int64_t value) { return value == static_cast<int8_t>(va
 constexpr bool fits_int32(int64_t value) { return value == static_cast<int32_t>(value); }
 constexpr bool fits_uint32(int64_t value) { return value == static_cast<uint32_t>(value); }
 
+// Generated code keeps the base of the VM's window in this register, unless that base is 0.
+inline constexpr Register kWindowRegister = r14;
+inline bool has_window_register() { return window_base != 0; }
+inline Register window_register() { return has_window_register() ? kWindowRegister : kNoRegister; }
+
 // Any integer converts to it. One with a relocation always gets a field of at least 32 bits.
 struct Immediate {
   constexpr Immediate(int64_t number, RelocationKind kind = RelocationKind::kNone)
       : value{number}, relocation{kind} {}
 
+  // The link to it.
   static Immediate metadata(Address address) {
-    return {static_cast<int64_t>(address), RelocationKind::kMetadata};
+    return {window_offset(address), RelocationKind::kMetadata};
   }
   static Immediate metadata(const void* pointer) { return metadata(address_of(pointer)); }
   static constexpr Immediate class_id(uint32_t bits) { return {bits, RelocationKind::kClassId}; }
@@ -56,14 +62,22 @@ struct Memory {
   static constexpr Memory scaled(Register index, Scale scale, int32_t displacement = 0) {
     return {kNoRegister, index, scale, displacement};
   }
-  // [address], below 2 GB.
-  static Memory absolute(Address address, RelocationKind kind = RelocationKind::kMetadata) {
-    BROMO_ASSERT(address <= INT32_MAX);
-    return Memory{kNoRegister, static_cast<int32_t>(address)}.relocated(kind);
+  // The same, as an offset in the VM's window.
+  static Memory in_window(Register index, Scale scale, int32_t displacement = 0) {
+    return {window_register(), index, scale, displacement};
+  }
+  // [where the link leads + displacement]
+  static Memory linked(Register link, int32_t displacement = 0) {
+    return {link, window_register(), Scale::k1, displacement};
+  }
+  // [address], of metadata.
+  static Memory absolute(Address address) {
+    const auto offset = static_cast<int32_t>(window_offset(address));
+    return Memory{window_register(), offset}.relocated(RelocationKind::kMetadata);
   }
   // The byte at this offset of the constant table that `copy_to` is given.
-  static constexpr Memory constant_slot(int32_t byte_offset) {
-    return Memory{kNoRegister, byte_offset}.relocated(RelocationKind::kConstantSlot);
+  static Memory constant_slot(int32_t byte_offset) {
+    return Memory{window_register(), byte_offset}.relocated(RelocationKind::kConstantSlot);
   }
   // [rip + distance to the label]
   static constexpr Memory at(Label& label, int32_t displacement = 0) {
@@ -72,8 +86,8 @@ struct Memory {
     return memory;
   }
   // [the label's absolute address + index * scale]
-  static constexpr Memory table(Label& label, Register index, Scale scale) {
-    Memory memory = scaled(index, scale);
+  static Memory table(Label& label, Register index, Scale scale) {
+    Memory memory = in_window(index, scale);
     memory.label = &label;
     return memory;
   }

@@ -17,6 +17,8 @@ void apply_relocations(Address code, std::span<const Relocation> relocations,
       case RelocationKind::kConstantSlot: value += constant_table; break;
       default: continue;
     }
+    if (relocation.kind != RelocationKind::kCodeTarget && relocation.width == 4)
+      value -= window_base;
     BROMO_CHECK(relocation.width == 8 || x64::fits_int32(static_cast<int64_t>(value)));
     std::memcpy(at_address<void>(field), &value, relocation.width);
   }

@@ -35,7 +35,7 @@ TEST(Header, FieldsAreIndependent) {
 void expect_forwarding_to_reach_every_address() {
   const auto forwarding = std::make_unique<CopyForwarding>();
   const auto region_for = [](uint32_t destination) {
-    return region_of(heap_limit(object_alignment())) - 1 - 3 * destination;
+    return region_of(window_base + heap_limit(object_alignment())) - 1 - 3 * destination;
   };
   for (uint32_t i = 0; !forwarding->is_full(); ++i) forwarding->add_destination(region_for(i));
 

@@ -18,7 +18,7 @@ bool is_filled_with(Address block, size_t bytes, uint8_t value) {
 
 TEST(AddressSpace, LiesBelowTheHeap) {
   reserve_address_space();
-  EXPECT_LE(address_space.metadata_space + address_space.metadata_bytes, 2 * kGiB);
+  EXPECT_LE(address_space.metadata_space + kMetadataSpaceBytes, window_base + 2 * kGiB);
   EXPECT_EQ(code_at(address_space.class_space), nullptr);
 }
 

@@ -54,8 +54,8 @@ LeafResult array_mismatch(Ref left, int64_t left_offset, Ref right, int64_t righ
                           int32_t count, int32_t size_log2) {
   if (left.is_null() || right.is_null() || count < 0) return kDeclined;
   const size_t bytes = static_cast<size_t>(count) << size_log2;
-  const size_t found =
-      mismatch(&left.field<uint8_t>(left_offset), &right.field<uint8_t>(right_offset), bytes);
+  const size_t found = mismatch(at_address<uint8_t>(left.locate(left_offset)),
+                                at_address<uint8_t>(right.locate(right_offset)), bytes);
   return done(found == bytes ? ~0U : found >> size_log2);
 }
 

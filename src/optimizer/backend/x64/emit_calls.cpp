@@ -79,7 +79,7 @@ void Emitter::derive_addresses_again(const Instruction& poll) {
     const lir::Operand& address = poll.operands[i];
     const lir::Operand& object = poll.operands[i + 1];
     transfer({object.value, place_of(object), kTemp});
-    masm_.shl(Size::k64, kScratch, reference_shift());
+    masm_.load_object_address(kScratch, kScratch);
     transfer({address.value, kTemp, place_of(address)});
     const lir::ValueInfo& info = function_[address.value];
     if (address.location != lir::kHome && lir::is_at_home(info, *poll.snapshot, address.location)) {
@@ -140,7 +140,7 @@ void Emitter::emit_call(const Instruction& instruction) {
     masm_.lea(Size::k64, kScratch, Memory::at(call_sampler_, 0));
     masm_.dec(Size::k32, BROMO_THREAD(calls_until_sample));
     masm_.cmov(negate(Flags::kSign), Size::k64, kScratch,
-               BROMO_MEMBER(kMethodRegister, Method, entry));
+               BROMO_LINKED(kMethodRegister, Method, entry));
     masm_.call(kScratch);
   }
   add_site(instruction);
@@ -161,7 +161,7 @@ void Emitter::emit_call_sampler() {
   masm_.mov(Size::k32, kArgumentRegisters[3], kMethodRegister);
   masm_.call_leaf(runtime::sample_call);
   for (size_t i = kArgumentRegisters.size(); i-- > 0;) masm_.pop(kArgumentRegisters[i]);
-  masm_.jmp(BROMO_MEMBER(kMethodRegister, Method, entry));
+  masm_.jmp(BROMO_LINKED(kMethodRegister, Method, entry));
 }
 
 void Emitter::emit_runtime_call(const Instruction& instruction) {

@@ -109,12 +109,11 @@ void Emitter::jump_by_class(const Instruction& instruction, bool if_passes, Labe
   masm_.bind(fall_through);
 }
 
-// The class space's address goes into the displacement, which saves adding it.
+// The class space's offset goes into the displacement, which saves adding it.
 Memory Emitter::class_member(Register temp, Register object, size_t offset) {
   masm_.load_class_id(temp, object);
   masm_.shl(Size::k32, temp, kClassGranuleShift);
-  return Memory{temp, static_cast<int32_t>(address_space.class_space + offset)}.relocated(
-      RelocationKind::kClassSpace);
+  return Memory::linked(temp, static_cast<int32_t>(kClassSpaceOffset + offset));
 }
 
 void Emitter::jump_to(const lir::Block& block) {

@@ -53,11 +53,19 @@ Memory Emitter::address(const Instruction& instruction, Register temp) {
   Register base = register_at(mode.base, mode.fixed_base);
   const Register index = register_at(mode.index, x64::kNoRegister);
   if (mode.base_is_reference) {
+    if (index == x64::kNoRegister)
+      return masm_.field_address(base, 0U, temp).plus(mode.displacement);
     if (!mode.has_scaled_index()) {
       return masm_.field_address(base, index, temp).plus(mode.displacement);
     }
     masm_.load_object_address(temp, base);
     base = temp;
+  } else if (mode.adds_window_register) {
+    const Memory start = base == x64::kNoRegister ? Memory::in_window(index, mode.scale)
+                         : index == x64::kNoRegister
+                             ? Memory::linked(base)
+                             : masm_.linked_element(base, index, mode.scale, temp);
+    return start.plus(mode.displacement).relocated(mode.relocation);
   }
   if (base == x64::kNoRegister && index != x64::kNoRegister && mode.scale == Scale::k1) {
     return Memory{index, mode.displacement}.relocated(mode.relocation);

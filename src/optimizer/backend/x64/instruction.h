@@ -140,6 +140,7 @@ struct AddressMode {
   int8_t index = kAbsent;
   x64::Register fixed_base = x64::kNoRegister;
   bool base_is_reference = false;
+  bool adds_window_register = false;
   Scale scale = Scale::k1;
   RelocationKind relocation = RelocationKind::kNone;
   int32_t displacement = 0;
@@ -147,6 +148,7 @@ struct AddressMode {
   bool has_scaled_index() const { return index != kAbsent && scale != Scale::k1; }
   // Whether one instruction cannot encode it.
   bool needs_temp() const {
+    if (adds_window_register && base != kAbsent && index != kAbsent) return true;
     return base_is_reference && (has_scaled_index() || x64::needs_prescaling());
   }
 };

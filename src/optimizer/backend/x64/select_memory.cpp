@@ -74,6 +74,9 @@ void Selector::set_address(const Node& access, When when) {
     index = access.input(1);
   }
 
+  address.adds_window_register = x64::has_window_register() &&
+                                 access.input(0)->type != Type::kLong &&
+                                 access.access.location != Location::kOffHeap;
   if (base->is(Op::kThread)) {
     address.fixed_base = x64::kThreadRegister;
   } else if (is_immediate(base) && x64::fits_int32(displacement + immediate_of(base).number)) {

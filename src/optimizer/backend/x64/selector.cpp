@@ -151,7 +151,7 @@ bool Selector::is_immediate(const Node* node) {
 Input Selector::immediate_of(const Node* node) {
   if (node->is_constant()) return Input::immediate(node->bits);
   return {Input::Kind::kImmediate, RelocationKind::kMetadata,
-          static_cast<int32_t>(address_of(node->klass))};
+          static_cast<int32_t>(Link{node->klass}.bits())};
 }
 
 // An instruction has one state, so only a guard that shares it can take over a null check.

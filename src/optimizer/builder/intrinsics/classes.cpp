@@ -5,8 +5,8 @@
 namespace bromo::optimizer {
 namespace {
 
-int32_t has_secondary_super(uint32_t subtype, uint32_t type) {
-  return at_address<Class>(subtype)->find_secondary(*at_address<Class>(type)) != nullptr ? 1 : 0;
+int32_t has_secondary_super(Link<Class> subtype, Link<Class> type) {
+  return subtype->find_secondary(*type) != nullptr ? 1 : 0;
 }
 
 const Function kHasSecondarySuper{"has_secondary_super", address_of(has_secondary_super), {}};

@@ -46,6 +46,13 @@ void guard_against_faults(const Invocation& call) {
   guard->state = call.parser.state_before();
 }
 
+// With a null base the offset is an address, so it must undo what null stands for in an access.
+Node* window_base_if_null(const Invocation& call, Node* base) {
+  return call.ir.select({Condition::kEqual, base, call.graph.null()},
+                        call.graph.long_constant(static_cast<int64_t>(window_base)),
+                        call.graph.long_constant(0));
+}
+
 Place locate(const Invocation& call, ValueKind kind, Ordering ordering) {
   Place place{
       {Location::kAny, 0, kind, 0, ordering, Access::barrier_for(kind)}, call[1], call[2], {}};
@@ -57,7 +64,11 @@ Place locate(const Invocation& call, ValueKind kind, Ordering ordering) {
                       Surprise::kUnexpectedNull);
     base.non_null = true;
   }
-  if (place.base->is_null()) place.access.location = Location::kOffHeap;
+  if (place.base->is_null()) {
+    place.access.location = Location::kOffHeap;
+  } else if (!base.non_null && window_base != 0) {
+    place.index = call.ir.binary(Op::kSub, place.index, window_base_if_null(call, place.base));
+  }
   if (!base.non_null && kind != ValueKind::kReference) guard_against_faults(call);
   if (!base.non_null || base.klass == nullptr) return place;
 

@@ -1,0 +1,57 @@
+#include "base/reservation.h"
+
+#include <algorithm>
+
+#include "base/atomic.h"
+
+namespace bromo {
+
+Reservation Reservation::anywhere(size_t bytes, MemoryUse use) {
+  bytes = align_up(bytes, os::page_bytes());
+  return {os::map_memory(bytes, os::Access::kNone), bytes, use, true};
+}
+
+Reservation Reservation::at(Address start, size_t bytes, MemoryUse use) {
+  if (!os::map_memory_at(start, bytes, os::Access::kNone)) return {};
+  return {start, bytes, use, true};
+}
+
+void Reservation::release() {
+  if (const size_t mapped = is_claimed_ ? bytes_ : committed_; mapped != 0) {
+    os::unmap_memory(start_, mapped);
+  }
+  *this = {};
+}
+
+// Steps grow with the area, so that there are few. Near a limit, only what is needed may be left.
+bool Reservation::grow(size_t bytes) {
+  constexpr size_t kFirstStepBytes = 64 * kKiB;
+  if (bytes > bytes_) return false;
+  const size_t ample = std::max(bytes, committed_ + committed_ / 8);
+  const size_t step = ample > use_.huge_from ? os::kHugePageBytes : kFirstStepBytes;
+  return grow_to(std::min(align_up(start_ + ample, step) - start_, bytes_)) ||
+         grow_to(align_up(bytes, os::page_bytes()));
+}
+
+bool Reservation::grow_to(size_t end) {
+  const Address from = start_ + committed_;
+  const size_t added = end - committed_;
+  if (!is_claimed_ && !os::map_memory_at(from, added, os::Access::kNone)) return false;
+  // The advice comes first, because locked memory is filled as soon as it has access.
+  const size_t small_end = std::clamp(use_.huge_from, committed_, end);
+  if (small_end != committed_) os::advise_huge_pages(from, small_end - committed_, false);
+  if (small_end != end) os::advise_huge_pages(start_ + small_end, end - small_end, true);
+  if (!os::set_access(from, added, use_.access)) {
+    if (!is_claimed_) os::unmap_memory(from, added);
+    return false;
+  }
+  store_release(committed_, end);
+  return true;
+}
+
+void Reservation::discard(size_t offset, size_t bytes) const {
+  const size_t end = std::min(offset + bytes, load_acquire(committed_));
+  if (offset < end) os::discard_memory(start_ + offset, end - offset);
+}
+
+}  // namespace bromo
