@@ -152,7 +152,12 @@ RC_GTEST_PROP(Verifier, StrategiesAgreeOnStraightCode, ()) {
   std::string code;
   for (const std::string& word : words) code += word + " ";
   const TestMethod method{code + "return", "([IJ)V"};
-  RC_ASSERT(verdict(method, kJava5) == verdict(method, kNewestVersion));
+  // Only the headline depends on the strategy.
+  const auto details = [&](uint16_t version) {
+    const std::string message = verdict(method, version);
+    return message.substr(message.find('\n') + 1);
+  };
+  RC_ASSERT(details(kJava5) == details(kNewestVersion));
 }
 
 }  // namespace
