@@ -79,9 +79,10 @@ void save_application_cache(Thread& thread) {
   const BlockedScope blocked{thread};
   bytes_at_last_save = store->learnt.bytes();
   const NewRecords::Contents learnt = store->learnt.contents();
-  if (!learnt.entries.empty() && write_merged(store->path, cache_file_mode(), store->run,
-                                              store->old, learnt, store->max_bytes)) {
-    trim_cache_folder();
+  if (learnt.entries.empty()) return;
+  if (const size_t written = write_merged(store->path, cache_file_mode(), store->run, store->old,
+                                          learnt, store->max_bytes)) {
+    trim_cache_folder(written);
   }
 }
 

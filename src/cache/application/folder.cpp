@@ -6,6 +6,7 @@
 #include <climits>
 #include <cstdlib>
 
+#include "base/digest.h"
 #include "base/log.h"
 #include "base/options.h"
 #include "base/os.h"
@@ -15,6 +16,13 @@ namespace bromo::cache {
 namespace {
 
 constexpr int64_t kLongestWriteNanos = 600 * os::kNanosPerSecond;
+
+// A folder whose own listing is larger than this is crowded. That is about a hundred files.
+constexpr uint64_t kShortListingBytes = 4 * kKiB;
+// A crowded folder is trimmed each time that about 1/64 of its size has been written, and to 7/8 of
+// that size. So writers fill the eighth before the next trimming once in e^8 times.
+constexpr uint64_t kTrimmingsPerSize = 64;
+constexpr uint64_t kShareLeftFree = 8;
 
 bool has_trusted_owner(const struct stat& status) {
   return status.st_uid == 0 || status.st_uid == geteuid();
@@ -40,6 +48,14 @@ bool make_folder(const std::string& path, uint32_t missing_levels) {
     if (mkdir(path.c_str(), is_private() ? 0700 : 0755) != 0 && errno != EEXIST) return false;
   }
   return is_trusted_folder(path);
+}
+
+// Listing takes time for each file. So writers draw lots, which needs no shared state, and the time
+// of an average run does not grow with the number of files.
+bool is_turn_to_trim(uint64_t listing_bytes, uint64_t written_bytes) {
+  const uint64_t lot = digest_numbers(os::wall_clock_nanos(), getpid());
+  return lot % listing_bytes < kShortListingBytes ||
+         lot % (options().app_cache_bytes / kTrimmingsPerSize + 1) < written_bytes;
 }
 
 }  // namespace
@@ -77,13 +93,22 @@ bool prepare_cache_folder() {
   return make_folder(cache_folder(), is_private() ? kLevelsBelowHome : kMostLevels);
 }
 
-void trim_cache_folder() {
+void trim_cache_folder(size_t written_bytes) {
+  struct stat status{};
+  if (stat(cache_folder().c_str(), &status) != 0) return;
+  const auto listing_bytes = static_cast<uint64_t>(status.st_size);
+  uint64_t limit = options().app_cache_bytes;
+  if (listing_bytes > kShortListingBytes) {
+    if (!is_turn_to_trim(listing_bytes, written_bytes)) return;
+    limit -= limit / kShareLeftFree;
+  }
+  log(LogTag::kCache, "Trimming {}", cache_folder());
   const int64_t now = os::wall_clock_nanos();
   uint64_t total = 0;
   for (const AppCacheFile& file : list_app_cache(cache_folder())) {
     const bool is_abandoned = file.is_temporary && now - file.used_nanos > kLongestWriteNanos;
     if (!is_abandoned) total += file.bytes;
-    if (is_abandoned || total > options().app_cache_bytes) unlink(file.path.c_str());
+    if (is_abandoned || total > limit) unlink(file.path.c_str());
   }
 }
 

@@ -18,7 +18,8 @@ mode_t cache_file_mode();
 // False if it cannot be made, or is not to be trusted.
 bool prepare_cache_folder();
 
-// Deletes the least recently used files until the rest fit, and what killed writers have left.
-void trim_cache_folder();
+// After a file of that size was written: deletes the least recently used files until the rest fit,
+// and what killed writers have left. In a crowded folder, only some writers do.
+void trim_cache_folder(size_t written_bytes);
 
 }  // namespace bromo::cache

@@ -11,8 +11,6 @@
 namespace bromo::cache {
 namespace {
 
-// So goes what belongs to earlier versions of the program.
-constexpr uint32_t kMaxAge = 8;
 // A method's early code is of use before all that its final code needs has been loaded.
 constexpr uint32_t kMaxCodeVersions = 4;
 
@@ -100,8 +98,8 @@ bool copy_records(std::span<const Source> sources, int descriptor) {
 
 }  // namespace
 
-bool write_merged(const std::string& path, mode_t mode, const RunIdentity& run,
-                  const OldRecords& old, const NewRecords::Contents& learnt, size_t max_bytes) {
+size_t write_merged(const std::string& path, mode_t mode, const RunIdentity& run,
+                    const OldRecords& old, const NewRecords::Contents& learnt, size_t max_bytes) {
   std::vector<Source> sources = choose(list_candidates(old, learnt), max_bytes);
   std::ranges::sort(sources, {}, [](const Source& each) {
     return std::pair{each.descriptor, each.entry.offset};
@@ -115,7 +113,7 @@ bool write_merged(const std::string& path, mode_t mode, const RunIdentity& run,
   });
   log(LogTag::kCache, "{} {}, with {} records in {} KB", is_written ? "Wrote" : "Could not write",
       path, index.size(), header.index_offset / kKiB);
-  return is_written;
+  return is_written ? header.index_offset + index.size() * sizeof(AppCacheEntry) : 0;
 }
 
 }  // namespace bromo::cache

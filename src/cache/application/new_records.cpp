@@ -15,6 +15,12 @@ namespace {
 
 constexpr size_t kBufferBytes = 128 * kKiB;
 
+// A program may define any number of classes that no other run will see, and every run reads the
+// whole index. So a run records only so many, and all but the first go unless the next writer has
+// used them. Classes that do recur are not counted again, and are all recorded within a few runs.
+constexpr uint32_t kMostClassesPerRun = 32'768;
+constexpr uint32_t kClassesPresumedToRecur = 4'096;
+
 }  // namespace
 
 bool NewRecords::has_room() const { return !load_relaxed(has_failed_) && bytes() < max_bytes_; }
@@ -26,9 +32,12 @@ void NewRecords::add(RecordKind kind, uint64_t key, std::span<const std::byte> c
   const size_t size = sizeof sum + contents.size();
   const MutexLock lock{mutex_};
   if (!has_room() || size > AppCacheEntry::kMaxBytes) return;
+  const bool is_class = kind == RecordKind::kVerifiedClass;
+  if (is_class && class_count_ == kMostClassesPerRun) return;
   AppCacheEntry& entry = entries_.emplace_back(key, static_cast<uint32_t>(bytes_));
   entry.bytes = size & AppCacheEntry::kMaxBytes;
   entry.kind = raw(kind);
+  if (is_class && ++class_count_ > kClassesPresumedToRecur) entry.age = kMaxAge;
   store_relaxed(bytes_, bytes_ + size);
   for (const std::span<const std::byte> part :
        {std::span<const std::byte>{std::as_bytes(std::span{&sum, 1})}, contents}) {

@@ -10,6 +10,10 @@
 
 namespace bromo::cache {
 
+// A record of this age goes unless the next writer has used it. So goes what belongs to earlier
+// versions of the program.
+inline constexpr uint32_t kMaxAge = 8;
+
 // A thread that the collector knows uses it only while it is blocked.
 class NewRecords : Immovable {
  public:
@@ -39,6 +43,7 @@ class NewRecords : Immovable {
   int descriptor_ = -1;
   bool has_failed_ = false;
   size_t bytes_ = 0;
+  uint32_t class_count_ = 0;
   std::vector<std::byte> buffer_;  // The last of those bytes.
   std::vector<AppCacheEntry> entries_;
 };
