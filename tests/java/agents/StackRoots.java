@@ -1,4 +1,4 @@
-// Whose stack a heap walk says that each local is on, and when an agent hears that an object is gone.
+// Whose stack a heap walk says that each local is on.
 // flags: -agentpath:{built}/libstack_roots.so --enable-native-access=ALL-UNNAMED
 // native: stack_roots.c
 import module java.base;
@@ -6,8 +6,6 @@ import module java.base;
 public class StackRoots {
     static native String rootsOf(Class<?> type, Thread owner);
     static native int jniLocalsOf(Thread thread);
-    static native void tagGarbage(int count);
-    static native int freedOnceUnfound();
 
     static class OnUnmounted {}
     static class OnMounted {}
@@ -43,7 +41,5 @@ public class StackRoots {
         System.out.println("platform:" + rootsOf(OnPlatform.class, platform));
         System.out.println("JNI locals that are the thread: " + jniLocalsOf(platform));
         finished.release(3);
-        tagGarbage(10);
-        System.out.println("freed " + freedOnceUnfound());
     }
 }

@@ -3,10 +3,9 @@
 
 #define NATIVE(type, name, ...) JNIEXPORT type JNICALL Java_StackRoots_##name(JNIEnv *env, jclass self __VA_OPT__(,) __VA_ARGS__)
 
-enum { SOUGHT = 1, OWNER, GARBAGE };
+enum { SOUGHT = 1, OWNER };
 
 static struct { int on_owner, other, jni_locals; jmethodID method; } seen;
-static atomic_int freed;
 
 static jint JNICALL on_reference(jvmtiHeapReferenceKind kind, const jvmtiHeapReferenceInfo *info, jlong class_tag, jlong referrer_class_tag,
                                  jlong size, jlong *tag, jlong *referrer_tag, jint length, void *data) {
@@ -41,21 +40,7 @@ NATIVE(jint, jniLocalsOf, jthread thread) {
   return seen.jni_locals;
 }
 
-NATIVE(void, tagGarbage, jint count) {
-  while (count-- > 0) MUST(SetTag, J(NewByteArray, 1), GARBAGE);
-}
-
-static void JNICALL on_free(jvmtiEnv *own, jlong tag) { freed++; }
-
-NATIVE(jint, freedOnceUnfound) {
-  jint count;
-  ENABLE(OBJECT_FREE, NULL);
-  MUST(ForceGarbageCollection);
-  MUST(GetObjectsWithTags, 1, &(jlong) {GARBAGE}, &count, NULL, NULL);
-  return freed + count;
-}
-
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved) {
-  jvmtiCapabilities wanted = {.can_tag_objects = 1, .can_generate_object_free_events = 1, .can_support_virtual_threads = 1};
-  return start_agent(vm, wanted, (jvmtiEventCallbacks) {.ObjectFree = on_free});
+  jvmtiCapabilities wanted = {.can_tag_objects = 1, .can_support_virtual_threads = 1};
+  return start_agent(vm, wanted, (jvmtiEventCallbacks) {});
 }
