@@ -126,11 +126,17 @@ void futex_wait(uint32_t& word, uint32_t expected, int64_t deadline, Clock clock
   const int operation =
       FUTEX_WAIT_BITSET_PRIVATE | (clock == Clock::kWall ? FUTEX_CLOCK_REALTIME : 0);
   const timespec until{deadline / kNanosPerSecond, deadline % kNanosPerSecond};
-  syscall(SYS_futex, &word, operation, expected, deadline == kNoDeadline ? nullptr : &until,
-          nullptr, FUTEX_BITSET_MATCH_ANY);
+  const long result =
+      syscall(SYS_futex, &word, operation, expected, deadline == kNoDeadline ? nullptr : &until,
+              nullptr, FUTEX_BITSET_MATCH_ANY);
+  // A deadline before the clock's origin is invalid, and has passed.
+  BROMO_CHECK(result == 0 || errno == EAGAIN || errno == EINTR || errno == ETIMEDOUT ||
+              deadline < 0);
 }
 
-void futex_wake_all(uint32_t& word) { syscall(SYS_futex, &word, FUTEX_WAKE_PRIVATE, INT_MAX); }
+void futex_wake_all(uint32_t& word) {
+  BROMO_CHECK(syscall(SYS_futex, &word, FUTEX_WAKE_PRIVATE, INT_MAX) >= 0);
+}
 
 void yield() { sched_yield(); }
 

@@ -2,12 +2,27 @@
 
 #include <algorithm>
 
+#include "base/address_budget.h"
 #include "base/atomic.h"
+#include "base/window.h"
 
 namespace bromo {
+namespace {
+
+// Just past what references can reach, where the system puts nothing unless it is asked to.
+Address find_remote_addresses(size_t bytes) {
+  static constinit size_t next_offset = 256 * kGiB;
+  for (;;) {
+    const Address start = window_base + fetch_add(next_offset, align_up(bytes, kGiB));
+    if (os::is_unmapped(start, bytes)) return start;
+  }
+}
+
+}  // namespace
 
 Reservation Reservation::anywhere(size_t bytes, MemoryUse use) {
   bytes = align_up(bytes, os::page_bytes());
+  if (addresses_are_limited()) return unclaimed_at(find_remote_addresses(bytes), bytes, use);
   return {os::map_memory(bytes, os::Access::kNone), bytes, use, true};
 }
 

@@ -2,7 +2,6 @@
 // used. They form groups, and a list holds each group that may have a movable object.
 #include "heap/root_table.h"
 
-#include "base/address_budget.h"
 #include "base/check.h"
 #include "heap/barriers.h"
 #include "heap/regions.h"
@@ -12,8 +11,7 @@ namespace bromo::heap {
 namespace {
 
 constexpr uint32_t kGroupSlots = 32;
-
-size_t max_slots() { return within_address_budget(256 * kMiB, 512) / sizeof(Ref); }
+constexpr size_t kMostSlots = 1 << 26;
 
 constinit RootTable* first_table = nullptr;
 
@@ -25,10 +23,10 @@ constinit RootTable vm_weak_roots{"VM weak roots", RootStrength::kWeak};
 RootTable* RootTable::first() { return load_acquire(first_table); }
 
 void RootTable::reserve() {
-  slots_.reserve(max_slots());
-  free_slots_.reserve(max_slots());
-  movable_groups_.reserve(max_slots() / kGroupSlots);
-  group_is_movable_.reserve(max_slots() / kGroupSlots);
+  slots_.reserve(kMostSlots);
+  free_slots_.reserve(kMostSlots);
+  movable_groups_.reserve(kMostSlots / kGroupSlots);
+  group_is_movable_.reserve(kMostSlots / kGroupSlots);
   do {
     next_ = first();
   } while (!compare_and_set(first_table, next_, this));
@@ -64,7 +62,7 @@ void RootTable::write(Ref* slot, Ref object) {
 Ref* RootTable::add(Ref object) {
   const MutexLock lock{mutex_};
   if (slots_.data() == nullptr) reserve();
-  if (size() == max_slots()) fatal("more than {} {}", max_slots(), name_);
+  if (size() == kMostSlots) exit_for_lack_of_memory(name_);
   if (free_count_ == 0 && top_ % kGroupSlots == 0) commit_groups(top_ / kGroupSlots + 1);
   Ref* slot = &slots_[free_count_ != 0 ? free_slots_[--free_count_] : top_++];
   write(slot, object);

@@ -20,7 +20,7 @@ void TaskStack::grow() {
   const size_t count = size();
   const size_t capacity = std::max(2 * count, kInitialTasks);
   bottom_ = static_cast<Task*>(std::realloc(bottom_, capacity * sizeof(Task)));
-  if (bottom_ == nullptr) fatal("the collector has no memory for {} tasks", capacity);
+  if (bottom_ == nullptr) exit_for_lack_of_memory("the collector's work");
   top_ = bottom_ + count;
   limit_ = bottom_ + capacity;
 }

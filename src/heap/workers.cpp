@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/options.h"
+#include "base/os_thread.h"
 #include "heap/regions.h"
 
 namespace bromo::heap {
@@ -57,11 +58,8 @@ void* help(void* /*unused*/) {
 
 // If the system refuses a thread, the others do its share.
 void start_helpers() {
-  pthread_t thread{};
-  while (helpers.started < helpers.wanted && pthread_create(&thread, nullptr, help, nullptr) == 0) {
-    pthread_detach(thread);
+  while (helpers.started < helpers.wanted && os::start_thread(kCollectorStackBytes, help))
     ++helpers.started;
-  }
 }
 
 // A helper that the system keeps waiting is never waited for, so a job must share out its work as

@@ -7,6 +7,8 @@
 
 namespace bromo::heap {
 
+inline constexpr size_t kCollectorStackBytes = kMiB;
+
 // How many threads may work while the world is stopped, the one that stopped it included.
 uint32_t worker_count();
 

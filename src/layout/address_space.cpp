@@ -68,9 +68,9 @@ class BlockSpace {
     if (!raise_top(granules(bytes))) exit_for_lack_of_memory("the boot snapshot");
   }
 
-  bool can_grow() {
+  bool secure(size_t bytes) {
     const MutexLock lock{mutex_};
-    return commit(std::min(used_bytes() + kHeadroomBytes[raw(space_)], capacity_ << shift_));
+    return commit(std::min(bytes, capacity_ << shift_));
   }
 
   size_t committed_bytes() const {
@@ -175,6 +175,16 @@ bool reserve_spaces() {
          reserve(Space::kCode, kCodeSpaceOffset, kCodeSpaceBytes, kCodeGranuleShift, kCode);
 }
 
+// The C library takes 64 MB for each thread's allocations while it can, and would leave the spaces
+// nothing.
+bool secure_first_shares() {
+  const auto secure = [](Space space, size_t bytes, size_t divisor) {
+    return spaces[raw(space)].secure(within_address_budget(bytes, divisor));
+  };
+  return secure(Space::kMetadata, 64 * kMiB, 8) && secure(Space::kClasses, 8 * kMiB, 64) &&
+         secure(Space::kCode, options().max_code_bytes, 16);
+}
+
 }  // namespace
 
 // The steps widen, so that about 150 reach across all addresses.
@@ -198,7 +208,7 @@ std::string reserve_address_space(size_t heap_bytes) {
     if (base == 0) return "Could not find free addresses for classes, code and the heap";
   }
   place_window(base);
-  if (!reserve_spaces()) {
+  if (!reserve_spaces() || (addresses_are_limited() && !secure_first_shares())) {
     address_space = {};
     return format("Could not reserve memory for classes and code: {}", std::strerror(errno));
   }
@@ -211,7 +221,10 @@ std::string reserve_address_space(size_t heap_bytes) {
 Address allocate_block(Space space, size_t bytes) { return spaces[raw(space)].allocate(bytes); }
 void free_block(Space space, Address block, size_t bytes) { spaces[raw(space)].free(block, bytes); }
 void adopt_blocks(Space space, size_t bytes) { spaces[raw(space)].adopt(bytes); }
-bool can_grow(Space space) { return !addresses_are_limited() || spaces[raw(space)].can_grow(); }
+bool can_grow(Space space) {
+  return !addresses_are_limited() ||
+         spaces[raw(space)].secure(used_bytes(space) + kHeadroomBytes[raw(space)]);
+}
 size_t used_bytes(Space space) { return spaces[raw(space)].used_bytes(); }
 size_t committed_bytes(Space space) { return spaces[raw(space)].committed_bytes(); }
 

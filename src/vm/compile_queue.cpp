@@ -7,6 +7,7 @@
 
 #include "base/options.h"
 #include "base/os.h"
+#include "base/os_thread.h"
 #include "code/installer.h"
 #include "heap/root_table.h"
 #include "optimizer/optimizer.h"
@@ -164,23 +165,23 @@ void request_optimization(Thread& thread, Method& method, int32_t osr_bci, bool 
 }
 
 bool start_vm_thread(const char* name, void (*body)(Thread&)) {
-  const auto run = [](void* function) -> void* {
+  struct Start {
+    const char* name;
+    void (*body)(Thread&);
+  };
+  const auto run = [](void* argument) -> void* {
+    const Start start = *std::unique_ptr<Start>{static_cast<Start*>(argument)};
+    pthread_setname_np(pthread_self(), start.name);
     Thread& thread = Thread::attach();
     thread.is_daemon = true;
-    reinterpret_cast<void (*)(Thread&)>(function)(thread);
+    start.body(thread);
     thread.detach();
     return nullptr;
   };
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, kVmThreadStackBytes);
-  pthread_t id{};
-  const int error = pthread_create(&id, &attributes, run, reinterpret_cast<void*>(body));
-  pthread_attr_destroy(&attributes);
-  if (error != 0) return false;
-  pthread_setname_np(id, name);
-  pthread_detach(id);
-  return true;
+  auto* start = new Start{name, body};
+  if (os::start_thread(kVmThreadStackBytes, run, start)) return true;
+  delete start;
+  return false;
 }
 
 }  // namespace bromo::vm

@@ -90,11 +90,10 @@ void handle_fault(int signal, siginfo_t* info, void* raw_context) {
 // So that the thread that runs `main` can report even an overflow of its own stack.
 void install_signal_stack() {
   stack_t stack{};
-  sigaltstack(nullptr, &stack);
-  if ((stack.ss_flags & SS_DISABLE) == 0) return;
+  if (sigaltstack(nullptr, &stack) != 0 || (stack.ss_flags & SS_DISABLE) == 0) return;
   stack = {.ss_sp = at_address<void>(os::map_memory(kSignalStackBytes)),
            .ss_size = kSignalStackBytes};
-  sigaltstack(&stack, nullptr);
+  if (sigaltstack(&stack, nullptr) != 0) os::unmap_memory(address_of(stack.ss_sp), stack.ss_size);
 }
 
 }  // namespace
@@ -103,7 +102,7 @@ void unblock_fault_signals() {
   sigset_t faults;
   sigemptyset(&faults);
   for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE}) sigaddset(&faults, signal);
-  pthread_sigmask(SIG_UNBLOCK, &faults, nullptr);
+  BROMO_CHECK(pthread_sigmask(SIG_UNBLOCK, &faults, nullptr) == 0);
 }
 
 void install_crash_handlers() {

@@ -4,6 +4,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/check.h"
 #include "base/log.h"
 #include "base/options.h"
 #include "base/signal_names.h"
@@ -29,7 +30,7 @@ void install(int signal, const struct sigaction& action) {
   if (options().allow_user_signal_handlers && has_handler(earlier_actions[signal])) {
     earlier_actions[signal] = {};
   } else {
-    sigaction(signal, &action, nullptr);
+    BROMO_CHECK(sigaction(signal, &action, nullptr) == 0);
   }
 }
 
@@ -40,7 +41,8 @@ void install_at_head_of_chain(std::span<const int> shared, std::span<const int> 
   action_in_libjsig =
       reinterpret_cast<decltype(action_in_libjsig)>(dlsym(RTLD_DEFAULT, "JVM_get_signal_action"));
   for (const auto signals : {shared, yielded}) {
-    for (const int signal : signals) sigaction(signal, nullptr, &earlier_actions[signal]);
+    for (const int signal : signals)
+      BROMO_CHECK(sigaction(signal, nullptr, &earlier_actions[signal]) == 0);
   }
   for (const int signal : yielded) install(signal, action);
   tell_libjsig("JVM_begin_signal_setting");

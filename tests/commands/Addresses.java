@@ -7,6 +7,7 @@ import java.nio.file.*;
 import java.util.*;
 import java.util.concurrent.*;
 import java.util.function.IntUnaryOperator;
+import java.util.stream.IntStream;
 
 public class Addresses {
     static volatile Object kept;
@@ -104,6 +105,7 @@ public class Addresses {
         switch (args[0]) {
             case "work" -> work();
             case "reuse" -> reuseMemory();
+            case "intern" -> kept = IntStream.range(0, 500_000).mapToObj(i -> Integer.toString(i).intern()).toList();
             case "threads" -> startIdleThreads();
             case "lock" -> {
                 MethodHandle mlockall = function("mlockall", FunctionDescriptor.of(JAVA_INT, JAVA_INT));

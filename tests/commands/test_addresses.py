@@ -28,7 +28,9 @@ class WindowTest(ProgramTest):
     def window(self, *options: str, **environment: str) -> int:
         """Checks the program's results, and gives the base at which it ran."""
         log = "-Xlog:startup:file=log"
-        self.assertEqual(self.java(NATIVE, log, *options, "work", **environment), self.expected)
+        self.assertEqual(
+            self.java(NATIVE, log, *options, "work", status=0, **environment), self.expected
+        )
         base = number_after("addresses starts at", (self.folder / "log").read_text("utf-8"))
         (self.folder / "log").unlink()
         return base
@@ -85,18 +87,22 @@ class HostTest(ProgramTest):
         output = self.java("threads", LD_PRELOAD=self.odd_kernel("-DHUGE_PAGES_ALWAYS"))
         self.assertLess(number_after("resident", output), 100)
 
-    def limited(self, megabytes: int) -> subprocess.CompletedProcess[str]:
-        java = [str(JAVA), "-Xmx64m", "-cp", str(self.built), "Addresses", "start"]
+    def limited(self, megabytes: int, work: str = "start") -> subprocess.CompletedProcess[str]:
+        java = [str(JAVA), "-Xmx64m", "-cp", str(self.built), "Addresses", work]
         command = ["prlimit", f"--as={megabytes << 20}", "env", "MALLOC_ARENA_MAX=1", *java]
         return subprocess.run(command, cwd=self.folder, capture_output=True, text=True)
 
     def test_few_addresses_are_enough(self) -> None:
-        result = self.limited(320)
+        result = self.limited(340)
+        self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
+
+    def test_a_limit_on_addresses_is_none_on_the_tables_of_roots(self) -> None:
+        result = self.limited(400, "intern")
         self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
 
     def test_too_few_addresses_give_a_plain_error(self) -> None:
         outcomes = set()
-        for megabytes in range(40, 320, 4):
+        for megabytes in range(40, 345, 5):
             result = self.limited(megabytes)
             outcomes.add(result.returncode)
             self.assertEqual(list(self.folder.iterdir()), [], f"{megabytes} MB: {result.stderr}")

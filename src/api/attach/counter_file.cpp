@@ -117,7 +117,11 @@ int create_counter_file(std::string& path) {
       openat(dirfd(folder), name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
   closedir(folder);
   if (file < 0) return -1;
-  flock(file, LOCK_EX | LOCK_NB);
+  // Whoever has the lock is removing the file. A file system without locks has none to fear.
+  if (flock(file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    close(file);
+    return -1;
+  }
   path = format("{}/{}", folder_path, name);
   return file;
 }

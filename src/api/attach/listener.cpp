@@ -55,12 +55,13 @@ int accept_client(int server) {
   }
   ucred peer{};
   socklen_t size = sizeof peer;
-  if (getsockopt(client, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 || !is_trusted(peer.uid)) {
+  const auto limit_waiting = [&](int option) {
+    return setsockopt(client, SOL_SOCKET, option, &kPatience, sizeof kPatience) == 0;
+  };
+  if (getsockopt(client, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 || !is_trusted(peer.uid) ||
+      !limit_waiting(SO_RCVTIMEO) || !limit_waiting(SO_SNDTIMEO)) {
     close(client);
     return -1;
-  }
-  for (const int option : {SO_RCVTIMEO, SO_SNDTIMEO}) {
-    setsockopt(client, SOL_SOCKET, option, &kPatience, sizeof kPatience);
   }
   return client;
 }

@@ -75,14 +75,15 @@ jboolean release_downcall(JNIEnv* /*env*/, jclass /*entry_point*/, jlong /*stub*
 Thread& attach_for_upcalls() {
   static const pthread_key_t detach_at_exit = [] {
     pthread_key_t key{};
-    pthread_key_create(&key, [](void* vm) { static_cast<JavaVM*>(vm)->DetachCurrentThread(); });
+    const auto detach = [](void* vm) { static_cast<JavaVM*>(vm)->DetachCurrentThread(); };
+    if (pthread_key_create(&key, detach) != 0) exit_for_lack_of_memory("a thread-specific key");
     return key;
   }();
   void* env = nullptr;
-  if (jni::java_vm()->AttachCurrentThreadAsDaemon(&env, nullptr) != JNI_OK) {
+  if (jni::java_vm()->AttachCurrentThreadAsDaemon(&env, nullptr) != JNI_OK ||
+      pthread_setspecific(detach_at_exit, jni::java_vm()) != 0) {
     fatal("a native thread could not be attached for an upcall");
   }
-  pthread_setspecific(detach_at_exit, jni::java_vm());
   return *Thread::current();
 }
 

@@ -62,7 +62,7 @@ std::string end_loan(Lender lender, const char* function, const void* elements, 
 void* lend_copy(Lender lender, const void* copy, size_t bytes) {
   if (copy == nullptr) return nullptr;
   auto* guarded = static_cast<char*>(std::realloc(const_cast<void*>(copy), bytes + kGuard.size()));
-  if (guarded == nullptr) fatal("no native memory to guard {} bytes", bytes);
+  if (guarded == nullptr) exit_for_lack_of_memory("the guard of -Xcheck:jni");
   kGuard.copy(guarded + bytes, kGuard.size());
   record(lender, guarded, bytes);
   return guarded;

@@ -44,7 +44,7 @@ void take_sample(int /*signal*/, siginfo_t* info, void* raw_context) {
 
 bool install_handler() {
   struct sigaction action{};
-  sigaction(SIGPROF, nullptr, &action);
+  if (sigaction(SIGPROF, nullptr, &action) != 0) return false;
   if (action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN) {
     return action.sa_sigaction == take_sample;
   }
@@ -101,8 +101,11 @@ class CpuTime final : public Trigger {
     // With a random start, a thread that runs for less than the interval gets its fair chance.
     const int64_t first = 1 + static_cast<int64_t>(random_()) % interval_nanos_;
     const itimerspec schedule{to_timespec(interval_nanos_), to_timespec(first)};
-    timer_settime(timer, 0, &schedule, nullptr);
-    timers_[id] = timer;
+    if (timer_settime(timer, 0, &schedule, nullptr) == 0) {
+      timers_[id] = timer;
+    } else {
+      timer_delete(timer);  // Its thread has ended.
+    }
   }
 
   int64_t interval_nanos_;
