@@ -32,6 +32,13 @@ class CrashReportTest(WorkspaceTest):
         report = (self.folder / "my report").read_text("utf-8")
         self.assertRegex(report, r"(?s)Java frames:.*Crash\.main.*Recent compilations.*\n  0x")
 
+    def test_a_window_at_a_high_base_is_reported_alike(self) -> None:
+        options = ["-Xint", "-XX:HeapBaseMinAddress=1t"]
+        report = self.run_command(JAVA, *options, "Crash", status=-signal.SIGABRT).stderr
+        self.assertRegex(report, JAVA_FRAMES)
+        self.assertRegex(report, r"0x1\w{10}  \[interpreted\]")
+        self.assertNotIn("cannot be read", report)
+
     def test_gdb_prints_the_java_stack(self) -> None:
         gdb = ["gdb", "-batch", "-x", str(ROOT / "tools/bromo.gdb"), "-ex", "run", "-ex", "jstack"]
         result = self.run_command(*gdb, "--args", JAVA, "-Xint", "Crash")

@@ -24,6 +24,12 @@ class ProfilerTest(RunningTest):
         self.assertEqual(self.weight("cpu é.txt", "Profiled.nap"), 0)
         self.assertIn("File exists", self.java("-XX:Profile=cpu é.txt", "cpu", status=1))
 
+    def test_cpu_time_in_a_window_at_a_high_base(self) -> None:
+        options = ["-XX:Profile=cpu.txt", "-XX:ProfileHertz=500", "-XX:-BackgroundCompilation"]
+        self.java("-XX:HeapBaseMinAddress=1t", *options, "cpu")
+        caller = "Profiled.main;Profiled.compute;Profiled."
+        self.assert_split("cpu.txt", caller + "seventy", caller + "thirty")
+
     def test_allocations_go_by_bytes(self) -> None:
         self.java("-Xmx64m", "-XX:Profile=alloc.txt", "-XX:ProfileEvent=alloc", "alloc")
         caller = "Profiled.allocate;new Profiled$"
