@@ -36,7 +36,7 @@ class CrashReportTest(WorkspaceTest):
         options = ["-Xint", "-XX:HeapBaseMinAddress=1t"]
         report = self.run_command(JAVA, *options, "Crash", status=-signal.SIGABRT).stderr
         self.assertRegex(report, JAVA_FRAMES)
-        self.assertRegex(report, r"0x1\w{10}  \[interpreted\]")
+        self.assertRegex(report, r"0x01\w{10}  \[interpreted\]")
         self.assertNotIn("cannot be read", report)
 
     def test_gdb_prints_the_java_stack(self) -> None:
