@@ -3,6 +3,7 @@ project(Bromo LANGUAGES CXX)
 
 option(BROMO_CHECKED "Evaluate assertions, and build the unit tests" OFF)
 option(BROMO_FUZZING "Build only the parsers, with libFuzzer and sanitizers" OFF)
+option(BROMO_PORTABLE "Build for glibc 2.28, against the sysroot in $BROMO_SYSROOT" OFF)
 set(BROMO_IMAGE "${PROJECT_BINARY_DIR}/jdk" CACHE PATH "Where the JDK is assembled")
 
 include(cmake/base_jdk.cmake)
@@ -58,7 +59,8 @@ add_custom_command(TARGET jvm POST_BUILD
 add_custom_command(OUTPUT "${BROMO_IMAGE}/release"
   COMMAND "${CMAKE_COMMAND}" "-DBASE=${base_jdk}" "-DIMAGE=${BROMO_IMAGE}"
           -P "${PROJECT_SOURCE_DIR}/cmake/jdk_image.cmake"
-  DEPENDS cmake/jdk_image.cmake packaging/jlink "${base_jdk}/release" "${base_jdk}/bin/java"
+  DEPENDS cmake/jdk_image.cmake packaging/jlink packaging/jpackage "${base_jdk}/release"
+          "${base_jdk}/bin/java"
   COMMENT "Assembling the JDK in ${BROMO_IMAGE}"
   VERBATIM)
 add_custom_target(image DEPENDS "${BROMO_IMAGE}/release")

@@ -13,6 +13,9 @@ set(common_flags -std=c++20 -march=x86-64-v2 -fPIC -fvisibility=hidden -fno-rtti
   -fno-omit-frame-pointer -mno-omit-leaf-frame-pointer -ftls-model=initial-exec
   -ffunction-sections -fdata-sections "-fdebug-compilation-dir=${build_folder}"
   -Wall -Wextra -Werror -Wno-missing-field-initializers -Wno-invalid-offsetof)
+if(BROMO_PORTABLE)
+  include("${CMAKE_CURRENT_LIST_DIR}/portable.cmake")
+endif()
 if(BROMO_FUZZING)
   set(vm_flags ${common_flags} -fno-exceptions -DBROMO_ASSERTIONS=1 -D_GLIBCXX_ASSERTIONS -O1
     -gline-tables-only -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)

@@ -20,11 +20,13 @@ file(MAKE_DIRECTORY "${IMAGE}/bin" "${IMAGE}/lib/server")
 
 # A launcher finds its home through /proc/self/exe, so a link would run the base's VM.
 file(GLOB launchers RELATIVE "${BASE}" "${BASE}/bin/*")
-list(REMOVE_ITEM launchers bin/jhsdb bin/jlink)  # The first reads HotSpot's data structures.
+list(REMOVE_ITEM launchers bin/jhsdb)  # It reads HotSpot's data structures.
 foreach(launcher IN LISTS launchers)
   file(COPY_FILE "${BASE}/${launcher}" "${IMAGE}/${launcher}")
 endforeach()
-file(COPY_FILE "${CMAKE_CURRENT_LIST_DIR}/../packaging/jlink" "${IMAGE}/bin/jlink")
+foreach(script jlink jpackage)
+  file(COPY_FILE "${CMAKE_CURRENT_LIST_DIR}/../packaging/${script}" "${IMAGE}/bin/${script}")
+endforeach()
 
 file(GLOB folders "${BASE}/*")
 list(FILTER folders EXCLUDE REGEX "/(bin|lib|jmods|release)$")

@@ -12,6 +12,7 @@ from functools import partial
 from pathlib import Path
 
 import layers
+import portability
 import tidy
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -114,6 +115,7 @@ STAGES: dict[str, tuple[Callable[[], bool], list[str]]] = {
     "races": (race_briefly, ["release"]),
     "soak": (soak_briefly, ["checked"]),
     "benchmarks": (compile_benchmarks, []),
+    "portability": (portability.check, ["portable"]),
     "tidy": (tidy.all_clean, ["checked"]),
 }
 

@@ -1,4 +1,4 @@
-"""Packs build/jdk, with everything that it links to, as a tarball and as a Debian package."""
+"""Packs a build's JDK, with everything that it links to, as a tarball and as a Debian package."""
 
 import argparse
 import re

@@ -44,6 +44,17 @@ class DistributionTest(WorkspaceTest):
         settings = self.run_command(java, "-XshowSettings:properties", "-version").stderr
         self.assertRegex(settings, "(?s)java.vm.vendor = Bromo.*linked = yes")
 
+    def test_jpackage_works_with_its_defaults(self) -> None:
+        self.write("Hello.java", HELLO + HOME)
+        self.run_command(JDK / "bin/javac", "Hello.java")
+        (self.folder / "jars").mkdir()
+        self.run_command(JDK / "bin/jar", "cfe", "jars/hello.jar", "Hello", "Hello.class")
+        options = ["--type", "app-image", "--input", "jars", "--main-jar", "hello.jar"]
+        self.run_command(JDK / "bin/jpackage", *options, "--add-modules", "java.base", "-n", "hi")
+        runtime = self.folder / "hi/lib/runtime"
+        self.assertEqual(self.run_command("hi/bin/hi").stdout, f"Bromo in {runtime}\n")
+        self.assertFalse((runtime / "bin/java").exists())
+
     def test_a_class_library_of_another_version_is_refused(self) -> None:
         home = self.folder / "jdk"
         shutil.copytree(JDK, home, symlinks=True)

@@ -1,0 +1,40 @@
+"""Checks that the portable build needs nothing newer than glibc 2.28, and runs it on that."""
+
+import os
+import re
+import subprocess
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+JDK = ROOT / "build/portable/jdk"
+OLDEST_GLIBC = (2, 28)
+# Only the JVM sees the old loader in place of the machine's.
+ON_OLD_GLIBC = """
+    mount --bind "$0/ld-linux-x86-64.so.2" /lib64/ld-linux-x86-64.so.2 &&
+    LD_LIBRARY_PATH=$0 exec "$@"
+"""
+
+
+def newer_symbols(binary: Path) -> list[str]:
+    table = subprocess.run(["objdump", "-T", binary], capture_output=True, text=True, check=True)
+    imports = re.findall(r"\*UND\*.*GLIBC_(\d+)\.(\d+)\S*\s+(\S+)", table.stdout)
+    return [name for major, minor, name in imports if (int(major), int(minor)) > OLDEST_GLIBC]
+
+
+def runs_on_oldest_glibc() -> bool:
+    libraries = Path(os.environ["BROMO_SYSROOT"], "x86_64-conda-linux-gnu/sysroot/lib64")
+    private = ["unshare", "--map-root-user", "--mount", "sh", "-c", ON_OLD_GLIBC, str(libraries)]
+    java = [str(JDK / "bin/java"), "-XX:-AppCache", "examples/WordCount.java", "LICENSE"]
+    return subprocess.run([*private, *java], cwd=ROOT, stdout=subprocess.DEVNULL).returncode == 0
+
+
+def check() -> bool:
+    for binary in JDK / "lib/server/libjvm.so", JDK / "bin/bromo":
+        if newer := newer_symbols(binary):
+            print(f"{binary.name} needs a newer glibc for {', '.join(newer)}")
+            return False
+    # The class library is as it was built: Debian's is for Debian's own glibc.
+    if newer := newer_symbols(JDK / "lib/libjava.so"):
+        print(f"Not run on the oldest glibc, since the base JDK needs {', '.join(newer)}")
+        return True
+    return runs_on_oldest_glibc()
