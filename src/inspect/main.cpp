@@ -1,12 +1,24 @@
 // The command line of `bromo`. docs/inspecting.md and docs/profiling.md describe the commands.
-#include <CLI/CLI.hpp>
+#include <unistd.h>
 
+#include <CLI/CLI.hpp>
+#include <cstring>
+#include <filesystem>
+
+#include "base/version.h"
 #include "inspect/commands.h"
 #include "inspect/fault_guard.h"
 #include "inspect/terminal.h"
 
 namespace bromo::inspect {
 namespace {
+
+// Every command of a JDK passes these questions on to the VM.
+[[noreturn]] void ask_java(const char* option) {
+  const auto java = std::filesystem::read_symlink("/proc/self/exe").replace_filename("java");
+  execl(java.c_str(), java.c_str(), option, nullptr);
+  fail("cannot run {}: {}", java.string(), std::strerror(errno));
+}
 
 class CommandLine {
  public:
@@ -21,6 +33,14 @@ class CommandLine {
 
   int run(int count, char** words) {
     if (count == 1) return app_.exit(CLI::CallForHelp{});
+    const std::string_view first = words[1];
+    if (first == "-version" || first == "--version") {
+      print(stdout, "bromo {}\n", kVmVersion);
+      return 0;
+    }
+    if (first == "-J-version" || first == "-J-fullversion") {
+      ask_java(words[1] + std::strlen("-J"));
+    }
     CLI11_PARSE(app_, count, words);
     if (!run_guarded([&] { chosen_(request_); })) {
       fail("{} is too damaged for this command", request_.target);

@@ -87,8 +87,7 @@ Verdict parse_module_option(std::string_view option, Options& options) {
     if (!consume(option, prefix)) continue;
     if (prefix == "--patch-module=") {
       const size_t equals = option.find('=');
-      if (equals == std::string_view::npos)
-        return "Missing '=' after module name in --patch-module";
+      if (equals == std::string_view::npos) return "Missing '=' in --patch-module specification";
       // The library refuses this for any other module.
       if (option.starts_with("java.base=") &&
           std::ranges::any_of(options.module_patches,

@@ -14,6 +14,7 @@ struct CommandLine {
   bool ignore_unrecognized = false;
   std::string from_image;  // What `jlink --add-options` has stored.
   std::string library_version;
+  std::string flags_from_files;  // Separated by spaces. Expanding the command line finds them.
 };
 
 // Puts the image's options and JAVA_TOOL_OPTIONS before the arguments and _JAVA_OPTIONS after them,

@@ -77,6 +77,7 @@ std::string read_options(const JavaVMInitArgs& arguments) {
   if (std::string complaint = expand_command_line(command_line); !complaint.empty()) {
     return complaint;
   }
+  attach::flags_from_files = command_line.flags_from_files;
   return parse_command_line(command_line, inspect_machine(), mutable_options());
 }
 

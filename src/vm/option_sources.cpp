@@ -24,7 +24,7 @@ std::string append_variable(const char* name, std::vector<std::string>& argument
 }
 
 // Its words lack the "-XX:", and "#" starts a comment.
-std::string append_flags_file(std::string_view path, std::vector<std::string>& arguments) {
+std::string append_flags_file(std::string_view path, CommandLine& command_line) {
   const auto text = read_file(std::string{path});
   if (!text) return format("Could not open flags file '{}'", path);
   std::vector<std::string> words;
@@ -32,14 +32,18 @@ std::string append_flags_file(std::string_view path, std::vector<std::string>& a
     std::string complaint = append_words(line.substr(0, line.find('#')), path, words);
     if (!complaint.empty()) return complaint;
   }
-  for (const std::string& word : words) arguments.push_back("-XX:" + word);
+  for (const std::string& word : words) {
+    command_line.arguments.push_back("-XX:" + word);
+    command_line.flags_from_files += (command_line.flags_from_files.empty() ? "" : " ") + word;
+  }
   return {};
 }
 
-std::string append_argument(std::string_view argument, std::vector<std::string>& arguments) {
+std::string append_argument(std::string_view argument, CommandLine& command_line) {
+  std::vector<std::string>& arguments = command_line.arguments;
   if (std::string_view path = argument; consume(path, "-XX:Flags=")) {
     arguments.emplace_back(argument);  // Tools show it.
-    return append_flags_file(path, arguments);
+    return append_flags_file(path, command_line);
   }
   if (!consume(argument, "-XX:VMOptionsFile=")) {
     arguments.emplace_back(argument);
@@ -60,7 +64,7 @@ std::string expand_command_line(CommandLine& command_line) {
   if (complaint.empty()) complaint = append_variable("_JAVA_OPTIONS", all);
   command_line.arguments.clear();
   for (const std::string& argument : all) {
-    if (complaint.empty()) complaint = append_argument(argument, command_line.arguments);
+    if (complaint.empty()) complaint = append_argument(argument, command_line);
   }
   return complaint;
 }

@@ -68,6 +68,9 @@ class NativeCodeTest(ProgramTest):
     def test_rebinding_a_method_of_the_library_is_reported(self) -> None:
         self.assertIn("Re-registering of platform native method", self.java(CHECK[1], "rebind"))
 
+    def test_a_mistake_outside_java_frames_shows_the_native_ones(self) -> None:
+        self.assertRegex(self.java(*CHECK, "thread", status=-SIGABRT), r"\n\tat use_env\+")
+
     def test_correct_calls_are_not_reported(self) -> None:
         self.assertEqual(self.java(*CHECK, "call,call"), "")
 

@@ -14,6 +14,9 @@ inline std::string startup_property(std::string_view key) {
   return found;
 }
 
+// What `-XX:Flags=` files say, separated by spaces.
+[[clang::no_destroy]] inline std::string flags_from_files;
+
 inline std::string joined_vm_arguments() {
   std::string text;
   for (const std::string& argument : options().vm_arguments) {

@@ -1,10 +1,12 @@
 #include "api/jni/call_check.h"
 
+#include <execinfo.h>
+
 #include <optional>
 
 #include "api/jni/functions.h"
 #include "api/jni/ids.h"
-#include "base/mutex.h"
+#include "base/native_symbols.h"
 #include "base/vm_output.h"
 #include "classfile/modified_utf8.h"
 #include "linker/well_known.h"
@@ -16,12 +18,24 @@ namespace {
 constinit thread_local const char* unchecked_call = nullptr;
 constinit thread_local uint32_t critical_depth = 0;
 
-std::string with_java_stack(std::string text) {
+std::string native_stack() {
+  constexpr int kMostFrames = 64;
+  void* frames[kMostFrames];
+  std::string text;
+  for (void* pc : std::span(frames, backtrace(frames, kMostFrames))) {
+    text += format("\tat {}\n", describe_native_address(address_of(pc)));
+  }
+  return text;
+}
+
+// The caller's Java frames, or if it has none, its native ones.
+std::string calling_stack() {
   Thread* thread = Thread::current();
-  if (thread == nullptr) return text;
+  if (thread == nullptr || thread->anchor == 0) return native_stack();
   std::optional<RunningScope> running;
   if (thread->state != ThreadState::kRunning) running.emplace(*thread);
   const HandleScope scope{*thread};
+  std::string text;
   for (const auto& entry : runtime::capture_stack(*thread, *thread, SIZE_MAX)) {
     text += format("\tat {}\n", format_entry(entry));
   }
@@ -33,8 +47,8 @@ std::string with_java_stack(std::string text) {
 }
 
 void warn(const CallRule& rule, std::string_view mistake) {
-  write_text(vm_output(),
-             with_java_stack(format("WARNING in native method: {}, in {}\n", mistake, rule.name)));
+  print(vm_output(), "WARNING in native method: {}, in {}\n{}", mistake, rule.name,
+        calling_stack());
 }
 
 Thread& owner_of(JNIEnv* env, const CallRule& rule) {
@@ -172,7 +186,7 @@ void note_return_from_call(const CallRule& rule) {
 void note_return_from_native_method() { unchecked_call = nullptr; }
 
 void fail_in_native_method(std::string_view message) {
-  write_text(vm_output(), with_java_stack(format("FATAL ERROR in native method: {}\n", message)));
+  print(vm_output(), "FATAL ERROR in native method: {}\n{}", message, calling_stack());
   fatal("in native code: {}", message);
 }
 
