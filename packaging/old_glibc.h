@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #define MADV_POPULATE_WRITE 23
+#define MADV_DONTNEED_LOCKED 24
 
 inline pid_t gettid() { return static_cast<pid_t>(syscall(SYS_gettid)); }
 

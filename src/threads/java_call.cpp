@@ -1,6 +1,7 @@
 #include "threads/java_call.h"
 
 #include "classfile/descriptor.h"
+#include "target/float_mode.h"
 #include "threads/stubs.h"
 
 namespace bromo {
@@ -43,6 +44,7 @@ Throws<JavaValue> call_java(Thread& thread, const Method& method,
 
   const ValueKind kind = method.result_kind;
   thread.make_room_for_handles();
+  const JavaFloatModeScope float_mode;
   const uint64_t result = stubs.call_java(&thread, &method, slots);
   if (thread.has_exception()) return thread.thrown();
   if (kind != ValueKind::kReference) return JavaValue::from_bits(kind, result);

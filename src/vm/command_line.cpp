@@ -294,11 +294,6 @@ std::string parse_command_line(const CommandLine& command_line, const Machine& m
     if (!complaint.empty()) return complaint;
   }
   warn_of_ignored_options(command_line.arguments);
-  // The snapshot's classes and objects were made with the defaults.
-  const Options defaults;
-  options.use_snapshot &= options.compact_strings && options.enable_contended && options.inlining &&
-                          options.hash_code_mode == defaults.hash_code_mode &&
-                          options.contended_padding_bytes == defaults.contended_padding_bytes;
   add_fixed_properties(options, command_line.library_version);
   return fit_to_machine(options, machine);
 }

@@ -32,6 +32,10 @@ class HostsTest(ProgramTest):
     def test_a_thread_may_attach_with_its_signals_blocked(self) -> None:
         self.assertEqual(self.java(ACCESS, "-Xbatch", "meetNull"), "caught\n")
 
+    def test_java_keeps_its_rounding_under_a_native_caller(self) -> None:
+        self.assertEqual(self.java(ACCESS, "reportRounding"), "true\ntrue\n")
+        self.assertEqual(self.embed("reportRounding"), "true\ntrue\n")
+
     def test_five_million_local_references_last_until_the_return(self) -> None:
         self.assertEqual(self.java(ACCESS, "locals"), "last\nnull\n")
 

@@ -11,6 +11,7 @@
 #include "heap/access.h"
 #include "heap/adoption.h"
 #include "heap/root_table.h"
+#include "layout/constant_hashes.h"
 #include "layout/region.h"
 #include "layout/vm_descriptor.h"
 #include "linker/linking.h"
@@ -40,6 +41,13 @@ const char* conflicting_option() {
   if (given.mode == ExecutionMode::kCompileFirst) return "-Xcomp";
   if (!given.compile_commands.empty()) return "-XX:CompileCommand";
   if (given.largest_cached_integer != 0) return "-XX:AutoBoxCacheMax";
+  if (!given.inlining) return "-XX:-Inline";
+  if (!given.compact_strings) return "-XX:-CompactStrings";
+  if (hashes_are_constant()) return "-XX:hashCode=2";
+  if (!given.enable_contended ||
+      given.contended_padding_bytes != Options{}.contended_padding_bytes) {
+    return "other padding for @Contended";
+  }
   if (given.max_heap_bytes < kSmallestHeapBytes) return "a tiny heap";
   if (object_alignment() != kFinestAlignment) return "coarse object alignment";
   const auto names_library = [](const AssertionDirective& directive) {
