@@ -1,13 +1,10 @@
-// What Bromo uses of the C library and of Linux that glibc 2.28 does not declare. The portable
+// What Bromo uses of the C library that glibc 2.28 does not declare. The portable
 // build includes this before every file.
 #pragma once
 
 #include <malloc.h>
 #include <sys/syscall.h>
 #include <unistd.h>
-
-#define MADV_POPULATE_WRITE 23
-#define MADV_DONTNEED_LOCKED 24
 
 inline pid_t gettid() { return static_cast<pid_t>(syscall(SYS_gettid)); }
 
