@@ -160,7 +160,8 @@ std::string file_name_of(std::string_view output) {
 
 // Null, with errno set, if the file cannot be opened.
 Output* output_named(std::string_view name, LogFile::Rotation rotation = {}) {
-  if (name.empty()) name = "stdout";
+  if (name.empty() || name == "#0") name = "stdout";
+  if (name == "#1") name = "stderr";
   for (Output* output = outputs; output != nullptr; output = output->next) {
     if (output->name == name) return output;
   }

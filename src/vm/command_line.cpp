@@ -38,7 +38,7 @@ constexpr PropertyOption kPropertyOptions[] = {
 
 // HotSpot's, accepted with no effect.
 constexpr std::string_view kPrefixesWithoutEffect[] = {
-    "-Xmn", "-Xdebug", "-Xnoagent", "-Xmaxf", "-Xminf", "-Xprof", "--illegal-access=",
+    "-Xmn", "-Xdebug", "-Xnoagent", "-Xmaxf", "-Xminf", "-Xprof", "-verbose:", "--illegal-access=",
 };
 
 // Only for suggestions: the launcher's own options, and ours that are in no table.

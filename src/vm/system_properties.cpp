@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "base/flags.h"
 #include "base/format.h"
 #include "base/version.h"
 
@@ -10,6 +11,7 @@ namespace bromo::vm {
 namespace {
 
 constexpr const char* kBootLibraryPath = "sun.boot.library.path";
+constexpr const char* kDirectMemoryLimit = "sun.nio.MaxDirectMemorySize";
 
 }  // namespace
 
@@ -45,8 +47,8 @@ void add_fixed_properties(Options& options, std::string_view library_version) {
   if (options.management_server) {
     set_option_property(options, "jdk.module.addmods.", "jdk.management.agent");
   }
-  if (options.max_direct_memory_bytes != 0) {
-    options.properties.emplace_back("sun.nio.MaxDirectMemorySize",
+  if (flag_origin(*find_flag("MaxDirectMemorySize")) == FlagOrigin::kCommandLine) {  // Even 0.
+    options.properties.emplace_back(kDirectMemoryLimit,
                                     format("{}", options.max_direct_memory_bytes));
   }
   if (options.largest_cached_integer != 0) {
@@ -76,6 +78,7 @@ std::string set_user_property(Options& options, std::string_view key, std::strin
       value != "\"\"") {
     return format("-D{}={} is not supported. Use -classpath or --upgrade-module-path", key, value);
   }
+  if (key == kDirectMemoryLimit) return {};  // Only the flag sets it.
   if (key == kBootLibraryPath) {
     // The JDK's own libraries are found there, so it can only grow.
     for (auto& [name, path] : options.properties) {

@@ -48,6 +48,12 @@ public class Flagged {
                 var version = Runtime.Version.parse(System.getProperty("java.vm.version"));
                 return List.of(System.getProperty("java.vm.name"), version.toString().startsWith(Runtime.version().toString()),
                     ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class).getVMOption("LockingMode").getValue());
+            case "direct":
+                try {
+                    return java.nio.ByteBuffer.allocateDirect(2000).capacity();
+                } catch (OutOfMemoryError e) {
+                    return "refused";
+                }
             case "crash":
                 Unsafe.getUnsafe().putInt(8, 0);
                 return null;

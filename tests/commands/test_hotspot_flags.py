@@ -52,6 +52,10 @@ class HotSpotFlagsTest(ProgramTest):
         self.assertIn("-Xverify:all", self.java(*local, "-XX:+BytecodeVerificationRemote", "key"))
         self.assertNotIn("-Xverify:all", self.java(*local, "-XX:-BytecodeVerificationLocal", "key"))
 
+    def test_only_the_flag_limits_direct_memory_and_it_may_be_zero(self) -> None:
+        self.assertEqual(self.java("-XX:MaxDirectMemorySize=0", "direct"), "refused\n")
+        self.assertEqual(self.java("-Dsun.nio.MaxDirectMemorySize=1", "direct"), "2000\n")
+
     def test_the_compiler_may_be_switched_off(self) -> None:
         self.assertEqual(self.java("-XX:-UseCompiler", "java.vm.info"), "interpreted mode\n")
 
@@ -106,7 +110,7 @@ class HotSpotFlagsTest(ProgramTest):
         self.assertEqual(self.java("-Djava.ext.dirs=", "key"), "null\n")
 
     def test_the_log_takes_any_case(self) -> None:
-        self.assertRegex(self.java("-Xlog:StartUp=INFO::Level", "key"), r"^\[info\] ")
+        self.assertRegex(self.java("-Xlog:StartUp=INFO:#0:Level", "key"), r"^\[info\] ")
 
     def test_only_a_log_on_standard_output_counts_as_verbose(self) -> None:
         self.assertIn("verbose true true", self.java("-verbose:class", "-verbose:gc", "verbose"))
