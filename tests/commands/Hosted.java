@@ -24,6 +24,11 @@ public class Hosted {
         child.join();
     }
 
+    static MemorySegment upcall() throws ReflectiveOperationException {
+        MethodHandle target = MethodHandles.lookup().findStatic(Hosted.class, "reportRounding", MethodType.methodType(void.class));
+        return Linker.nativeLinker().upcallStub(target, FunctionDescriptor.ofVoid(), Arena.global());
+    }
+
     static int length(int[] array) { return array.length; }
 
     /** Optimized code finds the null by faulting. */
@@ -91,10 +96,8 @@ public class Hosted {
         System.loadLibrary("hosted");
         switch (args[0]) {
             case "meetNull", "reportRounding" -> onOddThread(args[0], 0);
-            case "upcall" -> {
-                MethodHandle target = MethodHandles.lookup().findStatic(Hosted.class, "reportRounding", MethodType.methodType(void.class));
-                onOddThread("", Linker.nativeLinker().upcallStub(target, FunctionDescriptor.ofVoid(), Arena.global()).address());
-            }
+            case "upcall" -> onOddThread("", upcall().address());
+            case "critical" -> Linker.nativeLinker().downcallHandle(upcall(), FunctionDescriptor.ofVoid(), Linker.Option.critical(false)).invoke();
             case "flush" -> {
                 flushToZero();
                 System.out.println(roundsAsJava());

@@ -4,6 +4,7 @@ import os
 import shutil
 import unittest
 from pathlib import Path
+from signal import SIGABRT
 
 from workspace import JAVA, JDK, ProgramTest
 
@@ -34,7 +35,12 @@ class HostsTest(ProgramTest):
 
     def test_java_keeps_its_rounding_under_a_native_caller(self) -> None:
         self.assertEqual(self.java(ACCESS, "reportRounding"), "true\ntrue\n")
+        self.assertEqual(self.java(ACCESS, "upcall"), "true\ntrue\n")
         self.assertEqual(self.embed("reportRounding"), "true\ntrue\n")
+
+    def test_an_upcall_from_a_critical_function_is_named(self) -> None:
+        output = self.java(ACCESS, "critical", status=-SIGABRT)
+        self.assertIn("wrong thread state for upcall", output)
 
     def test_five_million_local_references_last_until_the_return(self) -> None:
         self.assertEqual(self.java(ACCESS, "locals"), "last\nnull\n")

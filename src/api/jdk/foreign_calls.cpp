@@ -4,12 +4,14 @@
 #include "api/entry.h"
 #include "api/jdk/vm_natives.h"
 #include "api/jni/tables.h"
+#include "base/vm_output.h"
 #include "codegen/foreign_stubs.h"
 #include "heap/access.h"
 #include "heap/root_table.h"
 #include "linker/library_members.h"
 #include "linker/member_names.h"
 #include "runtime/exceptions.h"
+#include "target/float_mode.h"
 #include "threads/stubs.h"
 
 namespace bromo::api {
@@ -89,7 +91,11 @@ Thread& attach_for_upcalls() {
 
 uint64_t run_upcall(Ref* target, uint64_t* slots) {
   Thread& thread = Thread::current() != nullptr ? *Thread::current() : attach_for_upcalls();
-  if (thread.state == ThreadState::kRunning) fatal("a critical function made an upcall");
+  if (thread.state == ThreadState::kRunning) {
+    print(vm_output(), "# wrong thread state for upcall\n");  // Scripts look for this.
+    fatal("a critical function made an upcall");
+  }
+  const JavaFloatModeScope float_mode;
   const RunningScope running{thread};
   const Ref handle = Handle{target}.peek();
   slots[0] = handle.bits();
