@@ -3,6 +3,7 @@ import java.lang.invoke.*;
 import java.lang.ref.WeakReference;
 import java.nio.file.*;
 import java.util.*;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 
 /** Meets what its argument says of the host or of native code. hosted.c and host.c call into it. */
@@ -17,11 +18,9 @@ public class Hosted {
 
     static boolean roundsAsJava() { return least / 2 > 0 && Double.doubleToRawLongBits(one / three) == 0x3fd5555555555555L; }
 
-    static void reportRounding() throws InterruptedException {
-        Thread child = new Thread(() -> System.out.println(roundsAsJava()));
+    static void reportRounding() {
         System.out.println(roundsAsJava());
-        child.start();
-        child.join();
+        System.out.println(CompletableFuture.supplyAsync(Hosted::roundsAsJava, task -> new Thread(task).start()).join());
     }
 
     static MemorySegment upcall() throws ReflectiveOperationException {
