@@ -9,6 +9,7 @@
 namespace bromo {
 
 class Thread;  // It starts with its record.
+struct Class;
 
 // Only a running thread may touch the heap or its own frames. In the other two states a safepoint
 // does not wait for it.
@@ -90,8 +91,9 @@ struct ThreadRecord {
 
   // One for each MonitorEnter: these need not nest, or end with a frame.
   std::vector<Ref> jni_locks;
-  Ref awaited_object;  // The monitor that it is entering or waiting on.
-  bool is_waiting;     // In Object.wait, as opposed to entering.
+  Ref awaited_object;          // The monitor that it is entering or waiting on.
+  bool is_waiting;             // In Object.wait, as opposed to entering.
+  const Class* awaited_class;  // Another thread is running its initialiser.
 };
 
 }  // namespace bromo

@@ -35,7 +35,9 @@ constinit BootMethod error_with_message{initializer_error, "<init>", "(Ljava/lan
 // Waits for any other thread's attempt. Returns kLinked if the class is now this thread's to do.
 ClassState claim(Thread& thread, Class& type) {
   const BlockingLock lock{thread, state_mutex};
+  thread.awaited_class = &type;
   while (type.state == ClassState::kInitializing) lock.wait(state_changed);
+  thread.awaited_class = nullptr;
   const ClassState state = type.state;
   if (state == ClassState::kLinked) {
     store_relaxed(type.linkage->initializing_thread, &thread);

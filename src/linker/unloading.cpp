@@ -19,6 +19,7 @@
 #include "linker/member_ids.h"
 #include "linker/modules.h"
 #include "linker/name_table.h"
+#include "threads/tool_hooks.h"
 
 namespace bromo::linker {
 namespace {
@@ -87,6 +88,13 @@ void forget_dead_classes_in(Class& type) {
   });
 }
 
+void announce_unloading(const Class& type) {
+  if (log_enabled(LogTag::kClassUnload)) {
+    log(LogTag::kClassUnload, "unloading class {}", type.external_name());
+  }
+  notify_tools(tool_hooks.class_unloading, type);
+}
+
 void free_loader(Loader& loader) {
   for_each_named(loader.packages, [](const Package& package) { release_symbol(*package.name); });
   for (Module* module = loader.first_module; module != nullptr; module = module->next_in_loader) {
@@ -145,9 +153,7 @@ bool forget_next_dead_classes() {
 bool free_next_dead() {
   if (!unloading.dead_classes.empty()) {
     Class& type = take_last(unloading.dead_classes);
-    if (type.linkage != nullptr && log_enabled(LogTag::kClassUnload)) {
-      log(LogTag::kClassUnload, "unloading class {}", type.external_name());
-    }
+    if (type.linkage != nullptr) announce_unloading(type);
     free_class(type);
   } else if (!unloading.dead_loaders.empty()) {
     free_loader(take_last(unloading.dead_loaders));

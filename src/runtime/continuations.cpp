@@ -13,6 +13,7 @@
 #include "runtime/entry_points.h"
 #include "target/spin_pause.h"
 #include "threads/stubs.h"
+#include "threads/tool_hooks.h"
 
 namespace bromo::runtime {
 namespace {
@@ -230,7 +231,10 @@ int32_t yield_continuation(Thread* thread) {
     const HandleScope scope{*thread};
     Suspension suspension{*thread};
     if (suspension.pinning() != Pinning::kNone) return raw(suspension.pinning());
-    if (suspension.reserve()) resumption = suspension.freeze(nullptr);
+    if (suspension.reserve()) {
+      notify_tools(tool_hooks.continuation_yielding, *thread);
+      resumption = suspension.freeze(nullptr);
+    }
   }
   resume_if_suspended(*thread, resumption);
   return 0;

@@ -48,6 +48,8 @@ struct ToolHooks {
   void (*class_file_loading)(Thread& thread, ClassFileChange& change);
   void (*class_loaded)(Thread& thread, Class& type, bool was_transformed);
   void (*class_prepared)(Thread& thread, Class& type);
+  // The collector is about to free a class that is no array. It reaches no safepoint.
+  void (*class_unloading)(const Class& type);
 
   // --- Native methods. Only the first may reach a safepoint.
   void (*native_binding)(Thread& thread, Method& method, Address& function);
@@ -63,6 +65,8 @@ struct ToolHooks {
   // The last that is heard of it: its Java thread is no longer alive. It reaches no safepoint.
   void (*thread_ended)(Thread& thread);
   void (*virtual_thread)(Thread& thread, Handle virtual_thread, VirtualThreadStep step);
+  // The frames of the innermost continuation are about to leave the stack. No safepoint.
+  void (*continuation_yielding)(Thread& thread);
   // `detail` is the timeout for kWait, and whether it ran out for kWaited.
   void (*monitor)(Thread& thread, MonitorEvent event, Handle object, int64_t detail);
   // See `heed_tools`. It keeps a pending exception, unless `may_throw`.

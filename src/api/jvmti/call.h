@@ -7,6 +7,7 @@
 //   Class&, Method&, Field&   a valid class or id; the class stays loaded during the call
 //   Object                    not null
 //   JavaThread                a thread; null means the current one
+//   NamedThread               a thread, and not null
 //   std::string_view, T&      a pointer that is not null
 //   Handle, and the rest      anything
 #pragma once
@@ -25,6 +26,7 @@ namespace bromo::jvmti {
 
 struct Object : Handle {};
 struct JavaThread : Handle {};
+struct NamedThread : JavaThread {};
 
 // The thread is running, in a handle scope, and a pending exception has been set aside. In the
 // OnLoad phase there is no thread.
@@ -126,6 +128,14 @@ struct Argument<JavaThread> {
 };
 
 template <>
+struct Argument<NamedThread> {
+  static jvmtiError check(jthread thread) {
+    return thread == nullptr ? JVMTI_ERROR_INVALID_THREAD : Argument<JavaThread>::check(thread);
+  }
+  static NamedThread convert(jthread thread) { return {Argument<JavaThread>::convert(thread)}; }
+};
+
+template <>
 struct Argument<Class&> {
   static jvmtiError check(jclass mirror);
   static Class& convert(jclass mirror);
@@ -216,6 +226,7 @@ void add_class_functions(FunctionTable& table);
 void add_code_event_functions(FunctionTable& table);
 void add_environment_functions(FunctionTable& table);
 void add_event_functions(FunctionTable& table);
+void add_extension_functions(FunctionTable& table);
 void add_frame_control_functions(FunctionTable& table);
 void add_heap_functions(FunctionTable& table);
 void add_local_functions(FunctionTable& table);

@@ -33,6 +33,7 @@ struct Backlog {
   Mutex mutex;
   std::vector<CodeEvent> events;
   std::unordered_set<const void*> announced;  // The code whose unloading is worth an event.
+  std::vector<std::string> unloaded_classes;
 
   bool has_thread = false;
   Parker arrival;
@@ -90,6 +91,16 @@ void post_code_events(Thread& thread) {
   for (const CodeEvent& event : events) post_code_event(thread, event);
 }
 
+void post_unloaded_classes(Thread& thread) {
+  std::vector<std::string> names;
+  {
+    const MutexLock lock{backlog().mutex};
+    names.swap(backlog().unloaded_classes);
+  }
+  for (const std::string& name : names)
+    post_extension<const char*>(thread, kClassUnloadEvent, name.c_str());
+}
+
 void post_all_freed_tags(Thread& thread) {
   for_each_environment([&](Environment& env) { post_freed_tags(thread, env); });
 }
@@ -97,6 +108,7 @@ void post_all_freed_tags(Thread& thread) {
 void serve(Thread& thread) {
   for (;;) {
     post_code_events(thread);
+    post_unloaded_classes(thread);
     if (take_news_of_freed_objects()) post_all_freed_tags(thread);
     const BlockedScope blocked{thread};
     backlog().arrival.park(os::kNoDeadline);
@@ -143,9 +155,10 @@ jvmtiError generate_events(Call& call, jint kind) {
 }  // namespace
 
 void start_deferred_events(Thread& thread) {
-  constexpr EventSet kDeferred =
-      bit(JVMTI_EVENT_OBJECT_FREE) | bit(JVMTI_EVENT_COMPILED_METHOD_LOAD) |
-      bit(JVMTI_EVENT_COMPILED_METHOD_UNLOAD) | bit(JVMTI_EVENT_DYNAMIC_CODE_GENERATED);
+  constexpr EventSet kDeferred = bit(kClassUnloadEvent) | bit(JVMTI_EVENT_OBJECT_FREE) |
+                                 bit(JVMTI_EVENT_COMPILED_METHOD_LOAD) |
+                                 bit(JVMTI_EVENT_COMPILED_METHOD_UNLOAD) |
+                                 bit(JVMTI_EVENT_DYNAMIC_CODE_GENERATED);
   if ((wanted_events() & kDeferred) == 0 || vm_phase() != Phase::kLive ||
       atomic_exchange(backlog().has_thread, true))
     return;
@@ -156,6 +169,7 @@ void start_deferred_events(Thread& thread) {
 
 void post_deferred_events(Thread& thread) {
   post_code_events(thread);
+  post_unloaded_classes(thread);
   post_all_freed_tags(thread);
 }
 
@@ -170,6 +184,12 @@ void on_collection_started() { post_in_collection(&Callbacks::GarbageCollectionS
 void on_collection_finished() {
   post_in_collection(&Callbacks::GarbageCollectionFinish);
 
+  backlog().arrival.unpark();
+}
+
+void on_class_unloading(const Class& type) {
+  const MutexLock lock{backlog().mutex};
+  backlog().unloaded_classes.emplace_back(type.name->text());
   backlog().arrival.unpark();
 }
 

@@ -25,7 +25,7 @@ const FunctionTable& function_table() {
           add_probe_functions,        add_raw_monitor_functions, add_redefinition_functions,
           add_sampling_functions,     add_stack_functions,       add_suspension_functions,
           add_system_functions,       add_tag_functions,         add_thread_functions,
-          add_thread_group_functions, add_timer_functions}) {
+          add_thread_group_functions, add_timer_functions,       add_extension_functions}) {
       add(functions);
     }
     return functions;

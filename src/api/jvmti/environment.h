@@ -62,12 +62,17 @@ enum class Can : uint8_t {
 
 constexpr uint64_t bit(Can capability) { return uint64_t{1} << raw(capability); }
 
+// The extension events have the numbers that HotSpot gives them, just below the standard ones:
+// agents enable them by number.
+inline constexpr auto kUnmountEvent = static_cast<jvmtiEvent>(JVMTI_MIN_EVENT_TYPE_VAL - 3);
+inline constexpr auto kMountEvent = static_cast<jvmtiEvent>(JVMTI_MIN_EVENT_TYPE_VAL - 2);
+inline constexpr auto kClassUnloadEvent = static_cast<jvmtiEvent>(JVMTI_MIN_EVENT_TYPE_VAL - 1);
+inline constexpr jvmtiEvent kFirstEvent = kUnmountEvent;
+
 // A bit for each jvmtiEvent.
 using EventSet = uint64_t;
 
-constexpr EventSet bit(jvmtiEvent event) {
-  return EventSet{1} << (event - JVMTI_MIN_EVENT_TYPE_VAL);
-}
+constexpr EventSet bit(jvmtiEvent event) { return EventSet{1} << (event - kFirstEvent); }
 
 // kEarlyStart is the start phase for environments that asked for it, and primordial for the others.
 enum class Phase : uint8_t { kOnLoad, kPrimordial, kEarlyStart, kStart, kLive, kDead };
@@ -99,6 +104,7 @@ struct Environment : jvmtiEnv {
   Environment* next = nullptr;
   uint64_t capabilities = 0;
   jvmtiEventCallbacks callbacks{};
+  jvmtiExtensionEvent extension_callbacks[JVMTI_MIN_EVENT_TYPE_VAL - kFirstEvent]{};
   EventSet global_events = 0;
   const void* storage = nullptr;
   TagTable* tags = nullptr;

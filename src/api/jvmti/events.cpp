@@ -67,7 +67,10 @@ EventSet events_with_callbacks(const Environment& env) {
   const auto slots =
       std::bit_cast<std::array<Address, sizeof env.callbacks / sizeof(Address)>>(env.callbacks);
   EventSet events = 0;
-  for (size_t i = 0; i < slots.size(); ++i) events |= EventSet{slots[i] != 0} << i;
+  int position = 0;
+  for (const auto callback : env.extension_callbacks)
+    events |= EventSet{callback != nullptr} << position++;
+  for (const Address callback : slots) events |= EventSet{callback != 0} << position++;
   return events;
 }
 
@@ -102,6 +105,7 @@ void set_hook(Function*& hook, Function* function, EventSet events) {
 void update_hooks() {
   set_hook(tool_hooks.class_file_loading, on_class_file_loading,
            bit(JVMTI_EVENT_CLASS_FILE_LOAD_HOOK));
+  set_hook(tool_hooks.class_unloading, on_class_unloading, bit(kClassUnloadEvent));
   set_hook(tool_hooks.native_binding, on_native_binding, bit(JVMTI_EVENT_NATIVE_METHOD_BIND));
   set_hook(tool_hooks.monitor, on_monitor, kMonitorEvents);
   set_hook(tool_hooks.jni_field_access, on_jni_field_access,
@@ -128,7 +132,7 @@ jvmtiError set_callbacks(Call& call, const jvmtiEventCallbacks* callbacks, jint 
 }
 
 jvmtiError set_mode(Call& call, jint mode, jint number, jthread thread) {
-  if (number < JVMTI_MIN_EVENT_TYPE_VAL || number > JVMTI_MAX_EVENT_TYPE_VAL)
+  if (number < kFirstEvent || number > JVMTI_MAX_EVENT_TYPE_VAL)
     return JVMTI_ERROR_INVALID_EVENT_TYPE;
   if (mode != JVMTI_ENABLE && mode != JVMTI_DISABLE) return JVMTI_ERROR_ILLEGAL_ARGUMENT;
   const EventSet event = bit(static_cast<jvmtiEvent>(number));
@@ -224,16 +228,23 @@ void install_standing_hooks() {
   store_release(tool_hooks.thread_ending, on_thread_ending);
   store_release(tool_hooks.thread_ended, on_thread_ended);
   store_release(tool_hooks.virtual_thread, on_virtual_thread);
+  store_release(tool_hooks.continuation_yielding, on_continuation_yielding);
 }
 
 AgentScope::AgentScope(Thread& thread)
-    : thread_{thread}, handles_{thread}, exception_{thread.take_exception()} {
+    : thread_{thread},
+      handles_{thread},
+      exception_{thread.take_exception()},
+      awaited_object_{thread.handle(thread.awaited_object)},
+      was_waiting_{thread.is_waiting} {
   thread_.stop_running(ThreadState::kNative);
 }
 
 AgentScope::~AgentScope() {
   thread_.start_running();
   thread_.pending_exception = exception_.peek();
+  thread_.awaited_object = awaited_object_.peek();
+  thread_.is_waiting = was_waiting_;
   thread_.heed_tools();
 }
 

@@ -37,7 +37,8 @@ void reconfigure(Thread* thread, FunctionRef<void()> change);
 void install_standing_hooks();
 
 // The running thread goes out to an agent's code. What that leaves in handles or as a pending
-// exception is dropped afterwards, and an exception from before is pending again.
+// exception is dropped afterwards, and an exception from before is pending again. It may wait
+// for monitors of its own while the thread is in the middle of a wait.
 class AgentScope : Immovable {
  public:
   explicit AgentScope(Thread& thread);
@@ -47,6 +48,8 @@ class AgentScope : Immovable {
   Thread& thread_;
   HandleScope handles_;
   Handle exception_;
+  Handle awaited_object_;
+  bool was_waiting_;
 };
 
 // An agent may delete the references that it is given, so each call gets its own.
@@ -58,8 +61,7 @@ T for_agent(Thread& /*thread*/, T value) {
   return value;
 }
 
-template <typename Function>
-void call_agent(Thread& thread, Function* callback, auto... arguments) {
+void call_agent(Thread& thread, auto callback, auto... arguments) {
   const HandleScope handles{thread};
   [&](auto... converted) {
     const AgentScope native{thread};
@@ -92,6 +94,18 @@ void post_if(Thread& thread, CallbackSlot<Function> slot, const auto& accepts, a
 template <typename Function>
 void post(Thread& thread, CallbackSlot<Function> slot, auto... arguments) {
   post_if(thread, slot, [](const Environment&) { return true; }, arguments...);
+}
+
+// The callback of an extension event starts with the environments, and has one more parameter.
+template <typename Parameter>
+void post_extension(Thread& thread, jvmtiEvent event, auto argument) {
+  if (!is_wanted(event)) return;
+  for_each_environment([&](Environment& env) {
+    const jvmtiExtensionEvent callback = load_relaxed(env.extension_callbacks[event - kFirstEvent]);
+    if (callback == nullptr || !is_enabled(env, thread, event)) return;
+    const auto typed = [&](JNIEnv* jni, Parameter value) { callback(&env, jni, value); };
+    call_agent(thread, typed, jni::env_of(thread), argument);
+  });
 }
 
 // While it lasts, the thread is in a callback of an event that must not nest.

@@ -2,6 +2,7 @@
 
 #include "api/jvmti/call.h"
 #include "api/jvmti/execution_events.h"
+#include "api/jvmti/hooks.h"
 #include "api/jvmti/locals.h"
 #include "api/jvmti/observation.h"
 #include "api/jvmti/stacks.h"
@@ -65,11 +66,8 @@ void pop_frame_now(Thread& thread, const Frame& frame, int32_t height) {
   const Bci call = caller.bci();
   FrameAction repeat{Kind::kRepeatCall, height - 1, call,
                      take_arguments(thread, frame, argument_slots_of_call(caller.method(), call))};
-  {
-    const LockedState state{thread.current_thread};
-    state->action = std::move(repeat);
-    for (Subscription& each : state->subscriptions) std::erase(each.frame_pops, height);
-  }
+  LockedState { thread.current_thread } -> action = std::move(repeat);
+  forget_frame_pops(thread, ActivationWalker{thread});
   leave_frame(thread, frame, {});
 }
 
@@ -115,7 +113,7 @@ jvmtiError request_action(Thread& self, Handle target, Kind kind,
   return JVMTI_ERROR_NONE;
 }
 
-jvmtiError pop_frame(Call& call, JavaThread target) {
+jvmtiError pop_frame(Call& call, NamedThread target) {
   return request_action(
       call.thread(), target, Kind::kPop, [](const ActivationWalker& top, FrameAction&) {
         ActivationWalker caller = top;
@@ -180,9 +178,8 @@ jvmtiError change_frame_pops(Call& call, JavaThread target,
 jvmtiError notify_frame_pop(Call& call, JavaThread target, jint depth) {
   int32_t height = 0;
   const jvmtiError error = with_activation(
-      call.thread(), target, depth,
-      [&](const ThreadRecord& stack, const ActivationWalker& activation) {
-        height = stack_height(stack) - depth;
+      call.thread(), target, depth, [&](const ThreadRecord&, const ActivationWalker& activation) {
+        height = height_of(activation);
         if (!is_current_or_suspended(call.thread(), target.peek()))
           return JVMTI_ERROR_THREAD_NOT_SUSPENDED;
         return activation.method().is_native() ? JVMTI_ERROR_OPAQUE_FRAME : JVMTI_ERROR_NONE;
@@ -228,6 +225,26 @@ bool carry_out_frame_action(Thread& thread, bool has_posted_exit) {
     repeat_call(thread, frame, *action);
   }
   return true;
+}
+
+void forget_frame_pops(Thread& thread, const ActivationWalker& oldest) {
+  if (!singles_out_threads()) return;
+  const LockedState state{thread.current_thread};
+  if (!state) return;
+  for (Subscription& each : state->subscriptions) {
+    if (each.frame_pops.empty()) continue;
+    std::erase_if(each.frame_pops,
+                  [lowest = height_of(oldest)](int32_t height) { return height >= lowest; });
+  }
+}
+
+// A virtual thread, which is not observed while it yields, keeps its frames. Those of any other
+// continuation may go on at another height, or on another thread.
+void on_continuation_yielding(Thread& thread) {
+  if ((thread.observation & kObserveReturns) == 0) return;
+  ActivationWalker entry{thread};
+  while (!entry.done() && !entry.frame().enters_continuation()) entry.next();
+  if (!entry.done()) forget_frame_pops(thread, entry);
 }
 
 void add_frame_control_functions(FunctionTable& table) {

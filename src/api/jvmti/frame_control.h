@@ -4,6 +4,7 @@
 // thread carries it out itself, before the frame's next instruction.
 #pragma once
 
+#include "layout/frame_walker.h"
 #include "threads/thread.h"
 
 namespace bromo::jvmti {
@@ -13,5 +14,8 @@ bool has_frame_action(Thread& thread);
 
 // If so, the thread's `resumption` says where to go on, and nothing may reach a safepoint first.
 bool carry_out_frame_action(Thread& thread, bool has_posted_exit = false);
+
+// That activation of the thread, and the newer ones, end without a FramePop event.
+void forget_frame_pops(Thread& thread, const ActivationWalker& oldest);
 
 }  // namespace bromo::jvmti

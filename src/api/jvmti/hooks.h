@@ -8,12 +8,14 @@ namespace bromo::jvmti {
 void on_class_file_loading(Thread& thread, ClassFileChange& change);
 void on_class_loaded(Thread& thread, Class& type, bool was_transformed);
 void on_class_prepared(Thread& thread, Class& type);
+void on_class_unloading(const Class& type);
 void on_native_binding(Thread& thread, Method& method, Address& function);
 
 void on_thread_started(Thread& thread);
 void on_thread_ending(Thread& thread);
 void on_thread_ended(Thread& thread);
 void on_virtual_thread(Thread& thread, Handle virtual_thread, VirtualThreadStep step);
+void on_continuation_yielding(Thread& thread);
 void on_monitor(Thread& thread, MonitorEvent event, Handle object, int64_t detail);
 void on_heed(Thread& thread, bool may_throw);
 

@@ -93,9 +93,7 @@ jvmtiError get_usage(Call& call, Object object, jvmtiMonitorUsage& usage) {
 }  // namespace
 
 void on_monitor(Thread& thread, MonitorEvent event, Handle object, int64_t detail) {
-  // A callback may wait for monitors of its own.
   const HandleScope handles{thread};
-  const Handle awaited = thread.handle(thread.awaited_object);
   object = thread.handle(object.peek());
   switch (event) {
     case MonitorEvent::kContended: post(thread, &Callbacks::MonitorContendedEnter, object); break;
@@ -105,7 +103,6 @@ void on_monitor(Thread& thread, MonitorEvent event, Handle object, int64_t detai
       post(thread, &Callbacks::MonitorWaited, object, jboolean{detail != 0});
       break;
   }
-  thread.awaited_object = awaited.peek();
 }
 
 void add_monitor_functions(FunctionTable& table) {

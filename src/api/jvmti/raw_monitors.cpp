@@ -8,6 +8,7 @@
 #include "api/jvmti/call.h"
 #include "api/jvmti/thread_states.h"
 #include "base/os.h"
+#include "linker/library_members.h"
 #include "runtime/java_threads.h"
 
 namespace bromo::jvmti {
@@ -33,7 +34,11 @@ int64_t own_identity() {
 bool take_interrupt(Thread* thread) {
   if (thread == nullptr) return false;
   const RunningScope running{*thread};
-  return runtime::take_interrupt(*thread);
+  if (!runtime::take_interrupt(*thread)) return false;
+  // That was the carrier's flag, which the library sets after the virtual thread's own.
+  if (thread->current_thread != thread->carrier_thread)
+    store_release(library::thread_interrupted.at<bool>(thread->current_thread), false);
+  return true;
 }
 
 // Unlike a Mutex, it may be unlocked by another carrier than the one that locked it.

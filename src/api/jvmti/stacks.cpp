@@ -13,7 +13,8 @@ using Frames = std::vector<jvmtiFrameInfo>;
 
 Frames frames_of(const ThreadRecord& stack, size_t limit) {
   Frames frames;
-  for (ActivationWalker each{stack}; !each.done() && frames.size() < limit; each.next()) {
+  for (ActivationWalker each = newest_visible(stack); !each.done() && frames.size() < limit;
+       each.next()) {
     frames.push_back({method_id(each.method()), location_of(each)});
   }
   return frames;
@@ -70,8 +71,7 @@ jvmtiError get_listed_traces(Call& call, jint count, const jthread& list, jint l
   if (count < 0 || limit < 0) return JVMTI_ERROR_ILLEGAL_ARGUMENT;
   std::vector<Handle> threads;
   for (const jthread thread : std::span(&list, count)) {
-    if (thread == nullptr || Argument<JavaThread>::check(thread) != JVMTI_ERROR_NONE)
-      return JVMTI_ERROR_INVALID_THREAD;
+    if (const jvmtiError error = Argument<NamedThread>::check(thread)) return error;
     threads.push_back(Argument<JavaThread>::convert(thread));
   }
   std::optional<WorldStop> stop;
@@ -82,7 +82,7 @@ jvmtiError get_listed_traces(Call& call, jint count, const jthread& list, jint l
 
 jvmtiError get_frame_count(Call& call, JavaThread target, jint& count) {
   return with_stack(call.thread(), target, [&](const ThreadRecord& stack) {
-    count = stack_height(stack);
+    count = height_of(newest_visible(stack));
     return JVMTI_ERROR_NONE;
   });
 }
@@ -98,6 +98,19 @@ jvmtiError get_frame_location(Call& call, JavaThread target, jint depth, jmethod
 }
 
 }  // namespace
+
+ActivationWalker newest_visible(const ThreadRecord& stack) {
+  const ActivationWalker newest{stack};
+  ActivationWalker each = newest;
+  while (!each.done() && each.method().holder->name->text() == "jdk/internal/vm/Continuation")
+    each.next();
+  if (each.done() || each.method().holder->name->text() != "java/lang/VirtualThread") return newest;
+  if (each.method().name->text().starts_with("notifyJvmti")) {
+    each.next();
+    return each;
+  }
+  return each.method().name->text() == "yieldContinuation" ? each : newest;
+}
 
 jvmtiError with_stack(Thread& self, Handle java_thread,
                       FunctionRef<jvmtiError(const ThreadRecord&)> visit) {
@@ -116,7 +129,7 @@ jvmtiError with_activation(
     FunctionRef<jvmtiError(const ThreadRecord&, const ActivationWalker&)> visit) {
   if (depth < 0) return JVMTI_ERROR_ILLEGAL_ARGUMENT;
   return with_stack(self, java_thread, [&](const ThreadRecord& stack) {
-    ActivationWalker activation{stack};
+    ActivationWalker activation = newest_visible(stack);
     for (jint passed = 0; passed < depth && !activation.done(); ++passed) activation.next();
     return activation.done() ? JVMTI_ERROR_NO_MORE_FRAMES : visit(stack, activation);
   });

@@ -9,6 +9,10 @@
 
 namespace bromo::jvmti {
 
+// Agents are not shown the activations that switch between a virtual thread and its carrier, so
+// their depths count from this one.
+ActivationWalker newest_visible(const ThreadRecord& stack);
+
 // Gives the result of `visit`, which reaches no safepoint. The stack of an unmounted virtual thread
 // is a copy.
 jvmtiError with_stack(Thread& self, Handle java_thread,

@@ -57,11 +57,7 @@ jvmtiError change_one(Call& call, JavaThread target) {
   return error;
 }
 
-jvmtiError resume_thread(Call& call, jthread thread) {
-  if (thread == nullptr || Argument<JavaThread>::check(thread) != JVMTI_ERROR_NONE)
-    return JVMTI_ERROR_INVALID_THREAD;
-  return change_one<false>(call, Argument<JavaThread>::convert(thread));
-}
+jvmtiError resume_thread(Call& call, NamedThread target) { return change_one<false>(call, target); }
 
 template <bool kSuspend>
 jvmtiError change_list(Call& call, jint count, const jthread& threads, jvmtiError& results) {
@@ -69,8 +65,7 @@ jvmtiError change_list(Call& call, jint count, const jthread& threads, jvmtiErro
   change_suspensions(call.thread(), [&] {
     for (jint i = 0; i < count; ++i) {
       const jthread thread = (&threads)[i];
-      const bool is_valid =
-          thread != nullptr && Argument<JavaThread>::check(thread) == JVMTI_ERROR_NONE;
+      const bool is_valid = Argument<NamedThread>::check(thread) == JVMTI_ERROR_NONE;
       (&results)[i] = is_valid
                           ? set_suspended<kSuspend>(Argument<JavaThread>::convert(thread).peek())
                           : JVMTI_ERROR_INVALID_THREAD;
@@ -117,7 +112,7 @@ jvmtiError interrupt_thread(Call& call, JavaThread target) {
   return JVMTI_ERROR_NONE;
 }
 
-jvmtiError stop_thread(Call& call, JavaThread target, Object exception) {
+jvmtiError stop_thread(Call& call, NamedThread target, Object exception) {
   if (!heap::is_instance(exception.peek(), *linker::well_known.throwable))
     return JVMTI_ERROR_INVALID_OBJECT;
   Thread& self = call.thread();

@@ -11,7 +11,8 @@ bool is_suspended(Ref java_thread);
 
 // Whether the thread's frames stay as they are while `self` looks at them.
 inline bool is_current_or_suspended(const Thread& self, Ref java_thread) {
-  return java_thread == self.current_thread || is_suspended(java_thread);
+  return java_thread == self.current_thread || java_thread == self.carrier_thread ||
+         is_suspended(java_thread);
 }
 
 // Blocks the running thread, which need not be the one that is suspended.

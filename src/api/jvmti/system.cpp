@@ -113,19 +113,6 @@ jvmtiError set_verbose(Environment& /*env*/, jint flag, jboolean is_on) {
   return JVMTI_ERROR_NONE;
 }
 
-// --- Extensions, of which Bromo has none
-
-template <typename Info>
-jvmtiError get_extensions(Environment& /*env*/, jint& count, Info*& extensions) {
-  give_array<Info>({}, count, extensions);
-  return JVMTI_ERROR_NONE;
-}
-
-jvmtiError set_extension_callback(Environment& /*env*/, jint /*index*/,
-                                  jvmtiExtensionEvent /*callback*/) {
-  return JVMTI_ERROR_ILLEGAL_ARGUMENT;
-}
-
 // --- Properties: the VM's and the command line's, not those that the program sets
 
 std::map<std::string_view, std::string_view> properties() {
@@ -200,9 +187,6 @@ void add_system_functions(FunctionTable& table) {
   offer<get_location_format, kAnyPhase>(table.GetJLocationFormat);
   offer<get_processor_count, kAnyPhase>(table.GetAvailableProcessors);
   offer<set_verbose, kAnyPhase>(table.SetVerboseFlag);
-  offer<get_extensions<jvmtiExtensionFunctionInfo>, kOnLoadOrLive>(table.GetExtensionFunctions);
-  offer<get_extensions<jvmtiExtensionEventInfo>, kOnLoadOrLive>(table.GetExtensionEvents);
-  offer<set_extension_callback, kOnLoadOrLive>(table.SetExtensionEventCallback);
   offer<get_property_names, kOnLoadOrLive>(table.GetSystemProperties);
   offer<get_property, kOnLoadOrLive>(table.GetSystemProperty);
   offer<set_property, kOnLoad>(table.SetSystemProperty);

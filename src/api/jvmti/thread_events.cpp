@@ -1,9 +1,11 @@
 // The starts and ends of threads, and the mounting of virtual ones.
 
 #include "api/jvmti/events.h"
+#include "api/jvmti/frame_control.h"
 #include "api/jvmti/hooks.h"
 #include "api/jvmti/interpreting.h"
 #include "api/jvmti/observation.h"
+#include "api/jvmti/stacks.h"
 #include "api/jvmti/suspension.h"
 #include "api/jvmti/thread_states.h"
 #include "baseline/baseline.h"
@@ -29,6 +31,10 @@ void begin_switch(Thread& thread) {
   update_thread(thread, thread);
 }
 
+void post_switch(Thread& thread, jvmtiEvent event) {
+  post_extension<jthread>(thread, event, Handle{&thread.current_thread});
+}
+
 }  // namespace
 
 void on_thread_started(Thread& thread) {
@@ -51,20 +57,28 @@ void on_virtual_thread(Thread& thread, Handle virtual_thread, VirtualThreadStep 
       return begin_switch(thread);
     case VirtualThreadStep::kStart:
       end_switch(thread);
-      return post(thread, &Callbacks::VirtualThreadStart);
+      post(thread, &Callbacks::VirtualThreadStart);
+      return post_switch(thread, kMountEvent);
     case VirtualThreadStep::kMounted:
       // Frozen frames have missed whatever was done to the others.
       if (baseline::observes_instructions())
         interpret_frames(thread, thread,
                          [](const Frame& frame) { return runs_outdated_code(frame); });
-      return end_switch(thread);
+      end_switch(thread);
+      return post_switch(thread, kMountEvent);
     case VirtualThreadStep::kEnd:
+      post_switch(thread, kUnmountEvent);
       post(thread, &Callbacks::VirtualThreadEnd);
       thread.heed_tools();
       forget_thread_state(virtual_thread.peek());
       return begin_switch(thread);
-    case VirtualThreadStep::kUnmounting: return begin_switch(thread);
-    case VirtualThreadStep::kUnmounted: return end_switch(thread);
+    case VirtualThreadStep::kUnmounting:
+      post_switch(thread, kUnmountEvent);
+      return begin_switch(thread);
+    case VirtualThreadStep::kUnmounted:
+      // The carrier's newest frames have returned unseen.
+      forget_frame_pops(thread, newest_visible(thread));
+      return end_switch(thread);
     case VirtualThreadStep::kDisableSuspend:
     case VirtualThreadStep::kEnableSuspend:
       ToolState::of(thread).defers_suspension = step == VirtualThreadStep::kDisableSuspend;

@@ -2,7 +2,6 @@
 
 #include <unordered_map>
 
-#include "layout/frame_walker.h"
 #include "runtime/java_threads.h"
 #include "runtime/virtual_threads.h"
 #include "threads/safepoint.h"
@@ -73,17 +72,20 @@ jint status_bits(Ref java_thread) {
                                      : runtime::status_of(java_thread));
 }
 
+bool is_switching(const Thread& thread) {
+  return thread.tool_state != nullptr && thread.tool_state->is_switching;
+}
+
 Thread* executor_of(Ref java_thread) {
   for (Thread* thread = first_thread(); thread != nullptr; thread = thread->next) {
-    if (thread->current_thread != java_thread) continue;
-    return thread->tool_state != nullptr && thread->tool_state->is_switching ? nullptr : thread;
+    if (thread->current_thread == java_thread) return is_switching(*thread) ? nullptr : thread;
   }
   return nullptr;
 }
 
-int32_t stack_height(const ThreadRecord& stack) {
+int32_t height_of(ActivationWalker activation) {
   int32_t height = 0;
-  for (ActivationWalker activations{stack}; !activations.done(); activations.next()) ++height;
+  for (; !activation.done(); activation.next()) ++height;
   return height;
 }
 

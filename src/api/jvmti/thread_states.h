@@ -9,7 +9,7 @@
 #include "api/jvmti/environment.h"
 #include "api/jvmti/held_value.h"
 #include "base/mutex.h"
-#include "layout/code.h"
+#include "layout/frame_walker.h"
 
 namespace bromo::jvmti {
 
@@ -82,11 +82,16 @@ inline bool is_alive(Ref java_thread) {
   return (status_bits(java_thread) & JVMTI_THREAD_STATE_ALIVE) != 0;
 }
 
+// Whether the stopped thread is between a virtual thread and its carrier.
+bool is_switching(const Thread& thread);
 // The thread that is running its frames, or null. The world is stopped.
 Thread* executor_of(Ref java_thread);
 
+int32_t height_of(ActivationWalker activation);
 // Of the newest activation.
-int32_t stack_height(const ThreadRecord& stack);
+inline int32_t stack_height(const ThreadRecord& stack) {
+  return height_of(ActivationWalker{stack});
+}
 
 }  // namespace bromo::jvmti
 

@@ -8,7 +8,6 @@
 #include "api/jvmti/threads.h"
 #include "linker/library_members.h"
 #include "runtime/java_threads.h"
-#include "runtime/virtual_threads.h"
 #include "threads/safepoint.h"
 
 namespace bromo::jvmti {
@@ -46,11 +45,8 @@ void run_task(Thread& thread) {
   call_agent(thread, task.function, task.env, jni::env_of(thread), task.argument);
 }
 
-jvmtiError run_agent_thread(Call& call, jthread thread, jvmtiStartFunction function,
+jvmtiError run_agent_thread(Call& call, NamedThread target, jvmtiStartFunction function,
                             const void* argument, jint priority) {
-  if (thread == nullptr || Argument<JavaThread>::check(thread) != JVMTI_ERROR_NONE)
-    return JVMTI_ERROR_INVALID_THREAD;
-  const JavaThread target = Argument<JavaThread>::convert(thread);
   if (function == nullptr) return JVMTI_ERROR_NULL_POINTER;
   if (is_virtual(target.peek())) return JVMTI_ERROR_UNSUPPORTED_OPERATION;
   if (priority < JVMTI_THREAD_MIN_PRIORITY || priority > JVMTI_THREAD_MAX_PRIORITY)
@@ -138,9 +134,9 @@ jint state_bits(Ref java_thread) {
   jint state = status_bits(java_thread);
   if ((state & JVMTI_THREAD_STATE_ALIVE) == 0) return state;
   // A thread's memory is never freed, so a stale answer is the worst that can come of this.
-  const Ref carrier = is_virtual(java_thread) ? runtime::carrier_of(java_thread) : java_thread;
-  if (const Thread* thread = carrier.is_null() ? nullptr : runtime::thread_behind(carrier)) {
-    if (load_relaxed(thread->current_thread) != java_thread && carrier == java_thread) {
+  // A virtual thread has none behind it, and as on HotSpot is never said to be in native code.
+  if (const Thread* thread = runtime::thread_behind(java_thread)) {
+    if (load_relaxed(thread->current_thread) != java_thread) {
       state = JVMTI_JAVA_LANG_THREAD_STATE_WAITING;  // For the virtual thread that it carries.
     } else if ((state & JVMTI_THREAD_STATE_RUNNABLE) != 0 &&
                load_relaxed(thread->state) == ThreadState::kNative) {
