@@ -24,6 +24,15 @@ const char* describe(JavaThreadStatus status) {
   return "UNKNOWN";
 }
 
+const char* activity_of(const ThreadView& thread) {
+  using enum JavaThreadStatus;
+  if (thread.status == kWaiting || thread.status == kTimedWaiting ||
+      thread.awaited_class != nullptr)
+    return "in Object.wait()";
+  if (thread.status == kBlocked) return "waiting for monitor entry";
+  return thread.status == kRunnable ? "runnable" : "waiting on condition";
+}
+
 LockUse use_of(const char* relation, Ref object) {
   const Class& type = class_of(object);
   std::string name = type.external_name();
@@ -44,9 +53,11 @@ Ref synchronizer_owner(HeapReader& heap, Ref object) {
 }
 
 DumpedThread dump_thread(Snapshot& snapshot, const ThreadView& view, const DumpOptions& options) {
-  DumpedThread thread{view.name,     view.id,         view.os_id,
-                      view.address,  view.is_daemon,  view.is_virtual,
-                      view.priority, view.mounted_id, describe(view.status)};
+  DumpedThread thread{view.name,         view.id,          view.os_id,
+                      view.address,      view.is_daemon,   view.is_virtual,
+                      view.priority,     view.mounted_id,  describe(view.status),
+                      activity_of(view), view.newest_frame};
+  if (view.awaited_class != nullptr) thread.awaited_class = view.awaited_class->external_name();
   std::vector<size_t> shown_from;  // For each entry, the first frame that is not newer.
   for (const StackEntry& entry : view.stack) {
     shown_from.push_back(thread.frames.size());

@@ -35,6 +35,9 @@ struct DumpedThread {
   int32_t priority;
   int64_t mounted_id;
   std::string state;
+  std::string activity;  // What the heading of `jstack` makes of the state.
+  Address newest_frame;
+  std::string awaited_class;  // Empty unless it waits for another thread to initialise one.
   std::vector<std::string> native_frames;  // They are newer than the Java frames.
   std::vector<DumpedFrame> frames;
   std::vector<LockUse> other_locks;  // No frame is known for these.

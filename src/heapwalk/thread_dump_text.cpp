@@ -32,7 +32,12 @@ std::string format_stack(const DumpedThread& thread, DumpStyle style) {
   for (const DumpedFrame& frame : thread.frames) {
     text += format("\tat {}", printable(frame.place));
     if (style.tiers) text += format(" [{}]", frame.is_inlined ? "inlined" : frame.tier);
-    text += '\n' + format_locks(frame.locks);
+    text += '\n';
+    if (&frame == thread.frames.data() && !thread.awaited_class.empty()) {
+      text += format("\t- waiting on the Class initialization monitor for {}\n",
+                     printable(thread.awaited_class));
+    }
+    text += format_locks(frame.locks);
     for (const NamedValue& local : frame.locals) {
       text += format("\t    {} = {}\n", printable(local.name), printable(local.value));
     }
@@ -45,10 +50,11 @@ std::string format_stack(const DumpedThread& thread, DumpStyle style) {
 std::string format_heading(const DumpedThread& thread) {
   std::string text = format("\"{}\"", printable(thread.name));
   if (thread.id == 0) return text + format(" nid={}\n", thread.os_id);
-  text += thread.is_virtual ? format(" #{} virtual\n", thread.id)
-                            : format(" #{} [{}]{} prio={} tid={:#018x} nid={}\n", thread.id,
-                                     thread.os_id, thread.is_daemon ? " daemon" : "",
-                                     thread.priority, thread.address, thread.os_id);
+  text += thread.is_virtual
+              ? format(" #{} virtual\n", thread.id)
+              : format(" #{} [{}]{} prio={} tid={:#018x} nid={} {}  [{:#018x}]\n", thread.id,
+                       thread.os_id, thread.is_daemon ? " daemon" : "", thread.priority,
+                       thread.address, thread.os_id, thread.activity, thread.newest_frame);
   return text + (thread.mounted_id != 0
                      ? format("   Carrying virtual thread #{}\n", thread.mounted_id)
                      : format("   java.lang.Thread.State: {}\n", thread.state));

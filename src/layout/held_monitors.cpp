@@ -2,9 +2,6 @@
 
 #include <algorithm>
 
-#include "layout/frame_walker.h"
-#include "layout/site_description.h"
-
 namespace bromo {
 namespace {
 
@@ -12,17 +9,7 @@ namespace {
 size_t locks_of_activation(const ActivationWalker& activations, size_t top) {
   const Frame& frame = activations.frame();
   if (const Scope* scope = activations.scope()) {
-    size_t first = 0;
-    for (const Scope* outer = scope; outer->caller != Scope::kOutermost;) {
-      outer = &frame.code->scopes[outer->caller];
-      first += outer->lock_count;
-    }
-    size_t count = scope->lock_count;
-    if (count == 0) return 0;
-    for (const ElidedLock& lock : SiteDescription::decode(*frame.code, *frame.site).elided_locks) {
-      if (lock.position >= first && lock.position < first + scope->lock_count) --count;
-    }
-    return std::min(count, top);
+    return std::min(scope->lock_count - elided_locks_of(activations).size(), top);
   }
   const uint32_t mark = frame.header().lock_mark;
   if (frame.kind == FrameKind::kNative && !activations.method().is_synchronized()) return 0;
@@ -30,6 +17,23 @@ size_t locks_of_activation(const ActivationWalker& activations, size_t top) {
 }
 
 }  // namespace
+
+std::vector<ValueLocation> elided_locks_of(const ActivationWalker& activation) {
+  const Scope* scope = activation.scope();
+  if (scope == nullptr || scope->lock_count == 0) return {};
+  const Frame& frame = activation.frame();
+  size_t first = 0;
+  for (const Scope* outer = scope; outer->caller != Scope::kOutermost;) {
+    outer = &frame.code->scopes[outer->caller];
+    first += outer->lock_count;
+  }
+  std::vector<ValueLocation> objects;
+  for (const ElidedLock& lock : SiteDescription::decode(*frame.code, *frame.site).elided_locks) {
+    if (lock.position >= first && lock.position < first + scope->lock_count)
+      objects.insert(objects.begin(), lock.object);
+  }
+  return objects;
+}
 
 void for_each_held_monitor(const ThreadRecord& thread, FunctionRef<void(HeldMonitor)> visit) {
   size_t top = thread.lock_top - thread.lock_base;

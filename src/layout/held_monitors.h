@@ -2,7 +2,8 @@
 #pragma once
 
 #include "base/function_ref.h"
-#include "layout/thread_record.h"
+#include "layout/frame_walker.h"
+#include "layout/site_description.h"
 
 namespace bromo {
 
@@ -13,5 +14,8 @@ struct HeldMonitor {
 
 // Newest first. The thread is the caller or is stopped; `visit` reaches no safepoint.
 void for_each_held_monitor(const ThreadRecord& thread, FunctionRef<void(HeldMonitor)> visit);
+
+// Where the objects are that the activation would have locked, but for the optimizer. Newest first.
+std::vector<ValueLocation> elided_locks_of(const ActivationWalker& activation);
 
 }  // namespace bromo

@@ -126,8 +126,12 @@ bool try_to_allocate(Thread& thread, FunctionRef<Throws<void>()> allocate) {
 
 Throws<void> preallocate_errors(Thread& thread) {
   const HandleScope scope{thread};
-  const auto overflow = error_classes[raw(Error::kStackOverflow)].initialize(thread);
-  if (!overflow) return overflow.thrown();
+  // Debuggers expect to find the classes that instructions throw before the first is thrown.
+  using enum Error;
+  for (const Error error : {kStackOverflow, kNullPointer, kArithmetic, kArrayIndexOutOfBounds,
+                            kArrayStore, kClassCast, kIllegalMonitorState}) {
+    if (const auto type = error_classes[raw(error)].initialize(thread); !type) return type.thrown();
+  }
   const std::string message = "Java heap space";
   const auto shared = allocate_with_message(thread, Error::kOutOfMemory, &message);
   if (!shared) return shared.thrown();

@@ -39,6 +39,13 @@ ThreadSnapshot take_snapshot(Thread& thread, Ref java_thread, const ThreadRecord
     snapshot.locks.push_back(
         {thread.handle(held.object), held.depth < 0 ? -1 : depths[held.depth]});
   });
+  size_t depth = 0;
+  for (ActivationWalker each{target}; !each.done(); each.next(), ++depth) {
+    for (const ValueLocation object : elided_locks_of(each)) {
+      if (object.in == ValueLocation::In::kVirtualObject)
+        snapshot.locks.push_back({{}, depths[depth]});
+    }
+  }
 
   if (target.awaited_object.is_null()) {
     snapshot.blocker = thread.handle(park_blocker_of(java_thread));

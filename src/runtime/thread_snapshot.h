@@ -14,7 +14,7 @@ struct ThreadSnapshot {
   enum class Blocking : int32_t { kParked, kEntering, kWaiting };
 
   struct Lock {
-    Handle object;
+    Handle object;  // Null if the optimizer has removed it.
     int32_t depth;  // An index into `stack`; -1 if JNI took it.
   };
 
@@ -23,9 +23,9 @@ struct ThreadSnapshot {
   std::string name;
   JavaThreadStatus status = JavaThreadStatus::kNew;
   std::vector<TraceEntry> stack;
-  std::vector<Lock> locks;  // Newest first.
-  Handle blocker;           // Null unless it is blocked on an object.
-  Handle blocker_owner;     // Of a synchronizer on which it is parked.
+  std::vector<Lock> locks;
+  Handle blocker;        // Null unless it is blocked on an object.
+  Handle blocker_owner;  // Of a synchronizer on which it is parked.
   Blocking blocking = Blocking::kParked;
 };
 

@@ -95,6 +95,11 @@ Throws<std::string> agent_load(Thread& thread, const Arguments& arguments) {
   return load_agent(thread, "instrument", false, options.empty() ? path : path + '=' + options);
 }
 
+Throws<std::string> data_dump(Thread& thread, const Arguments& /*arguments*/) {
+  jvmti::request_data_dump(thread);
+  return std::string{};
+}
+
 constexpr Parameter kLoadParameters[] = {
     argument("library", "The path of a native agent, or of a Java agent's jar"),
     argument("options", "What to pass to the agent", Parameter::Form::kOptionalArgument)};
@@ -103,6 +108,12 @@ constexpr Command::Reach kLocal = Command::Reach::kLocal;
 
 constexpr Command kCommands[] = {
     {"JVMTI.agent_load", "Load an agent.", "Depends on the agent.", agent_load, kLoadParameters,
+     kLocal},
+    {"JVMTI.data_dump",
+     "Ask the agents to dump their data.",
+     "Depends on the agents.",
+     data_dump,
+     {},
      kLocal},
     {"ManagementAgent.start", "Accept JMX connections from the network.", "Low", start_remote,
      kStartParameters, kLocal},

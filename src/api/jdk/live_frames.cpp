@@ -1,8 +1,10 @@
-// A slot that holds no reference shows its 64 bits. An object that the optimizer has removed shows
-// as null, and a slot that will not be read again may hold anything.
+// A slot that holds no reference shows its 64 bits. As on HotSpot, a local that has no value shows
+// 0, and a long or double local is in the second of its slots. An object that the optimizer has
+// removed shows as null, and a slot that will not be read again may hold anything.
 #include "api/jdk/live_frames.h"
 
 #include "classfile/bytecode_stream.h"
+#include "classfile/local_kinds.h"
 #include "classfile/reference_map.h"
 #include "heap/allocation.h"
 #include "layout/activation_values.h"
@@ -33,6 +35,17 @@ uint32_t operand_count(const ActivationWalker& activation, const classfile::Refe
   const Method& method = activation.method();
   return map.stack_depth -
          classfile::stack_effect(method.pool(), {method.code().bytecode, activation.bci()}).pops;
+}
+
+void arrange_locals(const ActivationWalker& activation, std::span<SlotValue> values) {
+  const auto kinds = classfile::local_kinds_at(activation.method().body(), activation.bci());
+  for (size_t local = 0; local < kinds.size(); ++local) {
+    if (kinds[local] == classfile::LocalKind::kWideNumber) {
+      values[local + 1] = std::exchange(values[local], {});
+    } else if (kinds[local] == classfile::LocalKind::kUnset && !values[local].is_reference) {
+      values[local] = {};
+    }
+  }
 }
 
 Throws<void> store_array(Thread& thread, Handle info, BootField& field,
@@ -69,7 +82,9 @@ LiveFrame::LiveFrame(Thread& thread, const ThreadRecord& stack, int32_t depth) {
       [&](uint32_t slot) { return static_cast<int32_t>(frame.slot(slot)); });
   local_count_ = activation.method().max_locals;
   const uint32_t count = local_count_ + operand_count(activation, map);
-  for (const SlotValue& value : values_of_activation(frame, activation.scope(), count)) {
+  std::vector<SlotValue> values = values_of_activation(frame, activation.scope(), count);
+  arrange_locals(activation, values);
+  for (const SlotValue& value : values) {
     const bool is_reference = value.is_reference || map.references.contains(slots_.size());
     slots_.push_back(
         is_reference ? JavaValue{thread.handle(Ref::from_bits(static_cast<uint32_t>(value.bits)))}

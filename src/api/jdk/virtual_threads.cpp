@@ -5,6 +5,7 @@
 #include "api/jdk/vm_natives.h"
 #include "runtime/continuations.h"
 #include "runtime/entry_points.h"
+#include "runtime/monitors.h"
 #include "threads/tool_hooks.h"
 
 namespace bromo::api {
@@ -49,13 +50,15 @@ BROMO_EXPORT jobject JVM_TakeVirtualThreadListToUnblock(JNIEnv* env, jclass /*un
   return enter(env, runtime::take_threads_to_unblock);
 }
 
-// --- These only inform tools.
+// --- These inform tools.
 
 BROMO_EXPORT void JVM_VirtualThreadStart(JNIEnv* env, jobject thread) {
   announce(env, thread, VirtualThreadStep::kStart);
 }
 BROMO_EXPORT void JVM_VirtualThreadEnd(JNIEnv* env, jobject thread) {
   announce(env, thread, VirtualThreadStep::kEnd);
+  // Otherwise the monitors would pass to the carrier, and pin every thread that it carries later.
+  if (!thread_of(env).jni_locks.empty()) enter(env, runtime::release_jni_monitors);
 }
 
 BROMO_EXPORT void JVM_VirtualThreadMount(JNIEnv* env, jobject thread, jboolean begins) {

@@ -51,6 +51,20 @@ void post_catch(Thread& thread, Method& method, Bci bci) {
        exception.as_handle());
 }
 
+bool is_stepped(Thread& thread) {
+  bool has_listener = false;
+  for_each_listener(thread, &Callbacks::SingleStep,
+                    [&](Environment&, auto) { has_listener = true; });
+  return has_listener && !is_linking(thread);
+}
+
+// A step is an arrival at a new location. So, as on HotSpot, the returns of a recursion make one.
+void post_step(Thread& thread, Method& method, Bci bci) {
+  const Address instruction = address_of(&method.bytecode.get()[bci]);
+  if (std::exchange(ToolState::of(thread).last_step, instruction) != instruction)
+    post(thread, &Callbacks::SingleStep, method_id(method), jlocation{bci});
+}
+
 // Whether the environment asked to hear of the frame at that height. It will not hear again.
 bool take_frame_pop(Thread& thread, const Environment& env, int32_t height) {
   const LockedState state{thread.current_thread};
@@ -127,10 +141,10 @@ Address on_instruction(Thread& thread) {
 
   // Otherwise this instruction has been seen, by the baseline code that the frame has just left.
   if (std::exchange(ToolState::of(thread).has_posted_exit, false)) return 0;
+  // Stepping that begins in the handler's event begins after this instruction.
+  const bool steps = is_stepped(thread);
   if (ToolState::of(thread).has_caught) post_catch(thread, method, bci);
-  if (is_wanted(JVMTI_EVENT_SINGLE_STEP) && !is_linking(thread)) {
-    post(thread, &Callbacks::SingleStep, method_id(method), jlocation{bci});
-  }
+  if (steps) post_step(thread, method, bci);
   if (!has_frame_action(thread)) post_probes(thread, method, bci, top_operand(thread));
   if (carry_out_frame_action(thread)) return stubs.resume;
   thread.heed_tools_or_throw();

@@ -10,6 +10,9 @@
 #include "api/jvmti/thread_states.h"
 #include "classfile/bytecode_stream.h"
 #include "classfile/descriptor.h"
+#include "heap/access.h"
+#include "linker/library_members.h"
+#include "linker/member_names.h"
 #include "runtime/monitors.h"
 #include "runtime/observation.h"
 #include "threads/safepoint.h"
@@ -60,12 +63,15 @@ std::vector<HeldValue> take_arguments(Thread& thread, const Frame& frame, uint32
 }
 
 // The frame returns nothing in particular, and the one below it then backs up to the call.
-void pop_frame_now(Thread& thread, const Frame& frame, int32_t height) {
+void pop_frame_now(Thread& thread, const Frame& frame, const FrameAction& pop) {
   ActivationWalker caller{thread};
   caller.next();
   const Bci call = caller.bci();
-  FrameAction repeat{Kind::kRepeatCall, height - 1, call,
-                     take_arguments(thread, frame, argument_slots_of_call(caller.method(), call))};
+  FrameAction repeat{
+      Kind::kRepeatCall, pop.height - 1, call,
+      take_arguments(thread, frame,
+                     argument_slots_of_call(caller.method(), call) - pop.values.size())};
+  for (const HeldValue& member_name : pop.values) repeat.values.emplace_back(member_name.object());
   LockedState { thread.current_thread } -> action = std::move(repeat);
   forget_frame_pops(thread, ActivationWalker{thread});
   leave_frame(thread, frame, {});
@@ -113,23 +119,47 @@ jvmtiError request_action(Thread& self, Handle target, Kind kind,
   return JVMTI_ERROR_NONE;
 }
 
+// How many more argument slots the caller passed than the method has received: 1 if a method
+// handle's last step has swallowed its MemberName. Nothing unless an invoke instruction led
+// straight to the method.
+std::optional<int32_t> lost_arguments(const ActivationWalker& callee) {
+  ActivationWalker caller = callee;
+  caller.next();
+  if (caller.done() || caller.method().is_native() ||
+      !is_invoke(classfile::Opcode{caller.method().bytecode.get()[caller.bci()]}))
+    return {};
+  const Address fp = caller.frame().fp;
+  if (fp != callee.frame().fp && fp != at_address<FrameLink>(callee.frame().fp)->caller_fp)
+    return {};
+  return static_cast<int32_t>(argument_slots_of_call(caller.method(), caller.bci())) -
+         callee.method().argument_slots;
+}
+
+// Null unless a method handle has called the newest method.
+Throws<Handle> remake_member_name(Thread& self, Handle target) {
+  Method* method = nullptr;
+  with_activation(self, target, 0, [&](const ThreadRecord&, const ActivationWalker& top) {
+    if (lost_arguments(top) == 1) method = &top.method().original();
+    return JVMTI_ERROR_NONE;
+  });
+  if (method == nullptr) return Handle{};
+  heap::mirror_of(self, *method->holder);  // The handle keeps the class loaded.
+  const auto member_name = library::member_name_class.allocate(self);
+  if (member_name) linker::init_member_name(member_name->peek(), *method);
+  return member_name;
+}
+
 jvmtiError pop_frame(Call& call, NamedThread target) {
+  const auto member_name = remake_member_name(call.thread(), target);
+  if (!member_name) return JVMTI_ERROR_OUT_OF_MEMORY;
   return request_action(
-      call.thread(), target, Kind::kPop, [](const ActivationWalker& top, FrameAction&) {
-        ActivationWalker caller = top;
-        caller.next();
-        if (caller.done()) return JVMTI_ERROR_NO_MORE_FRAMES;
-        // Nothing may lie between the two: no call from the VM, and no step of a method handle,
-        // which has swallowed an argument.
-        const bool is_direct =
-            caller.frame().fp == top.frame().fp ||
-            caller.frame().fp == at_address<FrameLink>(top.frame().fp)->caller_fp;
-        const bool can_repeat =
-            is_direct && !caller.method().is_native() &&
-            is_invoke(classfile::Opcode{caller.method().bytecode.get()[caller.bci()]}) &&
-            argument_slots_of_call(caller.method(), caller.bci()) <= top.method().argument_slots &&
-            has_all_arguments(top);
-        return can_repeat ? JVMTI_ERROR_NONE : JVMTI_ERROR_OPAQUE_FRAME;
+      call.thread(), target, Kind::kPop, [&](const ActivationWalker& top, FrameAction& action) {
+        if (action.height == 1) return JVMTI_ERROR_NO_MORE_FRAMES;
+        if (!member_name->is_null()) action.values.emplace_back(member_name->peek());
+        const std::optional<int32_t> lost = lost_arguments(top);
+        return lost && *lost <= std::ssize(action.values) && has_all_arguments(top)
+                   ? JVMTI_ERROR_NONE
+                   : JVMTI_ERROR_OPAQUE_FRAME;
       });
 }
 
@@ -213,7 +243,7 @@ bool carry_out_frame_action(Thread& thread, bool has_posted_exit) {
   thread.pending_exception = {};
   const Frame frame = FrameWalker{thread}.frame();
   if (action->kind == Kind::kPop) {
-    pop_frame_now(thread, frame, action->height);
+    pop_frame_now(thread, frame, *action);
     return true;
   }
   if (action->kind == Kind::kReturn && !has_posted_exit)

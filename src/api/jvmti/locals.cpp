@@ -2,20 +2,17 @@
 
 #include "api/jvmti/call.h"
 #include "api/jvmti/execution_events.h"
-#include "api/jvmti/hooks.h"
+#include "api/jvmti/frame_edits.h"
 #include "api/jvmti/interpreting.h"
 #include "api/jvmti/stacks.h"
 #include "api/jvmti/suspension.h"
 #include "api/jvmti/thread_states.h"
 #include "classfile/descriptor.h"
-#include "classfile/liveness.h"
+#include "classfile/local_kinds.h"
 #include "classfile/reference_map.h"
-#include "code/installer.h"
 #include "layout/activation_values.h"
 #include "linker/loading.h"
 #include "linker/supertypes.h"
-#include "runtime/frame_values.h"
-#include "threads/safepoint.h"
 
 namespace bromo::jvmti {
 namespace {
@@ -39,6 +36,19 @@ bool holds_reference(Arena& arena, const ActivationWalker& activation, uint32_t 
       .references.contains(slot);
 }
 
+// For a method without a table of variables: what its stores have left in the slots.
+jvmtiError check_stores(const ActivationWalker& activation, const Local& local) {
+  using enum classfile::LocalKind;
+  const auto kinds = classfile::local_kinds_at(activation.method().body(), activation.bci());
+  const classfile::LocalKind first = kinds[local.slot];
+  if (first == kUnset) return JVMTI_ERROR_INVALID_SLOT;
+  if ((first == kReference) != (local.kind == ValueKind::kReference))
+    return JVMTI_ERROR_TYPE_MISMATCH;
+  if (slot_count(local.kind) == 1) return JVMTI_ERROR_NONE;
+  const classfile::LocalKind second = kinds[local.slot + 1];
+  return second == kUnset || second == kReference ? JVMTI_ERROR_INVALID_SLOT : JVMTI_ERROR_NONE;
+}
+
 // What the method's table of variables says. `descriptor` stays empty if it has no table.
 jvmtiError find_declaration(const ActivationWalker& activation, const Local& local,
                             std::string_view& descriptor) {
@@ -50,7 +60,7 @@ jvmtiError find_declaration(const ActivationWalker& activation, const Local& loc
         if (row.local == local.slot && row.start <= activation.bci() && activation.bci() < row.end)
           descriptor = method.pool().utf8(row.descriptor);
       });
-  if (!has_table) return JVMTI_ERROR_NONE;
+  if (!has_table) return check_stores(activation, local);
   if (descriptor.empty()) return JVMTI_ERROR_INVALID_SLOT;
   const ValueKind declared = classfile::kind_of(descriptor);
   const bool is_narrow = size_log2(declared) < size_log2(ValueKind::kInt);
@@ -70,67 +80,14 @@ jvmtiError check(const ActivationWalker& activation, const Local& local,
           local.is_receiver ? JVMTI_ERROR_NONE : find_declaration(activation, local, descriptor))
     return error;
   Arena arena;
-  if (holds_reference(arena, activation, local.slot) == (local.kind == ValueKind::kReference))
-    return JVMTI_ERROR_NONE;
-  return descriptor.empty() && !local.is_receiver ? JVMTI_ERROR_TYPE_MISMATCH
-                                                  : JVMTI_ERROR_OPAQUE_FRAME;
+  return holds_reference(arena, activation, local.slot) == (local.kind == ValueKind::kReference)
+             ? JVMTI_ERROR_NONE
+             : JVMTI_ERROR_OPAQUE_FRAME;
 }
 
-// --- Optimized frames
-
-// Among the values of the activation's site.
+// Among the values of an optimized activation's site.
 size_t value_index(const ActivationWalker& activation, jint slot) {
   return first_value_of(*activation.frame().code, *activation.scope()) + slot;
-}
-
-// Of the frame's outermost activation.
-int32_t frame_height(const ThreadRecord& stack, const Frame& frame) {
-  int32_t height = 0;
-  for (ActivationWalker each{stack}; !each.done(); each.next())
-    height = each.frame().fp == frame.fp ? 1 : height + 1;
-  return height;
-}
-
-FrameEdit* find_edit(const LockedState& state, const Code* code, int32_t height) {
-  if (!state) return nullptr;
-  const auto found = std::ranges::find_if(state->edits, [&](const FrameEdit& each) {
-    return each.code == code && each.height == height;
-  });
-  return found == state->edits.end() ? nullptr : &*found;
-}
-
-void apply(Thread& self, const FrameEdit& edit, FrameValues& values) {
-  std::vector<Handle> objects;
-  for (const HeldValue& object : edit.objects) objects.push_back(self.handle(object.object()));
-  values.adopt_objects(std::move(objects));
-  for (const auto& [index, value] : edit.values) values.replace(index, value.get(self));
-}
-
-// Gives the local's frame a FrameEdit.
-jvmtiError begin_edit(Thread& self, const Local& local) {
-  std::optional<FrameValues> values;
-  FrameEdit edit{};
-  {
-    const WorldStop stop{self, "edit a frame"};
-    const jvmtiError error =
-        with_activation(self, local.thread, local.depth,
-                        [&](const ThreadRecord& stack, const ActivationWalker& activation) {
-                          const Frame& frame = activation.frame();
-                          if (frame.kind != FrameKind::kOptimized)
-                            return JVMTI_ERROR_THREAD_NOT_SUSPENDED;
-                          edit = {frame.code, frame_height(stack, frame)};
-                          code::invalidate(*frame.code);
-                          values.emplace(frame).copy_fields(self);
-                          return JVMTI_ERROR_NONE;
-                        });
-    if (error != JVMTI_ERROR_NONE) return error;
-  }
-  if (!values->materialize(self)) return JVMTI_ERROR_OUT_OF_MEMORY;
-  for (const Handle object : values->objects()) edit.objects.emplace_back(object.peek());
-  const LockedState state{local.thread.peek(), LockedState::kCreate};
-  if (!state) return JVMTI_ERROR_THREAD_NOT_ALIVE;
-  if (find_edit(state, edit.code, edit.height) == nullptr) state->edits.push_back(std::move(edit));
-  return JVMTI_ERROR_NONE;
 }
 
 // Gives nullopt if the frame has to be edited first.
@@ -152,33 +109,29 @@ jvmtiError access_local(Thread& self, const Local& local, Access access) {
           return outcome.value_or(JVMTI_ERROR_NONE);
         });
     if (!needs_edit) return error;
-    if (const jvmtiError problem = begin_edit(self, local)) return problem;
+    if (const jvmtiError problem = begin_edit(self, local.thread, local.depth)) return problem;
   }
 }
 
 jvmtiError read_local(Thread& self, const Local& local, JavaValue& result) {
-  return access_local(
-      self, local,
-      [&](const ThreadRecord& stack, const ActivationWalker& activation,
-          std::string_view) -> std::optional<jvmtiError> {
-        const Frame& frame = activation.frame();
-        if (frame.kind == FrameKind::kTemplate) {
-          result = value_of_bits(self, local.kind, frame.slot(local.slot));
-          return JVMTI_ERROR_NONE;
-        }
-        FrameValues values{frame};
-        const size_t index = value_index(activation, local.slot);
-        const ValueLocation::In place = values.description().values[index].in;
-        if (place == ValueLocation::In::kNowhere) return JVMTI_ERROR_OPAQUE_FRAME;
-        const LockedState state{local.thread.peek()};
-        if (const FrameEdit* edit = find_edit(state, frame.code, frame_height(stack, frame))) {
-          apply(self, *edit, values);
-        } else if (place == ValueLocation::In::kVirtualObject) {
-          return std::nullopt;
-        }
-        result = value_of_bits(self, local.kind, values.read_value(index));
-        return JVMTI_ERROR_NONE;
-      });
+  return access_local(self, local,
+                      [&](const ThreadRecord& stack, const ActivationWalker& activation,
+                          std::string_view) -> std::optional<jvmtiError> {
+                        const Frame& frame = activation.frame();
+                        if (frame.kind == FrameKind::kTemplate) {
+                          result = value_of_bits(self, local.kind, frame.slot(local.slot));
+                          return JVMTI_ERROR_NONE;
+                        }
+                        FrameValues values{frame};
+                        const size_t index = value_index(activation, local.slot);
+                        const ValueLocation::In place = values.description().values[index].in;
+                        if (place == ValueLocation::In::kNowhere) return JVMTI_ERROR_OPAQUE_FRAME;
+                        if (!apply_edit(self, local.thread.peek(), stack, values) &&
+                            place == ValueLocation::In::kVirtualObject)
+                          return std::nullopt;
+                        result = value_of_bits(self, local.kind, values.read_value(index));
+                        return JVMTI_ERROR_NONE;
+                      });
 }
 
 jvmtiError write_local(Thread& self, const Local& local, JavaValue value) {
@@ -200,10 +153,9 @@ jvmtiError write_local(Thread& self, const Local& local, JavaValue value) {
           interpret_frames(self, stack, [&](const Frame& each) { return each.fp == frame.fp; });
           return JVMTI_ERROR_NONE;
         }
-        const LockedState state{local.thread.peek()};
-        FrameEdit* edit = find_edit(state, frame.code, frame_height(stack, frame));
-        if (edit == nullptr) return std::nullopt;
-        edit->values.emplace_back(value_index(activation, local.slot), HeldValue{value});
+        if (!add_to_edit(local.thread.peek(), stack, frame, value_index(activation, local.slot),
+                         value))
+          return std::nullopt;
         return JVMTI_ERROR_NONE;
       });
 }
@@ -241,15 +193,20 @@ Ref native_receiver(const Frame& frame) {
 
 jvmtiError get_receiver(Call& call, JavaThread thread, jint depth, jobject& result) {
   Ref receiver;
+  bool is_in_wait = false;
   with_activation(call.thread(), thread, depth,
                   [&](const ThreadRecord& /*stack*/, const ActivationWalker& activation) {
                     if (is_current_or_suspended(call.thread(), thread.peek()))
                       receiver = native_receiver(activation.frame());
+                    is_in_wait = activation.frame().native_role() == NativeRole::kSuspends &&
+                                 !activation.method().is_static();
                     call.give(result, receiver);
                     return JVMTI_ERROR_NONE;
                   });
   if (!receiver.is_null()) return JVMTI_ERROR_NONE;
-  return give_object(call, {thread, depth, 0, ValueKind::kReference, true}, result);
+  // Object.wait0 keeps no handle, since its frame may be frozen. Its caller has the same receiver.
+  return give_object(call, {thread, is_in_wait ? depth + 1 : depth, 0, ValueKind::kReference, true},
+                     result);
 }
 
 template <typename Value>
@@ -295,17 +252,6 @@ bool fits_type(Ref object, const Class& user, std::string_view descriptor) {
   linker::for_each_supertype(actual,
                              [&](const Class& super) { has_name |= super.name->text() == name; });
   return has_name;
-}
-
-void on_rebuilding_frame(Thread& thread, FrameValues& values) {
-  if (!singles_out_threads()) return;
-  const LockedState state{thread.current_thread};
-  if (!state || state->edits.empty()) return;
-  const int32_t height = frame_height(thread, values.frame());
-  if (const FrameEdit* edit = find_edit(state, values.frame().code, height))
-    apply(thread, *edit, values);
-  // Exceptions may have removed newer frames without rebuilding them.
-  std::erase_if(state->edits, [&](const FrameEdit& each) { return each.height >= height; });
 }
 
 void add_local_functions(FunctionTable& table) {

@@ -1,7 +1,4 @@
 // Reading and writing the local variables of any frame.
-//
-// An optimized frame can be read as it is. Once it is written to, or shows an object that the
-// optimizer had removed, its code is invalidated and a FrameEdit holds the difference.
 #pragma once
 
 #include <vector>

@@ -1,8 +1,13 @@
 // Who holds and who awaits the monitors of objects, and the events of contention.
 
 #include "runtime/monitors.h"
+
+#include <map>
+
 #include "api/jvmti/call.h"
 #include "api/jvmti/events.h"
+#include "api/jvmti/execution_events.h"
+#include "api/jvmti/frame_edits.h"
 #include "api/jvmti/hooks.h"
 #include "api/jvmti/stacks.h"
 #include "api/jvmti/thread_states.h"
@@ -20,16 +25,57 @@ struct Owned {
   std::vector<jint> depths;
 };
 
+// By depth. That of JNI, -1, comes last.
+using Acquisitions = std::multimap<uint32_t, Handle>;
+
+// Those that the optimizer has left out. The result is the depth of a frame that has to be edited
+// first, since the object itself has been removed.
+std::optional<jint> add_elided(Thread& self, Ref java_thread, const ThreadRecord& stack,
+                               Acquisitions& acquisitions) {
+  jint depth = 0;
+  for (ActivationWalker each = newest_visible(stack); !each.done(); each.next(), ++depth) {
+    for (const ValueLocation object : elided_locks_of(each)) {
+      runtime::FrameValues values{each.frame()};
+      if (!apply_edit(self, java_thread, stack, values) &&
+          object.in == ValueLocation::In::kVirtualObject)
+        return depth;
+      acquisitions.emplace(
+          depth, value_of_bits(self, ValueKind::kReference, values.read(object)).as_handle());
+    }
+  }
+  return {};
+}
+
+jvmtiError find_acquisitions(Thread& self, Handle java_thread, Acquisitions& acquisitions) {
+  for (;;) {
+    std::optional<jint> unedited;
+    const jvmtiError error = with_stack(self, java_thread, [&](const ThreadRecord& stack) {
+      acquisitions.clear();
+      const int32_t hidden_count = stack_height(stack) - height_of(newest_visible(stack));
+      for_each_held_monitor(stack, [&](HeldMonitor held) {
+        acquisitions.emplace(held.depth < 0 ? -1 : held.depth - hidden_count,
+                             self.handle(held.object));
+      });
+      unedited = add_elided(self, java_thread.peek(), stack, acquisitions);
+      return JVMTI_ERROR_NONE;
+    });
+    if (!unedited) return error;
+    // Any other failure means that the thread has run on.
+    if (begin_edit(self, java_thread, *unedited) == JVMTI_ERROR_OUT_OF_MEMORY)
+      return JVMTI_ERROR_OUT_OF_MEMORY;
+  }
+}
+
 // Each monitor once, at the newest activation that holds it.
 jvmtiError find_owned(Thread& self, Handle java_thread, Owned& owned) {
-  return with_stack(self, java_thread, [&](const ThreadRecord& stack) {
-    for_each_held_monitor(stack, [&](HeldMonitor held) {
-      if (std::ranges::count(owned.objects, held.object, &Handle::peek) != 0) return;
-      owned.objects.push_back(self.handle(held.object));
-      owned.depths.push_back(held.depth);
-    });
-    return JVMTI_ERROR_NONE;
-  });
+  Acquisitions acquisitions;
+  if (const jvmtiError error = find_acquisitions(self, java_thread, acquisitions)) return error;
+  for (const auto& [depth, object] : acquisitions) {
+    if (std::ranges::count(owned.objects, object.peek(), &Handle::peek) != 0) continue;
+    owned.objects.push_back(object);
+    owned.depths.push_back(static_cast<jint>(depth));
+  }
+  return JVMTI_ERROR_NONE;
 }
 
 jvmtiError get_owned(Call& call, JavaThread target, jint& count, jobject*& monitors) {

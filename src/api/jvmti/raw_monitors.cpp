@@ -1,14 +1,17 @@
 // The locks that agents use among themselves.
 //
 // Any thread may use one in any phase, attached or not, and even while the world is stopped. So the
-// VM is entered only to wait for a resumption or to look at the interrupt flag, without the
-// monitor.
+// VM is entered only without the monitor: to wait for a resumption, to look at the interrupt flag,
+// or to pin.
+//
+// The owner is a thread of the system. A virtual thread stays pinned while it holds a monitor: if
+// it unmounted, those that wait for the monitor could take up every carrier.
 
-#include <semaphore.h>
 #include "api/jvmti/call.h"
-#include "api/jvmti/thread_states.h"
+#include "base/mutex.h"
 #include "base/os.h"
 #include "linker/library_members.h"
+#include "runtime/continuations.h"
 #include "runtime/java_threads.h"
 
 namespace bromo::jvmti {
@@ -22,13 +25,23 @@ Thread* native_java_thread() {
   return qualifies ? thread : nullptr;
 }
 
-// A virtual thread owns a monitor whichever carrier it is on. Its id is negated, to be no address.
-int64_t own_identity() {
+Address own_identity() {
   static constinit thread_local char marker = 0;
-  const Thread* thread = Thread::current();
-  const int64_t mounted =
-      thread != nullptr && thread->tool_state != nullptr ? thread->tool_state->mounted_id : 0;
-  return mounted != 0 ? -mounted : static_cast<int64_t>(address_of(&marker));
+  return address_of(&marker);
+}
+
+// False if the caller is no virtual thread.
+bool change_pins(Throws<void> (*change)(Thread&)) {
+  Thread* thread = native_java_thread();
+  if (thread == nullptr ||
+      load_relaxed(thread->current_thread) == load_relaxed(thread->carrier_thread))
+    return false;
+  const RunningScope running{*thread};
+  const HandleScope handles{*thread};
+  const Handle exception = thread->take_exception();
+  const bool is_changed = static_cast<bool>(change(*thread));
+  thread->pending_exception = exception.peek();
+  return is_changed;
 }
 
 bool take_interrupt(Thread* thread) {
@@ -40,20 +53,6 @@ bool take_interrupt(Thread* thread) {
     store_release(library::thread_interrupted.at<bool>(thread->current_thread), false);
   return true;
 }
-
-// Unlike a Mutex, it may be unlocked by another carrier than the one that locked it.
-class Lock : Immovable {
- public:
-  Lock() { sem_init(&permit_, 0, 1); }
-  void lock() {
-    while (sem_wait(&permit_) != 0) {
-    }
-  }
-  void unlock() { sem_post(&permit_); }
-
- private:
-  sem_t permit_;
-};
 
 class RawMonitor : Immovable {
  public:
@@ -67,12 +66,20 @@ class RawMonitor : Immovable {
     if (is_owned()) {
       ++count_;
     } else {
+      const bool pins = change_pins(runtime::pin);
       acquire(1);
+      pins_owner_ = pins;
     }
   }
 
   void exit() {
-    if (--count_ == 0) release();
+    if (--count_ == 0) exit_fully();
+  }
+
+  void exit_fully() {
+    const bool pins = pins_owner_;
+    release();
+    if (pins) change_pins(runtime::unpin);
   }
 
   // False if it was interrupted.
@@ -81,6 +88,7 @@ class RawMonitor : Immovable {
     Parker own_parker;
     Waiter waiter{thread != nullptr ? &thread->wakeup : &own_parker};
     const uint32_t count = count_;
+    const bool pins = pins_owner_;
     waiters_.push_back(&waiter);
     release();
     bool is_interrupted = false;
@@ -89,6 +97,7 @@ class RawMonitor : Immovable {
       has_time = !is_interrupted && waiter.parker->park(deadline);
     }
     acquire(count);
+    pins_owner_ = pins;
     std::erase(waiters_, &waiter);
     // A notification must not be lost with the thread that was interrupted.
     if (is_interrupted && waiter.is_notified) notify(false);
@@ -107,7 +116,7 @@ class RawMonitor : Immovable {
 
  private:
   static constexpr uint32_t kValid = 0x524D4F4E;
-  static constexpr int64_t kNobody = 0;
+  static constexpr Address kNobody = 0;
 
   struct Waiter {
     Parker* parker;
@@ -135,9 +144,10 @@ class RawMonitor : Immovable {
   }
 
   uint32_t mark_ = kValid;
-  Lock mutex_;
-  int64_t owner_ = kNobody;
-  // These two belong to the owner.
+  Mutex mutex_;
+  Address owner_ = kNobody;
+  // These belong to the owner.
+  bool pins_owner_ = false;
   uint32_t count_ = 0;
   std::vector<Waiter*> waiters_;
 };
@@ -161,6 +171,7 @@ jvmtiError create(Environment& /*env*/, std::string_view /*name*/, jrawMonitorID
 
 jvmtiError destroy(Environment& /*env*/, RawMonitor& monitor) {
   if (!monitor.is_free() && !monitor.is_owned()) return JVMTI_ERROR_NOT_MONITOR_OWNER;
+  if (monitor.is_owned()) monitor.exit_fully();
   delete &monitor;
   return JVMTI_ERROR_NONE;
 }

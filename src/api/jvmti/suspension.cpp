@@ -112,7 +112,10 @@ jvmtiError interrupt_thread(Call& call, JavaThread target) {
   return JVMTI_ERROR_NONE;
 }
 
-jvmtiError stop_thread(Call& call, NamedThread target, Object exception) {
+jvmtiError stop_thread(Call& call, NamedThread target, jobject throwable) {
+  if (throwable == nullptr) return JVMTI_ERROR_NULL_POINTER;
+  if (const jvmtiError error = Argument<Object>::check(throwable)) return error;
+  const Object exception = Argument<Object>::convert(throwable);
   if (!heap::is_instance(exception.peek(), *linker::well_known.throwable))
     return JVMTI_ERROR_INVALID_OBJECT;
   Thread& self = call.thread();

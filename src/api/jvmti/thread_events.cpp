@@ -9,7 +9,6 @@
 #include "api/jvmti/suspension.h"
 #include "api/jvmti/thread_states.h"
 #include "baseline/baseline.h"
-#include "runtime/java_threads.h"
 
 namespace bromo::jvmti {
 namespace {
@@ -18,11 +17,7 @@ using Callbacks = jvmtiEventCallbacks;
 
 // From here on the thread is the Java thread that it says it is.
 void end_switch(Thread& thread) {
-  ToolState& own = ToolState::of(thread);
-  own.is_switching = false;
-  own.mounted_id = thread.current_thread == thread.carrier_thread
-                       ? 0
-                       : runtime::thread_id_of(thread.current_thread);
+  ToolState::of(thread).is_switching = false;
   update_thread(thread, thread);
 }
 

@@ -27,8 +27,9 @@ struct FrameAction {
 
   Kind kind;
   int32_t height;
-  Bci call = 0;                     // In the frame below one that is popped.
-  std::vector<HeldValue> values{};  // The result, or the slots of the arguments.
+  Bci call = 0;  // In the frame below one that is popped.
+  // The result; the MemberName that a popped call has lost; or the slots of the arguments.
+  std::vector<HeldValue> values{};
 };
 
 // What a debugger has seen and changed of an optimized frame, kept until it is deoptimized. The
@@ -97,7 +98,7 @@ inline int32_t stack_height(const ThreadRecord& stack) {
 
 namespace bromo {
 
-// Only its own thread changes it, while it is running. A virtual thread cannot unmount in a
+// Only its own thread changes it, or one that has stopped it. A virtual thread cannot unmount in a
 // callback, so what lasts no longer than one is safe here.
 struct ToolState {
   static ToolState& of(Thread& thread) {
@@ -105,11 +106,11 @@ struct ToolState {
     return *thread.tool_state;
   }
 
-  int64_t mounted_id = 0;
   bool is_switching = false;  // Between a virtual thread and its carrier: it has no events.
   bool defers_suspension = false;
   jvmti::EventSet in_callbacks = 0;  // Of the events that must not nest.
 
+  Address last_step = 0;         // Of the instruction, while it is being stepped.
   bool has_caught = false;       // The next instruction is a handler's first.
   bool has_posted_exit = false;  // Of the return that the interpreter is about to repeat.
   int32_t thrown_hash = 0;       // Of the exception that was last reported.

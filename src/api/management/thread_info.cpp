@@ -1,5 +1,5 @@
-// ThreadInfo: snapshots of threads, all taken in one stop of the world and turned into objects
-// afterwards.
+// ThreadInfo: snapshots of threads, turned into objects afterwards. Several are taken in one stop
+// of the world, and a single one in a handshake.
 #include <algorithm>
 #include <unordered_map>
 #include <vector>
@@ -80,11 +80,14 @@ void add_monitors(Thread& self, const ThreadRecord& target, Snapshot& snapshot) 
 Snapshot take_snapshot(Thread& self, const Thread& target, Obstacle obstacle,
                        const Request& request) {
   constexpr int32_t kInNativeCode = 0x400000;
-  const bool is_native = &target != &self && target.state == ThreadState::kNative;
+  const bool is_carrying = target.current_thread != target.carrier_thread;
+  const bool is_native = &target != &self && !is_carrying && target.state == ThreadState::kNative;
+  const JavaThreadStatus status =
+      is_carrying ? JavaThreadStatus::kWaiting : runtime::status_of(target.carrier_thread);
   const ThreadRecord own_frames = carrier_view(target);
   Snapshot snapshot{
       .java_thread = self.handle(target.carrier_thread),
-      .state = raw(runtime::status_of(target.carrier_thread)) | (is_native ? kInNativeCode : 0),
+      .state = raw(status) | (is_native ? kInNativeCode : 0),
       .lock = self.handle(obstacle.lock),
       .lock_owner = self.handle(obstacle.owner),
       .blocked = summarize(target.blocked_on_monitors),
@@ -109,14 +112,26 @@ void add_synchronizers(Thread& self, std::vector<Snapshot>& snapshots) {
   });
 }
 
+Snapshot take_only_snapshot(Thread& self, const Request& request) {
+  const ThreadListScope list{self};
+  Thread* target = find_java_thread(heap::elements<int64_t>(handle_of(request.ids))[0]);
+  if (target == nullptr) return {};
+  const ThreadStop stop{self, *target};
+  return take_snapshot(self, *target, find_obstacle(self, *target), request);
+}
+
 std::vector<Snapshot> take_snapshots(Thread& self, const Request& request) {
+  if (request.ids != nullptr && heap::array_length(handle_of(request.ids)) == 1 &&
+      !request.wants_synchronizers)
+    return {take_only_snapshot(self, request)};
   std::vector<Snapshot> snapshots;
   const WorldStop stop{self, "thread dump"};
   std::vector<const Thread*> targets;
   if (request.ids == nullptr) {
     for_each_java_thread([&](const Thread& target) { targets.push_back(&target); });
   } else {
-    targets = find_java_threads(heap::elements<int64_t>(handle_of(request.ids)));
+    for (const int64_t id : heap::elements<int64_t>(handle_of(request.ids)))
+      targets.push_back(find_java_thread(id));
   }
   const Obstacles obstacles;
   for (const Thread* target : targets) {

@@ -44,10 +44,11 @@ jlong measure_one(JNIEnv* env, jlong id, Measure measure) {
 void measure_each(JNIEnv* env, jlongArray ids, jlongArray results, Measure measure) {
   enter(env, [&](Thread& thread) {
     const ThreadListScope list{thread};
-    const auto targets = find_java_threads(heap::elements<jlong>(handle_of(ids)));
+    const std::span<jlong> wanted = heap::elements<jlong>(handle_of(ids));
     const std::span<jlong> values = heap::elements<jlong>(handle_of(results));
     for (size_t i = 0; i < values.size(); ++i) {
-      values[i] = targets[i] == nullptr ? kUnknown : measure(*targets[i]);
+      const Thread* target = find_java_thread(wanted[i]);
+      values[i] = target == nullptr ? kUnknown : measure(*target);
     }
   });
 }

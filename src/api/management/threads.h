@@ -1,9 +1,7 @@
 // Java threads as the management interface sees them.
 #pragma once
 
-#include <span>
 #include <unordered_map>
-#include <vector>
 
 #include "threads/thread.h"
 
@@ -25,12 +23,12 @@ void for_each_internal_thread(Thread& self, FunctionRef<void(const Thread&)> vis
 
 // Live platform threads only.
 void for_each_java_thread(FunctionRef<void(Thread&)> visit);
+
 // Null unless it is one of those.
 Thread* find_java_thread(int64_t id);
-// The same for many ids, in one pass.
-std::vector<const Thread*> find_java_threads(std::span<const int64_t> ids);
 
-// What a thread waits for, and the java.lang.Thread that holds it. Either may be null.
+// What a thread waits for, and the java.lang.Thread that holds it. Either may be null. A carrier
+// waits for its virtual thread, which is both.
 struct Obstacle {
   Ref lock;
   Ref owner;
@@ -46,5 +44,8 @@ class Obstacles {
  private:
   std::unordered_map<uint32_t, Ref> monitor_owners_;  // By the bits of the object.
 };
+
+// The same for one stopped thread. It stops the others one at a time, and only if it must.
+Obstacle find_obstacle(Thread& self, const Thread& thread);
 
 }  // namespace bromo::management

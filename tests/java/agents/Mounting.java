@@ -9,7 +9,9 @@ public class Mounting {
     static native void describe(Thread thread);
     static native void popCaller();
     static native void waitOnRawMonitor();
+    static native void holdRawMonitor(boolean holds);
     static native void nameNoThread(Throwable exception);
+    static native void lockForEver(Object object);
     static native boolean wasUnloaded();
 
     static class Doomed {}
@@ -25,8 +27,36 @@ public class Mounting {
             waitOnRawMonitor();
             System.out.println("still interrupted " + Thread.currentThread().isInterrupted());
         }).join();
+        yieldingWithRawMonitor();
         nameNoThread(new Error());
         unloading();
+        endingWithMonitor();
+    }
+
+    // There is one carrier, so the last thread runs only if the one before it can unmount.
+    static void endingWithMonitor() throws Exception {
+        Thread.startVirtualThread(() -> lockForEver(new Object())).join();
+        CompletableFuture<String> result = new CompletableFuture<>();
+        Thread waiter = Thread.startVirtualThread(() -> System.out.println(result.join()));
+        await(waiter, Thread.State.WAITING);
+        Thread.startVirtualThread(() -> result.complete("the carrier is free"));
+        waiter.join();
+    }
+
+    // The second thread must not keep the only carrier from the first, which has the monitor.
+    static void yieldingWithRawMonitor() throws Exception {
+        Thread second = Thread.ofVirtual().unstarted(() -> {
+            holdRawMonitor(true);
+            holdRawMonitor(false);
+        });
+        Thread.startVirtualThread(() -> {
+            holdRawMonitor(true);
+            second.start();
+            Thread.yield();
+            holdRawMonitor(false);
+        }).join();
+        second.join();
+        System.out.println("both had the raw monitor");
     }
 
     static void travel() {

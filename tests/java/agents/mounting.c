@@ -99,10 +99,22 @@ NATIVE(void, waitOnRawMonitor) {
   MUST(RawMonitorExit, monitor);
 }
 
+NATIVE(void, holdRawMonitor, jboolean holds) {
+  static jrawMonitorID monitor;
+  if (!monitor) MUST(CreateRawMonitor, "shared", &monitor);
+  if (holds) MUST(RawMonitorEnter, monitor);
+  else MUST(RawMonitorExit, monitor);
+}
+
 NATIVE(void, nameNoThread, jobject exception) {
   TRY(PopFrame, NULL);
   TRY(StopThread, NULL, exception);
+  jthread thread;
+  MUST(GetCurrentThread, &thread);
+  TRY(StopThread, thread, NULL);
 }
+
+NATIVE(void, lockForEver, jobject object) { J(MonitorEnter, object); }
 
 NATIVE(jboolean, wasUnloaded) { return was_unloaded; }
 

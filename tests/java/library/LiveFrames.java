@@ -67,6 +67,14 @@ public class LiveFrames {
             if (frame.getMethodName().equals("suspend")) System.out.println("suspended: " + slots(frame, "getLocals").get(0));
         });
         suspended.run();
+        wide(walker, 0x1234_5678_9ABCL);
+    }
+
+    // A long is in the second of its slots.
+    static void wide(StackWalker walker, long number) {
+        List<Object> locals = slots(walker.walk(frames -> frames.findFirst()).get(), "getLocals");
+        for (Object slot : locals.subList(1, 3)) System.out.println(call(slot.getClass().getSuperclass(), slot, "longValue"));
+        System.out.println(walker != null && number != 0);
     }
 
     static void suspend(String text, int number) {
