@@ -4,6 +4,7 @@
 // native: scale.c
 import module java.base;
 import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
 import com.sun.management.OperatingSystemMXBean;
 import static java.lang.constant.ConstantDescs.*;
 
@@ -25,6 +26,7 @@ public class Scale {
             new Dimension("depth of superclasses", 20, depth -> hierarchy(depth, false)),
             new Dimension("depth of interfaces", 20, depth -> hierarchy(depth, true)),
             new Dimension("platform threads", 1_000, count -> () -> blockedThreads(Thread.ofPlatform().stackSize(128 << 10), count)),
+            new Dimension("threads asked about one by one", 1_000, count -> () -> askAboutEach(count)),
             new Dimension("virtual threads", 10_000, count -> () -> blockedThreads(Thread.ofVirtual(), count)),
             new Dimension("monitors with a waiter", 10_000, count -> () -> awaitedMonitors(count)),
             new Dimension("monitors of one thread", 20_000, count -> () -> { for (int i = 0; i < 20; i++) nest(count); }),
@@ -161,14 +163,31 @@ public class Scale {
 
     // --- Threads and monitors
 
+    static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
+
     static void blockedThreads(Thread.Builder builder, int count) throws InterruptedException {
+        whileBlocked(builder, count, threads -> THREADS.getThreadInfo(THREADS.getAllThreadIds(), true, false));
+    }
+
+    // What a metrics exporter does.
+    static void askAboutEach(int count) throws InterruptedException {
+        whileBlocked(Thread.ofPlatform().stackSize(128 << 10), count, threads -> {
+            for (int round = 0; round < 10; round++) {
+                for (Thread thread : threads) {
+                    expect(THREADS.getThreadInfo(thread.threadId()).getLockOwnerId(), Thread.currentThread().threadId());
+                    expect(Long.signum(THREADS.getThreadCpuTime(thread.threadId())), 1);
+                }
+            }
+        });
+    }
+
+    static void whileBlocked(Thread.Builder builder, int count, Consumer<List<Thread>> action) throws InterruptedException {
         List<Thread> threads = new ArrayList<>();
         int[] entered = {0};
         synchronized (entered) {
             for (int i = 0; i < count; i++) threads.add(builder.start(() -> { synchronized (entered) { entered[0]++; } }));
             for (Thread thread : threads) await(thread, Thread.State.BLOCKED);
-            var bean = ManagementFactory.getThreadMXBean();
-            bean.getThreadInfo(bean.getAllThreadIds(), true, false);
+            action.accept(threads);
         }
         for (Thread thread : threads) thread.join();
         expect(entered[0], count);

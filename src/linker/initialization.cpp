@@ -3,6 +3,7 @@
 #include <algorithm>
 #include "base/log.h"
 #include "heap/access.h"
+#include "linker/constant_values.h"
 #include "linker/dispatch_tables.h"
 #include "linker/library_members.h"
 #include "linker/linking.h"
@@ -51,24 +52,6 @@ void conclude(Thread& thread, Class& type, ClassState state) {
   store_relaxed(type.linkage->initializing_thread, nullptr);
   store_release(type.state, state);
   state_changed.notify_all();
-}
-
-Throws<void> assign_constant_values(Thread& thread, Class& type) {
-  for (const Field& field : type.fields) {
-    if (!field.is_static()) continue;
-    const PoolIndex index =
-        classfile::Attributes::at(field.attribute_list).constant_value(type.pool());
-    if (index == 0) continue;
-    const HandleScope scope{thread};
-    const auto value = load_constant(thread, *type.version, index);
-    if (!value) return value.thrown();
-    if (field.kind == ValueKind::kReference) {
-      heap::store_reference(type.mirror, field.offset, value->as_handle());
-    } else {
-      heap::store_bits(type.mirror, field.offset, field.kind, value->bits());
-    }
-  }
-  return {};
 }
 
 // Depth first. The superclass's interfaces are left to it, even if it has not got to them yet.

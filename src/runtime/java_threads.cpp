@@ -2,9 +2,11 @@
 
 #include <link.h>
 #include <pthread.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <unordered_map>
 
 #include "base/mutex.h"
 #include "base/options.h"
@@ -55,6 +57,7 @@ constinit heap::GlobalRoot main_group;
 constinit Mutex counts_mutex;
 constinit ConditionVariable user_thread_ended;
 constinit ThreadCounts counts;
+[[clang::no_destroy]] std::unordered_map<int64_t, Thread*> threads_by_id;  // Under `counts_mutex`.
 
 // Null until the Java thread's constructor has made it.
 Ref holder_of(Ref java_thread) {
@@ -78,8 +81,9 @@ void unbind(Thread& thread) {
 
 void become_runnable(Thread& thread) {
   thread.is_daemon = library::thread_holder_daemon.at<bool>(holder_of(thread.carrier_thread));
-  set_status(thread.carrier_thread, JavaThreadStatus::kRunnable);
   const MutexLock lock{counts_mutex};
+  threads_by_id[thread_id_of(thread.carrier_thread)] = &thread;
+  set_status(thread.carrier_thread, JavaThreadStatus::kRunnable);
   ++counts.started;
   counts.peak = std::max(counts.peak, ++counts.live);
   if (thread.is_daemon) ++counts.daemons;
@@ -87,12 +91,26 @@ void become_runnable(Thread& thread) {
 
 void count_end(const Thread& thread) {
   const MutexLock lock{counts_mutex};
+  threads_by_id.erase(thread_id_of(thread.carrier_thread));
   --counts.live;
   if (thread.is_daemon) {
     --counts.daemons;
   } else {
     user_thread_ended.notify_all();
   }
+}
+
+// Each wake-up searches one chain of the kernel's table of futexes. Since Linux 6.17 that table is
+// the process's own, and is sized by the processors: 16 chains on a small machine, however many
+// threads sleep. An older kernel refuses the call, and has a larger table.
+void fit_futex_table(Thread& thread) {
+  constexpr int kFutexHash = 78;  // PR_FUTEX_HASH, which older headers lack.
+  constexpr unsigned long kSetSlots = 1;
+  static constinit int32_t next_step = 256;
+  const int32_t step = load_relaxed(next_step);
+  if (thread_counts().live < step || !compare_and_set(next_step, step, 8 * step)) return;
+  const BlockedScope blocked{thread};
+  prctl(kFutexHash, kSetSlots, 4UL * step, 0UL, 0UL);
 }
 
 // It lives on the parent's stack, and the parent waits until the child has taken what it needs.
@@ -120,6 +138,7 @@ void* thread_main(void* argument) {
   store_release(request.is_taken, true);
   parent.wakeup.unpark();
 
+  fit_futex_table(thread);
   set_native_thread_name(thread, thread_name_of(thread.carrier_thread));
   notify_tools(tool_hooks.thread_started, thread);
   body(thread);
@@ -261,6 +280,12 @@ Ref park_blocker_of(Ref java_thread) { return park_blocker_field.get(java_thread
 bool is_platform_thread(const Thread& thread) {
   const JavaThreadStatus status = status_of(thread.carrier_thread);
   return status != JavaThreadStatus::kNew && status != JavaThreadStatus::kTerminated;
+}
+
+Thread* find_platform_thread(int64_t id) {
+  const MutexLock lock{counts_mutex};
+  const auto found = threads_by_id.find(id);
+  return found == threads_by_id.end() ? nullptr : found->second;
 }
 
 Throws<void> start_thread(Thread& thread, Handle java_thread) {

@@ -47,6 +47,9 @@ Ref park_blocker_of(Ref java_thread);
 // Whether the thread has a Java thread that is alive.
 bool is_platform_thread(const Thread& thread);
 
+// Null unless a platform thread with that id is alive. The result is as that of `thread_behind`.
+Thread* find_platform_thread(int64_t id);
+
 Throws<void> start_thread(Thread& thread, Handle java_thread);
 // Ends its sleep, wait or park. Java code has already set its flag.
 void interrupt(Ref java_thread);

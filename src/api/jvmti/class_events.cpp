@@ -7,6 +7,7 @@
 #include "api/jvmti/probes.h"
 #include "api/jvmti/thread_states.h"
 #include "heap/access.h"
+#include "linker/constant_values.h"
 #include "linker/library_members.h"
 #include "linker/loaders.h"
 #include "linker/modules.h"
@@ -86,6 +87,10 @@ void on_class_loaded(Thread& thread, Class& type, bool was_transformed) {
 }
 
 void on_class_prepared(Thread& thread, Class& type) {
+  // Debuggers read constants before the class is initialised. Another thread may be initialising it
+  // by now, so the fields that can change are left to that.
+  if (!linker::assign_constant_values(thread, type, AccessFlags::kFinal))
+    thread.pending_exception = {};
   post(thread, &Callbacks::ClassPrepare, heap::mirror_of(thread, type));
 }
 

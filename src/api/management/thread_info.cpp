@@ -114,7 +114,8 @@ void add_synchronizers(Thread& self, std::vector<Snapshot>& snapshots) {
 
 Snapshot take_only_snapshot(Thread& self, const Request& request) {
   const ThreadListScope list{self};
-  Thread* target = find_java_thread(heap::elements<int64_t>(handle_of(request.ids))[0]);
+  Thread* target =
+      runtime::find_platform_thread(heap::elements<int64_t>(handle_of(request.ids))[0]);
   if (target == nullptr) return {};
   const ThreadStop stop{self, *target};
   return take_snapshot(self, *target, find_obstacle(self, *target), request);
@@ -131,7 +132,7 @@ std::vector<Snapshot> take_snapshots(Thread& self, const Request& request) {
     for_each_java_thread([&](const Thread& target) { targets.push_back(&target); });
   } else {
     for (const int64_t id : heap::elements<int64_t>(handle_of(request.ids)))
-      targets.push_back(find_java_thread(id));
+      targets.push_back(runtime::find_platform_thread(id));
   }
   const Obstacles obstacles;
   for (const Thread* target : targets) {

@@ -8,6 +8,7 @@
 #include "heap/access.h"
 #include "heap/allocation.h"
 #include "heap/heap.h"
+#include "runtime/java_threads.h"
 #include "threads/safepoint.h"
 
 namespace bromo::management {
@@ -36,7 +37,7 @@ jlong measure_one(JNIEnv* env, jlong id, Measure measure) {
   return enter(env, [&](Thread& self) {
     if (id == kCurrentThread) return measure(self);
     const ThreadListScope list{self};
-    const Thread* target = find_java_thread(id);
+    const Thread* target = runtime::find_platform_thread(id);
     return target == nullptr ? kUnknown : measure(*target);
   });
 }
@@ -47,7 +48,7 @@ void measure_each(JNIEnv* env, jlongArray ids, jlongArray results, Measure measu
     const std::span<jlong> wanted = heap::elements<jlong>(handle_of(ids));
     const std::span<jlong> values = heap::elements<jlong>(handle_of(results));
     for (size_t i = 0; i < values.size(); ++i) {
-      const Thread* target = find_java_thread(wanted[i]);
+      const Thread* target = runtime::find_platform_thread(wanted[i]);
       values[i] = target == nullptr ? kUnknown : measure(*target);
     }
   });

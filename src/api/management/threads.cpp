@@ -26,7 +26,8 @@ void for_each_owned(const Thread& thread, FunctionRef<void(Ref)> visit) {
 
 Ref ask_likely_owner(Thread& self, Ref monitor) {
   const auto guess = likely_owners.find(monitor.bits());
-  Thread* thread = guess == likely_owners.end() ? nullptr : find_java_thread(guess->second);
+  Thread* thread =
+      guess == likely_owners.end() ? nullptr : runtime::find_platform_thread(guess->second);
   if (thread == nullptr) return {};
   const ThreadStop stop{self, *thread};
   return thread->awaited_object != monitor && runtime::holds_monitor(*thread, monitor)
@@ -80,14 +81,6 @@ void for_each_java_thread(FunctionRef<void(Thread&)> visit) {
     const Ref java_thread = load_acquire(thread->carrier_thread);
     if (!java_thread.is_null() && runtime::thread_behind(java_thread) == thread) visit(*thread);
   }
-}
-
-Thread* find_java_thread(int64_t id) {
-  Thread* found = nullptr;
-  for_each_java_thread([&](Thread& thread) {
-    if (runtime::thread_id_of(thread.carrier_thread) == id) found = &thread;
-  });
-  return found;
 }
 
 Obstacles::Obstacles() {

@@ -24,9 +24,6 @@ void for_each_internal_thread(Thread& self, FunctionRef<void(const Thread&)> vis
 // Live platform threads only.
 void for_each_java_thread(FunctionRef<void(Thread&)> visit);
 
-// Null unless it is one of those.
-Thread* find_java_thread(int64_t id);
-
 // What a thread waits for, and the java.lang.Thread that holds it. Either may be null. A carrier
 // waits for its virtual thread, which is both.
 struct Obstacle {

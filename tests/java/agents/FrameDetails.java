@@ -1,5 +1,5 @@
-// Locals without a table of variables, native receivers, steps, pops below method handles, and the
-// monitors of objects that an optimizer may remove.
+// Locals without a table of variables, native receivers, steps, pops below method handles, constants
+// of a class that is only prepared, and the monitors of objects that an optimizer may remove.
 // flags: -agentpath:{built}/libframe_details.so --enable-native-access=ALL-UNNAMED
 // native: frame_details.c
 import module java.base;
@@ -12,6 +12,12 @@ public class FrameDetails {
     static native void step(boolean on);
     static native void popAtEntry(Class<?> type, String method);
     static native void listMonitors();
+    static native void watchPreparation();
+
+    static class Constants {
+        static final int NUMBER = 42;
+        static int changing = 7;
+    }
 
     public static void main(String[] args) throws Throwable {
         slots();
@@ -19,6 +25,8 @@ public class FrameDetails {
         Thread.startVirtualThread(FrameDetails::waiter).join();
         steps();
         pops();
+        watchPreparation();
+        System.out.println(Constants.changing);
         for (int i = 30_000; i >= 0; i--) lockNew(i);
     }
 

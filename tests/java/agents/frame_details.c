@@ -66,6 +66,16 @@ NATIVE(void, listMonitors) {
         again == count && J(IsSameObject, monitors[i], infos[i].monitor));
 }
 
+NATIVE(void, watchPreparation) { ENABLE(CLASS_PREPARE, current()); }
+
+CALLBACK(on_prepare, jclass type) {
+  if (!strstr(class_name(type), "FrameDetails$Constants")) return;
+  jint count;
+  jfieldID *fields;
+  MUST(GetClassFields, type, &count, &fields);
+  SAY("prepared with %d and %d", J(GetStaticIntField, type, fields[0]), J(GetStaticIntField, type, fields[1]));
+}
+
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved) {
   return start_agent(
       vm,
@@ -74,5 +84,5 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved) {
                            .can_generate_breakpoint_events = 1, .can_get_owned_monitor_info = 1,
                            .can_get_owned_monitor_stack_depth_info = 1},
       (jvmtiEventCallbacks) {.MonitorWait = on_wait, .MonitorWaited = on_waited, .ExceptionCatch = on_catch,
-                             .SingleStep = on_step, .Breakpoint = on_breakpoint});
+                             .SingleStep = on_step, .Breakpoint = on_breakpoint, .ClassPrepare = on_prepare});
 }
