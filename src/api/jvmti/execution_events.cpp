@@ -51,11 +51,14 @@ void post_catch(Thread& thread, Method& method, Bci bci) {
        exception.as_handle());
 }
 
+// A debugger that has popped a frame waits for a step, wherever that was.
 bool is_stepped(Thread& thread) {
+  const bool follows_pop = std::exchange(ToolState::of(thread).repeats_call, false);
+  if (follows_pop) ToolState::of(thread).last_step = 0;
   bool has_listener = false;
   for_each_listener(thread, &Callbacks::SingleStep,
                     [&](Environment&, auto) { has_listener = true; });
-  return has_listener && !is_linking(thread);
+  return has_listener && (follows_pop || !is_linking(thread));
 }
 
 // A step is an arrival at a new location. So, as on HotSpot, the returns of a recursion make one.

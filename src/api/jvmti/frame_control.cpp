@@ -81,6 +81,7 @@ void repeat_call(Thread& thread, const Frame& frame, const FrameAction& action) 
   TemplateFrame& header = frame.header();
   header.position = header.method->bytecode.bits() + action.call;
   header.resume_depth = runtime::operand_depth(frame);
+  ToolState::of(thread).repeats_call = (thread.observation & kObserveInstructions) != 0;
   // The runtime's own frames lie where the arguments go.
   std::vector<uint64_t>& image = ToolState::of(thread).operands;
   image.clear();

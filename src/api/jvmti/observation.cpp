@@ -79,9 +79,7 @@ void update_thread(Thread& self, Thread& target) {
 
   const bool is_stepped =
       ((demands.own_events | global_events()) & bit(JVMTI_EVENT_SINGLE_STEP)) != 0;
-  // A call that is repeated is a new step.
-  if (target.tool_state != nullptr && (!is_stepped || demands.has_action))
-    target.tool_state->last_step = 0;
+  if (target.tool_state != nullptr && !is_stepped) target.tool_state->last_step = 0;
 
   const uint8_t before = target.observation;
   target.observation = java_thread.is_null()

@@ -110,8 +110,9 @@ struct ToolState {
   bool defers_suspension = false;
   jvmti::EventSet in_callbacks = 0;  // Of the events that must not nest.
 
-  Address last_step = 0;         // Of the instruction, while it is being stepped.
-  bool has_caught = false;       // The next instruction is a handler's first.
+  Address last_step = 0;      // Of the instruction, while it is being stepped.
+  bool repeats_call = false;  // It is being stepped, and its next instruction follows a PopFrame.
+  bool has_caught = false;    // The next instruction is a handler's first.
   bool has_posted_exit = false;  // Of the return that the interpreter is about to repeat.
   int32_t thrown_hash = 0;       // Of the exception that was last reported.
   bool thrown_in_optimized = false;

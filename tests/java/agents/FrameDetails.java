@@ -10,9 +10,14 @@ public class FrameDetails {
     static native void watchWaits(boolean on);
     static native void stepFromCatch();
     static native void step(boolean on);
-    static native void popAtEntry(Class<?> type, String method);
+    static native void popAtEntry(Class<?> type, String method, boolean steps);
     static native void listMonitors();
     static native void watchPreparation();
+
+    // The step after a pop is shown even here, where others are not.
+    static class Initialized {
+        static int result = target(8);
+    }
 
     static class Constants {
         static final int NUMBER = 42;
@@ -25,6 +30,8 @@ public class FrameDetails {
         Thread.startVirtualThread(FrameDetails::waiter).join();
         steps();
         pops();
+        popAtEntry(FrameDetails.class, "target", true);
+        System.out.println(Initialized.result);
         watchPreparation();
         System.out.println(Constants.changing);
         for (int i = 30_000; i >= 0; i--) lockNew(i);
@@ -88,12 +95,12 @@ public class FrameDetails {
     static void pops() throws Throwable {
         MethodHandles.Lookup lookup = MethodHandles.lookup();
         MethodHandle direct = lookup.findStatic(FrameDetails.class, "target", MethodType.methodType(int.class, int.class));
-        popAtEntry(FrameDetails.class, "target");
+        popAtEntry(FrameDetails.class, "target", false);
         System.out.println((int) direct.invokeExact(7));
         MethodType type = MethodType.methodType(int.class, int.class, long.class, Object.class, int.class, int.class, int.class);
         for (Class<?> named : List.of(Instance.class, Target.class)) {
             MethodHandle handle = lookup.findVirtual(named, "target", type).bindTo(new Instance());
-            popAtEntry(Instance.class, "target");
+            popAtEntry(Instance.class, "target", false);
             System.out.println((int) handle.invokeExact(1, 2L, (Object) "three", 4, 5, 6));
         }
     }

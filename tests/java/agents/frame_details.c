@@ -39,11 +39,15 @@ CALLBACK(on_catch, jmethodID method, jlocation location, jobject exception) {
   ENABLE(SINGLE_STEP, thread);
 }
 
-CALLBACK(on_step, jmethodID method, jlocation location) { SAY("step %s@%ld", method_name(method), location); }
+static int hits, steps_once;
 
-static int hits;
+CALLBACK(on_step, jmethodID method, jlocation location) {
+  SAY("step %s@%ld", method_name(method), location);
+  if (steps_once) DISABLE(SINGLE_STEP, thread);
+}
 
-NATIVE(void, popAtEntry, jclass type, jstring name) {
+NATIVE(void, popAtEntry, jclass type, jstring name, jboolean steps) {
+  steps_once = steps;
   hits = 0;
   MUST(SetBreakpoint, find_method(type, J(GetStringUTFChars, name, NULL)), 0);
   ENABLE(BREAKPOINT, NULL);
@@ -51,6 +55,7 @@ NATIVE(void, popAtEntry, jclass type, jstring name) {
 
 CALLBACK(on_breakpoint, jmethodID method, jlocation location) {
   SAY("entered %s", method_name(method));
+  if (hits == 0 && steps_once) ENABLE(SINGLE_STEP, thread);
   if (hits++ == 0) TRY(PopFrame, thread);
   else MUST(ClearBreakpoint, method, location);
 }
