@@ -9,10 +9,6 @@ namespace {
 
 using Kinds = std::vector<LocalKind>;
 
-bool is_number(LocalKind kind) {
-  return kind == LocalKind::kNumber || kind == LocalKind::kWideNumber;
-}
-
 void store(Kinds& kinds, uint32_t local, ValueKind kind) {
   if (local > 0 && kinds[local - 1] == LocalKind::kWideNumber)
     kinds[local - 1] = LocalKind::kNumber;
@@ -44,9 +40,7 @@ bool execute(Kinds& kinds, Instruction instruction) {
 bool merge(Kinds& known, const Kinds& arriving) {
   Kinds merged = known.empty() ? arriving : known;
   for (size_t i = 0; i < merged.size(); ++i) {
-    if (merged[i] == arriving[i]) continue;
-    merged[i] =
-        is_number(merged[i]) && is_number(arriving[i]) ? LocalKind::kNumber : LocalKind::kUnset;
+    if (merged[i] != arriving[i]) merged[i] = LocalKind::kNumber;
   }
   return std::exchange(known, merged) != merged;
 }

@@ -8,9 +8,9 @@
 namespace bromo::classfile {
 
 enum class LocalKind : uint8_t {
-  kUnset,  // On some path it has no value, or the paths disagree on whether it is a reference.
+  kUnset,  // On every path.
   kReference,
-  kNumber,
+  kNumber,      // Or the paths disagree, and its bits mean nothing.
   kWideNumber,  // The first slot of a long or double. The second is a kNumber.
 };
 

@@ -42,7 +42,7 @@ void arrange_locals(const ActivationWalker& activation, std::span<SlotValue> val
   for (size_t local = 0; local < kinds.size(); ++local) {
     if (kinds[local] == classfile::LocalKind::kWideNumber) {
       values[local + 1] = std::exchange(values[local], {});
-    } else if (kinds[local] == classfile::LocalKind::kUnset && !values[local].is_reference) {
+    } else if (kinds[local] == classfile::LocalKind::kUnset) {
       values[local] = {};
     }
   }

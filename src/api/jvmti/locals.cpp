@@ -40,13 +40,11 @@ bool holds_reference(Arena& arena, const ActivationWalker& activation, uint32_t 
 jvmtiError check_stores(const ActivationWalker& activation, const Local& local) {
   using enum classfile::LocalKind;
   const auto kinds = classfile::local_kinds_at(activation.method().body(), activation.bci());
-  const classfile::LocalKind first = kinds[local.slot];
-  if (first == kUnset) return JVMTI_ERROR_INVALID_SLOT;
-  if ((first == kReference) != (local.kind == ValueKind::kReference))
+  if ((kinds[local.slot] == kReference) != (local.kind == ValueKind::kReference))
     return JVMTI_ERROR_TYPE_MISMATCH;
-  if (slot_count(local.kind) == 1) return JVMTI_ERROR_NONE;
-  const classfile::LocalKind second = kinds[local.slot + 1];
-  return second == kUnset || second == kReference ? JVMTI_ERROR_INVALID_SLOT : JVMTI_ERROR_NONE;
+  const bool covers_reference = slot_count(local.kind) == 2 && kinds[local.slot + 1] == kReference;
+  return kinds[local.slot] == kUnset || covers_reference ? JVMTI_ERROR_INVALID_SLOT
+                                                         : JVMTI_ERROR_NONE;
 }
 
 // What the method's table of variables says. `descriptor` stays empty if it has no table.
