@@ -4,6 +4,7 @@
 
 #include "api/jvmti/call.h"
 #include "base/log.h"
+#include "base/machine.h"
 #include "base/options.h"
 #include "heap/access.h"
 #include "linker/boot_path.h"
@@ -93,7 +94,7 @@ jvmtiError get_location_format(Environment& /*env*/, jvmtiJlocationFormat& forma
 }
 
 jvmtiError get_processor_count(Environment& /*env*/, jint& count) {
-  count = static_cast<jint>(options().processor_count);
+  count = static_cast<jint>(available_processors(options()));
   return JVMTI_ERROR_NONE;
 }
 
