@@ -24,13 +24,20 @@ const char* describe(JavaThreadStatus status) {
   return "UNKNOWN";
 }
 
-const char* activity_of(const ThreadView& thread) {
+const char* activity_of(JavaThreadStatus status) {
   using enum JavaThreadStatus;
-  if (thread.status == kWaiting || thread.status == kTimedWaiting ||
-      thread.awaited_class != nullptr)
-    return "in Object.wait()";
-  if (thread.status == kBlocked) return "waiting for monitor entry";
-  return thread.status == kRunnable ? "runnable" : "waiting on condition";
+  if (status == kBlocked) return "waiting for monitor entry";
+  if (status == kWaiting || status == kTimedWaiting) return "in Object.wait()";
+  return status == kRunnable ? "runnable" : "waiting on condition";
+}
+
+// What the heading of a platform thread needs of its record.
+void add_from_record(Memory& memory, const ThreadRecord* record, DumpedThread& thread) {
+  thread.newest_frame = memory.read_value(&record->anchor).value_or(0) & ~kNativeAnchor;
+  const Class* awaited = memory.read_value(&record->awaited_class).value_or(nullptr);
+  if (awaited == nullptr || thread.mounted_id != 0) return;
+  thread.awaited_class = awaited->external_name();
+  thread.activity = activity_of(JavaThreadStatus::kWaiting);
 }
 
 LockUse use_of(const char* relation, Ref object) {
@@ -53,11 +60,18 @@ Ref synchronizer_owner(HeapReader& heap, Ref object) {
 }
 
 DumpedThread dump_thread(Snapshot& snapshot, const ThreadView& view, const DumpOptions& options) {
-  DumpedThread thread{view.name,         view.id,          view.os_id,
-                      view.address,      view.is_daemon,   view.is_virtual,
-                      view.priority,     view.mounted_id,  describe(view.status),
-                      activity_of(view), view.newest_frame};
-  if (view.awaited_class != nullptr) thread.awaited_class = view.awaited_class->external_name();
+  DumpedThread thread{view.name,
+                      view.id,
+                      view.os_id,
+                      view.address,
+                      view.is_daemon,
+                      view.is_virtual,
+                      view.priority,
+                      view.mounted_id,
+                      describe(view.status),
+                      activity_of(view.status)};
+  if (view.address != 0)
+    add_from_record(snapshot.memory, at_address<ThreadRecord>(view.address), thread);
   std::vector<size_t> shown_from;  // For each entry, the first frame that is not newer.
   for (const StackEntry& entry : view.stack) {
     shown_from.push_back(thread.frames.size());

@@ -39,13 +39,11 @@ struct ThreadView {
   bool is_between_safepoints = false;
   bool is_stack_cut = false;  // Older frames could not be read.
   size_t stack_bytes = 0;
-  Address newest_frame = 0;  // Roughly. 0 if it has no Java frames.
   const ThreadRegisters* registers = nullptr;
 
   std::vector<HeldMonitor> monitors;  // Resolved. The depth is -1 if no frame is known for one.
   Ref blocker;
   Awaiting awaiting = Awaiting::kNothing;
-  const Class* awaited_class = nullptr;  // Another thread is running its initialiser.
 
   std::vector<Root> roots_outside_frames;  // Unresolved.
   std::shared_ptr<const void> storage;     // What the frames point into.
