@@ -10,9 +10,6 @@
 namespace bromo::linker {
 namespace {
 
-constexpr int kSerialShift = 32;
-constexpr uint32_t kObsolete = 1;
-
 BROMO_IN_SNAPSHOT uint32_t last_serial = 0;
 // Null until the first search, which most programs never make.
 tsl::robin_map<uint32_t, Class*>* by_serial = nullptr;
@@ -30,11 +27,9 @@ tsl::robin_map<uint32_t, Class*>& index_all_serials() {
 
 template <typename Member>
 MemberId make_id(const Class& owner, const Member& member, uint32_t flags = 0) {
-  return MemberId{uint64_t{owner.serial} << kSerialShift | Link<const Member>{&member}.bits() |
-                  flags};
+  return MemberId{uint64_t{owner.serial} << kMemberSerialShift |
+                  Link<const Member>{&member}.bits() | flags};
 }
-
-uint32_t link_bits(MemberId id) { return static_cast<uint32_t>(raw(id)) & ~kObsolete; }
 
 // A live object keeps its class and all of that class's supertypes alive.
 bool has_supertype_with(Ref target, uint32_t serial) {
@@ -53,23 +48,16 @@ bool has_supertype_with(Ref target, uint32_t serial) {
 MemberId id_of(Method& method) { return make_id(*method.holder, method.original()); }
 MemberId id_of(const Field& field) { return make_id(*field.holder, field); }
 MemberId id_of_obsolete(const Method& method) {
-  return make_id(method.keeper(), method, kObsolete);
+  return make_id(method.keeper(), method, kObsoleteMethodBit);
 }
 
-bool names_obsolete_method(MemberId id) { return (raw(id) & kObsolete) != 0; }
-
-bool hold_member(Thread& thread, MemberId id, Ref target) {
-  const auto serial = static_cast<uint32_t>(raw(id) >> kSerialShift);
-  if (serial == 0) return link_bits(id) != 0;
+bool hold_class(Thread& thread, uint32_t serial, Ref target) {
   if (!target.is_null() && has_supertype_with(target, serial)) return true;
   const MutexLock lock{tables_mutex};
   const auto found = index_all_serials().find(serial);
   return found != by_serial->end() &&
          !thread.handle(heap::mirror_if_alive(*found->second)).is_null();
 }
-
-Method& method_of(MemberId id) { return *Link<Method>::from_bits(link_bits(id)); }
-Field& field_of(MemberId id) { return *Link<Field>::from_bits(link_bits(id)); }
 
 void assign_serial(Class& type) {
   if (!can_be_unloaded(type)) return;

@@ -14,22 +14,36 @@ namespace bromo::linker {
 
 enum class MemberId : uint64_t {};
 
+inline constexpr int kMemberSerialShift = 32;
+inline constexpr uint32_t kObsoleteMethodBit = 1;
+
+inline uint32_t serial_in(MemberId id) {
+  return static_cast<uint32_t>(raw(id) >> kMemberSerialShift);
+}
+inline uint32_t link_in(MemberId id) {
+  return static_cast<uint32_t>(raw(id)) & ~kObsoleteMethodBit;
+}
+
 // These are safe in a signal handler. The first names every version of a method.
 MemberId id_of(Method& method);
 MemberId id_of(const Field& field);
 // It names that one version, and is valid for as long as the version is loaded.
 MemberId id_of_obsolete(const Method& method);
 
-bool names_obsolete_method(MemberId id);
+inline bool names_obsolete_method(MemberId id) { return (raw(id) & kObsoleteMethodBit) != 0; }
+
+bool hold_class(Thread& thread, uint32_t serial, Ref target);
 
 // False if the member has been unloaded, or is about to be. Otherwise it stays loaded as long as
 // the current handle scope and `target`. That may be null; an instance or a mirror that has the
 // member spares a lock. It reaches no safepoint.
-bool hold_member(Thread& thread, MemberId id, Ref target = {});
+inline bool hold_member(Thread& thread, MemberId id, Ref target = {}) {
+  return serial_in(id) == 0 ? link_in(id) != 0 : hold_class(thread, serial_in(id), target);
+}
 
 // The id is held.
-Method& method_of(MemberId id);
-Field& field_of(MemberId id);
+inline Method& method_of(MemberId id) { return *Link<Method>::from_bits(link_in(id)); }
+inline Field& field_of(MemberId id) { return *Link<Field>::from_bits(link_in(id)); }
 
 // For the linker, which holds `tables_mutex`, as a class enters and leaves its loader's list.
 void assign_serial(Class& type);
