@@ -52,7 +52,7 @@ struct Options {
   size_t initial_heap_bytes = 0;  // 0 leaves it to the collector.
   size_t thread_stack_bytes = kMiB;
   size_t max_direct_memory_bytes = 0;  // 0 is the size of the heap.
-  size_t max_metadata_bytes = 2 * kGiB;
+  size_t max_metadata_bytes = SIZE_MAX;
   size_t max_code_bytes = 240 * kMiB;
   size_t app_cache_bytes = 512 * kMiB;  // Of the whole folder.
   uint32_t soft_reference_millis_per_mib = 1000;

@@ -33,7 +33,11 @@ struct MethodInfo {
 };
 
 struct ClassFile {
-  ConstantPool pool() const { return {bytes.data(), pool_offsets}; }
+  static constexpr uint32_t kMagic = 0xCAFEBABE;
+  // The first entry of the pool follows the magic number, the versions and the count.
+  static constexpr uint32_t kPoolOffset = 10;
+
+  ConstantPool pool() const { return {pool_words, pool_tags.data(), bytes.data(), major_version}; }
   std::string_view name() const { return pool().class_name(this_class); }
   Table<PoolIndex> interfaces() const { return Table<PoolIndex>::at(&bytes[interfaces_offset]); }
   Attributes attributes() const { return Attributes::at(&bytes[attributes_offset]); }
@@ -43,7 +47,9 @@ struct ClassFile {
   }
 
   std::span<const uint8_t> bytes;  // Borrowed.
-  std::vector<uint32_t> pool_offsets;
+  std::vector<uint32_t> pool_words;
+  std::vector<Tag> pool_tags;
+  uint32_t body_offset = 0;  // Of all that follows the pool.
   uint16_t major_version = 0;
   uint16_t minor_version = 0;
   AccessFlags flags;

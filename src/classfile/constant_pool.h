@@ -69,39 +69,73 @@ struct DynamicRef {
   std::string_view descriptor;
 };
 
-// Each reader but `tag` needs an entry of its own kind.
+// The bytes after an entry's tag, not counting a kUtf8's text; 0 for an unknown tag.
+constexpr uint32_t entry_size(Tag tag) {
+  switch (tag) {
+    case Tag::kUtf8:
+    case Tag::kClass:
+    case Tag::kString:
+    case Tag::kMethodType:
+    case Tag::kModule:
+    case Tag::kPackage: return 2;
+    case Tag::kMethodHandle: return 3;
+    case Tag::kInteger:
+    case Tag::kFloat:
+    case Tag::kFieldRef:
+    case Tag::kMethodRef:
+    case Tag::kInterfaceMethodRef:
+    case Tag::kNameAndType:
+    case Tag::kDynamic:
+    case Tag::kInvokeDynamic: return 4;
+    case Tag::kLong:
+    case Tag::kDouble: return 8;
+    default: return 0;
+  }
+}
+
+// Each index has a tag and a word. The word holds the bytes that follow the tag in the class file,
+// the first in its highest bits; a long or double goes on in the next word. A kUtf8's word is
+// instead the offset from `texts` of its two bytes of length and its text, so that pools can share
+// texts.
+//
+// Each reader but `tag` and `word` needs an entry of its own kind.
 class ConstantPool {
  public:
   ConstantPool() = default;
-  // `entry_offsets` locates each entry's tag byte, and is 0 for an unusable index.
-  ConstantPool(const uint8_t* class_bytes, std::span<const uint32_t> entry_offsets)
-      : bytes_{class_bytes}, offsets_{entry_offsets} {}
+  ConstantPool(std::span<const uint32_t> words, const Tag* tags, const uint8_t* texts,
+               uint16_t major_version)
+      : words_{words.data()},
+        tags_{tags},
+        texts_{texts},
+        size_{static_cast<uint32_t>(words.size())},
+        major_version_{major_version} {}
 
   // One more than the highest index.
-  uint32_t size() const { return static_cast<uint32_t>(offsets_.size()); }
+  uint32_t size() const { return size_; }
 
   // Of the class file.
-  uint16_t major_version() const { return read_u2(bytes_ + 6); }
+  uint16_t major_version() const { return major_version_; }
 
-  Tag tag(PoolIndex index) const {
-    if (index >= offsets_.size() || offsets_[index] == 0) return Tag::kInvalid;
-    return static_cast<Tag>(bytes_[offsets_[index]]);
-  }
+  uint32_t word(PoolIndex index) const { return words_[index]; }
+
+  Tag tag(PoolIndex index) const { return index < size_ ? tags_[index] : Tag::kInvalid; }
 
   std::string_view utf8(PoolIndex index) const {
-    const uint8_t* length = body(index, Tag::kUtf8);
+    const uint8_t* length = texts_ + word(index, Tag::kUtf8);
     return {reinterpret_cast<const char*>(length + 2), read_u2(length)};
   }
 
-  int32_t int_value(PoolIndex index) const { return read_s4(body(index, Tag::kInteger)); }
+  int32_t int_value(PoolIndex index) const {
+    return static_cast<int32_t>(word(index, Tag::kInteger));
+  }
   float float_value(PoolIndex index) const {
-    return std::bit_cast<float>(read_u4(body(index, Tag::kFloat)));
+    return std::bit_cast<float>(word(index, Tag::kFloat));
   }
   int64_t long_value(PoolIndex index) const {
-    return static_cast<int64_t>(read_u8(body(index, Tag::kLong)));
+    return static_cast<int64_t>(two_words(index, Tag::kLong));
   }
   double double_value(PoolIndex index) const {
-    return std::bit_cast<double>(read_u8(body(index, Tag::kDouble)));
+    return std::bit_cast<double>(two_words(index, Tag::kDouble));
   }
 
   // "java/lang/String", or a descriptor for an array class.
@@ -110,8 +144,8 @@ class ConstantPool {
   std::string_view method_type(PoolIndex index) const { return text(index, Tag::kMethodType); }
 
   NameAndType name_and_type(PoolIndex index) const {
-    const uint8_t* at = body(index, Tag::kNameAndType);
-    return {utf8(read_u2(at)), utf8(read_u2(at + 2))};
+    BROMO_ASSERT(tag(index) == Tag::kNameAndType);
+    return {utf8(first_operand(index)), utf8(second_operand(index))};
   }
 
   // Of a field, method or interface method.
@@ -122,8 +156,8 @@ class ConstantPool {
   }
 
   MethodHandleRef method_handle(PoolIndex index) const {
-    const uint8_t* at = body(index, Tag::kMethodHandle);
-    return {static_cast<ReferenceKind>(at[0]), read_u2(at + 1)};
+    const uint32_t bits = word(index, Tag::kMethodHandle);
+    return {static_cast<ReferenceKind>(bits >> 24), static_cast<PoolIndex>(bits >> 8)};
   }
 
   // Of a dynamic constant or call site.
@@ -139,20 +173,27 @@ class ConstantPool {
 
   // The indices inside an entry: a class's or string's text, a member reference's class and name
   // and type, a name and type's name and descriptor.
-  PoolIndex first_operand(PoolIndex index) const { return read_u2(bytes_ + offsets_[index] + 1); }
-  PoolIndex second_operand(PoolIndex index) const { return read_u2(bytes_ + offsets_[index] + 3); }
+  PoolIndex first_operand(PoolIndex index) const { return words_[index] >> 16; }
+  PoolIndex second_operand(PoolIndex index) const { return words_[index] & 0xFFFF; }
 
  private:
-  const uint8_t* body(PoolIndex index, Tag expected) const {
+  uint32_t word(PoolIndex index, Tag expected) const {
     BROMO_ASSERT(tag(index) == expected);
-    return bytes_ + offsets_[index] + 1;
+    return words_[index];
+  }
+  uint64_t two_words(PoolIndex index, Tag expected) const {
+    return uint64_t{word(index, expected)} << 32 | words_[index + 1];
   }
   std::string_view text(PoolIndex index, Tag expected) const {
-    return utf8(read_u2(body(index, expected)));
+    BROMO_ASSERT(tag(index) == expected);
+    return utf8(first_operand(index));
   }
 
-  const uint8_t* bytes_ = nullptr;
-  std::span<const uint32_t> offsets_;
+  const uint32_t* words_ = nullptr;
+  const Tag* tags_ = nullptr;
+  const uint8_t* texts_ = nullptr;
+  uint32_t size_ = 0;
+  uint16_t major_version_ = 0;
 };
 
 }  // namespace bromo::classfile

@@ -10,32 +10,7 @@
 namespace bromo::classfile {
 namespace {
 
-constexpr uint32_t kMagic = 0xCAFEBABE;
 constexpr std::string_view kObjectName = "java/lang/Object";
-
-// The bytes after an entry's tag, not counting a kUtf8's text; 0 for an unknown tag.
-uint32_t entry_size(Tag tag) {
-  switch (tag) {
-    case Tag::kUtf8:
-    case Tag::kClass:
-    case Tag::kString:
-    case Tag::kMethodType:
-    case Tag::kModule:
-    case Tag::kPackage: return 2;
-    case Tag::kMethodHandle: return 3;
-    case Tag::kInteger:
-    case Tag::kFloat:
-    case Tag::kFieldRef:
-    case Tag::kMethodRef:
-    case Tag::kInterfaceMethodRef:
-    case Tag::kNameAndType:
-    case Tag::kDynamic:
-    case Tag::kInvokeDynamic: return 4;
-    case Tag::kLong:
-    case Tag::kDouble: return 8;
-    default: return 0;
-  }
-}
 
 // Sorts by length first, which settles most comparisons without reading any text.
 std::optional<NameAndType> find_duplicate(std::vector<NameAndType>& members) {
@@ -98,7 +73,7 @@ bool Parser::read_version() {
   file_.minor_version = reader_.u2();
   file_.major_version = reader_.u2();
   if (!checker_.check_not_truncated(reader_)) return false;
-  if (magic != kMagic) return checker_.fail("Incompatible magic value {}", magic);
+  if (magic != ClassFile::kMagic) return checker_.fail("Incompatible magic value {}", magic);
   std::string complaint = version_complaint();
   return complaint.empty() ||
          checker_.fail_with(FailureKind::kUnsupportedClassVersionError, std::move(complaint));
@@ -136,23 +111,37 @@ bool Parser::read_pool() {
   const uint32_t size = reader_.u2();
   if (!checker_.check_not_truncated(reader_)) return false;
   if (size == 0) return checker_.fail("Illegal constant pool size 0");
-  file_.pool_offsets.assign(size, 0);
-  // A local copy stays in registers.
+  file_.pool_words.assign(size, 0);
+  file_.pool_tags.assign(size, Tag::kInvalid);
+  // Local copies stay in registers.
   ByteReader reader = reader_;
+  uint32_t* const words = file_.pool_words.data();
+  Tag* const tags = file_.pool_tags.data();
   for (uint32_t index = 1; index < size; ++index) {
-    file_.pool_offsets[index] = offset_of(reader.position());
-    const auto tag = static_cast<Tag>(reader.u1());
+    const Tag tag = tags[index] = static_cast<Tag>(reader.u1());
     if (tag == Tag::kUtf8) {
+      words[index] = offset_of(reader.position());
       reader.skip(reader.u2());
       continue;
     }
     if (reader.is_truncated()) break;
-    if (entry_size(tag) == 0) return checker_.fail("Unknown constant tag {}", raw(tag));
-    reader.skip(entry_size(tag));
-    if (tag != Tag::kLong && tag != Tag::kDouble) continue;
-    if (++index == size) return checker_.fail("Invalid constant pool entry {}", index - 1);
+    switch (entry_size(tag)) {
+      case 2: words[index] = uint32_t{reader.u2()} << 16; break;
+      case 3:
+        words[index] = uint32_t{reader.u1()} << 24;
+        words[index] |= uint32_t{reader.u2()} << 8;
+        break;
+      case 4: words[index] = reader.u4(); break;
+      case 8:
+        words[index] = reader.u4();
+        if (++index == size) return checker_.fail("Invalid constant pool entry {}", index - 1);
+        words[index] = reader.u4();
+        break;
+      default: return checker_.fail("Unknown constant tag {}", raw(tag));
+    }
   }
   reader_ = reader;
+  file_.body_offset = offset();
   return checker_.check_not_truncated(reader_);
 }
 

@@ -3,11 +3,14 @@
 #include "base/log.h"
 #include "code/installer.h"
 #include "code/registry.h"
-#include "layout/metadata_arena.h"
+#include "layout/address_space.h"
 #include "threads/safepoint.h"
 
 namespace bromo::code {
 namespace {
+
+constexpr size_t kCallSiteVersionCount = 4096;
+constinit uint32_t* call_site_versions = nullptr;
 
 // How many threads have changed a word, and may not yet have invalidated the code that watches it.
 constinit uint32_t changes_in_progress = 0;
@@ -63,9 +66,14 @@ void update_watched_word(Thread& thread, uint32_t& word, FunctionRef<uint32_t(ui
   fetch_add(changes_in_progress, -1);
 }
 
+void create_call_site_versions() {
+  call_site_versions = at_address<uint32_t>(
+      allocate_block(Space::kMetadata, kCallSiteVersionCount * sizeof(uint32_t)));
+  if (call_site_versions == nullptr) exit_for_lack_of_memory("the versions of call sites");
+}
+
 uint32_t& call_site_version(int32_t identity_hash) {
-  static const std::span<uint32_t> versions = MetadataArena::create().make_array<uint32_t>(4096);
-  return versions[static_cast<uint32_t>(identity_hash) % versions.size()];
+  return call_site_versions[static_cast<uint32_t>(identity_hash) % kCallSiteVersionCount];
 }
 
 }  // namespace bromo::code

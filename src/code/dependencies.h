@@ -21,5 +21,7 @@ void update_watched_word(Thread& thread, uint32_t& word, FunctionRef<uint32_t(ui
 // reads it before it reads the target. Call sites share words, at the cost of a needless
 // compilation.
 uint32_t& call_site_version(int32_t identity_hash);
+// While the VM starts, since later there may be no room for those words.
+void create_call_site_versions();
 
 }  // namespace bromo::code

@@ -1,5 +1,6 @@
 // How the code space is shared. Compiled code stops short of its end, and so do the stubs of
-// foreign calls, which can fail with an error. The rest is for native wrappers, which cannot.
+// foreign calls, which a program can make at will. The rest is for native wrappers, which any
+// handler of an error may need.
 #pragma once
 
 #include <algorithm>

@@ -11,6 +11,7 @@ namespace bromo::codegen {
 void generate_stubs();
 
 // For runtime::CompilerHooks: gives the native method an entry that calls its `native_function`.
-void compile_native_wrapper(Thread& thread, Method& method);
+// False if the code space is full.
+bool compile_native_wrapper(Thread& thread, Method& method);
 
 }  // namespace bromo::codegen

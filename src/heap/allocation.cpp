@@ -74,7 +74,6 @@ Throws<Handle> allocate_array(Thread& thread, const Class& array_class, int32_t 
 Throws<Handle> allocate_mirror(Thread& thread, const Class& class_class, Class& type) {
   BROMO_CHECK(class_class.kind == ClassKind::kMirror && type.mirror.is_null() &&
               type.statics_end >= class_class.fields_end);
-  collect_if_metadata_has_grown(thread);
   const Ref mirror = allocate(thread, class_class, type.statics_end, Placement::kOld);
   if (mirror.is_null()) return thread.thrown();
   mirror.field<Link<Class>>(kMirrorClassOffset) = &type;

@@ -75,7 +75,7 @@ enum class Cause : uint8_t {
   kOldGrowth,
   kIdle,
   kExplicit,        // System.gc.
-  kMetadataGrowth,  // The heap notices this by itself when a mirror is allocated.
+  kMetadataGrowth,  // See collect_if_metadata_has_grown.
   kMetadataFull,    // Also clears soft references.
   kLastResort,      // The same, before OutOfMemoryError.
   kStress,
@@ -106,6 +106,8 @@ void wait_for_pending_references(Thread& thread);
 // --- Statistics. Any thread may ask.
 
 struct Usage {
+  static constexpr size_t kUnlimited = SIZE_MAX;
+
   size_t used;
   size_t committed;
   size_t max;

@@ -87,7 +87,7 @@ bool wait_for_larger_allowance(Thread& thread) {
 
 bool make_room_outside_heap(Thread& thread, size_t bytes) {
   if (options().memory_limit_bytes == 0) return true;
-  // A class does not know its size beforehand, so metadata counts afterwards.
+  // Profiles and resolutions do not ask, so metadata also counts afterwards.
   const size_t demand = fetch_add(requested_bytes, bytes) + bytes + used_bytes(Space::kMetadata);
   if (demand - load_relaxed(demand_when_measured) < kUnmeasuredBytes) return true;
   const auto has_room = [&] { return try_make_room(bytes); };

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "heap/mutator_space.h"
+#include "layout/metadata_limit.h"
 
 namespace bromo::heap {
 namespace {
@@ -25,6 +26,7 @@ constexpr uint32_t kMaxTenuringAge = 6;
 constexpr double kOldCostGoal = 0.03;
 constexpr size_t kMinHeadroom = regions_for(48 * kMiB);
 constexpr size_t kMinMetadataGrowth = 64 * kMiB;
+constexpr double kMinFullnessGrowth = 1.0 / 16;
 
 // Pacing begins when a collection has used up this share of the room that it was given.
 constexpr double kUnpacedShare = 0.5;
@@ -228,6 +230,7 @@ void Sizing::old_cycle_ended(int64_t work_nanos) {
   store_relaxed(old_pressure_, 0);
   store_relaxed(old_work_nanos_, work_nanos);
   store_relaxed(metadata_bytes_, metadata_bytes());
+  store_relaxed(metadata_fullness_, metadata_fullness());
 }
 
 void Sizing::full_collection_ended() {
@@ -253,9 +256,13 @@ bool Sizing::is_nearly_full() const {
   return load_relaxed(live_) + kEmergencyRegions >= regions.allowance() * 9 / 10;
 }
 
+// A cycle is also due half way to the limit, so that it can end before a class has to wait for it.
 double Sizing::metadata_growth() const {
   const size_t before = load_relaxed(metadata_bytes_);
-  return share(minus(metadata_bytes(), before), std::max(kMinMetadataGrowth, before / 2));
+  const double fullness = load_relaxed(metadata_fullness_);
+  return std::max(
+      share(minus(metadata_bytes(), before), std::max(kMinMetadataGrowth, before / 2)),
+      share(metadata_fullness() - fullness, std::max(kMinFullnessGrowth, (1 - fullness) / 2)));
 }
 
 }  // namespace bromo::heap

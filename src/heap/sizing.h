@@ -83,6 +83,7 @@ class Sizing {
   size_t live_ = 0;  // After the last old cycle or full collection.
   size_t headroom_ = 0;
   size_t metadata_bytes_ = 0;
+  double metadata_fullness_ = 0;
   size_t size_at_snapshot_ = 0;
   size_t growth_during_cycle_ = 0;
   bool is_cycling_ = false;

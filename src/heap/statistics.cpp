@@ -57,10 +57,20 @@ Usage usage_of(Space space, size_t max) {
   return {used_bytes(space), committed_bytes(space), std::max(max, committed_bytes(space))};
 }
 
+// As on HotSpot, this pool is what its limit is charged with, and so includes the class space.
+Usage charged_metadata_usage() {
+  const auto free_in = [](Space space) {
+    const size_t used = used_bytes(space);  // What is committed only grows, so it is read second.
+    return committed_bytes(space) - used;
+  };
+  const size_t used = charged_metadata_bytes();
+  const size_t max = std::max(used, options().max_metadata_bytes);
+  return {used, std::min(max, used + free_in(Space::kMetadata) + free_in(Space::kClasses)), max};
+}
+
 // The young pool has all the committed memory that is free.
 Usage usage_of(Pool pool) {
-  if (pool == Pool::kMetadata)
-    return usage_of(Space::kMetadata, std::min(kMetadataSpaceBytes, metadata_limit()));
+  if (pool == Pool::kMetadata) return charged_metadata_usage();
   if (pool == Pool::kClasses) return usage_of(Space::kClasses, kClassSpaceBytes);
   if (pool == Pool::kCode)
     return usage_of(Space::kCode, std::min(kCodeSpaceBytes, options().max_code_bytes));

@@ -15,8 +15,8 @@ bool is_metadata(const T* start, size_t count = 1) {
 }
 
 bool is_symbol(const Symbol* symbol) {
-  return is_metadata(symbol) && is_metadata(symbol->c_str(), size_t{symbol->length} + 1) &&
-         symbol->c_str()[symbol->length] == 0;
+  return is_metadata(symbol) && is_metadata(symbol->c_str(), size_t{symbol->length()} + 1) &&
+         symbol->c_str()[symbol->length()] == 0;
 }
 
 bool is_kind(ValueKind kind) {

@@ -6,7 +6,7 @@
 #include "classfile/bytecode_stream.h"
 #include "classfile/parser.h"
 #include "classfile/verifier.h"
-#include "layout/address_space.h"
+#include "layout/vm_descriptor.h"
 
 namespace bromo::heapwalk {
 namespace {
@@ -29,18 +29,30 @@ class LenientHierarchy final : public classfile::ClassHierarchy {
   }
 };
 
+struct VerifiedFile {
+  std::vector<uint8_t> bytes;
+  std::optional<ClassFile> file;
+};
+
 // Empty if it is damaged, or was found so by a fault.
 const std::optional<ClassFile>& verified_file(const ClassVersion& version) {
-  [[clang::no_destroy]] static std::map<const ClassVersion*, std::optional<ClassFile>> files;
+  [[clang::no_destroy]] static std::map<const ClassVersion*, VerifiedFile> files;
   const auto [entry, is_new] = files.try_emplace(&version);
+  auto& [bytes, verified] = entry->second;
+  const size_t metadata_bytes = vm_descriptor().committed_bytes[raw(Space::kMetadata)];
+  if (!is_new || version.pool_words.size() > UINT16_MAX || version.body.size() > metadata_bytes) {
+    return verified;
+  }
+  bytes = version.write_class_file();
   ClassFile file;
   LenientHierarchy hierarchy;
-  if (is_new && !parse(version.class_file.span(), {.enable_preview = true}, file) &&
-      std::ranges::equal(file.pool_offsets, version.pool_offsets.span()) &&
+  if (!parse(bytes, {.enable_preview = true}, file) && file.body_offset == version.body_offset &&
+      std::ranges::equal(file.pool_tags,
+                         std::span{version.pool_tags.get(), version.pool_words.size()}) &&
       !verify(file, hierarchy)) {
-    entry->second = std::move(file);
+    verified = std::move(file);
   }
-  return entry->second;
+  return verified;
 }
 
 }  // namespace
@@ -49,9 +61,10 @@ bool has_intact_code(const Method& method) {
   if (!address_space.is_copy) return true;
   const std::optional<ClassFile>& file = verified_file(*method.version);
   if (!file) return false;
-  const Address offset = address_of(method.code_attribute.get()) - address_of(file->bytes.data());
+  const Address offset = address_of(method.code_attribute.get()) -
+                         address_of(method.version->body.data()) + file->body_offset;
   const auto info = std::ranges::find(file->methods, offset, &classfile::MethodInfo::code_offset);
-  return offset != 0 && info != file->methods.end() &&
+  return info != file->methods.end() &&
          file->pool().utf8(info->descriptor) == method.descriptor->text() &&
          info->flags.is_static() == method.is_static() &&
          method.code().max_locals == method.max_locals &&

@@ -16,7 +16,7 @@ bool is_named(const Method& method, std::string_view pattern) {
   if (pattern.find(method.name->text()) == std::string_view::npos) return false;
   std::string name = "." + method.full_name();
   if (pattern.find('(') == std::string_view::npos)
-    name.resize(name.size() - method.descriptor->length);
+    name.resize(name.size() - method.descriptor->length());
   return name.ends_with(format(".{}", pattern));
 }
 

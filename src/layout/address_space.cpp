@@ -22,7 +22,6 @@ AddressSpace address_space;
 
 namespace {
 
-constexpr uint32_t kMetadataGranuleShift = 8;
 // What `can_grow` asks for, by space.
 constexpr size_t kHeadroomBytes[] = {kMiB, 2 * kMiB, 8 * kMiB};
 

@@ -16,6 +16,7 @@ struct Code;
 // A class id is the index of the granule where its `Class` starts.
 inline constexpr uint32_t kClassGranuleShift = 7;
 inline constexpr uint32_t kCodeGranuleShift = 6;
+inline constexpr uint32_t kMetadataGranuleShift = 6;
 
 inline constexpr size_t kClassSpaceBytes = 128 * kMiB;
 inline constexpr size_t kCodeSpaceBytes = 240 * kMiB;

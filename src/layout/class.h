@@ -1,7 +1,9 @@
 // A loaded class, interface, array class or primitive type.
 #pragma once
 
+#include <algorithm>
 #include <string>
+#include <vector>
 
 #include "base/atomic.h"
 #include "base/value_kind.h"
@@ -68,29 +70,50 @@ struct SecondarySuper {
   Link<Link<Method>> methods;  // For an interface, what each of its itable indices selects.
 };
 
-// A class file, unchanged, and what has been resolved of its constant pool (see resolved.h). A
-// class gets another each time that it is redefined, while frames of its old methods go on using
-// theirs.
+// A class file, and what has been resolved of its constant pool (see resolved.h). A class gets
+// another each time that it is redefined, while frames of its old methods go on using theirs.
+//
+// Half of a class file is text, most of which other classes have too. So the pool is kept as
+// ConstantPool describes it, with the link of a Symbol for each text, and only the rest unchanged.
 struct ClassVersion {
   Link<Class> holder;
   // The version lives as long as this class, in its arena, and has its constants in its mirror. For
   // the first that is the holder. Each later one has a stand-in: see linker/redefinition.h.
   Link<Class> keeper;
-  LinkSpan<const uint8_t> class_file;
-  LinkSpan<const uint32_t> pool_offsets;
+  LinkSpan<uint32_t> pool_words;
+  Link<classfile::Tag> pool_tags;
+  LinkSpan<uint8_t> body;  // All that follows the pool.
+  uint32_t body_offset;    // In the class file.
+  uint16_t major_version;
+  uint16_t minor_version;
   Link<const uint8_t> attribute_list;
   Link<uint32_t> resolved;
   Link<ResolutionFailure> failures;
-  // The bytes that a retransformation starts from. Empty if they are `class_file`.
-  LinkSpan<const uint8_t> untransformed;
+  // The bytes that a retransformation starts from. Empty if they are the class file.
+  LinkSpan<uint8_t> untransformed;
 
-  classfile::ConstantPool pool() const { return {class_file.data(), pool_offsets.span()}; }
+  classfile::ConstantPool pool() const {
+    return {pool_words.span(), pool_tags, Link<uint8_t>::from_bits(Symbol::kPoolEntryOffset),
+            major_version};
+  }
+  // Of a kUtf8. It lives at least as long as the version.
+  const Symbol* symbol_at(classfile::PoolIndex index) const {
+    return Link<const Symbol>::from_bits(pool_words[index]);
+  }
+  // The offset counts from the start of the class file, and lies in the body.
+  const uint8_t* at_offset(uint32_t offset) const { return &body[offset - body_offset]; }
+  uint32_t class_file_size() const { return body_offset + body.size(); }
+  std::vector<uint8_t> write_class_file() const;
   classfile::Attributes attributes() const { return classfile::Attributes::at(attribute_list); }
 };
 
 inline constexpr uint32_t kDisplaySize = 8;
 
-// Lives in the class space, followed by its vtable.
+// So many slots of a vtable follow the Class, where a call finds them with one load. The class
+// space is small, so any others lie in the class's arena.
+inline constexpr uint32_t kNearVtableLength = 80;
+
+// Lives in the class space, followed by the near part of its vtable.
 struct Class {
   // A primary type is a class, or an array of classes or primitives, less than kDisplaySize below
   // Object. Its subtypes have it at `display[depth]`. Every other type is secondary: its subtypes
@@ -124,6 +147,7 @@ struct Class {
   LinkSpan<Field> fields;            // Declared, in class file order, then the injected ones.
   LinkSpan<Method> methods;          // Declared, in class file order.
   uint32_t vtable_length;
+  Link<Link<Method>> far_vtable;  // The superclass's, if they are equal.
 
   Link<Loader> loader;
   Link<Package> package;
@@ -132,8 +156,9 @@ struct Class {
   Link<Class> next_in_loader;
   Link<ClassLinkage> linkage;  // The linker's own records. Null for arrays and primitives.
 
-  Link<ClassVersion> version;  // The newest. Null for arrays and primitives.
-  uint32_t constant_count;     // The last index that is in use in the mirror's constants.
+  Link<ClassVersion> version;       // The newest. Null for arrays and primitives.
+  Link<ClassVersion> kept_version;  // The one whose `keeper` this class is, or null.
+  uint32_t constant_count;          // The last index that is in use in the mirror's constants.
 
   Link<AddedMethod> added_methods;  // By redefinitions, oldest first.
   uint32_t serial;                  // 0 if it is never unloaded. See linker/member_ids.h.
@@ -165,7 +190,20 @@ struct Class {
     return ClassId((address_of(this) - address_space.class_space) >> kClassGranuleShift);
   }
 
-  Link<Method>* vtable() const { return at_address<Link<Method>>(address_of(this + 1)); }
+  static constexpr size_t bytes_for(uint32_t vtable_length) {
+    return sizeof(Class) + std::min(vtable_length, kNearVtableLength) * sizeof(Link<Method>);
+  }
+  static constexpr bool is_near_slot(uint32_t index) { return index < kNearVtableLength; }
+  // From the class if the slot is near, and else from its `far_vtable`.
+  static constexpr int32_t slot_offset(uint32_t index) {
+    return static_cast<int32_t>(is_near_slot(index)
+                                    ? bytes_for(index)
+                                    : (index - kNearVtableLength) * sizeof(Link<Method>));
+  }
+  Link<Method>& vtable_slot(uint32_t index) const {
+    const Address start = is_near_slot(index) ? address_of(this) : address_of(far_vtable.get());
+    return *at_address<Link<Method>>(start + slot_offset(index));
+  }
 
   bool is_interface() const { return (access & AccessFlags::kInterface) != 0; }
   bool is_abstract() const { return (access & AccessFlags::kAbstract) != 0; }

@@ -31,13 +31,13 @@ const TemplateFrameMap* find_cached_map(const TemplateFrame& header) {
   return map;
 }
 
+// Without room, the map is computed each time.
 void cache_map(const TemplateFrame& header, std::span<const uint32_t> slots) {
   Method& method = *header.method;
   MetadataArena& arena = *method.keeper().arena;
   auto* map = arena.make<TemplateFrameMap>();
+  if (map == nullptr || !arena.copy_array(map->slots, slots)) return;
   map->position = header.position;
-  map->slots = arena.make_array<uint32_t>(slots.size());
-  for (size_t i = 0; i < slots.size(); ++i) map->slots[i] = slots[i];
   do {
     map->next = load_relaxed(method.frame_maps);
   } while (!compare_and_set(method.frame_maps, map->next, map));

@@ -3,15 +3,28 @@
 
 #include <cstddef>
 
+#include "base/units.h"
+
 namespace bromo {
 
-// -XX:MaxMetaspaceSize counts from this call on. What the VM needs to start is left out, as HotSpot
-// leaves out its archive, so a limit that was chosen for HotSpot is not spent on the boot snapshot.
+// -XX:MaxMetaspaceSize is charged with what HotSpot charges it with, so that a limit that was
+// chosen there holds the same classes. That leaves out symbols, and all that exists before this
+// call, as HotSpot leaves out its archive.
 void begin_limiting_metadata();
-size_t metadata_limit();
+size_t charged_metadata_bytes();
 
-// True when only the reserve for classes already defined is left. Defining another class should
-// then collect, and throw OutOfMemoryError if that does not help.
-bool metadata_is_scarce();
+// Blocks of the metadata space that are not charged.
+Address allocate_symbol_block(size_t bytes);
+void free_symbol_block(Address block, size_t bytes);
+
+// Whether taking so much more would stay within the limit, raised by `grace_bytes`.
+bool is_within_metadata_limit(size_t bytes, size_t grace_bytes = 0);
+
+// The end of each space is a reserve: for linking the classes that exist, and for the library's
+// classes that report the error. Whether taking so much more would leave it alone.
+bool spares_metadata_reserve(size_t bytes);
+
+// From 0 to 1, at which the limit or a reserve is reached.
+double metadata_fullness();
 
 }  // namespace bromo

@@ -158,7 +158,7 @@ void for_each_method_version(const Class& type, Visit visit) {
 // implement the interface.
 inline Method* select_method(const Class& receiver, Method& method, Dispatch dispatch) {
   if (dispatch == Dispatch::kDirect) return &method;
-  if (dispatch == Dispatch::kVirtual) return receiver.vtable()[method.dispatch_index];
+  if (dispatch == Dispatch::kVirtual) return receiver.vtable_slot(method.dispatch_index);
   const SecondarySuper* entry = receiver.find_secondary(*method.holder);
   return entry == nullptr ? nullptr : entry->methods.get()[method.dispatch_index].get();
 }

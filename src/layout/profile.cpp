@@ -3,6 +3,7 @@
 
 #include "classfile/bytecode_stream.h"
 #include "layout/metadata_arena.h"
+#include "layout/metadata_limit.h"
 #include "layout/profile_records.h"
 
 namespace bromo {
@@ -43,10 +44,12 @@ Profile* ensure_profile(Method& method) {
   for (const Instruction instruction : instructions_of(method)) size += record_bytes(instruction);
   if (size > kMaxProfileBytes) return nullptr;
 
-  MetadataArena& arena = *method.keeper().arena;
-  auto* profile = new (arena.allocate(size)) Profile{.size = size};
-  const std::span<uint16_t> index = arena.make_array<uint16_t>(method.bytecode_length);
-  profile->record_index = index.data();
+  const size_t bytes_with_index = size + method.bytecode_length * sizeof(uint16_t);
+  if (!spares_metadata_reserve(bytes_with_index)) return nullptr;
+  void* memory = method.keeper().arena->allocate(bytes_with_index);
+  if (memory == nullptr) return nullptr;
+  auto* index = at_address<uint16_t>(address_of(memory) + size);
+  auto* profile = new (memory) Profile{.record_index = index, .size = size};
   uint32_t offset = sizeof(Profile);
   for (const Instruction instruction : instructions_of(method)) {
     const uint32_t bytes = record_bytes(instruction);

@@ -45,7 +45,8 @@ struct Profile {
   }
 };
 
-// Gives the method a profile if it has none. Null for a method too large to profile.
+// Gives the method a profile if it has none. Null for a method too large to profile, and when
+// metadata is scarce.
 Profile* ensure_profile(Method& method);
 
 // How often the method has been called since it got its profile.
@@ -82,6 +83,7 @@ struct SiteHistory {
   uint16_t surprises;
 };
 
+// Without room for the record, the compiler guesses wrong again, but ever more seldom.
 void record_surprise(Method& method, Bci bci, Surprise surprise);
 bool has_surprised(const Method& method, Bci bci, Surprise surprise);
 

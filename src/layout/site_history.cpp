@@ -34,6 +34,7 @@ void record_surprise(Method& method, Bci bci, Surprise surprise) {
       return;
     }
     if (added == nullptr) added = method.keeper().arena->make<SiteHistory>();
+    if (added == nullptr) return;
     *added = {first, static_cast<uint16_t>(bci), bit_of(surprise)};
     if (compare_and_set(method.history, first, added)) return;
   }

@@ -142,7 +142,7 @@ std::string describe_location(const Class& type) {
 
 std::string describe_location_with_parent(const Class& type) {
   if (type.loader->is_permanent()) return describe_location(type);
-  const Loader& parent = loader_of(loader_parent.get(loader_object(*type.loader)));
+  const Ref parent = loader_parent.get(loader_object(*type.loader));
   return format("{}, parent loader {}", describe_location(type), describe_loader(parent));
 }
 

@@ -19,7 +19,7 @@
 namespace bromo::linker {
 namespace {
 
-using Bytes = std::optional<std::span<const uint8_t>>;
+using Bytes = std::optional<std::vector<uint8_t>>;
 
 template <typename Function>
 void bind(Function*& function, const char* name) {
@@ -27,10 +27,6 @@ void bind(Function*& function, const char* name) {
   void* handle = dlopen(path.c_str(), RTLD_LAZY);
   function = handle == nullptr ? nullptr : reinterpret_cast<Function*>(dlsym(handle, name));
   if (function == nullptr) fatal("cannot load {} from {}: {}", name, path, dlerror());
-}
-
-std::span<uint8_t> new_buffer(size_t size) {
-  return boot_loader().arena->make_array<uint8_t>(size);
 }
 
 // A directory or a jar. One that is missing or damaged has no classes.
@@ -62,8 +58,8 @@ class PathEntry {
     void* entry = find_(jar_, file.c_str(), &size, &name_length);
     if (entry == nullptr || size < 0) return {};
     std::string name(static_cast<size_t>(name_length) + 1, '\0');
-    const std::span<uint8_t> buffer = new_buffer(size);
-    return read_(jar_, entry, buffer.data(), name.data()) != 0 ? Bytes{buffer} : Bytes{};
+    std::vector<uint8_t> buffer(size);
+    return read_(jar_, entry, buffer.data(), name.data()) != 0 ? Bytes{std::move(buffer)} : Bytes{};
   }
 
   Bytes read_from_directory(const std::string& file) const {
@@ -72,8 +68,9 @@ class PathEntry {
     Bytes bytes;
     struct stat status{};
     if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode)) {
-      const std::span<uint8_t> buffer = new_buffer(status.st_size);
-      if (::read(descriptor, buffer.data(), buffer.size()) == status.st_size) bytes = buffer;
+      std::vector<uint8_t> buffer(status.st_size);
+      if (::read(descriptor, buffer.data(), buffer.size()) == status.st_size)
+        bytes = std::move(buffer);
     }
     close(descriptor);
     return bytes;
@@ -102,7 +99,8 @@ struct BootPath {
   std::optional<BootClassFile> search(std::string_view module, const std::string& file) const {
     for (const auto& [patched, entry] : entries) {
       if (patched != module) continue;
-      if (const Bytes bytes = entry.read(file)) return BootClassFile{*bytes, entry.path(), false};
+      if (Bytes bytes = entry.read(file))
+        return BootClassFile{std::move(*bytes), entry.path(), false};
     }
     return {};
   }
@@ -137,11 +135,14 @@ std::optional<BootClassFile> find_boot_class_file(std::string_view class_name) {
   if (!module.is_named() && boot_path->entries.empty()) return {};
   const std::string file = std::string{class_name} + ".class";
   if (!module.is_named()) return boot_path->search("", file);
-  if (const auto patched = boot_path->search(module.name->text(), file)) return patched;
-  const Bytes bytes =
-      read_from_image(module.name->c_str(), file, [](size_t size) { return new_buffer(size); });
-  if (!bytes) return {};
-  return BootClassFile{*bytes, runtime_image_path(), true};
+  if (auto patched = boot_path->search(module.name->text(), file)) return patched;
+  std::vector<uint8_t> bytes;
+  const auto allocate = [&](size_t size) {
+    bytes.resize(size);
+    return std::span{bytes};
+  };
+  if (!read_from_image(module.name->c_str(), file, allocate)) return {};
+  return BootClassFile{std::move(bytes), runtime_image_path(), true};
 }
 
 }  // namespace bromo::linker

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <optional>
-#include <span>
 #include <string_view>
+#include <vector>
 
 #include "layout/symbol.h"
 
@@ -17,7 +17,7 @@ bool is_jar(std::string_view path);
 void append_to_boot_path(std::string_view path);
 
 struct BootClassFile {
-  std::span<const uint8_t> bytes;  // In the boot loader's arena.
+  std::vector<uint8_t> bytes;
   std::string_view source;
   bool is_from_image;
 };

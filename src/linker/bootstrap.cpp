@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/snapshot_section.h"
+#include "code/dependencies.h"
 #include "heap/heap.h"
 #include "layout/pinned_fields.h"
 #include "linker/boot_members.h"
@@ -78,6 +79,7 @@ void describe_references_to_heap(Thread& thread) {
 void bootstrap(Thread& thread) {
   const HandleScope scope{thread};
   open_boot_path();
+  code::create_call_site_versions();
   heap::hooks.visit_root_classes = visit_root_classes;
   heap::hooks.unlink_dead_classes = unlink_dead_classes;
   heap::hooks.forget_dead_classes = forget_next_dead_classes;
@@ -104,6 +106,11 @@ void bootstrap(Thread& thread) {
   announce_subtype(thread, *well_known.string);
 }
 
-void adopt_system_loader(Handle class_loader) { set_system_loader(loader_of(class_loader.peek())); }
+Throws<void> adopt_system_loader(Thread& thread, Handle class_loader) {
+  const auto loader = loader_of(thread, class_loader);
+  if (!loader) return loader.thrown();
+  set_system_loader(**loader);
+  return {};
+}
 
 }  // namespace bromo::linker

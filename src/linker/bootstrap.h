@@ -20,6 +20,6 @@ extern LinkerHooks linker_hooks;
 void bootstrap(Thread& thread);
 
 // After System.initPhase3: tells the linker which loader is the system's.
-void adopt_system_loader(Handle class_loader);
+Throws<void> adopt_system_loader(Thread& thread, Handle class_loader);
 
 }  // namespace bromo::linker

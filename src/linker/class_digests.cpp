@@ -22,15 +22,15 @@ void index_all_classes() {
 
 }  // namespace
 
-uint64_t compute_digest(const Class& type, const VtablePlan& vtable) {
-  uint64_t sum = digest_numbers(digest(std::as_bytes(type.version->class_file.span())),
+uint64_t compute_digest(const Class& type, const ClassParts& parts) {
+  uint64_t sum = digest_numbers(digest(std::as_bytes(parts.file->bytes)),
                                 type.super == nullptr ? 0 : type.super->digest, type.loader->kind,
                                 type.is_hidden, type.is_privileged, type.has_finalizer,
                                 type.trusts_final_fields, type.fields_end, type.statics_end);
   for (const Class* interface : type.interfaces) sum = digest_numbers(sum, interface->digest);
   // What overrides a package-private method depends on the loaders too.
-  sum = digest(std::as_bytes(std::span{vtable.slots}), sum);
-  return digest(std::as_bytes(std::span{vtable.dispatch_indices}), sum);
+  sum = digest(std::as_bytes(std::span{parts.vtable.slots}), sum);
+  return digest(std::as_bytes(std::span{parts.vtable.dispatch_indices}), sum);
 }
 
 uint64_t compute_synthetic_digest(const Class& type) {

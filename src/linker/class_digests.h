@@ -6,7 +6,7 @@
 namespace bromo::linker {
 
 // Of a class that is otherwise complete.
-uint64_t compute_digest(const Class& type, const VtablePlan& vtable);
+uint64_t compute_digest(const Class& type, const ClassParts& parts);
 // Of an array class or a primitive type.
 uint64_t compute_synthetic_digest(const Class& type);
 

@@ -2,18 +2,16 @@
 #include "linker/class_factory.h"
 
 #include <algorithm>
-#include <cstring>
 
 #include "base/options.h"
 #include "classfile/descriptor.h"
 #include "classfile/opcodes.h"
-#include "heap/heap.h"
-#include "heap/memory_limit.h"
-#include "layout/metadata_limit.h"
 #include "layout/resolved.h"
 #include "linker/class_digests.h"
+#include "linker/class_versions.h"
 #include "linker/compile_commands.h"
 #include "linker/field_layout.h"
+#include "linker/metadata_room.h"
 #include "linker/supertypes.h"
 #include "threads/stubs.h"
 
@@ -23,17 +21,6 @@ namespace {
 // Until the tiering policy first hears of a method.
 constexpr int32_t kFirstCallCountdown = 60;
 constexpr int32_t kFirstLoopCountdown = 1000;
-
-size_t class_bytes(uint32_t vtable_length) {
-  return sizeof(Class) + vtable_length * sizeof(Link<Method>);
-}
-
-template <typename T, typename Range>
-std::span<T> copy_into(MetadataArena& arena, const Range& elements) {
-  const std::span<T> copy = arena.make_array<T>(elements.size());
-  std::ranges::copy(elements, copy.begin());
-  return copy;
-}
 
 void start_cold(Method& method) {
   if (method.bytecode == nullptr) {
@@ -65,14 +52,13 @@ void apply_annotation(Method& method, std::string_view type) {
 
 // All but its code.
 void declare_method(Method& method, Class& type, const classfile::MethodInfo& info) {
-  const classfile::ConstantPool pool = type.pool();
-  const std::string_view name = pool.utf8(info.name);
-  const std::string_view descriptor = pool.utf8(info.descriptor);
   method.holder = &type;
   method.version = type.version;
-  method.name = &intern_symbol(name);
-  method.descriptor = &intern_symbol(descriptor);
-  method.attribute_list = &type.version->class_file[info.attributes_offset];
+  method.name = type.version->symbol_at(info.name);
+  method.descriptor = type.version->symbol_at(info.descriptor);
+  method.attribute_list = type.version->at_offset(info.attributes_offset);
+  const std::string_view name = method.name->text();
+  const std::string_view descriptor = method.descriptor->text();
   method.access = info.flags.bits & AccessFlags::kOfMethod;
   method.argument_slots = method.max_locals = info.argument_slots;
   method.result_kind = classfile::result_kind(descriptor);
@@ -80,7 +66,7 @@ void declare_method(Method& method, Class& type, const classfile::MethodInfo& in
   method.is_hidden = type.is_hidden;
   if (info.has_annotations && type.is_privileged) {
     method.attributes().for_each_annotation(
-        pool, [&](classfile::Annotation each) { apply_annotation(method, each.type); });
+        type.pool(), [&](classfile::Annotation each) { apply_annotation(method, each.type); });
   }
   // The library marks only parts of its sort, where the VM replaces the whole.
   method.is_intrinsic_candidate |= type.is_privileged && name == "sort" &&
@@ -89,9 +75,13 @@ void declare_method(Method& method, Class& type, const classfile::MethodInfo& in
   if (name == "<clinit>" && descriptor == "()V") type.linkage->initializer = &method;
 }
 
-void build_methods(Class& type, const ClassParts& parts) {
-  type.methods = type.arena->make_array<Method>(parts.file->methods.size());
-  type.linkage->method_keys = copy_into<uint32_t>(*type.arena, parts.vtable.method_keys).data();
+bool build_methods(Class& type, const ClassParts& parts) {
+  LinkSpan<uint32_t> keys;
+  if (!type.arena->make_array(type.methods, parts.file->methods.size()) ||
+      !type.arena->copy_array(keys, parts.vtable.method_keys)) {
+    return false;
+  }
+  type.linkage->method_keys = keys.data();
   type.linkage->itable_length = parts.vtable.itable_length;
   for (uint32_t index = 0; index < type.methods.size(); ++index) {
     Method& method = type.methods[index];
@@ -101,24 +91,27 @@ void build_methods(Class& type, const ClassParts& parts) {
 
     type.linkage->declares_instance_bodies |= !method.is_static() && !method.is_abstract();
   }
+  return true;
 }
 
-void build_indices(const Class& type) {
+bool build_indices(const Class& type) {
   ClassLinkage& linkage = *type.linkage;
-  linkage.method_index = index_members(*type.arena, type.methods.size(), [&](uint32_t position) {
-    return linkage.method_keys.get()[position];
-  });
-  linkage.field_index = index_members(*type.arena, type.fields.size(), [&](uint32_t position) {
+  const auto method_key = [&](uint32_t position) { return linkage.method_keys.get()[position]; };
+  const auto field_key = [&](uint32_t position) {
     return member_key(type.fields[position].name->hash, type.fields[position].descriptor->hash);
-  });
+  };
+  return index_members(*type.arena, linkage.method_index, type.methods.size(), method_key) &&
+         index_members(*type.arena, linkage.field_index, type.fields.size(), field_key);
 }
 
-void adopt_class_file(Class& type, const ClassParts& parts) {
+bool adopt_class_file(Class& type, const ClassParts& parts) {
   const classfile::ClassFile& file = *parts.file;
-  type.version = &create_version(type, type, file, parts.bytes_are_in_arena, parts.untransformed);
+  if (!create_version(type, type, file, parts.untransformed)) return false;
+  type.version = type.kept_version;
   type.access = file.flags.bits & AccessFlags::kOfClass;
   type.major_version = file.major_version;
   type.minor_version = file.minor_version;
+  return true;
 }
 
 // What the collector must know of instances.
@@ -172,32 +165,51 @@ bool has_constant_final_fields(const Class& type) {
          (name.starts_with("java/util/concurrent/atomic/") && name.ends_with("UpdaterImpl"));
 }
 
-}  // namespace
-
-ClassVersion& create_version(Class& type, Class& keeper, const classfile::ClassFile& file,
-                             bool bytes_are_in_arena, std::span<const uint8_t> untransformed) {
-  MetadataArena& arena = *keeper.arena;
-  ClassVersion& version = *arena.make<ClassVersion>();
-  version.holder = &type;
-  version.keeper = &keeper;
-  version.class_file = bytes_are_in_arena
-                           ? file.bytes
-                           : std::span<const uint8_t>{copy_into<uint8_t>(arena, file.bytes)};
-  version.pool_offsets = std::span<const uint32_t>{copy_into<uint32_t>(arena, file.pool_offsets)};
-  version.attribute_list = &version.class_file[file.attributes_offset];
-  version.resolved = arena.make_array<uint32_t>(file.pool_offsets.size()).data();
-  version.resolved.get()[file.this_class] = Link<Class>{&type}.bits();
-  if (!untransformed.empty()) {
-    version.untransformed = std::span<const uint8_t>{copy_into<uint8_t>(arena, untransformed)};
-  }
-  return version;
+size_t expected_bytes(const ClassParts& parts) {
+  constexpr size_t kUsualTableBytes = 96;  // For its supertypes and interfaces.
+  const classfile::ClassFile& file = *parts.file;
+  return version_bytes(file, parts.untransformed) + sizeof(ClassLinkage) + kUsualTableBytes +
+         file.methods.size() * (sizeof(Method) + sizeof(uint32_t)) +
+         file.fields.size() * sizeof(Field);
 }
+
+bool build_class(Class& type, const ClassParts& parts, const ClassDefinition& definition) {
+  const bool is_weak = definition.is_hidden && !definition.is_strong;
+  type.loader = parts.loader;
+  type.package = parts.package;
+  type.super = parts.super;
+  type.nest_host = definition.nest_host;
+  type.is_hidden = definition.is_hidden;
+  type.is_privileged = definition.is_privileged || parts.loader->is_boot_or_platform();
+  type.element_kind = ValueKind::kReference;
+  type.arena = is_weak ? MetadataArena::create(expected_bytes(parts)) : parts.loader->arena.get();
+  if (type.arena == nullptr) return false;
+  type.name = intern_symbol(parts.name);
+  type.linkage = type.arena->make<ClassLinkage>();
+  if (type.name == nullptr || type.linkage == nullptr) return false;
+  type.linkage->needs_verification = parts.trust == Trust::kNone;
+
+  classify(type);
+  if (!type.arena->copy_array(type.interfaces, parts.interfaces) ||
+      !adopt_class_file(type, parts) || !compute_supertypes(type) ||
+      !create_fields(type, *parts.file) || !build_methods(type, parts) || !build_indices(type) ||
+      !fill_vtable(type, parts.vtable)) {
+    return false;
+  }
+  type.has_finalizer = needs_finalization(type);
+  type.is_record = is_record(type);
+  type.trusts_final_fields = has_constant_final_fields(type);
+  type.digest = compute_digest(type, parts);
+  return true;
+}
+
+}  // namespace
 
 void attach_code(Method& method, ClassVersion& version, const classfile::MethodInfo& info) {
   method.version = &version;
   if (info.code_offset == 0) return start_cold(method);
   method.resolved = version.resolved;
-  method.code_attribute = &version.class_file[info.code_offset];
+  method.code_attribute = version.at_offset(info.code_offset);
   const classfile::MethodCode code = method.code();
   method.bytecode = code.bytecode.data();
   method.bytecode_length = static_cast<uint32_t>(code.bytecode.size());
@@ -206,9 +218,11 @@ void attach_code(Method& method, ClassVersion& version, const classfile::MethodI
   start_cold(method);
 }
 
-Method& add_method(Class& type, const classfile::MethodInfo& info) {
-  AddedMethod& added = *type.arena->make<AddedMethod>();
+Method& add_method(Class& type, AddedMethod& added, const classfile::MethodInfo& info) {
   declare_method(added.method, type, info);
+  // The method outlives the version whose pool has these.
+  retain_symbol(*added.method.name);
+  retain_symbol(*added.method.descriptor);
   added.method.dispatch_index = kNoDispatchIndex;
   Link<AddedMethod>* end = &type.added_methods;
   while (*end != nullptr) end = &(*end)->next;
@@ -225,65 +239,37 @@ void make_cold(Method& method) {
   start_cold(method);
 }
 
-Throws<Class*> allocate_class(Thread& thread, uint32_t vtable_length) {
-  constexpr size_t kUsualBytes = 4 * kKiB;  // With its share of a loader's tables.
-  if (!heap::make_room_outside_heap(thread, kUsualBytes)) {
-    return thread.raise(Error::kOutOfMemory, "Metaspace");
-  }
+Throws<Class*> create_class(Thread& thread, const Loader& loader, uint32_t vtable_length,
+                            size_t bytes, FunctionRef<bool(Class&)> build) {
+  Class* type = nullptr;
   const auto attempt = [&] {
-    return metadata_is_scarce() ? 0 : allocate_block(Space::kClasses, class_bytes(vtable_length));
+    type = at_address<Class>(allocate_block(Space::kClasses, Class::bytes_for(vtable_length)));
+    if (type == nullptr) return false;
+    type->vtable_length = vtable_length;
+    if (build(*type)) return true;
+    free_class(*type);
+    return false;
   };
-  Address block = attempt();
-  if (block == 0) {
-    heap::collect(thread, heap::Cause::kMetadataFull);
-    block = attempt();
-  }
-  if (block == 0) return thread.raise(Error::kOutOfMemory, "Metaspace");
-  auto* type = at_address<Class>(block);
-  type->vtable_length = vtable_length;
+  if (!admit_metadata(thread, loader.kind, Class::bytes_for(vtable_length) + bytes, attempt))
+    return thread.thrown();
   return type;
 }
 
-void build_class(Class& type, const ClassParts& parts, const ClassDefinition& definition) {
-  const bool is_weak = definition.is_hidden && !definition.is_strong;
-  type.arena = is_weak ? &MetadataArena::create() : parts.loader->arena.get();
-  type.name = &intern_symbol(parts.name);
-  type.loader = parts.loader;
-  type.package = parts.package;
-  type.super = parts.super;
-  type.interfaces = copy_into<Link<Class>>(*type.arena, parts.interfaces);
-  type.linkage = type.arena->make<ClassLinkage>();
-  type.linkage->needs_verification = parts.trust == Trust::kNone;
-  type.nest_host = definition.nest_host;
-  type.is_hidden = definition.is_hidden;
-  type.is_privileged = definition.is_privileged || parts.loader->is_boot_or_platform();
-  type.element_kind = ValueKind::kReference;
-
-  adopt_class_file(type, parts);
-  classify(type);
-  compute_supertypes(type);
-  create_fields(type, *parts.file);
-  build_methods(type, parts);
-  build_indices(type);
-  fill_vtable(type, parts.vtable);
-  type.has_finalizer = needs_finalization(type);
-  type.is_record = is_record(type);
-  type.trusts_final_fields = has_constant_final_fields(type);
-  type.digest = compute_digest(type, parts.vtable);
+Throws<Class*> create_class(Thread& thread, const ClassParts& parts,
+                            const ClassDefinition& definition) {
+  return create_class(thread, *parts.loader, parts.vtable.length, expected_bytes(parts),
+                      [&](Class& type) { return build_class(type, parts, definition); });
 }
 
 void free_class(Class& type) {
-  for (const Field& field : type.fields) {
-    release_symbol(*field.name);
-    release_symbol(*field.descriptor);
+  for (const AddedMethod* added = type.added_methods; added != nullptr; added = added->next) {
+    release_symbol(*added->method.name);
+    release_symbol(*added->method.descriptor);
   }
-  for_each_original_method(type, [](const Method& method) {
-    release_symbol(*method.name);
-    release_symbol(*method.descriptor);
-  });
-  release_symbol(*type.name);
-  if (type.is_hidden && can_die_alone(type)) type.arena->destroy();
-  free_block(Space::kClasses, address_of(&type), class_bytes(type.vtable_length));
+  if (type.kept_version != nullptr) release_version(*type.kept_version);
+  if (type.name != nullptr) release_symbol(*type.name);
+  if (type.is_hidden && type.arena != nullptr && can_die_alone(type)) type.arena->destroy();
+  free_block(Space::kClasses, address_of(&type), Class::bytes_for(type.vtable_length));
 }
 
 }  // namespace bromo::linker

@@ -22,25 +22,26 @@ struct ClassParts {
   std::vector<Class*> interfaces;
   VtablePlan vtable;
   Trust trust;
-  bool bytes_are_in_arena;                 // The loader's.
   std::span<const uint8_t> untransformed;  // As in ClassVersion.
 };
 
-// A zeroed class with room for its vtable; OutOfMemoryError if even a collection makes none.
-Throws<Class*> allocate_class(Thread& thread, uint32_t vtable_length);
+// `build` fills in a zeroed class that has room for its vtable, taking about `bytes` of an arena.
+// It is an attempt, as linker/metadata_room.h describes it.
+Throws<Class*> create_class(Thread& thread, const Loader& loader, uint32_t vtable_length,
+                            size_t bytes, FunctionRef<bool(Class&)> build);
 
-// Fills in an allocated class, all but its mirror and statics. It reaches no safepoint.
-void build_class(Class& type, const ClassParts& parts, const ClassDefinition& definition);
+// All but its mirror and statics.
+Throws<Class*> create_class(Thread& thread, const ClassParts& parts,
+                            const ClassDefinition& definition);
 
-// Two steps of `build_class`, which a redefinition repeats.
-ClassVersion& create_version(Class& type, Class& keeper, const classfile::ClassFile& file,
-                             bool bytes_are_in_arena, std::span<const uint8_t> untransformed);
+// A step of that, which a redefinition repeats.
 void attach_code(Method& method, ClassVersion& version, const classfile::MethodInfo& info);
 
-// The original of a method that `info`, of the class's newest version, adds.
-Method& add_method(Class& type, const classfile::MethodInfo& info);
+// Makes the zeroed `added` the original of a method that `info`, of the class's newest version,
+// adds.
+Method& add_method(Class& type, AddedMethod& added, const classfile::MethodInfo& info);
 
-// Gives back its id, its symbols and any arena of its own.
+// Gives back its id, its symbols and any arena of its own. It may be only partly built.
 void free_class(Class& type);
 
 // As if it had never run. Its code is not freed.

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "classfile/descriptor.h"
@@ -21,12 +22,11 @@ struct Group {
 // By each of their loaders.
 using Groups = tsl::robin_pg_map<const Loader*, std::shared_ptr<Group>>;
 
-struct SymbolHash {
-  size_t operator()(const Symbol* symbol) const { return symbol->hash; }
+struct NameHash {
+  size_t operator()(std::string_view name) const { return hash_text(name); }
 };
 
-// Each key is one use of its symbol.
-using Table = tsl::robin_map<const Symbol*, Groups, SymbolHash>;
+using Table = tsl::robin_map<std::string, Groups, NameHash, std::equal_to<>>;
 
 Table& table() {
   static Table& groups_by_name = *new Table;
@@ -63,10 +63,7 @@ bool constrain(std::string_view name, const Loader& one, const Loader& other) {
   const Class* in_other = find_named(other.dictionary, name);
   if (in_one != nullptr && in_other != nullptr) return in_one == in_other;
 
-  const Symbol& symbol = intern_symbol(name);
-  const auto [entry, is_new] = table().try_emplace(&symbol);
-  if (!is_new) release_symbol(symbol);
-  Groups& groups = entry.value();
+  Groups& groups = table()[std::string{name}];
   std::shared_ptr<Group> kept = group_of(groups, one, in_one);
   std::shared_ptr<Group> merged = group_of(groups, other, in_other);
   if (kept == merged) return true;
@@ -96,7 +93,7 @@ std::string_view constrain_descriptor(std::string_view descriptor, const Loader&
 }
 
 const Class& settle_constraint(const Loader& loader, const Class& type) {
-  const auto entry = table().find(type.name.get());
+  const auto entry = table().find(type.name->text(), type.name->hash);
   if (entry == table().end()) return type;
   const auto member = entry->second.find(&loader);
   if (member == entry->second.end()) return type;
@@ -108,13 +105,7 @@ const Class& settle_constraint(const Loader& loader, const Class& type) {
 void forget_dead_constraints(bool (*is_dead)(const Loader&)) {
   for (auto entry = table().begin(); entry != table().end();) {
     forget_dead_loaders(entry.value(), is_dead);
-    if (entry->second.empty()) {
-      const Symbol* name = entry->first;
-      entry = table().erase(entry);
-      release_symbol(*name);
-    } else {
-      ++entry;
-    }
+    entry = entry->second.empty() ? table().erase(entry) : std::next(entry);
   }
 }
 

@@ -14,6 +14,7 @@
 #include "linker/load_timer.h"
 #include "linker/loader_records.h"
 #include "linker/loading.h"
+#include "linker/metadata_room.h"
 #include "linker/mirrors.h"
 #include "linker/modules.h"
 #include "linker/runtime_image.h"
@@ -55,16 +56,13 @@ Thrown raise_duplicate(Thread& thread, const Loader& loader, const Class& earlie
 class Definer {
  public:
   Definer(Thread& thread, Loader& loader, const ClassDefinition& definition, Trust trust,
-          bool bytes_are_in_arena)
+          bool may_race)
       : thread_{thread},
         loader_{loader},
         definition_{definition},
-        may_race_{bytes_are_in_arena},
+        may_race_{may_race},
         change_{&loader, definition.name, definition.protection_domain, definition.bytes},
-        parts_{.file = &file_,
-               .loader = &loader,
-               .trust = trust,
-               .bytes_are_in_arena = bytes_are_in_arena} {}
+        parts_{.file = &file_, .loader = &loader, .trust = trust} {}
 
   // The class is complete, but no loader finds it yet.
   Throws<Class*> create() {
@@ -74,10 +72,9 @@ class Definer {
     if (!plan_vtable(thread_, file_, parts_.super, *parts_.package, parts_.vtable)) {
       return thread_.thrown();
     }
-    const auto allocated = allocate_class(thread_, parts_.vtable.length);
+    const auto allocated = create_class(thread_, parts_, definition_);
     if (!allocated) return allocated;
     Class& type = **allocated;
-    build_class(type, parts_, definition_);
     // The classes up to java.lang.Class get their mirrors from `bootstrap`.
     if (well_known.mirror != nullptr &&
         !create_mirror(thread_, type, definition_.protection_domain, definition_.class_data)) {
@@ -103,7 +100,6 @@ class Definer {
     notify_tools(tool_hooks.class_file_loading, thread_, change_);
     parts_.untransformed = change_.untransformed;
     if (change_.new_bytes.empty()) return;
-    parts_.bytes_are_in_arena = false;
     // An agent's bytes are verified, whichever loader they are for.
     parts_.trust =
         options().verification == Verification::kNone ? Trust::kUnverified : Trust::kNone;
@@ -141,7 +137,9 @@ class Definer {
         return raise_duplicate(thread_, loader_, *earlier);
       }
     }
-    parts_.package = &package_in(loader_, package);
+    const auto record = package_in(thread_, loader_, package);
+    if (!record) return record.thrown();
+    parts_.package = *record;
     return {};
   }
 
@@ -213,7 +211,10 @@ class Definer {
     Class stand_in{
         .loader = &loader_, .package = parts_.package, .is_hidden = definition_.is_hidden};
     if (can_access_class(stand_in, super)) return {};
-    stand_in.name = &intern_symbol(parts_.name);
+    if (!take_metadata(thread_,
+                       [&] { return (stand_in.name = intern_symbol(parts_.name)) != nullptr; })) {
+      return thread_.thrown();
+    }
     const std::string message = describe_inaccessible(stand_in, super);
     release_symbol(*stand_in.name);
     return thread_.raise_with_message(Error::kIllegalAccess, message);
@@ -236,7 +237,7 @@ class Definer {
   }
 
   static std::string_view package_name(const Package& package) {
-    return package.name->length == 0 ? "unnamed" : package.name->text();
+    return package.name->length() == 0 ? "unnamed" : package.name->text();
   }
 
   std::string own_name() const { return dotted_name(parts_.name); }
@@ -292,6 +293,13 @@ Throws<Class*> define_class(Thread& thread, Loader& loader, const ClassDefinitio
   return type;
 }
 
+Throws<Class*> define_class(Thread& thread, Handle class_loader,
+                            const ClassDefinition& definition) {
+  const auto loader = loader_of(thread, class_loader);
+  if (!loader) return loader.thrown();
+  return define_class(thread, **loader, definition);
+}
+
 Throws<Class*> define_boot_class(Thread& thread, std::string_view name) {
   const auto file = find_boot_class_file(name);
   if (!file) return nullptr;
@@ -302,7 +310,7 @@ Throws<Class*> define_boot_class(Thread& thread, std::string_view name) {
   const auto type = definer.create();
   if (!type) return type;
   if (!module_of(**type).is_named() && type->package->boot_source == nullptr) {
-    store_release(type->package->boot_source, &intern_symbol(file->source));
+    store_release(type->package->boot_source, intern_symbol(file->source));
   }
   const auto recorded = record_class(thread, loader, **type);
   if (recorded && *recorded == *type) definer.announce(**type);

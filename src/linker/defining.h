@@ -25,6 +25,8 @@ struct ClassDefinition {
 
 // Leaves a local handle to the mirror, which is all that keeps a weak hidden class alive.
 Throws<Class*> define_class(Thread& thread, Loader& loader, const ClassDefinition& definition);
+// The same for a ClassLoader, or for null.
+Throws<Class*> define_class(Thread& thread, Handle class_loader, const ClassDefinition& definition);
 
 // --- For the rest of the linker
 

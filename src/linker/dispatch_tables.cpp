@@ -10,8 +10,10 @@
 #include "layout/frame_walker.h"
 #include "linker/access.h"
 #include "linker/constraints.h"
+#include "linker/interface_methods.h"
 #include "linker/loaders.h"
 #include "linker/members.h"
+#include "linker/metadata_room.h"
 #include "linker/resolution.h"
 #include "linker/supertypes.h"
 #include "linker/survey.h"
@@ -70,12 +72,12 @@ class VtablePlanner {
   // Before Java 7, a class overrides a method only if it sees what its superclass selects for it.
   bool is_shielded(const Method& method) const {
     return file_.major_version < classfile::kJava7 && method.dispatch_index != kNoDispatchIndex &&
-           !is_visible(*super_->vtable()[method.dispatch_index]);
+           !is_visible(*super_->vtable_slot(method.dispatch_index));
   }
 
   bool is_overridden_indirectly(const Method& method) const {
     return !method.is_final() && std::ranges::any_of(overridden_, [&](const Method* between) {
-      return between->holder->vtable()[method.dispatch_index] == between;
+      return between->holder->vtable_slot(method.dispatch_index) == between;
     });
   }
 
@@ -92,10 +94,12 @@ struct FailedSelection {
   Link<const Method> inaccessible;  // Null for a conflict of default methods.
 };
 
-Method* fail_selection(Class& type, const Method& resolved, const Method* inaccessible) {
-  FailedSelection& failure = *type.arena->make<FailedSelection>();
-  failure.inaccessible = inaccessible;
-  Method& method = failure.method;
+Throws<Method*> fail_selection(Thread& thread, Class& type, const Method& resolved,
+                               const Method* inaccessible) {
+  const auto failure = make_metadata<FailedSelection>(thread, *type.arena);
+  if (!failure) return failure.thrown();
+  failure->inaccessible = inaccessible;
+  Method& method = (*failure)->method;
   method.entry = stubs.selection_error;
   method.holder = &type;
   method.name = resolved.name;
@@ -113,37 +117,37 @@ const FailedSelection* as_failed_selection(const Method& method) {
   return reinterpret_cast<const FailedSelection*>(&method);
 }
 
-Method* select_declared(Class& type, const Class& holder, const Method& resolved,
-                        const Signature& signature) {
+Method* find_overridable(const Class& holder, const Signature& signature) {
   Method* method = find_declared_method(holder, signature);
-  if (method == nullptr || !is_overridable(method->access, signature.name)) return nullptr;
-  return method->is_public() ? method : fail_selection(type, resolved, method);
+  return method != nullptr && is_overridable(method->access, signature.name) ? method : nullptr;
 }
 
 // `inherited` is what the superclass selects, if it implements the interface.
-Method* select_for_interface(Class& type, Method& resolved, Method* inherited) {
+Throws<Method*> select_for_interface(Thread& thread, Class& type,
+                                     InterfaceMethods& interface_methods, Method& resolved,
+                                     Method* inherited) {
   const Signature signature{resolved};
-  if (Method* own = select_declared(type, type, resolved, signature)) return own;
-  if (inherited != nullptr) {
+  Method* declared = find_overridable(type, signature);
+  if (declared == nullptr && inherited != nullptr) {
     const bool adds_interfaces =
         type.linkage->all_interfaces.size() != type.super->linkage->all_interfaces.size();
     const bool is_from_class = !inherited->holder->is_interface() && !inherited->is_abstract();
     if (is_from_class || !adds_interfaces) return inherited;
   }
-  for (const Class* holder = type.super; holder != nullptr; holder = holder->super) {
-    if (Method* method = select_declared(type, *holder, resolved, signature)) return method;
+  for (const Class* holder = type.super; holder != nullptr && declared == nullptr;
+       holder = holder->super) {
+    declared = find_overridable(*holder, signature);
   }
-  const std::vector<Method*> defaults = maximally_specific_defaults(type, signature);
-  if (defaults.size() == 1) return defaults[0];
-  if (defaults.size() > 1) return fail_selection(type, resolved, nullptr);
-  if (resolved.is_abstract()) return &resolved;
-  // The default has been made abstract again, and the last such declaration is most specific.
-  Method* redeclared = nullptr;
-  for (const Class* interface : type.linkage->all_interfaces) {
-    Method* method = find_declared_method(*interface, signature);
-    if (method != nullptr && method->is_abstract()) redeclared = method;
+  if (declared != nullptr) {
+    return declared->is_public() ? declared : fail_selection(thread, type, resolved, declared);
   }
-  return redeclared;
+  const std::span<Method* const> candidates = interface_methods.maximally_specific(resolved);
+  const auto is_default = [](const Method* method) { return !method->is_abstract(); };
+  const auto default_count = std::ranges::count_if(candidates, is_default);
+  if (default_count == 1) return *std::ranges::find_if(candidates, is_default);
+  if (default_count > 1) return fail_selection(thread, type, resolved, nullptr);
+  // A default may have been made abstract again.
+  return resolved.is_abstract() ? &resolved : candidates.back();
 }
 
 // Where `type` got the overridden method from.
@@ -179,8 +183,8 @@ Throws<void> constrain_override(Thread& thread, const Class& type, const Method&
       describe_location_with_parent(other));
 }
 
-Throws<void> fill_itable(Thread& thread, Class& type, SecondarySuper& entry,
-                         std::vector<Link<Method>>& selected) {
+Throws<void> fill_itable(Thread& thread, Class& type, InterfaceMethods& interface_methods,
+                         SecondarySuper& entry, std::vector<Link<Method>>& selected) {
   const Class& interface = *entry.type;
   const SecondarySuper* super_entry = type.super->find_secondary(interface);
   Link<Method>* inherited = super_entry == nullptr ? nullptr : super_entry->methods.get();
@@ -188,7 +192,9 @@ Throws<void> fill_itable(Thread& thread, Class& type, SecondarySuper& entry,
   for (Method& resolved : interface.methods) {
     if (resolved.dispatch_index == kNoDispatchIndex) continue;
     Method* before = inherited == nullptr ? nullptr : inherited[resolved.dispatch_index].get();
-    Method* method = select_for_interface(type, resolved, before);
+    const auto selection = select_for_interface(thread, type, interface_methods, resolved, before);
+    if (!selection) return selection.thrown();
+    Method* method = *selection;
     if (method != before && !method->is_abstract()) {
       const bool replaces_default = before != nullptr && before->holder->is_interface() &&
                                     !before->is_abstract() && method->holder == &type;
@@ -202,8 +208,10 @@ Throws<void> fill_itable(Thread& thread, Class& type, SecondarySuper& entry,
   }
   Link<Method>* table = inherited;
   if (table == nullptr || !std::equal(selected.begin(), selected.end(), table)) {
-    table = type.arena->make_array<Link<Method>>(selected.size()).data();
-    std::ranges::copy(selected, table);
+    LinkSpan<Link<Method>> own;
+    if (!take_metadata(thread, [&] { return type.arena->copy_array(own, selected); }))
+      return thread.thrown();
+    table = own.data();
   }
   store_release(entry.methods, table);
   return {};
@@ -213,8 +221,8 @@ Throws<void> fill_itable(Thread& thread, Class& type, SecondarySuper& entry,
 template <typename Visit>
 void for_each_override(const Class& type, Visit visit) {
   for (uint32_t index = 0; index < type.super->vtable_length; ++index) {
-    Method* inherited = type.super->vtable()[index];
-    if (type.vtable()[index] != inherited) visit(*inherited, *type.vtable()[index]);
+    Method* inherited = type.super->vtable_slot(index);
+    if (type.vtable_slot(index) != inherited) visit(*inherited, *type.vtable_slot(index));
   }
 }
 
@@ -258,6 +266,14 @@ Thrown raise_abstract_method(Thread& thread, const Method& selected, const Class
       &resolved == &selected
           ? ""
           : format(" Selected method is 'abstract {}'.", external_name(selected)));
+}
+
+std::span<Link<Method>> near_vtable(const Class& type) {
+  return {&type.vtable_slot(0), std::min(type.vtable_length, kNearVtableLength)};
+}
+
+std::span<Link<Method>> far_vtable(const Class& type) {
+  return {type.far_vtable.get(), type.vtable_length - near_vtable(type).size()};
 }
 
 void set_flag(Thread& thread, uint32_t& word) { code::change_watched_word(thread, word, 1); }
@@ -315,11 +331,20 @@ Throws<void> plan_vtable(Thread& thread, const classfile::ClassFile& file, const
   return {};
 }
 
-void fill_vtable(Class& type, const VtablePlan& plan) {
-  if (type.super != nullptr && !type.is_interface()) {
-    std::copy_n(type.super->vtable(), type.super->vtable_length, type.vtable());
+bool fill_vtable(Class& type, const VtablePlan& plan) {
+  const bool inherits = type.super != nullptr && !type.is_interface();
+  if (inherits) std::ranges::copy(near_vtable(*type.super), near_vtable(type).begin());
+  const auto is_near = [](VtablePlan::Slot slot) { return Class::is_near_slot(slot.index); };
+  if (!std::ranges::all_of(plan.slots, is_near)) {
+    LinkSpan<Link<Method>> far;
+    if (!type.arena->make_array(far, type.vtable_length - kNearVtableLength)) return false;
+    if (inherits) std::ranges::copy(far_vtable(*type.super), far.begin());
+    type.far_vtable = far.data();
+  } else if (inherits) {
+    type.far_vtable = type.super->far_vtable;
   }
-  for (const auto [index, method] : plan.slots) type.vtable()[index] = &type.methods[method];
+  for (const auto [index, method] : plan.slots) type.vtable_slot(index) = &type.methods[method];
+  return true;
 }
 
 Throws<void> fill_itables(Thread& thread, Class& type) {
@@ -331,10 +356,11 @@ Throws<void> fill_itables(Thread& thread, Class& type) {
   });
   if (!is_consistent) return thread.thrown();
 
+  InterfaceMethods interface_methods{type};
   std::vector<Link<Method>> selected;
   for (SecondarySuper& entry : secondary_entries(type)) {
     if (entry.type == nullptr || entry.type->linkage->itable_length == 0) continue;
-    if (!fill_itable(thread, type, entry, selected)) return thread.thrown();
+    if (!fill_itable(thread, type, interface_methods, entry, selected)) return thread.thrown();
   }
   return {};
 }
@@ -366,21 +392,22 @@ Thrown raise_selection_error(Thread& thread, const Method& method, const Class* 
 }
 
 void for_each_table_method(const Class& type, FunctionRef<void(Method&)> visit) {
-  const auto visit_all = [&](const Link<Method>* table, size_t length) {
-    for (Method* method : std::span{table, length}) {
+  const auto visit_all = [&](std::span<const Link<Method>> table) {
+    for (Method* method : table) {
       if (method != nullptr) visit(*method);
     }
   };
-  visit_all(type.vtable(), type.vtable_length);
+  visit_all(near_vtable(type));
+  visit_all(far_vtable(type));
   for (const SecondarySuper& entry : secondary_entries(type)) {
-    if (entry.methods != nullptr) visit_all(entry.methods, entry.type->linkage->itable_length);
+    if (entry.methods != nullptr)
+      visit_all({entry.methods.get(), entry.type->linkage->itable_length});
   }
 }
 
 void survey_dispatch_tables(Survey& survey, const Class& type) {
-  for (uint32_t index = 0; index < type.vtable_length; ++index) {
-    survey.add_links_in(type.vtable()[index]);
-  }
+  for (const Link<Method>& slot : near_vtable(type)) survey.add_links_in(slot);
+  survey.add_array(far_vtable(type), Shelf::kTables);
   for (const SecondarySuper& entry : secondary_entries(type)) {
     if (entry.methods == nullptr) continue;
     survey.add_array(std::span{entry.methods.get(), entry.type->linkage->itable_length},

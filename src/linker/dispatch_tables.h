@@ -8,7 +8,7 @@
 
 namespace bromo::linker {
 
-// A class is followed by its vtable, so the table is planned before the class exists.
+// A class is followed by part of its vtable, so the table is planned before the class exists.
 struct VtablePlan {
   struct Slot {
     uint32_t index;
@@ -26,7 +26,8 @@ struct VtablePlan {
 Throws<void> plan_vtable(Thread& thread, const classfile::ClassFile& file, const Class* super,
                          const Package& package, VtablePlan& plan);
 
-void fill_vtable(Class& type, const VtablePlan& plan);
+// False if the metadata space is full.
+[[nodiscard]] bool fill_vtable(Class& type, const VtablePlan& plan);
 
 // The supertypes are linked. It also imposes the loader constraints of overriding (JVMS 5.4.2).
 // Threads may race: they arrive at the same tables.

@@ -12,6 +12,7 @@
 #include "linker/loading.h"
 #include "linker/member_names.h"
 #include "linker/member_resolver.h"
+#include "linker/metadata_room.h"
 #include "linker/mirrors.h"
 #include "linker/resolution.h"
 #include "linker/resolution_outcome.h"
@@ -225,16 +226,19 @@ Throws<void> run_call_site_bootstrap(Thread& thread, ClassVersion& from, PoolInd
   return adopt_invoker(thread, from, *invoker, *appendix_box, call);
 }
 
-void publish_call_site(ClassVersion& from, PoolIndex index, const ResolvedCall& call) {
+Throws<void> publish_call_site(Thread& thread, ClassVersion& from, PoolIndex index,
+                               const ResolvedCall& call) {
+  const auto record = make_metadata<ResolvedCall>(thread, *from.keeper->arena);
+  if (!record) return record.thrown();
   const MutexLock lock{tables_mutex};
   if (has_failed(from, call.instruction.bits()) ||
       find_call_site(from, call.instruction) != nullptr) {
-    return;
+    return {};
   }
-  ResolvedCall* record = from.keeper->arena->make<ResolvedCall>();
-  *record = call;
+  **record = call;
   record->next = Link<ResolvedCall>::from_bits(resolved_word(from, index));
-  store_release(resolved_word(from, index), Link<ResolvedCall>{record}.bits());
+  store_release(resolved_word(from, index), Link<ResolvedCall>{*record}.bits());
+  return {};
 }
 
 }  // namespace
@@ -295,8 +299,7 @@ Throws<const ResolvedCall*> link_call_site(Thread& thread, ClassVersion& from,
   set_call_shape(call, from.pool().descriptor(index), false);
   const auto attempt = [&]() -> Throws<void> {
     if (!run_call_site_bootstrap(thread, from, index, call)) return thread.thrown();
-    publish_call_site(from, index, call);
-    return {};
+    return publish_call_site(thread, from, index, call);
   };
   const auto outcome = [&] { return Link{find_call_site(from, instruction)}.bits(); };
   const auto linked = resolve_once(thread, from, call.instruction.bits(), attempt, outcome);

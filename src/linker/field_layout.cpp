@@ -3,6 +3,7 @@
 #include "linker/field_layout.h"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <vector>
 
@@ -152,13 +153,13 @@ bool is_traced(const Class& type, const Field& field) {
          (field.offset != kReferenceReferentOffset && field.offset != kReferenceDiscoveredOffset);
 }
 
-void find_reference_runs(Class& type) {
+bool find_reference_runs(Class& type) {
   if (type.super != nullptr) type.reference_runs = type.super->reference_runs;
   std::vector<ReferenceRun> runs;
   for (const Field& field : type.fields) {
     if (is_traced(type, field)) runs.push_back({field.offset, 1});
   }
-  if (runs.empty()) return;
+  if (runs.empty()) return true;
 
   runs.insert(runs.end(), type.reference_runs.begin(), type.reference_runs.end());
   std::ranges::sort(runs, {}, &ReferenceRun::offset);
@@ -170,32 +171,31 @@ void find_reference_runs(Class& type) {
       runs[++last] = runs[index];
     }
   }
-  type.reference_runs = type.arena->make_array<ReferenceRun>(last + 1);
-  std::copy_n(runs.begin(), last + 1, type.reference_runs.begin());
+  return type.arena->copy_array(type.reference_runs, std::span{runs}.first(last + 1));
 }
 
-void name_field(Field& field, Class& holder, std::string_view name, std::string_view descriptor) {
+void name_field(Field& field, Class& holder, const Symbol* name, const Symbol* descriptor) {
   field.holder = &holder;
-  field.name = &intern_symbol(name);
-  field.descriptor = &intern_symbol(descriptor);
-  field.kind = kind_of_descriptor(descriptor[0]);
+  field.name = name;
+  field.descriptor = descriptor;
+  field.kind = kind_of_descriptor(descriptor->text()[0]);
 }
 
 }  // namespace
 
-void create_fields(Class& type, const classfile::ClassFile& file) {
+bool create_fields(Class& type, const classfile::ClassFile& file) {
   const std::span<const PinnedField> pinned = pinned_fields_of(type);
   const auto is_injected = [](const PinnedField& pin) { return !pin.injected_descriptor.empty(); };
   const auto injected_count = static_cast<size_t>(std::ranges::count_if(pinned, is_injected));
-  type.fields = type.arena->make_array<Field>(file.fields.size() + injected_count);
+  if (!type.arena->make_array(type.fields, file.fields.size() + injected_count)) return false;
 
-  const classfile::ConstantPool pool = type.pool();
+  const ClassVersion& version = *type.version;
   ContendedFields contended;
   Field* field = type.fields.begin();
   for (const classfile::FieldInfo& info : file.fields) {
-    name_field(*field, type, pool.utf8(info.name), pool.utf8(info.descriptor));
+    name_field(*field, type, version.symbol_at(info.name), version.symbol_at(info.descriptor));
     field->access = info.flags.bits & AccessFlags::kOfField;
-    field->attribute_list = &type.version->class_file[info.attributes_offset];
+    field->attribute_list = version.at_offset(info.attributes_offset);
     if (info.has_annotations && may_be_contended(type)) {
       const auto attributes = classfile::Attributes::at(field->attribute_list);
       field->is_stable = type.is_privileged && find_annotation(type, attributes, kStable);
@@ -206,13 +206,15 @@ void create_fields(Class& type, const classfile::ClassFile& file) {
   }
   for (const PinnedField& pin : pinned) {
     if (!is_injected(pin)) continue;
-    name_field(*field, type, pin.name, pin.injected_descriptor);
+    Link<const Symbol> symbols[2];  // Such a class is never unloaded.
+    if (!intern_symbols(std::array{pin.name, pin.injected_descriptor}, symbols)) return false;
+    name_field(*field, type, symbols[0], symbols[1]);
     field->access = AccessFlags::kPrivate | AccessFlags::kSynthetic;
     field->is_injected = true;
     ++field;
   }
   lay_out_instance(type, pinned, contended);
-  find_reference_runs(type);
+  return find_reference_runs(type);
 }
 
 bool holds_link(const Field& field) {

@@ -7,8 +7,8 @@
 namespace bromo::linker {
 
 // Makes `type.fields`, injected ones included, and places the instance fields after those of the
-// superclass or in its gaps. `file` views the class's own copy of its bytes.
-void create_fields(Class& type, const classfile::ClassFile& file);
+// superclass or in its gaps. False if the metadata space is full.
+[[nodiscard]] bool create_fields(Class& type, const classfile::ClassFile& file);
 
 // Whether it is an injected int that holds the address of metadata.
 bool holds_link(const Field& field);

@@ -77,20 +77,25 @@ void survey_handle_primitives(Survey& survey) {
   }
 }
 
+bool is_handle_primitive(const Method& declared) {
+  return std::ranges::find(kNames, declared.name->text()) != std::end(kNames);
+}
+
 Method* handle_primitive_for(const Method& declared, std::string_view descriptor) {
   const auto index = std::ranges::find(kNames, declared.name->text()) - std::begin(kNames);
-  if (index == std::ssize(kNames)) return nullptr;
   const std::string erased = erased_descriptor(descriptor);
   const MutexLock lock{tables_mutex};
   if (Instance* known = find_named(instances[index], erased)) return &known->method;
 
   MetadataArena& arena = *declared.holder->arena;
-  Instance& instance = *arena.make<Instance>();
-  instance.name = &intern_symbol(erased);
+  Instance* instance = arena.make<Instance>();
+  if (instance == nullptr || !make_room_for_names(arena, instances[index], 1)) return nullptr;
+  instance->name = intern_symbol(erased);
+  if (instance->name == nullptr) return nullptr;
   const auto primitive = static_cast<HandlePrimitive>(raw(HandlePrimitive::kInvokeBasic) + index);
-  build(instance.method, declared, primitive, *instance.name);
-  add_named(arena, instances[index], instance);
-  return &instance.method;
+  build(instance->method, declared, primitive, *instance->name);
+  place_named(*instances[index], *instance);
+  return &instance->method;
 }
 
 }  // namespace bromo::linker

@@ -57,7 +57,7 @@ Throws<void> run_verifier(Thread& thread, const classfile::ClassFile& file,
 }
 
 Throws<void> verify_class(Thread& thread, const Class& type) {
-  const std::span<const uint8_t> bytes = type.version->class_file.span();
+  const std::vector<uint8_t> bytes = type.version->write_class_file();
   const auto run = [&](classfile::ClassHierarchy& hierarchy) -> Throws<void> {
     classfile::ClassFile file;
     const auto failure = classfile::parse(bytes, {.trusted = true, .enable_preview = true}, file);

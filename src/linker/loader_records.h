@@ -25,6 +25,6 @@ void recount_classes();
 Throws<Class*> record_class(Thread& thread, Loader& loader, Class& type);
 
 // The run-time package of that name. A new one belongs to the unnamed module.
-Package& package_in(Loader& loader, std::string_view name);
+Throws<Package*> package_in(Thread& thread, Loader& loader, std::string_view name);
 
 }  // namespace bromo::linker

@@ -14,6 +14,7 @@
 #include "linker/library_members.h"
 #include "linker/loader_records.h"
 #include "linker/member_ids.h"
+#include "linker/metadata_room.h"
 #include "linker/modules.h"
 #include "linker/name_table.h"
 #include "linker/rewinding.h"
@@ -36,14 +37,37 @@ BROMO_IN_SNAPSHOT Link<Loader> the_boot_loader;
 Loader* the_system_loader;
 BROMO_IN_SNAPSHOT ClassCounts counts{};
 
-Loader& new_loader(LoaderKind kind) {
-  MetadataArena& arena = MetadataArena::create();
-  Loader& loader = *arena.make<Loader>();
-  loader.arena = &arena;
-  loader.kind = kind;
-  loader.first_module = loader.unnamed_module = arena.make<Module>();
-  loader.unnamed_module->loader = &loader;
+// Its two records, and its first package and tables.
+constexpr size_t kLoaderBytes = 224;
+
+// Null if the metadata space is full.
+Loader* new_loader(LoaderKind kind) {
+  static_assert(sizeof(Loader) + sizeof(Module) <= kLoaderBytes);
+  MetadataArena* arena = MetadataArena::create(kLoaderBytes);
+  if (arena == nullptr) return nullptr;
+  Loader* loader = arena->make<Loader>();
+  loader->arena = arena;
+  loader->kind = kind;
+  loader->first_module = loader->unnamed_module = arena->make<Module>();
+  loader->unnamed_module->loader = loader;
   return loader;
+}
+
+Link<Loader>& record_link(Ref class_loader) {
+  return class_loader.field<Link<Loader>>(kClassLoaderLoaderOffset);
+}
+
+bool give_record(Ref class_loader, LoaderKind kind) {
+  const MutexLock lock{tables_mutex};
+  if (record_link(class_loader) != nullptr) return true;
+  Loader* loader = new_loader(kind);
+  if (loader == nullptr) return false;
+  loader->object = heap::vm_weak_roots.add(class_loader);
+  loader->unnamed_module->object = heap::vm_weak_roots.add(loader_unnamed_module.get(class_loader));
+  if (loader->is_permanent()) heap::vm_roots.add(class_loader);
+  loader->next = std::exchange(boot_loader().next, loader);
+  store_release(record_link(class_loader), loader);
+  return true;
 }
 
 LoaderKind kind_of_loader(const Class& type) {
@@ -57,7 +81,7 @@ LoaderKind kind_of_loader(const Class& type) {
 void count_loaded_class(const Class& type) {
   if (type.linkage == nullptr) return;
   ++counts.loaded;
-  counts.loaded_bytes += type.version->class_file.size();
+  counts.loaded_bytes += type.version->class_file_size();
 }
 
 Thrown raise_constraint_violation(Thread& thread, const Loader& loader, const Class& type,
@@ -73,7 +97,8 @@ Thrown raise_constraint_violation(Thread& thread, const Loader& loader, const Cl
 }  // namespace
 
 void create_boot_loader() {
-  the_boot_loader = &new_loader(LoaderKind::kBoot);
+  the_boot_loader = new_loader(LoaderKind::kBoot);
+  if (the_boot_loader == nullptr) exit_for_lack_of_memory("the boot loader");
   adopt_boot_loader();
 }
 
@@ -87,31 +112,30 @@ Loader& boot_loader() { return *the_boot_loader; }
 
 Loader& system_loader() { return *load_acquire(the_system_loader); }
 
-Loader& loader_of(Ref class_loader) {
-  if (class_loader.is_null()) return boot_loader();
-  auto& link = class_loader.field<Link<Loader>>(kClassLoaderLoaderOffset);
-  if (Loader* loader = load_acquire(link)) return *loader;
+Loader* find_loader(Ref class_loader) {
+  return class_loader.is_null() ? &boot_loader() : load_acquire(record_link(class_loader)).get();
+}
 
-  const MutexLock lock{tables_mutex};
-  if (link != nullptr) return *link;
-  Loader& loader = new_loader(kind_of_loader(class_of(class_loader)));
-  loader.object = heap::vm_weak_roots.add(class_loader);
-  loader.unnamed_module->object = heap::vm_weak_roots.add(loader_unnamed_module.get(class_loader));
-  if (loader.is_permanent()) heap::vm_roots.add(class_loader);
-  loader.next = std::exchange(boot_loader().next, &loader);
-  store_release(link, &loader);
-  return loader;
+Throws<Loader*> loader_of(Thread& thread, Handle class_loader) {
+  if (Loader* loader = find_loader(class_loader.peek())) return loader;
+  const LoaderKind kind = kind_of_loader(heap::type_of(class_loader));
+  if (!admit_metadata(thread, kind, kLoaderBytes,
+                      [&] { return give_record(class_loader.peek(), kind); })) {
+    return thread.thrown();
+  }
+  return find_loader(class_loader.peek());
 }
 
 Ref loader_object(const Loader& loader) {
   return loader.is_boot() ? Ref{} : heap::RootTable::load_weak(loader.object);
 }
 
-std::string describe_loader(const Loader& loader) {
-  if (loader.is_boot()) return "'bootstrap'";
-  const Ref object = loader_object(loader);
-  const Ref name = loader_name_and_id.get(object);
-  return name.is_null() ? class_of(object).external_name() : string_to_utf8(name);
+std::string describe_loader(const Loader& loader) { return describe_loader(loader_object(loader)); }
+
+std::string describe_loader(Ref class_loader) {
+  if (class_loader.is_null()) return "'bootstrap'";
+  const Ref name = loader_name_and_id.get(class_loader);
+  return name.is_null() ? class_of(class_loader).external_name() : string_to_utf8(name);
 }
 
 Throws<void> check_constructed(Thread& thread, const Loader& loader) {
@@ -148,7 +172,7 @@ void enlist_class(Class& type) {
 
 void count_unloaded_class(const Class& type) {
   ++counts.unloaded;
-  counts.unloaded_bytes += type.version->class_file.size();
+  counts.unloaded_bytes += type.version->class_file_size();
 }
 
 void recount_classes() {
@@ -183,25 +207,31 @@ Throws<Class*> record_class(Thread& thread, Loader& loader, Class& type) {
     const HandleScope scope{thread};
     if (!hold_for_loader(thread, loader, thread.handle(type.mirror))) return thread.thrown();
   }
+  Class* recorded = nullptr;
   const Class* required = nullptr;
-  {
+  const auto attempt = [&] {
     const MutexLock lock{tables_mutex};
-    if (Class* earlier = find_named(loader.dictionary, type.name->text())) return earlier;
+    recorded = find_named(loader.dictionary, type.name->text());
+    if (recorded != nullptr) return true;
+    if (!make_room_for_names(*loader.arena, loader.dictionary, 1)) return false;
     required = &settle_constraint(loader, type);
-    if (required == &type) {
-      add_named(*loader.arena, loader.dictionary, type);
-      return &type;
-    }
-  }
+    if (required == &type) place_named(*loader.dictionary, *(recorded = &type));
+    return true;
+  };
+  if (!take_metadata(thread, attempt)) return thread.thrown();
+  if (recorded != nullptr) return recorded;
   return raise_constraint_violation(thread, loader, type, *required);
 }
 
-Package& package_in(Loader& loader, std::string_view name) {
-  if (Package* package = find_named(loader.packages, name)) return *package;
-  const MutexLock lock{tables_mutex};
-  if (Package* package = find_named(loader.packages, name)) return *package;
-  const bool is_early = loader.is_boot() && !java_base_is_defined();
-  return add_package(is_early ? java_base() : *loader.unnamed_module, name);
+Throws<Package*> package_in(Thread& thread, Loader& loader, std::string_view name) {
+  if (Package* package = find_named(loader.packages, name)) return package;
+  const auto attempt = [&] {
+    const MutexLock lock{tables_mutex};
+    const bool is_early = loader.is_boot() && !java_base_is_defined();
+    return add_packages(is_early ? java_base() : *loader.unnamed_module, {&name, 1});
+  };
+  if (!admit_metadata(thread, loader.kind, sizeof(Package), attempt)) return thread.thrown();
+  return find_named(loader.packages, name);
 }
 
 }  // namespace bromo::linker

@@ -13,12 +13,16 @@ Loader& boot_loader();
 // The boot loader until `set_builtin_loaders`.
 Loader& system_loader();
 
-// Null stands for the boot loader. Neither reaches a safepoint.
-Loader& loader_of(Ref class_loader);
+// In each of these, null stands for the boot loader.
+// Makes the record if there is none yet.
+Throws<Loader*> loader_of(Thread& thread, Handle class_loader);
+// Null for a loader that has no record, and so no classes or named modules.
+Loader* find_loader(Ref class_loader);
 Ref loader_object(const Loader& loader);
 
 // "'app'", or "com.example.Plugins @1b6d3586", for messages.
 std::string describe_loader(const Loader& loader);
+std::string describe_loader(Ref class_loader);
 
 // Every class, array class and primitive type. `visit` reaches no safepoint and defines nothing.
 void for_each_class(FunctionRef<void(Class&)> visit);

@@ -11,19 +11,20 @@ namespace bromo::linker {
 // for a class with few members, which is searched in order.
 using MemberIndex = LinkSpan<uint16_t>;
 
-// `key_of` takes a position.
+// `key_of` takes a position. False if the metadata space is full.
 template <typename KeyOf>
-MemberIndex index_members(MetadataArena& arena, uint32_t count, KeyOf key_of) {
+[[nodiscard]] bool index_members(MetadataArena& arena, MemberIndex& slots, uint32_t count,
+                                 KeyOf key_of) {
   constexpr uint32_t kMostUnindexed = 64;
-  if (count <= kMostUnindexed) return {};
-  const std::span<uint16_t> slots = arena.make_array<uint16_t>(std::bit_ceil(2 * count));
+  if (count <= kMostUnindexed) return true;
+  if (!arena.make_array(slots, std::bit_ceil(2 * count))) return false;
   const size_t mask = slots.size() - 1;
   for (uint32_t position = 0; position < count; ++position) {
     size_t slot = key_of(position) & mask;
     while (slots[slot] != 0) slot = (slot + 1) & mask;
     slots[slot] = static_cast<uint16_t>(position + 1);
   }
-  return slots;
+  return true;
 }
 
 // The member with that key for which `matches` holds, or null. The index is not empty.

@@ -11,6 +11,7 @@
 #include "linker/loading.h"
 #include "linker/member_resolver.h"
 #include "linker/members.h"
+#include "linker/metadata_room.h"
 #include "linker/strings.h"
 #include "linker/well_known.h"
 
@@ -87,8 +88,13 @@ Throws<bool> resolve_method_name(Thread& thread, Handle member_name, MemberResol
   Method* method = resolver.method(query, kind, is_interface_reference);
   if (method == nullptr) return thread.thrown();
   if (is_signature_polymorphic(*method)) {
-    method = handle_primitive_for(*method, query.descriptor);
-    if (method == nullptr) return thread.raise(Error::kNoSuchMethod, "method resolution failed");
+    if (!is_handle_primitive(*method))
+      return thread.raise(Error::kNoSuchMethod, "method resolution failed");
+    const Method& declared = *method;
+    const auto attempt = [&] {
+      return (method = handle_primitive_for(declared, query.descriptor)) != nullptr;
+    };
+    if (!take_metadata(thread, attempt)) return thread.thrown();
   } else if (kind == ReferenceKind::kInvokeSpecial) {
     method = resolver.special_target(query, *method);
     if (method == nullptr) return thread.thrown();

@@ -59,8 +59,9 @@ class MemberResolver {
   bool check_constraints_;
 };
 
-// The method that stands for invokeBasic or a linkTo method with that descriptor, or null if
-// `declared` is none of those.
+// Whether it is invokeBasic or a linkTo method.
+bool is_handle_primitive(const Method& declared);
+// The method that stands for one of those with that descriptor. Null if the metadata space is full.
 Method* handle_primitive_for(const Method& declared, std::string_view descriptor);
 void reset_handle_primitive_entries();
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "classfile/descriptor.h"
+#include "linker/interface_methods.h"
 #include "linker/linkage.h"
 #include "linker/loading.h"
 #include "linker/resolution_outcome.h"
@@ -92,11 +93,8 @@ Method& method_at(const Class& type, uint32_t position) {
 std::vector<Method*> maximally_specific_defaults(const Class& type, const Signature& signature) {
   std::vector<Method*> found;
   for (const Class* interface : type.linkage->all_interfaces) {
-    Method* method = find_interface_method(*interface, signature);
-    if (method == nullptr) continue;
-    // Superinterfaces come first, so only earlier finds can be less specific.
-    std::erase_if(found, [&](Method* other) { return interface->is_subtype_of(*other->holder); });
-    found.push_back(method);
+    if (Method* method = find_interface_method(*interface, signature))
+      add_more_specific(found, *method);
   }
   std::erase_if(found, [](Method* method) { return method->is_abstract(); });
   return found;

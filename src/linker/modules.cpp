@@ -8,6 +8,7 @@
 #include "layout/pinned_fields.h"
 #include "linker/boot_members.h"
 #include "linker/loader_records.h"
+#include "linker/metadata_room.h"
 #include "linker/mirrors.h"
 #include "linker/name_table.h"
 #include "linker/strings.h"
@@ -22,16 +23,40 @@ constinit BootField module_loader{module_class, "loader"};
 
 BROMO_IN_SNAPSHOT Link<Module> the_java_base;
 
-Module& add_module(Loader& loader, std::string_view name) {
-  Module& module = *loader.arena->make<Module>();
-  module.name = &intern_symbol(name);
-  module.loader = &loader;
-  module.next_in_loader = std::exchange(loader.first_module, &module);
+// What java.lang.Module says of a module, apart from its objects.
+struct ModuleDescription {
+  std::string name;
+  std::optional<std::string> version;
+  std::optional<std::string> location;
+  std::vector<std::string_view> packages;
+};
+
+std::optional<std::string> text_or_nothing(Handle string) {
+  return string.is_null() ? std::nullopt : std::optional{string_to_utf8(string.peek())};
+}
+
+// No list has it yet. Null if the metadata space is full.
+Module* new_module(Loader& loader) {
+  Module* module = loader.arena->make<Module>();
+  if (module != nullptr) module->loader = &loader;
   return module;
 }
 
-const Symbol* symbol_or_null(Handle string) {
-  return string.is_null() ? nullptr : &intern_symbol(string_to_utf8(string.peek()));
+void enlist_module(Module& module) {
+  module.next_in_loader = std::exchange(module.loader->first_module, &module);
+}
+
+// False if the metadata space is full.
+bool describe_module(Module& module, const ModuleDescription& description) {
+  const auto give = [](Link<const Symbol>& link, const std::optional<std::string>& text) {
+    return !text || (link = intern_symbol(*text)) != nullptr;
+  };
+  if (give(module.name, description.name) && give(module.version, description.version) &&
+      give(module.location, description.location) && add_packages(module, description.packages)) {
+    return true;
+  }
+  release_module_symbols(module);
+  return false;
 }
 
 bool contains(const Link<ModuleEdge>& list, const Module& module) {
@@ -41,15 +66,20 @@ bool contains(const Link<ModuleEdge>& list, const Module& module) {
   return false;
 }
 
-void add_edge(MetadataArena& arena, Link<ModuleEdge>& list, Module& module) {
+// False if the metadata space is full.
+bool add_edge(MetadataArena& arena, Link<ModuleEdge>& list, Module& module) {
   const MutexLock lock{tables_mutex};
-  if (contains(list, module)) return;
+  if (contains(list, module)) return true;
   for (ModuleEdge* edge = list; edge != nullptr; edge = edge->next) {
-    if (edge->module == nullptr) return store_release(edge->module, &module);
+    if (edge->module != nullptr) continue;
+    store_release(edge->module, &module);
+    return true;
   }
   ModuleEdge* edge = arena.make<ModuleEdge>();
+  if (edge == nullptr) return false;
   *edge = {&module, list};
   store_release(list, edge);
+  return true;
 }
 
 // What stands in the way of a new module, or nothing.
@@ -87,7 +117,12 @@ Throws<void> check_package_names(Thread& thread, const Loader& loader,
 
 }  // namespace
 
-void create_java_base() { the_java_base = &add_module(boot_loader(), "java.base"); }
+void create_java_base() {
+  the_java_base = new_module(boot_loader());
+  if (the_java_base == nullptr || !describe_module(*the_java_base, {"java.base"}))
+    exit_for_lack_of_memory("the first module");
+  enlist_module(*the_java_base);
+}
 
 void survey_java_base_link(Survey& survey) { survey.add_link_at(&the_java_base); }
 
@@ -95,10 +130,13 @@ Module& java_base() { return *the_java_base; }
 
 bool java_base_is_defined() { return load_acquire(the_java_base->object) != nullptr; }
 
-Module* module_record(Ref module) {
-  if (Module* record = load_acquire(module.field<Link<Module>>(kModuleModuleOffset))) return record;
-  if (!module_name.get(module).is_null()) return nullptr;
-  return loader_of(module_loader.get(module)).unnamed_module;
+Throws<Module*> module_record(Thread& thread, Handle module) {
+  if (Module* record = load_acquire(module.peek().field<Link<Module>>(kModuleModuleOffset)))
+    return record;
+  if (!module_name.get(module.peek()).is_null()) return nullptr;
+  const auto loader = loader_of(thread, module_loader.get(thread, module));
+  if (!loader) return loader.thrown();
+  return loader->unnamed_module.get();
 }
 
 Ref module_object(const Module& module) {
@@ -115,31 +153,37 @@ bool is_jdk_module(const Module& module) {
 Throws<void> define_module(Thread& thread, Handle module, bool is_open, Handle version,
                            Handle location, const std::vector<std::string>& packages) {
   const std::string name = string_to_utf8(module_name.get(module.peek()));
-  Loader& loader = loader_of(module_loader.get(module.peek()));
+  const auto owner = loader_of(thread, module_loader.get(thread, module));
+  if (!owner) return owner.thrown();
+  Loader& loader = **owner;
   if (!check_package_names(thread, loader, packages) || !hold_for_loader(thread, loader, module)) {
     return thread.thrown();
   }
   const bool is_java_base = loader.is_boot() && name == "java.base" && !java_base_is_defined();
+  const ModuleDescription description{name,
+                                      text_or_nothing(version),
+                                      text_or_nothing(location),
+                                      {packages.begin(), packages.end()}};
   std::string conflict;
-  {
+  const auto attempt = [&] {
     const MutexLock lock{tables_mutex};
     if (!is_java_base) conflict = find_conflict(loader, name, packages);
-    if (conflict.empty()) {
-      Module& record = is_java_base ? java_base() : add_module(loader, name);
-      record.is_open = is_open;
-      record.version = symbol_or_null(version);
-      record.location = symbol_or_null(location);
-      store_release(record.object, heap::vm_weak_roots.add(module.peek()));
-      for (const std::string& package : packages) {
-        if (find_package(loader, package) == nullptr) add_package(record, package);
-      }
-      store_release(module.peek().field<Link<Module>>(kModuleModuleOffset), &record);
-    }
+    if (!conflict.empty()) return true;
+    Module* record = is_java_base ? &java_base() : new_module(loader);
+    if (record == nullptr || !describe_module(*record, description)) return false;
+    record->is_open = is_open;
+    if (!is_java_base) enlist_module(*record);
+    store_release(record->object, heap::vm_weak_roots.add(module.peek()));
+    store_release(module.peek().field<Link<Module>>(kModuleModuleOffset), record);
+    return true;
+  };
+  if (!admit_metadata(thread, loader.kind, sizeof(Module) + packages.size() * sizeof(Package),
+                      attempt)) {
+    return thread.thrown();
   }
   if (!conflict.empty()) return thread.raise_with_message(Error::kIllegalState, conflict);
   if (log_enabled(LogTag::kModuleLoad)) {
-    log(LogTag::kModuleLoad, "{} location: {}", name,
-        location.is_null() ? "unknown" : string_to_utf8(location.peek()));
+    log(LogTag::kModuleLoad, "{} location: {}", name, description.location.value_or("unknown"));
   }
   if (is_java_base) for_each_class([](Class& type) { set_mirror_module(type); });
   return {};
@@ -149,13 +193,30 @@ void set_boot_unnamed_module(Ref module) {
   store_release(boot_loader().unnamed_module->object, heap::vm_roots.add(module));
 }
 
-Package& add_package(Module& module, std::string_view name) {
+bool add_packages(Module& module, std::span<const std::string_view> names) {
   Loader& loader = *module.loader;
-  Package& package = *loader.arena->make<Package>();
-  package.name = &intern_symbol(name);
-  package.module = &module;
-  add_named(*loader.arena, loader.packages, package);
-  return package;
+  LinkSpan<Package> packages;
+  std::vector<Link<const Symbol>> symbols(names.size());
+  if (!loader.arena->make_array(packages, names.size()) ||
+      !make_room_for_names(*loader.arena, loader.packages, names.size()) ||
+      !intern_symbols(names, symbols)) {
+    return false;
+  }
+  for (size_t index = 0; index < names.size(); ++index) {
+    if (find_package(loader, names[index]) != nullptr) {
+      release_symbol(*symbols[index]);
+    } else {
+      packages[index] = {.name = symbols[index], .module = &module};
+      place_named(*loader.packages, packages[index]);
+    }
+  }
+  return true;
+}
+
+void release_module_symbols(const Module& module) {
+  for (const Symbol* symbol : {module.name, module.version, module.location}) {
+    if (symbol != nullptr) release_symbol(*symbol);
+  }
 }
 
 Package* find_package(const Loader& loader, std::string_view name) {
@@ -165,19 +226,21 @@ Package* find_package(const Loader& loader, std::string_view name) {
 std::vector<const Package*> boot_packages_in_use() {
   std::vector<const Package*> packages;
   for_each_named(boot_loader().packages, [&](const Package& package) {
-    if (load_relaxed(package.has_classes) && package.name->length != 0) {
+    if (load_relaxed(package.has_classes) && package.name->length() != 0) {
       packages.push_back(&package);
     }
   });
   return packages;
 }
 
-void add_reads(Module& from, Module& to) {
-  if (from.is_named()) add_edge(*from.loader->arena, from.reads, to);
+Throws<void> add_reads(Thread& thread, Module& from, Module& to) {
+  if (!from.is_named()) return {};
+  return take_metadata(thread, [&] { return add_edge(*from.loader->arena, from.reads, to); });
 }
 
-void add_export(Package& package, Module& to) {
-  add_edge(*package.module->loader->arena, package.exported_to, to);
+Throws<void> add_export(Thread& thread, Package& package, Module& to) {
+  MetadataArena& arena = *package.module->loader->arena;
+  return take_metadata(thread, [&] { return add_edge(arena, package.exported_to, to); });
 }
 
 bool reads(const Module& from, const Module& to) {

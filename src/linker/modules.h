@@ -16,7 +16,7 @@ Module& java_base();
 bool java_base_is_defined();
 
 // The record of a java.lang.Module; null for a named one that has not been defined.
-Module* module_record(Ref module);
+Throws<Module*> module_record(Thread& thread, Handle module);
 // Null until the library has made it.
 Ref module_object(const Module& module);
 
@@ -28,17 +28,20 @@ Throws<void> define_module(Thread& thread, Handle module, bool is_open, Handle v
                            Handle location, const std::vector<std::string>& packages);
 void set_boot_unnamed_module(Ref module);
 
-// The caller holds `tables_mutex`, and has seen that the module's loader has no such package.
-Package& add_package(Module& module, std::string_view name);
+// Adds those that the module's loader lacks, or none if the metadata space is full. The caller
+// holds `tables_mutex`.
+[[nodiscard]] bool add_packages(Module& module, std::span<const std::string_view> names);
 Package* find_package(const Loader& loader, std::string_view name);
 // The boot loader's packages that have a class.
 std::vector<const Package*> boot_packages_in_use();
 
-void add_reads(Module& from, Module& to);
-void add_export(Package& package, Module& to);
+Throws<void> add_reads(Thread& thread, Module& from, Module& to);
+Throws<void> add_export(Thread& thread, Package& package, Module& to);
 
 bool reads(const Module& from, const Module& to);
 bool is_exported(const Package& package, const Module& to);
+
+void release_module_symbols(const Module& module);
 
 // While the world is stopped: drops the edges from this loader's modules to those of dead loaders.
 void forget_dead_modules(Loader& loader, bool (*is_dead)(const Loader&));

@@ -27,6 +27,7 @@ void for_each_named(const Link<NameTable<T>>& link, Visit visit) {
   }
 }
 
+// The caller holds `tables_mutex`, has seen that the name is not there, and has made room.
 template <typename T>
 void place_named(NameTable<T>& table, T& entry) {
   uint32_t index = entry.name->hash;
@@ -35,18 +36,21 @@ void place_named(NameTable<T>& table, T& entry) {
   ++table.count;
 }
 
-// The caller holds `tables_mutex`, and has seen that the name is not there.
+// For so many more entries. False if the metadata space is full.
 template <typename T>
-void add_named(MetadataArena& arena, Link<NameTable<T>>& link, T& entry) {
-  if (link == nullptr || link->count * 2 > link->mask) {
-    const uint32_t capacity = link == nullptr ? 8 : (link->mask + 1) * 4;
-    auto* grown = static_cast<NameTable<T>*>(
-        arena.allocate(sizeof(NameTable<T>) + capacity * sizeof(Link<T>)));
-    grown->mask = capacity - 1;
-    for_each_named(link, [&](T& old) { place_named(*grown, old); });
-    store_release(link, grown);
-  }
-  place_named(*link, entry);
+[[nodiscard]] bool make_room_for_names(MetadataArena& arena, Link<NameTable<T>>& link,
+                                       size_t count) {
+  const size_t needed = 2 * (count + (link == nullptr ? 0 : link->count));
+  size_t capacity = link == nullptr ? 0 : link->mask + size_t{1};
+  if (needed <= capacity) return true;
+  capacity = std::max<size_t>({8, capacity * 4, std::bit_ceil(needed)});
+  auto* grown = static_cast<NameTable<T>*>(
+      arena.allocate(sizeof(NameTable<T>) + capacity * sizeof(Link<T>), alignof(NameTable<T>)));
+  if (grown == nullptr) return false;
+  grown->mask = static_cast<uint32_t>(capacity - 1);
+  for_each_named(link, [&](T& old) { place_named(*grown, old); });
+  store_release(link, grown);
+  return true;
 }
 
 }  // namespace bromo::linker

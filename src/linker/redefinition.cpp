@@ -7,9 +7,11 @@
 #include "code/installer.h"
 #include "heap/access.h"
 #include "linker/class_factory.h"
+#include "linker/class_versions.h"
 #include "linker/library_members.h"
 #include "linker/loaders.h"
 #include "linker/members.h"
+#include "linker/metadata_room.h"
 #include "linker/mirrors.h"
 #include "linker/synthetic_classes.h"
 
@@ -104,10 +106,15 @@ Incompatibility compare_methods(const Class& type, const ClassFile& file) {
   return lacks_any ? Incompatibility::kMethodDeleted : Incompatibility::kNone;
 }
 
+template <typename T>
+T& take_first(std::span<T>& records) {
+  return std::exchange(records, records.subspan(1)).front();
+}
+
 // A method that comes back takes its old original, so that redefining to and fro takes no memory.
-Method& original_for(Class& type, const ClassFile& file, const classfile::MethodInfo& info) {
+Method* find_original(const Class& type, const ClassFile& file, const classfile::MethodInfo& info) {
   Method* found = counterpart(type, file, info);
-  if (found != nullptr && has_same_modifiers(*found, info)) return *found;
+  if (found != nullptr && has_same_modifiers(*found, info)) return found;
   found = nullptr;
   const std::string_view name = file.pool().utf8(info.name);
   for_each_original_method(type, [&](Method& each) {
@@ -115,12 +122,13 @@ Method& original_for(Class& type, const ClassFile& file, const classfile::Method
         has_same_modifiers(each, info))
       found = &each;
   });
-  return found != nullptr ? *found : add_method(type, info);
+  return found;
 }
 
 // A copy that has no code, and has not run. It keeps the native function, even as a wrapper.
-Method& make_replacement(Method& old, ClassVersion& version, const classfile::MethodInfo& info) {
-  Method& method = *version.keeper->arena->make<Method>();
+Method& make_replacement(Method& old, PreparedVersion& prepared,
+                         const classfile::MethodInfo& info) {
+  Method& method = take_first(prepared.replacements);
   method = old;
   method.predecessor = &old;
   method.access = info.flags.bits & AccessFlags::kOfMethod;
@@ -137,7 +145,7 @@ Method& make_replacement(Method& old, ClassVersion& version, const classfile::Me
   method.is_obsolete = method.is_deleted = false;
   method.is_queued = method.is_unoptimizable = false;
   method.deoptimization_count = 0;
-  attach_code(method, version, info);
+  attach_code(method, *prepared.version, info);
   return method;
 }
 
@@ -150,9 +158,9 @@ bool does_the_same(const Method& old, const Method& method) {
   return classfile::is_equivalent(source(old), source(method));
 }
 
-Method& replace(Method& original, ClassVersion& version, const classfile::MethodInfo& info) {
+Method& replace(Method& original, PreparedVersion& prepared, const classfile::MethodInfo& info) {
   Method& old = original.current();
-  Method& method = make_replacement(old, version, info);
+  Method& method = make_replacement(old, prepared, info);
   if (!does_the_same(old, method)) {
     // What the VM knows of the library's method no longer holds.
     method.is_intrinsic_candidate = false;
@@ -168,10 +176,10 @@ Method& replace(Method& original, ClassVersion& version, const classfile::Method
 }
 
 // What has resolved the method goes on calling it, and reaches one that has no code and throws.
-void delete_method(Method& original, ClassVersion& version) {
+void delete_method(Method& original, PreparedVersion& prepared) {
   classfile::MethodInfo without_code{};
   without_code.flags.bits = original.access & ~AccessFlags::kNative;
-  Method& method = replace(original, version, without_code);
+  Method& method = replace(original, prepared, without_code);
   method.is_deleted = method.is_obsolete = true;
 }
 
@@ -183,18 +191,20 @@ bool needs_replacement(const Method& original, const classfile::MethodInfo& info
          is_added;
 }
 
-void redefine_methods(Class& type, ClassVersion& version, const ClassFile& file) {
+void redefine_methods(Class& type, PreparedVersion& prepared, const ClassFile& file) {
   // Those whose attributes stay null are not in the file.
   for_each_original_method(type, [](Method& original) { original.attribute_list = {}; });
   for (AddedMethod* added = type.added_methods; added != nullptr; added = added->next)
-    added->method.version = &version;
+    added->method.version = prepared.version;
   for (const classfile::MethodInfo& info : file.methods) {
-    Method& original = original_for(type, file, info);
-    original.attribute_list = &version.class_file[info.attributes_offset];
-    if (needs_replacement(original, info)) replace(original, version, info);
+    Method* found = find_original(type, file, info);
+    Method& original =
+        found != nullptr ? *found : add_method(type, take_first(prepared.additions), info);
+    original.attribute_list = prepared.version->at_offset(info.attributes_offset);
+    if (needs_replacement(original, info)) replace(original, prepared, info);
   }
   for_each_original_method(type, [&](Method& original) {
-    if (original.attribute_list == nullptr) delete_method(original, version);
+    if (original.attribute_list == nullptr) delete_method(original, prepared);
   });
 }
 
@@ -225,17 +235,37 @@ ClassVersion& hold_version(Thread& thread, const Class& type) {
   return *type.version;
 }
 
-void redefine_class(Class& type, Class& keeper, const ClassFile& file,
-                    std::span<const uint8_t> untransformed) {
-  ClassVersion& version = create_version(type, keeper, file, false, untransformed);
-  set_spare_constant(type, keeper.mirror);
+Throws<PreparedVersion> prepare_version(Thread& thread, Class& type, Class& keeper,
+                                        const ClassFile& file,
+                                        std::span<const uint8_t> untransformed) {
+  const size_t addition_count =
+      std::ranges::count_if(file.methods, [&](const classfile::MethodInfo& info) {
+        return find_original(type, file, info) == nullptr;
+      });
+  size_t original_count = addition_count;
+  for_each_original_method(type, [&](const Method& /*original*/) { ++original_count; });
+  LinkSpan<Method> replacements;
+  LinkSpan<AddedMethod> additions;
+  const auto attempt = [&] {
+    return keeper.arena->make_array(replacements, original_count) &&
+           type.arena->make_array(additions, addition_count) &&
+           create_version(type, keeper, file, untransformed);
+  };
+  const size_t bytes = version_bytes(file, untransformed) + original_count * sizeof(Method);
+  if (!admit_metadata(thread, type.loader->kind, bytes, attempt)) return thread.thrown();
+  return PreparedVersion{keeper.kept_version, replacements.span(), additions.span()};
+}
+
+void redefine_class(Class& type, PreparedVersion prepared, const ClassFile& file) {
+  ClassVersion& version = *prepared.version;
+  set_spare_constant(type, version.keeper->mirror);
   type.version = &version;
   type.is_redefined = true;
   type.major_version = file.major_version;
   type.minor_version = file.minor_version;
   for (size_t i = 0; i < file.fields.size(); ++i)
-    type.fields[i].attribute_list = &version.class_file[file.fields[i].attributes_offset];
-  redefine_methods(type, version, file);
+    type.fields[i].attribute_list = version.at_offset(file.fields[i].attributes_offset);
+  redefine_methods(type, prepared, file);
 
   // The library drops what reflection has cached, which includes inherited members.
   for_each_class([&](const Class& each) {

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "classfile/class_file.h"
-#include "layout/class.h"
+#include "layout/method.h"
 #include "threads/thread.h"
 
 namespace bromo::linker {
@@ -32,11 +32,21 @@ Incompatibility find_incompatibility(const Class& type, const classfile::ClassFi
 // For the next version of `type`. It lives as long as the current handle scope, at least.
 Throws<Class*> prepare_keeper(Thread& thread, Class& type);
 
-// From now on, calls run the methods of `file`, which is compatible and verified. Running frames go
-// on with the old ones. The world is stopped, and the caller invalidates the code that has inlined
-// the class's methods.
-void redefine_class(Class& type, Class& keeper, const classfile::ClassFile& file,
-                    std::span<const uint8_t> untransformed);
+// All the metadata that a redefinition takes, so that it cannot fail half way.
+struct PreparedVersion {
+  ClassVersion* version = nullptr;
+  std::span<Method> replacements;
+  std::span<AddedMethod> additions;
+};
+
+// `file` is compatible and verified. Nothing else redefines the class before `redefine_class`.
+Throws<PreparedVersion> prepare_version(Thread& thread, Class& type, Class& keeper,
+                                        const classfile::ClassFile& file,
+                                        std::span<const uint8_t> untransformed);
+
+// From now on, calls run the methods of `file`. Running frames go on with the old ones. The world
+// is stopped, and the caller invalidates the code that has inlined the class's methods.
+void redefine_class(Class& type, PreparedVersion prepared, const classfile::ClassFile& file);
 
 // The newest version, which stays in memory as long as the current handle scope. Code that reads
 // attributes across a safepoint must take them and their pool from one version.

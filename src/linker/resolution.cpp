@@ -12,6 +12,7 @@
 #include "linker/loading.h"
 #include "linker/member_resolver.h"
 #include "linker/members.h"
+#include "linker/metadata_room.h"
 #include "linker/resolution_outcome.h"
 
 namespace bromo::linker {
@@ -22,10 +23,21 @@ T* resolved_record(const ClassVersion& from, PoolIndex index) {
   return Link<T>::from_bits(load_acquire(resolved_word(from, index)));
 }
 
+// Null on failure. Only a thread collects to make room.
+template <typename Allocate>
+auto allocate_for(Thread* thread, Allocate allocate) {
+  auto* allocated = allocate();
+  if (allocated == nullptr && thread != nullptr) {
+    take_metadata(*thread, [&] { return (allocated = allocate()) != nullptr; }).value_or_default();
+  }
+  return allocated;
+}
+
 // Racing threads make equal records, and the first is kept.
 template <typename T>
-T* publish_record(ClassVersion& from, PoolIndex index, const T& contents) {
-  T* record = from.keeper->arena->make<T>();
+T* publish_record(Thread* thread, ClassVersion& from, PoolIndex index, const T& contents) {
+  T* record = allocate_for(thread, [&] { return from.keeper->arena->make<T>(); });
+  if (record == nullptr) return nullptr;
   *record = contents;
   const uint32_t earlier =
       compare_and_exchange(resolved_word(from, index), 0, Link<T>{record}.bits());
@@ -55,7 +67,7 @@ ResolvedField* field_record(Thread* thread, ClassVersion& from, PoolIndex index)
   Field* field =
       query.named == nullptr ? nullptr : MemberResolver{thread, from.holder}.field(query);
   if (field == nullptr) return nullptr;
-  return publish_record(from, index,
+  return publish_record(thread, from, index,
                         ResolvedField{.offset = field->offset,
                                       .holder = field->holder,
                                       .field = field,
@@ -136,7 +148,7 @@ void set_target(ResolvedCall& call, Method& method) {
   call.dispatch = dispatch_of(method);
   // An array or a final class selects what it inherits.
   const bool is_exact = call.named_class->is_final() && call.dispatch == Dispatch::kVirtual &&
-                        call.named_class->vtable()[method.dispatch_index] == &method;
+                        call.named_class->vtable_slot(method.dispatch_index) == &method;
   if (is_exact) call.dispatch = Dispatch::kDirect;
 }
 
@@ -150,16 +162,18 @@ ResolvedCall* call_record(Thread* thread, ClassVersion& from, PoolIndex index,
       .special_checks_receiver = from.holder->is_interface() && !method.is_constructor()};
   if (!is_signature_polymorphic(method)) {
     set_target(call, method);
-    return publish_record(from, index, call);
+    return publish_record(thread, from, index, call);
   }
   set_call_shape(call, query.descriptor, !method.is_static());
-  call.method = handle_primitive_for(method, query.descriptor);
-  if (call.method == nullptr &&
-      (thread == nullptr ||
-       !link_polymorphic_call(*thread, from, method, query.descriptor, call))) {
+  if (is_handle_primitive(method)) {
+    call.method =
+        allocate_for(thread, [&] { return handle_primitive_for(method, query.descriptor); });
+    if (call.method == nullptr) return nullptr;
+  } else if (thread == nullptr ||
+             !link_polymorphic_call(*thread, from, method, query.descriptor, call)) {
     return nullptr;
   }
-  return publish_record(from, index, call);
+  return publish_record(thread, from, index, call);
 }
 
 // All the checks of the instruction, short of initialising a class.

@@ -6,6 +6,7 @@
 #include "linker/library_members.h"
 #include "linker/linkage.h"
 #include "linker/members.h"
+#include "linker/metadata_room.h"
 #include "linker/mirrors.h"
 #include "linker/resolution.h"
 #include "linker/strings.h"
@@ -58,13 +59,12 @@ Thrown raise_again(Thread& thread, const ClassVersion& from, const ResolutionFai
 }
 
 // False if another thread was first.
-bool record_failure(ClassVersion& from, uint32_t site, uint32_t error_constant,
+bool record_failure(ClassVersion& from, ResolutionFailure& failure,
                     FunctionRef<uint32_t()> outcome) {
   const MutexLock lock{tables_mutex};
-  if (outcome() != 0 || has_failed(from, site)) return false;
-  ResolutionFailure* failure = from.keeper->arena->make<ResolutionFailure>();
-  *failure = {from.failures, site, error_constant};
-  store_release(from.failures, failure);
+  if (outcome() != 0 || has_failed(from, failure.site)) return false;
+  failure.next = from.failures;
+  store_release(from.failures, &failure);
   return true;
 }
 
@@ -102,7 +102,10 @@ Throws<uint32_t> resolve_once(Thread& thread, ClassVersion& from, uint32_t site,
     const Handle error = thread.take_exception();
     const auto constant = add_constant(thread, *from.keeper, error);
     if (!constant) return constant;
-    if (record_failure(from, site, *constant, outcome)) return thread.raise(error);
+    const auto failure = make_metadata<ResolutionFailure>(thread, *from.keeper->arena);
+    if (!failure) return failure.thrown();
+    **failure = {.site = site, .error_constant = *constant};
+    if (record_failure(from, **failure, outcome)) return thread.raise(error);
   }
   if (const uint32_t result = outcome()) return result;
   return raise_again(thread, from, *find_failure(from, site));

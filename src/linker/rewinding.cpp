@@ -36,7 +36,9 @@ template <typename T, typename Keeps>
 void filter_table(Loader& loader, Link<NameTable<T>>& table, Keeps keeps) {
   const Link<NameTable<T>> old = std::exchange(table, {});
   for_each_named(old, [&](T& entry) {
-    if (keeps(entry)) add_named(*loader.arena, table, entry);
+    if (!keeps(entry)) return;
+    BROMO_CHECK(make_room_for_names(*loader.arena, table, 1));  // The program has not started.
+    place_named(*table, entry);
   });
 }
 

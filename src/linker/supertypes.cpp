@@ -24,7 +24,7 @@ uint32_t next_secondary_hash() {
 }
 
 // `depth` is how far the type lies below Object, or kDisplaySize or more if it is secondary.
-void finish(Class& type, uint32_t depth, Classes& secondaries) {
+bool finish(Class& type, uint32_t depth, Classes& secondaries) {
   type.depth = static_cast<uint8_t>(std::min(depth, kDisplaySize));
   if (type.is_primary()) {
     type.display[depth] = &type;
@@ -42,13 +42,15 @@ void finish(Class& type, uint32_t depth, Classes& secondaries) {
     slots[index] = secondary;
     length = std::max(length, index + 2);
   }
-  const auto table = type.arena->make_array<SecondarySuper>(length);
+  LinkSpan<SecondarySuper> table;
+  if (!type.arena->make_array(table, length)) return false;
   for (size_t index = 0; index + 1 < length; ++index) table[index].type = slots[index];
   type.secondary_supers = table.data();
   type.secondary_mask = static_cast<uint32_t>((capacity - 1) * sizeof(SecondarySuper));
+  return true;
 }
 
-void list_interfaces(Class& type, Classes& all) {
+bool list_interfaces(Class& type, Classes& all) {
   LinkSpan<Link<Class>>& list = type.linkage->all_interfaces;
   if (type.super != nullptr) list = type.super->linkage->all_interfaces;
   all.assign(list.begin(), list.end());
@@ -62,9 +64,7 @@ void list_interfaces(Class& type, Classes& all) {
     for (Class* inherited : type.interfaces[i]->linkage->all_interfaces) add_once(inherited);
     add_once(type.interfaces[i]);
   }
-  if (all.size() == list.size()) return;
-  list = type.arena->make_array<Link<Class>>(all.size());
-  std::ranges::copy(all, list.begin());
+  return all.size() == list.size() || type.arena->copy_array(list, all);
 }
 
 }  // namespace
@@ -76,19 +76,19 @@ std::span<SecondarySuper> secondary_entries(const Class& type) {
   return {first, last};
 }
 
-void compute_supertypes(Class& type) {
+bool compute_supertypes(Class& type) {
   Classes secondaries;
-  list_interfaces(type, secondaries);
+  if (!list_interfaces(type, secondaries)) return false;
   if (type.super == nullptr) return finish(type, 0, secondaries);
 
   std::ranges::copy(type.super->display, type.display);
   for (Class* deep = type.super; !deep->is_primary(); deep = deep->super) {
     secondaries.push_back(deep);
   }
-  finish(type, type.is_interface() ? kDisplaySize : type.super->depth + 1U, secondaries);
+  return finish(type, type.is_interface() ? kDisplaySize : type.super->depth + 1U, secondaries);
 }
 
-void compute_synthetic_supertypes(Class& type) {
+bool compute_synthetic_supertypes(Class& type) {
   Classes secondaries;
   if (type.is_primitive()) return finish(type, 0, secondaries);
 
@@ -102,7 +102,7 @@ void compute_synthetic_supertypes(Class& type) {
       secondaries.push_back(array);
     }
   });
-  finish(type, type.component->depth + 1U, secondaries);
+  return finish(type, type.component->depth + 1U, secondaries);
 }
 
 }  // namespace bromo::linker

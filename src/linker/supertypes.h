@@ -7,12 +7,14 @@
 
 namespace bromo::linker {
 
+// These two return false if the metadata space is full.
+
 // Of a class or interface whose `super` and `interfaces` are set. Also lists all its interfaces.
-void compute_supertypes(Class& type);
+[[nodiscard]] bool compute_supertypes(Class& type);
 
 // Of a primitive type, or of an array class whose component's other supertypes all have their array
 // classes already.
-void compute_synthetic_supertypes(Class& type);
+[[nodiscard]] bool compute_synthetic_supertypes(Class& type);
 
 // The whole table, free entries included.
 std::span<SecondarySuper> secondary_entries(const Class& type);

@@ -29,9 +29,10 @@ void add_module(Survey& survey, const Module* module) {
 
 void add_pool(Survey& survey, const ClassVersion& version) {
   const classfile::ConstantPool pool = version.pool();
-  const std::span words{version.resolved.get(), version.pool_offsets.size()};
+  const std::span words{version.resolved.get(), pool.size()};
   survey.add_array(words, Shelf::kPools);
   for (classfile::PoolIndex index = 1; index < words.size(); ++index) {
+    if (pool.tag(index) == classfile::Tag::kUtf8) survey.add_link_at(&version.pool_words[index]);
     const uint32_t& word = words[index];
     if (word == 0) continue;
     switch (pool.tag(index)) {
@@ -56,9 +57,11 @@ void add_pool(Survey& survey, const ClassVersion& version) {
 
 void add_version(Survey& survey, ClassVersion& version) {
   survey.add(&version, Shelf::kTables);
-  survey.add_array(version.class_file, Shelf::kClassFiles);
+  survey.add_array(version.body, Shelf::kClassFiles);
   survey.add_array(version.untransformed, Shelf::kClassFiles);
-  survey.add_array(version.pool_offsets, Shelf::kDescriptions);
+  survey.add_array(version.pool_words, Shelf::kDescriptions);
+  survey.add_array(std::span{version.pool_tags.get(), version.pool_words.size()},
+                   Shelf::kDescriptions);
   add_pool(survey, version);
 }
 
@@ -73,7 +76,7 @@ void add_linkage(Survey& survey, const Class& type) {
 }
 
 void add_class(Survey& survey, Class& type) {
-  survey.add(&type, Shelf::kInPlace, type.vtable_length * sizeof(Link<Method>));
+  survey.add(&type, Shelf::kInPlace, Class::bytes_for(type.vtable_length) - sizeof type);
   if (type.concrete_subtype > Class::kMany) survey.add_link_at(&type.concrete_subtype);
   add_arena(survey, *type.arena);
   survey.add_array(type.reference_runs, Shelf::kTables);

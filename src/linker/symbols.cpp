@@ -2,15 +2,13 @@
 #include "linker/symbols.h"
 
 #include <algorithm>
-#include <bit>
 #include <utility>
 
-#include "base/check.h"
 #include "base/digest.h"
 #include "base/mutex.h"
 #include "base/snapshot_section.h"
 #include "layout/address_space.h"
-#include "layout/metadata_arena.h"
+#include "layout/metadata_limit.h"
 #include "linker/survey.h"
 
 namespace bromo::linker {
@@ -22,64 +20,92 @@ struct Entry {
   Symbol symbol;
 };
 
-// Small entries come in steps of 8 bytes and large ones in powers of two, so a freed one fits many.
-constexpr uint32_t kLargestSmallEntry = 256;
-constexpr uint32_t kSizeClassCount = kLargestSmallEntry / 8 + 20;
-
-struct SizeClass {
-  uint32_t index;
-  uint32_t bytes;
-};
-
-SizeClass size_class_of(size_t length) {
-  const auto bytes = static_cast<uint32_t>(align_up(sizeof(Entry) + length + 1, 8));
-  if (bytes <= kLargestSmallEntry) return {bytes / 8, bytes};
-  const auto log2 = static_cast<uint32_t>(std::bit_width(bytes - 1));
-  return {kLargestSmallEntry / 8 + log2, 1U << log2};
+Entry& entry_of(const Symbol& symbol) {
+  return *at_address<Entry>(address_of(&symbol) - offsetof(Entry, symbol));
 }
+
+// Small entries are cut from slabs, and a freed one waits for another of its size. A large one is a
+// block of its own.
+class EntryStore {
+ public:
+  Entry* allocate(size_t length) {
+    const size_t bytes = entry_bytes(length);
+    if (bytes > kLargestSmallEntry) return at_address<Entry>(allocate_symbol_block(bytes));
+    if (Link<Entry>& free = free_[bytes / alignof(Entry)]; free != nullptr) {
+      return std::exchange(free, free->next);
+    }
+    if (bytes > slab_bytes_left_) {
+      const Address slab = allocate_symbol_block(kSlabBytes);
+      if (slab == 0) return nullptr;
+      slab_ = at_address<uint8_t>(slab);
+      slab_bytes_left_ = kSlabBytes;
+    }
+    slab_bytes_left_ -= bytes;
+    return reinterpret_cast<Entry*>(std::exchange(slab_, slab_.get() + bytes).get());
+  }
+
+  void free(Entry& entry) {
+    const size_t bytes = entry_bytes(entry.symbol.length());
+    if (bytes > kLargestSmallEntry) return free_symbol_block(address_of(&entry), bytes);
+    entry.next = std::exchange(free_[bytes / alignof(Entry)], &entry);
+  }
+
+ private:
+  static constexpr size_t kLargestSmallEntry = 256;
+  static constexpr size_t kSlabBytes = 16 * kKiB;
+
+  static size_t entry_bytes(size_t length) {
+    return align_up(sizeof(Entry) + length + 1, alignof(Entry));
+  }
+
+  Link<uint8_t> slab_;
+  uint32_t slab_bytes_left_ = 0;
+  Link<Entry> free_[kLargestSmallEntry / alignof(Entry) + 1];
+};
 
 class SymbolTable {
  public:
-  const Symbol& intern(std::string_view text) {
-    const uint32_t hash = hash_text(text);
+  // The cache misses of so many searches overlap.
+  static constexpr size_t kBatchSize = 32;
+
+  // Of at most a batch. Returns how many it has interned.
+  size_t intern(std::span<const std::string_view> texts, std::span<Link<const Symbol>> symbols) {
+    uint32_t hashes[kBatchSize];
+    std::ranges::transform(texts, hashes, hash_text);
     const MutexLock lock{mutex_};
-    if (count_ >= bucket_count_) grow();
-    Link<Entry>& head = bucket(hash);
-    for (Entry* entry = head; entry != nullptr; entry = entry->next) {
-      if (entry->symbol.hash == hash && entry->symbol.text() == text) {
-        if (!is_permanent(entry)) ++entry->uses;
-        return entry->symbol;
-      }
+    if (count_ >= buckets_.size()) grow();
+    if (buckets_.empty()) return 0;
+    for (size_t i = 0; i < texts.size(); ++i) __builtin_prefetch(bucket(hashes[i]).get());
+    for (size_t i = 0; i < texts.size(); ++i) {
+      symbols[i] = find_or_add(texts[i], hashes[i]);
+      if (symbols[i] == nullptr) return i;
     }
-    Entry* entry = allocate(text.size());
-    *entry = {head, 1, {hash, static_cast<uint32_t>(text.size())}};
-    char* characters = reinterpret_cast<char*>(entry + 1);
-    text.copy(characters, text.size());
-    characters[text.size()] = '\0';
-    head = entry;
-    ++count_;
-    return entry->symbol;
+    return texts.size();
   }
 
-  void release(const Symbol& symbol) {
-    auto* entry = at_address<Entry>(address_of(&symbol) - offsetof(Entry, symbol));
+  void retain(Entry& entry) {
     const MutexLock lock{mutex_};
-    if (is_permanent(entry) || --entry->uses != 0) return;
-    Link<Entry>* link = &bucket(symbol.hash);
-    while (*link != entry) link = &(*link)->next;
-    *link = entry->next;
+    count_use(entry);
+  }
+
+  void release(Entry& entry) {
+    if (is_permanent(&entry)) return;
+    const MutexLock lock{mutex_};
+    if (--entry.uses != 0) return;
+    Link<Entry>* link = &bucket(entry.symbol.hash);
+    while (*link != &entry) link = &(*link)->next;
+    *link = entry.next;
     --count_;
-    entry->next = std::exchange(free_[size_class_of(symbol.length).index], entry);
+    store_.free(entry);
   }
 
   void survey(Survey& survey) {
-    arena_ = nullptr;
-    std::ranges::fill(free_, nullptr);
-    survey.add_link_at(&buckets_);
-    survey.add_array(std::span{buckets_.get(), bucket_count_}, Shelf::kTables);
-    for (const Entry* entry : std::span{buckets_.get(), bucket_count_}) {
+    store_ = {};
+    survey.add_links_in(buckets_);
+    survey.add_array(buckets_, Shelf::kTables);
+    for (const Entry* entry : buckets_) {
       for (; entry != nullptr; entry = entry->next) {
-        survey.add(entry, Shelf::kSymbols, entry->symbol.length + 1);
+        survey.add(entry, Shelf::kSymbols, entry->symbol.length() + 1);
       }
     }
   }
@@ -89,28 +115,41 @@ class SymbolTable {
   }
 
  private:
+  // Growing writes to every entry, so there is room for the snapshot's and a small program's.
+  static constexpr uint32_t kFirstBucketCount = 65536;
+
   bool is_permanent(const void* part) const { return address_of(part) < permanent_end_; }
 
-  static constexpr uint32_t kFirstBucketCount = 16384;  // Enough for the classes of a start-up.
+  Link<Entry>& bucket(uint32_t hash) { return buckets_[hash & (buckets_.size() - 1)]; }
 
-  Link<Entry>& bucket(uint32_t hash) { return (&*buckets_)[hash & (bucket_count_ - 1)]; }
-
-  Entry* allocate(size_t length) {
-    const auto [index, bytes] = size_class_of(length);
-    if (Entry* reused = free_[index]) {
-      free_[index] = reused->next;
-      return reused;
-    }
-    if (arena_ == nullptr) arena_ = &MetadataArena::create();
-    return static_cast<Entry*>(arena_->allocate(bytes));
+  void count_use(Entry& entry) {
+    if (!is_permanent(&entry)) ++entry.uses;
   }
 
+  const Symbol* find_or_add(std::string_view text, uint32_t hash) {
+    Link<Entry>& head = bucket(hash);
+    for (Entry* entry = head; entry != nullptr; entry = entry->next) {
+      if (entry->symbol.hash == hash && entry->symbol.text() == text) {
+        count_use(*entry);
+        return &entry->symbol;
+      }
+    }
+    Entry* entry = store_.allocate(text.size());
+    if (entry == nullptr) return nullptr;
+    *entry = {.next = head, .uses = 1, .symbol = {.hash = hash}};
+    entry->symbol.set_text(text);
+    head = entry;
+    ++count_;
+    return &entry->symbol;
+  }
+
+  // Without room, the chains get longer.
   void grow() {
-    const std::span old{buckets_.get(), bucket_count_};
-    bucket_count_ = old.empty() ? kFirstBucketCount : bucket_count_ * 4;
-    buckets_ =
-        at_address<Link<Entry>>(allocate_block(Space::kMetadata, bucket_count_ * sizeof *buckets_));
-    if (buckets_ == nullptr) exit_for_lack_of_memory("the table of symbols");
+    const std::span<Link<Entry>> old = buckets_.span();
+    const size_t count = old.empty() ? kFirstBucketCount : old.size() * 2;
+    const Address block = allocate_symbol_block(count * sizeof(Link<Entry>));
+    if (block == 0) return;
+    buckets_ = std::span{at_address<Link<Entry>>(block), count};
     for (Entry* entry : old) {
       while (entry != nullptr) {
         Entry* next = entry->next;
@@ -119,16 +158,14 @@ class SymbolTable {
       }
     }
     if (old.empty() || is_permanent(old.data())) return;
-    free_block(Space::kMetadata, address_of(old.data()), old.size_bytes());
+    free_symbol_block(address_of(old.data()), old.size_bytes());
   }
 
   Mutex mutex_;
-  Link<MetadataArena> arena_;
-  Link<Link<Entry>> buckets_;
-  uint32_t bucket_count_ = 0;
+  EntryStore store_;
+  LinkSpan<Link<Entry>> buckets_;
   uint32_t count_ = 0;
   Address permanent_end_ = 0;
-  Link<Entry> free_[kSizeClassCount];
 };
 
 BROMO_IN_SNAPSHOT SymbolTable table;
@@ -137,12 +174,31 @@ BROMO_IN_SNAPSHOT SymbolTable table;
 
 uint32_t hash_text(std::string_view text) { return static_cast<uint32_t>(digest(text)); }
 
-const Symbol& intern_symbol(std::string_view text) { return table.intern(text); }
+const Symbol* intern_symbol(std::string_view text) {
+  Link<const Symbol> symbol;
+  return intern_symbols({&text, 1}, {&symbol, 1}) ? symbol.get() : nullptr;
+}
+
+bool intern_symbols(std::span<const std::string_view> texts,
+                    std::span<Link<const Symbol>> symbols) {
+  for (size_t done = 0; done < texts.size();) {
+    const size_t wanted = std::min(SymbolTable::kBatchSize, texts.size() - done);
+    const size_t count = table.intern(texts.subspan(done, wanted), symbols.subspan(done));
+    done += count;
+    if (count < wanted) {
+      for (const Symbol* symbol : symbols.first(done)) release_symbol(*symbol);
+      return false;
+    }
+  }
+  return true;
+}
+
+void retain_symbol(const Symbol& symbol) { table.retain(entry_of(symbol)); }
+
+void release_symbol(const Symbol& symbol) { table.release(entry_of(symbol)); }
 
 void survey_symbols(Survey& survey) { table.survey(survey); }
 
 void make_symbols_permanent() { table.make_permanent(); }
-
-void release_symbol(const Symbol& symbol) { table.release(symbol); }
 
 }  // namespace bromo::linker

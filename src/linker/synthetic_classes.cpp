@@ -1,7 +1,7 @@
 // Array classes, primitive types, and the keepers of redefined classes' versions.
 #include "linker/synthetic_classes.h"
 
-#include <algorithm>
+#include <array>
 
 #include "linker/class_digests.h"
 #include "linker/class_factory.h"
@@ -17,17 +17,23 @@ namespace {
 constexpr uint16_t kSyntheticAccess = AccessFlags::kAbstract | AccessFlags::kFinal;
 
 // `sibling` gives the class its loader, package and lifetime.
-void adopt_home(Class& type, const Class& sibling, std::string_view name) {
-  type.name = &intern_symbol(name);
+bool adopt_home(Class& type, const Class& sibling, std::string_view name) {
+  type.name = intern_symbol(name);
   type.loader = sibling.loader;
   type.package = sibling.package;
   type.arena = sibling.arena;
   type.state = ClassState::kInitialized;
   type.nest_host = &type;
+  return type.name != nullptr;
 }
 
-Throws<Class*> finish(Thread& thread, Class& type) {
-  compute_synthetic_supertypes(type);
+Throws<Class*> create_synthetic(Thread& thread, const Class& sibling, uint32_t vtable_length,
+                                FunctionRef<bool(Class&)> build) {
+  const auto created = create_class(thread, *sibling.loader, vtable_length, 0, [&](Class& type) {
+    return build(type) && compute_synthetic_supertypes(type);
+  });
+  if (!created) return created;
+  Class& type = **created;
   type.digest = compute_synthetic_digest(type);
   if (!create_mirror(thread, type)) {
     free_class(type);
@@ -37,48 +43,47 @@ Throws<Class*> finish(Thread& thread, Class& type) {
   return &type;
 }
 
-void build_array_class(Class& type, Class& component) {
-  adopt_home(type, component, "[" + descriptor_of(component));
+bool build_array_class(Class& type, Class& component) {
+  const std::array<Class*, 2> interfaces{well_known.cloneable, well_known.serializable};
+  if (!adopt_home(type, component, "[" + descriptor_of(component)) ||
+      !type.arena->copy_array(type.interfaces, interfaces)) {
+    return false;
+  }
   type.kind = component.is_primitive() ? ClassKind::kPrimitiveArray : ClassKind::kReferenceArray;
   type.element_kind = kind_of(component);
   type.component = &component;
   type.access = (component.access & AccessFlags::kPublic) | kSyntheticAccess;
   type.super = well_known.object;
-  type.interfaces = type.arena->make_array<Link<Class>>(2);
-  type.interfaces[0] = well_known.cloneable;
-  type.interfaces[1] = well_known.serializable;
-  std::copy_n(well_known.object->vtable(), type.vtable_length, type.vtable());
 
   // Nothing announces array classes, so their watched words tell the worst from the start.
   const bool is_leaf = element_class(component).is_final();
   type.has_subtype = is_leaf ? 0 : 1;
   type.concrete_subtype = is_leaf ? Link<Class>{&type}.bits() : Class::kMany;
+  return fill_vtable(type, {});
 }
 
 }  // namespace
 
 Throws<Class*> create_primitive_class(Thread& thread, ValueKind kind) {
-  const auto allocated = allocate_class(thread, 0);
-  if (!allocated) return allocated;
-  Class& type = **allocated;
-  adopt_home(type, *well_known.object, keyword(kind));
-  type.kind = ClassKind::kPrimitive;
-  type.element_kind = kind;
-  type.access = AccessFlags::kPublic | kSyntheticAccess;
-  return finish(thread, type);
+  return create_synthetic(thread, *well_known.object, 0, [&](Class& type) {
+    type.kind = ClassKind::kPrimitive;
+    type.element_kind = kind;
+    type.access = AccessFlags::kPublic | kSyntheticAccess;
+    return adopt_home(type, *well_known.object, keyword(kind));
+  });
 }
 
 Throws<Class*> create_keeper(Thread& thread, const Class& holder) {
-  const auto allocated = allocate_class(thread, 0);
-  if (!allocated) return allocated;
-  Class& type = **allocated;
-  adopt_home(type, holder, format("{}+{:#x}", holder.name->text(), raw(type.id())));
-  type.arena = &MetadataArena::create();
-  type.is_hidden = true;
-  type.kind = ClassKind::kPrimitive;
-  type.element_kind = ValueKind::kVoid;
-  type.access = kSyntheticAccess;
-  return finish(thread, type);
+  return create_synthetic(thread, holder, 0, [&](Class& type) {
+    if (!adopt_home(type, holder, format("{}+{:#x}", holder.name->text(), raw(type.id()))))
+      return false;
+    type.arena = MetadataArena::create();
+    type.is_hidden = true;
+    type.kind = ClassKind::kPrimitive;
+    type.element_kind = ValueKind::kVoid;
+    type.access = kSyntheticAccess;
+    return type.arena != nullptr;
+  });
 }
 
 Throws<Class*> array_class_of(Thread& thread, Class& component) {
@@ -91,10 +96,10 @@ Throws<Class*> array_class_of(Thread& thread, Class& component) {
   });
   if (!has_supertypes) return thread.thrown();
 
-  const auto type = allocate_class(thread, well_known.object->vtable_length);
+  const auto type =
+      create_synthetic(thread, component, well_known.object->vtable_length,
+                       [&](Class& array) { return build_array_class(array, component); });
   if (!type) return type;
-  build_array_class(**type, component);
-  if (!finish(thread, **type)) return thread.thrown();
   // The loser of a race is a class that nothing refers to.
   Class* winner = compare_and_exchange(component.array_class, Link<Class>{}, Link<Class>{*type});
   return winner != nullptr ? winner : *type;

@@ -98,9 +98,7 @@ void announce_unloading(const Class& type) {
 void free_loader(Loader& loader) {
   for_each_named(loader.packages, [](const Package& package) { release_symbol(*package.name); });
   for (Module* module = loader.first_module; module != nullptr; module = module->next_in_loader) {
-    for (const Symbol* symbol : {module->name, module->version, module->location}) {
-      if (symbol != nullptr) release_symbol(*symbol);
-    }
+    release_module_symbols(*module);
     heap::vm_weak_roots.remove(module->object);
   }
   heap::vm_weak_roots.remove(loader.object);

@@ -4,6 +4,7 @@
 #include "classfile/descriptor.h"
 #include "heap/access.h"
 #include "heap/allocation.h"
+#include "heap/heap.h"
 #include "layout/frame_walker.h"
 #include "linker/access.h"
 #include "linker/boot_members.h"
@@ -39,6 +40,19 @@ RefBits allocated(Thread& thread, Ref object) {
   const Handle kept = thread.handle(object);
   thread.heed_tools();
   return kept.peek().bits();
+}
+
+// The wrappers of dead classes may be what fills the code space.
+Throws<void> give_wrapper(Thread& thread, Method& native) {
+  const auto attempt = [&] {
+    return load_acquire(native.baseline_code) != nullptr ||
+           compiler_hooks.compile_native_wrapper(thread, native);
+  };
+  if (attempt()) return {};
+  heap::collect(thread, heap::Cause::kMetadataFull);
+  if (attempt()) return {};
+  return thread.raise(Error::kOutOfMemory, "No room in the code space for the native method {}",
+                      native.full_name());
 }
 
 void record_at_caller(const Thread& thread, Surprise surprise) {
@@ -181,8 +195,7 @@ void link_native(Thread* thread, Link<Method> method) {
     notify_tools(tool_hooks.native_binding, *thread, *method, chosen);
     compare_and_set(method->native_function, 0, chosen);
   }
-  if (load_acquire(method->baseline_code) == nullptr)
-    compiler_hooks.compile_native_wrapper(*thread, *method);
+  if (!give_wrapper(*thread, *method)) return;
   for (const auto& [argument, handle] : references) *argument = handle.peek().bits();
 }
 

@@ -104,7 +104,7 @@ struct CompilerHooks {
   Address (*loop_is_hot)(Thread& thread, Method& method, Bci header);
   void (*code_was_retired)(Method& method);
   // Installs the wrapper that calls `method.native_function`.
-  void (*compile_native_wrapper)(Thread& thread, Method& method);
+  bool (*compile_native_wrapper)(Thread& thread, Method& method);
 };
 
 extern CompilerHooks compiler_hooks;

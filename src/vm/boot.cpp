@@ -173,8 +173,7 @@ Throws<void> start_class_loaders(Thread& thread) {
   if (!init_phase3.call(thread)) return thread.thrown();
   const auto system = get_system_loader.call(thread);
   if (!system) return system.thrown();
-  linker::adopt_system_loader(system->as_handle());
-  return {};
+  return linker::adopt_system_loader(thread, system->as_handle());
 }
 
 // Any code may come to need these, as when a reference queue first has something to give. If that

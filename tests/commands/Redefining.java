@@ -15,7 +15,8 @@ public class Redefining {
         ClassModel model = ClassFile.of().parse(Redefining.class.getResourceAsStream("Redefining$Subject.class").readAllBytes());
         return ClassFile.of().transformClass(model, ClassTransform.transformingMethodBodies(
                 method -> method.methodName().equalsString("edition"),
-                ((CodeTransform) (_, _) -> {}).andThen(CodeTransform.endHandler(code -> code.ldc("x".repeat(60_000)).pop().loadConstant(number).ireturn()))));
+                ((CodeTransform) (_, _) -> {}).andThen(CodeTransform.endHandler(code -> code.loadConstant(number).ireturn())))
+                .andThen(ClassTransform.endHandler(type -> type.with(SourceDebugExtensionAttribute.of(new byte[60_000])))));
     }
 
     public static void main(String[] args) throws Exception {

@@ -247,7 +247,8 @@ class CoreFileTest(InspectedTest):
         class_file = (self.built / "Inspected.class").read_bytes()
         [start_of_hold] = re.findall(rb"\xbb..\x59\x1a\xb7..\x4d", class_file, re.S)
         metadata = read(descriptor, 64 << 20)
-        new_instruction = descriptor + metadata.index(class_file) + class_file.index(start_of_hold)
+        from_new_on = class_file[class_file.index(start_of_hold) :]
+        new_instruction = descriptor + metadata.index(from_new_on)
         old = overwrite(new_instruction, b"\xe9")
         self.assertIn("cannot be read", str(self.bromo_json("histogram", core)["caveats"]))
         self.assertIn("(unreadable)", str(self.threads(core, "--locals")[HOSTILE]))

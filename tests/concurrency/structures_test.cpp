@@ -46,11 +46,13 @@ TEST_F(Concurrently, FreedBlocksGoToOneThreadAtATime) {
 }
 
 TEST_F(Concurrently, AnArenaGivesEachThreadBytesOfItsOwn) {
-  MetadataArena& arena = MetadataArena::create();
+  MetadataArena& arena = *MetadataArena::create();
   race([&](Thread& /*thread*/, uint32_t number) {
     std::vector<std::span<uint8_t>> arrays;
     for (uint32_t round = 0; round < kRounds; ++round) {
-      std::ranges::fill(arrays.emplace_back(arena.make_array<uint8_t>(round)), number + 1);
+      LinkSpan<uint8_t> array;
+      ASSERT_TRUE(arena.make_array(array, round));
+      std::ranges::fill(arrays.emplace_back(array.span()), number + 1);
     }
     for (const std::span<uint8_t> array : arrays) ASSERT_TRUE(is_all(array, number + 1));
   });

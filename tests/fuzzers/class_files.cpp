@@ -1,4 +1,5 @@
 // The format checks, and then every view that the VM takes of a file that has passed them.
+#include "classfile/class_file_writer.h"
 #include "classfile/descriptor.h"
 #include "classfile/modified_utf8.h"
 #include "classfile/parser.h"
@@ -104,10 +105,12 @@ void try_input(Input input) {
   }
   ClassFile trusted;
   BROMO_CHECK(!parse(input, {.trusted = true, .enable_preview = true}, trusted));
-  BROMO_CHECK(trusted.pool_offsets == file.pool_offsets &&
+  BROMO_CHECK(trusted.pool_words == file.pool_words && trusted.pool_tags == file.pool_tags &&
               trusted.attributes_offset == file.attributes_offset);
 
   const ConstantPool pool = file.pool();
+  BROMO_CHECK(std::ranges::equal(
+      write_class_file(file.minor_version, pool, input.subspan(file.body_offset)), input));
   for (uint32_t index = 1; index < pool.size(); ++index) read_entry(pool, index);
   touch(file.name());
   read_classes(pool, file.interfaces());

@@ -67,7 +67,8 @@ class CounterList {
     add(name + ".used", kBytes, usage.used);
     add(name + ".capacity", kBytes, usage.committed);
     add(name + ".minCapacity", kBytes, 0);
-    add(name + ".maxCapacity", kBytes, usage.max);
+    add(name + ".maxCapacity", kBytes,
+        usage.max == heap::Usage::kUnlimited ? usage.committed : usage.max);
   }
 
   void add_memory() {

@@ -52,8 +52,9 @@ Throws<std::string> finalizer_info(Thread& thread, const Arguments& /*arguments*
 
 Throws<std::string> heap_info(Thread& /*thread*/, const Arguments& /*arguments*/) {
   const auto line = [](const char* name, heap::Usage usage) {
+    const size_t reserved = usage.max == heap::Usage::kUnlimited ? kMetadataSpaceBytes : usage.max;
     return format("{:14} used {}K, committed {}K, reserved {}K\n", name, usage.used / kKiB,
-                  usage.committed / kKiB, usage.max / kKiB);
+                  usage.committed / kKiB, reserved / kKiB);
   };
   const auto pool = [&](const char* name, heap::Pool which) {
     return line(name, heap::pool_statistics(which).current);

@@ -88,7 +88,8 @@ Throws<std::string> native_memory(Thread& thread, const Arguments& arguments) {
   };
   add("Java Heap", heap::usage());
   add("Class", heap::pool_statistics(heap::Pool::kClasses).current);
-  add("Metaspace", heap::pool_statistics(heap::Pool::kMetadata).current);
+  add("Metaspace",
+      {used_bytes(Space::kMetadata), committed_bytes(Space::kMetadata), kMetadataSpaceBytes});
   add("Code", heap::pool_statistics(heap::Pool::kCode).current);
 
   size_t stack_bytes = 0;

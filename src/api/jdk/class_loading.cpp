@@ -40,7 +40,9 @@ BROMO_EXPORT jclass JVM_FindClassFromBootLoader(JNIEnv* env, const char* name) {
 BROMO_EXPORT jclass JVM_FindClassFromCaller(JNIEnv* env, const char* name, jboolean initialize,
                                             jobject loader, jclass /*caller*/) {
   return enter(env, [&](Thread& thread) -> Throws<Handle> {
-    const auto type = linker::load_class_or_null(thread, linker::loader_of(ref_of(loader)), name);
+    const auto record = linker::loader_of(thread, handle_of(loader));
+    if (!record) return record.thrown();
+    const auto type = linker::load_class_or_null(thread, **record, name);
     if (!type) return type.thrown();
     if (*type == nullptr) return thread.raise_with_message(Error::kClassNotFound, name);
     if (initialize != 0 && !linker::initialize_class(thread, **type)) return thread.thrown();
@@ -50,10 +52,10 @@ BROMO_EXPORT jclass JVM_FindClassFromCaller(JNIEnv* env, const char* name, jbool
 
 BROMO_EXPORT jclass JVM_FindLoadedClass(JNIEnv* env, jobject loader, jstring name) {
   return enter(env, [&](Thread& /*thread*/) {
-    if (ref_of(name).is_null()) return Ref{};
-    return mirror_of(
-        linker::find_loaded_class(linker::loader_of(ref_of(loader)),
-                                  linker::internal_name(linker::string_to_utf8(ref_of(name)))));
+    const Loader* record = linker::find_loader(ref_of(loader));
+    if (record == nullptr || ref_of(name).is_null()) return Ref{};
+    return mirror_of(linker::find_loaded_class(
+        *record, linker::internal_name(linker::string_to_utf8(ref_of(name)))));
   });
 }
 
@@ -62,7 +64,7 @@ BROMO_EXPORT jclass JVM_DefineClassWithSource(JNIEnv* env, const char* name, job
                                               jobject protection_domain, const char* source) {
   return enter(env, [&](Thread& thread) {
     return mirror_of(
-        linker::define_class(thread, linker::loader_of(ref_of(loader)),
+        linker::define_class(thread, handle_of(loader),
                              {.bytes = bytes_of(bytes, length),
                               .name = text_or_empty(name),
                               .protection_domain = handle_of(protection_domain),

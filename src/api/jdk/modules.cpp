@@ -18,7 +18,8 @@ std::string package_name(Ref dotted) {
 }
 
 Throws<Module*> defined_module(Thread& thread, jobject module) {
-  if (Module* record = linker::module_record(ref_of(module))) return record;
+  const auto record = linker::module_record(thread, handle_of(module));
+  if (!record || *record != nullptr) return record;
   return thread.raise(Error::kIllegalArgument, "the module has not been defined");
 }
 
@@ -71,13 +72,15 @@ BROMO_EXPORT void JVM_AddReadsModule(JNIEnv* env, jobject from, jobject to) {
     const auto reader = defined_module(thread, from);
     if (!reader) return;
     if (ref_of(to).is_null()) return store_relaxed(reader->reads_all_unnamed, true);
-    if (const auto target = defined_module(thread, to)) linker::add_reads(**reader, **target);
+    if (const auto target = defined_module(thread, to))
+      linker::add_reads(thread, **reader, **target).value_or_default();
   });
 }
 
 BROMO_EXPORT void JVM_AddModuleExports(JNIEnv* env, jobject from, jstring name, jobject to) {
   change_exports(env, from, name, [&](Thread& thread, Package& package) {
-    if (const auto target = defined_module(thread, to)) linker::add_export(package, **target);
+    if (const auto target = defined_module(thread, to))
+      linker::add_export(thread, package, **target).value_or_default();
   });
 }
 

@@ -243,7 +243,7 @@ jclass define_class(JNIEnv* env, jobject /*unsafe*/, jstring name, jbyteArray ar
     const std::string internal =
         name == nullptr ? "" : linker::internal_name(linker::string_to_utf8(ref_of(name)));
     return mirror_of(linker::define_class(
-        thread, linker::loader_of(ref_of(loader)),
+        thread, handle_of(loader),
         {.bytes = bytes, .name = internal, .protection_domain = handle_of(domain)}));
   });
 }

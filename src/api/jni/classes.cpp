@@ -57,7 +57,7 @@ jclass define_class(JNIEnv* env, const char* name, jobject loader, const jbyte* 
   return enter_java(env, [&](Thread& thread) -> Throws<Ref> {
     const size_t size = length < 0 ? 0 : length;
     const auto type =
-        linker::define_class(thread, linker::loader_of(handle_of(loader).peek()),
+        linker::define_class(thread, handle_of(loader),
                              {.bytes = {reinterpret_cast<const uint8_t*>(bytes), size},
                               .name = name == nullptr ? "" : name,
                               .source = "JNI DefineClass"});

@@ -5,6 +5,7 @@
 #include "api/jni/tables.h"
 #include "api/jvmti/deferred_events.h"
 #include "api/jvmti/events.h"
+#include "api/jvmti/probes.h"
 #include "base/flags.h"
 #include "base/mutex.h"
 #include "base/text.h"
@@ -122,6 +123,7 @@ std::string load_agents() {
 bool may_watch_class_loading() { return has_class_watcher; }
 
 void announce_core_library(Thread& thread) {
+  reserve_spare_marks();
   set_vm_phase(Phase::kEarlyStart);
   start_environments(thread, true);
 }

@@ -2,7 +2,7 @@
 
 #include <functional>
 #include "api/jvmti/call.h"
-#include "classfile/parser.h"
+#include "classfile/class_file.h"
 #include "heap/access.h"
 #include "linker/loaders.h"
 #include "linker/loading.h"
@@ -28,11 +28,11 @@ jvmtiError get_loaded(Call& call, jint& count, jclass*& classes) {
 }
 
 jvmtiError get_initiated(Call& call, Handle loader_object, jint& count, jclass*& classes) {
-  const Loader& loader = linker::loader_of(loader_object.peek());
+  const Loader* loader = linker::find_loader(loader_object.peek());
   std::vector<Handle> mirrors = loaded_classes(call.thread());
   std::erase_if(mirrors, [&](Handle mirror) {
     Class& type = heap::class_from(mirror);
-    return linker::find_loaded_class(loader, type.name->text()) != &type;
+    return loader == nullptr || linker::find_loaded_class(*loader, type.name->text()) != &type;
   });
   call.give_all(mirrors, count, classes);
   return JVMTI_ERROR_NONE;
@@ -121,16 +121,11 @@ jvmtiError get_version(Call& /*call*/, Class& type, jint& minor, jint& major) {
 
 jvmtiError get_pool(Call& /*call*/, Class& type, jint& entry_count, jint& byte_count,
                     unsigned char*& bytes) {
-  // The pool follows the versions and its count. The flags and two classes lie before the
-  // interfaces.
-  constexpr size_t kStart = 10;
-  constexpr size_t kBytesBeforeInterfaces = 6;
   if (type.version == nullptr) return JVMTI_ERROR_ABSENT_INFORMATION;
-  classfile::ClassFile file;
-  BROMO_CHECK(!classfile::parse(type.version->class_file.span(),
-                                {.trusted = true, .enable_preview = true}, file));
-  entry_count = static_cast<jint>(file.pool().size());
-  give_array(file.bytes.subspan(kStart, file.interfaces_offset - kBytesBeforeInterfaces - kStart),
+  const ClassVersion& version = *type.version;
+  const std::vector<uint8_t> file = version.write_class_file();
+  entry_count = static_cast<jint>(version.pool().size());
+  give_array(std::span{file}.first(version.body_offset).subspan(classfile::ClassFile::kPoolOffset),
              byte_count, bytes);
   return JVMTI_ERROR_NONE;
 }

@@ -47,8 +47,9 @@ namespace {
 
 // An unnamed module may do everything already.
 jvmtiError widen(Thread& thread, BootMethod& method, std::initializer_list<JavaValue> arguments) {
-  const Module* module = linker::module_record(arguments.begin()->as_handle().peek());
-  if ((module != nullptr && !module->is_named()) || method.call(thread, arguments))
+  const auto module = linker::module_record(thread, arguments.begin()->as_handle());
+  if (!module) return JVMTI_ERROR_OUT_OF_MEMORY;
+  if ((*module != nullptr && !module->is_named()) || method.call(thread, arguments))
     return JVMTI_ERROR_NONE;
   return illegal_argument_class.is_instance(thread.pending_exception) ? JVMTI_ERROR_ILLEGAL_ARGUMENT
                                                                       : JVMTI_ERROR_INTERNAL;
@@ -92,7 +93,9 @@ jvmtiError get_all(Call& call, jint& count, jobject*& modules) {
 jvmtiError get_named(Call& call, Handle loader, std::string_view package_name, jobject& module) {
   if (!loader.is_null() && !heap::is_instance(loader, *linker::well_known.class_loader))
     return JVMTI_ERROR_ILLEGAL_ARGUMENT;
-  const Package* package = linker::find_package(linker::loader_of(loader.peek()), package_name);
+  const Loader* record = linker::find_loader(loader.peek());
+  const Package* package =
+      record == nullptr ? nullptr : linker::find_package(*record, package_name);
   call.give(module, package != nullptr && package->module->is_named()
                         ? linker::module_object(*package->module)
                         : Ref{});

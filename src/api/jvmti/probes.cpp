@@ -95,6 +95,21 @@ std::vector<Bci> probed_instructions(Method& method) {
   return marks;
 }
 
+// The methods for whose marks the metadata space has no room share these. A needless mark costs
+// only time.
+constinit Link<uint8_t> spare_marks;
+
+void set_marks(Method& method, const std::vector<Bci>& marks) {
+  if (method.probes == nullptr) {
+    LinkSpan<uint8_t> own;
+    method.probes = method.keeper().arena->make_array(own, method.bytecode_length)
+                        ? own.data()
+                        : spare_marks.get();
+  }
+  if (method.probes != spare_marks) std::fill_n(method.probes.get(), method.bytecode_length, 0);
+  for (const Bci bci : marks) method.probes.get()[bci] = 1;
+}
+
 // Returns whether the method had none before, and has now.
 bool update_marks(Method& method) {
   const std::vector<Bci> marks = probed_instructions(method);
@@ -103,10 +118,7 @@ bool update_marks(Method& method) {
   if (marks.empty()) {
     method.probes = {};
   } else {
-    if (!had_marks)
-      method.probes = method.keeper().arena->make_array<uint8_t>(method.bytecode_length).data();
-    std::fill_n(method.probes.get(), method.bytecode_length, 0);
-    for (const Bci bci : marks) method.probes.get()[bci] = 1;
+    set_marks(method, marks);
   }
   code::refresh_entry(method);
   return !had_marks;
@@ -224,6 +236,12 @@ jvmtiError change_watch(Call& call, Class& type, Field& field) {
 }
 
 }  // namespace
+
+void reserve_spare_marks() {
+  constexpr size_t kLongestBytecode = UINT16_MAX;
+  spare_marks = at_address<uint8_t>(allocate_block(Space::kMetadata, kLongestBytecode));
+  if (spare_marks == nullptr) exit_for_lack_of_memory("breakpoints");
+}
 
 void post_probes(Thread& thread, Method& method, Bci bci, const uint64_t* top_operand) {
   if (method.probes == nullptr || method.probes.get()[bci] == 0) return;

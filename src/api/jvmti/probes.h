@@ -9,6 +9,9 @@
 
 namespace bromo::jvmti {
 
+// While the VM starts, since later there may be no room for them.
+void reserve_spare_marks();
+
 // Posts the events of the newest frame's instruction. Resolving a field may throw.
 void post_probes(Thread& thread, Method& method, Bci bci, const uint64_t* top_operand);
 

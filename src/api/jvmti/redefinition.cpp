@@ -1,6 +1,11 @@
 // RedefineClasses and RetransformClasses. Every class is checked before any is changed.
 
 #include "linker/redefinition.h"
+
+#include <tsl/robin_set.h>
+
+#include <ranges>
+
 #include "api/jvmti/call.h"
 #include "api/jvmti/class_events.h"
 #include "api/jvmti/classes.h"
@@ -24,10 +29,12 @@ constinit linker::BootClass out_of_memory_class{"java/lang/OutOfMemoryError"};
 
 struct Redefinition {
   Class* type;
-  std::span<const uint8_t> bytes;  // Empty for a retransformation.
+  std::span<const uint8_t> bytes;    // Empty for a retransformation.
+  std::vector<uint8_t> own_bytes{};  // What a retransformation starts from.
   ClassFileChange change{};
   classfile::ClassFile file{};
   Class* keeper = nullptr;
+  linker::PreparedVersion version{};
 };
 
 // Keeps other threads from redefining the same classes, whose agents would then miss a version.
@@ -88,7 +95,7 @@ jvmtiError error_for(Incompatibility problem) {
 }
 
 jvmtiError prepare(Thread& thread, Redefinition& redefinition) {
-  auto& [type, bytes, change, file, keeper] = redefinition;
+  auto& [type, bytes, own_bytes, change, file, keeper, next_version] = redefinition;
   const auto failure_to_link = [&] {
     return out_of_memory_class.is_instance(thread.pending_exception)
                ? JVMTI_ERROR_OUT_OF_MEMORY
@@ -102,12 +109,14 @@ jvmtiError prepare(Thread& thread, Redefinition& redefinition) {
   const bool is_retransformation = bytes.data() == nullptr;
   if (is_retransformation && !linker::link_class(thread, *type)) return failure_to_link();
   const ClassVersion& version = linker::hold_version(thread, *type);
-  change = {
-      type->loader, type->name->text(),
-      thread.handle(library::class_protection_domain.get(heap::mirror_of(*type))),
-      !is_retransformation
-          ? bytes
-          : (version.untransformed.empty() ? version.class_file : version.untransformed).span()};
+  if (is_retransformation) {
+    own_bytes = version.untransformed.empty()
+                    ? version.write_class_file()
+                    : std::vector(version.untransformed.begin(), version.untransformed.end());
+    bytes = own_bytes;
+  }
+  change = {type->loader, type->name->text(),
+            thread.handle(library::class_protection_domain.get(heap::mirror_of(*type))), bytes};
   transform_class_file(thread, change, type, is_retransformation);
 
   const classfile::ParseOptions parsing{.expected_name = change.name,
@@ -136,9 +145,20 @@ jvmtiError redefine_all(Thread& thread, std::vector<Redefinition>& redefinitions
   }
   for (const Redefinition& each : redefinitions) let_module_read_agents(thread, *each.type);
 
+  // Of two versions of one class, only the last would ever run.
+  tsl::robin_set<const Class*> seen;
+  for (Redefinition& each : std::views::reverse(redefinitions)) {
+    if (!seen.insert(each.type).second) continue;
+    const auto version = linker::prepare_version(thread, *each.type, *each.keeper, each.file,
+                                                 each.change.untransformed);
+    if (!version) return JVMTI_ERROR_OUT_OF_MEMORY;
+    each.version = *version;
+  }
+
   reconfigure(&thread, [&] {
     for (const Redefinition& each : redefinitions) {
-      linker::redefine_class(*each.type, *each.keeper, each.file, each.change.untransformed);
+      if (each.version.version == nullptr) continue;
+      linker::redefine_class(*each.type, each.version, each.file);
       invalidate_code_of(*each.type);
       probe_redefined_class(thread, *each.type);
       log(LogTag::kClassLoad, "{} source: an agent's redefinition", each.type->external_name());

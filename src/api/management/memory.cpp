@@ -151,7 +151,9 @@ jobjectArray get_managers(JNIEnv* env, jobject pool) {
 Throws<Handle> construct_usage(Thread& thread, int64_t initial, heap::Usage usage) {
   const auto used = static_cast<int64_t>(usage.used);
   const int64_t committed = std::max(used, static_cast<int64_t>(usage.committed));
-  const int64_t max = std::max(committed, static_cast<int64_t>(usage.max));
+  const int64_t max = usage.max == heap::Usage::kUnlimited
+                          ? kUndefined
+                          : std::max(committed, static_cast<int64_t>(usage.max));
   return usage_constructor.construct(thread, {initial, used, committed, max});
 }
 
@@ -173,7 +175,8 @@ jobject get_memory_usage(JNIEnv* env, jboolean of_heap) {
     heap::Usage sum{};
     for (const Pool pool : {Pool::kMetadata, Pool::kClasses, Pool::kCode}) {
       const heap::Usage part = heap::pool_statistics(pool).current;
-      sum = {sum.used + part.used, sum.committed + part.committed, sum.max + part.max};
+      sum = {sum.used + part.used, sum.committed + part.committed,
+             sum.max + std::min(part.max, heap::Usage::kUnlimited - sum.max)};
     }
     return new_usage(thread, sum);
   });

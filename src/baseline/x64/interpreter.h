@@ -47,7 +47,7 @@ class Interpreter final : Templates {
   void emit_wide();
   void emit_ldc();
   void emit_ldc2();
-  void load_pool_entry(Register entry, Register index);
+  void load_pool_tag(Register tag, Register index);
   void take_branch(Size offset_size);
   void emit_conditional_branch();
   void emit_subroutine_call();

@@ -52,28 +52,27 @@ void Interpreter::emit_wide() {
   is_wide_ = false;
 }
 
-// The link to the entry's tag in the class file.
-void Interpreter::load_pool_entry(Register entry, Register index) {
+// Leaves the class's version in kTypeRegister.
+void Interpreter::load_pool_tag(Register tag, Register index) {
   load_operand(index, 1, opcode_ == Opcode::kLdc ? k8 : k16, false);
   mov(k32, kTypeRegister, BROMO_OWN_METHOD(version));
-  mov(k32, entry, BROMO_LINKED(kTypeRegister, ClassVersion, pool_offsets));
-  mov(k32, entry, linked_element(entry, index, Scale::k4, entry));
-  add(k32, entry, BROMO_LINKED(kTypeRegister, ClassVersion, class_file));
+  mov(k32, tag, BROMO_LINKED(kTypeRegister, ClassVersion, pool_tags));
+  movzx(tag, k8, linked_element(tag, index, Scale::k1, tag));
 }
 
 void Interpreter::emit_ldc() {
   const Register value = stack_.temporary();
-  const Register entry = stack_.temporary();
+  const Register tag = stack_.temporary();
   const Register word = stack_.temporary();
   Label& slow = calling(runtime::load_constant_operand, value);
   Label not_number;
   Label not_class;
   Label loaded;
-  load_pool_entry(entry, word);
-  cmp(k8, Memory::linked(entry), raw(Tag::kFloat));
+  load_pool_tag(tag, word);
+  cmp(k32, tag, raw(Tag::kFloat));
   jcc(kAbove, not_number, Distance::kShort);
-  mov(k32, value, Memory::linked(entry, 1));
-  bswap(k32, value);
+  mov(k32, value, BROMO_LINKED(kTypeRegister, ClassVersion, pool_words));
+  mov(k32, value, linked_element(value, word, Scale::k4, value));
   jmp(loaded);
 
   bind(not_number);
@@ -81,13 +80,13 @@ void Interpreter::emit_ldc() {
   mov(k32, word, linked_element(kScratch, word, Scale::k4, word));
   test(k32, word, word);
   jcc(kZero, slow);
-  cmp(k8, Memory::linked(entry), raw(Tag::kClass));
+  cmp(k32, tag, raw(Tag::kClass));
   jcc(kNotEqual, not_class, Distance::kShort);
   load_mirror(value, word);
   jmp(loaded);
 
   bind(not_class);
-  cmp(k8, Memory::linked(entry), raw(Tag::kDynamic));
+  cmp(k32, tag, raw(Tag::kDynamic));
   jcc(kEqual, slow);
   load_constants(value);
   load_reference(value, element_address(value, word, kReference, kScratch));
@@ -99,12 +98,13 @@ void Interpreter::emit_ldc() {
 
 void Interpreter::emit_ldc2() {
   const Register value = stack_.temporary();
-  const Register entry = stack_.temporary();
-  load_pool_entry(entry, value);
-  cmp(k8, Memory::linked(entry), raw(Tag::kDynamic));
+  const Register tag = stack_.temporary();
+  load_pool_tag(tag, value);
+  cmp(k32, tag, raw(Tag::kDynamic));
   jcc(kEqual, calling(runtime::load_constant_operand, value));
-  mov(k64, value, Memory::linked(entry, 1));
-  bswap(k64, value);
+  mov(k32, kScratch, BROMO_LINKED(kTypeRegister, ClassVersion, pool_words));
+  mov(k64, value, linked_element(kScratch, value, Scale::k4, value));
+  rol(k64, value, 32);  // The high word comes first.
   resume();
   stack_.push(kLong, value);
   finish();

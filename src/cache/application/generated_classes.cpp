@@ -62,8 +62,10 @@ const ResolvedCall* find_call(Generator& generator) {
 void link(Generator& generator, Address function) {
   auto* call = const_cast<ResolvedCall*>(find_call(generator));
   if (call == nullptr) return;
+  Method* made = call->method->holder->arena->make<Method>();
+  if (made == nullptr) return;
   generator.method = call->method;
-  Method& stand_in = *generator.method->holder->arena->make<Method>();
+  Method& stand_in = *made;
   stand_in = *generator.method;
   stand_in.access = AccessFlags::kPrivate | AccessFlags::kNative | AccessFlags::kSynthetic;
   stand_in.bytecode = stand_in.code_attribute = nullptr;

@@ -89,7 +89,7 @@ Throws<Class*> define_cached_lambda_class(Thread& thread, const LambdaShape& sha
 void keep_lambda_class(Thread& thread, const LambdaShape& shape, const Class& generated) {
   if (const std::optional<uint64_t> key = key_of_shape(shape)) {
     RecordWriter record;
-    record.put_array(generated.version->class_file.span());
+    record.put_array(generated.version->write_class_file());
     store->add(thread, RecordKind::kGeneratedClass, *key, record);
   }
 }

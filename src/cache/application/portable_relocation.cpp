@@ -50,7 +50,7 @@ bool find_metadata(PortableRelocation& portable, Address address, Transcript& tr
   };
   for (uint16_t number = 0; number < transcript.class_count(); ++number) {
     const Class& type = transcript.class_at(number);
-    if (is_inside(address, &type, sizeof type + type.vtable_length * sizeof(Link<Method>))) {
+    if (is_inside(address, &type, Class::bytes_for(type.vtable_length))) {
       portable.subject.holder = number;
       return true;
     }

@@ -68,8 +68,8 @@ Throws<void> link_boot_classes(Thread& thread) {
 
 template <typename T, typename Range>
 LinkSpan<T> in_metadata(const Range& elements) {
-  const std::span<T> copy = linker::boot_loader().arena->make_array<T>(elements.size());
-  std::ranges::copy(elements, copy.begin());
+  LinkSpan<T> copy;
+  BROMO_CHECK(linker::boot_loader().arena->copy_array(copy, elements));
   return copy;
 }
 

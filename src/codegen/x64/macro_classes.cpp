@@ -108,8 +108,9 @@ void MacroAssembler::check_subtype(Register subtype, Register type, Label& failu
 }
 
 void MacroAssembler::load_virtual_method(Register to, Register type, uint32_t vtable_index) {
-  const auto entry = static_cast<int32_t>(vtable_index * sizeof(Link<Method>));
-  mov(k32, to, Memory::linked(type, sizeof(Class)).plus(entry));
+  const bool is_near = Class::is_near_slot(vtable_index);
+  if (!is_near) mov(k32, to, BROMO_LINKED(type, Class, far_vtable));
+  mov(k32, to, Memory::linked(is_near ? type : to, Class::slot_offset(vtable_index)));
 }
 
 void MacroAssembler::load_interface_method(Register to, Register type, const Class& interface,
@@ -121,7 +122,12 @@ void MacroAssembler::load_interface_method(Register to, Register type, const Cla
 
 void MacroAssembler::select_virtual_method(Register method, Register type) {
   movzx(method, k16, BROMO_LINKED(method, Method, dispatch_index));
-  mov(k32, method, linked_element(type, method, Scale::k4, method).plus(sizeof(Class)));
+  // Both parts are addressed from where the near one ends.
+  constexpr int32_t kNearBytes = kNearVtableLength * sizeof(Link<Method>);
+  lea(k32, kScratch, Memory{type, int32_t{sizeof(Class)} + kNearBytes});
+  cmp(k32, method, kNearVtableLength);
+  cmov(kAboveEqual, k32, kScratch, BROMO_LINKED(type, Class, far_vtable));
+  mov(k32, method, linked_element(kScratch, method, Scale::k4, method).plus(-kNearBytes));
 }
 
 void MacroAssembler::select_interface_method(Register method, Register type, Register temp,

@@ -208,15 +208,14 @@ void NativeWrapper::emit() {
 
 namespace bromo::codegen {
 
-void compile_native_wrapper(Thread& thread, Method& method) {
+bool compile_native_wrapper(Thread& thread, Method& method) {
   x64::MacroAssembler masm;
   x64::emit_fast_entry(masm, method);
   if (!x64::emit_suspending_wrapper(thread, masm, method)) x64::NativeWrapper{masm, method}.emit();
   masm.emit_slow_paths();
-  if (code::install({.kind = CodeKind::kNativeWrapper, .instructions = &masm, .method = &method}) ==
-      nullptr) {
-    exit_for_lack_of_memory("the code that calls a native method");
-  }
+  return code::install(
+             {.kind = CodeKind::kNativeWrapper, .instructions = &masm, .method = &method}) !=
+         nullptr;
 }
 
 }  // namespace bromo::codegen

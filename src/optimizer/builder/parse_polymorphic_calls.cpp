@@ -17,9 +17,12 @@ float chance(float share, float remaining) {
   return std::clamp(share / std::max(remaining, 0.001F), 0.001F, 0.999F);
 }
 
-Access vtable_entry(const Method& method) {
-  return Access::at(Location::kImmutable,
-                    sizeof(Class) + method.dispatch_index * sizeof(Link<Method>), ValueKind::kInt);
+Node* load_vtable_slot(Emitter& ir, Node* type, uint32_t index) {
+  const auto load_link = [&](Node* from, size_t offset) {
+    return ir.load(Access::at(Location::kImmutable, offset, ValueKind::kInt), from);
+  };
+  return load_link(Class::is_near_slot(index) ? type : load_link(type, offsetof(Class, far_vtable)),
+                   Class::slot_offset(index));
 }
 
 }  // namespace
@@ -53,7 +56,7 @@ bool Parser::is_inherited(const Call& call, const Method& target) {
          holder.is_subtype_of(call.required_type != nullptr ? *call.required_type
                                                             : *call.method->holder) &&
          select_method(holder, *call.method, call.dispatch) == &target &&
-         holder.vtable()[target.dispatch_index] == &target;
+         holder.vtable_slot(target.dispatch_index) == &target;
 }
 
 // Tests for all the classes that inherit `target`. Control stays where the test has failed.
@@ -67,8 +70,10 @@ void Parser::call_if_selected(const Call& call, Method& target, float probabilit
     require({Condition::kIsInstance, receiver, holder});
   if (!is_only_version) {
     // A method that overrides a package-private one may have a second slot of its own.
-    const Access slot = vtable_entry(call.dispatch == Dispatch::kVirtual ? *call.method : target);
-    require({Condition::kEqual, ir_.load(slot, ir_.class_of(receiver)), ir_.load(slot, holder)});
+    const uint32_t slot =
+        (call.dispatch == Dispatch::kVirtual ? *call.method : target).dispatch_index;
+    require({Condition::kEqual, load_vtable_slot(ir_, ir_.class_of(receiver), slot),
+             load_vtable_slot(ir_, holder, slot)});
     ir_.known.learn(receiver, Facts::instance_of(target.holder), ir_.block());
   }
   call_directly(target, call.arguments);

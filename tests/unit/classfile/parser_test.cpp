@@ -3,6 +3,7 @@
 #include <rapidcheck/gtest.h>
 
 #include "class_builder.h"
+#include "classfile/class_file_writer.h"
 #include "classfile/descriptor.h"
 #include "classfile/modified_utf8.h"
 
@@ -110,7 +111,10 @@ RC_GTEST_PROP(Parser, WhatPassesTheChecksParsesTheSameWhenTrusted,
   ClassFile trusted;
   if (parse(bytes, {}, checked)) return;
   RC_ASSERT(!parse(bytes, {.trusted = true}, trusted).has_value());
-  RC_ASSERT(checked.pool_offsets == trusted.pool_offsets);
+  RC_ASSERT(checked.pool_words == trusted.pool_words);
+  RC_ASSERT(std::ranges::equal(write_class_file(checked.minor_version, checked.pool(),
+                                                checked.bytes.subspan(checked.body_offset)),
+                               checked.bytes));
   RC_ASSERT(checked.attributes_offset == trusted.attributes_offset);
 }
 

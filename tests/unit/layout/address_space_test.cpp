@@ -74,7 +74,7 @@ RC_GTEST_PROP(AddressSpace, BlocksAreZeroedAndDisjoint, (const std::vector<uint1
 RC_GTEST_PROP(MetadataArena, GivesEverythingBack, (const std::vector<uint16_t>& sizes)) {
   reserve_address_space();
   const size_t used = used_bytes(Space::kMetadata);
-  MetadataArena& arena = MetadataArena::create();
+  MetadataArena& arena = *MetadataArena::create();
   for (const uint16_t size : sizes) {
     const Address memory = address_of(arena.allocate(size));
     RC_ASSERT(memory % 8 == 0U);

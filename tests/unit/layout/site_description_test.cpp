@@ -19,10 +19,8 @@ class OneSite {
     std::vector<uint8_t> bytes(site.description);
     std::vector<Link<Class>> classes;
     description.encode(bytes, classes);
-    code.classes = arena_.make_array<Link<Class>>(classes.size());
-    std::copy(classes.begin(), classes.end(), code.classes.begin());
-    code.descriptions = arena_.make_array<uint8_t>(bytes.size());
-    std::copy(bytes.begin(), bytes.end(), code.descriptions.begin());
+    BROMO_CHECK(arena_.copy_array(code.classes, classes) &&
+                arena_.copy_array(code.descriptions, bytes));
   }
   ~OneSite() { arena_.destroy(); }
 
@@ -30,7 +28,7 @@ class OneSite {
   Site site{.description = 3};
 
  private:
-  MetadataArena& arena_ = (reserve_address_space(), MetadataArena::create());
+  MetadataArena& arena_ = (reserve_address_space(), *MetadataArena::create());
 };
 
 RC_GTEST_PROP(SiteDescription, KeepsReferenceWords, (const std::vector<uint32_t>& words)) {

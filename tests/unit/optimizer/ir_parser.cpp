@@ -14,7 +14,7 @@ namespace {
 // Metadata that only has to look right to the passes.
 class FakeMetadata {
  public:
-  FakeMetadata() : arena_{(reserve_address_space(), MetadataArena::create())} {}
+  FakeMetadata() : arena_{(reserve_address_space(), *MetadataArena::create())} {}
 
   Class& type(const std::string& name, const std::string& super_name = "Object") {
     if (const auto found = classes_.find(name); found != classes_.end()) return *found->second;
@@ -65,8 +65,7 @@ class FakeMetadata {
  private:
   const Symbol* symbol(const std::string& text) {
     auto* made = static_cast<Symbol*>(arena_.allocate(sizeof(Symbol) + text.size() + 1));
-    made->length = static_cast<uint32_t>(text.size());
-    std::memcpy(made + 1, text.c_str(), text.size() + 1);
+    made->set_text(text);
     return made;
   }
 

@@ -122,11 +122,16 @@ void Emitter::emit_call(const Instruction& instruction) {
     case Dispatch::kDirect:
       masm_.mov(Size::k32, kMethodRegister, Immediate::metadata(&method));
       break;
-    case Dispatch::kVirtual: {
-      const size_t entry = sizeof(Class) + method.dispatch_index * sizeof(Link<Method>);
-      masm_.mov(Size::k32, kMethodRegister, class_member(kMethodRegister, receiver, entry));
+    case Dispatch::kVirtual:
+      if (Class::is_near_slot(method.dispatch_index)) {
+        masm_.mov(
+            Size::k32, kMethodRegister,
+            class_member(kMethodRegister, receiver, Class::slot_offset(method.dispatch_index)));
+      } else {
+        masm_.load_class(kMethodRegister, receiver);
+        masm_.load_virtual_method(kMethodRegister, kMethodRegister, method.dispatch_index);
+      }
       break;
-    }
     case Dispatch::kInterface:
       masm_.load_class(kMethodRegister, receiver);
       masm_.load_interface_method(kMethodRegister, kMethodRegister, *method.holder,
