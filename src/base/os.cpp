@@ -13,6 +13,7 @@
 #include <ctime>
 
 #include "base/check.h"
+#include "base/spare_memory.h"
 
 namespace bromo::os {
 namespace {
@@ -73,8 +74,11 @@ int64_t thread_cpu_nanos(int thread_id, CpuTime kind) {
 size_t page_bytes() { return getpagesize(); }
 
 Address map_memory(size_t bytes, Access access) {
-  void* memory = mmap(nullptr, bytes, protection_of(access), kLazyPrivate, -1, 0);
-  if (memory == MAP_FAILED) exit_for_lack_of_memory("a mapping");
+  void* memory = nullptr;
+  while ((memory = mmap(nullptr, bytes, protection_of(access), kLazyPrivate, -1, 0)) ==
+         MAP_FAILED) {
+    use_spare_memory("a mapping");
+  }
   if (access != Access::kNone) advise_huge_pages(address_of(memory), bytes, false);
   return address_of(memory);
 }

@@ -60,9 +60,15 @@ void RootTable::write(Ref* slot, Ref object) {
 }
 
 Ref* RootTable::add(Ref object) {
+  Ref* slot = try_add(object);
+  if (slot == nullptr) exit_for_lack_of_memory(name_);
+  return slot;
+}
+
+Ref* RootTable::try_add(Ref object) {
   const MutexLock lock{mutex_};
   if (slots_.data() == nullptr) reserve();
-  if (size() == kMostSlots) exit_for_lack_of_memory(name_);
+  if (size() == kMostSlots) return nullptr;
   if (free_count_ == 0 && top_ % kGroupSlots == 0) commit_groups(top_ / kGroupSlots + 1);
   Ref* slot = &slots_[free_count_ != 0 ? free_slots_[--free_count_] : top_++];
   write(slot, object);

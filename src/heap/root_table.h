@@ -21,6 +21,8 @@ class RootTable : Immovable {
 
   // `Handle{slot}` reads a strong slot. The object may be null.
   Ref* add(Ref object);
+  // For a table that a program can fill. Null if it is full.
+  [[nodiscard]] Ref* try_add(Ref object);
   void replace(Ref* slot, Ref object);
   // The collector's hooks may call this too.
   void remove(Ref* slot);

@@ -10,6 +10,7 @@
 #include <string>
 
 #include "base/options.h"
+#include "base/vm_output.h"
 #include "classfile/descriptor.h"
 #include "linker/linkage.h"
 #include "linker/loaders.h"
@@ -21,12 +22,14 @@ namespace {
 
 using Bytes = std::optional<std::vector<uint8_t>>;
 
+// It fails when the process has no file descriptor left, say.
 template <typename Function>
-void bind(Function*& function, const char* name) {
+bool bind(Function*& function, const char* name) {
   const std::string path = options().java_home + "/lib/libzip.so";
   void* handle = dlopen(path.c_str(), RTLD_LAZY);
   function = handle == nullptr ? nullptr : reinterpret_cast<Function*>(dlsym(handle, name));
-  if (function == nullptr) fatal("cannot load {} from {}: {}", name, path, dlerror());
+  if (function == nullptr) warn("Cannot load {} from {}: {}", name, path, dlerror());
+  return function != nullptr;
 }
 
 // A directory or a jar. One that is missing or damaged has no classes.
@@ -36,9 +39,8 @@ class PathEntry {
     struct stat status{};
     if (stat(path_.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return;
     void* (*open)(const char* path, char** message) = nullptr;
-    bind(open, "ZIP_Open");
-    bind(find_, "ZIP_FindEntry");
-    bind(read_, "ZIP_ReadEntry");
+    if (!bind(open, "ZIP_Open") || !bind(find_, "ZIP_FindEntry") || !bind(read_, "ZIP_ReadEntry"))
+      return;
     char* message = nullptr;
     jar_ = open(path_.c_str(), &message);
   }

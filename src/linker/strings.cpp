@@ -12,6 +12,7 @@
 #include "classfile/modified_utf8.h"
 #include "heap/access.h"
 #include "heap/allocation.h"
+#include "heap/heap.h"
 #include "heap/root_table.h"
 #include "layout/pinned_fields.h"
 #include "linker/symbols.h"
@@ -94,14 +95,22 @@ class InternTable {
     return find_locked(text, hash);
   }
 
+  // Null if the table is full.
   Ref find_or_add(Ref string) {
     const Encoded text = encoded_form(string);
     const uint32_t hash = hash_text(text.bytes);
     const MutexLock lock{mutex_};
     if (const Ref found = find_locked(text, hash); !found.is_null()) return found;
     if (count_ * 2 >= entries_.size()) rebuild();
-    place({roots_.add(string), hash});
+    Ref* root = roots_.try_add(string);
+    if (root == nullptr) return {};
+    place({root, hash});
     return string;
+  }
+
+  void drop_dead() {
+    const MutexLock lock{mutex_};
+    rebuild();
   }
 
  private:
@@ -175,13 +184,20 @@ Throws<Handle> intern_string(Thread& thread, std::string_view modified_utf8) {
   std::string storage;
   const Encoded text = encode(modified_utf8, storage);
   if (const Ref found = interned.find(text); !found.is_null()) return thread.handle(found);
-  const auto string = allocate_string(thread, text);
-  if (string) *string->slot() = interned.find_or_add(string->peek());
-  return string;
+  HandleScope scope{thread};
+  auto string = allocate_string(thread, text);
+  if (string) string = intern_string(thread, *string);
+  return string ? scope.escape(*string) : string;
 }
 
-Handle intern_string(Thread& thread, Handle string) {
-  return thread.handle(interned.find_or_add(string.peek()));
+Throws<Handle> intern_string(Thread& thread, Handle string) {
+  if (const Ref found = interned.find_or_add(string.peek()); !found.is_null())
+    return thread.handle(found);
+  heap::collect(thread, heap::Cause::kLastResort);
+  interned.drop_dead();
+  if (const Ref found = interned.find_or_add(string.peek()); !found.is_null())
+    return thread.handle(found);
+  return thread.raise(Error::kOutOfMemory, "Too many interned strings");
 }
 
 bool is_interned_string(Ref object) {

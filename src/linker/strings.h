@@ -15,7 +15,7 @@ Throws<Handle> new_string(Thread& thread, std::u16string_view text);
 
 // As String.intern. The table holds its strings weakly.
 Throws<Handle> intern_string(Thread& thread, std::string_view modified_utf8);
-Handle intern_string(Thread& thread, Handle string);
+Throws<Handle> intern_string(Thread& thread, Handle string);
 bool is_interned_string(Ref object);
 
 // An entry of the snapshot's open-addressed index of an array of strings. Element 0 is none.

@@ -2,6 +2,8 @@
 
 #include <cstdlib>
 
+#include "base/spare_memory.h"
+
 namespace bromo {
 
 CodeBuffer::~CodeBuffer() { std::free(start_); }
@@ -9,8 +11,7 @@ CodeBuffer::~CodeBuffer() { std::free(start_); }
 void CodeBuffer::grow(size_t room) {
   const size_t used = offset();
   const size_t capacity = 2 * used + room + kKiB;
-  auto* moved = static_cast<uint8_t*>(std::realloc(start_, capacity));
-  if (moved == nullptr) exit_for_lack_of_memory("machine code");
+  auto* moved = static_cast<uint8_t*>(reallocate_needed(start_, capacity, "machine code"));
   start_ = moved;
   cursor_ = moved + used;
   limit_ = moved + capacity;

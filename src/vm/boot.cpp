@@ -14,6 +14,7 @@
 #include "base/log.h"
 #include "base/options.h"
 #include "base/os.h"
+#include "base/spare_memory.h"
 #include "base/text.h"
 #include "baseline/baseline.h"
 #include "cache/application/application_cache.h"
@@ -101,7 +102,7 @@ std::string check_boot_library_path() {
 
 std::string start_layers() {
   // The C++ runtime is the VM's own copy, so no other library sees this.
-  std::set_new_handler([] { exit_for_lack_of_memory("the VM's own data"); });
+  std::set_new_handler([] { use_spare_memory("the VM's own data"); });
   // It places the window, on which the description of the target depends.
   if (std::string complaint = heap::initialize(); !complaint.empty()) return complaint;
   install_crash_handlers();
@@ -203,6 +204,7 @@ std::string start_library(Thread& thread) {
   if (!start_class_loaders(thread) || !initialize_classes_needed_anywhere(thread))
     return describe_failure();
   begin_limiting_metadata();
+  keep_spare_memory();
   jvmti::announce_ready(thread);
   if (options().management_server && !start_management_agent.call(thread))
     return describe_failure();

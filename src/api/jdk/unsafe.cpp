@@ -11,6 +11,7 @@
 #include "api/jdk/vm_natives.h"
 #include "base/options.h"
 #include "base/os.h"
+#include "base/spare_memory.h"
 #include "heap/access.h"
 #include "heap/memory_limit.h"
 #include "linker/defining.h"
@@ -113,6 +114,7 @@ void fence(JNIEnv* /*env*/, jobject /*unsafe*/) { full_fence(); }
 
 // Without a memory limit, it need not enter the VM.
 bool make_room(JNIEnv* env, size_t bytes) {
+  keep_spare_memory();
   return options().memory_limit_bytes == 0 ||
          enter(env, [&](Thread& thread) { return heap::make_room_outside_heap(thread, bytes); });
 }

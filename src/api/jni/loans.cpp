@@ -6,6 +6,7 @@
 
 #include "api/jni/call_check.h"
 #include "base/mutex.h"
+#include "base/spare_memory.h"
 
 namespace bromo::jni {
 namespace {
@@ -61,8 +62,8 @@ std::string end_loan(Lender lender, const char* function, const void* elements, 
 
 void* lend_copy(Lender lender, const void* copy, size_t bytes) {
   if (copy == nullptr) return nullptr;
-  auto* guarded = static_cast<char*>(std::realloc(const_cast<void*>(copy), bytes + kGuard.size()));
-  if (guarded == nullptr) exit_for_lack_of_memory("the guard of -Xcheck:jni");
+  auto* guarded = static_cast<char*>(
+      reallocate_needed(const_cast<void*>(copy), bytes + kGuard.size(), "a guarded copy"));
   kGuard.copy(guarded + bytes, kGuard.size());
   record(lender, guarded, bytes);
   return guarded;

@@ -116,11 +116,17 @@ jobject pop_local_frame(JNIEnv* env, jobject result) {
 
 template <heap::RootTable& kTable>
 jobject new_global(JNIEnv* env, jobject reference) {
-  const RunningScope running{thread_of(env)};
+  Thread& thread = thread_of(env);
+  const RunningScope running{thread};
   const Ref object = strong_ref_of(reference);
   if (object.is_null()) return nullptr;
-  const Address tag = kTable.strength() == heap::RootStrength::kWeak ? heap::kWeakTag : 0;
-  return at_address<_jobject>(address_of(kTable.add(object)) | tag);
+  const bool is_weak = kTable.strength() == heap::RootStrength::kWeak;
+  if (const Ref* slot = kTable.try_add(object)) {
+    return at_address<_jobject>(address_of(slot) | (is_weak ? heap::kWeakTag : 0));
+  }
+  // The specification has only NewWeakGlobalRef throw.
+  if (is_weak) static_cast<void>(thread.raise(Error::kOutOfMemory, "Too many {}", kTable.name()));
+  return nullptr;
 }
 
 template <heap::RootTable& kTable>

@@ -12,7 +12,6 @@
 //   Handle, and the rest      anything
 #pragma once
 
-#include <cstdlib>
 #include <cstring>
 #include <string_view>
 #include <vector>
@@ -20,6 +19,7 @@
 #include "api/jni/entry.h"
 #include "api/jni/ids.h"
 #include "api/jvmti/environment.h"
+#include "base/spare_memory.h"
 #include "layout/method.h"
 
 namespace bromo::jvmti {
@@ -60,9 +60,9 @@ class Call : Immovable {
 
 template <typename T>
 T* allocate_array(size_t count) {
-  void* memory = std::calloc(std::max<size_t>(count, 1), sizeof(T));
-  if (memory == nullptr) fatal("no memory for the result of a JVMTI function");
-  return static_cast<T*>(memory);
+  const size_t bytes = std::max<size_t>(count, 1) * sizeof(T);
+  void* memory = reallocate_needed(nullptr, bytes, "the result of a JVMTI function");
+  return static_cast<T*>(std::memset(memory, 0, bytes));
 }
 
 template <typename T>

@@ -20,8 +20,7 @@ jvmtiError get_tag(Call& call, Object object, jlong& tag) {
 }
 
 jvmtiError set_tag(Call& call, Object object, jlong tag) {
-  call.env.tags->set(object.peek(), tag);
-  return JVMTI_ERROR_NONE;
+  return call.env.tags->set(object.peek(), tag) ? JVMTI_ERROR_NONE : JVMTI_ERROR_OUT_OF_MEMORY;
 }
 
 jvmtiError get_tagged(Call& call, jint tag_count, const jlong& first_tag, jint& count,
@@ -77,7 +76,7 @@ jlong TagTable::get(Ref object) {
   return found == entries_.end() ? 0 : found->second.tag;
 }
 
-void TagTable::set(Ref object, jlong tag) {
+bool TagTable::set(Ref object, jlong tag) {
   constexpr size_t kFewestBetweenSweeps = 1024;
   const MutexLock lock{mutex_};
   const auto found = find(object);
@@ -87,12 +86,15 @@ void TagTable::set(Ref object, jlong tag) {
     tagged_objects.remove(found->second.slot);
     entries_.erase(found);
   } else if (tag != 0) {
-    entries_.emplace(heap::identity_hash(object), Entry{tagged_objects.add(object), tag});
+    Ref* slot = tagged_objects.try_add(object);
+    if (slot == nullptr) return false;
+    entries_.emplace(heap::identity_hash(object), Entry{slot, tag});
   }
   // Without the event, nothing else would ever drop the entries of dead objects.
-  if (entries_.size() < next_sweep_ || is_wanted(JVMTI_EVENT_OBJECT_FREE)) return;
+  if (entries_.size() < next_sweep_ || is_wanted(JVMTI_EVENT_OBJECT_FREE)) return true;
   sweep();
   next_sweep_ = 2 * entries_.size() + kFewestBetweenSweeps;
+  return true;
 }
 
 void TagTable::for_each(FunctionRef<void(Ref, jlong)> visit) {

@@ -17,7 +17,8 @@ class TagTable : Immovable {
  public:
   // 0 for null, and for an object without a tag.
   jlong get(Ref object);
-  void set(Ref object, jlong tag);
+  // False if there is no room for another tag.
+  bool set(Ref object, jlong tag);
 
   void for_each(FunctionRef<void(Ref object, jlong tag)> visit);
   // Removes the entries whose objects are gone.
