@@ -62,6 +62,8 @@ TEST(SlideForwarding, KeepsTheHeaderAndSplitsABlock) {
   const TestHeap heap;
   const RegionIndex first = kFirstRegion + 3;
   regions[first].next_destination = first + 5;
+  regions.occupy(first + 9, RegionKind::kOld, start_of(first + 10));  // Which gives it access.
+  regions.release(first + 9, 1);
   const Header header = Header{ClassId{0xFFFFF}}.with(LockState::kHeld).with(HashState::kStored);
   for (uint32_t split = 1; split <= 64; ++split) {
     SlideForwarding forwarding{first + 10, &regions[kFirstRegion]};
