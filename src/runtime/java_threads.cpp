@@ -11,6 +11,7 @@
 #include "base/mutex.h"
 #include "base/options.h"
 #include "base/os.h"
+#include "base/os_thread.h"
 #include "heap/access.h"
 #include "heap/memory_limit.h"
 #include "heap/root_table.h"
@@ -176,19 +177,14 @@ size_t stack_bytes_for(Ref java_thread) {
 
 Throws<void> launch(Thread& thread, Handle java_thread, void (*body)(Thread&)) {
   StartRequest request{&thread, java_thread, body};
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-  pthread_attr_setstacksize(&attributes, stack_bytes_for(java_thread.peek()));
+  const size_t stack_bytes = stack_bytes_for(java_thread.peek());
   constexpr size_t kUsualBytes = 64 * kKiB;  // What a thread touches of its stack and its records.
   bool started = false;
   if (heap::make_room_outside_heap(thread, kUsualBytes)) {
     const BlockedScope blocked{thread};
-    pthread_t child{};
-    started = pthread_create(&child, &attributes, thread_main, &request) == 0;
+    started = os::start_thread(stack_bytes, thread_main, &request);
     while (started && !load_acquire(request.is_taken)) thread.wakeup.park(os::kNoDeadline);
   }
-  pthread_attr_destroy(&attributes);
   if (started) return {};
   return thread.raise(
       Error::kOutOfMemory,

@@ -3,6 +3,7 @@ import static java.lang.foreign.ValueLayout.*;
 
 import java.lang.foreign.*;
 import java.lang.invoke.MethodHandle;
+import java.nio.ByteBuffer;
 import java.nio.file.*;
 import java.util.*;
 import java.util.concurrent.*;
@@ -106,6 +107,13 @@ public class Addresses {
             case "work" -> work();
             case "reuse" -> reuseMemory();
             case "intern" -> kept = IntStream.range(0, 500_000).mapToObj(i -> Integer.toString(i).intern()).toList();
+            case "exhaust" -> {
+                try {
+                    while (true) startIdleThreads();
+                } catch (OutOfMemoryError e) {
+                    kept = ByteBuffer.allocateDirect(2 << 20);
+                }
+            }
             case "threads" -> startIdleThreads();
             case "lock" -> {
                 MethodHandle mlockall = function("mlockall", FunctionDescriptor.of(JAVA_INT, JAVA_INT));

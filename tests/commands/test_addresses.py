@@ -100,6 +100,10 @@ class HostTest(ProgramTest):
         result = self.limited(400, "intern")
         self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
 
+    def test_the_last_thread_that_fits_leaves_room_to_go_on(self) -> None:
+        result = self.limited(400, "exhaust")
+        self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
+
     def test_too_few_addresses_give_a_plain_error(self) -> None:
         outcomes = set()
         for megabytes in range(40, 345, 5):
