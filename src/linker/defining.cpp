@@ -14,6 +14,7 @@
 #include "linker/load_timer.h"
 #include "linker/loader_records.h"
 #include "linker/loading.h"
+#include "linker/loading_cause.h"
 #include "linker/metadata_room.h"
 #include "linker/mirrors.h"
 #include "linker/modules.h"
@@ -86,6 +87,7 @@ class Definer {
     if (log_enabled(LogTag::kClassLoad)) {
       log(LogTag::kClassLoad, "{} source: {}", type.external_name(), definition_.source);
     }
+    log_loading_cause(thread_, type);
     return &type;
   }
 

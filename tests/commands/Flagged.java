@@ -48,6 +48,10 @@ public class Flagged {
                 var version = Runtime.Version.parse(System.getProperty("java.vm.version"));
                 return List.of(System.getProperty("java.vm.name"), version.toString().startsWith(Runtime.version().toString()),
                     ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class).getVMOption("LockingMode").getValue());
+            case "counters":
+                Path file = Path.of("/tmp/hsperfdata_" + System.getProperty("user.name"), "" + ProcessHandle.current().pid());
+                while (!Files.exists(file) || Files.size(file) == 0) Thread.sleep(10);
+                return new String(Files.readAllBytes(file), "ISO-8859-1").replaceAll("[^ -~]+", "\n");
             case "direct":
                 try {
                     return java.nio.ByteBuffer.allocateDirect(2000).capacity();

@@ -42,6 +42,10 @@ class HostsTest(ProgramTest):
         output = self.java(ACCESS, "critical", status=-SIGABRT)
         self.assertIn("wrong thread state for upcall", output)
 
+    def test_the_rounding_may_be_restored_after_each_native_method(self) -> None:
+        self.assertEqual(self.java(ACCESS, "flush"), "false\n")
+        self.assertEqual(self.java(ACCESS, "-XX:+RestoreMXCSROnJNICalls", "flush"), "true\n")
+
     def test_five_million_local_references_last_until_the_return(self) -> None:
         self.assertEqual(self.java(ACCESS, "locals"), "last\nnull\n")
 

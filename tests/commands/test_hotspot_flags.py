@@ -56,6 +56,15 @@ class HotSpotFlagsTest(ProgramTest):
         self.assertEqual(self.java("-XX:MaxDirectMemorySize=0", "direct"), "refused\n")
         self.assertEqual(self.java("-Dsun.nio.MaxDirectMemorySize=1", "direct"), "2000\n")
 
+    def test_the_cause_of_loading_a_class_may_be_logged(self) -> None:
+        log = self.java("-Xlog:class+load+cause", "-XX:LogClassLoadingCauseFor=Flagged", "key")
+        self.assertRegex(log, "(?s)^[^\n]*Java stack when loading Flagged:\n.*LauncherHelper")
+
+    def test_tools_see_what_a_file_of_flags_says(self) -> None:
+        self.write("flags", "+DisableExplicitGC\nhashCode=5\n")
+        output = self.java("-XX:Flags=flags", "counters")
+        self.assertIn("+DisableExplicitGC hashCode=5", output)
+
     def test_the_compiler_may_be_switched_off(self) -> None:
         self.assertEqual(self.java("-XX:-UseCompiler", "java.vm.info"), "interpreted mode\n")
 

@@ -56,7 +56,7 @@ class CounterList {
   void add_launch() {
     add_text("sun.rt.javaCommand", startup_property("sun.java.command"));
     add_text("java.rt.vmArgs", joined_vm_arguments());
-    add_text("java.rt.vmFlags", "");
+    add_text("java.rt.vmFlags", flags_from_files);
     add_text("sun.rt.jvmCapabilities", options().disable_attach ? "0" : "1");
     for (const std::string key : {"java.home", "java.vm.name", "java.vm.version"}) {
       add_text("java.property." + key, startup_property(key));

@@ -2,6 +2,7 @@
 //
 // The frame's slots hold the arguments that came in registers. References live in handles from
 // before the first safepoint, so the frame needs no map.
+#include "base/options.h"
 #include "classfile/descriptor.h"
 #include "code/installer.h"
 #include "codegen/stub_generator.h"
@@ -11,6 +12,7 @@
 #include "heap/weak_tag.h"
 #include "runtime/entry_points.h"
 #include "runtime/native_lookup.h"
+#include "target/float_mode.h"
 
 namespace bromo::x64 {
 namespace {
@@ -149,6 +151,7 @@ void NativeWrapper::call_function() {
     masm_.mov(k64, kKeptResult, rax);
   }
   if (runtime::native_return_hook != nullptr) masm_.call_leaf(runtime::native_return_hook);
+  if (options().restore_float_mode) masm_.call_leaf(set_java_float_mode);
   reenter_java(masm_);
 }
 
