@@ -23,9 +23,10 @@ constexpr TagSet bit_of(LogTag tag) { return TagSet{1} << raw(tag); }
 
 // In the order of LogTag.
 constexpr std::string_view kTagNames[] = {
-    "class,load",  "class,load,cause", "class,init",     "class,unload", "exceptions", "gc",
-    "jit",         "jit,inlining",     "deoptimization", "refmaps",      "safepoint",  "startup",
-    "jni,resolve", "module,load",      "cache",
+    "class,load", "class,load,cause", "class,init", "class,unload", "exceptions",
+    "gc",         "gc,phases",        "jit",        "jit,inlining", "deoptimization",
+    "refmaps",    "safepoint",        "startup",    "jni,resolve",  "module,load",
+    "cache",
 };
 static_assert(std::size(kTagNames) == raw(LogTag::kCount));
 

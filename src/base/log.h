@@ -15,6 +15,7 @@ enum class LogTag : uint8_t {
   kClassUnload,
   kExceptions,
   kGc,
+  kGcPhases,
   kJit,
   kInlining,
   kDeoptimization,

@@ -1,6 +1,7 @@
 #include "base/reservation.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/address_budget.h"
 #include "base/atomic.h"
@@ -62,6 +63,13 @@ bool Reservation::grow_to(size_t end) {
   }
   store_release(committed_, end);
   return true;
+}
+
+void Reservation::allow_huge_pages(bool are_allowed) {
+  const size_t huge_from = are_allowed ? 0 : SIZE_MAX;
+  if (std::exchange(use_.huge_from, huge_from) != huge_from) {
+    os::advise_huge_pages(start_, committed_, are_allowed);
+  }
 }
 
 void Reservation::discard(size_t offset, size_t bytes) const {

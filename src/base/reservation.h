@@ -31,6 +31,8 @@ class Reservation {
   [[nodiscard]] bool commit(size_t bytes) { return bytes <= committed_ || grow(bytes); }
   // Zeroes whole pages, and returns their memory. The range may reach beyond what is committed.
   void discard(size_t offset, size_t bytes) const;
+  // Whether all of it is to have huge pages from now on, or none of it.
+  void allow_huge_pages(bool are_allowed);
 
   bool empty() const { return bytes_ == 0; }
   Address start() const { return start_; }

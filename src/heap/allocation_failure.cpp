@@ -114,6 +114,11 @@ class Request {
       collect(thread_, cause);
       if (!sizing.is_thrashing() && try_reserve()) return;
     }
+    // Moving large objects fills their trimmed ends for a while, so it is done only if it can help.
+    if (!sizing.is_thrashing() && regions.free_count() > regions_for(bytes_)) {
+      collect(thread_, Cause::kFragmentation);
+      if (try_reserve()) return;
+    }
     sizing.forgive_thrashing();
   }
 

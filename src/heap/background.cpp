@@ -4,6 +4,7 @@
 
 #include "heap/collector.h"
 #include "heap/evacuation.h"
+#include "heap/external_resources.h"
 #include "heap/footprint.h"
 #include "heap/old_cycle.h"
 #include "heap/sizing.h"
@@ -40,9 +41,11 @@ void* run(void* /*unused*/) {
   pthread_setname_np(pthread_self(), "Collector");
   Thread& thread = Thread::attach();
   Footprint footprint;
+  NativeGrowth native_growth;
   for (;; thread.poll()) {
     const uint32_t seen = load_acquire(wakeups);
-    const int64_t next_check = footprint.check_if_due(thread);
+    const int64_t next_check =
+        std::min(footprint.check_if_due(thread), native_growth.check_if_due(thread));
     const int64_t end_of_stint = std::min(next_check, warm_regions_if_wanted(thread));
     const Progress progress = help_collect(thread, end_of_stint, concurrent_workers());
     if (progress == Progress::kTaken) {

@@ -11,15 +11,18 @@ constexpr size_t kUsualBatchBytes = 32 * kMiB;
 constexpr size_t kStripeBytes = 64 * kKiB;
 
 size_t live_bytes_of(RegionIndex region) { return regions[region].live_bytes; }
+size_t used_bytes_of(RegionIndex region) { return kRegionBytes - regions[region].trimmed_bytes; }
 
 }  // namespace
 
 bool Candidates::choose(double most_live, size_t least_garbage) {
   std::erase_if(offered_, [&](RegionIndex region) {
-    return static_cast<double>(live_bytes_of(region)) > most_live * kRegionBytes;
+    return static_cast<double>(live_bytes_of(region)) >
+           most_live * static_cast<double>(used_bytes_of(region));
   });
   size_t garbage = 0;
-  for (const RegionIndex region : offered_) garbage += kRegionBytes - live_bytes_of(region);
+  for (const RegionIndex region : offered_)
+    garbage += used_bytes_of(region) - live_bytes_of(region);
   if (garbage >= least_garbage) form_batches();
   offered_ = {};
   if (waiting_.empty()) return false;

@@ -1,11 +1,13 @@
 #include "heap/collector.h"
 
 #include "heap/evacuation.h"
+#include "heap/external_resources.h"
 #include "heap/marking.h"
 #include "heap/mutator_space.h"
 #include "heap/old_cycle.h"
 #include "heap/sizing.h"
 #include "heap/statistics.h"
+#include "heap/work_log.h"
 #include "layout/vm_descriptor.h"
 
 namespace bromo::heap {
@@ -19,6 +21,7 @@ constinit Mutex solo_mutex;
 
 void begin_evacuation(Pause& pause, Cause cause, void (*adjust)(EvacuationPlan&)) {
   pause.verify("before");
+  const WorkTimer timer{Collector::kYoung};
   record_start(Collector::kYoung, cause);
   EvacuationPlan plan = sizing.plan_evacuation(cause);
   old_cycle.contribute_to(plan);
@@ -34,15 +37,24 @@ void end_evacuation() {
   advance_soft_clock();
   record_end(Collector::kYoung);
   old_cycle.evacuation_ended();
+  // The owners that a batch holds were old before.
+  if (evacuation.plan().batch.regions.empty())
+    promoted_owners.add(evacuation.outcome().promoted_owners);
   if (sizing.old_cycle_is_due()) old_cycle.request(Cause::kOldGrowth);
+  if (promoted_owners.want_old_cycle()) old_cycle.request(Cause::kExternalResources);
   mutator_space.set_budget(sizing.eden_budget());
   evacuation.end();
   publish_phase();
 }
 
+Progress advance_evacuation(const Stint& stint) {
+  const WorkTimer timer{Collector::kYoung};
+  return evacuation.advance(stint);
+}
+
 Progress take_any_step(const Stint& stint) {
   if (!evacuation.is_active()) return old_cycle.advance(stint);
-  const Progress progress = evacuation.advance(stint);
+  const Progress progress = advance_evacuation(stint);
   if (progress != Progress::kDone) return progress;
   end_evacuation();
   return Progress::kMade;

@@ -46,6 +46,9 @@ bool remains_young(Ref survivor) {
 // Only marking judges how long a soft referent has been idle.
 [[gnu::noinline]] void Copier::scan_referent(Ref reference, const Class& type) {
   Ref& slot = referent_slot(reference);
+  if (is_for_cleanup(type) && !remains_young(reference) && !load_relaxed(slot).is_null()) {
+    ++outcome_.promoted_owners;
+  }
   if (is_collected(regions.kind_of(load_relaxed(slot))) &&
       is_discoverable(reference, type, SoftPolicy::keep_all())) {
     discovered.add(reference, type);
@@ -198,6 +201,7 @@ void Copier::report(EvacuationOutcome& total) {
     total.survivor_bytes[age] += outcome_.survivor_bytes[age];
   }
   total.promoted_bytes += outcome_.promoted_bytes + old_.filled_bytes;
+  total.promoted_owners += outcome_.promoted_owners;
   total.effort += outcome_.effort;
   total.ran_out_of_space |= outcome_.ran_out_of_space;
 }

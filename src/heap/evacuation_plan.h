@@ -35,6 +35,7 @@ struct EvacuationOutcome {
   size_t eden_bytes;                   // What there was, without large objects.
   size_t survivor_bytes[kMaxAge + 1];  // By their new age.
   size_t promoted_bytes;               // Copied or not, and without large objects.
+  size_t promoted_owners;              // Phantom and final references.
   int64_t effort;                      // In tasks, each of which copies a small object.
   bool ran_out_of_space;  // Some objects stayed where they were, and their regions became old.
 };

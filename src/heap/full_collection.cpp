@@ -7,6 +7,7 @@
 #include "heap/sizing.h"
 #include "heap/statistics.h"
 #include "heap/to_space.h"
+#include "heap/work_log.h"
 #include "layout/vm_descriptor.h"
 
 namespace bromo::heap {
@@ -16,7 +17,8 @@ constinit StressTrigger stress_choice{1};
 
 Compaction compaction_for(Cause cause) {
   switch (cause) {
-    case Cause::kLastResort: return Compaction::kPacked;
+    case Cause::kFragmentation: return Compaction::kPacked;
+    case Cause::kLastResort:
     case Cause::kExplicit: return Compaction::kThorough;
     case Cause::kStress:
       return stress_choice.next_random() % 2 == 0 ? Compaction::kPacked : Compaction::kThorough;
@@ -49,6 +51,18 @@ void mark_whole_heap(SoftPolicy policy) {
   regions.discard_marks(kFirstRegion, regions.used_limit());
 }
 
+void mark_and_compact(Cause cause) {
+  const WorkTimer timer{Collector::kFull};
+  const bool is_desperate = cause == Cause::kLastResort || cause == Cause::kMetadataFull;
+  mark_whole_heap(is_desperate ? SoftPolicy::clear_all() : sizing.soft_policy());
+  atomic_exchange(vm_descriptor().heap.phase, CollectorPhase::kCompacting);
+  compact_heap(compaction_for(cause));
+  regions.for_each_used([](RegionIndex region) {
+    if (regions.kind(region) != RegionKind::kReserved) regions.trim(region);
+  });
+  publish_phase();
+}
+
 }  // namespace
 
 void collect(Thread& thread, Cause cause) {
@@ -63,11 +77,7 @@ void collect(Thread& thread, Cause cause) {
   mutator_space.close_mirror_region();
   to_space.forget_promotion_region();
 
-  const bool is_desperate = cause == Cause::kLastResort || cause == Cause::kMetadataFull;
-  mark_whole_heap(is_desperate ? SoftPolicy::clear_all() : sizing.soft_policy());
-  atomic_exchange(vm_descriptor().heap.phase, CollectorPhase::kCompacting);
-  compact_heap(compaction_for(cause));
-  publish_phase();
+  mark_and_compact(cause);
 
   mutator_space.start_new_eden(0);
   sizing.full_collection_ended();

@@ -73,11 +73,13 @@ extern ReferenceLayout reference_layout;
 enum class Cause : uint8_t {
   kAllocation,
   kOldGrowth,
+  kExternalResources,  // Dead objects may be holding memory or files outside the heap.
   kIdle,
   kExplicit,        // System.gc.
   kMetadataGrowth,  // See collect_if_metadata_has_grown.
   kMetadataFull,    // Also clears soft references.
   kLastResort,      // The same, before OutOfMemoryError.
+  kFragmentation,   // There is room for a large object, but no run of addresses.
   kStress,
 };
 

@@ -1,5 +1,6 @@
 #include "heap/marking.h"
 
+#include "heap/external_resources.h"
 #include "heap/workers.h"
 #include "layout/frame_walker.h"
 #include "layout/vm_descriptor.h"
@@ -100,6 +101,7 @@ Progress Marking::clear(const Stint& stint) {
   if (std::exchange(needs_sweep_, false)) {
     for (const auto& marker : crew_.workers()) marker->report();
     crew_.dismiss();
+    promoted_owners.marking_ended(clearing_.take_cleanup_count());
     if (hooks.sweep_code != nullptr) hooks.sweep_code(kIsLive);
     if (hooks.unlink_dead_classes != nullptr) hooks.unlink_dead_classes(kIsLive);
   }

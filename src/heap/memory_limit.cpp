@@ -35,11 +35,6 @@ size_t resident_anonymous_bytes() {
   return (resident - of_files) * os::page_bytes();
 }
 
-size_t bytes_outside_heap() {
-  const size_t resident = resident_anonymous_bytes();
-  return resident - std::min(resident, regions.committed_count() * kRegionBytes);
-}
-
 // It may go half way into the margin. So a program whose heap has just filled can still load the
 // classes that handle the error.
 bool try_make_room(size_t bytes) {
@@ -65,6 +60,11 @@ bool wait_for_cleaners(Thread& thread, FunctionRef<bool()> is_enough) {
 }
 
 }  // namespace
+
+size_t bytes_outside_heap() {
+  const size_t resident = resident_anonymous_bytes();
+  return resident - std::min(resident, regions.committed_count() * kRegionBytes);
+}
 
 size_t regions_within_limit(size_t limit_bytes, size_t other_bytes) {
   const size_t room = limit_bytes - std::min(limit_bytes, other_bytes + margin_of(limit_bytes));

@@ -7,6 +7,9 @@
 
 namespace bromo::heap {
 
+// The resident memory of the process, but for files and the heap. It takes system calls.
+size_t bytes_outside_heap();
+
 // How many regions the heap may use if the process has this much memory outside them.
 size_t regions_within_limit(size_t limit_bytes, size_t other_bytes);
 

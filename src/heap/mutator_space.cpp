@@ -5,6 +5,7 @@
 #include "heap/pinning.h"
 #include "heap/sizing.h"
 #include "heap/warming.h"
+#include "heap/workers.h"
 
 namespace bromo::heap {
 namespace {
@@ -36,27 +37,35 @@ size_t MutatorSpace::next_buffer_bytes(const Thread& thread) {
 }
 
 // It looks without the lock. A wrong guess costs only a page fault in the wrong place.
-void MutatorSpace::warm_next_region(Thread& thread, size_t bytes) const {
-  if (bytes >= kLargeObjectBytes || room_in(load_acquire(eden_)) >= bytes || remaining() == 0)
-    return;
+void MutatorSpace::warm_next_region(Thread& thread, size_t bytes) {
+  const RegionIndex eden = load_acquire(shard_of(thread).eden);
+  if (bytes >= kLargeObjectBytes || room_in(eden) >= bytes || remaining() == 0) return;
   warm_eden_ahead(remaining());
   const BlockedScope blocked{thread};
   regions.warm_next(1);
 }
 
 Grant MutatorSpace::reserve(Thread& thread, size_t bytes, Placement placement) {
-  const MutexLock lock{mutex_};
-  Grant grant = stress_is_due() ? Grant{} : reserve_within_budget(thread, bytes, placement);
+  Shard& shard = shard_of(thread);
+  const MutexLock lock{shard.mutex};
+  Grant grant = stress_is_due() ? Grant{} : reserve_within_budget(thread, shard, bytes, placement);
   if (!grant && thread.is_raising_out_of_memory && placement == Placement::kYoung) {
     grant = reserve_for_emergency(bytes);
   }
   if (!grant) return grant;
 
   const size_t total = bytes + grant.buffer_bytes;
-  stress_bytes_ -= std::min(stress_bytes_, total);
+  if (options().stress_collect) stress_bytes_ -= std::min(stress_bytes_, total);
   store_relaxed(thread.allocated_bytes, thread.allocated_bytes + total);
-  store_relaxed(allocated_bytes_[raw(placement)], allocated_bytes(placement) + total);
+  uint64_t& allocated = shard.allocated_bytes[raw(placement)];
+  store_relaxed(allocated, allocated + total);
   return grant;
+}
+
+uint64_t MutatorSpace::allocated_bytes(Placement placement) const {
+  uint64_t sum = 0;
+  for (const Shard& shard : shards_) sum += load_relaxed(shard.allocated_bytes[raw(placement)]);
+  return sum;
 }
 
 void MutatorSpace::prepare(Thread& thread, const Grant& grant, size_t bytes, Placement placement) {
@@ -89,9 +98,12 @@ bool MutatorSpace::lacks_only_budget(size_t bytes) const {
          regions.free_count() >= regions_for(bytes + object_alignment()) + kEmergencyRegions;
 }
 
-Grant MutatorSpace::reserve_within_budget(Thread& thread, size_t bytes, Placement placement) {
-  if (bytes >= kLargeObjectBytes) return reserve_large(bytes);
-  return placement == Placement::kYoung ? reserve_young(thread, bytes) : reserve_old(bytes);
+Grant MutatorSpace::reserve_within_budget(Thread& thread, Shard& shard, size_t bytes,
+                                          Placement placement) {
+  if (bytes < kLargeObjectBytes && placement == Placement::kYoung)
+    return reserve_young(thread, shard, bytes);
+  const MutexLock lock{mutex_};
+  return bytes >= kLargeObjectBytes ? reserve_large(bytes) : reserve_old(bytes);
 }
 
 RegionIndex MutatorSpace::take_region(RegionKind kind) {
@@ -100,8 +112,8 @@ RegionIndex MutatorSpace::take_region(RegionKind kind) {
   return region;
 }
 
-// It may exceed the budget, or one that is larger than any budget would wait for ever. The last
-// resort can move it, and it then needs room for its hash.
+// It may exceed the budget, or one that is larger than any budget would wait for ever. A
+// compaction can move it, and it then needs room for its hash.
 Grant MutatorSpace::reserve_large(size_t bytes) {
   const RegionIndex first = remaining() == 0
                                 ? kNoRegion
@@ -111,24 +123,27 @@ Grant MutatorSpace::reserve_large(size_t bytes) {
   return {start_of(first)};
 }
 
-Grant MutatorSpace::reserve_young(Thread& thread, size_t bytes) {
-  const bool is_last_in_eden = eden_ != kNoRegion && thread.allocation_limit == regions[eden_].top;
+Grant MutatorSpace::reserve_young(Thread& thread, Shard& shard, size_t bytes) {
+  const bool is_last_in_eden =
+      shard.eden != kNoRegion && thread.allocation_limit == regions[shard.eden].top;
   const bool keeps_buffer =
       !is_last_in_eden && thread.allocation_limit - thread.allocation_top > kMaxWastedBytes;
-  if (!keeps_buffer) give_back_buffer(thread);
+  if (!keeps_buffer) give_back_buffer(thread, shard);
 
-  if (room_in(eden_) < bytes) {
+  if (room_in(shard.eden) < bytes) {
+    const MutexLock lock{mutex_};
     const RegionIndex region = take_region(RegionKind::kEden);
     if (region == kNoRegion) return {};
-    store_release(eden_, region);
+    store_release(shard.eden, region);
   }
-  size_t buffer = keeps_buffer ? 0 : std::min(next_buffer_bytes(thread), room_in(eden_) - bytes);
+  size_t buffer =
+      keeps_buffer ? 0 : std::min(next_buffer_bytes(thread), room_in(shard.eden) - bytes);
   buffer = std::min(buffer, align_down(thread.buffer_cap, object_alignment()));
   if (options().stress_collect) {
     const size_t allowed = stress_bytes_ - std::min(stress_bytes_, bytes);
     buffer = std::min(buffer, align_down(allowed, object_alignment()));
   }
-  return {bump(eden_, bytes + buffer), buffer};
+  return {bump(shard.eden, bytes + buffer), buffer};
 }
 
 Grant MutatorSpace::reserve_old(size_t bytes) {
@@ -157,24 +172,27 @@ void MutatorSpace::close_mirror_region() {
 
 Grant MutatorSpace::reserve_for_emergency(size_t bytes) {
   if (bytes >= kLargeObjectBytes || regions.free_count() > kEmergencyRegions) return {};
+  const MutexLock lock{mutex_};
   if (emergency_ == kNoRegion) emergency_ = regions.take(RegionKind::kEden, 0);
   return room_in(emergency_) < bytes ? Grant{} : Grant{bump(emergency_, bytes)};
 }
 
-void MutatorSpace::give_back_buffer(Thread& thread) {
+void MutatorSpace::give_back_buffer(Thread& thread, Shard& shard) {
   const size_t unused = thread.allocation_limit - thread.allocation_top;
-  if (eden_ != kNoRegion && thread.allocation_limit == regions[eden_].top) {
-    store_relaxed(regions[eden_].top, regions[eden_].top - unused);
+  if (shard.eden != kNoRegion && thread.allocation_limit == regions[shard.eden].top) {
+    store_relaxed(regions[shard.eden].top, regions[shard.eden].top - unused);
   }
   thread.allocation_top = thread.allocation_limit = 0;
   store_relaxed(thread.allocated_bytes, thread.allocated_bytes - unused);
-  store_relaxed(allocated_bytes_[raw(Placement::kYoung)],
-                allocated_bytes(Placement::kYoung) - unused);
+  uint64_t& allocated = shard.allocated_bytes[raw(Placement::kYoung)];
+  store_relaxed(allocated, allocated - unused);
 }
 
 void MutatorSpace::retire_buffer(Thread& thread) {
-  const MutexLock lock{mutex_};
-  give_back_buffer(thread);
+  Shard& shard = shard_of(thread);
+  const MutexLock lock{shard.mutex};
+  give_back_buffer(thread, shard);
+  fetch_add(retired_buffers_, 1);
 }
 
 void MutatorSpace::reset() {
@@ -183,7 +201,13 @@ void MutatorSpace::reset() {
 }
 
 void MutatorSpace::start_new_eden(size_t budget) {
-  eden_ = emergency_ = kNoRegion;
+  // Each shard leaves a region partly empty, which a small eden cannot afford.
+  constexpr size_t kRegionsPerShard = 8;
+  const size_t shards = std::clamp<size_t>(budget / kRegionsPerShard, 1, shard_count(kMaxShards));
+  store_relaxed(shard_count_, options().stress_collect ? 1 : static_cast<uint32_t>(shards));
+  for (Shard& shard : shards_) shard.eden = kNoRegion;
+  emergency_ = kNoRegion;
+  allocating_threads_ = std::exchange(retired_buffers_, 0);
   store_relaxed(used_, 0);
   set_budget(budget);
   if (options().stress_collect) stress_bytes_ = draw_stress_bytes();

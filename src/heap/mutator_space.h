@@ -23,7 +23,7 @@ class MutatorSpace : Immovable {
 
   // If the request will need a new region, touches that one's memory while no pause has to wait for
   // the thread. It may reach a safepoint.
-  void warm_next_region(Thread& thread, size_t bytes) const;
+  void warm_next_region(Thread& thread, size_t bytes);
   // Nothing when a collection is due. The thread must pass the grant to `prepare` before its next
   // safepoint. That may itself reach one, but only for a large object.
   Grant reserve(Thread& thread, size_t bytes, Placement placement);
@@ -48,33 +48,48 @@ class MutatorSpace : Immovable {
   size_t budget() const { return load_relaxed(budget_); }
   size_t used() const { return load_relaxed(used_); }
   size_t remaining() const { return std::max(budget(), used()) - used(); }
+  // How many held a buffer when the last eden ended, or had ended before.
+  uint32_t allocating_threads() const { return allocating_threads_; }
   bool stress_is_due() const { return options().stress_collect && stress_bytes_ == 0; }
 
   // Since the VM started.
-  uint64_t allocated_bytes(Placement placement) const {
-    return load_relaxed(allocated_bytes_[raw(placement)]);
-  }
+  uint64_t allocated_bytes(Placement placement) const;
 
  private:
-  Grant reserve_within_budget(Thread& thread, size_t bytes, Placement placement);
+  // On many processors one lock would bound how fast buffers are handed out, so each few threads
+  // share an eden region and a lock. It is taken before `mutex_`.
+  struct alignas(64) Shard {
+    Mutex mutex;
+    RegionIndex eden = kNoRegion;
+    uint64_t allocated_bytes[2]{};  // By Placement.
+  };
+  static constexpr uint32_t kMaxShards = 16;
+
+  Shard& shard_of(const Thread& thread) {
+    return shards_[static_cast<uint32_t>(thread.os_id) % load_relaxed(shard_count_)];
+  }
+  Grant reserve_within_budget(Thread& thread, Shard& shard, size_t bytes, Placement placement);
   Grant reserve_large(size_t bytes);
-  Grant reserve_young(Thread& thread, size_t bytes);
+  Grant reserve_young(Thread& thread, Shard& shard, size_t bytes);
   Grant reserve_old(size_t bytes);
   Grant reserve_for_emergency(size_t bytes);
   RegionIndex take_region(RegionKind kind);
-  void give_back_buffer(Thread& thread);
+  static void give_back_buffer(Thread& thread, Shard& shard);
   size_t draw_stress_bytes();
 
+  Shard shards_[kMaxShards];
+  uint32_t shard_count_ = 1;
   Mutex mutex_;
-  RegionIndex eden_ = kNoRegion;
   RegionIndex mirrors_ = kNoRegion;  // Pinned, so that no old cycle takes it for empty.
   RegionIndex emergency_ = kNoRegion;
   size_t used_ = 0;
   size_t budget_ = 0;
-  uint64_t allocated_bytes_[2]{};
+  uint32_t retired_buffers_ = 0;
+  uint32_t allocating_threads_ = 0;
 
   // Under StressCollect, how much may be allocated before the next collection. Buffers are cut to
-  // fit, which is how it reaches inline allocation.
+  // fit, which is how it reaches inline allocation. There is then one shard, whose lock guards
+  // these.
   size_t stress_bytes_ = 0;
   size_t stress_rounds_ = 0;
   StressTrigger stress_{1};

@@ -4,6 +4,7 @@
 #include "heap/sizing.h"
 #include "heap/statistics.h"
 #include "heap/to_space.h"
+#include "heap/work_log.h"
 #include "heap/workers.h"
 
 namespace bromo::heap {
@@ -54,6 +55,7 @@ void OldCycle::evacuation_ended() {
 }
 
 Progress OldCycle::advance(const Stint& stint) {
+  const WorkTimer timer{Collector::kOld};
   const int64_t start = os::monotonic_nanos();
   const Progress progress = take_step(stint);
   fetch_add(work_nanos_, os::monotonic_nanos() - start);
@@ -86,14 +88,17 @@ Progress OldCycle::take_step(const Stint& stint) {
 void OldCycle::reclaim(RegionIndex region) {
   const RegionKind kind = regions.kind(region);
   const Region& record = regions[region];
-  if (kind == RegionKind::kOldLarge) {
-    if (!regions.object_starts.contains(Ref::at(start_of(region)))) regions.free(region);
+  if (kind == RegionKind::kOldLarge && !regions.object_starts.contains(Ref::at(start_of(region)))) {
+    regions.free(region);
+  } else if (kind == RegionKind::kOldLarge) {
+    regions.trim(region);
   } else if (kind == RegionKind::kOld && load_acquire(record.pin_count) == 0 &&
              region != to_space.promotion_region()) {
     if (load_relaxed(record.live_bytes) == 0) {
       regions.free(region);
-    } else if (!load_relaxed(record.holds_mirrors)) {
-      candidates_.offer(region);
+    } else {
+      regions.trim(region);
+      if (!load_relaxed(record.holds_mirrors)) candidates_.offer(region);
     }
   }
 }

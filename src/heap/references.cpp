@@ -12,13 +12,6 @@ constinit GlobalRoot pending_list;
 constinit uint32_t pending_announcements = 0;  // A futex.
 constinit int64_t soft_clock = 0;
 
-void enqueue(Ref reference) {
-  const MutexLock lock{pending_mutex};
-  store_release(discovered_slot(reference), pending_list.get().peek());
-  mark_card(&discovered_slot(reference));
-  pending_list.set(reference);
-}
-
 void announce_pending_references() {
   if (!has_pending_references()) return;
   fetch_add(pending_announcements, 1);
@@ -59,7 +52,15 @@ bool Clearing::update_referent(Ref reference) const {
   return false;
 }
 
-bool Clearing::clear_if_dead(Ref reference) const {
+void Clearing::enqueue(Ref reference) {
+  if (is_for_cleanup(class_of(reference))) ++cleanup_count_;
+  const MutexLock lock{pending_mutex};
+  store_release(discovered_slot(reference), pending_list.get().peek());
+  mark_card(&discovered_slot(reference));
+  pending_list.set(reference);
+}
+
+bool Clearing::clear_if_dead(Ref reference) {
   if (!update_referent(reference)) return false;
   if (!atomic_exchange(referent_slot(reference), Ref{}).is_null()) enqueue(reference);
   return true;

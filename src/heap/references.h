@@ -33,6 +33,12 @@ inline bool is_discoverable(Ref reference, const Class& type, SoftPolicy policy)
   }
 }
 
+// Whether a Reference of this class may release something once its referent is dead.
+inline bool is_for_cleanup(const Class& type) {
+  return type.reference_strength == ReferenceStrength::kPhantom ||
+         type.reference_strength == ReferenceStrength::kFinal;
+}
+
 // The references whose referents a trace has left for later.
 struct Discovered {
   std::vector<Ref> finals;
@@ -64,15 +70,19 @@ class Clearing : Immovable {
 
   // For one thread at a time. True once it is done.
   bool advance(const Stint& stint);
+  // How many phantom and final references it has enqueued since the last call.
+  size_t take_cleanup_count() { return std::exchange(cleanup_count_, 0); }
 
  private:
   // Each returns true if the referent is dead.
   bool update_referent(Ref reference) const;
-  bool clear_if_dead(Ref reference) const;
+  bool clear_if_dead(Ref reference);
+  void enqueue(Ref reference);
 
   Ref (*survivor_of_)(Ref);
   Discovered discovered_;
   RootGroups weak_roots_;
+  size_t cleanup_count_ = 0;
 };
 
 // After each collection.

@@ -49,7 +49,7 @@ bool Regions::reserve(size_t capacity) {
   if (memory_.empty()) return false;
 
   capacity_ = allowance_ = capacity;
-  used_count_ = peak_count_ = committed_count_ = 0;
+  used_count_ = peak_count_ = committed_count_ = trimmed_bytes_ = 0;
   lowest_free_ = used_limit_ = kFirstRegion;
   limit_ = static_cast<RegionIndex>(kFirstRegion + count);
   table_ = at_address<Region>(os::map_memory(count * sizeof(Region)));
@@ -194,11 +194,43 @@ void Regions::free(RegionIndex region) {
   release(region, count);
 }
 
+// A small end is not worth a system call, nor a huge page's split.
+void Regions::trim(RegionIndex region) {
+  constexpr size_t kExtentPerKeptByte = 32;
+  const Address top = (*this)[region].top;
+  const Address end = start_of(region) + span(region) * kRegionBytes;
+  if (end - top == (*this)[region].trimmed_bytes) return;
+  if ((end - top) * kExtentPerKeptByte > end - start_of(region)) {
+    const Address first_page = align_up(top, os::page_bytes());
+    memory_.discard(first_page - memory_.start(), end - first_page);
+  }
+  const MutexLock lock{mutex_};
+  set_trimmed_bytes(region, end - top);
+}
+
+// The system would in time fill the trimmed ends again, to make huge pages whole.
+void Regions::set_trimmed_bytes(RegionIndex region, size_t bytes) {
+  // No more can be counted free than has addresses.
+  const auto in_regions = [&] {
+    return std::min(regions_for(trimmed_bytes_), limit_ - kFirstRegion - capacity_);
+  };
+  const size_t regions_before = in_regions();
+  trimmed_bytes_ +=
+      bytes - std::exchange((*this)[region].trimmed_bytes, static_cast<uint32_t>(bytes));
+  const size_t trimmed_regions = in_regions();
+  if (trimmed_regions == regions_before) return;
+  store_relaxed(used_count_, used_count_ + regions_before - trimmed_regions);
+  fetch_add(committed_count_, regions_before - trimmed_regions);
+  if (trimmed_regions > 1 + capacity_ / 16) memory_.allow_huge_pages(false);
+  if (trimmed_regions <= 1 + capacity_ / 32) memory_.allow_huge_pages(true);
+}
+
 void Regions::release(RegionIndex first, size_t count) {
   const MutexLock lock{mutex_};
   for (RegionIndex region = first; region < first + count; ++region) {
     BROMO_ASSERT(kinds_[region] != RegionKind::kFree);
     Region& record = (*this)[region];
+    if (record.trimmed_bytes != 0) set_trimmed_bytes(region, 0);
     record.salt = ++last_salt_;
     record.live_bytes = 0;
     record.holds_mirrors = false;

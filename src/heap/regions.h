@@ -60,6 +60,10 @@ class Regions : Immovable {
   // Frees a region or large object whose bits are clear.
   void free(RegionIndex region);
 
+  // Stops counting what lies behind the region's or the large object's top, and gives that memory
+  // back. So arrays of any size fill the whole capacity. Nothing is being added to the region.
+  void trim(RegionIndex region);
+
   // For compaction, which sees to cards and bits by itself.
   void release(RegionIndex first, size_t count);
   void occupy(RegionIndex first, RegionKind kind, Address top);
@@ -97,6 +101,7 @@ class Regions : Immovable {
   void commit(RegionIndex region);
   bool uncommit_below(RegionIndex& end, size_t most);
   void unreserve();
+  void set_trimmed_bytes(RegionIndex region, size_t bytes);
   bool open_up_to(RegionIndex end);
   void raise_used_limit(RegionIndex end);
 
@@ -112,6 +117,7 @@ class Regions : Immovable {
   size_t used_count_ = 0;
   size_t peak_count_ = 0;
   size_t committed_count_ = 0;
+  size_t trimmed_bytes_ = 0;     // The counts above leave out as many regions, rounded up.
   RegionIndex lowest_free_ = 0;  // No region below it is free.
   RegionIndex used_limit_ = 0;
   RegionIndex limit_ = 0;

@@ -147,7 +147,12 @@ void Sizing::evacuation_ended(const EvacuationPlan& plan, const EvacuationOutcom
 // of that and the price of the memory is least where the two are equal.
 void Sizing::adapt_eden() {
   const double lent_processors = std::max(1.0, options().processor_count / 2.0);
-  const double cost = std::min(1.0, share(young_work_nanos_, eden_nanos_) / lent_processors);
+  // A collection's pauses idle every processor that was busy. On two, the work covers that.
+  constexpr int64_t kPauseNanos = 200'000;
+  const auto busy =
+      static_cast<int64_t>(std::min(mutator_space.allocating_threads(), options().processor_count));
+  const int64_t lost_nanos = young_work_nanos_ + std::max<int64_t>(0, busy - 2) * kPauseNanos;
+  const double cost = std::min(lent_processors, share(lost_nanos, eden_nanos_));
   eden_demand_ += 0.4 * (cost * static_cast<double>(filled_eden_) - eden_demand_);
   const double per_percent = kEdenPerPercent + static_cast<double>(live_) * kEdenPerPercentAndLive;
   double best = std::sqrt(100 * eden_demand_ * per_percent);

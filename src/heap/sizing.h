@@ -50,6 +50,7 @@ class Sizing {
   // From 0, while the collections in progress will end in time, to just below 1.
   double pressure(bool is_evacuating) const;
   bool is_nearly_full() const;
+  int64_t nanos_since_old_cycle() const { return os::monotonic_nanos() - old_end_nanos_; }
   // Since the last marking; above 1, another is due.
   double metadata_growth() const;
   int64_t old_cycle_work_nanos() const { return load_relaxed(old_work_nanos_); }

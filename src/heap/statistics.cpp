@@ -5,6 +5,7 @@
 
 #include "base/log.h"
 #include "heap/mutator_space.h"
+#include "heap/work_log.h"
 #include "heap/workers.h"
 #include "layout/metadata_limit.h"
 
@@ -120,14 +121,12 @@ const CollectorStatistics& finish(Collector collector, int64_t now) {
 }
 
 void log_collection(Collector collector, const CollectorStatistics& record) {
-  constexpr const char* kNames[] = {"Young", "Full", "Old"};
   const auto megabytes = [](const Usage(&pools)[kPoolCount]) {
     return (pools[raw(Pool::kYoung)].used + pools[raw(Pool::kOld)].used) / kMiB;
   };
   log(LogTag::kGc, "GC({}) {} ({}) {}M->{}M({}M) {:.3f}ms", statistics.numbers[raw(collector)],
-      kNames[raw(collector)], name_of(record.cause), megabytes(record.before),
-      megabytes(record.after), total_usage().committed / kMiB,
-      to_millis(record.end_nanos - record.start_nanos));
+      name_of(collector), name_of(record.cause), megabytes(record.before), megabytes(record.after),
+      total_usage().committed / kMiB, to_millis(record.end_nanos - record.start_nanos));
 }
 
 void announce(Collector collector) {
@@ -162,6 +161,7 @@ void record_end(Collector collector) {
     }
     if (log_enabled(LogTag::kGc)) log_collection(collector, record);
   }
+  log_work(collector);
   announce(collector);
 }
 
@@ -174,15 +174,22 @@ void record_delay(Collector kind, int64_t start_nanos, int64_t end_nanos) {
   announce(kind);
 }
 
+const char* name_of(Collector collector) {
+  constexpr const char* kNames[] = {"Young", "Full", "Old"};
+  return kNames[raw(collector)];
+}
+
 const char* name_of(Cause cause) {
   switch (cause) {
     case Cause::kAllocation: return "Allocation Failure";
     case Cause::kOldGrowth: return "Old Growth";
+    case Cause::kExternalResources: return "External Resources";
     case Cause::kIdle: return "Idle";
     case Cause::kExplicit: return "System.gc()";
     case Cause::kMetadataGrowth: return "Metadata Growth";
     case Cause::kMetadataFull: return "Metadata Full";
     case Cause::kLastResort: return "Last Resort";
+    case Cause::kFragmentation: return "Fragmentation";
     case Cause::kStress: return "Stress";
   }
   BROMO_UNREACHABLE();

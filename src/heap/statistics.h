@@ -9,6 +9,7 @@ namespace bromo::heap {
 void reset_statistics();
 
 // Of a young, old or full collection.
+const char* name_of(Collector collector);
 void record_start(Collector collector, Cause cause);
 void record_end(Collector collector);
 // A pause or a stall that has just ended.

@@ -1,9 +1,12 @@
 #include "heap/work_pool.h"
 
+#include <sched.h>
+
 #include <algorithm>
 #include <cstdlib>
 
 #include "base/check.h"
+#include "heap/workers.h"
 
 namespace bromo::heap {
 namespace {
@@ -32,24 +35,54 @@ void TaskStack::move_oldest(size_t count, std::vector<Task>& to) {
   top_ -= count;
 }
 
+uint32_t WorkPool::nearest_shard() {
+  const uint32_t count = shard_count(kMaxShards);
+  return count == 1 ? 0 : static_cast<uint32_t>(sched_getcpu()) % count;
+}
+
 void WorkPool::add(std::span<const Ref> objects) {
-  const MutexLock lock{mutex_};
-  for (const Ref object : objects) shared_.emplace_back(object.address());
+  Shard& shard = shards_[nearest_shard()];
+  const MutexLock lock{shard.mutex};
+  for (const Ref object : objects) shard.tasks.emplace_back(object.address());
 }
 
 void WorkPool::give(TaskStack& stack) {
-  const MutexLock lock{mutex_};
-  stack.move_oldest(std::min(stack.size() / 2, kMaxSharedTasks), shared_);
+  Shard& shard = shards_[nearest_shard()];
+  const MutexLock lock{shard.mutex};
+  stack.move_oldest(std::min(stack.size() / 2, kMaxSharedTasks), shard.tasks);
   store_relaxed(is_wanted_, false);
 }
 
 bool WorkPool::refill(TaskStack& stack) {
-  const MutexLock lock{mutex_};
-  store_relaxed(is_wanted_, shared_.empty());
-  const size_t count = std::min((shared_.size() + 1) / 2, kMaxTakenTasks);
-  for (const Task task : std::span{shared_}.last(count)) stack.push(task);
-  shared_.resize(shared_.size() - count);
-  return count != 0;
+  const uint32_t count = shard_count(kMaxShards);
+  for (uint32_t tried = 0, index = nearest_shard(); tried < count; ++tried, ++index) {
+    Shard& shard = shards_[index % count];
+    const MutexLock lock{shard.mutex};
+    const size_t taken = std::min((shard.tasks.size() + 1) / 2, kMaxTakenTasks);
+    if (taken == 0) continue;
+    for (const Task task : std::span{shard.tasks}.last(taken)) stack.push(task);
+    shard.tasks.resize(shard.tasks.size() - taken);
+    store_relaxed(is_wanted_, false);
+    return true;
+  }
+  store_relaxed(is_wanted_, true);
+  return false;
+}
+
+// It holds all the locks at once, or a worker could carry tasks from a later shard to an earlier
+// one.
+bool WorkPool::is_last_and_empty() {
+  uint32_t entered = 0;
+  uint32_t locked = 0;
+  bool is_empty = true;
+  while (locked < shard_count(kMaxShards) && is_empty && entered <= 1) {
+    Shard& shard = shards_[locked++];
+    shard.mutex.lock();
+    entered += shard.entered;
+    is_empty = shard.tasks.empty();
+  }
+  for (Shard& shard : std::span{shards_, locked}) shard.mutex.unlock();
+  return is_empty && entered == 1;
 }
 
 }  // namespace bromo::heap

@@ -78,6 +78,8 @@ class TaskStack : Immovable {
 //
 // Invariant: each task is here, or on the stack of a worker that has entered and not yet left.
 // Nobody reaches a safepoint in between, so in a pause an empty pool means that the trace is over.
+//
+// Each load barrier that copies enters and leaves, so on many processors each few have a shard.
 class WorkPool : Immovable {
  public:
   constexpr WorkPool() = default;
@@ -92,10 +94,21 @@ class WorkPool : Immovable {
   bool refill(TaskStack& stack);
 
  protected:
-  void give(TaskStack& stack);
+  static constexpr uint32_t kMaxShards = 16;
 
-  Mutex mutex_;
-  std::vector<Task> shared_;
+  struct alignas(64) Shard {
+    Mutex mutex;
+    std::vector<Task> tasks;
+    uint32_t entered = 0;  // Workers that have not left.
+  };
+
+  // The index of the shard of the caller's processor.
+  static uint32_t nearest_shard();
+  void give(TaskStack& stack);
+  // Whether the caller is the only worker, and no task is here.
+  bool is_last_and_empty();
+
+  Shard shards_[kMaxShards];
   bool is_wanted_ = false;
 };
 
@@ -108,8 +121,8 @@ class Crew : public WorkPool {
  public:
   class Shift : bromo::Immovable {
    public:
-    explicit Shift(Crew& crew) : crew_{crew}, worker_{crew.enter()} {}
-    ~Shift() { crew_.leave(worker_); }
+    explicit Shift(Crew& crew) : crew_{crew}, worker_{crew.enter(shard_)} {}
+    ~Shift() { crew_.leave(shard_, worker_); }
 
     Worker* operator->() const { return &worker_; }
     Worker& operator*() const { return worker_; }
@@ -129,39 +142,41 @@ class Crew : public WorkPool {
 
    private:
     Crew& crew_;
+    uint32_t shard_ = nearest_shard();
     Worker& worker_;
   };
 
   // These two are for a trace that nobody is working on.
   std::span<const std::unique_ptr<Worker>> workers() const { return workers_; }
   void dismiss() {
-    idle_.clear();
+    for (std::vector<Worker*>& idle : idle_) idle.clear();
     workers_.clear();
-    std::vector<Task>{}.swap(shared_);
+    for (Shard& shard : shards_) std::vector<Task>{}.swap(shard.tasks);
   }
 
  private:
-  Worker& enter() {
-    const MutexLock lock{mutex_};
-    if (idle_.empty()) return *workers_.emplace_back(std::make_unique<Worker>());
-    Worker& worker = *idle_.back();
-    idle_.pop_back();
+  Worker& enter(uint32_t shard) {
+    const MutexLock lock{shards_[shard].mutex};
+    ++shards_[shard].entered;
+    if (idle_[shard].empty()) {
+      const MutexLock hiring{workers_mutex_};
+      return *workers_.emplace_back(std::make_unique<Worker>());
+    }
+    Worker& worker = *idle_[shard].back();
+    idle_[shard].pop_back();
     return worker;
   }
 
-  void leave(Worker& worker) {
-    const MutexLock lock{mutex_};
-    worker.stack.move_oldest(worker.stack.size(), shared_);
-    idle_.push_back(&worker);
+  void leave(uint32_t shard, Worker& worker) {
+    const MutexLock lock{shards_[shard].mutex};
+    --shards_[shard].entered;
+    worker.stack.move_oldest(worker.stack.size(), shards_[shard].tasks);
+    idle_[shard].push_back(&worker);
   }
 
-  bool is_last_and_empty() {
-    const MutexLock lock{mutex_};
-    return shared_.empty() && idle_.size() + 1 == workers_.size();
-  }
-
+  Mutex workers_mutex_;
   std::vector<std::unique_ptr<Worker>> workers_;
-  std::vector<Worker*> idle_;
+  std::vector<Worker*> idle_[kMaxShards];
 };
 
 }  // namespace bromo::heap

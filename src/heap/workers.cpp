@@ -7,6 +7,7 @@
 #include "base/options.h"
 #include "base/os_thread.h"
 #include "heap/regions.h"
+#include "heap/work_log.h"
 
 namespace bromo::heap {
 namespace {
@@ -89,16 +90,28 @@ uint32_t worker_count() {
   return static_cast<uint32_t>(std::clamp<size_t>(useful, 1, kMaxWorkers));
 }
 
+uint32_t shard_count(uint32_t most) {
+  constexpr uint32_t kProcessorsPerShard = 4;
+  return std::clamp(options().processor_count / kProcessorsPerShard, 1U, most);
+}
+
 void run_in_parallel(size_t count, FunctionRef<void(size_t, uint32_t)> task) {
+  const WorkTimer section{WorkTimer::Part::kShared};
   size_t next = 0;
   run_job(count > 1 ? worker_count() : 1, [&](uint32_t worker) {
+    const WorkTimer share{WorkTimer::Part::kShare};
     for (size_t index = fetch_add(next, 1); index < count; index = fetch_add(next, 1)) {
       task(index, worker);
     }
   });
 }
 
-Progress run_with_helpers(const Stint& stint, FunctionRef<Progress(const Stint&)> work) {
+Progress run_with_helpers(const Stint& stint, FunctionRef<Progress(const Stint&)> untimed) {
+  const WorkTimer section{WorkTimer::Part::kShared};
+  const auto work = [&](const Stint& part) {
+    const WorkTimer share{WorkTimer::Part::kShare};
+    return untimed(part);
+  };
   if (stint.workers == 1) return work(stint);
   Progress progress =
       work({stint.thread, std::min(stint.deadline, os::deadline_after(kSoloNanos))});

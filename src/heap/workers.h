@@ -11,6 +11,8 @@ inline constexpr size_t kCollectorStackBytes = kMiB;
 
 // How many threads may work while the world is stopped, the one that stopped it included.
 uint32_t worker_count();
+// Into how many parts to cut what every thread locks often: one for each few processors.
+uint32_t shard_count(uint32_t most);
 
 // Calls `task` with each index below `count`, which are begun in order.
 void run_in_parallel(size_t count, FunctionRef<void(size_t index, uint32_t worker)> task);

@@ -83,8 +83,9 @@ struct Region {
   Address top;    // Where its objects end; for a large object, that may be in a later region.
   uint32_t salt;  // For identity hashes. It changes only when the region is freed.
   uint32_t pin_count;
-  uint32_t live_bytes;           // What the last trace left in it, and what has come since.
-  RegionIndex first;             // Of a kLargeTail: where its object starts.
+  uint32_t live_bytes;     // What the last trace left in it, and what has come since.
+  uint32_t trimmed_bytes;  // The unused end that does not count as in use; see `Regions::trim`.
+  RegionIndex first;       // Of a kLargeTail: where its object starts.
   RegionIndex next_destination;  // The region that compaction fills after this one.
   uint8_t batch_bit;             // Of a kCandidate: which evacuation will empty it.
   bool is_committed;             // Otherwise it reads as zero and costs no memory.

@@ -11,6 +11,7 @@
 #include "heap/access.h"
 #include "heap/allocation.h"
 #include "heap/heap.h"
+#include "layout/frame_walker.h"
 #include "layout/loader.h"
 #include "linker/strings.h"
 #include "linker/well_known.h"
@@ -103,6 +104,16 @@ Throws<void> put(Thread& thread, Handle properties, const char* key, const std::
   return {};
 }
 
+// Whether the library is calling System.gc as its last try before OutOfMemoryError, for a direct
+// buffer or a mapping.
+bool is_out_of_buffer_memory(const Thread& thread) {
+  ActivationWalker frames{thread};
+  while (!frames.done() && frames.method().name->text() == "gc") frames.next();
+  if (frames.done()) return false;
+  const std::string_view caller = frames.method().holder->name->text();
+  return caller == "java/nio/Bits" || caller == "sun/nio/ch/FileChannelImpl";
+}
+
 }  // namespace
 
 // --- Clocks
@@ -168,10 +179,13 @@ BROMO_EXPORT jobject JVM_AssertionStatusDirectives(JNIEnv* env, jclass /*unused*
 // --- Resources
 
 BROMO_EXPORT void JVM_GC() {
-  if (!options().explicit_gc) return;
   enter(env_of(*Thread::current()), [](Thread& thread) {
-    const auto collect = options().explicit_gc_is_concurrent ? heap::collect_old : heap::collect;
-    collect(thread, heap::Cause::kExplicit);
+    if (options().explicit_gc) {
+      const auto collect = options().explicit_gc_is_concurrent ? heap::collect_old : heap::collect;
+      collect(thread, heap::Cause::kExplicit);
+    } else if (is_out_of_buffer_memory(thread)) {
+      heap::collect_old(thread, heap::Cause::kExternalResources);
+    }
   });
 }
 

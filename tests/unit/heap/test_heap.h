@@ -63,7 +63,7 @@ class TestHeap : Immovable {
   }
   void collect_old();
   void collect_full() { collect(*thread, Cause::kExplicit); }
-  void pack() { collect(*thread, Cause::kLastResort); }
+  void pack() { collect(*thread, Cause::kFragmentation); }
 
   std::vector<Ref> take_pending();
 

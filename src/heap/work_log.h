@@ -1,0 +1,30 @@
+// Times how much of each collection only one thread can do, for -Xlog:gc+phases. That share is what
+// bounds the collector on many processors.
+#pragma once
+
+#include "heap/heap.h"
+
+namespace bromo::heap {
+
+class WorkTimer : Immovable {
+ public:
+  enum class Part : uint8_t {
+    kStep,    // Of a collection. Its time is serial, but for any shared section in it.
+    kShared,  // A section in which other threads may help, with the wait for them.
+    kShare,   // One thread's work in such a section.
+  };
+
+  explicit WorkTimer(Part part);
+  // A step. All that run at one time belong to the same collection.
+  explicit WorkTimer(Collector collector);
+  ~WorkTimer();
+
+ private:
+  Part part_;
+  int64_t start_nanos_;  // 0 unless the log is on.
+};
+
+// Logs the times of the collection's steps, once they are all over.
+void log_work(Collector collector);
+
+}  // namespace bromo::heap
