@@ -102,18 +102,29 @@ public class Addresses {
         started.await();
     }
 
+    // The second time, the C library still has the stacks of the first, and little else is left.
+    static void exhaustThreads() throws Exception {
+        for (int round = 0; round < 2; round++) {
+            List<Thread> threads = new ArrayList<>();
+            Semaphore end = new Semaphore(0);
+            try {
+                while (true) threads.add(Thread.ofPlatform().start(end::acquireUninterruptibly));
+            } catch (OutOfMemoryError e) {
+                kept = ByteBuffer.allocateDirect(1 << 20);
+            }
+            end.release(threads.size());
+            for (Thread thread : threads) thread.join();
+            Thread.sleep(100);
+            System.out.println("started " + threads.size());
+        }
+    }
+
     public static void main(String[] args) throws Throwable {
         switch (args[0]) {
             case "work" -> work();
             case "reuse" -> reuseMemory();
             case "intern" -> kept = IntStream.range(0, 500_000).mapToObj(i -> Integer.toString(i).intern()).toList();
-            case "exhaust" -> {
-                try {
-                    while (true) startIdleThreads();
-                } catch (OutOfMemoryError e) {
-                    kept = ByteBuffer.allocateDirect(2 << 20);
-                }
-            }
+            case "exhaust" -> exhaustThreads();
             case "threads" -> startIdleThreads();
             case "lock" -> {
                 MethodHandle mlockall = function("mlockall", FunctionDescriptor.of(JAVA_INT, JAVA_INT));

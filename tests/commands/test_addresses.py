@@ -101,8 +101,9 @@ class HostTest(ProgramTest):
         self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
 
     def test_the_last_thread_that_fits_leaves_room_to_go_on(self) -> None:
-        result = self.limited(400, "exhaust")
+        result = self.limited(350, "exhaust")
         self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
+        self.assertRegex(result.stdout, r"(?s)started [1-9].*started [1-9]")
 
     def test_too_few_addresses_give_a_plain_error(self) -> None:
         outcomes = set()
