@@ -115,7 +115,7 @@ class SymbolTable {
   }
 
  private:
-  // Growing writes to every entry, so there is room for the snapshot's and a small program's.
+  // For the snapshot's and a small program's.
   static constexpr uint32_t kFirstBucketCount = 65536;
 
   bool is_permanent(const void* part) const { return address_of(part) < permanent_end_; }
@@ -143,15 +143,19 @@ class SymbolTable {
     return &entry->symbol;
   }
 
-  // Without room, the chains get longer.
+  // A chain ends in the snapshot's entries. Both chains that come of it share that end, since
+  // writing to those entries would copy their pages. Without room, the chains just get longer.
   void grow() {
     const std::span<Link<Entry>> old = buckets_.span();
     const size_t count = old.empty() ? kFirstBucketCount : old.size() * 2;
     const Address block = allocate_symbol_block(count * sizeof(Link<Entry>));
     if (block == 0) return;
     buckets_ = std::span{at_address<Link<Entry>>(block), count};
-    for (Entry* entry : old) {
-      while (entry != nullptr) {
+    for (size_t index = 0; index < old.size(); ++index) {
+      Entry* shared_end = old[index];
+      while (shared_end != nullptr && !is_permanent(shared_end)) shared_end = shared_end->next;
+      buckets_[index] = buckets_[index + old.size()] = shared_end;
+      for (Entry* entry = old[index]; entry != shared_end;) {
         Entry* next = entry->next;
         entry->next = std::exchange(bucket(entry->symbol.hash), entry);
         entry = next;

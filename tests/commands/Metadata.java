@@ -152,6 +152,25 @@ public class Metadata {
                 })), true)));
     }
 
+    static native int countGlobalReferences();
+
+    // Takes all that malloc has, and then needs the VM to parse, verify and link.
+    @SuppressWarnings("removal")
+    static void fillNativeMemory() throws Throwable {
+        var field = sun.misc.Unsafe.class.getDeclaredField("theUnsafe");
+        field.setAccessible(true);
+        var unsafe = (sun.misc.Unsafe) field.get(null);
+        byte[] bytes = classOf("Large", type -> withMethods(type, 5_000));
+        for (long size = 64 << 20; size >= 16; size /= 4) {
+            try {
+                while (true) unsafe.allocateMemory(size);
+            } catch (OutOfMemoryError e) {
+                continue;
+            }
+        }
+        System.out.println(Class.forName("Large", true, new Loader().define(bytes).getClassLoader()));
+    }
+
     static void defineSubclassesOfALargeClass() {
         Loader loader = new Loader();
         loader.define(classOf("Base", type -> withMethods(type, 2_000)));
@@ -189,6 +208,11 @@ public class Metadata {
             case "thrash" -> thrash();
             case "space" -> fillTheSpace();
             case "natives" -> fillTheCodeSpace();
+            case "global references" -> {
+                System.loadLibrary("natives");
+                System.out.println(countGlobalReferences());
+            }
+            case "malloc" -> fillNativeMemory();
             case "subclasses" -> defineSubclassesOfALargeClass();
             case "module" -> loadAModule();
             default -> System.out.println(pool().getUsage().getMax());

@@ -8,6 +8,11 @@ FULL = "java.lang.OutOfMemoryError: Metaspace\n"
 class MetadataTest(ProgramTest):
     source = "Metadata.java"
 
+    @classmethod
+    def setUpClass(cls) -> None:
+        super().setUpClass()
+        cls.compile_c("natives.c", "libnatives.so", "-shared", "-fPIC")
+
     def test_dead_loaders_start_collections(self) -> None:
         peak_mb, full_collections = map(int, self.java("-Xms2g", "dead loaders").split())
         self.assertLess(peak_mb, 140)  # All of them together take 200 MB.
@@ -40,9 +45,17 @@ class MetadataTest(ProgramTest):
         self.assertEqual(self.java("space"), f"{FULL}ran without profiles\n{FULL}recovered\n")
 
     def test_a_full_code_space_refuses_native_methods(self) -> None:
-        self.compile_c("natives.c", "libnatives.so", "-shared", "-fPIC")
         output = self.java("--enable-native-access=ALL-UNNAMED", "natives")
         self.assertIn("OutOfMemoryError: No room in the code space for the native method", output)
+
+    def test_a_full_table_refuses_global_references(self) -> None:
+        output = self.java("--enable-native-access=ALL-UNNAMED", "global references")
+        self.assertGreater(int(output), 60_000_000)
+
+    def test_the_vm_goes_on_when_the_program_has_all_native_memory(self) -> None:
+        java = [str(JAVA), "-Xmx64m", "-cp", str(self.built), "Metadata", "malloc"]
+        result = self.run_command("prlimit", f"--as={1 << 30}", *java)
+        self.assertEqual(result.stdout, "class Large\n")
 
     def test_large_vtables_use_up_no_class_ids(self) -> None:
         output = self.java("-XX:MaxMetaspaceSize=64m", "subclasses")  # Copies would take 240 MB.
