@@ -61,6 +61,11 @@ std::string choose_heap_size(Options& options) {
   if (options.initial_heap_bytes > options.max_heap_bytes) {
     return "Initial heap size set to a larger value than the maximum heap size";
   }
+  constexpr size_t kMinMetadataBytes = 64 * kKiB;  // Less would not hold the launcher's classes.
+  if (options.max_metadata_bytes < kMinMetadataBytes) {
+    return format("OutOfMemoryError: Metaspace: -XX:MaxMetaspaceSize must be at least {}k",
+                  kMinMetadataBytes / kKiB);
+  }
   if (options.max_heap_bytes < heap::kMinHeapBytes) return "Too small maximum heap";
   if (options.max_heap_bytes > heap::kMaxHeapBytes) {
     return format("The maximum heap size of {} MB is too large: the limit is -Xmx{}g",

@@ -35,7 +35,11 @@ class MetadataTest(ProgramTest):
 
     def test_the_error_is_printed_under_any_limit(self) -> None:
         for sharing in "-Xshare:auto", "-Xshare:off":
-            self.assertIn(FULL, self.java(sharing, "-XX:MaxMetaspaceSize=4k", "max", status=1))
+            self.assertIn(FULL, self.java(sharing, "-XX:MaxMetaspaceSize=64k", "max", status=1))
+
+    def test_a_limit_that_holds_nothing_is_refused_at_the_start(self) -> None:
+        result = self.run_command(JAVA, "-XX:MaxMetaspaceSize=4k", "--version", status=1)
+        self.assertIn("MaxMetaspaceSize must be at least 64k", result.stdout + result.stderr)
 
     def test_collecting_in_vain_ends_in_an_error(self) -> None:
         output = self.java("-XX:MaxMetaspaceSize=16m", "thrash")
