@@ -4,6 +4,7 @@
 
 #include "base/check.h"
 #include "base/os.h"
+#include "base/spare_memory.h"
 
 namespace bromo {
 
@@ -57,7 +58,7 @@ class ReservedArray {
  public:
   void reserve(size_t count) { memory_ = Reservation::anywhere(count * sizeof(T)); }
   void commit(size_t count) {
-    if (!memory_.commit(count * sizeof(T))) exit_for_lack_of_memory("the VM's tables");
+    while (!memory_.commit(count * sizeof(T))) use_spare_memory("the VM's tables");
   }
 
   T* data() const { return at_address<T>(memory_.start()); }

@@ -7,6 +7,7 @@
 #include "base/check.h"
 #include "base/options.h"
 #include "base/os.h"
+#include "base/spare_memory.h"
 #include "heap/cards.h"
 #include "layout/vm_descriptor.h"
 
@@ -88,7 +89,7 @@ bool Regions::open_up_to(RegionIndex end) {
 
 void Regions::raise_used_limit(RegionIndex end) {
   if (end <= used_limit_) return;
-  if (!open_up_to(end)) exit_for_lack_of_memory("the Java heap");
+  while (!open_up_to(end)) use_spare_memory("the Java heap");
   store_release(used_limit_, end);
 }
 

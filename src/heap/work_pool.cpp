@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "base/check.h"
+#include "base/spare_memory.h"
 #include "heap/workers.h"
 
 namespace bromo::heap {
@@ -22,8 +23,8 @@ TaskStack::~TaskStack() { std::free(bottom_); }
 void TaskStack::grow() {
   const size_t count = size();
   const size_t capacity = std::max(2 * count, kInitialTasks);
-  bottom_ = static_cast<Task*>(std::realloc(bottom_, capacity * sizeof(Task)));
-  if (bottom_ == nullptr) exit_for_lack_of_memory("the collector's work");
+  bottom_ = static_cast<Task*>(
+      reallocate_needed(bottom_, capacity * sizeof(Task), "the collector's work"));
   top_ = bottom_ + count;
   limit_ = bottom_ + capacity;
 }
