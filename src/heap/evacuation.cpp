@@ -116,13 +116,23 @@ void Evacuation::heal(std::span<Ref> slots) {
 }
 
 // A visit reaches no safepoint and takes only leaf locks, so waiting for one cannot deadlock.
-void Evacuation::claim_roots(Thread& owner) {
-  if (load_acquire(owner.root_status) == RootStatus::kStale) {
-    const Shift copier{*this, false};
-    thread_roots_.visit_frames(owner, *copier);
+// Race: a worker visits the last frames of an owner that runs on. Each side stores and then loads,
+// so either the worker sees that the owner has run, or the owner sees kAllOld.
+Address Evacuation::claim_roots(Thread& owner, Address fp) {
+  atomic_exchange(owner.holds_movable_roots, true);
+  for (;;) {
+    const RootStatus status = load_acquire(owner.root_status);
+    if (status == RootStatus::kInUse || status == RootStatus::kAllOld) break;
+    if (const Address visited = load_acquire(owner.last_visited_fp); visited >= fp) return visited;
+    if (status == RootStatus::kBeingVisited) {
+      os::yield();
+    } else {
+      const Shift copier{*this, false};
+      thread_roots_.visit_some_frames(owner, *copier);
+    }
   }
-  while (load_acquire(owner.root_status) == RootStatus::kBeingVisited) os::yield();
   store_relaxed(owner.root_status, RootStatus::kInUse);
+  return Thread::kAllFrames;
 }
 
 }  // namespace bromo::heap

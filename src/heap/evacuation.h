@@ -47,7 +47,7 @@ class Evacuation : Immovable {
   // The load barrier for each of some strong slots, at a worker's cost.
   void heal(std::span<Ref> slots);
   // See Hooks::claim_roots.
-  void claim_roots(Thread& owner);
+  Address claim_roots(Thread& owner, Address fp);
 
   // A copier, borrowed for as long as this lasts.
   class Shift : public Crew<Copier>::Shift {

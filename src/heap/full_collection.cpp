@@ -43,7 +43,9 @@ void mark_whole_heap(SoftPolicy policy) {
     thread->visit_roots([&](Ref& slot) {
       if (!slot.is_null()) Marking::shade(slot, shaded);
     });
-    Marking::shade_running_methods(*thread, shaded);
+    for (FrameWalker frames{*thread, FrozenFrames::kSkip}; !frames.done(); frames.next()) {
+      Marking::shade_running_method(frames.frame(), shaded);
+    }
   }
   marking.hand_over(shaded);
   while (marking.advance(Pause::endless_stint()) != Progress::kDone) {

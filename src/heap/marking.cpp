@@ -40,15 +40,12 @@ void Marking::forget_live_bytes() {
   });
 }
 
-void Marking::shade_running_methods(const Thread& thread, std::vector<Ref>& shaded) {
-  for (FrameWalker frames{thread}; !frames.done(); frames.next()) {
-    const Frame& frame = frames.frame();
-    if (frame.kind == FrameKind::kEntry) continue;
-    if (frame.kind != FrameKind::kOptimized) shade(frame.header().method->keeper().mirror, shaded);
-    if (frame.code != nullptr && frame.code->method != nullptr) {
-      store_relaxed(frame.code->is_on_stack, true);
-      shade(frame.code->method->keeper().mirror, shaded);
-    }
+void Marking::shade_running_method(const Frame& frame, std::vector<Ref>& shaded) {
+  if (frame.kind == FrameKind::kEntry) return;
+  if (frame.kind != FrameKind::kOptimized) shade(frame.header().method->keeper().mirror, shaded);
+  if (frame.code != nullptr && frame.code->method != nullptr) {
+    store_relaxed(frame.code->is_on_stack, true);
+    shade(frame.code->method->keeper().mirror, shaded);
   }
 }
 

@@ -13,6 +13,7 @@
 #pragma once
 
 #include "heap/marker.h"
+#include "layout/frame_walker.h"
 
 namespace bromo::heap {
 
@@ -40,7 +41,7 @@ class Marking : Immovable {
     }
   }
   // A method that is running keeps its class, and its code.
-  static void shade_running_methods(const Thread& thread, std::vector<Ref>& shaded);
+  static void shade_running_method(const Frame& frame, std::vector<Ref>& shaded);
   void hand_over(std::vector<Ref>& shaded);
 
   // Null counts as live. The answer is final once the trace is over.

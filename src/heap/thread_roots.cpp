@@ -9,6 +9,7 @@ namespace bromo::heap {
 namespace {
 
 constexpr int64_t kEffortOfFrame = 4;
+constexpr int kFramesPerVisit = 64;
 
 class RootVisitor : Immovable {
  public:
@@ -50,30 +51,69 @@ void ThreadRoots::begin(const EvacuationPlan& plan, Copier& copier) {
     roots.has_seen_movable = false;
     thread->visit_roots_outside_frames([&](Ref& slot) { roots.visit(slot); });
     thread->holds_movable_roots = roots.has_seen_movable;
+    thread->last_visited_fp = 0;
     thread->root_status = RootStatus::kStale;
   }
 }
 
+Thread* ThreadRoots::take_thread() {
+  if (load_relaxed(unfinished_count_) != 0) {
+    const MutexLock lock{mutex_};
+    if (!unfinished_.empty()) {
+      Thread* thread = unfinished_.back();
+      unfinished_.pop_back();
+      store_relaxed(unfinished_count_, unfinished_.size());
+      return thread;
+    }
+  }
+  if (load_relaxed(next_) >= stale_.size()) return nullptr;
+  const size_t index = fetch_add(next_, 1);
+  return index < stale_.size() ? stale_[index] : nullptr;
+}
+
 // The thread may have ended by now. Its memory is never freed, and is then not kStale.
 bool ThreadRoots::visit_next(Copier& copier) {
-  const size_t index = fetch_add(next_, 1);
-  if (index >= stale_.size()) return false;
-  visit_frames(*stale_[index], copier);
+  Thread* owner = take_thread();
+  if (owner == nullptr) return false;
+  copier.charge(kEffortOfFrame);
+  if (visit_some_frames(*owner, copier)) {
+    const MutexLock lock{mutex_};
+    unfinished_.push_back(owner);
+    store_relaxed(unfinished_count_, unfinished_.size());
+  }
   return true;
 }
 
-// Race: the owner wakes up meanwhile. The pause left its poll armed, so it claims its roots before
-// it touches a frame. Only one of the two wins the swap, and the owner waits for the other.
-void ThreadRoots::visit_frames(Thread& owner, Copier& copier) const {
-  if (!compare_and_set(owner.root_status, RootStatus::kStale, RootStatus::kBeingVisited)) return;
+// Race: the owner runs meanwhile. The pause left its poll armed, so it claims its newest frames
+// before it touches one, and from then on its watermark keeps it out of those that are stale. A
+// visit ends only at a Java method's frame, as the return from that is sure to poll.
+bool ThreadRoots::visit_some_frames(Thread& owner, Copier& copier) const {
+  const RootStatus status =
+      compare_and_exchange(owner.root_status, RootStatus::kStale, RootStatus::kBeingVisited);
+  if (status != RootStatus::kStale) return status == RootStatus::kBeingVisited;
   RootVisitor roots{copier, takes_snapshot_};
-  for (FrameWalker frames{owner}; !frames.done(); frames.next()) {
-    visit_references(frames.frame(), [&](Ref& slot) { roots.visit(slot); });
+  const auto [first_fp, first_pc] = owner.first_stale_frame;
+  FrameWalker frames = owner.last_visited_fp == 0 ? FrameWalker{owner, FrozenFrames::kSkip}
+                                                  : FrameWalker{first_fp, first_pc};
+  Address last_fp = 0;
+  for (int count = 1; !frames.done() && last_fp == 0; frames.next(), ++count) {
+    const Frame& frame = frames.frame();
+    visit_references(frame, [&](Ref& slot) { roots.visit(slot); });
+    if (takes_snapshot_) Marking::shade_running_method(frame, roots.shaded);
     copier.charge(kEffortOfFrame);
+    const bool is_java = frame.kind == FrameKind::kTemplate || frame.kind == FrameKind::kOptimized;
+    if (count >= kFramesPerVisit && is_java) last_fp = frame.fp;
   }
-  if (takes_snapshot_) Marking::shade_running_methods(owner, roots.shaded);
-  const bool holds_movable = roots.has_seen_movable || owner.holds_movable_roots;
-  store_release(owner.root_status, holds_movable ? RootStatus::kInUse : RootStatus::kAllOld);
+  if (roots.has_seen_movable) store_relaxed(owner.holds_movable_roots, true);
+  if (!frames.done()) {
+    owner.first_stale_frame = {frames.frame().fp, frames.frame().pc};
+    store_release(owner.last_visited_fp, last_fp);
+    store_release(owner.root_status, RootStatus::kStale);
+    return true;
+  }
+  atomic_exchange(owner.root_status, RootStatus::kAllOld);
+  if (load_acquire(owner.holds_movable_roots)) store_release(owner.root_status, RootStatus::kInUse);
+  return false;
 }
 
 }  // namespace bromo::heap

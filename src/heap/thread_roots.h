@@ -1,11 +1,12 @@
 // The threads' part of an evacuation's roots.
 //
 // The pause visits only what other threads may read unasked: a thread's fields, handles and locks.
-// Its frames are visited afterwards, all at once, by whoever needs them first: the thread itself
-// before it runs again, a thread that stops it, or a worker. A thread that held only old objects
-// and has not run since is passed over.
+// Its frames are visited afterwards, a few at a time and newest first, by whoever needs them first:
+// the thread itself as it returns to them, a thread that stops it, or a worker. A thread that held
+// only old objects and has not run since is passed over.
 #pragma once
 
+#include "base/mutex.h"
 #include "heap/copier.h"
 
 namespace bromo::heap {
@@ -17,14 +18,19 @@ class ThreadRoots : Immovable {
   // The world is stopped.
   void begin(const EvacuationPlan& plan, Copier& copier);
 
-  // Visits the frames of one more thread. False if none was left.
+  // Visits some more frames of some thread. False if none were left.
   bool visit_next(Copier& copier);
-  // Does nothing unless the frames are stale, and nobody else has begun.
-  void visit_frames(Thread& owner, Copier& copier) const;
+  // Does nothing if another thread is at it. False once none of the owner's frames is stale.
+  bool visit_some_frames(Thread& owner, Copier& copier) const;
 
  private:
+  Thread* take_thread();
+
   std::vector<Thread*> stale_;
   size_t next_ = 0;
+  Mutex mutex_;
+  std::vector<Thread*> unfinished_;
+  size_t unfinished_count_ = 0;  // For reading without the lock.
   bool takes_snapshot_ = false;
 };
 

@@ -115,7 +115,7 @@ class Verifier : Immovable {
   }
 
   void check(Thread& thread) {
-    for (FrameWalker frames{thread}; !frames.done(); frames.next()) {
+    for (FrameWalker frames{thread, FrozenFrames::kSkip}; !frames.done(); frames.next()) {
       const Frame& frame = frames.frame();
       visit_references(frame, [&](Ref& slot) {
         check_value(slot, [&] {

@@ -49,9 +49,10 @@ void read_blocker(HeapReader& heap, Ref awaited_object, bool is_waiting, ThreadV
   if (view.blocker.is_null()) view.awaiting = Awaiting::kNothing;
 }
 
-void walk(Memory& memory, CautiousWalker& walker, ThreadView& view) {
+void walk(Memory& memory, HeapReader& heap, CautiousWalker& walker, ThreadView& view) {
+  const auto resolve = [&](Ref reference) { return heap.resolve(reference); };
   const bool has_ended = memory.attempt([&] {
-    walker.for_each_activation([&](const Activation& each) {
+    walker.for_each_activation(resolve, [&](const Activation& each) {
       static_cast<void>(format_entry(each.place));  // If that faults, it does so here.
       view.stack.push_back({each.place, each.tier, each.scope,
                             each.frame != nullptr ? std::optional{*each.frame} : std::nullopt});
@@ -132,7 +133,7 @@ class PlatformThreadReader {
 
     const StackWindow window{low, low + view_.stack_bytes, address_of(words->data()) - low};
     CautiousWalker walker{window, anchor, registers != nullptr ? &registers->stack : nullptr};
-    walk(memory_, walker, view_);
+    walk(memory_, heap_, walker, view_);
     local_.anchor = anchor == 0 ? 0 : anchor + window.shift;
     if (anchor != 0 || (!view_.is_between_safepoints && !view_.is_stack_cut)) return;
 
@@ -294,14 +295,12 @@ std::vector<ThreadView> read_unmounted_threads(Memory& memory, HeapReader& heap,
     read_identity(heap, object, view);
     view.status = unmounted_status(heap, object);
     view.is_stack_cut |= !memory.attempt([&] {
-      const auto load = [&](Ref from, size_t offset) {
-        return heap.resolve(from.field<Ref>(offset));
-      };
-      const auto copy = std::make_shared<StackCopy>(chunk, load);
+      const auto resolve = [&](Ref reference) { return heap.resolve(reference); };
+      const auto copy = std::make_shared<StackCopy>(chunk, resolve);
       view.storage = copy;
       const ThreadRecord& thread = copy->thread();
       CautiousWalker walker{{0, ~Address{0}}, thread.anchor, nullptr};
-      walk(memory, walker, view);
+      walk(memory, heap, walker, view);
       read_monitors(memory, heap, thread, view);
       read_blocker(heap, thread.awaited_object, thread.is_waiting, view);
     });

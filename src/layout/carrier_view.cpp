@@ -8,7 +8,7 @@ namespace {
 // 0 if there is none.
 Address virtual_thread_entry(const ThreadRecord& thread) {
   if (thread.current_thread == thread.carrier_thread) return 0;
-  FrameWalker frames{thread};
+  FrameWalker frames{thread, FrozenFrames::kSkip};
   while (!frames.done() && !frames.frame().enters_virtual_thread()) frames.next();
   return frames.frame().fp;
 }

@@ -2,6 +2,7 @@
 #include "layout/cautious_walker.h"
 
 #include <algorithm>
+#include <cstring>
 
 #include "layout/vm_descriptor.h"
 
@@ -191,19 +192,86 @@ bool CautiousWalker::follow_anchor(Address& anchor, Address callee_fp) {
   return can_follow;
 }
 
-void CautiousWalker::for_each_activation(FunctionRef<bool(const Activation&)> visit) {
+// --- The frozen frames of a running continuation
+
+// If the link at `callee_fp` stands in for such frames.
+void CautiousWalker::thaw_into_copy(Address callee_fp, Resolver resolve) {
+  if (stack_.shift == 0 || !stack_.holds(callee_fp, sizeof(FrameLink))) return;
+  const FrameLink link = at<FrameLink>(callee_fp);
+  if (!is_sound(link, callee_fp) ||
+      !stack_.holds(ContinuationEntry::end_of_frames(link.caller_fp), 0)) {
+    return;
+  }
+  const Frame entry = FrameWalker{link.caller_fp + stack_.shift, link.return_pc}.frame();
+  if (!entry.has_frozen_callees()) return;
+  const Ref chunk = resolve(std::exchange(ContinuationEntry::at(entry.fp).chunk, Ref{}));
+  if (chunk.is_null()) return;
+  for_each_segment(chunk, resolve, [&](const FrozenSegment& original) {
+    const Address start = original.start_below(link.caller_fp);
+    if (start < callee_fp || !stack_.holds(start, original.frame_bytes)) return false;
+    SegmentCopy segment{chunk, resolve, original, link.caller_fp,
+                        static_cast<uint32_t>(entry.header().lock_mark / sizeof(LockEntry))};
+    std::memcpy(&at<char>(start), at_address<void>(segment->frames()), segment->frame_bytes);
+    return true;
+  });
+}
+
+// False if the walk is over.
+bool CautiousWalker::visit_frozen(Ref chunk, Resolver resolve,
+                                  FunctionRef<bool(const Activation&)> visit) {
+  const auto without_frame = [&](const Activation& each) {
+    return visit({each.place, each.tier, each.scope, nullptr});
+  };
+  bool goes_on = true;
+  const auto visit_segment = [&](const FrozenSegment& segment) {
+    const StackWindow window{segment.origin, segment.origin + segment.frame_bytes,
+                             segment.frames() - segment.origin};
+    const CautiousWalker part{window, 0, nullptr};
+    for (Address fp = window.low + segment.anchor_offset;
+         goes_on && fp + sizeof(FrameLink) < window.high;) {
+      const FrameLink link = part.at<FrameLink>(fp);
+      is_broken_ = !part.is_sound(link, fp);
+      fp = link.caller_fp;
+      goes_on = !is_broken_ &&
+                visit_frame(FrameWalker{fp + window.shift, link.return_pc}.frame(), without_frame);
+    }
+    return goes_on;
+  };
+  if (chunk.is_null() || !for_each_segment(chunk, resolve, visit_segment)) is_broken_ = true;
+  return goes_on && !is_broken_;
+}
+
+// --- The walk
+
+void CautiousWalker::for_each_activation(Resolver resolve,
+                                         FunctionRef<bool(const Activation&)> visit) {
   if (is_broken_ || (anchor_ == 0 && !is_between_safepoints()) || !visit_interrupted(visit)) return;
+  if (anchor_ == 0 && interrupted_fp_ != 0) {
+    thaw_into_copy(interrupted_fp_, resolve);
+    first_link_ = at<FrameLink>(interrupted_fp_);
+  } else if (anchor_ != 0 && (anchor_ & kNativeAnchor) == 0) {
+    thaw_into_copy(anchor_, resolve);
+  }
   is_broken_ = anchor_ != 0 ? !follow_anchor(anchor_, 0) : !is_sound(first_link_, interrupted_fp_);
   if (is_broken_) return;
 
   FrameWalker frames =
-      anchor_ != 0 ? FrameWalker{ThreadRecord{.anchor = anchor_}}
+      anchor_ != 0 ? FrameWalker{ThreadRecord{.anchor = anchor_}, FrozenFrames::kSkip}
                    : FrameWalker{first_link_.caller_fp + stack_.shift, first_link_.return_pc};
-  for (; !frames.done() && visit_frame(frames.frame(), visit); frames.next()) {
+  for (; !frames.done(); frames.next()) {
     const Address fp = frames.frame().fp;
-    is_broken_ = frames.frame().kind == FrameKind::kEntry
-                     ? !follow_anchor(EntryFrame::at(fp).outer_anchor, fp - stack_.shift)
-                     : !follow_link(fp - stack_.shift);
+    if (stack_.holds(ContinuationEntry::end_of_frames(fp - stack_.shift), 0) &&
+        frames.frame().has_frozen_callees() &&
+        !visit_frozen(resolve(ContinuationEntry::at(fp).chunk), resolve, visit)) {
+      return;
+    }
+    if (!visit_frame(frames.frame(), visit)) return;
+    if (frames.frame().kind == FrameKind::kEntry) {
+      is_broken_ = !follow_anchor(EntryFrame::at(fp).outer_anchor, fp - stack_.shift);
+    } else {
+      thaw_into_copy(fp - stack_.shift, resolve);
+      is_broken_ = !follow_link(fp - stack_.shift);
+    }
     if (is_broken_) return;
   }
 }

@@ -1,8 +1,10 @@
 // Walks a stack that may be stopped at any instruction, half built or damaged. It reads nothing
-// outside the stack, the metadata and the code, and is safe in a signal handler.
+// outside the stack, the metadata and the code but a running continuation's frozen frames, and is
+// safe in a signal handler.
 #pragma once
 
 #include "layout/frame_walker.h"
+#include "layout/frozen_stack.h"
 #include "layout/trace_entry.h"
 #include "target/frame_stage.h"
 
@@ -35,7 +37,9 @@ class CautiousWalker {
   CautiousWalker(StackWindow stack, Address anchor, const StackRegisters* registers);
 
   // Newest first, inlined ones included, for as long as `visit` returns true. Only once.
-  void for_each_activation(FunctionRef<bool(const Activation&)> visit);
+  // `resolve` leads to frozen frames, and gives null if the heap cannot be read. A copy of a stack
+  // has them thawed into it. Otherwise they are read where they lie, and have no `frame`.
+  void for_each_activation(Resolver resolve, FunctionRef<bool(const Activation&)> visit);
 
   // Whether a link led nowhere, so that the older frames are missing.
   bool is_broken() const { return is_broken_; }
@@ -58,6 +62,9 @@ class CautiousWalker {
   bool has_sound_header(Address fp, bool has_position) const;
   bool follow_link(Address fp);
   bool follow_anchor(Address& anchor, Address callee_fp);
+
+  void thaw_into_copy(Address callee_fp, Resolver resolve);
+  bool visit_frozen(Ref chunk, Resolver resolve, FunctionRef<bool(const Activation&)> visit);
 
   StackWindow stack_;
   Address anchor_;

@@ -52,6 +52,20 @@ struct TemplateFrame {
   bool is_calling() const { return (position & kCalling) != 0; }
 };
 
+// Just below the TemplateFrame of the native frame that enters a continuation.
+struct alignas(kSlotBytes) ContinuationEntry {
+  static constexpr uint32_t kFrameBytes = sizeof(TemplateFrame) + kSlotBytes;
+
+  // While this is not null, the frame's callee is not the continuation's oldest frame: the chunk
+  // has those that lie between the two (frozen_stack.h).
+  Ref chunk;
+
+  static constexpr Address end_of_frames(Address fp) { return fp - kFrameBytes; }
+  static ContinuationEntry& at(Address fp) {
+    return *at_address<ContinuationEntry>(end_of_frames(fp));
+  }
+};
+
 // Just below the frame pointer of an exit frame, through which generated code calls the runtime.
 // Registers are indexed by their hardware numbers, and are reloaded from here on the way back.
 struct SavedRegisters {

@@ -107,7 +107,10 @@ void visit_and_log(const Frame& frame, Visitor visit) {
 }  // namespace
 
 void visit_references(const Frame& frame, Visitor visit) {
-  if (frame.kind == FrameKind::kNative || frame.kind == FrameKind::kEntry) return;
+  if (frame.kind == FrameKind::kNative || frame.kind == FrameKind::kEntry) {
+    if (frame.has_frozen_callees()) visit(ContinuationEntry::at(frame.fp).chunk);
+    return;
+  }
   if (log_enabled(LogTag::kRefMaps)) {
     visit_and_log(frame, visit);
   } else {

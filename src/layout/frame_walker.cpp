@@ -4,14 +4,24 @@
 
 namespace bromo {
 
+void (*thaw_older_frames)(Address entry_fp) = nullptr;
+
 void FrameWalker::start_at_anchor(Address anchor) {
   if (anchor == 0) {
     frame_ = {};
   } else if ((anchor & kNativeAnchor) != 0) {
     frame_ = {.kind = FrameKind::kNative, .fp = anchor & ~kNativeAnchor};
   } else {
-    const FrameLink& link = *at_address<FrameLink>(anchor);
-    start_at(link.caller_fp, link.return_pc, &SavedRegisters::at(anchor));
+    follow_link(anchor, &SavedRegisters::at(anchor));
+  }
+}
+
+void FrameWalker::follow_link(Address callee_fp, SavedRegisters* registers) {
+  const FrameLink& link = *at_address<FrameLink>(callee_fp);
+  start_at(link.caller_fp, link.return_pc, registers);
+  if (frame_.has_frozen_callees() && frozen_ == FrozenFrames::kThaw) [[unlikely]] {
+    thaw_older_frames(frame_.fp);
+    start_at(link.caller_fp, link.return_pc, registers);
   }
 }
 
@@ -39,8 +49,7 @@ void FrameWalker::next() {
   if (frame_.kind == FrameKind::kEntry) {
     start_at_anchor(EntryFrame::at(frame_.fp).outer_anchor);
   } else {
-    const FrameLink& link = *at_address<FrameLink>(frame_.fp);
-    start_at(link.caller_fp, link.return_pc, nullptr);
+    follow_link(frame_.fp, nullptr);
   }
 }
 

@@ -29,13 +29,26 @@ struct Frame {
   }
   bool enters_continuation() const { return native_role() >= NativeRole::kEntersContinuation; }
   bool enters_virtual_thread() const { return native_role() == NativeRole::kEntersVirtualThread; }
+  bool has_frozen_callees() const {
+    return fp != 0 && enters_continuation() && !ContinuationEntry::at(fp).chunk.is_null();
+  }
 };
+
+// What a walk does about the older frames of a running continuation that are still in the heap.
+// To thaw them, the walking thread must be running.
+enum class FrozenFrames : bool { kThaw, kSkip };
+
+// Puts some of those frames on the stack. The runtime sets it.
+extern void (*thaw_older_frames)(Address entry_fp);
 
 // Physical frames, newest first.
 class FrameWalker {
  public:
-  explicit FrameWalker(const ThreadRecord& thread) { start_at_anchor(thread.anchor); }
-  // From a frame that is at a call, as found from a signal context.
+  explicit FrameWalker(const ThreadRecord& thread, FrozenFrames frozen = FrozenFrames::kThaw)
+      : frozen_{frozen} {
+    start_at_anchor(thread.anchor);
+  }
+  // From a frame that is at a call, as found from a signal context. It skips frozen frames.
   FrameWalker(Address fp, Address pc) { start_at(fp, pc, nullptr); }
 
   bool done() const { return frame_.fp == 0; }
@@ -46,8 +59,10 @@ class FrameWalker {
  private:
   void start_at_anchor(Address anchor);
   void start_at(Address fp, Address pc, SavedRegisters* registers);
+  void follow_link(Address callee_fp, SavedRegisters* registers);
 
   Frame frame_{};
+  FrozenFrames frozen_ = FrozenFrames::kSkip;
 };
 
 // Java methods' activations, newest first: inlined ones appear, entry frames do not. Those of a

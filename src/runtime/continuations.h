@@ -1,12 +1,11 @@
-// jdk.internal.vm.Continuation: moving frames from a thread's stack to the heap, and back.
+// jdk.internal.vm.Continuation, and moving its frames back from the heap to a thread's stack.
 //
-// A continuation's frames are those above the frame of `enterSpecial`. They move all at once, with
-// the exit frame of the runtime call that suspends them, and go on in `finish_suspended_call`.
+// A continuation's frames are those above the frame of `enterSpecial`. Resuming thaws only the
+// newest few. Older ones follow when control returns to them, or a walk of the stack gets there.
 #pragma once
 
-#include <vector>
-
 #include <memory>
+
 #include "layout/frame_walker.h"
 #include "layout/frozen_stack.h"
 #include "threads/thread.h"
@@ -16,36 +15,20 @@ namespace bromo::runtime {
 // Why a continuation cannot be suspended, numbered as the library does.
 enum class Pinning : int32_t { kNone = 0, kCriticalSection = 2, kNativeFrame = 3, kMonitor = 4 };
 
-// The steps of suspending the innermost continuation, from an entry point that generated code has
-// called. Nothing has changed until the last. It needs a HandleScope that outlasts it.
-class Suspension : Immovable {
- public:
-  // The thread is in a continuation.
-  explicit Suspension(Thread& thread);
+bool is_pinned_by_library(Ref continuation);
+// Of a frame above the entry.
+inline bool pins_continuation(const Frame& frame) {
+  return frame.kind == FrameKind::kEntry ||
+         (frame.kind == FrameKind::kNative && frame.native_role() == NativeRole::kOrdinary);
+}
 
-  Pinning pinning() const { return pinning_; }
-  // If it is not pinned: allocates all that `freeze` needs.
-  Throws<void> reserve();
-  // Returns where `enterSpecial` goes on. Nothing may reach a safepoint from here to there.
-  const Resumption* freeze(void* waiter);
+// The StackChunk of the innermost continuation.
+Throws<Handle> ensure_chunk(Thread& thread);
+FrozenStack& frozen_stack_in(Ref chunk);
+inline ChunkState& state_of_chunk(Ref chunk) { return chunk.field<ChunkState>(kChunkStateOffset); }
 
- private:
-  void survey_frames();
-  size_t lock_count() const { return thread_.lock_depth() - outer_lock_count_; }
-  size_t frame_bytes() const;
-  Throws<void> keep_code_alive();
-
-  Thread& thread_;
-  Pinning pinning_ = Pinning::kNone;
-  Frame entry_{};
-  Address start_ = 0;
-  size_t outer_lock_count_ = 0;
-  std::vector<const Ref*> references_;  // The slots of the frames that are not null.
-  std::vector<Code*> code_;
-  std::vector<const Class*> classes_;  // Of interpreted frames, if they can be unloaded.
-  std::vector<Handle> keepers_;
-  Handle chunk_;
-};
+// The entry frame has frozen callees. It reaches no safepoint.
+void thaw_next_segment(Address entry_fp);
 
 // Continues there, if anywhere. The C++ frames that it abandons hold nothing to destroy.
 void resume_if_suspended(Thread& thread, const Resumption* resumption);

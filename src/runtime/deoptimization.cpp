@@ -50,6 +50,7 @@ class FrameRebuilder {
     notify_tools(tool_hooks.rebuilding_frame, thread_, values_);
     if (const auto made = values_.materialize(thread_); !made) return made.thrown();
     const size_t first_lock = restore_elided_locks();
+    thread_.claim_frames_through(frame_.fp);
 
     const NoSafepoint no_safepoint{thread_};
     allocate_image();

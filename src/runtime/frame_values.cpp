@@ -52,6 +52,7 @@ Throws<void> FrameValues::materialize(Thread& thread) {
     if (!made) return made.thrown();
     objects_.push_back(*made);
   }
+  thread.claim_frames_through(frame_.fp);
   // Filling a box from a cache stores the value that it already has.
   for (size_t i = 0; i < objects_.size(); ++i)
     fill(objects_[i].peek(), description_.virtual_objects[i]);

@@ -28,6 +28,7 @@ void forget_scoped_values(Thread& thread) {
 Ref find_scoped_value_bindings(Thread& thread) {
   for (ActivationWalker each{thread}; !each.done(); each.next()) {
     if (!runs_with_bindings(each.method())) continue;
+    thread.claim_frames_through(each.frame().fp);
     const SlotValue bindings =
         values_of_activation(each.frame(), each.scope(), kBindingsSlot + 1)[kBindingsSlot];
     // A direct call of Thread.run passes on bindings that have been forgotten.

@@ -1,9 +1,9 @@
 // The entry points at which a virtual thread that has to wait for a monitor, or on one, gives up
 // its carrier. One that is pinned, or has no memory for its frames, sleeps like any other thread.
 #include "heap/root_table.h"
-#include "runtime/continuations.h"
 #include "runtime/entry_points.h"
 #include "runtime/exceptions.h"
+#include "runtime/freezing.h"
 #include "runtime/java_threads.h"
 #include "runtime/monitor_protocol.h"
 #include "runtime/monitors.h"
@@ -49,6 +49,25 @@ void announce(Thread& thread, VirtualThreadStep step) {
   notify_tools(tool_hooks.virtual_thread, thread, Handle{&thread.current_thread}, step);
 }
 
+// A tool that hears of an unmount may walk the stack, so all of that is thawed first.
+class Unmounting : public Suspension {
+ public:
+  explicit Unmounting(Thread& thread)
+      : Unmounting{thread, load_acquire(tool_hooks.virtual_thread) != nullptr} {}
+
+  const Resumption* announce_and_freeze(Thread& thread, UnmountedWaiter* waiter) {
+    if (is_watched_) announce(thread, VirtualThreadStep::kUnmounting);
+    return freeze(waiter);
+  }
+
+ private:
+  Unmounting(Thread& thread, bool is_watched)
+      : Suspension{thread, is_watched ? FrozenFrames::kThaw : FrozenFrames::kSkip},
+        is_watched_{is_watched} {}
+
+  bool is_watched_;
+};
+
 void run_sequel(Thread& thread, Handle object, Sequel sequel) {
   if (sequel == Sequel::kPushLock) {
     thread.push_lock({object.peek(), 0});
@@ -68,7 +87,7 @@ const Resumption* acquire_or_unmount(Thread& thread, bool leaves_others, Sequel 
   const Handle object = thread.handle(thread.awaited_object);
   while (!try_acquire(object.peek(), leaves_others)) {
     const HandleScope attempt{thread};
-    Suspension suspension{thread};
+    Unmounting suspension{thread};
     if (!can_unmount(thread, suspension)) {
       acquire_awaited(thread, leaves_others);
       run_sequel(thread, object, sequel);
@@ -82,8 +101,7 @@ const Resumption* acquire_or_unmount(Thread& thread, bool leaves_others, Sequel 
       queue.append(*waiter);
     }
     mark_blocking(thread.current_thread);
-    announce(thread, VirtualThreadStep::kUnmounting);
-    return suspension.freeze(waiter);
+    return suspension.announce_and_freeze(thread, waiter);
   }
   yield_while_suspended(thread);
   thread.awaited_object = {};
@@ -114,7 +132,7 @@ const Resumption* wait_or_unmount(Thread& thread, Ref bare_object, int64_t milli
   notify_tools(tool_hooks.monitor, thread, MonitorEvent::kWait, object, millis);
   if (runs_virtual_thread(thread) && holds_monitor(thread, object.peek()) && millis >= 0 &&
       !is_interrupted(thread)) {
-    Suspension suspension{thread};
+    Unmounting suspension{thread};
     if (can_unmount(thread, suspension)) {
       auto* waiter = new UnmountedWaiter{thread, State::kWaiting, Sequel::kEndOtherWait};
       mark_waiting(thread.current_thread, millis);
@@ -122,8 +140,7 @@ const Resumption* wait_or_unmount(Thread& thread, Ref bare_object, int64_t milli
       thread.is_waiting = true;
       WaitQueue{object.peek()}.append(*waiter);
       release(object.peek());
-      announce(thread, VirtualThreadStep::kUnmounting);
-      return suspension.freeze(waiter);
+      return suspension.announce_and_freeze(thread, waiter);
     }
   }
   static_cast<void>(wait_on_monitor(thread, object, millis));

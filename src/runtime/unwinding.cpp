@@ -197,6 +197,7 @@ class Unwinder {
 
   // Nothing may reach a safepoint after this.
   Resumption* resume(Address sp, Address fp, Address pc) {
+    thread_.claim_frames_through(fp);
     thread_.resumption = {.sp = sp, .fp = fp, .pc = pc, .value = exception_.peek().bits()};
     return &thread_.resumption;
   }

@@ -82,7 +82,22 @@ bool withdraw_request(Thread& target) {
 }
 
 void claim_roots(Thread& owner) {
-  if (load_acquire(owner.root_status) != RootStatus::kInUse) hooks.claim_roots(owner);
+  if (load_acquire(owner.root_status) != RootStatus::kInUse)
+    hooks.claim_roots(owner, Thread::kAllFrames);
+}
+
+// A tool that observes the thread may make it leave frames without a poll.
+void claim_newest_frames(Thread& self) {
+  if (load_acquire(self.root_status) == RootStatus::kInUse &&
+      self.visited_watermark == Thread::kAllFrames) {
+    return;
+  }
+  const bool has_exit_frame = self.anchor != 0 && (self.anchor & kNativeAnchor) == 0;
+  const Address newest =
+      has_exit_frame ? at_address<FrameLink>(self.anchor)->caller_fp : self.anchor & ~kNativeAnchor;
+  self.visited_watermark = 0;
+  self.claim_frames_through(self.observation != 0 ? Thread::kAllFrames
+                                                                     : std::max<Address>(newest, 1));
 }
 
 void claim_all_roots() {
@@ -107,7 +122,9 @@ void sleep_until_released(Thread& thread) {
 
 // False if a request has come in, which leaves the poll armed.
 bool try_disarm(Thread& thread) {
-  atomic_exchange(thread.poll_word, thread.watermark != 0 ? thread.watermark : kPollDisarmed);
+  static_assert(Thread::kAllFrames == kPollDisarmed);
+  atomic_exchange(thread.poll_word, std::min(thread.watermark != 0 ? thread.watermark : kPollDisarmed,
+                                             thread.visited_watermark));
   if (load_acquire(thread.has_tool_request)) store_relaxed(thread.poll_word, kPollArmed);
   if (load_acquire(thread.stop_requested) == 0) return true;
   store_relaxed(thread.poll_word, kPollArmed);
@@ -182,7 +199,12 @@ void Thread::detach() {
 
 void Thread::wait_while_stopped() {
   while (!try_disarm(*this)) sleep_until_released(*this);
-  claim_roots(*this);
+  claim_newest_frames(*this);
+}
+
+void Thread::claim_own_roots(Address fp) {
+  visited_watermark = hooks.claim_roots(*this, fp);
+  try_disarm(*this);
 }
 
 void Thread::set_watermark(Address fp) {
@@ -213,6 +235,7 @@ Thread* first_thread() { return all_threads; }
 void publish_thread_list() { vm_descriptor().first_thread = &all_threads; }
 
 ThreadStop::ThreadStop(Thread& self, Thread& target) : list_{self} {
+  if (&target == &self) claim_roots(self);
   if (&target == &self || is_world_stopped) return;
   stopped_ = &target;
   request_stop(target);
@@ -255,7 +278,7 @@ WorldStop::~WorldStop() {
     if (thread != &self_ && !withdraw_request(*thread)) claim_roots(*thread);
   }
   wake_stopped_threads();
-  claim_roots(self_);
+  claim_newest_frames(self_);
   log(LogTag::kSafepoint, "{}: {} us to stop, {} us stopped", reason_,
       (stopped_nanos_ - start_nanos_) / 1000, (end_nanos - stopped_nanos_) / 1000);
 }

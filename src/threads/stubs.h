@@ -41,6 +41,9 @@ struct Stubs {
   Address throw_exception;
   // As call_runtime with runtime::poll.
   Address poll;
+  // Jumped to with no frame, in place of a return. As call_runtime, but the function's result is
+  // returned in the result register.
+  Address return_from_runtime;
   // These two make an exit frame, and resume where the runtime function of that name says.
   Address deoptimize;
   Address deoptimize_invalidated;
@@ -82,8 +85,10 @@ struct Hooks {
   // The heap sets up and retires a thread's buffers. Neither reaches a safepoint.
   void (*thread_attached)(Thread& thread);
   void (*thread_detaching)(Thread& thread);
-  // Makes the roots of `owner` kInUse. The caller is running, and is the owner or has stopped it.
-  void (*claim_roots)(Thread& owner);
+  // Brings the frames of `owner` up to date, at least the newest and those as far as `fp`. Returns
+  // how far they are; Thread::kAllFrames once it is kInUse. The caller is running, and is the owner
+  // or has stopped it.
+  Address (*claim_roots)(Thread& owner, Address fp);
   const void* jni_functions;
 };
 

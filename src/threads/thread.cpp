@@ -87,7 +87,7 @@ void Thread::visit_roots_outside_frames(FunctionRef<void(Ref&)> visit) {
 
 void Thread::visit_roots(FunctionRef<void(Ref&)> visit) {
   visit_roots_outside_frames(visit);
-  for (FrameWalker frames{*this}; !frames.done(); frames.next()) {
+  for (FrameWalker frames{*this, FrozenFrames::kSkip}; !frames.done(); frames.next()) {
     visit_references(frames.frame(), visit);
   }
 }

@@ -33,7 +33,8 @@ struct WaitRecord {
 };
 
 // The collector brings frames up to date after its pause, and passes over threads that stay idle.
-// A thread that runs, or that another has stopped, is always kInUse.
+// A thread that another has stopped is always kInUse. One that runs may be kStale, and have only
+// its newest frames up to date.
 enum class RootStatus : uint32_t { kInUse, kStale, kBeingVisited, kAllOld };
 
 class Thread : public ThreadRecord, Immovable {
@@ -124,6 +125,14 @@ class Thread : public ThreadRecord, Immovable {
   // Makes the return from the frame at `fp` take the poll's slow path. 0 removes the watermark.
   void set_watermark(Address fp);
 
+  // The running thread brings the references in its frames up to date, as far as the one at `fp`.
+  // It must before it reads or resumes any but the newest, with no safepoint in between.
+  void claim_frames_through(Address fp) {
+    if (fp > visited_watermark) [[unlikely]]
+      claim_own_roots(fp);
+  }
+  static constexpr Address kAllFrames = ~Address{0};
+
   // Visits the references in the thread's fields, handles, lock stack and frames.
   void visit_roots(FunctionRef<void(Ref&)> visit);
   void visit_roots_outside_frames(FunctionRef<void(Ref&)> visit);
@@ -144,6 +153,8 @@ class Thread : public ThreadRecord, Immovable {
   size_t stack_margin_bytes = kStackMarginBytes;  // Less on a small stack that is not our making.
 
   Address watermark = 0;
+  // The thread's own note of `last_visited_fp`. The return from that frame takes the poll's slow path.
+  Address visited_watermark = kAllFrames;
 
   Parker permit;  // LockSupport's.
   Parker wakeup;  // For monitors and sleep, which recheck their own conditions.
@@ -155,7 +166,9 @@ class Thread : public ThreadRecord, Immovable {
   int64_t pacing_debt_nanos = 0;  // Collecting that it owes for what it has allocated.
   std::vector<Ref> overwritten;   // What its marking barrier has seen, and not yet handed over.
   RootStatus root_status = RootStatus::kInUse;
-  bool holds_movable_roots = false;  // Outside its frames, while it is kStale.
+  bool holds_movable_roots = false;  // Or may come to hold some: it has run since the pause.
+  Address last_visited_fp = 0;       // While it is kStale. 0 if no frame is up to date.
+  FrameLink first_stale_frame{};     // The caller of that frame.
   uint32_t no_safepoint_depth = 0;
   uint32_t stop_requested = 0;  // See safepoint.cpp.
   bool is_daemon = false;
@@ -181,6 +194,7 @@ class Thread : public ThreadRecord, Immovable {
 
   Thread() : ThreadRecord{} {}
   void serve_tools(bool may_throw);
+  void claim_own_roots(Address fp);
 
   static constinit thread_local Thread* current_;
 };

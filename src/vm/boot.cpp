@@ -28,6 +28,7 @@
 #include "linker/bootstrap.h"
 #include "linker/compile_commands.h"
 #include "linker/library_members.h"
+#include "runtime/continuations.h"
 #include "runtime/exceptions.h"
 #include "runtime/java_threads.h"
 #include "runtime/monitors.h"
@@ -78,6 +79,7 @@ void raise_open_file_limit() {
 void connect_layers() {
   publish_thread_list();
   hooks.raise = runtime::raise_error;
+  thaw_older_frames = runtime::thaw_next_segment;
   runtime::out_of_memory_hook = act_on_out_of_memory;
   heap::hooks.visit_movable_constants = code::visit_movable_constants;
   heap::hooks.find_movable_constants = code::find_movable_constants;

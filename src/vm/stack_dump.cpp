@@ -85,7 +85,8 @@ void dump_java_stack(const StackRegisters& registers, LineSink sink) {
   if (thread == nullptr) return;
   CautiousWalker walker{{thread->stack_bottom, thread->stack_top}, thread->anchor, &registers};
   int count = 0;
-  walker.for_each_activation([&](const Activation& activation) {
+  const auto as_it_is = [](Ref reference) { return reference; };
+  walker.for_each_activation(as_it_is, [&](const Activation& activation) {
     sink(format("at {} [{}, bci {}]{}", format_entry(activation.place), word_for(activation.tier),
                 activation.place.bci, activation.frame == nullptr ? " or near" : ""));
     return ++count < kMaxJavaFrames;

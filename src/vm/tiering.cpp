@@ -225,7 +225,7 @@ void invalidate_at_random(Thread& thread) {
     }
     const WorldStop stop{thread, "stress deoptimization"};
     for (const Thread* each = first_thread(); each != nullptr; each = each->next) {
-      for (FrameWalker frames{*each}; !frames.done(); frames.next()) {
+      for (FrameWalker frames{*each, FrozenFrames::kSkip}; !frames.done(); frames.next()) {
         if (frames.frame().kind == FrameKind::kOptimized && trigger.next_random() % 2 == 0) {
           code::invalidate(*frames.frame().code);
         }

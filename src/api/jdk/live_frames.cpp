@@ -67,6 +67,7 @@ Throws<void> store_array(Thread& thread, Handle info, BootField& field,
 }  // namespace
 
 LiveFrame::LiveFrame(Thread& thread, const ThreadRecord& stack, int32_t depth) {
+  thread.claim_frames_through(Thread::kAllFrames);
   ActivationWalker activation{stack};
   for (int32_t passed = 0; passed < depth; ++passed) activation.next();
   is_optimized_ = activation.scope() != nullptr;

@@ -2,7 +2,7 @@
 // signal handlers. No header declares it: its callers bring these structures themselves.
 #include "api/entry.h"
 #include "api/jni/ids.h"
-#include "layout/cautious_walker.h"
+#include "api/profiler/stack_walk.h"
 #include "target/signal_context.h"
 
 namespace bromo::profiler {
@@ -29,14 +29,13 @@ BROMO_EXPORT void AsyncGetCallTrace(CallTrace* trace, jint capacity, void* raw_c
   const SignalContext context{raw_context};
   StackRegisters registers{};
   if (raw_context != nullptr) registers = {context.pc(), context.sp(), context.fp()};
-  CautiousWalker walker{{thread->stack_bottom, thread->stack_top}, thread->anchor, &registers};
-  walker.for_each_activation([&](const Activation& activation) {
+  const bool is_whole = walk_stack(*thread, &registers, [&](const Activation& activation) {
     const auto [method, bci] = activation.place;
     trace->frames[trace->frame_count++] = {
         method->is_native() ? kNativeMethod : static_cast<jint>(bci), jni::id_of(method)};
     return trace->frame_count < capacity;
   });
-  if (trace->frame_count == 0 && walker.is_broken()) trace->frame_count = kNotWalkable;
+  if (trace->frame_count == 0 && !is_whole) trace->frame_count = kNotWalkable;
 }
 
 }  // namespace bromo::profiler

@@ -1,8 +1,8 @@
 #include "api/profiler/samples.h"
 
+#include "api/profiler/stack_walk.h"
 #include "base/os.h"
 #include "heapwalk/class_table.h"
-#include "layout/cautious_walker.h"
 #include "linker/unloading.h"
 
 namespace bromo::profiler {
@@ -21,16 +21,14 @@ constinit uint64_t lost_weight = 0;
 
 void Sample::take_stack(const Thread& thread, const StackRegisters* registers) {
   os_id = thread.os_id;
-  const StackWindow stack{thread.stack_bottom, thread.stack_top};
-  CautiousWalker walker{stack, thread.anchor, registers};
-  walker.for_each_activation([&](const Activation& activation) {
+  const bool is_whole = walk_stack(thread, registers, [&](const Activation& activation) {
     const Method& method = *activation.place.method;
     if (method.is_hidden) return true;
     has_unloadable |= !heapwalk::is_root_class(method.keeper());
     frames[frame_count++] = &method;
     return frame_count < kMaxFrames;
   });
-  is_cut = walker.is_broken() || frame_count == kMaxFrames;
+  is_cut = !is_whole || frame_count == kMaxFrames;
 }
 
 void Sample::set_root(std::string_view name) { root[name.copy(root, sizeof root - 1)] = 0; }

@@ -217,6 +217,7 @@ void ExitStubs::generate() {
   jmp(BROMO_LINKED(kMethodRegister, Method, entry));
 
   Label then_return_result;
+  start_stub(stubs.return_from_runtime);
   bind(then_return_result);
   call_through_exit_frame();
   mov(k64, kResultRegister, kScratch);

@@ -25,12 +25,27 @@ void emit_enter(Thread& thread, MacroAssembler& masm, const Method& method) {
   static_assert(raw(NativeRole::kEntersVirtualThread) == raw(NativeRole::kEntersContinuation) + 1);
   masm.lea(k32, rax, Memory{kArgumentRegisters[2], raw(NativeRole::kEntersContinuation)});
   build_frame(masm, method, rax);
+  masm.xor_(k32, rax, rax);
+  masm.push(rax);  // The ContinuationEntry.
 
   Label is_started;
+  Label has_older_frames;
   masm.test(k32, kArgumentRegisters[1], kArgumentRegisters[1]);
   masm.jcc(Condition::kNotZero, is_started);
   masm.call_method(runtime::continuation_body(thread));
+  masm.cmp(k32, Memory{rbp, -int32_t{ContinuationEntry::kFrameBytes}}, 0);
+  masm.jcc(Condition::kNotEqual, has_older_frames);
   masm.return_from_frame(false);
+
+  // The oldest frame that was thawed has returned. Its link becomes that of its real caller.
+  masm.bind(has_older_frames);
+  masm.sub(k64, rsp, sizeof(FrameLink));
+  masm.push(kResultRegister);
+  masm.mov(k64, kArgumentRegisters[0], rbp);
+  masm.call_leaf(runtime::thaw_next_segment);
+  masm.pop(kResultRegister);
+  masm.pop(rbp);
+  masm.ret();
 
   masm.bind(is_started);
   masm.call_runtime(runtime::resume_continuation, {kArgumentRegisters[0]});
