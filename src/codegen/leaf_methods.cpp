@@ -6,6 +6,7 @@
 #include "codegen/intrinsics/intrinsics.h"
 #include "heap/access.h"
 #include "heap/identity_hash.h"
+#include "heap/long_copy.h"
 #include "heap/payload_copy.h"
 #include "linker/well_known.h"
 #include "threads/tool_hooks.h"
@@ -29,7 +30,8 @@ LeafResult array_copy(Ref from, int32_t from_index, Ref to, int32_t to_index, in
   const Class& to_type = class_of(to);
   if (!to_type.is_array() || !from_type.is_array() ||
       from_type.element_kind != to_type.element_kind || !holds_range(from, from_index, count) ||
-      !holds_range(to, to_index, count)) {
+      !holds_range(to, to_index, count) ||
+      std::cmp_greater(count, heap::kLongestRunBytes >> size_log2(to_type.element_kind))) {
     return kDeclined;
   }
   // Only a copy between different arrays can stop short, so it may be made again.

@@ -12,6 +12,7 @@ namespace bromo::codegen {
 // The 32 bits of a result, or a negative word whose low half is 0.
 enum class LeafResult : int64_t {
   kDeclined = INT64_MIN,  // The real method runs, and undoes or repeats whatever has happened.
+  kNeedsFrame = INT64_MIN + (int64_t{1} << 32),  // See intrinsics/long_runs.h.
 };
 
 constexpr LeafResult done(uint32_t bits = 0) { return LeafResult{bits}; }

@@ -2,6 +2,7 @@
 
 #include "heap/allocation.h"
 #include "heap/evacuation.h"
+#include "heap/long_copy.h"
 #include "heap/payload_copy.h"
 #include "layout/object_slots.h"
 
@@ -53,6 +54,11 @@ Throws<Handle> clone(Thread& thread, Handle object) {
   if (copy.is_null()) return thread.thrown();
 
   const Ref original = object.peek();
+  if (type.is_array() && payload_end(original, type) > kLongestRunBytes) {
+    const Handle kept = thread.handle(copy);
+    copy_elements_polling(thread, object, 0, kept, 0, array_length(original));
+    return kept;
+  }
   if ((barrier_state.armed & kLoadBarrier) != 0) {
     for_each_run(original, type, [](std::span<Ref> slots) { evacuation.heal(slots); });
   }

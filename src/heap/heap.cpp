@@ -37,7 +37,9 @@ std::string initialize() {
   }
   start_collector();
   bromo::hooks.thread_attached = give_barriers_to;
-  bromo::hooks.claim_roots = [](Thread& owner, Address fp) { return evacuation.claim_roots(owner, fp); };
+  bromo::hooks.claim_roots = [](Thread& owner, Address fp) {
+    return evacuation.claim_roots(owner, fp);
+  };
   bromo::hooks.thread_detaching = detach_thread;
   return {};
 }

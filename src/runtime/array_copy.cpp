@@ -1,6 +1,7 @@
 #include "runtime/array_copy.h"
 
 #include "heap/access.h"
+#include "heap/long_copy.h"
 
 namespace bromo::runtime {
 namespace {
@@ -61,8 +62,10 @@ Throws<void> copy_array(Thread& thread, Ref source, int32_t source_index, Ref ta
     return raise_bad_index(thread, "last destination", end, target);
   }
 
-  const size_t count = length;
-  if (heap::copy_elements(source, source_index, target, target_index, count) == count) return {};
+  if (heap::copy_elements_polling(thread, thread.handle(source), source_index,
+                                  thread.handle(target), target_index, length)) {
+    return {};
+  }
   return raise_bad_element(thread, *source_class.component, *target_class.component);
 }
 

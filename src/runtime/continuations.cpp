@@ -35,7 +35,8 @@ constexpr size_t kThawAllowanceBytes = 32 * kKiB;
 // False if it has none. A thread that copies them reaches no safepoint, so the wait is short.
 bool claim_frames(Ref chunk, ChunkState purpose) {
   for (;; spin_pause()) {
-    const ChunkState seen = compare_and_exchange(state_of_chunk(chunk), ChunkState::kFrozen, purpose);
+    const ChunkState seen =
+        compare_and_exchange(state_of_chunk(chunk), ChunkState::kFrozen, purpose);
     if (seen != ChunkState::kBeingCopied) return seen == ChunkState::kFrozen;
   }
 }
@@ -108,7 +109,8 @@ void resume_if_suspended(Thread& thread, const Resumption* resumption) {
 }
 
 void resume_continuation(Thread* thread, RefBits continuation) {
-  resume_if_suspended(*thread, thaw_newest_segment(*thread, chunk_field.get(Ref::from_bits(continuation))));
+  resume_if_suspended(*thread,
+                      thaw_newest_segment(*thread, chunk_field.get(Ref::from_bits(continuation))));
   const HandleScope scope{*thread};
   static_cast<void>(thread->raise(Error::kStackOverflow));
 }
@@ -133,7 +135,8 @@ std::unique_ptr<StackCopy> copy_frozen_stack(Ref continuation) {
 
 void* frozen_waiter(Ref continuation) {
   const Ref chunk = chunk_field.get(continuation);
-  const bool is_frozen = !chunk.is_null() && load_acquire(state_of_chunk(chunk)) != ChunkState::kEmpty;
+  const bool is_frozen =
+      !chunk.is_null() && load_acquire(state_of_chunk(chunk)) != ChunkState::kEmpty;
   return is_frozen ? frozen_stack_in(chunk).waiter : nullptr;
 }
 

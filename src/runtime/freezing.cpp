@@ -110,20 +110,18 @@ void Suspension::note_keeper(const Frame& frame) {
                                                   : Kept{.type = &frame.header().method->keeper()};
   if (kept.type != nullptr && !can_be_unloaded(*kept.type)) return;
   const size_t first_of_part = parts_.empty() ? 0 : parts_.back().keepers_end;
-  if (kept_.size() == first_of_part || kept_.back() != kept) kept_.push_back(kept);
+  if (kept_.size() == first_of_part || kept_.back().code != kept.code ||
+      kept_.back().type != kept.type)
+    kept_.push_back(kept);
 }
 
 Throws<void> Suspension::keep_code_alive() {
-  keepers_ = thread_.handle_top;
-  for (const auto [code, type] : kept_) {
-    if (code == nullptr) {
-      heap::mirror_of(thread_, *type);
-      continue;
-    }
-    HandleScope scope{thread_};
-    const auto keeper = code::keeper_of(thread_, *code, *linker::well_known.object_array);
+  for (Kept& kept : kept_) {
+    const auto keeper = kept.code == nullptr ? Throws<Handle>{heap::mirror_of(thread_, *kept.type)}
+                                             : code::keeper_of(thread_, *kept.code,
+                                                               *linker::well_known.object_array);
     if (!keeper) return keeper.thrown();
-    scope.escape(*keeper);
+    kept.keeper = *keeper;
   }
   return {};
 }
@@ -140,8 +138,7 @@ Throws<void> Suspension::fit_arrays() {
   }
   const size_t awaited_count = 1;
   return fit_array(thread_, chunk_, kChunkReferencesOffset, *linker::well_known.object_array,
-                   used.elements,
-                   awaited_count + lock_count() + references_.size() + kept_.size());
+                   used.elements, awaited_count + lock_count() + references_.size() + kept_.size());
 }
 
 Throws<void> Suspension::reserve() {
@@ -195,7 +192,7 @@ void Suspension::push_segment(FrozenStack& stack, Ref references, size_t index) 
     take(*at_address<Ref>(frames + (address_of(references_[i]) - part.start)));
   }
   for (size_t i = newer.keepers_end; i < part.keepers_end; ++i) {
-    heap::store_element(references, next_element++, keepers_[i]);
+    heap::store_element(references, next_element++, kept_[i].keeper);
   }
   segment.end_element = next_element;
 }

@@ -38,8 +38,7 @@ class Suspension : Immovable {
   struct Kept {
     Code* code;
     const Class* type;
-
-    bool operator==(const Kept&) const = default;
+    Handle keeper;
   };
 
   void survey_frames(FrozenFrames older_frames);
@@ -60,7 +59,6 @@ class Suspension : Immovable {
   std::pmr::vector<Part> parts_{&memory_};             // Newest first.
   std::pmr::vector<const Ref*> references_{&memory_};  // The frames' slots that are not null.
   std::pmr::vector<Kept> kept_{&memory_};
-  const Ref* keepers_ = nullptr;  // A handle for each of `kept_`.
   Handle chunk_;
 };
 

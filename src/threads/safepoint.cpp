@@ -97,7 +97,7 @@ void claim_newest_frames(Thread& self) {
       has_exit_frame ? at_address<FrameLink>(self.anchor)->caller_fp : self.anchor & ~kNativeAnchor;
   self.visited_watermark = 0;
   self.claim_frames_through(self.observation != 0 ? Thread::kAllFrames
-                                                                     : std::max<Address>(newest, 1));
+                                                  : std::max<Address>(newest, 1));
 }
 
 void claim_all_roots() {
@@ -123,8 +123,9 @@ void sleep_until_released(Thread& thread) {
 // False if a request has come in, which leaves the poll armed.
 bool try_disarm(Thread& thread) {
   static_assert(Thread::kAllFrames == kPollDisarmed);
-  atomic_exchange(thread.poll_word, std::min(thread.watermark != 0 ? thread.watermark : kPollDisarmed,
-                                             thread.visited_watermark));
+  atomic_exchange(
+      thread.poll_word,
+      std::min(thread.watermark != 0 ? thread.watermark : kPollDisarmed, thread.visited_watermark));
   if (load_acquire(thread.has_tool_request)) store_relaxed(thread.poll_word, kPollArmed);
   if (load_acquire(thread.stop_requested) == 0) return true;
   store_relaxed(thread.poll_word, kPollArmed);

@@ -153,7 +153,8 @@ class Thread : public ThreadRecord, Immovable {
   size_t stack_margin_bytes = kStackMarginBytes;  // Less on a small stack that is not our making.
 
   Address watermark = 0;
-  // The thread's own note of `last_visited_fp`. The return from that frame takes the poll's slow path.
+  // The thread's own note of `last_visited_fp`. The return from that frame takes the poll's slow
+  // path.
   Address visited_watermark = kAllFrames;
 
   Parker permit;  // LockSupport's.

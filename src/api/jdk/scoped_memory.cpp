@@ -1,8 +1,9 @@
 // Closing a shared arena while other threads may be using its memory.
 //
 // The session is already marked closed, so an access that starts now fails its check. Two kinds of
-// thread can still touch the memory: one inside a @Scoped method of this session, past the check; and one in
-// optimized code that hoisted the check. The first is waited for, and the second deoptimized.
+// thread can still touch the memory: one inside a @Scoped method of this session, past the check;
+// and one in optimized code that hoisted the check. The first is waited for, and the second
+// deoptimized.
 #include <algorithm>
 #include <vector>
 

@@ -13,6 +13,7 @@
 #include "base/os.h"
 #include "base/spare_memory.h"
 #include "heap/access.h"
+#include "heap/long_copy.h"
 #include "heap/memory_limit.h"
 #include "linker/defining.h"
 #include "linker/linking.h"
@@ -134,22 +135,51 @@ void free_memory(JNIEnv* /*env*/, jobject /*unsafe*/, jlong address) {
   std::free(at_address<void>(address));
 }
 
+// `access(first, count)` takes some of the bytes. Objects may move between its calls.
+void touch_in_pieces(JNIEnv* env, jlong bytes, FunctionRef<bool()> goes_backwards,
+                     FunctionRef<void(jlong, jlong)> access) {
+  enter(env, [&](Thread& thread) -> Throws<void> {
+    Throws<void> outcome;
+    heap::for_each_piece(
+        thread, bytes, heap::kLongestRunBytes, goes_backwards(), [&](jlong first, jlong count) {
+          outcome = runtime::access_raw_memory(thread, [&] { access(first, count); });
+          return static_cast<bool>(outcome);
+        });
+    return outcome;
+  });
+}
+
 void set_memory(JNIEnv* env, jobject /*unsafe*/, jobject base, jlong offset, jlong bytes,
                 jbyte value) {
-  touch(env, base != nullptr, [&] { std::memset(locate<void>(base, offset), value, bytes); });
+  touch_in_pieces(
+      env, bytes, [] { return false; },
+      [&](jlong first, jlong count) {
+        std::memset(locate<void>(base, offset + first), value, count);
+      });
+}
+
+void copy_with(void (*copy)(void*, const void*, size_t), JNIEnv* env, jobject from_base,
+               jlong from_offset, jobject to_base, jlong to_offset, jlong bytes) {
+  const auto overtakes_source = [&] {
+    return ref_of(from_base) == ref_of(to_base) && to_offset > from_offset &&
+           to_offset - from_offset < bytes;
+  };
+  touch_in_pieces(env, bytes, overtakes_source, [&](jlong first, jlong count) {
+    copy(locate<void>(to_base, to_offset + first), locate<void>(from_base, from_offset + first),
+         count);
+  });
 }
 
 void copy_memory(JNIEnv* env, jobject /*unsafe*/, jobject from_base, jlong from_offset,
                  jobject to_base, jlong to_offset, jlong bytes) {
-  touch(env, from_base != nullptr && to_base != nullptr, [&] {
-    heap::copy_primitives(locate<void>(to_base, to_offset), locate<void>(from_base, from_offset),
-                          bytes);
-  });
+  copy_with(heap::copy_primitives, env, from_base, from_offset, to_base, to_offset, bytes);
 }
 
 // The ranges may overlap, and need not be aligned.
 template <size_t kElementBytes>
-void copy_swapped(uint8_t* to, const uint8_t* from, size_t bytes) {
+void copy_swapped(void* target, const void* source, size_t bytes) {
+  auto* to = static_cast<uint8_t*>(target);
+  const auto* from = static_cast<const uint8_t*>(source);
   const bool backwards = to > from;
   for (size_t done = 0; done < bytes; done += kElementBytes) {
     const size_t at = backwards ? bytes - kElementBytes - done : done;
@@ -165,9 +195,7 @@ void copy_swap_memory(JNIEnv* env, jobject /*unsafe*/, jobject from_base, jlong 
   const auto copy = element_bytes == 2   ? copy_swapped<2>
                     : element_bytes == 4 ? copy_swapped<4>
                                          : copy_swapped<8>;
-  touch(env, from_base != nullptr && to_base != nullptr, [&] {
-    copy(locate<uint8_t>(to_base, to_offset), locate<uint8_t>(from_base, from_offset), bytes);
-  });
+  copy_with(copy, env, from_base, from_offset, to_base, to_offset, bytes);
 }
 
 // --- Layout

@@ -155,9 +155,12 @@ LeafResult multiply_to_length(Ref x, int32_t x_ints, Ref y, int32_t y_ints, Ref 
   const auto* right = range_of<uint32_t>(y, 0, y_ints);
   auto* result = range_of<uint32_t>(z, 0, int64_t{x_ints} + y_ints);
   if (left == nullptr || right == nullptr || result == nullptr) return kDeclined;
-  with_product(left, x_ints, right, y_ints,
-               [&](const Limbs& product) { product.store(result, x_ints + y_ints); });
-  return done(z.bits());
+  const auto multiply_all = [=] {
+    with_product(left, x_ints, right, y_ints,
+                 [&](const Limbs& product) { product.store(result, x_ints + y_ints); });
+    return done(z.bits());
+  };
+  return run(size_t{1} * x_ints * y_ints / 2, multiply_all, x, y, z);
 }
 
 LeafResult square_to_length(Ref x, int32_t ints, Ref z, int32_t z_ints) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "codegen/intrinsics/intrinsics.h"
+#include "codegen/intrinsics/long_runs.h"
 #include "heap/access.h"
 
 namespace bromo::codegen {

@@ -1,9 +1,11 @@
 #include "codegen/x64/fast_entries.h"
 
 #include "classfile/descriptor.h"
+#include "codegen/intrinsics/long_runs.h"
 #include "codegen/leaf_methods.h"
 #include "layout/pinned_fields.h"
 #include "target/x64/cpu_features.h"
+#include "threads/stubs.h"
 
 namespace bromo::x64 {
 namespace {
@@ -238,12 +240,21 @@ bool FastEntry::emit_leaf_call() {
       leaf->may_decline ? std::min<uint32_t>(method_.argument_slots, kArgumentRegisters.size()) : 0;
   for (uint32_t i = 0; i < saved; ++i) masm_.push(kArgumentRegisters[i]);
   pass_to_leaf(*leaf, saved);
-  masm_.call_leaf(
-      Immediate{static_cast<int64_t>(leaf->function), RelocationKind::kRuntimeFunction});
+  const Immediate function{static_cast<int64_t>(leaf->function), RelocationKind::kRuntimeFunction};
+  masm_.call_leaf(function);
   for (uint32_t i = saved; i-- > 0;) masm_.pop(kArgumentRegisters[i]);
   if (leaf->may_decline) {
+    Label is_not_done;
     masm_.test(k64, kResult, kResult);
-    masm_.jcc(kSign, fallback, Distance::kShort);
+    masm_.jcc(kSign, is_not_done, Distance::kShort);
+    masm_.ret();
+    masm_.bind(is_not_done);
+    masm_.add(k64, kResult, kResult);  // Only kDeclined has no bit but the sign.
+    masm_.jcc(kZero, fallback);
+    pass_to_leaf(*leaf, 0);
+    masm_.prepare_runtime_call(Immediate::runtime_function(codegen::call_leaf_with_frame),
+                               {function});
+    masm_.jmp(stubs.return_from_runtime);
   } else if (method_.result_kind == ValueKind::kDouble) {
     masm_.mov_bits(k64, kResult, xmm0);
   } else if (method_.result_kind != ValueKind::kLong) {

@@ -211,6 +211,7 @@ void Parser::call_directly(Method& original, Arguments arguments) {
     compilation.assumptions.embed(target);
     if (const auto result = emit_intrinsic(*this, target, arguments))
       return return_from_call(*result);
+    if (!ir_.is_live()) return;
   }
   const char* refusal = refuse_inlining(*this, target, arguments, ir_.frequency());
   log_inlining(*this, target, refusal);

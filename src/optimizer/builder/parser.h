@@ -47,6 +47,7 @@ class Parser : Immovable {
   void guard(Test test, Surprise surprise);
   Node* call_leaf(const Function& function, Type type, std::initializer_list<Node*> arguments);
   // Ends one way through the current call. Control is then nowhere.
+  void emit_call(Method& target, Dispatch dispatch, Arguments arguments);
   void return_from_call(Node* value);
   Node* allocate_instance(Class& type);
   // The length is known not to be negative.
@@ -162,7 +163,6 @@ class Parser : Immovable {
   void call_directly(Method& original, Arguments arguments);
   bool call_through_handle(const Method& primitive, Arguments arguments);
   void construct_object(Method& constructor, Arguments arguments);
-  void emit_call(Method& target, Dispatch dispatch, Arguments arguments);
   void check_receiver(Node* receiver, Class* type);
   void continue_after_call(Bci next);
   FrameState* state_in_call();

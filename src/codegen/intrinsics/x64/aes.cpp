@@ -24,8 +24,7 @@ constinit linker::BootField used_field{counter_mode_class, "used"};
 // The round keys of an AESCrypt. Those for decryption have the last one first.
 class RoundKeys {
  public:
-  explicit RoundKeys(Ref cipher) {
-    const Ref keys = keys_field.get(cipher);
+  explicit RoundKeys(Ref keys) {
     if (keys.is_null()) return;
     keys_ = &keys.field<uint32_t>(kArrayElementsOffset);
     rounds_ = keys.array_length() / 4 - 1;
@@ -65,7 +64,7 @@ class RoundKeys {
 
 template <Vector (RoundKeys::*kTransform)(Vector) const>
 LeafResult transform_block(Ref cipher, Ref from, int32_t from_index, Ref to, int32_t to_index) {
-  const RoundKeys keys{cipher};
+  const RoundKeys keys{keys_field.get(cipher)};
   const auto* input = range_of<uint8_t>(from, from_index, kBlockBytes);
   auto* output = range_of<uint8_t>(to, to_index, kBlockBytes);
   if (!keys.exist() || input == nullptr || output == nullptr) return kDeclined;
@@ -116,9 +115,11 @@ LeafResult apply_counter_mode(Ref mode, Ref from, int32_t from_index, int32_t co
                               int32_t to_index) {
   const Ref cipher = cipher_field.get(mode);
   if (!aes_class.is_instance(cipher)) return kDeclined;
-  const KeyStream stream{
-      RoundKeys{cipher}, range_of<uint8_t>(counter_field.get(mode), 0, kBlockBytes),
-      range_of<uint8_t>(block_field.get(mode), 0, kBlockBytes), used_field.at<int32_t>(mode)};
+  const Ref keys = keys_field.get(cipher);
+  const Ref counter = counter_field.get(mode);
+  const Ref block = block_field.get(mode);
+  const KeyStream stream{RoundKeys{keys}, range_of<uint8_t>(counter, 0, kBlockBytes),
+                         range_of<uint8_t>(block, 0, kBlockBytes), used_field.at<int32_t>(mode)};
   const auto* input = range_of<uint8_t>(from, from_index, count);
   auto* output = range_of<uint8_t>(to, to_index, count);
   const bool overtakes_input = from == to && to_index > from_index && to_index - from_index < count;
@@ -126,8 +127,11 @@ LeafResult apply_counter_mode(Ref mode, Ref from, int32_t from_index, int32_t co
       input == nullptr || output == nullptr || overtakes_input) {
     return kDeclined;
   }
-  stream.apply(input, output, count);
-  return done(count);
+  const auto apply = [=] {
+    stream.apply(input, output, count);
+    return done(count);
+  };
+  return run(count, apply, mode, keys, counter, block, from, to);
 }
 
 // --- GHASH, as POLYVAL on reversed bytes (RFC 8452, appendix A)
@@ -161,14 +165,9 @@ class Products {
 };
 
 // Java keeps both as two longs, the high one first.
-[[gnu::target("pclmul")]] LeafResult hash_blocks(Ref array, int32_t start, int32_t blocks,
-                                                 Ref state_array, Ref key_array) {
+[[gnu::target("pclmul")]] LeafResult ghash(const uint8_t* bytes, int32_t blocks, int64_t* state,
+                                           const uint64_t* key) {
   constexpr int32_t kBatch = 8;
-  const auto* bytes = range_of<uint8_t>(array, start, int64_t{blocks} * kBlockBytes);
-  auto* state = range_of<int64_t>(state_array, 0, 2);
-  const auto* key = range_of<uint64_t>(key_array, 0, 2);
-  if (bytes == nullptr || state == nullptr || key == nullptr) return kDeclined;
-
   const Vector carry =
       _mm_set1_epi64x(static_cast<int64_t>(key[0]) >> 63) & _mm_set_epi64x(kModulusTop, 1);
   Vector powers[kBatch] = {_mm_set_epi64x(key[0] << 1 | key[1] >> 63, key[1] << 1) ^ carry};
@@ -186,6 +185,16 @@ class Products {
   state[0] = hash[1];
   state[1] = hash[0];
   return done();
+}
+
+LeafResult hash_blocks(Ref array, int32_t start, int32_t blocks, Ref state_array, Ref key_array) {
+  const int64_t count = int64_t{blocks} * kBlockBytes;
+  const auto* bytes = range_of<uint8_t>(array, start, count);
+  auto* state = range_of<int64_t>(state_array, 0, 2);
+  const auto* key = range_of<uint64_t>(key_array, 0, 2);
+  if (bytes == nullptr || state == nullptr || key == nullptr) return kDeclined;
+  return run(
+      count, [=] { return ghash(bytes, blocks, state, key); }, array, state_array, key_array);
 }
 
 }  // namespace

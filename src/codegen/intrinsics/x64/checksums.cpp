@@ -78,27 +78,27 @@ uint32_t crc32_of_byte(uint32_t crc, int32_t value) {
   return ~Crc<kIeee>::update_bytewise(~crc, &byte, 1);
 }
 
-uint32_t crc32_of_memory(uint32_t crc, const uint8_t* memory, int32_t start, int32_t count) {
-  return ~Crc<kIeee>::update(~crc, memory + start, count);
+LeafResult crc32_of_memory(uint32_t crc, const uint8_t* memory, int32_t start, int32_t count) {
+  return run(count, [=] { return done(~Crc<kIeee>::update(~crc, memory + start, count)); });
 }
 
 LeafResult crc32_of_array(uint32_t crc, Ref array, int32_t start, int32_t count) {
   const auto* bytes = range_of<uint8_t>(array, start, count);
-  return bytes == nullptr ? LeafResult::kDeclined : done(crc32_of_memory(crc, bytes, 0, count));
+  if (bytes == nullptr) return LeafResult::kDeclined;
+  return run(count, [=] { return done(~Crc<kIeee>::update(~crc, bytes, count)); }, array);
 }
 
 LeafResult crc32c_of_array(uint32_t crc, Ref array, int32_t start, int32_t end) {
-  const auto* bytes = range_of<uint8_t>(array, start, int64_t{end} - start);
-  return bytes == nullptr ? LeafResult::kDeclined
-                          : done(Crc<kCastagnoli>::update(crc, bytes, end - start));
+  const int64_t count = int64_t{end} - start;
+  const auto* bytes = range_of<uint8_t>(array, start, count);
+  if (bytes == nullptr) return LeafResult::kDeclined;
+  return run(count, [=] { return done(Crc<kCastagnoli>::update(crc, bytes, count)); }, array);
 }
 
 // RFC 1950. Each byte adds itself to the second sum once for each byte from it to the end.
-LeafResult adler32_of_array(uint32_t checksum, Ref array, int32_t start, int32_t count) {
+LeafResult adler32(uint32_t checksum, const uint8_t* bytes, int32_t count) {
   constexpr uint32_t kModulus = 65521;
   constexpr int32_t kLongestRun = 256 * sizeof(Vector);  // No lane overflows within it.
-  const auto* bytes = range_of<uint8_t>(array, start, count);
-  if (bytes == nullptr) return LeafResult::kDeclined;
   const Vector weights = _mm_setr_epi8(16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1);
   uint64_t first = checksum & 0xFFFF;
   uint64_t second = checksum >> 16;
@@ -120,6 +120,12 @@ LeafResult adler32_of_array(uint32_t checksum, Ref array, int32_t start, int32_t
   }
   for (const uint8_t byte : std::span{bytes, static_cast<size_t>(count)}) second += first += byte;
   return done(second % kModulus << 16 | first % kModulus);
+}
+
+LeafResult adler32_of_array(uint32_t checksum, Ref array, int32_t start, int32_t count) {
+  const auto* bytes = range_of<uint8_t>(array, start, count);
+  if (bytes == nullptr) return LeafResult::kDeclined;
+  return run(count, [=] { return adler32(checksum, bytes, count); }, array);
 }
 
 }  // namespace

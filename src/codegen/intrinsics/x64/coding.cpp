@@ -11,22 +11,24 @@ using enum LeafResult;
 
 constexpr size_t kCharLanes = sizeof(Vector) / sizeof(uint16_t);
 
+constexpr auto kGiveCount = [](size_t count) { return done(count); };
+
 LeafResult count_positives(Ref array, int32_t start, int32_t count) {
   const auto* bytes = range_of<int8_t>(array, start, count);
   if (bytes == nullptr) return kDeclined;
-  return done(find_first(
-      count, sizeof(Vector),
-      [&](size_t i) { return first_lane<int8_t>(top_bits(load(bytes + i))); },
-      [&](size_t i) { return bytes[i] < 0; }));
+  const auto find = [=](size_t first, size_t n) {
+    return find_first(
+        n, sizeof(Vector),
+        [&](size_t i) { return first_lane<int8_t>(top_bits(load(bytes + first + i))); },
+        [&](size_t i) { return bytes[first + i] < 0; });
+  };
+  return search(count, 1, find, kGiveCount, array);
 }
 
-// Copies chars to bytes up to the first above `kHighest`, and gives how many. `Stored` is the type
-// of the array that holds the chars.
-template <typename Stored, uint16_t kHighest>
-LeafResult narrow(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count) {
-  const auto* chars = range_of<uint16_t, Stored>(from, from_index, count);
-  auto* bytes = range_of<uint8_t>(to, to_index, count);
-  if (chars == nullptr || bytes == nullptr || from == to) return kDeclined;
+// Copies chars to bytes up to the first above `kHighest`, and gives how many.
+template <uint16_t kHighest>
+[[gnu::always_inline]] inline size_t narrow_chars(const uint16_t* chars, uint8_t* bytes,
+                                                  size_t count) {
   const auto stops_at = [&](size_t i) {
     const uint16_t value = chars[i];
     if (value <= kHighest) bytes[i] = static_cast<uint8_t>(value);
@@ -42,7 +44,19 @@ LeafResult narrow(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_
     while (lane < kCharLanes && !stops_at(i + lane)) ++lane;
     return lane;
   };
-  return done(find_first(count, kCharLanes, in_batch, stops_at));
+  return find_first(count, kCharLanes, in_batch, stops_at);
+}
+
+// `Stored` is the type of the array that holds the chars.
+template <typename Stored, uint16_t kHighest>
+LeafResult narrow(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count) {
+  const auto* chars = range_of<uint16_t, Stored>(from, from_index, count);
+  auto* bytes = range_of<uint8_t>(to, to_index, count);
+  if (chars == nullptr || bytes == nullptr || from == to) return kDeclined;
+  const auto find = [=](size_t first, size_t n) {
+    return narrow_chars<kHighest>(chars + first, bytes + first, n);
+  };
+  return search(count, 1, find, kGiveCount, from, to);
 }
 
 template <typename Stored>
@@ -50,17 +64,20 @@ LeafResult inflate(Ref from, int32_t from_index, Ref to, int32_t to_index, int32
   const auto* bytes = range_of<uint8_t>(from, from_index, count);
   auto* chars = range_of<uint16_t, Stored>(to, to_index, count);
   if (bytes == nullptr || chars == nullptr || from == to) return kDeclined;
-  find_first(
-      count, kCharLanes,
-      [&](size_t i) {
-        store(chars + i, load_as<uint16_t>(bytes + i));
-        return kCharLanes;
-      },
-      [&](size_t i) {
-        chars[i] = bytes[i];
-        return false;
-      });
-  return done();
+  const auto widen_all = [=] {
+    find_first(
+        count, kCharLanes,
+        [&](size_t i) {
+          store(chars + i, load_as<uint16_t>(bytes + i));
+          return kCharLanes;
+        },
+        [&](size_t i) {
+          chars[i] = bytes[i];
+          return false;
+        });
+    return done();
+  };
+  return run(count * sizeof(uint16_t), widen_all, from, to);
 }
 
 LeafResult get_chars(Ref from, int32_t start, int32_t end, Ref to, int32_t to_index) {
@@ -68,8 +85,12 @@ LeafResult get_chars(Ref from, int32_t start, int32_t end, Ref to, int32_t to_in
   const auto* source = range_of<uint16_t, uint8_t>(from, start, count);
   auto* target = range_of<uint16_t>(to, to_index, count);
   if (source == nullptr || target == nullptr) return kDeclined;
-  heap::copy_primitives(target, source, count * sizeof(uint16_t));
-  return done();
+  const size_t bytes = count * sizeof(uint16_t);
+  const auto copy = [=] {
+    heap::copy_primitives(target, source, bytes);
+    return done();
+  };
+  return run(bytes, copy, from, to);
 }
 
 // Twelve bytes give sixteen digits. Multiplications shift the sextets of each group into bytes of
@@ -90,13 +111,8 @@ Vector base64_digits(Vector bytes, bool is_for_url) {
   return _mm_add_epi8(sextets, _mm_shuffle_epi8(distances, run));
 }
 
-LeafResult encode_base64(Ref from, int32_t start, int32_t end, Ref to, int32_t to_index,
-                         int32_t is_for_url) {
+LeafResult encode_groups(const uint8_t* bytes, int64_t left, uint8_t* digits, int32_t is_for_url) {
   constexpr int64_t kBatch = 12;
-  int64_t left = int64_t{end} - start;
-  const auto* bytes = range_of<uint8_t>(from, start, left);
-  auto* digits = range_of<uint8_t>(to, to_index, left / 3 * 4);
-  if (bytes == nullptr || digits == nullptr || left % 3 != 0 || from == to) return kDeclined;
   for (; left >= int64_t{sizeof(Vector)};
        left -= kBatch, bytes += kBatch, digits += sizeof(Vector)) {
     store(digits, base64_digits(load(bytes), is_for_url != 0));
@@ -106,6 +122,15 @@ LeafResult encode_base64(Ref from, int32_t start, int32_t end, Ref to, int32_t t
     _mm_storeu_si32(digits, base64_digits(group, is_for_url != 0));
   }
   return done();
+}
+
+LeafResult encode_base64(Ref from, int32_t start, int32_t end, Ref to, int32_t to_index,
+                         int32_t is_for_url) {
+  const int64_t count = int64_t{end} - start;
+  const auto* bytes = range_of<uint8_t>(from, start, count);
+  auto* digits = range_of<uint8_t>(to, to_index, count / 3 * 4);
+  if (bytes == nullptr || digits == nullptr || count % 3 != 0 || from == to) return kDeclined;
+  return run(count, [=] { return encode_groups(bytes, count, digits, is_for_url); }, from, to);
 }
 
 // Tables by the halves of a character, for an alphabet whose last two digits are these.
@@ -147,6 +172,7 @@ std::optional<Vector> base64_bytes(Vector digits, const Base64Tables& tables) {
 }
 
 // Decodes whole groups up to the first that has anything but digits, and gives the count of bytes.
+// It may stop sooner: the library polls, and comes back for the rest.
 LeafResult decode_base64(Ref from, int32_t start, int32_t end, Ref to, int32_t to_index,
                          int32_t is_for_url) {
   constexpr int64_t kBatch = 12;
@@ -155,7 +181,7 @@ LeafResult decode_base64(Ref from, int32_t start, int32_t end, Ref to, int32_t t
   const int64_t room = int64_t{capacity_of<uint8_t>(to)} - to_index;
   auto* bytes = range_of<uint8_t>(to, to_index, room);
   if (digits == nullptr || bytes == nullptr) return kDeclined;
-  const int64_t most = std::min(count / 4, room / 3) * 3;
+  const int64_t most = std::min({count / 4, room / 3, int64_t{heap::kLongestRunBytes / 4}}) * 3;
   const Base64Tables tables = kBase64Tables[is_for_url != 0 ? 1 : 0];
   int64_t made = 0;
   for (; made + kBatch <= most; made += kBatch, digits += sizeof(Vector)) {

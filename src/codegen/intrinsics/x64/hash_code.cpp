@@ -46,10 +46,13 @@ template <typename Element, typename Stored = Element>
 LeafResult hash_range(Ref array, int32_t start, int32_t count, uint32_t hash) {
   const auto* elements = range_of<Element, Stored>(array, start, count);
   if (elements == nullptr) return LeafResult::kDeclined;
-  const int32_t batched = count / kBatch * kBatch;
-  if (batched != 0) hash = hash_batches(hash, elements, elements + batched);
-  for (int32_t i = batched; i < count; ++i) hash = hash * kFactor + elements[i];
-  return done(hash);
+  const auto add_all = [=] {
+    const int32_t batched = count / kBatch * kBatch;
+    uint32_t sum = batched != 0 ? hash_batches(hash, elements, elements + batched) : hash;
+    for (int32_t i = batched; i < count; ++i) sum = sum * kFactor + elements[i];
+    return done(sum);
+  };
+  return run(count, add_all, array);
 }
 
 // The codes of `newarray`. Booleans stand for unsigned bytes.

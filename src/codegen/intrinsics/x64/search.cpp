@@ -34,19 +34,29 @@ template <typename Left, typename Right>
       [&](size_t i) { return left[i] != right[i]; });
 }
 
+[[gnu::noinline]] LeafResult bytes_equal(Ref left, Ref right, size_t bytes) {
+  const auto* ours = &left.field<uint8_t>(kArrayElementsOffset);
+  const auto* theirs = &right.field<uint8_t>(kArrayElementsOffset);
+  const auto find = [=](size_t first, size_t n) {
+    return std::memcmp(ours + first, theirs + first, n) == 0 ? n : 0;
+  };
+  return search(bytes, 1, find, [=](size_t found) { return done(found == bytes); }, left, right);
+}
+
 // Whole words of an array can be read, but the padding may hold its hash.
 template <typename Element>
-int32_t arrays_equal(Ref left, Ref right) {
-  if (left == right) return 1;
-  if (left.is_null() || right.is_null() || left.array_length() != right.array_length()) return 0;
+LeafResult arrays_equal(Ref left, Ref right) {
+  if (left == right) return done(1);
+  if (left.is_null() || right.is_null() || left.array_length() != right.array_length())
+    return done(0);
   const size_t bytes = left.array_length() * sizeof(Element);
   const auto* ours = &left.field<uint64_t>(kArrayElementsOffset);
   const auto* theirs = &right.field<uint64_t>(kArrayElementsOffset);
-  if (bytes > sizeof(Vector)) return std::memcmp(ours, theirs, bytes) == 0 ? 1 : 0;
-  if (bytes == 0) return 1;
+  if (bytes > sizeof(Vector)) return bytes_equal(left, right, bytes);
+  if (bytes == 0) return done(1);
   const size_t last = (bytes - 1) / sizeof(uint64_t);
   const uint64_t in_first = (ours[0] ^ theirs[0]) * last;
-  return (in_first | (ours[last] ^ theirs[last]) << (-8 * bytes & 63)) == 0 ? 1 : 0;
+  return done((in_first | (ours[last] ^ theirs[last]) << (-8 * bytes & 63)) == 0);
 }
 
 // Memory outside the heap may be a truncated file, and only the real method survives that.
@@ -54,9 +64,11 @@ LeafResult array_mismatch(Ref left, int64_t left_offset, Ref right, int64_t righ
                           int32_t count, int32_t size_log2) {
   if (left.is_null() || right.is_null() || count < 0) return kDeclined;
   const size_t bytes = static_cast<size_t>(count) << size_log2;
-  const size_t found = mismatch(at_address<uint8_t>(left.locate(left_offset)),
-                                at_address<uint8_t>(right.locate(right_offset)), bytes);
-  return done(found == bytes ? ~0U : found >> size_log2);
+  const auto* ours = at_address<uint8_t>(left.locate(left_offset));
+  const auto* theirs = at_address<uint8_t>(right.locate(right_offset));
+  return search(
+      bytes, 1, [=](size_t first, size_t n) { return mismatch(ours + first, theirs + first, n); },
+      [=](size_t found) { return done(found == bytes ? ~0U : found >> size_log2); }, left, right);
 }
 
 template <typename Left, typename Right>
@@ -67,8 +79,24 @@ LeafResult compare(Ref left, Ref right) {
   if (shared < 0) return kDeclined;
   const auto* ours = &left.field<Left>(kArrayElementsOffset);
   const auto* theirs = &right.field<Right>(kArrayElementsOffset);
-  const auto found = static_cast<int32_t>(mismatch(ours, theirs, shared));
-  return done(found == shared ? left_count - right_count : ours[found] - theirs[found]);
+  return search(
+      shared, 1, [=](size_t first, size_t n) { return mismatch(ours + first, theirs + first, n); },
+      [=](size_t found) {
+        return done(std::cmp_equal(found, shared) ? left_count - right_count
+                                                  : ours[found] - theirs[found]);
+      },
+      left, right);
+}
+
+template <typename Char>
+[[gnu::always_inline]] inline size_t find_char(const Char* text, size_t count, int32_t wanted) {
+  const Vector pattern = repeated<Char>(wanted);
+  return find_first(
+      count, sizeof(Vector) / sizeof(Char),
+      [&](size_t i) {
+        return first_lane<Char>(top_bits(equal_lanes<Char>(load(text + i), pattern)));
+      },
+      [&](size_t i) { return text[i] == wanted; });
 }
 
 template <typename Char>
@@ -77,28 +105,17 @@ LeafResult index_of_char(Ref string, int32_t wanted, int32_t from, int32_t end) 
   const auto* text = range_of<Char, uint8_t>(string, from, int64_t{end} - from);
   if (text == nullptr) return kDeclined;
   const size_t count = end - from;
-  const Vector pattern = repeated<Char>(wanted);
-  const size_t found = find_first(
-      count, sizeof(Vector) / sizeof(Char),
-      [&](size_t i) {
-        return first_lane<Char>(top_bits(equal_lanes<Char>(load(text + i), pattern)));
-      },
-      [&](size_t i) { return text[i] == wanted; });
-  return done(found == count ? ~0U : from + found);
+  return search(
+      count, 1, [=](size_t first, size_t n) { return find_char(text + first, n, wanted); },
+      [=](size_t found) { return done(found == count ? ~0U : from + found); }, string);
 }
 
 // Only a place that has the right first and last characters is compared in full.
 template <typename Char, typename WordChar>
-LeafResult index_of(Ref string, int32_t length, Ref word_array, int32_t word_length, int32_t from) {
-  const auto* text = range_of<Char, uint8_t>(string, from, int64_t{length} - from);
-  const auto* word = range_of<WordChar, uint8_t>(word_array, 0, word_length);
-  if (text == nullptr || word == nullptr || word_length == 0) return kDeclined;
-  if (length - from < word_length) return done(~0U);
-
+[[gnu::always_inline]] inline size_t find_word(const Char* text, size_t places,
+                                               const WordChar* word, size_t last) {
   constexpr size_t kLanes = sizeof(Vector) / sizeof(Char);
   constexpr uint32_t kOneBitPerLane = sizeof(Char) == 1 ? 0xFFFF : 0x5555;
-  const size_t last = word_length - 1;
-  const size_t places = length - from - last;
   const Vector firsts = repeated<Char>(word[0]);
   const Vector lasts = repeated<Char>(word[last]);
   const auto is_at = [&](size_t i) { return mismatch(text + i, word, last + 1) > last; };
@@ -108,8 +125,21 @@ LeafResult index_of(Ref string, int32_t length, Ref word_array, int32_t word_len
     while (likely != 0 && !is_at(i + first_lane<Char>(likely))) likely &= likely - 1;
     return first_lane<Char>(likely);
   };
-  const size_t found = find_first(places, kLanes, in_batch, is_at);
-  return done(found == places ? ~0U : from + found);
+  return find_first(places, kLanes, in_batch, is_at);
+}
+
+template <typename Char, typename WordChar>
+LeafResult index_of(Ref string, int32_t length, Ref word_array, int32_t word_length, int32_t from) {
+  const auto* text = range_of<Char, uint8_t>(string, from, int64_t{length} - from);
+  const auto* word = range_of<WordChar, uint8_t>(word_array, 0, word_length);
+  if (text == nullptr || word == nullptr || word_length == 0) return kDeclined;
+  if (length - from < word_length) return done(~0U);
+  const size_t last = word_length - 1;
+  const size_t places = length - from - last;
+  return search(
+      places, 1 + last / sizeof(Vector),
+      [=](size_t first, size_t n) { return find_word(text + first, n, word, last); },
+      [=](size_t found) { return done(found == places ? ~0U : from + found); }, string, word_array);
 }
 
 template <typename Char, typename WordChar>

@@ -6,6 +6,8 @@
 
 #include <algorithm>
 
+#include "codegen/intrinsics/intrinsics.h"
+#include "codegen/x64/fast_entries.h"
 #include "optimizer/backend/register_allocator.h"
 #include "optimizer/backend/x64/selector.h"
 #include "target/code_patching.h"
@@ -111,6 +113,11 @@ void Emitter::measure_frame() {
 
 void Emitter::emit_prologue() {
   if (graph_.osr_bci != kNotOsr) return emit_osr_entry();
+  // Callers come here when the method's intrinsic needs a frame.
+  if (graph_.method != nullptr && codegen::find_intrinsic(*graph_.method) != nullptr &&
+      !graph_.method->original().is_obsolete) {
+    x64::emit_fast_entry(masm_, *graph_.method);
+  }
   if (!has_frame_) return;
   masm_.check_stack(code_.frame_bytes + kSlotBytes);
   masm_.enter_frame();

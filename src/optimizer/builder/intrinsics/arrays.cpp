@@ -1,6 +1,7 @@
 // Making, copying and indexing arrays, and cloning.
 #include "codegen/primitive_copy.h"
 #include "heap/barriers.h"
+#include "heap/long_copy.h"
 #include "linker/well_known.h"
 #include "optimizer/builder/intrinsics/invocation.h"
 
@@ -48,6 +49,24 @@ void copy_elements(const Invocation& call, ValueKind kind, Node* from, Node* fro
       {ir.address(access, to, to_index), ir.address(access, from, from_index), size});
 }
 
+// `copy` is for a count that needs no poll. The real method takes any other, a negative one too.
+IntrinsicResult copy_if_short(const Invocation& call, ValueKind kind, Node* count,
+                              FunctionRef<Node*()> copy) {
+  const Test is_short{Condition::kBelowEqual, count,
+                      call.graph.int_constant(heap::kLongestRunBytes >> size_log2(kind))};
+  if (!call.parser.has_surprised(Surprise::kRange)) {
+    call.parser.guard(is_short, Surprise::kRange);
+    return copy();
+  }
+  const Fork fork = call.ir.fork(is_short, 0.99F);
+  if (fork.if_true != nullptr) {
+    call.ir.continue_in(fork.if_true);
+    call.parser.return_from_call(copy());
+  }
+  call.ir.continue_in(fork.if_false);
+  return kDeclined;
+}
+
 void require_range(const Invocation& call, Node* array, Node* start, Node* count) {
   call.require({Condition::kGreaterEqual, start, call.graph.int_constant(0)});
   call.require(
@@ -69,11 +88,12 @@ IntrinsicResult array_copy(const Invocation& call) {
   call.require_not_null(to);
   call.require({Condition::kIsInstance, to, family});
   if (from != to) call.require({Condition::kIsInstance, from, call.ir.class_of(to)});
-  call.require({Condition::kGreaterEqual, count, call.graph.int_constant(0)});
-  require_range(call, from, call[1], count);
-  require_range(call, to, call[3], count);
-  copy_elements(call, kind, from, call[1], to, call[3], count);
-  return kDone;
+  return copy_if_short(call, kind, count, [&] {
+    require_range(call, from, call[1], count);
+    require_range(call, to, call[3], count);
+    copy_elements(call, kind, from, call[1], to, call[3], count);
+    return nullptr;
+  });
 }
 
 Node* clone_instance(const Invocation& call, Class& type) {
@@ -96,10 +116,12 @@ IntrinsicResult clone(const Invocation& call) {
   if (type != nullptr && type->is_array()) {
     call.require({Condition::kHasClass, original, call.assumptions.embed(*type)});
     Node* length = call.ir.length_of(original);
-    Node* copy = call.parser.allocate_array(*type, length);
-    Node* zero = call.graph.int_constant(0);
-    copy_elements(call, type->element_kind, original, zero, copy, zero, length);
-    return copy;
+    return copy_if_short(call, type->element_kind, length, [&] {
+      Node* copy = call.parser.allocate_array(*type, length);
+      Node* zero = call.graph.int_constant(0);
+      copy_elements(call, type->element_kind, original, zero, copy, zero, length);
+      return copy;
+    });
   }
   type = call.assumptions.exact_class(call.ir.facts_of(original));
   if (type == nullptr || type->kind != ClassKind::kInstance || type->has_finalizer ||

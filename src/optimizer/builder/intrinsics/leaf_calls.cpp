@@ -4,6 +4,14 @@
 #include "optimizer/builder/intrinsics/invocation.h"
 
 namespace bromo::optimizer {
+namespace {
+
+// The method's entry knows how to give the leaf a frame.
+void call_real_method(const Invocation& call) {
+  if (call.ir.is_live()) call.parser.emit_call(call.method, Dispatch::kDirect, call.arguments);
+}
+
+}  // namespace
 
 IntrinsicResult call_leaf_method(const Invocation& call) {
   const codegen::LeafMethod& leaf = *codegen::find_intrinsic(call.method);
@@ -34,6 +42,15 @@ IntrinsicResult call_leaf_method(const Invocation& call) {
   call.ir.continue_in(fork.if_true);
   call.parser.return_from_call(result);
   call.ir.continue_in(fork.if_false);
+  if (gives_word) {
+    Node* needs_frame = call.graph.long_constant(raw(codegen::LeafResult::kNeedsFrame));
+    const Fork why = call.ir.fork({Condition::kEqual, node, needs_frame}, 0.1F);
+    call.ir.continue_in(why.if_true);
+    call_real_method(call);
+    call.ir.continue_in(why.if_false);
+  } else {
+    call_real_method(call);
+  }
   return kDeclined;
 }
 

@@ -1,0 +1,20 @@
+// Copying so much that the thread has to poll on the way.
+#pragma once
+
+#include "threads/thread.h"
+
+namespace bromo::heap {
+
+// The most that a thread goes through between two polls: a fraction of a millisecond.
+inline constexpr size_t kLongestRunBytes = 512 * kKiB;
+
+// Calls `work(first, count)` for each piece of `total`, with a poll in between, while it returns
+// true. A copy to a higher place in the same memory must go backwards.
+void for_each_piece(Thread& thread, size_t total, size_t piece, bool backwards,
+                    FunctionRef<bool(size_t, size_t)> work);
+
+// As `copy_elements`, for any count. False if an element may not be stored.
+bool copy_elements_polling(Thread& thread, Handle from, size_t from_index, Handle to,
+                           size_t to_index, size_t count);
+
+}  // namespace bromo::heap
