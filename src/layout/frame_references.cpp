@@ -106,6 +106,12 @@ void visit_and_log(const Frame& frame, Visitor visit) {
 
 }  // namespace
 
+void list_references(const Frame& frame, std::vector<const Ref*>& slots) {
+  visit_words(frame, [&](const char*, uint32_t, const Ref& slot) {
+    if (!slot.is_null()) slots.push_back(&slot);
+  });
+}
+
 void visit_references(const Frame& frame, Visitor visit) {
   if (frame.kind == FrameKind::kNative || frame.kind == FrameKind::kEntry) {
     if (frame.has_frozen_callees()) visit(ContinuationEntry::at(frame.fp).chunk);

@@ -91,5 +91,7 @@ class ActivationWalker {
 // Visits each slot and saved register of the frame that holds a reference, null or not.
 // `-Xlog:refmaps` prints the map and the slots.
 void visit_references(const Frame& frame, FunctionRef<void(Ref&)> visit);
+// Appends those of a Java method's frame that are not null.
+void list_references(const Frame& frame, std::vector<const Ref*>& slots);
 
 }  // namespace bromo

@@ -37,13 +37,7 @@ class Reader {
  public:
   Reader(const Code& code, const Site& site) : next_{code.descriptions.data() + site.description} {}
 
-  uint64_t number() {
-    uint64_t value = 0;
-    for (uint32_t shift = 0;; shift += 7) {
-      value |= uint64_t{*next_ & 0x7FU} << shift;
-      if (*next_++ < 0x80) return value;
-    }
-  }
+  uint64_t number() { return read_number(next_); }
 
   uint32_t small_number() { return static_cast<uint32_t>(number()); }
 
@@ -124,12 +118,6 @@ SiteDescription SiteDescription::decode(const Code& code, const Site& site) {
   result.virtual_objects.resize(reader.number());
   for (VirtualObject& object : result.virtual_objects) read_object(reader, code, object);
   return result;
-}
-
-void for_each_reference_word(const Code& code, const Site& site,
-                             FunctionRef<void(uint32_t)> visit) {
-  Reader reader{code, site};
-  for (uint32_t left = reader.small_number(); left != 0; --left) visit(reader.small_number());
 }
 
 uint32_t elided_lock_count(const Code& code, const Site& site) {

@@ -60,8 +60,21 @@ struct SiteDescription {
   static SiteDescription decode(const Code& code, const Site& site);
 };
 
+// Of the variable-length numbers in a description.
+inline uint64_t read_number(const uint8_t*& next) {
+  uint64_t value = 0;
+  for (uint32_t shift = 0;; shift += 7) {
+    value |= uint64_t{*next & 0x7FU} << shift;
+    if (*next++ < 0x80) return value;
+  }
+}
+
 // These two decode no more than they need.
-void for_each_reference_word(const Code& code, const Site& site, FunctionRef<void(uint32_t)> visit);
+void for_each_reference_word(const Code& code, const Site& site, auto visit) {
+  const uint8_t* next = code.descriptions.data() + site.description;
+  for (uint64_t left = read_number(next); left != 0; --left)
+    visit(static_cast<uint32_t>(read_number(next)));
+}
 uint32_t elided_lock_count(const Code& code, const Site& site);
 
 }  // namespace bromo

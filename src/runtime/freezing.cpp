@@ -58,18 +58,21 @@ Throws<void> check_for_room(Thread& thread) {
 
 }  // namespace
 
-Suspension::Suspension(Thread& thread, FrozenFrames older_frames) : thread_{thread} {
+thread_local std::unique_ptr<Suspension::Lists> Suspension::spare_lists_;
+
+Suspension::Suspension(Thread& thread, FrozenFrames older_frames)
+    : thread_{thread},
+      lists_{spare_lists_ != nullptr ? std::move(spare_lists_) : std::make_unique<Lists>()} {
   // While the reserved zone is open, the thread is using what is the carrier's.
   if (is_pinned_by_library(innermost_continuation(thread)) ||
       thread.stack_limit != thread.normal_stack_limit()) {
     pinning_ = Pinning::kCriticalSection;
     return;
   }
-  parts_.reserve(kUsualCount / 8);
-  references_.reserve(kUsualCount);
-  kept_.reserve(kUsualCount);
   survey_frames(older_frames);
 }
+
+Suspension::~Suspension() { spare_lists_ = std::move(lists_); }
 
 void Suspension::survey_frames(FrozenFrames older_frames) {
   parts_.clear();
@@ -86,10 +89,10 @@ void Suspension::survey_frames(FrozenFrames older_frames) {
       pinning_ = Pinning::kNativeFrame;
       return;
     }
-    visit_references(frame, [&](Ref& slot) {
-      if (!slot.is_null()) references_.push_back(&slot);
-    });
-    note_keeper(frame);
+    if (frame.kind != FrameKind::kNative) {
+      list_references(frame, references_);
+      note_keeper(frame);
+    }
     const Address fp = frame.fp;
     frames.next();
     if (++count == length || frames.frame().enters_continuation()) {
@@ -105,7 +108,6 @@ void Suspension::survey_frames(FrozenFrames older_frames) {
 }
 
 void Suspension::note_keeper(const Frame& frame) {
-  if (frame.kind == FrameKind::kNative) return;
   const Kept kept = frame.code->method != nullptr ? Kept{.code = frame.code}
                                                   : Kept{.type = &frame.header().method->keeper()};
   if (kept.type != nullptr && !can_be_unloaded(*kept.type)) return;
@@ -141,6 +143,11 @@ Throws<void> Suspension::fit_arrays() {
                    used.elements, awaited_count + lock_count() + references_.size() + kept_.size());
 }
 
+// False once more frames have been thawed.
+bool Suspension::is_survey_current() const {
+  return at_address<FrameLink>(parts_.back().end)[-1].caller_fp == entry_.fp;
+}
+
 Throws<void> Suspension::reserve() {
   if (const auto room = check_for_room(thread_); !room) return room;
   const auto chunk = ensure_chunk(thread_);
@@ -148,8 +155,8 @@ Throws<void> Suspension::reserve() {
   chunk_ = *chunk;
   for (;;) {
     if (!keep_code_alive() || !fit_arrays()) return thread_.thrown();
-    // While this thread waited for memory, another may have walked its stack, and so thawed frames.
-    if (at_address<FrameLink>(parts_.back().end)[-1].caller_fp == entry_.fp) return {};
+    // While this thread waited for memory, another may have walked its stack.
+    if (is_survey_current()) return {};
     survey_frames(FrozenFrames::kSkip);
   }
 }
@@ -198,6 +205,7 @@ void Suspension::push_segment(FrozenStack& stack, Ref references, size_t index) 
 }
 
 const Resumption* Suspension::freeze(void* waiter) {
+  BROMO_CHECK(is_survey_current());
   thread_.claim_frames_through(entry_.fp);
   const NoSafepoint no_safepoint{thread_};
   // From here a sample sees no frames twice.
@@ -219,7 +227,9 @@ int32_t yield_continuation(Thread* thread) {
   const Resumption* resumption = nullptr;
   {
     const HandleScope scope{*thread};
-    Suspension suspension{*thread};
+    // A tool that observes the thread may walk its stack as it yields.
+    Suspension suspension{*thread,
+                          thread->observation != 0 ? FrozenFrames::kThaw : FrozenFrames::kSkip};
     if (suspension.pinning() != Pinning::kNone) return raw(suspension.pinning());
     if (suspension.reserve()) resumption = suspension.freeze(nullptr);
   }

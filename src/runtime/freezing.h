@@ -1,7 +1,6 @@
 // Moving the frames of the innermost continuation from a thread's stack to the heap.
 #pragma once
 
-#include <memory_resource>
 #include <vector>
 
 #include "layout/frame_walker.h"
@@ -18,6 +17,7 @@ class Suspension : Immovable {
   // The thread is in a continuation. Between `reserve` and `freeze`, nothing may walk its stack,
   // unless all of it has been thawed here.
   explicit Suspension(Thread& thread, FrozenFrames older_frames = FrozenFrames::kSkip);
+  ~Suspension();
 
   Pinning pinning() const { return pinning_; }
   // If it is not pinned: allocates all that `freeze` needs.
@@ -41,24 +41,30 @@ class Suspension : Immovable {
     Handle keeper;
   };
 
+  // Each thread keeps these for its next suspension, which then allocates none.
+  struct Lists {
+    std::vector<Part> parts;             // Newest first.
+    std::vector<const Ref*> references;  // The frames' slots that are not null.
+    std::vector<Kept> kept;
+  };
+  static thread_local std::unique_ptr<Lists> spare_lists_;
+
   void survey_frames(FrozenFrames older_frames);
   void note_keeper(const Frame& frame);
   size_t lock_count() const { return thread_.lock_depth() - outer_lock_count_; }
   Throws<void> keep_code_alive();
   Throws<void> fit_arrays();
+  bool is_survey_current() const;
   void push_segment(FrozenStack& stack, Ref references, size_t index);
-
-  static constexpr size_t kUsualCount = 64;
 
   Thread& thread_;
   Pinning pinning_ = Pinning::kNone;
   Frame entry_{};
   size_t outer_lock_count_ = 0;
-  std::byte storage_[kUsualCount * (sizeof(Ref*) + sizeof(Kept)) + 8 * sizeof(Part)];
-  std::pmr::monotonic_buffer_resource memory_{storage_, sizeof storage_};
-  std::pmr::vector<Part> parts_{&memory_};             // Newest first.
-  std::pmr::vector<const Ref*> references_{&memory_};  // The frames' slots that are not null.
-  std::pmr::vector<Kept> kept_{&memory_};
+  std::unique_ptr<Lists> lists_;
+  std::vector<Part>& parts_ = lists_->parts;
+  std::vector<const Ref*>& references_ = lists_->references;
+  std::vector<Kept>& kept_ = lists_->kept;
   Handle chunk_;
 };
 

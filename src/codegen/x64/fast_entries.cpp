@@ -6,6 +6,7 @@
 #include "layout/pinned_fields.h"
 #include "target/x64/cpu_features.h"
 #include "threads/stubs.h"
+#include "threads/tool_hooks.h"
 
 namespace bromo::x64 {
 namespace {
@@ -30,6 +31,7 @@ class FastEntry {
   bool emit_class();
   bool emit_reference();
   bool emit_thread();
+  bool emit_virtual_thread();
   bool emit_float_bits();
   bool emit_math();
   bool emit_unsafe();
@@ -56,6 +58,7 @@ bool FastEntry::emit_body() {
   if (holder == "java/lang/Class") return emit_class();
   if (holder == "java/lang/ref/Reference") return emit_reference();
   if (holder == "java/lang/Thread") return emit_thread();
+  if (holder == "java/lang/VirtualThread") return emit_virtual_thread();
   return (holder == "java/lang/Float" || holder == "java/lang/Double") && emit_float_bits();
 }
 
@@ -99,9 +102,25 @@ bool FastEntry::emit_thread() {
     masm_.mov(k32, kResult, BROMO_THREAD(carrier_thread));
   } else if (name_ == "scopedValueCache") {
     masm_.mov(k32, kResult, BROMO_THREAD(scoped_value_cache));
+  } else if (name_ == "setScopedValueCache") {
+    masm_.mov(k32, BROMO_THREAD(scoped_value_cache), kFirst);
+  } else if (name_ == "setCurrentThread") {
+    masm_.mov(k32, BROMO_THREAD(current_thread), kArgumentRegisters[1]);
   } else {
     return name_ == "ensureMaterializedForStackWalk";
   }
+  return true;
+}
+
+// These only inform tools.
+bool FastEntry::emit_virtual_thread() {
+  if (name_ != "notifyJvmtiMount" && name_ != "notifyJvmtiUnmount" &&
+      name_ != "notifyJvmtiDisableSuspend") {
+    return false;
+  }
+  masm_.mov(k64, kScratch, Immediate::runtime_function(&tool_hooks.virtual_thread));
+  masm_.cmp(k64, Memory{kScratch}, 0);
+  masm_.jcc(kNotEqual, fallback);
   return true;
 }
 

@@ -1,0 +1,49 @@
+// The dimensions of Scale in which a thread leaves its carrier, or is stopped. In each, the size is
+// both how often that happens and how deep or long the thread's work is, so their product would show.
+import module java.base;
+import java.lang.foreign.Arena;
+
+class Stops {
+    static final List<Scale.Dimension> DIMENSIONS = List.of(
+            new Scale.Dimension("yields at each level", 300, depth -> () -> yields(depth)),
+            new Scale.Dimension("stops of a long copy", 100, count -> stops(count, bytes -> System.arraycopy(bytes, 0, bytes, 1, bytes.length - 1))),
+            new Scale.Dimension("stops of a long hash", 100, count -> stops(count, bytes -> sink = Arrays.hashCode(bytes))),
+            new Scale.Dimension("arenas beside a reader", 100, Stops::arenas));
+
+    static final int BYTES_PER_COUNT = 200_000;
+    static volatile int sink;
+
+    static void descend(int depth) {
+        Thread.yield();
+        if (depth > 0) descend(depth - 1);
+        Thread.yield();
+    }
+
+    static void yields(int depth) throws InterruptedException {
+        Thread thread = Thread.startVirtualThread(() -> { for (int i = 0; i < 200; i++) descend(depth); });
+        thread.join();
+    }
+
+    /** Runs `step` that many times, while another thread repeats `background`. */
+    static void beside(Runnable background, int count, Consumer<Thread> step) throws InterruptedException {
+        var isOver = new AtomicBoolean();
+        Thread other = Thread.ofPlatform().start(() -> { while (!isOver.get()) background.run(); });
+        for (int i = 0; i < count; i++) {
+            Thread.sleep(1);
+            step.accept(other);
+        }
+        isOver.set(true);
+        other.join();
+    }
+
+    static Scale.Work stops(int count, Consumer<byte[]> operation) {
+        byte[] bytes = new byte[count * BYTES_PER_COUNT];
+        return () -> beside(() -> operation.accept(bytes), count, Thread::getStackTrace);
+    }
+
+    static Scale.Work arenas(int count) {
+        byte[] bytes = new byte[count * BYTES_PER_COUNT];
+        ByteBuffer buffer = ByteBuffer.allocateDirect(bytes.length);
+        return () -> beside(() -> buffer.get(0, bytes), count, _ -> Arena.ofShared().close());
+    }
+}
