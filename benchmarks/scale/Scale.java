@@ -1,6 +1,7 @@
 // What ten times as many of something cost. For the dimension that the argument names, it prints the
 // count, and the process's CPU milliseconds for that count and for ten times as many.
 // flags: -Xmx1g -Xss64m --enable-native-access=ALL-UNNAMED
+// sources: Stops.java
 // native: scale.c
 import module java.base;
 import java.lang.management.ManagementFactory;
@@ -41,11 +42,12 @@ public class Scale {
 
     public static void main(String[] args) throws Throwable {
         System.loadLibrary("scale");
+        List<Dimension> all = Stream.concat(DIMENSIONS.stream(), Stops.DIMENSIONS.stream()).toList();
         if (args.length == 0) {
-            DIMENSIONS.forEach(each -> System.out.println(each.name));
+            all.forEach(each -> System.out.println(each.name));
             return;
         }
-        Dimension dimension = DIMENSIONS.stream().filter(each -> each.name.equals(args[0])).findFirst().get();
+        Dimension dimension = all.stream().filter(each -> each.name.equals(args[0])).findFirst().get();
         Work few = dimension.prepare.apply(dimension.count), many = dimension.prepare.apply(10 * dimension.count);
         millisOf(few, 3);
         System.out.println(dimension.count + " " + millisOf(few, 10) + " " + millisOf(many, 1));

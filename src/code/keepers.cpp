@@ -9,6 +9,7 @@ namespace {
 
 constinit heap::RootTable keepers{"code keepers", heap::RootStrength::kWeak};
 constinit Mutex keepers_mutex;
+constinit uint64_t freed_count = 0;
 
 Ref load_keeper(const Code& code) {
   const Ref* slot = load_acquire(code.keeper);
@@ -46,7 +47,10 @@ Throws<Handle> keeper_of(Thread& thread, Code& code, const Class& object_array) 
 
 Ref peek_keeper(const Code& code) { return code.keeper == nullptr ? Ref{} : *code.keeper; }
 
+uint64_t freed_code_count() { return load_acquire(freed_count); }
+
 void forget_keeper(Code& code) {
+  fetch_add(freed_count, 1);
   if (code.keeper != nullptr) keepers.remove(std::exchange(code.keeper, nullptr));
 }
 

@@ -17,5 +17,7 @@ Ref peek_keeper(const Code& code);
 
 // Before the code is freed.
 void forget_keeper(Code& code);
+// While this stays the same, a return address keeps its meaning.
+uint64_t freed_code_count();
 
 }  // namespace bromo::code

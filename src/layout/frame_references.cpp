@@ -106,9 +106,9 @@ void visit_and_log(const Frame& frame, Visitor visit) {
 
 }  // namespace
 
-void list_references(const Frame& frame, std::vector<const Ref*>& slots) {
+void list_reference_slots(const Frame& frame, Address base, std::vector<int32_t>& offsets) {
   visit_words(frame, [&](const char*, uint32_t, const Ref& slot) {
-    if (!slot.is_null()) slots.push_back(&slot);
+    offsets.push_back(static_cast<int32_t>(address_of(&slot) - base));
   });
 }
 

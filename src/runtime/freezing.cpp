@@ -6,17 +6,15 @@
 #include "code/keepers.h"
 #include "heap/access.h"
 #include "heap/allocation.h"
-#include "layout/loader.h"
 #include "linker/well_known.h"
 #include "runtime/entry_points.h"
+#include "threads/tool_hooks.h"
 
 namespace bromo::runtime {
 namespace {
 
-// In frames. A thread mostly yields again close to where it last did, so the newest segment is
-// short. Each older one is twice as long, which keeps a long way back cheap.
-constexpr size_t kNewestSegmentLength = 4;
-constexpr size_t kLongestSegmentLength = 32;
+// From the thread's last suspension. One that a tool starts inside another makes its own.
+thread_local std::unique_ptr<FrameSurvey> spare_survey;
 
 // How much of a chunk's two arrays its segments take.
 struct Extent {
@@ -31,20 +29,27 @@ Extent extent_of(FrozenStack& stack) {
           newest.end_element};
 }
 
-// Makes room for `added` elements after those that are `used`. An array that is far too long is
-// dropped too: a thread that was once deep may sleep for ever.
-Throws<void> fit_array(Thread& thread, Handle chunk, uint32_t offset, const Class& type,
-                       size_t used, size_t added) {
-  constexpr size_t kHarmlessSurplus = 64;
-  const Handle old = heap::load_reference(thread, chunk, offset);
-  const size_t capacity = old.is_null() ? 0 : heap::array_length(old);
-  const size_t length = used + added;
-  if (capacity >= length && capacity <= 4 * length + kHarmlessSurplus) return {};
-  const auto array = heap::allocate_array(thread, type, static_cast<int32_t>(length + used / 4));
+[[gnu::noinline]] Throws<void> replace_array(Thread& thread, Handle chunk, uint32_t offset,
+                                             size_t used, size_t length) {
+  const Class& type = offset == kChunkWordsOffset ? linker::primitive_array_class(ValueKind::kLong)
+                                                  : *linker::well_known.object_array;
+  const auto array = heap::allocate_array(thread, type, static_cast<int32_t>(length));
   if (!array) return array.thrown();
-  if (!old.is_null()) heap::copy_elements(old.peek(), 0, array->peek(), 0, used);
+  if (const Ref old = heap::load_reference(chunk, offset); !old.is_null())
+    heap::copy_elements(old, 0, array->peek(), 0, used);
   heap::store_reference(chunk, offset, *array);
   return {};
+}
+
+// Makes room for `added` elements after those that are `used`. An array that is far too long is
+// dropped too: a thread that was once deep may sleep for ever.
+Throws<void> fit_array(Thread& thread, Handle chunk, uint32_t offset, size_t used, size_t added) {
+  constexpr size_t kHarmlessSurplus = 64;
+  const Ref old = heap::load_reference(chunk, offset);
+  const size_t capacity = old.is_null() ? 0 : old.array_length();
+  const size_t length = used + added;
+  if (capacity >= length && capacity <= 4 * length + kHarmlessSurplus) return {};
+  return replace_array(thread, chunk, offset, used, length + used / 4);
 }
 
 // The library allocates to schedule a thread again, so in a full heap the thread must stay mounted,
@@ -58,67 +63,27 @@ Throws<void> check_for_room(Thread& thread) {
 
 }  // namespace
 
-thread_local std::unique_ptr<Suspension::Lists> Suspension::spare_lists_;
-
 Suspension::Suspension(Thread& thread, FrozenFrames older_frames)
     : thread_{thread},
-      lists_{spare_lists_ != nullptr ? std::move(spare_lists_) : std::make_unique<Lists>()} {
+      survey_{spare_survey != nullptr ? std::move(spare_survey) : std::make_unique<FrameSurvey>()} {
   // While the reserved zone is open, the thread is using what is the carrier's.
   if (is_pinned_by_library(innermost_continuation(thread)) ||
       thread.stack_limit != thread.normal_stack_limit()) {
     pinning_ = Pinning::kCriticalSection;
-    return;
+  } else if (!survey_->take(thread, older_frames)) {
+    pinning_ = Pinning::kNativeFrame;
+  } else if (!thread.jni_locks.empty()) {
+    pinning_ = Pinning::kMonitor;
+  } else {
+    entry_ = survey_->last_link(thread.anchor);
+    outer_lock_count_ = TemplateFrame::at(entry_.caller_fp).lock_mark / sizeof(LockEntry);
   }
-  survey_frames(older_frames);
 }
 
-Suspension::~Suspension() { spare_lists_ = std::move(lists_); }
-
-void Suspension::survey_frames(FrozenFrames older_frames) {
-  parts_.clear();
-  references_.clear();
-  kept_.clear();
-  FrameWalker frames{thread_, older_frames};
-  // The wrappers that suspend keep nothing in registers.
-  const bool needs_registers = frames.frame().kind != FrameKind::kNative;
-  Address start = thread_.anchor - (needs_registers ? sizeof(SavedRegisters) : 0);
-  size_t length = kNewestSegmentLength;
-  for (size_t count = 0; !frames.frame().enters_continuation();) {
-    const Frame& frame = frames.frame();
-    if (pins_continuation(frame)) {
-      pinning_ = Pinning::kNativeFrame;
-      return;
-    }
-    if (frame.kind != FrameKind::kNative) {
-      list_references(frame, references_);
-      note_keeper(frame);
-    }
-    const Address fp = frame.fp;
-    frames.next();
-    if (++count == length || frames.frame().enters_continuation()) {
-      parts_.push_back({start, fp + sizeof(FrameLink), references_.size(), kept_.size()});
-      start = fp;
-      count = 0;
-      length = std::min(2 * length, kLongestSegmentLength);
-    }
-  }
-  entry_ = frames.frame();
-  outer_lock_count_ = entry_.header().lock_mark / sizeof(LockEntry);
-  if (!thread_.jni_locks.empty()) pinning_ = Pinning::kMonitor;
-}
-
-void Suspension::note_keeper(const Frame& frame) {
-  const Kept kept = frame.code->method != nullptr ? Kept{.code = frame.code}
-                                                  : Kept{.type = &frame.header().method->keeper()};
-  if (kept.type != nullptr && !can_be_unloaded(*kept.type)) return;
-  const size_t first_of_part = parts_.empty() ? 0 : parts_.back().keepers_end;
-  if (kept_.size() == first_of_part || kept_.back().code != kept.code ||
-      kept_.back().type != kept.type)
-    kept_.push_back(kept);
-}
+Suspension::~Suspension() { spare_survey = std::move(survey_); }
 
 Throws<void> Suspension::keep_code_alive() {
-  for (Kept& kept : kept_) {
+  for (FrameSurvey::Kept& kept : survey_->kept) {
     const auto keeper = kept.code == nullptr ? Throws<Handle>{heap::mirror_of(thread_, *kept.type)}
                                              : code::keeper_of(thread_, *kept.code,
                                                                *linker::well_known.object_array);
@@ -132,20 +97,22 @@ Throws<void> Suspension::fit_arrays() {
   const Ref words = heap::load_reference(chunk_, kChunkWordsOffset);
   const Extent used = words.is_null() ? Extent{} : extent_of(FrozenStack::in(words));
   size_t bytes = lock_count() * sizeof(LockEntry);
-  for (const Part& part : parts_) bytes += FrozenSegment::size_of(0, part.end - part.start);
-  if (!fit_array(thread_, chunk_, kChunkWordsOffset,
-                 linker::primitive_array_class(ValueKind::kLong), used.bytes / sizeof(uint64_t),
+  for (const FrameSurvey::Part& part : survey_->parts)
+    bytes += FrozenSegment::size_of(0, part.end - part.start);
+  const size_t awaited_count = 1;
+  size_t elements = awaited_count + lock_count() + survey_->kept.size();
+  for (const FrameSurvey::Offset slot : survey_->slots)
+    elements += at_address<Ref>(thread_.anchor + slot)->is_null() ? 0 : 1;
+  if (!fit_array(thread_, chunk_, kChunkWordsOffset, used.bytes / sizeof(uint64_t),
                  bytes / sizeof(uint64_t))) {
     return thread_.thrown();
   }
-  const size_t awaited_count = 1;
-  return fit_array(thread_, chunk_, kChunkReferencesOffset, *linker::well_known.object_array,
-                   used.elements, awaited_count + lock_count() + references_.size() + kept_.size());
+  return fit_array(thread_, chunk_, kChunkReferencesOffset, used.elements, elements);
 }
 
 // False once more frames have been thawed.
 bool Suspension::is_survey_current() const {
-  return at_address<FrameLink>(parts_.back().end)[-1].caller_fp == entry_.fp;
+  return survey_->last_link(thread_.anchor).caller_fp == entry_.caller_fp;
 }
 
 Throws<void> Suspension::reserve() {
@@ -157,33 +124,35 @@ Throws<void> Suspension::reserve() {
     if (!keep_code_alive() || !fit_arrays()) return thread_.thrown();
     // While this thread waited for memory, another may have walked its stack.
     if (is_survey_current()) return {};
-    survey_frames(FrozenFrames::kSkip);
+    survey_->take(thread_, FrozenFrames::kSkip);
   }
 }
 
 void Suspension::push_segment(FrozenStack& stack, Ref references, size_t index) {
-  const Part& part = parts_[index];
+  const FrameSurvey::Part& part = survey_->parts[index];
+  const Address start = thread_.anchor + part.start;
+  const Address end = thread_.anchor + part.end;
   const bool is_newest = index == 0;
   const Extent used = extent_of(stack);
   const auto offset = static_cast<uint32_t>(used.bytes);
   FrozenSegment& segment = stack.segment_at(offset);
   segment = {
-      .origin = part.start,
+      .origin = start,
       .older = std::exchange(stack.newest, offset),
-      .frame_bytes = static_cast<uint32_t>(part.end - part.start),
-      .gap_bytes = static_cast<uint32_t>(ContinuationEntry::end_of_frames(entry_.fp) - part.end),
+      .frame_bytes = static_cast<uint32_t>(end - start),
+      .gap_bytes = static_cast<uint32_t>(ContinuationEntry::end_of_frames(entry_.caller_fp) - end),
       .outer_lock_count = static_cast<uint32_t>(outer_lock_count_),
       .first_element = static_cast<uint32_t>(used.elements)};
   if (is_newest) {
-    segment.anchor_offset = static_cast<uint32_t>(thread_.anchor - part.start);
+    segment.anchor_offset = static_cast<uint32_t>(thread_.anchor - start);
     segment.awaited_object = std::exchange(thread_.awaited_object, Ref{});
     segment.lock_count = static_cast<uint32_t>(lock_count());
     thread_.lock_top -= segment.lock_count;
     std::copy_n(thread_.lock_top, segment.lock_count, segment.locks().begin());
   }
   const Address frames = segment.frames();
-  std::memcpy(at_address<void>(frames), at_address<void>(part.start), segment.frame_bytes);
-  at_address<FrameLink>(frames + segment.frame_bytes)[-1] = {entry_.fp, entry_.pc};
+  std::memcpy(at_address<void>(frames), at_address<void>(start), segment.frame_bytes);
+  at_address<FrameLink>(frames + segment.frame_bytes)[-1] = entry_;
 
   uint32_t next_element = segment.first_element;
   uint32_t* chain_end = &segment.first_reference;
@@ -194,32 +163,34 @@ void Suspension::push_segment(FrozenStack& stack, Ref references, size_t index) 
   };
   if (!segment.awaited_object.is_null()) take(segment.awaited_object);
   for (LockEntry& entry : segment.locks()) take(entry.object);
-  const Part newer = is_newest ? Part{} : parts_[index - 1];
-  for (size_t i = newer.references_end; i < part.references_end; ++i) {
-    take(*at_address<Ref>(frames + (address_of(references_[i]) - part.start)));
+  const FrameSurvey::Part newer = is_newest ? FrameSurvey::Part{} : survey_->parts[index - 1];
+  for (size_t i = newer.slots_end; i < part.slots_end; ++i) {
+    Ref& slot = *at_address<Ref>(frames + (survey_->slots[i] - part.start));
+    if (!slot.is_null()) take(slot);
   }
-  for (size_t i = newer.keepers_end; i < part.keepers_end; ++i) {
-    heap::store_element(references, next_element++, kept_[i].keeper);
+  for (size_t i = newer.kept_end; i < part.kept_end; ++i) {
+    heap::store_element(references, next_element++, survey_->kept[i].keeper);
   }
   segment.end_element = next_element;
 }
 
 const Resumption* Suspension::freeze(void* waiter) {
   BROMO_CHECK(is_survey_current());
-  thread_.claim_frames_through(entry_.fp);
+  thread_.claim_frames_through(entry_.caller_fp);
   const NoSafepoint no_safepoint{thread_};
   // From here a sample sees no frames twice.
-  ContinuationEntry::at(entry_.fp).chunk = {};
+  ContinuationEntry::at(entry_.caller_fp).chunk = {};
   const Ref chunk = chunk_.ref(no_safepoint);
   const Ref references = heap::load_reference(chunk, kChunkReferencesOffset);
   FrozenStack& stack = frozen_stack_in(chunk);
   stack.waiter = waiter;
   stack.is_waiting = std::exchange(thread_.is_waiting, false);
-  for (size_t index = parts_.size(); index-- > 0;) push_segment(stack, references, index);
+  for (size_t index = survey_->parts.size(); index-- > 0;) push_segment(stack, references, index);
   store_release(state_of_chunk(chunk), ChunkState::kFrozen);
 
-  thread_.resumption = {
-      .sp = ContinuationEntry::end_of_frames(entry_.fp), .fp = entry_.fp, .pc = entry_.pc};
+  thread_.resumption = {.sp = ContinuationEntry::end_of_frames(entry_.caller_fp),
+                        .fp = entry_.caller_fp,
+                        .pc = entry_.return_pc};
   return &thread_.resumption;
 }
 
@@ -231,7 +202,10 @@ int32_t yield_continuation(Thread* thread) {
     Suspension suspension{*thread,
                           thread->observation != 0 ? FrozenFrames::kThaw : FrozenFrames::kSkip};
     if (suspension.pinning() != Pinning::kNone) return raw(suspension.pinning());
-    if (suspension.reserve()) resumption = suspension.freeze(nullptr);
+    if (suspension.reserve()) {
+      notify_tools(tool_hooks.continuation_yielding, *thread);
+      resumption = suspension.freeze(nullptr);
+    }
   }
   resume_if_suspended(*thread, resumption);
   return 0;
