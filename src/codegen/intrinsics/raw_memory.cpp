@@ -23,8 +23,7 @@ LeafResult copy_memory(Ref from, int64_t from_offset, Ref to, int64_t to_offset,
 }
 
 LeafResult set_memory(Ref base, int64_t offset, int64_t bytes, int32_t value) {
-  return attempt(bytes,
-                 [&] { std::memset(at_address<void>(base.locate(offset)), value, bytes); });
+  return attempt(bytes, [&] { std::memset(at_address<void>(base.locate(offset)), value, bytes); });
 }
 
 }  // namespace
