@@ -1,12 +1,10 @@
 // Copying so much that the thread has to poll on the way.
 #pragma once
 
+#include "threads/longest_run.h"
 #include "threads/thread.h"
 
 namespace bromo::heap {
-
-// The most that a thread goes through between two polls: a fraction of a millisecond.
-inline constexpr size_t kLongestRunBytes = 512 * kKiB;
 
 // Calls `work(first, count)` for each piece of `total`, with a poll in between, while it returns
 // true. A copy to a higher place in the same memory must go backwards.

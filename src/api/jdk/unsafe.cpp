@@ -141,7 +141,7 @@ void touch_in_pieces(JNIEnv* env, jlong bytes, FunctionRef<bool()> goes_backward
   enter(env, [&](Thread& thread) -> Throws<void> {
     Throws<void> outcome;
     heap::for_each_piece(
-        thread, bytes, heap::kLongestRunBytes, goes_backwards(), [&](jlong first, jlong count) {
+        thread, bytes, kLongestRunBytes, goes_backwards(), [&](jlong first, jlong count) {
           outcome = runtime::access_raw_memory(thread, [&] { access(first, count); });
           return static_cast<bool>(outcome);
         });

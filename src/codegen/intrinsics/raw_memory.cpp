@@ -4,15 +4,15 @@
 
 #include "codegen/intrinsics/intrinsics.h"
 #include "heap/barriers.h"
-#include "heap/long_copy.h"
 #include "runtime/raw_access.h"
+#include "threads/longest_run.h"
 
 namespace bromo::codegen {
 namespace {
 
 LeafResult attempt(size_t bytes, FunctionRef<void()> access) {
-  return bytes <= heap::kLongestRunBytes && runtime::try_raw_access(access) ? done()
-                                                                            : LeafResult::kDeclined;
+  return bytes <= kLongestRunBytes && runtime::try_raw_access(access) ? done()
+                                                                      : LeafResult::kDeclined;
 }
 
 LeafResult copy_memory(Ref from, int64_t from_offset, Ref to, int64_t to_offset, int64_t bytes) {

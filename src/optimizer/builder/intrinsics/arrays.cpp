@@ -1,9 +1,9 @@
 // Making, copying and indexing arrays, and cloning.
 #include "codegen/primitive_copy.h"
 #include "heap/barriers.h"
-#include "heap/long_copy.h"
 #include "linker/well_known.h"
 #include "optimizer/builder/intrinsics/invocation.h"
+#include "threads/longest_run.h"
 
 namespace bromo::optimizer {
 namespace {
@@ -53,7 +53,7 @@ void copy_elements(const Invocation& call, ValueKind kind, Node* from, Node* fro
 IntrinsicResult copy_if_short(const Invocation& call, ValueKind kind, Node* count,
                               FunctionRef<Node*()> copy) {
   const Test is_short{Condition::kBelowEqual, count,
-                      call.graph.int_constant(heap::kLongestRunBytes >> size_log2(kind))};
+                      call.graph.int_constant(kLongestRunBytes >> size_log2(kind))};
   if (!call.parser.has_surprised(Surprise::kRange)) {
     call.parser.guard(is_short, Surprise::kRange);
     return copy();
