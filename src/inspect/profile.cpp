@@ -39,7 +39,8 @@ void write_profile(const Request& request) {
 
   ResultFile file{request};
   const AttachClient vm{*process};
-  if (!vm.run("VM.version").starts_with("Bromo")) fail("process {} is not a Bromo VM", *process);
+  if (vm.run("VM.version").find("Bromo") == std::string::npos)
+    fail("process {} is not a Bromo VM", *process);
   vm.run(format("Profiler.start event={} hertz={} seconds={}", request.event, request.hertz,
                 request.seconds));
   wait_for(request.seconds);
