@@ -1,4 +1,6 @@
 // The format checks, and then every view that the VM takes of a file that has passed them.
+#include <algorithm>
+
 #include "classfile/class_file_writer.h"
 #include "classfile/descriptor.h"
 #include "classfile/modified_utf8.h"
