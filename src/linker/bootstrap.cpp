@@ -38,9 +38,14 @@ Class* load(Thread& thread, std::string_view name) {
   return require(load_class_or_null(thread, boot_loader(), name), name);
 }
 
+// Only a patch or an agent can make another.
+bool is_the_usual_object_class(const Class& object) {
+  constexpr uint32_t kVirtualMethods = 5;  // clone, equals, finalize, hashCode and toString.
+  return object.vtable_length == kVirtualMethods;
+}
+
 // A mirror is an instance of java.lang.Class, so that class and its supertypes come first.
 void load_mirror_class(Thread& thread) {
-  well_known.object = load(thread, "java/lang/Object");
   well_known.mirror = load(thread, "java/lang/Class");
   for (Class* type = boot_loader().first_class; type != nullptr; type = type->next_in_loader) {
     if (!create_mirror(thread, *type)) fatal("the heap is too small to start");
@@ -76,7 +81,7 @@ void describe_references_to_heap(Thread& thread) {
 
 }  // namespace
 
-void bootstrap(Thread& thread) {
+std::string bootstrap(Thread& thread) {
   const HandleScope scope{thread};
   open_boot_path();
   code::create_call_site_versions();
@@ -84,10 +89,17 @@ void bootstrap(Thread& thread) {
   heap::hooks.unlink_dead_classes = unlink_dead_classes;
   heap::hooks.forget_dead_classes = forget_next_dead_classes;
   heap::hooks.free_dead_classes = free_next_dead;
-  if (well_known.object != nullptr) return describe_references_to_heap(thread);  // The snapshot's.
+  if (well_known.object != nullptr) {  // The snapshot's.
+    describe_references_to_heap(thread);
+    return {};
+  }
 
   create_boot_loader();
   create_java_base();
+  well_known.object = load(thread, "java/lang/Object");
+  if (!is_the_usual_object_class(*well_known.object)) {
+    return "Incompatible definition of java.lang.Object";
+  }
   load_mirror_class(thread);
   well_known.cloneable = load(thread, "java/lang/Cloneable");
   well_known.serializable = load(thread, "java/io/Serializable");
@@ -104,6 +116,7 @@ void bootstrap(Thread& thread) {
   // These two have instances before they are initialised.
   announce_subtype(thread, *well_known.mirror);
   announce_subtype(thread, *well_known.string);
+  return {};
 }
 
 Throws<void> adopt_system_loader(Thread& thread, Handle class_loader) {

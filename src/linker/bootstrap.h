@@ -1,6 +1,8 @@
 // Starting the linker.
 #pragma once
 
+#include <string>
+
 #include "threads/thread.h"
 
 namespace bromo::linker {
@@ -16,8 +18,9 @@ extern LinkerHooks linker_hooks;
 
 // Opens the class library under `options().java_home`, and loads and links the classes of
 // well_known.h, without initialising any. The heap is ready and `stubs` is filled. It also
-// registers the linker's roots and class unloading with the heap. Failure is fatal.
-void bootstrap(Thread& thread);
+// registers the linker's roots and class unloading with the heap. Returns a complaint if
+// java.lang.Object has been replaced by one that does not fit; any other failure is fatal.
+[[nodiscard]] std::string bootstrap(Thread& thread);
 
 // After System.initPhase3: tells the linker which loader is the system's.
 Throws<void> adopt_system_loader(Thread& thread, Handle class_loader);

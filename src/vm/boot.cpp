@@ -191,7 +191,7 @@ std::string start_library(Thread& thread) {
   const auto describe_failure = [&] {
     return runtime::describe_exception(thread.pending_exception);
   };
-  linker::bootstrap(thread);
+  if (std::string complaint = linker::bootstrap(thread); !complaint.empty()) return complaint;
   api::link_class_generators();
   log(LogTag::kStartup, "Loaded the first classes");
   if (!start_core_library(thread)) return describe_failure();

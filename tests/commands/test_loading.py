@@ -2,7 +2,7 @@
 
 import zipfile
 
-from workspace import ProgramTest
+from workspace import BASE_JDK, ProgramTest
 
 MANIFEST = "Premain-Class: Loading\nCan-Redefine-Classes: true\nCan-Retransform-Classes: true\n"
 
@@ -17,7 +17,7 @@ class LoadingTest(ProgramTest):
 
     def test_an_agents_boot_class_is_verified(self) -> None:
         self.assertEqual(self.with_agent("transformed well"), "changed\n")
-        for work in ("transformed", "retransformed", "redefined"):
+        for work in ("transformed", "retransformed", "redefined", "redefined without code"):
             with self.subTest(work):
                 self.assertEqual(self.with_agent(work), "VerifyError\n")
 
@@ -38,6 +38,13 @@ class LoadingTest(ProgramTest):
 
     def test_a_loader_without_a_module_is_refused(self) -> None:
         self.assertEqual(self.java("unconstructed loader"), "InternalError\n")
+
+    def test_an_object_class_that_does_not_fit_is_refused(self) -> None:
+        self.write("source/java/lang/Object.java", "package java.lang; public class Object {}")
+        patch = ["--patch-module=java.base=source", "-d", "patch"]
+        self.run_command(BASE_JDK / "bin/javac", *patch, "source/java/lang/Object.java")
+        output = self.java("--patch-module=java.base=patch", "plain", status=1)
+        self.assertIn("Incompatible definition of java.lang.Object", output)
 
     def test_a_name_that_no_class_file_can_hold(self) -> None:
         self.assertEqual(self.java("long name"), "NoClassDefFoundError\n")

@@ -1,6 +1,7 @@
 // RedefineClasses and RetransformClasses. Every class is checked before any is changed.
 
 #include "linker/redefinition.h"
+#include "layout/loader.h"
 
 #include <tsl/robin_set.h>
 
@@ -123,6 +124,10 @@ jvmtiError prepare(Thread& thread, Redefinition& redefinition) {
                                         .enable_preview = options().enable_preview};
   if (const auto failure = classfile::parse(
           change.new_bytes.empty() ? change.bytes : change.new_bytes, parsing, file)) {
+    // As on HotSpot, which leaves this fault of a boot class to the verifier.
+    if (failure->kind == classfile::FailureKind::kMissingCode && type->loader->is_boot()) {
+      return JVMTI_ERROR_FAILS_VERIFICATION;
+    }
     return failure->kind == classfile::FailureKind::kUnsupportedClassVersionError
                ? JVMTI_ERROR_UNSUPPORTED_VERSION
                : JVMTI_ERROR_INVALID_CLASS_FORMAT;
