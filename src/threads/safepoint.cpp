@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <unordered_map>
 
 #include "base/log.h"
 #include "base/mutex.h"
@@ -34,7 +35,14 @@ Thread* list_owner = nullptr;
 uint32_t list_depth = 0;
 Thread* all_threads = nullptr;
 Thread* spare_threads = nullptr;
-[[clang::no_destroy]] constinit std::vector<Thread*> thread_array;  // The list, backwards.
+[[clang::no_destroy]] constinit std::vector<Thread*> thread_array;  // The list, in no order.
+
+// Where a thread is in the two, so that it can leave without a search.
+struct Place {
+  Thread** link;
+  size_t index;
+};
+[[clang::no_destroy]] std::unordered_map<const Thread*, Place> places;
 
 bool is_world_stopped = false;
 uint32_t release_count = 0;  // Stopped threads sleep on it.
@@ -177,8 +185,10 @@ Thread& Thread::attach() {
   thread->os_id = gettid();
   find_stack(*thread);
   if (hooks.thread_attached != nullptr) hooks.thread_attached(*thread);
+  places[thread] = {&all_threads, thread_array.size()};
   thread_array.push_back(thread);
   thread->next = all_threads;
+  if (thread->next != nullptr) places[thread->next].link = &thread->next;
   store_release(all_threads, thread);  // The inspector may look at any moment.
   current_ = thread;
   return *thread;
@@ -188,9 +198,13 @@ void Thread::detach() {
   BROMO_CHECK(this == current_ && anchor == 0);
   const ThreadListScope list{*this};
   if (hooks.thread_detaching != nullptr) hooks.thread_detaching(*this);
-  // The array finds the neighbour without touching the other threads.
-  const auto newer = thread_array.erase(std::ranges::find(thread_array, this));
-  (newer == thread_array.end() ? all_threads : (*newer)->next) = next;
+  const Place place = places[this];
+  *place.link = next;
+  if (next != nullptr) places[next].link = place.link;
+  places[thread_array.back()].index = place.index;
+  thread_array[place.index] = thread_array.back();
+  thread_array.pop_back();
+  places.erase(this);
   next = std::exchange(spare_threads, this);
   current_ = nullptr;
   destroy_handle_stack();
