@@ -18,6 +18,7 @@
 #include "linker/library_members.h"
 #include "linker/strings.h"
 #include "runtime/monitors.h"
+#include "threads/safepoint.h"
 #include "threads/tool_hooks.h"
 
 namespace bromo::runtime {
@@ -114,12 +115,11 @@ void fit_futex_table(Thread& thread) {
   prctl(kFutexHash, kSetSlots, 4UL * step, 0UL, 0UL);
 }
 
-// It lives on the parent's stack, and the parent waits until the child has taken what it needs.
+// The parent attaches the child, which waits for that and then deletes this.
 struct StartRequest {
-  Thread* parent;
-  Handle java_thread;
   void (*body)(Thread&);
-  bool is_taken = false;
+  Thread* child = nullptr;
+  uint32_t is_ready = 0;  // A futex.
 };
 
 void run_java_thread(Thread& thread) {
@@ -128,17 +128,13 @@ void run_java_thread(Thread& thread) {
 }
 
 void* thread_main(void* argument) {
-  auto& request = *static_cast<StartRequest*>(argument);
-  Thread& parent = *request.parent;
-  const auto body = request.body;
+  auto* request = static_cast<StartRequest*>(argument);
+  while (load_acquire(request->is_ready) == 0) os::futex_wait(request->is_ready, 0);
+  Thread& thread = *request->child;
+  const auto body = request->body;
+  delete request;
 
-  Thread& thread = Thread::attach();
-  thread.poll();
-  bind(thread, request.java_thread.peek());
-  become_runnable(thread);
-  store_release(request.is_taken, true);
-  parent.wakeup.unpark();
-
+  thread.become_current();
   fit_futex_table(thread);
   set_native_thread_name(thread, thread_name_of(thread.carrier_thread));
   notify_tools(tool_hooks.thread_started, thread);
@@ -176,19 +172,30 @@ size_t stack_bytes_for(Ref java_thread) {
 }
 
 Throws<void> launch(Thread& thread, Handle java_thread, void (*body)(Thread&)) {
-  StartRequest request{&thread, java_thread, body};
+  auto request = std::make_unique<StartRequest>(StartRequest{body});
   const size_t stack_bytes = stack_bytes_for(java_thread.peek());
   constexpr size_t kUsualBytes = 64 * kKiB;  // What a thread touches of its stack and its records.
-  bool started = false;
+  std::optional<pthread_t> child;
   if (heap::make_room_outside_heap(thread, kUsualBytes)) {
     const BlockedScope blocked{thread};
-    started = os::start_thread(stack_bytes, thread_main, &request);
-    while (started && !load_acquire(request.is_taken)) thread.wakeup.park(os::kNoDeadline);
+    child = os::start_thread(stack_bytes, thread_main, request.get());
   }
-  if (started) return {};
-  return thread.raise(
-      Error::kOutOfMemory,
-      "unable to create native thread: possibly out of memory or process/resource limits reached");
+  if (!child) {
+    return thread.raise(Error::kOutOfMemory,
+                        "unable to create native thread: possibly out of memory or "
+                        "process/resource limits reached");
+  }
+  {
+    const ThreadListScope list{thread};
+    request->child = &Thread::attach_child(*child);
+    bind(*request->child, java_thread.peek());
+    become_runnable(*request->child);
+  }
+  // The word may be freed before the wake, which can then only cause another's to be spurious.
+  uint32_t& is_ready = request.release()->is_ready;
+  store_release(is_ready, 1);
+  os::futex_wake_all(is_ready);
+  return {};
 }
 
 Throws<void> construct_current_thread(Thread& thread, Handle java_thread, const char* name,

@@ -149,9 +149,9 @@ size_t first_thread_stack_bytes(Address top) {
          std::max(kUsualLimitBytes, options().thread_stack_bytes + Thread::kStackMarginBytes);
 }
 
-void find_stack(Thread& thread) {
+void find_stack(Thread& thread, pthread_t owner) {
   pthread_attr_t attributes;
-  BROMO_CHECK(pthread_getattr_np(pthread_self(), &attributes) == 0);
+  BROMO_CHECK(pthread_getattr_np(owner, &attributes) == 0);
   void* bottom = nullptr;
   size_t size = 0;
   pthread_attr_getstack(&attributes, &bottom, &size);
@@ -169,6 +169,24 @@ void find_stack(Thread& thread) {
 Thread& Thread::attach() {
   BROMO_CHECK(current_ == nullptr);
   const MutexLock lock{list_mutex};
+  return *(current_ = &enlist(pthread_self(), gettid(), ThreadState::kRunning));
+}
+
+Thread& Thread::attach_child(pthread_t child) {
+  BROMO_ASSERT(load_relaxed(list_owner) == current_ && !is_world_stopped);
+  // The C library tells another thread's id only inside that of its clock, which is the kernel's.
+  clockid_t clock = 0;
+  BROMO_CHECK(pthread_getcpuclockid(child, &clock) == 0);
+  return enlist(child, ~(clock >> 3), ThreadState::kBlocked);
+}
+
+void Thread::become_current() {
+  BROMO_ASSERT(os_id == gettid());
+  current_ = this;
+  start_running();
+}
+
+Thread& Thread::enlist(pthread_t owner, int os_id, ThreadState state) {
   Thread* thread = spare_threads;
   if (thread == nullptr) {
     thread = new Thread;
@@ -182,15 +200,15 @@ Thread& Thread::attach() {
   thread->create_handle_stack();
   thread->lock_base = thread->lock_top = new LockEntry[kFirstLockCapacity + 1]{} + 1;
   thread->lock_limit = thread->lock_base + kFirstLockCapacity;
-  thread->os_id = gettid();
-  find_stack(*thread);
+  thread->os_id = os_id;
+  thread->state = state;
+  find_stack(*thread, owner);
   if (hooks.thread_attached != nullptr) hooks.thread_attached(*thread);
   places[thread] = {&all_threads, thread_array.size()};
   thread_array.push_back(thread);
   thread->next = all_threads;
   if (thread->next != nullptr) places[thread->next].link = &thread->next;
   store_release(all_threads, thread);  // The inspector may look at any moment.
-  current_ = thread;
   return *thread;
 }
 

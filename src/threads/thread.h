@@ -1,6 +1,8 @@
 // An operating-system thread that may touch the heap: a Java thread, or a compiler.
 #pragma once
 
+#include <pthread.h>
+
 #include <vector>
 
 #include "base/format.h"
@@ -41,6 +43,10 @@ class Thread : public ThreadRecord, Immovable {
  public:
   // Registers the calling OS thread, and leaves it running.
   static Thread& attach();
+  // Registers a new OS thread on its behalf, as blocked, so that its parent need not wait until it
+  // is scheduled. The caller holds the thread list. The new thread then calls `become_current`.
+  static Thread& attach_child(pthread_t child);
+  void become_current();
   // The running current thread leaves the VM. Its memory is reused but never freed, so a racing
   // `unpark` is harmless.
   void detach();
@@ -185,6 +191,7 @@ class Thread : public ThreadRecord, Immovable {
   size_t buffer_cap = SIZE_MAX;  // For its next allocation buffer, so that a sample is not missed.
 
  private:
+  static Thread& enlist(pthread_t owner, int os_id, ThreadState state);
   void create_handle_stack();
   void destroy_handle_stack();
   void find_room_for_handles();
