@@ -1,5 +1,5 @@
-# Runs the training programs of the jar TRAINING on the JDK in IMAGE, which leave the boot snapshot
-# and the boot code there. LOG is written last.
+# Checks that the class library of the JDK in IMAGE has what the VM relies on. Then runs the training
+# programs of the jar TRAINING, which leave the boot snapshot and the boot code. LOG is written last.
 cmake_minimum_required(VERSION 3.25)
 
 # What a program mostly runs as it starts. Boot code has no profile of the program, and is for the
@@ -19,6 +19,11 @@ list(JOIN start_up_paths "," start_up_paths)
 # The builder's own settings must not get into either file.
 set(java env -u JAVA_TOOL_OPTIONS -u _JAVA_OPTIONS -u JDK_JAVA_OPTIONS
   "${IMAGE}/bin/java" -Xmx512m -XX:-AppCache -Xlog:cache -cp "${TRAINING}")
+execute_process(COMMAND ${java} -Xshare:off -XX:+CheckClassLibrary --dry-run Training
+  OUTPUT_VARIABLE missing RESULT_VARIABLE status)
+if(NOT status EQUAL 0)
+  message(FATAL_ERROR "Bromo cannot run over this class library:\n${missing}")
+endif()
 execute_process(COMMAND ${java} -Xint "-XX:WriteSnapshot=${IMAGE}/lib/server/boot.snapshot" Training
   OUTPUT_VARIABLE snapshot_log COMMAND_ERROR_IS_FATAL ANY)
 execute_process(COMMAND ${java} -Xbatch -XX:CompileThresholdScaling=0.2

@@ -137,6 +137,7 @@ constexpr Flag kFlags[] = {
     field<&Options::background_compilation>("BackgroundCompilation"),
     kVerifyLocal,
     kVerifyRemote,
+    field<&Options::check_class_library>("CheckClassLibrary"),
     field<&Options::check_jni>("CheckJNICalls"),
     field<&Options::class_unloading>("ClassUnloading"),
     field<&Options::compact_strings>("CompactStrings"),

@@ -147,6 +147,7 @@ struct Options {
   bool print_concurrent_locks = false;
 
   bool use_snapshot = true;
+  bool check_class_library = false;
   std::string write_snapshot;  // The file that the run's end leaves.
   std::string write_boot_code;
   bool use_app_cache = true;

@@ -13,7 +13,7 @@ namespace bromo::linker {
 namespace {
 
 constinit BootClass virtual_machine_error{"java/lang/VirtualMachineError"};
-constinit BootField loader_parent{library::class_loader_class, "parent"};
+BootField loader_parent{library::class_loader_class, "parent"};
 
 bool is_public(const Class& type) { return (type.access & AccessFlags::kPublic) != 0; }
 

@@ -10,6 +10,27 @@
 #include "linker/members.h"
 
 namespace bromo::linker {
+namespace {
+
+constinit BootField* first_field = nullptr;
+constinit BootMethod* first_method = nullptr;
+
+const Field* find_field_named(const Class& holder, std::string_view name) {
+  const auto* found =
+      std::ranges::find(holder.fields, name, [](const Field& field) { return field.name->text(); });
+  return found == holder.fields.end() ? nullptr : found;
+}
+
+}  // namespace
+
+BootField::BootField(BootClass& holder, const char* name)
+    : holder_{&holder}, name_{name}, next_{std::exchange(first_field, this)} {}
+
+BootMethod::BootMethod(BootClass& holder, const char* name, const char* descriptor)
+    : holder_{&holder},
+      name_{name},
+      descriptor_{descriptor},
+      next_{std::exchange(first_method, this)} {}
 
 Class* BootClass::find() {
   Class* type = find_loaded_class(boot_loader(), name_);
@@ -45,12 +66,10 @@ Throws<Handle> BootClass::allocate_array(Thread& thread, int32_t length) {
 const Field& BootField::find() {
   const Class* holder = holder_->if_loaded();
   if (holder == nullptr) fatal("{}.{} is used before its class is loaded", holder_->name(), name_);
-  for (const Field& candidate : holder->fields) {
-    if (candidate.name->text() != name_) continue;
-    store_release(field_, &candidate);
-    return candidate;
-  }
-  fatal("the class library has no field {}.{}", holder_->name(), name_);
+  const Field* found = find_field_named(*holder, name_);
+  if (found == nullptr) fatal("the class library has no field {}.{}", holder_->name(), name_);
+  store_release(field_, found);
+  return *found;
 }
 
 Ref BootField::get(Ref object) { return heap::load_reference(object, offset()); }
@@ -97,6 +116,29 @@ Throws<Handle> BootMethod::construct(Thread& thread, std::initializer_list<JavaV
   all.insert(all.end(), arguments);
   if (!call_java(thread, find(heap::type_of(*object)), all)) return thread.thrown();
   return object;
+}
+
+std::string find_missing_members(Thread& thread) {
+  const auto load = [&](BootClass& holder) {
+    const Class* type = holder.load(thread).value_or_default();
+    thread.pending_exception = {};
+    return type;
+  };
+  std::string missing;
+  for (const BootField* field = first_field; field != nullptr; field = field->next_) {
+    const Class* holder = load(*field->holder_);
+    if (holder == nullptr || find_field_named(*holder, field->name_) == nullptr) {
+      missing += format("{}.{}\n", field->holder_->name(), field->name_);
+    }
+  }
+  for (const BootMethod* method = first_method; method != nullptr; method = method->next_) {
+    const Class* holder = load(*method->holder_);
+    if (holder == nullptr ||
+        find_declared_method(*holder, method->name_, method->descriptor_) == nullptr) {
+      missing += format("{}.{}{}\n", method->holder_->name(), method->name_, method->descriptor_);
+    }
+  }
+  return missing;
 }
 
 }  // namespace bromo::linker

@@ -1,10 +1,11 @@
 // Classes of the boot loader and their members, named where they are used and looked up once:
 //
 //   constinit BootClass thread_class{"java/lang/Thread"};
-//   constinit BootField thread_name{thread_class, "name"};
-//   constinit BootMethod thread_exit{thread_class, "exit", "()V"};
+//   BootField thread_name{thread_class, "name"};
+//   BootMethod thread_exit{thread_class, "exit", "()V"};
 //
-// A member that does not exist is fatal: the class library is not the one that the VM was made for.
+// A member is a global, which enlists itself for `find_missing_members`. The build asks that, so a
+// class library that lacks one is refused there. At run time a missing member is fatal.
 #pragma once
 
 #include <initializer_list>
@@ -50,7 +51,7 @@ class BootClass : Immovable {
 // an instance, so nothing here reaches a safepoint. Nothing initialises the class either.
 class BootField : Immovable {
  public:
-  constexpr BootField(BootClass& holder, const char* name) : holder_{&holder}, name_{name} {}
+  BootField(BootClass& holder, const char* name);
 
   const Field& field() {
     const Field* found = load_acquire(field_);
@@ -75,18 +76,20 @@ class BootField : Immovable {
   void set(Handle object, Handle value) { set(object.peek(), value.peek()); }
 
  private:
+  friend std::string find_missing_members(Thread& thread);
+
   const Field& find();
 
   BootClass* holder_;
   const char* name_;
   const Field* field_ = nullptr;
+  BootField* next_;
 };
 
 // A method or constructor that the class itself declares.
 class BootMethod : Immovable {
  public:
-  constexpr BootMethod(BootClass& holder, const char* name, const char* descriptor)
-      : holder_{&holder}, name_{name}, descriptor_{descriptor} {}
+  BootMethod(BootClass& holder, const char* name, const char* descriptor);
 
   // Loads and links the class.
   Throws<Method*> load(Thread& thread);
@@ -100,12 +103,18 @@ class BootMethod : Immovable {
   Throws<Handle> construct(Thread& thread, std::initializer_list<JavaValue> arguments = {});
 
  private:
+  friend std::string find_missing_members(Thread& thread);
+
   Method& find(const Class& holder);
 
   BootClass* holder_;
   const char* name_;
   const char* descriptor_;
   Method* method_ = nullptr;
+  BootMethod* next_;
 };
+
+// A line for each member that the VM names and the class library lacks. It loads their classes.
+std::string find_missing_members(Thread& thread);
 
 }  // namespace bromo::linker

@@ -27,7 +27,7 @@ BROMO_IN_SNAPSHOT WellKnown well_known{};
 namespace {
 
 constinit BootClass soft_reference{"java/lang/ref/SoftReference"};
-constinit BootField soft_reference_clock{soft_reference, "clock"};
+BootField soft_reference_clock{soft_reference, "clock"};
 
 Class* require(Throws<Class*> type, std::string_view name) {
   if (!type || *type == nullptr) fatal("cannot load {} from the runtime image", name);

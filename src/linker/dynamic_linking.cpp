@@ -25,22 +25,21 @@ namespace {
 using classfile::Tag;
 
 constinit BootClass natives{"java/lang/invoke/MethodHandleNatives"};
-constinit BootMethod find_method_type{
-    natives, "findMethodHandleType",
-    "(Ljava/lang/Class;[Ljava/lang/Class;)Ljava/lang/invoke/MethodType;"};
-constinit BootMethod link_handle_constant{
+BootMethod find_method_type{natives, "findMethodHandleType",
+                            "(Ljava/lang/Class;[Ljava/lang/Class;)Ljava/lang/invoke/MethodType;"};
+BootMethod link_handle_constant{
     natives, "linkMethodHandleConstant",
     "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;)"
     "Ljava/lang/invoke/MethodHandle;"};
-constinit BootMethod link_dynamic_constant{
+BootMethod link_dynamic_constant{
     natives, "linkDynamicConstant",
     "(Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;)"
     "Ljava/lang/Object;"};
-constinit BootMethod link_site{
+BootMethod link_site{
     natives, "linkCallSite",
     "(Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;"
     "[Ljava/lang/Object;)Ljava/lang/invoke/MemberName;"};
-constinit BootMethod link_method{
+BootMethod link_method{
     natives, "linkMethod",
     "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;[Ljava/lang/Object;)"
     "Ljava/lang/invoke/MemberName;"};

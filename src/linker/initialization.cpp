@@ -25,13 +25,13 @@ constinit ConditionVariable state_changed;
 constinit BootClass error_class{"java/lang/Error"};
 constinit BootClass out_of_memory_error{"java/lang/OutOfMemoryError"};
 constinit BootClass stack_overflow_error{"java/lang/StackOverflowError"};
-constinit BootMethod get_stack_trace{library::throwable_class, "getStackTrace",
-                                     "()[Ljava/lang/StackTraceElement;"};
-constinit BootMethod set_stack_trace{library::throwable_class, "setStackTrace",
-                                     "([Ljava/lang/StackTraceElement;)V"};
+BootMethod get_stack_trace{library::throwable_class, "getStackTrace",
+                           "()[Ljava/lang/StackTraceElement;"};
+BootMethod set_stack_trace{library::throwable_class, "setStackTrace",
+                           "([Ljava/lang/StackTraceElement;)V"};
 constinit BootClass initializer_error{"java/lang/ExceptionInInitializerError"};
-constinit BootMethod error_with_cause{initializer_error, "<init>", "(Ljava/lang/Throwable;)V"};
-constinit BootMethod error_with_message{initializer_error, "<init>", "(Ljava/lang/String;)V"};
+BootMethod error_with_cause{initializer_error, "<init>", "(Ljava/lang/Throwable;)V"};
+BootMethod error_with_message{initializer_error, "<init>", "(Ljava/lang/String;)V"};
 
 // Waits for any other thread's attempt. Returns kLinked if the class is now this thread's to do.
 ClassState claim(Thread& thread, Class& type) {

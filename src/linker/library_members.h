@@ -9,34 +9,34 @@ using linker::BootClass;
 using linker::BootField;
 
 inline constinit BootClass class_class{"java/lang/Class"};
-inline constinit BootField class_module{class_class, "module"};
-inline constinit BootField class_protection_domain{class_class, "protectionDomain"};
+extern BootField class_module;
+extern BootField class_protection_domain;
 
 inline constinit BootClass class_loader_class{"java/lang/ClassLoader"};
 
 inline constinit BootClass thread_class{"java/lang/Thread"};
-inline constinit BootField thread_name{thread_class, "name"};
-inline constinit BootField thread_interrupted{thread_class, "interrupted"};
-inline constinit BootField thread_holder{thread_class, "holder"};
+extern BootField thread_name;
+extern BootField thread_interrupted;
+extern BootField thread_holder;
 
 inline constinit BootClass thread_holder_class{"java/lang/Thread$FieldHolder"};
-inline constinit BootField thread_holder_daemon{thread_holder_class, "daemon"};
+extern BootField thread_holder_daemon;
 
 inline constinit BootClass throwable_class{"java/lang/Throwable"};
-inline constinit BootField throwable_message{throwable_class, "detailMessage"};
-inline constinit BootField throwable_cause{throwable_class, "cause"};
+extern BootField throwable_message;
+extern BootField throwable_cause;
 
 inline constinit BootClass member_name_class{"java/lang/invoke/MemberName"};
-inline constinit BootField member_holder{member_name_class, "clazz"};
-inline constinit BootField member_name{member_name_class, "name"};
-inline constinit BootField member_type{member_name_class, "type"};
-inline constinit BootField member_flags{member_name_class, "flags"};
+extern BootField member_holder;
+extern BootField member_name;
+extern BootField member_type;
+extern BootField member_flags;
 
 inline constinit BootClass method_handle_class{"java/lang/invoke/MethodHandle"};
 
 inline constinit BootClass method_type_class{"java/lang/invoke/MethodType"};
-inline constinit BootField method_type_result{method_type_class, "rtype"};
-inline constinit BootField method_type_parameters{method_type_class, "ptypes"};
+extern BootField method_type_result;
+extern BootField method_type_parameters;
 
 inline constinit BootClass modules_class{"jdk/internal/module/Modules"};
 

@@ -29,9 +29,9 @@ constinit Mutex tables_mutex;
 
 namespace {
 
-constinit BootField loader_unnamed_module{library::class_loader_class, "unnamedModule"};
-constinit BootField loader_name_and_id{library::class_loader_class, "nameAndId"};
-constinit BootField loader_held_objects{library::class_loader_class, "<held>"};
+BootField loader_unnamed_module{library::class_loader_class, "unnamedModule"};
+BootField loader_name_and_id{library::class_loader_class, "nameAndId"};
+BootField loader_held_objects{library::class_loader_class, "<held>"};
 
 BROMO_IN_SNAPSHOT Link<Loader> the_boot_loader;
 Loader* the_system_loader;

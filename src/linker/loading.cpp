@@ -18,9 +18,9 @@ namespace {
 
 constexpr size_t kMaxNameLength = 0xFFFF;
 
-constinit BootField parallel_lock_map{library::class_loader_class, "parallelLockMap"};
-constinit BootMethod load_class_method{library::class_loader_class, "loadClass",
-                                       "(Ljava/lang/String;)Ljava/lang/Class;"};
+BootField parallel_lock_map{library::class_loader_class, "parallelLockMap"};
+BootMethod load_class_method{library::class_loader_class, "loadClass",
+                             "(Ljava/lang/String;)Ljava/lang/Class;"};
 constinit BootClass class_not_found{"java/lang/ClassNotFoundException"};
 
 Throws<Class*> call_loader(Thread& thread, Loader& loader, Handle object, std::string_view name) {

@@ -19,8 +19,8 @@ namespace bromo::linker {
 namespace {
 
 constinit BootClass resolved_name_class{"java/lang/invoke/ResolvedMethodName"};
-constinit BootField resolved_name_holder{resolved_name_class, "vmholder"};
-constinit BootField resolved_name_keeper{resolved_name_class, "<keeper>"};
+BootField resolved_name_holder{resolved_name_class, "vmholder"};
+BootField resolved_name_keeper{resolved_name_class, "<keeper>"};
 
 // MemberName.flags, above the member's modifiers.
 constexpr uint32_t kIsMethod = 0x10000;

@@ -17,11 +17,11 @@
 namespace bromo::linker {
 namespace {
 
-constinit BootField mirror_loader{library::class_class, "classLoader"};
-constinit BootField mirror_component{library::class_class, "componentType"};
-constinit BootField mirror_modifiers{library::class_class, "modifiers"};
-constinit BootField mirror_is_primitive{library::class_class, "primitive"};
-constinit BootField mirror_class_data{library::class_class, "classData"};
+BootField mirror_loader{library::class_class, "classLoader"};
+BootField mirror_component{library::class_class, "componentType"};
+BootField mirror_modifiers{library::class_class, "modifiers"};
+BootField mirror_is_primitive{library::class_class, "primitive"};
+BootField mirror_class_data{library::class_class, "classData"};
 
 constinit Mutex constants_mutex;
 

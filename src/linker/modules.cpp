@@ -18,8 +18,8 @@ namespace bromo::linker {
 namespace {
 
 constinit BootClass module_class{"java/lang/Module"};
-constinit BootField module_name{module_class, "name"};
-constinit BootField module_loader{module_class, "loader"};
+BootField module_name{module_class, "name"};
+BootField module_loader{module_class, "loader"};
 
 BROMO_IN_SNAPSHOT Link<Module> the_java_base;
 

@@ -24,7 +24,7 @@ using classfile::ConstantPool;
 using classfile::PoolIndex;
 using Names = std::vector<std::string_view>;
 
-constinit BootField redefinition_count{library::class_class, "classRedefinedCount"};
+BootField redefinition_count{library::class_class, "classRedefinedCount"};
 
 Names sorted_names(const ConstantPool& pool, classfile::Table<PoolIndex> classes) {
   Names names;

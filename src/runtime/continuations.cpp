@@ -15,16 +15,15 @@ namespace {
 using linker::BootClass;
 using linker::BootField;
 
-constinit BootField current_continuation{library::thread_class, "cont"};
+BootField current_continuation{library::thread_class, "cont"};
 
 constinit BootClass continuation_class{"jdk/internal/vm/Continuation"};
-constinit BootField chunk_field{continuation_class, "tail"};
-constinit BootField done_field{continuation_class, "done"};
-constinit BootField parent_field{continuation_class, "parent"};
-constinit BootField scope_field{continuation_class, "scope"};
-constinit BootField pin_count_field{continuation_class, "<pins>"};
-constinit linker::BootMethod enter_method{continuation_class, "enter",
-                                          "(Ljdk/internal/vm/Continuation;Z)V"};
+BootField chunk_field{continuation_class, "tail"};
+BootField done_field{continuation_class, "done"};
+BootField parent_field{continuation_class, "parent"};
+BootField scope_field{continuation_class, "scope"};
+BootField pin_count_field{continuation_class, "<pins>"};
+linker::BootMethod enter_method{continuation_class, "enter", "(Ljdk/internal/vm/Continuation;Z)V"};
 
 constinit BootClass chunk_class{"jdk/internal/vm/StackChunk"};
 

@@ -24,8 +24,7 @@ CompilerHooks compiler_hooks;
 namespace {
 
 constinit linker::BootClass finalizer_class{"java/lang/ref/Finalizer"};
-constinit linker::BootMethod finalizer_register{finalizer_class, "register",
-                                                "(Ljava/lang/Object;)V"};
+linker::BootMethod finalizer_register{finalizer_class, "register", "(Ljava/lang/Object;)V"};
 
 Handle handle_of(Thread& thread, RefBits object) { return thread.handle(Ref::from_bits(object)); }
 

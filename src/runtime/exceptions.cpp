@@ -24,6 +24,7 @@ constexpr uint32_t kSpareErrorCount = 4;
 constinit heap::GlobalRoot spare_errors[kSpareErrorCount];
 uint32_t spare_errors_used = 0;
 constinit heap::GlobalRoot shared_error;
+bool has_begun_preallocating = false;
 bool is_ready = false;
 constinit thread_local bool can_do_without_memory = false;
 
@@ -103,7 +104,12 @@ Throws<Handle> make(Thread& thread, Error error, const std::string* message) {
 }  // namespace
 
 void raise_error(Thread& thread, Error error, const std::string* message, Handle cause) {
-  if (!is_ready) {
+  const auto can_get_ready = [&] {
+    thread.pending_exception = {};
+    return !has_begun_preallocating && !thread.carrier_thread.is_null() &&
+           preallocate_errors(thread);
+  };
+  if (!is_ready && !can_get_ready()) {
     fatal("{} before the class library had started: {}", class_name_of(error),
           message == nullptr ? "" : *message);
   }
@@ -125,6 +131,7 @@ bool try_to_allocate(Thread& thread, FunctionRef<Throws<void>()> allocate) {
 }
 
 Throws<void> preallocate_errors(Thread& thread) {
+  if (std::exchange(has_begun_preallocating, true)) return {};
   const HandleScope scope{thread};
   // Debuggers expect to find the classes that instructions throw before the first is thrown.
   using enum Error;

@@ -13,7 +13,7 @@ using In = ValueLocation::In;
 
 // The array from which a wrapper's `valueOf` takes small values.
 struct BoxCache {
-  constexpr BoxCache(const char* wrapper_name, const char* holder_name, int64_t lowest_value)
+  BoxCache(const char* wrapper_name, const char* holder_name, int64_t lowest_value)
       : wrapper{wrapper_name}, holder{holder_name}, lowest{lowest_value} {}
 
   std::string_view wrapper;
@@ -22,7 +22,7 @@ struct BoxCache {
   int64_t lowest;
 };
 
-constinit BoxCache box_caches[] = {
+BoxCache box_caches[] = {
     {"java/lang/Integer", "java/lang/Integer$IntegerCache", -128},
     {"java/lang/Long", "java/lang/Long$LongCache", -128},
     {"java/lang/Short", "java/lang/Short$ShortCache", -128},

@@ -31,27 +31,25 @@ using linker::BootClass;
 using linker::BootField;
 using linker::BootMethod;
 
-constinit BootField vm_thread_field{library::thread_class,
-                                    "eetop"};  // The library reads it as "is alive".
-constinit BootField id_field{library::thread_class, "tid"};
-constinit BootField park_blocker_field{library::thread_class, "parkBlocker"};
-constinit BootMethod thread_constructor{library::thread_class, "<init>",
-                                        "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V"};
-constinit BootMethod unnamed_thread_constructor{library::thread_class, "<init>",
-                                                "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V"};
-constinit BootMethod thread_run{library::thread_class, "run", "()V"};
-constinit BootMethod thread_exit{library::thread_class, "exit", "()V"};
-constinit BootMethod dispatch_uncaught{library::thread_class, "dispatchUncaughtException",
-                                       "(Ljava/lang/Throwable;)V"};
+BootField vm_thread_field{library::thread_class, "eetop"};  // The library reads it as "is alive".
+BootField id_field{library::thread_class, "tid"};
+BootField park_blocker_field{library::thread_class, "parkBlocker"};
+BootMethod thread_constructor{library::thread_class, "<init>",
+                              "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V"};
+BootMethod unnamed_thread_constructor{library::thread_class, "<init>",
+                                      "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V"};
+BootMethod thread_run{library::thread_class, "run", "()V"};
+BootMethod thread_exit{library::thread_class, "exit", "()V"};
+BootMethod dispatch_uncaught{library::thread_class, "dispatchUncaughtException",
+                             "(Ljava/lang/Throwable;)V"};
 
-constinit BootField status_field{library::thread_holder_class, "threadStatus"};
-constinit BootField priority_field{library::thread_holder_class, "priority"};
-constinit BootField stack_size_field{library::thread_holder_class, "stackSize"};
+BootField status_field{library::thread_holder_class, "threadStatus"};
+BootField priority_field{library::thread_holder_class, "priority"};
+BootField stack_size_field{library::thread_holder_class, "stackSize"};
 
 constinit BootClass group_class{"java/lang/ThreadGroup"};
-constinit BootMethod root_group_constructor{group_class, "<init>", "()V"};
-constinit BootMethod group_constructor{group_class, "<init>",
-                                       "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V"};
+BootMethod root_group_constructor{group_class, "<init>", "()V"};
+BootMethod group_constructor{group_class, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V"};
 
 constinit heap::GlobalRoot system_group;
 constinit heap::GlobalRoot main_group;

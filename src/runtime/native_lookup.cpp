@@ -14,7 +14,7 @@
 namespace bromo::runtime {
 namespace {
 
-constinit linker::BootMethod find_native{
+linker::BootMethod find_native{
     library::class_loader_class, "findNative",
     "(Ljava/lang/ClassLoader;Ljava/lang/Class;Ljava/lang/String;Ljava/lang/String;)J"};
 

@@ -26,36 +26,49 @@ using linker::BootField;
 
 constexpr std::string_view kAnnotations = "RuntimeVisibleAnnotations";
 
-// The library declares each class's fields separately; a class uses only those that it has.
+// The library declares these fields in each of its four classes.
 struct MemberClass {
-  constexpr explicit MemberClass(const char* class_name) : self{class_name} {}
+  explicit MemberClass(const char* class_name) : self{class_name} {}
 
   BootClass self;
   BootField holder{self, "clazz"};
-  BootField slot{self, "slot"};
-  BootField name{self, "name"};
-  BootField modifiers{self, "modifiers"};
   BootField signature{self, "signature"};
   BootField annotations{self, "annotations"};
-  BootField type{self, "type"};
+};
+
+struct ExecutableClass : MemberClass {
+  using MemberClass::MemberClass;
+
+  BootField slot{self, "slot"};
+  BootField modifiers{self, "modifiers"};
   BootField parameter_types{self, "parameterTypes"};
   BootField exception_types{self, "exceptionTypes"};
   BootField parameter_annotations{self, "parameterAnnotations"};
 };
 
-constinit MemberClass field_class{"java/lang/reflect/Field"};
-constinit BootField trusted_final_field{field_class.self, "trustedFinal"};
+struct VariableClass : MemberClass {
+  using MemberClass::MemberClass;
 
-constinit MemberClass constructor_class{"java/lang/reflect/Constructor"};
-constinit MemberClass method_class{"java/lang/reflect/Method"};
-constinit BootField return_type_field{method_class.self, "returnType"};
-constinit BootField annotation_default_field{method_class.self, "annotationDefault"};
+  BootField name{self, "name"};
+  BootField type{self, "type"};
+};
 
-constinit MemberClass component_class{"java/lang/reflect/RecordComponent"};
-constinit BootField accessor_field{component_class.self, "accessor"};
-constinit BootField type_annotations_field{component_class.self, "typeAnnotations"};
+VariableClass field_class{"java/lang/reflect/Field"};
+BootField field_slot_field{field_class.self, "slot"};
+BootField field_modifiers_field{field_class.self, "modifiers"};
+BootField trusted_final_field{field_class.self, "trustedFinal"};
 
-constinit BootField class_name_field{library::class_class, "name"};
+ExecutableClass constructor_class{"java/lang/reflect/Constructor"};
+ExecutableClass method_class{"java/lang/reflect/Method"};
+BootField method_name_field{method_class.self, "name"};
+BootField return_type_field{method_class.self, "returnType"};
+BootField annotation_default_field{method_class.self, "annotationDefault"};
+
+VariableClass component_class{"java/lang/reflect/RecordComponent"};
+BootField accessor_field{component_class.self, "accessor"};
+BootField type_annotations_field{component_class.self, "typeAnnotations"};
+
+BootField class_name_field{library::class_class, "name"};
 
 void add_declaration(Thread& thread, ObjectBuilder& builder, MemberClass& layout,
                      const ClassVersion& version, Attributes attributes) {
@@ -89,8 +102,8 @@ Throws<Handle> reflect_field(Thread& thread, const Field& field) {
       .make(field_class.name, [&] { return linker::intern_string(thread, field.name->text()); })
       .make(field_class.type,
             [&] { return linker::load_type(thread, *holder.loader, field.descriptor->text()); })
-      .set<int32_t>(field_class.slot, static_cast<int32_t>(&field - holder.fields.data()))
-      .set<int32_t>(field_class.modifiers, field.access & AccessFlags::kOfField)
+      .set<int32_t>(field_slot_field, static_cast<int32_t>(&field - holder.fields.data()))
+      .set<int32_t>(field_modifiers_field, field.access & AccessFlags::kOfField)
       .set<bool>(trusted_final_field, linker::is_trusted_final(field))
       .finish();
 }
@@ -104,7 +117,7 @@ Throws<Handle> reflect_method(Thread& thread, const Method& method) {
   const auto attribute = [&](std::string_view name) {
     return attribute_bytes(thread, version, attributes, name);
   };
-  MemberClass& layout = method.is_constructor() ? constructor_class : method_class;
+  ExecutableClass& layout = method.is_constructor() ? constructor_class : method_class;
   ObjectBuilder builder{thread, layout.self};
   add_declaration(thread, builder, layout, version, attributes);
   builder.set<int32_t>(layout.slot, static_cast<int32_t>(linker::position_of(method)))
@@ -117,7 +130,7 @@ Throws<Handle> reflect_method(Thread& thread, const Method& method) {
   if (method.is_constructor()) return builder.finish();
   const std::string_view result = classfile::result_descriptor(descriptor);
   return builder
-      .make(layout.name, [&] { return linker::intern_string(thread, method.name->text()); })
+      .make(method_name_field, [&] { return linker::intern_string(thread, method.name->text()); })
       .make(return_type_field, [&] { return linker::load_type(thread, *holder.loader, result); })
       .make(annotation_default_field, [&] { return attribute("AnnotationDefault"); })
       .finish();
@@ -147,11 +160,11 @@ Throws<Handle> reflect_record_component(Thread& thread, const ClassVersion& vers
 
 Field& reflected_field(Ref field) {
   const Class& holder = class_from_mirror(field_class.holder.get(field));
-  return holder.fields[field_class.slot.at<int32_t>(field)];
+  return holder.fields[field_slot_field.at<int32_t>(field)];
 }
 
 Method& reflected_method(Ref executable) {
-  MemberClass& layout =
+  ExecutableClass& layout =
       method_class.self.is_instance(executable) ? method_class : constructor_class;
   const Class& holder = class_from_mirror(layout.holder.get(executable));
   return linker::method_at(holder, layout.slot.at<int32_t>(executable));

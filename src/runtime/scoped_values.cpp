@@ -6,7 +6,7 @@
 namespace bromo::runtime {
 namespace {
 
-constinit linker::BootField bindings_field{library::thread_class, "scopedValueBindings"};
+linker::BootField bindings_field{library::thread_class, "scopedValueBindings"};
 
 // Of each such method, the first argument after the receiver is live until the operation is over.
 constexpr uint32_t kBindingsSlot = 1;

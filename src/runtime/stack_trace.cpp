@@ -23,20 +23,20 @@ namespace {
 using linker::BootClass;
 using linker::BootField;
 
-constinit BootField backtrace_field{library::throwable_class, "backtrace"};
-constinit BootField depth_field{library::throwable_class, "depth"};
+BootField backtrace_field{library::throwable_class, "backtrace"};
+BootField depth_field{library::throwable_class, "depth"};
 
 constinit BootClass element_class{"java/lang/StackTraceElement"};
-constinit BootField class_object_field{element_class, "declaringClassObject"};
-constinit BootField class_name_field{element_class, "declaringClass"};
-constinit BootField loader_name_field{element_class, "classLoaderName"};
-constinit BootField module_name_field{element_class, "moduleName"};
-constinit BootField module_version_field{element_class, "moduleVersion"};
-constinit BootField method_name_field{element_class, "methodName"};
-constinit BootField file_name_field{element_class, "fileName"};
-constinit BootField line_number_field{element_class, "lineNumber"};
+BootField class_object_field{element_class, "declaringClassObject"};
+BootField class_name_field{element_class, "declaringClass"};
+BootField loader_name_field{element_class, "classLoaderName"};
+BootField module_name_field{element_class, "moduleName"};
+BootField module_version_field{element_class, "moduleVersion"};
+BootField method_name_field{element_class, "methodName"};
+BootField file_name_field{element_class, "fileName"};
+BootField line_number_field{element_class, "lineNumber"};
 
-constinit BootField name_of_loader{library::class_loader_class, "name"};
+BootField name_of_loader{library::class_loader_class, "name"};
 
 constinit BootClass method_class{"java/lang/reflect/Method"};
 constinit BootClass method_accessor_class{"jdk/internal/reflect/MethodAccessorImpl"};

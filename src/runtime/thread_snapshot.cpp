@@ -9,7 +9,7 @@ namespace {
 
 constinit linker::BootClass synchronizer_class{
     "java/util/concurrent/locks/AbstractOwnableSynchronizer"};
-constinit linker::BootField exclusive_owner{synchronizer_class, "exclusiveOwnerThread"};
+linker::BootField exclusive_owner{synchronizer_class, "exclusiveOwnerThread"};
 
 // For each activation, how many visible ones are newer.
 std::vector<int32_t> visible_depths(const ThreadRecord& target) {

@@ -13,13 +13,13 @@ namespace {
 using linker::BootField;
 
 constinit linker::BootClass virtual_thread_class{"java/lang/VirtualThread"};
-constinit BootField state_field{virtual_thread_class, "state"};
-constinit BootField carrier_field{virtual_thread_class, "carrierThread"};
-constinit BootField continuation_field{virtual_thread_class, "cont"};
-constinit BootField notified_field{virtual_thread_class, "notified"};
-constinit BootField timeout_field{virtual_thread_class, "timeout"};
-constinit BootField is_listed_field{virtual_thread_class, "onWaitingList"};
-constinit BootField next_field{virtual_thread_class, "next"};
+BootField state_field{virtual_thread_class, "state"};
+BootField carrier_field{virtual_thread_class, "carrierThread"};
+BootField continuation_field{virtual_thread_class, "cont"};
+BootField notified_field{virtual_thread_class, "notified"};
+BootField timeout_field{virtual_thread_class, "timeout"};
+BootField is_listed_field{virtual_thread_class, "onWaitingList"};
+BootField next_field{virtual_thread_class, "next"};
 
 // The library's numbers, for the states that matter here.
 enum class State : int32_t {

@@ -50,23 +50,23 @@ using linker::BootField;
 using linker::BootMethod;
 
 constinit BootClass system_class{"java/lang/System"};
-constinit BootMethod init_phase1{system_class, "initPhase1", "()V"};
-constinit BootMethod init_phase2{system_class, "initPhase2", "(ZZ)I"};
-constinit BootMethod init_phase3{system_class, "initPhase3", "()V"};
+BootMethod init_phase1{system_class, "initPhase1", "()V"};
+BootMethod init_phase2{system_class, "initPhase2", "(ZZ)I"};
+BootMethod init_phase3{system_class, "initPhase3", "()V"};
 
-constinit BootMethod get_system_loader{library::class_loader_class, "getSystemClassLoader",
-                                       "()Ljava/lang/ClassLoader;"};
+BootMethod get_system_loader{library::class_loader_class, "getSystemClassLoader",
+                             "()Ljava/lang/ClassLoader;"};
 
 constinit BootClass management_agent_class{"jdk/internal/agent/Agent"};
-constinit BootMethod start_management_agent{management_agent_class, "startAgent", "()V"};
+BootMethod start_management_agent{management_agent_class, "startAgent", "()V"};
 
 constinit BootClass string_class{"java/lang/String"};
-constinit BootField compact_strings_field{string_class, "COMPACT_STRINGS"};
+BootField compact_strings_field{string_class, "COMPACT_STRINGS"};
 
 constinit BootClass constants_class{"jdk/internal/misc/UnsafeConstants"};
-constinit BootField address_size_field{constants_class, "ADDRESS_SIZE0"};
-constinit BootField page_size_field{constants_class, "PAGE_SIZE"};
-constinit BootField unaligned_access_field{constants_class, "UNALIGNED_ACCESS"};
+BootField address_size_field{constants_class, "ADDRESS_SIZE0"};
+BootField page_size_field{constants_class, "PAGE_SIZE"};
+BootField unaligned_access_field{constants_class, "UNALIGNED_ACCESS"};
 
 // The soft limit is often 1024, which a server soon reaches.
 void raise_open_file_limit() {
@@ -158,10 +158,13 @@ Throws<void> start_core_library(Thread& thread) {
       runtime::create_main_thread(thread) &&
       initialize_classes(
           thread, {"java/lang/Module", "java/lang/reflect/Method", "java/lang/ref/Finalizer"}) &&
-      runtime::preallocate_errors(thread) && init_phase1.call(thread);
+      // An agent may count on seeing the classes that errors need being loaded after its start.
+      (jvmti::may_watch_class_loading() || runtime::preallocate_errors(thread)) &&
+      init_phase1.call(thread);
   if (!can_run_java) return thread.thrown();
   jvmti::announce_core_library(thread);
   const bool is_started =
+      runtime::preallocate_errors(thread) &&
       // Reflection on fields refuses to work until this one is initialised.
       initialize_classes(thread, {"java/lang/invoke/MethodHandle", "java/lang/invoke/MemberName",
                                   "java/lang/invoke/MethodHandleNatives"}) &&
@@ -205,6 +208,11 @@ std::string start_library(Thread& thread) {
 
   if (!start_class_loaders(thread) || !initialize_classes_needed_anywhere(thread))
     return describe_failure();
+  if (options().check_class_library) {
+    const std::string missing = linker::find_missing_members(thread);
+    if (!missing.empty())
+      return "The class library lacks members that Bromo relies on:\n" + missing;
+  }
   begin_limiting_metadata();
   keep_spare_memory();
   jvmti::announce_ready(thread);

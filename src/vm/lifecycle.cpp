@@ -42,7 +42,7 @@ bool is_gone() {
 }
 
 constinit linker::BootClass shutdown_class{"java/lang/Shutdown"};
-constinit linker::BootMethod run_shutdown_hooks{shutdown_class, "shutdown", "()V"};
+linker::BootMethod run_shutdown_hooks{shutdown_class, "shutdown", "()V"};
 
 // The start of JNI 1.1's arguments, which the launcher still uses to ask for a stack size.
 struct ArgumentsOfJni1 {

@@ -29,7 +29,7 @@ constexpr intptr_t kRefused = -1;
 constexpr intptr_t kDispatchToJava = 2;
 
 constinit linker::BootClass signal_class{"jdk/internal/misc/Signal"};
-constinit linker::BootMethod dispatch_in_java{signal_class, "dispatch", "(I)V"};
+linker::BootMethod dispatch_in_java{signal_class, "dispatch", "(I)V"};
 
 uint32_t pending[NSIG];
 uint32_t arrivals = 0;

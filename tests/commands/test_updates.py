@@ -4,7 +4,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from workspace import JDK, ROOT, USER_CACHE, ProgramTest
+from workspace import BASE_JDK, JDK, ROOT, USER_CACHE, ProgramTest
 
 VM = JDK / "lib/server/libjvm.so"
 
@@ -45,6 +45,16 @@ class UpdateTest(ProgramTest):
         self.assertIn("Loaded the snapshot", result.stderr)
         self.assertIn("load ref Reference.referent weak", result.stdout + result.stderr)
         self.assertNotRegex(result.stdout + result.stderr, r"(?m)^ +(%\d+ = )?call")
+
+    def test_a_missing_field_is_named(self) -> None:
+        self.write(
+            "patch/jdk/internal/vm/ThreadSnapshot.java",
+            "package jdk.internal.vm; class ThreadSnapshot {}",
+        )
+        patch = "--patch-module=java.base=patch"
+        self.run_command(BASE_JDK / "bin/javac", patch, "patch/jdk/internal/vm/ThreadSnapshot.java")
+        output = self.java(patch, "-XX:+CheckClassLibrary", "", status=1)
+        self.assertIn("jdk/internal/vm/ThreadSnapshot.blockerObject\n", output)
 
     def test_a_missing_function_is_named(self) -> None:
         self.write("lib/future.c", "void JVM_FromTheFuture(); void f() { JVM_FromTheFuture(); }")

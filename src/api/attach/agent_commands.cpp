@@ -13,8 +13,8 @@
 namespace bromo::attach {
 namespace {
 
-constinit linker::BootMethod load_module{library::modules_class, "loadModule",
-                                         "(Ljava/lang/String;)Ljava/lang/Module;"};
+linker::BootMethod load_module{library::modules_class, "loadModule",
+                               "(Ljava/lang/String;)Ljava/lang/Module;"};
 
 // The program's module graph may have left the agent out.
 Throws<JavaValue> call_jmx_agent(Thread& thread, const char* name, const char* descriptor,

@@ -12,14 +12,14 @@ namespace {
 using linker::BootClass;
 
 constinit BootClass system_class{"java/lang/System"};
-constinit linker::BootMethod finalize_all{system_class, "runFinalization", "()V"};
+linker::BootMethod finalize_all{system_class, "runFinalization", "()V"};
 
 constinit BootClass histogram_class{"java/lang/ref/FinalizerHistogram"};
-constinit linker::BootMethod count_finalizable{histogram_class, "getFinalizerHistogram",
-                                               "()[Ljava/lang/ref/FinalizerHistogram$Entry;"};
+linker::BootMethod count_finalizable{histogram_class, "getFinalizerHistogram",
+                                     "()[Ljava/lang/ref/FinalizerHistogram$Entry;"};
 constinit BootClass entry_class{"java/lang/ref/FinalizerHistogram$Entry"};
-constinit linker::BootField entry_count{entry_class, "instanceCount"};
-constinit linker::BootField entry_name{entry_class, "className"};
+linker::BootField entry_count{entry_class, "instanceCount"};
+linker::BootField entry_name{entry_class, "className"};
 
 Objects objects_for(const Arguments& arguments) {
   return arguments.is_set("-all") ? Objects::kAll : Objects::kReachable;

@@ -8,10 +8,8 @@ namespace bromo::attach {
 namespace {
 
 constinit linker::BootClass support_class{"jdk/internal/vm/VMSupport"};
-constinit linker::BootMethod serialize_system{support_class, "serializePropertiesToByteArray",
-                                              "()[B"};
-constinit linker::BootMethod serialize_agent{support_class, "serializeAgentPropertiesToByteArray",
-                                             "()[B"};
+linker::BootMethod serialize_system{support_class, "serializePropertiesToByteArray", "()[B"};
+linker::BootMethod serialize_agent{support_class, "serializeAgentPropertiesToByteArray", "()[B"};
 
 }  // namespace
 

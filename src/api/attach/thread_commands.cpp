@@ -10,8 +10,8 @@ namespace {
 
 constexpr const char* kDumperDescriptor = "(Ljava/lang/String;Z)[B";
 constinit linker::BootClass dumper_class{"jdk/internal/vm/ThreadDumper"};
-constinit linker::BootMethod dump_as_text{dumper_class, "dumpThreads", kDumperDescriptor};
-constinit linker::BootMethod dump_as_json{dumper_class, "dumpThreadsToJson", kDumperDescriptor};
+linker::BootMethod dump_as_text{dumper_class, "dumpThreads", kDumperDescriptor};
+linker::BootMethod dump_as_json{dumper_class, "dumpThreadsToJson", kDumperDescriptor};
 
 Throws<std::string> print_stacks(Thread& thread, const Arguments& arguments) {
   return print_threads(thread, arguments.is_set("-l"));

@@ -17,7 +17,7 @@ using classfile::Tag;
 using Tags = std::initializer_list<Tag>;
 
 constinit linker::BootClass pool_class{"jdk/internal/reflect/ConstantPool"};
-constinit linker::BootField pool_field{pool_class, "constantPoolOop"};
+linker::BootField pool_field{pool_class, "constantPoolOop"};
 
 constexpr Tags kMethodTags = {Tag::kMethodRef, Tag::kInterfaceMethodRef};
 constexpr Tags kMemberTags = {Tag::kFieldRef, Tag::kMethodRef, Tag::kInterfaceMethodRef};

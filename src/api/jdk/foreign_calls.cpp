@@ -23,12 +23,12 @@ using linker::BootClass;
 using linker::BootField;
 
 constinit BootClass storage_class{"jdk/internal/foreign/abi/VMStorage"};
-constinit BootField storage_kind{storage_class, "type"};
-constinit BootField storage_index{storage_class, "indexOrOffset"};
+BootField storage_kind{storage_class, "type"};
+BootField storage_index{storage_class, "indexOrOffset"};
 constinit BootClass registers_class{"jdk/internal/foreign/abi/UpcallLinker$CallRegs"};
-constinit BootField argument_places{registers_class, "argRegs"};
-constinit BootField result_places{registers_class, "retRegs"};
-constinit BootField handle_type{library::method_handle_class, "type"};
+BootField argument_places{registers_class, "argRegs"};
+BootField result_places{registers_class, "retRegs"};
+BootField handle_type{library::method_handle_class, "type"};
 
 constinit heap::RootTable upcall_targets{"upcall stubs", heap::RootStrength::kStrong};
 

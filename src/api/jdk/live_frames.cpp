@@ -19,12 +19,12 @@ namespace {
 using linker::BootField;
 
 constinit linker::BootClass info_class{"java/lang/LiveStackFrameInfo"};
-constinit BootField locals_field{info_class, "locals"};
-constinit BootField operands_field{info_class, "operands"};
-constinit BootField monitors_field{info_class, "monitors"};
-constinit BootField mode_field{info_class, "mode"};
-constinit linker::BootMethod as_primitive{info_class, "asPrimitive",
-                                          "(J)Ljava/lang/LiveStackFrame$PrimitiveSlot;"};
+BootField locals_field{info_class, "locals"};
+BootField operands_field{info_class, "operands"};
+BootField monitors_field{info_class, "monitors"};
+BootField mode_field{info_class, "mode"};
+linker::BootMethod as_primitive{info_class, "asPrimitive",
+                                "(J)Ljava/lang/LiveStackFrame$PrimitiveSlot;"};
 
 enum class Mode : int32_t { kInterpreted = 1, kCompiled };
 

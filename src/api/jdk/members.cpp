@@ -24,14 +24,13 @@ using linker::BootField;
 constexpr std::string_view kTypeAnnotations = "RuntimeVisibleTypeAnnotations";
 
 constinit BootClass parameter_class{"java/lang/reflect/Parameter"};
-constinit BootField parameter_name{parameter_class, "name"};
-constinit BootField parameter_modifiers{parameter_class, "modifiers"};
-constinit BootField parameter_executable{parameter_class, "executable"};
-constinit BootField parameter_index{parameter_class, "index"};
+BootField parameter_name{parameter_class, "name"};
+BootField parameter_modifiers{parameter_class, "modifiers"};
+BootField parameter_executable{parameter_class, "executable"};
+BootField parameter_index{parameter_class, "index"};
 
 constinit BootClass target_exception_class{"java/lang/reflect/InvocationTargetException"};
-constinit linker::BootMethod wrap_exception{target_exception_class, "<init>",
-                                            "(Ljava/lang/Throwable;)V"};
+linker::BootMethod wrap_exception{target_exception_class, "<init>", "(Ljava/lang/Throwable;)V"};
 
 Throws<Handle> reflect_parameter(Thread& thread, Handle executable, uint32_t index,
                                  classfile::ConstantPool pool,

@@ -20,17 +20,16 @@ using linker::BootField;
 
 constinit BootClass walker_class{"java/lang/StackWalker"};
 constinit BootClass traversal_class{"java/lang/StackStreamFactory$AbstractStackWalker"};
-constinit linker::BootMethod do_stack_walk{traversal_class, "doStackWalk",
-                                           "(JIIII)Ljava/lang/Object;"};
+linker::BootMethod do_stack_walk{traversal_class, "doStackWalk", "(JIIII)Ljava/lang/Object;"};
 
 constinit BootClass class_frame_class{"java/lang/ClassFrameInfo"};
-constinit BootField member_field{class_frame_class, "classOrMemberName"};
-constinit BootField flags_field{class_frame_class, "flags"};
+BootField member_field{class_frame_class, "classOrMemberName"};
+BootField flags_field{class_frame_class, "flags"};
 
 constinit BootClass frame_class{"java/lang/StackFrameInfo"};
-constinit BootField bci_field{frame_class, "bci"};
-constinit BootField name_field{frame_class, "name"};
-constinit BootField type_field{frame_class, "type"};
+BootField bci_field{frame_class, "bci"};
+BootField name_field{frame_class, "name"};
+BootField type_field{frame_class, "type"};
 
 // StackStreamFactory's modes.
 constexpr jint kClassesOnly = 0x2;

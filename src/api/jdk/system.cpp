@@ -25,15 +25,15 @@ using linker::BootClass;
 using linker::BootField;
 
 constinit BootClass properties_class{"java/util/Properties"};
-constinit linker::BootMethod set_property{
-    properties_class, "setProperty", "(Ljava/lang/String;Ljava/lang/String;)Ljava/lang/Object;"};
+linker::BootMethod set_property{properties_class, "setProperty",
+                                "(Ljava/lang/String;Ljava/lang/String;)Ljava/lang/Object;"};
 
 constinit BootClass directives_class{"java/lang/AssertionStatusDirectives"};
-constinit BootField classes_field{directives_class, "classes"};
-constinit BootField class_enabled_field{directives_class, "classEnabled"};
-constinit BootField packages_field{directives_class, "packages"};
-constinit BootField package_enabled_field{directives_class, "packageEnabled"};
-constinit BootField default_field{directives_class, "deflt"};
+BootField classes_field{directives_class, "classes"};
+BootField class_enabled_field{directives_class, "classEnabled"};
+BootField packages_field{directives_class, "packages"};
+BootField package_enabled_field{directives_class, "packageEnabled"};
+BootField default_field{directives_class, "deflt"};
 
 bool package_covers(const std::string& package, std::string_view class_name) {
   if (package.empty()) return class_name.find('.') == std::string_view::npos;

@@ -28,20 +28,20 @@ using runtime::ThreadSnapshot;
 constinit BootClass trace_class{"[Ljava/lang/StackTraceElement;"};
 
 constinit BootClass snapshot_class{"jdk/internal/vm/ThreadSnapshot"};
-constinit BootField name_field{snapshot_class, "name"};
-constinit BootField status_field{snapshot_class, "threadStatus"};
-constinit BootField carrier_field{snapshot_class, "carrierThread"};
-constinit BootField trace_field{snapshot_class, "stackTrace"};
-constinit BootField locks_field{snapshot_class, "locks"};
-constinit BootField blocker_field{snapshot_class, "blockerObject"};
-constinit BootField blocker_kind_field{snapshot_class, "blockerTypeOrdinal"};
+BootField name_field{snapshot_class, "name"};
+BootField status_field{snapshot_class, "threadStatus"};
+BootField carrier_field{snapshot_class, "carrierThread"};
+BootField trace_field{snapshot_class, "stackTrace"};
+BootField locks_field{snapshot_class, "locks"};
+BootField blocker_field{snapshot_class, "blockerObject"};
+BootField blocker_kind_field{snapshot_class, "blockerTypeOrdinal"};
 
 constinit BootClass lock_class{"jdk/internal/vm/ThreadSnapshot$ThreadLock"};
-constinit BootField lock_depth_field{lock_class, "depth"};
-constinit BootField lock_object_field{lock_class, "obj"};
+BootField lock_depth_field{lock_class, "depth"};
+BootField lock_object_field{lock_class, "obj"};
 
 constinit BootClass element_class{"java/lang/StackTraceElement"};
-constinit linker::BootMethod format_elements{
+linker::BootMethod format_elements{
     element_class, "of", "([Ljava/lang/StackTraceElement;)[Ljava/lang/StackTraceElement;"};
 
 // The library increments it. The ids below it are the main thread's and reserved ones.

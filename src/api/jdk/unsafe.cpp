@@ -257,6 +257,14 @@ void ensure_initialized(JNIEnv* env, jobject /*unsafe*/, jclass type) {
   enter(env, [&](Thread& thread) { return linker::initialize_class(thread, class_of(type)); });
 }
 
+// The word at `address` is an object's own address, or 0.
+jobject get_uncompressed_object(JNIEnv* env, jobject /*unsafe*/, jlong address) {
+  return enter(env, [&](Thread&) {
+    const Address object = *at_address<Address>(static_cast<Address>(address));
+    return object == 0 ? Ref{} : heap::after_load(nullptr, Ref::at(object));
+  });
+}
+
 jobject allocate_instance(JNIEnv* env, jobject /*unsafe*/, jclass type) {
   return enter(env, [&](Thread& thread) -> Throws<Handle> {
     if (type == nullptr) return thread.raise(Error::kNullPointer);
@@ -319,7 +327,7 @@ jint load_average(JNIEnv* env, jobject /*unsafe*/, jdoubleArray averages, jint c
     "put" #Name "Volatile", put<Type, Order::kVolatile>                             \
   }
 
-// Cache write-back is reported as unavailable, and getUncompressedObject serves only JVMCI.
+// Cache write-back is reported as unavailable.
 VmNatives unsafe_natives() {
   static const VmNative table[] = {
       BROMO_ACCESSORS(Boolean, jboolean),
@@ -355,6 +363,7 @@ VmNatives unsafe_natives() {
       {"arrayIndexScale0", array_index_scale},
       {"shouldBeInitialized0", should_be_initialized},
       {"ensureClassInitialized0", ensure_initialized},
+      {"getUncompressedObject", get_uncompressed_object},
       {"allocateInstance", allocate_instance},
       {"defineClass0", define_class},
       {"throwException", throw_exception},

@@ -18,8 +18,7 @@ namespace bromo::jni {
 namespace {
 
 constinit linker::BootClass native_libraries{"jdk/internal/loader/NativeLibraries"};
-constinit linker::BootMethod class_loading_library{native_libraries, "getFromClass",
-                                                   "()Ljava/lang/Class;"};
+linker::BootMethod class_loading_library{native_libraries, "getFromClass", "()Ljava/lang/Class;"};
 
 // That of the calling native method, or inside JNI_OnLoad that of the class that asked for the
 // library.

@@ -9,7 +9,7 @@
 namespace bromo::jni {
 namespace {
 
-constinit linker::BootMethod print_stack_trace{library::throwable_class, "printStackTrace", "()V"};
+linker::BootMethod print_stack_trace{library::throwable_class, "printStackTrace", "()V"};
 
 jint throw_object(JNIEnv* env, jthrowable throwable) {
   return enter(env, [&](Thread& thread) {

@@ -12,10 +12,10 @@ namespace {
 constinit linker::BootClass virtual_thread_class{"java/lang/BaseVirtualThread"};
 constinit linker::BootClass direct_buffer_interface{"sun/nio/ch/DirectBuffer"};
 constinit linker::BootClass buffer_class{"java/nio/Buffer"};
-constinit linker::BootField buffer_address{buffer_class, "address"};
-constinit linker::BootField buffer_capacity{buffer_class, "capacity"};
+linker::BootField buffer_address{buffer_class, "address"};
+linker::BootField buffer_capacity{buffer_class, "capacity"};
 constinit linker::BootClass direct_byte_buffer_class{"java/nio/DirectByteBuffer"};
-constinit linker::BootMethod wrap_memory{direct_byte_buffer_class, "<init>", "(JJ)V"};
+linker::BootMethod wrap_memory{direct_byte_buffer_class, "<init>", "(JJ)V"};
 
 jint monitor_enter(JNIEnv* env, jobject object) {
   return enter(env, [&](Thread& thread) {

@@ -17,8 +17,8 @@ namespace {
 
 using Callbacks = jvmtiEventCallbacks;
 
-constinit linker::BootMethod transformed_by_agent{library::modules_class, "transformedByAgent",
-                                                  "(Ljava/lang/Module;)V"};
+linker::BootMethod transformed_by_agent{library::modules_class, "transformedByAgent",
+                                        "(Ljava/lang/Module;)V"};
 
 bool may_see_class_files(const Environment& env) {
   return env.phase() != Phase::kPrimordial ||

@@ -17,17 +17,16 @@ using linker::BootMethod;
 
 constinit linker::BootClass module_class{"java/lang/Module"};
 constinit linker::BootClass illegal_argument_class{"java/lang/IllegalArgumentException"};
-constinit BootMethod add_reads_method{library::modules_class, "addReads",
-                                      "(Ljava/lang/Module;Ljava/lang/Module;)V"};
-constinit BootMethod add_exports_method{
-    library::modules_class, "addExports",
-    "(Ljava/lang/Module;Ljava/lang/String;Ljava/lang/Module;)V"};
-constinit BootMethod add_opens_method{library::modules_class, "addOpens",
-                                      "(Ljava/lang/Module;Ljava/lang/String;Ljava/lang/Module;)V"};
-constinit BootMethod add_uses_method{library::modules_class, "addUses",
-                                     "(Ljava/lang/Module;Ljava/lang/Class;)V"};
-constinit BootMethod add_provides_method{library::modules_class, "addProvides",
-                                         "(Ljava/lang/Module;Ljava/lang/Class;Ljava/lang/Class;)V"};
+BootMethod add_reads_method{library::modules_class, "addReads",
+                            "(Ljava/lang/Module;Ljava/lang/Module;)V"};
+BootMethod add_exports_method{library::modules_class, "addExports",
+                              "(Ljava/lang/Module;Ljava/lang/String;Ljava/lang/Module;)V"};
+BootMethod add_opens_method{library::modules_class, "addOpens",
+                            "(Ljava/lang/Module;Ljava/lang/String;Ljava/lang/Module;)V"};
+BootMethod add_uses_method{library::modules_class, "addUses",
+                           "(Ljava/lang/Module;Ljava/lang/Class;)V"};
+BootMethod add_provides_method{library::modules_class, "addProvides",
+                               "(Ljava/lang/Module;Ljava/lang/Class;Ljava/lang/Class;)V"};
 
 struct JavaModule : Handle {};
 

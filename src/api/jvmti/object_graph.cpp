@@ -23,9 +23,9 @@ namespace {
 
 using Report = FunctionRef<void(const Edge&)>;
 
-constinit linker::BootField signers_field{library::class_class, "signers"};
+linker::BootField signers_field{library::class_class, "signers"};
 constinit linker::BootClass continuation_class{"jdk/internal/vm/Continuation"};
-constinit linker::BootField chunk_field{continuation_class, "tail"};
+linker::BootField chunk_field{continuation_class, "tail"};
 
 jint declared_field_count(const Class& type) {
   return static_cast<jint>(std::ranges::count_if(type.fields, is_listed));

@@ -17,7 +17,7 @@
 namespace bromo::jvmti {
 namespace {
 
-constinit linker::BootMethod interrupt_method{library::thread_class, "interrupt", "()V"};
+linker::BootMethod interrupt_method{library::thread_class, "interrupt", "()V"};
 
 // These change only while the world is stopped.
 bool suspends_virtual_threads = false;

@@ -12,12 +12,11 @@ namespace {
 using linker::BootField;
 
 constinit linker::BootClass group_class{"java/lang/ThreadGroup"};
-constinit BootField parent_field{group_class, "parent"};
-constinit BootField name_field{group_class, "name"};
-constinit BootField priority_field{group_class, "maxPriority"};
-constinit BootField daemon_field{group_class, "daemon"};
-constinit linker::BootMethod list_subgroups{group_class, "subgroupsAsArray",
-                                            "()[Ljava/lang/ThreadGroup;"};
+BootField parent_field{group_class, "parent"};
+BootField name_field{group_class, "name"};
+BootField priority_field{group_class, "maxPriority"};
+BootField daemon_field{group_class, "daemon"};
+linker::BootMethod list_subgroups{group_class, "subgroupsAsArray", "()[Ljava/lang/ThreadGroup;"};
 
 jvmtiError get_top_groups(Call& call, jint& count, jthreadGroup*& groups) {
   Ref group = group_of(call.thread().carrier_thread);

@@ -16,10 +16,10 @@ namespace {
 using linker::BootClass;
 using linker::BootField;
 
-constinit BootField context_loader_field{library::thread_class, "contextClassLoader"};
-constinit BootField group_field{library::thread_holder_class, "group"};
+BootField context_loader_field{library::thread_class, "contextClassLoader"};
+BootField group_field{library::thread_holder_class, "group"};
 constinit BootClass constants_class{"java/lang/Thread$Constants"};
-constinit BootField virtual_group_field{constants_class, "VTHREAD_GROUP"};
+BootField virtual_group_field{constants_class, "VTHREAD_GROUP"};
 
 struct AgentTask {
   Environment* env;

@@ -18,20 +18,18 @@ using linker::BootClass;
 using linker::BootMethod;
 
 constinit BootClass helper_class{"sun/management/ManagementFactoryHelper"};
-constinit BootMethod create_pool{helper_class, "createMemoryPool",
-                                 "(Ljava/lang/String;ZJJ)Ljava/lang/management/MemoryPoolMXBean;"};
-constinit BootMethod create_manager{
-    helper_class, "createMemoryManager",
-    "(Ljava/lang/String;)Ljava/lang/management/MemoryManagerMXBean;"};
+BootMethod create_pool{helper_class, "createMemoryPool",
+                       "(Ljava/lang/String;ZJJ)Ljava/lang/management/MemoryPoolMXBean;"};
+BootMethod create_manager{helper_class, "createMemoryManager",
+                          "(Ljava/lang/String;)Ljava/lang/management/MemoryManagerMXBean;"};
 constinit BootClass basic_collector_class{"sun/management/GarbageCollectorImpl"};
-constinit BootMethod basic_collector_constructor{basic_collector_class, "<init>",
-                                                 "(Ljava/lang/String;)V"};
+BootMethod basic_collector_constructor{basic_collector_class, "<init>", "(Ljava/lang/String;)V"};
 constinit BootClass collector_class{"com/sun/management/internal/GarbageCollectorExtImpl"};
-constinit BootMethod collector_constructor{collector_class, "<init>", "(Ljava/lang/String;)V"};
+BootMethod collector_constructor{collector_class, "<init>", "(Ljava/lang/String;)V"};
 constinit BootClass pool_interface{"java/lang/management/MemoryPoolMXBean"};
 constinit BootClass manager_interface{"java/lang/management/MemoryManagerMXBean"};
 constinit BootClass usage_class{"java/lang/management/MemoryUsage"};
-constinit BootMethod usage_constructor{usage_class, "<init>", "(JJJJ)V"};
+BootMethod usage_constructor{usage_class, "<init>", "(JJJJ)V"};
 
 constexpr int64_t kUndefined = -1;
 

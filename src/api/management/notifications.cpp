@@ -18,17 +18,16 @@ using linker::BootClass;
 using linker::BootMethod;
 
 constinit BootClass sensor_class{"sun/management/Sensor"};
-constinit BootMethod trigger_sensor{sensor_class, "trigger",
-                                    "(ILjava/lang/management/MemoryUsage;)V"};
-constinit BootMethod clear_sensor{sensor_class, "clear", "()V"};
+BootMethod trigger_sensor{sensor_class, "trigger", "(ILjava/lang/management/MemoryUsage;)V"};
+BootMethod clear_sensor{sensor_class, "clear", "()V"};
 constinit BootClass collector_class{"com/sun/management/internal/GarbageCollectorExtImpl"};
-constinit BootMethod get_info_builder{collector_class, "getGcInfoBuilder",
-                                      "()Lcom/sun/management/internal/GcInfoBuilder;"};
-constinit BootMethod send_gc_notification{
+BootMethod get_info_builder{collector_class, "getGcInfoBuilder",
+                            "()Lcom/sun/management/internal/GcInfoBuilder;"};
+BootMethod send_gc_notification{
     collector_class, "createGCNotification",
     "(JLjava/lang/String;Ljava/lang/String;Ljava/lang/String;Lcom/sun/management/GcInfo;)V"};
 constinit BootClass gc_info_class{"com/sun/management/GcInfo"};
-constinit BootMethod gc_info_constructor{
+BootMethod gc_info_constructor{
     gc_info_class, "<init>",
     "(Lcom/sun/management/internal/GcInfoBuilder;JJJ[Ljava/lang/management/MemoryUsage;"
     "[Ljava/lang/management/MemoryUsage;[Ljava/lang/Object;)V"};

@@ -23,7 +23,7 @@ namespace bromo::management {
 namespace {
 
 constinit linker::BootClass info_class{"java/lang/management/ThreadInfo"};
-constinit linker::BootMethod info_constructor{
+linker::BootMethod info_constructor{
     info_class, "<init>",
     "(Ljava/lang/Thread;ILjava/lang/Object;Ljava/lang/Thread;JJJJ[Ljava/lang/StackTraceElement;"
     "[Ljava/lang/Object;[I[Ljava/lang/Object;)V"};

@@ -17,42 +17,41 @@ using linker::BootField;
 using linker::BootMethod;
 
 constinit BootClass generator_class{"java/lang/invoke/InvokerBytecodeGenerator"};
-constinit BootField generator_form{generator_class, "lambdaForm"};
-constinit BootField generator_class_name{generator_class, "className"};
-constinit BootField generator_method_name{generator_class, "invokerName"};
-constinit BootField generator_method_type{generator_class, "invokerType"};
-constinit BootField generator_data{generator_class, "classData"};
+BootField generator_form{generator_class, "lambdaForm"};
+BootField generator_class_name{generator_class, "className"};
+BootField generator_method_name{generator_class, "invokerName"};
+BootField generator_method_type{generator_class, "invokerType"};
+BootField generator_data{generator_class, "classData"};
 constinit BootClass datum_class{"java/lang/invoke/InvokerBytecodeGenerator$ClassData"};
-constinit BootField datum_value{datum_class, "value"};
+BootField datum_value{datum_class, "value"};
 
 constinit BootClass form_class{"java/lang/invoke/LambdaForm"};
-constinit BootField form_arity{form_class, "arity"};
-constinit BootField form_result{form_class, "result"};
-constinit BootField form_is_inlined{form_class, "forceInline"};
-constinit BootField form_customized{form_class, "customized"};
-constinit BootField form_names{form_class, "names"};
+BootField form_arity{form_class, "arity"};
+BootField form_result{form_class, "result"};
+BootField form_is_inlined{form_class, "forceInline"};
+BootField form_customized{form_class, "customized"};
+BootField form_names{form_class, "names"};
 constinit BootClass name_class{"java/lang/invoke/LambdaForm$Name"};
-constinit BootField name_type{name_class, "type"};
-constinit BootField name_index{name_class, "index"};
-constinit BootField name_function{name_class, "function"};
-constinit BootField name_arguments{name_class, "arguments"};
+BootField name_type{name_class, "type"};
+BootField name_index{name_class, "index"};
+BootField name_function{name_class, "function"};
+BootField name_arguments{name_class, "arguments"};
 constinit BootClass function_class{"java/lang/invoke/LambdaForm$NamedFunction"};
-constinit BootField function_member{function_class, "member"};
-constinit BootField function_handle{function_class, "resolvedHandle"};
-constinit BootMethod resolve_function{function_class, "resolvedHandle",
-                                      "()Ljava/lang/invoke/MethodHandle;"};
+BootField function_member{function_class, "member"};
+BootField function_handle{function_class, "resolvedHandle"};
+BootMethod resolve_function{function_class, "resolvedHandle", "()Ljava/lang/invoke/MethodHandle;"};
 
-constinit BootField handle_type{library::method_handle_class, "type"};
+BootField handle_type{library::method_handle_class, "type"};
 constinit BootClass intrinsic_class{"java/lang/invoke/MethodHandleImpl$IntrinsicMethodHandle"};
-constinit BootField intrinsic_name{intrinsic_class, "intrinsicName"};
-constinit BootField intrinsic_data{intrinsic_class, "intrinsicData"};
+BootField intrinsic_name{intrinsic_class, "intrinsicName"};
+BootField intrinsic_data{intrinsic_class, "intrinsicData"};
 
 constinit BootClass enum_class{"java/lang/Enum"};
-constinit BootField enum_ordinal{enum_class, "ordinal"};
+BootField enum_ordinal{enum_class, "ordinal"};
 constinit BootClass list_class{"java/util/List"};
-constinit BootMethod list_to_array{list_class, "toArray", "()[Ljava/lang/Object;"};
-constinit BootMethod list_clear{list_class, "clear", "()V"};
-constinit BootMethod list_add{list_class, "add", "(Ljava/lang/Object;)Z"};
+BootMethod list_to_array{list_class, "toArray", "()[Ljava/lang/Object;"};
+BootMethod list_clear{list_class, "clear", "()V"};
+BootMethod list_add{list_class, "add", "(Ljava/lang/Object;)Z"};
 
 void for_each_element(Ref array, FunctionRef<void(Ref)> visit) {
   for (int32_t i = 0; i < heap::array_length(array); ++i) visit(heap::load_element(array, i));

@@ -17,8 +17,8 @@
 namespace bromo::cache {
 namespace {
 
-constinit linker::BootMethod get_protection_domain{library::class_class, "getProtectionDomain",
-                                                   "()Ljava/security/ProtectionDomain;"};
+linker::BootMethod get_protection_domain{library::class_class, "getProtectionDomain",
+                                         "()Ljava/security/ProtectionDomain;"};
 
 // Nothing if the class would mention a hidden one, whose name is different in each run.
 std::optional<uint64_t> key_of_shape(const LambdaShape& shape) {

@@ -18,8 +18,8 @@ namespace bromo::cache {
 namespace {
 
 constinit linker::BootClass system_class{"java/lang/System"};
-constinit linker::BootMethod get_property{system_class, "getProperty",
-                                          "(Ljava/lang/String;)Ljava/lang/String;"};
+linker::BootMethod get_property{system_class, "getProperty",
+                                "(Ljava/lang/String;)Ljava/lang/String;"};
 
 struct Reads {
   std::set<const Field*> statics;

@@ -9,7 +9,7 @@
 namespace bromo::cache {
 namespace {
 
-constinit linker::BootField conversion_cache{library::method_handle_class, "asTypeCache"};
+linker::BootField conversion_cache{library::method_handle_class, "asTypeCache"};
 
 // Only java.base is there whatever the options.
 bool is_unfit_class(Class& type) {

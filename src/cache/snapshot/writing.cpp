@@ -31,14 +31,14 @@ namespace bromo::cache {
 namespace {
 
 constinit linker::BootClass loaders_class{"jdk/internal/loader/ClassLoaders"};
-constinit linker::BootField builtin_loaders[] = {{loaders_class, "BOOT_LOADER"},
-                                                 {loaders_class, "PLATFORM_LOADER"},
-                                                 {loaders_class, "APP_LOADER"}};
+linker::BootField builtin_loaders[] = {{loaders_class, "BOOT_LOADER"},
+                                       {loaders_class, "PLATFORM_LOADER"},
+                                       {loaders_class, "APP_LOADER"}};
 
 constinit linker::BootClass lookup_class{"java/lang/invoke/MethodHandles$Lookup"};
-constinit linker::BootField cached_handles{lookup_class, "LOOKASIDE_TABLE"};
+linker::BootField cached_handles{lookup_class, "LOOKASIDE_TABLE"};
 constinit linker::BootClass map_class{"java/util/Map"};
-constinit linker::BootMethod clear_map{map_class, "clear", "()V"};
+linker::BootMethod clear_map{map_class, "clear", "()V"};
 
 // The library has its own way to make a class, or each part of a loader, forget the run.
 Throws<void> reset_library_state(Thread& thread) {

@@ -13,13 +13,13 @@ using enum LeafResult;
 constexpr int32_t kBlockBytes = sizeof(Vector);
 
 constinit linker::BootClass aes_class{"com/sun/crypto/provider/AESCrypt"};
-constinit linker::BootField keys_field{aes_class, "K"};
+linker::BootField keys_field{aes_class, "K"};
 constinit linker::BootClass mode_class{"com/sun/crypto/provider/FeedbackCipher"};
-constinit linker::BootField cipher_field{mode_class, "embeddedCipher"};
+linker::BootField cipher_field{mode_class, "embeddedCipher"};
 constinit linker::BootClass counter_mode_class{"com/sun/crypto/provider/CounterMode"};
-constinit linker::BootField counter_field{counter_mode_class, "counter"};
-constinit linker::BootField block_field{counter_mode_class, "encryptedCounter"};
-constinit linker::BootField used_field{counter_mode_class, "used"};
+linker::BootField counter_field{counter_mode_class, "counter"};
+linker::BootField block_field{counter_mode_class, "encryptedCounter"};
+linker::BootField used_field{counter_mode_class, "used"};
 
 // The round keys of an AESCrypt. Those for decryption have the last one first.
 class RoundKeys {

@@ -11,8 +11,8 @@ namespace {
 
 constinit linker::BootClass sha1_class{"sun/security/provider/SHA"};
 constinit linker::BootClass sha256_class{"sun/security/provider/SHA2"};
-constinit linker::BootField sha1_state{sha1_class, "state"};
-constinit linker::BootField sha256_state{sha256_class, "state"};
+linker::BootField sha1_state{sha1_class, "state"};
+linker::BootField sha256_state{sha256_class, "state"};
 
 constexpr auto kSha256Constants = [] {
   std::array<uint32_t, 64> constants{};

@@ -12,8 +12,8 @@ namespace {
 
 constinit linker::BootClass md5_class{"sun/security/provider/MD5"};
 constinit linker::BootClass sha512_class{"sun/security/provider/SHA5"};
-constinit linker::BootField md5_state{md5_class, "state"};
-constinit linker::BootField sha512_state{sha512_class, "state"};
+linker::BootField md5_state{md5_class, "state"};
+linker::BootField sha512_state{sha512_class, "state"};
 
 template <typename Word>
 Word word_at(const uint8_t* block, int index) {
