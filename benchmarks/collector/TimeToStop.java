@@ -1,5 +1,5 @@
 // How long a thread works on after it is asked to stop, in each bulk operation on 400 MB: the CPU
-// milliseconds that it uses during one call of getStackTrace, at the 90th percentile.
+// milliseconds that it uses during one call of getStackTrace, at the 90th percentile. It needs two idle cores.
 // flags: -Xmx3g
 // timeout: 300
 import module java.base;
@@ -39,6 +39,7 @@ public class TimeToStop {
 
     public static void main(String[] args) throws Exception {
         byte[] bytes = new byte[SIZE], other = new byte[SIZE];
+        for (byte[] array : List.of(bytes, other)) Arrays.fill(array, (byte) 0);  // The kernel is not to be measured.
         measure("arraycopy", () -> { System.arraycopy(bytes, 0, other, 0, SIZE); return null; });
         measure("clone", () -> bytes.clone().length);
         measure("fill", () -> { Arrays.fill(other, (byte) 0); return null; });

@@ -126,7 +126,7 @@ bool has_frames(Ref continuation) {
 std::unique_ptr<StackCopy> copy_frozen_stack(Ref continuation) {
   const Ref chunk = chunk_field.get(continuation);
   if (chunk.is_null() || !claim_frames(chunk, ChunkState::kBeingCopied)) return nullptr;
-  const auto resolve = [](Ref reference) { return heap::after_load(&reference, reference); };
+  const auto resolve = [](Ref reference) { return heap::after_load(nullptr, reference); };
   auto copy = std::make_unique<StackCopy>(chunk, resolve);
   store_release(state_of_chunk(chunk), ChunkState::kFrozen);
   return copy;

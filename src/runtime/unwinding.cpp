@@ -121,6 +121,7 @@ class Unwinder {
   }
 
   const Resumption* interpret_handler(const Frame& frame, Bci handler) {
+    thread_.claim_frames_through(frame.fp);  // While its map is still that of the call.
     TemplateFrame& header = frame.header();
     header.position = header.method->bytecode.bits() + handler;
     header.resume_depth = 1;
