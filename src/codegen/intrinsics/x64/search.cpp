@@ -34,7 +34,7 @@ template <typename Left, typename Right>
       [&](size_t i) { return left[i] != right[i]; });
 }
 
-[[gnu::noinline]] LeafResult bytes_equal(Ref left, Ref right, size_t bytes) {
+[[gnu::noinline]] LeafResult long_arrays_equal(Ref left, Ref right, size_t bytes) {
   const auto* ours = &left.field<uint8_t>(kArrayElementsOffset);
   const auto* theirs = &right.field<uint8_t>(kArrayElementsOffset);
   const auto find = [=](size_t first, size_t n) {
@@ -52,7 +52,10 @@ LeafResult arrays_equal(Ref left, Ref right) {
   const size_t bytes = left.array_length() * sizeof(Element);
   const auto* ours = &left.field<uint64_t>(kArrayElementsOffset);
   const auto* theirs = &right.field<uint64_t>(kArrayElementsOffset);
-  if (bytes > sizeof(Vector)) return bytes_equal(left, right, bytes);
+  if (bytes > sizeof(Vector)) {
+    return bytes <= kLongestRunBytes ? done(std::memcmp(ours, theirs, bytes) == 0)
+                                     : long_arrays_equal(left, right, bytes);
+  }
   if (bytes == 0) return done(1);
   const size_t last = (bytes - 1) / sizeof(uint64_t);
   const uint64_t in_first = (ours[0] ^ theirs[0]) * last;
