@@ -9,6 +9,8 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from portability import OLDEST_GLIBC, glibc_imports
+
 ROOT = Path(__file__).resolve().parents[1]
 DEBIAN_HOME = Path("/usr/lib/jvm/bromo-25")
 # The Debian packages whose code is compiled into Bromo, and whose notices therefore go with it.
@@ -55,7 +57,11 @@ def library_dependencies(home: Path) -> str:
         )
     if found.returncode != 0:  # Otherwise it only warns that the JDK's libraries have no version.
         sys.exit(found.stderr)
-    return found.stdout.strip().removeprefix("shlibs:Depends=")
+    # It would ask for glibc 2.34 for any thread function, since that is when they moved into libc.
+    versions = [version for binary in binaries for version in glibc_imports(binary).values()]
+    major, minor = max(OLDEST_GLIBC, *versions)
+    depends = found.stdout.strip().removeprefix("shlibs:Depends=")
+    return re.sub(r"libc6 \(.*?\)", f"libc6 (>= {major}.{minor})", depends)
 
 
 def write_debian_package(tree: Path, home: Path, output: Path) -> Path:

@@ -15,10 +15,15 @@ ON_OLD_GLIBC = """
 """
 
 
-def newer_symbols(binary: Path) -> list[str]:
+def glibc_imports(binary: Path) -> dict[str, tuple[int, int]]:
+    """The version of each symbol."""
     table = subprocess.run(["objdump", "-T", binary], capture_output=True, text=True, check=True)
     imports = re.findall(r"\*UND\*.*GLIBC_(\d+)\.(\d+)\S*\s+(\S+)", table.stdout)
-    return [name for major, minor, name in imports if (int(major), int(minor)) > OLDEST_GLIBC]
+    return {name: (int(major), int(minor)) for major, minor, name in imports}
+
+
+def newer_symbols(binary: Path) -> list[str]:
+    return [name for name, version in glibc_imports(binary).items() if version > OLDEST_GLIBC]
 
 
 def runs_on_oldest_glibc() -> bool:
