@@ -65,6 +65,9 @@ class HotSpotFlagsTest(ProgramTest):
         output = self.java("-XX:Flags=flags", "counters")
         self.assertIn("+DisableExplicitGC hashCode=5", output)
 
+    def test_a_null_address_is_a_null_object(self) -> None:
+        self.assertEqual(self.streams("uncompressed").stdout, "null\n")
+
     def test_the_compiler_may_be_switched_off(self) -> None:
         self.assertEqual(self.java("-XX:-UseCompiler", "java.vm.info"), "interpreted mode\n")
 
