@@ -94,12 +94,9 @@ TagSet tags_selected_by(std::string_view selection) {
   return selected;
 }
 
-TagSet with_refinements(LogTag tag) {
-  TagSet tags = 0;
-  for (unsigned each = 0; each < raw(LogTag::kCount); ++each) {
-    if (kTagNames[each].starts_with(kTagNames[raw(tag)])) tags |= bit_of(static_cast<LogTag>(each));
-  }
-  return tags;
+// As -verbose:class means "class+load*", but -verbose:gc only "gc".
+TagSet verbose_tags(LogTag tag) {
+  return bit_of(tag) | (tag == LogTag::kClassLoad ? bit_of(LogTag::kClassLoadCause) : 0);
 }
 
 std::string apply_selections(std::string_view selections, Output& output) {
@@ -186,18 +183,16 @@ void collect_enabled_tags() {
 bool log_enabled(LogTag tag) { return (enabled_tags & bit_of(tag)) != 0; }
 
 void enable_log(LogTag tag) {
-  output_named("stdout")->tags |= with_refinements(tag);
+  output_named("stdout")->tags |= verbose_tags(tag);
   collect_enabled_tags();
 }
 
 void disable_log(LogTag tag) {
-  output_named("stdout")->tags &= ~with_refinements(tag);
+  output_named("stdout")->tags &= ~verbose_tags(tag);
   collect_enabled_tags();
 }
 
-bool log_is_verbose(LogTag tag) {
-  return (with_refinements(tag) & ~output_named("stdout")->tags) == 0;
-}
+bool log_is_verbose(LogTag tag) { return (verbose_tags(tag) & ~output_named("stdout")->tags) == 0; }
 
 std::string configure_log(std::string_view specification) {
   if (specification == "async" || specification.starts_with("async:")) return {};

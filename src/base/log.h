@@ -29,8 +29,7 @@ enum class LogTag : uint8_t {
 };
 
 bool log_enabled(LogTag tag);
-// These three concern standard output. Each means the tag and those that refine it, as
-// "class+load*" does.
+// These three concern standard output, as the -verbose options do.
 void enable_log(LogTag tag);
 void disable_log(LogTag tag);
 bool log_is_verbose(LogTag tag);
