@@ -48,7 +48,8 @@ class Reservation {
   Address start_ = 0;
   size_t bytes_ = 0;
   size_t committed_ = 0;
-  MemoryUse use_;
+  MemoryUse use_{os::Access::kNone,
+                 0};  // All zeros, so that a large owner needs no bytes of the file.
   bool is_claimed_ = false;
 };
 

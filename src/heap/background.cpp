@@ -2,6 +2,8 @@
 
 #include <pthread.h>
 
+#include "base/log.h"
+#include "base/os_thread.h"
 #include "heap/collector.h"
 #include "heap/evacuation.h"
 #include "heap/external_resources.h"
@@ -62,8 +64,10 @@ void* run(void* /*unused*/) {
 }  // namespace
 
 void start_background_thread() {
-  pthread_t thread{};
-  if (pthread_create(&thread, nullptr, run, nullptr) == 0) pthread_detach(thread);
+  if (!os::start_thread(kCollectorStackBytes, run)) {
+    log(LogTag::kGc,
+        "The collector has no thread of its own, so the program's threads do all its work");
+  }
 }
 
 void wake_background() {
