@@ -63,7 +63,7 @@ void Sizing::reset() {
   worst_survival_ = 0.5;
   tenuring_age_ = kMaxTenuringAge;
   headroom_ = kMinHeadroom;
-  eden_start_nanos_ = old_end_nanos_ = os::monotonic_nanos();
+  eden_start_nanos_ = old_end_nanos_ = full_end_nanos_ = os::monotonic_nanos();
 }
 
 // --- The young generation
@@ -240,7 +240,12 @@ void Sizing::old_cycle_ended(int64_t work_nanos) {
 
 void Sizing::full_collection_ended() {
   const int64_t now = os::monotonic_nanos();
-  const bool took_all_time = share(now - old_start_nanos_, now - old_end_nanos_) > 0.9;
+  // The pause that is under way has not been counted yet.
+  const int64_t delay_nanos = collector_statistics(Collector::kPauses).total_nanos +
+                              collector_statistics(Collector::kStalls).total_nanos +
+                              (now - old_start_nanos_);
+  const bool took_all_time = share(delay_nanos - std::exchange(delay_nanos_at_full_, delay_nanos),
+                                   now - std::exchange(full_end_nanos_, now)) > 0.9;
   survivor_bytes_ = last_promotion_ = 0;
   eden_start_nanos_ = now;
   old_cycle_ended(now - old_start_nanos_);

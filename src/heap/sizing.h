@@ -41,7 +41,8 @@ class Sizing {
   // How many it expects to be using by the next old cycle.
   size_t expected_demand() const { return old_limit() + eden_budget(); }
 
-  // The last few full collections took nearly all the time, and freed next to nothing.
+  // Pauses and stalls have lately taken nearly all the time, and full collections freed next to
+  // nothing.
   bool is_thrashing() const { return futile_collections_ >= kMaxFutileCollections; }
   void forgive_thrashing() { futile_collections_ = 0; }
 
@@ -92,6 +93,8 @@ class Sizing {
   int64_t old_start_nanos_ = 0;
   int64_t old_end_nanos_ = 0;
   int64_t old_work_nanos_ = 0;
+  int64_t full_end_nanos_ = 0;
+  int64_t delay_nanos_at_full_ = 0;  // All pauses and stalls until then.
   uint32_t futile_collections_ = 0;
 };
 
