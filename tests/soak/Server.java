@@ -79,6 +79,18 @@ public class Server {
         return Long.toString(application.answer(path[1], Integer.parseInt(path[2])));
     }
 
+    static final Object[] ABANDONED = new Object[64];
+    static int abandonedCount;
+
+    /** Makes owners of native memory and of a file, which live for seconds and are left to their cleaners. */
+    public static synchronized void abandonLater(byte[] input) throws IOException {
+        var deflater = new Deflater(1);
+        deflater.setInput(input, 0, 4_000);
+        deflater.deflate(new byte[64]);
+        ABANDONED[abandonedCount++ % ABANDONED.length] =
+                List.of(deflater, ByteBuffer.allocateDirect(64 << 10), new FileInputStream("/dev/null"));
+    }
+
     static String usage() {
         // The first collection retires the code that alone keeps a class alive.
         System.gc();

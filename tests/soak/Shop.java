@@ -124,6 +124,7 @@ public class Shop implements Server.Application {
             deflater.deflate(packed);
             checksum.update(packed.flip());
         }
+        Server.abandonLater(bytes);
         return checksum.getValue();
     }
 }

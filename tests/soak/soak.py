@@ -34,6 +34,7 @@ PATIENCE_SECONDS = 120
 SHORTEST_JUDGED_MINUTES = 10
 # How far the last third of the samples may lie above the middle third.
 ALLOWED_GROWTH = {
+    "resident_mb": 16.0,
     "native_mb": 6.0,
     "heap_mb": 1.5,
     "metadata_mb": 0.5,
