@@ -28,6 +28,7 @@ public class Scale {
             new Dimension("depth of interfaces", 20, depth -> hierarchy(depth, true)),
             new Dimension("platform threads", 1_000, count -> () -> blockedThreads(Thread.ofPlatform().stackSize(128 << 10), count)),
             new Dimension("threads asked about one by one", 1_000, count -> () -> askAboutEach(count)),
+            new Dimension("threads with large arrays", 10, count -> () -> allocateInThreads(count)),
             new Dimension("virtual threads", 10_000, count -> () -> blockedThreads(Thread.ofVirtual(), count)),
             new Dimension("monitors with a waiter", 10_000, count -> () -> awaitedMonitors(count)),
             new Dimension("monitors of one thread", 20_000, count -> () -> { for (int i = 0; i < 20; i++) nest(count); }),
@@ -63,6 +64,15 @@ public class Scale {
 
     static void expect(long actual, long expected) {
         if (actual != expected) throw new AssertionError(actual + " instead of " + expected);
+    }
+
+    static volatile Object garbage;
+
+    static void allocateInThreads(int count) throws InterruptedException {
+        List<Thread> threads = Stream.generate(() -> Thread.ofPlatform().start(() -> {
+            for (int i = 0; i < 400; i++) garbage = new Object[100_000];
+        })).limit(count).toList();
+        for (Thread thread : threads) thread.join();
     }
 
     // --- Classes

@@ -8,8 +8,8 @@ from pathlib import Path
 from cases import SUITE, Case, build, find_reference, run
 
 ROOT = SUITE.parents[1]
-# Midway between proportional and quadratic. Caches, the collector and the kernel add to the ten.
-HIGHEST_RATIO = 32
+# Caches, the collector and the kernel add to the ten.
+HIGHEST_RATIO = 15
 PATIENCE = 5
 
 
