@@ -98,6 +98,11 @@ def soak_briefly() -> bool:
     return succeeds(sys.executable, "tests/soak/soak.py", "--minutes", "0.3", *stressed)
 
 
+def run_conformance_slice() -> bool:
+    slice_file = "@tests/conformance/slice.txt"
+    return succeeds(sys.executable, "tests/conformance/conformance.py", "--afresh", slice_file)
+
+
 def compile_benchmarks() -> bool:
     return succeeds(sys.executable, "tests/java/compile_benchmarks.py")
 
@@ -110,6 +115,7 @@ STAGES: dict[str, tuple[Callable[[], bool], list[str]]] = {
     "unit": (run_unit_tests, ["checked"]),
     "commands": (run_command_tests, ["release"]),
     "java": (run_java_tests, ["checked", "release"]),
+    "conformance": (run_conformance_slice, ["release"]),
     "fuzz": (run_random_programs, ["checked"]),
     "parsers": (replay_parser_inputs, ["checked", "release"]),
     "races": (race_briefly, ["release"]),
