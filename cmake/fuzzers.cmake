@@ -8,7 +8,7 @@ if(BROMO_FUZZING)
   list(APPEND parsers src/api/attach/commands.cpp src/cache/application/folder.cpp
     src/cache/application/merging.cpp src/cache/application/old_records.cpp
     src/cache/snapshot/format.cpp src/vm/command_line.cpp src/vm/ergonomics.cpp
-    src/vm/flag_options.cpp src/vm/machine.cpp src/vm/option_sources.cpp src/vm/system_properties.cpp
+    src/vm/flag_options.cpp src/vm/option_sources.cpp src/vm/system_properties.cpp
     src/target/x64/disassembler.cpp src/target/x64/frame_stage.cpp
     src/target/x64/signal_context.cpp src/target/x64/spin_pause.cpp)
   file(GLOB_RECURSE readers CONFIGURE_DEPENDS src/layout/*.cpp src/heapwalk/*.cpp src/inspect/*.cpp)

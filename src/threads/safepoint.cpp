@@ -151,7 +151,7 @@ size_t first_thread_stack_bytes(Address top) {
 
 void find_stack(Thread& thread, pthread_t owner) {
   pthread_attr_t attributes;
-  BROMO_CHECK(pthread_getattr_np(owner, &attributes) == 0);
+  if (pthread_getattr_np(owner, &attributes) != 0) exit_for_lack_of_memory("a new thread");
   void* bottom = nullptr;
   size_t size = 0;
   pthread_attr_getstack(&attributes, &bottom, &size);

@@ -58,6 +58,8 @@ class AttachTest(RunningTest):
         self.assertTrue(0 < uptime < 300 and 0 <= seconds < uptime, (uptime, seconds))
         self.assertTrue(unloaded < classes < kilobytes, (unloaded, classes, kilobytes))
         self.assertRegex(" ".join(jstat("-compiler")), r"^\d+ 0 \d+ \d+\.\d+ 0$")
+        snapshot = self.run_command(JDK / "bin/jstat", "-snap", self.pid).stdout
+        self.assertIn("java.cls.loadedClasses=", snapshot)
 
         self.assertEqual(stat.S_IMODE(self.socket_path().stat().st_mode), 0o600)
         self.process.terminate()

@@ -28,7 +28,7 @@ std::FILE* open_instead(const char* mode) {
   return nullptr;
 }
 
-void parse(vm::CommandLine& command_line, const vm::Machine& machine) {
+void parse(vm::CommandLine& command_line, const Machine& machine) {
   if (!vm::expand_command_line(command_line).empty()) return;
   Options& options = mutable_options() = {};
   if (!vm::parse_command_line(command_line, machine, options).empty()) return;
@@ -45,7 +45,7 @@ void try_input(Input input) {
   const size_t end = std::min(text.find('\0'), text.size());
   file_text = text.substr(std::min(end + 1, text.size()));
   const std::string membership = file_text->substr(0, 64);
-  const vm::Machine machine{{8 * kGiB, 4}, vm::read_control_group(membership, "groups")};
+  const Machine machine{{8 * kGiB, 4}, read_control_group(membership, "groups")};
   vm::CommandLine command_line{.from_image = std::string{text.substr(0, end)}};
   if (setjmp(on_exit) == 0) parse(command_line, machine);
   file_text.reset();

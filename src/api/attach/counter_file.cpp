@@ -37,7 +37,7 @@ struct EntryHeader {
   uint32_t name_offset = sizeof(EntryHeader);
   uint32_t text_bytes;  // 0 for a number.
   char type;
-  uint8_t flags;
+  bool is_supported;  // `jstat -snap` shows only those.
   Counter::Unit unit;
   uint8_t variability = 3;  // It may change in any way.
   uint32_t value_offset;
@@ -52,6 +52,7 @@ std::string encode(const Counter& counter) {
   const EntryHeader header{.bytes = value_offset + (is_text ? align_up(text_bytes, 8) : 8),
                            .text_bytes = text_bytes,
                            .type = is_text ? 'B' : 'J',
+                           .is_supported = counter.name.starts_with("java."),
                            .unit = counter.unit,
                            .value_offset = value_offset};
   std::string entry(header.bytes, '\0');

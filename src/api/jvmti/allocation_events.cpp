@@ -9,6 +9,7 @@
 #include "api/jvmti/tags.h"
 #include "api/jvmti/thread_states.h"
 #include "base/stress.h"
+#include "classfile/bytecode_stream.h"
 #include "heap/access.h"
 #include "layout/frame_walker.h"
 #include "threads/safepoint.h"
@@ -36,10 +37,19 @@ bool is_sampled(Thread& thread, ToolState& own) {
   return true;
 }
 
-// What bytecodes allocate, an agent can see by changing them.
+// What bytecodes allocate, an agent can see by changing them. Optimized code has two native methods
+// in line.
 bool is_in_native_method(const Thread& thread) {
   const FrameWalker frames{thread};
-  return frames.done() || frames.frame().kind == FrameKind::kNative;
+  if (frames.done() || frames.frame().kind == FrameKind::kNative) return true;
+  if (frames.frame().kind != FrameKind::kOptimized) return false;
+  const ActivationWalker top{frames};
+  if (top.method().is_native()) return true;
+  const classfile::Instruction instruction{top.method().code().bytecode, top.bci()};
+  if (!is_invoke(instruction.opcode()) || instruction.opcode() == classfile::Opcode::kInvokedynamic)
+    return false;
+  const std::string_view callee = top.method().pool().member_ref(instruction.pool_index()).name;
+  return callee == "clone" || callee == "newArray";
 }
 
 jvmtiError set_interval(Call& call, jint bytes) {

@@ -54,7 +54,6 @@ void post_catch(Thread& thread, Method& method, Bci bci) {
 // A debugger that has popped a frame waits for a step, wherever that was.
 bool is_stepped(Thread& thread) {
   const bool follows_pop = std::exchange(ToolState::of(thread).repeats_call, false);
-  if (follows_pop) ToolState::of(thread).last_step = 0;
   bool has_listener = false;
   for_each_listener(thread, &Callbacks::SingleStep,
                     [&](Environment&, auto) { has_listener = true; });

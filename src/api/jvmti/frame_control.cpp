@@ -242,6 +242,7 @@ bool carry_out_frame_action(Thread& thread, bool has_posted_exit) {
   const std::optional<FrameAction> action = take_action(thread);
   if (!action) return false;
   thread.pending_exception = {};
+  ToolState::of(thread).last_step = 0;  // Wherever it goes on, that is a step.
   const Frame frame = FrameWalker{thread}.frame();
   if (action->kind == Kind::kPop) {
     pop_frame_now(thread, frame, *action);
