@@ -60,7 +60,7 @@ TEST(Snapshot, RefusesASectionOutsideItsFile) {
   const auto is_intact_with = [&](Extent heap) {
     FileHeader header{.modified_at = file.status().st_mtim.tv_sec};
     header.sections[raw(Section::kHeap)] = heap;
-    header.sections[raw(Section::kLinks)] = {90, 10};
+    header.sections[raw(Section::kObjectStarts)] = {90, 10};
     return sections_are_intact(file, header);
   };
   EXPECT_TRUE(is_intact_with({50, 40}));
