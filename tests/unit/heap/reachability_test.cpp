@@ -1,6 +1,7 @@
 // What keeps an object or a class alive: root tables, the kinds of reference, and mirrors.
 #include <gmock/gmock.h>
 
+#include "heap/allocation_failure.h"
 #include "heap/root_groups.h"
 #include "unit/heap/test_heap.h"
 
@@ -112,7 +113,7 @@ TEST(SoftReference, GoesWhenLongIdleOrAsALastResort) {
   heap.collect_full();
   EXPECT_THAT(heap.take_pending(), ElementsAre(idle.peek()));
   EXPECT_EQ(id_of(load_referent(recent.peek())), 1);
-  heap.pack();
+  collect(*heap.thread, Cause::kLastResort);
   EXPECT_THAT(heap.take_pending(), ElementsAre(recent.peek()));
 }
 
@@ -148,11 +149,11 @@ TEST(Unloading, MetadataGrowthStartsAnOldCycle) {
   TestHeap heap;
   heap.define_unloadable(8);
   const Address block = allocate_block(Space::kMetadata, 100 * kMiB);
-  heap.define_unloadable(8);
+  collect_if_metadata_has_grown(*heap.thread);
   heap.finish_collections();
   EXPECT_EQ(count_of(Collector::kOld), 1U);
   EXPECT_THAT(heap.unloadable, IsEmpty());
-  heap.define_unloadable(8);
+  collect_if_metadata_has_grown(*heap.thread);
   heap.finish_collections();
   EXPECT_EQ(count_of(Collector::kOld), 1U);
   free_block(Space::kMetadata, block, 100 * kMiB);
