@@ -1,6 +1,9 @@
 // The initialisation procedure of JVMS 5.5. All classes share one lock, which is held only to
 // change a state or to wait for a change.
+#include "linker/initialization.h"
+
 #include <algorithm>
+
 #include "base/log.h"
 #include "heap/access.h"
 #include "linker/constant_values.h"
@@ -13,6 +16,7 @@
 #include "linker/resolution_outcome.h"
 #include "linker/strings.h"
 #include "threads/blocking_mutex.h"
+#include "threads/tool_hooks.h"
 
 namespace bromo::linker {
 namespace {
@@ -21,6 +25,15 @@ using Shortage = ClassLinkage::Shortage;
 
 constinit Mutex state_mutex;
 constinit ConditionVariable state_changed;
+
+// A class of whose preparation a thread is telling agents.
+struct Announcement {
+  const Class* type;
+  const Thread* thread;
+
+  bool operator==(const Announcement&) const = default;
+};
+[[clang::no_destroy]] constinit std::vector<Announcement> announcements;
 
 constinit BootClass error_class{"java/lang/Error"};
 constinit BootClass out_of_memory_error{"java/lang/OutOfMemoryError"};
@@ -37,7 +50,13 @@ BootMethod error_with_message{initializer_error, "<init>", "(Ljava/lang/String;)
 ClassState claim(Thread& thread, Class& type) {
   const BlockingLock lock{thread, state_mutex};
   thread.awaited_class = &type;
-  while (type.state == ClassState::kInitializing) lock.wait(state_changed);
+  const auto holds_it_up = [&](const Announcement& each) {
+    return each.type == &type && each.thread != &thread;
+  };
+  while (type.state == ClassState::kInitializing ||
+         std::ranges::any_of(announcements, holds_it_up)) {
+    lock.wait(state_changed);
+  }
   thread.awaited_class = nullptr;
   const ClassState state = type.state;
   if (state == ClassState::kLinked) {
@@ -140,6 +159,26 @@ Thrown raise_earlier_failure(Thread& thread, const Class& type) {
 }
 
 }  // namespace
+
+void become_linked(Thread& thread, Class& type) {
+  const auto wins = [&] {
+    return compare_and_set(type.state, ClassState::kLoaded, ClassState::kLinked);
+  };
+  if (load_acquire(tool_hooks.class_prepared) == nullptr) {
+    wins();
+    return;
+  }
+  const Announcement own{&type, &thread};
+  {
+    const BlockingLock lock{thread, state_mutex};
+    if (!wins()) return;
+    announcements.push_back(own);
+  }
+  notify_tools(tool_hooks.class_prepared, thread, type);
+  const BlockingLock lock{thread, state_mutex};
+  std::erase(announcements, own);
+  state_changed.notify_all();
+}
 
 Throws<void> run_initialization(Thread& thread, Class& type) {
   if (load_relaxed(type.linkage->initializing_thread) == &thread) return {};

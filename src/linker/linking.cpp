@@ -7,6 +7,7 @@
 #include "linker/access.h"
 #include "linker/defining.h"
 #include "linker/dispatch_tables.h"
+#include "linker/initialization.h"
 #include "linker/load_timer.h"
 #include "linker/loading.h"
 #include "linker/members.h"
@@ -86,9 +87,7 @@ Throws<void> link_class(Thread& thread, Class& type) {
   const HandleScope scope{thread};
   if (type.linkage->needs_verification && !verify_class(thread, type)) return thread.thrown();
   if (!fill_itables(thread, type)) return thread.thrown();
-  if (compare_and_set(type.state, ClassState::kLoaded, ClassState::kLinked)) {
-    notify_tools(tool_hooks.class_prepared, thread, type);
-  }
+  become_linked(thread, type);
   return {};
 }
 

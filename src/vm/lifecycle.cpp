@@ -31,6 +31,7 @@ namespace {
 // A halted VM still exists, while the process runs its exit handlers.
 enum class Phase : uint8_t { kUnborn, kStarting, kRunning, kHalted, kDestroyed };
 Phase phase = Phase::kUnborn;
+constinit thread_local bool is_starting_thread = false;
 const Thread* halting_thread = nullptr;
 
 bool has_ended() { return load_acquire(phase) >= Phase::kHalted; }
@@ -185,6 +186,7 @@ BROMO_EXPORT jint JNI_CreateJavaVM(JavaVM** vm, void** env, void* raw_arguments)
   if (!compare_and_set(phase, Phase::kUnborn, Phase::kStarting)) {
     return load_acquire(phase) == Phase::kDestroyed ? JNI_ERR : JNI_EEXIST;
   }
+  is_starting_thread = true;
   if (const std::string complaint = read_options(arguments); !complaint.empty()) {
     print(vm_errors(), "{}\n", complaint);
     store_release(phase, Phase::kUnborn);
@@ -204,9 +206,10 @@ BROMO_EXPORT jint JNI_CreateJavaVM(JavaVM** vm, void** env, void* raw_arguments)
 }
 
 BROMO_EXPORT jint JNI_GetCreatedJavaVMs(JavaVM** vms, jsize capacity, jsize* count) {
-  // Agents look for the VM while it starts.
+  // Agents look for the VM while it starts. Any other thread would go on to attach too early.
   const Phase now = load_acquire(phase);
-  const bool exists = now != Phase::kUnborn && now != Phase::kDestroyed;
+  const bool exists = now == Phase::kStarting ? is_starting_thread || Thread::current() != nullptr
+                                              : now != Phase::kUnborn && now != Phase::kDestroyed;
   if (exists && capacity > 0) vms[0] = jni::java_vm();
   if (count != nullptr) *count = exists ? 1 : 0;
   return JNI_OK;

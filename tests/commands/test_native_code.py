@@ -25,6 +25,7 @@ class NativeCodeTest(ProgramTest):
         cls.compile_c("native.c", "libnative.so", "-shared", "-fPIC")
         linking = ["-rdynamic", f"-L{server}", "-ljvm", f"-Wl,-rpath,{server}"]
         cls.compile_c("embedder.c", "embedder", *linking)
+        cls.compile_c("racing_embedder.c", "racing_embedder", *linking)
 
     def embed(self, ending: str, status: int = 0, option: str = "-Xmx64m") -> str:
         path = f"-Djava.class.path={self.built}"
@@ -34,6 +35,9 @@ class NativeCodeTest(ProgramTest):
         self.assertEqual(self.embed("destroy"), EMBEDDER_START + "destroyed 0\n0 left\n")
         self.assertEqual(self.embed("exit", 7), EMBEDDER_START + "exit hook 7\n")
         self.assertRegex(self.embed("abort", -SIGABRT), "(?s)hooked: .*on purpose.*\nabort hook\n$")
+
+    def test_other_threads_find_the_vm_only_once_it_has_started(self) -> None:
+        self.assertEqual(self.run_command(self.built / "racing_embedder").stdout, "attached 0\n")
 
     def test_an_agent_may_be_linked_into_the_program(self) -> None:
         for option in "-agentlib:builtin=a", "-agentpath:/none/libbuiltin.so=a", "-Xrunbuiltin:a":
