@@ -237,12 +237,17 @@ void invalidate_at_random(Thread& thread) {
 }  // namespace
 
 Throws<void> compile_math_functions(Thread& thread) {
-  if (options().mode == ExecutionMode::kInterpretOnly) return {};
+  if (!options().write_snapshot.empty()) return {};  // The snapshot holds no code.
   const auto math = linker::BootClass{"java/lang/Math"}.initialize(thread);
   if (!math) return math.thrown();
   for (Method& method : math->methods) {
-    if (method.is_intrinsic_candidate &&
-        codegen::find_in(codegen::math_intrinsics(), method) != nullptr) {
+    if (!method.is_intrinsic_candidate ||
+        codegen::find_in(codegen::math_intrinsics(), method) == nullptr) {
+      continue;
+    }
+    if (options().mode == ExecutionMode::kInterpretOnly) {
+      baseline::compile(thread, method);
+    } else {
       advance(thread, method);
     }
   }

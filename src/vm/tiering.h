@@ -13,7 +13,8 @@ void start_tiering();
 void end_call_countdown(Method& method);
 
 // The intrinsics of Math may differ from its Java code in the last bit, and a function has to give
-// the same result before and after it gets hot. So these methods are never interpreted.
+// the same result before and after it gets hot. So these methods are never interpreted,
+// even under -Xint.
 Throws<void> compile_math_functions(Thread& thread);
 
 }  // namespace bromo::vm
