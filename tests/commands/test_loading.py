@@ -22,10 +22,13 @@ class LoadingTest(ProgramTest):
                 self.assertEqual(self.with_agent(work), "VerifyError\n")
 
     def test_a_cached_verdict_does_not_hold_for_a_hidden_class(self) -> None:
-        cache = {"XDG_CACHE_HOME": str(self.folder)}
-        self.assertEqual(self.java("plain", **cache), "true\n")
-        self.assertIn("Already verified: Loading$Twin", self.java("-Xlog:cache", "plain", **cache))
-        output = self.java("-Xlog:cache", "hidden", **cache)
+        cache = str(self.folder)
+        self.assertEqual(self.java("plain", XDG_CACHE_HOME=cache), "true\n")
+        self.assertIn(
+            "Already verified: Loading$Twin",
+            self.java("-Xlog:cache", "plain", XDG_CACHE_HOME=cache),
+        )
+        output = self.java("-Xlog:cache", "hidden", XDG_CACHE_HOME=cache)
         self.assertIn("Its surroundings have changed: Loading$Twin", output)
         self.assertIn("\nVerifyError\n", output)
 

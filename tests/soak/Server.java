@@ -21,6 +21,7 @@ public class Server {
 
     static volatile Application application;
     static volatile int deployments;
+    static volatile boolean isEnding;
     static Sessions sessions;
 
     public static void main(String[] args) throws Throwable {
@@ -42,6 +43,7 @@ public class Server {
         repeat("Auditor", 100, sessions::audit);
         System.out.println(server.getAddress().getPort());
         System.in.readAllBytes();
+        isEnding = true;
         server.stop(0);
     }
 
@@ -104,6 +106,7 @@ public class Server {
     }
 
     static void fail(Throwable problem) {
+        if (isEnding) return;  // A VM that is ending ignores a retransformation, and says nothing.
         problem.printStackTrace();
         Runtime.getRuntime().halt(1);
     }
