@@ -29,6 +29,11 @@ class AttachTest(RunningTest):
     def jcmd(self, line: str) -> str:
         return self.request("1", "jcmd", line, "", "")
 
+    def test_jmap_names_a_level_that_is_no_number(self) -> None:
+        self.start()
+        result = self.run_command(JDK / "bin/jmap", "-dump:gz=x,file=dump", self.pid, status=1)
+        self.assertIn("Invalid compress level: 'x'", result.stdout + result.stderr)
+
     def test_the_stock_tools_work(self) -> None:
         self.start("-Dmarker=yes")
         self.assertFalse(self.socket_path().exists())

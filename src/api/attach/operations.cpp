@@ -40,6 +40,9 @@ Throws<std::string> reply_to(Thread& thread, const Request& request) {
   if (name == "dumpheap") {
     std::vector<std::string> words{"GC.heap_dump", "filename=" + first};
     if (second == "-all") words.push_back(second);
+    if (third.find_first_not_of("0123456789") != std::string::npos) {
+      return thread.raise(Error::kIllegalArgument, "Invalid compress level: '{}'", third);
+    }
     if (!third.empty()) words.push_back("-gz=" + third);
     return run(thread, words);
   }
