@@ -20,6 +20,10 @@ size_t room_in(RegionIndex region) {
   return region == kNoRegion ? 0 : start_of(region + 1) - load_relaxed(regions[region].top);
 }
 
+bool has_last_buffer_of(const Thread& thread, RegionIndex region) {
+  return region != kNoRegion && thread.allocation_limit == regions[region].top;
+}
+
 Address bump(RegionIndex region, size_t bytes) {
   const Address start = regions[region].top;
   store_relaxed(regions[region].top, start + bytes);
@@ -124,10 +128,8 @@ Grant MutatorSpace::reserve_large(size_t bytes) {
 }
 
 Grant MutatorSpace::reserve_young(Thread& thread, Shard& shard, size_t bytes) {
-  const bool is_last_in_eden =
-      shard.eden != kNoRegion && thread.allocation_limit == regions[shard.eden].top;
-  const bool keeps_buffer =
-      !is_last_in_eden && thread.allocation_limit - thread.allocation_top > kMaxWastedBytes;
+  const bool keeps_buffer = !has_last_buffer_of(thread, shard.eden) &&
+                            thread.allocation_limit - thread.allocation_top > kMaxWastedBytes;
   if (!keeps_buffer) give_back_buffer(thread, shard);
 
   if (room_in(shard.eden) < bytes) {
@@ -179,7 +181,7 @@ Grant MutatorSpace::reserve_for_emergency(size_t bytes) {
 
 void MutatorSpace::give_back_buffer(Thread& thread, Shard& shard) {
   const size_t unused = thread.allocation_limit - thread.allocation_top;
-  if (shard.eden != kNoRegion && thread.allocation_limit == regions[shard.eden].top) {
+  if (has_last_buffer_of(thread, shard.eden)) {
     store_relaxed(regions[shard.eden].top, regions[shard.eden].top - unused);
   }
   thread.allocation_top = thread.allocation_limit = 0;

@@ -88,9 +88,8 @@ Progress OldCycle::take_step(const Stint& stint) {
 void OldCycle::reclaim(RegionIndex region) {
   const RegionKind kind = regions.kind(region);
   const Region& record = regions[region];
-  if (kind == RegionKind::kOldLarge && !regions.object_starts.contains(Ref::at(start_of(region)))) {
-    regions.free(region);
-  } else if (kind == RegionKind::kOldLarge) {
+  if (kind == RegionKind::kOldLarge) {
+    if (!regions.object_starts.contains(Ref::at(start_of(region)))) return regions.free(region);
     regions.trim(region);
   } else if (kind == RegionKind::kOld && load_acquire(record.pin_count) == 0 &&
              region != to_space.promotion_region()) {
