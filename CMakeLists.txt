@@ -10,8 +10,8 @@ include(cmake/base_jdk.cmake)
 include(cmake/compiler.cmake)
 
 # The inspector reads only a VM whose memory has the layout that it was built with.
-file(GLOB layout_files CONFIGURE_DEPENDS
-  src/layout/*.h src/layout/site_description.cpp src/layout/sliding.cpp)
+file(GLOB_RECURSE layout_files CONFIGURE_DEPENDS
+  src/layout/*.h src/layout/code/site_description.cpp src/layout/shapes/sliding.cpp)
 set(generated_layout "${PROJECT_BINARY_DIR}/layout_hash.cpp")
 add_custom_command(OUTPUT "${generated_layout}"
   COMMAND "${CMAKE_COMMAND}" "-DINPUTS=${layout_files}" "-DOUTPUT=${generated_layout}"

@@ -1,4 +1,4 @@
-# Compiles the training programs, and has the new VM write the boot snapshot and the boot code.
+# Compiles the training program, and has the new VM write the boot snapshot.
 file(GLOB training_sources "${PROJECT_SOURCE_DIR}/src/cache/snapshot/*.java")
 set(training "${PROJECT_BINARY_DIR}/training")
 set(snapshot_log "${PROJECT_BINARY_DIR}/snapshot.log")
@@ -9,7 +9,7 @@ add_custom_command(OUTPUT "${training}.jar"
           -d "${training}" ${training_sources}
   COMMAND ${plainly} "${base_jdk}/bin/jar" cf "${training}.jar" -C "${training}" .
   DEPENDS ${training_sources}
-  COMMENT "Compiling the training programs"
+  COMMENT "Compiling the training program"
   VERBATIM)
 
 # The log stands for the snapshot, whose time stamp is part of its format.
@@ -17,5 +17,5 @@ add_custom_command(OUTPUT "${snapshot_log}"
   COMMAND "${CMAKE_COMMAND}" "-DIMAGE=${BROMO_IMAGE}" "-DTRAINING=${training}.jar"
           "-DLOG=${snapshot_log}" -P "${PROJECT_SOURCE_DIR}/cmake/write_snapshot.cmake"
   DEPENDS jvm cmake/write_snapshot.cmake "${training}.jar" "${BROMO_IMAGE}/release"
-  COMMENT "Writing the boot snapshot and the boot code"
+  COMMENT "Writing the boot snapshot"
   VERBATIM)

@@ -1,7 +1,8 @@
-"""Checks that src/ keeps to its layers, that only the instruction sets' folders name their
-registers and instructions, and that the optimizer reads the VM only through its view."""
+"""Checks that src/ keeps to its layers and rooms, that only the instruction sets' folders name
+their registers and instructions, and that the optimizer reads the VM only through its view."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path, PurePath
 
@@ -13,6 +14,7 @@ MACHINE_WORDS = re.compile(
     r"|__builtin_ia32\w+|REG_R\w+|__x86_64__)\b"
 )
 LAST_VISIBLE = {"inspect": "heapwalk"}
+MAX_FILES_IN_FOLDER = 30
 
 # Cached code is right only if the optimizer learns all that can differ between runs from VmView.
 VM_STATE = re.compile(
@@ -38,23 +40,53 @@ def unobserved_reads(file: Path) -> list[str]:
     return [each for each in found if not SAME_IN_EVERY_RUN.fullmatch(each)]
 
 
+def folder_order() -> list[PurePath]:
+    """The folders that src/layers.txt lists, lowest first."""
+    order: list[PurePath] = []
+    parents: list[str] = []
+    listing = (SOURCES / "layers.txt").read_text("utf-8")
+    for indent, name in re.findall(r"^( *)([\w.]+)$", listing, re.MULTILINE):
+        parents[len(indent) // 2 :] = [name]
+        folder = PurePath(*parents)
+        if folder in order:  # `.` moves the parent's own files behind the rooms so far.
+            order.remove(folder)
+        order.append(folder)
+    return order
+
+
+def room_of(file: PurePath, order: list[PurePath]) -> PurePath:
+    return next((folder for folder in file.parents if folder in order), file.parent)
+
+
+def include_violations(name: PurePath, order: list[PurePath]) -> Iterator[str]:
+    own = room_of(name, order)
+    last = LAST_VISIBLE.get(name.parts[0])
+    for included in map(PurePath, includes_of(SOURCES / name)):
+        room = room_of(included, order)
+        is_foreign = last is not None and included.parts[0] != name.parts[0]
+        limit = PurePath(last) if last and is_foreign else own
+        if room not in order or order.index(room) > order.index(limit):
+            yield f"includes {included}, which is not of this or an earlier folder"
+        if INSTRUCTION_SETS.intersection(included.parts).difference(name.parts):
+            yield f"includes {included}, outside that instruction set's folders"
+
+
+def file_violations(name: PurePath, order: list[PurePath]) -> Iterator[str]:
+    if room_of(name, order) not in order:
+        yield "src/layers.txt does not list its folder"
+        return
+    if name.parts[0] == "optimizer" and name.parts[1] != "view":
+        for read in unobserved_reads(SOURCES / name):
+            yield f"uses {read}; ask optimizer/view/vm_view.h instead"
+    if not INSTRUCTION_SETS.intersection(name.parts):
+        for word in sorted(set(MACHINE_WORDS.findall((SOURCES / name).read_text("utf-8")))):
+            yield f"names {word}, outside that instruction set's folders"
+    yield from include_violations(name, order)
+
+
 def violations() -> Iterator[str]:
-    layers = re.findall(r"^\w+", (SOURCES / "layers.txt").read_text("utf-8"), re.MULTILINE)
-    for file in sorted(path for path in SOURCES.rglob("*") if path.suffix in (".h", ".cpp")):
-        name = file.relative_to(SOURCES)
-        if name.parts[0] not in layers:
-            yield f"src/{name}: src/layers.txt does not list its folder"
-            continue
-        if name.parts[0] == "optimizer" and name.parts[1] != "observation":
-            for read in unobserved_reads(file):
-                yield f"src/{name}: uses {read}; ask optimizer/observation/vm_view.h instead"
-        if not INSTRUCTION_SETS.intersection(name.parts):
-            for word in sorted(set(MACHINE_WORDS.findall(file.read_text("utf-8")))):
-                yield f"src/{name}: names {word}, outside that instruction set's folders"
-        last = LAST_VISIBLE.get(name.parts[0], name.parts[0])
-        visible = [*layers[: layers.index(last) + 1], name.parts[0]]
-        for included in map(PurePath, includes_of(file)):
-            if included.parts[0] not in visible:
-                yield f"src/{name}: includes {included}, which is not of this or an earlier layer"
-            if INSTRUCTION_SETS.intersection(included.parts).difference(name.parts):
-                yield f"src/{name}: includes {included}, outside that instruction set's folders"
+    order = folder_order()
+    files = sorted(path.relative_to(SOURCES) for path in SOURCES.rglob("*") if path.is_file())
+    for name in files:
+        if name.suffix in (".h", ".cpp"):
+            yield from (f"src/{name}: {fault}" for fault in file_violations(name, order))

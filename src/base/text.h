@@ -30,7 +30,7 @@ std::optional<std::vector<std::string>> split_words(std::string_view text);
 // The number of insertions, deletions and replacements between the two, ignoring case.
 size_t edit_distance(std::string_view from, std::string_view to);
 
-// A second line for a complaint, "Did you mean ...?", or nothing if no known name is close.
+// A second line for an error message, "Did you mean ...?", or nothing if no known name is close.
 std::string suggest_nearest(std::string_view name, const std::vector<std::string_view>& known);
 
 }  // namespace bromo

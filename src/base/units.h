@@ -21,7 +21,7 @@ constexpr std::underlying_type_t<Enum> raw(Enum value) {
 // `alignment` is a power of two.
 template <typename T>
 constexpr T align_down(T value, size_t alignment) {
-  return value & ~static_cast<T>(alignment - 1);
+  return static_cast<T>(value & ~static_cast<T>(alignment - 1));
 }
 
 template <typename T>

@@ -1,8 +1,8 @@
 // The two tiers that are made of bytecode templates.
 #pragma once
 
-#include "layout/code.h"
-#include "layout/frame_walker.h"
+#include "layout/code/code.h"
+#include "layout/frames/frame_walker.h"
 #include "threads/thread.h"
 
 namespace bromo::baseline {
@@ -10,7 +10,7 @@ namespace bromo::baseline {
 // Fills Stubs::interpret and the resumption entries. It comes after codegen::generate_stubs.
 void generate_interpreter();
 
-// From now on, interpreted frames heed ThreadRecord::observation and Method::probes.
+// From now on, interpreted frames heed ThreadRecord::traced_events and Method::probes.
 void observe_instructions();
 bool observes_instructions();
 

@@ -1,7 +1,7 @@
 #include "baseline/interpreted_switch.h"
 
 #include "classfile/bytecode_stream.h"
-#include "layout/profile.h"
+#include "layout/metadata/profile.h"
 
 namespace bromo::baseline {
 namespace {

@@ -1,7 +1,7 @@
 // How the interpreter runs tableswitch and lookupswitch.
 #pragma once
 
-#include "layout/method.h"
+#include "layout/metadata/method.h"
 
 namespace bromo::baseline {
 

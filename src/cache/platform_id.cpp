@@ -1,9 +1,9 @@
 #include "cache/platform_id.h"
 
-#include "base/build_id.h"
 #include "base/digest.h"
+#include "base/os/build_id.h"
 #include "cache/file.h"
-#include "linker/runtime_image.h"
+#include "linker/loaders/runtime_image.h"
 
 namespace bromo::cache {
 namespace {

@@ -17,11 +17,13 @@ std::optional<Table<Row>> table_if_present(const uint8_t* body) {
   return Table<Row>::at(body);
 }
 
-PoolIndex index_or_zero(const uint8_t* body) { return body == nullptr ? 0 : read_u2(body); }
+PoolIndex index_or_zero(const uint8_t* body) {
+  return body == nullptr ? kNoEntry : read_index(body);
+}
 
 std::optional<std::string_view> text_if_present(const ConstantPool& pool, const uint8_t* body) {
   if (body == nullptr) return std::nullopt;
-  return pool.utf8(read_u2(body));
+  return pool.utf8(read_index(body));
 }
 
 // Walks annotations (JVMS 4.7.16), which format checking leaves alone.
@@ -36,12 +38,14 @@ class AnnotationReader {
     return static_cast<uint16_t>(high << 8 | u1());
   }
 
+  PoolIndex index() { return PoolIndex{u2()}; }
+
   // The constant of the first of the elements that follow, if that is a string; else 0.
   PoolIndex first_string() const {
     AnnotationReader ahead = *this;
-    if (ahead.u2() == 0) return 0;
+    if (ahead.u2() == 0) return kNoEntry;
     ahead.u2();
-    return ahead.u1() == 's' ? ahead.u2() : 0;
+    return ahead.u1() == 's' ? ahead.index() : kNoEntry;
   }
 
   void skip_elements(uint32_t nesting) {
@@ -84,7 +88,7 @@ class AnnotationReader {
 }  // namespace
 
 InnerClass InnerClass::read(const uint8_t* at) {
-  return {read_u2(at), read_u2(at + 2), read_u2(at + 4), AccessFlags{read_u2(at + 6)}};
+  return {read_index(at), read_index(at + 2), read_index(at + 4), AccessFlags{read_u2(at + 6)}};
 }
 
 std::optional<std::span<const uint8_t>> Attributes::find(const ConstantPool& pool,
@@ -113,7 +117,7 @@ Table<InnerClass> Attributes::inner_classes(const ConstantPool& pool) const {
 std::optional<EnclosingMethod> Attributes::enclosing_method(const ConstantPool& pool) const {
   const uint8_t* body = find_since(pool, "EnclosingMethod", kJava5);
   if (body == nullptr) return std::nullopt;
-  return EnclosingMethod{read_u2(body), read_u2(body + 2)};
+  return EnclosingMethod{read_index(body), read_index(body + 2)};
 }
 
 PoolIndex Attributes::nest_host(const ConstantPool& pool) const {
@@ -162,7 +166,7 @@ void Attributes::for_each_annotation(const ConstantPool& pool,
   if (!body) return;
   AnnotationReader reader{*body};
   for (uint32_t left = reader.u2(); left > 0; --left) {
-    const PoolIndex type = reader.u2();
+    const PoolIndex type = reader.index();
     const PoolIndex text = reader.first_string();
     reader.skip_elements(0);
     if (reader.is_damaged() || pool.tag(type) != Tag::kUtf8) return;

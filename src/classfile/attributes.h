@@ -12,7 +12,7 @@
 namespace bromo::classfile {
 
 struct Attribute {
-  static Attribute read(const uint8_t* at) { return {read_u2(at), {at + 6, read_u4(at + 2)}}; }
+  static Attribute read(const uint8_t* at) { return {read_index(at), {at + 6, read_u4(at + 2)}}; }
   static uint32_t size_at(const uint8_t* at) { return 6 + read_u4(at + 2); }
 
   PoolIndex name;
@@ -36,7 +36,7 @@ struct EnclosingMethod {
 
 struct BootstrapMethod {
   static BootstrapMethod read(const uint8_t* at) {
-    return {read_u2(at), Table<PoolIndex>::at(at + 2)};
+    return {read_index(at), Table<PoolIndex>::at(at + 2)};
   }
   static uint32_t size_at(const uint8_t* at) { return 4 + 2U * read_u2(at + 2); }
 
@@ -45,7 +45,7 @@ struct BootstrapMethod {
 };
 
 struct MethodParameter {
-  static MethodParameter read(const uint8_t* at) { return {read_u2(at), read_u2(at + 2)}; }
+  static MethodParameter read(const uint8_t* at) { return {read_index(at), read_u2(at + 2)}; }
   static uint32_t size_at(const uint8_t* /*at*/) { return 4; }
 
   PoolIndex name;  // 0 if it has none. Unchecked: reflection reports a bad one.
@@ -106,7 +106,7 @@ class Attributes {
 
 struct RecordComponent {
   static RecordComponent read(const uint8_t* at) {
-    return {read_u2(at), read_u2(at + 2), Attributes::at(at + 4)};
+    return {read_index(at), read_index(at + 2), Attributes::at(at + 4)};
   }
   static uint32_t size_at(const uint8_t* at) {
     return static_cast<uint32_t>(Table<Attribute>::at(at + 4).limit() - at);

@@ -73,7 +73,9 @@ class Instruction {
     return opcode() == Opcode::kSipush ? read_s2(at_ + 1) : at_[0] - raw(Opcode::kIconst0);
   }
 
-  PoolIndex pool_index() const { return opcode() == Opcode::kLdc ? at_[1] : read_u2(at_ + 1); }
+  PoolIndex pool_index() const {
+    return opcode() == Opcode::kLdc ? PoolIndex{at_[1]} : read_index(at_ + 1);
+  }
   // Of `newarray`.
   ValueKind element_kind() const { return static_cast<ValueKind>(at_[1]); }
   // Of `multianewarray`.
@@ -81,7 +83,7 @@ class Instruction {
 
   Bci branch_target() const {
     const int32_t offset = kOpcodeInfo[at_[0]].length == 5 ? read_s4(at_ + 1) : read_s2(at_ + 1);
-    return bci_ + static_cast<Bci>(offset);
+    return bci_ + offset;
   }
   Switch as_switch() const { return {at_ - bci_, bci_}; }
 
@@ -130,7 +132,7 @@ class BytecodeStream {
 
  private:
   std::span<const uint8_t> bytecode_;
-  Bci start_ = 0;
+  Bci start_{};
 };
 
 // In slots.

@@ -53,8 +53,8 @@ struct ClassFile {
   uint16_t major_version = 0;
   uint16_t minor_version = 0;
   AccessFlags flags;
-  PoolIndex this_class = 0;
-  PoolIndex super_class = 0;  // 0 only in java.lang.Object.
+  PoolIndex this_class{};
+  PoolIndex super_class{};  // 0 only in java.lang.Object.
   uint32_t interfaces_offset = 0;
   std::vector<FieldInfo> fields;
   std::vector<MethodInfo> methods;

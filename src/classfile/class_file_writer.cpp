@@ -17,7 +17,7 @@ uint8_t* write_u2(uint8_t* at, uint32_t value) { return write_word(at, value << 
 
 size_t pool_bytes(const ConstantPool& pool) {
   size_t bytes = 0;
-  for (uint32_t index = 1; index < pool.size(); ++index) {
+  for (PoolIndex index{1}; index < pool.size(); ++index) {
     const Tag tag = pool.tag(index);
     if (tag != Tag::kInvalid) bytes += 1 + entry_size(tag);
     if (tag == Tag::kUtf8) bytes += pool.utf8(index).size();
@@ -47,7 +47,7 @@ std::vector<uint8_t> write_class_file(uint16_t minor_version, const ConstantPool
   at = write_u2(at, minor_version);
   at = write_u2(at, pool.major_version());
   at = write_u2(at, pool.size());
-  for (uint32_t index = 1; index < pool.size(); ++index) at = write_entry(at, pool, index);
+  for (PoolIndex index{1}; index < pool.size(); ++index) at = write_entry(at, pool, index);
   std::ranges::copy(body, at);
   return bytes;
 }

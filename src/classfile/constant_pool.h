@@ -7,11 +7,25 @@
 #include <string_view>
 
 #include "base/check.h"
+#include "base/index.h"
 #include "classfile/big_endian.h"
 
 namespace bromo::classfile {
 
-using PoolIndex = uint16_t;
+enum PoolIndex : uint16_t {};
+void is_index(PoolIndex);
+using bromo::format_as;
+
+// The index that no entry has, which stands for "none" where an index is optional.
+inline constexpr PoolIndex kNoEntry{0};
+
+inline PoolIndex read_index(const uint8_t* at) { return PoolIndex{read_u2(at)}; }
+
+template <>
+struct RowFormat<PoolIndex> {
+  static PoolIndex read(const uint8_t* at) { return read_index(at); }
+  static uint32_t size_at(const uint8_t* /*at*/) { return 2; }
+};
 
 enum class Tag : uint8_t {
   kInvalid = 0,  // Index 0, the second half of a long or double, and indices out of range.
@@ -173,8 +187,12 @@ class ConstantPool {
 
   // The indices inside an entry: a class's or string's text, a member reference's class and name
   // and type, a name and type's name and descriptor.
-  PoolIndex first_operand(PoolIndex index) const { return words_[index] >> 16; }
-  PoolIndex second_operand(PoolIndex index) const { return words_[index] & 0xFFFF; }
+  PoolIndex first_operand(PoolIndex index) const {
+    return static_cast<PoolIndex>(words_[index] >> 16);
+  }
+  PoolIndex second_operand(PoolIndex index) const {
+    return static_cast<PoolIndex>(words_[index] & 0xFFFF);
+  }
 
  private:
   uint32_t word(PoolIndex index, Tag expected) const {

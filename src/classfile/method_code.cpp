@@ -5,7 +5,7 @@ namespace bromo::classfile {
 
 int32_t MethodCode::line_number(const ConstantPool& pool, Bci bci) const {
   int32_t line = -1;
-  Bci nearest = 0;
+  Bci nearest{};
   for (const Attribute attribute : attributes().all()) {
     if (pool.utf8(attribute.name) != "LineNumberTable") continue;
     for (const LineNumber row : Table<LineNumber>::at(attribute.body.data())) {

@@ -5,16 +5,20 @@
 #include <span>
 #include <string_view>
 
+#include "base/index.h"
 #include "classfile/attributes.h"
 
 namespace bromo::classfile {
 
 // An offset into a method's bytecode.
-using Bci = uint32_t;
+enum Bci : uint32_t {};
+void is_index(Bci);
+
+inline Bci read_bci(const uint8_t* at) { return Bci{read_u2(at)}; }
 
 struct ExceptionHandler {
   static ExceptionHandler read(const uint8_t* at) {
-    return {read_u2(at), read_u2(at + 2), read_u2(at + 4), read_u2(at + 6)};
+    return {read_bci(at), read_bci(at + 2), read_bci(at + 4), read_index(at + 6)};
   }
   static uint32_t size_at(const uint8_t* /*at*/) { return 8; }
 
@@ -27,7 +31,7 @@ struct ExceptionHandler {
 };
 
 struct LineNumber {
-  static LineNumber read(const uint8_t* at) { return {read_u2(at), read_u2(at + 2)}; }
+  static LineNumber read(const uint8_t* at) { return {read_bci(at), read_u2(at + 2)}; }
   static uint32_t size_at(const uint8_t* /*at*/) { return 4; }
 
   Bci start;
@@ -36,8 +40,9 @@ struct LineNumber {
 
 struct LocalVariable {
   static LocalVariable read(const uint8_t* at) {
-    const Bci start = read_u2(at);
-    return {start, start + read_u2(at + 2), read_u2(at + 4), read_u2(at + 6), read_u2(at + 8)};
+    const Bci start = read_bci(at);
+    return {start, start + read_u2(at + 2), read_index(at + 4), read_index(at + 6),
+            read_u2(at + 8)};
   }
   static uint32_t size_at(const uint8_t* /*at*/) { return 10; }
 

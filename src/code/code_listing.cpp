@@ -4,9 +4,9 @@
 #include <unistd.h>
 
 #include "base/format.h"
-#include "base/options.h"
-#include "base/vm_output.h"
-#include "layout/code_listing.h"
+#include "base/options/options.h"
+#include "base/options/vm_output.h"
+#include "layout/code/code_listing.h"
 
 namespace bromo::code {
 namespace {

@@ -1,7 +1,7 @@
 // Shows new code to people: -XX:PrintAssembly, and the map file that `perf` reads.
 #pragma once
 
-#include "layout/code.h"
+#include "layout/code/code.h"
 
 namespace bromo::code {
 

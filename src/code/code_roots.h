@@ -12,7 +12,7 @@
 #pragma once
 
 #include "base/function_ref.h"
-#include "layout/code.h"
+#include "layout/code/code.h"
 
 namespace bromo::code {
 

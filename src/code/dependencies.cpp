@@ -1,9 +1,9 @@
 #include "code/dependencies.h"
 
-#include "base/log.h"
+#include "base/log/log.h"
 #include "code/installer.h"
 #include "code/registry.h"
-#include "layout/address_space.h"
+#include "layout/metadata/address_space.h"
 #include "threads/safepoint.h"
 
 namespace bromo::code {

@@ -1,7 +1,7 @@
 // The one writer of code: it places code, makes it a method's entry, and retires it.
 #pragma once
 
-#include "layout/code.h"
+#include "layout/code/code.h"
 #include "target/code_buffer.h"
 #include "threads/thread.h"
 

@@ -2,7 +2,7 @@
 
 #include "heap/access.h"
 #include "heap/allocation.h"
-#include "heap/root_table.h"
+#include "heap/roots/root_table.h"
 
 namespace bromo::code {
 namespace {

@@ -4,7 +4,7 @@
 // frozen frame holds it strongly, and code whose keeper is alive counts as running.
 #pragma once
 
-#include "layout/code.h"
+#include "layout/code/code.h"
 #include "threads/thread.h"
 
 namespace bromo::code {

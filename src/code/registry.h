@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/mutex.h"
-#include "layout/code.h"
+#include "layout/code/code.h"
 
 namespace bromo::code {
 

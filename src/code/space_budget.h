@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-#include "base/options.h"
-#include "layout/address_space.h"
+#include "base/options/options.h"
+#include "layout/metadata/address_space.h"
 
 namespace bromo::code {
 

@@ -6,7 +6,7 @@
 
 #include "base/units.h"
 #include "base/value_kind.h"
-#include "layout/object.h"
+#include "layout/objects/object.h"
 
 namespace bromo::codegen {
 

@@ -7,7 +7,7 @@
 #include "heap/access.h"
 #include "heap/identity_hash.h"
 #include "heap/payload_copy.h"
-#include "linker/well_known.h"
+#include "linker/tables/well_known.h"
 #include "threads/longest_run.h"
 #include "threads/tool_hooks.h"
 

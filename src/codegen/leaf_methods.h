@@ -5,7 +5,7 @@
 #include <string_view>
 #include <type_traits>
 
-#include "layout/method.h"
+#include "layout/metadata/method.h"
 
 namespace bromo::codegen {
 

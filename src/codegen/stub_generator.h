@@ -1,7 +1,7 @@
 // The generated code that the VM needs before any method runs, and the wrappers of native methods.
 #pragma once
 
-#include "layout/method.h"
+#include "layout/metadata/method.h"
 #include "threads/thread.h"
 
 namespace bromo::codegen {

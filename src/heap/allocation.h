@@ -6,7 +6,7 @@
 // has room for a large object, so there is no other limit to test.
 #pragma once
 
-#include "layout/class.h"
+#include "layout/metadata/class.h"
 #include "threads/thread.h"
 
 namespace bromo::heap {

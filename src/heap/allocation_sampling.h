@@ -1,7 +1,7 @@
 // What a profiler needs in order to sample allocations.
 #pragma once
 
-#include "layout/class.h"
+#include "layout/metadata/class.h"
 #include "threads/thread.h"
 
 namespace bromo::heap {

@@ -22,8 +22,8 @@
 #pragma once
 
 #include "base/atomic.h"
-#include "layout/class.h"
-#include "layout/thread_record.h"
+#include "layout/frames/thread_record.h"
+#include "layout/metadata/class.h"
 
 namespace bromo::heap {
 

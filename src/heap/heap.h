@@ -1,9 +1,8 @@
 // The Java heap as the rest of the VM sees it. docs/collector.md explains how it works.
 #pragma once
 
-#include <string>
-
-#include "layout/code.h"
+#include "base/status.h"
+#include "layout/code/code.h"
 #include "threads/thread.h"
 
 namespace bromo::heap {
@@ -11,9 +10,13 @@ namespace bromo::heap {
 inline constexpr size_t kMaxHeapBytes = 128 * kGiB;
 inline constexpr size_t kMinHeapBytes = 2 * kMiB;
 
-// Reserves `options().max_heap_bytes` and sets the thread hooks, so it comes before the first
-// Thread::attach. Returns why it could not, or nothing.
-std::string initialize();
+// Reserves `options().max_heap_bytes`, before the first Thread::attach.
+Status initialize();
+
+// For the hooks of threads/stubs.h.
+void attach_thread(Thread& thread);
+void detach_thread(Thread& thread);
+Address claim_roots(Thread& owner, Address fp);
 
 // Once the VM can attach threads.
 void start_background_thread();
@@ -22,6 +25,9 @@ void start_background_thread();
 // ones run beside it; a stall is the wait of one thread that could not allocate.
 enum class Collector : uint8_t { kYoung, kFull, kOld, kPauses, kStalls };
 inline constexpr size_t kCollectorCount = 5;
+
+// Of a young, old or full collection.
+const char* name_of(Collector collector);
 
 // What the collector needs of later layers. Each runs on a running thread, reaches no safepoint,
 // and may be left null. Fill them in before the first class is loaded.

@@ -1,7 +1,7 @@
 // Object.hashCode.
 #pragma once
 
-#include "layout/object.h"
+#include "layout/objects/object.h"
 
 namespace bromo::heap {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "heap/access.h"
-#include "layout/object_shape.h"
+#include "layout/shapes/object_shape.h"
 
 namespace bromo::heap {
 

@@ -1,7 +1,7 @@
 // Keeping an object at its address, for JNI critical sections. Collections go on meanwhile.
 #pragma once
 
-#include "layout/object.h"
+#include "layout/objects/object.h"
 
 namespace bromo::heap {
 

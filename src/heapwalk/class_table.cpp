@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "layout/vm_descriptor.h"
+#include "layout/metadata/vm_descriptor.h"
 
 namespace bromo::heapwalk {
 namespace {

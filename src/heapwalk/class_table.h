@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "heapwalk/memory.h"
-#include "layout/loader.h"
+#include "layout/metadata/loader.h"
 
 namespace bromo::heapwalk {
 

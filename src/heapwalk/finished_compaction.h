@@ -1,10 +1,10 @@
 // Takes a copy of a VM that stood in the middle of a compaction, and finishes that with the
-// collector's own steps (layout/sliding.h).
+// collector's own steps (layout/shapes/sliding.h).
 #pragma once
 
 #include "heapwalk/memory.h"
-#include "layout/sliding.h"
-#include "layout/vm_descriptor.h"
+#include "layout/metadata/vm_descriptor.h"
+#include "layout/shapes/sliding.h"
 
 namespace bromo::heapwalk {
 

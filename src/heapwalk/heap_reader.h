@@ -8,9 +8,9 @@
 
 #include "heapwalk/class_table.h"
 #include "heapwalk/object_set.h"
-#include "layout/object_shape.h"
-#include "layout/pinned_fields.h"
-#include "layout/vm_descriptor.h"
+#include "layout/metadata/vm_descriptor.h"
+#include "layout/objects/pinned_fields.h"
+#include "layout/shapes/object_shape.h"
 
 namespace bromo::heapwalk {
 
@@ -49,7 +49,7 @@ class HeapReader : Immovable {
 
   CollectorPhase phase() const { return record_.phase; }
 
-  RegionIndex limit() const { return kFirstRegion + static_cast<RegionIndex>(kinds_.size()); }
+  RegionIndex limit() const { return kFirstRegion + kinds_.size(); }
   RegionKind kind(RegionIndex region) const { return kinds_[region - kFirstRegion]; }
   // How much of the region itself is in use.
   size_t used_bytes(RegionIndex region) const;

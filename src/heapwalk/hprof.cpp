@@ -263,7 +263,7 @@ class HprofWriter {
     size_t classless_count = 0;
     objects_.for_each([&](Ref object) {
       if (++done % kObjectsPerNote == 0) snapshot_.memory.note_progress("Writing", done, total);
-      if (!file_.complaint().empty() || is_class_object(object)) return;
+      if (!file_.status() || is_class_object(object)) return;
       const Class& type = class_of(object);
       if (dumped(type).id == 0) {
         ++classless_count;

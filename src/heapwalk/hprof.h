@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/output_file.h"
+#include "base/os/output_file.h"
 #include "heapwalk/snapshot.h"
 
 namespace bromo::heapwalk {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "base/output_file.h"
+#include "base/os/output_file.h"
 
 struct libdeflate_compressor;
 

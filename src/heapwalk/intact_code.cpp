@@ -4,9 +4,9 @@
 #include <map>
 
 #include "classfile/bytecode_stream.h"
-#include "classfile/parser.h"
-#include "classfile/verifier.h"
-#include "layout/vm_descriptor.h"
+#include "classfile/format/parser.h"
+#include "classfile/verify/verifier.h"
+#include "layout/metadata/vm_descriptor.h"
 
 namespace bromo::heapwalk {
 namespace {

@@ -3,7 +3,7 @@
 // uses them.
 #pragma once
 
-#include "layout/frame_walker.h"
+#include "layout/frames/frame_walker.h"
 
 namespace bromo::heapwalk {
 

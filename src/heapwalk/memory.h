@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "base/function_ref.h"
-#include "layout/region.h"
+#include "layout/objects/region.h"
 #include "target/frame_stage.h"
 
 namespace bromo::heapwalk {

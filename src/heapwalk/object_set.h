@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <vector>
 
-#include "base/os.h"
-#include "layout/heap_bitmap.h"
-#include "layout/region.h"
+#include "base/os/os.h"
+#include "layout/objects/heap_bitmap.h"
+#include "layout/objects/region.h"
 
 namespace bromo::heapwalk {
 

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "layout/object.h"
+#include "layout/objects/object.h"
 
 namespace bromo::heapwalk {
 

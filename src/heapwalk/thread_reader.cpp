@@ -5,7 +5,7 @@
 #include "base/format.h"
 #include "heapwalk/intact_code.h"
 #include "heapwalk/values.h"
-#include "layout/frozen_stack.h"
+#include "layout/frames/frozen_stack.h"
 
 namespace bromo::heapwalk {
 namespace {

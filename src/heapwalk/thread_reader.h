@@ -5,9 +5,9 @@
 
 #include "heapwalk/heap_reader.h"
 #include "heapwalk/roots.h"
-#include "layout/cautious_walker.h"
-#include "layout/held_monitors.h"
-#include "layout/thread_status.h"
+#include "layout/frames/cautious_walker.h"
+#include "layout/frames/held_monitors.h"
+#include "layout/frames/thread_status.h"
 
 namespace bromo::heapwalk {
 

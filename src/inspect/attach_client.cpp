@@ -8,7 +8,7 @@
 #include <csignal>
 #include <cstring>
 
-#include "base/os.h"
+#include "base/os/os.h"
 #include "base/text.h"
 #include "inspect/target.h"
 #include "inspect/terminal.h"

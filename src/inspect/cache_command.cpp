@@ -5,7 +5,7 @@
 #include <cstring>
 #include <ctime>
 
-#include "base/os.h"
+#include "base/os/os.h"
 #include "base/printable.h"
 #include "inspect/commands.h"
 #include "inspect/terminal.h"

@@ -4,7 +4,7 @@
 
 #include <csignal>
 
-#include "base/os.h"
+#include "base/os/os.h"
 
 namespace bromo::inspect {
 namespace {

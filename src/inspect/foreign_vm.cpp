@@ -6,7 +6,7 @@
 
 #include <cstring>
 
-#include "base/os.h"
+#include "base/os/os.h"
 #include "inspect/fault_guard.h"
 #include "inspect/terminal.h"
 #include "target/signal_context.h"

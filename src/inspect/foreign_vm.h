@@ -8,7 +8,7 @@
 
 #include "heapwalk/finished_compaction.h"
 #include "inspect/target.h"
-#include "layout/vm_descriptor.h"
+#include "layout/metadata/vm_descriptor.h"
 
 namespace bromo::inspect {
 

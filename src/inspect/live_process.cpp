@@ -15,7 +15,7 @@
 #include <filesystem>
 #include <map>
 
-#include "base/os.h"
+#include "base/os/os.h"
 #include "base/text.h"
 #include "inspect/target.h"
 #include "inspect/terminal.h"

@@ -6,7 +6,7 @@
 #include "classfile/descriptor.h"
 #include "heapwalk/intact_code.h"
 #include "heapwalk/values.h"
-#include "layout/activation_values.h"
+#include "layout/frames/activation_values.h"
 
 namespace bromo::inspect {
 namespace {

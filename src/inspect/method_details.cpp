@@ -3,11 +3,11 @@
 #include <set>
 
 #include "base/format.h"
-#include "classfile/control_flow.h"
-#include "classfile/reference_map.h"
+#include "classfile/analysis/control_flow.h"
+#include "classfile/analysis/reference_map.h"
 #include "heapwalk/intact_code.h"
 #include "heapwalk/thread_dump.h"
-#include "layout/code_listing.h"
+#include "layout/code/code_listing.h"
 
 namespace bromo::inspect {
 namespace {
@@ -28,7 +28,7 @@ std::vector<std::string> inlining_tree(const Code& code) {
     for (const Scope* scope = &innermost;
          scope->caller < code.scopes.size() && chain.size() < code.scopes.size();) {
       const Scope& caller = code.scopes[scope->caller];
-      chain.emplace(chain.begin(), caller.bci, scope->method);
+      chain.emplace(chain.begin(), Bci{caller.bci}, scope->method);
       scope = &caller;
     }
     if (!chain.empty()) chains.insert(chain);

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "base/format.h"
-#include "base/native_symbols.h"
-#include "layout/address_space.h"
+#include "base/os/native_symbols.h"
+#include "layout/metadata/address_space.h"
 
 namespace bromo::inspect {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "base/output_file.h"
+#include "base/os/output_file.h"
 #include "inspect/commands.h"
 #include "inspect/terminal.h"
 
@@ -14,13 +14,13 @@ class ResultFile : public OutputFile {
   explicit ResultFile(const Request& request)
       : OutputFile{request.file, request.force ? IfExists::kReplace : IfExists::kRefuse} {
     const bool force_may_help = !request.force && access(path().c_str(), F_OK) == 0;
-    if (!complaint().empty())
-      fail("{}{}", complaint(), force_may_help ? " (--force replaces a file)" : "");
+    if (!status())
+      fail("{}{}", status().message(), force_may_help ? " (--force replaces a file)" : "");
     remove_on_failure(partial_path());
   }
 
   void finish() {
-    if (!commit().empty()) fail_with(complaint());
+    if (!commit()) fail_with(status().message());
     clear_progress();
     print(stdout, "Wrote {}, {:L} bytes.\n", path(), size());
   }

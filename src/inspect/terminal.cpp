@@ -5,7 +5,7 @@
 #include <csignal>
 #include <utility>
 
-#include "base/os.h"
+#include "base/os/os.h"
 #include "base/printable.h"
 
 namespace bromo::inspect {

@@ -9,7 +9,7 @@
 
 #include "base/digest.h"
 #include "base/format.h"
-#include "base/os.h"
+#include "base/os/os.h"
 
 namespace bromo {
 

@@ -6,22 +6,21 @@
 #include "base/snapshot_section.h"
 #include "code/dependencies.h"
 #include "heap/heap.h"
-#include "layout/pinned_fields.h"
-#include "linker/boot_members.h"
-#include "linker/boot_path.h"
-#include "linker/dispatch_tables.h"
-#include "linker/linking.h"
-#include "linker/loader_records.h"
-#include "linker/loading.h"
-#include "linker/mirrors.h"
-#include "linker/modules.h"
-#include "linker/synthetic_classes.h"
-#include "linker/unloading.h"
-#include "linker/well_known.h"
+#include "layout/objects/pinned_fields.h"
+#include "linker/classes/dispatch_tables.h"
+#include "linker/classes/mirrors.h"
+#include "linker/loaders/boot_path.h"
+#include "linker/loaders/loader_records.h"
+#include "linker/loaders/modules.h"
+#include "linker/loading/loading.h"
+#include "linker/loading/synthetic_classes.h"
+#include "linker/loading/unloading.h"
+#include "linker/resolution/linking.h"
+#include "linker/tables/boot_members.h"
+#include "linker/tables/well_known.h"
 
 namespace bromo::linker {
 
-LinkerHooks linker_hooks;
 BROMO_IN_SNAPSHOT WellKnown well_known{};
 
 namespace {
@@ -81,14 +80,10 @@ void describe_references_to_heap(Thread& thread) {
 
 }  // namespace
 
-std::string bootstrap(Thread& thread) {
+Status bootstrap(Thread& thread) {
   const HandleScope scope{thread};
   open_boot_path();
   code::create_call_site_versions();
-  heap::hooks.visit_root_classes = visit_root_classes;
-  heap::hooks.unlink_dead_classes = unlink_dead_classes;
-  heap::hooks.forget_dead_classes = forget_next_dead_classes;
-  heap::hooks.free_dead_classes = free_next_dead;
   if (well_known.object != nullptr) {  // The snapshot's.
     describe_references_to_heap(thread);
     return {};
@@ -98,7 +93,7 @@ std::string bootstrap(Thread& thread) {
   create_java_base();
   well_known.object = load(thread, "java/lang/Object");
   if (!is_the_usual_object_class(*well_known.object)) {
-    return "Incompatible definition of java.lang.Object";
+    return Status::error("Incompatible definition of java.lang.Object");
   }
   load_mirror_class(thread);
   well_known.cloneable = load(thread, "java/lang/Cloneable");

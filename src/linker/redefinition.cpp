@@ -2,18 +2,18 @@
 
 #include <tsl/robin_set.h>
 
-#include "base/options.h"
-#include "classfile/code_equivalence.h"
+#include "base/options/options.h"
+#include "classfile/analysis/code_equivalence.h"
 #include "code/installer.h"
 #include "heap/access.h"
-#include "linker/class_factory.h"
-#include "linker/class_versions.h"
-#include "linker/library_members.h"
-#include "linker/loaders.h"
-#include "linker/members.h"
-#include "linker/metadata_room.h"
-#include "linker/mirrors.h"
-#include "linker/synthetic_classes.h"
+#include "linker/classes/class_factory.h"
+#include "linker/classes/members.h"
+#include "linker/classes/mirrors.h"
+#include "linker/loaders/loaders.h"
+#include "linker/loading/synthetic_classes.h"
+#include "linker/tables/class_versions.h"
+#include "linker/tables/library_members.h"
+#include "linker/tables/metadata_room.h"
 
 namespace bromo::linker {
 namespace {

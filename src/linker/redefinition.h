@@ -7,7 +7,7 @@
 #pragma once
 
 #include "classfile/class_file.h"
-#include "layout/method.h"
+#include "layout/metadata/method.h"
 #include "threads/thread.h"
 
 namespace bromo::linker {

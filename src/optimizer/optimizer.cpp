@@ -1,17 +1,17 @@
 // The driver: builds the graph, runs the passes and the backend, and installs the code.
 #include "optimizer/optimizer.h"
 
-#include "base/log.h"
-#include "base/options.h"
-#include "base/os.h"
-#include "base/vm_output.h"
+#include "base/log/log.h"
+#include "base/options/options.h"
+#include "base/options/vm_output.h"
+#include "base/os/os.h"
 #include "optimizer/archive.h"
 #include "optimizer/backend/backend.h"
 #include "optimizer/builder/builder.h"
 #include "optimizer/ir/printer.h"
 #include "optimizer/ir/verifier.h"
-#include "optimizer/observation/transcript.h"
 #include "optimizer/passes/passes.h"
+#include "optimizer/view/transcript.h"
 
 namespace bromo::optimizer {
 namespace {

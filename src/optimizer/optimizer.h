@@ -1,7 +1,7 @@
 // The optimizing compiler, as the tiering policy sees it.
 #pragma once
 
-#include "layout/code.h"
+#include "layout/code/code.h"
 #include "threads/thread.h"
 
 namespace bromo::optimizer {

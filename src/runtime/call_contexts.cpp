@@ -6,14 +6,13 @@
 
 #include <algorithm>
 
-#include "base/log.h"
+#include "base/log/log.h"
 #include "base/mutex.h"
-#include "layout/frame_walker.h"
-#include "linker/unloading.h"
+#include "layout/frames/frame_walker.h"
+#include "linker/loading/unloading.h"
+#include "runtime/hooks.h"
 
 namespace bromo::runtime {
-
-void (*hot_calls_changed)(Method& method) = nullptr;
 
 namespace {
 
@@ -179,7 +178,7 @@ void sample_call(Thread* thread, Address fp, Address pc, Link<Method> callee, ui
   });
   if (changed == nullptr) return;
   if (log_enabled(LogTag::kJit)) log(LogTag::kJit, "{} has new hot calls", changed->full_name());
-  hot_calls_changed(changed->current());
+  runtime_hooks.hot_calls_changed(changed->current());
 }
 
 }  // namespace bromo::runtime

@@ -6,8 +6,8 @@
 #pragma once
 
 #include "base/arena.h"
-#include "layout/frame.h"
-#include "layout/method.h"
+#include "layout/frames/frame.h"
+#include "layout/metadata/method.h"
 #include "threads/thread.h"
 
 namespace bromo::runtime {
@@ -30,8 +30,5 @@ bool has_hot_calls(const Method& method);
 // A leaf function, for a call by the frame at `fp` that will return to `pc`. It winds up the
 // thread's `calls_until_sample`.
 void sample_call(Thread* thread, Address fp, Address pc, Link<Method> callee, uint32_t receiver);
-
-// Called, from that leaf, when the method's code should be made again. `vm` fills it in.
-extern void (*hot_calls_changed)(Method& method);
 
 }  // namespace bromo::runtime

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "layout/code.h"
+#include "layout/code/code.h"
 
 namespace bromo::runtime {
 

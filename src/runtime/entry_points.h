@@ -5,7 +5,7 @@
 // pointers to metadata.
 #pragma once
 
-#include "layout/resolved.h"
+#include "layout/metadata/resolved.h"
 #include "threads/thread.h"
 
 namespace bromo::runtime {
@@ -97,16 +97,5 @@ const Resumption* unwind(Thread* thread);
 // The same, inside the exit frame of their stubs.
 const Resumption* deoptimize(Thread* thread);
 const Resumption* deoptimize_invalidated(Thread* thread);
-
-// What the runtime needs of the compilers, which come later. `vm` fills it in.
-struct CompilerHooks {
-  Address (*method_is_hot)(Thread& thread, Method& method);
-  Address (*loop_is_hot)(Thread& thread, Method& method, Bci header);
-  void (*code_was_retired)(Method& method);
-  // Installs the wrapper that calls `method.native_function`.
-  bool (*compile_native_wrapper)(Thread& thread, Method& method);
-};
-
-extern CompilerHooks compiler_hooks;
 
 }  // namespace bromo::runtime

@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-#include "base/spare_memory.h"
+#include "base/os/spare_memory.h"
 
 namespace bromo {
 

@@ -1,7 +1,7 @@
 // References that the collector updates.
 #pragma once
 
-#include "layout/object.h"
+#include "layout/objects/object.h"
 
 namespace bromo {
 

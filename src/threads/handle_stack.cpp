@@ -1,4 +1,4 @@
-// How a thread's stack of handles grows: see layout/handle_segment.h.
+// How a thread's stack of handles grows: see layout/frames/handle_segment.h.
 #include <algorithm>
 
 #include "threads/thread.h"

@@ -4,7 +4,7 @@
 #include <bit>
 #include <initializer_list>
 
-#include "layout/method.h"
+#include "layout/metadata/method.h"
 #include "threads/thread.h"
 
 namespace bromo {

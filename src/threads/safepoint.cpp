@@ -13,11 +13,11 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "base/log.h"
+#include "base/log/log.h"
 #include "base/mutex.h"
-#include "base/options.h"
-#include "base/os.h"
-#include "layout/vm_descriptor.h"
+#include "base/options/options.h"
+#include "base/os/os.h"
+#include "layout/metadata/vm_descriptor.h"
 #include "threads/stubs.h"
 
 namespace bromo {
@@ -104,8 +104,8 @@ void claim_newest_frames(Thread& self) {
   const Address newest =
       has_exit_frame ? at_address<FrameLink>(self.anchor)->caller_fp : self.anchor & ~kNativeAnchor;
   self.visited_watermark = 0;
-  self.claim_frames_through(self.observation != 0 ? Thread::kAllFrames
-                                                  : std::max<Address>(newest, 1));
+  self.claim_frames_through(self.traced_events != 0 ? Thread::kAllFrames
+                                                    : std::max<Address>(newest, 1));
 }
 
 void claim_all_roots() {

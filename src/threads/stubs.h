@@ -2,7 +2,7 @@
 // docs/architecture.md gives the calling convention that these descriptions assume.
 #pragma once
 
-#include "layout/method.h"
+#include "layout/metadata/method.h"
 #include "threads/thread.h"
 
 namespace bromo {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "base/os.h"
-#include "layout/frame_walker.h"
+#include "base/os/os.h"
+#include "layout/frames/frame_walker.h"
 #include "threads/stubs.h"
 #include "threads/tool_hooks.h"
 

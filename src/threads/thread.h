@@ -7,8 +7,8 @@
 
 #include "base/format.h"
 #include "base/function_ref.h"
-#include "layout/frame.h"
-#include "layout/thread_record.h"
+#include "layout/frames/frame.h"
+#include "layout/frames/thread_record.h"
 #include "threads/handle.h"
 #include "threads/throws.h"
 

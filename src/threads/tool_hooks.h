@@ -6,8 +6,8 @@
 #pragma once
 
 #include "base/atomic.h"
-#include "layout/code.h"
-#include "layout/frame.h"
+#include "layout/code/code.h"
+#include "layout/frames/frame.h"
 #include "threads/thread.h"
 
 namespace bromo {
@@ -73,7 +73,7 @@ struct ToolHooks {
   void (*heed)(Thread& thread, bool may_throw);
 
   // --- Execution. The newest frame is a template frame or a native method's, and what
-  // ThreadRecord::observation or Method::probes asks for has come about.
+  // ThreadRecord::traced_events or Method::probes asks for has come about.
   // It may throw. The result is 0, or Stubs::resume, having set the thread's `resumption`.
   Address (*instruction)(Thread& thread);
   void (*method_entered)(Thread& thread);

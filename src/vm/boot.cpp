@@ -11,36 +11,37 @@
 #include "api/jni/tables.h"
 #include "api/jvmti/agents.h"
 #include "api/profiler/session.h"
-#include "base/log.h"
-#include "base/options.h"
-#include "base/os.h"
-#include "base/spare_memory.h"
+#include "base/log/log.h"
+#include "base/options/options.h"
+#include "base/os/os.h"
+#include "base/os/spare_memory.h"
 #include "base/text.h"
 #include "baseline/baseline.h"
 #include "cache/application/application_cache.h"
-#include "cache/application/boot_code.h"
 #include "cache/snapshot/snapshot.h"
 #include "code/code_roots.h"
 #include "codegen/stub_generator.h"
 #include "heap/heap.h"
-#include "heap/regions.h"
-#include "layout/metadata_limit.h"
+#include "heap/space/regions.h"
+#include "layout/metadata/metadata_limit.h"
 #include "linker/bootstrap.h"
-#include "linker/compile_commands.h"
-#include "linker/library_members.h"
-#include "runtime/continuations.h"
-#include "runtime/exceptions.h"
-#include "runtime/java_threads.h"
-#include "runtime/monitors.h"
-#include "runtime/native_lookup.h"
+#include "linker/classes/compile_commands.h"
+#include "linker/tables/library_members.h"
+#include "runtime/continuations/continuations.h"
+#include "runtime/entries/thread_lifecycle.h"
+#include "runtime/frames/exceptions.h"
+#include "runtime/monitors/monitors.h"
+#include "runtime/objects/native_lookup.h"
+#include "runtime/threads/java_threads.h"
 #include "target/float_mode.h"
 #include "target/target_description.h"
 #include "threads/safepoint.h"
 #include "threads/stubs.h"
-#include "vm/error_actions.h"
-#include "vm/fault_handler.h"
-#include "vm/signals.h"
-#include "vm/tiering.h"
+#include "vm/connect_layers.h"
+#include "vm/signals/error_actions.h"
+#include "vm/signals/fault_handler.h"
+#include "vm/signals/signals.h"
+#include "vm/tiering/tiering.h"
 
 namespace bromo::vm {
 namespace {
@@ -76,53 +77,37 @@ void raise_open_file_limit() {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-void connect_layers() {
-  publish_thread_list();
-  hooks.raise = runtime::raise_error;
-  thaw_older_frames = runtime::thaw_next_segment;
-  runtime::out_of_memory_hook = act_on_out_of_memory;
-  heap::hooks.visit_movable_constants = code::visit_movable_constants;
-  heap::hooks.find_movable_constants = code::find_movable_constants;
-  heap::hooks.pass_over_live_code = code::pass_over_live_code;
-  heap::hooks.mark_from_code = code::mark_from_code;
-  heap::hooks.sweep_code = code::sweep_code;
-  heap::hooks.visit_all_constants = code::visit_all_constants;
-  linker::linker_hooks.enter_monitor = runtime::enter_monitor;
-  linker::linker_hooks.release_locks_above = runtime::release_locks_above;
-  runtime::thread_exit_hook = jni::release_thread_state;
-}
-
-std::string check_boot_library_path() {
+Status check_boot_library_path() {
   const std::string path = attach::startup_property("sun.boot.library.path");
   for (const std::string_view folder : split(path, ':')) {
     if (folder.size() < PATH_MAX) continue;
-    return "The VM tried to use a path that exceeds the maximum path length for this system. It is "
-           "in sun.boot.library.path";
+    return Status::error(
+        "The VM tried to use a path that exceeds the maximum path length for this system. It is "
+        "in sun.boot.library.path");
   }
   return {};
 }
 
-std::string start_layers() {
+Status start_layers() {
   // The C++ runtime is the VM's own copy, so no other library sees this.
   std::set_new_handler([] { use_spare_memory("the VM's own data"); });
-  // It places the window, on which the description of the target depends.
-  if (std::string complaint = heap::initialize(); !complaint.empty()) return complaint;
+  connect_layers();
+  // The heap places the window, on which the description of the target depends.
+  if (Status status = heap::initialize(); !status) return status;
   install_crash_handlers();
   install_signal_handlers();
   if (options().raise_file_limit) raise_open_file_limit();
-  if (std::string complaint = linker::load_compile_commands(options().compile_commands);
-      !complaint.empty()) {
-    return complaint;
+  if (Status status = linker::load_compile_commands(options().compile_commands); !status) {
+    return status;
   }
   cache::load_snapshot(jvmti::may_watch_class_loading());
   if (options().pre_touch_heap) heap::regions.warm_next(regions_for(options().initial_heap_bytes));
-  connect_layers();
+  publish_thread_list();
   codegen::generate_stubs();
   baseline::generate_interpreter();
   log(LogTag::kStartup, "Generated the interpreter");
   cache::open_application_cache();
-  cache::open_boot_code();
-  return runtime::initialize_native_lookup(api::find_vm_native);
+  return runtime::initialize_native_lookup();
 }
 
 Throws<void> initialize_classes(Thread& thread, std::initializer_list<const char*> names) {
@@ -189,12 +174,12 @@ Throws<void> initialize_classes_needed_anywhere(Thread& thread) {
                             {"java/lang/Long", "java/lang/Short", "jdk/internal/vm/Continuation"});
 }
 
-std::string start_library(Thread& thread) {
+Status start_library(Thread& thread) {
   const HandleScope scope{thread};
   const auto describe_failure = [&] {
-    return runtime::describe_exception(thread.pending_exception);
+    return Status::error("{}", runtime::describe_exception(thread.pending_exception));
   };
-  if (std::string complaint = linker::bootstrap(thread); !complaint.empty()) return complaint;
+  if (Status status = linker::bootstrap(thread); !status) return status;
   api::link_class_generators();
   log(LogTag::kStartup, "Loaded the first classes");
   if (!start_core_library(thread)) return describe_failure();
@@ -202,7 +187,7 @@ std::string start_library(Thread& thread) {
   const auto status = init_phase2.call(thread, {false, false});
   if (!status) return describe_failure();
   // The library has printed the reason.
-  if (status->as_int() != 0) return "The module system could not start";
+  if (status->as_int() != 0) return Status::error("The module system could not start");
   log(LogTag::kStartup, "Built the boot layer");
   jvmti::announce_modules(thread);
 
@@ -211,7 +196,7 @@ std::string start_library(Thread& thread) {
   if (options().check_class_library) {
     const std::string missing = linker::find_missing_members(thread);
     if (!missing.empty())
-      return "The class library lacks members that Bromo relies on:\n" + missing;
+      return Status::error("The class library lacks members that Bromo relies on:\n{}", missing);
   }
   begin_limiting_metadata();
   keep_spare_memory();
@@ -224,17 +209,17 @@ std::string start_library(Thread& thread) {
 
 }  // namespace
 
-std::string boot() {
-  if (std::string complaint = check_boot_library_path(); !complaint.empty()) return complaint;
-  if (std::string complaint = jvmti::load_agents(); !complaint.empty()) return complaint;
+Status boot() {
+  if (Status status = check_boot_library_path(); !status) return status;
+  if (Status status = jvmti::load_agents(); !status) return status;
   const JavaFloatModeScope float_mode;  // The VM's own threads inherit it.
-  if (std::string complaint = start_layers(); !complaint.empty()) return complaint;
+  if (Status status = start_layers(); !status) return status;
   Thread& thread = Thread::attach();
   heap::start_background_thread();
   start_tiering();
-  std::string complaint = start_library(thread);
+  Status status = start_library(thread);
   thread.stop_running(ThreadState::kNative);
-  return complaint;
+  return status;
 }
 
 }  // namespace bromo::vm

@@ -1,12 +1,12 @@
 // Bringing up each layer, and then the class library.
 #pragma once
 
-#include <string>
+#include "base/status.h"
 
 namespace bromo::vm {
 
 // The options are set. It leaves the caller attached as the thread "main", in the native state.
-// Returns the complaint, or nothing; after one, no VM can start in this process.
-std::string boot();
+// After an error, no VM can start in this process.
+Status boot();
 
 }  // namespace bromo::vm

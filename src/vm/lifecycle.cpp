@@ -10,20 +10,21 @@
 #include "api/jvmti/agents.h"
 #include "api/profiler/session.h"
 #include "base/embedder_hooks.h"
-#include "base/flags.h"
+#include "base/options/flags.h"
+#include "base/options/vm_output.h"
+#include "base/status.h"
 #include "base/version.h"
-#include "base/vm_output.h"
 #include "cache/application/application_cache.h"
-#include "cache/application/boot_code.h"
 #include "cache/snapshot/snapshot.h"
-#include "linker/boot_members.h"
-#include "linker/runtime_image.h"
-#include "runtime/java_threads.h"
+#include "linker/loaders/runtime_image.h"
+#include "linker/tables/boot_members.h"
+#include "runtime/entries/thread_lifecycle.h"
+#include "runtime/threads/java_threads.h"
 #include "threads/safepoint.h"
 #include "vm/boot.h"
-#include "vm/command_line.h"
-#include "vm/fault_handler.h"
-#include "vm/java_home.h"
+#include "vm/options/command_line.h"
+#include "vm/options/java_home.h"
+#include "vm/signals/fault_handler.h"
 
 namespace bromo::vm {
 namespace {
@@ -54,7 +55,7 @@ struct ArgumentsOfJni1 {
   jint java_stack_bytes;
 };
 
-std::string read_options(const JavaVMInitArgs& arguments) {
+Status read_options(const JavaVMInitArgs& arguments) {
   CommandLine command_line{.ignore_unrecognized = arguments.ignoreUnrecognized != JNI_FALSE};
   for (const JavaVMOption& option : std::span(arguments.options, arguments.nOptions)) {
     const std::string_view text = option.optionString;
@@ -72,11 +73,11 @@ std::string read_options(const JavaVMInitArgs& arguments) {
     }
   }
   mutable_options() = {.java_home = find_java_home()};
-  if (std::string complaint = linker::open_runtime_image(); !complaint.empty()) return complaint;
+  if (Status status = linker::open_runtime_image(); !status) return status;
   command_line.from_image = linker::read_from_java_base("jdk/internal/vm/options");
   command_line.library_version = class_library_version();
-  if (std::string complaint = expand_command_line(command_line); !complaint.empty()) {
-    return complaint;
+  if (Status status = expand_command_line(command_line); !status) {
+    return status;
   }
   attach::flags_from_files = command_line.flags_from_files;
   return parse_command_line(command_line, inspect_machine(), mutable_options());
@@ -108,7 +109,6 @@ void stop_for_ever(Thread& thread, Phase end) {
   jvmti::announce_death(thread);
   profiler::finish_whole_run(thread);
   cache::save_application_cache(thread);
-  cache::write_boot_code(thread);
   attach::remove_socket();
   attach::remove_counters();
   // A second thread that ends the VM waits here.
@@ -140,10 +140,10 @@ void detach(Thread& thread) {
 }
 
 [[noreturn]] void write_snapshot_and_exit(Thread& thread) {
-  const std::string complaint = cache::write_snapshot(thread, options().write_snapshot);
-  if (!complaint.empty()) {
+  Status status = cache::write_snapshot(thread, options().write_snapshot);
+  if (!status) {
     print(stderr, "Bromo will start without a snapshot, which this class library rules out:\n{}\n",
-          complaint);
+          status.message());
   }
   std::fflush(nullptr);
   std::_Exit(0);
@@ -187,15 +187,19 @@ BROMO_EXPORT jint JNI_CreateJavaVM(JavaVM** vm, void** env, void* raw_arguments)
     return load_acquire(phase) == Phase::kDestroyed ? JNI_ERR : JNI_EEXIST;
   }
   is_starting_thread = true;
-  if (const std::string complaint = read_options(arguments); !complaint.empty()) {
-    print(vm_errors(), "{}\n", complaint);
+  if (Status status = read_options(arguments); !status) {
+    print(vm_errors(), "{}\n", status.message());
     store_release(phase, Phase::kUnborn);
     return JNI_EINVAL;
   }
   answer_questions();
-  jni::initialize({.attach = attach, .detach = detach, .destroy = destroy, .is_gone = is_gone});
-  if (const std::string complaint = boot(); !complaint.empty()) {
-    print(vm_output(), "Error occurred during initialization of VM\n{}\n", complaint);
+  jni::initialize({.attach = attach,
+                   .detach = detach,
+                   .destroy = destroy,
+                   .is_gone = is_gone,
+                   .create_tool_environment = jvmti::create_environment});
+  if (Status status = boot(); !status) {
+    print(vm_output(), "Error occurred during initialization of VM\n{}\n", status.message());
     store_release(phase, Phase::kDestroyed);
     return JNI_ERR;
   }

@@ -169,15 +169,6 @@ class ApplicationCacheTest(CacheTest):
             self.assertNotIn("Installed Cached.fold(", after)
             self.assertRegex(after, r"Cached\.fold\(.* bytes, in")
 
-    def test_boot_code_needs_nothing_of_its_writers_processor(self) -> None:
-        def calls_kernel(*options: str) -> bool:
-            listing = self.results("checksum", "-XX:PrintIR=Cached.checksum", *options)
-            self.assertTrue(listing.endswith(f" {zlib.crc32(bytes(64)) * 10_000}"))
-            return "call_leaf long updateBytes0" in listing
-
-        self.assertEqual(calls_kernel(), "pclmulqdq" in Path("/proc/cpuinfo").read_text())
-        self.assertFalse(calls_kernel("-XX:-AppCache", "-XX:WriteBootCode=boot.code"))
-
     def test_options_that_shape_code_share_nothing(self) -> None:
         self.warm_up("step", "30000", "step")
         first = self.cache_file()
@@ -187,7 +178,7 @@ class ApplicationCacheTest(CacheTest):
         self.assertEqual(self.results("step", "-XX:UseAVX=0"), "30000")
         self.assertIn("is for another VM, processor or set of options", self.log)
 
-    def test_an_older_processor_shares_only_the_boot_code(self) -> None:
+    def test_an_older_processor_shares_nothing(self) -> None:
         expected = self.results("checksum mix")
         first = self.cache_file()
         emulated = ["qemu-x86_64", "-cpu", "Nehalem", *self.command("checksum mix")]
@@ -197,7 +188,6 @@ class ApplicationCacheTest(CacheTest):
         result = self.start(emulated)
         self.assertEqual(result.stdout.split(), expected.split())
         self.assertIn("is for another VM, processor or set of options", result.stderr)
-        self.assertIn("from the boot code", result.stderr)
 
     def test_another_build_or_class_library_shares_nothing(self) -> None:
         self.warm_up("step", "30000", "step")

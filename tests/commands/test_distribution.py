@@ -34,7 +34,6 @@ class DistributionTest(WorkspaceTest):
             self.assertEqual(output, f"Bromo in {home}\n")
             log = self.run_command(home / "bin/java", "-Xlog:cache", "Hello").stdout
             self.assertIn("Loaded the snapshot", log)
-            self.assertNotIn("The boot code ", log)  # So begins each complaint.
 
     def test_jlink_makes_an_image_with_bromo(self) -> None:
         options = ["--add-modules=java.base", "--add-options=-Dlinked=yes", "--compress=zip-1"]

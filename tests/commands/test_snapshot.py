@@ -77,21 +77,6 @@ class SnapshotTest(ProgramTest):
         self.check(LOADED, f"-agentpath:{self.built}/agent.so")
         self.check("not used with this agent", f"-agentpath:{self.built}/agent.so=classes")
 
-    def test_the_boot_code_is_used_where_it_is_right(self) -> None:
-        def boot_code(*options: str, jdk: Path = JDK) -> list[str]:
-            words = ["-XX:-AppCache", "-Xlog:cache", *options, "-cp", str(self.built), "Snapshot"]
-            lines = self.run_command(jdk / "bin/java", *words, "word").stdout.splitlines()
-            self.assertIn("result [Pair[name=word, value=4]]", lines)
-            return [line.split("] ")[-1] for line in lines if "boot code" in line]
-
-        for options in ([], ["-Xmx64m", "-XX:UseAVX=1"]):
-            self.assertRegex(boot_code(*options)[0], "Installed .*, from the boot code")
-        self.assertEqual(boot_code("-XX:-ConcurrentCollection"), [])
-        self.assertEqual(boot_code("-Xshare:off"), [])
-        jdk, snapshot = self.copy_jdk()
-        os.truncate(snapshot.with_name("boot.code"), 1000)
-        self.assertEqual(boot_code(jdk=jdk), ["The boot code is damaged"])
-
     def test_a_file_that_changed_is_checked(self) -> None:
         jdk, snapshot = self.copy_jdk()
         os.utime(snapshot)

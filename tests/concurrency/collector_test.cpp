@@ -2,7 +2,7 @@
 #include <random>
 
 #include "concurrency/racing.h"
-#include "heap/old_cycle.h"
+#include "heap/cycles/old_cycle.h"
 #include "unit/heap/test_heap.h"
 
 namespace bromo::heap {

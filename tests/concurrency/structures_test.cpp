@@ -5,10 +5,11 @@
 #include <algorithm>
 #include <random>
 
-#include "base/os.h"
+#include "base/check.h"
+#include "base/os/os.h"
 #include "concurrency/racing.h"
-#include "layout/address_space.h"
-#include "layout/metadata_arena.h"
+#include "layout/metadata/address_space.h"
+#include "layout/metadata/metadata_arena.h"
 #include "threads/safepoint.h"
 
 namespace bromo {
@@ -18,7 +19,7 @@ constexpr uint32_t kRounds = 500;
 
 class Concurrently : public testing::Test {
  protected:
-  Concurrently() { reserve_address_space(); }
+  Concurrently() { BROMO_CHECK(reserve_address_space()); }
   ~Concurrently() override { self.detach(); }
 
   Thread& self = Thread::attach();

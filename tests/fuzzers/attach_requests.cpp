@@ -8,9 +8,9 @@
 #include "api/attach/java_text.h"
 #include "api/attach/protocol.h"
 #include "api/profiler/commands.h"
-#include "base/flags.h"
+#include "base/options/flags.h"
 #include "fuzzers/fuzzer.h"
-#include "runtime/exceptions.h"
+#include "runtime/frames/exceptions.h"
 #include "threads/stubs.h"
 
 namespace bromo::attach {

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/digest.h"
-#include "base/options.h"
+#include "base/options/options.h"
 #include "cache/application/merging.h"
 #include "cache/snapshot/format.h"
 #include "fuzzers/fuzzer.h"

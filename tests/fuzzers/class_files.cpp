@@ -3,8 +3,8 @@
 
 #include "classfile/class_file_writer.h"
 #include "classfile/descriptor.h"
+#include "classfile/format/parser.h"
 #include "classfile/modified_utf8.h"
-#include "classfile/parser.h"
 #include "fuzzers/fuzzer.h"
 
 namespace bromo::fuzzers {

@@ -16,7 +16,7 @@
 #include "fuzzers/inspector_child.h"
 #include "inspect/commands.h"
 #include "inspect/fault_guard.h"
-#include "layout/region.h"
+#include "layout/objects/region.h"
 
 namespace bromo::fuzzers {
 namespace {
@@ -65,16 +65,16 @@ struct Range {
   auto operator<=>(const Range&) const = default;
 };
 
-struct Survey {
+struct RangeLog {
   size_t count;
   Range ranges[64 * kKiB];
 };
 
-Survey* survey = nullptr;  // Shared with children, while one is taken.
+RangeLog* range_log = nullptr;  // Shared with children, while one is taken.
 
 void note_range(off_t offset, size_t bytes) {
-  if (survey == nullptr || survey->count == std::size(survey->ranges)) return;
-  survey->ranges[survey->count++] = {offset, bytes};
+  if (range_log == nullptr || range_log->count == std::size(range_log->ranges)) return;
+  range_log->ranges[range_log->count++] = {offset, bytes};
 }
 
 // False if it has failed with a cause. A finding leaves the core damaged, for `bromo` to read.
@@ -99,13 +99,13 @@ class Core {
  public:
   explicit Core(const char* path) : path_{path}, file_{open(path, O_RDWR | O_CLOEXEC)} {
     constexpr size_t kHeaderBytes = 16 * kKiB;  // libelf reads these through a mapping of its own.
-    survey = static_cast<Survey*>(
-        mmap(nullptr, sizeof(Survey), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
+    range_log = static_cast<RangeLog*>(
+        mmap(nullptr, sizeof(RangeLog), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
     for (size_t offset = 0; offset < kHeaderBytes; offset += kKiB) note_range(off_t(offset), kKiB);
     for (const Command& command : commands()) BROMO_CHECK(run_in_child(command, path_));
-    const std::set<Range> distinct{survey->ranges, survey->ranges + survey->count};
+    const std::set<Range> distinct{range_log->ranges, range_log->ranges + range_log->count};
     ranges_ = {distinct.begin(), distinct.end()};
-    munmap(std::exchange(survey, nullptr), sizeof(Survey));
+    munmap(std::exchange(range_log, nullptr), sizeof(RangeLog));
   }
 
   void run_damaged(const Command& command, std::span<const Damage> damages) const {

@@ -15,7 +15,7 @@
 
 #include <string_view>
 #include "base/check.h"
-#include "layout/region.h"
+#include "layout/objects/region.h"
 
 extern "C" {
 // libFuzzer's counters. Both are null without it.

@@ -3,12 +3,12 @@
 #include <cerrno>
 #include <csetjmp>
 
-#include "base/flags.h"
-#include "base/log.h"
+#include "base/log/log.h"
+#include "base/options/flags.h"
 #include "base/text.h"
 #include "fuzzers/fuzzer.h"
-#include "linker/compile_commands.h"
-#include "vm/command_line.h"
+#include "linker/classes/compile_commands.h"
+#include "vm/options/command_line.h"
 
 namespace bromo::fuzzers {
 namespace {
@@ -29,11 +29,12 @@ std::FILE* open_instead(const char* mode) {
 }
 
 void parse(vm::CommandLine& command_line, const Machine& machine) {
-  if (!vm::expand_command_line(command_line).empty()) return;
+  if (!vm::expand_command_line(command_line)) return;
   Options& options = mutable_options() = {};
-  if (!vm::parse_command_line(command_line, machine, options).empty()) return;
+  if (!vm::parse_command_line(command_line, machine, options)) return;
   BROMO_CHECK(options.initial_heap_bytes <= options.max_heap_bytes && options.processor_count != 0);
-  touch(linker::load_compile_commands(options.compile_commands));
+  if (const Status status = linker::load_compile_commands(options.compile_commands); !status)
+    touch(status.message());
   touch(describe_chosen_flags());
   log(LogTag::kGc, "a line, with the decorators that were chosen");
 }

@@ -1,15 +1,15 @@
 // The verifier, and then every analysis that trusts what it has accepted.
-#include "classfile/verifier.h"
+#include "classfile/verify/verifier.h"
 
 #include <algorithm>
 #include <deque>
 
-#include "classfile/code_equivalence.h"
-#include "classfile/liveness.h"
-#include "classfile/monitor_balance.h"
-#include "classfile/null_pointer_message.h"
-#include "classfile/parser.h"
-#include "classfile/reference_map.h"
+#include "classfile/analysis/code_equivalence.h"
+#include "classfile/analysis/liveness.h"
+#include "classfile/analysis/monitor_balance.h"
+#include "classfile/analysis/null_pointer_message.h"
+#include "classfile/analysis/reference_map.h"
+#include "classfile/format/parser.h"
 #include "fuzzers/fuzzer.h"
 
 namespace bromo::fuzzers {

@@ -4,11 +4,11 @@
 #include "api/attach/commands.h"
 #include "api/attach/java_text.h"
 #include "api/jvmti/agents.h"
-#include "linker/library_members.h"
-#include "linker/linking.h"
-#include "linker/loading.h"
-#include "linker/members.h"
-#include "linker/strings.h"
+#include "linker/classes/members.h"
+#include "linker/loading/loading.h"
+#include "linker/resolution/linking.h"
+#include "linker/tables/library_members.h"
+#include "linker/tables/strings.h"
 
 namespace bromo::attach {
 namespace {

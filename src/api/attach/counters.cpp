@@ -8,10 +8,10 @@
 #include "api/attach/launch.h"
 #include "base/mutex.h"
 #include "heap/heap.h"
-#include "linker/load_timer.h"
-#include "linker/loaders.h"
+#include "linker/loaders/loaders.h"
+#include "linker/tables/load_timer.h"
 #include "runtime/compilation_statistics.h"
-#include "runtime/java_threads.h"
+#include "runtime/threads/java_threads.h"
 
 namespace bromo::attach {
 namespace {

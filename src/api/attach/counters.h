@@ -4,7 +4,7 @@
 // disk delays neither start-up nor a collection.
 #pragma once
 
-#include "base/os.h"
+#include "base/os/os.h"
 
 namespace bromo::attach {
 

@@ -3,8 +3,8 @@
 #include "base/text.h"
 #include "heap/access.h"
 #include "heap/heap.h"
-#include "linker/boot_members.h"
-#include "linker/strings.h"
+#include "linker/tables/boot_members.h"
+#include "linker/tables/strings.h"
 
 namespace bromo::attach {
 namespace {

@@ -6,10 +6,10 @@
 #include <cstring>
 
 #include "api/jvmti/agents.h"
-#include "base/flags.h"
-#include "base/log_decorators.h"
+#include "base/log/log_decorators.h"
+#include "base/options/flags.h"
+#include "base/options/vm_output.h"
 #include "base/text.h"
-#include "base/vm_output.h"
 #include "heap/heap.h"
 #include "heapwalk/histogram.h"
 #include "heapwalk/hprof.h"
@@ -94,13 +94,13 @@ DumpResult dump_heap(Thread& thread, const DumpRequest& request) {
   const int64_t start = os::monotonic_nanos();
   OutputFile file{request.path, request.if_exists};
   std::string caveats;
-  if (file.complaint().empty()) {
+  if (file.status()) {
     StoppedVm vm{thread, "heap dump"};
     write_hprof(vm.snapshot, vm.find(request.objects), file, request.gzip_level);
     for (const std::string& caveat : vm.snapshot.caveats) caveats += '\n' + caveat;
   }
   const BlockedScope blocked{thread};
-  if (std::string complaint = file.commit(); !complaint.empty()) return {false, complaint};
+  if (const Status status = file.commit(); !status) return {false, status.message()};
   const double seconds = static_cast<double>(os::monotonic_nanos() - start) / os::kNanosPerSecond;
   return {true, format("Heap dump file created [{} bytes in {:.3f} secs]{}", file.size(), seconds,
                        caveats)};

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "base/output_file.h"
+#include "base/os/output_file.h"
 #include "threads/thread.h"
 
 namespace bromo::attach {

@@ -1,7 +1,7 @@
 // How the VM was started, in the words that tools show.
 #pragma once
 
-#include "base/options.h"
+#include "base/options/options.h"
 
 namespace bromo::attach {
 

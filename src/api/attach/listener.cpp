@@ -9,11 +9,12 @@
 #include <cstring>
 
 #include "api/attach/protocol.h"
-#include "base/options.h"
-#include "base/os.h"
-#include "base/vm_output.h"
-#include "runtime/exceptions.h"
-#include "runtime/java_threads.h"
+#include "base/options/options.h"
+#include "base/options/vm_output.h"
+#include "base/os/os.h"
+#include "runtime/entries/thread_lifecycle.h"
+#include "runtime/frames/exceptions.h"
+#include "runtime/threads/java_threads.h"
 
 namespace bromo::attach {
 namespace {

@@ -4,9 +4,9 @@
 #include "api/attach/commands.h"
 #include "api/attach/inspection.h"
 #include "api/attach/java_text.h"
-#include "base/flags.h"
+#include "base/options/flags.h"
 #include "base/printable.h"
-#include "runtime/exceptions.h"
+#include "runtime/frames/exceptions.h"
 
 namespace bromo::attach {
 namespace {
@@ -20,8 +20,8 @@ Throws<std::string> run(Thread& thread, const std::vector<std::string>& words) {
 Throws<std::string> inspect_heap(Thread& thread, Objects objects, const std::string& path) {
   if (path.empty()) return print_histogram(thread, objects);
   OutputFile file{path, IfExists::kRefuse};
-  if (file.complaint().empty()) file.write(print_histogram(thread, objects));
-  if (!file.commit().empty()) return thread.raise(Error::kIo, "{}", file.complaint());
+  if (file.status()) file.write(print_histogram(thread, objects));
+  if (!file.commit()) return thread.raise(Error::kIo, "{}", file.status().message());
   return format("Heap inspection file created: {}\n", path);
 }
 

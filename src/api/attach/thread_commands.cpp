@@ -2,8 +2,8 @@
 #include "api/attach/inspection.h"
 #include "api/attach/java_text.h"
 #include "base/text.h"
-#include "linker/boot_members.h"
-#include "linker/strings.h"
+#include "linker/tables/boot_members.h"
+#include "linker/tables/strings.h"
 
 namespace bromo::attach {
 namespace {

@@ -6,13 +6,13 @@
 #include "api/attach/java_text.h"
 #include "api/attach/launch.h"
 #include "api/management/functions.h"
-#include "base/flags.h"
-#include "base/os.h"
+#include "base/options/flags.h"
+#include "base/os/os.h"
 #include "base/printable.h"
 #include "base/text.h"
 #include "code/installer.h"
 #include "heap/heap.h"
-#include "linker/loaders.h"
+#include "linker/loaders/loaders.h"
 #include "threads/safepoint.h"
 
 namespace bromo::attach {

@@ -3,7 +3,7 @@
 #include "api/jdk/archives.h"
 
 #include "api/entry.h"
-#include "base/options.h"
+#include "base/options/options.h"
 #include "cache/application/generated_classes.h"
 #include "cache/application/lambda_classes.h"
 #include "cache/snapshot/snapshot.h"

@@ -6,9 +6,9 @@
 #include "classfile/descriptor.h"
 #include "heap/access.h"
 #include "heap/allocation.h"
-#include "linker/boxing.h"
-#include "linker/loading.h"
-#include "runtime/multi_array.h"
+#include "linker/loading/loading.h"
+#include "linker/tables/boxing.h"
+#include "runtime/objects/multi_array.h"
 
 namespace bromo::api {
 namespace {

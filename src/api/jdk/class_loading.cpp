@@ -1,12 +1,13 @@
 // The JVM_* functions that find and define classes.
 #include "api/entry.h"
 #include "classfile/descriptor.h"
-#include "linker/access.h"
-#include "linker/defining.h"
-#include "linker/linking.h"
-#include "linker/loading.h"
-#include "linker/strings.h"
-#include "linker/well_known.h"
+#include "linker/loaders/access.h"
+#include "linker/loading/defining.h"
+#include "linker/loading/loading.h"
+#include "linker/resolution/linking.h"
+#include "linker/resolution/nests.h"
+#include "linker/tables/strings.h"
+#include "linker/tables/well_known.h"
 
 namespace bromo::api {
 namespace {

@@ -1,13 +1,13 @@
 // jdk.internal.reflect.ConstantPool, through which the library decodes annotations. What it holds
 // as the pool is the class's mirror.
 #include "api/entry.h"
-#include "linker/loading.h"
-#include "linker/members.h"
+#include "linker/classes/members.h"
+#include "linker/loading/loading.h"
 #include "linker/redefinition.h"
-#include "linker/resolution.h"
-#include "linker/strings.h"
-#include "runtime/object_builder.h"
-#include "runtime/reflection.h"
+#include "linker/resolution/resolution.h"
+#include "linker/tables/strings.h"
+#include "runtime/objects/object_builder.h"
+#include "runtime/objects/reflection.h"
 
 namespace bromo::api {
 namespace {

@@ -1,6 +1,6 @@
 #include "api/jdk/conversions.h"
 
-#include "linker/boxing.h"
+#include "linker/tables/boxing.h"
 
 namespace bromo::api {
 namespace {

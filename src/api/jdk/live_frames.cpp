@@ -3,15 +3,15 @@
 // removed shows as null, and a slot that will not be read again may hold anything.
 #include "api/jdk/live_frames.h"
 
+#include "classfile/analysis/local_kinds.h"
+#include "classfile/analysis/reference_map.h"
 #include "classfile/bytecode_stream.h"
-#include "classfile/local_kinds.h"
-#include "classfile/reference_map.h"
 #include "heap/allocation.h"
-#include "layout/activation_values.h"
-#include "layout/held_monitors.h"
-#include "linker/boot_members.h"
-#include "linker/well_known.h"
-#include "runtime/object_builder.h"
+#include "layout/frames/activation_values.h"
+#include "layout/frames/held_monitors.h"
+#include "linker/tables/boot_members.h"
+#include "linker/tables/well_known.h"
+#include "runtime/objects/object_builder.h"
 
 namespace bromo::api {
 namespace {

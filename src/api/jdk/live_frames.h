@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "layout/frame_walker.h"
+#include "layout/frames/frame_walker.h"
 #include "threads/java_call.h"
 
 namespace bromo::api {

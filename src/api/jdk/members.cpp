@@ -6,14 +6,14 @@
 #include "api/jdk/conversions.h"
 #include "classfile/descriptor.h"
 #include "heap/access.h"
-#include "linker/boxing.h"
-#include "linker/linking.h"
-#include "linker/loading.h"
-#include "linker/members.h"
+#include "linker/classes/members.h"
+#include "linker/loading/loading.h"
 #include "linker/redefinition.h"
-#include "linker/strings.h"
-#include "runtime/object_builder.h"
-#include "runtime/reflection.h"
+#include "linker/resolution/linking.h"
+#include "linker/tables/boxing.h"
+#include "linker/tables/strings.h"
+#include "runtime/objects/object_builder.h"
+#include "runtime/objects/reflection.h"
 
 namespace bromo::api {
 namespace {

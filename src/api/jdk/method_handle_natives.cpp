@@ -3,11 +3,11 @@
 #include "api/jdk/vm_natives.h"
 #include "heap/access.h"
 #include "heap/allocation.h"
-#include "linker/boot_members.h"
-#include "linker/boxing.h"
-#include "linker/member_names.h"
-#include "linker/well_known.h"
-#include "runtime/reflection.h"
+#include "linker/resolution/member_names.h"
+#include "linker/tables/boot_members.h"
+#include "linker/tables/boxing.h"
+#include "linker/tables/well_known.h"
+#include "runtime/objects/reflection.h"
 
 namespace bromo::api {
 namespace {

@@ -1,14 +1,14 @@
 // The JVM_* functions for modules and the boot loader's packages. java.lang.Module, their only
 // caller, has checked the arguments for null.
-#include "linker/modules.h"
+#include "linker/loaders/modules.h"
 
 #include "api/entry.h"
 #include "classfile/descriptor.h"
 #include "heap/access.h"
 #include "heap/allocation.h"
-#include "linker/loaders.h"
-#include "linker/strings.h"
-#include "linker/well_known.h"
+#include "linker/loaders/loaders.h"
+#include "linker/tables/strings.h"
+#include "linker/tables/well_known.h"
 
 namespace bromo::api {
 namespace {

@@ -8,7 +8,7 @@
 #include "api/entry.h"
 #include "api/jni/tables.h"
 #include "base/mutex.h"
-#include "base/options.h"
+#include "base/options/options.h"
 
 namespace bromo::api {
 

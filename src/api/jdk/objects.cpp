@@ -1,16 +1,16 @@
 // java.lang.Object, the object operations of System and String, and java.lang.ref.
 #include "api/entry.h"
 #include "api/jdk/vm_natives.h"
-#include "base/options.h"
+#include "base/options/options.h"
 #include "heap/access.h"
 #include "heap/heap.h"
 #include "heap/identity_hash.h"
-#include "layout/pinned_fields.h"
-#include "linker/strings.h"
-#include "linker/well_known.h"
-#include "runtime/array_copy.h"
+#include "layout/objects/pinned_fields.h"
+#include "linker/tables/strings.h"
+#include "linker/tables/well_known.h"
 #include "runtime/entry_points.h"
-#include "runtime/monitors.h"
+#include "runtime/monitors/monitors.h"
+#include "runtime/objects/array_copy.h"
 
 namespace bromo::api {
 

@@ -8,7 +8,7 @@
 #include "api/attach/counter_file.h"
 #include "api/entry.h"
 #include "api/jdk/vm_natives.h"
-#include "base/os.h"
+#include "base/os/os.h"
 
 namespace bromo::api {
 namespace {

@@ -9,9 +9,9 @@
 
 #include "api/entry.h"
 #include "api/jdk/vm_natives.h"
-#include "base/os.h"
+#include "base/os/os.h"
 #include "code/installer.h"
-#include "layout/activation_values.h"
+#include "layout/frames/activation_values.h"
 #include "threads/safepoint.h"
 
 namespace bromo::api {

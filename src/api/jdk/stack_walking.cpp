@@ -1,16 +1,16 @@
 // Throwable's stack trace, StackWalker, and finding a caller.
 #include "api/entry.h"
 #include "api/jdk/live_frames.h"
-#include "base/options.h"
-#include "classfile/null_pointer_message.h"
+#include "base/options/options.h"
+#include "classfile/analysis/null_pointer_message.h"
 #include "heap/access.h"
-#include "heap/root_table.h"
-#include "linker/boot_members.h"
-#include "linker/loaders.h"
-#include "linker/member_names.h"
-#include "linker/strings.h"
-#include "runtime/continuations.h"
-#include "runtime/stack_trace.h"
+#include "heap/roots/root_table.h"
+#include "linker/loaders/loaders.h"
+#include "linker/resolution/member_names.h"
+#include "linker/tables/boot_members.h"
+#include "linker/tables/strings.h"
+#include "runtime/continuations/continuations.h"
+#include "runtime/frames/stack_trace.h"
 
 namespace bromo::api {
 namespace {

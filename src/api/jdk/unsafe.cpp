@@ -9,18 +9,18 @@
 
 #include "api/entry.h"
 #include "api/jdk/vm_natives.h"
-#include "base/options.h"
-#include "base/os.h"
-#include "base/spare_memory.h"
+#include "base/options/options.h"
+#include "base/os/os.h"
+#include "base/os/spare_memory.h"
 #include "heap/access.h"
 #include "heap/long_copy.h"
-#include "heap/memory_limit.h"
-#include "linker/defining.h"
-#include "linker/linking.h"
-#include "linker/strings.h"
-#include "runtime/java_threads.h"
-#include "runtime/raw_access.h"
-#include "runtime/reflection.h"
+#include "heap/space/memory_limit.h"
+#include "linker/loading/defining.h"
+#include "linker/resolution/linking.h"
+#include "linker/tables/strings.h"
+#include "runtime/objects/raw_access.h"
+#include "runtime/objects/reflection.h"
+#include "runtime/threads/java_threads.h"
 
 namespace bromo::api {
 namespace {

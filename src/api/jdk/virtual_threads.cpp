@@ -1,11 +1,11 @@
 // jdk.internal.vm.Continuation and java.lang.VirtualThread.
-#include "runtime/virtual_threads.h"
+#include "runtime/threads/virtual_threads.h"
 
 #include "api/entry.h"
 #include "api/jdk/vm_natives.h"
-#include "runtime/continuations.h"
+#include "runtime/continuations/continuations.h"
 #include "runtime/entry_points.h"
-#include "runtime/monitors.h"
+#include "runtime/monitors/monitors.h"
 #include "threads/tool_hooks.h"
 
 namespace bromo::api {

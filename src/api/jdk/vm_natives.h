@@ -5,7 +5,7 @@
 #include <span>
 #include <string_view>
 
-#include "layout/method.h"
+#include "layout/metadata/method.h"
 
 namespace bromo::api {
 

@@ -7,9 +7,9 @@
 #include "heap/access.h"
 #include "heap/allocation.h"
 #include "heap/pinning.h"
-#include "linker/linking.h"
-#include "linker/loading.h"
-#include "linker/well_known.h"
+#include "linker/loading/loading.h"
+#include "linker/resolution/linking.h"
+#include "linker/tables/well_known.h"
 
 namespace bromo::jni {
 namespace {

@@ -6,11 +6,11 @@
 
 #include "api/jni/functions.h"
 #include "api/jni/ids.h"
-#include "base/native_symbols.h"
-#include "base/vm_output.h"
+#include "base/options/vm_output.h"
+#include "base/os/native_symbols.h"
 #include "classfile/modified_utf8.h"
-#include "linker/well_known.h"
-#include "runtime/stack_trace.h"
+#include "linker/tables/well_known.h"
+#include "runtime/frames/stack_trace.h"
 
 namespace bromo::jni {
 namespace {

@@ -6,9 +6,9 @@
 #include "api/jni/functions.h"
 #include "api/jni/ids.h"
 #include "classfile/descriptor.h"
-#include "linker/linking.h"
-#include "linker/members.h"
-#include "runtime/reflection.h"
+#include "linker/classes/members.h"
+#include "linker/resolution/linking.h"
+#include "runtime/objects/reflection.h"
 #include "threads/java_call.h"
 
 namespace bromo::jni {

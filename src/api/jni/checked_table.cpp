@@ -2,7 +2,7 @@
 #include "api/jni/call_check.h"
 #include "api/jni/functions.h"
 #include "api/jni/loans.h"
-#include "runtime/native_lookup.h"
+#include "runtime/objects/native_lookup.h"
 
 namespace bromo::jni {
 namespace {

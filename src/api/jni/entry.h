@@ -6,7 +6,7 @@
 #include <type_traits>
 
 #include "heap/weak_tag.h"
-#include "layout/method.h"
+#include "layout/metadata/method.h"
 #include "threads/thread.h"
 
 namespace bromo::jni {

@@ -1,10 +1,10 @@
 // Throwing, inspecting and clearing exceptions from C.
 #include "api/jni/call_check.h"
 #include "api/jni/functions.h"
-#include "linker/library_members.h"
-#include "linker/members.h"
-#include "linker/strings.h"
-#include "runtime/reflection.h"
+#include "linker/classes/members.h"
+#include "linker/tables/library_members.h"
+#include "linker/tables/strings.h"
+#include "runtime/objects/reflection.h"
 
 namespace bromo::jni {
 namespace {

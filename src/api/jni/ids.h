@@ -3,7 +3,7 @@
 
 #include <jni.h>
 
-#include "linker/member_ids.h"
+#include "linker/loaders/member_ids.h"
 
 namespace bromo::jni {
 

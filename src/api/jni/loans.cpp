@@ -6,7 +6,8 @@
 
 #include "api/jni/call_check.h"
 #include "base/mutex.h"
-#include "base/spare_memory.h"
+#include "base/os/spare_memory.h"
+#include "base/status.h"
 
 namespace bromo::jni {
 namespace {
@@ -34,11 +35,10 @@ void record(Lender lender, const void* elements, size_t bytes) {
   ++loans.try_emplace(elements, Loan{lender, bytes, 0}).first.value().count;
 }
 
-// Returns the complaint, or nothing.
-std::string end_loan(Lender lender, const char* function, const void* elements, jint mode) {
+Status end_loan(Lender lender, const char* function, const void* elements, jint mode) {
   const auto out_of_bounds = [&](const char* reason) {
-    return format("{}: release {} failed bounds check: {}", function,
-                  lends_text(lender) ? "chars" : "array", reason);
+    return Status::error("{}: release {} failed bounds check: {}", function,
+                         lends_text(lender) ? "chars" : "array", reason);
   };
   const MutexLock lock{mutex};
   const auto entry = loans.find(elements);
@@ -47,8 +47,9 @@ std::string end_loan(Lender lender, const char* function, const void* elements, 
   if (loan.lender != lender) {
     const bool names_lender = lender == Lender::kArrayElements ||
                               (lender == Lender::kArrayCritical && lends_text(loan.lender));
-    return format("{} called on something {}allocated by {}", function, names_lender ? "" : "not ",
-                  kLenderNames[raw(names_lender ? loan.lender : lender)]);
+    return Status::error("{} called on something {}allocated by {}", function,
+                         names_lender ? "" : "not ",
+                         kLenderNames[raw(names_lender ? loan.lender : lender)]);
   }
   if (lender != Lender::kArrayCritical &&
       std::string_view{static_cast<const char*>(elements) + loan.bytes, kGuard.size()} != kGuard) {
@@ -72,8 +73,8 @@ void* lend_copy(Lender lender, const void* copy, size_t bytes) {
 void lend_pinned_elements(void* elements) { record(Lender::kArrayCritical, elements, 0); }
 
 void take_back(Lender lender, const char* function, const void* elements, jint mode) {
-  const std::string complaint = end_loan(lender, function, elements, mode);
-  if (!complaint.empty()) fail_in_native_method(complaint);
+  Status status = end_loan(lender, function, elements, mode);
+  if (!status) fail_in_native_method(status.message());
 }
 
 }  // namespace bromo::jni

@@ -2,9 +2,9 @@
 #include "api/jni/functions.h"
 #include "heap/access.h"
 #include "heap/allocation.h"
-#include "linker/boot_members.h"
-#include "runtime/monitors.h"
-#include "runtime/reflection.h"
+#include "linker/tables/boot_members.h"
+#include "runtime/monitors/monitors.h"
+#include "runtime/objects/reflection.h"
 
 namespace bromo::jni {
 namespace {

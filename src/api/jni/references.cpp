@@ -6,8 +6,8 @@
 
 #include "api/jni/functions.h"
 #include "api/jni/tables.h"
-#include "base/options.h"
-#include "heap/root_table.h"
+#include "base/options/options.h"
+#include "heap/roots/root_table.h"
 
 namespace bromo {
 

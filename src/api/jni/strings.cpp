@@ -1,5 +1,5 @@
 // Making and reading strings from C.
-#include "linker/strings.h"
+#include "linker/tables/strings.h"
 
 #include <algorithm>
 #include <cstdlib>
@@ -8,7 +8,7 @@
 #include "classfile/modified_utf8.h"
 #include "heap/access.h"
 #include "heap/pinning.h"
-#include "layout/pinned_fields.h"
+#include "layout/objects/pinned_fields.h"
 
 namespace bromo::jni {
 namespace {

@@ -1,10 +1,10 @@
 // Assembles the JNIEnv table, and implements the invocation interface.
 #include "api/jni/tables.h"
 
+#include <jvmti.h>
+
 #include "api/jni/functions.h"
-#include "api/jvmti/agents.h"
-#include "base/options.h"
-#include "threads/stubs.h"
+#include "base/options/options.h"
 
 namespace bromo::jni {
 namespace {
@@ -15,7 +15,9 @@ FunctionTable functions;
 jint get_env(JavaVM* /*vm*/, void** env, jint version) {
   *env = nullptr;
   if (lifecycle.is_gone()) return JNI_EDETACHED;
-  if (jvmti::is_interface_version(version)) return jvmti::create_environment(env, version);
+  if ((version & JVMTI_VERSION_MASK_INTERFACE_TYPE) == JVMTI_VERSION_INTERFACE_JVMTI) {
+    return lifecycle.create_tool_environment(env, version);
+  }
   Thread* thread = Thread::current();
   if (thread == nullptr) return JNI_EDETACHED;
   if (!is_supported_version(version)) return JNI_EVERSION;
@@ -80,8 +82,9 @@ void initialize(const Lifecycle& vm_lifecycle) {
   add_reference_functions(functions);
   add_string_functions(functions);
   if (options().check_jni) add_checks(functions);
-  hooks.jni_functions = &functions;
 }
+
+const void* function_table() { return &functions; }
 
 JavaVM* java_vm() { return &vm; }
 

@@ -18,10 +18,13 @@ struct Lifecycle {
   jint (*destroy)();
   // Whether the VM has ended, as far as the caller can tell.
   bool (*is_gone)();
+  // GetEnv, for a version of JVMTI.
+  jint (*create_tool_environment)(void** result, jint version);
 };
 
-// Fills `hooks.jni_functions`, so it comes before the first thread attaches.
+// Fills the table of a JNIEnv, before the first thread attaches.
 void initialize(const Lifecycle& lifecycle);
+const void* function_table();
 
 JavaVM* java_vm();
 bool is_supported_version(jint version);

@@ -3,11 +3,11 @@
 #include <dlfcn.h>
 
 #include "api/jni/tables.h"
-#include "api/jvmti/deferred_events.h"
-#include "api/jvmti/events.h"
-#include "api/jvmti/probes.h"
-#include "base/flags.h"
+#include "api/jvmti/core/deferred_events.h"
+#include "api/jvmti/core/events.h"
+#include "api/jvmti/debugging/probes.h"
 #include "base/mutex.h"
+#include "base/options/flags.h"
 #include "base/text.h"
 #include "threads/tool_hooks.h"
 
@@ -105,16 +105,16 @@ void start_environments(Thread& thread, bool early) {
 
 }  // namespace
 
-std::string load_agents() {
+Status load_agents() {
   for (const AgentOption& agent : options().agents) {
     const size_t watchers = count_class_watchers();
     const AttachOutcome outcome = start_agent(agent, "Agent_OnLoad", [] {});
     // The JDK's debugger starts by listing the classes that are there.
     const bool is_debugger = !agent.is_path && agent.library == "jdwp";
     has_class_watcher |= !is_debugger && count_class_watchers() > watchers;
-    if (!outcome.failure.empty()) return outcome.failure;
+    if (!outcome.failure.empty()) return Status::error("{}", outcome.failure);
     if (outcome.return_code != JNI_OK)
-      return format("agent library failed Agent_OnLoad: {}", agent.library);
+      return Status::error("agent library failed Agent_OnLoad: {}", agent.library);
   }
   set_vm_phase(Phase::kPrimordial);
   return {};

@@ -4,18 +4,17 @@
 #include <jni.h>
 #include <string>
 
-#include "base/options.h"
+#include "base/options/options.h"
+#include "base/status.h"
 #include "threads/thread.h"
 
 namespace bromo::jvmti {
 
 // JavaVM::GetEnv, for a version of JVMTI.
-bool is_interface_version(jint version);
 jint create_environment(void** env, jint version);
 
-// Calls Agent_OnLoad of each of `options().agents`, before anything else of the VM exists. Returns
-// the complaint, or nothing.
-std::string load_agents();
+// Calls Agent_OnLoad of each of `options().agents`, before anything else of the VM exists.
+Status load_agents();
 // Whether one of those may count on hearing of the library's classes as they load.
 bool may_watch_class_loading();
 

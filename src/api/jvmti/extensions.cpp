@@ -3,13 +3,13 @@
 #include <cstdarg>
 #include <tuple>
 
-#include "api/jvmti/call.h"
-#include "api/jvmti/events.h"
-#include "api/jvmti/thread_states.h"
-#include "base/options.h"
-#include "linker/library_members.h"
-#include "runtime/java_threads.h"
-#include "runtime/virtual_threads.h"
+#include "api/jvmti/core/call.h"
+#include "api/jvmti/core/events.h"
+#include "api/jvmti/core/thread_states.h"
+#include "base/options/options.h"
+#include "linker/tables/library_members.h"
+#include "runtime/threads/java_threads.h"
+#include "runtime/threads/virtual_threads.h"
 #include "threads/safepoint.h"
 
 namespace bromo::jvmti {

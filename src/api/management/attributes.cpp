@@ -4,13 +4,13 @@
 #include "api/management/functions.h"
 #include "api/management/memory.h"
 #include "api/management/threads.h"
-#include "base/flags.h"
-#include "base/log.h"
+#include "base/log/log.h"
 #include "base/mutex.h"
-#include "base/os.h"
-#include "linker/loaders.h"
+#include "base/options/flags.h"
+#include "base/os/os.h"
+#include "linker/loaders/loaders.h"
 #include "runtime/compilation_statistics.h"
-#include "runtime/java_threads.h"
+#include "runtime/threads/java_threads.h"
 #include "threads/safepoint.h"
 
 namespace bromo::management {

@@ -6,9 +6,9 @@
 
 #include "api/management/functions.h"
 #include "api/management/threads.h"
-#include "linker/library_members.h"
-#include "runtime/java_threads.h"
-#include "runtime/object_builder.h"
+#include "linker/tables/library_members.h"
+#include "runtime/objects/object_builder.h"
+#include "runtime/threads/java_threads.h"
 #include "threads/safepoint.h"
 
 namespace bromo::management {

@@ -4,8 +4,8 @@
 #include "api/management/functions.h"
 #include "base/printable.h"
 #include "heap/access.h"
-#include "linker/strings.h"
-#include "runtime/object_builder.h"
+#include "linker/tables/strings.h"
+#include "runtime/objects/object_builder.h"
 
 namespace bromo::management {
 namespace {

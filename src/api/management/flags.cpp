@@ -1,9 +1,9 @@
 // HotSpotDiagnosticMXBean's view of the flags.
-#include "base/flags.h"
+#include "base/options/flags.h"
 
 #include "api/management/functions.h"
-#include "linker/strings.h"
-#include "runtime/object_builder.h"
+#include "linker/tables/strings.h"
+#include "runtime/objects/object_builder.h"
 
 namespace bromo::management {
 namespace {

@@ -4,11 +4,11 @@
 #include <vector>
 
 #include "api/management/functions.h"
-#include "base/options.h"
-#include "heap/root_table.h"
-#include "linker/loading.h"
-#include "linker/strings.h"
-#include "runtime/object_builder.h"
+#include "base/options/options.h"
+#include "heap/roots/root_table.h"
+#include "linker/loading/loading.h"
+#include "linker/tables/strings.h"
+#include "runtime/objects/object_builder.h"
 
 namespace bromo::management {
 namespace {
@@ -235,7 +235,7 @@ std::optional<heap::Collector> collector_of(Ref bean) {
   return static_cast<heap::Collector>(index);
 }
 
-const char* name_of(heap::Collector collector) { return kManagers[raw(collector)].name; }
+const char* bean_name_of(heap::Collector collector) { return kManagers[raw(collector)].name; }
 
 bool is_collected_by(Pool pool, heap::Collector collector) {
   if (collector == heap::Collector::kPauses || collector == heap::Collector::kStalls) return false;

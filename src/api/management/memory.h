@@ -15,7 +15,7 @@ heap::Pool pool_of(Ref bean);
 // Nothing for a manager that is no collector.
 std::optional<heap::Collector> collector_of(Ref bean);
 
-const char* name_of(heap::Collector collector);
+const char* bean_name_of(heap::Collector collector);
 bool is_collected_by(heap::Pool pool, heap::Collector collector);
 
 // A MemoryUsage.

@@ -4,12 +4,13 @@
 
 #include "api/management/functions.h"
 #include "api/management/memory.h"
-#include "base/os.h"
-#include "heap/root_table.h"
-#include "linker/boxing.h"
-#include "linker/strings.h"
-#include "runtime/java_threads.h"
-#include "runtime/object_builder.h"
+#include "base/os/os.h"
+#include "heap/roots/root_table.h"
+#include "linker/tables/boxing.h"
+#include "linker/tables/strings.h"
+#include "runtime/entries/thread_lifecycle.h"
+#include "runtime/objects/object_builder.h"
+#include "runtime/threads/java_threads.h"
 
 namespace bromo::management {
 namespace {
@@ -99,7 +100,7 @@ Throws<JavaValue> announce(Thread& thread, const Collection& collection) {
   if (!bean) return bean.thrown();
   const auto info = new_gc_info(thread, *bean, statistics);
   if (!info) return info.thrown();
-  const auto name = linker::new_string(thread, name_of(collector));
+  const auto name = linker::new_string(thread, bean_name_of(collector));
   if (!name) return name.thrown();
   const auto action = linker::new_string(thread, kActions[raw(collector)]);
   if (!action) return action.thrown();

@@ -3,12 +3,12 @@
 #include "api/management/functions.h"
 #include "api/management/threads.h"
 #include "base/mutex.h"
-#include "base/os.h"
+#include "base/os/os.h"
 #include "base/text.h"
 #include "heap/access.h"
 #include "heap/allocation.h"
 #include "heap/heap.h"
-#include "runtime/java_threads.h"
+#include "runtime/threads/java_threads.h"
 #include "threads/safepoint.h"
 
 namespace bromo::management {

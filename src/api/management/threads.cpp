@@ -1,8 +1,8 @@
 #include "api/management/threads.h"
 
-#include "runtime/java_threads.h"
-#include "runtime/monitors.h"
-#include "runtime/thread_snapshot.h"
+#include "runtime/frames/thread_snapshot.h"
+#include "runtime/monitors/monitors.h"
+#include "runtime/threads/java_threads.h"
 #include "threads/safepoint.h"
 
 namespace bromo::management {

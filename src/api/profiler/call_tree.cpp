@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "base/native_symbols.h"
+#include "base/os/native_symbols.h"
 #include "base/printable.h"
 #include "heapwalk/values.h"
-#include "linker/unloading.h"
+#include "linker/loading/unloading.h"
 
 namespace bromo::profiler {
 namespace {

@@ -1,9 +1,9 @@
 #include "api/profiler/samples.h"
 
 #include "api/profiler/stack_walk.h"
-#include "base/os.h"
+#include "base/os/os.h"
 #include "heapwalk/class_table.h"
-#include "linker/unloading.h"
+#include "linker/loading/unloading.h"
 
 namespace bromo::profiler {
 namespace {

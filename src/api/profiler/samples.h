@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/function_ref.h"
-#include "layout/method.h"
+#include "layout/metadata/method.h"
 #include "target/frame_stage.h"
 #include "threads/thread.h"
 

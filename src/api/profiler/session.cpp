@@ -3,11 +3,12 @@
 #include "api/attach/launch.h"
 #include "api/profiler/call_tree.h"
 #include "api/profiler/triggers.h"
-#include "base/options.h"
-#include "base/output_file.h"
+#include "base/options/options.h"
+#include "base/options/vm_output.h"
+#include "base/os/output_file.h"
 #include "base/text.h"
-#include "base/vm_output.h"
-#include "runtime/java_threads.h"
+#include "runtime/entries/thread_lifecycle.h"
+#include "runtime/threads/java_threads.h"
 #include "threads/blocking_mutex.h"
 
 namespace bromo::profiler {
@@ -124,8 +125,8 @@ Throws<void> start_for_whole_run(Thread& thread) {
   if (options().profile_path.empty()) return {};
   const std::string path = with_process_id(options().profile_path);
   // The end of the run is too late to learn that its profile has nowhere to go.
-  if (const OutputFile trial{path, IfExists::kRefuse}; !trial.complaint().empty()) {
-    return thread.raise(Error::kIo, "-XX:Profile {}", trial.complaint());
+  if (const OutputFile trial{path, IfExists::kRefuse}; !trial.status()) {
+    return thread.raise(Error::kIo, "-XX:Profile {}", trial.status().message());
   }
   return open_session(thread, {options().profile_event, options().profile_hertz}, path);
 }
@@ -137,7 +138,7 @@ void finish_whole_run(Thread& thread) {
   OutputFile file{session->whole_run_path, IfExists::kRefuse};
   file.write(close_session(file.path().ends_with(".html") ? Format::kFlameGraph
                                                           : Format::kCollapsedStacks));
-  if (!file.commit().empty()) warn("{}", file.complaint());
+  if (!file.commit()) warn("{}", file.status().message());
 }
 
 }  // namespace bromo::profiler

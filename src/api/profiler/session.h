@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "base/os.h"
+#include "base/os/os.h"
 #include "threads/thread.h"
 
 namespace bromo::profiler {

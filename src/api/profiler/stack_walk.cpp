@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "heap/copier.h"
+#include "heap/evacuation/copier.h"
 
 namespace bromo::profiler {
 namespace {

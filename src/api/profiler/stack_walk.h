@@ -1,7 +1,7 @@
 // The walk behind every kind of sample.
 #pragma once
 
-#include "layout/cautious_walker.h"
+#include "layout/frames/cautious_walker.h"
 #include "threads/thread.h"
 
 namespace bromo::profiler {

@@ -11,8 +11,8 @@
 
 #include "api/profiler/samples.h"
 #include "api/profiler/triggers.h"
-#include "base/os.h"
-#include "runtime/java_threads.h"
+#include "base/os/os.h"
+#include "runtime/threads/java_threads.h"
 #include "target/signal_context.h"
 #include "threads/safepoint.h"
 

@@ -45,7 +45,7 @@ void Compiler::push_object(Handle object) {
   stack_.set_not_null(0);
 }
 
-void Compiler::survey() {
+void Compiler::analyze() {
   bool keeps_receiver = !method_.is_static();
   for (const BasicBlock& block : flow_.blocks()) {
     if (!block.is_reachable) continue;
@@ -75,7 +75,7 @@ void Compiler::emit_prologue() {
                                : stack_argument(slot, method_.argument_slots));
   }
 
-  set_position(0);
+  set_position(Bci{0});
   stack_.reset(0, never_null_locals_);
   if (method_.is_synchronized()) {
     if (method_.is_static()) {
@@ -139,7 +139,7 @@ Code* Compiler::compile() {
   if (is_object_constructor(method_)) {
     construct_object();
   } else {
-    survey();
+    analyze();
     if (!tool_hooks.traces_calls) emit_fast_entry(*this, method_);
     emit_prologue();
     for (const BasicBlock& block : flow_.blocks()) {

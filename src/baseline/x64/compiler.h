@@ -5,7 +5,7 @@
 #pragma once
 
 #include "baseline/x64/templates.h"
-#include "classfile/control_flow.h"
+#include "classfile/analysis/control_flow.h"
 
 namespace bromo::x64 {
 
@@ -50,7 +50,7 @@ class Compiler final : Templates {
   void point_at_frame_end() { lea(Size::k64, rsp, Memory{rbp, -frame_bytes_}); }
   void push_object(Handle object);
 
-  void survey();
+  void analyze();
   void emit_prologue();
   void emit_block(const BasicBlock& block, Block& labels);
   void emit_instruction(Instruction instruction);
@@ -87,7 +87,7 @@ class Compiler final : Templates {
   int32_t frame_bytes_;
   uint64_t never_null_locals_ = 0;
 
-  Bci bci_ = 0;
+  Bci bci_{};
   const BasicBlock* block_ = nullptr;
   bool is_reachable_ = true;  // By falling through.
 

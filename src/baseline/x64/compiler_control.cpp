@@ -103,7 +103,7 @@ void Compiler::notify_return(ValueKind kind) {
       mov(k64, kRecordRegister, result);
     }
   }
-  test(k8, BROMO_THREAD(observation), kObserveCalls);
+  test(k8, BROMO_THREAD(traced_events), kTraceCalls);
   jcc(kNotZero, calling(runtime::method_returning, kNoRegister, kRecordRegister));
   resume();
   // A collection has not updated what the registers held.

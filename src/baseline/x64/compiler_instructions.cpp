@@ -1,7 +1,8 @@
 // The baseline compiler's code for instructions that go on to the next one.
 #include "baseline/x64/compiler.h"
-#include "linker/resolution.h"
-#include "linker/well_known.h"
+#include "linker/classes/mirrors.h"
+#include "linker/resolution/resolution.h"
+#include "linker/tables/well_known.h"
 #include "runtime/entry_points.h"
 #include "threads/tool_hooks.h"
 

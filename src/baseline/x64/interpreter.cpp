@@ -110,14 +110,14 @@ void Interpreter::reload_registers() {
 // --- The whole
 
 // What each instruction starts with once `observe_instructions` has been called.
-void Interpreter::emit_observation() {
+void Interpreter::emit_tracing() {
   Label notify;
   Label proceed;
   bind(observe_return_);
-  test(k8, BROMO_THREAD(observation), kObserveCalls | kObserveReturns);
+  test(k8, BROMO_THREAD(traced_events), kTraceCalls | kTraceReturns);
   jcc(kNotZero, notify, Distance::kShort);
   bind(observe_any_);
-  test(k8, BROMO_THREAD(observation), kObserveInstructions);
+  test(k8, BROMO_THREAD(traced_events), kTraceInstructions);
   jcc(kNotZero, notify, Distance::kShort);
   mov(k32, kScratch, BROMO_OWN_METHOD(probes));
   test(k32, kScratch, kScratch);
@@ -172,7 +172,7 @@ void Interpreter::generate() {
   }
 
   emit_resumptions();
-  emit_observation();
+  emit_tracing();
   emit_runtime_calls();
 
   start_stub(template_stubs.first_step);

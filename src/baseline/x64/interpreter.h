@@ -66,7 +66,7 @@ class Interpreter final : Templates {
   void emit_method_entry();
   void build_frame();
   void emit_resumptions();
-  void emit_observation();
+  void emit_tracing();
   void emit_tables();
 
   Opcode opcode_ = Opcode::kNop;

@@ -114,7 +114,7 @@ void Interpreter::emit_invoke() {
   mov(k32, BROMO_FRAME(resume_depth), kEntry);
   Label is_observed;
   Label returned;
-  test(k8, BROMO_THREAD(observation), kOnlyInterpret);
+  test(k8, BROMO_THREAD(traced_events), kOnlyInterpret);
   jcc(kNotZero, is_observed);
   call_method();
   bind(returned);
@@ -193,7 +193,7 @@ void Interpreter::emit_method_entry() {
   cmp(k32, BROMO_LINKED(rax, Class, super), 0);
   jcc(kNotEqual, has_body);
   Label needs_no_frame;
-  test(k8, BROMO_THREAD(observation), kObserveInstructions | kObserveCalls);
+  test(k8, BROMO_THREAD(traced_events), kTraceInstructions | kTraceCalls);
   jcc(kZero, needs_no_frame, Distance::kShort);
   mov(k32, rax, kArgumentRegisters[0]);
   load_class(rax, rax);

@@ -1,7 +1,7 @@
 // The interpreter's templates for the instructions that have operands, other than calls.
 #include "baseline/interpreted_switch.h"
 #include "baseline/x64/interpreter.h"
-#include "linker/well_known.h"
+#include "linker/tables/well_known.h"
 #include "runtime/entry_points.h"
 
 namespace bromo::x64 {

@@ -1,6 +1,6 @@
 // The templates that touch objects: arrays, fields, type tests, allocation and monitors.
 #include "baseline/x64/templates.h"
-#include "layout/pinned_fields.h"
+#include "layout/objects/pinned_fields.h"
 #include "runtime/entry_points.h"
 
 namespace bromo::x64 {

@@ -338,7 +338,7 @@ void Templates::count_down(Memory counter, Address (*policy)(Thread*)) {
 }
 
 void Templates::notify_entry() {
-  test(k8, BROMO_THREAD(observation), kObserveCalls);
+  test(k8, BROMO_THREAD(traced_events), kTraceCalls);
   jcc(kNotZero, calling(runtime::method_entered));
   resume();
 }

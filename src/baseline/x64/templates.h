@@ -13,7 +13,7 @@
 #include "baseline/x64/virtual_stack.h"
 #include "classfile/bytecode_stream.h"
 #include "codegen/x64/stub_assembler.h"
-#include "layout/resolved.h"
+#include "layout/metadata/resolved.h"
 
 namespace bromo::x64 {
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "base/log.h"
-#include "base/options.h"
+#include "base/log/log.h"
+#include "base/options/options.h"
 #include "cache/application/compiled_code.h"
 #include "cache/application/folder.h"
 #include "cache/application/merging.h"
@@ -28,10 +28,6 @@ constexpr size_t kMinGrowth = 16;
 
 constinit Mutex save_mutex;
 size_t bytes_at_last_save = 0;
-
-void keep_code(Thread& thread, const code::Blueprint& code, optimizer::Transcript& transcript) {
-  keep_code_in(store->learnt, thread, code, transcript);
-}
 
 void read_old_records() {
   const InputFile& file = store->old.file();

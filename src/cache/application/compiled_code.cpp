@@ -4,23 +4,18 @@
 
 #include <algorithm>
 
-#include "base/log.h"
-#include "cache/application/boot_code.h"
+#include "base/log/log.h"
 #include "cache/application/portable_relocation.h"
 #include "cache/application/store.h"
-#include "optimizer/observation/vm_view.h"
+#include "optimizer/view/vm_view.h"
 #include "runtime/call_contexts.h"
 
 namespace bromo::cache {
 namespace {
 
+using optimizer::AnsweredQuestion;
 using optimizer::MethodNumber;
-using optimizer::Observation;
 using optimizer::Transcript;
-
-// Nothing says that this program will call such a method often, and installing it costs as much as
-// a few hundred calls.
-constexpr uint32_t kCallsForBootCode = 300;
 
 struct PortableScope {
   MethodNumber method;
@@ -64,7 +59,7 @@ RecordWriter write_code(const code::Blueprint& code, Transcript& transcript) {
 
   RecordWriter record;
   if (transcript.obstacle() != nullptr) return record;
-  record.put_array(transcript.observations());
+  record.put_array(transcript.answers());
   record.put_array(transcript.texts());
   record.put_array(bytes);
   record.put_array(relocations);
@@ -108,11 +103,11 @@ class Installation : Immovable {
         view_{thread, &transcript_, dependencies_} {}
 
   bool gets_same_answers() {
-    const std::span<const Observation> expected = record_.get_array<Observation>();
+    const std::span<const AnsweredQuestion> expected = record_.get_array<AnsweredQuestion>();
     const std::string_view texts = record_.get_text();
     for (size_t i = 0; i < expected.size(); ++i) {
       view_.repeat(expected[i].question, texts);
-      const std::span<const Observation> actual = transcript_.observations();
+      const std::span<const AnsweredQuestion> actual = transcript_.answers();
       if (actual.size() == i + 1 && actual[i].answer == expected[i].answer) continue;
       if (log_enabled(LogTag::kCache)) {
         log(LogTag::kCache, "Not ready: {}: {} answer to {}", describe(method_, osr_bci_),
@@ -162,18 +157,16 @@ class Installation : Immovable {
   optimizer::VmView view_;
 };
 
-// The newest first, and the program's before the boot code's, until `visit` returns true.
+// The newest first, until `visit` returns true.
 bool find_unspent_version(const Method& method, int32_t osr_bci,
                           FunctionRef<bool(OldRecords&, const AppCacheEntry&)> visit) {
-  if (method.holder->is_redefined) return false;
-  for (OldRecords* records : {store != nullptr ? &store->old : nullptr, boot_code}) {
-    if (records == nullptr) continue;
-    for (const AppCacheEntry& version : records->find(key_of(RecordKind::kCode, method, osr_bci))) {
-      if (records->has_mark(version, OldRecords::kSpent)) continue;
-      // No earlier code knows of those calls, and sampling asks for new code only once.
-      if (runtime::has_hot_calls(method)) return false;
-      if (visit(*records, version)) return true;
-    }
+  if (store == nullptr || method.holder->is_redefined) return false;
+  OldRecords& records = store->old;
+  for (const AppCacheEntry& version : records.find(key_of(RecordKind::kCode, method, osr_bci))) {
+    if (records.has_mark(version, OldRecords::kSpent)) continue;
+    // No earlier code knows of those calls, and sampling asks for new code only once.
+    if (runtime::has_hot_calls(method)) return false;
+    if (visit(records, version)) return true;
   }
   return false;
 }
@@ -193,10 +186,6 @@ bool has_cached_code(const Method& method, int32_t osr_bci) {
 CachedCode install_cached_code(Thread& thread, Method& method, int32_t osr_bci) {
   CachedCode outcome = CachedCode::kNone;
   find_unspent_version(method, osr_bci, [&](OldRecords& records, const AppCacheEntry& version) {
-    if (&records == boot_code && osr_bci == kNotOsr && profiled_calls(method) < kCallsForBootCode) {
-      outcome = CachedCode::kNotReady;
-      return false;
-    }
     std::optional<RecordReader> record = read(thread, records, version);
     if (!record) return false;
     outcome = CachedCode::kNotReady;
@@ -208,8 +197,7 @@ CachedCode install_cached_code(Thread& thread, Method& method, int32_t osr_bci) 
     }
     records.add_mark(version, OldRecords::kWanted);
     if (log_enabled(LogTag::kCache)) {
-      log(LogTag::kCache, "Installed {}{}", describe(method, osr_bci),
-          &records == boot_code ? ", from the boot code" : "");
+      log(LogTag::kCache, "Installed {}", describe(method, osr_bci));
     }
     outcome = CachedCode::kInstalled;
     return true;
@@ -217,8 +205,8 @@ CachedCode install_cached_code(Thread& thread, Method& method, int32_t osr_bci) 
   return outcome;
 }
 
-void keep_code_in(NewRecords& records, Thread& thread, const code::Blueprint& code,
-                  Transcript& transcript) {
+void keep_code(Thread& thread, const code::Blueprint& code, Transcript& transcript) {
+  NewRecords& records = store->learnt;
   if (!records.has_room()) return;
   const RecordWriter record =
       transcript.obstacle() == nullptr ? write_code(code, transcript) : RecordWriter{};

@@ -1,11 +1,9 @@
-// Optimized code from earlier runs of the program, or else from the boot code.
+// Optimized code from earlier runs of the program.
 #pragma once
 
 #include "optimizer/archive.h"
 
 namespace bromo::cache {
-
-class NewRecords;
 
 enum class CachedCode : uint8_t {
   kNone,
@@ -19,7 +17,6 @@ bool has_cached_code(const Method& method, int32_t osr_bci);
 CachedCode install_cached_code(Thread& thread, Method& method, int32_t osr_bci);
 
 // See optimizer::Archive::keep_code.
-void keep_code_in(NewRecords& records, Thread& thread, const code::Blueprint& code,
-                  optimizer::Transcript& transcript);
+void keep_code(Thread& thread, const code::Blueprint& code, optimizer::Transcript& transcript);
 
 }  // namespace bromo::cache

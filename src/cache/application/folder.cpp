@@ -7,9 +7,9 @@
 #include <cstdlib>
 
 #include "base/digest.h"
-#include "base/log.h"
-#include "base/options.h"
-#include "base/os.h"
+#include "base/log/log.h"
+#include "base/options/options.h"
+#include "base/os/os.h"
 #include "layout/app_cache_file.h"
 
 namespace bromo::cache {

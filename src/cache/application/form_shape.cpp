@@ -4,10 +4,10 @@
 
 #include "base/digest.h"
 #include "heap/access.h"
-#include "linker/boxing.h"
-#include "linker/library_members.h"
-#include "linker/strings.h"
-#include "linker/well_known.h"
+#include "linker/tables/boxing.h"
+#include "linker/tables/library_members.h"
+#include "linker/tables/strings.h"
+#include "linker/tables/well_known.h"
 
 namespace bromo::cache {
 namespace {

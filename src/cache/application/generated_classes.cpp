@@ -2,20 +2,20 @@
 
 #include <algorithm>
 
-#include "base/log.h"
+#include "base/log/log.h"
 #include "cache/application/form_shape.h"
 #include "cache/application/store.h"
 #include "cache/snapshot/snapshot.h"
 #include "classfile/bytecode_stream.h"
 #include "heap/access.h"
 #include "heap/allocation.h"
-#include "layout/metadata_arena.h"
-#include "linker/class_factory.h"
-#include "linker/library_members.h"
-#include "linker/members.h"
-#include "linker/resolution.h"
-#include "linker/strings.h"
-#include "linker/well_known.h"
+#include "layout/metadata/metadata_arena.h"
+#include "linker/classes/class_factory.h"
+#include "linker/classes/members.h"
+#include "linker/resolution/resolution.h"
+#include "linker/tables/library_members.h"
+#include "linker/tables/strings.h"
+#include "linker/tables/well_known.h"
 
 namespace bromo::cache {
 namespace {

@@ -2,17 +2,19 @@
 
 #include <algorithm>
 
-#include "base/log.h"
-#include "base/options.h"
+#include "base/log/log.h"
+#include "base/options/options.h"
 #include "cache/application/store.h"
 #include "heap/access.h"
-#include "linker/access.h"
-#include "linker/defining.h"
-#include "linker/library_members.h"
-#include "linker/linking.h"
-#include "linker/loading.h"
-#include "linker/member_names.h"
-#include "linker/strings.h"
+#include "linker/loaders/access.h"
+#include "linker/loading/defining.h"
+#include "linker/loading/loading.h"
+#include "linker/resolution/linking.h"
+#include "linker/resolution/member_names.h"
+#include "linker/resolution/nests.h"
+#include "linker/tables/library_members.h"
+#include "linker/tables/strings.h"
+#include "linker/tables/well_known.h"
 
 namespace bromo::cache {
 namespace {

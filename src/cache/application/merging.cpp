@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "base/digest.h"
-#include "base/log.h"
+#include "base/log/log.h"
 
 namespace bromo::cache {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "base/atomic.h"
 #include "base/digest.h"
-#include "base/log.h"
+#include "base/log/log.h"
 #include "cache/file.h"
 
 namespace bromo::cache {

@@ -4,7 +4,7 @@
 
 #include "base/atomic.h"
 #include "base/digest.h"
-#include "base/log.h"
+#include "base/log/log.h"
 
 namespace bromo::cache {
 namespace {

@@ -2,7 +2,7 @@
 // stubs or the VM's library.
 #pragma once
 
-#include "optimizer/observation/transcript.h"
+#include "optimizer/view/transcript.h"
 #include "target/relocation.h"
 
 namespace bromo::cache {

@@ -5,8 +5,9 @@
 
 #include "cache/application/store.h"
 #include "heap/access.h"
-#include "layout/profile_records.h"
-#include "linker/class_digests.h"
+#include "layout/metadata/profile_records.h"
+#include "linker/loaders/digest_index.h"
+#include "linker/loaders/loaders.h"
 
 namespace bromo::cache {
 namespace {
@@ -20,9 +21,9 @@ struct SeenClass {
   uint32_t count;
 };
 
-struct SiteSurprises {
+struct SiteDeoptReasons {
   uint16_t bci;
-  uint16_t surprises;
+  uint16_t deopt_reasons;
 };
 
 std::span<uint32_t> counters_of(Profile& profile) {
@@ -54,11 +55,11 @@ void merge(Method& method, Profile& profile, RecordReader& record) {
     if (type == nullptr || heap::mirror_if_alive(*type).is_null()) continue;
     add_class(*reinterpret_cast<TypeProfile*>(&counters[seen.record]), *type, seen.count);
   }
-  for (const auto [bci, surprises] : record.get_array<SiteSurprises>()) {
-    for (uint8_t bit = 0; bit < raw(Surprise::kNone); ++bit) {
-      const bool is_about_that_run = Surprise{bit} == Surprise::kUnresolved;
-      if ((surprises >> bit & 1) != 0 && !is_about_that_run)
-        record_surprise(method, bci, Surprise{bit});
+  for (const auto [bci, deopt_reasons] : record.get_array<SiteDeoptReasons>()) {
+    for (uint8_t bit = 0; bit < raw(DeoptReason::kNone); ++bit) {
+      const bool is_about_that_run = DeoptReason{bit} == DeoptReason::kUnresolved;
+      if ((deopt_reasons >> bit & 1) != 0 && !is_about_that_run)
+        record_deopt_reason(method, Bci{bci}, DeoptReason{bit});
     }
   }
 }
@@ -74,9 +75,9 @@ RecordWriter describe(const Method& method) {
       row = {};
     }
   });
-  std::vector<SiteSurprises> history;
+  std::vector<SiteDeoptReasons> history;
   for (const SiteHistory* site = load_acquire(method.history); site != nullptr; site = site->next) {
-    history.push_back({site->bci, load_relaxed(site->surprises)});
+    history.push_back({site->bci, load_relaxed(site->deopt_reasons)});
   }
   RecordWriter record;
   record.put_array(counters);

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "base/digest.h"
-#include "base/options.h"
+#include "base/options/options.h"
 #include "cache/platform_id.h"
-#include "layout/code.h"
+#include "layout/code/code.h"
 #include "target/target_description.h"
 
 namespace bromo::cache {
@@ -28,24 +28,6 @@ constexpr std::string_view kIrrelevantOptions[] = {"-D",
                                                    "-XX:-AppCache",
                                                    "-XX:HeapDumpPath",
                                                    "-XX:ErrorFile"};
-
-// These size memory or choose modules and classes. The boot code, being for any processor, also
-// stays right when fewer instructions are allowed.
-constexpr std::string_view kOptionsBesideCode[] = {"-Xm",
-                                                   "-Xss",
-                                                   "-XX:MaxRAM",
-                                                   "-XX:InitialRAM",
-                                                   "-XX:MinRAM",
-                                                   "-XX:MaxMetaspaceSize",
-                                                   "-XX:MaxDirectMemorySize",
-                                                   "-XX:ActiveProcessorCount",
-                                                   "-XX:+HeapDumpOn",
-                                                   "-XX:+ExitOn",
-                                                   "-XX:UseAVX",
-                                                   "-Xbatch",
-                                                   "--add-",
-                                                   "--module-path",
-                                                   "--enable-"};
 
 bool is_among(std::span<const std::string_view> prefixes, std::string_view option) {
   return std::ranges::any_of(prefixes,
@@ -95,17 +77,6 @@ std::string_view main_program() {
 const StubLayout& stub_layout() {
   static const StubLayout layout{committed_bytes(Space::kCode), digest_stub_places()};
   return layout;
-}
-
-bool options_suit_boot_code() {
-  return !options().keep_named_locals &&
-         std::ranges::all_of(options().vm_arguments, [](const std::string& option) {
-           return is_among(kIrrelevantOptions, option) || is_among(kOptionsBesideCode, option);
-         });
-}
-
-uint64_t boot_code_key() {
-  return digest_numbers(platform_id(), stub_layout().digest, window_base);
 }
 
 RunIdentity RunIdentity::of_this_run() {

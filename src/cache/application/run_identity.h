@@ -14,10 +14,6 @@ struct StubLayout {
 // The first call, which those below make, comes when the stubs exist and no other code does.
 const StubLayout& stub_layout();
 
-// Whether the boot code is right under this run's options; and what else it takes for granted.
-bool options_suit_boot_code();
-uint64_t boot_code_key();
-
 struct RunIdentity {
   static RunIdentity of_this_run();
 

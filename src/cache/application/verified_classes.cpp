@@ -7,7 +7,7 @@
 
 #include <algorithm>
 
-#include "base/log.h"
+#include "base/log/log.h"
 #include "cache/application/store.h"
 
 namespace bromo::cache {

@@ -1,7 +1,7 @@
 // Class files that have passed the format checks and the verifier: see linker::VerificationMemory.
 #pragma once
 
-#include "linker/verification_memory.h"
+#include "linker/tables/verification_memory.h"
 
 namespace bromo::cache {
 

@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
-#include "linker/linkage.h"
-#include "linker/members.h"
-#include "linker/modules.h"
+#include "linker/classes/members.h"
+#include "linker/loaders/modules.h"
+#include "linker/tables/linkage.h"
 
 namespace bromo::cache {
 namespace {

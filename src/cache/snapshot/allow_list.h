@@ -1,7 +1,7 @@
 // Which classes may start out initialised, and which static fields keep their objects regardless.
 #pragma once
 
-#include "layout/class.h"
+#include "layout/metadata/class.h"
 
 namespace bromo::cache {
 

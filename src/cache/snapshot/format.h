@@ -2,9 +2,9 @@
 #pragma once
 
 #include "cache/file.h"
-#include "layout/loader.h"
-#include "layout/method.h"
-#include "linker/strings.h"
+#include "layout/metadata/loader.h"
+#include "layout/metadata/method.h"
+#include "linker/tables/strings.h"
 
 namespace bromo::cache {
 

@@ -4,9 +4,9 @@
 
 #include "cache/snapshot/object_graph.h"
 #include "heap/identity_hash.h"
-#include "layout/pinned_fields.h"
-#include "layout/region.h"
-#include "linker/field_layout.h"
+#include "layout/objects/pinned_fields.h"
+#include "layout/objects/region.h"
+#include "linker/classes/field_layout.h"
 
 namespace bromo::cache {
 
@@ -53,13 +53,13 @@ void HeapImage::copy(Ref object) {
   }
 }
 
-void HeapImage::survey_links(linker::Survey& survey) {
+void HeapImage::list_links(linker::Inventory& inventory) {
   for (const auto& [object, copy] : copies_) {
     for (const Class* type = &class_of(Ref::from_bits(object)); type != nullptr;
          type = type->super) {
       for (const Field& field : type->fields) {
         if (linker::holds_link(field))
-          survey.add_link_at(at_address<void>(in_image(copy, field.offset)));
+          inventory.add_link_at(at_address<void>(in_image(copy, field.offset)));
       }
     }
   }

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "linker/survey.h"
+#include "linker/tables/inventory.h"
 
 namespace bromo::cache {
 
@@ -20,7 +20,7 @@ class HeapImage {
   Ref add_array(const Class& type, std::span<const Ref> elements);
 
   // Once it is complete. The links lie in `bytes`.
-  void survey_links(linker::Survey& survey);
+  void list_links(linker::Inventory& inventory);
 
   std::span<const std::byte> bytes() const { return std::as_bytes(std::span{words_}); }
   std::span<const std::byte> start_bits() const { return std::as_bytes(std::span{start_bits_}); }

@@ -7,11 +7,11 @@
 #include "baseline/baseline.h"
 #include "cache/snapshot/allow_list.h"
 #include "classfile/bytecode_stream.h"
-#include "layout/frame_walker.h"
-#include "linker/boot_members.h"
-#include "linker/linkage.h"
-#include "linker/resolution.h"
-#include "linker/strings.h"
+#include "layout/frames/frame_walker.h"
+#include "linker/resolution/resolution.h"
+#include "linker/tables/boot_members.h"
+#include "linker/tables/linkage.h"
+#include "linker/tables/strings.h"
 #include "threads/tool_hooks.h"
 
 namespace bromo::cache {
@@ -77,7 +77,7 @@ bool works_for_listed_class(ActivationWalker frames) {
 }
 
 // Instructions are observed only inside initialisers, since that is slow.
-void observe_calls(Thread& thread) { thread.observation = kObserveCalls | kOnlyInterpret; }
+void observe_calls(Thread& thread) { thread.traced_events = kTraceCalls | kOnlyInterpret; }
 
 Address on_instruction(Thread& thread) {
   const TemplateFrame& frame = FrameWalker{thread}.frame().header();
@@ -108,7 +108,7 @@ void on_method_entered(Thread& thread) {
   const MutexLock lock{audit().mutex};
   if (is_initializer(method)) {
     audit().by_initializer.try_emplace(method.holder);
-    thread.observation |= kObserveInstructions;
+    thread.traced_events |= kTraceInstructions;
     return;
   }
   const Frame frame = frames.frame();

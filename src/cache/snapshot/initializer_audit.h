@@ -9,7 +9,7 @@
 #include <set>
 #include <string>
 
-#include "layout/class.h"
+#include "layout/metadata/class.h"
 #include "threads/thread.h"
 
 namespace bromo::cache {

@@ -1,8 +1,8 @@
 // Starting from the snapshot.
 #include <algorithm>
 
-#include "base/log.h"
-#include "base/options.h"
+#include "base/log/log.h"
+#include "base/options/options.h"
 #include "cache/file.h"
 #include "cache/platform_id.h"
 #include "cache/snapshot/format.h"
@@ -10,15 +10,17 @@
 #include "cache/snapshot/snapshot.h"
 #include "heap/access.h"
 #include "heap/adoption.h"
-#include "heap/root_table.h"
-#include "layout/constant_hashes.h"
-#include "layout/region.h"
-#include "layout/vm_descriptor.h"
-#include "linker/linking.h"
-#include "linker/loaders.h"
-#include "linker/mirrors.h"
-#include "linker/rewinding.h"
-#include "linker/symbols.h"
+#include "heap/roots/root_table.h"
+#include "layout/metadata/vm_descriptor.h"
+#include "layout/objects/constant_hashes.h"
+#include "layout/objects/region.h"
+#include "linker/classes/mirrors.h"
+#include "linker/loaders/loader_records.h"
+#include "linker/loaders/loaders.h"
+#include "linker/loaders/modules.h"
+#include "linker/resolution/linking.h"
+#include "linker/snapshot/rewinding.h"
+#include "linker/tables/symbols.h"
 #include "threads/java_call.h"
 
 namespace bromo::cache {

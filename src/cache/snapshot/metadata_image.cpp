@@ -5,21 +5,21 @@
 
 #include "base/format.h"
 #include "cache/snapshot/format.h"
-#include "layout/vm_descriptor.h"
+#include "layout/metadata/vm_descriptor.h"
 
 namespace bromo::cache {
 
-using linker::Shelf;
-using Piece = linker::Survey::Piece;
+using linker::RecordGroup;
+using Piece = linker::Inventory::Piece;
 
-// On each shelf the oldest come first. They are what every program needs.
+// On each group the oldest come first. They are what every program needs.
 MetadataImage::MetadataImage(std::span<const Piece> pieces)
     : end_{address_space.metadata_space + sizeof(VmDescriptor)} {
   std::vector<Piece> sorted(pieces.begin(), pieces.end());
   std::ranges::sort(sorted, {},
-                    [](const Piece& each) { return std::pair{each.shelf, each.start}; });
+                    [](const Piece& each) { return std::pair{each.group, each.start}; });
   for (const Piece& piece : sorted) {
-    const bool moves = piece.shelf != Shelf::kInPlace;
+    const bool moves = piece.group != RecordGroup::kInPlace;
     const Address to = moves ? align_up(end_, piece.alignment) : piece.start;
     moves_.push_back({piece.start, to, piece.bytes});
     if (moves) end_ = to + piece.bytes;
@@ -34,16 +34,16 @@ Address MetadataImage::address_of_copy(Address address) const {
   return address - move.from < move.bytes ? move.to + (address - move.from) : 0;
 }
 
-std::string MetadataImage::redirect(std::span<const Address> links) const {
+Status MetadataImage::redirect(std::span<const Address> links) const {
   for (const Address place : links) {
     uint32_t& link = *at_address<uint32_t>(place);
     if (link == 0) continue;
     const Address copy = address_of_copy(window_base + link);
     if (copy == 0)
-      return format("the link at {:#x} leads to {:#x}, which is not kept", place, link);
+      return Status::error("the link at {:#x} leads to {:#x}, which is not kept", place, link);
     link = window_offset(copy);
   }
-  return "";
+  return {};
 }
 
 std::vector<std::byte> MetadataImage::copy_pieces() const {

@@ -2,9 +2,9 @@
 
 #include <tsl/robin_set.h>
 
-#include "layout/pinned_fields.h"
-#include "linker/library_members.h"
-#include "linker/member_names.h"
+#include "layout/objects/pinned_fields.h"
+#include "linker/resolution/member_names.h"
+#include "linker/tables/library_members.h"
 
 namespace bromo::cache {
 

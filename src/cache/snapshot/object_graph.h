@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/function_ref.h"
-#include "layout/object_slots.h"
+#include "layout/shapes/object_slots.h"
 
 namespace bromo::cache {
 

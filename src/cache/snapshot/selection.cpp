@@ -7,14 +7,14 @@
 #include "cache/snapshot/allow_list.h"
 #include "cache/snapshot/initializer_audit.h"
 #include "cache/snapshot/unfit_objects.h"
-#include "linker/library_members.h"
-#include "linker/linkage.h"
-#include "linker/loaders.h"
-#include "linker/loading.h"
-#include "linker/members.h"
-#include "linker/rewinding.h"
-#include "linker/strings.h"
-#include "linker/well_known.h"
+#include "linker/classes/members.h"
+#include "linker/loaders/loaders.h"
+#include "linker/loading/loading.h"
+#include "linker/snapshot/rewinding.h"
+#include "linker/tables/library_members.h"
+#include "linker/tables/linkage.h"
+#include "linker/tables/strings.h"
+#include "linker/tables/well_known.h"
 
 namespace bromo::cache {
 namespace {
@@ -33,11 +33,11 @@ class Selector {
     std::ranges::reverse(candidates_);
     for (Class* type : candidates_) clear_mirror(*type);
     drop_unfit_objects();
-    if (!result_.complaints.empty()) return std::move(result_);
+    if (!result_.errors.empty()) return std::move(result_);
     gather(roots);
     check_identities();
     for (const Class* type : result_.classes) {
-      if (result_.initialized.contains(type)) result_.complaints += varying_reads_of(*type);
+      if (result_.initialized.contains(type)) result_.errors += varying_reads_of(*type);
     }
     return std::move(result_);
   }
@@ -86,7 +86,8 @@ class Selector {
     }
     const UnfitObjects unfit{roots};
     for_each_listed_static([&](const Field& field) {
-      if (unfit.contains(static_slot(field))) complain(field, unfit.explain(static_slot(field)));
+      if (unfit.contains(static_slot(field)))
+        report_error(field, unfit.explain(static_slot(field)));
     });
     for (const Class* type : candidates_) {
       // Other modules' classes may have to go, and so must not be found from anything else.
@@ -127,7 +128,7 @@ class Selector {
       keep_initialized(class_assumed_by(object));
       const Class& subject = is_mirror(object) ? class_from_mirror(object) : class_of(object);
       if (!subject.loader->is_boot()) {
-        result_.complaints += format("{} is not the boot loader's\n", subject.external_name());
+        result_.errors += format("{} is not the boot loader's\n", subject.external_name());
       }
     }
   }
@@ -160,13 +161,12 @@ class Selector {
           linker::is_interned_string(object) || library::method_type_class.is_instance(object)) {
         continue;
       }
-      complain(*field, format(" holds a kept {}", class_of(object).external_name()));
+      report_error(*field, format(" holds a kept {}", class_of(object).external_name()));
     }
   }
 
-  void complain(const Field& field, const std::string& rest) {
-    result_.complaints +=
-        format("{}.{}{}\n", field.holder->external_name(), field.name->text(), rest);
+  void report_error(const Field& field, const std::string& rest) {
+    result_.errors += format("{}.{}{}\n", field.holder->external_name(), field.name->text(), rest);
   }
 
   std::vector<Class*> candidates_;  // Oldest first.

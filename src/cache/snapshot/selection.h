@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "layout/class.h"
+#include "layout/metadata/class.h"
 
 namespace bromo::cache {
 
@@ -14,7 +14,7 @@ struct Selection {
   std::vector<Ref> objects;
   std::vector<Class*> classes;
   tsl::robin_set<const Class*> initialized;
-  std::string complaints;  // One a line. If there are any, the rest is of no use.
+  std::string errors;  // One a line. If there are any, the rest is of no use.
 };
 
 // It clears, in the heap itself, the static fields and constants that do not stay. The world is

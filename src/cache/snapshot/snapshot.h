@@ -4,7 +4,8 @@
 
 #include <string>
 
-#include "layout/class.h"
+#include "base/status.h"
+#include "layout/metadata/class.h"
 #include "threads/thread.h"
 
 namespace bromo::cache {
@@ -20,7 +21,7 @@ Throws<void> start_snapshot_classes(Thread& thread);
 // For the library's archive hooks: a class is about to use the objects that it finds in its fields.
 Throws<void> prepare_archived_objects(Thread& thread, const Class& holder);
 
-// At the end of the training run. The VM is of no further use. Returns the complaint, or nothing.
-std::string write_snapshot(Thread& thread, const std::string& path);
+// At the end of the training run. The VM is of no further use.
+Status write_snapshot(Thread& thread, const std::string& path);
 
 }  // namespace bromo::cache

@@ -1,10 +1,11 @@
 #include "cache/snapshot/unfit_objects.h"
 
 #include "cache/snapshot/allow_list.h"
-#include "linker/library_members.h"
-#include "linker/loading.h"
-#include "linker/members.h"
-#include "linker/modules.h"
+#include "linker/classes/members.h"
+#include "linker/loaders/modules.h"
+#include "linker/loading/loading.h"
+#include "linker/tables/library_members.h"
+#include "linker/tables/well_known.h"
 
 namespace bromo::cache {
 namespace {

@@ -5,7 +5,7 @@
 #include <ctime>
 
 #include "base/digest.h"
-#include "base/log.h"
+#include "base/log/log.h"
 #include "cache/file.h"
 #include "cache/platform_id.h"
 #include "cache/snapshot/allow_list.h"
@@ -17,14 +17,14 @@
 #include "cache/snapshot/selection.h"
 #include "cache/snapshot/snapshot.h"
 #include "heap/heap.h"
-#include "layout/metadata_arena.h"
-#include "linker/boot_members.h"
-#include "linker/linking.h"
-#include "linker/loaders.h"
-#include "linker/members.h"
-#include "linker/rewinding.h"
-#include "linker/survey.h"
-#include "linker/well_known.h"
+#include "layout/metadata/metadata_arena.h"
+#include "linker/classes/members.h"
+#include "linker/loaders/loaders.h"
+#include "linker/resolution/linking.h"
+#include "linker/snapshot/rewinding.h"
+#include "linker/tables/boot_members.h"
+#include "linker/tables/inventory.h"
+#include "linker/tables/well_known.h"
 #include "threads/safepoint.h"
 
 namespace bromo::cache {
@@ -99,10 +99,10 @@ bool write_in_small_pieces(int descriptor, std::span<const std::byte> bytes) {
 
 class Writer {
  public:
-  std::string write(Thread& thread, const std::string& path) {
+  Status write(Thread& thread, const std::string& path) {
     find_module_roots();
     selection_ = select_for_snapshot(roots_);
-    if (!selection_.complaints.empty()) return selection_.complaints;
+    if (!selection_.errors.empty()) return Status::error("{}", selection_.errors);
     describe_classes();
     describe_strings();
     HeapImage heap{selection_.objects};
@@ -116,15 +116,15 @@ class Writer {
     for (const RootField& root : contents_.module_roots) *root.field = nullptr;
     for (Class* type : selection_.classes) type->mirror = heap.address_of_copy(type->mirror);
 
-    linker::survey_metadata(survey_);
-    survey_contents();
-    heap.survey_links(survey_);
-    const MetadataImage metadata{survey_.pieces()};
-    if (std::string complaint = metadata.redirect(survey_.links()); !complaint.empty()) {
-      return complaint;
+    linker::list_metadata(inventory_);
+    list_contents();
+    heap.list_links(inventory_);
+    const MetadataImage metadata{inventory_.pieces()};
+    if (Status status = metadata.redirect(inventory_.links()); !status) {
+      return status;
     }
-    if (write_file(path, metadata, heap)) return "";
-    return format("cannot write {}: {}", path, std::strerror(errno));
+    if (write_file(path, metadata, heap)) return {};
+    return Status::error("cannot write {}: {}", path, std::strerror(errno));
   }
 
  private:
@@ -186,15 +186,15 @@ class Writer {
     roots_.insert(roots_.end(), strings.begin(), strings.end());
   }
 
-  void survey_contents() {
-    constexpr linker::Shelf kShelf = linker::Shelf::kTables;
-    survey_.add(&contents_, kShelf);
-    survey_.add_array(contents_.interned, kShelf);
-    survey_.add_array(contents_.module_roots, kShelf);
-    survey_.add_array(contents_.hooks, kShelf);
-    for (ArchiveHook& hook : contents_.hooks) survey_.add_array(hook.classes, kShelf);
-    survey_.add_array(contents_.setup_methods, kShelf);
-    survey_.add_array(contents_.module_fields, kShelf);
+  void list_contents() {
+    constexpr linker::RecordGroup kGroup = linker::RecordGroup::kTables;
+    inventory_.add(&contents_, kGroup);
+    inventory_.add_array(contents_.interned, kGroup);
+    inventory_.add_array(contents_.module_roots, kGroup);
+    inventory_.add_array(contents_.hooks, kGroup);
+    for (ArchiveHook& hook : contents_.hooks) inventory_.add_array(hook.classes, kGroup);
+    inventory_.add_array(contents_.setup_methods, kGroup);
+    inventory_.add_array(contents_.module_fields, kGroup);
   }
 
   bool write_file(const std::string& path, const MetadataImage& metadata, const HeapImage& heap) {
@@ -234,18 +234,18 @@ class Writer {
   Contents& contents_ = *linker::boot_loader().arena->make<Contents>();
   std::vector<Ref> roots_;
   Selection selection_;
-  linker::Survey survey_;
+  linker::Inventory inventory_;
 };
 
 }  // namespace
 
-std::string write_snapshot(Thread& thread, const std::string& path) {
+Status write_snapshot(Thread& thread, const std::string& path) {
   const HandleScope scope{thread};
-  const auto complaints = varying_properties(thread);
-  if (!complaints || !link_boot_classes(thread) || !reset_library_state(thread)) {
-    return class_of(thread.pending_exception).external_name();
+  const auto errors = varying_properties(thread);
+  if (!errors || !link_boot_classes(thread) || !reset_library_state(thread)) {
+    return Status::error("{}", class_of(thread.pending_exception).external_name());
   }
-  if (!complaints->empty()) return *complaints;
+  if (!errors->empty()) return Status::error("{}", *errors);
   // It never ends, since neither the heap nor the metadata make sense afterwards.
   [[maybe_unused]] static const auto* const stop = new WorldStop{thread, "write the snapshot"};
   heap::finish_concurrent_work(thread);

@@ -25,9 +25,9 @@ struct Subject {
   const char* name;
   ByteReader body;
 
-  bool read_index(Tag tag, FormatString<PoolIndex> complaint) {
-    const PoolIndex index = body.u2();
-    return body.is_truncated() || checker.check_tag(index, tag, complaint);
+  bool read_index(Tag tag, FormatString<PoolIndex> message) {
+    const PoolIndex index = body.index();
+    return body.is_truncated() || checker.check_tag(index, tag, message);
   }
 
   // Empty if the body is too short for it.
@@ -57,7 +57,7 @@ struct Rule {
   std::optional<size_t> fixed_length = {};
 };
 
-// How a complaint about a repeated attribute names the owner, if several sorts could have it.
+// How an error message about a repeated attribute names the owner, if several sorts could have it.
 const char* owner_phrase(Owner owner, std::string_view name) {
   if (name != "Signature" && name.find("Annotation") == std::string_view::npos) return "";
   if (owner.field != nullptr) return " for field";
@@ -108,9 +108,9 @@ bool check_nest_host(Subject& subject) {
   return subject.read_index(Tag::kClass, "Nest-host class_info_index {} has bad constant type");
 }
 
-bool check_classes(Subject& subject, FormatString<PoolIndex> complaint) {
+bool check_classes(Subject& subject, FormatString<PoolIndex> message) {
   for (const PoolIndex index : subject.read_fixed_size_table<PoolIndex>()) {
-    if (!subject.checker.check_tag(index, Tag::kClass, complaint)) return false;
+    if (!subject.checker.check_tag(index, Tag::kClass, message)) return false;
   }
   return true;
 }
@@ -137,7 +137,7 @@ bool check_constant_value(Subject& subject) {
   const ConstantPool pool = subject.checker.pool();
   const std::string_view descriptor = pool.utf8(subject.owner.field->descriptor);
   const Tag tag = constant_tag_for(descriptor);
-  const bool is_consistent = pool.tag(subject.body.u2()) == tag &&
+  const bool is_consistent = pool.tag(subject.body.index()) == tag &&
                              (tag != Tag::kString || descriptor == "Ljava/lang/String;");
   return is_consistent || subject.checker.fail("Inconsistent constant value type");
 }
@@ -285,7 +285,7 @@ bool check_enclosing_method(Subject& subject) {
   return subject.read_index(Tag::kClass,
                             "Invalid or out-of-bounds class index in EnclosingMethod attribute") &&
          subject.checker.check_tag_or_zero(
-             subject.body.u2(), Tag::kNameAndType,
+             subject.body.index(), Tag::kNameAndType,
              "Invalid or out-of-bounds method index in EnclosingMethod attribute");
 }
 

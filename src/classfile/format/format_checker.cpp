@@ -60,7 +60,7 @@ bool FormatChecker::check_initializer_type(NameAndType method) {
 
 bool FormatChecker::skip_attributes(ByteReader& reader) {
   for (uint32_t left = reader.u2(); left > 0; --left) {
-    const PoolIndex name = reader.u2();
+    const PoolIndex name = reader.index();
     const uint32_t length = reader.u4();
     if (reader.is_truncated()) break;
     if (!check_tag(name, Tag::kUtf8, "Attribute name has bad constant pool index {}")) return false;

@@ -6,7 +6,7 @@
 
 #include "base/format.h"
 #include "base/units.h"
-#include "classfile/parser.h"
+#include "classfile/format/parser.h"
 
 namespace bromo::classfile {
 
@@ -32,6 +32,7 @@ class ByteReader {
 
   uint8_t u1() { return skip(1) ? at_[-1] : 0; }
   uint16_t u2() { return skip(2) ? read_u2(at_ - 2) : 0; }
+  PoolIndex index() { return PoolIndex{u2()}; }
   uint32_t u4() { return skip(4) ? read_u4(at_ - 4) : 0; }
 
  private:
@@ -68,12 +69,12 @@ class FormatChecker {
   bool fail_descriptor(const char* sort, NameAndType member);
   bool check_not_truncated(const ByteReader& reader);
 
-  // `complaint` may show the index.
-  bool check_tag(PoolIndex index, Tag tag, FormatString<PoolIndex> complaint) {
-    return pool().tag(index) == tag || fail(complaint, index);
+  // `message` may show the index.
+  bool check_tag(PoolIndex index, Tag tag, FormatString<PoolIndex> message) {
+    return pool().tag(index) == tag || fail(message, index);
   }
-  bool check_tag_or_zero(PoolIndex index, Tag tag, FormatString<PoolIndex> complaint) {
-    return index == 0 || check_tag(index, tag, complaint);
+  bool check_tag_or_zero(PoolIndex index, Tag tag, FormatString<PoolIndex> message) {
+    return index == 0 || check_tag(index, tag, message);
   }
 
   bool check_field_name_and_type(NameAndType field);

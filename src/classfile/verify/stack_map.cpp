@@ -25,7 +25,7 @@ class StackMapReader {
   std::span<const DeclaredFrame> read(std::span<const Type> arguments) {
     locals_ = read_locals(arguments, 0);
     const std::span<DeclaredFrame> frames = arena_.make_array<DeclaredFrame>(reader_.u2());
-    Bci earliest = 0;
+    Bci earliest{};
     for (DeclaredFrame& frame : frames) {
       frame = read_frame(earliest);
       if (!is_start(frame.bci)) {
@@ -72,7 +72,7 @@ class StackMapReader {
 
   bool is_from_no_new(Type type) const {
     return type.sort() == Sort::kUninitialized &&
-           !(is_start(type.payload()) &&
+           !(is_start(Bci{type.payload()}) &&
              method_.code.bytecode[type.payload()] == raw(Opcode::kNew));
   }
 
@@ -124,8 +124,8 @@ class StackMapReader {
       const Sort sort = kSortsByTag[tag];
       if (sort != Sort::kNamed && sort != Sort::kUninitialized) return Type{sort};
       const uint16_t operand = reader_.u2();
-      if (sort == Sort::kNamed && method_.pool.tag(operand) == Tag::kClass) {
-        return types_.of_class_entry(operand);
+      if (sort == Sort::kNamed && method_.pool.tag(PoolIndex{operand}) == Tag::kClass) {
+        return types_.of_class_entry(PoolIndex{operand});
       }
       if (sort == Sort::kUninitialized) return Type{sort, operand};
     }

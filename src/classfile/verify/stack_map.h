@@ -1,7 +1,7 @@
 // Decoding a StackMapTable attribute (JVMS 4.7.4).
 #pragma once
 
-#include "classfile/slot_set.h"
+#include "classfile/analysis/slot_set.h"
 #include "classfile/verify/type_machine.h"
 
 namespace bromo::classfile {

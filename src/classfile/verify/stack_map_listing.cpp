@@ -50,7 +50,7 @@ std::string list_frame(ByteReader& reader, uint8_t type, Bci bci) {
 std::string list_stack_map(std::span<const uint8_t> table) {
   ByteReader reader{table};
   std::string text;
-  Bci earliest = 0;
+  Bci earliest{};
   for (uint32_t left = reader.u2(); left > 0; --left) {
     const uint8_t type = reader.u1();
     const Bci bci = earliest + read_offset_delta(reader, type);

@@ -22,7 +22,7 @@ class ConstraintChecker {
         jumps_{arena} {}
 
   SlotSet run() {
-    for (Bci bci = 0; bci < length_;) {
+    for (Bci bci{}; bci < length_;) {
       verdict_.move_to(bci);
       const Instruction instruction{code_.bytecode, bci};
       if (!check_encoding(bci) || !check_operands(instruction)) return starts_;

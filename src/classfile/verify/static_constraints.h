@@ -1,7 +1,7 @@
 // The rules that code must meet whatever flows through it (JVMS 4.9.1).
 #pragma once
 
-#include "classfile/slot_set.h"
+#include "classfile/analysis/slot_set.h"
 #include "classfile/verify/verdict.h"
 
 namespace bromo::classfile {

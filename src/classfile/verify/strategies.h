@@ -2,7 +2,7 @@
 // system's verdict.
 #pragma once
 
-#include "classfile/slot_set.h"
+#include "classfile/analysis/slot_set.h"
 #include "classfile/verify/type_system.h"
 
 namespace bromo::classfile {

@@ -2,7 +2,7 @@
 // that the stack map declares for its target.
 #include <algorithm>
 
-#include "classfile/handler_index.h"
+#include "classfile/analysis/handler_index.h"
 #include "classfile/verify/stack_map.h"
 #include "classfile/verify/strategies.h"
 

@@ -5,7 +5,7 @@
 // accepted here has exact reference maps.
 #include <algorithm>
 
-#include "classfile/liveness.h"
+#include "classfile/analysis/liveness.h"
 #include "classfile/verify/strategies.h"
 #include "classfile/verify/type_machine.h"
 
@@ -42,7 +42,7 @@ class TypeInference {
       verdict_.move_to(row.handler);
       caught_types_.push_back(machine_.caught_type(row));
     }
-    flow_to(0, machine_.frame());
+    flow_to(Bci{0}, machine_.frame());
     while (pending_count_ > 0) {
       for (const BlockIndex index : flow_.reverse_postorder()) {
         for (Context* context = contexts_[index]; context != nullptr; context = context->next) {
@@ -74,7 +74,8 @@ class TypeInference {
     }
     const Instruction last{code_.bytecode, block.last};
     const TypeFrame frame = machine_.frame();
-    if (last.opcode() == Opcode::kRet) flow_to(frame.locals[last.local_index()].payload(), frame);
+    if (last.opcode() == Opcode::kRet)
+      flow_to(Bci{frame.locals[last.local_index()].payload()}, frame);
     if (falls_through(last.opcode())) flow_to(block.end, frame);
     last.for_each_target([&](Bci target) { flow_to(target, frame); });
   }

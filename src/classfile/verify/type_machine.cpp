@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "classfile/stack_shuffle.h"
+#include "classfile/analysis/stack_shuffle.h"
 
 namespace bromo::classfile {
 namespace {
@@ -391,7 +391,7 @@ void TypeMachine::invoke_constructor(Type holder, NameAndType constructor) {
     replace_everywhere(receiver, types_.current());
     is_this_uninitialized_ = false;
   } else if (receiver.sort() == Sort::kUninitialized) {
-    const Instruction allocation{body_.code.bytecode, receiver.payload()};
+    const Instruction allocation{body_.code.bytecode, Bci{receiver.payload()}};
     if (holder != types_.of_class_entry(allocation.pool_index())) {
       verdict_.reject({"Call to wrong <init> method", kWrongConstructor});
     }

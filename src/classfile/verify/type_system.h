@@ -5,9 +5,9 @@
 #include <string>
 
 #include "base/arena.h"
-#include "classfile/verifier.h"
 #include "classfile/verify/type.h"
 #include "classfile/verify/verdict.h"
+#include "classfile/verify/verifier.h"
 
 namespace bromo::classfile {
 

@@ -64,7 +64,7 @@ class Verdict {
   const ClassFile& file_;
   const MethodInfo* method_ = nullptr;
   Strategy strategy_ = Strategy::kTypeChecking;
-  Bci bci_ = 0;
+  Bci bci_{};
   std::optional<Failure> failure_;
   bool is_final_ = false;
 };

@@ -5,7 +5,7 @@
 
 #include "codegen/intrinsics/intrinsics.h"
 #include "codegen/intrinsics/operands.h"
-#include "linker/boot_members.h"
+#include "linker/tables/boot_members.h"
 
 namespace bromo::codegen {
 

@@ -4,7 +4,7 @@
 
 #include "codegen/intrinsics/intrinsics.h"
 #include "heap/barriers.h"
-#include "runtime/raw_access.h"
+#include "runtime/objects/raw_access.h"
 #include "threads/longest_run.h"
 
 namespace bromo::codegen {

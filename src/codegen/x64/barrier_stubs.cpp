@@ -2,7 +2,7 @@
 
 #include "codegen/x64/stub_assembler.h"
 #include "heap/barriers.h"
-#include "heap/regions.h"
+#include "heap/space/regions.h"
 
 namespace bromo::x64 {
 

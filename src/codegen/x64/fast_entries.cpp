@@ -3,7 +3,7 @@
 #include "classfile/descriptor.h"
 #include "codegen/intrinsics/long_runs.h"
 #include "codegen/leaf_methods.h"
-#include "layout/pinned_fields.h"
+#include "layout/objects/pinned_fields.h"
 #include "target/x64/cpu_features.h"
 #include "threads/stubs.h"
 #include "threads/tool_hooks.h"

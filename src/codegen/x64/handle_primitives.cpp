@@ -1,7 +1,7 @@
 #include "codegen/x64/handle_primitives.h"
 
 #include "codegen/x64/stub_assembler.h"
-#include "layout/pinned_fields.h"
+#include "layout/objects/pinned_fields.h"
 #include "runtime/entry_points.h"
 
 namespace bromo::x64 {

@@ -111,7 +111,7 @@ void MacroAssembler::return_from_frame(bool result_is_reference) {
 void MacroAssembler::call_method() { call(BROMO_LINKED(kMethodRegister, Method, entry)); }
 
 void MacroAssembler::jump_to_method() {
-  test(k8, BROMO_THREAD(observation), kOnlyInterpret);
+  test(k8, BROMO_THREAD(traced_events), kOnlyInterpret);
   jcc(kNotZero, stubs.enter_method);
   jmp(BROMO_LINKED(kMethodRegister, Method, entry));
 }

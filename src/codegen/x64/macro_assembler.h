@@ -9,8 +9,8 @@
 #include <initializer_list>
 #include <vector>
 
-#include "layout/frame.h"
-#include "layout/thread_record.h"
+#include "layout/frames/frame.h"
+#include "layout/frames/thread_record.h"
 #include "target/x64/assembler.h"
 #include "target/x64/calling_convention.h"
 

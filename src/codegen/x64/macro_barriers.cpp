@@ -1,5 +1,5 @@
 // The collector's barriers on loads and stores of references.
-#include "base/options.h"
+#include "base/options/options.h"
 #include "codegen/x64/barrier_stubs.h"
 #include "codegen/x64/macro_assembler.h"
 

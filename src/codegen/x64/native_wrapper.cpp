@@ -2,7 +2,7 @@
 //
 // The frame's slots hold the arguments that came in registers. References live in handles from
 // before the first safepoint, so the frame needs no map.
-#include "base/options.h"
+#include "base/options/options.h"
 #include "classfile/descriptor.h"
 #include "code/installer.h"
 #include "codegen/stub_generator.h"
@@ -11,7 +11,7 @@
 #include "codegen/x64/suspending_wrappers.h"
 #include "heap/weak_tag.h"
 #include "runtime/entry_points.h"
-#include "runtime/native_lookup.h"
+#include "runtime/objects/native_lookup.h"
 #include "target/float_mode.h"
 
 namespace bromo::x64 {
@@ -104,7 +104,7 @@ void NativeWrapper::lock_or_unlock(void (MacroAssembler::*fast)(Register, Label&
 
 void NativeWrapper::notify_if_observed(FunctionRef<void()> call) {
   Label unobserved;
-  masm_.test(k8, BROMO_THREAD(observation), kObserveCalls);
+  masm_.test(k8, BROMO_THREAD(traced_events), kTraceCalls);
   masm_.jcc(kZero, unobserved, Distance::kShort);
   call();
   masm_.bind(unobserved);

@@ -29,7 +29,7 @@ void generate_method_entries() {
   Label forward;
   masm.start_stub(stubs.enter_method);
   masm.bind(enter);
-  masm.test(k8, BROMO_THREAD(observation), kOnlyInterpret);
+  masm.test(k8, BROMO_THREAD(traced_events), kOnlyInterpret);
   masm.jcc(kZero, as_it_is, Distance::kShort);
   masm.cmp(k32, replacement, 0);
   masm.jcc(kNotEqual, forward, Distance::kShort);

@@ -2,7 +2,7 @@
 // compiled code, so their frames hold no handles or C state and can move to another thread.
 #include "codegen/x64/suspending_wrappers.h"
 
-#include "runtime/continuations.h"
+#include "runtime/continuations/continuations.h"
 #include "runtime/entry_points.h"
 
 namespace bromo::x64 {

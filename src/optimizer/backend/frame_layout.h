@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "layout/frame.h"
+#include "layout/frames/frame.h"
 #include "target/target_description.h"
 
 namespace bromo::optimizer {

@@ -46,7 +46,7 @@ Lowering::Lowering(Graph& graph)
 void Lowering::run(FunctionRef<void(Node&)> select) {
   make_blocks();
   StateCache states;
-  for (const Block* block : graph_.blocks()) survey(*block, states);
+  for (const Block* block : graph_.blocks()) analyze(*block, states);
   for (size_t i = graph_.blocks().size(); i-- > 0;) select_block(*graph_.blocks()[i], select);
   auto& first = function_.blocks.front()->instructions;
   first.insert(first.begin(), on_entry_.begin(), on_entry_.end());
@@ -74,7 +74,7 @@ void Lowering::make_blocks() {
   }
 }
 
-void Lowering::survey(const Block& block, StateCache& states) {
+void Lowering::analyze(const Block& block, StateCache& states) {
   ++memory_epoch_;
   for (const Node* node : block.nodes()) {
     NodeInfo& info = nodes_[node->id];

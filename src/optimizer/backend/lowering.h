@@ -73,7 +73,7 @@ class Lowering : Immovable {
   class StateCache;
 
   void make_blocks();
-  void survey(const Block& block, StateCache& states);
+  void analyze(const Block& block, StateCache& states);
   void make_phi(const Node& phi);
   LoweredState* lower_state(const FrameState* frame, StateCache& states);
   void find_faulting_access(const Node& guard);

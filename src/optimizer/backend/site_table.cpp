@@ -11,7 +11,8 @@ namespace bromo::optimizer {
 
 using In = ValueLocation::In;
 
-void SiteTable::add(uint32_t pc_offset, const lir::Instruction& instruction, Surprise surprise) {
+void SiteTable::add(uint32_t pc_offset, const lir::Instruction& instruction,
+                    DeoptReason deopt_reason) {
   BROMO_CHECK(code_.sites.empty() || pc_offset >= code_.sites.back().pc_offset + kPatchedCallBytes);
   auto& state = static_cast<LoweredState&>(*instruction.state);
   snapshot_ = instruction.snapshot;
@@ -33,7 +34,7 @@ void SiteTable::add(uint32_t pc_offset, const lir::Instruction& instruction, Sur
                          .landing_pad = 0,
                          .reference_registers = static_cast<RegisterBits<1>>(reference_registers_),
                          .resume = state.frame->resume,
-                         .surprise = surprise});
+                         .deopt_reason = deopt_reason});
   description_.encode(code_.descriptions, code_.classes);
 }
 

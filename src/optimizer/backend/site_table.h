@@ -1,7 +1,7 @@
 // Records the sites of allocated code: their scopes, reference maps and value locations.
 #pragma once
 
-#include "layout/site_description.h"
+#include "layout/code/site_description.h"
 #include "optimizer/backend/backend.h"
 #include "optimizer/backend/lowering.h"
 
@@ -14,7 +14,7 @@ class SiteTable {
 
   // Sites come in increasing order of `pc_offset`. The caller fills in a landing pad.
   void add(uint32_t pc_offset, const lir::Instruction& instruction,
-           Surprise surprise = Surprise::kNone);
+           DeoptReason deopt_reason = DeoptReason::kNone);
 
   // The instructions from here on belong to `node`. One without an origin changes nothing.
   void note_origin(uint32_t pc_offset, const Node* node);

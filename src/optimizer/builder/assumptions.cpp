@@ -1,8 +1,8 @@
 #include "optimizer/builder/assumptions.h"
 
 #include "classfile/descriptor.h"
-#include "linker/loading.h"
-#include "linker/well_known.h"
+#include "linker/loading/loading.h"
+#include "linker/tables/well_known.h"
 
 namespace bromo::optimizer {
 

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "optimizer/ir/graph.h"
-#include "optimizer/observation/vm_view.h"
+#include "optimizer/view/vm_view.h"
 
 namespace bromo::optimizer {
 

@@ -47,7 +47,8 @@ void build_from_call(Compilation& compilation, MethodAnalysis& analysis) {
 
 void build_from_loop(Compilation& compilation, MethodAnalysis& analysis) {
   Graph& graph = compilation.graph;
-  const OsrFrame frame = describe_osr_frame(graph.arena, analysis, graph.osr_bci);
+  const auto header = static_cast<Bci>(graph.osr_bci);
+  const OsrFrame frame = describe_osr_frame(graph.arena, analysis, header);
   const std::span<Use> slots = graph.arena.make_array<Use>(frame.slots.size());
   for (uint32_t slot = 0; slot < slots.size(); ++slot) {
     if (frame.slots[slot] != Type::kVoid)
@@ -56,7 +57,7 @@ void build_from_loop(Compilation& compilation, MethodAnalysis& analysis) {
   for_each_argument(compilation, [&](uint32_t slot, Type /*type*/, const Facts& facts) {
     if (slots[slot] != nullptr && !frame.assigned.contains(slot)) slots[slot]->facts = facts;
   });
-  Parser{compilation, analysis}.parse_from_loop(graph.osr_bci, slots, frame.lock_count);
+  Parser{compilation, analysis}.parse_from_loop(header, slots, frame.lock_count);
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 #include "optimizer/builder/constants.h"
 
 #include "heap/access.h"
-#include "layout/pinned_fields.h"
+#include "layout/objects/pinned_fields.h"
 
 namespace bromo::optimizer {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "optimizer/ir/emitter.h"
-#include "optimizer/observation/vm_view.h"
+#include "optimizer/view/vm_view.h"
 
 namespace bromo::optimizer {
 

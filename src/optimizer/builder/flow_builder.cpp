@@ -50,20 +50,20 @@ void FlowBuilder::divert_unless(Test test, float probability, ArenaVector<Exit>&
   continue_in(ways.if_true);
 }
 
-void FlowBuilder::deoptimize(Surprise surprise, FrameState* state) {
+void FlowBuilder::deoptimize(DeoptReason deopt_reason, FrameState* state) {
   Node* node = graph.new_node(Op::kDeoptimize, Type::kVoid);
-  node->surprise = surprise;
+  node->deopt_reason = deopt_reason;
   node->state = state;
   terminate(node);
 }
 
-void FlowBuilder::guard(Test test, Surprise surprise, FunctionRef<FrameState*()> state) {
+void FlowBuilder::guard(Test test, DeoptReason deopt_reason, FunctionRef<FrameState*()> state) {
   test = canonical(test);
   if (const auto outcome = decide(test)) {
-    if (!*outcome) deoptimize(surprise, state());
+    if (!*outcome) deoptimize(deopt_reason, state());
     return;
   }
-  set_test(insert(graph.new_guard(test, surprise, state())), test);
+  set_test(insert(graph.new_guard(test, deopt_reason, state())), test);
   learn(test);
 }
 

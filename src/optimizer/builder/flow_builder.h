@@ -35,7 +35,7 @@ class FlowBuilder : public Emitter {
   // Each of these leaves control nowhere.
   Block* terminate(Node* terminator);
   Fork fork(Test test, float probability);
-  void deoptimize(Surprise surprise, FrameState* state);
+  void deoptimize(DeoptReason deopt_reason, FrameState* state);
   // A successor for a block that `terminate` returned. Only the second also enters and leaves it.
   Block* add_edge(Block* from, float probability);
   Block* add_successor(Block* from, float probability);
@@ -44,7 +44,7 @@ class FlowBuilder : public Emitter {
   void divert_unless(Test test, float probability, ArenaVector<Exit>& others);
 
   // The state is made only if the test can fail.
-  void guard(Test test, Surprise surprise, FunctionRef<FrameState*()> state);
+  void guard(Test test, DeoptReason deopt_reason, FunctionRef<FrameState*()> state);
 
   // Continues in a new block that all of these jump to.
   void join(std::span<Block* const> blocks);

@@ -3,8 +3,8 @@
 // that leaves room for the hot calls that come late.
 #include "optimizer/builder/inlining.h"
 
-#include "base/log.h"
-#include "linker/well_known.h"
+#include "base/log/log.h"
+#include "linker/tables/well_known.h"
 #include "optimizer/archive.h"
 
 namespace bromo::optimizer {

@@ -1,6 +1,6 @@
 #include "optimizer/builder/method_analysis.h"
 
-#include "classfile/monitor_balance.h"
+#include "classfile/analysis/monitor_balance.h"
 
 namespace bromo::optimizer {
 
@@ -102,7 +102,7 @@ const classfile::Liveness& MethodAnalysis::liveness() {
   if (!liveness_) {
     liveness_.emplace(arena_, flow);
     is_last_use_ = arena_.make_array<bool>(method.bytecode_length);
-    latest_access_ = arena_.make_array<Bci>(method.max_locals, ~Bci{0});
+    latest_access_ = arena_.make_array<Bci>(method.max_locals, Bci{UINT32_MAX});
     has_last_uses_ = arena_.make_array<bool>(flow.blocks().size());
   }
   return *liveness_;

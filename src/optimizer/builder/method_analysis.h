@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "classfile/liveness.h"
+#include "classfile/analysis/liveness.h"
 #include "optimizer/builder/site_profiles.h"
 #include "runtime/call_contexts.h"
 

@@ -2,8 +2,8 @@
 // the types of its live slots. So each block takes both from the first path that reaches it.
 #include "optimizer/builder/osr_frame.h"
 
+#include "classfile/analysis/stack_shuffle.h"
 #include "classfile/descriptor.h"
-#include "classfile/stack_shuffle.h"
 
 namespace bromo::optimizer {
 namespace {

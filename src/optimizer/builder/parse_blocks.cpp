@@ -49,9 +49,10 @@ void Parser::parse_call(Arguments arguments) {
   }
   if (method_.is_synchronized()) {
     enter_monitor(
-        method_.is_static() ? compilation.constants.mirror_of(*method_.holder) : arguments[0], 0);
+        method_.is_static() ? compilation.constants.mirror_of(*method_.holder) : arguments[0],
+        Bci{0});
   }
-  parse_blocks(0);
+  parse_blocks(Bci{0});
 }
 
 void Parser::parse_from_loop(Bci header, std::span<const Use> slots, uint32_t lock_count) {

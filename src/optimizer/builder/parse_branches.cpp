@@ -66,7 +66,7 @@ void Parser::parse_conditional_branch(Instruction instruction) {
     if (!analysis_.profiles.is_unreached(
             bci_, {way ? taken.count : taken.total - taken.count, taken.total}))
       continue;
-    ir_.guard(way ? !test : test, Surprise::kUnreached,
+    ir_.guard(way ? !test : test, DeoptReason::kUnreached,
               [&] { return state_for_outcome(operands, way); });
     return jump_or_return(target(!way));
   }
@@ -137,7 +137,7 @@ void Parser::parse_switch(Instruction instruction) {
   for (const Arm* arm : successors) {
     ir_.enter(from->successors[arm->successor]);
     if (arm == unreached) {
-      deoptimize(Surprise::kUnreached);
+      deoptimize(DeoptReason::kUnreached);
     } else {
       go_to(arm->target);
     }

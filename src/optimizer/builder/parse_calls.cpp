@@ -5,8 +5,9 @@
 // end.
 #include "classfile/descriptor.h"
 #include "heap/access.h"
-#include "linker/loading.h"
-#include "linker/members.h"
+#include "linker/classes/members.h"
+#include "linker/loading/loading.h"
+#include "linker/tables/well_known.h"
 #include "optimizer/builder/inlining.h"
 #include "optimizer/builder/intrinsics/intrinsics.h"
 #include "optimizer/builder/parser.h"
@@ -44,7 +45,7 @@ Arguments Parser::pop_arguments(uint32_t slots, Node* appendix) {
 void Parser::parse_invoke(Instruction instruction) {
   const Opcode opcode = instruction.opcode();
   const auto [resolved, appendix_object] = compilation.view.resolve_call(method_, bci_);
-  if (resolved == nullptr) return deoptimize(Surprise::kUnresolved);
+  if (resolved == nullptr) return deoptimize(DeoptReason::kUnresolved);
   Node* appendix =
       resolved->appendix == 0 ? nullptr : compilation.constants.node_of(appendix_object);
   Call site{resolved->method, Dispatch::kDirect, pop_arguments(resolved->argument_slots, appendix)};
@@ -106,7 +107,7 @@ void Parser::continue_after_call(Bci next) {
 void Parser::check_receiver(Node* receiver, Class* type) {
   if (type == nullptr) return;
   Node* link = compilation.assumptions.embed(*type);
-  check({Condition::kIsInstance, receiver, link}, Surprise::kClassCast, kThrowWrongReceiver,
+  check({Condition::kIsInstance, receiver, link}, DeoptReason::kClassCast, kThrowWrongReceiver,
         {receiver, link});
 }
 
@@ -191,8 +192,8 @@ void Parser::construct_object(Method& constructor, Arguments arguments) {
   if (exact == nullptr) {
     Node* bit = load_class_flag(ir_, ir_.class_of(arguments[0]), {.has_finalizer = true});
     const Test has_none{Condition::kEqual, bit, graph_.int_constant(0)};
-    if (!has_surprised(Surprise::kSpeculation)) {
-      guard(has_none, Surprise::kSpeculation);
+    if (!has_deoptimized(DeoptReason::kSpeculation)) {
+      guard(has_none, DeoptReason::kSpeculation);
       return return_from_call(nullptr);
     }
   } else if (!exact->has_finalizer) {

@@ -2,7 +2,7 @@
 //
 // Only handlers that exceptions have reached are compiled. Any other exception goes to the runtime
 // with the state of the place that threw it; the runtime deoptimizes the frame if it has a handler.
-#include "linker/well_known.h"
+#include "linker/tables/well_known.h"
 #include "optimizer/builder/parser.h"
 #include "runtime/entry_points.h"
 
@@ -43,9 +43,9 @@ bool drops_exception(MethodAnalysis& analysis, Bci handler) {
 
 }  // namespace
 
-void Parser::check(Test test, Surprise surprise, const Function& thrower,
+void Parser::check(Test test, DeoptReason deopt_reason, const Function& thrower,
                    std::initializer_list<Node*> arguments) {
-  if (!has_surprised(surprise)) return guard(test, surprise);
+  if (!has_deoptimized(deopt_reason)) return guard(test, deopt_reason);
   const Fork fork = ir_.fork(test, 1 - kThrowProbability);
   if (fork.if_false != nullptr) {
     ir_.continue_in(fork.if_false);
@@ -82,7 +82,7 @@ bool Parser::catch_unseen(const Function& thrower) {
 
 void Parser::check_not_null(Node* object) {
   if (object->facts.non_null) return;
-  check({Condition::kNotEqual, object, graph_.null()}, Surprise::kNull, kThrowNullPointer);
+  check({Condition::kNotEqual, object, graph_.null()}, DeoptReason::kNull, kThrowNullPointer);
 }
 
 Node* Parser::pop_not_null() {

@@ -1,6 +1,6 @@
 // Fields, arrays, type tests, allocation and monitors.
-#include "layout/pinned_fields.h"
-#include "linker/well_known.h"
+#include "layout/objects/pinned_fields.h"
+#include "linker/tables/well_known.h"
 #include "optimizer/builder/parser.h"
 #include "runtime/entry_points.h"
 
@@ -44,7 +44,7 @@ Facts element_facts(const Facts& array) {
 // Code runs before its class is initialised only while the initialiser runs, which is seldom long.
 void Parser::ensure_initialized(Class& type) {
   if (compilation.view.is_initialized(type)) return;
-  if (!has_surprised(Surprise::kUnresolved)) return deoptimize(Surprise::kUnresolved);
+  if (!has_deoptimized(DeoptReason::kUnresolved)) return deoptimize(DeoptReason::kUnresolved);
   Node* link = compilation.assumptions.embed(type);
   const Fork fork = ir_.fork({Condition::kEqual, ir_.load(kStateOfClass, link),
                               graph_.int_constant(raw(ClassState::kInitialized))},
@@ -62,7 +62,7 @@ void Parser::guess_class(Node* object, Class& type) {
   if (!compilation.assumptions.embed_if_alive(type)) return;
   const Test test{Condition::kHasClass, object, graph_.class_constant(type)};
   // A profile that contradicts what is known comes from other callers.
-  if (ir_.decide(test) != false) guard(test, Surprise::kUnexpectedType);
+  if (ir_.decide(test) != false) guard(test, DeoptReason::kUnexpectedType);
 }
 
 void Parser::parse_type_test(Instruction instruction) {
@@ -71,7 +71,7 @@ void Parser::parse_type_test(Instruction instruction) {
   Class* type = resolved_class(instruction.pool_index());
   if (type == nullptr) {
     // Null passes without resolving anything.
-    guard({Condition::kEqual, object, graph_.null()}, Surprise::kUnresolved);
+    guard({Condition::kEqual, object, graph_.null()}, DeoptReason::kUnresolved);
     return push(is_cast ? object : graph_.int_constant(0));
   }
   Node* link = compilation.assumptions.embed(*type);
@@ -82,7 +82,7 @@ void Parser::parse_type_test(Instruction instruction) {
     if (seen.only() != nullptr && !seen.saw_null && (is_cast || !Facts::instance_of(type).is_exact))
       guess_class(object, *seen.only());
   }
-  if (is_cast) check(test, Surprise::kClassCast, kThrowClassCast, {object, link});
+  if (is_cast) check(test, DeoptReason::kClassCast, kThrowClassCast, {object, link});
   push(is_cast ? object : ir_.boolean(test));
 }
 
@@ -91,7 +91,7 @@ void Parser::parse_type_test(Instruction instruction) {
 void Parser::parse_field_access(Instruction instruction) {
   const Opcode opcode = instruction.opcode();
   const Field* resolved = compilation.view.resolve_field(method_, opcode, instruction.pool_index());
-  if (resolved == nullptr) return deoptimize(Surprise::kUnresolved);
+  if (resolved == nullptr) return deoptimize(DeoptReason::kUnresolved);
   const Field& field = *resolved;
   const bool is_read = opcode == Opcode::kGetfield || opcode == Opcode::kGetstatic;
   Node* value = is_read ? nullptr : pop();
@@ -117,7 +117,8 @@ void Parser::parse_field_access(Instruction instruction) {
 void Parser::check_index(Node* array, Node* index) {
   check_not_null(array);
   Node* length = ir_.length_of(array);
-  check({Condition::kBelow, index, length}, Surprise::kRange, kThrowOutOfBounds, {index, length});
+  check({Condition::kBelow, index, length}, DeoptReason::kRange, kThrowOutOfBounds,
+        {index, length});
 }
 
 void Parser::parse_array_load(ValueKind kind) {
@@ -139,7 +140,7 @@ void Parser::check_array_store(Node* array, Node* value) {
   Node* component = facts.is_exact && facts.klass->is_array()
                         ? compilation.assumptions.embed(*facts.klass->component)
                         : ir_.load(kComponentOfClass, ir_.class_of(array));
-  check({Condition::kIsCastable, value, component}, Surprise::kArrayStore, kThrowArrayStore,
+  check({Condition::kIsCastable, value, component}, DeoptReason::kArrayStore, kThrowArrayStore,
         {value});
 }
 
@@ -215,10 +216,10 @@ Node* Parser::allocate_rows(Class& type, Arguments lengths) {
 
 void Parser::parse_multi_array(Class& type, uint32_t dimensions) {
   constexpr uint32_t kMaxInlineDimensions = 4;
-  if (dimensions <= kMaxInlineDimensions && !has_surprised(Surprise::kRange)) {
+  if (dimensions <= kMaxInlineDimensions && !has_deoptimized(DeoptReason::kRange)) {
     const Arguments lengths = pop_arguments(dimensions, nullptr);
     for (Node* length : lengths)
-      guard({Condition::kGreaterEqual, length, graph_.int_constant(0)}, Surprise::kRange);
+      guard({Condition::kGreaterEqual, length, graph_.int_constant(0)}, DeoptReason::kRange);
     return push(allocate_rows(type, lengths));
   }
   Node* lengths = allocate_array(linker::primitive_array_class(ValueKind::kInt),
@@ -239,18 +240,18 @@ void Parser::parse_allocation(Instruction instruction) {
   if (type != nullptr && (opcode == Opcode::kNewarray || opcode == Opcode::kAnewarray)) {
     type = compilation.view.array_class_of(*type);
   }
-  if (type == nullptr) return deoptimize(Surprise::kUnresolved);
+  if (type == nullptr) return deoptimize(DeoptReason::kUnresolved);
   if (opcode == Opcode::kMultianewarray) return parse_multi_array(*type, instruction.dimensions());
   if (opcode == Opcode::kNew) {
     if (type->is_abstract() || type->kind == ClassKind::kMirror || type->is_interface() ||
         type->is_array()) {
-      return deoptimize(Surprise::kUnresolved);
+      return deoptimize(DeoptReason::kUnresolved);
     }
     ensure_initialized(*type);
     return push(allocate_instance(*type));
   }
   Node* length = pop();
-  check({Condition::kGreaterEqual, length, graph_.int_constant(0)}, Surprise::kRange,
+  check({Condition::kGreaterEqual, length, graph_.int_constant(0)}, DeoptReason::kRange,
         kAllocateArray, {compilation.assumptions.embed(*type), length});
   push(allocate_array(*type, length));
 }

@@ -141,7 +141,7 @@ void Parser::call_by_profile(const Call& call) {
     const float probability = chance(row.share, remaining);
     if (covers_all && &row == &seen.rows().back() &&
         (seen.size > 1 || call.dispatch == Dispatch::kInterface || pays_for_test(target, 1))) {
-      guard(test, Surprise::kUnexpectedType);
+      guard(test, DeoptReason::kUnexpectedType);
       return call_directly(target, call.arguments);
     }
     if (!pays_for_test(target, probability)) {

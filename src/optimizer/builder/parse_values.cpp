@@ -1,7 +1,7 @@
 // The frame, and the instructions that only move or compute values.
 #include <bit>
 
-#include "classfile/stack_shuffle.h"
+#include "classfile/analysis/stack_shuffle.h"
 #include "codegen/float_remainder.h"
 #include "optimizer/builder/parser.h"
 #include "runtime/entry_points.h"
@@ -74,8 +74,8 @@ FrameState* Parser::state_before() {
   return state_before_;
 }
 
-void Parser::guard(Test test, Surprise surprise) {
-  ir_.guard(test, surprise, [&] { return state_before(); });
+void Parser::guard(Test test, DeoptReason deopt_reason) {
+  ir_.guard(test, deopt_reason, [&] { return state_before(); });
 }
 
 Node* Parser::call_leaf(const Function& function, Type type,
@@ -156,7 +156,7 @@ void Parser::parse_constant(Instruction instruction) {
   } else {
     value = compilation.view.load_constant(method_, instruction.pool_index());
   }
-  if (!value) return deoptimize(Surprise::kUnresolved);
+  if (!value) return deoptimize(DeoptReason::kUnresolved);
   push(value->kind() == ValueKind::kReference
            ? compilation.constants.node_of(value->as_handle().peek())
            : graph_.constant(type_of(value->kind()), value->as_long()));
@@ -194,8 +194,8 @@ Node* Parser::parse_float_remainder(Node* left, Node* right) {
 
 Node* Parser::parse_division(Op op, Node* left, Node* right) {
   if (is_integral(left->type)) {
-    check({Condition::kNotEqual, right, graph_.constant(right->type, 0)}, Surprise::kDivideByZero,
-          kThrowDivideByZero);
+    check({Condition::kNotEqual, right, graph_.constant(right->type, 0)},
+          DeoptReason::kDivideByZero, kThrowDivideByZero);
   } else if (op == Op::kRem) {
     return parse_float_remainder(left, right);
   }

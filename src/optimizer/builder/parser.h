@@ -5,7 +5,7 @@
 // caller's. Each part of this class has a file of its own.
 #pragma once
 
-#include "layout/resolved.h"
+#include "layout/metadata/resolved.h"
 #include "optimizer/builder/calling_context.h"
 #include "optimizer/builder/compilation.h"
 
@@ -41,10 +41,10 @@ class Parser : Immovable {
 
   // Re-executes the current instruction. Valid until that pushes a result or has an effect.
   FrameState* state_before();
-  bool has_surprised(Surprise surprise) const {
-    return analysis_.profiles.has_surprised(bci_, surprise);
+  bool has_deoptimized(DeoptReason deopt_reason) const {
+    return analysis_.profiles.has_deoptimized(bci_, deopt_reason);
   }
-  void guard(Test test, Surprise surprise);
+  void guard(Test test, DeoptReason deopt_reason);
   Node* call_leaf(const Function& function, Type type, std::initializer_list<Node*> arguments);
   // Ends one way through the current call. Control is then nowhere.
   void emit_call(Method& target, Dispatch dispatch, Arguments arguments);
@@ -116,7 +116,7 @@ class Parser : Immovable {
   // Visits, as a Use&, the slots that `held_locals_` lists, and then the operand stack.
   void for_each_slot(FunctionRef<void(Use&, uint32_t number)> visit);
   FrameState* new_state(Bci bci, uint32_t top, Resume resume);
-  void deoptimize(Surprise surprise) { ir_.deoptimize(surprise, state_before()); }
+  void deoptimize(DeoptReason deopt_reason) { ir_.deoptimize(deopt_reason, state_before()); }
 
   // --- parse_branches.cpp
 
@@ -178,7 +178,7 @@ class Parser : Immovable {
   // --- parse_exceptions.cpp
 
   // Unless the test holds, calls `thrower`; or deoptimizes, if that has never happened here.
-  void check(Test test, Surprise surprise, const Function& thrower,
+  void check(Test test, DeoptReason deopt_reason, const Function& thrower,
              std::initializer_list<Node*> arguments = {});
   bool catch_unseen(const Function& thrower);
   void check_not_null(Node* object);
@@ -217,7 +217,7 @@ class Parser : Immovable {
   bool writes_final_field_ = false;
 
   // The current instruction.
-  Bci bci_ = 0;
+  Bci bci_{};
   uint32_t top_before_ = 0;
   FrameState* state_before_ = nullptr;
   FrameState* state_in_call_ = nullptr;

@@ -17,17 +17,19 @@ constexpr int kSitesOfBusyHandler = 2;
 SiteProfiles::SiteProfiles(Arena& arena, const Method& method)
     : profile_{load_acquire(method.profile)}, history_{arena}, throwing_sites_{arena} {
   for (const SiteHistory* site = load_acquire(method.history); site != nullptr; site = site->next) {
-    history_.push_back({{}, site->bci, load_relaxed(site->surprises)});
+    history_.push_back({{}, site->bci, load_relaxed(site->deopt_reasons)});
   }
   std::ranges::sort(history_, {}, &SiteHistory::bci);
   for (const SiteHistory& site : history_) {
-    if (has_surprised(site.bci, Surprise::kException)) throwing_sites_.push_back(site.bci);
+    if (has_deoptimized(Bci{site.bci}, DeoptReason::kException))
+      throwing_sites_.push_back(Bci{site.bci});
   }
 }
 
-bool SiteProfiles::has_surprised(Bci bci, Surprise surprise) const {
+bool SiteProfiles::has_deoptimized(Bci bci, DeoptReason deopt_reason) const {
   const auto site = std::ranges::lower_bound(history_, bci, {}, &SiteHistory::bci);
-  return site != history_.end() && site->bci == bci && (site->surprises >> raw(surprise) & 1) != 0;
+  return site != history_.end() && site->bci == bci &&
+         (site->deopt_reasons >> raw(deopt_reason) & 1) != 0;
 }
 
 EdgeCount SiteProfiles::branch_count(Bci bci, bool is_taken) const {
@@ -55,7 +57,7 @@ std::optional<uint64_t> SiteProfiles::executions(classfile::Instruction instruct
 
 bool SiteProfiles::is_unreached(Bci bci, EdgeCount edge) const {
   return edge.count == 0 && edge.total >= kMinBranchEvidence &&
-         !has_surprised(bci, Surprise::kUnreached);
+         !has_deoptimized(bci, DeoptReason::kUnreached);
 }
 
 SeenClasses SiteProfiles::classes(Bci bci) const {
@@ -77,8 +79,8 @@ SeenClasses SiteProfiles::classes(Bci bci) const {
     total += count;
   }
   for (SeenClasses::Row& row : seen.storage) row.share /= static_cast<float>(total + 1);
-  seen.is_complete =
-      others == 0 && total >= kMinClassEvidence && !has_surprised(bci, Surprise::kUnexpectedType);
+  seen.is_complete = others == 0 && total >= kMinClassEvidence &&
+                     !has_deoptimized(bci, DeoptReason::kUnexpectedType);
   seen.saw_null = load_relaxed(record->saw_null) != 0;
   return seen;
 }

@@ -5,7 +5,7 @@
 
 #include "base/arena.h"
 #include "classfile/bytecode_stream.h"
-#include "layout/profile.h"
+#include "layout/metadata/profile.h"
 
 namespace bromo::optimizer {
 
@@ -41,7 +41,7 @@ class SiteProfiles {
   SiteProfiles(Arena& arena, const Method& method);
 
   // As the history was when this object was made.
-  bool has_surprised(Bci bci, Surprise surprise) const;
+  bool has_deoptimized(Bci bci, DeoptReason deopt_reason) const;
 
   // Of the conditional branch at `bci`.
   EdgeCount branch_count(Bci bci, bool is_taken) const;

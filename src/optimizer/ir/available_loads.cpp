@@ -1,6 +1,6 @@
 #include "optimizer/ir/available_loads.h"
 
-#include "linker/well_known.h"
+#include "linker/tables/well_known.h"
 
 namespace bromo::optimizer {
 namespace {

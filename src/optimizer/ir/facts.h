@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "layout/class.h"
+#include "layout/metadata/class.h"
 #include "optimizer/ir/ops.h"
 
 namespace bromo::optimizer {

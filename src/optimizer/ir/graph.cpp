@@ -118,10 +118,10 @@ Node* Graph::new_node(Op op, Type type, std::span<Node* const> inputs) {
   return node;
 }
 
-Node* Graph::new_guard(Test test, Surprise surprise, FrameState* state) {
+Node* Graph::new_guard(Test test, DeoptReason deopt_reason, FrameState* state) {
   Node* guard = new_node(Op::kGuard, Type::kVoid, {test.left, test.right});
   guard->condition = test.condition;
-  guard->surprise = surprise;
+  guard->deopt_reason = deopt_reason;
   guard->state = state;
   return guard;
 }

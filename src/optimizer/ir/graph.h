@@ -134,7 +134,7 @@ class Graph : Immovable {
   Node* new_node(Op op, Type type, std::initializer_list<Node*> inputs = {}) {
     return new_node(op, type, std::span{inputs.begin(), inputs.size()});
   }
-  Node* new_guard(Test test, Surprise surprise, FrameState* state);
+  Node* new_guard(Test test, DeoptReason deopt_reason, FrameState* state);
   // Follows the stores that initialise final fields.
   Node* new_publication_fence();
   // With inputs of its own, and the same state.

@@ -1,7 +1,7 @@
 // The one model of memory: what an access touches, and what may alias what.
 #pragma once
 
-#include "layout/class.h"
+#include "layout/metadata/class.h"
 
 namespace bromo::optimizer {
 

@@ -7,7 +7,7 @@
 
 #include <span>
 
-#include "layout/code.h"
+#include "layout/code/code.h"
 #include "optimizer/ir/facts.h"
 #include "optimizer/ir/memory.h"
 #include "optimizer/ir/ops.h"
@@ -146,7 +146,7 @@ struct Node {
   Op op;
   Type type;
   Condition condition = Condition::kEqual;
-  Surprise surprise = Surprise::kNone;
+  DeoptReason deopt_reason = DeoptReason::kNone;
   // Of a class test: the object is known not to be null here, so the code need not look.
   bool tests_non_null = false;
   uint32_t id = 0;  // Below Graph::node_count.

@@ -118,8 +118,8 @@ enum OpFlag : uint16_t {
   X(kVectorLoop, "vector_loop", 0)                                                                 \
   /* Its inputs are pairs: a kAddress that is live across it, and the object that gives it anew. */\
   X(kPoll, "poll", kHasState)                                                                      \
-  X(kGuard, "guard", kTests | kHasState) /* Deoptimizes with `surprise` unless the test holds. */  \
-  /* Deoptimizes with `surprise` if the access that follows faults, as on a truncated file. */     \
+  X(kGuard, "guard", kTests | kHasState) /* Deoptimizes with `deopt_reason` unless the test holds. */  \
+  /* Deoptimizes with `deopt_reason` if the access that follows faults, as on a truncated file. */     \
   X(kFaultGuard, "fault_guard", kHasState)                                                         \
   X(kKeepAlive, "keep_alive", 0)       /* Its input is live up to here. It has no code. */         \
   X(kAssume, "assume", kTests | kLowered) /* The test is known to hold from here on. */            \
@@ -136,7 +136,7 @@ enum OpFlag : uint16_t {
   X(kTry, "try", kTerminator)                                                                      \
   X(kReturn, "return", kTerminator)    /* The result, if any. It polls. No lock is held. */        \
   X(kThrow, "throw", kTerminator | kHasState) /* The throwable or null. It has no pad. */          \
-  X(kDeoptimize, "deoptimize", kTerminator | kHasState) /* With `surprise`. */                     \
+  X(kDeoptimize, "deoptimize", kTerminator | kHasState) /* With `deopt_reason`. */                     \
   X(kUnreachable, "unreachable", kTerminator) /* After a call that never returns. */
 // clang-format on
 

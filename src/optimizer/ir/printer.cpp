@@ -107,7 +107,8 @@ class Printer {
       if (!part.empty()) line += " " + part;
     }
     if (node.has(kTerminator) && node.block != nullptr) line += successors(node);
-    if (node.surprise != Surprise::kNone) line += format(" !{}", surprise_name(node.surprise));
+    if (node.deopt_reason != DeoptReason::kNone)
+      line += format(" !{}", deopt_reason_name(node.deopt_reason));
     if (node.state != nullptr) line += state(*node.state);
     return line;
   }

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "layout/thread_record.h"
+#include "layout/frames/thread_record.h"
 #include "optimizer/ir/memory.h"
 #include "optimizer/ir/ops.h"
 

@@ -7,7 +7,7 @@
 namespace bromo::optimizer {
 namespace {
 
-// A complaint, or null.
+// An error message, or null.
 using Fault = const char*;
 
 bool has_input_types(const Node& node, std::initializer_list<Type> types) {

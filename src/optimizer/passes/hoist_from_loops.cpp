@@ -56,7 +56,7 @@ bool try_to_hoist(Preheader& preheader, const LoopWrites& writes, Node* node, Ty
       std::ranges::any_of(node->inputs, varies))
     return false;
   if (node->is(Op::kGuard)) {
-    const std::optional<Surprise> guess = preheader.guess_for(node->block);
+    const std::optional<DeoptReason> guess = preheader.guess_for(node->block);
     if (!guess || preheader.is_false(Test::of(*node))) return false;
     preheader.guard(Test::of(*node), *guess);
     Graph::remove(node);

@@ -7,7 +7,7 @@ namespace {
 std::optional<CountedLoop> worth_a_guess(const Preheader& preheader, CountedLoop::Shape shape) {
   const auto counted = CountedLoop::of(preheader.loop, shape);
   const bool pays =
-      counted && preheader.guess_for(counted->body) && preheader.may_guess(Surprise::kLoopLimit);
+      counted && preheader.guess_for(counted->body) && preheader.may_guess(DeoptReason::kLoopLimit);
   return pays ? counted : std::nullopt;
 }
 
@@ -20,7 +20,7 @@ void order_exit_test(Preheader& preheader) {
   const Test starts_before = !Test{stays.condition, stays.right,
                                    emit_first_value(preheader.emitter, preheader.loop, stays.left)};
   if (preheader.is_false(starts_before)) return;
-  preheader.guard(starts_before, Surprise::kLoopLimit);
+  preheader.guard(starts_before, DeoptReason::kLoopLimit);
   const Block* test_block = counted->body->predecessors[0];
   preheader.emitter.set_test(test_block->terminator(),
                              test_block->successors[0] == counted->body ? stays : !stays);
@@ -42,7 +42,7 @@ void narrow_counter(Preheader& preheader) {
   };
   const Test needed[] = {fits(wide->input(0)), fits(counted->limit)};
   if (preheader.is_false(needed[0]) || preheader.is_false(needed[1])) return;
-  for (const Test test : needed) preheader.guard(test, Surprise::kLoopLimit);
+  for (const Test test : needed) preheader.guard(test, DeoptReason::kLoopLimit);
 
   Node* first = emitter.convert(Type::kInt, wide->input(0));
   Node* limit = emitter.convert(Type::kInt, counted->limit);

@@ -26,11 +26,11 @@ class Predicator {
 
   void run() {
     if (!counted_.is_known_not_to_wrap(emitter_.facts_of(counted_.limit)) &&
-        !preheader_.may_guess(Surprise::kLoopLimit)) {
+        !preheader_.may_guess(DeoptReason::kLoopLimit)) {
       return;
     }
     for (const Block* block : loop_.blocks) {
-      const std::optional<Surprise> guess = preheader_.guess_for(block);
+      const std::optional<DeoptReason> guess = preheader_.guess_for(block);
       if (!guess) continue;
       for (Node* node : block->nodes()) {
         if (node->is(Op::kGuard) && predicate(*node, *guess)) Graph::remove(node);
@@ -90,7 +90,7 @@ class Predicator {
     return plus(emitter_.binary(Op::kAdd, first, travel), direction);
   }
 
-  bool predicate(const Node& guard, Surprise guess) {
+  bool predicate(const Node& guard, DeoptReason guess) {
     Test test = Test::of(guard);
     if (is_class_test(test.condition)) return false;
     if (!loop_.contains(test.left)) test = {swapped(test.condition), test.right, test.left};
@@ -116,7 +116,7 @@ class Predicator {
 
   // The check of an offset into a memory segment. Once the first is far from the ends of a long,
   // none can wrap.
-  bool predicate_offset(Test test, const Block& block, Surprise guess) {
+  bool predicate_offset(Test test, const Block& block, DeoptReason guess) {
     constexpr int64_t kLargestOffset = int64_t{1} << 62;
     bool follows_counter = false;
     const std::optional<int64_t> step = offset_step(
@@ -135,11 +135,11 @@ class Predicator {
     return guard_all(needed, guess);
   }
 
-  bool guard_all(std::span<const Test> needed, Surprise guess) {
+  bool guard_all(std::span<const Test> needed, DeoptReason guess) {
     const Test cannot_wrap = counted_.cannot_wrap(emitter_);
     const auto is_false = [&](Test test) { return preheader_.is_false(test); };
     if (is_false(cannot_wrap) || std::ranges::any_of(needed, is_false)) return false;
-    preheader_.guard(cannot_wrap, Surprise::kLoopLimit);
+    preheader_.guard(cannot_wrap, DeoptReason::kLoopLimit);
     for (const Test test : needed) preheader_.guard(test, guess);
     return true;
   }

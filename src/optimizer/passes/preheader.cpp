@@ -18,22 +18,23 @@ bool Preheader::is_colder_than(const Block* block) const {
   return loop.preheader()->frequency <= block->frequency;
 }
 
-bool Preheader::may_guess(Surprise surprise) const {
-  return entry_ != nullptr && !has_surprised(*entry_->state->method, entry_->state->bci, surprise);
+bool Preheader::may_guess(DeoptReason deopt_reason) const {
+  return entry_ != nullptr &&
+         !has_deoptimized(*entry_->state->method, Bci{entry_->state->bci}, deopt_reason);
 }
 
-std::optional<Surprise> Preheader::guess_for(const Block* block) const {
+std::optional<DeoptReason> Preheader::guess_for(const Block* block) const {
   // A check on one arm of a branch fails more often, and must not take the others down with it.
-  const Surprise surprise =
-      block->dominates(loop.latch()) ? Surprise::kLoopPredicate : Surprise::kSpeculation;
+  const DeoptReason deopt_reason =
+      block->dominates(loop.latch()) ? DeoptReason::kLoopPredicate : DeoptReason::kSpeculation;
   const bool pays = block->frequency >= loop.preheader()->frequency * kMinRunsForGuess;
-  return pays && may_guess(surprise) ? std::optional{surprise} : std::nullopt;
+  return pays && may_guess(deopt_reason) ? std::optional{deopt_reason} : std::nullopt;
 }
 
-void Preheader::guard(Test test, Surprise surprise) {
+void Preheader::guard(Test test, DeoptReason deopt_reason) {
   test = emitter.canonical(test);
   if (emitter.decide(test) == true) return;
-  Node* guard = emitter.graph.new_guard(test, surprise, entry_->state);
+  Node* guard = emitter.graph.new_guard(test, deopt_reason, entry_->state);
   emitter.set_test(guard, test);
   emitter.insert(guard);
   emitter.learn(test);

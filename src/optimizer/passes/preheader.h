@@ -16,12 +16,12 @@ class Preheader {
   // Whether it pays to run here what `block` would run.
   bool is_colder_than(const Block* block) const;
   // The kind of guess that moving a guard of `block` here would be, if that is allowed and pays.
-  std::optional<Surprise> guess_for(const Block* block) const;
-  bool may_guess(Surprise surprise) const;
+  std::optional<DeoptReason> guess_for(const Block* block) const;
+  bool may_guess(DeoptReason deopt_reason) const;
 
   bool is_false(Test test) { return emitter.decide(emitter.canonical(test)) == false; }
-  // Makes sure of `test`, unless it is known. If it is not, `may_guess(surprise)` must hold.
-  void guard(Test test, Surprise surprise);
+  // Makes sure of `test`, unless it is known. If it is not, `may_guess(deopt_reason)` must hold.
+  void guard(Test test, DeoptReason deopt_reason);
 
   Emitter& emitter;
   const Loop& loop;

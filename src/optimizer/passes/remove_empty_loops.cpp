@@ -42,8 +42,8 @@ bool needs_only_linear_phis(Graph& graph, const Loop& loop) {
 bool ensure_no_wrap(Preheader& preheader, const CountedLoop& counted) {
   if (counted.is_known_not_to_wrap(counted.limit->facts)) return true;
   const Test test = counted.cannot_wrap(preheader.emitter);
-  if (!preheader.may_guess(Surprise::kLoopLimit) || preheader.is_false(test)) return false;
-  preheader.guard(test, Surprise::kLoopLimit);
+  if (!preheader.may_guess(DeoptReason::kLoopLimit) || preheader.is_false(test)) return false;
+  preheader.guard(test, DeoptReason::kLoopLimit);
   return true;
 }
 

@@ -47,7 +47,8 @@ bool make_guard(Graph& graph, Block* block) {
     const Node* exit = block->successors[failing]->first;
     if (!exit->is(Op::kDeoptimize)) continue;
     const Test test = failing == 0 ? !Test::of(*branch) : Test::of(*branch);
-    Node* guard = Graph::insert_before(branch, graph.new_guard(test, exit->surprise, exit->state));
+    Node* guard =
+        Graph::insert_before(branch, graph.new_guard(test, exit->deopt_reason, exit->state));
     guard->tests_non_null = branch->tests_non_null;
     graph.keep_only_successor(block, block->successors[1 - failing]);
     return true;

@@ -6,7 +6,7 @@
 #include <cstdint>
 
 #include "base/digest.h"
-#include "base/options.h"
+#include "base/options/options.h"
 #include "base/units.h"
 #include "target/target_description.h"
 #include "target/x64/calling_convention.h"
@@ -32,8 +32,6 @@ bool kernel_saves(uint32_t state) {
 }
 
 CpuFeatures detect() {
-  // The boot code leaves this machine with the JDK. No level of AVX rules out AES, say.
-  if (!options().write_boot_code.empty()) return {};
   const Leaf basic{1};
   const Leaf structured{7};
   const Leaf extended{0x80000001};

@@ -1,4 +1,4 @@
-#include "base/machine.h"
+#include "base/os/machine.h"
 
 #include <gtest/gtest.h>
 

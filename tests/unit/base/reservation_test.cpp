@@ -1,4 +1,4 @@
-#include "base/reservation.h"
+#include "base/os/reservation.h"
 
 #include <gtest/gtest.h>
 

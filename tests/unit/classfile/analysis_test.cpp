@@ -3,9 +3,9 @@
 #include <rapidcheck/gtest.h>
 
 #include "class_builder.h"
-#include "classfile/monitor_balance.h"
-#include "classfile/null_pointer_message.h"
-#include "classfile/reference_map.h"
+#include "classfile/analysis/monitor_balance.h"
+#include "classfile/analysis/null_pointer_message.h"
+#include "classfile/analysis/reference_map.h"
 
 namespace bromo::classfile {
 namespace {

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "base/check.h"
+#include "classfile/format/parser.h"
 #include "classfile/opcodes.h"
-#include "classfile/parser.h"
 #include "classfile/version.h"
 
 namespace bromo::classfile {

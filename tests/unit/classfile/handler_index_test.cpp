@@ -1,4 +1,4 @@
-#include "classfile/handler_index.h"
+#include "classfile/analysis/handler_index.h"
 
 #include <gtest/gtest.h>
 
@@ -20,7 +20,7 @@ TEST(HandlerIndex, FindsTheCoveringRowsInTableOrder) {
     const auto table = Table<ExceptionHandler>::at(bytes.data());
     Arena arena;
     const HandlerIndex index{arena, table};
-    for (Bci bci = 0; bci < 2 * kLength; ++bci) {
+    for (Bci bci{}; bci < 2 * kLength; ++bci) {
       std::vector<Bci> expected;
       for (const ExceptionHandler row : table) {
         if (row.covers(bci)) expected.push_back(row.handler);

@@ -13,7 +13,7 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-std::string complaint(const Bytes& bytes, const ParseOptions& options = {}) {
+std::string parse_error(const Bytes& bytes, const ParseOptions& options = {}) {
   ClassFile file;
   const auto failure = parse(bytes, options, file);
   return failure ? failure->message : "accepted";
@@ -53,7 +53,7 @@ TEST(Parser, ExposesMembersAndAttributes) {
 TEST(Parser, RejectsEveryTruncation) {
   for (Bytes bytes = rich_class().bytes(); !bytes.empty();) {
     bytes.pop_back();
-    EXPECT_EQ(complaint(bytes), "Truncated class file") << bytes.size();
+    EXPECT_EQ(parse_error(bytes), "Truncated class file") << bytes.size();
   }
 }
 
@@ -61,9 +61,9 @@ TEST(Parser, PreviewNeedsTheOptionAndTheNewestVersion) {
   ClassBuilder newest;
   ClassBuilder older{kJava17};
   newest.minor_version = older.minor_version = kPreviewMinorVersion;
-  EXPECT_THAT(complaint(newest.bytes()), HasSubstr("--enable-preview"));
-  EXPECT_EQ(complaint(newest.bytes(), {.enable_preview = true}), "accepted");
-  EXPECT_THAT(complaint(older.bytes(), {.enable_preview = true}),
+  EXPECT_THAT(parse_error(newest.bytes()), HasSubstr("--enable-preview"));
+  EXPECT_EQ(parse_error(newest.bytes(), {.enable_preview = true}), "accepted");
+  EXPECT_THAT(parse_error(older.bytes(), {.enable_preview = true}),
               HasSubstr("preview features that are unsupported"));
 }
 
@@ -73,7 +73,7 @@ TEST(Parser, IgnoresAnAttributeThatIsNewerThanTheFile) {
     builder.attributes = {builder.attribute("NestHost", {})};
     return builder;
   };
-  EXPECT_THAT(complaint(with_empty_nest_host(kJava11).bytes()), HasSubstr("Wrong NestHost"));
+  EXPECT_THAT(parse_error(with_empty_nest_host(kJava11).bytes()), HasSubstr("Wrong NestHost"));
   ClassBuilder old = with_empty_nest_host(kJava8);
   const ClassFile& file = old.parsed();
   EXPECT_EQ(file.attributes().nest_host(file.pool()), 0);
@@ -84,7 +84,7 @@ TEST(Parser, ADynamicEntryNeedsItsBootstrapMethod) {
   const PoolIndex name =
       builder.entry(Tag::kNameAndType, u2(builder.utf8("n")) + u2(builder.utf8("I")));
   builder.entry(Tag::kDynamic, u2(0) + u2(name));
-  EXPECT_THAT(complaint(builder.bytes()), HasSubstr("Missing BootstrapMethods"));
+  EXPECT_THAT(parse_error(builder.bytes()), HasSubstr("Missing BootstrapMethods"));
 }
 
 TEST(Attributes, AnnotationTypesStopAtDamage) {

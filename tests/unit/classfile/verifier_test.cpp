@@ -1,5 +1,5 @@
 // Inference, subroutines and class loading. tests/java/language/Verifier.java covers type checking.
-#include "classfile/verifier.h"
+#include "classfile/verify/verifier.h"
 
 #include <gmock/gmock.h>
 #include <rapidcheck/gtest.h>

@@ -3,7 +3,7 @@
 #include <numeric>
 #include <set>
 
-#include "layout/object_shape.h"
+#include "layout/shapes/object_shape.h"
 #include "unit/heap/test_heap.h"
 
 namespace bromo::heap {

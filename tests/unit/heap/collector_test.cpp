@@ -1,11 +1,11 @@
 // Whole collections.
 #include <random>
 
-#include "heap/evacuation.h"
-#include "heap/footprint.h"
-#include "heap/memory_limit.h"
-#include "heap/old_cycle.h"
+#include "heap/cycles/footprint.h"
+#include "heap/cycles/old_cycle.h"
+#include "heap/evacuation/evacuation.h"
 #include "heap/pinning.h"
+#include "heap/space/memory_limit.h"
 #include "unit/heap/test_heap.h"
 
 namespace bromo::heap {

@@ -8,10 +8,10 @@
 #include <map>
 #include <set>
 
-#include "heap/compaction.h"
-#include "heap/regions.h"
+#include "heap/compaction/compaction.h"
+#include "heap/space/regions.h"
 #include "heapwalk/finished_compaction.h"
-#include "layout/object_shape.h"
+#include "layout/shapes/object_shape.h"
 #include "unit/heap/test_heap.h"
 
 namespace bromo::heap {

@@ -3,10 +3,10 @@
 
 #include <set>
 
-#include "heap/work_pool.h"
-#include "layout/copy_forwarding.h"
-#include "layout/object_shape.h"
-#include "layout/slide_forwarding.h"
+#include "heap/work/work_pool.h"
+#include "layout/objects/copy_forwarding.h"
+#include "layout/objects/slide_forwarding.h"
+#include "layout/shapes/object_shape.h"
 #include "unit/heap/test_heap.h"
 
 namespace bromo::heap {

@@ -2,9 +2,9 @@
 // verified after marking and around each evacuation.
 #include <gmock/gmock.h>
 
-#include "heap/evacuation.h"
-#include "heap/marking.h"
-#include "heap/old_cycle.h"
+#include "heap/cycles/old_cycle.h"
+#include "heap/evacuation/evacuation.h"
+#include "heap/marking/marking.h"
 #include "heap/pinning.h"
 #include "unit/heap/test_heap.h"
 

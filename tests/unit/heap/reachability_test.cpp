@@ -1,8 +1,8 @@
 // What keeps an object or a class alive: root tables, the kinds of reference, and mirrors.
 #include <gmock/gmock.h>
 
-#include "heap/allocation_failure.h"
-#include "heap/root_groups.h"
+#include "heap/cycles/allocation_failure.h"
+#include "heap/roots/root_groups.h"
 #include "unit/heap/test_heap.h"
 
 namespace bromo::heap {

@@ -1,8 +1,9 @@
 #include "unit/heap/test_heap.h"
 
-#include "base/options.h"
-#include "heap/evacuation.h"
-#include "heap/old_cycle.h"
+#include "base/check.h"
+#include "base/options/options.h"
+#include "heap/cycles/old_cycle.h"
+#include "heap/evacuation/evacuation.h"
 #include "threads/stubs.h"
 
 namespace bromo::heap {
@@ -20,11 +21,11 @@ TestHeap* current = nullptr;
 
 TestHeap::TestHeap(size_t max_bytes, uint32_t processors) {
   current = this;
-  reserve_address_space();
+  BROMO_CHECK(reserve_address_space());
   mutable_options().max_heap_bytes = max_bytes;
   mutable_options().processor_count = processors;
   mutable_options().verify_heap = true;
-  BROMO_CHECK(initialize().empty());
+  BROMO_CHECK(initialize());
   install_hooks();
   thread = &Thread::attach();
 
@@ -88,6 +89,9 @@ void TestHeap::install_hooks() {
   hooks.unlink_dead_classes = [](FunctionRef<bool(Ref)> is_live) {
     std::erase_if(current->unloadable, [&](const Class* type) { return !is_live(type->mirror); });
   };
+  bromo::hooks.thread_attached = attach_thread;
+  bromo::hooks.thread_detaching = detach_thread;
+  bromo::hooks.claim_roots = claim_roots;
   bromo::hooks.raise = [](Thread& raiser, Error error, const std::string* message, Handle) {
     current->last_error = format("{}: {}", class_name_of(error), *message);
     raiser.pending_exception = current->empty->mirror;

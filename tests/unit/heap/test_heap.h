@@ -7,13 +7,13 @@
 #include <thread>
 #include <vector>
 
-#include "base/options.h"
+#include "base/options/options.h"
 #include "heap/access.h"
 #include "heap/allocation.h"
-#include "heap/collector.h"
+#include "heap/cycles/collector.h"
 #include "heap/identity_hash.h"
-#include "heap/root_table.h"
-#include "layout/pinned_fields.h"
+#include "heap/roots/root_table.h"
+#include "layout/objects/pinned_fields.h"
 
 namespace bromo::heap {
 

@@ -2,8 +2,9 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "base/check.h"
 #include "heapwalk/heap_reader.h"
-#include "layout/address_space.h"
+#include "layout/metadata/address_space.h"
 
 namespace bromo::heapwalk {
 namespace {
@@ -36,7 +37,7 @@ TEST(Damage, ARangeThatEndsInsideAnElementIsNotRead) {
 }
 
 TEST(Damage, ARegionOfNoKindCountsAsOld) {
-  reserve_address_space();
+  BROMO_CHECK(reserve_address_space());
   const RegionKind kinds[] = {RegionKind::kEden, RegionKind{57}};
   const Region regions[2]{};
   vm_descriptor().heap = {.capacity = 2, .kinds = kinds, .regions = regions};

@@ -1,4 +1,4 @@
-#include "layout/address_space.h"
+#include "layout/metadata/address_space.h"
 
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
@@ -6,7 +6,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "layout/metadata_arena.h"
+#include "base/check.h"
+#include "layout/metadata/metadata_arena.h"
 
 namespace bromo {
 namespace {
@@ -17,13 +18,13 @@ bool is_filled_with(Address block, size_t bytes, uint8_t value) {
 }
 
 TEST(AddressSpace, LiesBelowTheHeap) {
-  reserve_address_space();
+  BROMO_CHECK(reserve_address_space());
   EXPECT_LE(address_space.metadata_space + kMetadataSpaceBytes, window_base + 2 * kGiB);
   EXPECT_EQ(code_at(address_space.class_space), nullptr);
 }
 
 TEST(AddressSpace, MergesFreedNeighbours) {
-  reserve_address_space();
+  BROMO_CHECK(reserve_address_space());
   const Address first = allocate_block(Space::kCode, kMiB);
   const Address second = allocate_block(Space::kCode, kMiB);
   ASSERT_EQ(second, first + kMiB);
@@ -36,12 +37,12 @@ TEST(AddressSpace, MergesFreedNeighbours) {
 }
 
 TEST(AddressSpace, RefusesWhatCannotFit) {
-  reserve_address_space();
+  BROMO_CHECK(reserve_address_space());
   EXPECT_EQ(allocate_block(Space::kClasses, kClassSpaceBytes), 0U);
 }
 
 RC_GTEST_PROP(AddressSpace, BlocksAreZeroedAndDisjoint, (const std::vector<uint16_t>& requests)) {
-  reserve_address_space();
+  BROMO_CHECK(reserve_address_space());
   struct Block {
     Address start;
     size_t bytes;
@@ -72,7 +73,7 @@ RC_GTEST_PROP(AddressSpace, BlocksAreZeroedAndDisjoint, (const std::vector<uint1
 }
 
 RC_GTEST_PROP(MetadataArena, GivesEverythingBack, (const std::vector<uint16_t>& sizes)) {
-  reserve_address_space();
+  BROMO_CHECK(reserve_address_space());
   const size_t used = used_bytes(Space::kMetadata);
   MetadataArena& arena = *MetadataArena::create();
   for (const uint16_t size : sizes) {

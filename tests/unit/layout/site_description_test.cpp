@@ -1,11 +1,12 @@
-#include "layout/site_description.h"
+#include "layout/code/site_description.h"
 
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
 #include <algorithm>
 
-#include "layout/metadata_arena.h"
+#include "base/check.h"
+#include "layout/metadata/metadata_arena.h"
 
 namespace bromo {
 namespace {
@@ -28,7 +29,7 @@ class OneSite {
   Site site{.description = 3};
 
  private:
-  MetadataArena& arena_ = (reserve_address_space(), *MetadataArena::create());
+  MetadataArena& arena_ = (static_cast<void>(reserve_address_space()), *MetadataArena::create());
 };
 
 RC_GTEST_PROP(SiteDescription, KeepsReferenceWords, (const std::vector<uint32_t>& words)) {
@@ -54,7 +55,7 @@ RC_GTEST_PROP(SiteDescription, KeepsValues, (int64_t constant, uint32_t word)) {
 }
 
 TEST(SiteDescription, KeepsVirtualObjects) {
-  reserve_address_space();
+  BROMO_CHECK(reserve_address_space());
   Class* type = &Class::from_id(ClassId{77});
   const OneSite encoded{
       {.virtual_objects = {{type, 5, true, {{12, ValueKind::kShort, {In::kRegister, 3}}}}}}};

@@ -11,7 +11,7 @@
 #include <regex>
 #include <sstream>
 
-#include "base/options.h"
+#include "base/options/options.h"
 #include "optimizer/ir/printer.h"
 #include "optimizer/ir/verifier.h"
 #include "optimizer/passes/passes.h"

@@ -6,7 +6,7 @@
 #include <map>
 #include <optional>
 
-#include "layout/metadata_arena.h"
+#include "layout/metadata/metadata_arena.h"
 
 namespace bromo::optimizer {
 namespace {
@@ -14,7 +14,7 @@ namespace {
 // Metadata that only has to look right to the passes.
 class FakeMetadata {
  public:
-  FakeMetadata() : arena_{(reserve_address_space(), *MetadataArena::create())} {}
+  FakeMetadata() : arena_{(static_cast<void>(reserve_address_space()), *MetadataArena::create())} {}
 
   Class& type(const std::string& name, const std::string& super_name = "Object") {
     if (const auto found = classes_.find(name); found != classes_.end()) return *found->second;
@@ -192,8 +192,8 @@ class Parser {
       node->facts = Facts::exactly(*node->input(0)->klass);
     if (take_if("->")) parse_successors(node);
     if (next_starts_with("!")) {
-      node->surprise =
-          parse_name<Surprise>(take().substr(1), 0, raw(Surprise::kNone), surprise_name);
+      node->deopt_reason =
+          parse_name<DeoptReason>(take().substr(1), 0, raw(DeoptReason::kNone), deopt_reason_name);
     }
     if (next_starts_with("[")) node->state = parse_state();
   }

@@ -1,4 +1,4 @@
-#include "runtime/native_lookup.h"
+#include "runtime/objects/native_lookup.h"
 
 #include <gtest/gtest.h>
 

@@ -4,7 +4,7 @@
 
 #include <thread>
 
-#include "base/os.h"
+#include "base/os/os.h"
 
 namespace bromo {
 namespace {

@@ -1,4 +1,4 @@
-#include "vm/command_line.h"
+#include "vm/options/command_line.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -20,7 +20,8 @@ class CommandLineTest : public testing::Test {
  protected:
   std::string parse(std::vector<std::string> arguments) {
     parsed = {};
-    return parse_command_line({std::move(arguments)}, machine, parsed);
+    const Status status = parse_command_line({std::move(arguments)}, machine, parsed);
+    return status ? "" : status.message();
   }
 
   Machine machine{.host = {16 * kGiB, 8}};
@@ -141,7 +142,7 @@ TEST_F(CommandLineTest, DiagnosticOptionsReachTheirFields) {
   EXPECT_EQ(parsed.thread_stack_bytes, 512 * kKiB);
 }
 
-TEST_F(CommandLineTest, ComplaintsNameTheCause) {
+TEST_F(CommandLineTest, ErrorsNameTheCause) {
   EXPECT_EQ(parse({"-XX:+StresColect"}),
             "Unrecognized VM option 'StresColect'\nDid you mean 'StressCollect'?");
   EXPECT_EQ(parse({"-XX:+Zzz"}), "Unrecognized VM option 'Zzz'");

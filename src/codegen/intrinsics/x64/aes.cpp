@@ -2,7 +2,7 @@
 #include <wmmintrin.h>
 
 #include "codegen/intrinsics/x64/vectors.h"
-#include "linker/boot_members.h"
+#include "linker/tables/boot_members.h"
 #include "target/x64/cpu_features.h"
 
 namespace bromo::codegen {

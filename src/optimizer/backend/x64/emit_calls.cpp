@@ -191,7 +191,7 @@ void Emitter::emit_leaf_call(const Instruction& instruction) {
   }
   resolve_moves();
   if (instruction.node->is(Op::kVectorLoop)) {
-    Exit& end = *exits_.emplace_back(function_.arena.make<Exit>(&instruction, Surprise::kNone));
+    Exit& end = *exits_.emplace_back(function_.arena.make<Exit>(&instruction, DeoptReason::kNone));
     return emit_vector_loop(masm_, *instruction.node, end.entry, [&] {
       code_.jump_table.push_back({masm_.offset(), static_cast<uint32_t>(exits_.size() - 1)});
     });

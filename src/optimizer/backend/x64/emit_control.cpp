@@ -16,7 +16,7 @@ void Emitter::emit_control(const Instruction& instruction) {
     case Opcode::kCallRuntime: return emit_runtime_call(instruction);
     case Opcode::kCallLeaf: return emit_leaf_call(instruction);
     case Opcode::kGuard: {
-      const uint32_t exit = exit_for(instruction, instruction.node->surprise);
+      const uint32_t exit = exit_for(instruction, instruction.node->deopt_reason);
       return jump_if(instruction, negate(instruction.flags), exits_[exit]->entry);
     }
     case Opcode::kJump:
@@ -30,7 +30,8 @@ void Emitter::emit_control(const Instruction& instruction) {
       move_input(x64::kResultRegister, instruction, 0);
       masm_.call(stubs.throw_exception);
       return add_site(instruction);
-    case Opcode::kDeoptimize: return emit_deoptimization(instruction, instruction.node->surprise);
+    case Opcode::kDeoptimize:
+      return emit_deoptimization(instruction, instruction.node->deopt_reason);
     case Opcode::kUnreachable: return masm_.ud2();
     default: return emit_inline_sequence(instruction);
   }
@@ -82,7 +83,7 @@ void Emitter::jump_by_class(const Instruction& instruction, bool if_passes, Labe
   Label& passed = if_passes ? target : fall_through;
   Label& failed = if_passes ? fall_through : target;
   const Register object = reg(instruction, 0);
-  if (!instruction.node->tests_non_null && instruction.null_surprise == Surprise::kNone) {
+  if (!instruction.node->tests_non_null && instruction.null_reason == DeoptReason::kNone) {
     masm_.test(Size::k32, object, object);
     masm_.jcc(Flags::kZero, instruction.test == TestKind::kCastable ? passed : failed);
   }

@@ -186,22 +186,22 @@ bool Emitter::is_next(const lir::Block& block) const {
 }
 
 // The checks of one bytecode are neighbours, so only the latest exits are worth comparing.
-uint32_t Emitter::exit_for(const Instruction& instruction, Surprise surprise) {
+uint32_t Emitter::exit_for(const Instruction& instruction, DeoptReason deopt_reason) {
   constexpr size_t kWindow = 4;
   for (size_t i = exits_.size() - std::min(exits_.size(), kWindow); i < exits_.size(); ++i) {
-    if (exits_[i]->surprise == surprise &&
+    if (exits_[i]->deopt_reason == deopt_reason &&
         SiteTable::have_same_frame(*exits_[i]->instruction, instruction)) {
       return static_cast<uint32_t>(i);
     }
   }
-  exits_.push_back(function_.arena.make<Exit>(&instruction, surprise));
+  exits_.push_back(function_.arena.make<Exit>(&instruction, deopt_reason));
   return static_cast<uint32_t>(exits_.size() - 1);
 }
 
 // Until the exits have been emitted, the entry holds the index of one.
 void Emitter::note_faulting_access(const Instruction& instruction, uint32_t offset) {
-  if (instruction.null_surprise == Surprise::kNone) return;
-  code_.jump_table.push_back({offset, exit_for(instruction, instruction.null_surprise)});
+  if (instruction.null_reason == DeoptReason::kNone) return;
+  code_.jump_table.push_back({offset, exit_for(instruction, instruction.null_reason)});
 }
 
 void Emitter::add_site(const Instruction& instruction) {
@@ -215,7 +215,7 @@ void Emitter::emit_exits() {
   for (Exit* exit : exits_) {
     if (exit->entry.is_bound()) continue;
     masm_.bind(exit->entry);
-    emit_deoptimization(*exit->instruction, exit->surprise);
+    emit_deoptimization(*exit->instruction, exit->deopt_reason);
   }
   for (JumpTableEntry& entry : code_.jump_table) {
     entry.pc_offset = exits_[entry.pc_offset]->entry.offset();
@@ -223,10 +223,10 @@ void Emitter::emit_exits() {
   for (uint32_t i = 0; i < kPatchedCallBytes; ++i) masm_.int3();
 }
 
-void Emitter::emit_deoptimization(const Instruction& instruction, Surprise surprise) {
+void Emitter::emit_deoptimization(const Instruction& instruction, DeoptReason deopt_reason) {
   if (!has_frame_) masm_.enter_frame();
   masm_.call(stubs.deoptimize);
-  sites_.add(masm_.offset(), instruction, surprise);
+  sites_.add(masm_.offset(), instruction, deopt_reason);
 }
 
 void Emitter::emit_data() {

@@ -38,7 +38,7 @@ class Emitter {
   // Where a failed guard or a faulting access goes. A vector loop binds its own.
   struct Exit {
     const Instruction* instruction;
-    Surprise surprise;
+    DeoptReason deopt_reason;
     Label entry{};
   };
 
@@ -56,11 +56,11 @@ class Emitter {
   void emit_block(const lir::Block& block);
   void emit_instruction(const Instruction& instruction);
   void emit_exits();
-  void emit_deoptimization(const Instruction& instruction, Surprise surprise);
+  void emit_deoptimization(const Instruction& instruction, DeoptReason deopt_reason);
   void emit_data();
   Label& label_of(const lir::Block& block);
   bool is_next(const lir::Block& block) const;
-  uint32_t exit_for(const Instruction& instruction, Surprise surprise);
+  uint32_t exit_for(const Instruction& instruction, DeoptReason deopt_reason);
   void note_faulting_access(const Instruction& instruction, uint32_t offset);
   void note_faulting_access(const Instruction& instruction) {
     note_faulting_access(instruction, masm_.offset());

@@ -166,7 +166,7 @@ struct Instruction : lir::Instruction {
   Size test_size = Size::k32;
   Flags flags = Flags::kEqual;
   // Unless it is kNone, the first access faults on null, and then deoptimizes with this.
-  Surprise null_surprise = Surprise::kNone;
+  DeoptReason null_reason = DeoptReason::kNone;
   AddressMode address;
   std::array<Input, 4> inputs{};
   const Node* node = nullptr;

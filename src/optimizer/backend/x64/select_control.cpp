@@ -112,7 +112,7 @@ void Selector::set_class_test(const Node& node) {
   attach_null_check(&node);
   const bool null_fails = condition == Condition::kHasClass || condition == Condition::kIsInstance;
   if (node.is(Op::kGuard) && null_fails && !node.tests_non_null)
-    instruction.null_surprise = node.surprise;
+    instruction.null_reason = node.deopt_reason;
 }
 
 void Selector::select_select() {

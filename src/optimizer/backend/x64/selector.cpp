@@ -183,8 +183,8 @@ void Selector::attach_null_check(const Node* access) {
   const Node* guard = lowering_.null_check_of(access);
   if (guard == nullptr) return;
   lowering_.take_null_check(access);
-  BROMO_CHECK(guard->surprise != Surprise::kNone);
-  current_->null_surprise = guard->surprise;
+  BROMO_CHECK(guard->deopt_reason != DeoptReason::kNone);
+  current_->null_reason = guard->deopt_reason;
   current_->state = lowering_.state_of(*guard);
   current_->state_is_early = true;
 }

@@ -1,7 +1,7 @@
 // Making, copying and indexing arrays, and cloning.
 #include "codegen/primitive_copy.h"
 #include "heap/barriers.h"
-#include "linker/well_known.h"
+#include "linker/tables/well_known.h"
 #include "optimizer/builder/intrinsics/invocation.h"
 #include "threads/longest_run.h"
 
@@ -54,8 +54,8 @@ IntrinsicResult copy_if_short(const Invocation& call, ValueKind kind, Node* coun
                               FunctionRef<Node*()> copy) {
   const Test is_short{Condition::kBelowEqual, count,
                       call.graph.int_constant(kLongestRunBytes >> size_log2(kind))};
-  if (!call.parser.has_surprised(Surprise::kRange)) {
-    call.parser.guard(is_short, Surprise::kRange);
+  if (!call.parser.has_deoptimized(DeoptReason::kRange)) {
+    call.parser.guard(is_short, DeoptReason::kRange);
     return copy();
   }
   const Fork fork = call.ir.fork(is_short, 0.99F);

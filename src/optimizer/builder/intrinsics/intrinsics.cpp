@@ -50,7 +50,7 @@ bool has_intrinsic(Method& method) {
 
 std::optional<Node*> emit_intrinsic(Parser& parser, Method& method, Arguments arguments) {
   if (load_relaxed(method.intrinsic) == kLeaf) return call_leaf_method({parser, method, arguments});
-  if (parser.has_surprised(Surprise::kIntrinsic)) return kDeclined;
+  if (parser.has_deoptimized(DeoptReason::kIntrinsic)) return kDeclined;
   return all_intrinsics()[load_relaxed(method.intrinsic) - kFirst].emit(
       {parser, method, arguments});
 }

@@ -16,7 +16,7 @@ struct Invocation {
 
   // If the test fails, the real method runs instead, and this call site stops using the intrinsic.
   // So nothing may have had an effect yet.
-  void require(Test test) const { parser.guard(test, Surprise::kIntrinsic); }
+  void require(Test test) const { parser.guard(test, DeoptReason::kIntrinsic); }
   void require_not_null(Node* object) const {
     require({Condition::kNotEqual, object, graph.null()});
   }

@@ -33,7 +33,7 @@ IntrinsicResult call_leaf_method(const Invocation& call) {
                            ? Test{Condition::kGreaterEqual, node, call.graph.long_constant(0)}
                            : Test{Condition::kNotEqual, node, call.graph.null()};
   Node* result = type == Type::kVoid ? nullptr : call.ir.convert(type, node);
-  if (!call.parser.has_surprised(Surprise::kIntrinsic)) {
+  if (!call.parser.has_deoptimized(DeoptReason::kIntrinsic)) {
     call.require(is_done);
     return result;
   }

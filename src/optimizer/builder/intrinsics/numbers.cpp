@@ -1,6 +1,6 @@
 // Math, the bits of numbers, and boxes.
 #include "heap/access.h"
-#include "linker/members.h"
+#include "linker/classes/members.h"
 #include "optimizer/builder/intrinsics/invocation.h"
 #include "target/target_description.h"
 

@@ -1,12 +1,12 @@
 // Object, Thread, references, the clocks, and what method handles ask of a compiler.
-#include "base/os.h"
+#include "base/os/os.h"
 #include "heap/access.h"
 #include "heap/identity_hash.h"
-#include "layout/constant_hashes.h"
-#include "layout/pinned_fields.h"
-#include "linker/members.h"
+#include "layout/objects/constant_hashes.h"
+#include "layout/objects/pinned_fields.h"
+#include "linker/classes/members.h"
 #include "optimizer/builder/intrinsics/invocation.h"
-#include "runtime/stack_trace.h"
+#include "runtime/frames/stack_trace.h"
 
 namespace bromo::optimizer {
 namespace {
@@ -147,7 +147,7 @@ IntrinsicResult profile_boolean(const Invocation& call) {
   if (saw_false == saw_true) return call[0];
   call.parser.guard(
       {saw_true ? Condition::kNotEqual : Condition::kEqual, call[0], call.graph.int_constant(0)},
-      Surprise::kUnreached);
+      DeoptReason::kUnreached);
   return call.graph.int_constant(saw_true ? 1 : 0);
 }
 

@@ -3,7 +3,7 @@
 // An access gets the location of a field or of an array's elements if it can be proved to lie
 // there; otherwise it may alias anything.
 #include "classfile/descriptor.h"
-#include "layout/pinned_fields.h"
+#include "layout/objects/pinned_fields.h"
 #include "optimizer/builder/intrinsics/invocation.h"
 
 namespace bromo::optimizer {
@@ -42,7 +42,7 @@ Ordering ordering_in(std::string_view name) {
 // The real method turns a fault outside the heap into an InternalError.
 void guard_against_faults(const Invocation& call) {
   Node* guard = call.ir.insert(call.graph.new_node(Op::kFaultGuard, Type::kVoid));
-  guard->surprise = Surprise::kIntrinsic;
+  guard->deopt_reason = DeoptReason::kIntrinsic;
   guard->state = call.parser.state_before();
 }
 
@@ -59,9 +59,9 @@ Place locate(const Invocation& call, ValueKind kind, Ordering ordering) {
   Facts base = call.ir.facts_of(place.base);
   // A heap buffer's array. Unless it is known to be there, the access could be anywhere.
   if (!base.non_null && base.klass != nullptr && base.klass->is_array() &&
-      !call.parser.has_surprised(Surprise::kUnexpectedNull)) {
+      !call.parser.has_deoptimized(DeoptReason::kUnexpectedNull)) {
     call.parser.guard({Condition::kNotEqual, place.base, call.graph.null()},
-                      Surprise::kUnexpectedNull);
+                      DeoptReason::kUnexpectedNull);
     base.non_null = true;
   }
   if (place.base->is_null()) {

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "base/options.h"
+#include "base/options/options.h"
 #include "target/target_description.h"
 
 namespace bromo {

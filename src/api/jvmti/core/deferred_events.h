@@ -1,0 +1,18 @@
+// The events of collections and of code. They come about where an agent could do next to nothing,
+// so all but a collection's start and end wait for a thread of their own.
+#pragma once
+
+#include "api/jvmti/core/environment.h"
+#include "threads/thread.h"
+
+namespace bromo::jvmti {
+
+// Starts that thread, if it is needed by now.
+void start_deferred_events(Thread& thread);
+
+// Posts what is waiting, on the caller's thread.
+void post_deferred_events(Thread& thread);
+// Only the ObjectFree events of one environment.
+void post_freed_tags(Thread& thread, Environment& env);
+
+}  // namespace bromo::jvmti

@@ -1,0 +1,50 @@
+// The numbers that an environment has attached to objects.
+#pragma once
+
+#include <jvmti.h>
+#include <unordered_map>
+#include <vector>
+
+#include "base/function_ref.h"
+#include "base/mutex.h"
+#include "layout/objects/object.h"
+
+namespace bromo::jvmti {
+
+// Objects are held weakly, and found by their identity hashes, so collections need not update the
+// table. The thread is running; nothing here reaches a safepoint.
+class TagTable : Immovable {
+ public:
+  // 0 for null, and for an object without a tag.
+  jlong get(Ref object);
+  // False if there is no room for another tag.
+  bool set(Ref object, jlong tag);
+
+  void for_each(FunctionRef<void(Ref object, jlong tag)> visit);
+  // Removes the entries whose objects are gone.
+  std::vector<jlong> take_freed();
+  void clear();
+
+ private:
+  struct Entry {
+    Ref* slot;
+    jlong tag;
+  };
+  using Entries = std::unordered_multimap<int32_t, Entry>;
+
+  Entries::iterator find(Ref object);
+  std::vector<jlong> sweep();
+
+  Mutex mutex_;
+  Entries entries_;
+
+  size_t next_sweep_ = 0;
+};
+
+// Whether the collector has dropped any tagged object since the last call.
+bool take_news_of_freed_objects();
+
+// What GetObjectSize gives. It leaves out a stored hash, so it never changes.
+jlong reported_size(Ref object);
+
+}  // namespace bromo::jvmti

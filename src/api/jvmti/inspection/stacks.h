@@ -1,0 +1,31 @@
+// Looking at the frames of any Java thread.
+#pragma once
+
+#include <jvmti.h>
+
+#include "base/function_ref.h"
+#include "layout/frames/frame_walker.h"
+#include "threads/thread.h"
+
+namespace bromo::jvmti {
+
+// Agents are not shown the activations that switch between a virtual thread and its carrier, so
+// their depths count from this one.
+ActivationWalker newest_visible(const ThreadRecord& stack);
+
+// Gives the result of `visit`, which reaches no safepoint. The stack of an unmounted virtual thread
+// is a copy.
+jvmtiError with_stack(Thread& self, Handle java_thread,
+                      FunctionRef<jvmtiError(const ThreadRecord&)> visit);
+
+// The same, with a walker at that depth.
+jvmtiError with_activation(
+    Thread& self, Handle java_thread, jint depth,
+    FunctionRef<jvmtiError(const ThreadRecord&, const ActivationWalker&)> visit);
+
+// -1 in a native method.
+inline jlocation location_of(const ActivationWalker& activation) {
+  return activation.method().is_native() ? -1 : jlocation{activation.bci()};
+}
+
+}  // namespace bromo::jvmti

@@ -1,0 +1,48 @@
+// The log that `-Xlog` turns on.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "base/format.h"
+#include "base/status.h"
+
+namespace bromo {
+
+enum class LogTag : uint8_t {
+  kClassLoad,
+  kClassLoadCause,
+  kClassInit,
+  kClassUnload,
+  kExceptions,
+  kGc,
+  kGcPhases,
+  kJit,
+  kInlining,
+  kDeoptimization,
+  kRefMaps,
+  kSafepoint,
+  kStartup,
+  kJniResolve,
+  kModuleLoad,
+  kCache,
+  kCount,
+};
+
+bool log_enabled(LogTag tag);
+// These three concern standard output, as the -verbose options do.
+void enable_log(LogTag tag);
+void disable_log(LogTag tag);
+bool log_is_verbose(LogTag tag);
+
+// Applies what follows `-Xlog:`.
+Status configure_log(std::string_view specification);
+
+void log_line(LogTag tag, std::string_view text);
+
+template <typename... Args>
+void log(LogTag tag, FormatString<Args...> pattern, const Args&... args) {
+  if (log_enabled(tag)) log_line(tag, format_text(pattern, fmt::make_format_args(args...)));
+}
+
+}  // namespace bromo

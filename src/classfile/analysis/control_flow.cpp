@@ -1,0 +1,193 @@
+// Splits bytecode into blocks, links and orders them, and finds their stack depths.
+#include "classfile/analysis/control_flow.h"
+
+#include "classfile/analysis/slot_flow.h"
+
+namespace bromo::classfile {
+namespace {
+
+// Gathers one list of blocks after another, each without repeats.
+class EdgeList {
+ public:
+  EdgeList(Arena& arena, size_t block_count)
+      : arena_{arena}, edges_{arena}, is_listed_{arena.make_array<bool>(block_count)} {}
+
+  void add(BlockIndex block) {
+    if (!std::exchange(is_listed_[block], true)) edges_.push_back(block);
+  }
+
+  std::span<const BlockIndex> take() {
+    const std::span<BlockIndex> list = arena_.make_array<BlockIndex>(edges_.size());
+    for (size_t i = 0; i < list.size(); ++i) {
+      list[i] = edges_[i];
+      is_listed_[edges_[i]] = false;
+    }
+    edges_.clear();
+    return list;
+  }
+
+ private:
+  Arena& arena_;
+  ArenaVector<BlockIndex> edges_;
+  std::span<bool> is_listed_;
+};
+
+uint32_t depth_after(const MethodBody& method, Bci start, Bci end, uint32_t depth) {
+  for (const Instruction instruction : BytecodeStream{method.code.bytecode, start, end}) {
+    const auto [pops, pushes] = stack_effect(method.pool, instruction);
+    depth = depth - pops + pushes;
+  }
+  return depth;
+}
+
+}  // namespace
+
+ControlFlow::ControlFlow(Arena& arena, const MethodBody& method, EdgesOnly /*edges_only*/)
+    : method_{method}, handlers_{arena, method.code.handlers}, return_sites_{arena} {
+  find_blocks(arena);
+  link_successors(arena);
+  link_handlers(arena);
+  order_blocks(arena);
+}
+
+ControlFlow::ControlFlow(Arena& arena, const MethodBody& method)
+    : ControlFlow{arena, method, EdgesOnly{}} {
+  if (has_subroutines()) {
+    find_stack_depths_with_subroutines(arena);
+  } else {
+    find_stack_depths();
+  }
+}
+
+uint32_t ControlFlow::stack_depth_at(Bci bci) const {
+  const BasicBlock& block = block_at(bci);
+  return depth_after(method_, block.start, bci, block.stack_depth);
+}
+
+void ControlFlow::find_blocks(Arena& arena) {
+  const MethodCode& code = method_.code;
+  const auto length = static_cast<Bci>(code.bytecode.size());
+  const std::span<bool> is_start = arena.make_array<bool>(length + 1);
+  is_start[length] = true;
+  uint32_t count = 0;
+  const auto start_block = [&](Bci bci) { count += std::exchange(is_start[bci], true) ? 0 : 1; };
+
+  start_block(Bci{0});
+  for (const ExceptionHandler row : code.handlers) {
+    for (const Bci bci : {row.start, row.end, row.handler}) start_block(bci);
+  }
+  for (const Instruction instruction : BytecodeStream{code.bytecode}) {
+    const Opcode opcode = instruction.opcode();
+    has_monitors_ |= opcode == Opcode::kMonitorenter || opcode == Opcode::kMonitorexit;
+    if (falls_through(opcode) && !is_branch(opcode)) continue;
+    instruction.for_each_target(start_block);
+    start_block(instruction.next_bci());
+    if (is_jsr(opcode)) return_sites_.push_back(instruction.next_bci());
+  }
+
+  blocks_ = arena.make_array<BasicBlock>(count);
+  block_indices_ = arena.make_array<uint16_t>(length);
+  Bci bci{};
+  for (BlockIndex index = 0; index < count; ++index) {
+    BasicBlock& block = blocks_[index];
+    block.start = bci;
+    do {
+      block.last = bci;
+      bci = Instruction{code.bytecode, bci}.next_bci();
+    } while (!is_start[bci]);
+    block.end = bci;
+    for (Bci i = block.start; i < block.end; ++i) block_indices_[i] = static_cast<uint16_t>(index);
+  }
+}
+
+void ControlFlow::link_successors(Arena& arena) {
+  EdgeList edges{arena, blocks_.size()};
+  // Only unreachable or unverified code runs off the end.
+  const auto add_edge = [&](Bci target) {
+    if (target < block_indices_.size()) edges.add(index_at(target));
+  };
+  for (const Bci site : return_sites_) add_edge(site);
+  const std::span<const BlockIndex> after_ret = edges.take();
+
+  for (BasicBlock& block : blocks_) {
+    const Instruction last{method_.code.bytecode, block.last};
+    if (falls_through(last.opcode())) add_edge(block.end);
+    last.for_each_target(add_edge);
+    block.successors = last.opcode() == Opcode::kRet ? after_ret : edges.take();
+  }
+}
+
+void ControlFlow::link_handlers(Arena& arena) {
+  if (method_.code.handlers.empty()) return;
+  EdgeList edges{arena, blocks_.size()};
+  for (BasicBlock& block : blocks_) {
+    for (const uint32_t row : handlers_.covering(block.start))
+      edges.add(index_at(handlers_[row].handler));
+    block.handlers = edges.take();
+  }
+}
+
+void ControlFlow::order_blocks(Arena& arena) {
+  struct Visit {
+    BlockIndex block;
+    size_t edges_left;
+  };
+  ArenaVector<Visit> path{arena};
+  const std::span<bool> is_on_path = arena.make_array<bool>(blocks_.size());
+  const auto enter = [&](BlockIndex index) {
+    BasicBlock& block = blocks_[index];
+    block.is_loop_header |= is_on_path[index];
+    if (std::exchange(block.is_reachable, true)) return;
+    is_on_path[index] = true;
+    path.push_back({index, block.successors.size() + block.handlers.size()});
+  };
+
+  const std::span<BlockIndex> order = arena.make_array<BlockIndex>(blocks_.size());
+  size_t first = order.size();
+  for (enter(0); !path.empty();) {
+    Visit& visit = path.back();
+    const BasicBlock& block = blocks_[visit.block];
+    if (visit.edges_left == 0) {
+      is_on_path[visit.block] = false;
+      order[--first] = visit.block;
+      path.pop_back();
+    } else if (const size_t edge = --visit.edges_left; edge < block.successors.size()) {
+      // Taking the edges backwards keeps the result close to bytecode order.
+      enter(block.successors[edge]);
+    } else {
+      const BlockIndex handler = block.handlers[edge - block.successors.size()];
+      blocks_[handler].is_handler = true;
+      enter(handler);
+    }
+  }
+  reverse_postorder_ = order.subspan(first);
+  for (uint32_t i = 0; i < reverse_postorder_.size(); ++i) blocks_[reverse_postorder_[i]].order = i;
+}
+
+// In verified code every path to a block gives the same depth, and one precedes it in this order.
+void ControlFlow::find_stack_depths() {
+  for (const BlockIndex index : reverse_postorder_) {
+    const BasicBlock& block = blocks_[index];
+    const uint32_t depth = depth_after(method_, block.start, block.end, block.stack_depth);
+    for (const BlockIndex next : block.successors) blocks_[next].stack_depth = depth;
+    for (const BlockIndex handler : block.handlers) blocks_[handler].stack_depth = 1;
+  }
+}
+
+// A `ret` has edges that it never takes, so this follows the return addresses themselves.
+void ControlFlow::find_stack_depths_with_subroutines(Arena& arena) {
+  const Liveness liveness{arena, *this};
+  const SlotFlow slots{arena, *this, liveness};
+  size_t kept = 0;
+  for (const BlockIndex index : reverse_postorder_) {
+    BasicBlock& block = blocks_[index];
+    block.is_reachable = slots.first_context(index) != nullptr;
+    if (!block.is_reachable) continue;
+    block.stack_depth = slots.first_context(index)->stack_depth;
+    block.order = static_cast<uint32_t>(kept);
+    reverse_postorder_[kept++] = index;
+  }
+  reverse_postorder_ = reverse_postorder_.first(kept);
+}
+
+}  // namespace bromo::classfile

@@ -1,0 +1,81 @@
+// The basic blocks of a method's bytecode.
+#pragma once
+
+#include <span>
+
+#include "base/arena.h"
+#include "classfile/analysis/handler_index.h"
+#include "classfile/bytecode_stream.h"
+
+namespace bromo::classfile {
+
+// A position in ControlFlow::blocks.
+using BlockIndex = uint32_t;
+
+// Blocks also start and end with each try range, so the same handlers cover all of a block. Calls
+// and other instructions that may throw do not end one.
+struct BasicBlock {
+  Bci start{};
+  Bci last{};  // Of its last instruction.
+  Bci end{};
+  // Without repeats, and without exception edges. A `jsr` leads to its subroutine, and a `ret` to
+  // the instruction after every `jsr`.
+  std::span<const BlockIndex> successors;
+  // Where the handlers that cover it start, in table order and without repeats.
+  std::span<const BlockIndex> handlers;
+
+  // The rest is only set in a reachable block. Exception edges count as edges.
+  uint32_t stack_depth = 0;  // In slots, at `start`.
+  uint32_t order = 0;        // Its position in ControlFlow::reverse_postorder.
+  bool is_reachable = false;
+  bool is_handler = false;
+  // An edge leads here from a block that is no earlier in reverse postorder. Every cycle has one.
+  bool is_loop_header = false;
+};
+
+class ControlFlow {
+ public:
+  ControlFlow(Arena& arena, const MethodBody& method);
+
+  // Finds no stack depths, and so only needs code that meets the static constraints.
+  struct EdgesOnly {};
+  ControlFlow(Arena& arena, const MethodBody& method, EdgesOnly edges_only);
+
+  // In bytecode order. The first is the entry, and may be a loop header too.
+  std::span<const BasicBlock> blocks() const { return blocks_; }
+  // The reachable blocks.
+  std::span<const BlockIndex> reverse_postorder() const { return reverse_postorder_; }
+
+  // Of the block that contains `bci`.
+  BlockIndex index_at(Bci bci) const { return block_indices_[bci]; }
+  const BasicBlock& block_at(Bci bci) const { return blocks_[index_at(bci)]; }
+
+  BytecodeStream instructions(const BasicBlock& block) const {
+    return {method_.code.bytecode, block.start, block.end};
+  }
+  // In slots, before the reachable instruction at `bci`.
+  uint32_t stack_depth_at(Bci bci) const;
+
+  const MethodBody& method() const { return method_; }
+  const HandlerIndex& handlers() const { return handlers_; }
+  bool has_subroutines() const { return !return_sites_.empty(); }
+  bool has_monitors() const { return has_monitors_; }
+
+ private:
+  void find_blocks(Arena& arena);
+  void link_successors(Arena& arena);
+  void link_handlers(Arena& arena);
+  void order_blocks(Arena& arena);
+  void find_stack_depths();
+  void find_stack_depths_with_subroutines(Arena& arena);
+
+  MethodBody method_;
+  HandlerIndex handlers_;
+  std::span<BasicBlock> blocks_;
+  std::span<uint16_t> block_indices_;
+  std::span<BlockIndex> reverse_postorder_;
+  ArenaVector<Bci> return_sites_;
+  bool has_monitors_ = false;
+};
+
+}  // namespace bromo::classfile

@@ -1,0 +1,60 @@
+// Follows references and return addresses through the slots of a frame.
+#pragma once
+
+#include "classfile/analysis/liveness.h"
+
+namespace bromo::classfile {
+
+// Any greater value is a return address: kFirstReturnAddress plus its bci.
+enum class SlotValue : uint32_t { kOther, kReference, kFirstReturnAddress };
+
+constexpr bool is_return_address(SlotValue value) {
+  return value >= SlotValue::kFirstReturnAddress;
+}
+constexpr Bci return_bci(SlotValue value) {
+  return static_cast<Bci>(raw(value) - raw(SlotValue::kFirstReturnAddress));
+}
+
+// A return address that will not be used must not tell contexts apart.
+constexpr SlotValue without_dead_address(SlotValue value, bool is_live) {
+  return is_return_address(value) && !is_live ? SlotValue::kOther : value;
+}
+
+// Paths are merged only if they hold the same live return addresses in the same slots. A block in
+// a subroutine thus has a context for each caller, and any block in a method without `jsr` has one.
+class SlotFlow {
+ public:
+  struct Context {
+    std::span<SlotValue> slots;  // Locals, then the stack.
+    uint32_t stack_depth = 0;
+    bool is_pending = false;
+    Context* next = nullptr;
+  };
+
+  SlotFlow(Arena& arena, const ControlFlow& flow, const Liveness& liveness);
+
+  // At the start of the block. Null if no path reaches it.
+  const Context* first_context(BlockIndex block) const { return contexts_[block]; }
+
+  // The state that `at_start`, a context of the block around `bci`, has become just before `bci`.
+  Context advance(const Context& at_start, Bci bci) const;
+
+ private:
+  Context make_context() const;
+  void enter_method();
+  void run_block(const BasicBlock& block, const Context& at_start);
+  void execute(Instruction instruction, Context& state) const;
+  // `stack` stands in for that of `state`.
+  void flow_to(BlockIndex block, const Context& state, std::span<const SlotValue> stack);
+
+  Arena& arena_;
+  const ControlFlow& flow_;
+  const Liveness& liveness_;
+  uint32_t local_count_;
+  std::span<Context*> contexts_;
+  Context current_;
+  Context arriving_;
+  uint32_t pending_count_ = 0;
+};
+
+}  // namespace bromo::classfile

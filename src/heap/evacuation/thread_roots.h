@@ -1,0 +1,37 @@
+// The threads' part of an evacuation's roots.
+//
+// The pause visits only what other threads may read unasked: a thread's fields, handles and locks.
+// Its frames are visited afterwards, a few at a time and newest first, by whoever needs them first:
+// the thread itself as it returns to them, a thread that stops it, or a worker. A thread that held
+// only old objects and has not run since is passed over.
+#pragma once
+
+#include "base/mutex.h"
+#include "heap/evacuation/copier.h"
+
+namespace bromo::heap {
+
+class ThreadRoots : Immovable {
+ public:
+  constexpr ThreadRoots() = default;
+
+  // The world is stopped.
+  void begin(const EvacuationPlan& plan, Copier& copier);
+
+  // Visits some more frames of some thread. False if none were left.
+  bool visit_next(Copier& copier);
+  // Does nothing if another thread is at it. False once none of the owner's frames is stale.
+  bool visit_some_frames(Thread& owner, Copier& copier) const;
+
+ private:
+  Thread* take_thread();
+
+  std::vector<Thread*> stale_;
+  size_t next_ = 0;
+  Mutex mutex_;
+  std::vector<Thread*> unfinished_;
+  size_t unfinished_count_ = 0;  // For reading without the lock.
+  bool takes_snapshot_ = false;
+};
+
+}  // namespace bromo::heap

@@ -1,0 +1,52 @@
+// One worker of a marking trace. A task is an object that is marked and not yet scanned, and
+// whoever sets the bit owns the task.
+#pragma once
+
+#include "heap/roots/references.h"
+#include "heap/space/regions.h"
+#include "heap/work/work_pool.h"
+
+namespace bromo::heap {
+
+struct MarkingPlan {
+  bool includes_young;  // Otherwise young objects are newer than the snapshot, and count as live.
+  SoftPolicy soft_policy;
+
+  // Never for null, whose region is free.
+  bool traces(Ref object) const {
+    const RegionKind kind = regions.kind_of(object);
+    return is_old(kind) || (includes_young && is_young(kind));
+  }
+};
+
+class alignas(64) Marker : Immovable {
+ public:
+  // Any reference.
+  void mark(Ref object) {
+    if (plan.traces(object) && !marks_.contains(object) && marks_.add_atomically(object)) {
+      stack.push(Task{object.address()});
+    }
+  }
+  void mark_class(const Class* type) {
+    if (type != nullptr) mark(load_acquire(type->mirror));
+  }
+
+  void drain(int32_t effort);
+  // When the trace is over: adds what it has found to the regions' `live_bytes`.
+  void report() const;
+
+  MarkingPlan plan{};
+  TaskStack stack;
+  Discovered discovered;
+
+ private:
+  int32_t scan(Ref object);
+  int32_t mark_all(std::span<Ref> slots);
+  void scan_mirror(Ref mirror);
+  void scan_referent(Ref reference, const Class& type);
+
+  HeapBitmap marks_ = regions.marks;
+  std::vector<uint32_t> live_bytes_ = std::vector<uint32_t>(regions.limit() - kFirstRegion);
+};
+
+}  // namespace bromo::heap

@@ -1,0 +1,100 @@
+// How much memory the heap uses between collections. It follows the live data and what collecting
+// costs; the maximum size only caps it.
+#pragma once
+
+#include "heap/evacuation/evacuation_plan.h"
+#include "heap/roots/references.h"
+
+namespace bromo::heap {
+
+// Every size is a number of regions. The events are told in pauses or in solo steps.
+class Sizing {
+ public:
+  constexpr Sizing() = default;
+  // For an empty heap.
+  void reset();
+
+  // --- The young generation
+
+  // How many the program may fill before the next evacuation.
+  size_t eden_budget() const;
+  EvacuationPlan plan_evacuation(Cause cause);
+  // What will stay free if an evacuation of the young generation begins now.
+  size_t room_beside_copies() const;
+  // Returns how many the program may fill before this one has to be over.
+  size_t evacuation_begins(const EvacuationPlan& plan);
+  void evacuation_ended(const EvacuationPlan& plan, const EvacuationOutcome& outcome);
+  // What the next one is likely to take.
+  int64_t evacuation_work_nanos() const { return young_work_nanos_; }
+
+  // --- The old generation
+
+  bool old_cycle_is_due() const;
+  SoftPolicy soft_policy() const;
+  void old_cycle_begins();
+  void old_cycle_ended(int64_t work_nanos);
+  void full_collection_begins() { old_cycle_begins(); }
+  void full_collection_ended();
+  // How many it expects to be using by the next old cycle.
+  size_t expected_demand() const { return old_limit() + eden_budget(); }
+
+  // Pauses and stalls have lately taken nearly all the time, and full collections freed next to
+  // nothing.
+  bool is_thrashing() const { return futile_collections_ >= kMaxFutileCollections; }
+  void forgive_thrashing() { futile_collections_ = 0; }
+
+  // --- Any thread may ask these.
+
+  // From 0, while the collections in progress will end in time, to just below 1.
+  double pressure(bool is_evacuating) const;
+  bool is_nearly_full() const;
+  int64_t nanos_since_old_cycle() const { return os::monotonic_nanos() - old_end_nanos_; }
+  // Since the last marking; above 1, another is due.
+  double metadata_growth() const;
+  int64_t old_cycle_work_nanos() const { return load_relaxed(old_work_nanos_); }
+
+ private:
+  static constexpr uint32_t kMaxFutileCollections = 5;
+
+  bool is_dense() const;
+  double copied_share() const;
+  size_t old_size() const;
+  size_t old_limit() const;
+  void adapt_eden();
+  void consider_direct_promotion(const EvacuationPlan& plan, double promoted_share);
+  void choose_tenuring_age(const EvacuationOutcome& outcome);
+
+  double eden_target_ = 0;
+  double eden_demand_ = 0;     // The share of time that evacuations take, times eden's size.
+  double survival_rate_ = 0;   // Of the last eden.
+  double worst_survival_ = 0;  // The same, but it falls slowly.
+  uint32_t tenuring_age_ = 0;
+  uint32_t direct_promotions_ = 0;  // So many more evacuations keep nothing young.
+  size_t survivor_bytes_ = 0;
+  size_t last_promotion_ = 0;
+  size_t filled_eden_ = 0;
+  size_t all_edens_ = 0;
+  bool eden_is_representative_ = false;
+  int64_t eden_start_nanos_ = 0;
+  int64_t eden_nanos_ = 0;
+  int64_t young_work_nanos_ = 0;
+
+  size_t live_ = 0;  // After the last old cycle or full collection.
+  size_t headroom_ = 0;
+  size_t metadata_bytes_ = 0;
+  double metadata_fullness_ = 0;
+  size_t size_at_snapshot_ = 0;
+  size_t growth_during_cycle_ = 0;
+  bool is_cycling_ = false;
+  double old_pressure_ = 0;
+  int64_t old_start_nanos_ = 0;
+  int64_t old_end_nanos_ = 0;
+  int64_t old_work_nanos_ = 0;
+  int64_t full_end_nanos_ = 0;
+  int64_t delay_nanos_at_full_ = 0;  // All pauses and stalls until then.
+  uint32_t futile_collections_ = 0;
+};
+
+extern Sizing sizing;
+
+}  // namespace bromo::heap

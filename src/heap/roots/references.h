@@ -1,0 +1,91 @@
+// Soft, weak, final and phantom references: which ones a trace leaves for later, and what then
+// becomes of them.
+#pragma once
+
+#include <vector>
+
+#include "heap/heap.h"
+#include "heap/roots/root_groups.h"
+#include "heap/work/time_slice.h"
+#include "layout/shapes/object_slots.h"
+
+namespace bromo::heap {
+
+// Which soft references a trace treats as weak: those not used since this time on their clock.
+struct SoftPolicy {
+  static constexpr SoftPolicy keep_all() { return {INT64_MIN}; }
+  static constexpr SoftPolicy clear_all() { return {INT64_MAX}; }
+  // Keeps an idle referent for a second for each free megabyte.
+  static SoftPolicy least_recently_used(size_t free_bytes);
+
+  int64_t unused_since;
+};
+
+// Whether a trace may leave the referent of this Reference for later. Otherwise it is strong.
+inline bool is_discoverable(Ref reference, const Class& type, SoftPolicy policy) {
+  switch (type.reference_strength) {
+    case ReferenceStrength::kStrong: return false;
+    case ReferenceStrength::kSoft:
+      return load_relaxed(reference.field<int64_t>(reference_layout.soft_timestamp)) <
+             policy.unused_since;
+    case ReferenceStrength::kFinal: return load_relaxed(next_slot(reference)).is_null();
+    default: return true;
+  }
+}
+
+// Whether a Reference of this class may release something once its referent is dead.
+inline bool is_for_cleanup(const Class& type) {
+  return type.reference_strength == ReferenceStrength::kPhantom ||
+         type.reference_strength == ReferenceStrength::kFinal;
+}
+
+// The references whose referents a trace has left for later.
+struct Discovered {
+  std::vector<Ref> finals;
+  std::vector<Ref> others;
+
+  void add(Ref reference, const Class& type) {
+    (type.reference_strength == ReferenceStrength::kFinal ? finals : others).push_back(reference);
+  }
+};
+
+// What follows a trace that has reached everything strongly reachable: bringing weak slots up to
+// date, or clearing them.
+//
+// The program runs meanwhile. Only a weak slot can lead a thread to an object that the trace has
+// not reached, and the barriers then give it null: the slot counts as cleared from the pause that
+// ended the trace.
+class Clearing : Immovable {
+ public:
+  // It gives the object's present address, or null if the trace has not reached it.
+  constexpr explicit Clearing(Ref (*survivor_of)(Ref)) : survivor_of_{survivor_of} {}
+
+  // --- The world is stopped for these three.
+
+  void adopt(Discovered& discovered);
+  // If any objects are due for finalization: clears the soft and weak references to the dead,
+  // enqueues those objects, and returns true. The trace must then go on from what `revive` returns.
+  bool revive_finalizable(FunctionRef<Ref(Ref)> revive);
+  void begin(RootGroups weak_roots) { weak_roots_ = std::move(weak_roots); }
+
+  // For one thread at a time. True once it is done.
+  bool advance(const TimeSlice& slice);
+  // How many phantom and final references it has enqueued since the last call.
+  size_t take_cleanup_count() { return std::exchange(cleanup_count_, 0); }
+
+ private:
+  // Each returns true if the referent is dead.
+  bool update_referent(Ref reference) const;
+  bool clear_if_dead(Ref reference);
+  void enqueue(Ref reference);
+
+  Ref (*survivor_of_)(Ref);
+  Discovered discovered_;
+  RootGroups weak_roots_;
+  size_t cleanup_count_ = 0;
+};
+
+// After each collection.
+void advance_soft_clock();
+
+}  // namespace bromo::heap

@@ -1,0 +1,12 @@
+// The collector bits of a header, except during compaction (layout/objects/slide_forwarding.h).
+#pragma once
+
+#include "layout/objects/object.h"
+
+namespace bromo::heap {
+
+using AgeBits = BitField<uint32_t, uint32_t, 4, Header::CollectorBits::kShift>;
+inline constexpr uint32_t kMaxAge = AgeBits::decode(AgeBits::kMask);
+using StaysBit = AgeBits::Next<bool, 1>;  // The evacuation in progress had no room to copy it.
+
+}  // namespace bromo::heap

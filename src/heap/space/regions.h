@@ -1,0 +1,144 @@
+// The heap's memory: its regions, and the bitmaps beside them.
+//
+// Invariants: a free region's cards are clean and its bits are clear. Between collections, an
+// object has a bit in `object_starts` exactly when it is old. The collector walks a region in no
+// other way, so gaps and dead objects need no filler.
+//
+// There are more addresses than the heap may use at once, so scattered free memory can serve one
+// large object: it takes fresh addresses, and the memory behind others goes back to the system.
+#pragma once
+
+#include "base/mutex.h"
+#include "base/os/reservation.h"
+#include "layout/objects/heap_bitmap.h"
+#include "layout/objects/region.h"
+
+namespace bromo::heap {
+
+// Any thread may call these, unless a comment says otherwise.
+class Regions : Immovable {
+ public:
+  constexpr Regions() = default;
+
+  // How many bytes of addresses `reserve` takes.
+  static size_t addresses_for(size_t capacity);
+  // False if the system refuses. An earlier reservation is given up.
+  bool reserve(size_t capacity);
+
+  RegionKind kind(RegionIndex region) const { return load_acquire(kinds_[region]); }
+  RegionKind kind_of(Ref object) const { return load_relaxed(kinds_[region_of(object)]); }
+  void set_kind(RegionIndex region, RegionKind kind) { store_release(kinds_[region], kind); }
+  const RegionKind* kind_table() const { return kinds_; }
+  Region& operator[](RegionIndex region) const { return table_[region - kFirstRegion]; }
+
+  // How many regions the one at `region` stands for: more than one only for a large object.
+  size_t span(RegionIndex region) const {
+    return is_large(kind(region)) ? regions_for((*this)[region].top - start_of(region)) : 1;
+  }
+  // The inverse: the region that stands for this one.
+  RegionIndex head(RegionIndex region) const {
+    return kind(region) == RegionKind::kLargeTail ? (*this)[region].first : region;
+  }
+
+  // Visits each region in use but the tails of large objects, in address order.
+  template <typename Visit>
+  void for_each_used(Visit visit) const {
+    const RegionIndex limit = used_limit();
+    for (RegionIndex region = kFirstRegion; region < limit; ++region) {
+      if (kind(region) > RegionKind::kLargeTail) visit(region);
+    }
+  }
+
+  // The lowest free region, if `keep_free` more remain; else kNoRegion. It holds garbage.
+  RegionIndex take(RegionKind kind, size_t keep_free);
+  // The same for the lowest run that is long enough, which becomes kReserved.
+  RegionIndex take_large(size_t bytes, size_t keep_free);
+  // Zeroes such a run. It may take long, and needs no running thread.
+  void zero_large(RegionIndex first);
+  // Touches the memory of the regions that will be taken next, so that whoever takes them has it.
+  void warm_next(size_t count);
+  // Frees a region or large object whose bits are clear.
+  void free(RegionIndex region);
+
+  // Stops counting what lies behind the region's or the large object's top, and gives that memory
+  // back. So arrays of any size fill the whole capacity. Nothing is being added to the region.
+  void trim(RegionIndex region);
+
+  // For compaction, which sees to cards and bits by itself.
+  void release(RegionIndex first, size_t count);
+  void occupy(RegionIndex first, RegionKind kind, Address top);
+
+  // Returns free memory to the system, highest first, until at most `count` regions are committed.
+  void shrink_to(size_t count);
+
+  // The most that may ever be in use, and the most that may be for now.
+  size_t capacity() const { return capacity_; }
+  size_t allowance() const { return load_relaxed(allowance_); }
+  void set_allowance(size_t count) { store_relaxed(allowance_, std::min(count, capacity_)); }
+
+  size_t used_count() const { return load_relaxed(used_count_); }
+  size_t free_count() const { return std::max(allowance(), used_count()) - used_count(); }
+  size_t committed_count() const { return load_relaxed(committed_count_); }
+  // The highest `used_count` since the last call.
+  size_t take_peak_count();
+
+  // No region from the first has ever been used, so it may have no access, like its bits and cards.
+  // None from the second has addresses.
+  RegionIndex used_limit() const { return load_acquire(used_limit_); }
+  RegionIndex limit() const { return limit_; }
+
+  // The world is stopped, and marking is complete: what is marked is all that there is.
+  void adopt_marks();
+  // Clears `marks` for these regions, and gives up their memory.
+  void discard_marks(RegionIndex first, RegionIndex end) const;
+
+  HeapBitmap object_starts;
+  HeapBitmap marks;  // Clear except during marking.
+
+ private:
+  RegionIndex find_free_run(size_t count, size_t keep_free);
+  void claim(RegionIndex first, RegionKind kind, Address top);
+  void commit(RegionIndex region);
+  bool uncommit_below(RegionIndex& end, size_t most);
+  void unreserve();
+  void set_trimmed_bytes(RegionIndex region, size_t bytes);
+  bool open_up_to(RegionIndex end);
+  void raise_used_limit(RegionIndex end);
+
+  RegionKind kinds_[kRegionLimit]{};
+  Region* table_ = nullptr;
+  Reservation memory_;
+  Reservation start_bits_;
+  Reservation mark_bits_;
+
+  Mutex mutex_;
+  size_t capacity_ = 0;
+  size_t allowance_ = 0;
+  size_t used_count_ = 0;
+  size_t peak_count_ = 0;
+  size_t committed_count_ = 0;
+  size_t trimmed_bytes_ = 0;   // The counts above leave out as many regions, rounded up.
+  RegionIndex lowest_free_{};  // No region below it is free.
+  RegionIndex used_limit_{};
+  RegionIndex limit_{};
+  uint32_t last_salt_ = 0;
+};
+
+extern Regions regions;
+
+inline bool is_young(Ref object) { return is_young(regions.kind_of(object)); }
+inline bool is_movable(Ref object) { return is_movable(regions.kind_of(object)); }
+
+// In address order. The region is old.
+template <typename Visit>
+void for_each_object_in(RegionIndex region, Visit visit) {
+  const Address start = start_of(region);
+  const Address end = is_large(regions.kind(region)) ? start + 1 : regions[region].top;
+  regions.object_starts.for_each(start, end, visit);
+}
+
+// With assertions or VerifyHeap, fills memory that objects have left, so that a stale reference
+// fails soon.
+void poison(Address start, Address end);
+
+}  // namespace bromo::heap

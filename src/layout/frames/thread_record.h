@@ -1,0 +1,99 @@
+// The part of a thread that generated code reads and writes, and that the inspector reads.
+#pragma once
+
+#include <vector>
+
+#include "base/units.h"
+#include "layout/frames/handle_segment.h"
+
+namespace bromo {
+
+class Thread;  // It starts with its record.
+struct Class;
+
+// Only a running thread may touch the heap or its own frames. In the other two states a safepoint
+// does not wait for it.
+enum class ThreadState : uint32_t { kRunning, kNative, kBlocked };
+
+// One acquisition of a monitor. The lock stack alone says who owns what.
+struct LockEntry {
+  Ref object;
+  uint32_t is_recursive;  // An older entry holds the same object.
+};
+
+// The bits of `ThreadRecord::barriers`.
+inline constexpr uint8_t kLoadBarrier = 1;      // A loaded reference may need forwarding.
+inline constexpr uint8_t kMarkingBarrier = 2;   // An overwritten reference must be remembered.
+inline constexpr uint8_t kClearingBarrier = 4;  // A weak reference may lead to a dead object.
+
+inline constexpr uint32_t kNothingMoves = ~uint32_t{0};
+
+// The bits of `ThreadRecord::traced_events`: what a tool wants to be told of the thread.
+inline constexpr uint8_t kTraceInstructions = 1;
+inline constexpr uint8_t kTraceCalls = 2;    // The entries and returns of all methods.
+inline constexpr uint8_t kTraceReturns = 4;  // Of interpreted frames.
+inline constexpr uint8_t kTraceCatches = 8;
+inline constexpr uint8_t kOnlyInterpret = 16;  // Its calls enter no compiled code.
+
+inline constexpr uint32_t kCardShift = 9;
+inline constexpr uint8_t kDirtyCard = 1;
+
+inline constexpr Address kPollArmed = 0;
+inline constexpr Address kPollDisarmed = ~Address{0};
+
+// Set in `ThreadRecord::anchor` when it is the frame of a native method, not an exit frame.
+inline constexpr Address kNativeAnchor = 1;
+
+struct ThreadRecord {
+  const void* jni_functions;  // First, so that a JNIEnv* is the thread.
+
+  // A poll takes its slow path when the stack pointer is above this word. It is kPollArmed, or a
+  // watermark that catches the return from one frame, or kPollDisarmed.
+  Address poll_word;
+  Address stack_limit;  // No Java frame goes below it.
+
+  // The thread's allocation buffer, already zeroed.
+  Address allocation_top;
+  Address allocation_limit;
+
+  // A reference store sets the byte at `card_table + (slot address >> kCardShift)` to kDirtyCard.
+  Address card_table;
+
+  // Grows upwards. Below the base lies an entry that matches no object.
+  LockEntry* lock_top;
+  LockEntry* lock_limit;
+  LockEntry* lock_base;
+
+  Ref* handle_top;  // Grows upwards.
+
+  // The frame pointer of the newest frame, while the thread is outside Java code; otherwise 0.
+  Address anchor;
+
+  // A reference at or below this needs no load barrier. kNothingMoves without kLoadBarrier.
+  uint32_t forwarding_floor;
+  uint8_t barriers;
+  uint8_t traced_events;
+  ThreadState state;
+
+  Ref pending_exception;
+  Ref current_thread;  // What Thread.currentThread returns.
+  Ref carrier_thread;
+  Ref scoped_value_cache;
+
+  uint64_t runtime_arguments[3];  // For Stubs::call_runtime.
+
+  Thread* next;  // In the list of all threads.
+  int os_id;
+  int32_t calls_until_sample;  // Of dispatched calls in optimized code.
+  Address stack_bottom;
+  Address stack_top;
+  HandleSegment* first_handles;
+
+  // One for each MonitorEnter: these need not nest, or end with a frame.
+  std::vector<Ref> jni_locks;
+  Ref awaited_object;          // The monitor that it is entering or waiting on.
+  bool is_waiting;             // In Object.wait, as opposed to entering.
+  const Class* awaited_class;  // Another thread is running its initialiser.
+};
+
+}  // namespace bromo

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "layout/code/site_description.h"
+#include "layout/frames/frame_walker.h"
+
+namespace bromo {
+
+// The bits of a value of an optimized frame. 0 for a dead value and for a virtual object.
+inline uint64_t read_location(const Frame& frame, ValueLocation location) {
+  using In = ValueLocation::In;
+  const auto index = static_cast<size_t>(location.payload);
+  switch (location.in) {
+    case In::kStack: return *at_address<uint64_t>(frame.fp - index * kSlotBytes);
+    case In::kRegister: return frame.registers->general[index];
+    case In::kFloatRegister: return frame.registers->floating[index];
+    case In::kConstant: return index;
+    case In::kConstantTable: return frame.code->constants[index].bits();
+    default: return 0;
+  }
+}
+
+}  // namespace bromo

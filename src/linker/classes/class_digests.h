@@ -1,0 +1,15 @@
+// Recognising a class of another run by its contents: see Class::digest.
+#pragma once
+
+#include "layout/metadata/class.h"
+
+namespace bromo::linker {
+
+struct ClassParts;
+
+// Of a class that is otherwise complete.
+uint64_t compute_digest(const Class& type, const ClassParts& parts);
+// Of an array class or a primitive type.
+uint64_t compute_synthetic_digest(const Class& type);
+
+}  // namespace bromo::linker

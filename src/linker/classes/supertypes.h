@@ -1,0 +1,34 @@
+// The displays and hash tables that make subtype checks take constant time
+// (layout/metadata/class.h).
+#pragma once
+
+#include <span>
+
+#include "layout/metadata/class.h"
+
+namespace bromo::linker {
+
+// These two return false if the metadata space is full.
+
+// Of a class or interface whose `super` and `interfaces` are set. Also lists all its interfaces.
+[[nodiscard]] bool compute_supertypes(Class& type);
+
+// Of a primitive type, or of an array class whose component's other supertypes all have their array
+// classes already.
+[[nodiscard]] bool compute_synthetic_supertypes(Class& type);
+
+// The whole table, free entries included.
+std::span<SecondarySuper> secondary_entries(const Class& type);
+
+// Visits each proper supertype once.
+template <typename Visit>
+void for_each_supertype(const Class& type, Visit visit) {
+  for (Class* primary : type.display) {
+    if (primary != nullptr && primary != &type) visit(*primary);
+  }
+  for (const SecondarySuper& entry : secondary_entries(type)) {
+    if (entry.type != nullptr && entry.type != &type) visit(*entry.type);
+  }
+}
+
+}  // namespace bromo::linker

@@ -1,0 +1,28 @@
+// Where the boot loader finds class files: patches, the runtime image and the append path.
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "layout/metadata/symbol.h"
+
+namespace bromo::linker {
+
+void open_boot_path();
+
+bool is_jar(std::string_view path);
+
+// For an agent. The world is stopped.
+void append_to_boot_path(std::string_view path);
+
+struct BootClassFile {
+  std::vector<uint8_t> bytes;
+  std::string_view source;
+  bool is_from_image;
+};
+
+// It reaches no safepoint.
+std::optional<BootClassFile> find_boot_class_file(std::string_view class_name);
+
+}  // namespace bromo::linker

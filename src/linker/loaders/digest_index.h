@@ -1,0 +1,16 @@
+// Finding a loaded class by its Class::digest.
+#pragma once
+
+#include "layout/metadata/class.h"
+
+namespace bromo::linker {
+
+// The newest class with that digest, or null. It may be dying: see heap::mirror_if_alive.
+Class* find_class_by_digest(uint64_t digest);
+
+// `tables_mutex` is held.
+void index_by_digest(Class& type);
+
+void unindex_by_digest(const Class& type);
+
+}  // namespace bromo::linker

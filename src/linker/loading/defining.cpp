@@ -1,0 +1,337 @@
+// The checks of a class against its name and its supertypes, and its entry into the dictionary.
+// They come before anything is allocated, so a refused class costs its loader nothing.
+#include "linker/loading/defining.h"
+
+#include "base/log/log.h"
+#include "base/options/options.h"
+#include "base/snapshot_section.h"
+#include "classfile/descriptor.h"
+#include "classfile/format/parser.h"
+#include "linker/classes/class_factory.h"
+#include "linker/classes/mirrors.h"
+#include "linker/loaders/access.h"
+#include "linker/loaders/boot_path.h"
+#include "linker/loaders/loader_records.h"
+#include "linker/loaders/modules.h"
+#include "linker/loaders/runtime_image.h"
+#include "linker/loading/derivation.h"
+#include "linker/loading/loading.h"
+#include "linker/loading/loading_cause.h"
+#include "linker/tables/load_timer.h"
+#include "linker/tables/metadata_room.h"
+#include "linker/tables/verification_memory.h"
+#include "linker/tables/well_known.h"
+#include "threads/tool_hooks.h"
+
+namespace bromo::linker {
+namespace {
+
+using classfile::dotted_name;
+
+BROMO_IN_SNAPSHOT uint64_t hidden_class_count = 0;
+
+std::string unique_hidden_name(std::string_view name) {
+  return format("{}+0x{:016x}", name, fetch_add(hidden_class_count, 1) + 1);
+}
+
+// The JDK's own modules are as trustworthy in the other built-in loaders as in the boot loader.
+bool is_from_jdk_image(const Loader& loader, const ClassDefinition& definition) {
+  if (!definition.source.starts_with("jrt:/") || !options().module_patches.empty()) return false;
+  const Package* package = find_package(loader, classfile::package_of(definition.name));
+  return package != nullptr && is_jdk_module(*package->module);
+}
+
+Trust trust_in(const Loader& loader, bool is_library) {
+  if (options().verification == Verification::kAll) return Trust::kNone;
+  if (is_library) return Trust::kFull;
+  const bool skips = loader.is_boot() || options().verification == Verification::kNone;
+  return skips ? Trust::kUnverified : Trust::kNone;
+}
+
+Thrown raise_duplicate(Thread& thread, const Loader& loader, const Class& earlier) {
+  return thread.raise(Error::kLinkage, "loader {} attempted duplicate {} definition for {}. ({})",
+                      describe_loader(loader), kind_word(earlier), earlier.external_name(),
+                      describe_location_with_parent(earlier));
+}
+
+class Definer {
+ public:
+  Definer(Thread& thread, Loader& loader, const ClassDefinition& definition, Trust trust,
+          bool may_race)
+      : thread_{thread},
+        loader_{loader},
+        definition_{definition},
+        may_race_{may_race},
+        change_{&loader, definition.name, definition.protection_domain, definition.bytes},
+        parts_{.file = &file_, .loader = &loader, .trust = trust} {}
+
+  // The class is complete, but no loader finds it yet.
+  Throws<Class*> create() {
+    const LoadTimer timer;
+    let_tools_transform();
+    if (!parse() || !choose_name() || !load_supertypes()) return thread_.thrown();
+    if (!plan_vtable(thread_, file_, parts_.super, *parts_.package, parts_.vtable)) {
+      return thread_.thrown();
+    }
+    const auto allocated = create_class(thread_, parts_, definition_);
+    if (!allocated) return allocated;
+    Class& type = **allocated;
+    // The classes up to java.lang.Class get their mirrors from `bootstrap`.
+    if (well_known.mirror != nullptr &&
+        !create_mirror(thread_, type, definition_.protection_domain, definition_.class_data)) {
+      free_class(type);
+      return thread_.thrown();
+    }
+    enlist_class(type);
+    store_relaxed(type.package->has_classes, true);
+    if (log_enabled(LogTag::kClassLoad)) {
+      log(LogTag::kClassLoad, "{} source: {}", type.external_name(), definition_.source);
+    }
+    log_loading_cause(thread_, type);
+    return &type;
+  }
+
+  // Once the class that it created is there to stay.
+  void announce(Class& type) const {
+    notify_tools(tool_hooks.class_loaded, thread_, type, !change_.new_bytes.empty());
+  }
+
+ private:
+  void let_tools_transform() {
+    if (definition_.is_hidden) return;
+    notify_tools(tool_hooks.class_file_loading, thread_, change_);
+    parts_.untransformed = change_.untransformed;
+    if (change_.new_bytes.empty()) return;
+    // An agent's bytes are verified, whichever loader they are for.
+    parts_.trust =
+        options().verification == Verification::kNone ? Trust::kUnverified : Trust::kNone;
+  }
+
+  Throws<void> parse() {
+    const std::span<const uint8_t> bytes =
+        change_.new_bytes.empty() ? definition_.bytes : change_.new_bytes;
+    const auto has_passed = verification_memory.is_well_formed;
+    const classfile::ParseOptions parse_options{
+        .expected_name = definition_.name,
+        .trusted = parts_.trust == Trust::kFull || (has_passed != nullptr && has_passed(bytes)),
+        .allows_duplicate_members = parts_.trust == Trust::kUnverified,
+        .enable_preview = options().enable_preview};
+    const auto failure = classfile::parse(bytes, parse_options, file_);
+    if (failure) return raise_failure(thread_, *failure);
+    return {};
+  }
+
+  Throws<void> choose_name() {
+    const std::string_view name = definition_.name.empty() ? file_.name() : definition_.name;
+    if (definition_.is_hidden) {
+      parts_.name = hidden_name_ = unique_hidden_name(name);
+    } else if (name == file_.name()) {
+      parts_.name = name;
+    } else {
+      return thread_.raise(Error::kNoClassDefFound, "{} (wrong name: {})", name, file_.name());
+    }
+    const std::string_view package = classfile::package_of(name);
+    if (!loader_.is_boot_or_platform() && name.starts_with("java/")) {
+      return thread_.raise(Error::kSecurity, "Prohibited package name: {}", dotted_name(package));
+    }
+    if (!may_race_) {
+      if (const Class* earlier = find_loaded_class(loader_, parts_.name)) {
+        return raise_duplicate(thread_, loader_, *earlier);
+      }
+    }
+    const auto record = package_in(thread_, loader_, package);
+    if (!record) return record.thrown();
+    parts_.package = *record;
+    return {};
+  }
+
+  Throws<void> load_supertypes() {
+    Derivation derivation{thread_, loader_, parts_.name};
+    const classfile::ConstantPool pool = file_.pool();
+    for (const classfile::PoolIndex index : file_.interfaces()) {
+      const auto interface = derivation.load_supertype(pool.class_name(index));
+      if (!interface) return interface.thrown();
+      if (!interface->is_interface()) {
+        return incompatible("class {} can not implement {}, because it is not an interface ({})",
+                            own_name(), interface->external_name(), describe_location(**interface));
+      }
+      parts_.interfaces.push_back(*interface);
+    }
+    if (file_.super_class == 0) return {};
+    const auto super = derivation.load_supertype(pool.class_name(file_.super_class));
+    if (!super) return super.thrown();
+    parts_.super = *super;
+    if (super->is_interface()) {
+      return incompatible("class {} has interface {} as super class", own_name(),
+                          super->external_name());
+    }
+    if (super->is_final()) {
+      return incompatible("class {} cannot inherit from final class {}", own_name(),
+                          super->external_name());
+    }
+    return parts_.trust == Trust::kFull ? Throws<void>{} : check_supertypes();
+  }
+
+  Throws<void> check_supertypes() {
+    if (!check_sealed(*parts_.super) || !check_access(*parts_.super)) return thread_.thrown();
+    for (Class* interface : parts_.interfaces) {
+      if (!check_sealed(*interface) || !check_access(*interface)) return thread_.thrown();
+    }
+    return {};
+  }
+
+  Throws<void> check_sealed(const Class& super) {
+    const classfile::ConstantPool pool = super.pool();
+    const auto permitted = super.attributes().permitted_subclasses(pool);
+    if (!permitted) return {};
+    if (&module_of(super) != parts_.package->module) {
+      return incompatible(
+          "Failed same module check: subclass {} is in module '{}' with loader {}, "
+          "and sealed class {} is in module '{}' with loader {}",
+          own_name(), module_name(*parts_.package->module), describe_loader(loader_),
+          super.external_name(), module_name(module_of(super)), describe_loader(*super.loader));
+    }
+    if (!file_.flags.is_public() && super.package != parts_.package) {
+      return incompatible(
+          "Failed same package check: non-public subclass {} is in package '{}' "
+          "with classloader {}, and sealed class {} is in package '{}' with "
+          "classloader {}",
+          own_name(), package_name(*parts_.package), describe_loader(loader_),
+          super.external_name(), package_name(*super.package), describe_loader(*super.loader));
+    }
+    for (const classfile::PoolIndex index : *permitted) {
+      if (pool.class_name(index) == parts_.name) return {};
+    }
+    return incompatible(
+        "Failed listed permitted subclass check: class {} is not a permitted "
+        "subclass of {}",
+        own_name(), super.external_name());
+  }
+
+  Throws<void> check_access(Class& super) {
+    // Access and its messages look no further than this.
+    Class stand_in{
+        .loader = &loader_, .package = parts_.package, .is_hidden = definition_.is_hidden};
+    if (can_access_class(stand_in, super)) return {};
+    if (!take_metadata(thread_,
+                       [&] { return (stand_in.name = intern_symbol(parts_.name)) != nullptr; })) {
+      return thread_.thrown();
+    }
+    const std::string message = describe_inaccessible(stand_in, super);
+    release_symbol(*stand_in.name);
+    return thread_.raise_with_message(Error::kIllegalAccess, message);
+  }
+
+  static std::string describe_inaccessible(const Class& type, const Class& super) {
+    const std::string reason = module_access_problem(type, super);
+    if (!reason.empty()) {
+      return format("{} check failed: {}",
+                    super.is_interface() ? "superinterface" : "superclass access", reason);
+    }
+    const char* role = super.is_abstract() ? "abstract superclass" : "superclass";
+    return format("class {} cannot access its {} {} ({})", type.external_name(),
+                  super.is_interface() ? "superinterface" : role, super.external_name(),
+                  describe_locations(type, super));
+  }
+
+  static std::string_view module_name(const Module& module) {
+    return module.is_named() ? module.name->text() : "unnamed module";
+  }
+
+  static std::string_view package_name(const Package& package) {
+    return package.name->length() == 0 ? "unnamed" : package.name->text();
+  }
+
+  std::string own_name() const { return dotted_name(parts_.name); }
+
+  template <typename... Args>
+  Thrown incompatible(FormatString<Args...> pattern, const Args&... args) {
+    return thread_.raise(Error::kIncompatibleClassChange, pattern, args...);
+  }
+
+  Thread& thread_;
+  Loader& loader_;
+  const ClassDefinition& definition_;
+  bool may_race_;  // The boot loader takes no lock, and the first definition wins.
+  ClassFileChange change_;
+  classfile::ClassFile file_;
+  std::string hidden_name_;
+  ClassParts parts_;
+};
+
+// Nothing finds a hidden class by name, so nothing else keeps it or its host.
+Throws<void> hold_hidden_class(Thread& thread, Class& type, const ClassDefinition& definition) {
+  if (definition.is_strong && !type.loader->is_permanent() &&
+      !hold_for_loader(thread, *type.loader, mirror_of(thread, type))) {
+    return thread.thrown();
+  }
+  const Class* host = definition.nest_host;
+  if (host != nullptr && host->is_hidden && !add_constant(thread, type, mirror_of(thread, *host))) {
+    return thread.thrown();
+  }
+  return {};
+}
+
+}  // namespace
+
+Throws<Class*> define_class(Thread& thread, Loader& loader, const ClassDefinition& definition) {
+  if (!check_name_length(thread, definition.name) || !check_constructed(thread, loader)) {
+    return thread.thrown();
+  }
+  const bool is_library =
+      (loader.is_boot() && definition.is_privileged) || is_from_jdk_image(loader, definition);
+  Definer definer{thread, loader, definition, trust_in(loader, is_library), false};
+  const auto type = definer.create();
+  if (!type) return type;
+  if (definition.source.starts_with("jrt:/")) note_copied_from_image(definition.bytes.size());
+  if (definition.is_hidden) {
+    if (!hold_hidden_class(thread, **type, definition)) return thread.thrown();
+  } else {
+    const auto recorded = record_class(thread, loader, **type);
+    if (!recorded) return recorded;
+    if (*recorded != *type) return raise_duplicate(thread, loader, **recorded);
+  }
+  definer.announce(**type);
+  return type;
+}
+
+Throws<Class*> define_class(Thread& thread, Handle class_loader,
+                            const ClassDefinition& definition) {
+  const auto loader = loader_of(thread, class_loader);
+  if (!loader) return loader.thrown();
+  return define_class(thread, **loader, definition);
+}
+
+Throws<Class*> define_boot_class(Thread& thread, std::string_view name) {
+  const auto file = find_boot_class_file(name);
+  if (!file) return nullptr;
+  if (file->is_from_image) note_copied_from_image(file->bytes.size());
+  Loader& loader = boot_loader();
+  const ClassDefinition definition{.bytes = file->bytes, .name = name, .source = file->source};
+  Definer definer{thread, loader, definition, trust_in(loader, file->is_from_image), true};
+  const auto type = definer.create();
+  if (!type) return type;
+  if (!module_of(**type).is_named() && type->package->boot_source == nullptr) {
+    store_release(type->package->boot_source, intern_symbol(file->source));
+  }
+  const auto recorded = record_class(thread, loader, **type);
+  if (recorded && *recorded == *type) definer.announce(**type);
+  return recorded;
+}
+
+Thrown raise_failure(Thread& thread, const classfile::Failure& failure) {
+  using enum classfile::FailureKind;
+  switch (failure.kind) {
+    case kClassFormatError:
+    case kMissingCode: return thread.raise_with_message(Error::kClassFormat, failure.message);
+    case kUnsupportedClassVersionError:
+      return thread.raise_with_message(Error::kUnsupportedClassVersion, failure.message);
+    case kNoClassDefFoundError:
+      return thread.raise_with_message(Error::kNoClassDefFound, failure.message);
+    case kVerifyError: return thread.raise_with_message(Error::kVerify, failure.message);
+    case kAlreadyThrown: return thread.thrown();
+  }
+  BROMO_UNREACHABLE();
+}
+
+}  // namespace bromo::linker

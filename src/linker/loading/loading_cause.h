@@ -1,0 +1,12 @@
+// -Xlog:class+load+cause: the Java stack that made a class load.
+#pragma once
+
+#include "layout/metadata/class.h"
+#include "threads/thread.h"
+
+namespace bromo::linker {
+
+// Only for the classes that -XX:LogClassLoadingCauseFor names.
+void log_loading_cause(const Thread& thread, const Class& type);
+
+}  // namespace bromo::linker

@@ -1,0 +1,16 @@
+// What the linker needs of later layers.
+#pragma once
+
+#include "threads/thread.h"
+
+namespace bromo::linker {
+
+struct LinkerHooks {
+  // Those of runtime/monitors/monitors.h, for loaders that are not parallel capable.
+  void (*enter_monitor)(Thread& thread, Handle object);
+  void (*release_locks_above)(Thread& thread, size_t depth);
+};
+
+inline LinkerHooks linker_hooks;
+
+}  // namespace bromo::linker

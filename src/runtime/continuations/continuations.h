@@ -1,0 +1,55 @@
+// jdk.internal.vm.Continuation, and moving its frames back from the heap to a thread's stack.
+//
+// A continuation's frames are those above the frame of `enterSpecial`. Resuming thaws only the
+// newest few. Older ones follow when control returns to them, or a walk of the stack gets there.
+#pragma once
+
+#include <memory>
+
+#include "layout/frames/frame_walker.h"
+#include "layout/frames/frozen_stack.h"
+#include "threads/thread.h"
+
+namespace bromo::runtime {
+
+// Why a continuation cannot be suspended, numbered as the library does.
+enum class Pinning : int32_t { kNone = 0, kCriticalSection = 2, kNativeFrame = 3, kMonitor = 4 };
+
+bool is_pinned_by_library(Ref continuation);
+// Of a frame above the entry.
+inline bool pins_continuation(const Frame& frame) {
+  return frame.kind == FrameKind::kEntry ||
+         (frame.kind == FrameKind::kNative && frame.native_role() == NativeRole::kOrdinary);
+}
+
+// The StackChunk of the innermost continuation.
+Throws<Handle> ensure_chunk(Thread& thread);
+FrozenStack& frozen_stack_in(Ref chunk);
+inline ChunkState& state_of_chunk(Ref chunk) { return chunk.field<ChunkState>(kChunkStateOffset); }
+
+// The entry frame has frozen callees. It reaches no safepoint.
+void thaw_next_segment(Address entry_fp);
+
+// Continues there, if anywhere. The C++ frames that it abandons hold nothing to destroy.
+void resume_if_suspended(Thread& thread, const Resumption* resumption);
+
+// Null outside any.
+Ref innermost_continuation(const Thread& thread);
+// Whether it has been suspended at some time, and has not ended.
+bool has_frames(Ref continuation);
+// Null unless it is suspended. It may be resumed at any time afterwards.
+std::unique_ptr<StackCopy> copy_frozen_stack(Ref continuation);
+// What `freeze` was given; null if it is not suspended. Only whoever is to resume it may ask.
+void* frozen_waiter(Ref continuation);
+// How many continuations the thread is in, out to the innermost of `scope`; 0 if there is none.
+size_t depth_of_scope(const Thread& thread, Ref scope);
+
+// The native methods of the same names. Outside a continuation they do nothing.
+Throws<void> pin(Thread& thread);
+Throws<void> unpin(Thread& thread);
+Pinning pinning_in_scope(Thread& thread, Ref scope);
+
+// Continuation.enter, which `enterSpecial` calls.
+const Method& continuation_body(Thread& thread);
+
+}  // namespace bromo::runtime

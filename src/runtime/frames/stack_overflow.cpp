@@ -1,0 +1,49 @@
+#include "runtime/frames/stack_overflow.h"
+
+#include "layout/frames/frame_walker.h"
+#include "runtime/entry_points.h"
+
+namespace bromo::runtime {
+namespace {
+
+// The frame of the oldest such method that is running, or 0.
+Address frame_with_reserved_access(const Thread& thread) {
+  Address fp = 0;
+  for (ActivationWalker activations{thread}; !activations.done(); activations.next()) {
+    if (activations.method().has_reserved_stack_access) fp = activations.frame().fp;
+  }
+  return fp;
+}
+
+}  // namespace
+
+void stack_overflow(Thread* thread, Link<Method> /*method*/) {
+  const HandleScope scope{*thread};
+  const Address fp = thread->watermark == 0 ? frame_with_reserved_access(*thread) : 0;
+  if (fp == 0) return static_cast<void>(thread->raise(Error::kStackOverflow));
+  thread->stack_limit = thread->normal_stack_limit() - Thread::kReservedStackBytes;
+  thread->set_watermark(fp);
+}
+
+bool close_reserved_zone_below(Thread& thread, Address fp) {
+  if (thread.watermark == 0 || thread.watermark >= fp) return false;
+  thread.stack_limit = thread.normal_stack_limit();
+  thread.set_watermark(0);
+  return true;
+}
+
+uint64_t poll_at_return(Thread* thread, uint64_t result, bool is_reference) {
+  const HandleScope scope{*thread};
+  const Handle object =
+      thread->handle(Ref::from_bits(is_reference ? static_cast<RefBits>(result) : 0));
+  thread->wait_while_stopped();
+  thread->heed_tools_or_throw();
+  if (close_reserved_zone_below(*thread, at_address<FrameLink>(thread->anchor)->caller_fp)) {
+    static_cast<void>(
+        thread->raise(Error::kStackOverflow,
+                      "Delayed StackOverflowError due to ReservedStackAccess annotated method"));
+  }
+  return is_reference ? object.peek().bits() : result;
+}
+
+}  // namespace bromo::runtime

@@ -1,0 +1,139 @@
+#include "runtime/monitors/monitor_protocol.h"
+
+#include <algorithm>
+
+#include "base/options/options.h"
+#include "base/os/os.h"
+#include "runtime/threads/java_threads.h"
+#include "runtime/threads/virtual_threads.h"
+#include "target/spin_pause.h"
+
+namespace bromo::runtime {
+namespace {
+
+using Line = WaitQueue::Line;
+using State = Waiter::State;
+
+// Each round pauses twice as long as the one before, so that the owner keeps the cache line.
+constexpr int kFewestSpinRounds = 3;
+constexpr int kMostSpinRounds = 9;
+
+// How many rounds more than the fewest have lately paid. Monitors of one class tend to be alike.
+uint8_t& spin_credit(Ref object) {
+  static constinit uint8_t credits[256];
+  return credits[raw(class_of(object).id()) % std::size(credits)];
+}
+
+// Retries only because another thread may be setting the hash bits of the same word.
+bool change_lock_state(Ref object, LockState from, LockState to) {
+  for (Header seen = load_relaxed(object.header()); seen.lock_state() == from;
+       seen = load_relaxed(object.header())) {
+    if (compare_and_set(object.header(), seen, seen.with(to))) return true;
+  }
+  return false;
+}
+
+// The waiter may be gone after this.
+void mark_woken(Waiter& waiter, bool leaves_others) {
+  waiter.leaves_others = leaves_others;
+  store_release(waiter.state, State::kWoken);
+}
+
+void take_awaited(Thread& thread, bool leaves_others) {
+  while (!try_acquire(thread.awaited_object, leaves_others)) {
+    Waiter waiter{&thread, State::kEntering};
+    {
+      WaitQueue queue{thread.awaited_object};
+      if (!inflate(thread.awaited_object)) continue;
+      queue.append(waiter);
+    }
+    const JavaStatusScope status{thread, JavaThreadStatus::kBlocked};
+    sleep_until_woken(thread, waiter);
+    leaves_others = waiter.leaves_others;
+  }
+}
+
+}  // namespace
+
+bool try_acquire(Ref object, bool leaves_others) {
+  const LockState state = leaves_others ? LockState::kInflated : LockState::kHeld;
+  if (change_lock_state(object, LockState::kFree, state)) return true;
+  if (options().processor_count == 1) return false;
+  uint8_t& credit = spin_credit(object);
+  const int rounds = kFewestSpinRounds + load_relaxed(credit);
+  const auto adapt = [&](int change) {
+    const int next = std::clamp(rounds + change, kFewestSpinRounds, kMostSpinRounds);
+    if (next != rounds) store_relaxed(credit, static_cast<uint8_t>(next - kFewestSpinRounds));
+  };
+  for (int round = 0; round < rounds; ++round) {
+    for (int i = 0; i < 2 << round; ++i) spin_pause();
+    if (change_lock_state(object, LockState::kFree, state)) {
+      adapt(2);
+      return true;
+    }
+  }
+  adapt(-1);
+  return false;
+}
+
+bool inflate(Ref object) {
+  return change_lock_state(object, LockState::kHeld, LockState::kInflated) ||
+         lock_state(object) == LockState::kInflated;
+}
+
+void sleep_until_woken(Thread& thread, const Waiter& waiter) {
+  const BlockedScope blocked{thread};
+  while (load_acquire(waiter.state) != State::kWoken) thread.wakeup.park(os::kNoDeadline);
+}
+
+void acquire_awaited(Thread& thread, bool leaves_others) {
+  take_awaited(thread, leaves_others);
+  yield_while_suspended(thread);
+  thread.awaited_object = {};
+}
+
+void yield_while_suspended(Thread& thread) {
+  while (load_acquire(thread.is_suspended)) {
+    release(thread.awaited_object);
+    {
+      const JavaStatusScope status{thread, JavaThreadStatus::kBlocked};
+      thread.heed_tools();
+    }
+    take_awaited(thread, false);
+  }
+}
+
+// It wakes the first of each line. An unmounted thread alone might never run, if every carrier is
+// asleep in the other line; and that line alone could starve it.
+void release(Ref object) {
+  if (change_lock_state(object, LockState::kHeld, LockState::kFree)) return;
+  Thread* sleeper = nullptr;
+  Ref virtual_thread;
+  {
+    WaitQueue queue{object};
+    BROMO_CHECK(change_lock_state(object, LockState::kInflated, LockState::kFree));
+    Waiter* mounted = queue.take_first(Line::kEntering);
+    Waiter* unmounted = queue.take_first(Line::kEnteringUnmounted);
+    if (mounted != nullptr) {
+      sleeper = mounted->thread;
+      mark_woken(*mounted, queue.has_entering());
+    }
+    if (unmounted != nullptr) {
+      virtual_thread = Handle{unmounted->virtual_thread}.peek();
+      mark_woken(*unmounted, queue.has_entering());
+    }
+  }
+  if (sleeper != nullptr) sleeper->wakeup.unpark();
+  if (!virtual_thread.is_null()) unblock(virtual_thread);
+}
+
+// Whoever holds it then releases it through the queue.
+void see_to_others(Ref object) {
+  while (!change_lock_state(object, LockState::kFree, LockState::kInflated)) {
+    const WaitQueue queue{object};
+    if (inflate(object)) return;
+  }
+  release(object);
+}
+
+}  // namespace bromo::runtime

@@ -1,0 +1,176 @@
+// A monitor is two header bits, its owner's lock entries, and a queue only while threads wait.
+#include "runtime/monitors/monitors.h"
+
+#include <algorithm>
+
+#include "base/os/os.h"
+#include "runtime/monitors/monitor_protocol.h"
+#include "runtime/threads/java_threads.h"
+#include "runtime/threads/virtual_threads.h"
+#include "threads/safepoint.h"
+#include "threads/tool_hooks.h"
+
+namespace bromo::runtime {
+namespace {
+
+using State = Waiter::State;
+
+// Returns whether it had to wait.
+bool acquire(Thread& thread, Handle object) {
+  if (try_acquire(object.peek(), false)) return false;
+  thread.awaited_object = object.peek();
+  notify_tools(tool_hooks.monitor, thread, MonitorEvent::kContended, object, 0);
+  acquire_awaited(thread, false);
+  return true;
+}
+
+// Null if the lock stack does not have the object.
+LockEntry* newest_entry(const Thread& thread, Ref object) {
+  for (LockEntry* entry = thread.lock_top; entry != thread.lock_base;) {
+    if ((--entry)->object == object) return entry;
+  }
+  return nullptr;
+}
+
+LockEntry* oldest_entry(const Thread& thread, Ref object) {
+  LockEntry* entry = std::find_if(thread.lock_base, thread.lock_top,
+                                  [&](const LockEntry& each) { return each.object == object; });
+  return entry == thread.lock_top ? nullptr : entry;
+}
+
+bool holds_from_jni(const Thread& thread, Ref object) {
+  return std::find(thread.jni_locks.begin(), thread.jni_locks.end(), object) !=
+         thread.jni_locks.end();
+}
+
+Thrown raise_not_owner(Thread& thread) {
+  return thread.raise(Error::kIllegalMonitorState, "current thread is not owner");
+}
+
+// Returns whether it was notified. In that case it has also been woken to enter.
+bool await_notification(Thread& thread, Waiter& waiter, int64_t deadline) {
+  bool has_time = true;
+  while (has_time && load_acquire(waiter.state) == State::kWaiting && !is_interrupted(thread)) {
+    const BlockedScope blocked{thread};
+    has_time = thread.wakeup.park(deadline);
+  }
+  {
+    WaitQueue queue{thread.awaited_object};
+    if (waiter.state == State::kWaiting) {
+      queue.remove(waiter);
+      return false;
+    }
+  }
+  sleep_until_woken(thread, waiter);
+  return true;
+}
+
+}  // namespace
+
+bool holds_monitor(const Thread& thread, Ref object) {
+  return lock_state(object) != LockState::kFree &&
+         (newest_entry(thread, object) != nullptr || holds_from_jni(thread, object));
+}
+
+void enter_monitor(Thread& thread, Handle object) {
+  const bool is_recursive = holds_monitor(thread, object.peek());
+  const bool has_waited = !is_recursive && acquire(thread, object);
+  thread.push_lock({object.peek(), is_recursive ? 1U : 0U});
+  if (has_waited) notify_tools(tool_hooks.monitor, thread, MonitorEvent::kEntered, object, 0);
+}
+
+Throws<void> exit_monitor(Thread& thread, Handle object) {
+  LockEntry* entry = newest_entry(thread, object.peek());
+  if (entry == nullptr) return raise_not_owner(thread);
+  if (entry->is_recursive == 0) release(entry->object);
+  thread.lock_top = std::copy(entry + 1, thread.lock_top, entry);
+  return {};
+}
+
+// While JNI holds an object, all its entries in the lock stack count as recursive.
+void enter_monitor_from_jni(Thread& thread, Handle object) {
+  const bool has_waited = !holds_monitor(thread, object.peek()) && acquire(thread, object);
+  if (LockEntry* entry = oldest_entry(thread, object.peek())) entry->is_recursive = 1;
+  thread.jni_locks.push_back(object.peek());
+  if (has_waited) notify_tools(tool_hooks.monitor, thread, MonitorEvent::kEntered, object, 0);
+}
+
+Throws<void> exit_monitor_from_jni(Thread& thread, Handle object) {
+  const Ref ref = object.peek();
+  const auto lock = std::find(thread.jni_locks.begin(), thread.jni_locks.end(), ref);
+  if (lock == thread.jni_locks.end()) return raise_not_owner(thread);
+  thread.jni_locks.erase(lock);
+  if (holds_from_jni(thread, ref)) return {};
+  if (LockEntry* entry = oldest_entry(thread, ref)) {
+    entry->is_recursive = 0;
+  } else {
+    release(ref);
+  }
+  return {};
+}
+
+void release_jni_monitors(Thread& thread) {
+  const HandleScope scope{thread};
+  while (!thread.jni_locks.empty()) {
+    BROMO_CHECK(exit_monitor_from_jni(thread, thread.handle(thread.jni_locks.back())));
+  }
+}
+
+void release_locks_above(Thread& thread, size_t depth) {
+  while (thread.lock_depth() > depth) {
+    const LockEntry entry = *--thread.lock_top;
+    if (entry.is_recursive == 0) release(entry.object);
+  }
+}
+
+// The thread's lock entries stay as they are: `awaited_object` says that they do not count for now.
+Throws<void> wait_on_monitor(Thread& thread, Handle object, int64_t millis) {
+  if (millis < 0) return thread.raise(Error::kIllegalArgument, "timeout value is negative");
+  if (!holds_monitor(thread, object.peek())) return raise_not_owner(thread);
+  if (take_interrupt(thread)) {
+    notify_tools(tool_hooks.monitor, thread, MonitorEvent::kWaited, object, 0);
+    return thread.raise(Error::kInterrupted);
+  }
+
+  const int64_t deadline = os::deadline_of_timeout(millis);
+  Waiter waiter{&thread, State::kWaiting};
+  bool was_notified = false;
+  {
+    const JavaStatusScope status{
+        thread, millis == 0 ? JavaThreadStatus::kWaiting : JavaThreadStatus::kTimedWaiting};
+    thread.awaited_object = object.peek();
+    thread.is_waiting = true;
+    WaitQueue{object.peek()}.append(waiter);
+    release(object.peek());
+    was_notified = await_notification(thread, waiter, deadline);
+    thread.is_waiting = false;
+  }
+  acquire_awaited(thread, waiter.leaves_others);
+  notify_tools(tool_hooks.monitor, thread, MonitorEvent::kWaited, object,
+               !was_notified && !is_interrupted(thread));
+  if (!was_notified && take_interrupt(thread)) return thread.raise(Error::kInterrupted);
+  return {};
+}
+
+// A notified thread is not woken: it only joins those that wait to enter.
+Throws<void> notify_monitor(Thread& thread, Handle object, bool all) {
+  const Ref ref = object.peek();
+  if (!holds_monitor(thread, ref)) return raise_not_owner(thread);
+  if (load_relaxed(ref.header()).hash_state() == HashState::kNone)
+    return {};  // Nobody ever waited.
+  WaitQueue queue{ref};
+  while (Waiter* waiter = queue.take_first(WaitQueue::Line::kWaiting)) {
+    inflate(ref);
+    if (waiter->thread != nullptr) {
+      mark_blocked(*waiter->thread);
+    } else {
+      mark_notified(Handle{waiter->virtual_thread}.peek());
+    }
+    store_release(waiter->state, State::kEntering);
+    queue.append(*waiter);
+    if (!all) break;
+  }
+  return {};
+}
+
+}  // namespace bromo::runtime

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "layout/metadata/class.h"
+#include "threads/thread.h"
+
+namespace bromo::runtime {
+
+// Nested arrays, as multianewarray makes them. `lengths` is outermost first, and not empty.
+Throws<Handle> new_multi_array(Thread& thread, const Class& array_class,
+                               std::span<const int32_t> lengths);
+
+}  // namespace bromo::runtime

@@ -1,0 +1,14 @@
+// The command line's options that start with `-XX:`.
+#pragma once
+
+#include <string_view>
+
+#include "base/options/options.h"
+#include "base/status.h"
+
+namespace bromo::vm {
+
+// Applies what follows `-XX:`.
+Status apply_flag_option(std::string_view text, Options& options);
+
+}  // namespace bromo::vm
