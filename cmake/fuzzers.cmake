@@ -3,9 +3,9 @@
 
 if(BROMO_FUZZING)
   file(GLOB_RECURSE parsers CONFIGURE_DEPENDS src/base/*.cpp src/classfile/*.cpp src/threads/*.cpp
-    src/api/attach/arguments.cpp src/api/attach/operations.cpp src/api/attach/protocol.cpp
+    src/api/commands/arguments.cpp src/api/attach/operations.cpp src/api/attach/protocol.cpp
     src/cache/file.cpp src/linker/classes/compile_commands.cpp)
-  list(APPEND parsers src/api/attach/commands.cpp src/cache/application/folder.cpp
+  list(APPEND parsers src/api/commands/commands.cpp src/cache/application/folder.cpp
     src/cache/application/merging.cpp src/cache/application/old_records.cpp
     src/cache/snapshot/format.cpp src/vm/options/command_line.cpp src/vm/options/ergonomics.cpp
     src/vm/options/flag_options.cpp src/vm/options/option_sources.cpp src/vm/options/system_properties.cpp

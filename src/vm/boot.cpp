@@ -5,11 +5,11 @@
 
 #include <climits>
 
-#include "api/attach/launch.h"
 #include "api/jdk/archives.h"
 #include "api/jdk/vm_natives.h"
 #include "api/jni/tables.h"
 #include "api/jvmti/agents.h"
+#include "api/launch.h"
 #include "api/profiler/session.h"
 #include "base/log/log.h"
 #include "base/options/options.h"
@@ -78,7 +78,7 @@ void raise_open_file_limit() {
 }
 
 Status check_boot_library_path() {
-  const std::string path = attach::startup_property("sun.boot.library.path");
+  const std::string path = api::startup_property("sun.boot.library.path");
   for (const std::string_view folder : split(path, ':')) {
     if (folder.size() < PATH_MAX) continue;
     return Status::error(

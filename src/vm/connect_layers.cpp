@@ -1,7 +1,9 @@
 #include "vm/connect_layers.h"
 
+#include "api/diagnostics/tables.h"
 #include "api/jdk/vm_natives.h"
 #include "api/jni/tables.h"
+#include "api/profiler/commands.h"
 #include "code/code_roots.h"
 #include "codegen/stub_generator.h"
 #include "heap/heap.h"
@@ -55,6 +57,12 @@ void connect_layers() {
       .out_of_memory = act_on_out_of_memory,
       .thread_exiting = jni::release_thread_state,
   };
+
+  static constexpr commands::Table kCommandTables[] = {
+      diagnostics::agent_commands, diagnostics::heap_commands,  diagnostics::thread_commands,
+      diagnostics::vm_commands,    profiler::profiler_commands,
+  };
+  commands::tables = kCommandTables;
 }
 
 }  // namespace bromo::vm

@@ -2,12 +2,12 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "api/attach/counters.h"
-#include "api/attach/launch.h"
 #include "api/attach/listener.h"
 #include "api/entry.h"
 #include "api/jni/tables.h"
 #include "api/jvmti/agents.h"
+#include "api/launch.h"
+#include "api/metrics/counters.h"
 #include "api/profiler/session.h"
 #include "base/embedder_hooks.h"
 #include "base/options/flags.h"
@@ -79,7 +79,7 @@ Status read_options(const JavaVMInitArgs& arguments) {
   if (Status status = expand_command_line(command_line); !status) {
     return status;
   }
-  attach::flags_from_files = command_line.flags_from_files;
+  api::flags_from_files = command_line.flags_from_files;
   return parse_command_line(command_line, inspect_machine(), mutable_options());
 }
 
@@ -98,7 +98,7 @@ void answer_questions() {
   if (options().print_all_flags) write_text(vm_output(), describe_flags());
   if (options().print_version_and_exit) {
     print(vm_output(), "{} ({}) for linux-amd64\n", kVmName,
-          attach::startup_property("java.vm.version"));
+          api::startup_property("java.vm.version"));
   }
   if (options().only_write_archive) print(stderr, "Bromo writes no HotSpot archive\n");
   if (options().print_version_and_exit || options().only_write_archive) std::exit(0);
@@ -110,7 +110,7 @@ void stop_for_ever(Thread& thread, Phase end) {
   profiler::finish_whole_run(thread);
   cache::save_application_cache(thread);
   attach::remove_socket();
-  attach::remove_counters();
+  metrics::remove_counters();
   // A second thread that ends the VM waits here.
   [[maybe_unused]] static const WorldStop* last_stop = nullptr;
   last_stop = new WorldStop{thread, "exit"};

@@ -4,16 +4,16 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "api/attach/inspection.h"
-#include "api/attach/java_text.h"
 #include "api/attach/protocol.h"
-#include "api/profiler/commands.h"
+#include "api/commands/java_text.h"
+#include "api/diagnostics/inspection.h"
+#include "api/diagnostics/tables.h"
 #include "base/options/flags.h"
 #include "fuzzers/fuzzer.h"
 #include "runtime/frames/exceptions.h"
 #include "threads/stubs.h"
 
-namespace bromo::attach {
+namespace bromo::diagnostics {
 namespace {
 
 using Form = Parameter::Form;
@@ -46,37 +46,40 @@ Throws<std::string> change_flag(Thread& /*thread*/, const Arguments& arguments) 
   return describe_flag(*flag);
 }
 
-constexpr Command kHeapCommands[] = {{"GC.heap_dump", "", "", dump, kDumpParameters}};
-constexpr Command kVmCommands[] = {{"VM.set_flag", "", "", change_flag, kFlagParameters}};
+constexpr Command kCommands[] = {{"GC.heap_dump", "", "", dump, kDumpParameters},
+                                 {"VM.set_flag", "", "", change_flag, kFlagParameters}};
+constexpr commands::Table kTables[] = {[] { return std::span<const Command>{kCommands}; }};
 
 Thread& start_thread() {
   hooks.raise = [](Thread& thread, Error /*error*/, const std::string* message, Handle /*cause*/) {
     last_error = *message;
     thread.pending_exception = Ref::from_bits(1);
   };
+  commands::tables = kTables;
   return Thread::attach();
 }
 
 }  // namespace
 
-std::span<const Command> agent_commands() { return {}; }
-std::span<const Command> heap_commands() { return kHeapCommands; }
-std::span<const Command> thread_commands() { return {}; }
-std::span<const Command> vm_commands() { return kVmCommands; }
 Throws<std::string> load_agent(Thread& /*thread*/, const std::string& library, bool /*is_path*/,
                                const std::string& options) {
   return library + options;
 }
-Throws<std::string> system_properties(Thread& /*thread*/) { return std::string{}; }
-Throws<std::string> agent_properties(Thread& /*thread*/) { return std::string{}; }
 std::string print_threads(Thread& /*thread*/, bool /*with_synchronizers*/) { return {}; }
 std::string print_histogram(Thread& /*thread*/, Objects /*objects*/) { return {}; }
 void print_state(Thread& /*thread*/) {}
 
-}  // namespace bromo::attach
+}  // namespace bromo::diagnostics
 
-std::span<const bromo::attach::Command> bromo::profiler::profiler_commands() { return {}; }
-std::string bromo::runtime::describe_exception(Ref /*throwable*/) { return attach::last_error; }
+bromo::Throws<std::string> bromo::commands::system_properties(Thread& /*thread*/) {
+  return std::string{};
+}
+bromo::Throws<std::string> bromo::commands::agent_properties(Thread& /*thread*/) {
+  return std::string{};
+}
+std::string bromo::runtime::describe_exception(Ref /*throwable*/) {
+  return diagnostics::last_error;
+}
 
 // The linker sends OutputFile's call here, so that no request makes a file.
 extern "C" int __wrap_mkostemp(char* /*pattern*/, int /*flags*/) {
@@ -85,7 +88,7 @@ extern "C" int __wrap_mkostemp(char* /*pattern*/, int /*flags*/) {
 }
 
 void bromo::fuzzers::try_input(Input input) {
-  static Thread& thread = attach::start_thread();
+  static Thread& thread = diagnostics::start_thread();
   int ends[2];
   BROMO_CHECK(socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, ends) == 0);
   const auto [client, server] = ends;

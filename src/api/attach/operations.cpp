@@ -1,15 +1,18 @@
 // Most operations are older spellings of diagnostic commands.
 #include "api/attach/operations.h"
 
-#include "api/attach/commands.h"
-#include "api/attach/inspection.h"
-#include "api/attach/java_text.h"
+#include "api/commands/java_text.h"
+#include "api/diagnostics/inspection.h"
+#include "api/diagnostics/tables.h"
 #include "base/options/flags.h"
 #include "base/printable.h"
 #include "runtime/frames/exceptions.h"
 
 namespace bromo::attach {
 namespace {
+
+using commands::Command;
+using diagnostics::Objects;
 
 constexpr int kFailed = -1;
 
@@ -29,10 +32,11 @@ Throws<std::string> reply_to(Thread& thread, const Request& request) {
   const std::string& name = request.operation;
   const auto& [first, second, third] = request.arguments;
   if (name == "jcmd") return run_commands(thread, first, Command::Reach::kLocal);
-  if (name == "properties") return system_properties(thread);
-  if (name == "agentProperties") return agent_properties(thread);
-  if (name == "load") return load_agent(thread, first, second == "true", third);
-  if (name == "threaddump") return print_threads(thread, first.find('l') != std::string::npos);
+  if (name == "properties") return commands::system_properties(thread);
+  if (name == "agentProperties") return commands::agent_properties(thread);
+  if (name == "load") return diagnostics::load_agent(thread, first, second == "true", third);
+  if (name == "threaddump")
+    return diagnostics::print_threads(thread, first.find('l') != std::string::npos);
   if (name == "setflag") return run(thread, {"VM.set_flag", "flag=" + first, "value=" + second});
   if (name == "inspectheap") {
     return inspect_heap(thread, first == "-all" ? Objects::kAll : Objects::kReachable, second);
@@ -51,7 +55,7 @@ Throws<std::string> reply_to(Thread& thread, const Request& request) {
     return flag != nullptr ? describe_flag(*flag) + '\n' : format("no such flag '{}'\n", first);
   }
   if (name == "datadump") {
-    print_state(thread);
+    diagnostics::print_state(thread);
     return std::string{};
   }
   // That also keeps a client that asks for the version on the first.

@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
-#include "api/attach/counter_file.h"
 #include "api/entry.h"
 #include "api/jdk/vm_natives.h"
+#include "api/metrics/counter_file.h"
 #include "base/os/os.h"
 
 namespace bromo::api {
@@ -38,7 +38,7 @@ std::span<char> map_counters(const std::string& path) {
 }
 
 jobject attach(JNIEnv* env, jobject /*perf*/, jint process) {
-  for (const std::string& path : attach::counter_files_of(process == 0 ? getpid() : process)) {
+  for (const std::string& path : metrics::counter_files_of(process == 0 ? getpid() : process)) {
     const std::span<char> bytes = map_counters(path);
     if (!bytes.empty()) return env->NewDirectByteBuffer(bytes.data(), std::ssize(bytes));
   }

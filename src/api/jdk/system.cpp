@@ -1,9 +1,9 @@
 // What the library asks about the process: clocks, properties, memory, features and assertions.
 #include <algorithm>
 
-#include "api/attach/launch.h"
 #include "api/entry.h"
 #include "api/jvmti/agents.h"
+#include "api/launch.h"
 #include "base/options/options.h"
 #include "base/os/machine.h"
 #include "base/os/os.h"
@@ -150,8 +150,8 @@ BROMO_EXPORT jobjectArray JVM_GetVmArguments(JNIEnv* env) {
 }
 
 BROMO_EXPORT jobject JVM_InitAgentProperties(JNIEnv* env, jobject properties) {
-  const std::string command = attach::startup_property("sun.java.command");
-  const std::string arguments = attach::joined_vm_arguments();
+  const std::string command = startup_property("sun.java.command");
+  const std::string arguments = joined_vm_arguments();
   return enter(env, [&](Thread& thread) {
     const Handle target = handle_of(properties);
     const bool is_filled = put(thread, target, "sun.java.command", command) &&

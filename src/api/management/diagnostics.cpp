@@ -1,6 +1,6 @@
 // Heap dumps for HotSpotDiagnosticMXBean, and the commands of the DiagnosticCommand MBean.
-#include "api/attach/commands.h"
-#include "api/attach/inspection.h"
+#include "api/commands/commands.h"
+#include "api/diagnostics/inspection.h"
 #include "api/management/functions.h"
 #include "base/printable.h"
 #include "heap/access.h"
@@ -10,8 +10,8 @@
 namespace bromo::management {
 namespace {
 
-using attach::Command;
-using attach::Parameter;
+using commands::Command;
+using commands::Parameter;
 
 constexpr Command::Reach kRemote = Command::Reach::kRemote;
 
@@ -45,7 +45,7 @@ Throws<std::string> text_of(Thread& thread, Handle string) {
 Throws<const Command*> command_named(Thread& thread, Handle name) {
   const auto text = text_of(thread, name);
   if (!text) return text.thrown();
-  if (const Command* command = attach::find_command(*text, kRemote)) return command;
+  if (const Command* command = commands::find_command(*text, kRemote)) return command;
   return thread.raise(Error::kIllegalArgument, "Unknown diagnostic command '{}'", *text);
 }
 
@@ -53,8 +53,8 @@ jint dump_heap(JNIEnv* env, jstring file, jboolean only_live) {
   return enter(env, [&](Thread& thread) -> Throws<jint> {
     const auto path = text_of(thread, handle_of(file));
     if (!path) return path.thrown();
-    const attach::DumpResult result = attach::dump_heap(
-        thread, {*path, only_live ? attach::Objects::kReachable : attach::Objects::kAll});
+    const diagnostics::DumpResult result = diagnostics::dump_heap(
+        thread, {*path, only_live ? diagnostics::Objects::kReachable : diagnostics::Objects::kAll});
     if (!result.succeeded) return thread.raise(Error::kIo, "{}", result.message);
     return 0;
   });
@@ -62,7 +62,8 @@ jint dump_heap(JNIEnv* env, jstring file, jboolean only_live) {
 
 jobjectArray get_command_names(JNIEnv* env) {
   std::vector<std::string_view> names;
-  for (const Command* command : attach::commands_within(kRemote)) names.emplace_back(command->name);
+  for (const Command* command : commands::commands_within(kRemote))
+    names.emplace_back(command->name);
   return enter(env, [&](Thread& thread) { return runtime::new_string_array(thread, names); });
 }
 
@@ -108,7 +109,7 @@ jstring execute_command(JNIEnv* env, jstring line) {
   return enter(env, [&](Thread& thread) -> Throws<Handle> {
     const auto text = text_of(thread, handle_of(line));
     if (!text) return text.thrown();
-    const auto output = attach::run_commands(thread, *text, kRemote);
+    const auto output = commands::run_commands(thread, *text, kRemote);
     if (!output) return output.thrown();
     return linker::new_string(thread, *output);
   });

@@ -5,8 +5,8 @@
 namespace bromo::profiler {
 namespace {
 
-using attach::Arguments;
-using attach::Parameter;
+using commands::Arguments;
+using commands::Parameter;
 using enum Parameter::Type;
 
 Throws<std::string> start_command(Thread& thread, const Arguments& arguments) {
@@ -29,9 +29,9 @@ constexpr Parameter kStartParameters[] = {
     {"hertz", "Samples a second for each thread", kNumber, Parameter::Form::kOption, "100"},
     {"seconds", "Sample for no longer than this", kNumber}};
 constexpr Parameter kStopParameters[] = {
-    attach::switch_parameter("html", "Print a flame graph instead of collapsed stacks")};
+    commands::switch_parameter("html", "Print a flame graph instead of collapsed stacks")};
 
-constexpr attach::Command kCommands[] = {
+constexpr commands::Command kCommands[] = {
     {"Profiler.start", "Start sampling stacks.", "Low", start_command, kStartParameters},
     {"Profiler.stop", "Stop sampling, and print the profile.", "Low", stop_command,
      kStopParameters},
@@ -39,6 +39,6 @@ constexpr attach::Command kCommands[] = {
 
 }  // namespace
 
-std::span<const attach::Command> profiler_commands() { return kCommands; }
+std::span<const commands::Command> profiler_commands() { return kCommands; }
 
 }  // namespace bromo::profiler

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "api/attach/commands.h"
+#include "api/commands/commands.h"
 
 namespace bromo::profiler {
 
 // `bromo profile` sends these.
-std::span<const attach::Command> profiler_commands();
+std::span<const commands::Command> profiler_commands();
 
 }  // namespace bromo::profiler

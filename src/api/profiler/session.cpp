@@ -1,6 +1,6 @@
 #include "api/profiler/session.h"
 
-#include "api/attach/launch.h"
+#include "api/launch.h"
 #include "api/profiler/call_tree.h"
 #include "api/profiler/triggers.h"
 #include "base/options/options.h"
@@ -98,7 +98,7 @@ std::string close_session(Format style) {
 
   const Plan& plan = ended->plan;
   const int64_t nanos = std::min(os::monotonic_nanos(), plan.deadline) - ended->start_nanos;
-  const std::string command = attach::startup_property("sun.java.command");
+  const std::string command = api::startup_property("sun.java.command");
   const std::string title = format("{} of {} over {:.1f} s",
                                    plan.event == "cpu"    ? "CPU time"
                                    : plan.event == "wall" ? "Wall time"

@@ -5,7 +5,7 @@
 #include <csignal>
 #include <cstdlib>
 
-#include "api/attach/inspection.h"
+#include "api/diagnostics/inspection.h"
 #include "base/embedder_hooks.h"
 #include "base/options/options.h"
 #include "base/options/vm_output.h"
@@ -33,7 +33,7 @@ void run_commands(const char* option, std::string_view commands) {
 }  // namespace
 
 void act_on_out_of_memory(Thread& thread, std::string_view message) {
-  attach::dump_heap_on_out_of_memory(thread, message);
+  diagnostics::dump_heap_on_out_of_memory(thread, message);
   static bool has_acted = false;
   if (atomic_exchange(has_acted, true)) return;
   if (!options().on_out_of_memory.empty()) {

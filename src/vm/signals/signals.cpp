@@ -4,10 +4,10 @@
 #include <cerrno>
 #include <csignal>
 
-#include "api/attach/counters.h"
-#include "api/attach/inspection.h"
 #include "api/attach/listener.h"
+#include "api/diagnostics/inspection.h"
 #include "api/entry.h"
+#include "api/metrics/counters.h"
 #include "base/options/options.h"
 #include "base/options/vm_output.h"
 #include "base/os/os.h"
@@ -73,7 +73,7 @@ bool is_reserved(int signal) {
 void act_on(Thread& thread, int signal) {
   const HandleScope scope{thread};
   if (signal == SIGQUIT) {
-    return attach::is_requested() ? attach::listen(thread) : attach::print_state(thread);
+    return attach::is_requested() ? attach::listen(thread) : diagnostics::print_state(thread);
   }
   if (dispatch_in_java.call(thread, {signal})) return;
   warn("the handler of SIG{} could not run: {}", signal_name(signal),
@@ -83,10 +83,10 @@ void act_on(Thread& thread, int signal) {
 // What has to be looked at from time to time. Returns how long the next look may wait.
 int64_t do_periodic_work() {
   constexpr int64_t kCheckedPeriodNanos = 50 * os::kNanosPerMilli;
-  attach::publish_counters();
+  metrics::publish_counters();
   follow_memory_limit();
   warn_of_replaced_handlers();
-  return options().check_jni ? kCheckedPeriodNanos : attach::kCounterPeriodNanos;
+  return options().check_jni ? kCheckedPeriodNanos : metrics::kCounterPeriodNanos;
 }
 
 void dispatch_signals(Thread& thread) {

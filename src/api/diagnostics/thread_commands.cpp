@@ -1,11 +1,11 @@
-#include "api/attach/commands.h"
-#include "api/attach/inspection.h"
-#include "api/attach/java_text.h"
+#include "api/commands/java_text.h"
+#include "api/diagnostics/inspection.h"
+#include "api/diagnostics/tables.h"
 #include "base/text.h"
 #include "linker/tables/boot_members.h"
 #include "linker/tables/strings.h"
 
-namespace bromo::attach {
+namespace bromo::diagnostics {
 namespace {
 
 constexpr const char* kDumperDescriptor = "(Ljava/lang/String;Z)[B";
@@ -26,7 +26,7 @@ Throws<std::string> dump_to_file(Thread& thread, const Arguments& arguments) {
   const auto path = linker::new_string(thread, with_process_id(arguments.text("filepath")));
   if (!path) return path.thrown();
   linker::BootMethod& dump = style == "json" ? dump_as_json : dump_as_text;
-  return text_of(dump.call(thread, {*path, arguments.is_set("-overwrite")}));
+  return commands::text_of(dump.call(thread, {*path, arguments.is_set("-overwrite")}));
 }
 
 constexpr Parameter kPrintParameters[] = {
@@ -51,4 +51,4 @@ constexpr Command kCommands[] = {
 
 std::span<const Command> thread_commands() { return kCommands; }
 
-}  // namespace bromo::attach
+}  // namespace bromo::diagnostics

@@ -1,12 +1,11 @@
 // Finds and runs a diagnostic command, and explains them all.
-#include "api/attach/commands.h"
+#include "api/commands/commands.h"
 
 #include <algorithm>
 
-#include "api/profiler/commands.h"
 #include "base/text.h"
 
-namespace bromo::attach {
+namespace bromo::commands {
 namespace {
 
 using Reach = Command::Reach;
@@ -58,9 +57,8 @@ constexpr Command kHelp{"help", "List the commands, or explain one.", "Low", hel
 
 std::vector<const Command*> commands_within(Reach reach) {
   std::vector<const Command*> commands{&kHelp};
-  for (const auto table : {agent_commands(), heap_commands(), thread_commands(), vm_commands(),
-                           profiler::profiler_commands()}) {
-    for (const Command& command : table) {
+  for (const Table table : tables) {
+    for (const Command& command : table()) {
       if (command.reach <= reach) commands.push_back(&command);
     }
   }
@@ -100,4 +98,4 @@ Throws<std::string> run_commands(Thread& thread, std::string_view lines, Reach r
   return output;
 }
 
-}  // namespace bromo::attach
+}  // namespace bromo::commands

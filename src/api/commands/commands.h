@@ -8,7 +8,7 @@
 
 #include "threads/thread.h"
 
-namespace bromo::attach {
+namespace bromo::commands {
 
 struct Parameter {
   enum class Type : uint8_t { kBoolean, kNumber, kText };
@@ -63,10 +63,9 @@ struct Command {
   Reach reach = Reach::kRemote;
 };
 
-std::span<const Command> agent_commands();
-std::span<const Command> heap_commands();
-std::span<const Command> thread_commands();
-std::span<const Command> vm_commands();
+// Later folders own the commands, and vm/connect_layers.cpp lists their tables here.
+using Table = std::span<const Command> (*)();
+inline std::span<const Table> tables;
 
 // By name.
 std::vector<const Command*> commands_within(Command::Reach reach);
@@ -78,8 +77,4 @@ Throws<std::string> run_command(Thread& thread, std::span<const std::string> wor
 // Each line is a command.
 Throws<std::string> run_commands(Thread& thread, std::string_view lines, Command::Reach reach);
 
-// Replies "return code: N", with what the agent returned.
-Throws<std::string> load_agent(Thread& thread, const std::string& library, bool is_path,
-                               const std::string& options);
-
-}  // namespace bromo::attach
+}  // namespace bromo::commands

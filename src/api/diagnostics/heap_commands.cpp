@@ -1,12 +1,12 @@
-#include "api/attach/commands.h"
-#include "api/attach/inspection.h"
+#include "api/diagnostics/inspection.h"
+#include "api/diagnostics/tables.h"
 #include "base/text.h"
 #include "heap/access.h"
 #include "heap/heap.h"
 #include "linker/tables/boot_members.h"
 #include "linker/tables/strings.h"
 
-namespace bromo::attach {
+namespace bromo::diagnostics {
 namespace {
 
 using linker::BootClass;
@@ -110,4 +110,4 @@ constexpr Command kCommands[] = {
 
 std::span<const Command> heap_commands() { return kCommands; }
 
-}  // namespace bromo::attach
+}  // namespace bromo::diagnostics

@@ -6,7 +6,7 @@
 #include "base/os/output_file.h"
 #include "threads/thread.h"
 
-namespace bromo::attach {
+namespace bromo::diagnostics {
 
 std::string print_threads(Thread& thread, bool with_synchronizers);
 
@@ -34,4 +34,4 @@ DumpResult dump_heap(Thread& thread, const DumpRequest& request);
 // Dumps the heap as the HeapDump options say, the first time that it is called with them set.
 void dump_heap_on_out_of_memory(Thread& thread, std::string_view message);
 
-}  // namespace bromo::attach
+}  // namespace bromo::diagnostics

@@ -2,10 +2,9 @@
 
 #include <map>
 
-#include "api/attach/commands.h"
-#include "api/attach/java_text.h"
-#include "api/attach/launch.h"
-#include "api/management/functions.h"
+#include "api/commands/java_text.h"
+#include "api/diagnostics/tables.h"
+#include "api/launch.h"
 #include "base/options/flags.h"
 #include "base/os/os.h"
 #include "base/printable.h"
@@ -15,24 +14,24 @@
 #include "linker/loaders/loaders.h"
 #include "threads/safepoint.h"
 
-namespace bromo::attach {
+namespace bromo::diagnostics {
 namespace {
 
 Throws<std::string> version(Thread& /*thread*/, const Arguments& /*arguments*/) {
-  return format("{} version {}\nJDK {}\n", startup_property("java.vm.name"),
-                startup_property("java.vm.version"),
-                startup_property("java.vm.specification.version"));
+  return format("{} version {}\nJDK {}\n", api::startup_property("java.vm.name"),
+                api::startup_property("java.vm.version"),
+                api::startup_property("java.vm.specification.version"));
 }
 
 Throws<std::string> uptime(Thread& /*thread*/, const Arguments& /*arguments*/) {
-  const int64_t millis = management::millis_since_start(os::monotonic_nanos());
+  const int64_t millis = (os::monotonic_nanos() - os::start_nanos()) / os::kNanosPerMilli;
   return format("{}.{:03} s\n", millis / 1000, millis % 1000);
 }
 
 Throws<std::string> command_line(Thread& /*thread*/, const Arguments& /*arguments*/) {
   return format("VM Arguments:\njvm_args: {}\njava_command: {}\njava_class_path (initial): {}\n",
-                joined_vm_arguments(), startup_property("sun.java.command"),
-                startup_property("java.class.path"));
+                api::joined_vm_arguments(), api::startup_property("sun.java.command"),
+                api::startup_property("java.class.path"));
 }
 
 Throws<std::string> flags(Thread& /*thread*/, const Arguments& arguments) {
@@ -55,7 +54,7 @@ Throws<std::string> change_flag(Thread& thread, const Arguments& arguments) {
 }
 
 Throws<std::string> properties(Thread& thread, const Arguments& /*arguments*/) {
-  return system_properties(thread);
+  return commands::system_properties(thread);
 }
 
 Throws<std::string> libraries(Thread& /*thread*/, const Arguments& /*arguments*/) {
@@ -155,4 +154,4 @@ constexpr Command kCommands[] = {
 
 std::span<const Command> vm_commands() { return kCommands; }
 
-}  // namespace bromo::attach
+}  // namespace bromo::diagnostics

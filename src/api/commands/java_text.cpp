@@ -1,10 +1,10 @@
-#include "api/attach/java_text.h"
+#include "api/commands/java_text.h"
 
 #include "base/printable.h"
 #include "linker/tables/boot_members.h"
 #include "linker/tables/strings.h"
 
-namespace bromo::attach {
+namespace bromo::commands {
 namespace {
 
 constinit linker::BootClass support_class{"jdk/internal/vm/VMSupport"};
@@ -28,4 +28,4 @@ Throws<std::string> agent_properties(Thread& thread) {
   return text_of(serialize_agent.call(thread));
 }
 
-}  // namespace bromo::attach
+}  // namespace bromo::commands

@@ -5,7 +5,7 @@
 
 #include "threads/java_call.h"
 
-namespace bromo::attach {
+namespace bromo::commands {
 
 // Of a call that returns a byte[], or a String.
 Throws<std::string> text_of(Throws<JavaValue> result);
@@ -14,4 +14,4 @@ Throws<std::string> text_of(Throws<JavaValue> result);
 Throws<std::string> system_properties(Thread& thread);
 Throws<std::string> agent_properties(Thread& thread);
 
-}  // namespace bromo::attach
+}  // namespace bromo::commands

@@ -7,7 +7,7 @@
 
 #include "base/units.h"
 
-namespace bromo::attach {
+namespace bromo::metrics {
 
 struct Counter {
   enum class Unit : uint8_t { kNone = 1, kBytes, kTicks, kEvents, kText, kHertz };
@@ -31,4 +31,4 @@ int create_counter_file(std::string& path);
 // The files that a process with that id may have made.
 std::vector<std::string> counter_files_of(int process);
 
-}  // namespace bromo::attach
+}  // namespace bromo::metrics

@@ -1,11 +1,11 @@
 // The names are those that the JDK's tools look for. Bromo has no survivor spaces of fixed size, so
 // all of the young generation counts as eden.
-#include "api/attach/counters.h"
+#include "api/metrics/counters.h"
 
 #include <unistd.h>
 
-#include "api/attach/counter_file.h"
-#include "api/attach/launch.h"
+#include "api/launch.h"
+#include "api/metrics/counter_file.h"
 #include "base/mutex.h"
 #include "heap/heap.h"
 #include "linker/loaders/loaders.h"
@@ -13,7 +13,7 @@
 #include "runtime/compilation_statistics.h"
 #include "runtime/threads/java_threads.h"
 
-namespace bromo::attach {
+namespace bromo::metrics {
 namespace {
 
 using enum Counter::Unit;
@@ -54,12 +54,12 @@ class CounterList {
   }
 
   void add_launch() {
-    add_text("sun.rt.javaCommand", startup_property("sun.java.command"));
-    add_text("java.rt.vmArgs", joined_vm_arguments());
-    add_text("java.rt.vmFlags", flags_from_files);
+    add_text("sun.rt.javaCommand", api::startup_property("sun.java.command"));
+    add_text("java.rt.vmArgs", api::joined_vm_arguments());
+    add_text("java.rt.vmFlags", api::flags_from_files);
     add_text("sun.rt.jvmCapabilities", options().disable_attach ? "0" : "1");
     for (const std::string key : {"java.home", "java.vm.name", "java.vm.version"}) {
-      add_text("java.property." + key, startup_property(key));
+      add_text("java.property." + key, api::startup_property(key));
     }
   }
 
@@ -164,4 +164,4 @@ void remove_counters() {
   unlink(publication->path.c_str());
 }
 
-}  // namespace bromo::attach
+}  // namespace bromo::metrics

@@ -6,7 +6,7 @@
 
 #include "base/os/os.h"
 
-namespace bromo::attach {
+namespace bromo::metrics {
 
 inline constexpr int64_t kCounterPeriodNanos = 500 * os::kNanosPerMilli;
 
@@ -16,4 +16,4 @@ bool publish_counters();
 // At exit.
 void remove_counters();
 
-}  // namespace bromo::attach
+}  // namespace bromo::metrics

@@ -1,8 +1,8 @@
 // The commands that start agents: the JDK's own for JMX, and the user's.
 #include <array>
 
-#include "api/attach/commands.h"
-#include "api/attach/java_text.h"
+#include "api/commands/java_text.h"
+#include "api/diagnostics/tables.h"
 #include "api/jvmti/agents.h"
 #include "linker/classes/members.h"
 #include "linker/loading/loading.h"
@@ -10,7 +10,7 @@
 #include "linker/tables/library_members.h"
 #include "linker/tables/strings.h"
 
-namespace bromo::attach {
+namespace bromo::diagnostics {
 namespace {
 
 linker::BootMethod load_module{library::modules_class, "loadModule",
@@ -85,7 +85,8 @@ Throws<std::string> stop_remote(Thread& thread, const Arguments& /*arguments*/) 
 }
 
 Throws<std::string> status(Thread& thread, const Arguments& /*arguments*/) {
-  return text_of(call_jmx_agent(thread, "getManagementAgentStatus", "()Ljava/lang/String;"));
+  return commands::text_of(
+      call_jmx_agent(thread, "getManagementAgentStatus", "()Ljava/lang/String;"));
 }
 
 Throws<std::string> agent_load(Thread& thread, const Arguments& arguments) {
@@ -144,4 +145,4 @@ Throws<std::string> load_agent(Thread& thread, const std::string& library, bool 
 
 std::span<const Command> agent_commands() { return kCommands; }
 
-}  // namespace bromo::attach
+}  // namespace bromo::diagnostics

@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <charconv>
 
-#include "api/attach/commands.h"
+#include "api/commands/commands.h"
 
-namespace bromo::attach {
+namespace bromo::commands {
 namespace {
 
 using Form = Parameter::Form;
@@ -84,4 +84,4 @@ int64_t Arguments::number(std::string_view name) const {
   return parse_number(text(name)).value_or(0);
 }
 
-}  // namespace bromo::attach
+}  // namespace bromo::commands

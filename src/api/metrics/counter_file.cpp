@@ -1,4 +1,4 @@
-#include "api/attach/counter_file.h"
+#include "api/metrics/counter_file.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -15,7 +15,7 @@
 
 #include "base/format.h"
 
-namespace bromo::attach {
+namespace bromo::metrics {
 namespace {
 
 struct FileHeader {
@@ -135,4 +135,4 @@ std::vector<std::string> counter_files_of(int process) {
   return paths;
 }
 
-}  // namespace bromo::attach
+}  // namespace bromo::metrics

@@ -1,4 +1,4 @@
-#include "api/attach/inspection.h"
+#include "api/diagnostics/inspection.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -17,7 +17,7 @@
 #include "heapwalk/thread_dump.h"
 #include "threads/safepoint.h"
 
-namespace bromo::attach {
+namespace bromo::diagnostics {
 namespace {
 
 class OwnMemory final : public heapwalk::Memory {
@@ -119,4 +119,4 @@ void dump_heap_on_out_of_memory(Thread& thread, std::string_view message) {
   print(vm_output(), "{}\n", dump_heap(thread, request).message);
 }
 
-}  // namespace bromo::attach
+}  // namespace bromo::diagnostics

@@ -3,7 +3,7 @@
 
 #include "base/options/options.h"
 
-namespace bromo::attach {
+namespace bromo::api {
 
 // Empty if the command line and the VM set no such property.
 inline std::string startup_property(std::string_view key) {
@@ -25,4 +25,4 @@ inline std::string joined_vm_arguments() {
   return text;
 }
 
-}  // namespace bromo::attach
+}  // namespace bromo::api

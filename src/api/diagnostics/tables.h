@@ -1,0 +1,23 @@
+// The VM's own diagnostic commands, by subject.
+#pragma once
+
+#include "api/commands/commands.h"
+
+namespace bromo::diagnostics {
+
+using commands::argument;
+using commands::Arguments;
+using commands::Command;
+using commands::Parameter;
+using commands::switch_parameter;
+
+std::span<const Command> agent_commands();
+std::span<const Command> heap_commands();
+std::span<const Command> thread_commands();
+std::span<const Command> vm_commands();
+
+// Replies "return code: N", with what the agent returned.
+Throws<std::string> load_agent(Thread& thread, const std::string& library, bool is_path,
+                               const std::string& options);
+
+}  // namespace bromo::diagnostics
