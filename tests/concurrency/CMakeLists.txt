@@ -5,7 +5,7 @@ set(tsan_flags ${common_flags} -fno-exceptions -DBROMO_ASSERTIONS=1 -O1 -gline-t
 precompile(tsan_flags algorithm array bit cstring memory optional span string vector fmt/core.h)
 
 set(src "${PROJECT_SOURCE_DIR}/src")
-file(GLOB watched CONFIGURE_DEPENDS "${src}/threads/*.cpp" "${src}/heap/*.cpp")
+file(GLOB_RECURSE watched CONFIGURE_DEPENDS "${src}/threads/*.cpp" "${src}/heap/*.cpp")
 add_library(watched OBJECT ${watched} "${src}/layout/metadata/address_space.cpp"
   "${src}/layout/metadata/metadata_arena.cpp" ../unit/heap/test_heap.cpp)
 set_target_properties(watched PROPERTIES EXPORT_COMPILE_COMMANDS OFF)  # Once is enough for tidy.

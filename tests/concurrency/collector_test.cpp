@@ -2,7 +2,7 @@
 #include <random>
 
 #include "concurrency/racing.h"
-#include "heap/cycles/old_cycle.h"
+#include "heap/cycles/collector_state.h"
 #include "unit/heap/test_heap.h"
 
 namespace bromo::heap {
@@ -35,7 +35,7 @@ class ConcurrentCollector : public testing::Test, protected TestHeap {
 
   void stir_collector(Thread& racer, uint32_t round) const {
     BROMO_CHECK(allocate_array(racer, *bytes, 1000));
-    if (round % 1000 == 0) old_cycle.request(Cause::kStress);
+    if (round % 1000 == 0) gc.old_cycle.request(Cause::kStress);
     if (round % 16 == 0) help_collect(racer, 0);
     racer.poll();
   }

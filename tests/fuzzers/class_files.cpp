@@ -94,8 +94,8 @@ void read_method(const ClassFile& file, const MethodInfo& method) {
   for (const ExceptionHandler handler : code.handlers) {
     BROMO_CHECK(handler.end <= code.bytecode.size() && handler.handler < code.bytecode.size());
   }
-  BROMO_CHECK(code.line_number(pool, code.bytecode.size() / 2) >= -1);
-  touch(code.local_name(pool, 0, 0).value_or(""));
+  BROMO_CHECK(code.line_number(pool, static_cast<Bci>(code.bytecode.size() / 2)) >= -1);
+  touch(code.local_name(pool, 0, Bci{0}).value_or(""));
 }
 
 }  // namespace
@@ -113,7 +113,7 @@ void try_input(Input input) {
   const ConstantPool pool = file.pool();
   BROMO_CHECK(std::ranges::equal(
       write_class_file(file.minor_version, pool, input.subspan(file.body_offset)), input));
-  for (uint32_t index = 1; index < pool.size(); ++index) read_entry(pool, index);
+  for (PoolIndex index{1}; index < pool.size(); ++index) read_entry(pool, index);
   touch(file.name());
   read_classes(pool, file.interfaces());
   read_class_attributes(pool, file.attributes());

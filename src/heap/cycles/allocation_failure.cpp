@@ -2,9 +2,7 @@
 
 #include "base/log/log.h"
 #include "heap/cycles/collector.h"
-#include "heap/cycles/old_cycle.h"
-#include "heap/evacuation/evacuation.h"
-#include "heap/policy/sizing.h"
+#include "heap/cycles/collector_state.h"
 #include "heap/policy/statistics.h"
 #include "heap/space/memory_limit.h"
 #include "heap/work/wakeups.h"
@@ -46,10 +44,10 @@ void stall_while(Thread& thread, FunctionRef<bool()> condition) {
 
 // One that is under way may have begun before the garbage was made, so it does not count.
 void stall_for_old_cycle(Thread& thread, Cause cause, FunctionRef<bool()> is_still_needed) {
-  const uint64_t wanted = old_cycle.begun_count() + 1;
+  const uint64_t wanted = gc.old_cycle.begun_count() + 1;
   stall_while(thread, [&] {
-    if (!is_still_needed() || old_cycle.ended_count() >= wanted) return false;
-    old_cycle.request(cause);
+    if (!is_still_needed() || gc.old_cycle.ended_count() >= wanted) return false;
+    gc.old_cycle.request(cause);
     return true;
   });
 }
@@ -86,11 +84,11 @@ class Request {
   // Other threads may use up what a collection has freed. That calls for another, not a harder one.
   bool try_young_collections() {
     for (bool has_collected = false;;) {
-      stall_while(thread_, [&] { return !try_reserve() && evacuation.is_active(); });
+      stall_while(thread_, [&] { return !try_reserve() && gc.evacuation.is_active(); });
       if (grant_) return true;
       const ThreadListScope turn{thread_};
       if (try_reserve()) return true;
-      if (evacuation.is_active()) continue;
+      if (gc.evacuation.is_active()) continue;
       if (has_collected && !mutator_space.lacks_only_budget(bytes_)) return false;
       collect_young(thread_, mutator_space.stress_is_due() ? Cause::kStress : Cause::kAllocation);
       has_collected = true;
@@ -99,7 +97,7 @@ class Request {
 
   // In a heap that is all but full, only full collections can tell when to give up.
   bool try_old_cycle() {
-    if (sizing.is_nearly_full() || regions_for(bytes_) >= regions.allowance()) return false;
+    if (gc.sizing.is_nearly_full() || regions_for(bytes_) >= regions.allowance()) return false;
     stall_for_old_cycle(thread_, Cause::kAllocation,
                         [&] { return !try_reserve() && !mutator_space.lacks_only_budget(bytes_); });
     return grant_ || (mutator_space.lacks_only_budget(bytes_) && try_young_collections());
@@ -112,14 +110,14 @@ class Request {
     const WorldStop stop{thread_, "full collections"};
     for (const Cause cause : {Cause::kAllocation, Cause::kLastResort}) {
       collect(thread_, cause);
-      if (!sizing.is_thrashing() && try_reserve()) return;
+      if (!gc.sizing.is_thrashing() && try_reserve()) return;
     }
     // Moving large objects fills their trimmed ends for a while, so it is done only if it can help.
-    if (!sizing.is_thrashing() && regions.free_count() > regions_for(bytes_)) {
+    if (!gc.sizing.is_thrashing() && regions.free_count() > regions_for(bytes_)) {
       collect(thread_, Cause::kFragmentation);
       if (try_reserve()) return;
     }
-    sizing.forgive_thrashing();
+    gc.sizing.forgive_thrashing();
   }
 
   Thread& thread_;
@@ -131,7 +129,7 @@ class Request {
 }  // namespace
 
 void pace(Thread& thread, size_t allocated_bytes) {
-  const double pressure = sizing.pressure(evacuation.is_active());
+  const double pressure = gc.sizing.pressure(gc.evacuation.is_active());
   if (pressure == 0) return;
   thread.pacing_debt_nanos += static_cast<int64_t>(static_cast<double>(allocated_bytes) *
                                                    kPacingNanosPerByte * pressure / (1 - pressure));
@@ -139,7 +137,7 @@ void pace(Thread& thread, size_t allocated_bytes) {
   const int64_t deadline =
       os::deadline_after(std::min(std::exchange(thread.pacing_debt_nanos, 0), kLongestHelpNanos));
   while (help_or_wait(thread, deadline) && os::monotonic_nanos() < deadline &&
-         sizing.pressure(evacuation.is_active()) != 0) {
+         gc.sizing.pressure(gc.evacuation.is_active()) != 0) {
   }
 }
 
@@ -152,10 +150,11 @@ void collect_old(Thread& thread, Cause cause) {
 }
 
 void collect_if_metadata_has_grown(Thread& thread) {
-  if (sizing.metadata_growth() <= 1) return;
-  old_cycle.request(Cause::kMetadataGrowth);
+  if (gc.sizing.metadata_growth() <= 1) return;
+  gc.old_cycle.request(Cause::kMetadataGrowth);
   wake_background();
-  stall_for_old_cycle(thread, Cause::kMetadataGrowth, [] { return sizing.metadata_growth() > 2; });
+  stall_for_old_cycle(thread, Cause::kMetadataGrowth,
+                      [] { return gc.sizing.metadata_growth() > 2; });
 }
 
 }  // namespace bromo::heap

@@ -5,11 +5,9 @@
 #include "base/log/log.h"
 #include "base/os/os_thread.h"
 #include "heap/cycles/collector.h"
+#include "heap/cycles/collector_state.h"
 #include "heap/cycles/footprint.h"
 #include "heap/cycles/native_growth.h"
-#include "heap/cycles/old_cycle.h"
-#include "heap/evacuation/evacuation.h"
-#include "heap/policy/sizing.h"
 #include "heap/space/warming.h"
 #include "heap/work/wakeups.h"
 #include "heap/work/workers.h"
@@ -19,7 +17,7 @@ namespace {
 
 // It leaves most processors to the program, and takes more once the program has to wait for it.
 uint32_t concurrent_workers() {
-  const bool is_behind = sizing.pressure(evacuation.is_active()) != 0;
+  const bool is_behind = gc.sizing.pressure(gc.evacuation.is_active()) != 0;
   return std::max(1U, worker_count() / (is_behind ? 2 : 4));
 }
 
@@ -30,7 +28,7 @@ void begin_stress_cycle(Thread& thread) {
   const int64_t deadline = os::deadline_after(os::kNanosPerMilli + total_nanos -
                                               std::exchange(earlier_nanos, total_nanos));
   sleep_until_woken(thread, wakeup_count(), deadline);
-  old_cycle.request(Cause::kStress);
+  gc.old_cycle.request(Cause::kStress);
 }
 
 void* run(void* /*unused*/) {

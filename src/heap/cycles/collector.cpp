@@ -1,11 +1,7 @@
 #include "heap/cycles/collector.h"
 
-#include "heap/cycles/old_cycle.h"
-#include "heap/evacuation/evacuation.h"
-#include "heap/marking/marking.h"
-#include "heap/policy/sizing.h"
+#include "heap/cycles/collector_state.h"
 #include "heap/policy/statistics.h"
-#include "heap/roots/promoted_owners.h"
 #include "heap/space/mutator_space.h"
 #include "heap/work/work_log.h"
 #include "layout/metadata/vm_descriptor.h"
@@ -27,40 +23,40 @@ void begin_evacuation(Pause& pause, Cause cause, void (*adjust)(EvacuationPlan&)
   pause.verify("before");
   const WorkTimer timer{Collector::kYoung};
   record_start(Collector::kYoung, cause);
-  EvacuationPlan plan = sizing.plan_evacuation(cause);
-  old_cycle.contribute_to(plan);
+  EvacuationPlan plan = gc.sizing.plan_evacuation(cause);
+  gc.old_cycle.contribute_to(plan);
   if (adjust != nullptr) adjust(plan);
-  const size_t budget = sizing.evacuation_begins(plan);
+  const size_t budget = gc.sizing.evacuation_begins(plan);
   atomic_exchange(vm_descriptor().heap.phase, CollectorPhase::kEvacuating);
-  evacuation.begin(std::move(plan));
+  gc.evacuation.begin(std::move(plan));
   mutator_space.start_new_eden(budget);
 }
 
 void end_evacuation() {
-  sizing.evacuation_ended(evacuation.plan(), evacuation.outcome());
+  gc.sizing.evacuation_ended(gc.evacuation.plan(), gc.evacuation.outcome());
   advance_soft_clock();
   record_end(Collector::kYoung);
-  old_cycle.evacuation_ended();
+  gc.old_cycle.evacuation_ended();
   // The owners that a batch holds were old before.
-  if (evacuation.plan().batch.regions.empty())
-    promoted_owners.add(evacuation.outcome().promoted_owners);
-  if (sizing.old_cycle_is_due()) old_cycle.request(Cause::kOldGrowth);
-  if (promoted_owners.are_many() &&
-      sizing.nanos_since_old_cycle() > kTimePerOwnerWork * sizing.old_cycle_work_nanos()) {
-    old_cycle.request(Cause::kExternalResources);
+  if (gc.evacuation.plan().batch.regions.empty())
+    gc.promoted_owners.add(gc.evacuation.outcome().promoted_owners);
+  if (gc.sizing.old_cycle_is_due()) gc.old_cycle.request(Cause::kOldGrowth);
+  if (gc.promoted_owners.are_many() &&
+      gc.sizing.nanos_since_old_cycle() > kTimePerOwnerWork * gc.sizing.old_cycle_work_nanos()) {
+    gc.old_cycle.request(Cause::kExternalResources);
   }
-  mutator_space.set_budget(sizing.eden_budget());
-  evacuation.end();
+  mutator_space.set_budget(gc.sizing.eden_budget());
+  gc.evacuation.end();
   publish_phase();
 }
 
 Progress advance_evacuation(const TimeSlice& slice) {
   const WorkTimer timer{Collector::kYoung};
-  return evacuation.advance(slice);
+  return gc.evacuation.advance(slice);
 }
 
 Progress take_any_step(const TimeSlice& slice) {
-  if (!evacuation.is_active()) return old_cycle.advance(slice);
+  if (!gc.evacuation.is_active()) return gc.old_cycle.advance(slice);
   const Progress progress = advance_evacuation(slice);
   if (progress != Progress::kDone) return progress;
   end_evacuation();
@@ -69,9 +65,9 @@ Progress take_any_step(const TimeSlice& slice) {
 
 // Only a pause ends a phase that takes help, so it cannot end between the test and the step.
 Progress take_step(const TimeSlice& slice) {
-  const Evacuation::Phase phase = evacuation.phase();
+  const Evacuation::Phase phase = gc.evacuation.phase();
   if (phase == Evacuation::Phase::kTracing ||
-      (phase == Evacuation::Phase::kIdle && old_cycle.takes_help())) {
+      (phase == Evacuation::Phase::kIdle && gc.old_cycle.takes_help())) {
     return take_any_step(slice);
   }
   if (!solo_mutex.try_lock()) return Progress::kTaken;
@@ -83,10 +79,10 @@ Progress take_step(const TimeSlice& slice) {
 // The heap can be verified only once the regions are settled.
 void continue_evacuation(Pause& pause, const TimeSlice& slice) {
   const auto must_go_on = [] {
-    return options().verify_heap && evacuation.phase() == Evacuation::Phase::kSettling;
+    return options().verify_heap && gc.evacuation.phase() == Evacuation::Phase::kSettling;
   };
-  while (evacuation.is_active() && (!slice.is_over() || must_go_on())) take_any_step(slice);
-  if (!evacuation.is_active()) pause.verify("after");
+  while (gc.evacuation.is_active() && (!slice.is_over() || must_go_on())) take_any_step(slice);
+  if (!gc.evacuation.is_active()) pause.verify("after");
 }
 
 // Settling is left for afterwards: it needs no pause, and may be the first to touch a bitmap's
@@ -94,43 +90,43 @@ void continue_evacuation(Pause& pause, const TimeSlice& slice) {
 void end_evacuation_phase(Pause& pause) {
   do {
     take_any_step(pause.slice());  // Even if stopping has used up the budget.
-  } while (evacuation.phase() != Evacuation::Phase::kSettling && !pause.slice().is_over());
+  } while (gc.evacuation.phase() != Evacuation::Phase::kSettling && !pause.slice().is_over());
   pause.give_up_budget();
   continue_evacuation(pause, pause.slice());
 }
 
 // What follows the end of a phase of marking is never worth a longer pause.
 void continue_marking(Pause& pause, const TimeSlice& slice) {
-  const Marking::Phase phase = marking.phase();
+  const Marking::Phase phase = gc.marking.phase();
   do {
-    old_cycle.advance(slice);
-  } while (marking.phase() == phase && !slice.is_over());
+    gc.old_cycle.advance(slice);
+  } while (gc.marking.phase() == phase && !slice.is_over());
   publish_phase();
-  if (marking.phase() == Marking::Phase::kUnloading) pause.verify("after");
+  if (gc.marking.phase() == Marking::Phase::kUnloading) pause.verify("after");
 }
 
 // One that is going to outlast the pause by far might as well end the pause at once.
 void run_evacuation(Pause& pause, Cause cause, void (*adjust)(EvacuationPlan&) = nullptr) {
   begin_evacuation(pause, cause, adjust);
-  if (sizing.evacuation_work_nanos() > 8 * Pause::kBudgetNanos) pause.give_up_budget();
+  if (gc.sizing.evacuation_work_nanos() > 8 * Pause::kBudgetNanos) pause.give_up_budget();
   continue_evacuation(pause, pause.slice());
   if (!options().concurrent_collection) finish_traces(pause);
 }
 
 const char* purpose_of_next_pause() {
-  if (evacuation.is_active()) return "Young End";
-  if (marking.phase() == Marking::Phase::kTracing) return "Mark End";
-  return marking.phase() == Marking::Phase::kClearing ? "Clear End" : "Young";
+  if (gc.evacuation.is_active()) return "Young End";
+  if (gc.marking.phase() == Marking::Phase::kTracing) return "Mark End";
+  return gc.marking.phase() == Marking::Phase::kClearing ? "Clear End" : "Young";
 }
 
 void take_awaited_pause(Thread& thread) {
-  if (!evacuation.is_active()) regions.warm_next(kRegionsFilledInPause);
+  if (!gc.evacuation.is_active()) regions.warm_next(kRegionsFilledInPause);
   Pause pause{thread, purpose_of_next_pause()};
-  if (evacuation.is_active()) return end_evacuation_phase(pause);
-  if (marking.phase() != Marking::Phase::kIdle) return continue_marking(pause, pause.slice());
-  if (!old_cycle.wants_evacuation()) old_cycle.advance(pause.slice());
-  if (!old_cycle.wants_evacuation()) return;
-  run_evacuation(pause, old_cycle.cause());
+  if (gc.evacuation.is_active()) return end_evacuation_phase(pause);
+  if (gc.marking.phase() != Marking::Phase::kIdle) return continue_marking(pause, pause.slice());
+  if (!gc.old_cycle.wants_evacuation()) gc.old_cycle.advance(pause.slice());
+  if (!gc.old_cycle.wants_evacuation()) return;
+  run_evacuation(pause, gc.old_cycle.cause());
 }
 
 }  // namespace
@@ -139,13 +135,13 @@ void start_collector() {
   vm_descriptor().heap.forwarding = &to_space.forwarding;
   to_space.forget_promotion_region();
   mutator_space.reset();
-  sizing.reset();
-  mutator_space.start_new_eden(sizing.eden_budget());
+  gc.sizing.reset();
+  mutator_space.start_new_eden(gc.sizing.eden_budget());
   reset_statistics();
 }
 
 void publish_phase() {
-  const bool is_marking = marking.phase() != Marking::Phase::kIdle;
+  const bool is_marking = gc.marking.phase() != Marking::Phase::kIdle;
   atomic_exchange(vm_descriptor().heap.phase,
                   is_marking ? CollectorPhase::kMarking : CollectorPhase::kIdle);
 }
@@ -167,8 +163,8 @@ void collect_young(Thread& thread, Cause cause, void (*adjust)(EvacuationPlan&))
 
 void finish_traces(Pause& pause) {
   const TimeSlice slice = Pause::endless_slice();
-  if (evacuation.is_active()) continue_evacuation(pause, slice);
-  while (marking.phase() != Marking::Phase::kIdle) {
+  if (gc.evacuation.is_active()) continue_evacuation(pause, slice);
+  while (gc.marking.phase() != Marking::Phase::kIdle) {
     update_barriers();
     continue_marking(pause, slice);
   }
@@ -177,7 +173,7 @@ void finish_traces(Pause& pause) {
 
 void finish_concurrent_work(Thread& thread) {
   BROMO_ASSERT(world_is_stopped());
-  if (!evacuation.is_active() && marking.phase() == Marking::Phase::kIdle) return;
+  if (!gc.evacuation.is_active() && gc.marking.phase() == Marking::Phase::kIdle) return;
   Pause pause{thread, "Finish"};
   finish_traces(pause);
 }

@@ -3,9 +3,7 @@
 #include <malloc.h>
 
 #include "heap/cycles/collector.h"
-#include "heap/cycles/old_cycle.h"
-#include "heap/evacuation/evacuation.h"
-#include "heap/policy/sizing.h"
+#include "heap/cycles/collector_state.h"
 #include "heap/space/memory_limit.h"
 #include "heap/space/mutator_space.h"
 
@@ -44,20 +42,20 @@ bool Footprint::is_idle() const {
 void Footprint::collect_while_idle(Thread& thread, int64_t now) {
   const size_t used_bytes = regions.used_count() * kRegionBytes;
   if (used_bytes < std::max(kWorthwhileBytes, options().initial_heap_bytes) ||
-      old_cycle.phase() != OldCycle::Phase::kIdle) {
+      gc.old_cycle.phase() != OldCycle::Phase::kIdle) {
     return;
   }
   const int64_t waited = now - idle_cycle_nanos_;
   const bool is_affordable =
-      idle_cycle_nanos_ == 0 || waited > kTimePerIdleWork * sizing.old_cycle_work_nanos();
+      idle_cycle_nanos_ == 0 || waited > kTimePerIdleWork * gc.sizing.old_cycle_work_nanos();
   const bool has_worked = sample(0).allocated_bytes > allocated_at_idle_cycle_ + used_bytes / 2;
   if (is_affordable && (has_worked || waited > kLongestIdleNanos)) {
     idle_cycle_nanos_ = now;
     allocated_at_idle_cycle_ = sample(0).allocated_bytes;
-    old_cycle.request(Cause::kIdle);
+    gc.old_cycle.request(Cause::kIdle);
   } else if (mutator_space.used() * kRegionBytes > kWorthwhileBytes) {
     const ThreadListScope turn{thread};
-    if (!evacuation.is_active()) collect_young(thread, Cause::kIdle);
+    if (!gc.evacuation.is_active()) collect_young(thread, Cause::kIdle);
   }
 }
 

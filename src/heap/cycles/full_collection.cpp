@@ -1,9 +1,7 @@
 // The collection that does not wait for the program: marking and compaction in one pause.
 #include "heap/compaction/compaction.h"
 #include "heap/cycles/collector.h"
-#include "heap/cycles/old_cycle.h"
-#include "heap/marking/marking.h"
-#include "heap/policy/sizing.h"
+#include "heap/cycles/collector_state.h"
 #include "heap/policy/statistics.h"
 #include "heap/space/mutator_space.h"
 #include "heap/space/to_space.h"
@@ -28,14 +26,14 @@ Compaction compaction_for(Cause cause) {
 
 void end_concurrent_work(Pause& pause) {
   finish_traces(pause);
-  while (old_cycle.phase() == OldCycle::Phase::kReclaiming) {
-    old_cycle.advance(Pause::endless_slice());
+  while (gc.old_cycle.phase() == OldCycle::Phase::kReclaiming) {
+    gc.old_cycle.advance(Pause::endless_slice());
   }
-  old_cycle.abandon();
+  gc.old_cycle.abandon();
 }
 
 void mark_whole_heap(SoftPolicy policy) {
-  marking.begin({.includes_young = true, .soft_policy = policy});
+  gc.marking.begin({.includes_young = true, .soft_policy = policy});
   publish_phase();
   Marking::forget_live_bytes();
   std::vector<Ref> shaded;
@@ -47,16 +45,17 @@ void mark_whole_heap(SoftPolicy policy) {
       Marking::shade_running_method(frames.frame(), shaded);
     }
   }
-  marking.hand_over(shaded);
-  while (marking.advance(Pause::endless_slice()) != Progress::kDone) {
+  gc.marking.hand_over(shaded);
+  while (gc.marking.advance(Pause::endless_slice()) != Progress::kDone) {
   }
+  gc.promoted_owners.marking_ended(gc.marking.dead_owner_count());
   regions.discard_marks(kFirstRegion, regions.used_limit());
 }
 
 void mark_and_compact(Cause cause) {
   const WorkTimer timer{Collector::kFull};
   const bool is_desperate = cause == Cause::kLastResort || cause == Cause::kMetadataFull;
-  mark_whole_heap(is_desperate ? SoftPolicy::clear_all() : sizing.soft_policy());
+  mark_whole_heap(is_desperate ? SoftPolicy::clear_all() : gc.sizing.soft_policy());
   atomic_exchange(vm_descriptor().heap.phase, CollectorPhase::kCompacting);
   compact_heap(compaction_for(cause));
   regions.for_each_used([](RegionIndex region) {
@@ -75,16 +74,16 @@ void collect(Thread& thread, Cause cause) {
   }
   pause.verify("before");
   record_start(Collector::kFull, cause);
-  sizing.full_collection_begins();
+  gc.sizing.full_collection_begins();
   mutator_space.close_mirror_region();
   to_space.forget_promotion_region();
 
   mark_and_compact(cause);
 
   mutator_space.start_new_eden(0);
-  sizing.full_collection_ended();
-  mutator_space.set_budget(sizing.eden_budget());
-  regions.shrink_to(sizing.expected_demand());
+  gc.sizing.full_collection_ended();
+  mutator_space.set_budget(gc.sizing.eden_budget());
+  regions.shrink_to(gc.sizing.expected_demand());
   advance_soft_clock();
   record_end(Collector::kFull);
   pause.verify("after");

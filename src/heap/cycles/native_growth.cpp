@@ -2,7 +2,7 @@
 
 #include <malloc.h>
 
-#include "heap/cycles/old_cycle.h"
+#include "heap/cycles/collector_state.h"
 #include "heap/space/memory_limit.h"
 
 namespace bromo::heap {
@@ -42,11 +42,11 @@ int64_t NativeGrowth::check_if_due(Thread& thread) {
 
   if (awaited_cycle_ == 0 &&
       bytes > baseline_bytes_ + std::max(kLeastGrowthBytes, baseline_bytes_ / 4)) {
-    awaited_cycle_ = old_cycle.begun_count() + 1;
+    awaited_cycle_ = gc.old_cycle.begun_count() + 1;
   }
-  if (old_cycle.begun_count() < awaited_cycle_) {
-    old_cycle.request(Cause::kExternalResources);
-  } else if (awaited_cycle_ != 0 && old_cycle.ended_count() >= awaited_cycle_) {
+  if (gc.old_cycle.begun_count() < awaited_cycle_) {
+    gc.old_cycle.request(Cause::kExternalResources);
+  } else if (awaited_cycle_ != 0 && gc.old_cycle.ended_count() >= awaited_cycle_) {
     awaited_cycle_ = 0;
     are_cleaners_running_ = true;
   }

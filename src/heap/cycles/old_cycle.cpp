@@ -1,6 +1,7 @@
 #include "heap/cycles/old_cycle.h"
 
 #include "heap/marking/marking.h"
+#include "heap/policy/promoted_owners.h"
 #include "heap/policy/sizing.h"
 #include "heap/policy/statistics.h"
 #include "heap/space/to_space.h"
@@ -9,11 +10,9 @@
 
 namespace bromo::heap {
 
-[[clang::no_destroy]] constinit OldCycle old_cycle;
-
 bool OldCycle::takes_help() const {
   return phase() == Phase::kRemembering ||
-         (phase() == Phase::kMarking && marking.phase() == Marking::Phase::kTracing);
+         (phase() == Phase::kMarking && marking_.phase() == Marking::Phase::kTracing);
 }
 
 // The caller is running, so no pause can read the cause between the two stores.
@@ -27,16 +26,16 @@ void OldCycle::contribute_to(EvacuationPlan& plan) {
     work_nanos_ = 0;
     fruitless_evacuations_ = 0;
     record_start(Collector::kOld, cause_);
-    sizing.old_cycle_begins();
-    marking.begin({.includes_young = false, .soft_policy = sizing.soft_policy()});
+    sizing_.old_cycle_begins();
+    marking_.begin({.includes_young = false, .soft_policy = sizing_.soft_policy()});
     plan.marking_role = MarkingRole::kTakesSnapshot;
     plan.tenuring_age = 0;
     plan.visits_idle_threads = true;
     enter(Phase::kSnapshot);
-  } else if (marking.phase() == Marking::Phase::kTracing) {
+  } else if (marking_.phase() == Marking::Phase::kTracing) {
     plan.marking_role = MarkingRole::kMarksPromoted;
   } else if (phase_ == Phase::kEvacuating) {
-    plan.batch = candidates_.take_batch(sizing.room_beside_copies() * kRegionBytes * 2 / 3);
+    plan.batch = candidates_.take_batch(sizing_.room_beside_copies() * kRegionBytes * 2 / 3);
     plan.visits_idle_threads = std::exchange(has_new_candidates_, false);
     // Without a batch it still frees eden, which may make room for one.
     fruitless_evacuations_ = plan.batch.regions.empty() ? fruitless_evacuations_ + 1 : 0;
@@ -70,9 +69,10 @@ Progress OldCycle::take_step(const TimeSlice& slice) {
     case Phase::kSnapshot: BROMO_UNREACHABLE();
     case Phase::kReclaiming: return reclaim_some(slice);
     case Phase::kMarking:
-      if (const Progress progress = marking.advance(slice); progress != Progress::kDone) {
+      if (const Progress progress = marking_.advance(slice); progress != Progress::kDone) {
         return progress;
       }
+      promoted_owners_.marking_ended(marking_.dead_owner_count());
       next_reclaimed_ = kFirstRegion;
       enter(Phase::kReclaiming);
       return Progress::kMade;
@@ -129,14 +129,14 @@ bool OldCycle::choose_candidates() {
 }
 
 void OldCycle::end() {
-  sizing.old_cycle_ended(work_nanos_);
+  sizing_.old_cycle_ended(work_nanos_);
   record_end(Collector::kOld);
   fetch_add(ended_count_, 1);
   enter(Phase::kIdle);
 }
 
 void OldCycle::abandon() {
-  BROMO_ASSERT(marking.phase() == Marking::Phase::kIdle && phase_ != Phase::kReclaiming);
+  BROMO_ASSERT(marking_.phase() == Marking::Phase::kIdle && phase_ != Phase::kReclaiming);
   if (phase_ > Phase::kDue) {
     candidates_.abandon();
     end();

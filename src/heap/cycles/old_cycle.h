@@ -6,6 +6,10 @@
 
 namespace bromo::heap {
 
+class Marking;
+class PromotedOwners;
+class Sizing;
+
 class OldCycle : Immovable {
  public:
   enum class Phase : uint8_t {
@@ -18,7 +22,8 @@ class OldCycle : Immovable {
     kEvacuating,   // Each evacuation takes a batch along.
   };
 
-  constexpr OldCycle() = default;
+  constexpr OldCycle(Marking& marking, Sizing& sizing, PromotedOwners& promoted_owners)
+      : marking_{marking}, sizing_{sizing}, promoted_owners_{promoted_owners} {}
 
   Phase phase() const { return load_acquire(phase_); }
   Cause cause() const { return cause_; }
@@ -49,6 +54,9 @@ class OldCycle : Immovable {
   void enter(Phase phase) { store_release(phase_, phase); }
   void end();
 
+  Marking& marking_;
+  Sizing& sizing_;
+  PromotedOwners& promoted_owners_;
   Phase phase_ = Phase::kIdle;
   Cause cause_ = Cause::kAllocation;
   Candidates candidates_;
@@ -59,7 +67,5 @@ class OldCycle : Immovable {
   uint64_t begun_count_ = 0;
   uint64_t ended_count_ = 0;
 };
-
-extern OldCycle old_cycle;
 
 }  // namespace bromo::heap

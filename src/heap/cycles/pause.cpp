@@ -1,10 +1,8 @@
 #include "heap/cycles/pause.h"
 
 #include "base/log/log.h"
-#include "heap/cycles/old_cycle.h"
+#include "heap/cycles/collector_state.h"
 #include "heap/cycles/verification.h"
-#include "heap/evacuation/evacuation.h"
-#include "heap/marking/marking.h"
 #include "heap/policy/statistics.h"
 #include "heap/work/wakeups.h"
 #include "heap/work/workers.h"
@@ -34,10 +32,10 @@ void give_barriers_to(Thread& thread) {
 }
 
 void update_barriers() {
-  barrier_state.forwarding_floor = evacuation.forwarding_floor();
+  barrier_state.forwarding_floor = gc.evacuation.forwarding_floor();
   barrier_state.armed = (barrier_state.forwarding_floor != kNothingMoves ? kLoadBarrier : 0) |
-                        (marking.phase() == Marking::Phase::kTracing ? kMarkingBarrier : 0) |
-                        (marking.phase() == Marking::Phase::kClearing ? kClearingBarrier : 0);
+                        (gc.marking.phase() == Marking::Phase::kTracing ? kMarkingBarrier : 0) |
+                        (gc.marking.phase() == Marking::Phase::kClearing ? kClearingBarrier : 0);
   for (Thread* thread = first_thread(); thread != nullptr; thread = thread->next) {
     give_barriers_to(*thread);
   }
@@ -59,7 +57,8 @@ Pause::~Pause() {
   notify_tools(tool_hooks.collection_finished);
   const int64_t end_nanos = os::monotonic_nanos();
   stop_.reset();
-  if (evacuation.is_active() || old_cycle.phase() != OldCycle::Phase::kIdle) wake_background();
+  if (gc.evacuation.is_active() || gc.old_cycle.phase() != OldCycle::Phase::kIdle)
+    wake_background();
 
   record_delay(Collector::kPauses, start_nanos_, end_nanos);
   log(LogTag::kGc, "Pause {} {:.3f}ms, {:.3f}ms of it to stop", purpose_,
@@ -78,7 +77,7 @@ void Pause::give_up_budget() {
 
 // While marking is clearing, weak slots and dead code still lead to objects that no longer exist.
 void Pause::verify(const char* when) {
-  if (!options().verify_heap || marking.phase() == Marking::Phase::kClearing) return;
+  if (!options().verify_heap || gc.marking.phase() == Marking::Phase::kClearing) return;
   const int64_t start = os::monotonic_nanos();
   verify_heap(when);
   if (deadline_ != os::kNoDeadline) deadline_ += os::monotonic_nanos() - start;

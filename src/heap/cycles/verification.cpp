@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "base/os/os.h"
-#include "heap/cycles/old_cycle.h"
+#include "heap/cycles/collector_state.h"
 #include "heap/roots/root_table.h"
 #include "heap/space/cards.h"
 #include "layout/frames/frame_walker.h"
@@ -56,7 +56,7 @@ const char* fault_in_object(Ref object) {
 // Whether the object is a candidate, and the pass that remembers references to those is over.
 bool awaits_batch(Ref object) {
   return regions.kind_of(object) == RegionKind::kCandidate &&
-         old_cycle.phase() == OldCycle::Phase::kEvacuating;
+         gc.old_cycle.phase() == OldCycle::Phase::kEvacuating;
 }
 
 std::string describe_frame(const Frame& frame) {

@@ -13,8 +13,6 @@ constexpr uint32_t kRegionsPerClaim = 8;
 
 }  // namespace
 
-[[clang::no_destroy]] constinit Evacuation evacuation;
-
 Evacuation::Lease::Lease(Evacuation& evacuation, bool is_alone)
     : WorkerGroup<Copier>::Lease{evacuation.group_} {
   (*this)->prepare(evacuation.plan_.tenuring_age, is_alone);
@@ -66,7 +64,9 @@ void Evacuation::end_trace() {
   for (const auto& copier : group_.workers()) clearing_.adopt(copier->discovered);
   {
     const Lease copier{*this, true};
-    if (clearing_.revive_finalizable([&](Ref object) { return copier->evacuate(object); })) return;
+    if (clearing_.revive_finalizable(&survivor_of,
+                                     [&](Ref object) { return copier->evacuate(object); }))
+      return;
   }
   for (const auto& copier : group_.workers()) copier->report(outcome_);
   ToSpace::close();
@@ -82,7 +82,7 @@ Progress Evacuation::advance(const TimeSlice& slice) {
     if (progress != Progress::kNeedsPause || !slice.is_in_pause()) return progress;
     end_trace();
   } else if (phase() == Phase::kClearing) {
-    if (!clearing_.advance(slice)) return Progress::kMade;
+    if (!clearing_.advance(&survivor_of, slice)) return Progress::kMade;
     if (!slice.is_in_pause()) return Progress::kNeedsPause;
     phase_ = Phase::kSettling;
   } else {

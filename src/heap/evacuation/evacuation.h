@@ -21,7 +21,8 @@ class Evacuation : Immovable {
  public:
   enum class Phase : uint8_t { kIdle, kTracing, kClearing, kSettling };
 
-  constexpr Evacuation() = default;
+  // An evacuation can take the snapshot of `marking`.
+  constexpr explicit Evacuation(Marking& marking) : thread_roots_{marking} {}
 
   Phase phase() const { return load_acquire(phase_); }
   bool is_active() const { return phase() != Phase::kIdle; }
@@ -66,12 +67,10 @@ class Evacuation : Immovable {
   FromSpace from_space_;
   ThreadRoots thread_roots_;
   WorkerGroup<Copier> group_;
-  Clearing clearing_{survivor_of};
+  Clearing clearing_;
   uint32_t next_carded_{};
   RegionIndex carded_limit_{};
 };
-
-extern Evacuation evacuation;
 
 // Race: the slot changes before it is healed. Whatever a thread or a worker has put there is a
 // survivor, so the swap may simply fail. Once it is healed a worker passes the slot over, so the

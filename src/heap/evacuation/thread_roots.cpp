@@ -13,9 +13,9 @@ constexpr int kFramesPerVisit = 64;
 
 class RootVisitor : Immovable {
  public:
-  RootVisitor(Copier& copier, bool takes_snapshot)
-      : copier_{copier}, takes_snapshot_{takes_snapshot} {}
-  ~RootVisitor() { marking.hand_over(shaded); }
+  RootVisitor(Copier& copier, Marking& marking, bool takes_snapshot)
+      : copier_{copier}, marking_{marking}, takes_snapshot_{takes_snapshot} {}
+  ~RootVisitor() { marking_.hand_over(shaded); }
 
   void visit(Ref& slot) {
     const Ref survivor = copier_.evacuate(slot);
@@ -29,6 +29,7 @@ class RootVisitor : Immovable {
 
  private:
   Copier& copier_;
+  Marking& marking_;
   bool takes_snapshot_;
 };
 
@@ -45,7 +46,7 @@ void ThreadRoots::begin(const EvacuationPlan& plan, Copier& copier) {
     __builtin_prefetch(&thread->jni_locks);
     stale_.push_back(thread);
   }
-  RootVisitor roots{copier, takes_snapshot_};
+  RootVisitor roots{copier, marking_, takes_snapshot_};
   for (Thread* thread : stale_) {
     if (thread->allocation_limit != 0) mutator_space.retire_buffer(*thread);
     roots.has_seen_movable = false;
@@ -91,7 +92,7 @@ bool ThreadRoots::visit_some_frames(Thread& owner, Copier& copier) const {
   const RootStatus status =
       compare_and_exchange(owner.root_status, RootStatus::kStale, RootStatus::kBeingVisited);
   if (status != RootStatus::kStale) return status == RootStatus::kBeingVisited;
-  RootVisitor roots{copier, takes_snapshot_};
+  RootVisitor roots{copier, marking_, takes_snapshot_};
   const auto [first_fp, first_pc] = owner.first_stale_frame;
   FrameWalker frames = owner.last_visited_fp == 0 ? FrameWalker{owner, FrozenFrames::kSkip}
                                                   : FrameWalker{first_fp, first_pc};

@@ -11,9 +11,11 @@
 
 namespace bromo::heap {
 
+class Marking;
+
 class ThreadRoots : Immovable {
  public:
-  constexpr ThreadRoots() = default;
+  constexpr explicit ThreadRoots(Marking& marking) : marking_{marking} {}
 
   // The world is stopped.
   void begin(const EvacuationPlan& plan, Copier& copier);
@@ -26,6 +28,7 @@ class ThreadRoots : Immovable {
  private:
   Thread* take_thread();
 
+  Marking& marking_;
   std::vector<Thread*> stale_;
   size_t next_ = 0;
   Mutex mutex_;

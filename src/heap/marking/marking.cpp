@@ -1,6 +1,5 @@
 #include "heap/marking/marking.h"
 
-#include "heap/roots/promoted_owners.h"
 #include "heap/work/workers.h"
 #include "layout/frames/frame_walker.h"
 #include "layout/metadata/vm_descriptor.h"
@@ -8,8 +7,6 @@
 
 namespace bromo::heap {
 namespace {
-
-constexpr auto kIsLive = [](Ref object) { return marking.is_live(object); };
 
 // False if the slice is over first.
 bool exhaust(bool (*hook)(), const TimeSlice& slice) {
@@ -20,10 +17,6 @@ bool exhaust(bool (*hook)(), const TimeSlice& slice) {
 }
 
 }  // namespace
-
-[[clang::no_destroy]] constinit Marking marking;
-
-Ref Marking::survivor_of(Ref object) { return marking.is_live(object) ? object : Ref{}; }
 
 // Root tables have the marking barrier, so they can be read later.
 void Marking::begin(MarkingPlan plan) {
@@ -76,10 +69,11 @@ bool Marking::find_last_roots() {
     if (plan_.traces(object)) shade(object, shaded);
     return object;
   };
-  if (hooks.mark_from_code != nullptr) hooks.mark_from_code(!plan_.includes_young, kIsLive, revive);
+  if (hooks.mark_from_code != nullptr)
+    hooks.mark_from_code(!plan_.includes_young, liveness(), revive);
   if (shaded.empty()) {
     for (const auto& marker : group_.workers()) clearing_.adopt(marker->discovered);
-    clearing_.revive_finalizable(revive);
+    clearing_.revive_finalizable(survivors(), revive);
   }
   const bool has_found = !shaded.empty();
   hand_over(shaded);
@@ -94,13 +88,13 @@ void Marking::end_trace() {
 }
 
 Progress Marking::clear(const TimeSlice& slice) {
-  if (!clearing_.advance(slice)) return Progress::kMade;
+  if (!clearing_.advance(survivors(), slice)) return Progress::kMade;
   if (std::exchange(needs_sweep_, false)) {
     for (const auto& marker : group_.workers()) marker->report();
     group_.dismiss();
-    promoted_owners.marking_ended(clearing_.take_cleanup_count());
-    if (hooks.sweep_code != nullptr) hooks.sweep_code(kIsLive);
-    if (hooks.unlink_dead_classes != nullptr) hooks.unlink_dead_classes(kIsLive);
+    dead_owner_count_ = clearing_.take_cleanup_count();
+    if (hooks.sweep_code != nullptr) hooks.sweep_code(liveness());
+    if (hooks.unlink_dead_classes != nullptr) hooks.unlink_dead_classes(liveness());
   }
   if (!exhaust(hooks.forget_dead_classes, slice)) return Progress::kMade;
   if (!slice.is_in_pause()) return Progress::kNeedsPause;
@@ -125,7 +119,7 @@ Progress Marking::advance(const TimeSlice& slice) {
       run_with_helpers(slice, [&](const TimeSlice& part) { return trace(part); });
   if (progress != Progress::kNeedsPause) return progress;
   if (!slice.is_in_pause()) {
-    if (hooks.pass_over_live_code != nullptr) hooks.pass_over_live_code(kIsLive);
+    if (hooks.pass_over_live_code != nullptr) hooks.pass_over_live_code(liveness());
     return Progress::kNeedsPause;
   }
   if (!find_last_roots()) end_trace();

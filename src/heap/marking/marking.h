@@ -50,8 +50,16 @@ class Marking : Immovable {
     return !plan_.traces(object) || bits.contains(object);
   }
 
+  // How many phantom and final references the last marking found dead.
+  size_t dead_owner_count() const { return dead_owner_count_; }
+
  private:
-  static Ref survivor_of(Ref object);
+  auto survivors() const {
+    return [this](Ref object) { return is_live(object) ? object : Ref{}; };
+  }
+  auto liveness() const {
+    return [this](Ref object) { return is_live(object); };
+  }
 
   Progress trace(const TimeSlice& slice);
   bool find_roots(Marker& marker);
@@ -63,11 +71,10 @@ class Marking : Immovable {
   MarkingPlan plan_{};
   WorkerGroup<Marker> group_;
   RootGroups roots_;
-  Clearing clearing_{survivor_of};
+  Clearing clearing_;
+  size_t dead_owner_count_ = 0;
   bool needs_root_classes_ = false;
   bool needs_sweep_ = false;
 };
-
-extern Marking marking;
 
 }  // namespace bromo::heap

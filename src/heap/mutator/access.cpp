@@ -1,7 +1,7 @@
 #include "heap/access.h"
 
 #include "heap/allocation.h"
-#include "heap/evacuation/evacuation.h"
+#include "heap/cycles/collector_state.h"
 #include "heap/long_copy.h"
 #include "heap/payload_copy.h"
 #include "layout/shapes/object_slots.h"
@@ -60,7 +60,7 @@ Throws<Handle> clone(Thread& thread, Handle object) {
     return kept;
   }
   if ((barrier_state.armed & kLoadBarrier) != 0) {
-    for_each_run(original, type, [](std::span<Ref> slots) { evacuation.heal(slots); });
+    for_each_run(original, type, [](std::span<Ref> slots) { gc.evacuation.heal(slots); });
   }
   copy_payload(copy, original, payload_end(original, type));
   return thread.handle(copy);

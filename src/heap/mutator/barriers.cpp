@@ -1,8 +1,6 @@
 // The barriers' slow paths. codegen repeats their first tests in machine code.
 #include "heap/barriers.h"
-
-#include "heap/evacuation/evacuation.h"
-#include "heap/marking/marking.h"
+#include "heap/cycles/collector_state.h"
 
 namespace bromo::heap {
 namespace {
@@ -20,7 +18,7 @@ constinit BarrierState barrier_state{};
 uint32_t load_barrier(Ref* slot, uint32_t value) {
   const Ref object = Ref::from_bits(value);
   if (!is_collected(regions.kind_of(object))) return value;
-  const Ref survivor = evacuation.forward(object);
+  const Ref survivor = gc.evacuation.forward(object);
   if (slot != nullptr && !survivor.is_null()) heal_slot(*slot, object, survivor);
   return survivor.bits();
 }
@@ -33,21 +31,21 @@ uint32_t load_barrier(Ref* slot, uint32_t value) {
 void marking_barrier(uint32_t value) {
   Ref object = Ref::from_bits(value);
   const RegionKind kind = regions.kind_of(object);
-  if (is_collected(kind) && evacuation.plan().marking_role == MarkingRole::kTakesSnapshot) {
-    if (is_armed(kLoadBarrier)) object = evacuation.forward(object);
+  if (is_collected(kind) && gc.evacuation.plan().marking_role == MarkingRole::kTakesSnapshot) {
+    if (is_armed(kLoadBarrier)) object = gc.evacuation.forward(object);
     if (object.is_null()) return;
   } else if (!is_old(kind)) {
     return;
   }
   std::vector<Ref>& shaded = Thread::current()->overwritten;
   Marking::shade(object, shaded);
-  if (shaded.size() >= kShadedPerHandOver) marking.hand_over(shaded);
+  if (shaded.size() >= kShadedPerHandOver) gc.marking.hand_over(shaded);
 }
 
 // Race: a thread takes an object that was only weakly reachable at the snapshot. No overwrite would
 // ever shade it, so this does; or, once the trace is over, refuses it.
 uint32_t weak_barrier(uint32_t value) {
-  if (is_armed(kClearingBarrier)) return marking.is_live(Ref::from_bits(value)) ? value : 0;
+  if (is_armed(kClearingBarrier)) return gc.marking.is_live(Ref::from_bits(value)) ? value : 0;
   marking_barrier(value);
   return value;
 }
@@ -57,9 +55,10 @@ Ref peek_weak(const Ref& slot) {
   Ref object = load_acquire(slot);
   if (is_armed(kLoadBarrier)) {
     const Ref survivor = survivor_of(object);
-    if (!survivor.is_null() || evacuation.phase() != Evacuation::Phase::kTracing) object = survivor;
+    if (!survivor.is_null() || gc.evacuation.phase() != Evacuation::Phase::kTracing)
+      object = survivor;
   }
-  return is_armed(kClearingBarrier) && !marking.is_live(object) ? Ref{} : object;
+  return is_armed(kClearingBarrier) && !gc.marking.is_live(object) ? Ref{} : object;
 }
 
 }  // namespace bromo::heap

@@ -2,7 +2,7 @@
 #include <cstring>
 
 #include "heap/barriers.h"
-#include "heap/evacuation/evacuation.h"
+#include "heap/cycles/collector_state.h"
 
 namespace bromo::heap {
 namespace {
@@ -69,7 +69,7 @@ __attribute__((no_builtin("memmove"))) void copy_long(uint8_t* to, const uint8_t
 void prepare_copy(Ref* to, Ref* from, size_t count) {
   if (barrier_state.armed == 0) [[likely]]
     return;
-  evacuation.heal({from, count});
+  gc.evacuation.heal({from, count});
   if ((barrier_state.armed & kMarkingBarrier) == 0) return;
   for (const Ref& slot : std::span{to, count}) {
     if (const Ref old = load_acquire(slot); !old.is_null()) marking_barrier(old.bits());

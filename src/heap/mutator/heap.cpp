@@ -2,8 +2,7 @@
 #include "heap/heap.h"
 
 #include "heap/cycles/collector.h"
-#include "heap/evacuation/evacuation.h"
-#include "heap/marking/marking.h"
+#include "heap/cycles/collector_state.h"
 #include "heap/space/memory_limit.h"
 #include "heap/space/mutator_space.h"
 #include "threads/stubs.h"
@@ -42,9 +41,9 @@ void attach_thread(Thread& thread) { give_barriers_to(thread); }
 
 void detach_thread(Thread& thread) {
   mutator_space.retire_buffer(thread);
-  marking.hand_over(thread.overwritten);
+  gc.marking.hand_over(thread.overwritten);
 }
 
-Address claim_roots(Thread& owner, Address fp) { return evacuation.claim_roots(owner, fp); }
+Address claim_roots(Thread& owner, Address fp) { return gc.evacuation.claim_roots(owner, fp); }
 
 }  // namespace bromo::heap

@@ -55,8 +55,6 @@ double pressure_at(size_t used, size_t room) {
 
 }  // namespace
 
-constinit Sizing sizing;
-
 void Sizing::reset() {
   *this = {};
   eden_target_ = earned_eden(0);

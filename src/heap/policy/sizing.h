@@ -95,6 +95,4 @@ class Sizing {
   uint32_t futile_collections_ = 0;
 };
 
-extern Sizing sizing;
-
 }  // namespace bromo::heap

@@ -41,11 +41,11 @@ void Clearing::adopt(Discovered& discovered) {
 
 // Race: a thread calls Reference.clear meanwhile. Its null wins over either swap here, and a
 // reference that the program has cleared is not enqueued.
-bool Clearing::update_referent(Ref reference) const {
+bool Clearing::update_referent(SurvivorOf survivor_of, Ref reference) {
   Ref& slot = referent_slot(reference);
   const Ref referent = load_relaxed(slot);
   if (referent.is_null()) return false;
-  const Ref survivor = survivor_of_(referent);
+  const Ref survivor = survivor_of(referent);
   if (survivor.is_null()) return true;
   if (survivor != referent) compare_and_set(slot, referent, survivor);
   if (is_movable(survivor)) mark_card(&slot);
@@ -60,21 +60,21 @@ void Clearing::enqueue(Ref reference) {
   pending_list.set(reference);
 }
 
-bool Clearing::clear_if_dead(Ref reference) {
-  if (!update_referent(reference)) return false;
+bool Clearing::clear_if_dead(SurvivorOf survivor_of, Ref reference) {
+  if (!update_referent(survivor_of, reference)) return false;
   if (!atomic_exchange(referent_slot(reference), Ref{}).is_null()) enqueue(reference);
   return true;
 }
 
 // Reviving an object would make it look alive to the weak references, so they cannot wait.
-bool Clearing::revive_finalizable(FunctionRef<Ref(Ref)> revive) {
+bool Clearing::revive_finalizable(SurvivorOf survivor_of, FunctionRef<Ref(Ref)> revive) {
   std::vector<Ref> due = std::exchange(discovered_.finals, {});
-  std::erase_if(due, [&](Ref reference) { return !update_referent(reference); });
+  std::erase_if(due, [&](Ref reference) { return !update_referent(survivor_of, reference); });
   if (due.empty()) return false;
 
   std::erase_if(discovered_.others, [&](Ref reference) {
     return class_of(reference).reference_strength != ReferenceStrength::kPhantom &&
-           clear_if_dead(reference);
+           clear_if_dead(survivor_of, reference);
   });
   // The referent stays, for its finalizer. A `next` that is not null makes it strong from now on.
   for (const Ref reference : due) {
@@ -87,16 +87,16 @@ bool Clearing::revive_finalizable(FunctionRef<Ref(Ref)> revive) {
   return true;
 }
 
-bool Clearing::advance(const TimeSlice& slice) {
+bool Clearing::advance(SurvivorOf survivor_of, const TimeSlice& slice) {
   constexpr size_t kReferencesPerCheck = 64;
   std::vector<Ref>& references = discovered_.others;
   do {
     for (size_t count = 0; count < kReferencesPerCheck && !references.empty(); ++count) {
-      clear_if_dead(references.back());
+      clear_if_dead(survivor_of, references.back());
       references.pop_back();
     }
     const bool had_roots =
-        weak_roots_.visit_next([&](Ref& slot) { store_release(slot, survivor_of_(slot)); });
+        weak_roots_.visit_next([&](Ref& slot) { store_release(slot, survivor_of(slot)); });
     if (!had_roots && references.empty()) {
       discovered_ = {};
       weak_roots_ = {};

@@ -57,29 +57,30 @@ struct Discovered {
 // ended the trace.
 class Clearing : Immovable {
  public:
-  // It gives the object's present address, or null if the trace has not reached it.
-  constexpr explicit Clearing(Ref (*survivor_of)(Ref)) : survivor_of_{survivor_of} {}
+  // An object's present address, or null if the trace has not reached it.
+  using SurvivorOf = FunctionRef<Ref(Ref)>;
+
+  constexpr Clearing() = default;
 
   // --- The world is stopped for these three.
 
   void adopt(Discovered& discovered);
   // If any objects are due for finalization: clears the soft and weak references to the dead,
   // enqueues those objects, and returns true. The trace must then go on from what `revive` returns.
-  bool revive_finalizable(FunctionRef<Ref(Ref)> revive);
+  bool revive_finalizable(SurvivorOf survivor_of, FunctionRef<Ref(Ref)> revive);
   void begin(RootGroups weak_roots) { weak_roots_ = std::move(weak_roots); }
 
   // For one thread at a time. True once it is done.
-  bool advance(const TimeSlice& slice);
+  bool advance(SurvivorOf survivor_of, const TimeSlice& slice);
   // How many phantom and final references it has enqueued since the last call.
   size_t take_cleanup_count() { return std::exchange(cleanup_count_, 0); }
 
  private:
   // Each returns true if the referent is dead.
-  bool update_referent(Ref reference) const;
-  bool clear_if_dead(Ref reference);
+  static bool update_referent(SurvivorOf survivor_of, Ref reference);
+  bool clear_if_dead(SurvivorOf survivor_of, Ref reference);
   void enqueue(Ref reference);
 
-  Ref (*survivor_of_)(Ref);
   Discovered discovered_;
   RootGroups weak_roots_;
   size_t cleanup_count_ = 0;

@@ -14,6 +14,8 @@ namespace bromo::classfile {
 
 using Bytes = std::vector<uint8_t>;
 
+using bromo::operator+;
+
 inline Bytes operator+(Bytes first, const Bytes& second) {
   first.insert(first.end(), second.begin(), second.end());
   return first;
@@ -86,7 +88,7 @@ class ClassBuilder {
     for (const auto& [name, position] : labels_) {
       if (name == label) return position;
     }
-    return 0;
+    return {};
   }
 
   Bytes bytes() {
@@ -147,7 +149,7 @@ class ClassBuilder {
 
   uint16_t version_;
   Bytes pool_;
-  PoolIndex pool_size_ = 1;
+  PoolIndex pool_size_{1};
   std::vector<std::pair<std::string, Bci>> labels_;
   Bytes bytes_;
   ClassFile file_;

@@ -8,7 +8,7 @@ namespace bromo::classfile {
 namespace {
 
 TEST(HandlerIndex, FindsTheCoveringRowsInTableOrder) {
-  constexpr Bci kLength = 60;
+  constexpr uint32_t kLength = 60;
   std::minstd_rand random{1};  // NOLINT(cert-msc32-c,cert-msc51-cpp): the same tables in each run.
   for (uint8_t count = 0; count < 40; ++count) {
     std::vector<uint8_t> bytes{0, count};

@@ -41,8 +41,8 @@ TEST(Parser, ExposesMembersAndAttributes) {
   EXPECT_EQ(file.name(), "Subject");
   EXPECT_EQ(pool.int_value(file.fields[0].constant_value), 7);
   EXPECT_EQ(file.methods[0].argument_slots, 3);
-  EXPECT_EQ(file.body(file.methods[0]).code.line_number(pool, 1), 10);
-  EXPECT_EQ(file.body(file.methods[0]).code.line_number(pool, 3), 20);
+  EXPECT_EQ(file.body(file.methods[0]).code.line_number(pool, Bci{1}), 10);
+  EXPECT_EQ(file.body(file.methods[0]).code.line_number(pool, Bci{3}), 20);
   EXPECT_EQ(file.attributes().source_file(pool), "Subject.java");
   EXPECT_EQ(pool.class_name(file.attributes().nest_host(pool)), "Host");
   const auto components =

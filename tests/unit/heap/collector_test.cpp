@@ -1,9 +1,8 @@
 // Whole collections.
 #include <random>
 
+#include "heap/cycles/collector_state.h"
 #include "heap/cycles/footprint.h"
-#include "heap/cycles/old_cycle.h"
-#include "heap/evacuation/evacuation.h"
 #include "heap/pinning.h"
 #include "heap/space/memory_limit.h"
 #include "unit/heap/test_heap.h"
@@ -186,11 +185,11 @@ TEST_P(Interleaved, ARandomGraphSurvivesConcurrentCycles) {
   RandomGraph graph{heap, 7, 4000};
   std::minstd_rand random;
   for (int step = 0; step < 20'000; ++step) graph.mutate();
-  for (const uint64_t first = old_cycle.ended_count(); old_cycle.ended_count() < first + 6;) {
-    old_cycle.request(Cause::kStress);
+  for (const uint64_t first = gc.old_cycle.ended_count(); gc.old_cycle.ended_count() < first + 6;) {
+    gc.old_cycle.request(Cause::kStress);
     help_collect(*heap.thread, 0);
     for (uint32_t count = random() % 16; count > 0; --count) graph.mutate();
-    if (!evacuation.is_active() && random() % 64 == 0) heap.begin_evacuation();
+    if (!gc.evacuation.is_active() && random() % 64 == 0) heap.begin_evacuation();
     if (random() % 1000 == 0) ASSERT_NO_FATAL_FAILURE(graph.compare());
   }
   ASSERT_NO_FATAL_FAILURE(graph.compare());

@@ -4,7 +4,7 @@
 
 #include <thread>
 
-#include "heap/evacuation/evacuation.h"
+#include "heap/cycles/collector_state.h"
 #include "unit/heap/test_heap.h"
 
 namespace bromo::heap {
@@ -34,7 +34,7 @@ class EvacuationRace : public testing::Test, public TestHeap {
   }
 
   void step_to_clearing() {
-    step_until([] { return evacuation.phase() == Evacuation::Phase::kClearing; });
+    step_until([] { return gc.evacuation.phase() == Evacuation::Phase::kClearing; });
   }
 
   static Ref& left_slot(Handle holder) { return holder.peek().field<Ref>(kLeft); }
@@ -64,8 +64,8 @@ TEST_F(EvacuationRace, TwoWorkersCopyOneObject) {
   begin_evacuation(promote_all);
   const Ref original = left_slot(pair);
   {
-    const Evacuation::Lease loser{evacuation, false};
-    const Evacuation::Lease winner{evacuation, false};
+    const Evacuation::Lease loser{gc.evacuation, false};
+    const Evacuation::Lease winner{gc.evacuation, false};
     const Header seen_by_loser = original.header();
     const Ref copy = winner->evacuate(original);
     EXPECT_TRUE(regions.object_starts.contains(copy));
@@ -90,7 +90,7 @@ TEST_F(EvacuationRace, ACopyLosesToAWorkerThatHadNoRoom) {
   EXPECT_EQ(load_reference(holder, kLeft), original);
   mutable_options().stress_evacuation_failure = false;
   store<int32_t>(original, kId, 42);
-  EXPECT_EQ(Evacuation::Lease(evacuation, false)->copy(original, seen_by_copier), original);
+  EXPECT_EQ(Evacuation::Lease(gc.evacuation, false)->copy(original, seen_by_copier), original);
   finish_evacuation();
   EXPECT_EQ(load_reference(holder, kLeft), original);
   EXPECT_EQ(id_of(original), 42);
@@ -103,7 +103,7 @@ TEST_F(EvacuationRace, AWorkerThatHasNoRoomLosesToACopy) {
   begin_evacuation();
   const Ref original = left_slot(holder);
   {
-    const Evacuation::Lease cramped{evacuation, false};
+    const Evacuation::Lease cramped{gc.evacuation, false};
     const Header seen_by_cramped = original.header();
     const Ref copy = load_reference(holder, kLeft);
     leave_no_room();
@@ -117,7 +117,7 @@ TEST_F(EvacuationRace, AThreadStoresWhileAWorkerUpdatesTheSlot) {
   const Handle pair = make_pair(1);
   begin_evacuation();
   {
-    const Evacuation::Lease worker{evacuation, false};
+    const Evacuation::Lease worker{gc.evacuation, false};
     const Ref original = left_slot(pair);
     const Ref copy = worker->evacuate(original);
     adopt_new_node(pair, 42);

@@ -2,9 +2,7 @@
 // verified after marking and around each evacuation.
 #include <gmock/gmock.h>
 
-#include "heap/cycles/old_cycle.h"
-#include "heap/evacuation/evacuation.h"
-#include "heap/marking/marking.h"
+#include "heap/cycles/collector_state.h"
 #include "heap/pinning.h"
 #include "unit/heap/test_heap.h"
 
@@ -42,19 +40,19 @@ class OldCycleRace : public testing::Test, public TestHeap {
   }
 
   void step_to(Phase phase) {
-    old_cycle.request(Cause::kStress);
-    step_until([&] { return old_cycle.phase() == phase; });
+    gc.old_cycle.request(Cause::kStress);
+    step_until([&] { return gc.old_cycle.phase() == phase; });
   }
 
   void step_to_clearing() {
     step_to(Phase::kMarking);
-    step_until([] { return marking.phase() == Marking::Phase::kClearing; });
+    step_until([] { return gc.marking.phase() == Marking::Phase::kClearing; });
   }
 
   // Runs the whole pass, but not the pause that follows it.
   void step_past_remembering() {
     step_to(Phase::kRemembering);
-    ASSERT_EQ(old_cycle.advance({thread}), Progress::kNeedsPause);
+    ASSERT_EQ(gc.old_cycle.advance({thread}), Progress::kNeedsPause);
   }
 
   // The new holder is young, so no marker will ever scan it.
@@ -78,7 +76,7 @@ TEST_F(OldCycleRace, AThreadHidesAnObjectThatIsNotYetMarked) {
 TEST_F(OldCycleRace, AThreadOverwritesAnOriginalWhileTheSnapshotIsTaken) {
   const Handle pair = make_pair(1);
   Ref* root = weak_table.add(load_reference(pair, kLeft));
-  old_cycle.request(Cause::kStress);
+  gc.old_cycle.request(Cause::kStress);
   begin_evacuation();
   ASSERT_EQ(regions.kind_of(pair.peek().field<Ref>(kLeft)), RegionKind::kFromYoung);
   store_reference(pair, kLeft, Ref{});
@@ -154,7 +152,7 @@ TEST_F(OldCycleRace, AClassIsRevivedInTimeOrNotAtAll) {
   step_to(Phase::kMarking);
   EXPECT_EQ(mirror_if_alive(revived), revived.mirror);
   Class& defined_meanwhile = define_unloadable(8);
-  step_until([] { return marking.phase() == Marking::Phase::kClearing; });
+  step_until([] { return gc.marking.phase() == Marking::Phase::kClearing; });
   EXPECT_TRUE(mirror_if_alive(too_late).is_null());
   Class& defined_afterwards = define_unloadable(8);
   finish_collections();
@@ -211,9 +209,9 @@ TEST_F(OldCycleRace, ABatchIsSplitToFitTheRoomThatIsLeft) {
   step_past_remembering();
   const size_t used = regions.used_count();
   regions.set_allowance(used + 4);
-  while (old_cycle.phase() != Phase::kIdle) {
+  while (gc.old_cycle.phase() != Phase::kIdle) {
     help_collect(*thread, os::kNoDeadline);
-    ASSERT_FALSE(evacuation.outcome().ran_out_of_space);
+    ASSERT_FALSE(gc.evacuation.outcome().ran_out_of_space);
   }
   EXPECT_LE(regions.used_count(), used - 6);
   EXPECT_EQ(id_of(load_element(all, kCount - 1)), kCount - 1);
@@ -242,8 +240,8 @@ TEST_F(OldCycleRace, AFullCollectionCutsIntoEachPhase) {
     promote_into_sparse_region();
     step_to(phase);
     collect_full();
-    EXPECT_EQ(old_cycle.phase(), Phase::kIdle);
-    EXPECT_EQ(old_cycle.begun_count(), old_cycle.ended_count());
+    EXPECT_EQ(gc.old_cycle.phase(), Phase::kIdle);
+    EXPECT_EQ(gc.old_cycle.begun_count(), gc.old_cycle.ended_count());
     EXPECT_EQ(barrier_state.armed, 0);
     EXPECT_EQ(id_of(load_reference(pair, kLeft)), raw(phase) + 1);
   }

@@ -2,8 +2,7 @@
 
 #include "base/check.h"
 #include "base/options/options.h"
-#include "heap/cycles/old_cycle.h"
-#include "heap/evacuation/evacuation.h"
+#include "heap/cycles/collector_state.h"
 #include "threads/stubs.h"
 
 namespace bromo::heap {
@@ -68,7 +67,7 @@ void TestHeap::step_until(FunctionRef<bool()> condition) {
 }
 
 void TestHeap::finish_evacuation() {
-  step_until([] { return !evacuation.is_active(); });
+  step_until([] { return !gc.evacuation.is_active(); });
 }
 
 void TestHeap::finish_collections() {
@@ -78,7 +77,7 @@ void TestHeap::finish_collections() {
 
 void TestHeap::collect_old() {
   finish_collections();
-  old_cycle.request(Cause::kOldGrowth);
+  gc.old_cycle.request(Cause::kOldGrowth);
   finish_collections();
 }
 

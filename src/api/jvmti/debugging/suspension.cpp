@@ -19,7 +19,8 @@ namespace {
 
 linker::BootMethod interrupt_method{library::thread_class, "interrupt", "()V"};
 
-uint32_t resumption_count = 0;  // Suspended threads sleep on it.
+// Suspended threads sleep on this count, which changes only while the world is stopped.
+uint32_t resumption_count = 0;
 
 void sleep_while(Thread& thread, FunctionRef<bool()> is_held) {
   while (is_held()) {

@@ -1,10 +1,8 @@
-#include "heap/roots/promoted_owners.h"
+#include "heap/policy/promoted_owners.h"
 
 #include <algorithm>
 
 namespace bromo::heap {
-
-constinit PromotedOwners promoted_owners;
 
 // Owners that live on are a program that grows, so the wait grows with their number.
 void PromotedOwners::marking_ended(size_t dead_owners) {

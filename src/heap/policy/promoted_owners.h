@@ -25,6 +25,4 @@ class PromotedOwners {
   size_t threshold_ = kLeastThreshold;
 };
 
-extern PromotedOwners promoted_owners;
-
 }  // namespace bromo::heap
