@@ -2,7 +2,6 @@
 their registers and instructions, and that the optimizer reads the VM only through its view."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path, PurePath
 
@@ -11,8 +10,10 @@ INCLUDE = re.compile(r'^#include "(.+)"', re.MULTILINE)
 INSTRUCTION_SETS = {"x64"}
 MACHINE_WORDS = re.compile(
     r"\b(?:r[a-d]x|r[sd]i|r[sb]p|[xyz]mm\d+|x64::\w+|_mm\d*_\w+|__m\d+i?|\w+intrin\.h|cpuid\w*"
-    r"|__builtin_ia32\w+|REG_R\w+|__x86_64__)\b"
+    r"|__builtin_ia32\w+|REG_R\w+|__x86_64__|native_assembler)\b"
 )
+# These two choose the instruction set, and hand out its encoder.
+CHOOSES_INSTRUCTION_SET = {PurePath("target/isa.h"), PurePath("target/masm.h")}
 LAST_VISIBLE = {"inspect": "heapwalk"}
 MAX_FILES_IN_FOLDER = 30
 
@@ -78,7 +79,7 @@ def file_violations(name: PurePath, order: list[PurePath]) -> Iterator[str]:
     if name.parts[0] == "optimizer" and name.parts[1] != "view":
         for read in unobserved_reads(SOURCES / name):
             yield f"uses {read}; ask optimizer/view/vm_view.h instead"
-    if not INSTRUCTION_SETS.intersection(name.parts):
+    if not INSTRUCTION_SETS.intersection(name.parts) and name not in CHOOSES_INSTRUCTION_SET:
         for word in sorted(set(MACHINE_WORDS.findall((SOURCES / name).read_text("utf-8")))):
             yield f"names {word}, outside that instruction set's folders"
     yield from include_violations(name, order)

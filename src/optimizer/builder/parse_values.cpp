@@ -2,7 +2,7 @@
 #include <bit>
 
 #include "classfile/analysis/stack_shuffle.h"
-#include "codegen/float_remainder.h"
+#include "codegen/sequences/float_remainder.h"
 #include "optimizer/builder/parser.h"
 #include "runtime/entry_points.h"
 #include "target/target_description.h"

@@ -7,11 +7,13 @@
 #include <cstdint>
 
 #include "target/code_buffer.h"
-#include "target/x64/operands.h"
+#include "target/operands.h"
 #include "target/x64/registers.h"
 #include "target/x64/vector_ops.h"
 
 namespace bromo::x64 {
+
+using XmmOperand = FloatOperand;
 
 enum class AluOp : uint8_t { kAdd, kOr, kAdc, kSbb, kAnd, kSub, kXor, kCmp };
 enum class ShiftOp : uint8_t { kRol, kRor, kRcl, kRcr, kShl, kShr, kSar = 7 };
@@ -27,10 +29,6 @@ enum class FloatOp : uint8_t {
 };
 enum class Rounding : uint8_t { kNearestEven, kDown, kUp, kTowardZero };
 enum class Prefetch : uint8_t { kNonTemporal, kLevel1, kLevel2, kLevel3, kForWrite };
-
-// How far a forward jump may go; a backward jump always takes its shortest form. Binding the label
-// of a short jump more than 127 bytes on stops the VM.
-enum class Distance : uint8_t { kFar, kShort };
 
 class Assembler : public CodeBuffer {
  public:

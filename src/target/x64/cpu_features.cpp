@@ -8,9 +8,8 @@
 #include "base/digest.h"
 #include "base/options/options.h"
 #include "base/units.h"
+#include "target/abi.h"
 #include "target/target_description.h"
-#include "target/x64/calling_convention.h"
-#include "target/x64/operands.h"
 
 namespace bromo {
 namespace x64 {
@@ -64,14 +63,14 @@ uint32_t widest_vector() {
 }
 
 RegisterBits<2> allocatable_registers() {
-  static_assert(kRegisterCount <= kRegistersPerBank && kXmmRegisterCount <= kRegistersPerBank);
+  static_assert(kRegisterCount <= kRegistersPerBank && kFloatRegisterCount <= kRegistersPerBank);
   constexpr RegisterBits<2> kOne = 1;
   RegisterBits<2> general = (kOne << kRegisterCount) - 1;
   for (const Register reserved : {rsp, rbp, kThreadRegister, kScratch}) {
     general &= ~(kOne << raw(reserved));
   }
   if (has_window_register()) general &= ~(kOne << raw(kWindowRegister));
-  return general | ((kOne << kXmmRegisterCount) - 1) << kRegistersPerBank;
+  return general | ((kOne << kFloatRegisterCount) - 1) << kRegistersPerBank;
 }
 
 }  // namespace
@@ -90,7 +89,7 @@ uint64_t processor_features() {
 const TargetDescription& target_description() {
   static const TargetDescription description{
       .allocatable_registers = x64::allocatable_registers(),
-      .argument_register_count = x64::kArgumentRegisters.size(),
+      .argument_register_count = kArgumentRegisterCount,
       .frame_alignment = 8,
       .stack_alignment = 16,
       .entry_alignment = 32,

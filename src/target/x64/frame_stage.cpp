@@ -1,8 +1,7 @@
-// Recognises the sequences with which MacroAssembler enters and leaves a frame, and calls.
+// Recognises the sequences with which JavaMasm enters and leaves a frame, and calls.
 #include "target/frame_stage.h"
 
-#include "target/x64/calling_convention.h"
-#include "target/x64/operands.h"
+#include "target/abi.h"
 
 namespace bromo {
 namespace {
@@ -60,11 +59,11 @@ bool follows_call(Address pc) {
 
 bool follows_java_call(Address pc) {
   const uint8_t* next = at_address<uint8_t>(pc);
-  constexpr uint8_t kMethod = raw(x64::kMethodRegister);
-  if (!x64::has_window_register())
+  constexpr uint8_t kMethod = raw(kMethodRegister);
+  if (!has_window_register())
     return next[-2] == kIndirectCall && next[-1] == (kCallField | kMethod);
   return next[-3] == kIndirectCall && next[-2] == (kCallField | kSibFollows) &&
-         next[-1] == ((raw(x64::kWindowRegister) & 7) << 3 | kMethod);
+         next[-1] == ((raw(kWindowRegister) & 7) << 3 | kMethod);
 }
 
 }  // namespace bromo

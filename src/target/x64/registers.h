@@ -3,23 +3,16 @@
 
 #include <cstdint>
 
+#include "target/registers.h"
+
 namespace bromo::x64 {
 
-// clang-format off
-enum class Register : uint8_t {
-  rax, rcx, rdx, rbx, rsp, rbp, rsi, rdi, r8, r9, r10, r11, r12, r13, r14, r15,
-};
-enum class XmmRegister : uint8_t {
-  xmm0, xmm1, xmm2, xmm3, xmm4, xmm5, xmm6, xmm7,
-  xmm8, xmm9, xmm10, xmm11, xmm12, xmm13, xmm14, xmm15,
-};
-// clang-format on
-using enum Register;
-using enum XmmRegister;
+using XmmRegister = FloatRegister;
 
-inline constexpr unsigned kRegisterCount = 16;
-inline constexpr unsigned kXmmRegisterCount = 16;
-inline constexpr Register kNoRegister{0xff};
+inline constexpr Register rax{0}, rcx{1}, rdx{2}, rbx{3}, rsp{4}, rbp{5}, rsi{6}, rdi{7}, r8{8},
+    r9{9}, r10{10}, r11{11}, r12{12}, r13{13}, r14{14}, r15{15};
+inline constexpr XmmRegister xmm0{0}, xmm1{1}, xmm2{2}, xmm3{3}, xmm4{4}, xmm5{5}, xmm6{6}, xmm7{7},
+    xmm8{8}, xmm9{9}, xmm10{10}, xmm11{11}, xmm12{12}, xmm13{13}, xmm14{14}, xmm15{15};
 
 // Below and above compare unsigned values and floats; less and greater compare signed values.
 enum class Condition : uint8_t {

@@ -2,7 +2,7 @@
 #include <cstring>
 
 #include "target/code_buffer.h"
-#include "target/x64/operands.h"
+#include "target/operands.h"
 
 namespace bromo {
 
@@ -19,7 +19,7 @@ void apply_relocations(Address code, std::span<const Relocation> relocations,
     }
     if (relocation.kind != RelocationKind::kCodeTarget && relocation.width == 4)
       value -= window_base;
-    BROMO_CHECK(relocation.width == 8 || x64::fits_int32(static_cast<int64_t>(value)));
+    BROMO_CHECK(relocation.width == 8 || fits_int32(static_cast<int64_t>(value)));
     std::memcpy(at_address<void>(field), &value, relocation.width);
   }
 }

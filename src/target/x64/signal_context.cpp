@@ -1,6 +1,6 @@
 #include "target/signal_context.h"
 
-#include "target/x64/registers.h"
+#include "target/abi.h"
 
 namespace bromo {
 
@@ -11,12 +11,12 @@ Address SignalContext::sp() const { return context_->uc_mcontext.gregs[REG_RSP];
 Address SignalContext::fp() const { return context_->uc_mcontext.gregs[REG_RBP]; }
 
 std::vector<SignalContext::Register> SignalContext::general_registers() const {
-  constexpr int kSlots[x64::kRegisterCount] = {REG_RAX, REG_RCX, REG_RDX, REG_RBX, REG_RSP, REG_RBP,
-                                               REG_RSI, REG_RDI, REG_R8,  REG_R9,  REG_R10, REG_R11,
-                                               REG_R12, REG_R13, REG_R14, REG_R15};
+  constexpr int kSlots[kRegisterCount] = {REG_RAX, REG_RCX, REG_RDX, REG_RBX, REG_RSP, REG_RBP,
+                                          REG_RSI, REG_RDI, REG_R8,  REG_R9,  REG_R10, REG_R11,
+                                          REG_R12, REG_R13, REG_R14, REG_R15};
   std::vector<Register> registers;
-  for (uint8_t number = 0; number < x64::kRegisterCount; ++number) {
-    registers.push_back({name_of(x64::Register{number}),
+  for (uint8_t number = 0; number < kRegisterCount; ++number) {
+    registers.push_back({x64::name_of(bromo::Register{number}),
                          static_cast<uint64_t>(context_->uc_mcontext.gregs[kSlots[number]])});
   }
   return registers;

@@ -8,30 +8,30 @@ void Emitter::emit_arithmetic(const Instruction& instruction) {
   const Register to = result(instruction);
   switch (instruction.opcode) {
     case Opcode::kAlu: return emit_alu(instruction);
-    case Opcode::kLea: return masm_.lea(size, to, address(instruction));
+    case Opcode::kLea: return assembler_.lea(size, to, address(instruction));
     case Opcode::kMultiply: return emit_multiply(instruction);
     case Opcode::kMultiplyHigh:
       move_input(x64::rax, instruction, 0);
-      if (instruction.variant != 0) return masm_.imul_wide(size, operand(instruction, 1));
-      return masm_.mul_wide(size, operand(instruction, 1));
+      if (instruction.variant != 0) return assembler_.imul_wide(size, operand(instruction, 1));
+      return assembler_.mul_wide(size, operand(instruction, 1));
     case Opcode::kDivide: return emit_divide(instruction);
     case Opcode::kShift: return emit_shift(instruction);
-    case Opcode::kNegate: move_input(to, instruction, 0); return masm_.neg(size, to);
+    case Opcode::kNegate: move_input(to, instruction, 0); return assembler_.neg(size, to);
     case Opcode::kZeroExtend: {
-      const x64::Operand from = operand(instruction, 0);
+      const Operand from = operand(instruction, 0);
       if (instruction.variant_as<Size>() == Size::k32 && from.is(to)) return;
-      return masm_.movzx(to, instruction.variant_as<Size>(), from);
+      return assembler_.movzx(to, instruction.variant_as<Size>(), from);
     }
     case Opcode::kSignExtend:
-      return masm_.movsx(size, to, instruction.variant_as<Size>(), operand(instruction, 0));
-    case Opcode::kTruncate: return masm_.mov(Size::k32, to, operand(instruction, 0));
-    case Opcode::kBitCount: return masm_.popcnt(size, to, operand(instruction, 0));
+      return assembler_.movsx(size, to, instruction.variant_as<Size>(), operand(instruction, 0));
+    case Opcode::kTruncate: return assembler_.mov(Size::k32, to, operand(instruction, 0));
+    case Opcode::kBitCount: return assembler_.popcnt(size, to, operand(instruction, 0));
     case Opcode::kLeadingZeros:
     case Opcode::kTrailingZeros: return emit_zero_count(instruction);
-    case Opcode::kReverseBytes: move_input(to, instruction, 0); return masm_.bswap(size, to);
+    case Opcode::kReverseBytes: move_input(to, instruction, 0); return assembler_.bswap(size, to);
     case Opcode::kSelect: return emit_select(instruction);
     case Opcode::kSetIf: return emit_set_if(instruction);
-    case Opcode::kThread: return masm_.mov(Size::k64, to, x64::kThreadRegister);
+    case Opcode::kThread: return assembler_.mov(Size::k64, to, kThreadRegister);
     default: BROMO_UNREACHABLE();
   }
 }
@@ -52,9 +52,10 @@ void Emitter::emit_alu(const Instruction& instruction) {
   const auto op = instruction.variant_as<AluOp>();
   const int other = move_either_input(instruction);
   if (instruction.inputs[other].is_immediate()) {
-    masm_.alu(op, instruction.size, result(instruction), instruction.inputs[other].as_immediate());
+    assembler_.alu(op, instruction.size, result(instruction),
+                   instruction.inputs[other].as_immediate());
   } else {
-    masm_.alu(op, instruction.size, result(instruction), operand(instruction, other));
+    assembler_.alu(op, instruction.size, result(instruction), operand(instruction, other));
   }
 }
 
@@ -68,19 +69,19 @@ bool Emitter::try_add_with_lea(const Instruction& instruction) {
   const Input& right = instruction.inputs[1];
   if (!right.is_immediate() && !is_other_register(1)) return false;
   const Register left = reg(instruction, 0);
-  masm_.lea(instruction.size, result(instruction),
-            right.is_immediate() ? Memory{left, right.number}.relocated(right.relocation)
-                                 : Memory{left, reg(instruction, 1), Scale::k1});
+  assembler_.lea(instruction.size, result(instruction),
+                 right.is_immediate() ? Memory{left, right.number}.relocated(right.relocation)
+                                      : Memory{left, reg(instruction, 1), Scale::k1});
   return true;
 }
 
 void Emitter::emit_multiply(const Instruction& instruction) {
   const Register to = result(instruction);
   if (instruction.inputs[1].is_immediate()) {
-    masm_.imul(instruction.size, to, operand(instruction, 0), instruction.inputs[1].number);
+    assembler_.imul(instruction.size, to, operand(instruction, 0), instruction.inputs[1].number);
   } else {
     const int other = move_either_input(instruction);
-    masm_.imul(instruction.size, to, operand(instruction, other));
+    assembler_.imul(instruction.size, to, operand(instruction, other));
   }
 }
 
@@ -88,13 +89,13 @@ void Emitter::emit_divide(const Instruction& instruction) {
   const Register divisor = reg(instruction, 1);
   move_input(x64::rax, instruction, 0);
   switch (instruction.variant_as<Division>()) {
-    case Division::kSigned: return masm_.divide(instruction.size, divisor);
+    case Division::kSigned: return masm_.divide_wrapping(instruction.size, divisor);
     case Division::kSignedWithoutOverflow:
-      masm_.sign_extend_rax(instruction.size);
-      return masm_.idiv(instruction.size, divisor);
+      assembler_.sign_extend_rax(instruction.size);
+      return assembler_.idiv(instruction.size, divisor);
     case Division::kUnsigned:
-      masm_.xor_(Size::k32, x64::rdx, x64::rdx);
-      return masm_.div(instruction.size, divisor);
+      assembler_.xor_(Size::k32, x64::rdx, x64::rdx);
+      return assembler_.div(instruction.size, divisor);
   }
 }
 
@@ -106,18 +107,18 @@ void Emitter::emit_shift(const Instruction& instruction) {
     const auto count = static_cast<uint8_t>(instruction.inputs[1].number);
     if (op == ShiftOp::kRol && cpu_.bmi2 && count != 0) {
       const uint8_t width = size == Size::k64 ? 64 : 32;
-      return masm_.rorx(size, to, operand(instruction, 0), width - count);
+      return assembler_.rorx(size, to, operand(instruction, 0), width - count);
     }
-    if (count == 0) return masm_.mov(size, to, operand(instruction, 0));
+    if (count == 0) return assembler_.mov(size, to, operand(instruction, 0));
     move_input(to, instruction, 0);
-    masm_.shift(op, size, to, count);
+    assembler_.shift(op, size, to, count);
   } else if (instruction.clobbers == 0) {
-    masm_.shiftx(op, size, to, operand(instruction, 0), reg(instruction, 1));
+    assembler_.shiftx(op, size, to, operand(instruction, 0), reg(instruction, 1));
   } else {
     move_input(kScratch, instruction, 0);
     move_input(x64::rcx, instruction, 1);
-    masm_.shift_by_cl(op, size, kScratch);
-    masm_.mov(size, to, kScratch);
+    assembler_.shift_by_cl(op, size, kScratch);
+    assembler_.mov(size, to, kScratch);
   }
 }
 
@@ -127,17 +128,17 @@ void Emitter::emit_zero_count(const Instruction& instruction) {
   const Register to = result(instruction);
   const Register from = reg(instruction, 0);
   const bool is_leading = instruction.opcode == Opcode::kLeadingZeros;
-  if (is_leading && cpu_.lzcnt) return masm_.lzcnt(size, to, from);
-  if (!is_leading && cpu_.bmi1) return masm_.tzcnt(size, to, from);
+  if (is_leading && cpu_.lzcnt) return assembler_.lzcnt(size, to, from);
+  if (!is_leading && cpu_.bmi1) return assembler_.tzcnt(size, to, from);
   const int width = size == Size::k64 ? 64 : 32;
-  masm_.mov(Size::k32, kScratch, is_leading ? 2 * width - 1 : width);
+  assembler_.mov(Size::k32, kScratch, is_leading ? 2 * width - 1 : width);
   if (is_leading) {
-    masm_.bsr(size, to, from);
+    assembler_.bsr(size, to, from);
   } else {
-    masm_.bsf(size, to, from);
+    assembler_.bsf(size, to, from);
   }
-  masm_.cmov(Flags::kZero, Size::k32, to, kScratch);
-  if (is_leading) masm_.xor_(Size::k32, to, width - 1);
+  assembler_.cmov(Flags::kZero, Size::k32, to, kScratch);
+  if (is_leading) assembler_.xor_(Size::k32, to, width - 1);
 }
 
 void Emitter::emit_select(const Instruction& instruction) {
@@ -147,33 +148,34 @@ void Emitter::emit_select(const Instruction& instruction) {
     Label done;
     jump_if(instruction, instruction.flags, holds);
     move_input(to, instruction, 3);
-    masm_.jmp(done, x64::Distance::kShort);
+    assembler_.jmp(done, Distance::kShort);
     masm_.bind(holds);
     move_input(to, instruction, 2);
     return masm_.bind(done);
   }
   set_flags(instruction);
-  const x64::Operand if_true = operand(instruction, 2);
-  const x64::Operand if_false = operand(instruction, 3);
-  if (if_true.is(to)) return masm_.cmov(negate(instruction.flags), instruction.size, to, if_false);
-  if (!if_false.is(to)) masm_.mov(instruction.size, to, if_false);
-  masm_.cmov(instruction.flags, instruction.size, to, if_true);
+  const Operand if_true = operand(instruction, 2);
+  const Operand if_false = operand(instruction, 3);
+  if (if_true.is(to))
+    return assembler_.cmov(negate(instruction.flags), instruction.size, to, if_false);
+  if (!if_false.is(to)) assembler_.mov(instruction.size, to, if_false);
+  assembler_.cmov(instruction.flags, instruction.size, to, if_true);
 }
 
 void Emitter::emit_set_if(const Instruction& instruction) {
   const Register to = result(instruction);
   if (sets_plain_flags(instruction)) {
     set_flags(instruction);
-    masm_.setcc(instruction.flags, to);
-    return masm_.movzx(to, Size::k8, to);
+    assembler_.setcc(instruction.flags, to);
+    return assembler_.movzx(to, Size::k8, to);
   }
   Label holds;
   Label done;
   jump_if(instruction, instruction.flags, holds);
-  masm_.xor_(Size::k32, to, to);
-  masm_.jmp(done, x64::Distance::kShort);
+  assembler_.xor_(Size::k32, to, to);
+  assembler_.jmp(done, Distance::kShort);
   masm_.bind(holds);
-  masm_.mov(Size::k32, to, 1);
+  assembler_.mov(Size::k32, to, 1);
   masm_.bind(done);
 }
 
@@ -192,33 +194,36 @@ void Emitter::emit_float_arithmetic(const Instruction& instruction) {
     case Opcode::kFloatExtremum: {
       const XmmRegister other = float_reg(instruction, move_either_input(instruction));
       SlowPath& slow = slow_paths_.emplace_back(SlowPath{&instruction});
-      masm_.ucomis(precision, to, other);
-      masm_.jcc(Flags::kEqual, slow.entry);
-      masm_.float_op(instruction.variant_as<x64::FloatOp>(), precision, to, other);
+      assembler_.ucomis(precision, to, other);
+      assembler_.jcc(Flags::kEqual, slow.entry);
+      assembler_.float_op(instruction.variant_as<x64::FloatOp>(), precision, to, other);
       return masm_.bind(slow.resume);
     }
     case Opcode::kFloatBits: {
       const int other = move_either_input(instruction);
-      return masm_.sse(instruction.variant_as<x64::VectorOp>(), to, float_reg(instruction, other));
+      return assembler_.sse(instruction.variant_as<x64::VectorOp>(), to,
+                            float_reg(instruction, other));
     }
-    case Opcode::kSquareRoot: return masm_.float_op(x64::FloatOp::kSqrt, precision, to, in_place());
+    case Opcode::kSquareRoot:
+      return assembler_.float_op(x64::FloatOp::kSqrt, precision, to, in_place());
     case Opcode::kFma:
       in_place();
-      return masm_.fma(precision, to, float_reg(instruction, 1), float_operand(instruction, 2));
+      return assembler_.fma(precision, to, float_reg(instruction, 1),
+                            float_operand(instruction, 2));
     case Opcode::kRound:
-      return masm_.round(precision, to, in_place(), instruction.variant_as<x64::Rounding>());
+      return assembler_.round(precision, to, in_place(), instruction.variant_as<x64::Rounding>());
     case Opcode::kIntToFloat:
-      masm_.sse(x64::VectorOp::kXorps, to, to);
-      return masm_.cvt_int_to_float(precision, to, instruction.variant_as<Size>(),
-                                    reg(instruction, 0));
+      assembler_.sse(x64::VectorOp::kXorps, to, to);
+      return assembler_.cvt_int_to_float(precision, to, instruction.variant_as<Size>(),
+                                         reg(instruction, 0));
     case Opcode::kFloatToInt:
       return masm_.float_to_integer(size, result(instruction),
                                     precision_of(instruction.variant_as<Size>()),
                                     float_reg(instruction, 0));
-    case Opcode::kFloatToFloat: return masm_.cvt_float_to_float(precision, to, in_place());
-    case Opcode::kBitsToFloat: return masm_.mov_bits(size, to, reg(instruction, 0));
+    case Opcode::kFloatToFloat: return assembler_.cvt_float_to_float(precision, to, in_place());
+    case Opcode::kBitsToFloat: return assembler_.mov_bits(size, to, reg(instruction, 0));
     case Opcode::kFloatToBits:
-      return masm_.mov_bits(size, result(instruction), float_reg(instruction, 0));
+      return assembler_.mov_bits(size, result(instruction), float_reg(instruction, 0));
     default: BROMO_UNREACHABLE();
   }
 }
@@ -228,13 +233,13 @@ void Emitter::emit_tied_extremum(const Instruction& instruction, Label& resume) 
   const XmmRegister to = float_result(instruction);
   const XmmRegister other = float_reg(instruction, float_reg(instruction, 1) == to ? 0 : 1);
   Label unordered;
-  masm_.jcc(Flags::kParity, unordered, x64::Distance::kShort);
+  assembler_.jcc(Flags::kParity, unordered, Distance::kShort);
   const bool is_min = instruction.variant_as<x64::FloatOp>() == x64::FloatOp::kMin;
-  masm_.sse(is_min ? x64::VectorOp::kOrps : x64::VectorOp::kAndps, to, other);
-  masm_.jmp(resume);
+  assembler_.sse(is_min ? x64::VectorOp::kOrps : x64::VectorOp::kAndps, to, other);
+  assembler_.jmp(resume);
   masm_.bind(unordered);
-  masm_.float_op(x64::FloatOp::kAdd, precision_of(instruction.size), to, other);
-  masm_.jmp(resume);
+  assembler_.float_op(x64::FloatOp::kAdd, precision_of(instruction.size), to, other);
+  assembler_.jmp(resume);
 }
 
 void Emitter::emit_float_op(const Instruction& instruction) {
@@ -242,10 +247,11 @@ void Emitter::emit_float_op(const Instruction& instruction) {
   const Precision precision = precision_of(instruction.size);
   const XmmRegister to = float_result(instruction);
   if (cpu_.avx) {
-    masm_.float_op(op, precision, to, float_reg(instruction, 0), float_operand(instruction, 1));
+    assembler_.float_op(op, precision, to, float_reg(instruction, 0),
+                        float_operand(instruction, 1));
   } else {
     const int other = move_either_input(instruction);
-    masm_.float_op(op, precision, to, float_operand(instruction, other));
+    assembler_.float_op(op, precision, to, float_operand(instruction, other));
   }
 }
 

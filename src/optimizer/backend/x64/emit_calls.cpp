@@ -10,8 +10,6 @@
 namespace bromo::optimizer::machine {
 
 using lir::Place;
-using x64::kArgumentRegisters;
-using x64::kMethodRegister;
 
 void Emitter::emit_inline_sequence(const Instruction& instruction) {
   SlowPath& slow = slow_paths_.emplace_back(SlowPath{&instruction});
@@ -39,7 +37,7 @@ void Emitter::emit_inline_sequence(const Instruction& instruction) {
 void Emitter::emit_slow_path(SlowPath& path) {
   const Instruction& instruction = *path.instruction;
   const Node& node = *instruction.node;
-  const auto first_input = [&]() -> x64::Source {
+  const auto first_input = [&]() -> Source {
     if (instruction.inputs[0].is_immediate()) return instruction.inputs[0].as_immediate();
     return reg(instruction, 0);
   };
@@ -56,20 +54,20 @@ void Emitter::emit_slow_path(SlowPath& path) {
     case Opcode::kMonitorEnter: masm_.call_runtime(runtime::monitor_enter, {first_input()}); break;
     case Opcode::kMonitorExit:
       masm_.call_runtime(runtime::monitor_exit, {first_input()});
-      return masm_.jmp(path.resume);
+      return assembler_.jmp(path.resume);
     case Opcode::kPoll: masm_.call(stubs.poll); break;
     case Opcode::kFloatExtremum: return emit_tied_extremum(instruction, path.resume);
     case Opcode::kCall:
       masm_.call_runtime(runtime::throw_wrong_receiver,
                          {kArgumentRegisters[0], Immediate::metadata(node.call.method->holder)});
       add_site(instruction);
-      return masm_.ud2();
+      return assembler_.ud2();
     default: BROMO_UNREACHABLE();
   }
   add_site(instruction);
   take_result(instruction, kScratch);
   if (instruction.opcode == Opcode::kPoll) derive_addresses_again(instruction);
-  masm_.jmp(path.resume);
+  assembler_.jmp(path.resume);
 }
 
 // The objects may have moved.
@@ -120,11 +118,11 @@ void Emitter::emit_call(const Instruction& instruction) {
   const Register receiver = kArgumentRegisters[0];
   switch (instruction.node->call.dispatch) {
     case Dispatch::kDirect:
-      masm_.mov(Size::k32, kMethodRegister, Immediate::metadata(&method));
+      assembler_.mov(Size::k32, kMethodRegister, Immediate::metadata(&method));
       break;
     case Dispatch::kVirtual:
       if (Class::is_near_slot(method.dispatch_index)) {
-        masm_.mov(
+        assembler_.mov(
             Size::k32, kMethodRegister,
             class_member(kMethodRegister, receiver, Class::slot_offset(method.dispatch_index)));
       } else {
@@ -142,14 +140,14 @@ void Emitter::emit_call(const Instruction& instruction) {
   if (instruction.node->call.dispatch == Dispatch::kDirect) {
     masm_.call_method();
   } else {
-    masm_.lea(Size::k64, kScratch, Memory::at(call_sampler_, 0));
-    masm_.dec(Size::k32, BROMO_THREAD(calls_until_sample));
-    masm_.cmov(negate(Flags::kSign), Size::k64, kScratch,
-               BROMO_LINKED(kMethodRegister, Method, entry));
+    assembler_.lea(Size::k64, kScratch, Memory::at(call_sampler_, 0));
+    assembler_.dec(Size::k32, BROMO_THREAD(calls_until_sample));
+    assembler_.cmov(negate(Flags::kSign), Size::k64, kScratch,
+                    BROMO_LINKED(kMethodRegister, Method, entry));
     masm_.call(kScratch);
   }
   add_site(instruction);
-  take_result(instruction, x64::kResultRegister);
+  take_result(instruction, kResultRegister);
 }
 
 // A dispatched call goes through here when the thread is due for a sample. All arguments are in
@@ -158,15 +156,15 @@ void Emitter::emit_call_sampler() {
   if (!call_sampler_.has_pending_uses()) return;
   masm_.bind(call_sampler_);
   for (const Register argument : kArgumentRegisters) masm_.push(argument);
-  masm_.mov(Size::k32, kArgumentRegisters[4], kArgumentRegisters[0]);
-  masm_.mov(Size::k64, kArgumentRegisters[0], x64::kThreadRegister);
-  masm_.mov(Size::k64, kArgumentRegisters[1], x64::rbp);
-  masm_.mov(Size::k64, kArgumentRegisters[2],
-            Memory{x64::rsp, kArgumentRegisters.size() * kSlotBytes});
-  masm_.mov(Size::k32, kArgumentRegisters[3], kMethodRegister);
+  assembler_.mov(Size::k32, kArgumentRegisters[4], kArgumentRegisters[0]);
+  assembler_.mov(Size::k64, kArgumentRegisters[0], kThreadRegister);
+  assembler_.mov(Size::k64, kArgumentRegisters[1], x64::rbp);
+  assembler_.mov(Size::k64, kArgumentRegisters[2],
+                 Memory{x64::rsp, kArgumentRegisters.size() * kSlotBytes});
+  assembler_.mov(Size::k32, kArgumentRegisters[3], kMethodRegister);
   masm_.call_leaf(runtime::sample_call);
   for (size_t i = kArgumentRegisters.size(); i-- > 0;) masm_.pop(kArgumentRegisters[i]);
-  masm_.jmp(BROMO_LINKED(kMethodRegister, Method, entry));
+  assembler_.jmp(BROMO_LINKED(kMethodRegister, Method, entry));
 }
 
 void Emitter::emit_runtime_call(const Instruction& instruction) {
@@ -176,7 +174,7 @@ void Emitter::emit_runtime_call(const Instruction& instruction) {
     const Place from = place_of(argument);
     if (!from.is_general())
       transfer({argument.value, from, Place::of_register(number_of(kScratch))});
-    masm_.mov(Size::k64, word, from.is_general() ? general(from.reg()) : kScratch);
+    assembler_.mov(Size::k64, word, from.is_general() ? general(from.reg()) : kScratch);
     word = word.plus(sizeof(uint64_t));
   }
   const auto function = static_cast<int64_t>(instruction.node->function->address);
@@ -192,18 +190,18 @@ void Emitter::emit_leaf_call(const Instruction& instruction) {
   resolve_moves();
   if (instruction.node->is(Op::kVectorLoop)) {
     Exit& end = *exits_.emplace_back(function_.arena.make<Exit>(&instruction, DeoptReason::kNone));
-    return emit_vector_loop(masm_, *instruction.node, end.entry, [&] {
+    return emit_vector_loop(assembler_, *instruction.node, end.entry, [&] {
       code_.jump_table.push_back({masm_.offset(), static_cast<uint32_t>(exits_.size() - 1)});
     });
   }
   const auto function = static_cast<int64_t>(instruction.node->function->address);
-  masm_.and_(Size::k64, x64::rsp, -int64_t{target_description().stack_alignment});
-  masm_.mov(Size::k64, kScratch, Immediate{function, RelocationKind::kRuntimeFunction});
+  assembler_.and_(Size::k64, x64::rsp, -int64_t{target_description().stack_alignment});
+  assembler_.mov(Size::k64, kScratch, Immediate{function, RelocationKind::kRuntimeFunction});
   masm_.call(kScratch);
-  masm_.lea(Size::k64, x64::rsp, slot_address(frame_.slot_count()));
+  assembler_.lea(Size::k64, x64::rsp, slot_address(frame_.slot_count()));
   // C leaves the upper half of a 32-bit result undefined.
   if (instruction.result_location == number_of(x64::rax) && instruction.size == Size::k32) {
-    masm_.mov(Size::k32, x64::rax, x64::rax);
+    assembler_.mov(Size::k32, x64::rax, x64::rax);
   }
 }
 

@@ -8,7 +8,7 @@ void Emitter::emit_control(const Instruction& instruction) {
   switch (instruction.opcode) {
     case Opcode::kParameter:
       if (instruction.size == Size::k32) {
-        masm_.mov(Size::k32, result(instruction), result(instruction));
+        assembler_.mov(Size::k32, result(instruction), result(instruction));
       }
       return;
     case Opcode::kNothing: return;
@@ -27,12 +27,12 @@ void Emitter::emit_control(const Instruction& instruction) {
     case Opcode::kSwitch: return emit_switch(instruction);
     case Opcode::kReturn: return emit_return(instruction);
     case Opcode::kThrow:
-      move_input(x64::kResultRegister, instruction, 0);
+      move_input(kResultRegister, instruction, 0);
       masm_.call(stubs.throw_exception);
       return add_site(instruction);
     case Opcode::kDeoptimize:
       return emit_deoptimization(instruction, instruction.node->deopt_reason);
-    case Opcode::kUnreachable: return masm_.ud2();
+    case Opcode::kUnreachable: return assembler_.ud2();
     default: return emit_inline_sequence(instruction);
   }
 }
@@ -46,20 +46,20 @@ void Emitter::set_flags(const Instruction& instruction) {
   if (instruction.test >= TestKind::kFloat) {
     const x64::XmmOperand right = float_operand(instruction, 1);
     note_faulting_access(instruction);
-    return masm_.ucomis(precision_of(size), float_reg(instruction, 0), right);
+    return assembler_.ucomis(precision_of(size), float_reg(instruction, 0), right);
   }
-  const x64::Operand left = operand(instruction, 0);
+  const Operand left = operand(instruction, 0);
   if (instruction.inputs[1].is_immediate()) {
     const Immediate right = instruction.inputs[1].as_immediate();
     note_faulting_access(instruction);
-    if (instruction.test == TestKind::kBits) return masm_.test(size, left, right);
-    if (right.value == 0 && left.is_register()) return masm_.test(size, left, left.reg());
-    return masm_.cmp(size, left, right);
+    if (instruction.test == TestKind::kBits) return assembler_.test(size, left, right);
+    if (right.value == 0 && left.is_register()) return assembler_.test(size, left, left.reg());
+    return assembler_.cmp(size, left, right);
   }
-  const x64::Operand right = operand(instruction, 1);
+  const Operand right = operand(instruction, 1);
   note_faulting_access(instruction);
-  if (instruction.test == TestKind::kBits) return masm_.test(size, left, right.reg());
-  masm_.cmp(size, left.reg(), right);
+  if (instruction.test == TestKind::kBits) return assembler_.test(size, left, right.reg());
+  assembler_.cmp(size, left.reg(), right);
 }
 
 void Emitter::jump_if(const Instruction& instruction, Flags flags, Label& target) {
@@ -67,14 +67,14 @@ void Emitter::jump_if(const Instruction& instruction, Flags flags, Label& target
     return jump_by_class(instruction, flags == Flags::kEqual, target);
   }
   set_flags(instruction);
-  if (sets_plain_flags(instruction)) return masm_.jcc(flags, target);
+  if (sets_plain_flags(instruction)) return assembler_.jcc(flags, target);
   Label unordered;
   if (flags == Flags::kEqual) {
-    masm_.jcc(Flags::kParity, unordered, x64::Distance::kShort);
+    assembler_.jcc(Flags::kParity, unordered, Distance::kShort);
   } else {
-    masm_.jcc(Flags::kParity, target);
+    assembler_.jcc(Flags::kParity, target);
   }
-  masm_.jcc(flags, target);
+  assembler_.jcc(flags, target);
   masm_.bind(unordered);
 }
 
@@ -84,8 +84,8 @@ void Emitter::jump_by_class(const Instruction& instruction, bool if_passes, Labe
   Label& failed = if_passes ? fall_through : target;
   const Register object = reg(instruction, 0);
   if (!instruction.node->tests_non_null && instruction.null_reason == DeoptReason::kNone) {
-    masm_.test(Size::k32, object, object);
-    masm_.jcc(Flags::kZero, instruction.test == TestKind::kCastable ? passed : failed);
+    assembler_.test(Size::k32, object, object);
+    assembler_.jcc(Flags::kZero, instruction.test == TestKind::kCastable ? passed : failed);
   }
   const Node* type = instruction.node->input(1);
   if (instruction.general_temps != 0) {
@@ -96,15 +96,16 @@ void Emitter::jump_by_class(const Instruction& instruction, bool if_passes, Labe
     } else {
       masm_.check_subtype(subtype, reg(instruction, 1), failed);
     }
-    if (if_passes) masm_.jmp(target);
+    if (if_passes) assembler_.jmp(target);
   } else {
+    const Predicate predicate = if_passes ? Predicate::kEqual : Predicate::kNotEqual;
     if (instruction.test == TestKind::kHasClass) {
-      masm_.compare_class(object, *type->klass);
+      masm_.branch_on_class(predicate, object, *type->klass, target);
     } else {
       const size_t entry = offsetof(Class, display) + type->klass->depth * sizeof(Link<Class>);
-      masm_.cmp(Size::k32, class_member(kScratch, object, entry), Immediate::metadata(type->klass));
+      masm_.branch(predicate, Size::k32, class_member(kScratch, object, entry),
+                   Immediate::metadata(type->klass), target);
     }
-    masm_.jcc(if_passes ? Flags::kEqual : Flags::kNotEqual, target);
   }
   note_faulting_access(instruction, masm_.header_load_offset());
   masm_.bind(fall_through);
@@ -113,12 +114,12 @@ void Emitter::jump_by_class(const Instruction& instruction, bool if_passes, Labe
 // The class space's offset goes into the displacement, which saves adding it.
 Memory Emitter::class_member(Register temp, Register object, size_t offset) {
   masm_.load_class_id(temp, object);
-  masm_.shl(Size::k32, temp, kClassGranuleShift);
+  assembler_.shl(Size::k32, temp, kClassGranuleShift);
   return Memory::linked(temp, static_cast<int32_t>(kClassSpaceOffset + offset));
 }
 
 void Emitter::jump_to(const lir::Block& block) {
-  if (!is_next(block)) masm_.jmp(label_of(block));
+  if (!is_next(block)) assembler_.jmp(label_of(block));
 }
 
 void Emitter::emit_branch(const Instruction& instruction) {
@@ -138,7 +139,7 @@ void Emitter::emit_branch(const Instruction& instruction) {
 void Emitter::emit_return(const Instruction& instruction) {
   bool returns_reference = false;
   if (!instruction.operands.empty()) {
-    move_input(x64::kResultRegister, instruction, 0);
+    move_input(kResultRegister, instruction, 0);
     returns_reference = instruction.node->input(0)->type == Type::kRef;
   }
   if (has_frame_) return masm_.return_from_frame(returns_reference);

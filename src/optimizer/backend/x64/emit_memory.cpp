@@ -22,7 +22,7 @@ void Emitter::emit_memory_access(const Instruction& instruction) {
       return note_faulting_access(instruction, masm_.header_load_offset());
     case Opcode::kCompareAndExchange:
     case Opcode::kExchange: return emit_atomic(instruction);
-    case Opcode::kFence: return masm_.store_load_fence();
+    case Opcode::kFence: return masm_.fence(Fence::kFull);
     default: return emit_store(instruction);
   }
 }
@@ -31,7 +31,7 @@ void Emitter::emit_load(const Instruction& instruction) {
   const Memory from = address(instruction);
   note_faulting_access(instruction);
   if (instruction.result_location >= lir::kFirstFloatRegister) {
-    masm_.mov_float(precision_of(instruction.size), float_result(instruction), from);
+    assembler_.mov_float(precision_of(instruction.size), float_result(instruction), from);
   } else if (instruction.opcode == Opcode::kLoad) {
     masm_.load_value(instruction.variant_as<ValueKind>(), result(instruction), from);
   } else {
@@ -45,20 +45,20 @@ void Emitter::emit_store(const Instruction& instruction) {
   const Input& value = instruction.inputs[0];
   const Memory to = address(instruction);
   if (instruction.opcode == Opcode::kStoreReference) {
-    const x64::Source source =
-        value.is_immediate() ? x64::Source{value.as_immediate()} : x64::Source{reg(instruction, 0)};
+    const Source source =
+        value.is_immediate() ? Source{value.as_immediate()} : Source{reg(instruction, 0)};
     return note_faulting_access(instruction, masm_.store_reference(to, source));
   }
   note_faulting_access(instruction);
   if (instruction.opcode == Opcode::kStoreFloat) {
-    masm_.mov_float(precision_of(size), to, float_reg(instruction, 0));
+    assembler_.mov_float(precision_of(size), to, float_reg(instruction, 0));
   } else if (instruction.opcode == Opcode::kUpdate) {
     const auto op = instruction.variant_as<AluOp>();
-    if (value.is_immediate()) return masm_.alu(op, size, to, narrowed(value, size));
-    masm_.alu(op, size, to, reg(instruction, 0));
+    if (value.is_immediate()) return assembler_.alu(op, size, to, narrowed(value, size));
+    assembler_.alu(op, size, to, reg(instruction, 0));
   } else {
-    if (value.is_immediate()) return masm_.mov(size, to, narrowed(value, size));
-    masm_.mov(size, to, reg(instruction, 0));
+    if (value.is_immediate()) return assembler_.mov(size, to, narrowed(value, size));
+    assembler_.mov(size, to, reg(instruction, 0));
   }
 }
 
@@ -71,19 +71,20 @@ void Emitter::emit_atomic(const Instruction& instruction) {
                            : address(instruction);
   move_input(to, instruction, 0);
   note_faulting_access(instruction);
-  if (node.is(Op::kFetchAdd)) return masm_.lock_xadd(instruction.size, field, to);
+  if (node.is(Op::kFetchAdd)) return assembler_.lock_xadd(instruction.size, field, to);
   if (node.is(Op::kExchange)) {
     return has_barrier ? masm_.exchange_reference(field, to)
-                       : masm_.xchg(instruction.size, field, to);
+                       : assembler_.xchg(instruction.size, field, to);
   }
+  const Register value = reg(instruction, 1);
   if (has_barrier) {
-    masm_.compare_and_exchange_reference(field, reg(instruction, 1));
-  } else {
-    masm_.lock_cmpxchg(instruction.size, field, reg(instruction, 1));
+    return node.is(Op::kCompareAndSet) ? masm_.compare_and_set_reference(field, value)
+                                       : masm_.compare_and_exchange_reference(field, value);
   }
   if (node.is(Op::kCompareAndSet)) {
-    masm_.setcc(Flags::kEqual, to);
-    masm_.movzx(to, Size::k8, to);
+    masm_.compare_and_set(instruction.size, field, value, MemoryOrder::kSequential);
+  } else {
+    masm_.compare_and_exchange(instruction.size, field, value, MemoryOrder::kSequential);
   }
 }
 

@@ -51,29 +51,28 @@ Memory Emitter::address(const Instruction& instruction, Register temp) {
                                          : general(instruction.operands[index].location);
   };
   Register base = register_at(mode.base, mode.fixed_base);
-  const Register index = register_at(mode.index, x64::kNoRegister);
+  const Register index = register_at(mode.index, kNoRegister);
   if (mode.base_is_reference) {
-    if (index == x64::kNoRegister)
-      return masm_.field_address(base, 0U, temp).plus(mode.displacement);
+    if (index == kNoRegister) return masm_.field_address(base, 0U, temp).plus(mode.displacement);
     if (!mode.has_scaled_index()) {
       return masm_.field_address(base, index, temp).plus(mode.displacement);
     }
     masm_.load_object_address(temp, base);
     base = temp;
   } else if (mode.adds_window_register) {
-    const Memory start = base == x64::kNoRegister ? Memory::in_window(index, mode.scale)
-                         : index == x64::kNoRegister
+    const Memory start = base == kNoRegister ? Memory::in_window(index, mode.scale)
+                         : index == kNoRegister
                              ? Memory::linked(base)
                              : masm_.linked_element(base, index, mode.scale, temp);
     return start.plus(mode.displacement).relocated(mode.relocation);
   }
-  if (base == x64::kNoRegister && index != x64::kNoRegister && mode.scale == Scale::k1) {
+  if (base == kNoRegister && index != kNoRegister && mode.scale == Scale::k1) {
     return Memory{index, mode.displacement}.relocated(mode.relocation);
   }
   return Memory{base, index, mode.scale, mode.displacement}.relocated(mode.relocation);
 }
 
-x64::Operand Emitter::operand(const Instruction& instruction, int input) {
+Operand Emitter::operand(const Instruction& instruction, int input) {
   if (instruction.inputs[input].is_memory()) return address(instruction);
   const lir::Operand& used = operand_of(instruction, input);
   if (used.location == lir::kHome) return home_of(used.value);
@@ -113,21 +112,22 @@ void Emitter::transfer(const lir::Transfer& transfer) {
   const Size size = size_of(function_[value].type);
   if (!to.is_register()) {
     const Memory slot = slot_address(to.slot());
-    if (from.is_general()) return masm_.mov(Size::k64, slot, general(from.reg()));
-    if (from.is_register()) return masm_.mov_float(Precision::kDouble, slot, floating(from.reg()));
-    masm_.mov_float(precision_of(size), kFloatScratch, slot_address(from.slot()));
-    masm_.mov_float(Precision::kDouble, slot, kFloatScratch);
+    if (from.is_general()) return assembler_.mov(Size::k64, slot, general(from.reg()));
+    if (from.is_register())
+      return assembler_.mov_float(Precision::kDouble, slot, floating(from.reg()));
+    assembler_.mov_float(precision_of(size), kFloatScratch, slot_address(from.slot()));
+    assembler_.mov_float(Precision::kDouble, slot, kFloatScratch);
   } else if (to.is_general()) {
     const Register target = general(to.reg());
-    if (from.is_general()) return masm_.mov(size, target, general(from.reg()));
-    if (from.is_register()) return masm_.mov_bits(size, target, floating(from.reg()));
-    masm_.mov(size, target, slot_address(from.slot()));
+    if (from.is_general()) return assembler_.mov(size, target, general(from.reg()));
+    if (from.is_register()) return assembler_.mov_bits(size, target, floating(from.reg()));
+    assembler_.mov(size, target, slot_address(from.slot()));
   } else {
     const XmmRegister target = floating(to.reg());
-    if (from.is_general()) return masm_.mov_bits(size, target, general(from.reg()));
+    if (from.is_general()) return assembler_.mov_bits(size, target, general(from.reg()));
     if (from.is_register())
-      return masm_.mov_float(precision_of(size), target, floating(from.reg()));
-    masm_.mov_float(precision_of(size), target, slot_address(from.slot()));
+      return assembler_.mov_float(precision_of(size), target, floating(from.reg()));
+    assembler_.mov_float(precision_of(size), target, slot_address(from.slot()));
   }
 }
 
@@ -137,18 +137,18 @@ void Emitter::transfer_constant(lir::Value value, Place to) {
   const bool is_object = info.origin == lir::Origin::kConstantTable;
   if (to.is_general()) {
     const Register target = general(to.reg());
-    if (is_object) return masm_.mov(size, target, home_of(value));
-    if (info.bits == 0) return masm_.xor_(Size::k32, target, target);
-    masm_.mov(size, target, immediate_of(info));
+    if (is_object) return assembler_.mov(size, target, home_of(value));
+    if (info.bits == 0) return assembler_.xor_(Size::k32, target, target);
+    assembler_.mov(size, target, immediate_of(info));
   } else if (to.is_register()) {
     const XmmRegister target = floating(to.reg());
-    if (info.bits == 0) return masm_.sse(x64::VectorOp::kXorps, target, target);
-    masm_.mov_float(precision_of(size), target, home_of(value));
+    if (info.bits == 0) return assembler_.sse(x64::VectorOp::kXorps, target, target);
+    assembler_.mov_float(precision_of(size), target, home_of(value));
   } else if (is_object) {
-    masm_.mov(size, kScratch, home_of(value));
-    masm_.mov(Size::k64, slot_address(to.slot()), kScratch);
+    assembler_.mov(size, kScratch, home_of(value));
+    assembler_.mov(Size::k64, slot_address(to.slot()), kScratch);
   } else {
-    masm_.move(Size::k64, slot_address(to.slot()), immediate_of(info));
+    masm_.store(Size::k64, slot_address(to.slot()), immediate_of(info));
   }
 }
 

@@ -9,7 +9,10 @@ namespace bromo::optimizer::machine {
 class Emitter::SwitchEmitter {
  public:
   SwitchEmitter(Emitter& emitter, const Instruction& instruction)
-      : emitter_{emitter}, masm_{emitter.masm_}, key_{reg(instruction, 0)} {
+      : emitter_{emitter},
+        masm_{emitter.masm_},
+        assembler_{emitter.assembler_},
+        key_{reg(instruction, 0)} {
     make_ranges(*instruction.node);
   }
 
@@ -108,17 +111,17 @@ class Emitter::SwitchEmitter {
     while (middle + 1 < ranges.size() && below + ranges[middle].weight / 2 < total / 2) {
       below += ranges[middle++].weight;
     }
-    masm_.cmp(Size::k32, key_, ranges[middle].low);
+    assembler_.cmp(Size::k32, key_, ranges[middle].low);
     if (middle == 1) {
-      masm_.jcc(Flags::kLess, label_of(ranges.front()));
+      assembler_.jcc(Flags::kLess, label_of(ranges.front()));
       return search(ranges.subspan(1));
     }
     if (middle + 1 == ranges.size()) {
-      masm_.jcc(Flags::kGreaterEqual, label_of(ranges.back()));
+      assembler_.jcc(Flags::kGreaterEqual, label_of(ranges.back()));
       return search(ranges.first(middle));
     }
     Label upper;
-    masm_.jcc(Flags::kGreaterEqual, upper);
+    assembler_.jcc(Flags::kGreaterEqual, upper);
     ++pending_halves_;
     search(ranges.first(middle));
     --pending_halves_;
@@ -128,22 +131,22 @@ class Emitter::SwitchEmitter {
 
   void leave_for(const Range& range) {
     if (pending_halves_ == 0) return emitter_.jump_to(*range.target);
-    masm_.jmp(label_of(range));
+    assembler_.jmp(label_of(range));
   }
 
   // Leaves key - low in the scratch register, and compares it with the number of keys.
   void compare_offset(int64_t low, int64_t high) {
-    masm_.lea(Size::k32, kScratch, Memory{key_, static_cast<int32_t>(-low)});
-    masm_.cmp(Size::k32, kScratch, static_cast<int32_t>(high - low));
+    assembler_.lea(Size::k32, kScratch, Memory{key_, static_cast<int32_t>(-low)});
+    assembler_.cmp(Size::k32, kScratch, static_cast<int32_t>(high - low));
   }
 
   void jump_if_within(const Range& range) {
     if (range.low == range.high) {
-      masm_.cmp(Size::k32, key_, range.low);
-      return masm_.jcc(Flags::kEqual, label_of(range));
+      assembler_.cmp(Size::k32, key_, range.low);
+      return assembler_.jcc(Flags::kEqual, label_of(range));
     }
     compare_offset(range.low, range.high);
-    masm_.jcc(Flags::kBelowEqual, label_of(range));
+    assembler_.jcc(Flags::kBelowEqual, label_of(range));
   }
 
   // The outermost two ranges, which may be vast, stay outside the table.
@@ -156,22 +159,23 @@ class Emitter::SwitchEmitter {
   void emit_table(Ranges ranges) {
     const int64_t low = ranges.front().high + 1;
     if (ranges.front().target != ranges.back().target) {
-      masm_.cmp(Size::k32, key_, low);
-      masm_.jcc(Flags::kLess, label_of(ranges.front()));
+      assembler_.cmp(Size::k32, key_, low);
+      assembler_.jcc(Flags::kLess, label_of(ranges.front()));
     }
     compare_offset(low, ranges.back().low - 1);
-    masm_.jcc(Flags::kAbove, label_of(ranges.back()));
+    assembler_.jcc(Flags::kAbove, label_of(ranges.back()));
     SwitchTable& table = emitter_.switch_tables_.emplace_back();
     for (const Range& range : ranges.subspan(1, ranges.size() - 2)) {
       table.targets.insert(table.targets.end(), range.high - range.low + 1, range.target);
     }
-    masm_.jmp(Memory::table(table.start, kScratch, Scale::k8));
+    assembler_.jmp(Memory::table(table.start, kScratch, Scale::k8));
   }
 
   static constexpr int kMostTestsAhead = 4;
 
   Emitter& emitter_;
-  x64::MacroAssembler& masm_;
+  codegen::JavaMasm& masm_;
+  x64::Assembler& assembler_;
   const Register key_;
   std::vector<Range> ranges_;
   int tests_ahead_ = 0;

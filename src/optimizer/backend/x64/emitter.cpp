@@ -6,8 +6,8 @@
 
 #include <algorithm>
 
+#include "codegen/fast_entries.h"
 #include "codegen/intrinsics/intrinsics.h"
-#include "codegen/x64/fast_entries.h"
 #include "optimizer/backend/register_allocator.h"
 #include "optimizer/backend/x64/selector.h"
 #include "target/code_patching.h"
@@ -54,19 +54,20 @@ GeneratedCode generate_code(Graph& graph, const x64::CpuFeatures& cpu) {
 
   GeneratedCode code;
   code.classes.assign(graph.classes.begin(), graph.classes.end());
-  const auto masm = std::make_shared<x64::MacroAssembler>();
+  const auto masm = std::make_shared<codegen::JavaMasm>();
   Emitter{lowering, cpu, *masm, code}.run();
-  code.instructions = masm;
+  code.instructions = {masm, &masm->code()};
   code.constants = lowering.take_constants();
   return code;
 }
 
-Emitter::Emitter(Lowering& lowering, const x64::CpuFeatures& cpu, x64::MacroAssembler& masm,
+Emitter::Emitter(Lowering& lowering, const x64::CpuFeatures& cpu, codegen::JavaMasm& masm,
                  GeneratedCode& code)
     : graph_{lowering.graph()},
       function_{lowering.function()},
       cpu_{cpu},
       masm_{masm},
+      assembler_{masm.native_assembler()},
       code_{code},
       sites_{lowering, code},
       labels_(function_.blocks.size()),
@@ -116,20 +117,20 @@ void Emitter::emit_prologue() {
   // Callers come here when the method's intrinsic needs a frame.
   if (graph_.method != nullptr && codegen::find_intrinsic(*graph_.method) != nullptr &&
       !graph_.method->original().is_obsolete) {
-    x64::emit_fast_entry(masm_, *graph_.method);
+    codegen::emit_fast_entry(masm_, *graph_.method);
   }
   if (!has_frame_) return;
   masm_.check_stack(code_.frame_bytes + kSlotBytes);
   masm_.enter_frame();
-  if (code_.frame_bytes != 0) masm_.sub(Size::k64, x64::rsp, code_.frame_bytes);
+  if (code_.frame_bytes != 0) assembler_.sub(Size::k64, x64::rsp, code_.frame_bytes);
 }
 
 // Where the larger frame does not fit, the interpreter goes on with the old one, which is intact.
 void Emitter::emit_osr_entry() {
-  masm_.lea(Size::k64, kScratch, slot_address(frame_.slot_count()));
-  masm_.cmp(Size::k64, kScratch, BROMO_THREAD(stack_limit));
-  masm_.jcc(Flags::kBelow, stubs.resume_at_instruction);
-  masm_.mov(Size::k64, x64::rsp, kScratch);
+  assembler_.lea(Size::k64, kScratch, slot_address(frame_.slot_count()));
+  assembler_.cmp(Size::k64, kScratch, BROMO_THREAD(stack_limit));
+  assembler_.jcc(Flags::kBelow, stubs.resume_at_instruction);
+  assembler_.mov(Size::k64, x64::rsp, kScratch);
 }
 
 std::vector<bool> Emitter::find_empty_blocks() const {
@@ -220,7 +221,7 @@ void Emitter::emit_exits() {
   for (JumpTableEntry& entry : code_.jump_table) {
     entry.pc_offset = exits_[entry.pc_offset]->entry.offset();
   }
-  for (uint32_t i = 0; i < kPatchedCallBytes; ++i) masm_.int3();
+  for (uint32_t i = 0; i < kPatchedCallBytes; ++i) assembler_.int3();
 }
 
 void Emitter::emit_deoptimization(const Instruction& instruction, DeoptReason deopt_reason) {

@@ -19,13 +19,12 @@ GeneratedCode generate_code(Graph& graph, const x64::CpuFeatures& cpu);
 
 class Emitter {
  public:
-  Emitter(Lowering& lowering, const x64::CpuFeatures& cpu, x64::MacroAssembler& masm,
+  Emitter(Lowering& lowering, const x64::CpuFeatures& cpu, codegen::JavaMasm& masm,
           GeneratedCode& code);
 
   void run();
 
  private:
-  using Register = x64::Register;
   using XmmRegister = x64::XmmRegister;
 
   // What follows when an instruction's inline sequence has given up.
@@ -93,7 +92,7 @@ class Emitter {
   Memory home_of(lir::Value value);
   // These three may emit the first half of an address.
   Memory address(const Instruction& instruction, Register temp = kScratch);
-  x64::Operand operand(const Instruction& instruction, int input);
+  Operand operand(const Instruction& instruction, int input);
   x64::XmmOperand float_operand(const Instruction& instruction, int input);
   // These may change the flags.
   void move_input(lir::Register to, const Instruction& instruction, int input);
@@ -161,7 +160,8 @@ class Emitter {
   const Graph& graph_;
   lir::Function& function_;
   const x64::CpuFeatures& cpu_;
-  x64::MacroAssembler& masm_;
+  codegen::JavaMasm& masm_;
+  x64::Assembler& assembler_;
   GeneratedCode& code_;
   SiteTable sites_;
 

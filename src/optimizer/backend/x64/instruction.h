@@ -2,25 +2,17 @@
 // that a two-address encoding needs, and has the scratch registers for itself.
 #pragma once
 
-#include "codegen/x64/macro_assembler.h"
+#include "codegen/sequences/java_masm.h"
 #include "optimizer/backend/lir.h"
 #include "optimizer/ir/node.h"
 
 namespace bromo::optimizer::machine {
 
 using x64::AluOp;
-using x64::Immediate;
-using x64::kScratch;
-using x64::Memory;
-using x64::Precision;
-using x64::Scale;
 using x64::ShiftOp;
-using x64::Size;
 using Flags = x64::Condition;
 
-inline constexpr x64::XmmRegister kFloatScratch = x64::xmm15;
-
-constexpr lir::Register number_of(x64::Register reg) { return raw(reg); }
+constexpr lir::Register number_of(Register reg) { return raw(reg); }
 constexpr lir::Register number_of(x64::XmmRegister reg) {
   return lir::kFirstFloatRegister + raw(reg);
 }
@@ -138,7 +130,7 @@ struct AddressMode {
 
   int8_t base = kAbsent;  // Indices into `operands`.
   int8_t index = kAbsent;
-  x64::Register fixed_base = x64::kNoRegister;
+  Register fixed_base = kNoRegister;
   bool base_is_reference = false;
   bool adds_window_register = false;
   Scale scale = Scale::k1;
@@ -149,7 +141,7 @@ struct AddressMode {
   // Whether one instruction cannot encode it.
   bool needs_temp() const {
     if (adds_window_register && base != kAbsent && index != kAbsent) return true;
-    return base_is_reference && (has_scaled_index() || x64::needs_prescaling());
+    return base_is_reference && (has_scaled_index() || codegen::needs_prescaling());
   }
 };
 

@@ -103,13 +103,13 @@ void LaneAssembler::copy(Vector to, Vector from) {
   if (to != from) apply(kMovdqa, to, from);
 }
 
-void LaneAssembler::apply(VectorOp op, Vector reg, x64::AnyOperand other) {
+void LaneAssembler::apply(VectorOp op, Vector reg, AnyOperand other) {
   is_wide_ ? masm_.avx(op, length_, reg, other) : masm_.sse(op, reg, other);
 }
 
 void LaneAssembler::apply(VectorOp op, Vector to, Vector left, Vector right, uint8_t immediate) {
   const bool is_unary = x64::VectorEncoding::of(op).has(x64::VectorEncoding::kUnary);
-  if (is_wide_ && is_unary) return masm_.avx(op, length_, to, x64::AnyOperand{right}, immediate);
+  if (is_wide_ && is_unary) return masm_.avx(op, length_, to, AnyOperand{right}, immediate);
   if (is_wide_) return masm_.avx(op, length_, to, left, right, immediate);
   copy(to, left);
   masm_.sse(op, to, right, immediate);
@@ -121,7 +121,7 @@ void LaneAssembler::apply(VectorShift op, Vector to, Vector from, int64_t count)
   masm_.sse(op, to, static_cast<uint8_t>(count));
 }
 
-void LaneAssembler::apply_short(VectorOp op, Vector reg, x64::AnyOperand other) {
+void LaneAssembler::apply_short(VectorOp op, Vector reg, AnyOperand other) {
   is_wide_ ? masm_.avx(op, k128, reg, other) : masm_.sse(op, reg, other);
 }
 
@@ -150,29 +150,29 @@ void LaneAssembler::broadcast(uint32_t bytes, Vector to, Vector from) {
   }
 }
 
-void LaneAssembler::broadcast(uint32_t bytes, Vector to, x64::Register from) {
+void LaneAssembler::broadcast(uint32_t bytes, Vector to, Register from) {
   apply_short(kMovqFromInteger, to, from);
   broadcast(bytes, to, to);
 }
 
 void LaneAssembler::add_lane_numbers(Vector to) {
-  masm_.mov(x64::Size::k64, x64::rax, x64::Immediate{0x0706050403020100});
+  masm_.mov(Size::k64, x64::rax, Immediate{0x0706050403020100});
   apply_short(kMovqFromInteger, kTemp, x64::rax);
   if (has_masks_) {
-    masm_.mov(x64::Size::k64, x64::rax, x64::Immediate{0x0F0E0D0C0B0A0908});
+    masm_.mov(Size::k64, x64::rax, Immediate{0x0F0E0D0C0B0A0908});
     masm_.avx(kPinsrq, k128, kTemp, kTemp, x64::rax, 1);
   }
   apply(kPmovzxbd, kTemp, kTemp);
   apply(kPaddd, to, to, kTemp);
 }
 
-void LaneAssembler::load(const VectorStep& step, Vector to, x64::Memory from) {
+void LaneAssembler::load(const VectorStep& step, Vector to, Memory from) {
   const VectorOp op = load_instruction(step.kind, step.bytes);
   if (step.bytes == widest_lane_) return apply(op, to, from);
   has_masks_ ? masm_.avx(op, k256, to, from) : apply_short(is_wide_ ? op : kMovq, to, from);
 }
 
-void LaneAssembler::store(const VectorStep& step, x64::Memory to, Vector value) {
+void LaneAssembler::store(const VectorStep& step, Memory to, Vector value) {
   const uint32_t bytes = size_in_bytes(step.kind);
   if (bytes == widest_lane_) return apply(kMovdquStore, value, to);
   if (has_masks_) {

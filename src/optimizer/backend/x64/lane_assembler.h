@@ -22,12 +22,12 @@ class LaneAssembler {
   uint32_t lanes() const { return vector_bytes_ / widest_lane_; }
 
   void broadcast(uint32_t bytes, Vector to, Vector from);
-  void broadcast(uint32_t bytes, Vector to, x64::Register from);
+  void broadcast(uint32_t bytes, Vector to, Register from);
   // Adds 0, 1, 2 and so on to the ints. It changes rax.
   void add_lane_numbers(Vector to);
 
-  void load(const VectorStep& step, Vector to, x64::Memory from);
-  void store(const VectorStep& step, x64::Memory to, Vector value);
+  void load(const VectorStep& step, Vector to, Memory from);
+  void store(const VectorStep& step, Memory to, Vector value);
   void compute(const VectorStep& step, Vector to, const std::array<Vector, 4>& operands);
   // `to` may be `left`.
   void binary(Op op, Type type, uint32_t bytes, Vector to, Vector left, Vector right);
@@ -39,11 +39,11 @@ class LaneAssembler {
  private:
   // One instruction, in either encoding. `to` is not `right`, unless it is `left` too.
   void copy(Vector to, Vector from);
-  void apply(x64::VectorOp op, Vector reg, x64::AnyOperand other);
+  void apply(x64::VectorOp op, Vector reg, AnyOperand other);
   void apply(x64::VectorOp op, Vector to, Vector left, Vector right, uint8_t immediate = 0);
   void apply(x64::VectorShift op, Vector to, Vector from, int64_t count);
   // On the low 16 bytes.
-  void apply_short(x64::VectorOp op, Vector reg, x64::AnyOperand other);
+  void apply_short(x64::VectorOp op, Vector reg, AnyOperand other);
   // Sets all the bits of the lanes that a comparison finds true.
   void apply_test(x64::VectorOp op, uint32_t bytes, Vector to, Vector left, Vector right,
                   uint8_t predicate = 0);

@@ -112,7 +112,7 @@ lir::Value Selector::multiply(Size size, lir::Value value, int64_t factor) {
   }
   Instruction& instruction = begin(Opcode::kMultiply, size);
   instruction.inputs[0] = use(value, Policy::kRegisterOrHome);
-  if (x64::fits_int32(factor)) {
+  if (fits_int32(factor)) {
     instruction.inputs[1] = Input::immediate(factor);
   } else {
     instruction.inputs[1] = use(lowering_.constant(Type::kLong, factor));
@@ -201,7 +201,7 @@ void Selector::select_unary(Opcode opcode, Size size, uint8_t variant) {
 // Memory is little-endian, so a narrower read of the same address gives the low bits.
 void Selector::select_extension(Opcode opcode, const Node* value, Size from) {
   Instruction& instruction = begin(opcode, size_of(node_->type), raw(from));
-  if (can_fold(value) && x64::size_of(value->access.kind) >= from) {
+  if (can_fold(value) && codegen::size_of(value->access.kind) >= from) {
     instruction.inputs[0] = fold(value);
   } else {
     instruction.inputs[0] = use(value, Policy::kRegisterOrHome);
@@ -274,7 +274,7 @@ void Selector::select_narrow() {
   const auto kind = static_cast<ValueKind>(node_->number);
   const Node* value = node_->input(0);
   select_extension(kind == ValueKind::kChar ? Opcode::kZeroExtend : Opcode::kSignExtend, value,
-                   x64::size_of(kind));
+                   codegen::size_of(kind));
 }
 
 }  // namespace bromo::optimizer::machine

@@ -5,8 +5,6 @@
 namespace bromo::optimizer::machine {
 namespace {
 
-using x64::kArgumentRegisters;
-
 Flags flags_of(Condition condition) {
   switch (condition) {
     case Condition::kEqual: return Flags::kEqual;
@@ -70,7 +68,7 @@ bool Selector::try_memory_test(const Node* load, const Node* constant) {
                                : !can_hold(access.kind, constant->bits)) {
     return false;
   }
-  current_->test_size = x64::size_of(access.kind);
+  current_->test_size = codegen::size_of(access.kind);
   current_->inputs[0] = fold(load);
   current_->inputs[1] = immediate_of(constant);
   return true;
@@ -193,7 +191,7 @@ void Selector::select_call() {
   }
   attach_state(true);
   attach_landing_pad();
-  finish_call(number_of(x64::kResultRegister), number_of(x64::xmm0));
+  finish_call(number_of(kResultRegister), number_of(x64::xmm0));
 }
 
 void Selector::select_runtime_call() {
@@ -236,7 +234,7 @@ void Selector::select_terminator() {
   const auto into_result_register = [&] {
     const bool is_general = !is_floating(node_->input(0)->type);
     current_->inputs[0] = use(node_->input(0), Policy::kAnywhere, When::kEarly,
-                              is_general ? number_of(x64::kResultRegister) : lir::kNoRegister);
+                              is_general ? number_of(kResultRegister) : lir::kNoRegister);
   };
   if (node_->is(Op::kTry) || node_->block->successors.size() == 1) {
     begin(Opcode::kJump);
@@ -249,7 +247,7 @@ void Selector::select_terminator() {
     begin(Opcode::kReturn);
     if (!node_->inputs.empty()) into_result_register();
   } else if (node_->is(Op::kThrow)) {
-    begin(Opcode::kThrow).clobbers = registers(x64::kResultRegister);
+    begin(Opcode::kThrow).clobbers = registers(kResultRegister);
     into_result_register();
     attach_state(true);
   } else if (node_->is(Op::kDeoptimize)) {

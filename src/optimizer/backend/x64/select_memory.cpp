@@ -67,19 +67,18 @@ void Selector::set_address(const Node& access, When when) {
     base = index->input(is_swapped ? 1 : 0);
     index = fold_index(index->input(is_swapped ? 0 : 1), displacement, scale);
   }
-  if (!x64::fits_int32(displacement)) {
+  if (!fits_int32(displacement)) {
     base = access.input(0);
     displacement = access.access.offset;
     scale = access.access.scale;
     index = access.input(1);
   }
 
-  address.adds_window_register = x64::has_window_register() &&
-                                 access.input(0)->type != Type::kLong &&
+  address.adds_window_register = has_window_register() && access.input(0)->type != Type::kLong &&
                                  access.access.location != Location::kOffHeap;
   if (base->is(Op::kThread)) {
-    address.fixed_base = x64::kThreadRegister;
-  } else if (is_immediate(base) && x64::fits_int32(displacement + immediate_of(base).number)) {
+    address.fixed_base = kThreadRegister;
+  } else if (is_immediate(base) && fits_int32(displacement + immediate_of(base).number)) {
     displacement += immediate_of(base).number;
     address.relocation = immediate_of(base).relocation;
   } else {
@@ -112,9 +111,9 @@ void Selector::select_load() {
 void Selector::select_store() {
   if (try_update()) return;
   const Access& access = node_->access;
-  const Size size = x64::size_of(access.kind);
+  const Size size = codegen::size_of(access.kind);
   const Node* value = node_->input(2);
-  if (value->is(Op::kNarrow) && x64::size_of(static_cast<ValueKind>(value->number)) >= size &&
+  if (value->is(Op::kNarrow) && codegen::size_of(static_cast<ValueKind>(value->number)) >= size &&
       lowering_.can_cover(*node_, value)) {
     value = value->input(0);
   }
@@ -155,7 +154,7 @@ bool Selector::try_update() {
   if (value->has(kCommutative) && !is_old_value(load)) std::swap(load, other);
   if (!is_old_value(load)) return false;
 
-  begin(Opcode::kUpdate, x64::size_of(access.kind), raw(*op)).inputs[0] =
+  begin(Opcode::kUpdate, codegen::size_of(access.kind), raw(*op)).inputs[0] =
       use_register_or_immediate(other);
   fold(load);
   finish();
@@ -165,7 +164,7 @@ bool Selector::try_update() {
 void Selector::select_atomic() {
   const bool compares = node_->is(Op::kCompareAndSet) || node_->is(Op::kCompareAndExchange);
   Instruction& instruction = begin(compares ? Opcode::kCompareAndExchange : Opcode::kExchange,
-                                   x64::size_of(node_->access.kind));
+                                   codegen::size_of(node_->access.kind));
   if (compares) {
     instruction.inputs[0] =
         use(node_->input(2), Policy::kAnywhere, When::kEarly, number_of(x64::rax));

@@ -67,7 +67,7 @@ void Selector::select(const Node& node) {
 
     case Op::kParameter: return select_parameter();
     case Op::kException:
-      begin(Opcode::kNothing).fixed_result = number_of(x64::kResultRegister);
+      begin(Opcode::kNothing).fixed_result = number_of(kResultRegister);
       return finish_with_result();
     case Op::kKeepAlive:
       begin(Opcode::kNothing);
@@ -145,7 +145,7 @@ Input Selector::use_register_or_immediate(const Node* node, When when) {
 
 bool Selector::is_immediate(const Node* node) {
   if (node->is(Op::kClass)) return true;
-  return node->is_constant() && (!is_wide(node->type) || x64::fits_int32(node->bits));
+  return node->is_constant() && (!is_wide(node->type) || fits_int32(node->bits));
 }
 
 Input Selector::immediate_of(const Node* node) {
@@ -164,7 +164,7 @@ bool Selector::can_fold(const Node* load) const {
 
 bool Selector::can_fold_whole(const Node* load) const {
   return can_fold(load) && load->type != Type::kRef &&
-         x64::size_of(load->access.kind) == size_of(load->type);
+         codegen::size_of(load->access.kind) == size_of(load->type);
 }
 
 Input Selector::fold(const Node* load, When when) {

@@ -5,13 +5,12 @@
 #include <cmath>
 
 #include "optimizer/backend/x64/lane_assembler.h"
+#include "target/calling_convention.h"
 #include "target/target_description.h"
-#include "target/x64/calling_convention.h"
 
 namespace bromo::optimizer::machine {
 namespace {
 
-using x64::Size;
 using Vector = LaneAssembler::Vector;
 
 // It and the two temporaries hold the floating-point inputs until the loop starts.
@@ -53,12 +52,12 @@ class VectorLoopEmitter {
     masm_.align(target_description().loop_alignment);
     masm_.bind(next_batch);
     emit_batch();
-    masm_.add(Size::k32, x64::rax, x64::Immediate{lanes_.lanes()});
-    masm_.cmp(Size::k32, x64::rax, x64::kArgumentRegisters[0]);
+    masm_.add(Size::k32, x64::rax, Immediate{lanes_.lanes()});
+    masm_.cmp(Size::k32, x64::rax, kArgumentRegisters[0]);
     masm_.jcc(x64::Condition::kLess, next_batch);
     masm_.bind(end);
     if (program_.may_fault)
-      masm_.mov(Size::k32, x64::Memory{x64::kThreadRegister, kElementsDone.offset}, x64::rax);
+      masm_.mov(Size::k32, Memory{kThreadRegister, kElementsDone.offset}, x64::rax);
 
     if (reduces) lanes_.combine_lanes(program_.reduction, node_.type, kAccumulator, register_of(0));
     lanes_.finish();
@@ -79,13 +78,13 @@ class VectorLoopEmitter {
         [&](const Use& other) { return is_floating(other->type) == floating; }));
   }
 
-  x64::Memory elements(const VectorStep& step) const {
-    return {x64::kArgumentRegisters[rank_of(step.number)], x64::rax,
-            static_cast<x64::Scale>(size_log2(step.kind))};
+  Memory elements(const VectorStep& step) const {
+    return {kArgumentRegisters[rank_of(step.number)], x64::rax,
+            static_cast<Scale>(size_log2(step.kind))};
   }
 
   void broadcast_constant(uint32_t bytes, Vector to, int64_t bits) {
-    masm_.mov(Size::k64, x64::rax, x64::Immediate{bits});
+    masm_.mov(Size::k64, x64::rax, Immediate{bits});
     lanes_.broadcast(bytes, to, x64::rax);
   }
 
@@ -94,7 +93,7 @@ class VectorLoopEmitter {
     if (step.op != Op::kParameter && step.op != Op::kPhi) return;
     if (is_floating(step.type))
       return lanes_.broadcast(step.bytes, to, static_cast<Vector>(rank_of(step.number)));
-    lanes_.broadcast(step.bytes, to, x64::kArgumentRegisters[rank_of(step.number)]);
+    lanes_.broadcast(step.bytes, to, kArgumentRegisters[rank_of(step.number)]);
   }
 
   void emit_step(const VectorStep& step, Vector to) {

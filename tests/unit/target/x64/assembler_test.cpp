@@ -115,8 +115,8 @@ RC_GTEST_PROP(Assembler, ImmediatesKeepTheirValueInEverySize, ()) {
 }
 
 RC_GTEST_PROP(Assembler, VexPrefixesTakeEveryOperand, ()) {
-  const auto to = any<XmmRegister>(kXmmRegisterCount);
-  const auto left = any<XmmRegister>(kXmmRegisterCount);
+  const auto to = any<XmmRegister>(kFloatRegisterCount);
+  const auto left = any<XmmRegister>(kFloatRegisterCount);
   const Memory memory = any_memory();
   RC_ASSERT(TEXT_OF(avx(VectorOp::kPaddd, VectorLength::k128, to, left, memory)) ==
             format("vpaddd {}, {}, {}", name_of(to), name_of(left), name(memory)));

@@ -1,0 +1,139 @@
+// Addresses in objects, frames, polls and calls.
+#include "codegen/sequences/java_masm.h"
+
+#include "threads/stubs.h"
+
+namespace bromo::codegen {
+
+using enum Predicate;
+using enum Size;
+
+void JavaMasm::load_value(ValueKind kind, Register to, Operand from, MemoryOrder order) {
+  if (kind == ValueKind::kByte || kind == ValueKind::kShort) {
+    sign_extend(k32, to, size_of(kind), from, order);
+  } else if (from.is_register()) {
+    move(size_of(kind), to, from);
+  } else {
+    load(size_of(kind), to, from.memory(), order);
+  }
+}
+
+// --- Addresses in objects
+
+Register JavaMasm::prescale(Register object, Register temp) {
+  if (!needs_prescaling()) return object;
+  const auto rest = static_cast<Scale>(reference_shift() - raw(Scale::k8));
+  load_address(
+      k64, temp,
+      rest == Scale::k2 ? Memory{object, object, Scale::k1} : Memory::scaled(object, rest));
+  return temp;
+}
+
+Memory JavaMasm::field_address(Register object, uint32_t offset, Register temp) {
+  return Memory::in_window(prescale(object, temp), Scale::k8, static_cast<int32_t>(offset));
+}
+
+Memory JavaMasm::field_address(Register object, Register offset, Register temp) {
+  BROMO_ASSERT(temp != offset);
+  if (!has_window_register()) return {offset, prescale(object, temp), Scale::k8};
+  load_object_address(temp, object);
+  return {temp, offset, Scale::k1};
+}
+
+Memory JavaMasm::element_address(Register array, Register index, ValueKind kind, Register temp) {
+  BROMO_ASSERT(temp != index);
+  if (size_of(kind) == k8) return field_address(array, index, temp).plus(kArrayElementsOffset);
+  load_object_address(temp, array);
+  return {temp, index, static_cast<Scale>(size_log2(kind)), kArrayElementsOffset};
+}
+
+void JavaMasm::load_object_address(Register to, Register object) {
+  load_address(k64, to, field_address(object, 0U, to));
+}
+
+Memory JavaMasm::linked_element(Register link, Register index, Scale scale, Register temp) {
+  const Memory element{link, index, scale};
+  if (!has_window_register()) return element;
+  load_address(k64, temp, element);
+  return Memory::linked(temp);
+}
+
+// --- Frames, polls and calls
+
+void JavaMasm::set_fixed_registers(Register thread) {
+  move(k64, kThreadRegister, thread);
+  if (has_window_register()) move(k64, kWindowRegister, window_base);
+}
+
+void JavaMasm::check_stack(uint32_t frame_bytes) {
+  load_address(k64, kScratch, Memory{kStackPointer, -static_cast<int32_t>(frame_bytes)});
+  branch(kBelow, k64, kScratch, BROMO_THREAD(stack_limit), stubs.stack_overflow);
+}
+
+void JavaMasm::poll(Label& slow) {
+  branch(kAbove, k64, kStackPointer, BROMO_THREAD(poll_word), slow);
+}
+
+void JavaMasm::return_from_frame(bool result_is_reference) {
+  leave_frame();
+  branch(kAbove, k64, kStackPointer, BROMO_THREAD(poll_word),
+         stubs.poll_at_return[result_is_reference ? 1 : 0]);
+  ret();
+}
+
+void JavaMasm::load_argument_registers(Register first_slot) {
+  Memory slot{first_slot};
+  for (const Register argument : kArgumentRegisters) {
+    load(k64, argument, slot);
+    slot = slot.plus(-int32_t{kSlotBytes});
+  }
+}
+
+void JavaMasm::call_method() { call(BROMO_LINKED(kMethodRegister, Method, entry)); }
+
+void JavaMasm::call_method(const Method& method) {
+  move(k32, kMethodRegister, Immediate::metadata(&method));
+  call_method();
+}
+
+void JavaMasm::jump_to_method() {
+  branch(kAnySet, k8, BROMO_THREAD(traced_events), kOnlyInterpret, stubs.enter_method);
+  jump(BROMO_LINKED(kMethodRegister, Method, entry));
+}
+
+void JavaMasm::call_runtime(Immediate function, std::initializer_list<Source> arguments) {
+  prepare_runtime_call(function, arguments);
+  call(stubs.call_runtime);
+}
+
+void JavaMasm::prepare_runtime_call(Immediate function, std::initializer_list<Source> arguments) {
+  Memory word = BROMO_THREAD(runtime_arguments);
+  for (const Source& argument : arguments) {
+    store(k64, word, argument);
+    word = word.plus(sizeof(uint64_t));
+  }
+  move(k64, kScratch, function);
+}
+
+// --- Slow paths
+
+void JavaMasm::emit_slow_paths() {
+  for (SlowPath& path : slow_paths_) {
+    bind(path.entry);
+    emit_slow_path(path);
+    jump(path.resume);
+  }
+  slow_paths_.clear();
+}
+
+void JavaMasm::emit_slow_path(SlowPath& path) {
+  switch (path.kind) {
+    case SlowPath::Kind::kRecursiveLock:
+      store(k32, BROMO_MEMBER(kScratch, LockEntry, is_recursive), 1);
+      return;
+    case SlowPath::Kind::kSaturate: return emit_saturation(path);
+    default: return emit_barrier_call(path);
+  }
+}
+
+}  // namespace bromo::codegen

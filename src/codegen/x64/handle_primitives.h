@@ -1,9 +1,0 @@
-// The entries of MethodHandle's primitives: each finds its target and jumps to it, with no frame.
-#pragma once
-
-namespace bromo::x64 {
-
-// Fills Stubs::handle_primitives. It needs Stubs::call_runtime.
-void generate_handle_primitives();
-
-}  // namespace bromo::x64

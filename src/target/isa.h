@@ -1,0 +1,10 @@
+// Chooses the instruction set. No other file outside an instruction set's folders may name one.
+#pragma once
+
+#ifdef __x86_64__
+#define BROMO_ABI_HEADER "target/x64/abi.h"
+#define BROMO_ASSEMBLER_HEADER "target/x64/assembler.h"
+#define BROMO_ISA x64
+#else
+#error "Bromo has no code generator for this processor"
+#endif
