@@ -20,6 +20,14 @@ add_custom_command(OUTPUT "${generated_layout}"
   COMMENT "Hashing the layout"
   VERBATIM)
 
+file(GLOB page_files CONFIGURE_DEPENDS src/pages/*.html src/pages/*.css src/pages/*.js)
+set(generated_pages "${PROJECT_BINARY_DIR}/page_texts.cpp")
+add_custom_command(OUTPUT "${generated_pages}"
+  COMMAND "${CMAKE_COMMAND}" "-DOUTPUT=${generated_pages}" -P "${PROJECT_SOURCE_DIR}/cmake/pages.cmake"
+  DEPENDS cmake/pages.cmake ${page_files}
+  COMMENT "Assembling the pages"
+  VERBATIM)
+
 if(BROMO_FUZZING)
   include(cmake/fuzzers.cmake)
   return()

@@ -11,17 +11,18 @@ if(BROMO_FUZZING)
     src/vm/options/flag_options.cpp src/vm/options/option_sources.cpp src/vm/options/system_properties.cpp
     src/target/x64/disassembler.cpp src/target/x64/frame_stage.cpp
     src/target/x64/signal_context.cpp src/target/x64/spin_pause.cpp)
-  file(GLOB_RECURSE readers CONFIGURE_DEPENDS src/layout/*.cpp src/heapwalk/*.cpp src/inspect/*.cpp)
-  list(FILTER readers EXCLUDE REGEX "/inspect/(main|profile|attach_client|cache_command).cpp$")
+  file(GLOB_RECURSE readers CONFIGURE_DEPENDS src/layout/*.cpp src/pages/*.cpp src/heapwalk/*.cpp
+    src/inspect/*.cpp)
+  list(FILTER readers EXCLUDE REGEX "/inspect/(.*/)?(main|profile.*|attach_client|cache_command).cpp$")
   # These look at damaged memory as it lies, and count on a fault where a link leads nowhere.
   set_source_files_properties(${readers} PROPERTIES
     COMPILE_OPTIONS -fno-sanitize=alignment,bool,enum,null,nonnull-attribute,pointer-overflow)
   # Tracing the comparisons of its edit distance would take most of a run.
   set_source_files_properties(src/base/text.cpp PROPERTIES
     COMPILE_OPTIONS -fno-sanitize-coverage=trace-cmp)
-  add_library(fuzzed STATIC ${parsers} ${readers} ${generated_layout})
+  add_library(fuzzed STATIC ${parsers} ${readers} ${generated_layout} ${generated_pages})
   compile_with(fuzzed vm_flags)
-  set(fuzzed_libraries fuzzed dw elf -fsanitize=fuzzer,address,undefined)
+  set(fuzzed_libraries fuzzed dw elf z -fsanitize=fuzzer,address,undefined)
   set(driver libfuzzer_entry)
   set(suffix fuzzer)
 else()

@@ -4,7 +4,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/inspect/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/main.cpp$")
 add_library(inspect STATIC ${sources})
 compile_with(inspect vm_flags)
-target_link_libraries(inspect PUBLIC ${libraries_up_to_heapwalk} libdeflate.a dw elf)
+target_link_libraries(inspect PUBLIC ${libraries_up_to_heapwalk} libdeflate.a dw elf z)
 set(libraries_up_to_inspect inspect)
 list(APPEND layers inspect)
 

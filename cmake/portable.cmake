@@ -12,7 +12,7 @@ list(APPEND common_flags ${toolchain} -idirafter /usr/include
 # Only these come from the build machine, whose own folder would also supply its C library.
 set(host_libraries "${PROJECT_BINARY_DIR}/host_libraries")
 file(MAKE_DIRECTORY "${host_libraries}")
-foreach(name libdeflate.a libdw.so libelf.so)
+foreach(name libdeflate.a libdw.so libelf.so libz.so)
   find_library(path_of_${name} ${name} REQUIRED)
   file(CREATE_LINK "${path_of_${name}}" "${host_libraries}/${name}" SYMBOLIC)
 endforeach()

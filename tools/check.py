@@ -49,14 +49,30 @@ def python_linters() -> Path:
     return venv / "bin"
 
 
+def page_linters() -> Path:
+    """The folder in which ESLint and TypeScript are installed on first use."""
+    wanted, folder = ROOT / "tools/package.json", ROOT / "build/node"
+    installed = folder / "installed.json"
+    folder.mkdir(parents=True, exist_ok=True)
+    if not installed.exists() or installed.read_bytes() != wanted.read_bytes():
+        shutil.copy(wanted, folder)
+        subprocess.run(["npm", "install", "--silent", "--no-audit"], cwd=folder, check=True)
+        shutil.copy(wanted, installed)
+    # The configuration finds its imports beside itself.
+    shutil.copy(ROOT / "tools/eslint.config.mjs", folder)
+    return folder
+
+
 def check_scripts() -> bool:
-    linters = python_linters()
+    linters, node = python_linters(), page_linters()
     python = files("tools/*.py", "tests/**/*.py", "tests/java/compare")
     results = [
         succeeds("shellcheck", "dev", ".ci/run", *files("packaging/[jp]*", "tests/*/*/run-tests")),
         succeeds(linters / "ruff", "format", "--quiet", "--diff", *python),
         succeeds(linters / "ruff", "check", "--quiet", *python),
         succeeds(linters / "python", "-m", "mypy", "--no-error-summary", *python),
+        succeeds(node / "node_modules/.bin/eslint", "-c", node / "eslint.config.mjs", "src/pages"),
+        succeeds(node / "node_modules/.bin/tsc", "--project", "src/pages"),
     ]
     return all(results)
 

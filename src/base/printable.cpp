@@ -69,12 +69,4 @@ std::string printable(std::string_view text) {
   return result;
 }
 
-// JSON has a "<" only inside strings, where the escape means the same.
-std::string fill_page(std::string_view page, std::string_view json) {
-  constexpr std::string_view kPlace = "@DATA@";
-  std::string data;
-  for (const char byte : json) data += byte == '<' ? "\\u003c" : std::string_view{&byte, 1};
-  return std::string{page}.replace(page.find(kPlace), kPlace.size(), data);
-}
-
 }  // namespace bromo

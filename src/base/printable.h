@@ -12,7 +12,4 @@ std::string to_standard_utf8(std::string_view text);
 // The same on one line, with \uXXXX for each character that could command a terminal.
 std::string printable(std::string_view text);
 
-// Puts JSON where the page says @DATA@, in a script element that nothing in it can end.
-std::string fill_page(std::string_view page, std::string_view json);
-
 }  // namespace bromo

@@ -1,7 +1,7 @@
 #include "inspect/report.h"
 
-#include "base/printable.h"
 #include "inspect/output.h"
+#include "pages/pages.h"
 
 namespace bromo::inspect {
 namespace {
@@ -34,7 +34,7 @@ std::vector<Suspect> find_suspects(const ObjectGraph& graph, const RetainedNode&
 }
 
 std::string to_page(const Report& report, const heapwalk::Caveats& caveats) {
-  return fill_page(kPage, encode_json(report, caveats));
+  return pages::fill(kPage, encode_json(report, caveats));
 }
 
 }  // namespace bromo::inspect

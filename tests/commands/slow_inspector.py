@@ -69,7 +69,7 @@ class PageTest(RunningTest):
     def evaluate(self, page: str, *expressions: str) -> list[str]:
         """Opens the page, and gives the value of each expression in turn."""
         values = ", ".join(f"({expression})" for expression in expressions)
-        script = f"""<script>
+        script = f"""<script type="module">
             const all = selector => [...document.querySelectorAll(selector)];
             const box = (selector, text) => all(selector).find(e => e.textContent.includes(text));
             document.body.append(Object.assign(document.createElement("output"),

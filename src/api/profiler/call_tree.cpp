@@ -6,13 +6,12 @@
 #include "base/printable.h"
 #include "heapwalk/values.h"
 #include "linker/loading/unloading.h"
+#include "pages/pages.h"
 
 namespace bromo::profiler {
 namespace {
 
-constexpr std::string_view kPage =
-#include "api/profiler/flame_graph.html.inc"
-    ;
+constexpr auto kRoot = pages::StackTree::kRoot;
 
 // The text has no control characters.
 std::string quoted(std::string_view text) {
@@ -26,26 +25,16 @@ std::string quoted(std::string_view text) {
 
 }  // namespace
 
-// A semicolon would split the frame in two for whatever reads collapsed stacks.
-CallTree::NameIndex CallTree::intern(std::string_view name) {
-  std::string text = printable(name);
-  std::ranges::replace(text, ';', ',');
-  const auto [entry, is_new] = name_indices_.try_emplace(text, names_.size());
-  if (is_new) names_.push_back(std::move(text));
-  return entry->second;
-}
-
 CallTree::NameIndex CallTree::name_of(const Method& method) {
   NameIndex& name = method_names_[Link{&method}.bits()];
-  if (name == 0)
-    name = intern(format("{}.{}", method.holder->external_name(), method.name->text()));
+  if (name == NameIndex{})
+    name = stacks_.intern(format("{}.{}", method.holder->external_name(), method.name->text()));
   return name;
 }
 
-CallTree::NodeIndex CallTree::child_of(NodeIndex parent, NameIndex name) {
-  const auto [entry, is_new] = children_.try_emplace(std::pair{parent, name}, nodes_.size());
-  if (is_new) nodes_.push_back({parent, name, 0});
-  return entry->second;
+uint64_t& CallTree::weight_of(NodeIndex node) {
+  own_weights_.resize(stacks_.nodes().size());
+  return own_weights_[raw(node)];
 }
 
 void CallTree::add(const Sample& sample) {
@@ -54,42 +43,45 @@ void CallTree::add(const Sample& sample) {
   if (sample.has_unloadable && sample.unloaded_classes != unloaded) return add_lost(sample.weight);
 
   NodeIndex node = kRoot;
-  if (sample.root[0] != 0) node = child_of(node, intern(format("[{}]", +sample.root)));
-  if (sample.is_cut) node = child_of(node, intern("[older frames missing]"));
-  for (uint32_t i = sample.frame_count; i-- > 0;) node = child_of(node, name_of(*sample.frames[i]));
+  if (sample.root[0] != 0) node = stacks_.child_of(node, format("[{}]", +sample.root));
+  if (sample.is_cut) node = stacks_.child_of(node, "[older frames missing]");
+  for (uint32_t i = sample.frame_count; i-- > 0;)
+    node = stacks_.child_of(node, name_of(*sample.frames[i]));
   if (sample.allocated != nullptr) {
-    node = child_of(node, intern("new " + heapwalk::type_name(*sample.allocated)));
+    node = stacks_.child_of(node, "new " + heapwalk::type_name(*sample.allocated));
   }
-  (sample.native_pc != 0 ? native_leaves_[{sample.native_pc, node}] : nodes_[node].own_weight) +=
+  (sample.native_pc != 0 ? native_leaves_[{sample.native_pc, node}] : weight_of(node)) +=
       sample.weight;
 }
 
 void CallTree::add_lost(uint64_t weight) {
-  if (weight != 0) nodes_[child_of(kRoot, intern("[lost samples]"))].own_weight += weight;
+  if (weight != 0) weight_of(stacks_.child_of(kRoot, "[lost samples]")) += weight;
 }
 
 void CallTree::name_native_leaves() {
   Address named_pc = 0;
-  NameIndex name = 0;
+  NameIndex name{};
   for (const auto& [place, weight] : std::exchange(native_leaves_, {})) {
     const auto [pc, parent] = place;
-    if (std::exchange(named_pc, pc) != pc) name = intern(format("[{}]", native_function_name(pc)));
-    nodes_[child_of(parent, name)].own_weight += weight;
+    if (std::exchange(named_pc, pc) != pc)
+      name = stacks_.intern(format("[{}]", native_function_name(pc)));
+    weight_of(stacks_.child_of(parent, name)) += weight;
   }
 }
 
 std::string CallTree::to_collapsed_stacks() {
   name_native_leaves();
   std::vector<std::string> lines;
-  for (const Node& leaf : nodes_) {
-    if (leaf.own_weight == 0) continue;
-    std::vector<NameIndex> stack{leaf.name};
-    for (NodeIndex node = leaf.parent; node != kRoot; node = nodes_[node].parent) {
-      stack.push_back(nodes_[node].name);
+  for (size_t index = 0; index < own_weights_.size(); ++index) {
+    if (own_weights_[index] == 0) continue;
+    std::vector<NameIndex> stack{stacks_[NodeIndex(index)].name};
+    for (NodeIndex node = stacks_[NodeIndex(index)].parent; node != kRoot;
+         node = stacks_[node].parent) {
+      stack.push_back(stacks_[node].name);
     }
     std::string& line = lines.emplace_back();
-    for (size_t i = stack.size(); i-- > 0;) line += names_[stack[i]] + (i == 0 ? ' ' : ';');
-    line += format("{}\n", leaf.own_weight);
+    for (size_t i = stack.size(); i-- > 0;) line += stacks_[stack[i]] + (i == 0 ? ' ' : ';');
+    line += format("{}\n", own_weights_[index]);
   }
   std::ranges::sort(lines);
   std::string text;
@@ -101,13 +93,16 @@ std::string CallTree::to_flame_graph(std::string_view title, std::string_view un
   name_native_leaves();
   std::string json =
       format(R"({{"title":{},"unit":{},"names":[)", quoted(printable(title)), quoted(unit));
-  for (const std::string& name : names_) json += quoted(name) + ',';
+  for (const std::string& name : stacks_.names()) json += quoted(name) + ',';
   json.back() = ']';
   json += R"(,"nodes":[)";
-  for (const Node& node : nodes_)
-    json += format("[{},{},{}],", node.parent, node.name, node.own_weight);
+  for (const auto [parent, name] : stacks_.nodes())
+    json += format("[{},{}],", raw(parent), raw(name));
   json.back() = ']';
-  return fill_page(kPage, json + '}');
+  json += R"(,"weights":[)";
+  for (const uint64_t weight : own_weights_) json += format("{},", weight);
+  json.back() = ']';
+  return pages::fill(pages::kProfile, json + '}');
 }
 
 }  // namespace bromo::profiler

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "api/profiler/samples.h"
+#include "pages/stack_tree.h"
 
 namespace bromo::profiler {
 
@@ -22,26 +23,15 @@ class CallTree {
   std::string to_flame_graph(std::string_view title, std::string_view unit);
 
  private:
-  using NodeIndex = uint32_t;
-  using NameIndex = uint32_t;
-  static constexpr NodeIndex kRoot = 0;
+  using NodeIndex = pages::StackTree::NodeIndex;
+  using NameIndex = pages::StackTree::NameIndex;
 
-  // A parent comes before its children.
-  struct Node {
-    NodeIndex parent;
-    NameIndex name;
-    uint64_t own_weight;
-  };
-
-  NameIndex intern(std::string_view name);
   NameIndex name_of(const Method& method);
-  NodeIndex child_of(NodeIndex parent, NameIndex name);
+  uint64_t& weight_of(NodeIndex node);
   void name_native_leaves();
 
-  std::vector<Node> nodes_{Node{}};
-  std::map<std::pair<NodeIndex, NameIndex>, NodeIndex> children_;
-  std::vector<std::string> names_{"all"};
-  tsl::robin_map<std::string, NameIndex> name_indices_;
+  pages::StackTree stacks_;
+  std::vector<uint64_t> own_weights_{0};  // By node.
 
   tsl::robin_map<uint32_t, NameIndex> method_names_;  // By link, while no class is unloaded.
   uint64_t unloaded_classes_ = 0;

@@ -19,10 +19,5 @@ TEST(Printable, EscapesWhatCouldCommandATerminal) {
             R"(a\u001b[2J\u000a\u009b\u001b\u202e)");
 }
 
-TEST(Printable, DataCannotEndItsScript) {
-  EXPECT_EQ(fill_page("<script>@DATA@</script>", R"("</script>@DATA@")"),
-            R"(<script>"\u003c/script>@DATA@"</script>)");
-}
-
 }  // namespace
 }  // namespace bromo
