@@ -97,27 +97,22 @@ LeafResult refers_to(Ref reference, Ref object) { return done(heap::refers_to(re
 
 const LeafMethod* find_in(LeafTable table, const Method& method) {
   for (const LeafMethod& each : table) {
-    if (each.name == method.name->text() && each.holder == method.holder->name->text() &&
-        (each.descriptor.empty() || each.descriptor == method.descriptor->text()) &&
-        each.is_supported) {
-      return &each;
-    }
+    if (each.intrinsic == method.intrinsic && each.is_supported) return &each;
   }
   return nullptr;
 }
 
 const LeafMethod* find_leaf_method(const Method& method) {
   static const LeafMethod kMethods[] = {
-      {"java/lang/Object", "hashCode", "", hash_code, Writes::kNothing},
-      {"java/lang/Object", "clone", "", clone, Writes::kHeap},
-      {"java/lang/System", "identityHashCode", "", hash_code, Writes::kNothing},
-      {"java/lang/System", "arraycopy", "", array_copy, Writes::kHeap},
-      {"java/lang/Class", "isAssignableFrom", "", is_assignable_from, Writes::kNothing},
-      {"java/lang/Class", "getSuperclass", "", superclass, Writes::kNothing},
-      {"java/lang/Class", "isHidden", "", is_hidden, Writes::kNothing},
-      {"java/lang/reflect/Array", "newArray", "", new_array, Writes::kHeap},
-      {"java/lang/reflect/Array", "getLength", "", array_length, Writes::kNothing},
-      {"java/lang/ref/Reference", "refersTo0", "", refers_to, Writes::kNothing},
+      {Intrinsic::kIdentityHash, hash_code, Writes::kNothing},
+      {Intrinsic::kClone, clone, Writes::kHeap},
+      {Intrinsic::kArrayCopy, array_copy, Writes::kHeap},
+      {Intrinsic::kIsAssignableFrom, is_assignable_from, Writes::kNothing},
+      {Intrinsic::kSuperclass, superclass, Writes::kNothing},
+      {Intrinsic::kIsHidden, is_hidden, Writes::kNothing},
+      {Intrinsic::kNewArray, new_array, Writes::kHeap},
+      {Intrinsic::kArrayLength, array_length, Writes::kNothing},
+      {Intrinsic::kRefersTo, refers_to, Writes::kNothing},
   };
   const LeafMethod* found = find_in(kMethods, method);
   return found != nullptr ? found : find_intrinsic(method);

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <span>
-#include <string_view>
 #include <type_traits>
 
+#include "layout/metadata/intrinsic.h"
 #include "layout/metadata/method.h"
 
 namespace bromo::codegen {
@@ -21,13 +21,11 @@ enum class Writes : bool { kNothing, kHeap };
 
 struct LeafMethod {
   // `function` takes the method's last arguments, at most six, by the C convention. It returns a
-  // LeafResult, or what the method does. An empty `descriptor` matches any.
+  // LeafResult, or what the method does.
   template <typename Result, typename... Parameters>
-  LeafMethod(std::string_view holder, std::string_view name, std::string_view descriptor,
-             Result (*function)(Parameters...), Writes writes, bool is_supported = true)
-      : holder{holder},
-        name{name},
-        descriptor{descriptor},
+  LeafMethod(Intrinsic intrinsic, Result (*function)(Parameters...), Writes writes,
+             bool is_supported = true)
+      : intrinsic{intrinsic},
         function{address_of(function)},
         arity{sizeof...(Parameters)},
         may_decline{std::is_same_v<Result, LeafResult>},
@@ -41,9 +39,7 @@ struct LeafMethod {
     return copy;
   }
 
-  std::string_view holder;
-  std::string_view name;
-  std::string_view descriptor;
+  Intrinsic intrinsic;
   Address function;
   uint32_t arity;
   uint32_t ignored = 0;
@@ -56,7 +52,7 @@ using LeafTable = std::span<const LeafMethod>;
 
 const LeafMethod* find_in(LeafTable table, const Method& method);
 
-// Null if there is none.
+// Null if the method has no leaf function on this processor.
 const LeafMethod* find_leaf_method(const Method& method);
 
 }  // namespace bromo::codegen

@@ -6,6 +6,7 @@
 #include "classfile/analysis/code_equivalence.h"
 #include "code/installer.h"
 #include "heap/access.h"
+#include "layout/metadata/intrinsic.h"
 #include "linker/classes/class_factory.h"
 #include "linker/classes/members.h"
 #include "linker/classes/mirrors.h"
@@ -163,6 +164,7 @@ Method& replace(Method& original, PreparedVersion& prepared, const classfile::Me
   Method& method = make_replacement(old, prepared, info);
   if (!does_the_same(old, method)) {
     // What the VM knows of the library's method no longer holds.
+    method.intrinsic = Intrinsic::kNone;
     method.is_intrinsic_candidate = false;
     for (Method* each = &old; each != nullptr && !each->is_obsolete; each = each->predecessor)
       each->is_obsolete = true;

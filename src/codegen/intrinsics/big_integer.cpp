@@ -190,12 +190,11 @@ LeafResult montgomery_square(Ref a, Ref n, int32_t ints, uint64_t inverse, Ref z
 }  // namespace
 
 LeafTable big_integer_intrinsics() {
-  constexpr std::string_view kHolder = "java/math/BigInteger";
   static const LeafMethod kMethods[] = {
-      {kHolder, "implMultiplyToLen", "([II[II[I)[I", multiply_to_length, Writes::kHeap},
-      {kHolder, "implSquareToLen", "([II[II)[I", square_to_length, Writes::kHeap},
-      {kHolder, "implMontgomeryMultiply", "([I[I[IIJ[I)[I", montgomery_multiply, Writes::kHeap},
-      {kHolder, "implMontgomerySquare", "([I[IIJ[I)[I", montgomery_square, Writes::kHeap},
+      {Intrinsic::kMultiplyToLength, multiply_to_length, Writes::kHeap},
+      {Intrinsic::kSquareToLength, square_to_length, Writes::kHeap},
+      {Intrinsic::kMontgomeryMultiply, montgomery_multiply, Writes::kHeap},
+      {Intrinsic::kMontgomerySquare, montgomery_square, Writes::kHeap},
   };
   return kMethods;
 }

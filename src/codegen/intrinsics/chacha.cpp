@@ -58,8 +58,7 @@ LeafResult make_key_stream(Ref state_array, Ref stream_array) {
 
 LeafTable chacha_intrinsics() {
   static const LeafMethod kMethods[] = {
-      {"com/sun/crypto/provider/ChaCha20Cipher", "implChaCha20Block", "([I[B)I", make_key_stream,
-       Writes::kHeap},
+      {Intrinsic::kChaCha20Block, make_key_stream, Writes::kHeap},
   };
   return kMethods;
 }

@@ -3,7 +3,7 @@
 namespace bromo::codegen {
 
 const LeafMethod* find_intrinsic(const Method& method) {
-  if (!method.is_intrinsic_candidate) return nullptr;
+  if (method.intrinsic == Intrinsic::kNone) return nullptr;
   for (const LeafTable table :
        {search_intrinsics(), coding_intrinsics(), hash_code_intrinsics(), math_intrinsics(),
         bit_intrinsics(), big_integer_intrinsics(), checksum_intrinsics(), digest_intrinsics(),

@@ -30,8 +30,8 @@ LeafResult set_memory(Ref base, int64_t offset, int64_t bytes, int32_t value) {
 
 LeafTable raw_memory_intrinsics() {
   static const LeafMethod kMethods[] = {
-      {"jdk/internal/misc/Unsafe", "copyMemory0", "", copy_memory, Writes::kHeap},
-      {"jdk/internal/misc/Unsafe", "setMemory0", "", set_memory, Writes::kHeap},
+      {Intrinsic::kCopyMemory, copy_memory, Writes::kHeap},
+      {Intrinsic::kSetMemory, set_memory, Writes::kHeap},
   };
   return kMethods;
 }

@@ -26,6 +26,8 @@ enum class HandlePrimitive : uint8_t {
   kLinkToNative,
 };
 
+enum class Intrinsic : uint8_t;  // See intrinsic.h.
+
 // How a call finds its target. `kVirtual` and `kInterface` go by `Method::dispatch_index`.
 enum class Dispatch : uint8_t { kDirect, kVirtual, kInterface };
 
@@ -69,7 +71,8 @@ struct Method {
   bool is_queued;
   bool is_unoptimizable;
   uint8_t deoptimization_count;
-  uint16_t intrinsic;  // The optimizer's cache; 0 until it has looked.
+
+  Intrinsic intrinsic;
 
   Link<const Symbol> name;
   Link<const Symbol> descriptor;

@@ -10,6 +10,7 @@
 #include "linker/classes/class_digests.h"
 #include "linker/classes/compile_commands.h"
 #include "linker/classes/field_layout.h"
+#include "linker/classes/intrinsic_table.h"
 #include "linker/classes/supertypes.h"
 #include "linker/tables/class_versions.h"
 #include "linker/tables/metadata_room.h"
@@ -38,7 +39,6 @@ void apply_annotation(Method& method, std::string_view type) {
   if (type.starts_with(kVmPackage)) {
     type.remove_prefix(kVmPackage.size());
     method.is_force_inline |= type == "ForceInline;";
-    method.is_intrinsic_candidate |= type == "IntrinsicCandidate;";
     method.is_hidden |= type == "Hidden;";
     method.is_dont_inline |= type == "DontInline;";
     method.has_reserved_stack_access |= type == "ReservedStackAccess;";
@@ -68,9 +68,6 @@ void declare_method(Method& method, Class& type, const classfile::MethodInfo& in
     method.attributes().for_each_annotation(
         type.pool(), [&](classfile::Annotation each) { apply_annotation(method, each.type); });
   }
-  // The library marks only parts of its sort, where the VM replaces the whole.
-  method.is_intrinsic_candidate |= type.is_privileged && name == "sort" &&
-                                   descriptor.starts_with("(Ljava/util/DualPivotQuicksort$Sorter;");
   apply_compile_commands(method);
   if (name == "<clinit>" && descriptor == "()V") type.linkage->initializer = &method;
 }
@@ -91,6 +88,7 @@ bool build_methods(Class& type, const ClassParts& parts) {
 
     type.linkage->declares_instance_bodies |= !method.is_static() && !method.is_abstract();
   }
+  mark_intrinsics(type);
   return true;
 }
 

@@ -190,7 +190,7 @@ bool Parser::call_through_handle(const Method& primitive, Arguments arguments) {
 void Parser::construct_object(Method& constructor, Arguments arguments) {
   const Class* exact = compilation.assumptions.exact_class(ir_.facts_of(arguments[0]));
   if (exact == nullptr) {
-    Node* bit = load_class_flag(ir_, ir_.class_of(arguments[0]), {.has_finalizer = true});
+    Node* bit = load_class_flag(ir_, ir_.class_of(arguments[0]), has_finalizer_flag());
     const Test has_none{Condition::kEqual, bit, graph_.int_constant(0)};
     if (!has_deoptimized(DeoptReason::kSpeculation)) {
       guard(has_none, DeoptReason::kSpeculation);
@@ -210,8 +210,10 @@ void Parser::call_directly(Method& original, Arguments arguments) {
   if (is_object_constructor(target)) return construct_object(target, arguments);
   if (has_intrinsic(target)) {
     compilation.assumptions.embed(target);
-    if (const auto result = emit_intrinsic(*this, target, arguments))
+    if (const auto result = emit_intrinsic(*this, target, arguments)) {
+      log_inlining(*this, target, "intrinsic");
       return return_from_call(*result);
+    }
     if (!ir_.is_live()) return;
   }
   const char* refusal = refuse_inlining(*this, target, arguments, ir_.frequency());

@@ -5,14 +5,13 @@
 namespace bromo::codegen {
 
 LeafTable math_intrinsics() {
-  constexpr std::string_view kMath = "java/lang/Math";
   static const LeafMethod kMethods[] = {
-      {kMath, "sin", "(D)D", math::sin, Writes::kNothing},
-      {kMath, "cos", "(D)D", math::cos, Writes::kNothing},
-      {kMath, "tan", "(D)D", math::tan, Writes::kNothing},
-      {kMath, "exp", "(D)D", math::exp, Writes::kNothing},
-      {kMath, "log", "(D)D", math::log, Writes::kNothing},
-      {kMath, "pow", "(DD)D", math::pow, Writes::kNothing},
+      {Intrinsic::kSin, math::sin, Writes::kNothing},
+      {Intrinsic::kCos, math::cos, Writes::kNothing},
+      {Intrinsic::kTan, math::tan, Writes::kNothing},
+      {Intrinsic::kExp, math::exp, Writes::kNothing},
+      {Intrinsic::kLog, math::log, Writes::kNothing},
+      {Intrinsic::kPow, math::pow, Writes::kNothing},
   };
   return kMethods;
 }

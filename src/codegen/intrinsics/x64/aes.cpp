@@ -203,13 +203,10 @@ LeafTable aes_intrinsics() {
   const x64::CpuFeatures& cpu = x64::cpu_features();
   using enum Writes;
   static const LeafMethod kMethods[] = {
-      {aes_class.name(), "implEncryptBlock", "([BI[BI)V", transform_block<&RoundKeys::encrypted>,
-       kHeap, cpu.aes},
-      {aes_class.name(), "implDecryptBlock", "([BI[BI)V", transform_block<&RoundKeys::decrypted>,
-       kHeap, cpu.aes},
-      {counter_mode_class.name(), "implCrypt", "([BII[BI)I", apply_counter_mode, kHeap, cpu.aes},
-      {"com/sun/crypto/provider/GHASH", "processBlocks", "([BII[J[J)V", hash_blocks, kHeap,
-       cpu.pclmul},
+      {Intrinsic::kAesEncryptBlock, transform_block<&RoundKeys::encrypted>, kHeap, cpu.aes},
+      {Intrinsic::kAesDecryptBlock, transform_block<&RoundKeys::decrypted>, kHeap, cpu.aes},
+      {Intrinsic::kCounterMode, apply_counter_mode, kHeap, cpu.aes},
+      {Intrinsic::kGhash, hash_blocks, kHeap, cpu.pclmul},
   };
   return kMethods;
 }

@@ -22,10 +22,10 @@ template <typename Word>
 LeafTable bit_intrinsics() {
   const bool has_bmi2 = x64::cpu_features().bmi2;
   static const LeafMethod kMethods[] = {
-      {"java/lang/Integer", "compress", "(II)I", compress<uint32_t>, Writes::kNothing, has_bmi2},
-      {"java/lang/Integer", "expand", "(II)I", expand<uint32_t>, Writes::kNothing, has_bmi2},
-      {"java/lang/Long", "compress", "(JJ)J", compress<uint64_t>, Writes::kNothing, has_bmi2},
-      {"java/lang/Long", "expand", "(JJ)J", expand<uint64_t>, Writes::kNothing, has_bmi2},
+      {Intrinsic::kCompressInt, compress<uint32_t>, Writes::kNothing, has_bmi2},
+      {Intrinsic::kExpandInt, expand<uint32_t>, Writes::kNothing, has_bmi2},
+      {Intrinsic::kCompressLong, compress<uint64_t>, Writes::kNothing, has_bmi2},
+      {Intrinsic::kExpandLong, expand<uint64_t>, Writes::kNothing, has_bmi2},
   };
   return kMethods;
 }

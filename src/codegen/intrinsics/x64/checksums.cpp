@@ -131,15 +131,14 @@ LeafResult adler32_of_array(uint32_t checksum, Ref array, int32_t start, int32_t
 }  // namespace
 
 LeafTable checksum_intrinsics() {
-  constexpr std::string_view kCrc32 = "java/util/zip/CRC32";
   const bool can_fold = x64::cpu_features().pclmul;
   using enum Writes;
   static const LeafMethod kMethods[] = {
-      {"java/util/zip/Adler32", "updateBytes", "(I[BII)I", adler32_of_array, kNothing},
-      {kCrc32, "update", "(II)I", crc32_of_byte, kNothing},
-      {kCrc32, "updateBytes0", "(I[BII)I", crc32_of_array, kNothing, can_fold},
-      {kCrc32, "updateByteBuffer0", "(IJII)I", crc32_of_memory, kNothing, can_fold},
-      {"java/util/zip/CRC32C", "updateBytes", "(I[BII)I", crc32c_of_array, kNothing, can_fold},
+      {Intrinsic::kAdler32OfArray, adler32_of_array, kNothing},
+      {Intrinsic::kCrc32OfByte, crc32_of_byte, kNothing},
+      {Intrinsic::kCrc32OfArray, crc32_of_array, kNothing, can_fold},
+      {Intrinsic::kCrc32OfMemory, crc32_of_memory, kNothing, can_fold},
+      {Intrinsic::kCrc32cOfArray, crc32c_of_array, kNothing, can_fold},
   };
   return kMethods;
 }

@@ -201,24 +201,17 @@ LeafResult decode_base64(Ref from, int32_t start, int32_t end, Ref to, int32_t t
 }  // namespace
 
 LeafTable coding_intrinsics() {
-  constexpr std::string_view kCoding = "java/lang/StringCoding";
-  constexpr std::string_view kLatin1 = "java/lang/StringLatin1";
-  constexpr std::string_view kUtf16 = "java/lang/StringUTF16";
   using enum Writes;
   static const LeafMethod kMethods[] = {
-      {kCoding, "countPositives", "([BII)I", count_positives, kNothing},
-      {kCoding, "implEncodeISOArray", "([BI[BII)I", narrow<uint8_t, 0xFF>, kHeap},
-      {kCoding, "implEncodeAsciiArray", "([CI[BII)I", narrow<uint16_t, 0x7F>, kHeap},
-      {"sun/nio/cs/ISO_8859_1$Encoder", "implEncodeISOArray", "([CI[BII)I", narrow<uint16_t, 0xFF>,
-       kHeap},
-      {kUtf16, "compress", "([BI[BII)I", narrow<uint8_t, 0xFF>, kHeap},
-      {kUtf16, "compress", "([CI[BII)I", narrow<uint16_t, 0xFF>, kHeap},
-      {kUtf16, "getChars", "([BII[CI)V", get_chars, kHeap},
-      {kLatin1, "inflate", "([BI[BII)V", inflate<uint8_t>, kHeap},
-      {kLatin1, "inflate", "([BI[CII)V", inflate<uint16_t>, kHeap},
-      {"java/util/Base64$Encoder", "encodeBlock", "([BII[BIZ)V", encode_base64, kHeap},
-      LeafMethod{"java/util/Base64$Decoder", "decodeBlock", "([BII[BIZZ)I", decode_base64, kHeap}
-          .ignoring_last(1),
+      {Intrinsic::kCountPositives, count_positives, kNothing},
+      {Intrinsic::kNarrowUtf16ToLatin1, narrow<uint8_t, 0xFF>, kHeap},
+      {Intrinsic::kNarrowCharsToAscii, narrow<uint16_t, 0x7F>, kHeap},
+      {Intrinsic::kNarrowCharsToLatin1, narrow<uint16_t, 0xFF>, kHeap},
+      {Intrinsic::kUtf16ToChars, get_chars, kHeap},
+      {Intrinsic::kInflateToUtf16, inflate<uint8_t>, kHeap},
+      {Intrinsic::kInflateToChars, inflate<uint16_t>, kHeap},
+      {Intrinsic::kEncodeBase64, encode_base64, kHeap},
+      LeafMethod{Intrinsic::kDecodeBase64, decode_base64, kHeap}.ignoring_last(1),
   };
   return kMethods;
 }

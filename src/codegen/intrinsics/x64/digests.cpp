@@ -84,10 +84,10 @@ Vector reversed_ints(Vector value) { return _mm_shuffle_epi32(value, 0x1B); }
 LeafTable digest_intrinsics() {
   const bool has_sha = x64::cpu_features().sha;
   static const LeafMethod kMethods[] = {
-      {sha1_class.name(), "implCompress0", "([BI)V",
-       compress_block<uint32_t, compress_sha1, sha1_state, 5>, Writes::kHeap, has_sha},
-      {sha256_class.name(), "implCompress0", "([BI)V",
-       compress_block<uint32_t, compress_sha256, sha256_state, 8>, Writes::kHeap, has_sha},
+      {Intrinsic::kSha1, compress_block<uint32_t, compress_sha1, sha1_state, 5>, Writes::kHeap,
+       has_sha},
+      {Intrinsic::kSha256, compress_block<uint32_t, compress_sha256, sha256_state, 8>,
+       Writes::kHeap, has_sha},
   };
   return kMethods;
 }

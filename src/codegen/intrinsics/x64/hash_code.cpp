@@ -76,7 +76,7 @@ LeafResult hash_code(Ref array, int32_t start, int32_t count, uint32_t hash, Ele
 
 LeafTable hash_code_intrinsics() {
   static const LeafMethod kMethods[] = {
-      {"jdk/internal/util/ArraysSupport", "vectorizedHashCode", "", hash_code, Writes::kNothing},
+      {Intrinsic::kArrayHashCode, hash_code, Writes::kNothing},
   };
   return kMethods;
 }

@@ -111,11 +111,9 @@ WordPair mixed(WordPair x, int first, int second, int shift) {
 LeafTable scalar_digest_intrinsics() {
   const x64::CpuFeatures& cpu = x64::cpu_features();
   static const LeafMethod kMethods[] = {
-      {md5_class.name(), "implCompress0", "([BI)V",
-       compress_block<uint32_t, compress_md5, md5_state, 4>, Writes::kHeap},
-      {sha512_class.name(), "implCompress0", "([BI)V",
-       compress_block<uint64_t, compress_sha512, sha512_state, 8>, Writes::kHeap,
-       cpu.avx2 && cpu.bmi1 && cpu.bmi2},
+      {Intrinsic::kMd5, compress_block<uint32_t, compress_md5, md5_state, 4>, Writes::kHeap},
+      {Intrinsic::kSha512, compress_block<uint64_t, compress_sha512, sha512_state, 8>,
+       Writes::kHeap, cpu.avx2 && cpu.bmi1 && cpu.bmi2},
   };
   return kMethods;
 }

@@ -155,26 +155,23 @@ LeafResult index_from_start(Ref string, Ref word) {
 }  // namespace
 
 LeafTable search_intrinsics() {
-  constexpr std::string_view kLatin1 = "java/lang/StringLatin1";
-  constexpr std::string_view kUtf16 = "java/lang/StringUTF16";
   using enum Writes;
   static const LeafMethod kMethods[] = {
-      {"java/util/Arrays", "equals", "([B[B)Z", arrays_equal<uint8_t>, kNothing},
-      {"java/util/Arrays", "equals", "([C[C)Z", arrays_equal<uint16_t>, kNothing},
-      {"jdk/internal/util/ArraysSupport", "vectorizedMismatch", "", array_mismatch, kNothing},
-      {kLatin1, "equals", "([B[B)Z", arrays_equal<uint8_t>, kNothing},
-      {kLatin1, "compareTo", "([B[B)I", compare<Latin1, Latin1>, kNothing},
-      {kLatin1, "compareToUTF16", "([B[B)I", compare<Latin1, Utf16>, kNothing},
-      {kUtf16, "compareTo", "([B[B)I", compare<Utf16, Utf16>, kNothing},
-      {kUtf16, "compareToLatin1", "([B[B)I", compare<Utf16, Latin1>, kNothing},
-      {kLatin1, "indexOfChar", "([BIII)I", index_of_char<Latin1>, kNothing},
-      {kUtf16, "indexOfChar", "([BIII)I", index_of_char<Utf16>, kNothing},
-      {kLatin1, "indexOf", "([B[B)I", index_from_start<Latin1, Latin1>, kNothing},
-      {kUtf16, "indexOf", "([B[B)I", index_from_start<Utf16, Utf16>, kNothing},
-      {kUtf16, "indexOfLatin1", "([B[B)I", index_from_start<Utf16, Latin1>, kNothing},
-      {kLatin1, "indexOf", "([BI[BII)I", index_of<Latin1, Latin1>, kNothing},
-      {kUtf16, "indexOf", "([BI[BII)I", index_of<Utf16, Utf16>, kNothing},
-      {kUtf16, "indexOfLatin1", "([BI[BII)I", index_of<Utf16, Latin1>, kNothing},
+      {Intrinsic::kBytesEqual, arrays_equal<uint8_t>, kNothing},
+      {Intrinsic::kCharsEqual, arrays_equal<uint16_t>, kNothing},
+      {Intrinsic::kMismatch, array_mismatch, kNothing},
+      {Intrinsic::kCompareLatin1, compare<Latin1, Latin1>, kNothing},
+      {Intrinsic::kCompareLatin1ToUtf16, compare<Latin1, Utf16>, kNothing},
+      {Intrinsic::kCompareUtf16, compare<Utf16, Utf16>, kNothing},
+      {Intrinsic::kCompareUtf16ToLatin1, compare<Utf16, Latin1>, kNothing},
+      {Intrinsic::kIndexOfLatin1Char, index_of_char<Latin1>, kNothing},
+      {Intrinsic::kIndexOfUtf16Char, index_of_char<Utf16>, kNothing},
+      {Intrinsic::kIndexOfLatin1, index_from_start<Latin1, Latin1>, kNothing},
+      {Intrinsic::kIndexOfUtf16, index_from_start<Utf16, Utf16>, kNothing},
+      {Intrinsic::kIndexOfLatin1InUtf16, index_from_start<Utf16, Latin1>, kNothing},
+      {Intrinsic::kIndexOfLatin1From, index_of<Latin1, Latin1>, kNothing},
+      {Intrinsic::kIndexOfUtf16From, index_of<Utf16, Utf16>, kNothing},
+      {Intrinsic::kIndexOfLatin1InUtf16From, index_of<Utf16, Latin1>, kNothing},
   };
   return kMethods;
 }

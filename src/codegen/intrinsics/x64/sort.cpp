@@ -225,15 +225,12 @@ LeafResult sort(Ref parallel_task, Ref array, int32_t /*depth*/, int32_t low, in
 }  // namespace
 
 LeafTable sort_intrinsics() {
-  const auto row = [](std::string_view descriptor, auto function) {
-    return LeafMethod{"java/util/DualPivotQuicksort", "sort", descriptor, function, Writes::kHeap,
-                      x64::cpu_features().avx2};
-  };
+  const bool has_avx2 = x64::cpu_features().avx2;
   static const LeafMethod kMethods[] = {
-      row("(Ljava/util/DualPivotQuicksort$Sorter;[IIII)V", sort<int32_t>),
-      row("(Ljava/util/DualPivotQuicksort$Sorter;[JIII)V", sort<int64_t>),
-      row("(Ljava/util/DualPivotQuicksort$Sorter;[FIII)V", sort<float>),
-      row("(Ljava/util/DualPivotQuicksort$Sorter;[DIII)V", sort<double>),
+      {Intrinsic::kSortInts, sort<int32_t>, Writes::kHeap, has_avx2},
+      {Intrinsic::kSortLongs, sort<int64_t>, Writes::kHeap, has_avx2},
+      {Intrinsic::kSortFloats, sort<float>, Writes::kHeap, has_avx2},
+      {Intrinsic::kSortDoubles, sort<double>, Writes::kHeap, has_avx2},
   };
   return kMethods;
 }

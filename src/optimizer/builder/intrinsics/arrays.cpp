@@ -175,15 +175,12 @@ IntrinsicResult put_char(const Invocation& call) {
 
 }  // namespace
 
-std::span<const Intrinsic> array_intrinsics() {
-  static constexpr Intrinsic kTable[] = {
-      {"java/lang/System", "arraycopy", "", array_copy},
-      {"java/lang/Object", "clone", "", clone},
-      {"java/lang/reflect/Array", "newArray", "", new_array},
-      {"java/lang/reflect/Array", "getLength", "", array_length},
-      {"jdk/internal/util/Preconditions", "checkIndex", "", check_index},
-      {"java/lang/StringUTF16", "getChar", "", get_char},
-      {"java/lang/StringUTF16", "putChar", "", put_char},
+std::span<const GraphIntrinsic> array_intrinsics() {
+  static constexpr GraphIntrinsic kTable[] = {
+      {Intrinsic::kArrayCopy, array_copy},   {Intrinsic::kClone, clone},
+      {Intrinsic::kNewArray, new_array},     {Intrinsic::kArrayLength, array_length},
+      {Intrinsic::kCheckIndex, check_index}, {Intrinsic::kGetUtf16Char, get_char},
+      {Intrinsic::kPutUtf16Char, put_char},
   };
   return kTable;
 }

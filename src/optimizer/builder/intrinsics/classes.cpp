@@ -83,28 +83,24 @@ IntrinsicResult is_hidden(const Invocation& call) {
     return call.graph.int_constant(type->is_hidden ? 1 : 0);
   return call.ir.boolean(
       {Condition::kNotEqual,
-       load_class_flag(call.ir, class_of_mirror(call, call[0]), {.is_hidden = true}),
+       load_class_flag(call.ir, class_of_mirror(call, call[0]), is_hidden_flag()),
        call.graph.int_constant(0)});
 }
 
 }  // namespace
 
-Node* load_class_flag(Emitter& ir, Node* type, const Class& only_flag) {
-  const auto* bytes = at_address<const uint8_t>(address_of(&only_flag));
-  size_t offset = offsetof(Class, reference_strength);
-  while (bytes[offset] == 0) ++offset;
-  Node* flags = ir.load(Access::at(Location::kImmutable, offset, ValueKind::kBoolean), type);
-  return ir.binary_constant(Op::kAnd, flags, bytes[offset]);
+Node* load_class_flag(Emitter& ir, Node* type, ClassFlag flag) {
+  Node* flags = ir.load(Access::at(Location::kImmutable, flag.offset, ValueKind::kBoolean), type);
+  return ir.binary_constant(Op::kAnd, flags, flag.mask);
 }
 
-std::span<const Intrinsic> class_intrinsics() {
-  constexpr std::string_view kClass = "java/lang/Class";
-  static constexpr Intrinsic kTable[] = {
-      {kClass, "isInstance", "", is_instance},
-      {kClass, "cast", "", cast},
-      {kClass, "isAssignableFrom", "", is_assignable_from},
-      {kClass, "getSuperclass", "", superclass},
-      {kClass, "isHidden", "", is_hidden},
+std::span<const GraphIntrinsic> class_intrinsics() {
+  static constexpr GraphIntrinsic kTable[] = {
+      {Intrinsic::kIsInstance, is_instance},
+      {Intrinsic::kCast, cast},
+      {Intrinsic::kIsAssignableFrom, is_assignable_from},
+      {Intrinsic::kSuperclass, superclass},
+      {Intrinsic::kIsHidden, is_hidden},
   };
   return kTable;
 }

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "layout/metadata/class_flags.h"
 #include "optimizer/builder/parser.h"
 
 namespace bromo::optimizer {
@@ -13,7 +14,7 @@ bool has_intrinsic(Method& method);
 // The receiver is not null.
 std::optional<Node*> emit_intrinsic(Parser& parser, Method& method, Arguments arguments);
 
-// Not 0 if the class has the one-bit member that is set in `only_flag`.
-Node* load_class_flag(Emitter& ir, Node* type, const Class& only_flag);
+// Not 0 if the class has the flag.
+Node* load_class_flag(Emitter& ir, Node* type, ClassFlag flag);
 
 }  // namespace bromo::optimizer

@@ -1,6 +1,7 @@
-// What an intrinsic is given, and the tables in which they are listed.
+// What the code of an intrinsic is given, and where each is listed.
 #pragma once
 
+#include "codegen/leaf_methods.h"
 #include "optimizer/builder/intrinsics/intrinsics.h"
 
 namespace bromo::optimizer {
@@ -38,19 +39,18 @@ struct Invocation {
   Assumptions& assumptions = parser.compilation.assumptions;
 };
 
-struct Intrinsic {
-  std::string_view holder;
-  std::string_view name;        // One that ends in '*' is a prefix.
-  std::string_view descriptor;  // A prefix.
+// An intrinsic that becomes nodes of the graph.
+struct GraphIntrinsic {
+  Intrinsic intrinsic;
   IntrinsicResult (*emit)(const Invocation& call);
 };
 
-IntrinsicResult call_leaf_method(const Invocation& call);
+std::span<const GraphIntrinsic> array_intrinsics();
+std::span<const GraphIntrinsic> class_intrinsics();
+std::span<const GraphIntrinsic> number_intrinsics();
+std::span<const GraphIntrinsic> object_intrinsics();
+std::span<const GraphIntrinsic> unsafe_intrinsics();
 
-std::span<const Intrinsic> array_intrinsics();
-std::span<const Intrinsic> class_intrinsics();
-std::span<const Intrinsic> number_intrinsics();
-std::span<const Intrinsic> object_intrinsics();
-std::span<const Intrinsic> unsafe_intrinsics();
+IntrinsicResult call_leaf_method(const Invocation& call, const codegen::LeafMethod& leaf);
 
 }  // namespace bromo::optimizer

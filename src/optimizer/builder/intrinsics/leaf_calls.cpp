@@ -1,6 +1,5 @@
 // Calls the intrinsics that are C++ functions (codegen/intrinsics).
 #include "classfile/descriptor.h"
-#include "codegen/intrinsics/intrinsics.h"
 #include "optimizer/builder/intrinsics/invocation.h"
 
 namespace bromo::optimizer {
@@ -13,15 +12,14 @@ void call_real_method(const Invocation& call) {
 
 }  // namespace
 
-IntrinsicResult call_leaf_method(const Invocation& call) {
-  const codegen::LeafMethod& leaf = *codegen::find_intrinsic(call.method);
+IntrinsicResult call_leaf_method(const Invocation& call, const codegen::LeafMethod& leaf) {
   const Type type = type_of(call.method.result_kind);
   const bool gives_word = leaf.may_decline && type != Type::kRef;
   Node* node = call.graph.new_node(
       Op::kCallLeaf, gives_word ? Type::kLong : type,
       call.arguments.first(call.arguments.size() - leaf.ignored).last(leaf.arity));
   const Location written = leaf.writes == codegen::Writes::kHeap ? Location::kAny : Location::kNone;
-  node->function = call.graph.arena.make<Function>(leaf.name.data(), leaf.function,
+  node->function = call.graph.arena.make<Function>(call.name().data(), leaf.function,
                                                    Effects{Location::kAny, written});
   if (type == Type::kRef)
     node->facts = call.assumptions.declared_facts(

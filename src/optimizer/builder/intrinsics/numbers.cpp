@@ -99,53 +99,31 @@ IntrinsicResult box(const Invocation& call) {
 
 }  // namespace
 
-std::span<const Intrinsic> number_intrinsics() {
-  constexpr std::string_view kMath = "java/lang/Math";
-  constexpr std::string_view kInteger = "java/lang/Integer";
-  constexpr std::string_view kLong = "java/lang/Long";
-  static constexpr Intrinsic kTable[] = {
-      {kMath, "abs", "", absolute_value},
-      {kMath, "min", "", binary<Op::kMin>},
-      {kMath, "max", "", binary<Op::kMax>},
-      {kMath, "round", "", round_to_integer},
-      {kMath, "multiplyExact", "(JJ", multiply_exactly},
-      {kMath, "sqrt", "", unary<Op::kSqrt>},
-      {"java/lang/StrictMath", "sqrt", "", unary<Op::kSqrt>},
-      {kMath, "floor", "", round<Rounding::kDown>},
-      {kMath, "ceil", "", round<Rounding::kUp>},
-      {kMath, "rint", "", round<Rounding::kToNearestEven>},
-      {kMath, "fma", "", fused_multiply_add},
-      {kMath, "multiplyHigh", "", binary<Op::kMulHigh>},
-      {kMath, "unsignedMultiplyHigh", "", binary<Op::kUnsignedMulHigh>},
-
-      {kInteger, "bitCount", "", unary<Op::kBitCount>},
-      {kInteger, "numberOfLeadingZeros", "", unary<Op::kLeadingZeros>},
-      {kInteger, "numberOfTrailingZeros", "", unary<Op::kTrailingZeros>},
-      {kInteger, "reverseBytes", "", unary<Op::kReverseBytes>},
-      {kInteger, "rotateLeft", "", binary<Op::kRotateLeft>},
-      {kInteger, "rotateRight", "", rotate_right},
-      {kInteger, "divideUnsigned", "", division<Op::kUnsignedDiv>},
-      {kInteger, "remainderUnsigned", "", division<Op::kUnsignedRem>},
-      {kLong, "bitCount", "", unary<Op::kBitCount>},
-      {kLong, "numberOfLeadingZeros", "", unary<Op::kLeadingZeros>},
-      {kLong, "numberOfTrailingZeros", "", unary<Op::kTrailingZeros>},
-      {kLong, "reverseBytes", "", unary<Op::kReverseBytes>},
-      {kLong, "rotateLeft", "", binary<Op::kRotateLeft>},
-      {kLong, "rotateRight", "", rotate_right},
-      {kLong, "divideUnsigned", "", division<Op::kUnsignedDiv>},
-      {kLong, "remainderUnsigned", "", division<Op::kUnsignedRem>},
-      {"java/lang/Short", "reverseBytes", "", reverse_two_bytes},
-      {"java/lang/Character", "reverseBytes", "", reverse_two_bytes},
-
-      {"java/lang/Float", "floatToRawIntBits", "", unary<Op::kBitCast>},
-      {"java/lang/Float", "intBitsToFloat", "", unary<Op::kBitCast>},
-      {"java/lang/Double", "doubleToRawLongBits", "", unary<Op::kBitCast>},
-      {"java/lang/Double", "longBitsToDouble", "", unary<Op::kBitCast>},
-
-      {kInteger, "valueOf", "(I)", box},
-      {kLong, "valueOf", "(J)", box},
-      {"java/lang/Short", "valueOf", "(S)", box},
-      {"java/lang/Character", "valueOf", "(C)", box},
+std::span<const GraphIntrinsic> number_intrinsics() {
+  static constexpr GraphIntrinsic kTable[] = {
+      {Intrinsic::kAbs, absolute_value},
+      {Intrinsic::kMin, binary<Op::kMin>},
+      {Intrinsic::kMax, binary<Op::kMax>},
+      {Intrinsic::kRound, round_to_integer},
+      {Intrinsic::kFloor, round<Rounding::kDown>},
+      {Intrinsic::kCeil, round<Rounding::kUp>},
+      {Intrinsic::kRint, round<Rounding::kToNearestEven>},
+      {Intrinsic::kSqrt, unary<Op::kSqrt>},
+      {Intrinsic::kFma, fused_multiply_add},
+      {Intrinsic::kMultiplyExact, multiply_exactly},
+      {Intrinsic::kMultiplyHigh, binary<Op::kMulHigh>},
+      {Intrinsic::kUnsignedMultiplyHigh, binary<Op::kUnsignedMulHigh>},
+      {Intrinsic::kUnsignedDivide, division<Op::kUnsignedDiv>},
+      {Intrinsic::kUnsignedRemainder, division<Op::kUnsignedRem>},
+      {Intrinsic::kBitCount, unary<Op::kBitCount>},
+      {Intrinsic::kLeadingZeros, unary<Op::kLeadingZeros>},
+      {Intrinsic::kTrailingZeros, unary<Op::kTrailingZeros>},
+      {Intrinsic::kReverseBytes, unary<Op::kReverseBytes>},
+      {Intrinsic::kReverseTwoBytes, reverse_two_bytes},
+      {Intrinsic::kRotateLeft, binary<Op::kRotateLeft>},
+      {Intrinsic::kRotateRight, rotate_right},
+      {Intrinsic::kBitCast, unary<Op::kBitCast>},
+      {Intrinsic::kBox, box},
   };
   return kTable;
 }

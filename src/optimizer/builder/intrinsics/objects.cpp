@@ -153,27 +153,22 @@ IntrinsicResult profile_boolean(const Invocation& call) {
 
 }  // namespace
 
-std::span<const Intrinsic> object_intrinsics() {
-  constexpr std::string_view kThread = "java/lang/Thread";
-  constexpr std::string_view kSystem = "java/lang/System";
-  static constexpr Intrinsic kTable[] = {
-      {"java/lang/Object", "getClass", "", get_class},
-      {"java/lang/Object", "hashCode", "", identity_hash},
-      {kSystem, "identityHashCode", "", identity_hash},
-      {kSystem, "nanoTime", "", read_clock<kNanoTime>},
-      {kSystem, "currentTimeMillis", "", read_clock<kTimeMillis>},
-      {"jdk/internal/reflect/Reflection", "getCallerClass", "", caller_class},
-      {kThread, "currentThread", "", thread_field<offsetof(ThreadRecord, current_thread)>},
-      {kThread, "currentCarrierThread", "", thread_field<offsetof(ThreadRecord, carrier_thread)>},
-      {kThread, "scopedValueCache", "", thread_field<offsetof(ThreadRecord, scoped_value_cache)>},
-      {"java/lang/ref/Reference", "get0", "", get_referent},
-      {"java/lang/ref/Reference", "refersTo0", "", refers_to},
-      {"java/lang/ref/PhantomReference", "refersTo0", "", refers_to},
-      {"java/lang/ref/Reference", "clear0", "", clear_referent},
-      {"java/lang/ref/PhantomReference", "clear0", "", clear_referent},
-      {"java/lang/ref/Reference", "reachabilityFence", "", keep_alive},
-      {"java/lang/invoke/MethodHandleImpl", "isCompileConstant", "", is_compile_constant},
-      {"java/lang/invoke/MethodHandleImpl", "profileBoolean", "", profile_boolean},
+std::span<const GraphIntrinsic> object_intrinsics() {
+  static constexpr GraphIntrinsic kTable[] = {
+      {Intrinsic::kGetClass, get_class},
+      {Intrinsic::kIdentityHash, identity_hash},
+      {Intrinsic::kCallerClass, caller_class},
+      {Intrinsic::kNanoTime, read_clock<kNanoTime>},
+      {Intrinsic::kTimeMillis, read_clock<kTimeMillis>},
+      {Intrinsic::kCurrentThread, thread_field<offsetof(ThreadRecord, current_thread)>},
+      {Intrinsic::kCarrierThread, thread_field<offsetof(ThreadRecord, carrier_thread)>},
+      {Intrinsic::kScopedValueCache, thread_field<offsetof(ThreadRecord, scoped_value_cache)>},
+      {Intrinsic::kGetReferent, get_referent},
+      {Intrinsic::kRefersTo, refers_to},
+      {Intrinsic::kClearReferent, clear_referent},
+      {Intrinsic::kReachabilityFence, keep_alive},
+      {Intrinsic::kIsCompileConstant, is_compile_constant},
+      {Intrinsic::kProfileBoolean, profile_boolean},
   };
   return kTable;
 }

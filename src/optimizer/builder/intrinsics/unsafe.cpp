@@ -159,24 +159,18 @@ IntrinsicResult should_be_initialized(const Invocation& call) {
 
 }  // namespace
 
-std::span<const Intrinsic> unsafe_intrinsics() {
-  constexpr std::string_view kUnsafe = "jdk/internal/misc/Unsafe";
-  constexpr std::string_view kPlace = "(Ljava/lang/Object;J";
-  // The first that matches counts.
-  static constexpr Intrinsic kTable[] = {
-      {kUnsafe, "compareAndSet*", kPlace, atomic<Op::kCompareAndSet>},
-      {kUnsafe, "weakCompareAndSet*", kPlace, atomic<Op::kCompareAndSet>},
-      {kUnsafe, "compareAndExchange*", kPlace, atomic<Op::kCompareAndExchange>},
-      {kUnsafe, "getAndAdd*", kPlace, atomic<Op::kFetchAdd>},
-      {kUnsafe, "getAndSet*", kPlace, atomic<Op::kExchange>},
-      {kUnsafe, "get*", kPlace, get},
-      {kUnsafe, "put*", kPlace, put},
-      {kUnsafe, "loadFence", "", fence<Ordering::kAcquireRelease>},
-      {kUnsafe, "storeFence", "", fence<Ordering::kAcquireRelease>},
-      {kUnsafe, "storeStoreFence", "", fence<Ordering::kAcquireRelease>},
-      {kUnsafe, "fullFence", "", fence<Ordering::kVolatile>},
-      {kUnsafe, "allocateInstance", "", allocate_instance},
-      {kUnsafe, "shouldBeInitialized0", "", should_be_initialized},
+std::span<const GraphIntrinsic> unsafe_intrinsics() {
+  static constexpr GraphIntrinsic kTable[] = {
+      {Intrinsic::kUnsafeGet, get},
+      {Intrinsic::kUnsafePut, put},
+      {Intrinsic::kCompareAndSet, atomic<Op::kCompareAndSet>},
+      {Intrinsic::kCompareAndExchange, atomic<Op::kCompareAndExchange>},
+      {Intrinsic::kGetAndAdd, atomic<Op::kFetchAdd>},
+      {Intrinsic::kGetAndSet, atomic<Op::kExchange>},
+      {Intrinsic::kOrderingFence, fence<Ordering::kAcquireRelease>},
+      {Intrinsic::kFullFence, fence<Ordering::kVolatile>},
+      {Intrinsic::kAllocateInstance, allocate_instance},
+      {Intrinsic::kShouldBeInitialized, should_be_initialized},
   };
   return kTable;
 }

@@ -1,0 +1,212 @@
+// The one table of intrinsics. tests/java/check_ir.py fails for a row that no `// ir:` line names.
+#include "linker/classes/intrinsic_table.h"
+
+#include <string_view>
+
+#include "layout/metadata/intrinsic.h"
+#include "layout/metadata/method.h"
+
+namespace bromo::linker {
+namespace {
+
+using enum Intrinsic;
+
+struct Row {
+  bool matches(const Method& method) const {
+    const std::string_view actual = method.name->text();
+    const bool has_name =
+        name.ends_with('*') ? actual.starts_with(name.substr(0, name.size() - 1)) : actual == name;
+    return has_name && method.descriptor->text().starts_with(descriptor_prefix);
+  }
+
+  std::string_view holder;
+  std::string_view name;  // A final '*' matches any ending.
+  std::string_view descriptor_prefix;
+  Intrinsic intrinsic;
+};
+
+// Of the rows that match a method, the first counts.
+constexpr Row kRows[] = {
+    {"java/lang/Object", "getClass", "", kGetClass},
+    {"java/lang/Object", "hashCode", "", kIdentityHash},
+    {"java/lang/Object", "clone", "", kClone},
+    {"java/lang/System", "identityHashCode", "", kIdentityHash},
+    {"java/lang/System", "arraycopy", "", kArrayCopy},
+    {"java/lang/System", "nanoTime", "", kNanoTime},
+    {"java/lang/System", "currentTimeMillis", "", kTimeMillis},
+    {"java/lang/Class", "isInstance", "", kIsInstance},
+    {"java/lang/Class", "cast", "", kCast},
+    {"java/lang/Class", "isAssignableFrom", "", kIsAssignableFrom},
+    {"java/lang/Class", "getSuperclass", "", kSuperclass},
+    {"java/lang/Class", "isHidden", "", kIsHidden},
+    {"java/lang/reflect/Array", "newArray", "", kNewArray},
+    {"java/lang/reflect/Array", "getLength", "", kArrayLength},
+    {"jdk/internal/reflect/Reflection", "getCallerClass", "", kCallerClass},
+    {"jdk/internal/util/Preconditions", "checkIndex", "", kCheckIndex},
+
+    {"java/lang/Thread", "currentThread", "", kCurrentThread},
+    {"java/lang/Thread", "currentCarrierThread", "", kCarrierThread},
+    {"java/lang/Thread", "scopedValueCache", "", kScopedValueCache},
+    {"java/lang/ref/Reference", "refersTo0", "", kRefersTo},
+    {"java/lang/ref/Reference", "clear0", "", kClearReferent},
+    {"java/lang/ref/Reference", "reachabilityFence", "", kReachabilityFence},
+    {"java/lang/ref/PhantomReference", "refersTo0", "", kRefersTo},
+    {"java/lang/ref/PhantomReference", "clear0", "", kClearReferent},
+    {"java/lang/invoke/MethodHandleImpl", "isCompileConstant", "", kIsCompileConstant},
+    {"java/lang/invoke/MethodHandleImpl", "profileBoolean", "", kProfileBoolean},
+
+    {"java/lang/Math", "abs", "", kAbs},
+    {"java/lang/Math", "min", "", kMin},
+    {"java/lang/Math", "max", "", kMax},
+    {"java/lang/Math", "round", "", kRound},
+    {"java/lang/Math", "floor", "", kFloor},
+    {"java/lang/Math", "ceil", "", kCeil},
+    {"java/lang/Math", "rint", "", kRint},
+    {"java/lang/Math", "sqrt", "", kSqrt},
+    {"java/lang/Math", "fma", "", kFma},
+    {"java/lang/Math", "multiplyExact", "(JJ", kMultiplyExact},
+    {"java/lang/Math", "multiplyHigh", "", kMultiplyHigh},
+    {"java/lang/Math", "unsignedMultiplyHigh", "", kUnsignedMultiplyHigh},
+    {"java/lang/Math", "sin", "(D)D", kSin},
+    {"java/lang/Math", "cos", "(D)D", kCos},
+    {"java/lang/Math", "tan", "(D)D", kTan},
+    {"java/lang/Math", "exp", "(D)D", kExp},
+    {"java/lang/Math", "log", "(D)D", kLog},
+    {"java/lang/Math", "pow", "(DD)D", kPow},
+    {"java/lang/StrictMath", "sqrt", "", kSqrt},
+    {"java/lang/Integer", "bitCount", "", kBitCount},
+    {"java/lang/Integer", "numberOfLeadingZeros", "", kLeadingZeros},
+    {"java/lang/Integer", "numberOfTrailingZeros", "", kTrailingZeros},
+    {"java/lang/Integer", "reverseBytes", "", kReverseBytes},
+    {"java/lang/Integer", "rotateLeft", "", kRotateLeft},
+    {"java/lang/Integer", "rotateRight", "", kRotateRight},
+    {"java/lang/Integer", "divideUnsigned", "", kUnsignedDivide},
+    {"java/lang/Integer", "remainderUnsigned", "", kUnsignedRemainder},
+    {"java/lang/Integer", "compress", "(II)I", kCompressInt},
+    {"java/lang/Integer", "expand", "(II)I", kExpandInt},
+    {"java/lang/Integer", "valueOf", "(I)", kBox},
+    {"java/lang/Long", "bitCount", "", kBitCount},
+    {"java/lang/Long", "numberOfLeadingZeros", "", kLeadingZeros},
+    {"java/lang/Long", "numberOfTrailingZeros", "", kTrailingZeros},
+    {"java/lang/Long", "reverseBytes", "", kReverseBytes},
+    {"java/lang/Long", "rotateLeft", "", kRotateLeft},
+    {"java/lang/Long", "rotateRight", "", kRotateRight},
+    {"java/lang/Long", "divideUnsigned", "", kUnsignedDivide},
+    {"java/lang/Long", "remainderUnsigned", "", kUnsignedRemainder},
+    {"java/lang/Long", "compress", "(JJ)J", kCompressLong},
+    {"java/lang/Long", "expand", "(JJ)J", kExpandLong},
+    {"java/lang/Long", "valueOf", "(J)", kBox},
+    {"java/lang/Short", "reverseBytes", "", kReverseTwoBytes},
+    {"java/lang/Short", "valueOf", "(S)", kBox},
+    {"java/lang/Character", "reverseBytes", "", kReverseTwoBytes},
+    {"java/lang/Character", "valueOf", "(C)", kBox},
+    {"java/lang/Float", "floatToRawIntBits", "", kBitCast},
+    {"java/lang/Float", "intBitsToFloat", "", kBitCast},
+    {"java/lang/Double", "doubleToRawLongBits", "", kBitCast},
+    {"java/lang/Double", "longBitsToDouble", "", kBitCast},
+    {"java/math/BigInteger", "implMultiplyToLen", "([II[II[I)[I", kMultiplyToLength},
+    {"java/math/BigInteger", "implSquareToLen", "([II[II)[I", kSquareToLength},
+    {"java/math/BigInteger", "implMontgomeryMultiply", "([I[I[IIJ[I)[I", kMontgomeryMultiply},
+    {"java/math/BigInteger", "implMontgomerySquare", "([I[IIJ[I)[I", kMontgomerySquare},
+
+    {"jdk/internal/misc/Unsafe", "compareAndSet*", "(Ljava/lang/Object;J", kCompareAndSet},
+    {"jdk/internal/misc/Unsafe", "weakCompareAndSet*", "(Ljava/lang/Object;J", kCompareAndSet},
+    {"jdk/internal/misc/Unsafe", "compareAndExchange*", "(Ljava/lang/Object;J",
+     kCompareAndExchange},
+    {"jdk/internal/misc/Unsafe", "getAndAdd*", "(Ljava/lang/Object;J", kGetAndAdd},
+    {"jdk/internal/misc/Unsafe", "getAndSet*", "(Ljava/lang/Object;J", kGetAndSet},
+    {"jdk/internal/misc/Unsafe", "get*", "(Ljava/lang/Object;J", kUnsafeGet},
+    {"jdk/internal/misc/Unsafe", "put*", "(Ljava/lang/Object;J", kUnsafePut},
+    {"jdk/internal/misc/Unsafe", "loadFence", "", kOrderingFence},
+    {"jdk/internal/misc/Unsafe", "storeFence", "", kOrderingFence},
+    {"jdk/internal/misc/Unsafe", "storeStoreFence", "", kOrderingFence},
+    {"jdk/internal/misc/Unsafe", "fullFence", "", kFullFence},
+    {"jdk/internal/misc/Unsafe", "allocateInstance", "", kAllocateInstance},
+    {"jdk/internal/misc/Unsafe", "shouldBeInitialized0", "", kShouldBeInitialized},
+    {"jdk/internal/misc/Unsafe", "copyMemory0", "", kCopyMemory},
+    {"jdk/internal/misc/Unsafe", "setMemory0", "", kSetMemory},
+
+    {"java/util/Arrays", "equals", "([B[B)Z", kBytesEqual},
+    {"java/util/Arrays", "equals", "([C[C)Z", kCharsEqual},
+    {"jdk/internal/util/ArraysSupport", "vectorizedMismatch", "", kMismatch},
+    {"jdk/internal/util/ArraysSupport", "vectorizedHashCode", "", kArrayHashCode},
+    {"java/util/DualPivotQuicksort", "sort", "(Ljava/util/DualPivotQuicksort$Sorter;[IIII)V",
+     kSortInts},
+    {"java/util/DualPivotQuicksort", "sort", "(Ljava/util/DualPivotQuicksort$Sorter;[JIII)V",
+     kSortLongs},
+    {"java/util/DualPivotQuicksort", "sort", "(Ljava/util/DualPivotQuicksort$Sorter;[FIII)V",
+     kSortFloats},
+    {"java/util/DualPivotQuicksort", "sort", "(Ljava/util/DualPivotQuicksort$Sorter;[DIII)V",
+     kSortDoubles},
+
+    {"java/lang/StringLatin1", "equals", "([B[B)Z", kBytesEqual},
+    {"java/lang/StringLatin1", "compareTo", "([B[B)I", kCompareLatin1},
+    {"java/lang/StringLatin1", "compareToUTF16", "([B[B)I", kCompareLatin1ToUtf16},
+    {"java/lang/StringLatin1", "indexOfChar", "([BIII)I", kIndexOfLatin1Char},
+    {"java/lang/StringLatin1", "indexOf", "([B[B)I", kIndexOfLatin1},
+    {"java/lang/StringLatin1", "indexOf", "([BI[BII)I", kIndexOfLatin1From},
+    {"java/lang/StringLatin1", "inflate", "([BI[BII)V", kInflateToUtf16},
+    {"java/lang/StringLatin1", "inflate", "([BI[CII)V", kInflateToChars},
+    {"java/lang/StringUTF16", "getChar", "", kGetUtf16Char},
+    {"java/lang/StringUTF16", "putChar", "", kPutUtf16Char},
+    {"java/lang/StringUTF16", "compareTo", "([B[B)I", kCompareUtf16},
+    {"java/lang/StringUTF16", "compareToLatin1", "([B[B)I", kCompareUtf16ToLatin1},
+    {"java/lang/StringUTF16", "indexOfChar", "([BIII)I", kIndexOfUtf16Char},
+    {"java/lang/StringUTF16", "indexOf", "([B[B)I", kIndexOfUtf16},
+    {"java/lang/StringUTF16", "indexOf", "([BI[BII)I", kIndexOfUtf16From},
+    {"java/lang/StringUTF16", "indexOfLatin1", "([B[B)I", kIndexOfLatin1InUtf16},
+    {"java/lang/StringUTF16", "indexOfLatin1", "([BI[BII)I", kIndexOfLatin1InUtf16From},
+    {"java/lang/StringUTF16", "compress", "([BI[BII)I", kNarrowUtf16ToLatin1},
+    {"java/lang/StringUTF16", "compress", "([CI[BII)I", kNarrowCharsToLatin1},
+    {"java/lang/StringUTF16", "getChars", "([BII[CI)V", kUtf16ToChars},
+    {"java/lang/StringCoding", "countPositives", "([BII)I", kCountPositives},
+    {"java/lang/StringCoding", "implEncodeISOArray", "([BI[BII)I", kNarrowUtf16ToLatin1},
+    {"java/lang/StringCoding", "implEncodeAsciiArray", "([CI[BII)I", kNarrowCharsToAscii},
+    {"sun/nio/cs/ISO_8859_1$Encoder", "implEncodeISOArray", "([CI[BII)I", kNarrowCharsToLatin1},
+    {"java/util/Base64$Encoder", "encodeBlock", "([BII[BIZ)V", kEncodeBase64},
+    {"java/util/Base64$Decoder", "decodeBlock", "([BII[BIZZ)I", kDecodeBase64},
+
+    {"java/util/zip/Adler32", "updateBytes", "(I[BII)I", kAdler32OfArray},
+    {"java/util/zip/CRC32", "update", "(II)I", kCrc32OfByte},
+    {"java/util/zip/CRC32", "updateBytes0", "(I[BII)I", kCrc32OfArray},
+    {"java/util/zip/CRC32", "updateByteBuffer0", "(IJII)I", kCrc32OfMemory},
+    {"java/util/zip/CRC32C", "updateBytes", "(I[BII)I", kCrc32cOfArray},
+    {"sun/security/provider/MD5", "implCompress0", "([BI)V", kMd5},
+    {"sun/security/provider/SHA", "implCompress0", "([BI)V", kSha1},
+    {"sun/security/provider/SHA2", "implCompress0", "([BI)V", kSha256},
+    {"sun/security/provider/SHA5", "implCompress0", "([BI)V", kSha512},
+    {"com/sun/crypto/provider/AESCrypt", "implEncryptBlock", "([BI[BI)V", kAesEncryptBlock},
+    {"com/sun/crypto/provider/AESCrypt", "implDecryptBlock", "([BI[BI)V", kAesDecryptBlock},
+    {"com/sun/crypto/provider/CounterMode", "implCrypt", "([BII[BI)I", kCounterMode},
+    {"com/sun/crypto/provider/GHASH", "processBlocks", "([BII[J[J)V", kGhash},
+    {"com/sun/crypto/provider/ChaCha20Cipher", "implChaCha20Block", "([I[B)I", kChaCha20Block},
+
+    // --- Rows that no `// ir:` line can name
+
+    // The first updates of JDK 25 have no such method.
+    {"java/lang/ref/Reference", "get0", "", kGetReferent},
+
+    // Only the methods' own entries implement these, and optimized code calls them.
+    {"java/lang/Thread", "setCurrentThread", "", kSetCurrentThread},
+    {"java/lang/Thread", "setScopedValueCache", "", kSetScopedValueCache},
+    {"java/lang/Thread", "ensureMaterializedForStackWalk", "", kEnsureMaterialized},
+    {"java/lang/VirtualThread", "notifyJvmtiMount", "", kNotifyTool},
+    {"java/lang/VirtualThread", "notifyJvmtiUnmount", "", kNotifyTool},
+    {"java/lang/VirtualThread", "notifyJvmtiDisableSuspend", "", kNotifyTool},
+};
+
+}  // namespace
+
+void mark_intrinsics(Class& type) {
+  if (!type.is_privileged) return;
+  const std::string_view holder = type.name->text();
+  for (const Row& row : kRows) {
+    if (row.holder != holder) continue;
+    for (Method& method : type.methods) {
+      if (method.intrinsic == kNone && row.matches(method)) method.intrinsic = row.intrinsic;
+      method.is_intrinsic_candidate = method.intrinsic != kNone;
+    }
+  }
+}
+
+}  // namespace bromo::linker
