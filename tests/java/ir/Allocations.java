@@ -1,0 +1,160 @@
+// Allocations, boxes, locks and barriers that go, and those that have to stay.
+// flags: -XX:CompileThresholdScaling=0.1
+import java.util.ArrayList;
+import java.util.List;
+
+public class Allocations {
+    static class Point {
+        int x, y;
+
+        Point(int x, int y) {
+            this.x = x;
+            this.y = y;
+        }
+
+        synchronized void move() { x++; }
+    }
+
+    static class Holder {
+        Object held;
+    }
+
+    static Object escaped;
+
+    // ir after replace_allocations: removes new; no store; no load
+    static int local(int x, int y) {
+        Point point = new Point(x, y);
+        return point.x * point.y;
+    }
+
+    // ir: 1 new
+    static int published(int x) {
+        Point point = new Point(x, x);
+        escaped = point;
+        return point.x;
+    }
+
+    // ir: removes new in hot blocks; 1 new
+    static int rarelyPublished(int x) {
+        Point point = new Point(x, x);
+        if (x % 32 == 0) escaped = point;
+        return x;
+    }
+
+    // ir: removes new
+    static int nested(int x) {
+        Holder holder = new Holder();
+        holder.held = new Point(x, 2);
+        return ((Point) holder.held).x;
+    }
+
+    // ir: removes new
+    static int merged(int x) {
+        Point point = (x & 1) == 0 ? new Point(x, 1) : new Point(2, x);
+        return point.x - point.y;
+    }
+
+    // ir: removes new
+    static int mergedWithParameter(int x, Point other) {
+        Point point = (x & 1) == 0 ? new Point(x, 1) : other;
+        return point.x;
+    }
+
+    // ir: removes new
+    static int carriedRoundLoop(int n) {
+        Point point = new Point(0, 1);
+        for (int i = 0; i < n; i++) point = new Point(point.y, point.x + point.y);
+        return point.x;
+    }
+
+    // ir: removes new
+    static int iterator(List<Point> points) {
+        int sum = 0;
+        for (Point point : points) sum += point.x;
+        return sum;
+    }
+
+    // ir: removes new_array; no phi
+    static int shortArray(int a, int b, int c) {
+        int product = 1;
+        for (int each : new int[] {a, b, c}) product *= each;
+        return product;
+    }
+
+    // ir: 1 new_array
+    static int unknownIndex(int a, int index) { return new int[] {a, 2, 3}[index]; }
+
+    // ir: 1 new_array
+    static int longArray(int a) {
+        int[] array = new int[33];
+        array[32] = a;
+        return array[0];
+    }
+
+    // ir: 2 new_array; no call_runtime
+    static int[][] matrix(int rows) { return new int[rows][2]; }
+
+    // ir after replace_allocations: removes box
+    static long boxedSum(int n) {
+        Long sum = 0L;
+        for (int i = 0; i < n; i++) sum += i;
+        return sum;
+    }
+
+    // ir after expand_boxes: removes box; 1 new $Integer; 1 load object[]
+    static Integer boxReturned(int n) { return n; }
+
+    // ir: no new; 1 load object[]
+    static Integer boxFromCache(int n) { return n & 63; }
+
+    // Whether two boxes are one object depends on the cache.
+    // ir after replace_allocations: 2 box
+    static boolean boxesCompared(int a, int b) { return Integer.valueOf(a) == Integer.valueOf(b); }
+
+    // ir: removes monitor_enter; removes monitor_exit; removes new
+    static int lockOfLocal(int x) {
+        Point point = new Point(x, x);
+        point.move();
+        return point.x;
+    }
+
+    // ir after replace_allocations: 3 monitor_enter
+    // ir after coarsen_locks: 1 monitor_enter; 1 monitor_exit; 1 load Allocations$Point.x
+    static void lockedThrice(Point point) {
+        point.move();
+        point.move();
+        point.move();
+    }
+
+    // ir: 2 monitor_enter
+    static void twoLocks(Point first, Point second) {
+        first.move();
+        second.move();
+    }
+
+    // ir: 1 store Allocations$Holder.held no_barrier
+    static Holder freshStore(Object value) {
+        Holder holder = new Holder();
+        holder.held = value;
+        return holder;
+    }
+
+    // ir: 1 store Allocations$Holder.held; no store no_barrier
+    static void oldStore(Holder holder, Object value) { holder.held = value; }
+
+    public static void main(String[] args) {
+        Point point = new Point(3, 4);
+        List<Point> points = new ArrayList<>(List.of(point, point, point));
+        long sum = 0;
+        for (int i = 0; i < 400; i++) {
+            sum += local(i, 3) + published(i) + rarelyPublished(i) + nested(i) + merged(i) + mergedWithParameter(i, point);
+            sum += carriedRoundLoop(i % 9) + iterator(points) + shortArray(i, 2, 3) + unknownIndex(i, i % 3) + longArray(i);
+            sum += matrix(i % 3).length + boxedSum(i % 9) + boxReturned(i) + boxFromCache(i) + (boxesCompared(i % 99, 7) ? 1 : 0);
+            sum += lockOfLocal(i);
+            lockedThrice(point);
+            twoLocks(point, point);
+            oldStore(freshStore(point), points);
+        }
+        System.out.println(sum);
+    }
+}

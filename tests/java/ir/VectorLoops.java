@@ -1,0 +1,122 @@
+// The loops that run in vectors, and those that must not.
+// flags: -XX:CompileThresholdScaling=0.1
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.nio.IntBuffer;
+import java.util.Arrays;
+
+public class VectorLoops {
+    // ir: 1 vector_loop 4-byte add store
+    static void add(int[] to, int[] a, int[] b) {
+        for (int i = 0; i < to.length; i++) to[i] = a[i] + b[i];
+    }
+
+    // ir: 1 vector_loop 1-byte xor
+    static void bytes(byte[] to, int key) {
+        for (int i = 0; i < to.length; i++) to[i] ^= key;
+    }
+
+    // ir: 1 vector_loop 8-byte mul add
+    static void scaleAndAdd(double[] to, double[] from, double factor) {
+        for (int i = 0; i < to.length; i++) to[i] += factor * from[i];
+    }
+
+    // ir: 1 vector_loop convert
+    static void convert(double[] to, int[] from) {
+        for (int i = 0; i < to.length; i++) to[i] = from[i];
+    }
+
+    // ir: 1 vector_loop phi
+    static void counter(int[] to) {
+        for (int i = 0; i < to.length; i++) to[i] = i;
+    }
+
+    // ir: 1 vector_loop
+    static void downwards(int[] to, int[] from) {
+        for (int i = to.length - 1; i >= 0; i--) to[i] = from[i] * 3;
+    }
+
+    // ir: 1 vector_loop reduce add
+    static int sum(int[] values) {
+        int sum = 0;
+        for (int value : values) sum += value;
+        return sum;
+    }
+
+    // ir: 1 vector_loop select reduce add
+    static int count(int[] values) {
+        int count = 0;
+        for (int value : values) {
+            if ((value & 1) == 0) count++;
+        }
+        return count;
+    }
+
+    // ir: 1 vector_loop reduce min; 1 vector_loop reduce max
+    static int span(int[] values) {
+        int least = Integer.MAX_VALUE, most = Integer.MIN_VALUE;
+        for (int value : values) {
+            least = Math.min(least, value);
+            most = Math.max(most, value);
+        }
+        return most - least;
+    }
+
+    // ir: 1 vector_loop
+    static int buffer(IntBuffer values) {
+        int sum = 0;
+        for (int i = 0; i < values.limit(); i++) sum += values.get(i);
+        return sum;
+    }
+
+    // ir: 1 vector_loop
+    static void segment(MemorySegment memory, int n) {
+        for (int i = 0; i < n; i++) memory.setAtIndex(ValueLayout.JAVA_INT, i, n);
+    }
+
+    // ir: no vector_loop
+    static double floatingSum(double[] values) {
+        double sum = 0;
+        for (double value : values) sum += value;
+        return sum;
+    }
+
+    // ir: no vector_loop
+    static void prefixSum(int[] values) {
+        for (int i = 1; i < values.length; i++) values[i] += values[i - 1];
+    }
+
+    // ir: no vector_loop
+    static void references(Object[] to) {
+        for (int i = 0; i < to.length; i++) to[i] = null;
+    }
+
+    // ir: no vector_loop
+    static void fewTrips(int[] to, int n) {
+        for (int i = 0; i < n; i++) to[i] = n;
+    }
+
+    public static void main(String[] args) {
+        int[] a = new int[100], b = new int[100];
+        byte[] bytes = new byte[300];
+        double[] doubles = new double[100];
+        Object[] objects = new Object[100];
+        MemorySegment memory = Arena.global().allocate(400, 4);
+        long sum = 0;
+        for (int i = 0; i < 90; i++) {
+            counter(a);
+            downwards(b, a);
+            add(a, a, b);
+            bytes(bytes, i);
+            convert(doubles, a);
+            scaleAndAdd(doubles, doubles, 0.5);
+            prefixSum(b);
+            references(objects);
+            for (int n = 0; n < 4; n++) fewTrips(a, n);
+            segment(memory, 100);
+            sum += sum(a) + count(b) + span(b) + buffer(IntBuffer.wrap(b)) + (long) floatingSum(doubles);
+        }
+        System.out.println(sum + " " + Arrays.hashCode(bytes) + " " + memory.get(ValueLayout.JAVA_INT, 396));
+    }
+}
