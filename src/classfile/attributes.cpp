@@ -48,6 +48,17 @@ class AnnotationReader {
     return ahead.u1() == 's' ? ahead.index() : kNoEntry;
   }
 
+  // The constant of the first boolean among the elements that follow, or 0.
+  PoolIndex first_boolean() const {
+    AnnotationReader ahead = *this;
+    for (uint32_t left = ahead.u2(); left > 0 && !ahead.is_damaged_; --left) {
+      ahead.u2();
+      if (AnnotationReader value = ahead; value.u1() == 'Z') return value.index();
+      ahead.skip_value(0);
+    }
+    return kNoEntry;
+  }
+
   void skip_elements(uint32_t nesting) {
     for (uint32_t left = u2(); left > 0 && !is_damaged_; --left) {
       u2();
@@ -168,9 +179,12 @@ void Attributes::for_each_annotation(const ConstantPool& pool,
   for (uint32_t left = reader.u2(); left > 0; --left) {
     const PoolIndex type = reader.index();
     const PoolIndex text = reader.first_string();
+    const PoolIndex boolean = reader.first_boolean();
     reader.skip_elements(0);
     if (reader.is_damaged() || pool.tag(type) != Tag::kUtf8) return;
-    visit({pool.utf8(type), pool.tag(text) == Tag::kUtf8 ? pool.utf8(text) : ""});
+    visit({pool.utf8(type), pool.tag(text) == Tag::kUtf8 ? pool.utf8(text) : "",
+           pool.tag(boolean) == Tag::kInteger ? std::optional{pool.int_value(boolean) != 0}
+                                              : std::nullopt});
   }
 }
 

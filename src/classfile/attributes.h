@@ -55,8 +55,9 @@ struct MethodParameter {
 struct RecordComponent;
 
 struct Annotation {
-  std::string_view type;  // Such as "Ljdk/internal/vm/annotation/Stable;".
-  std::string_view text;  // The value of its first element, if that is a string.
+  std::string_view type;              // Such as "Ljdk/internal/vm/annotation/Stable;".
+  std::string_view text;              // The value of its first element, if that is a string.
+  std::optional<bool> first_boolean;  // The value of its first element of that type.
 };
 
 // The readers give an empty table, index 0 or nullopt for an absent attribute, and for one that

@@ -18,6 +18,7 @@
 #include "base/options/options.h"
 #include "base/os/os.h"
 #include "layout/metadata/vm_descriptor.h"
+#include "threads/recorder_hooks.h"
 #include "threads/stubs.h"
 
 namespace bromo {
@@ -314,6 +315,8 @@ WorldStop::~WorldStop() {
   claim_newest_frames(self_);
   log(LogTag::kSafepoint, "{}: {} us to stop, {} us stopped", reason_,
       (stopped_nanos_ - start_nanos_) / 1000, (end_nanos - stopped_nanos_) / 1000);
+  notify_recorder(recorder_hooks.world_was_stopped, self_, reason_, start_nanos_, stopped_nanos_,
+                  end_nanos);
 }
 
 bool world_is_stopped() { return load_relaxed(is_world_stopped); }

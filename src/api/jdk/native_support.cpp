@@ -1,5 +1,6 @@
 // What the JDK's native libraries use of the VM: loading libraries, plain locks, and printf.
 #include <dlfcn.h>
+#include <link.h>
 
 #include <cstdarg>
 #include <cstdio>
@@ -9,24 +10,43 @@
 #include "api/jni/tables.h"
 #include "base/mutex.h"
 #include "base/options/options.h"
+#include "threads/recorder_hooks.h"
 
 namespace bromo::api {
 
+namespace {
+
+void announce(const LibraryUse& use, int64_t start) {
+  if (start == 0) return;
+  enter(env_of(*Thread::current()),
+        [&](Thread& thread) { recorder_hooks.library_used(thread, use, start); });
+}
+
+}  // namespace
+
 BROMO_EXPORT void* JVM_LoadLibrary(const char* path, jboolean throws) {
+  const int64_t start = recorder_clock();
   // A library built with -ffast-math makes the thread flush subnormal numbers to zero as it loads.
   fenv_t arithmetic;
   fegetenv(&arithmetic);
   void* library = dlopen(path, RTLD_LAZY);
   fesetenv(&arithmetic);
+  const std::string message = library != nullptr ? "" : format("{}: {}", path, dlerror());
+  announce({true, path, library != nullptr ? nullptr : message.c_str()}, start);
   if (library != nullptr || throws == JNI_FALSE) return library;
-  const std::string message = format("{}: {}", path, dlerror());
   enter(env_of(*Thread::current()), [&](Thread& thread) -> Throws<void> {
     return thread.raise_with_message(Error::kUnsatisfiedLink, message);
   });
   return nullptr;
 }
 
-BROMO_EXPORT void JVM_UnloadLibrary(void* library) { dlclose(library); }
+BROMO_EXPORT void JVM_UnloadLibrary(void* library) {
+  const int64_t start = recorder_clock();
+  const link_map* record = nullptr;
+  const std::string path = dlinfo(library, RTLD_DI_LINKMAP, &record) == 0 ? record->l_name : "";
+  const std::string error = dlclose(library) == 0 ? "" : dlerror();
+  announce({false, path.c_str(), error.empty() ? nullptr : error.c_str()}, start);
+}
 
 BROMO_EXPORT void* JVM_FindLibraryEntry(void* library, const char* symbol) {
   return dlsym(library, symbol);

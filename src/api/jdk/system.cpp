@@ -17,6 +17,7 @@
 #include "linker/tables/well_known.h"
 #include "runtime/objects/native_lookup.h"
 #include "runtime/objects/object_builder.h"
+#include "threads/recorder_hooks.h"
 
 namespace bromo::api {
 namespace {
@@ -182,7 +183,10 @@ BROMO_EXPORT void JVM_GC() {
   enter(env_of(*Thread::current()), [](Thread& thread) {
     if (options().explicit_gc) {
       const auto collect = options().explicit_gc_is_concurrent ? heap::collect_old : heap::collect;
+      const int64_t start = recorder_clock();
       collect(thread, heap::Cause::kExplicit);
+      notify_recorder(recorder_hooks.explicit_collection_ended, thread,
+                      options().explicit_gc_is_concurrent, start);
     } else if (is_out_of_buffer_memory(thread)) {
       heap::collect_old(thread, heap::Cause::kExternalResources);
     }

@@ -21,6 +21,7 @@
 #include "runtime/objects/raw_access.h"
 #include "runtime/objects/reflection.h"
 #include "runtime/threads/java_threads.h"
+#include "threads/recorder_hooks.h"
 
 namespace bromo::api {
 namespace {
@@ -305,7 +306,11 @@ int64_t park_deadline(bool is_absolute, int64_t time) {
 void park(JNIEnv* env, jobject /*unsafe*/, jboolean is_absolute, jlong time) {
   const int64_t deadline = park_deadline(is_absolute != JNI_FALSE, time);
   const os::Clock clock = is_absolute != JNI_FALSE ? os::Clock::kWall : os::Clock::kMonotonic;
-  enter(env, [&](Thread& thread) { runtime::park(thread, deadline, clock); });
+  enter(env, [&](Thread& thread) {
+    const int64_t start = recorder_clock();
+    runtime::park(thread, deadline, clock);
+    notify_recorder(recorder_hooks.parked, thread, is_absolute != JNI_FALSE, time, start);
+  });
 }
 
 void unpark(JNIEnv* env, jobject /*unsafe*/, jobject java_thread) {

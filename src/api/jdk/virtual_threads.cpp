@@ -6,7 +6,7 @@
 #include "runtime/continuations/continuations.h"
 #include "runtime/entry_points.h"
 #include "runtime/monitors/monitors.h"
-#include "threads/tool_hooks.h"
+#include "threads/recorder_hooks.h"
 
 namespace bromo::api {
 namespace {
@@ -78,8 +78,10 @@ BROMO_EXPORT void JVM_VirtualThreadDisableSuspend(JNIEnv* env, jclass /*unused*/
                                  : VirtualThreadStep::kEnableSuspend);
 }
 
-// For Flight Recorder.
-BROMO_EXPORT void JVM_VirtualThreadPinnedEvent(JNIEnv* /*env*/, jclass /*unused*/,
-                                               jstring /*operation*/) {}
+BROMO_EXPORT void JVM_VirtualThreadPinnedEvent(JNIEnv* env, jclass /*unused*/, jstring operation) {
+  enter(env, [&](Thread& thread) {
+    notify_recorder(recorder_hooks.parked_while_pinned, thread, ref_of(operation));
+  });
+}
 
 }  // namespace bromo::api

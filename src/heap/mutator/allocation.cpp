@@ -3,7 +3,7 @@
 #include "heap/allocation_sampling.h"
 #include "heap/cycles/allocation_failure.h"
 #include "layout/shapes/object_shape.h"
-#include "threads/tool_hooks.h"
+#include "threads/recorder_hooks.h"
 
 namespace bromo::heap {
 namespace {
@@ -12,7 +12,10 @@ namespace {
   pace(thread, std::max(bytes, MutatorSpace::next_buffer_bytes(thread)));
   mutator_space.warm_next_region(thread, bytes);
   Grant grant = mutator_space.reserve(thread, bytes, placement);
-  if (!grant) grant = collect_and_reserve(thread, bytes, placement);
+  if (!grant) {
+    notify_recorder(recorder_hooks.allocation_needs_collection, thread, bytes);
+    grant = collect_and_reserve(thread, bytes, placement);
+  }
   if (!grant) {
     static_cast<void>(thread.raise(Error::kOutOfMemory, "Java heap space"));
     return {};
@@ -27,12 +30,14 @@ Ref allocate(Thread& thread, const Class& type, size_t payload_end, Placement pl
   Ref object = Ref::at(thread.allocation_top);
   if (placement == Placement::kYoung && bytes <= thread.allocation_limit - thread.allocation_top) {
     thread.allocation_top += bytes;
+    object.header() = Header{type.id()};
   } else {
     object = allocate_outside_buffer(thread, bytes, placement);
     if (object.is_null()) return object;
+    object.header() = Header{type.id()};
     if (auto* sample = load_acquire(allocation_sampler)) sample(thread, type, bytes);
+    notify_recorder(recorder_hooks.allocated_slowly, thread, object, bytes);
   }
-  object.header() = Header{type.id()};
   notify_tools(tool_hooks.object_allocated, thread, object, bytes);
   return object;
 }

@@ -10,6 +10,7 @@ namespace bromo {
 
 class Thread;
 struct CompactionRecord;
+struct FlightRecord;
 
 // At any instruction, a reference leads to its object, or to a forwarded header that does, unless
 // there is a CompactionRecord.
@@ -59,7 +60,8 @@ struct VmDescriptor {
   Thread* const* first_thread;
   const RootRecord* first_roots;
   HeapRecord heap;
-  const ucontext_t* crash_context;  // Where the thread was that faulted, if one has.
+  const FlightRecord* flight_record;  // Null until Flight Recorder is used.
+  const ucontext_t* crash_context;    // Where the thread was that faulted, if one has.
 };
 
 inline VmDescriptor& vm_descriptor() {

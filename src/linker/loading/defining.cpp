@@ -17,11 +17,12 @@
 #include "linker/loading/derivation.h"
 #include "linker/loading/loading.h"
 #include "linker/loading/loading_cause.h"
+#include "linker/loading/recorder_edits.h"
 #include "linker/tables/load_timer.h"
 #include "linker/tables/metadata_room.h"
 #include "linker/tables/verification_memory.h"
 #include "linker/tables/well_known.h"
-#include "threads/tool_hooks.h"
+#include "threads/recorder_hooks.h"
 
 namespace bromo::linker {
 namespace {
@@ -69,7 +70,8 @@ class Definer {
   Throws<Class*> create() {
     const LoadTimer timer;
     let_tools_transform();
-    if (!parse() || !choose_name() || !load_supertypes()) return thread_.thrown();
+    if (!parse() || !choose_name() || !load_supertypes() || !edit_for_recorder())
+      return thread_.thrown();
     if (!plan_vtable(thread_, file_, parts_.super, *parts_.package, parts_.vtable)) {
       return thread_.thrown();
     }
@@ -93,6 +95,7 @@ class Definer {
 
   // Once the class that it created is there to stay.
   void announce(Class& type) const {
+    notify_recorder(recorder_hooks.class_defined, thread_, type, recorder_edits_.class_id());
     notify_tools(tool_hooks.class_loaded, thread_, type, !change_.new_bytes.empty());
   }
 
@@ -111,13 +114,22 @@ class Definer {
     const std::span<const uint8_t> bytes =
         change_.new_bytes.empty() ? definition_.bytes : change_.new_bytes;
     const auto has_passed = verification_memory.is_well_formed;
-    const classfile::ParseOptions parse_options{
+    parse_options_ = {
         .expected_name = definition_.name,
         .trusted = parts_.trust == Trust::kFull || (has_passed != nullptr && has_passed(bytes)),
         .allows_duplicate_members = parts_.trust == Trust::kUnverified,
         .enable_preview = options().enable_preview};
-    const auto failure = classfile::parse(bytes, parse_options, file_);
+    const auto failure = classfile::parse(bytes, parse_options_, file_);
     if (failure) return raise_failure(thread_, *failure);
+    return {};
+  }
+
+  Throws<void> edit_for_recorder() {
+    if (definition_.is_hidden || parts_.super == nullptr) return {};
+    const auto failure =
+        recorder_edits_.apply(thread_, change_, *parts_.super, nullptr, parse_options_, file_);
+    if (failure) return raise_failure(thread_, *failure);
+    parts_.untransformed = change_.untransformed;
     return {};
   }
 
@@ -254,6 +266,8 @@ class Definer {
   const ClassDefinition& definition_;
   bool may_race_;  // The boot loader takes no lock, and the first definition wins.
   ClassFileChange change_;
+  classfile::ParseOptions parse_options_;
+  RecorderEdits recorder_edits_;
   classfile::ClassFile file_;
   std::string hidden_name_;
   ClassParts parts_;

@@ -12,6 +12,7 @@
 #include "linker/tables/name_table.h"
 #include "linker/tables/strings.h"
 #include "linker/tables/well_known.h"
+#include "threads/recorder_hooks.h"
 
 namespace bromo::linker {
 namespace {
@@ -58,6 +59,12 @@ Throws<Class*> load_through(Thread& thread, Loader& loader, std::string_view nam
   return type;
 }
 
+Throws<Class*> load_boot_class(Thread& thread, std::string_view name) {
+  if (!classfile::is_valid_class_name(name)) return nullptr;
+  if (!check_recursion_depth(thread)) return thread.thrown();
+  return define_boot_class(thread, name);
+}
+
 Throws<Class*> load_array_class(Thread& thread, Loader& loader, std::string_view descriptor) {
   if (!classfile::is_valid_field_descriptor(descriptor)) return nullptr;
   const size_t dimensions = descriptor.find_first_not_of('[');
@@ -99,10 +106,12 @@ Throws<Class*> load_class_or_null(Thread& thread, Loader& loader, std::string_vi
   if (name.empty() || name.size() > kMaxNameLength) return nullptr;
   if (Derivation::is_open(loader, name)) return thread.raise(Error::kClassCircularity, "{}", name);
   const HandleScope scope{thread};
-  if (!loader.is_boot()) return load_through(thread, loader, name);
-  if (!classfile::is_valid_class_name(name)) return nullptr;
-  if (!check_recursion_depth(thread)) return thread.thrown();
-  return define_boot_class(thread, name);
+  const int64_t start = recorder_clock();
+  const auto type =
+      loader.is_boot() ? load_boot_class(thread, name) : load_through(thread, loader, name);
+  if (type && *type != nullptr)
+    notify_recorder(recorder_hooks.class_loaded, thread, **type, loader, start);
+  return type;
 }
 
 Throws<Class*> load_class(Thread& thread, Loader& loader, std::string_view name) {

@@ -19,7 +19,7 @@
 #include "linker/loaders/member_ids.h"
 #include "linker/loaders/modules.h"
 #include "linker/tables/name_table.h"
-#include "threads/tool_hooks.h"
+#include "threads/recorder_hooks.h"
 
 namespace bromo::linker {
 namespace {
@@ -96,6 +96,7 @@ void announce_unloading(const Class& type) {
 }
 
 void free_loader(Loader& loader) {
+  notify_recorder(recorder_hooks.loader_dying, loader);
   for_each_named(loader.packages, [](const Package& package) { release_symbol(*package.name); });
   for (Module* module = loader.first_module; module != nullptr; module = module->next_in_loader) {
     release_module_symbols(*module);
@@ -152,6 +153,7 @@ bool free_next_dead() {
   if (!unloading.dead_classes.empty()) {
     Class& type = take_last(unloading.dead_classes);
     if (type.linkage != nullptr) announce_unloading(type);
+    notify_recorder(recorder_hooks.class_dying, type);
     free_class(type);
   } else if (!unloading.dead_loaders.empty()) {
     free_loader(take_last(unloading.dead_loaders));

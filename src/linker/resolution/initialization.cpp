@@ -16,7 +16,7 @@
 #include "linker/tables/library_members.h"
 #include "linker/tables/strings.h"
 #include "threads/blocking_mutex.h"
-#include "threads/tool_hooks.h"
+#include "threads/recorder_hooks.h"
 
 namespace bromo::linker {
 namespace {
@@ -96,6 +96,8 @@ Throws<void> prepare(Thread& thread, Class& type) {
 
 Throws<void> run_initializer(Thread& thread, const Class& type) {
   log(LogTag::kClassInit, "initializing {}", type.name->text());
+  if (recorder_is_awake() && !recorder_hooks.class_initializing(thread, type))
+    return thread.thrown();
   const Method* initializer = type.linkage->initializer;
   if (initializer != nullptr && !call_java(thread, *initializer, {})) return thread.thrown();
   return {};

@@ -6,6 +6,7 @@
 #include "heap/heap.h"
 #include "heap/space/memory_limit.h"
 #include "layout/metadata/metadata_limit.h"
+#include "threads/recorder_hooks.h"
 #include "threads/safepoint.h"
 
 namespace bromo::linker {
@@ -47,6 +48,7 @@ class ThrashingWatch {
 constinit ThrashingWatch watch;
 
 bool collect_and_attempt(Thread& thread, FunctionRef<bool()> attempt) {
+  notify_recorder(recorder_hooks.metadata_exhausted, thread, false);
   const int64_t start_nanos = os::monotonic_nanos();
   heap::collect_old(thread, heap::Cause::kMetadataGrowth);
   if (!is_cramped() && attempt()) return true;
@@ -58,6 +60,7 @@ bool collect_and_attempt(Thread& thread, FunctionRef<bool()> attempt) {
 
 Thrown refuse(Thread& thread) {
   store_relaxed(has_refused, true);
+  notify_recorder(recorder_hooks.metadata_exhausted, thread, true);
   return thread.raise(Error::kOutOfMemory, "Metaspace");
 }
 

@@ -15,8 +15,8 @@
 #include "runtime/hooks.h"
 #include "runtime/monitors/monitors.h"
 #include "runtime/threads/java_threads.h"
+#include "threads/recorder_hooks.h"
 #include "threads/safepoint.h"
-#include "threads/tool_hooks.h"
 
 namespace bromo::runtime {
 namespace {
@@ -75,6 +75,7 @@ void* thread_main(void* argument) {
   thread.become_current();
   fit_futex_table(thread);
   set_native_thread_name(thread, thread_name_of(thread.carrier_thread));
+  notify_recorder(recorder_hooks.thread_started, thread, false);
   notify_tools(tool_hooks.thread_started, thread);
   body(thread);
   detach_java_thread(thread);
@@ -129,6 +130,7 @@ Throws<void> launch(Thread& thread, Handle java_thread, void (*body)(Thread&)) {
     bind(*request->child, java_thread.peek());
     become_runnable(*request->child);
   }
+  notify_recorder(recorder_hooks.thread_launched, thread, java_thread.peek());
   // The word may be freed before the wake, which can then only cause another's to be spurious.
   uint32_t& is_ready = request.release()->is_ready;
   store_release(is_ready, 1);
@@ -209,6 +211,7 @@ Throws<void> attach_java_thread(Thread& thread, const char* name, Handle group, 
   }
   library::thread_holder_daemon.at<bool>(holder_of(java_thread->peek())) = is_daemon;
   become_runnable(thread);
+  notify_recorder(recorder_hooks.thread_started, thread, true);
   notify_tools(tool_hooks.thread_started, thread);
   return {};
 }
@@ -218,6 +221,7 @@ void detach_java_thread(Thread& thread) {
   if (thread.has_exception()) report_uncaught(thread, java_thread);
   if (!thread_exit.call(thread, {java_thread})) thread.take_exception();
   notify_tools(tool_hooks.thread_ending, thread);
+  notify_recorder(recorder_hooks.thread_ending, thread);
   release_jni_monitors(thread);
   {
     const MonitorScope locked{thread, java_thread};

@@ -8,7 +8,7 @@
 #include "runtime/monitors/monitors.h"
 #include "runtime/threads/java_threads.h"
 #include "runtime/threads/virtual_threads.h"
-#include "threads/tool_hooks.h"
+#include "threads/recorder_hooks.h"
 
 namespace bromo::runtime {
 namespace {
@@ -71,11 +71,10 @@ class Unmounting : public Suspension {
 void run_sequel(Thread& thread, Handle object, Sequel sequel) {
   if (sequel == Sequel::kPushLock) {
     thread.push_lock({object.peek(), 0});
-    return notify_tools(tool_hooks.monitor, thread, MonitorEvent::kEntered, object, 0);
+    return announce_monitor(thread, MonitorEvent::kEntered, object, 0);
   }
   const bool is_unnotified = sequel == Sequel::kEndOtherWait;
-  notify_tools(tool_hooks.monitor, thread, MonitorEvent::kWaited, object,
-               is_unnotified && !is_interrupted(thread));
+  announce_monitor(thread, MonitorEvent::kWaited, object, is_unnotified && !is_interrupted(thread));
   if (is_unnotified && take_interrupt(thread)) {
     static_cast<void>(thread.raise(Error::kInterrupted));
   }
@@ -116,8 +115,7 @@ const Resumption* enter_or_unmount(Thread& thread, Ref object) {
       return nullptr;
     }
     thread.awaited_object = object;
-    notify_tools(tool_hooks.monitor, thread, MonitorEvent::kContended,
-                 Handle{&thread.awaited_object}, 0);
+    announce_monitor(thread, MonitorEvent::kContended, Handle{&thread.awaited_object}, 0);
     return acquire_or_unmount(thread, false, Sequel::kPushLock);
   }
   const HandleScope scope{thread};
@@ -129,7 +127,7 @@ const Resumption* enter_or_unmount(Thread& thread, Ref object) {
 const Resumption* wait_or_unmount(Thread& thread, Ref bare_object, int64_t millis) {
   const HandleScope scope{thread};
   const Handle object = thread.handle(bare_object);
-  notify_tools(tool_hooks.monitor, thread, MonitorEvent::kWait, object, millis);
+  announce_monitor(thread, MonitorEvent::kWait, object, millis);
   if (runs_virtual_thread(thread) && holds_monitor(thread, object.peek()) && millis >= 0 &&
       !is_interrupted(thread)) {
     Unmounting suspension{thread};

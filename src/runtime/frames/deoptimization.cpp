@@ -17,8 +17,8 @@
 #include "target/calling_convention.h"
 #include "target/code_patching.h"
 #include "threads/java_call.h"
+#include "threads/recorder_hooks.h"
 #include "threads/stubs.h"
-#include "threads/tool_hooks.h"
 
 namespace bromo::runtime {
 namespace {
@@ -146,6 +146,8 @@ void give_up_code(const Frame& frame, DeoptReason deopt_reason) {
         deopt_reason == DeoptReason::kNone ? "invalidated" : deopt_reason_name(deopt_reason),
         scope.method->full_name(), scope.bci);
   }
+  if (deopt_reason != DeoptReason::kNone)
+    notify_recorder(recorder_hooks.deoptimizing, *Thread::current(), frame, deopt_reason);
   if (!code::retire(*frame.code)) return;
   count_code_given_up();
   runtime_hooks.code_was_retired(*frame.code->method);

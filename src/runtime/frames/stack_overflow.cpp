@@ -2,27 +2,36 @@
 
 #include "layout/frames/frame_walker.h"
 #include "runtime/entry_points.h"
+#include "threads/recorder_hooks.h"
 
 namespace bromo::runtime {
 namespace {
 
-// The frame of the oldest such method that is running, or 0.
-Address frame_with_reserved_access(const Thread& thread) {
+struct ReservedAccess {
+  const Method* method = nullptr;
   Address fp = 0;
+};
+
+// The oldest such method that is running, if any.
+ReservedAccess find_reserved_access(const Thread& thread) {
+  ReservedAccess oldest;
   for (ActivationWalker activations{thread}; !activations.done(); activations.next()) {
-    if (activations.method().has_reserved_stack_access) fp = activations.frame().fp;
+    if (activations.method().has_reserved_stack_access)
+      oldest = {&activations.method(), activations.frame().fp};
   }
-  return fp;
+  return oldest;
 }
 
 }  // namespace
 
 void stack_overflow(Thread* thread, Link<Method> /*method*/) {
   const HandleScope scope{*thread};
-  const Address fp = thread->watermark == 0 ? frame_with_reserved_access(*thread) : 0;
+  const auto [method, fp] =
+      thread->watermark == 0 ? find_reserved_access(*thread) : ReservedAccess{};
   if (fp == 0) return static_cast<void>(thread->raise(Error::kStackOverflow));
   thread->stack_limit = thread->normal_stack_limit() - Thread::kReservedStackBytes;
   thread->set_watermark(fp);
+  notify_recorder(recorder_hooks.reserved_stack_opened, *thread, *method);
 }
 
 bool close_reserved_zone_below(Thread& thread, Address fp) {

@@ -7,6 +7,7 @@
 #include "runtime/threads/java_threads.h"
 #include "runtime/threads/virtual_threads.h"
 #include "target/spin_pause.h"
+#include "threads/recorder_hooks.h"
 
 namespace bromo::runtime {
 namespace {
@@ -107,6 +108,7 @@ void yield_while_suspended(Thread& thread) {
 // asleep in the other line; and that line alone could starve it.
 void release(Ref object) {
   if (change_lock_state(object, LockState::kHeld, LockState::kFree)) return;
+  notify_recorder(recorder_hooks.monitor_releasing, object);
   Thread* sleeper = nullptr;
   Ref virtual_thread;
   {

@@ -7,8 +7,8 @@
 #include "runtime/monitors/monitor_protocol.h"
 #include "runtime/threads/java_threads.h"
 #include "runtime/threads/virtual_threads.h"
+#include "threads/recorder_hooks.h"
 #include "threads/safepoint.h"
-#include "threads/tool_hooks.h"
 
 namespace bromo::runtime {
 namespace {
@@ -19,7 +19,7 @@ using State = Waiter::State;
 bool acquire(Thread& thread, Handle object) {
   if (try_acquire(object.peek(), false)) return false;
   thread.awaited_object = object.peek();
-  notify_tools(tool_hooks.monitor, thread, MonitorEvent::kContended, object, 0);
+  announce_monitor(thread, MonitorEvent::kContended, object, 0);
   acquire_awaited(thread, false);
   return true;
 }
@@ -76,7 +76,7 @@ void enter_monitor(Thread& thread, Handle object) {
   const bool is_recursive = holds_monitor(thread, object.peek());
   const bool has_waited = !is_recursive && acquire(thread, object);
   thread.push_lock({object.peek(), is_recursive ? 1U : 0U});
-  if (has_waited) notify_tools(tool_hooks.monitor, thread, MonitorEvent::kEntered, object, 0);
+  if (has_waited) announce_monitor(thread, MonitorEvent::kEntered, object, 0);
 }
 
 Throws<void> exit_monitor(Thread& thread, Handle object) {
@@ -92,7 +92,7 @@ void enter_monitor_from_jni(Thread& thread, Handle object) {
   const bool has_waited = !holds_monitor(thread, object.peek()) && acquire(thread, object);
   if (LockEntry* entry = oldest_entry(thread, object.peek())) entry->is_recursive = 1;
   thread.jni_locks.push_back(object.peek());
-  if (has_waited) notify_tools(tool_hooks.monitor, thread, MonitorEvent::kEntered, object, 0);
+  if (has_waited) announce_monitor(thread, MonitorEvent::kEntered, object, 0);
 }
 
 Throws<void> exit_monitor_from_jni(Thread& thread, Handle object) {
@@ -128,7 +128,7 @@ Throws<void> wait_on_monitor(Thread& thread, Handle object, int64_t millis) {
   if (millis < 0) return thread.raise(Error::kIllegalArgument, "timeout value is negative");
   if (!holds_monitor(thread, object.peek())) return raise_not_owner(thread);
   if (take_interrupt(thread)) {
-    notify_tools(tool_hooks.monitor, thread, MonitorEvent::kWaited, object, 0);
+    announce_monitor(thread, MonitorEvent::kWaited, object, 0);
     return thread.raise(Error::kInterrupted);
   }
 
@@ -146,8 +146,7 @@ Throws<void> wait_on_monitor(Thread& thread, Handle object, int64_t millis) {
     thread.is_waiting = false;
   }
   acquire_awaited(thread, waiter.leaves_others);
-  notify_tools(tool_hooks.monitor, thread, MonitorEvent::kWaited, object,
-               !was_notified && !is_interrupted(thread));
+  announce_monitor(thread, MonitorEvent::kWaited, object, !was_notified && !is_interrupted(thread));
   if (!was_notified && take_interrupt(thread)) return thread.raise(Error::kInterrupted);
   return {};
 }
@@ -158,6 +157,7 @@ Throws<void> notify_monitor(Thread& thread, Handle object, bool all) {
   if (!holds_monitor(thread, ref)) return raise_not_owner(thread);
   if (load_relaxed(ref.header()).hash_state() == HashState::kNone)
     return {};  // Nobody ever waited.
+  uint32_t count = 0;
   WaitQueue queue{ref};
   while (Waiter* waiter = queue.take_first(WaitQueue::Line::kWaiting)) {
     inflate(ref);
@@ -168,8 +168,10 @@ Throws<void> notify_monitor(Thread& thread, Handle object, bool all) {
     }
     store_release(waiter->state, State::kEntering);
     queue.append(*waiter);
+    ++count;
     if (!all) break;
   }
+  notify_recorder(recorder_hooks.monitor_notified, thread, ref, count);
   return {};
 }
 

@@ -8,6 +8,7 @@
 #include "code/installer.h"
 #include "code/space_budget.h"
 #include "heap/heap.h"
+#include "threads/recorder_hooks.h"
 #include "threads/safepoint.h"
 #include "threads/stubs.h"
 #include "vm/tiering/compile_queue.h"
@@ -76,6 +77,7 @@ void rest(Thread& thread, int64_t nanos) {
 // Only a collection knows which retired code has no frames left, and so frees it.
 void evict(Thread& thread) {
   static int64_t rest_nanos = 0;
+  notify_recorder(recorder_hooks.code_space_crowded);
   put_methods_to_sleep(thread);
   rest(thread, kSleepNanos);
   retire_cold_code(thread);

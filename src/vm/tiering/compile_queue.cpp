@@ -14,7 +14,7 @@
 #include "runtime/compilation_statistics.h"
 #include "runtime/optimizer_gate.h"
 #include "threads/blocking_mutex.h"
-#include "threads/tool_hooks.h"
+#include "threads/recorder_hooks.h"
 #include "vm/tiering/warm_start.h"
 
 namespace bromo::vm {
@@ -66,6 +66,7 @@ void compile(Thread& thread, const Task& task) {
   const Code* code = optimizer::compile(thread, *task.method, task.osr_bci);
   runtime::count_compilation(*task.method, task.osr_bci, code != nullptr,
                              os::monotonic_nanos() - start);
+  notify_recorder(recorder_hooks.compiled, thread, *task.method, task.osr_bci, code, start);
 }
 
 class CompileQueue {

@@ -17,9 +17,11 @@
 #include "base/options/options.h"
 #include "classfile/format/parser.h"
 #include "heap/access.h"
+#include "linker/loading/recorder_edits.h"
 #include "linker/resolution/linking.h"
 #include "linker/tables/library_members.h"
 #include "threads/blocking_mutex.h"
+#include "threads/recorder_hooks.h"
 
 namespace bromo::jvmti {
 namespace {
@@ -36,6 +38,7 @@ struct Redefinition {
   classfile::ClassFile file{};
   Class* keeper = nullptr;
   linker::PreparedVersion version{};
+  linker::RecorderEdits recorder_edits{};
 };
 
 // Keeps other threads from redefining the same classes, whose agents would then miss a version.
@@ -96,7 +99,7 @@ jvmtiError error_for(Incompatibility problem) {
 }
 
 jvmtiError prepare(Thread& thread, Redefinition& redefinition) {
-  auto& [type, bytes, own_bytes, change, file, keeper, next_version] = redefinition;
+  auto& [type, bytes, own_bytes, change, file, keeper, next_version, recorder_edits] = redefinition;
   const auto failure_to_link = [&] {
     return out_of_memory_class.is_instance(thread.pending_exception)
                ? JVMTI_ERROR_OUT_OF_MEMORY
@@ -132,6 +135,9 @@ jvmtiError prepare(Thread& thread, Redefinition& redefinition) {
                ? JVMTI_ERROR_UNSUPPORTED_VERSION
                : JVMTI_ERROR_INVALID_CLASS_FORMAT;
   }
+  if (type->super != nullptr &&
+      recorder_edits.apply(thread, change, *type->super, type, parsing, file))
+    return JVMTI_ERROR_INVALID_CLASS_FORMAT;
   if (!linker::link_class(thread, *type)) return failure_to_link();
   if (const jvmtiError error = error_for(linker::find_incompatibility(*type, file))) return error;
   const bool is_valid =
@@ -144,6 +150,7 @@ jvmtiError redefine_all(Thread& thread, std::vector<Redefinition>& redefinitions
   for (const Redefinition& each : redefinitions) {
     if (!is_modifiable(*each.type)) return JVMTI_ERROR_UNMODIFIABLE_CLASS;
   }
+  const int64_t start = recorder_clock();
   const Claim claim{thread, redefinitions};
   for (Redefinition& each : redefinitions) {
     if (const jvmtiError error = prepare(thread, each)) return error;
@@ -169,6 +176,10 @@ jvmtiError redefine_all(Thread& thread, std::vector<Redefinition>& redefinitions
       log(LogTag::kClassLoad, "{} source: an agent's redefinition", each.type->external_name());
     }
   });
+  if (recorder_is_awake()) {
+    const std::vector<const Class*> classes{seen.begin(), seen.end()};
+    recorder_hooks.classes_redefined(thread, classes, !redefinitions[0].own_bytes.empty(), start);
+  }
   return JVMTI_ERROR_NONE;
 }
 

@@ -1,0 +1,19 @@
+// The members that Flight Recorder's Java code expects the VM to give each class of events. It
+// fills in the methods later, by a retransformation, which cannot add any.
+#pragma once
+
+#include "classfile/class_file.h"
+
+namespace bromo::classfile {
+
+inline constexpr std::string_view kEventConfigurationField = "eventConfiguration";
+inline constexpr std::string_view kEventConfigurationType = "Ljava/lang/Object;";
+
+// The class file with those members. Empty if it has one of them already, or has no room. Only the
+// class library's own events may bring some of the methods.
+std::vector<uint8_t> add_event_members(const ClassFile& file, bool is_of_library);
+
+// For jdk.jfr.Event, whose methods are final only for the compiler.
+std::vector<uint8_t> make_methods_overridable(const ClassFile& file);
+
+}  // namespace bromo::classfile
