@@ -78,8 +78,8 @@ class Downcall {
 
  private:
   // By Role. C keeps all but the first.
-  static constexpr Register kRoleRegisters[] = {kTemporary, kLastingRegisters[0],
-                                                kLastingRegisters[1]};
+  static constexpr Register kRoleRegisters[] = {kTemporary, kSavedTemporaries[0],
+                                                kSavedTemporaries[1]};
   static constexpr Register kKeptResult = kMethodRegister;
 
   uint32_t outgoing_bytes() const {

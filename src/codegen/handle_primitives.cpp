@@ -34,7 +34,7 @@ class HandlePrimitives : StubAssembler {
 // that the caller still pops what it pushed.
 void HandlePrimitives::take_last_argument() {
   constexpr Register kSlots = kTemporary;
-  constexpr Register kCursor = kLastingRegisters[0];
+  constexpr Register kCursor = kSavedTemporaries[0];
   Label on_stack;
   Label taken;
   load(k16, kSlots, BROMO_LINKED(kMethodRegister, Method, argument_slots));
@@ -65,7 +65,7 @@ void HandlePrimitives::check_receiver() {
 
 void HandlePrimitives::select_and_enter() {
   constexpr Register kType = kTemporary;
-  constexpr Register kInterface = kLastingRegisters[0];
+  constexpr Register kInterface = kSavedTemporaries[0];
   Label not_virtual;
   Label selected;
   Label not_implemented;

@@ -8,12 +8,12 @@ namespace bromo::codegen {
 // Builds a native frame for the method in the method register, with the stack aligned for C. Its
 // first slots get the arguments that came in registers, and `extra_bytes` follow them.
 void enter_native_frame(JavaMasm& masm, uint32_t argument_slots, uint32_t extra_bytes);
-// Where such a frame has an argument.
+// Where a native frame has an argument.
 Memory native_frame_argument(uint32_t slot, uint32_t argument_slots);
 
 // Makes the frame the anchor, and lets safepoints pass the thread by.
 void leave_java(JavaMasm& masm);
-// The way back, which waits if the thread is being stopped. It changes what a C call may.
+// Makes the thread running again, and waits if it is being stopped. It changes what a C call may.
 void reenter_java(JavaMasm& masm);
 
 }  // namespace bromo::codegen

@@ -20,8 +20,8 @@ namespace {
 using enum Predicate;
 using enum Size;
 
-constexpr Register kHandles = kLastingRegisters[0];  // The thread's `handle_top` on entry.
-constexpr Register kKeptResult = kLastingRegisters[1];
+constexpr Register kHandles = kSavedTemporaries[0];  // The thread's `handle_top` on entry.
+constexpr Register kKeptResult = kSavedTemporaries[1];
 
 class NativeWrapper {
  public:
@@ -54,7 +54,7 @@ class NativeWrapper {
   void make_handles();
   void lock_or_unlock(void (JavaMasm::*fast)(Register, Label&),
                       void (*slow)(Thread*, runtime::RefBits));
-  void notify_if_observed(FunctionRef<void()> call);
+  void notify_if_traced(FunctionRef<void()> call);
   void pass_arguments();
   void call_function();
   void return_result();
@@ -102,12 +102,11 @@ void NativeWrapper::lock_or_unlock(void (JavaMasm::*fast)(Register, Label&),
   masm_.bind(done);
 }
 
-void NativeWrapper::notify_if_observed(FunctionRef<void()> call) {
-  Label unobserved;
-  masm_.branch(kAllClear, k8, BROMO_THREAD(traced_events), kTraceCalls, unobserved,
-               Distance::kShort);
+void NativeWrapper::notify_if_traced(FunctionRef<void()> call) {
+  Label untraced;
+  masm_.branch(kAllClear, k8, BROMO_THREAD(traced_events), kTraceCalls, untraced, Distance::kShort);
   call();
-  masm_.bind(unobserved);
+  masm_.bind(untraced);
 }
 
 void NativeWrapper::pass_arguments() {
@@ -182,13 +181,13 @@ void NativeWrapper::emit() {
     masm_.set_lock_mark();
     lock_or_unlock(&JavaMasm::lock_object, runtime::monitor_enter);
   }
-  notify_if_observed([&] { masm_.call_runtime(runtime::method_entered); });
+  notify_if_traced([&] { masm_.call_runtime(runtime::method_entered); });
   pass_arguments();
   call_function();
 
   Label threw;
   masm_.branch_if_not_zero(k32, BROMO_THREAD(pending_exception), threw);
-  notify_if_observed([&] { masm_.call_runtime(runtime::method_returning, {kKeptResult}); });
+  notify_if_traced([&] { masm_.call_runtime(runtime::method_returning, {kKeptResult}); });
   if (method_.is_synchronized()) {
     lock_or_unlock(&JavaMasm::unlock_object, runtime::monitor_exit);
   }

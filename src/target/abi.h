@@ -18,7 +18,7 @@
 //   kArgumentRegisters Argument slot i travels in the i-th.
 //   kScratch           Holds no value across a sequence of `codegen`, nor at a site.
 //   kTemporary         Carries nothing in a call, whether of Java or of C.
-//   kLastingRegisters  Two that carry nothing in a Java call, and that C keeps.
+//   kSavedTemporaries  Two that carry nothing in a Java call, and that C keeps.
 //   kFloatScratch      No tier allocates it.
 //
 // Where operations of `Masm` take an operand:
@@ -29,6 +29,7 @@
 //   kCalleeSavedRegisters (without the frame pointer), kCalleeSavedFloatRegisters
 #pragma once
 
+#include <array>
 #include <cstddef>
 
 #include "base/window.h"
@@ -48,9 +49,9 @@ inline constexpr FloatRegister kCFloatResultRegister{0};
 inline bool has_window_register() { return window_base != 0; }
 inline Register window_register() { return has_window_register() ? kWindowRegister : kNoRegister; }
 
-template <size_t kCount>
-constexpr bool is_among(Register reg, const std::array<Register, kCount>& registers) {
-  for (const Register each : registers) {
+template <typename Kind, size_t kCount>
+constexpr bool is_among(Kind reg, const std::array<Kind, kCount>& registers) {
+  for (const Kind each : registers) {
     if (each == reg) return true;
   }
   return false;
@@ -81,7 +82,7 @@ static_assert(is_argument_or_result(kQuotientRegister) &&
 static_assert(is_among(kMethodRegister, kCalleeSavedRegisters) &&
               is_among(kThreadRegister, kCalleeSavedRegisters) &&
               is_among(kWindowRegister, kCalleeSavedRegisters) &&
-              is_among(kLastingRegisters[0], kCalleeSavedRegisters) &&
-              is_among(kLastingRegisters[1], kCalleeSavedRegisters));
+              is_among(kSavedTemporaries[0], kCalleeSavedRegisters) &&
+              is_among(kSavedTemporaries[1], kCalleeSavedRegisters));
 
 }  // namespace bromo

@@ -102,6 +102,10 @@ struct Memory {
     marked.relocation = kind;
     return marked;
   }
+  // Such memory keeps no value: no target need have a red zone.
+  constexpr bool is_below_stack() const {
+    return base == kStackPointer && index == kNoRegister && displacement < 0;
+  }
   constexpr bool uses(Register reg) const { return base == reg || index == reg; }
 
   Label* label = nullptr;

@@ -54,7 +54,7 @@ class Compiler final : Templates {
   void emit_instruction(Instruction instruction);
   void emit_jump_table();
 
-  // These give false, and emit nothing, if the instruction is not resolved.
+  // The next five give false, and emit nothing, if the instruction is not resolved.
   bool emit_resolved(Instruction instruction);
   bool emit_constant(Instruction instruction);
   bool emit_field_access(Instruction instruction);

@@ -117,10 +117,10 @@ void Interpreter::reload_registers() {
 void Interpreter::emit_tracing() {
   Label notify;
   Label proceed;
-  bind(observe_return_);
+  bind(trace_return_);
   branch(kAnySet, k8, BROMO_THREAD(traced_events), kTraceCalls | kTraceReturns, notify,
          Distance::kShort);
-  bind(observe_any_);
+  bind(trace_any_);
   branch(kAnySet, k8, BROMO_THREAD(traced_events), kTraceInstructions, notify, Distance::kShort);
   load(k32, kScratch, BROMO_OWN_METHOD(probes), MemoryOrder::kAcquire);
   branch_if_zero(k32, kScratch, proceed, Distance::kShort);
@@ -144,9 +144,9 @@ void Interpreter::emit_tables() {
     bind(*table);
     for (Label& label : templates_) emit_address64(label);
   }
-  start_stub(template_stubs.observing_table);
+  start_stub(template_stubs.tracing_table);
   for (uint8_t number = 0; number < kOpcodeCount; ++number) {
-    emit_address64(is_return(Opcode{number}) ? observe_return_ : observe_any_);
+    emit_address64(is_return(Opcode{number}) ? trace_return_ : trace_any_);
   }
 
   bind(narrowing_table_);
@@ -198,15 +198,15 @@ void generate_interpreter() {
 
 bool observes_instructions() {
   return load_acquire(*at_address<Address>(template_stubs.dispatch_table)) ==
-         *at_address<Address>(template_stubs.observing_table);
+         *at_address<Address>(template_stubs.tracing_table);
 }
 
 void observe_instructions() {
   if (observes_instructions()) return;
-  const auto* observing = at_address<Address>(template_stubs.observing_table);
+  const auto* tracing = at_address<Address>(template_stubs.tracing_table);
   auto* in_use = at_address<Address>(template_stubs.dispatch_table);
   // The first entry comes last, to say that all are done.
-  for (size_t i = classfile::kOpcodeCount; i-- > 0;) store_release(in_use[i], observing[i]);
+  for (size_t i = classfile::kOpcodeCount; i-- > 0;) store_release(in_use[i], tracing[i]);
 }
 
 bool is_compiled(const Frame& frame) {

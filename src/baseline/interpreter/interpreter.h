@@ -20,7 +20,7 @@ class Interpreter final : Templates {
  private:
   static constexpr Register kPosition = kPositionRegister;
   static constexpr Register kEntry = kEntryRegister;
-  // For a template that has asked the virtual stack for no register.
+  // Temporaries of a template that has asked the virtual stack for no register.
   static constexpr Register kOperand = kResultRegister;
   static constexpr Register kCount = kArgumentRegisters[3];
   static constexpr int32_t kWord = kSlotBytes;
@@ -41,7 +41,7 @@ class Interpreter final : Templates {
   void restore_step_return();
 
   void load_operand(Register to, int32_t offset, Size size, bool is_signed);
-  // Into the entry register.
+  // Loads the instruction's resolved constant pool entry into the entry register.
   void load_resolved_word(Label& unresolved);
   Memory local_operand();
   void load_constants(Register to);
@@ -84,8 +84,8 @@ class Interpreter final : Templates {
   Label dispatch_table_;
   Label plain_table_;
 
-  Label observe_any_;
-  Label observe_return_;
+  Label trace_any_;
+  Label trace_return_;
   Label narrowing_table_;
   Label back_edge_;
 };

@@ -21,7 +21,7 @@ bool may_be_referent(const ResolvedField* field) {
                               field->offset == kReferenceReferentOffset);
 }
 
-// The interpreter does not ask, and orders every access as if it were volatile.
+// The interpreter acquires and releases for every field, which spares it a test.
 bool may_be_volatile(const ResolvedField* field) { return field == nullptr || field->is_volatile; }
 
 bool is_zero_or_one(const VirtualStack::Value& value) {
@@ -79,7 +79,7 @@ void Templates::array_length() {
   load_and_push(kInt, array, length_address(array));
 }
 
-// `above` is about the index.
+// Checks for null and for the bounds. `above` slots lie above the index.
 Templates::Element Templates::check_element(uint32_t above) {
   const Register index = stack_.load(kInt, above);
   const Register array = stack_.load(kReference, above + 1);
@@ -127,7 +127,8 @@ void Templates::store_element(ValueKind kind) {
 
 // --- Fields
 
-// For an entry in a register, it also puts the offset in the record register.
+// Gives the object or mirror that has the field. With an entry in a register, it also puts the
+// offset in the record register.
 Register Templates::load_field_holder(bool is_static, const ResolvedField* field, uint32_t above) {
   if (field == nullptr) {
     load(k32, kRecordRegister, BROMO_LINKED(kEntryRegister, ResolvedField, offset));

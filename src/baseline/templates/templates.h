@@ -40,15 +40,15 @@ class Templates : protected codegen::StubAssembler {
   // and may change the record and scratch registers.
   virtual void with_profile(FunctionRef<void(Memory record)> update) = 0;
 
-  // Any instruction that has no operand in the bytecode and goes on to the next, and `athrow`.
-  // False for the others.
+  // Emits `athrow`, or an instruction that has no operand in the bytecode and goes on to the next.
+  // False for any other instruction.
   bool emit_plain(Opcode opcode);
 
   // --- templates.cpp
 
   void store_local(ValueKind kind, uint32_t local);
   Comparison pop_comparison(ValueKind kind);
-  // These three are about a conditional branch.
+  // What a conditional branch compares, and how.
   static Predicate predicate_of(Opcode branch);
   static ValueKind compared_kind(Opcode branch) {
     return branch >= Opcode::kIfAcmpeq ? ValueKind::kReference : ValueKind::kInt;
@@ -59,7 +59,7 @@ class Templates : protected codegen::StubAssembler {
     branch(predicate, operands.size, operands.left, operands.right, target, distance);
   }
   void count_branch(bool is_taken);
-  // A synchronized method's own lock.
+  // Takes a synchronized method's own lock.
   void lock_method(Register object);
   void release_locks();
   // `kind` is as on the operand stack. `narrow` works on the result register.
@@ -82,10 +82,10 @@ class Templates : protected codegen::StubAssembler {
   // `allocate` gets every slot at home. It leaves the object in its register, or goes to a label
   // from `calling`.
   void allocate_object(uint32_t operands, FunctionRef<void(Register)> allocate);
-  // All of Object.<init>, given no frame yet.
+  // Emits all of Object.<init>, which needs no frame.
   void construct_object();
 
-  // --- Calls of the runtime, out of line. A label lasts until the next of these calls.
+  // --- Calls of the runtime, out of line. A call's label is valid until another call is added.
 
   void store_position() { store(Size::k32, BROMO_FRAME(position), position_); }
 

@@ -50,7 +50,7 @@ class VirtualStack {
 
   // Starts a block, with every slot at home. The mask is of locals that are known not to be null.
   void reset(uint32_t depth, uint64_t not_null_locals);
-  // For a bottom slot that is addressed from a register which has changed.
+  // Readdresses the homes, after a change of the register that they are addressed from.
   void set_bottom(Memory bottom) { bottom_ = bottom; }
   // Releases the registers that the last instruction used as temporaries.
   void end_instruction() { busy_ = 0; }
@@ -72,12 +72,12 @@ class VirtualStack {
 
   Register load(ValueKind kind, uint32_t above = 0);
   FloatRegister load_float(ValueKind kind, uint32_t above = 0);
-  // Wherever it is: an immediate of at most 32 bits, a register or memory.
+  // The value where it is: an immediate of at most 32 bits, a register or memory.
   Source source(ValueKind kind, uint32_t above = 0);
   // As `source`, but never memory.
   Source storable(ValueKind kind, uint32_t above = 0);
   FloatOperand float_source(ValueKind kind, uint32_t above = 0);
-  // Into a register that is reserved, or that the stack never hands out.
+  // Copies the value into a register that is reserved, or that the stack never hands out.
   void copy_to(Register to, ValueKind kind, uint32_t above = 0);
 
   bool is_not_null(uint32_t above);
@@ -90,10 +90,10 @@ class VirtualStack {
   void push(ValueKind kind, FloatRegister reg);
   void push_constant(ValueKind kind, int64_t bits);
   void push_local(ValueKind kind, uint32_t local);
-  // Slots that other code has put in their homes.
+  // Pushes slots that other code has put in their homes.
   void push_stored(uint32_t slots);
   void pop_to(ValueKind kind, Memory destination);
-  // Before a store to the local. `is_not_null` is about its new value.
+  // Must precede a store to the local. `is_not_null` is about its new value.
   void detach_local(uint32_t local, bool is_not_null);
 
   // Copies the top `count` slots to beneath the `skipped` below them, as the `dup`s do.
@@ -107,7 +107,7 @@ class VirtualStack {
   // Pops that many slots as a call's arguments. Those for the stack go to their homes.
   void pass_arguments(uint32_t slots);
 
-  // What a collection must find at home, and is not there now.
+  // Lists the references that a collection must find at home, and that are not there now.
   void list_unstored_references(std::vector<Unstored>& list) const;
   void store(const Value& value, Memory destination);
 

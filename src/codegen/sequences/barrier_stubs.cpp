@@ -13,7 +13,8 @@ BarrierStubs barrier_stubs;
 
 namespace {
 
-// Each of these takes the scratch register, then the word that the stub's caller pushed.
+// A function that a stub calls takes the scratch register, then the word that the stub's caller
+// pushed.
 
 uint32_t after_weak_load(Address /*unused*/, uint32_t value) { return heap::weak_barrier(value); }
 
@@ -51,9 +52,9 @@ void emit_preserving_call(JavaMasm& masm, Function* function, bool has_word = fa
 }
 
 // Asks the collector's tables about one reference, which spares most calls of C++.
-class Filter {
+class RegionFilter {
  public:
-  Filter(JavaMasm& masm, Register object)
+  RegionFilter(JavaMasm& masm, Register object)
       : masm_{masm},
         object_{object},
         table_{object == kResultRegister ? kSpare : kResultRegister},
@@ -109,7 +110,7 @@ void emit_load(JavaMasm& masm, Register object, Label& forward) {
   Label done;
   Label collected;
   Label slow;
-  Filter filter{masm, object};
+  RegionFilter filter{masm, object};
   filter.branch_on_kind(kAboveEqual, RegionKind::kStayingLarge, collected);
   masm.bind(done);
   filter.end();
@@ -127,7 +128,7 @@ void emit_load(JavaMasm& masm, Register object, Label& forward) {
 void emit_shading(JavaMasm& masm) {
   Label done;
   Label traced;
-  Filter filter{masm, kScratch};
+  RegionFilter filter{masm, kScratch};
   filter.branch_on_kind(kEqual, RegionKind::kFree, done);
   filter.branch_on_kind(kBelow, RegionKind::kEden, traced);
   filter.branch_on_kind(kAboveEqual, RegionKind::kCandidate, traced);
@@ -153,10 +154,10 @@ void emit_overwrite(JavaMasm& masm, Label& shade) {
   masm.ret();
 }
 
-void emit_weak(JavaMasm& masm, Register object, Label& shade, Label& judge) {
+void emit_weak(JavaMasm& masm, Register object, Label& shade, Label& keep_or_clear) {
   masm.move(k32, kScratch, object);
   masm.branch(kAllClear, k8, BROMO_THREAD(barriers), kClearingBarrier, shade);
-  call_with_word(masm, judge, object);
+  call_with_word(masm, keep_or_clear, object);
 }
 
 }  // namespace
@@ -164,11 +165,11 @@ void emit_weak(JavaMasm& masm, Register object, Label& shade, Label& judge) {
 void generate_barrier_stubs() {
   StubAssembler masm;
   Label forward;
-  Label judge;
+  Label keep_or_clear;
   Label shade;
   masm.bind(forward);
   emit_preserving_call(masm, heap::load_barrier, true);
-  masm.bind(judge);
+  masm.bind(keep_or_clear);
   emit_preserving_call(masm, after_weak_load, true);
   masm.bind(shade);
   emit_shading(masm);
@@ -183,7 +184,7 @@ void generate_barrier_stubs() {
     masm.start_stub(barrier_stubs.load[number]);
     emit_load(masm, object, forward);
     masm.start_stub(barrier_stubs.weak[number]);
-    emit_weak(masm, object, shade, judge);
+    emit_weak(masm, object, shade, keep_or_clear);
   }
   masm.install(CodeKind::kStub, "barriers");
 }

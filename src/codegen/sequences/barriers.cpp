@@ -8,7 +8,7 @@ namespace bromo::codegen {
 using enum Predicate;
 using enum Size;
 
-void JavaMasm::detour_if_armed(uint8_t barriers, const SlowPath& path) {
+void JavaMasm::take_slow_path_if_armed(uint8_t barriers, const SlowPath& path) {
   if (!options().concurrent_collection) return;
   SlowPath& added = slow_paths_.emplace_back(path);
   branch(kAnySet, k8, BROMO_THREAD(barriers), barriers, added.entry);
@@ -30,11 +30,11 @@ void JavaMasm::load_barrier(Register loaded, Memory slot) {
 }
 
 void JavaMasm::marking_barrier(Memory slot) {
-  detour_if_armed(kMarkingBarrier, {SlowPath::Kind::kOverwrite, kNoRegister, slot});
+  take_slow_path_if_armed(kMarkingBarrier, {SlowPath::Kind::kOverwrite, kNoRegister, slot});
 }
 
 void JavaMasm::keep_alive(Register object) {
-  detour_if_armed(kMarkingBarrier | kClearingBarrier, {SlowPath::Kind::kKeepAlive, object});
+  take_slow_path_if_armed(kMarkingBarrier | kClearingBarrier, {SlowPath::Kind::kKeepAlive, object});
 }
 
 void JavaMasm::mark_card(Memory slot) {
@@ -54,7 +54,8 @@ uint32_t JavaMasm::store_reference(Memory slot, const Source& value, MemoryOrder
 
 // Afterwards the slot holds the form of its reference that registers have.
 void JavaMasm::heal_before_atomic(Memory slot) {
-  detour_if_armed(kLoadBarrier | kMarkingBarrier, {SlowPath::Kind::kHeal, kNoRegister, slot});
+  take_slow_path_if_armed(kLoadBarrier | kMarkingBarrier,
+                          {SlowPath::Kind::kHeal, kNoRegister, slot});
 }
 
 void JavaMasm::compare_and_exchange_reference(Memory slot, Register value) {

@@ -211,7 +211,7 @@ class JavaMasm : public Masm {
   };
 
   // Takes `path` if the thread has one of these barriers, and comes back to the next instruction.
-  void detour_if_armed(uint8_t barriers, const SlowPath& path);
+  void take_slow_path_if_armed(uint8_t barriers, const SlowPath& path);
   void heal_before_atomic(Memory slot);
   void emit_slow_path(SlowPath& path);
   void emit_barrier_call(const SlowPath& path);

@@ -24,7 +24,7 @@ inline constexpr std::array kArgumentRegisters = {x64::rdi, x64::rsi, x64::rdx,
                                                   x64::rcx, x64::r8,  x64::r9};
 inline constexpr Register kScratch = x64::r11;
 inline constexpr Register kTemporary = x64::r10;
-inline constexpr std::array kLastingRegisters = {x64::r12, x64::r13};
+inline constexpr std::array kSavedTemporaries = {x64::r12, x64::r13};
 inline constexpr FloatRegister kFloatScratch = x64::xmm15;
 
 inline constexpr Register kExpectedRegister = x64::rax;

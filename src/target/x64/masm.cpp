@@ -91,6 +91,7 @@ uint32_t Masm::load(Size size, Register to, Memory from, MemoryOrder) {
 }
 
 uint32_t Masm::store(Size size, Memory to, const Source& from, MemoryOrder order) {
+  BROMO_ASSERT(!to.is_below_stack());
   const uint32_t access = offset();
   if (from.is_register()) {
     assembler_.mov(size, to, from.reg());

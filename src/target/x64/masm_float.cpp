@@ -11,6 +11,7 @@ void Masm::move_float(Precision precision, FloatRegister to, FloatOperand from) 
 }
 
 void Masm::store_float(Precision precision, Memory to, FloatRegister from) {
+  BROMO_ASSERT(!to.is_below_stack());
   assembler_.mov_float(precision, to, from);
 }
 
