@@ -59,10 +59,6 @@ Code lay_out(const Blueprint& blueprint, Address block) {
   code.jump_table = layout.copy(blueprint.jump_table);
   code.dependencies = layout.copy(blueprint.dependencies);
   code.classes = layout.copy(blueprint.classes);
-  // Baseline code is quicker to compile again than to move, so it does not pay for these.
-  if (blueprint.kind != CodeKind::kBaseline) {
-    code.relocations = layout.copy(blueprint.instructions->relocations());
-  }
   code.descriptions = layout.copy(blueprint.descriptions);
   code.name = std::span<const char>{layout.copy<char>(blueprint.name)};
   code.block_bytes = static_cast<uint32_t>(layout.size());
@@ -231,6 +227,7 @@ void invalidate(Code& code) {
   for (const Site& site : code.sites) {
     patch_call(code.start() + site.pc_offset, stubs.deoptimize_invalidated);
   }
+  publish_code(code.start(), code.instructions.size() + kPatchedCallBytes);
 }
 
 void refresh_entry(Method& method) {

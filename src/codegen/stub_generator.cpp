@@ -236,6 +236,9 @@ void ExitStubs::generate() {
   add(k64, kResumption, kThreadRegister, offsetof(Thread, resumption));
   jump(resume_);
 
+  start_stub(stubs.throw_from_caller);
+  leave_frame();
+  jump_with(then_return, runtime::throw_object, {kResultRegister});
   start_stub(stubs.throw_exception);
   jump_with(then_return, runtime::throw_object, {kResultRegister});
   start_stub(stubs.poll);

@@ -11,7 +11,6 @@ namespace bromo::heapwalk {
 namespace {
 
 // Leaf code may keep values this far below the stack pointer.
-constexpr size_t kRedZoneBytes = 128;
 
 // The bytes of another thread's record. Its pointers, its vector's too, are only addresses here.
 struct RecordBytes {
@@ -123,7 +122,7 @@ class PlatformThreadReader {
     }
     const Address newest = anchor != 0 ? anchor - sizeof(SavedRegisters) : registers->stack.sp;
     const Address low =
-        std::max(align_down(newest, kSlotBytes) - kRedZoneBytes, record_->stack_bottom);
+        std::max(align_down(newest, kSlotBytes) - kCRedZoneBytes, record_->stack_bottom);
     const size_t word_count = (record_->stack_top - low) / kSlotBytes;
     const auto words = std::make_shared<std::vector<uint64_t>>();
     view_.is_stack_cut = !memory_.read_array(at_address<uint64_t>(low), word_count, *words);

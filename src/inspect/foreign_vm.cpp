@@ -115,11 +115,10 @@ void ForeignVm::place_metadata(const VmDescriptor& descriptor) {
     return std::min(descriptor.committed_bytes[raw(space)], capacity);
   };
   const auto place_space = [&](const char* what, Address start, size_t bytes) {
-    constexpr size_t kPageBytes = 4 * kKiB;
     bool is_whole = true;
     for (size_t offset = 0; offset < bytes; offset += kRegionBytes) {
       is_whole &=
-          place(start + offset, std::min(kRegionBytes, align_up(bytes - offset, kPageBytes)));
+          place(start + offset, std::min(kRegionBytes, align_up(bytes - offset, os::page_bytes())));
     }
     if (!is_whole) target_.caveats.push_back(format("Part of the {} is missing.", what));
   };
@@ -154,7 +153,7 @@ void ForeignVm::read_registers(const VmDescriptor& descriptor) {
   if (has_crashed_) {
     const SignalContext context{&*fault};
     heapwalk::ThreadRegisters& crashed = registers_.emplace_back();
-    crashed.stack = {context.pc(), context.sp(), context.fp()};
+    crashed.stack = context.stack_registers();
     for (const SignalContext::Register& each : context.general_registers()) {
       crashed.general.push_back(each.value);
     }

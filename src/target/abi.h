@@ -24,9 +24,12 @@
 // Where operations of `Masm` take an operand:
 //   kExpectedRegister, kQuotientRegister, kRemainderRegister, kShiftCountRegister
 //
+// kCallRangeBytes is how far a call or a jump to other generated code reaches, in either direction.
+//
 // C's convention, in which float arguments and results start at float register 0:
 //   kCArgumentRegisters, kCFloatArgumentCount, kCResultRegister, kCStackAlignment,
-//   kCalleeSavedRegisters (without the frame pointer), kCalleeSavedFloatRegisters
+//   kCalleeSavedRegisters (without the frame pointer), kCalleeSavedFloatRegisters,
+//   kCRedZoneBytes (how far below the stack pointer a function may keep values)
 #pragma once
 
 #include <array>

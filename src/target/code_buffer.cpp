@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "base/os/spare_memory.h"
+#include "target/code_patching.h"
 
 namespace bromo {
 
@@ -25,52 +26,42 @@ void CodeBuffer::emit_bytes(std::span<const uint8_t> data) {
 }
 
 void CodeBuffer::emit_address32(Label& label) {
-  reserve_instruction();
-  put_label(label, LabelField::kAbsolute32);
+  use_address(label, RelocationFormat::kWindowOffset32);
+  emit32(0);
 }
 
 void CodeBuffer::emit_address64(Label& label) {
-  reserve_instruction();
-  put_label(label, LabelField::kAbsolute64);
+  use_address(label, RelocationFormat::kWord64);
+  emit64(0);
 }
 
-void CodeBuffer::put_label(Label& label, LabelField field, int32_t addend) {
-  LabelUse use{label.last_use_, offset(), addend, field};
-  const uint8_t width = field == LabelField::kRelative8    ? 1
-                        : field == LabelField::kAbsolute64 ? 8
-                                                           : 4;
-  if (field == LabelField::kAbsolute32 || field == LabelField::kAbsolute64) {
-    use.place = static_cast<uint32_t>(relocations_.size());
-    relocate(RelocationKind::kLabelAddress, width, 0);
-  }
-  std::memset(cursor_, 0, sizeof(uint64_t));
-  cursor_ += width;
+// --- Labels
 
-  if (label.is_bound()) {
-    resolve(use, label.offset_);
-  } else {
-    label.last_use_ = static_cast<uint32_t>(label_uses_.size());
-    label_uses_.push_back(use);
-    ++unresolved_uses_;
-  }
+void CodeBuffer::use_distance(Label& label, uint32_t place, RelocationFormat format,
+                              int32_t addend) {
+  add_use(label, {label.last_use_, place, addend, format});
 }
 
+void CodeBuffer::use_address(Label& label, RelocationFormat format, int32_t addend) {
+  const auto relocation = static_cast<uint32_t>(relocations_.size());
+  relocate(RelocationKind::kLabelAddress, format, 0);
+  add_use(label, {label.last_use_, offset(), addend, format, relocation});
+}
+
+void CodeBuffer::add_use(Label& label, const LabelUse& use) {
+  if (label.is_bound()) return resolve(use, label.offset_);
+  label.last_use_ = static_cast<uint32_t>(label_uses_.size());
+  label_uses_.push_back(use);
+  ++unresolved_uses_;
+}
+
+// A distance within the code is the same in this buffer as where the code will run.
 void CodeBuffer::resolve(const LabelUse& use, uint32_t label_offset) {
-  const int64_t target = int64_t{label_offset} + use.addend;
-  switch (use.field) {
-    case LabelField::kRelative8: {
-      const int64_t distance = target - (use.place + 1);
-      if (distance != static_cast<int8_t>(distance)) fatal("a short jump of {} bytes", distance);
-      start_[use.place] = static_cast<uint8_t>(distance);
-      break;
-    }
-    case LabelField::kRelative32:
-      patch32(use.place, static_cast<uint32_t>(target - (use.place + 4)));
-      break;
-    case LabelField::kAbsolute32:
-    case LabelField::kAbsolute64:
-      relocations_[use.place].target = static_cast<uint64_t>(target);
-      break;
+  const auto target = static_cast<uint64_t>(int64_t{label_offset} + use.addend);
+  if (use.relocation) {
+    relocations_[*use.relocation].target = target;
+  } else {
+    write_relocation(address_of(start_) + use.place, use.format, address_of(start_) + target);
   }
 }
 
@@ -85,10 +76,36 @@ void CodeBuffer::bind(Label& label) {
   }
 }
 
+// --- Relocations
+
+std::vector<uint8_t> CodeBuffer::bytes_without_embedded_values() const {
+  std::vector<uint8_t> copy(start_, cursor_);
+  for (const auto& [offset, kind, format, target] : relocations_) {
+    if (depends_on_placement(kind)) continue;
+    const Address place = address_of(&copy[offset]);
+    BROMO_ASSERT(read_relocation(place, format) == target);
+    write_relocation(place, format, 0);
+  }
+  return copy;
+}
+
+void CodeBuffer::restore_relocation(const Relocation& relocation) {
+  relocations_.push_back(relocation);
+  if (depends_on_placement(relocation.kind)) return;
+  write_relocation(address_of(start_) + relocation.offset, relocation.format, relocation.target);
+}
+
 void CodeBuffer::copy_to(Address destination, Address constant_table) const {
   if (unresolved_uses_ != 0) fatal("{} uses of labels that were never bound", unresolved_uses_);
   if (offset() != 0) std::memcpy(at_address<void>(destination), start_, offset());
-  apply_relocations(destination, relocations_, constant_table);
+  for (const Relocation& relocation : relocations_) {
+    if (!depends_on_placement(relocation.kind)) continue;
+    const Address base = relocation.kind == RelocationKind::kLabelAddress   ? destination
+                         : relocation.kind == RelocationKind::kConstantSlot ? constant_table
+                                                                            : 0;
+    write_relocation(destination + relocation.offset, relocation.format, base + relocation.target);
+  }
+  publish_code(destination, offset());
 }
 
 }  // namespace bromo

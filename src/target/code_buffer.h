@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <cstring>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -43,7 +44,7 @@ class CodeBuffer : Immovable {
 
   void bind(Label& label);
 
-  // Copies the code to where it will run and fixes it up. Every used label must be bound.
+  // Copies the code to where it will run, fixes it up and publishes it. Every used label is bound.
   // `constant_table` is added to each kConstantSlot field.
   void copy_to(Address destination, Address constant_table = 0) const;
 
@@ -55,14 +56,13 @@ class CodeBuffer : Immovable {
   void emit_address32(Label& label);
   void emit_address64(Label& label);
 
-  // Overwrites a field that was emitted earlier, such as a frame size.
-  void patch32(uint32_t field_offset, uint32_t value) {
-    std::memcpy(start_ + field_offset, &value, sizeof value);
-  }
+  // For code that is copied elsewhere than to where it runs: its bytes, with 0 for each value that
+  // a relocation embeds.
+  std::vector<uint8_t> bytes_without_embedded_values() const;
+  // The reverse, for a relocation of bytes that have been emitted.
+  void restore_relocation(const Relocation& relocation);
 
  protected:
-  enum class LabelField : uint8_t { kRelative8, kRelative32, kAbsolute32, kAbsolute64 };
-
   // Makes room for one instruction, after which `put` needs no check.
   void reserve_instruction() {
     if (limit_ - cursor_ < kInstructionRoom) grow(kInstructionRoom);
@@ -74,12 +74,13 @@ class CodeBuffer : Immovable {
     cursor_ += sizeof value;
   }
 
-  // A field for the label's position plus `addend`. A relative one counts from the field's end.
-  void put_label(Label& label, LabelField field, int32_t addend = 0);
-
-  // Records that the next `width` bytes are of this kind.
-  void relocate(RelocationKind kind, uint8_t width, uint64_t target) {
-    if (kind != RelocationKind::kNone) relocations_.push_back({offset(), kind, width, target});
+  // Has the bytes at `place`, which have been put, hold the distance to the label plus `addend`.
+  void use_distance(Label& label, uint32_t place, RelocationFormat format, int32_t addend = 0);
+  // Records that the bytes that are put next hold the address of the label plus `addend`.
+  void use_address(Label& label, RelocationFormat format, int32_t addend = 0);
+  // Records that the bytes that are put next hold a value of this kind.
+  void relocate(RelocationKind kind, RelocationFormat format, uint64_t target) {
+    if (kind != RelocationKind::kNone) relocations_.push_back({offset(), kind, format, target});
   }
 
  private:
@@ -87,9 +88,10 @@ class CodeBuffer : Immovable {
 
   struct LabelUse {
     uint32_t previous;  // The same label's use before this one.
-    uint32_t place;     // The field's offset if it is relative, else its relocation's index.
+    uint32_t place;
     int32_t addend;
-    LabelField field;
+    RelocationFormat format;
+    std::optional<uint32_t> relocation;  // By index. A distance needs none.
   };
 
   template <typename T>
@@ -99,6 +101,7 @@ class CodeBuffer : Immovable {
   }
 
   void grow(size_t room);
+  void add_use(Label& label, const LabelUse& use);
   void resolve(const LabelUse& use, uint32_t label_offset);
 
   uint8_t* start_ = nullptr;
@@ -108,9 +111,5 @@ class CodeBuffer : Immovable {
   std::vector<LabelUse> label_uses_;
   uint32_t unresolved_uses_ = 0;
 };
-
-// Fixes up code that has just been copied to `code`. Each instruction set implements it.
-void apply_relocations(Address code, std::span<const Relocation> relocations,
-                       Address constant_table);
 
 }  // namespace bromo

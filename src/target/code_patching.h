@@ -1,4 +1,4 @@
-// The instruction-set knowledge that changing installed code needs.
+// What writing code that other threads run needs of the instruction set.
 #pragma once
 
 #include "base/units.h"
@@ -8,7 +8,13 @@ namespace bromo {
 // Sites lie at least this far apart, and the last one at least this far from the end of the code.
 extern const uint32_t kPatchedCallBytes;
 
-// Overwrites the bytes at `pc` with a call of `target`. No thread may be executing them.
+// Overwrites the bytes at `pc` with a call of `target`. No thread may be executing them, nor run
+// them before `publish_code`.
 void patch_call(Address pc, Address target);
+
+// Comes between writing instructions and letting any thread reach them. When it returns, no
+// instruction cache holds what the bytes were before, and every thread of the process has
+// synchronised its context or will before it runs on. So the memory may have held other code.
+void publish_code(Address start, size_t bytes);
 
 }  // namespace bromo

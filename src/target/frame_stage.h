@@ -1,6 +1,7 @@
 // What the instructions say about a thread that was stopped at an arbitrary one of them.
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "base/units.h"
@@ -12,11 +13,15 @@ struct StackRegisters {
   Address pc;
   Address sp;
   Address fp;
+  // The link register. Empty if a call pushes its return address instead.
+  std::optional<Address> link;
 };
 
 enum class FrameStage : uint8_t {
-  kAbsent,      // The frame pointer is the caller's, and the return address is on top of the stack.
-  kLinkPushed,  // The same, under the caller's frame pointer.
+  // The frame pointer is the caller's. The return address is in the link register if there is one,
+  // and otherwise on top of the stack.
+  kAbsent,
+  kLinkPushed,  // The frame link is on top of the stack, but the frame pointer is the caller's.
   kBuilt,
 };
 

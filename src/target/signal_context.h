@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/units.h"
+#include "target/frame_stage.h"
 
 namespace bromo {
 
@@ -25,6 +26,7 @@ class SignalContext {
   Address pc() const;
   Address sp() const;
   Address fp() const;
+  StackRegisters stack_registers() const;
   std::vector<Register> general_registers() const;
 
   void continue_at(Address pc) const;

@@ -25,6 +25,9 @@ struct TargetDescription {
   uint32_t vector_bytes;
   // An access this near to null is sure to fault, so it needs no explicit check.
   uint32_t implicit_null_check_limit;
+  // Other threads see every order between accesses but that of a store before a later load. So only
+  // a full fence needs an instruction.
+  bool has_total_store_order;
   bool allows_unaligned_access;
   bool has_fused_multiply_add;
 };

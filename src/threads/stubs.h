@@ -69,6 +69,9 @@ struct Stubs {
   Address resume_after_monitor_enter;
   // Returns the result register from the frame, by whether that is a reference.
   Address resume_returning[2];
+  // Leaves the frame, which may be of any kind, and goes on as if its caller had called
+  // `throw_exception`.
+  Address throw_from_caller;
   // Jumped to from anywhere: carries out the thread's `resumption`.
   Address resume;
 

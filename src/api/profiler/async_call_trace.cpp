@@ -28,7 +28,7 @@ BROMO_EXPORT void AsyncGetCallTrace(CallTrace* trace, jint capacity, void* raw_c
 
   const SignalContext context{raw_context};
   StackRegisters registers{};
-  if (raw_context != nullptr) registers = {context.pc(), context.sp(), context.fp()};
+  if (raw_context != nullptr) registers = context.stack_registers();
   const bool is_whole = walk_stack(*thread, &registers, [&](const Activation& activation) {
     const auto [method, bci] = activation.place;
     trace->frames[trace->frame_count++] = {

@@ -31,7 +31,7 @@ void take_sample(int /*signal*/, siginfo_t* info, void* raw_context) {
   if (sample == nullptr) return;
 
   const SignalContext context{raw_context};
-  const StackRegisters registers{context.pc(), context.sp(), context.fp()};
+  const StackRegisters registers = context.stack_registers();
   if (const Thread* thread = Thread::current()) sample->take_stack(*thread, &registers);
   if (code_at(registers.pc) == nullptr) sample->native_pc = registers.pc;
   if (sample->frame_count == 0) {

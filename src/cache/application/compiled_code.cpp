@@ -53,15 +53,12 @@ RecordWriter write_code(const code::Blueprint& code, Transcript& transcript) {
   const auto relocations = converted(instructions->relocations(), [&](const Relocation& each) {
     return PortableRelocation::of(each, transcript);
   });
-  std::vector<uint8_t> bytes(instructions->bytes().begin(), instructions->bytes().end());
-  for (const PortableRelocation& each : relocations)
-    std::fill_n(&bytes[each.offset], each.width, 0);
 
   RecordWriter record;
   if (transcript.obstacle() != nullptr) return record;
   record.put_array(transcript.answers());
   record.put_array(transcript.texts());
-  record.put_array(bytes);
+  record.put_array(instructions->bytes_without_embedded_values());
   record.put_array(relocations);
   record.put_array(class_numbers);
   record.put_array(object_numbers);
@@ -73,24 +70,6 @@ RecordWriter write_code(const code::Blueprint& code, Transcript& transcript) {
   record.put_array(jump_table);
   return record;
 }
-
-class RestoredInstructions : public CodeBuffer {
- public:
-  RestoredInstructions(RecordReader& record, const Transcript& transcript) {
-    const std::span<const uint8_t> bytes = record.get_array<uint8_t>();
-    for (const PortableRelocation& portable : record.get_array<PortableRelocation>()) {
-      const Relocation relocation = portable.in_this_run(transcript);
-      emit_bytes(bytes.subspan(offset(), relocation.offset - offset()));
-      relocate(relocation.kind, relocation.width, relocation.target);
-      if (relocation.width == sizeof(uint64_t)) {
-        emit64(relocation.target);
-      } else {
-        emit32(static_cast<uint32_t>(relocation.target));
-      }
-    }
-    emit_bytes(bytes.subspan(offset()));
-  }
-};
 
 class Installation : Immovable {
  public:
@@ -119,7 +98,11 @@ class Installation : Immovable {
   }
 
   Code* install() {
-    const RestoredInstructions instructions{record_, transcript_};
+    CodeBuffer instructions;
+    instructions.emit_bytes(record_.get_array<uint8_t>());
+    for (const PortableRelocation& portable : record_.get_array<PortableRelocation>()) {
+      instructions.restore_relocation(portable.in_this_run(transcript_));
+    }
     const auto classes = converted(record_.get_array<uint16_t>(), [&](uint16_t number) {
       return Link<Class>{&transcript_.class_at(number)};
     });

@@ -95,10 +95,10 @@ bool find_subject(PortableRelocation& portable, uint64_t target, Transcript& tra
 }  // namespace
 
 PortableRelocation PortableRelocation::of(const Relocation& relocation, Transcript& transcript) {
-  PortableRelocation portable{relocation.offset, relocation.kind, relocation.width};
+  PortableRelocation portable{relocation.offset, relocation.kind, relocation.format};
   if (!find_subject(portable, relocation.target, transcript)) {
-    transcript.give_up(format("no other run can work out {:#x}, a relocation of kind {}",
-                              relocation.target, raw(relocation.kind)));
+    transcript.give_up(bromo::format("no other run can work out {:#x}, a relocation of kind {}",
+                                     relocation.target, raw(relocation.kind)));
   }
   if (transcript.obstacle() == nullptr) {
     portable.addend = static_cast<uint32_t>(relocation.target - base_of(portable, transcript));
@@ -107,7 +107,7 @@ PortableRelocation PortableRelocation::of(const Relocation& relocation, Transcri
 }
 
 Relocation PortableRelocation::in_this_run(const Transcript& transcript) const {
-  return {offset, kind, width, base_of(*this, transcript) + static_cast<int32_t>(addend)};
+  return {offset, kind, format, base_of(*this, transcript) + static_cast<int32_t>(addend)};
 }
 
 }  // namespace bromo::cache

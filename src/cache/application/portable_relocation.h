@@ -14,7 +14,7 @@ struct PortableRelocation {
 
   uint32_t offset;
   RelocationKind kind;
-  uint8_t width;
+  RelocationFormat format;
   uint16_t is_in_method = 0;
   optimizer::MethodNumber subject = {};  // Only `holder` counts for a class.
   uint32_t addend = 0;

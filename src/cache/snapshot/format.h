@@ -8,9 +8,11 @@
 
 namespace bromo::cache {
 
-inline constexpr size_t kPageBytes = 4 * kKiB;
+// The largest page of any system, so that a section can be mapped whatever the size of a page is.
+inline constexpr size_t kSectionAlignment = 64 * kKiB;
 
-// Each starts on a page, in this order, after the header.
+// They follow the header in this order. The gaps between them hold zeros, so a section may be
+// mapped up to the end of its last page.
 enum class Section : uint8_t {
   kGlobals,
   kClasses,
@@ -75,7 +77,7 @@ struct FileHeader {
   uint64_t compute_digest() const;
 };
 
-static_assert(sizeof(FileHeader) <= kPageBytes);
+static_assert(sizeof(FileHeader) <= kSectionAlignment);
 
 bool sections_are_intact(const InputFile& file, const FileHeader& header);
 

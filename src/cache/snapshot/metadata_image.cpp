@@ -48,7 +48,7 @@ Status MetadataImage::redirect(std::span<const Address> links) const {
 
 std::vector<std::byte> MetadataImage::copy_pieces() const {
   const Address start = address_space.metadata_space;
-  std::vector<std::byte> bytes(align_up(end_ - start, kPageBytes));
+  std::vector<std::byte> bytes(end_ - start);
   for (const auto [from, to, size] : moves_) {
     if (to >= start) std::memcpy(&bytes[to - start], at_address<void>(from), size);
   }

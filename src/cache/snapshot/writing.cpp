@@ -82,7 +82,7 @@ using Sections = std::array<std::span<const std::byte>, raw(Section::kCount)>;
 void place_sections(FileHeader& header, const Sections& sections) {
   size_t end = sizeof header;
   for (size_t index = 0; index < sections.size(); ++index) {
-    header.sections[index] = {align_up(end, kPieceBytes), sections[index].size()};
+    header.sections[index] = {align_up(end, kSectionAlignment), sections[index].size()};
     end = header.sections[index].offset + sections[index].size();
   }
 }
@@ -199,7 +199,7 @@ class Writer {
 
   bool write_file(const std::string& path, const MetadataImage& metadata, const HeapImage& heap) {
     const std::span classes{at_address<const std::byte>(address_space.class_space),
-                            align_up(committed_bytes(Space::kClasses), kPageBytes)};
+                            committed_bytes(Space::kClasses)};
     const std::vector<std::byte> packed = metadata.copy_pieces();
     const Sections sections{snapshot_globals(), classes, packed, heap.bytes(), heap.start_bits()};
 

@@ -3,14 +3,13 @@
 #include <algorithm>
 
 #include "heap/pinning.h"
-#include "target/calling_convention.h"
 
 namespace bromo::codegen {
 
 // Nothing has reached a safepoint since the first call, so the arguments are still good.
 LeafResult call_leaf_with_frame(Thread* thread, Address function) {
   const auto argument = [&](uint32_t index) {
-    return SavedRegisters::at(thread->anchor).general[argument_register_number(index)];
+    return SavedRegisters::at(thread->anchor)[kArgumentRegisters[index]];
   };
   using Word = uint64_t;
   const LeafResult result = std::bit_cast<LeafResult (*)(Word, Word, Word, Word, Word, Word)>(

@@ -4,7 +4,6 @@
 #include "layout/metadata/method.h"
 #include "layout/metadata/profile.h"
 #include "target/register_limits.h"
-#include "target/relocation.h"
 
 namespace bromo {
 
@@ -101,7 +100,6 @@ struct Code {
   LinkSpan<JumpTableEntry> jump_table;  // By key.
   LinkSpan<Dependency> dependencies;
   LinkSpan<Link<Class>> classes;  // The code dies with any of these.
-  LinkSpan<Relocation> relocations;
 
   Address start() const { return address_of(instructions.data()); }
 

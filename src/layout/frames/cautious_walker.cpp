@@ -17,6 +17,8 @@ const Code* framed_code_at(Address pc) {
   return is_framed ? code : nullptr;
 }
 
+bool is_return_address(Address pc) { return framed_code_at(pc) != nullptr && follows_call(pc); }
+
 bool is_in(Space space, Address space_start, Address start, size_t bytes) {
   const size_t limit = load_acquire(vm_descriptor().committed_bytes[raw(space)]);
   return start - space_start < limit && bytes <= limit - (start - space_start);
@@ -77,7 +79,7 @@ CautiousWalker::CautiousWalker(StackWindow stack, Address anchor, const StackReg
 // --- The newest frame
 
 void CautiousWalker::find_newest_frame(const StackRegisters& registers) {
-  const auto [pc, sp, fp] = registers;
+  const auto& [pc, sp, fp, link] = registers;
   const Code* code = framed_code_at(pc);
   if (code == nullptr) return skip_helpers(registers);
 
@@ -87,8 +89,13 @@ void CautiousWalker::find_newest_frame(const StackRegisters& registers) {
                                             : stage_after_entry(code->instructions.span(), pc);
   if (stage == FrameStage::kBuilt) return interrupt_frame(pc, fp);
 
-  const Address return_slot = stage == FrameStage::kLinkPushed ? sp + kSlotBytes : sp;
   interrupted_pc_ = pc;
+  if (stage == FrameStage::kAbsent && link) {
+    unmapped_end_ = sp;
+    first_link_ = {fp, *link};
+    return;
+  }
+  const Address return_slot = stage == FrameStage::kLinkPushed ? sp + kSlotBytes : sp;
   unmapped_end_ = return_slot;
   is_broken_ = !stack_.holds(return_slot, kSlotBytes);
   if (!is_broken_) first_link_ = {fp, at<Address>(return_slot)};
@@ -106,10 +113,13 @@ void CautiousWalker::skip_helpers(const StackRegisters& registers) {
     }
     if (!follows_java_call(link.return_pc)) return interrupt_frame(link.return_pc, link.caller_fp);
 
-    // So `fp` is a Java frame's, and what it called has left only a return address.
+    // So `fp` is a Java frame's, and what it called has left only a return address. That is in
+    // the link register until the callee makes a call of its own.
+    if (registers.link && is_return_address(*registers.link))
+      return interrupt_frame(*registers.link, fp);
     for (Address slot = low; slot < fp && stack_.holds(slot, kSlotBytes); slot += kSlotBytes) {
       const Address pc = at<Address>(slot);
-      if (framed_code_at(pc) != nullptr && follows_call(pc)) return interrupt_frame(pc, fp);
+      if (is_return_address(pc)) return interrupt_frame(pc, fp);
     }
     return interrupt_frame(0, fp);
   }

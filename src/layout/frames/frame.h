@@ -48,6 +48,12 @@ struct TemplateFrame {
     return -static_cast<int32_t>(sizeof(TemplateFrame) + (slot + 1) * kSlotBytes);
   }
 
+  // The stack pointer of the frame at `fp` while it has so many slots.
+  static constexpr Address stack_pointer(Address fp, uint32_t slot_count) {
+    static_assert(kFrameAlignment == kSlotBytes, "a template frame grows by single slots");
+    return fp + slot_offset(slot_count) + kSlotBytes;
+  }
+
   Bci bci() const { return Bci{(position & ~kCalling) - method->bytecode.bits()}; }
   bool is_calling() const { return (position & kCalling) != 0; }
 };
@@ -69,8 +75,10 @@ struct alignas(kSlotBytes) ContinuationEntry {
 // Just below the frame pointer of an exit frame, through which generated code calls the runtime.
 // Registers are indexed by their hardware numbers, and are reloaded from here on the way back.
 struct SavedRegisters {
-  uint64_t general[kRegistersPerBank];
-  uint64_t floating[kRegistersPerBank];
+  uint64_t general[kRegisterCount];
+  uint64_t floating[kFloatRegisterCount];
+
+  uint64_t& operator[](Register reg) { return general[raw(reg)]; }
 
   static SavedRegisters& at(Address fp) { return at_address<SavedRegisters>(fp)[-1]; }
 };
@@ -84,7 +92,8 @@ struct EntryFrame {
 
 // How the runtime continues a thread in a frame other than its caller's. The stub clears the
 // anchor, sets the stack and frame pointers, copies `image_bytes` from `image` to the stack
-// pointer, puts `value` in the result register, and jumps to `pc`.
+// pointer, puts `value` in the result register, and jumps to `pc`. It works in that order, so the
+// image never lies below the stack pointer, where a signal handler could overwrite it.
 struct Resumption {
   Address sp;
   Address fp;

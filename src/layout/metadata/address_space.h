@@ -4,9 +4,12 @@
 //            null's page  code index   classes   code     metadata   the Java heap
 #pragma once
 
+#include <algorithm>
+
 #include "base/atomic.h"
 #include "base/status.h"
 #include "layout/objects/link.h"
+#include "target/abi.h"
 
 namespace bromo {
 
@@ -18,8 +21,9 @@ inline constexpr uint32_t kCodeGranuleShift = 6;
 inline constexpr uint32_t kMetadataGranuleShift = 6;
 
 inline constexpr size_t kClassSpaceBytes = 128 * kMiB;
-inline constexpr size_t kCodeSpaceBytes = 240 * kMiB;
-inline constexpr size_t kMetadataSpaceBytes = 1520 * kMiB;
+// Any code may call any other directly.
+inline constexpr size_t kCodeSpaceBytes = std::min(240 * kMiB, kCallRangeBytes);
+inline constexpr size_t kMetadataSpaceBytes = 1760 * kMiB - kCodeSpaceBytes;
 
 // A program that is not position-independent lies below these, if it is of the usual size.
 inline constexpr size_t kCodeIndexOffset = 144 * kMiB;

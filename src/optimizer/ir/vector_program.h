@@ -6,6 +6,7 @@
 #include "layout/frames/thread_record.h"
 #include "optimizer/ir/memory.h"
 #include "optimizer/ir/ops.h"
+#include "target/abi.h"
 
 namespace bromo::optimizer {
 
@@ -30,10 +31,11 @@ struct VectorStep {
 };
 
 struct VectorProgram {
-  // Each step may keep a register to itself.
-  static constexpr size_t kMaxSteps = 13;
-  static constexpr size_t kMaxIntegerInputs = 6;
+  // The floating inputs arrive in registers that then serve as the accumulator and as temporaries.
   static constexpr size_t kMaxFloatInputs = 3;
+  static constexpr size_t kMaxIntegerInputs = kCArgumentRegisters.size();
+  // Each step keeps one of the other floating registers to itself.
+  static constexpr size_t kMaxSteps = kFloatRegisterCount - kMaxFloatInputs;
 
   // Of the widest step. Lanes narrower than an int hold the low bits of their values.
   uint32_t lane_bytes;

@@ -15,7 +15,6 @@
 #include "runtime/monitors/monitors.h"
 #include "runtime/objects/multi_array.h"
 #include "runtime/objects/native_lookup.h"
-#include "target/calling_convention.h"
 #include "target/target_description.h"
 #include "threads/tool_hooks.h"
 
@@ -62,7 +61,7 @@ void record_at_caller(const Thread& thread, DeoptReason deopt_reason) {
 // Where the exit frame of a method's entry stub finds an argument.
 uint64_t& argument_at_entry(const Thread& thread, const Method& method, uint32_t slot) {
   if (slot < target_description().argument_register_count) {
-    return SavedRegisters::at(thread.anchor).general[argument_register_number(slot)];
+    return SavedRegisters::at(thread.anchor)[kArgumentRegisters[slot]];
   }
   return at_address<uint64_t>(thread.anchor + sizeof(FrameLink))[method.argument_slots - 1 - slot];
 }

@@ -14,7 +14,6 @@
 #include "runtime/frames/unwinding.h"
 #include "runtime/hooks.h"
 #include "runtime/monitors/monitors.h"
-#include "target/calling_convention.h"
 #include "target/code_patching.h"
 #include "threads/java_call.h"
 #include "threads/recorder_hooks.h"
@@ -58,7 +57,7 @@ class FrameRebuilder {
     const Address fp = write_frames(first_lock);
     const bool is_reference = value.kind() == ValueKind::kReference;
     thread_.resumption = {
-        .sp = frame_.fp - image_bytes_,
+        .sp = TemplateFrame::stack_pointer(fp, slot_total(*scopes_.back())),
         .fp = fp,
         .pc = pc,
         .value = is_reference ? value.as_handle().ref(no_safepoint).bits() : value.bits(),
@@ -121,8 +120,8 @@ class FrameRebuilder {
             values_.read_value(next_value++);
       }
       if (is_innermost) break;
-      const Address slots_end = fp + TemplateFrame::slot_offset(slot_total(*scope)) + kSlotBytes;
-      const Address callee_fp = slots_end - sizeof(FrameLink);
+      const Address callee_fp =
+          TemplateFrame::stack_pointer(fp, slot_total(*scope)) - sizeof(FrameLink);
       *at_address<FrameLink>(in_image(callee_fp)) = {fp, resume_after_call(*scope)};
       fp = callee_fp;
     }
@@ -159,7 +158,7 @@ const Resumption* deoptimize_newest_frame(Thread& thread, const FrameWalker& fra
   Address pc = stubs.resume_at_instruction;
   JavaValue result;
   if (frame.site->resume == Resume::kAfterCall) {
-    const uint64_t bits = frame.registers->general[result_register_number()];
+    const uint64_t bits = (*frame.registers)[kResultRegister];
     const ValueKind kind = awaited_result(innermost_scope(frame));
     pc = resume_after_call(innermost_scope(frame));
     result = kind == ValueKind::kReference

@@ -56,10 +56,10 @@ class Unwinder {
       if (const Resumption* resumption = try_frame(frame, thread_.anchor + sizeof(FrameLink)))
         return resumption;
     }
-    // As if the caller had called the stub.
-    const FrameLink& link = *at_address<FrameLink>(frame.fp);
-    close_reserved_zone_below(thread_, link.caller_fp);
-    return resume(address_of(&link.return_pc), link.caller_fp, stubs.throw_exception);
+    const Address caller_fp = at_address<FrameLink>(frame.fp)->caller_fp;
+    close_reserved_zone_below(thread_, caller_fp);
+    thread_.claim_frames_through(caller_fp);
+    return resume(frame.fp, frame.fp, stubs.throw_from_caller);
   }
 
   // A handler may close a loop that has no other poll.
@@ -117,7 +117,7 @@ class Unwinder {
   }
 
   static Address first_operand(const Frame& frame) {
-    return frame.fp + TemplateFrame::slot_offset(frame.header().method->max_locals);
+    return TemplateFrame::stack_pointer(frame.fp, frame.header().method->max_locals + 1);
   }
 
   const Resumption* interpret_handler(const Frame& frame, Bci handler) {

@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include "base/units.h"
 #include "target/x64/registers.h"
 
 namespace bromo {
@@ -32,6 +33,8 @@ inline constexpr Register kQuotientRegister = x64::rax;
 inline constexpr Register kRemainderRegister = x64::rdx;
 inline constexpr Register kShiftCountRegister = x64::rcx;
 
+inline constexpr size_t kCallRangeBytes = 2 * kGiB;
+
 inline constexpr std::array kCArgumentRegisters = kArgumentRegisters;
 inline constexpr uint32_t kCFloatArgumentCount = 8;
 inline constexpr Register kCResultRegister = x64::rax;
@@ -39,5 +42,6 @@ inline constexpr std::array kCalleeSavedRegisters = {x64::rbx, x64::r12, x64::r1
                                                      x64::r15};
 inline constexpr std::array<FloatRegister, 0> kCalleeSavedFloatRegisters{};
 inline constexpr uint32_t kCStackAlignment = 16;
+inline constexpr uint32_t kCRedZoneBytes = 128;
 
 }  // namespace bromo

@@ -1,6 +1,8 @@
 // Prefixes, ModRM bytes and the general-purpose instructions.
 #include "target/x64/assembler.h"
 
+#include "target/x64/relocation_formats.h"
+
 namespace bromo::x64 {
 namespace {
 
@@ -104,7 +106,7 @@ void Assembler::put_operand(uint8_t reg, AnyOperand rm, int trailing_bytes) {
   if (memory.base == kNoRegister) {
     if (memory.label != nullptr && !has_index) {
       put(pack(kNoDisplacement, reg, kNoBase));
-      put_label(*memory.label, LabelField::kRelative32, memory.displacement - trailing_bytes);
+      put_distance(*memory.label, kRelative32, memory.displacement - trailing_bytes);
     } else {
       put(pack(kNoDisplacement, reg, kSibFollows));
       put(pack(scale, index, kNoBase));
@@ -131,9 +133,13 @@ void Assembler::put_operand(uint8_t reg, AnyOperand rm, int trailing_bytes) {
 
 void Assembler::put_displacement32(const Memory& memory) {
   if (memory.label != nullptr) {
-    return put_label(*memory.label, LabelField::kAbsolute32, memory.displacement);
+    use_address(*memory.label, RelocationFormat::kWindowOffset32, memory.displacement);
+  } else {
+    relocate(memory.relocation,
+             depends_on_placement(memory.relocation) ? RelocationFormat::kWindowOffset32
+                                                     : RelocationFormat::kWord32,
+             static_cast<uint32_t>(memory.displacement));
   }
-  relocate(memory.relocation, 4, static_cast<uint64_t>(memory.displacement));
   put(memory.displacement);
 }
 
@@ -141,7 +147,7 @@ void Assembler::put_immediate(Size size, Immediate immediate) {
   const int64_t value = immediate.value;
   if (size >= Size::k32) {
     BROMO_CHECK(fits_int32(value) || (size == Size::k32 && fits_uint32(value)));
-    relocate(immediate.relocation, 4, static_cast<uint64_t>(value));
+    relocate(immediate.relocation, RelocationFormat::kWord32, static_cast<uint32_t>(value));
     return put(static_cast<uint32_t>(value));
   }
   // Narrow stores keep the low bits of an int, as Java's do.
@@ -151,8 +157,14 @@ void Assembler::put_immediate(Size size, Immediate immediate) {
 }
 
 void Assembler::put_code_target(Address target) {
-  relocate(RelocationKind::kCodeTarget, 4, target);
+  relocate(RelocationKind::kCodeTarget, kRelative32, target);
   put<uint32_t>(0);
+}
+
+void Assembler::put_distance(Label& label, RelocationFormat format, int32_t addend) {
+  const uint32_t place = offset();
+  format == kRelative8 ? put<uint8_t>(0) : put<uint32_t>(0);
+  use_distance(label, place, format, addend);
 }
 
 void Assembler::encode_sized(Size size, uint8_t code, Register reg, Operand rm) {
@@ -193,7 +205,7 @@ void Assembler::mov(Size size, Operand to, Immediate value) {
       size = Size::k32;  // Which clears the high half.
     } else if (!fits_int32(value.value) || is_library_address) {
       encode_in_opcode(size, kPrimary, 0xb8, to.reg());
-      relocate(value.relocation, 8, static_cast<uint64_t>(value.value));
+      relocate(value.relocation, RelocationFormat::kWord64, static_cast<uint64_t>(value.value));
       return put(value.value);
     }
   }
@@ -411,7 +423,7 @@ bool Assembler::is_short_jump(const Label& target, Distance distance) const {
 void Assembler::jmp(Label& target, Distance distance) {
   const bool one_byte = is_short_jump(target, distance);
   emit8(one_byte ? 0xeb : 0xe9);
-  put_label(target, one_byte ? LabelField::kRelative8 : LabelField::kRelative32);
+  put_distance(target, one_byte ? kRelative8 : kRelative32);
 }
 
 void Assembler::jmp(Operand target) { encode(Size::k32, {0xff}, 4, target); }
@@ -424,10 +436,10 @@ void Assembler::jmp(Address target) {
 void Assembler::jcc(Condition condition, Label& target, Distance distance) {
   if (is_short_jump(target, distance)) {
     emit8(0x70 | raw(condition));
-    return put_label(target, LabelField::kRelative8);
+    return put_distance(target, kRelative8);
   }
   encode_in_opcode(Size::k32, k0F, 0x80 | raw(condition), rax);
-  put_label(target, LabelField::kRelative32);
+  put_distance(target, kRelative32);
 }
 
 void Assembler::jcc(Condition condition, Address target) {
@@ -437,7 +449,7 @@ void Assembler::jcc(Condition condition, Address target) {
 
 void Assembler::call(Label& target) {
   emit8(0xe8);
-  put_label(target, LabelField::kRelative32);
+  put_distance(target, kRelative32);
 }
 
 void Assembler::call(Operand target) { encode(Size::k32, {0xff}, 2, target); }

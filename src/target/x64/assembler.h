@@ -177,6 +177,7 @@ class Assembler : public CodeBuffer {
   void put_displacement32(const Memory& memory);
   void put_immediate(Size size, Immediate immediate);
   void put_code_target(Address target);
+  void put_distance(Label& label, RelocationFormat format, int32_t addend = 0);
   bool is_short_jump(const Label& target, Distance distance) const;
 };
 

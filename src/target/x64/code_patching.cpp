@@ -1,6 +1,6 @@
 #include "target/code_patching.h"
 
-#include <cstring>
+#include "target/x64/relocation_formats.h"
 
 namespace bromo {
 
@@ -8,9 +8,11 @@ const uint32_t kPatchedCallBytes = 5;
 
 void patch_call(Address pc, Address target) {
   constexpr uint8_t kCallOpcode = 0xE8;
-  const auto distance = static_cast<int32_t>(target - (pc + kPatchedCallBytes));
   *at_address<uint8_t>(pc) = kCallOpcode;
-  std::memcpy(at_address<void>(pc + 1), &distance, sizeof distance);
+  write_relocation(pc + sizeof kCallOpcode, x64::kRelative32, target);
 }
+
+// The processor keeps its instruction caches coherent, and fetches again whatever a store changes.
+void publish_code(Address /*start*/, size_t /*bytes*/) {}
 
 }  // namespace bromo

@@ -63,13 +63,11 @@ uint32_t widest_vector() {
 }
 
 RegisterBits<2> allocatable_registers() {
-  static_assert(kRegisterCount <= kRegistersPerBank && kFloatRegisterCount <= kRegistersPerBank);
   constexpr RegisterBits<2> kOne = 1;
-  RegisterBits<2> general = (kOne << kRegisterCount) - 1;
-  for (const Register reserved : {rsp, rbp, kThreadRegister, kScratch}) {
-    general &= ~(kOne << raw(reserved));
+  RegisterBits<2> general = 0;
+  for (uint8_t i = 0; i < kRegisterCount; ++i) {
+    if (!is_fixed(Register{i}) && Register{i} != kScratch) general |= kOne << i;
   }
-  if (has_window_register()) general &= ~(kOne << raw(kWindowRegister));
   return general | ((kOne << kFloatRegisterCount) - 1) << kRegistersPerBank;
 }
 
@@ -98,6 +96,7 @@ const TargetDescription& target_description() {
       .cache_line_bytes = 64,
       .vector_bytes = x64::widest_vector(),
       .implicit_null_check_limit = 4 * kKiB,
+      .has_total_store_order = true,
       .allows_unaligned_access = true,
       .has_fused_multiply_add = x64::cpu_features().fma,
   };

@@ -9,6 +9,7 @@ const int SignalContext::kDwarfFramePointer = 6;
 Address SignalContext::pc() const { return context_->uc_mcontext.gregs[REG_RIP]; }
 Address SignalContext::sp() const { return context_->uc_mcontext.gregs[REG_RSP]; }
 Address SignalContext::fp() const { return context_->uc_mcontext.gregs[REG_RBP]; }
+StackRegisters SignalContext::stack_registers() const { return {pc(), sp(), fp()}; }
 
 std::vector<SignalContext::Register> SignalContext::general_registers() const {
   constexpr int kSlots[kRegisterCount] = {REG_RAX, REG_RCX, REG_RDX, REG_RBX, REG_RSP, REG_RBP,

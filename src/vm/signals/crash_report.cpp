@@ -137,16 +137,18 @@ void write_machine_state(const SignalContext& context) {
 }
 
 void write_stacks(const SignalContext* context) {
-  const Address pc = context != nullptr ? context->pc() : address_of(&write_stacks);
-  const Address fp = context != nullptr ? context->fp() : address_of(__builtin_frame_address(0));
-  const Address sp = context != nullptr ? context->sp() : fp;
+  const Address own_frame = address_of(__builtin_frame_address(0));
+  const StackRegisters registers =
+      context != nullptr ? context->stack_registers()
+                         : StackRegisters{address_of(&write_stacks), own_frame, own_frame};
+  const Address pc = registers.pc;
   write_section("Native and generated frames", [&] {
     const bool has_unwinding_tables =
         generated_code_at(pc) == nullptr && !describe_code_address(pc).empty();
     if (has_unwinding_tables) return dump_unwound_stack(context != nullptr ? pc : 0, kWriteItem);
-    dump_machine_stack(pc, fp, kWriteItem);
+    dump_machine_stack(pc, registers.fp, kWriteItem);
   });
-  write_section("Java frames", [&] { dump_java_stack({pc, sp, fp}, kWriteItem); });
+  write_section("Java frames", [&] { dump_java_stack(registers, kWriteItem); });
 }
 
 std::string open_report_file() {

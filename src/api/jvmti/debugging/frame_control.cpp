@@ -87,8 +87,7 @@ void repeat_call(Thread& thread, const Frame& frame, const FrameAction& action) 
   image.clear();
   for (const HeldValue& argument : action.values) image.insert(image.begin(), argument.bits());
   thread.resumption = {
-      .sp = frame.fp + TemplateFrame::slot_offset(header.method->max_locals + header.resume_depth) +
-            kSlotBytes,
+      .sp = TemplateFrame::stack_pointer(frame.fp, header.method->max_locals + header.resume_depth),
       .fp = frame.fp,
       .pc = stubs.resume_at_instruction,
       .image = image.data(),

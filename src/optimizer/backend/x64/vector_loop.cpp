@@ -5,7 +5,6 @@
 #include <cmath>
 
 #include "optimizer/backend/x64/lane_assembler.h"
-#include "target/calling_convention.h"
 #include "target/target_description.h"
 
 namespace bromo::optimizer::machine {

@@ -2,7 +2,9 @@
 #include <gtest/gtest.h>
 #include <sys/mman.h>
 
+#include "target/code_patching.h"
 #include "target/x64/assembler.h"
+#include "target/x64/relocation_formats.h"
 
 namespace bromo::x64 {
 namespace {
@@ -107,18 +109,58 @@ TEST_F(RelocationsTest, EmbeddedValuesAreRecordedAtFullWidth) {
   EXPECT_EQ(relocations[0].kind, RelocationKind::kClassId);
   EXPECT_EQ(relocations[1].kind, RelocationKind::kRuntimeFunction);
   for (const Relocation& relocation : relocations) {
-    uint64_t field = 0;
-    std::memcpy(&field, &masm_.bytes()[relocation.offset], relocation.width);
-    EXPECT_EQ(field, relocation.target);
+    EXPECT_EQ(read_relocation(address_of(&masm_.bytes()[relocation.offset]), relocation.format),
+              relocation.target);
   }
   EXPECT_EQ(run(3), -3);
+}
+
+TEST_F(RelocationsTest, EachFormatGivesBackWhatWasWritten) {
+  using enum RelocationFormat;
+  for (const RelocationFormat format :
+       {kWord32, kWord64, kWindowOffset32, kRelative8, kRelative32}) {
+    for (const Address value : {place(400), place(600)}) {
+      write_relocation(place(501), format, value);
+      EXPECT_EQ(read_relocation(place(501), format), value) << +raw(format);
+    }
+  }
+  EXPECT_DEATH(write_relocation(place(0), kRelative32, place(0) + 3 * kGiB), "does not fit in 32");
+}
+
+TEST_F(RelocationsTest, CodeWithoutItsEmbeddedValuesTakesOthers) {
+  Assembler original;
+  original.mov(k32, rax, Immediate::class_id(0x1122'3344));
+  original.ret();
+  const std::vector<uint8_t> bytes = original.bytes_without_embedded_values();
+  EXPECT_EQ(bytes, (std::vector<uint8_t>{0xb8, 0, 0, 0, 0, 0xc3}));
+
+  Relocation relocation = original.relocations().front();
+  relocation.target = 77;
+  masm_.emit_bytes(bytes);
+  masm_.restore_relocation(relocation);
+  EXPECT_EQ(run(0), 77);
+}
+
+TEST_F(RelocationsTest, APatchedCallGoesToItsTarget) {
+  Assembler seven;
+  seven.mov(k32, rax, 7);
+  seven.ret();
+  seven.copy_to(place(1024));
+  masm_.mov(k32, rax, 1);
+  ASSERT_EQ(masm_.offset(), kPatchedCallBytes);
+  masm_.ret();
+  ASSERT_EQ(run(0), 1);
+
+  patch_call(place(0), place(1024));
+  publish_code(place(0), kPatchedCallBytes);
+  EXPECT_EQ(reinterpret_cast<int64_t (*)()>(at_address<void>(place(0)))(), 7);
 }
 
 TEST_F(RelocationsTest, MisusedLabelsStopTheVm) {
   Label far;
   masm_.jmp(far, Distance::kShort);
   masm_.nop(128);
-  EXPECT_DEATH(masm_.bind(far), "short jump of 128 bytes");
+  EXPECT_DEATH(masm_.bind(far), "128 does not fit in 8 bits");
   EXPECT_DEATH(run(0), "never bound");
 }
 
