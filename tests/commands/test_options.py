@@ -64,7 +64,7 @@ class OptionsTest(ProgramTest):
 
     def test_the_diagnostic_bean_reads_and_writes_flags(self) -> None:
         output = self.java("-Xmx64m", "-XX:+UseG1GC", "flags")
-        self.assertEqual(output, "[67108864 VM_CREATION, é.hprof MANAGEMENT, false VM_CREATION]\n")
+        self.assertEqual(output, "[67108864 VM_CREATION, é.hprof MANAGEMENT, true VM_CREATION]\n")
 
     def test_hotspots_recordings_and_archives_are_absent(self) -> None:
         output = self.java("-XX:StartFlightRecording:filename=a.jfr", "-XX:AOTCache=a", "key")

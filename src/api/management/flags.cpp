@@ -21,7 +21,7 @@ static_assert(sizeof(FlagRecord) == 48);
 
 // The library's numbers, by FlagValue's alternative and by FlagOrigin.
 constexpr jint kTypeNumbers[] = {1, 3, 4, 2};
-constexpr jint kOriginNumbers[] = {1, 2, 6, 3, 7};
+constexpr jint kOriginNumbers[] = {1, 2, 4, 5, 6, 3, 7};
 
 std::string text_of(JNIEnv* env, jobject string) {
   if (string == nullptr) return {};
@@ -61,13 +61,12 @@ jobjectArray get_flag_names(JNIEnv* env) {
 
 // All flags, or those named; an unknown name leaves its place empty. Returns how many it found.
 jint get_flags(JNIEnv* env, jobjectArray names, FlagRecord* records, jint capacity) {
-  const jint count =
-      names == nullptr ? static_cast<jint>(all_flags().size()) : env->GetArrayLength(names);
+  const std::vector<Flag> all = names == nullptr ? all_flags() : std::vector<Flag>{};
+  const jint count = names == nullptr ? static_cast<jint>(all.size()) : env->GetArrayLength(names);
   jint found = 0;
   for (jint i = 0; i < count && i < capacity && !env->ExceptionCheck(); ++i) {
-    const Flag* flag = names == nullptr
-                           ? &all_flags()[i]
-                           : find_flag(text_of(env, env->GetObjectArrayElement(names, i)));
+    const Flag* flag =
+        names == nullptr ? &all[i] : find_flag(text_of(env, env->GetObjectArrayElement(names, i)));
     records[i] = flag == nullptr ? FlagRecord{} : record_of(env, *flag);
     if (flag != nullptr) ++found;
   }

@@ -2,291 +2,116 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <utility>
+#include <forward_list>
 
 #include "base/format.h"
 #include "base/mutex.h"
+#include "base/options/flag_table.h"
 #include "base/text.h"
 
 namespace bromo {
 namespace {
 
-template <typename T>
-FlagValue to_value(const T& field) {
-  if constexpr (std::is_integral_v<T> && !std::is_same_v<T, bool>) {
-    return static_cast<int64_t>(field);
-  } else {
-    return field;
-  }
-}
-
-template <typename T>
-bool assign(T& field, const FlagValue& value) {
-  if constexpr (std::is_integral_v<T> && !std::is_same_v<T, bool>) {
-    if (!std::in_range<T>(std::get<int64_t>(value))) return false;
-    field = static_cast<T>(std::get<int64_t>(value));
-  } else {
-    field = std::get<T>(value);
-  }
-  return true;
-}
-
-template <auto kField>
-constexpr Flag field(std::string_view name) {
-  return {name, [](const Options& options) { return to_value(options.*kField); },
-          [](Options& options, const FlagValue& value) { return assign(options.*kField, value); }};
-}
-
-constexpr Flag writable(Flag flag) {
-  flag.is_writable = true;
-  return flag;
-}
-
-// A switch that chooses between two values of a field.
-template <auto kField, auto kOn, auto kOff>
-constexpr Flag choice(std::string_view name) {
-  return {name, [](const Options& options) { return FlagValue{options.*kField != kOff}; },
-          [](Options& options, const FlagValue& value) {
-            options.*kField = std::get<bool>(value) ? kOn : kOff;
-            return true;
-          }};
-}
-
-template <auto kField, int kLargest>
-constexpr Flag up_to(std::string_view name) {
-  Flag flag = field<kField>(name);
-  flag.set = [](Options& options, const FlagValue& value) {
-    using Number = std::remove_reference_t<decltype(options.*kField)>;
-    return value >= to_value(Number{0}) && value <= to_value(Number{kLargest}) &&
-           assign(options.*kField, value);
-  };
-  return flag;
-}
-
-// Each use adds a line.
-template <auto kField>
-constexpr Flag lines(std::string_view name) {
-  Flag flag = field<kField>(name);
-  flag.set = [](Options& options, const FlagValue& value) {
-    std::string& text = options.*kField;
-    text += (text.empty() ? "" : "\n") + std::get<std::string>(value);
-    return true;
-  };
-  return flag;
-}
-
-// Libraries size their objects and buffers by these names of HotSpot's. Each says what is true of
-// Bromo, whatever the command line asks for.
-template <auto kValue>
-constexpr Flag fact(std::string_view name) {
-  return {name, [](const Options&) { return to_value(kValue); },
-          [](Options&, const FlagValue&) { return true; }};
-}
-
-constexpr Flag kStackTraceDepth{
-    "MaxJavaStackTraceDepth",
-    [](const Options& options) { return to_value(options.max_stack_trace_depth); },
-    [](Options& options, const FlagValue& value) {
-      const bool has_no_limit = std::get<int64_t>(value) == 0;
-      return assign(options.max_stack_trace_depth, has_no_limit ? to_value(INT32_MAX) : value);
-    }};
-
-constexpr Flag kVerifyLocal{
-    "BytecodeVerificationLocal",
-    [](const Options& options) { return FlagValue{options.verification == Verification::kAll}; },
-    [](Options& options, const FlagValue& value) {
-      if (std::get<bool>(value)) {
-        options.verification = Verification::kAll;
-      } else if (options.verification == Verification::kAll) {
-        options.verification = Verification::kRemote;
-      }
-      return true;
-    }};
-
-constexpr Flag kVerifyRemote{
-    "BytecodeVerificationRemote",
-    [](const Options& options) { return FlagValue{options.verification != Verification::kNone}; },
-    [](Options& options, const FlagValue& value) {
-      if (!std::get<bool>(value)) {
-        options.verification = Verification::kNone;
-      } else if (options.verification == Verification::kNone) {
-        options.verification = Verification::kRemote;
-      }
-      return true;
-    }};
-
-constexpr Flag kThreadStackSize{
-    "ThreadStackSize",
-    [](const Options& options) { return to_value(options.thread_stack_bytes / kKiB); },
-    [](Options& options, const FlagValue& value) {
-      uint32_t kibibytes = 0;
-      if (!assign(kibibytes, value)) return false;
-      options.thread_stack_bytes = kibibytes * kKiB;
-      return true;
-    }};
-
-constexpr Flag kFlags[] = {
-    field<&Options::requested_processors>("ActiveProcessorCount"),
-    field<&Options::redefinition_adds_methods>("AllowRedefinitionToAddDeleteMethods"),
-    field<&Options::allow_user_signal_handlers>("AllowUserSignalHandlers"),
-    field<&Options::pre_touch_heap>("AlwaysPreTouch"),
-    field<&Options::use_app_cache>("AppCache"),
-    field<&Options::app_cache_folder>("AppCacheDir"),
-    field<&Options::app_cache_bytes>("AppCacheSize"),
-    field<&Options::largest_cached_integer>("AutoBoxCacheMax"),
-    field<&Options::background_compilation>("BackgroundCompilation"),
-    kVerifyLocal,
-    kVerifyRemote,
-    field<&Options::check_class_library>("CheckClassLibrary"),
-    field<&Options::check_jni>("CheckJNICalls"),
-    field<&Options::class_unloading>("ClassUnloading"),
-    field<&Options::compact_strings>("CompactStrings"),
-    lines<&Options::compile_commands>("CompileCommand"),
-    up_to<&Options::threshold_scaling, 1000>("CompileThresholdScaling"),
-    field<&Options::concurrent_collection>("ConcurrentCollection"),
-    up_to<&Options::contended_padding_bytes, 8192>("ContendedPaddingWidth"),
-    field<&Options::crash_on_out_of_memory>("CrashOnOutOfMemoryError"),
-    field<&Options::core_dump_on_crash>("CreateCoredumpOnCrash"),
-    field<&Options::disable_attach>("DisableAttachMechanism"),
-    choice<&Options::explicit_gc, false, true>("DisableExplicitGC"),
-    field<&Options::vm_output_to_stderr>("DisplayVMOutputToStderr"),
-    field<&Options::vm_output_to_stdout>("DisplayVMOutputToStdout"),
-    field<&Options::enable_contended>("EnableContended"),
-    field<&Options::dynamic_agent_loading>("EnableDynamicAgentLoading"),
-    field<&Options::error_file>("ErrorFile"),
-    field<&Options::error_file_to_stderr>("ErrorFileToStderr"),
-    field<&Options::error_file_to_stdout>("ErrorFileToStdout"),
-    field<&Options::exit_on_out_of_memory>("ExitOnOutOfMemoryError"),
-    field<&Options::hash_code_mode>("hashCode"),
-    field<&Options::lowest_heap_address>("HeapBaseMinAddress"),
-    writable(up_to<&Options::heap_dump_gzip_level, 9>("HeapDumpGzipLevel")),
-    writable(field<&Options::heap_dump_on_out_of_memory>("HeapDumpOnOutOfMemoryError")),
-    writable(field<&Options::heap_dump_path>("HeapDumpPath")),
-    field<&Options::explicit_gc_is_concurrent>("ExplicitGCInvokesConcurrent"),
-    field<&Options::ignore_unrecognized>("IgnoreUnrecognizedVMOptions"),
-    field<&Options::initial_heap_bytes>("InitialHeapSize"),
-    up_to<&Options::initial_heap_percent, 100>("InitialRAMPercentage"),
-    field<&Options::inlining>("Inline"),
-    fact<2>("LockingMode"),
-    field<&Options::log_class_loading_cause_for>("LogClassLoadingCauseFor"),
-    field<&Options::management_server>("ManagementServer"),
-    field<&Options::max_direct_memory_bytes>("MaxDirectMemorySize"),
-    field<&Options::raise_file_limit>("MaxFDLimit"),
-    field<&Options::max_heap_bytes>("MaxHeapSize"),
-    kStackTraceDepth,
-    field<&Options::max_jni_local_capacity>("MaxJNILocalCapacity"),
-    field<&Options::max_metadata_bytes>("MaxMetaspaceSize"),
-    field<&Options::memory_bytes>("MaxRAM"),
-    up_to<&Options::max_heap_percent, 100>("MaxRAMPercentage"),
-    up_to<&Options::small_machine_heap_percent, 100>("MinRAMPercentage"),
-    field<&Options::object_alignment>("ObjectAlignmentInBytes"),
-    fact<false>("OmitStackTraceInFastThrow"),
-    lines<&Options::on_error>("OnError"),
-    lines<&Options::on_out_of_memory>("OnOutOfMemoryError"),
-    field<&Options::optimize_only>("OptimizeOnly"),
-    field<&Options::perf_map>("PerfMap"),
-    field<&Options::print_assembly>("PrintAssembly"),
-    writable(field<&Options::print_class_histogram>("PrintClassHistogram")),
-    field<&Options::print_chosen_flags>("PrintCommandLineFlags"),
-    writable(field<&Options::print_concurrent_locks>("PrintConcurrentLocks")),
-    field<&Options::print_all_flags>("PrintFlagsFinal"),
-    field<&Options::print_initial_flags>("PrintFlagsInitial"),
-    field<&Options::print_ir>("PrintIR"),
-    field<&Options::print_vm_options>("PrintVMOptions"),
-    field<&Options::print_warnings>("PrintWarnings"),
-    field<&Options::profile_path>("Profile"),
-    field<&Options::profile_event>("ProfileEvent"),
-    field<&Options::profile_hertz>("ProfileHertz"),
-    field<&Options::reduce_signal_usage>("ReduceSignalUsage"),
-    field<&Options::finalization>("RegisterFinalizers"),
-    field<&Options::max_code_bytes>("ReservedCodeCacheSize"),
-    field<&Options::restore_float_mode>("RestoreMXCSROnJNICalls"),
-    field<&Options::restrict_contended>("RestrictContended"),
-    field<&Options::show_carrier_frames>("ShowCarrierFrames"),
-    writable(field<&Options::helpful_null_messages>("ShowCodeDetailsInExceptionMessages")),
-    field<&Options::show_hidden_frames>("ShowHiddenFrames"),
-    field<&Options::soft_reference_millis_per_mib>("SoftRefLRUPolicyMSPerMB"),
-    choice<&Options::max_stack_trace_depth, 1024U, 0U>("StackTraceInThrowable"),
-    field<&Options::start_attach_listener>("StartAttachListener"),
-    field<&Options::stress_collect>("StressCollect"),
-    field<&Options::stress_concurrent_cycles>("StressConcurrentCycles"),
-    field<&Options::stress_deoptimize>("StressDeoptimize"),
-    field<&Options::stress_evacuation_failure>("StressEvacuationFailure"),
-    field<&Options::stress_interval>("StressInterval"),
-    field<&Options::stress_seed>("StressSeed"),
-    field<&Options::suppress_crash_report>("SuppressFatalErrorMessage"),
-    kThreadStackSize,
-    up_to<&Options::avx_level, 3>("UseAVX"),
-    fact<true>("UseCompactObjectHeaders"),
-    fact<true>("UseCompressedClassPointers"),
-    fact<true>("UseCompressedOops"),
-    field<&Options::use_container_support>("UseContainerSupport"),
-    fact<false>("UseG1GC"),
-    field<&Options::use_optimizer>("UseOptimizer"),
-    fact<false>("UseParallelGC"),
-    field<&Options::use_perf_data>("UsePerfData"),
-    fact<false>("UseSerialGC"),
-    fact<false>("UseShenandoahGC"),
-    field<&Options::signal_chaining>("UseSignalChaining"),
-    fact<false>("UseZGC"),
-    field<&Options::verify_heap>("VerifyHeap"),
-    fact<true>("VMContinuations"),
-    field<&Options::write_snapshot>("WriteSnapshot"),
+struct Setting {
+  std::string_view name;
+  FlagOrigin origin;
+  FlagValue value;
 };
 
-constinit Mutex mutex;
-FlagOrigin origins[std::size(kFlags)];
+constinit Mutex mutex;  // Guards these two, and the writable options.
+[[clang::no_destroy]] constinit std::vector<Setting> settings;
+[[clang::no_destroy]] std::forward_list<Flag> found_inert_flags;
+
+Setting* setting_of(std::string_view name) {
+  const auto setting = std::ranges::find(settings, name, &Setting::name);
+  return setting == settings.end() ? nullptr : &*setting;
+}
+
+FlagValue zero_of(const Flag& flag) {
+  if (flag.get != nullptr) return flag.get({});
+  if (flag.type == "bool") return false;
+  if (flag.type == "double") return 0.0;
+  return flag.type.starts_with("ccstr") ? FlagValue{std::string{}} : FlagValue{int64_t{0}};
+}
+
+FlagValue default_of(const Flag& flag) {
+  return flag.default_text.empty()
+             ? zero_of(flag)
+             : parse_flag_value(flag, flag.default_text).value_or(zero_of(flag));
+}
 
 std::string text_of(const FlagValue& value) {
   std::string text = std::visit([](const auto& each) { return format("{}", each); }, value);
-  std::replace(text.begin(), text.end(), '\n', ' ');
+  std::ranges::replace(text, '\n', ' ');
   return text;
 }
 
 std::string table_of(FlagValue (*value_of)(const Flag&), FlagOrigin (*origin_of)(const Flag&)) {
-  constexpr const char* kTypes[] = {"bool", "intx", "double", "ccstr"};
-  constexpr const char* kOrigins[] = {"default", "command line", "ergonomic", "management",
-                                      "attach"};
+  constexpr std::string_view kTypes[] = {"bool", "intx", "double", "ccstr"};
+  constexpr const char* kOrigins[] = {"default",   "command line", "environment", "config file",
+                                      "ergonomic", "management",   "attach"};
   std::string text = "[Global flags]\n";
-  for (const Flag& flag : kFlags) {
+  for (const Flag& flag : all_flags()) {
     const FlagValue value = value_of(flag);
-    text += format("{:>9} {:40} = {:30} {:>20} {{{}}}\n", kTypes[value.index()], flag.name,
-                   text_of(value), flag.is_writable ? "{manageable}" : "{product}",
-                   kOrigins[raw(origin_of(flag))]);
+    text += format("{:>9} {:40} = {:30} {:>20} {{{}}}\n",
+                   flag.type.empty() ? kTypes[value.index()] : flag.type, flag.name, text_of(value),
+                   flag.is_writable ? "{manageable}" : "{product}", kOrigins[raw(origin_of(flag))]);
   }
   return text;
 }
 
 }  // namespace
 
-std::span<const Flag> all_flags() { return kFlags; }
+std::vector<Flag> all_flags() {
+  std::vector<Flag> flags{effective_flags().begin(), effective_flags().end()};
+  for_each_inert_flag([&](const Flag& flag) { flags.push_back(flag); });
+  std::ranges::sort(flags, {}, &Flag::name);
+  return flags;
+}
 
 const Flag* find_flag(std::string_view name) {
-  const Flag* flag = std::ranges::find(kFlags, name, &Flag::name);
-  return flag == std::end(kFlags) ? nullptr : flag;
+  const auto effective = std::ranges::find(effective_flags(), name, &Flag::name);
+  if (effective != effective_flags().end()) return &*effective;
+  const MutexLock lock{mutex};
+  const auto found = std::ranges::find(found_inert_flags, name, &Flag::name);
+  if (found != found_inert_flags.end()) return &*found;
+  const std::optional<Flag> inert = look_up_inert_flag(name);
+  return inert ? &found_inert_flags.emplace_front(*inert) : nullptr;
 }
 
 FlagValue flag_value(const Flag& flag) {
   const MutexLock lock{mutex};
-  return flag.get(options());
+  if (const Setting* setting = setting_of(flag.name); setting != nullptr && flag.is_inert()) {
+    return setting->value;
+  }
+  return flag.get != nullptr ? flag.get(options()) : default_of(flag);
 }
 
 FlagOrigin flag_origin(const Flag& flag) {
   const MutexLock lock{mutex};
-  const FlagOrigin origin = origins[&flag - kFlags];
-  const bool was_chosen = origin == FlagOrigin::kDefault && flag.get(options()) != flag.get({});
-  return was_chosen ? FlagOrigin::kErgonomic : origin;
+  if (const Setting* setting = setting_of(flag.name)) return setting->origin;
+  const bool was_chosen = flag.get != nullptr && flag.get(options()) != flag.get({});
+  return was_chosen ? FlagOrigin::kErgonomic : FlagOrigin::kDefault;
 }
 
 bool set_flag(const Flag& flag, const FlagValue& value, FlagOrigin origin, Options& target) {
   const MutexLock lock{mutex};
-  if (!flag.set(target, value)) return false;
-  origins[&flag - kFlags] = origin;
+  if (!flag.is_inert() && !flag.set(target, value)) return false;
+  Setting* earlier = setting_of(flag.name);
+  (earlier != nullptr ? *earlier : settings.emplace_back()) = {flag.name, origin, value};
   return true;
 }
 
+bool was_switched_on(std::string_view name) {
+  const MutexLock lock{mutex};
+  const Setting* setting = setting_of(name);
+  return setting != nullptr && setting->value == FlagValue{true};
+}
+
+bool is_switch(const Flag& flag) { return std::holds_alternative<bool>(zero_of(flag)); }
+
 std::optional<FlagValue> parse_flag_value(const Flag& flag, std::string_view text) {
-  const FlagValue example = flag.get({});
+  const FlagValue example = zero_of(flag);
   if (std::holds_alternative<std::string>(example)) return std::string{text};
   if (std::holds_alternative<bool>(example)) {
     const bool is_on = text == "true" || text == "1";
@@ -316,7 +141,7 @@ std::string describe_flag(const Flag& flag) {
 
 std::string describe_chosen_flags() {
   std::string text;
-  for (const Flag& flag : kFlags) {
+  for (const Flag& flag : all_flags()) {
     if (flag_origin(flag) == FlagOrigin::kDefault) continue;
     text += (text.empty() ? "" : " ") + describe_flag(flag);
   }
@@ -326,8 +151,7 @@ std::string describe_chosen_flags() {
 std::string describe_flags() { return table_of(flag_value, flag_origin); }
 
 std::string describe_initial_flags() {
-  return table_of([](const Flag& flag) { return flag.get({}); },
-                  [](const Flag&) { return FlagOrigin::kDefault; });
+  return table_of(default_of, [](const Flag&) { return FlagOrigin::kDefault; });
 }
 
 }  // namespace bromo

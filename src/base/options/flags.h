@@ -3,10 +3,10 @@
 #pragma once
 
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <variant>
+#include <vector>
 
 #include "base/options/options.h"
 
@@ -14,18 +14,33 @@ namespace bromo {
 
 using FlagValue = std::variant<bool, int64_t, double, std::string>;
 
-enum class FlagOrigin : uint8_t { kDefault, kCommandLine, kErgonomic, kManagement, kAttach };
+enum class FlagOrigin : uint8_t {
+  kDefault,
+  kCommandLine,
+  kEnvironment,
+  kFile,
+  kErgonomic,
+  kManagement,
+  kAttach
+};
 
 struct Flag {
+  // A flag of HotSpot's that changes nothing here. It reads back what it was last set to.
+  bool is_inert() const { return set == nullptr; }
+
   std::string_view name;
-  FlagValue (*get)(const Options& options);
+  // Of an inert flag: null, or what it reads as until it is set.
+  FlagValue (*get)(const Options& options) = nullptr;
   // Takes the alternative that `get` gives. False if the value is out of range.
-  bool (*set)(Options& options, const FlagValue& value);
+  bool (*set)(Options& options, const FlagValue& value) = nullptr;
   bool is_writable = false;  // While the VM runs.
+  // These two come from hotspot_flags.inc.
+  std::string_view type;
+  std::string_view default_text;
 };
 
 // By name.
-std::span<const Flag> all_flags();
+std::vector<Flag> all_flags();
 // Null if there is none.
 const Flag* find_flag(std::string_view name);
 
@@ -34,7 +49,10 @@ FlagValue flag_value(const Flag& flag);
 FlagOrigin flag_origin(const Flag& flag);
 bool set_flag(const Flag& flag, const FlagValue& value, FlagOrigin origin,
               Options& target = mutable_options());
+// Whether that inert switch has been turned on. It is quicker than finding the flag.
+bool was_switched_on(std::string_view name);
 
+bool is_switch(const Flag& flag);
 // A switch is "true" or "1", "false" or "0". Gives nullopt if the text is not of the flag's type.
 std::optional<FlagValue> parse_flag_value(const Flag& flag, std::string_view text);
 

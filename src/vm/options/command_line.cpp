@@ -38,7 +38,7 @@ constexpr PropertyOption kPropertyOptions[] = {
 
 // HotSpot's, accepted with no effect.
 constexpr std::string_view kPrefixesWithoutEffect[] = {
-    "-Xmn", "-Xdebug", "-Xnoagent", "-Xmaxf", "-Xminf", "-Xprof", "-verbose:", "--illegal-access=",
+    "-Xdebug", "-Xnoagent", "-Xmaxf", "-Xminf", "-Xprof", "-verbose:", "--illegal-access=",
 };
 
 // Only for suggestions: the launcher's own options, and ours that are in no table.
@@ -125,26 +125,29 @@ Verdict parse_assertion_option(std::string_view option, Options& options) {
   return Status{};
 }
 
-Verdict parse_size_option(std::string_view option, Options& options) {
+Verdict parse_size_option(std::string_view option, FlagOrigin origin, Options& options) {
   struct SizeOption {
     std::string_view prefix;
-    std::string_view flag;
+    std::string_view flags;
     size_t unit;
     const char* meaning;
   };
   static constexpr SizeOption kSizeOptions[] = {
       {"-Xmx", "MaxHeapSize", 1, "maximum heap"},
-      {"-Xms", "InitialHeapSize", 1, "initial heap"},
+      {"-Xms", "InitialHeapSize MinHeapSize", 1, "initial heap"},
+      {"-Xmn", "NewSize MaxNewSize", 1, "young generation"},
       {"-Xss", "ThreadStackSize", kKiB, "thread stack"},
       {"-Xmaxjitcodesize", "ReservedCodeCacheSize", 1, "maximum code cache"},
   };
-  for (const auto& [prefix, flag, unit, meaning] : kSizeOptions) {
+  for (const auto& [prefix, flags, unit, meaning] : kSizeOptions) {
     if (!option.starts_with(prefix)) continue;
     const auto bytes = parse_size(option.substr(prefix.size()));
+    const auto set = [&](std::string_view flag) {
+      return set_flag(*find_flag(flag), static_cast<int64_t>(align_up(*bytes, unit) / unit), origin,
+                      options);
+    };
     const bool is_valid =
-        bytes && (*bytes != 0 || prefix != "-Xmx") &&
-        set_flag(*find_flag(flag), static_cast<int64_t>(align_up(*bytes, unit) / unit),
-                 FlagOrigin::kCommandLine, options);
+        bytes && (*bytes != 0 || prefix != "-Xmx") && std::ranges::all_of(split(flags, ' '), set);
     return is_valid ? Status{} : Status::error("Invalid {} size: {}", meaning, option);
   }
   return std::nullopt;
@@ -187,10 +190,6 @@ constexpr Word kWords[] = {
     {"-XX:TieredStopAtLevel=0", [](Options& o) { o.mode = ExecutionMode::kInterpretOnly; }},
     {"-XX:-UseInterpreter", [](Options& o) { o.mode = ExecutionMode::kCompileFirst; }},
     {"-Xcomp", [](Options& o) { o.mode = ExecutionMode::kCompileFirst; }},
-    {"-Xbatch", [](Options& o) { o.background_compilation = false; }},
-    {"-Xrs", [](Options& o) { o.reduce_signal_usage = true; }},
-    {"-Xcheck:jni", [](Options& o) { o.check_jni = true; }},
-    {"-Xnoclassgc", [](Options& o) { o.class_unloading = false; }},
     {"-Xinternalversion", [](Options& o) { o.print_version_and_exit = true; }},
     {"-Xshare:off", [](Options& o) { o.use_snapshot = false; }},
     {"-Xshare:auto", [](Options& o) { o.use_snapshot = true; }},
@@ -206,6 +205,22 @@ constexpr Word kWords[] = {
     {"--finalization=enabled", [](Options& o) { o.finalization = true; }},
     {"--finalization=disabled", [](Options& o) { o.finalization = false; }},
 };
+
+// Each is a flag in an older spelling.
+constexpr std::pair<std::string_view, std::string_view> kFlagWords[] = {
+    {"-Xbatch", "-BackgroundCompilation"},
+    {"-Xcheck:jni", "+CheckJNICalls"},
+    {"-Xnoclassgc", "-ClassUnloading"},
+    {"-Xrs", "+ReduceSignalUsage"},
+};
+
+Verdict parse_flag(std::string_view option, FlagOrigin origin, Options& options) {
+  for (const auto& [word, flag] : kFlagWords) {
+    if (option == word) return apply_flag_option(flag, origin, options);
+  }
+  if (consume(option, "-XX:")) return apply_flag_option(option, origin, options);
+  return parse_size_option(option, origin, options);
+}
 
 Verdict parse_word(std::string_view option, Options& options) {
   for (const Word& word : kWords) {
@@ -233,7 +248,6 @@ Verdict parse_agent_option(std::string_view option, Options& options) {
 }
 
 Verdict parse_prefixed(std::string_view option, Options& options) {
-  if (consume(option, "-XX:")) return apply_flag_option(option, options);
   if (consume(option, "-Xbootclasspath/a:")) {
     for (const std::string_view entry : split(option, ':')) {
       options.boot_append_path.emplace_back(entry);
@@ -254,17 +268,21 @@ Verdict parse_prefixed(std::string_view option, Options& options) {
 Status describe_unknown(std::string_view option) {
   std::vector<std::string_view> known(std::begin(kOtherNames), std::end(kOtherNames));
   for (const Word& word : kWords) known.push_back(word.text);
+  for (const auto& [word, flag] : kFlagWords) known.push_back(word);
   for (const PropertyOption& each : kPropertyOptions) known.push_back(each.name());
   return Status::error("Unrecognized option: {}{}", option,
                        suggest_nearest(option.substr(0, option.find_first_of("=:")), known));
 }
 
-Status parse_option(std::string_view option, Options& options) {
-  for (const auto parse :
-       {parse_property, parse_module_option, parse_assertion_option, parse_size_option,
-        parse_log_option, parse_word, parse_agent_option, parse_prefixed}) {
+Status parse_option(std::string_view option, FlagOrigin origin, Options& options) {
+  // A flag that was accepted goes on, as some also choose a mode or turn a log on.
+  const Verdict as_flag = parse_flag(option, origin, options);
+  if (as_flag && !*as_flag) return *as_flag;
+  for (const auto parse : {parse_property, parse_module_option, parse_assertion_option,
+                           parse_log_option, parse_word, parse_agent_option, parse_prefixed}) {
     if (const Verdict verdict = parse(option, options)) return *verdict;
   }
+  if (as_flag) return {};
   return options.ignore_unrecognized ? Status{} : describe_unknown(option);
 }
 
@@ -288,9 +306,11 @@ Status parse_command_line(const CommandLine& command_line, const Machine& machin
     if (option == "-XX:-IgnoreUnrecognizedVMOptions") options.ignore_unrecognized = false;
   }
   add_default_properties(options);
-  for (const std::string& option : command_line.arguments) {
+  std::vector<FlagOrigin> origins = command_line.origins;
+  origins.resize(command_line.arguments.size(), FlagOrigin::kCommandLine);
+  for (auto origin = origins.begin(); const std::string& option : command_line.arguments) {
     if (!starts_with_any(option, kLauncherPrefixes)) options.vm_arguments.push_back(option);
-    Status status = parse_option(option, options);
+    Status status = parse_option(option, *origin++, options);
     if (!status) return status;
   }
   warn_of_ignored_options(command_line.arguments);

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "base/options/options.h"
+#include "base/options/flags.h"
 #include "base/os/machine.h"
 #include "base/status.h"
 
@@ -12,6 +12,7 @@ namespace bromo::vm {
 
 struct CommandLine {
   std::vector<std::string> arguments;
+  std::vector<FlagOrigin> origins;  // Of the arguments, once they are expanded.
   bool ignore_unrecognized = false;
   std::string from_image;  // What `jlink --add-options` has stored.
   std::string library_version;

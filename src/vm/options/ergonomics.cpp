@@ -5,6 +5,7 @@
 #include <bit>
 #include "base/atomic.h"
 #include "base/format.h"
+#include "base/options/flags.h"
 #include "base/os/address_budget.h"
 #include "heap/heap.h"
 #include "layout/objects/region.h"
@@ -79,6 +80,14 @@ Status choose_heap_size(Options& options) {
   return choose_alignment(options);
 }
 
+// HotSpot's threshold for collecting metadata never reads back as more than the limit.
+void limit_metadata_threshold(Options& options) {
+  if (options.max_metadata_bytes > INT64_MAX) return;
+  const Flag& threshold = *find_flag("MetaspaceSize");
+  const FlagValue limit = static_cast<int64_t>(options.max_metadata_bytes);
+  if (flag_value(threshold) > limit) set_flag(threshold, limit, FlagOrigin::kErgonomic, options);
+}
+
 }  // namespace
 
 Status fit_to_machine(Options& options, const Machine& machine) {
@@ -101,6 +110,7 @@ Status fit_to_machine(Options& options, const Machine& machine) {
   if (options.memory_bytes == 0) {
     options.memory_bytes = std::min(machine.host.memory_bytes, limits.memory_bytes);
   }
+  limit_metadata_threshold(options);
   return choose_heap_size(options);
 }
 

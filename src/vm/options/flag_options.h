@@ -3,12 +3,12 @@
 
 #include <string_view>
 
-#include "base/options/options.h"
+#include "base/options/flags.h"
 #include "base/status.h"
 
 namespace bromo::vm {
 
 // Applies what follows `-XX:`.
-Status apply_flag_option(std::string_view text, Options& options);
+Status apply_flag_option(std::string_view text, FlagOrigin origin, Options& options);
 
 }  // namespace bromo::vm

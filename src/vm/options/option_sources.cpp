@@ -1,5 +1,6 @@
 // Gathers the options that come from elsewhere than the launcher's arguments.
 #include <cstdlib>
+#include <utility>
 
 #include "base/format.h"
 #include "base/status.h"
@@ -37,13 +38,15 @@ Status append_flags_file(std::string_view path, CommandLine& command_line) {
     command_line.arguments.push_back("-XX:" + word);
     command_line.flags_from_files += (command_line.flags_from_files.empty() ? "" : " ") + word;
   }
+  command_line.origins.resize(command_line.arguments.size(), FlagOrigin::kFile);
   return {};
 }
 
-Status append_argument(std::string_view argument, CommandLine& command_line) {
+Status append_argument(std::string_view argument, FlagOrigin origin, CommandLine& command_line) {
   std::vector<std::string>& arguments = command_line.arguments;
   if (std::string_view path = argument; consume(path, "-XX:Flags=")) {
     arguments.emplace_back(argument);  // Tools show it.
+    command_line.origins.push_back(origin);
     return append_flags_file(path, command_line);
   }
   if (!consume(argument, "-XX:VMOptionsFile=")) {
@@ -58,14 +61,22 @@ Status append_argument(std::string_view argument, CommandLine& command_line) {
 }  // namespace
 
 Status expand_command_line(CommandLine& command_line) {
-  std::vector<std::string> all;
-  Status status = append_words(command_line.from_image, "the runtime image", all);
-  if (status) status = append_variable("JAVA_TOOL_OPTIONS", all);
-  all.insert(all.end(), command_line.arguments.begin(), command_line.arguments.end());
-  if (status) status = append_variable("_JAVA_OPTIONS", all);
-  command_line.arguments.clear();
-  for (const std::string& argument : all) {
-    if (status) status = append_argument(argument, command_line);
+  using enum FlagOrigin;
+  std::vector<std::string> from_image;
+  std::vector<std::string> first;
+  std::vector<std::string> last;
+  std::vector<std::string> given = std::exchange(command_line.arguments, {});
+  Status status = append_words(command_line.from_image, "the runtime image", from_image);
+  if (status) status = append_variable("JAVA_TOOL_OPTIONS", first);
+  if (status) status = append_variable("_JAVA_OPTIONS", last);
+  for (const auto& [arguments, origin] : {std::pair{&from_image, kCommandLine},
+                                          {&first, kEnvironment},
+                                          {&given, kCommandLine},
+                                          {&last, kEnvironment}}) {
+    for (const std::string& argument : *arguments) {
+      if (status) status = append_argument(argument, origin, command_line);
+      command_line.origins.resize(command_line.arguments.size(), origin);
+    }
   }
   return status;
 }

@@ -47,7 +47,7 @@ void add_fixed_properties(Options& options, std::string_view library_version) {
   if (options.management_server) {
     set_option_property(options, "jdk.module.addmods.", "jdk.management.agent");
   }
-  if (flag_origin(*find_flag("MaxDirectMemorySize")) == FlagOrigin::kCommandLine) {  // Even 0.
+  if (flag_origin(*find_flag("MaxDirectMemorySize")) != FlagOrigin::kDefault) {  // Even 0.
     options.properties.emplace_back(kDirectMemoryLimit,
                                     format("{}", options.max_direct_memory_bytes));
   }
