@@ -21,13 +21,11 @@ Address claim_roots(Thread& owner, Address fp);
 // Once the VM can attach threads.
 void start_background_thread();
 
-// The three kinds of collection, and the two ways in which they hold the program up. Young and old
-// ones run beside it; a stall is the wait of one thread that could not allocate.
-enum class Collector : uint8_t { kYoung, kFull, kOld, kPauses, kStalls };
-inline constexpr size_t kCollectorCount = 5;
+// Young collections and old cycles run beside the program.
+enum class Collector : uint8_t { kYoung, kFull, kOld };
+inline constexpr size_t kCollectorCount = 3;
 
-// Of a young, old or full collection.
-const char* name_of(Collector collector);
+struct Collection;
 
 // What the collector needs of later layers. Each runs on a running thread, reaches no safepoint,
 // and may be left null. Fill them in before the first class is loaded.
@@ -55,9 +53,8 @@ struct Hooks {
   bool (*forget_dead_classes)();
   bool (*free_dead_classes)();
 
-  // After each collection, pause and stall, once its statistics are final. This one may be set at
-  // any time.
-  void (*collection_ended)(Collector collector);
+  // After each collection and the pause that it ended in. One thread at a time calls it, in order.
+  void (*collection_ended)(const Collection& collection);
 };
 
 extern Hooks hooks;
@@ -88,8 +85,6 @@ enum class Cause : uint8_t {
   kFragmentation,   // There is room for a large object, but no run of addresses.
   kStress,
 };
-
-const char* name_of(Cause cause);
 
 // A full collection. Dead references are on the pending list when it returns.
 void collect(Thread& thread, Cause cause);
@@ -124,9 +119,11 @@ struct Usage {
 // For Runtime: totalMemory is `committed`, and freeMemory is `committed - used`.
 Usage usage();
 
-// The last three lie outside the heap, and shrink when it is collected.
-enum class Pool : uint8_t { kYoung, kOld, kMetadata, kClasses, kCode };
-inline constexpr size_t kPoolCount = 5;
+// Eden is all that has been allocated since the last young or full collection began, large objects
+// too. The last three lie outside the heap, and shrink when it is collected.
+enum class Pool : uint8_t { kEden, kSurvivor, kOld, kMetadata, kClasses, kCode };
+inline constexpr size_t kPoolCount = 6;
+constexpr bool is_in_heap(Pool pool) { return pool <= Pool::kOld; }
 
 struct PoolStatistics {
   Usage current;
@@ -137,20 +134,61 @@ struct PoolStatistics {
 PoolStatistics pool_statistics(Pool pool);
 void reset_peak_usage(Pool pool);
 
-struct CollectorStatistics {
-  uint64_t count;
-  int64_t total_nanos;
-
-  // Of the latest collection. Times are monotonic, and pools are indexed by `Pool`.
-  int64_t start_nanos;
-  int64_t end_nanos;
-  Cause cause;
-  uint32_t thread_count;
-  Usage before[kPoolCount];
-  Usage after[kPoolCount];
+// Time for which the collector has held the program up: in a pause, or with at least one thread
+// stalled for want of memory.
+struct Delay {
+  int64_t nanos;
+  // What the process used meanwhile. Measured only for -Xlog:gc+cpu.
+  int64_t user_nanos;
+  int64_t system_nanos;
+  bool has_stall;
 };
 
-CollectorStatistics collector_statistics(Collector collector);
+// The unit in which the collector's work is reported. Each moment of delay belongs to exactly one.
+struct Collection {
+  enum class Kind : uint8_t {
+    kYoung,
+    kSnapshot,  // A young collection that begins an old cycle.
+    kMixed,     // One that also empties a batch of old regions.
+    kRemark,    // An old cycle's first pause of its own, which ends marking.
+    kCleanup,   // Its other pauses, and the freeing of regions in which nothing lives.
+    kFull,
+  };
+
+  Collector collector() const {
+    if (kind == Kind::kFull) return Collector::kFull;
+    return kind == Kind::kRemark || kind == Kind::kCleanup ? Collector::kOld : Collector::kYoung;
+  }
+  // Whether `after` says what is alive in the pool.
+  bool has_collected(Pool pool) const {
+    if (pool == Pool::kOld)
+      return kind == Kind::kMixed || kind == Kind::kCleanup || kind == Kind::kFull;
+    return is_in_heap(pool) && collector() != Collector::kOld;
+  }
+
+  Kind kind;
+  Cause cause;
+  uint32_t thread_count;
+  uint64_t id;  // Counts all kinds together. An old cycle has one, which follows its snapshot's.
+  // Monotonic. The parts of an old cycle start where its marking did.
+  int64_t start_nanos;
+  int64_t end_nanos;
+  Delay delay;
+  // By `Pool`. What the program allocates meanwhile is in neither, but in the next one's `before`.
+  Usage before[kPoolCount];
+  Usage after[kPoolCount];
+
+  // Of its collector so far, itself included.
+  uint64_t count;
+  int64_t total_delay_nanos;
+};
+
+// All zeros before the first.
+Collection last_collection(Collector collector);
+
+// The processor time of the background thread, or of all the threads that help it and the pauses.
+enum class CollectorThreads : uint8_t { kBackground, kHelpers };
+int64_t cpu_nanos_of(CollectorThreads threads);
 
 // By all threads, those that have ended included. Buffers count when they are handed out.
 uint64_t total_allocated_bytes();

@@ -10,6 +10,7 @@
 #include "api/jni/tables.h"
 #include "api/jvmti/agents.h"
 #include "api/launch.h"
+#include "api/metrics/gc_log.h"
 #include "api/profiler/session.h"
 #include "base/log/log.h"
 #include "base/options/options.h"
@@ -94,6 +95,7 @@ Status start_layers() {
   connect_layers();
   // The heap places the window, on which the description of the target depends.
   if (Status status = heap::initialize(); !status) return status;
+  metrics::log_heap_at_start();
   install_crash_handlers();
   install_signal_handlers();
   if (options().raise_file_limit) raise_open_file_limit();

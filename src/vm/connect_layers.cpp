@@ -3,6 +3,7 @@
 #include "api/diagnostics/tables.h"
 #include "api/jdk/vm_natives.h"
 #include "api/jni/tables.h"
+#include "api/metrics/collections.h"
 #include "api/profiler/commands.h"
 #include "code/code_roots.h"
 #include "codegen/stub_generator.h"
@@ -40,6 +41,7 @@ void connect_layers() {
       .unlink_dead_classes = linker::unlink_dead_classes,
       .forget_dead_classes = linker::forget_next_dead_classes,
       .free_dead_classes = linker::free_next_dead,
+      .collection_ended = metrics::collection_ended,
   };
 
   linker::linker_hooks = {

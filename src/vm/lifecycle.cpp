@@ -8,6 +8,7 @@
 #include "api/jvmti/agents.h"
 #include "api/launch.h"
 #include "api/metrics/counters.h"
+#include "api/metrics/gc_log.h"
 #include "api/profiler/session.h"
 #include "base/embedder_hooks.h"
 #include "base/options/flags.h"
@@ -109,6 +110,7 @@ void stop_for_ever(Thread& thread, Phase end) {
   jvmti::announce_death(thread);
   profiler::finish_whole_run(thread);
   cache::save_application_cache(thread);
+  metrics::log_heap_at_exit();
   attach::remove_socket();
   metrics::remove_counters();
   // A second thread that ends the VM waits here.

@@ -51,7 +51,7 @@ public class Metadata {
         for (int number = 0; number < count; number++) step.take(number);
         long peak = pool().getPeakUsage().getUsed();
         var collectors = ManagementFactory.getGarbageCollectorMXBeans().stream();
-        long full = collectors.filter(each -> each.getName().equals("Bromo Full")).findFirst().get().getCollectionCount();
+        long full = collectors.filter(each -> each.getName().equals("G1 Old Generation")).findFirst().get().getCollectionCount();
         System.out.println((peak >> 20) + " " + full);
     }
 

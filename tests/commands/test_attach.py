@@ -76,7 +76,7 @@ class AttachTest(RunningTest):
         self.wait_until(self.socket_path().exists)
         replies = {
             "help": r"GC.heap_dump\n(.*\n)*VM.version\n",
-            "GC.heap_info": r"Bromo heap +used \d+K, committed \d+K, reserved 65536K",
+            "GC.heap_info": r"heap +total reserved 65536K, committed \d+K, used \d+K",
             "GC.class_histogram -all": r" 100000 +800000  Inspected\$Link",
             "GC.finalizer_info": "No instances waiting",
             "VM.native_memory summary scale=MB": r"Java Heap \(reserved=64MB",

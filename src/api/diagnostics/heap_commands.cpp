@@ -1,5 +1,6 @@
 #include "api/diagnostics/inspection.h"
 #include "api/diagnostics/tables.h"
+#include "api/metrics/gc_log.h"
 #include "base/text.h"
 #include "heap/access.h"
 #include "heap/heap.h"
@@ -51,17 +52,7 @@ Throws<std::string> finalizer_info(Thread& thread, const Arguments& /*arguments*
 }
 
 Throws<std::string> heap_info(Thread& /*thread*/, const Arguments& /*arguments*/) {
-  const auto line = [](const char* name, heap::Usage usage) {
-    const size_t reserved = usage.max == heap::Usage::kUnlimited ? kMetadataSpaceBytes : usage.max;
-    return format("{:14} used {}K, committed {}K, reserved {}K\n", name, usage.used / kKiB,
-                  usage.committed / kKiB, reserved / kKiB);
-  };
-  const auto pool = [&](const char* name, heap::Pool which) {
-    return line(name, heap::pool_statistics(which).current);
-  };
-  return line("Bromo heap", heap::usage()) + pool(" young", heap::Pool::kYoung) +
-         pool(" old", heap::Pool::kOld) + pool("Metaspace", heap::Pool::kMetadata) +
-         pool(" class space", heap::Pool::kClasses);
+  return metrics::describe_heap();
 }
 
 Throws<std::string> class_histogram(Thread& thread, const Arguments& arguments) {

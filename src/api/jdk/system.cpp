@@ -202,7 +202,7 @@ BROMO_EXPORT jlong JVM_FreeMemory() {
 }
 
 BROMO_EXPORT jlong JVM_MaxObjectInspectionAge() {
-  const int64_t last = heap::collector_statistics(heap::Collector::kFull).end_nanos;
+  const int64_t last = heap::last_collection(heap::Collector::kFull).end_nanos;
   return (os::monotonic_nanos() - last) / os::kNanosPerMilli;
 }
 

@@ -57,9 +57,9 @@ const int64_t start_wall_clock_nanos = os::wall_clock_nanos();
 jlong read_collector(Ref manager, Counter counter) {
   const auto collector = manager.is_null() ? std::nullopt : collector_of(manager);
   if (!collector) return kUnknown;
-  const heap::CollectorStatistics statistics = heap::collector_statistics(*collector);
-  return counter == Counter::kCollectionCount ? static_cast<jlong>(statistics.count)
-                                              : statistics.total_nanos / os::kNanosPerMilli;
+  const heap::Collection last = heap::last_collection(*collector);
+  return counter == Counter::kCollectionCount ? static_cast<jlong>(last.count)
+                                              : last.total_delay_nanos / os::kNanosPerMilli;
 }
 
 jlong count_internal_threads(Thread& self) {

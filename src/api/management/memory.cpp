@@ -4,7 +4,9 @@
 #include <vector>
 
 #include "api/management/functions.h"
+#include "api/metrics/g1_names.h"
 #include "base/options/options.h"
+#include "base/os/os.h"
 #include "heap/roots/root_table.h"
 #include "linker/loading/loading.h"
 #include "linker/tables/strings.h"
@@ -33,31 +35,29 @@ BootMethod usage_constructor{usage_class, "<init>", "(JJJJ)V"};
 
 constexpr int64_t kUndefined = -1;
 
-// By `Pool`. Monitoring tools tell the generations apart by the ends of these names.
-constexpr const char* kPoolNames[] = {"Bromo Young Gen", "Bromo Old Gen", "Metaspace",
-                                      "Class Space", "CodeCache"};
-static_assert(std::size(kPoolNames) == heap::kPoolCount);
-
-constexpr bool is_heap(Pool pool) { return pool == Pool::kYoung || pool == Pool::kOld; }
 constexpr unsigned bit_of(Pool pool) { return 1U << raw(pool); }
 
 struct Manager {
-  const char* name;
   unsigned pools;
+  const char* name = nullptr;  // Of one that is no collector.
 };
 
 // The collectors come first, by `Collector`.
+using heap::is_in_heap;
 using heap::kCollectorCount;
-constexpr unsigned kHeapPools = bit_of(Pool::kYoung) | bit_of(Pool::kOld);
+constexpr unsigned kHeapPools = bit_of(Pool::kEden) | bit_of(Pool::kSurvivor) | bit_of(Pool::kOld);
 constexpr Manager kManagers[] = {
-    {"Bromo Young", bit_of(Pool::kYoung)},
-    {"Bromo Full", kHeapPools},
-    {"Bromo Old", kHeapPools},
-    {"Bromo Pauses", kHeapPools},
-    {"Bromo Stalls", kHeapPools},
-    {"Metaspace Manager", bit_of(Pool::kMetadata) | bit_of(Pool::kClasses)},
-    {"CodeCacheManager", bit_of(Pool::kCode)},
+    {kHeapPools},
+    {kHeapPools},
+    {bit_of(Pool::kOld)},
+    {bit_of(Pool::kMetadata) | bit_of(Pool::kClasses), "Metaspace Manager"},
+    {bit_of(Pool::kCode), "CodeCacheManager"},
 };
+
+// Programs take the first collector for the young one, and the last for the full one.
+constexpr size_t kManagerOrder[] = {raw(heap::Collector::kYoung), raw(heap::Collector::kOld),
+                                    raw(heap::Collector::kFull), 3, 4};
+static_assert(std::size(kManagerOrder) == std::size(kManagers));
 
 constinit heap::GlobalRoot pool_beans[heap::kPoolCount];
 constinit heap::GlobalRoot manager_beans[std::size(kManagers)];
@@ -78,11 +78,13 @@ Throws<Handle> bean_in(Thread& thread, heap::GlobalRoot& root, const char* name,
 
 Throws<Handle> pool_bean(Thread& thread, size_t index) {
   const auto pool = static_cast<Pool>(index);
-  // 0 is a threshold that is off. The young pool is meant to fill up, so it has none for usage.
-  const int64_t usage_threshold = pool == Pool::kYoung ? kUndefined : 0;
-  const int64_t collection_threshold = is_heap(pool) ? 0 : kUndefined;
-  return bean_in(thread, pool_beans[index], kPoolNames[index], [&](Handle name) {
-    return create_pool.call(thread, {name, is_heap(pool), usage_threshold, collection_threshold});
+  // 0 is a threshold that is off. The young pools are meant to fill up, so they have none for
+  // usage.
+  const int64_t usage_threshold = pool == Pool::kEden || pool == Pool::kSurvivor ? kUndefined : 0;
+  const int64_t collection_threshold = is_in_heap(pool) ? 0 : kUndefined;
+  return bean_in(thread, pool_beans[index], metrics::name_of(pool), [&](Handle name) {
+    return create_pool.call(thread,
+                            {name, is_in_heap(pool), usage_threshold, collection_threshold});
   });
 }
 
@@ -98,9 +100,11 @@ Throws<JavaValue> new_collector_bean(Thread& thread, Handle name) {
 }
 
 Throws<Handle> manager_bean(Thread& thread, size_t index) {
-  return bean_in(thread, manager_beans[index], kManagers[index].name, [&](Handle name) {
-    return index < kCollectorCount ? new_collector_bean(thread, name)
-                                   : create_manager.call(thread, {name});
+  const bool is_collector = index < kCollectorCount;
+  const char* text =
+      is_collector ? metrics::name_of(static_cast<heap::Collector>(index)) : kManagers[index].name;
+  return bean_in(thread, manager_beans[index], text, [&](Handle name) {
+    return is_collector ? new_collector_bean(thread, name) : create_manager.call(thread, {name});
   });
 }
 
@@ -136,11 +140,13 @@ jobjectArray get_pools(JNIEnv* env, jobject manager) {
 
 jobjectArray get_managers(JNIEnv* env, jobject pool) {
   return enter(env, [&](Thread& thread) {
-    const auto is_wanted = [&](size_t manager) {
+    const auto is_wanted = [&](size_t place) {
       return pool == nullptr ||
-             (kManagers[manager].pools & bit_of(pool_of(api::ref_of(pool)))) != 0;
+             (kManagers[kManagerOrder[place]].pools & bit_of(pool_of(api::ref_of(pool)))) != 0;
     };
-    return select_beans(thread, manager_interface, std::size(kManagers), is_wanted, manager_bean);
+    return select_beans(
+        thread, manager_interface, std::size(kManagers), is_wanted,
+        [](Thread& self, size_t place) { return manager_bean(self, kManagerOrder[place]); });
   });
 }
 
@@ -159,7 +165,7 @@ template <heap::Usage heap::PoolStatistics::* kFigure>
 jobject get_pool_usage(JNIEnv* env, jobject bean) {
   return enter(env, [&](Thread& thread) -> Throws<Handle> {
     const Pool pool = pool_of(api::ref_of(bean));
-    if (kFigure == &heap::PoolStatistics::after_collection && !is_heap(pool)) return Handle{};
+    if (kFigure == &heap::PoolStatistics::after_collection && !is_in_heap(pool)) return Handle{};
     return new_usage(thread, heap::pool_statistics(pool).*kFigure);
   });
 }
@@ -207,11 +213,10 @@ struct GcStat {
 
 void get_last_gc_stat(JNIEnv* env, jobject manager, GcStat* stat) {
   enter(env, [&](Thread& thread) {
-    const auto last = heap::collector_statistics(*collector_of(api::ref_of(manager)));
+    const auto last = heap::last_collection(*collector_of(api::ref_of(manager)));
     stat->index = static_cast<jlong>(last.count);
     if (last.count == 0) return;
-    stat->start_millis = millis_since_start(last.start_nanos);
-    stat->end_millis = millis_since_start(last.end_nanos);
+    std::tie(stat->start_millis, stat->end_millis) = reported_millis(last);
     stat->attribute_count = std::min(stat->attribute_capacity, 1);
     if (stat->attribute_count > 0) stat->attributes[0].i = static_cast<jint>(last.thread_count);
     if (!describe_pools(thread, last.before, handle_of(stat->usage_before)) ||
@@ -235,11 +240,13 @@ std::optional<heap::Collector> collector_of(Ref bean) {
   return static_cast<heap::Collector>(index);
 }
 
-const char* bean_name_of(heap::Collector collector) { return kManagers[raw(collector)].name; }
-
-bool is_collected_by(Pool pool, heap::Collector collector) {
-  if (collector == heap::Collector::kPauses || collector == heap::Collector::kStalls) return false;
-  return (kManagers[raw(collector)].pools & bit_of(pool)) != 0;
+// The duration is rounded so that the durations of a collector add up to its collection time.
+std::pair<int64_t, int64_t> reported_millis(const heap::Collection& collection) {
+  const int64_t total = collection.total_delay_nanos;
+  const int64_t duration =
+      total / os::kNanosPerMilli - (total - collection.delay.nanos) / os::kNanosPerMilli;
+  const int64_t end = std::max(millis_since_start(collection.end_nanos), duration);
+  return {end - duration, end};
 }
 
 Throws<Handle> new_usage(Thread& thread, heap::Usage usage) {

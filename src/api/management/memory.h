@@ -15,8 +15,8 @@ heap::Pool pool_of(Ref bean);
 // Nothing for a manager that is no collector.
 std::optional<heap::Collector> collector_of(Ref bean);
 
-const char* bean_name_of(heap::Collector collector);
-bool is_collected_by(heap::Pool pool, heap::Collector collector);
+// The start and end of a GcInfo. Tools take their difference for the pause, so it is the delay.
+std::pair<int64_t, int64_t> reported_millis(const heap::Collection& collection);
 
 // A MemoryUsage.
 Throws<Handle> new_usage(Thread& thread, heap::Usage usage);

@@ -4,6 +4,8 @@
 
 #include "api/management/functions.h"
 #include "api/management/memory.h"
+#include "api/metrics/collections.h"
+#include "api/metrics/g1_names.h"
 #include "base/os/os.h"
 #include "heap/roots/root_table.h"
 #include "linker/tables/boxing.h"
@@ -43,10 +45,7 @@ struct Threshold {
   bool is_triggered = false;  // Only the notification thread uses this.
 };
 
-struct Collection {
-  heap::Collector collector;
-  heap::CollectorStatistics statistics;
-};
+using heap::Collection;
 
 // A listener that never returns must not make the queue grow for ever.
 constexpr size_t kMaxQueuedCollections = 4096;
@@ -64,15 +63,13 @@ void wake_notifier() {
   os::futex_wake_all(wakeups);
 }
 
-void record_collection(heap::Collector collector) {
+void record_collection(const Collection& collection) {
   const MutexLock lock{queue_mutex};
-  if (queue.size() < kMaxQueuedCollections) {
-    queue.push_back({collector, heap::collector_statistics(collector)});
-  }
+  if (queue.size() < kMaxQueuedCollections) queue.push_back(collection);
   wake_notifier();
 }
 
-Throws<Handle> new_gc_info(Thread& thread, Handle bean, const heap::CollectorStatistics& last) {
+Throws<Handle> new_gc_info(Thread& thread, Handle bean, const Collection& last) {
   const auto builder = get_info_builder.call(thread, {bean});
   if (!builder) return builder.thrown();
   const auto before = describe_pools(thread, last.before, {});
@@ -84,27 +81,22 @@ Throws<Handle> new_gc_info(Thread& thread, Handle bean, const heap::CollectorSta
         return linker::box(thread, ValueKind::kInt, static_cast<int32_t>(last.thread_count));
       });
   if (!attributes) return attributes;
-  return gc_info_constructor.construct(
-      thread, {*builder, static_cast<int64_t>(last.count), millis_since_start(last.start_nanos),
-               millis_since_start(last.end_nanos), *before, *after, *attributes});
+  const auto [start, end] = reported_millis(last);
+  return gc_info_constructor.construct(thread, {*builder, static_cast<int64_t>(last.count), start,
+                                                end, *before, *after, *attributes});
 }
 
-// By `Collector`. Monitoring tools tell concurrent work from pauses by these words.
-constexpr const char* kActions[] = {"end of GC cycle", "end of major GC", "end of GC cycle",
-                                    "end of GC pause", "end of allocation stall"};
-static_assert(std::size(kActions) == heap::kCollectorCount);
-
 Throws<JavaValue> announce(Thread& thread, const Collection& collection) {
-  const auto& [collector, statistics] = collection;
+  const heap::Collector collector = collection.collector();
   const auto bean = collector_bean(thread, collector);
   if (!bean) return bean.thrown();
-  const auto info = new_gc_info(thread, *bean, statistics);
+  const auto info = new_gc_info(thread, *bean, collection);
   if (!info) return info.thrown();
-  const auto name = linker::new_string(thread, bean_name_of(collector));
+  const auto name = linker::new_string(thread, metrics::name_of(collector));
   if (!name) return name.thrown();
-  const auto action = linker::new_string(thread, kActions[raw(collector)]);
+  const auto action = linker::new_string(thread, metrics::action_of(collector));
   if (!action) return action.thrown();
-  const auto cause = linker::new_string(thread, heap::name_of(statistics.cause));
+  const auto cause = linker::new_string(thread, metrics::cause_of(collection));
   if (!cause) return cause.thrown();
   const int64_t now = os::wall_clock_nanos() / os::kNanosPerMilli;
   return send_gc_notification.call(thread, {*bean, now, *name, *action, *cause, *info});
@@ -134,17 +126,16 @@ void deliver(Thread& thread, FunctionRef<Throws<JavaValue>()> notify) {
 }
 
 void report_collection(Thread& thread, const Collection& collection) {
-  const heap::CollectorStatistics& statistics = collection.statistics;
   for (size_t pool = 0; pool < heap::kPoolCount; ++pool) {
-    for (const heap::Usage usage : {statistics.before[pool], statistics.after[pool]}) {
+    for (const heap::Usage usage : {collection.before[pool], collection.after[pool]}) {
       deliver(thread, [&] { return examine(thread, usage_thresholds[pool], usage, false); });
     }
-    if (!is_collected_by(static_cast<heap::Pool>(pool), collection.collector)) continue;
+    if (!collection.has_collected(static_cast<heap::Pool>(pool))) continue;
     deliver(thread, [&] {
-      return examine(thread, collection_thresholds[pool], statistics.after[pool], true);
+      return examine(thread, collection_thresholds[pool], collection.after[pool], true);
     });
   }
-  if (load_relaxed(has_listeners[raw(collection.collector)])) {
+  if (load_relaxed(has_listeners[raw(collection.collector())])) {
     deliver(thread, [&] { return announce(thread, collection); });
   }
 }
@@ -170,7 +161,7 @@ void notify_for_ever(Thread& thread) {
 void start_notifying(Thread& thread) {
   wake_notifier();
   if (atomic_exchange(is_started, true)) return;
-  store_release(heap::hooks.collection_ended, record_collection);
+  metrics::add_collection_listener(record_collection);
   if (!runtime::start_service_thread(thread, "Notification Thread", notify_for_ever)) {
     store_release(is_started, false);
   }

@@ -1,11 +1,11 @@
-// The names are those that the JDK's tools look for. Bromo has no survivor spaces of fixed size, so
-// all of the young generation counts as eden.
+// The names are those that the JDK's tools look for, and the collector's have G1's meanings.
 #include "api/metrics/counters.h"
 
 #include <unistd.h>
 
 #include "api/launch.h"
 #include "api/metrics/counter_file.h"
+#include "api/metrics/g1_names.h"
 #include "base/mutex.h"
 #include "heap/heap.h"
 #include "linker/loaders/loaders.h"
@@ -38,6 +38,7 @@ class CounterList {
         (os::wall_clock_nanos() - uptime_nanos) / os::kNanosPerMilli);
     add_memory();
     add_collectors();
+    add_collector_threads();
     add_classes();
     add_threads();
     add_compilations();
@@ -73,29 +74,62 @@ class CounterList {
 
   void add_memory() {
     const auto current = [](heap::Pool pool) { return heap::pool_statistics(pool).current; };
-    for (const heap::Pool pool : {heap::Pool::kYoung, heap::Pool::kOld}) {
-      const std::string generation =
-          format("sun.gc.generation.{}", pool == heap::Pool::kOld ? 1 : 0);
-      add_space(generation, current(pool));
-      add_space(generation + ".space.0", current(pool));
-    }
-    add_space("sun.gc.generation.0.space.1", {});
-    add_space("sun.gc.generation.0.space.2", {});
+    const size_t max = heap::usage().max;
+    const heap::Usage eden = current(heap::Pool::kEden);
+    const heap::Usage survivors = current(heap::Pool::kSurvivor);
+    const heap::Usage old = current(heap::Pool::kOld);
+    const size_t young_bytes = std::min(eden.committed + survivors.committed, max);
+    const auto add_part = [&](const std::string& part, const char* name, heap::Usage usage) {
+      add_text("sun.gc.generation." + part + ".name", name);
+      add_space("sun.gc.generation." + part, usage);
+    };
+    add_part("0", "young", {eden.used + survivors.used, young_bytes, max});
+    add("sun.gc.generation.0.spaces", kNone, 3);
+    add_part("0.space.0", "eden", {eden.used, eden.committed, max});
+    add_part("0.space.1", "s0", {});
+    add_part("0.space.2", "s1", {survivors.used, survivors.committed, max});
+    add_part("1", "old", old);
+    add("sun.gc.generation.1.spaces", kNone, 1);
+    // `jstat -gcutil` divides by this. Free memory is soon given back, so a share of what is
+    // committed would always be near 100%.
+    add_part("1.space.0", "space", {old.used, std::max(old.committed, max - young_bytes), max});
     add_space("sun.gc.metaspace", current(heap::Pool::kMetadata));
     add_space("sun.gc.compressedclassspace", current(heap::Pool::kClasses));
   }
 
   void add_collectors() {
-    int number = 0;
-    heap::CollectorStatistics latest{};
-    for (const heap::Collector collector :
-         {heap::Collector::kYoung, heap::Collector::kFull, heap::Collector::kOld}) {
-      const heap::CollectorStatistics statistics = heap::collector_statistics(collector);
-      add(format("sun.gc.collector.{}.invocations", number), kEvents, statistics.count);
-      add(format("sun.gc.collector.{}.time", number++), kTicks, statistics.total_nanos);
-      if (statistics.end_nanos > latest.end_nanos) latest = statistics;
+    constexpr const char* kNames[heap::kCollectorCount] = {
+        "G1 young collection pauses", "G1 full collection pauses", "G1 concurrent cycle pauses"};
+    heap::Collection latest{};
+    for (size_t number = 0; number < heap::kCollectorCount; ++number) {
+      const heap::Collection last = heap::last_collection(static_cast<heap::Collector>(number));
+      const std::string prefix = format("sun.gc.collector.{}.", number);
+      const int64_t end = last.count == 0 ? 0 : last.end_nanos - os::start_nanos();
+      add_text(prefix + "name", kNames[number]);
+      add(prefix + "invocations", kEvents, last.count);
+      add(prefix + "time", kTicks, last.total_delay_nanos);
+      add(prefix + "lastEntryTime", kTicks, end - last.delay.nanos);
+      add(prefix + "lastExitTime", kTicks, end);
+      if (last.collector() != heap::Collector::kOld && last.end_nanos > latest.end_nanos)
+        latest = last;
     }
-    add_text("sun.gc.lastCause", latest.count == 0 ? "No GC" : heap::name_of(latest.cause));
+    add_text("sun.gc.cause", "No GC");
+    add_text("sun.gc.lastCause", latest.count == 0 ? "No GC" : cause_of(latest));
+    add_text("sun.gc.policy.name", "GarbageFirst");
+    add("sun.gc.policy.collectors", kNone, heap::kCollectorCount);
+    add("sun.gc.policy.generations", kNone, 2);
+  }
+
+  void add_collector_threads() {
+    const int64_t background = heap::cpu_nanos_of(heap::CollectorThreads::kBackground);
+    const int64_t helpers = heap::cpu_nanos_of(heap::CollectorThreads::kHelpers);
+    add("sun.threads.total_gc_cpu_time", kTicks, background + helpers);
+    add("sun.threads.cpu_time.gc_conc_mark", kTicks, background);
+    add("sun.threads.cpu_time.gc_parallel_workers", kTicks, helpers);
+    // Tools add these up with the others. Bromo has no such threads.
+    for (const std::string absent : {"gc_conc_refine", "gc_service", "conc_dedup", "vm"}) {
+      add("sun.threads.cpu_time." + absent, kTicks, 0);
+    }
   }
 
   void add_classes() {

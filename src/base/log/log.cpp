@@ -3,12 +3,14 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <vector>
 
+#include "base/atomic.h"
 #include "base/log/log_decorators.h"
 #include "base/log/log_file.h"
 #include "base/mutex.h"
@@ -23,10 +25,10 @@ constexpr TagSet bit_of(LogTag tag) { return TagSet{1} << raw(tag); }
 
 // In the order of LogTag.
 constexpr std::string_view kTagNames[] = {
-    "class,load", "class,load,cause", "class,init", "class,unload", "exceptions",
-    "gc",         "gc,phases",        "jit",        "jit,inlining", "deoptimization",
-    "refmaps",    "safepoint",        "startup",    "jni,resolve",  "module,load",
-    "cache",
+    "class,load", "class,load,cause", "class,init",  "class,unload", "exceptions",     "gc",
+    "gc,init",    "gc,start",         "gc,heap",     "gc,heap,exit", "gc,metaspace",   "gc,cpu",
+    "gc,pause",   "gc,work",          "jit",         "jit,inlining", "deoptimization", "refmaps",
+    "safepoint",  "startup",          "jni,resolve", "module,load",  "cache",
 };
 static_assert(std::size(kTagNames) == raw(LogTag::kCount));
 
@@ -38,15 +40,15 @@ constexpr uint64_t kMostFiles = 1000;
 
 struct Output {
   std::string name;
-  std::FILE* stream;  // One of these two is null.
-  LogFile* file;
-  Output* next;
+  std::FILE* stream = nullptr;  // One of these two is null.
+  LogFile* file = nullptr;
   TagSet tags = 0;
   Decorators decorators = kDefaultDecorators;
 };
 
-Output* outputs = nullptr;  // Never freed: daemon threads log during exit.
-constinit Mutex writing_mutex;
+constinit Mutex
+    mutex;  // Guards the outputs. Daemon threads log during exit, so they are never freed.
+[[clang::no_destroy]] constinit std::vector<Output> outputs;
 TagSet enabled_tags = 0;
 
 // A separator between double quotes is text.
@@ -99,15 +101,15 @@ TagSet verbose_tags(LogTag tag) {
   return bit_of(tag) | (tag == LogTag::kClassLoad ? bit_of(LogTag::kClassLoadCause) : 0);
 }
 
-Status apply_selections(std::string_view selections, Output& output) {
+Status apply_selections(std::string_view selections, TagSet& tags) {
   const std::string lowered = to_lower_case(selections.empty() ? "all" : selections);
   for (const std::string_view selection : split_unquoted(lowered, ',')) {
     const std::vector<std::string_view> parts = split_unquoted(selection, '=');
     const std::string_view level = parts.size() > 1 ? parts.back() : "info";
     if (list_has(kTalkativeLevels, level)) {
-      output.tags |= tags_selected_by(parts.front());
+      tags |= tags_selected_by(parts.front());
     } else if (list_has(kQuietLevels, level)) {
-      output.tags &= ~tags_selected_by(parts.front());
+      tags &= ~tags_selected_by(parts.front());
     } else {
       return Status::error("Invalid level '{}' in log selection.", level);
     }
@@ -115,13 +117,13 @@ Status apply_selections(std::string_view selections, Output& output) {
   return {};
 }
 
-Status apply_decorators(std::string_view names, Output& output) {
+Status apply_decorators(std::string_view names, Decorators& decorators) {
   if (names.empty()) return {};
-  output.decorators = 0;
+  decorators = 0;
   for (const std::string_view name : split_unquoted(names, ',')) {
     const std::optional<Decorators> chosen = decorator_named(to_lower_case(name));
     if (!chosen) return Status::error("Invalid decorator '{}'.", name);
-    output.decorators |= *chosen;
+    decorators |= *chosen;
   }
   return {};
 }
@@ -141,8 +143,13 @@ Status apply_rotation(std::string_view settings, LogFile::Rotation& rotation) {
   return {};
 }
 
+std::string_view without_prefix(std::string_view output) {
+  consume(output, "file=");
+  return output;
+}
+
 std::string file_name_of(std::string_view output) {
-  if (output.starts_with("file=")) output.remove_prefix(std::strlen("file="));
+  output = without_prefix(output);
   std::string name;
   for (size_t i = 0; i < output.size(); ++i) {
     const std::string_view pair = output.substr(i, 2);
@@ -156,80 +163,153 @@ std::string file_name_of(std::string_view output) {
   return name;
 }
 
-// Null, with errno set, if the file cannot be opened.
-Output* output_named(std::string_view name, LogFile::Rotation rotation = {}) {
-  if (name.empty() || name == "#0") name = "stdout";
-  if (name == "#1") name = "stderr";
-  for (Output* output = outputs; output != nullptr; output = output->next) {
-    if (output->name == name) return output;
+// The two streams are always the first two outputs.
+void add_streams() {
+  if (outputs.empty()) outputs = {{"stdout", stdout}, {"stderr", stderr}};
+}
+
+Output& standard_output() {
+  add_streams();
+  return outputs.front();
+}
+
+// Null if there is none yet.
+Output* find_output(std::string_view name) {
+  if (name.empty()) return &standard_output();
+  add_streams();
+  for (Output& output : outputs) {
+    if (name == format("#{}", &output - outputs.data()) ||
+        without_prefix(name) == without_prefix(output.name)) {
+      return &output;
+    }
   }
-  std::FILE* stream = name == "stdout" ? stdout : name == "stderr" ? stderr : nullptr;
-  LogFile* file = stream == nullptr ? LogFile::open(file_name_of(name), rotation) : nullptr;
-  if (stream == nullptr && file == nullptr) return nullptr;
-  outputs = new Output{std::string{name}, stream, file, outputs};
-  return outputs;
+  return nullptr;
 }
 
 void collect_enabled_tags() {
   TagSet tags = 0;
-  for (const Output* output = outputs; output != nullptr; output = output->next) {
-    tags |= output->tags;
+  for (const Output& output : outputs) tags |= output.tags;
+  store_relaxed(enabled_tags, tags);
+}
+
+std::string describe_tags(TagSet tags, std::string_view suffix) {
+  std::string text;
+  for (unsigned tag = 0; tag < raw(LogTag::kCount); ++tag) {
+    if ((tags & bit_of(static_cast<LogTag>(tag))) == 0) continue;
+    std::string name{kTagNames[tag]};
+    std::ranges::replace(name, ',', '+');
+    text += format(",{}{}", name, suffix);
   }
-  enabled_tags = tags;
+  return text;
+}
+
+std::string describe_syntax() {
+  return format(
+      "Available log levels: {},{}\nAvailable log decorators: {}\nAvailable log tags: {}\n",
+      kQuietLevels, kTalkativeLevels, names_of(~Decorators{0}),
+      describe_tags(~TagSet{0}, "").substr(1));
 }
 
 }  // namespace
 
-bool log_enabled(LogTag tag) { return (enabled_tags & bit_of(tag)) != 0; }
+bool log_enabled(LogTag tag) { return (load_relaxed(enabled_tags) & bit_of(tag)) != 0; }
 
 void enable_log(LogTag tag) {
-  output_named("stdout")->tags |= verbose_tags(tag);
+  const MutexLock lock{mutex};
+  standard_output().tags |= verbose_tags(tag);
   collect_enabled_tags();
 }
 
 void disable_log(LogTag tag) {
-  output_named("stdout")->tags &= ~verbose_tags(tag);
+  const MutexLock lock{mutex};
+  standard_output().tags &= ~verbose_tags(tag);
   collect_enabled_tags();
 }
 
-bool log_is_verbose(LogTag tag) { return (verbose_tags(tag) & ~output_named("stdout")->tags) == 0; }
+bool log_is_verbose(LogTag tag) {
+  const MutexLock lock{mutex};
+  return (verbose_tags(tag) & ~standard_output().tags) == 0;
+}
 
 Status configure_log(std::string_view specification) {
   if (specification == "async" || specification.starts_with("async:")) return {};
   if (specification == "help") {
-    print(stdout, "-Xlog[:selections[:output[:decorators[:filecount=N,filesize=N]]]]\nTags:");
-    for (const std::string_view name : kTagNames) print(stdout, " [{}]", name);
-    print(stdout, "\n");
+    print(stdout, "-Xlog[:selections[:output[:decorators[:filecount=N,filesize=N]]]]\n{}",
+          describe_syntax());
     std::exit(0);
   }
-  Status status;
   if (specification == "disable") {
-    for (Output* output = outputs; output != nullptr; output = output->next) output->tags = 0;
-  } else {
-    std::vector<std::string_view> parts = split_unquoted(specification, ':');
-    parts.resize(4);
-    LogFile::Rotation rotation;
-    status = apply_rotation(parts[3], rotation);
-    if (!status) return status;
-    Output* output = output_named(parts[1], rotation);
-    if (output == nullptr) {
-      const char* cause = std::strerror(errno);
-      return Status::error("Could not open the log file '{}': {}", file_name_of(parts[1]), cause);
-    }
-    status = apply_selections(parts[0], *output);
-    if (status) status = apply_decorators(parts[2], *output);
+    turn_logs_off();
+    return {};
   }
+  std::vector<std::string_view> parts = split_unquoted(specification, ':');
+  parts.resize(4);
+  return configure_log(LogSettings{parts[0], parts[1], parts[2], parts[3]});
+}
+
+// Nothing changes unless all of the settings are valid.
+Status configure_log(const LogSettings& settings) {
+  const MutexLock lock{mutex};
+  Output* known = find_output(settings.output);
+  if (known == nullptr && settings.output.starts_with('#')) {
+    return Status::error("There is no output {}.", settings.output);
+  }
+  Output output = known != nullptr ? *known : Output{std::string{settings.output}};
+  LogFile::Rotation rotation;
+  Status status = apply_rotation(settings.output_options, rotation);
+  if (status) status = apply_selections(settings.selections, output.tags);
+  if (status) status = apply_decorators(settings.decorators, output.decorators);
+  if (!status) return status;
+  if (known == nullptr) {
+    output.file = LogFile::open(file_name_of(output.name), rotation);
+    if (output.file == nullptr) {
+      const char* cause = std::strerror(errno);
+      return Status::error("Could not open the log file '{}': {}", file_name_of(output.name),
+                           cause);
+    }
+  }
+  (known != nullptr ? *known : outputs.emplace_back()) = std::move(output);
   collect_enabled_tags();
-  return status;
+  return {};
+}
+
+void turn_logs_off() {
+  const MutexLock lock{mutex};
+  for (Output& output : outputs) output.tags = 0;
+  collect_enabled_tags();
+}
+
+void rotate_logs() {
+  const MutexLock lock{mutex};
+  for (const Output& output : outputs) {
+    if (output.file != nullptr) output.file->rotate();
+  }
+}
+
+std::string describe_logs() {
+  const MutexLock lock{mutex};
+  add_streams();
+  std::string text = describe_syntax() + "Log output configuration:\n";
+  for (const Output& output : outputs) {
+    text += format(" #{}: {}{} all=off{} {}", &output - outputs.data(),
+                   output.file != nullptr ? "file=" : "", without_prefix(output.name),
+                   describe_tags(output.tags, "=info"), names_of(output.decorators));
+    if (output.file != nullptr) {
+      const LogFile::Rotation rotation = output.file->rotation();
+      text += format(" filecount={},filesize={}K", rotation.count, rotation.bytes / kKiB);
+    }
+    text += '\n';
+  }
+  return text;
 }
 
 void log_line(LogTag tag, std::string_view text) {
-  for (const Output* output = outputs; output != nullptr; output = output->next) {
-    if ((output->tags & bit_of(tag)) == 0) continue;
+  const MutexLock lock{mutex};
+  for (const Output& output : outputs) {
+    if ((output.tags & bit_of(tag)) == 0) continue;
     const std::string line =
-        format("{}{}\n", decorations(output->decorators, kTagNames[raw(tag)]), text);
-    const MutexLock lock{writing_mutex};
-    output->file != nullptr ? output->file->write(line) : write_text(output->stream, line);
+        format("{}{}\n", decorations(output.decorators, kTagNames[raw(tag)]), text);
+    output.file != nullptr ? output.file->write(line) : write_text(output.stream, line);
   }
 }
 

@@ -16,7 +16,14 @@ enum class LogTag : uint8_t {
   kClassUnload,
   kExceptions,
   kGc,
-  kGcPhases,
+  kGcInit,
+  kGcStart,
+  kGcHeap,
+  kGcHeapExit,
+  kGcMetaspace,
+  kGcCpu,
+  kGcPause,
+  kGcWork,
   kJit,
   kInlining,
   kDeoptimization,
@@ -37,6 +44,20 @@ bool log_is_verbose(LogTag tag);
 
 // Applies what follows `-Xlog:`.
 Status configure_log(std::string_view specification);
+
+// The same, part by part. Any thread may call these four at any time.
+struct LogSettings {
+  std::string_view selections;
+  std::string_view output;
+  std::string_view decorators;
+  std::string_view output_options;
+};
+Status configure_log(const LogSettings& settings);
+void turn_logs_off();
+// Starts each file anew, if it has older ones to move to.
+void rotate_logs();
+// The tags and decorators that there are, and what goes to each output.
+std::string describe_logs();
 
 void log_line(LogTag tag, std::string_view text);
 

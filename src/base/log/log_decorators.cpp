@@ -71,6 +71,14 @@ std::optional<Decorators> decorator_named(std::string_view name) {
   return name == "none" ? 0 : find(name);
 }
 
+std::string names_of(Decorators decorators) {
+  std::string text;
+  for (const Decorator& each : kDecorators) {
+    if ((decorators >> (&each - kDecorators) & 1) != 0) text += format(",{}", each.name);
+  }
+  return text.empty() ? "none" : text.substr(1);
+}
+
 std::string decorations(Decorators decorators, std::string_view tags) {
   std::string text;
   for (const Decorator& each : kDecorators) {

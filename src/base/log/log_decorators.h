@@ -15,6 +15,8 @@ extern const Decorators kDefaultDecorators;
 
 // By its long or its short name. "none" is the empty set.
 std::optional<Decorators> decorator_named(std::string_view name);
+// Separated by commas.
+std::string names_of(Decorators decorators);
 
 std::string decorations(Decorators decorators, std::string_view tags);
 

@@ -65,7 +65,11 @@ bool LogFile::start_afresh() {
 void LogFile::write(std::string_view text) {
   write_text(stream_, text);
   written_ += text.size();
-  if (rotation_.count != 0 && rotation_.bytes != 0 && written_ >= rotation_.bytes) start_afresh();
+  if (rotation_.bytes != 0 && written_ >= rotation_.bytes) rotate();
+}
+
+void LogFile::rotate() {
+  if (rotation_.count != 0) start_afresh();
 }
 
 }  // namespace bromo

@@ -20,6 +20,8 @@ class LogFile : Immovable {
 
   // One thread at a time.
   void write(std::string_view text);
+  void rotate();
+  Rotation rotation() const { return rotation_; }
 
  private:
   LogFile(std::string path, Rotation rotation) : path_{std::move(path)}, rotation_{rotation} {}

@@ -31,25 +31,32 @@ bool help_or_wait(Thread& thread, int64_t deadline) {
 }
 
 // The thread works for the collector for as long as the condition holds.
-void stall_while(Thread& thread, FunctionRef<bool()> condition) {
-  if (!condition()) return;
-  const int64_t start = os::monotonic_nanos();
-  do {
-    help_or_wait(thread, os::deadline_after(kShortestHelpNanos));
-  } while (condition());
-  const int64_t end = os::monotonic_nanos();
-  record_delay(Collector::kStalls, start, end);
-  log(LogTag::kGc, "Stall {:.3f}ms", os::to_millis(end - start));
+void help_while(Thread& thread, FunctionRef<bool()> condition) {
+  while (condition()) help_or_wait(thread, os::deadline_after(kShortestHelpNanos));
 }
 
-// One that is under way may have begun before the garbage was made, so it does not count.
-void stall_for_old_cycle(Thread& thread, Cause cause, FunctionRef<bool()> is_still_needed) {
-  const uint64_t wanted = gc.old_cycle.begun_count() + 1;
-  stall_while(thread, [&] {
-    if (!is_still_needed() || gc.old_cycle.ended_count() >= wanted) return false;
+// The same for a thread that would rather have gone on.
+void stall_while(Thread& thread, FunctionRef<bool()> condition) {
+  if (!condition()) return;
+  const int64_t start = record_holdup_start(Holdup::kStall);
+  help_while(thread, condition);
+  const int64_t end = record_holdup_end(Holdup::kStall);
+  log(LogTag::kGcPause, "Stall {:.3f}ms", os::to_millis(end - start));
+}
+
+// The condition that a whole old cycle is still awaited, which also asks for one. One that is under
+// way may have begun before the garbage was made, so it does not count.
+auto awaits_old_cycle(Cause cause) {
+  return [cause, wanted = gc.old_cycle.begun_count() + 1] {
+    if (gc.old_cycle.ended_count() >= wanted) return false;
     gc.old_cycle.request(cause);
     return true;
-  });
+  };
+}
+
+void stall_for_old_cycle(Thread& thread, Cause cause, FunctionRef<bool()> is_still_needed) {
+  const auto awaits_cycle = awaits_old_cycle(cause);
+  stall_while(thread, [&] { return is_still_needed() && awaits_cycle(); });
 }
 
 // Once it has a grant, the thread must reach no safepoint.
@@ -145,9 +152,7 @@ Grant collect_and_reserve(Thread& thread, size_t bytes, Placement placement) {
   return Request{thread, bytes, placement}.meet();
 }
 
-void collect_old(Thread& thread, Cause cause) {
-  stall_for_old_cycle(thread, cause, [] { return true; });
-}
+void collect_old(Thread& thread, Cause cause) { help_while(thread, awaits_old_cycle(cause)); }
 
 void collect_if_metadata_has_grown(Thread& thread) {
   if (gc.sizing.metadata_growth() <= 1) return;

@@ -8,8 +8,10 @@
 #include "heap/cycles/collector_state.h"
 #include "heap/cycles/footprint.h"
 #include "heap/cycles/native_growth.h"
+#include "heap/policy/statistics.h"
 #include "heap/space/warming.h"
 #include "heap/work/wakeups.h"
+#include "heap/work/work_log.h"
 #include "heap/work/workers.h"
 
 namespace bromo::heap {
@@ -24,7 +26,7 @@ uint32_t concurrent_workers() {
 // Cycles follow each other, but the program gets as much time as their pauses have taken.
 void begin_stress_cycle(Thread& thread) {
   static constinit int64_t earlier_nanos = 0;
-  const int64_t total_nanos = collector_statistics(Collector::kPauses).total_nanos;
+  const int64_t total_nanos = total_delay_nanos();
   const int64_t deadline = os::deadline_after(os::kNanosPerMilli + total_nanos -
                                               std::exchange(earlier_nanos, total_nanos));
   sleep_until_woken(thread, wakeup_count(), deadline);
@@ -33,6 +35,7 @@ void begin_stress_cycle(Thread& thread) {
 
 void* run(void* /*unused*/) {
   pthread_setname_np(pthread_self(), "Collector");
+  enlist_collector_thread(CollectorThreads::kBackground);
   Thread& thread = Thread::attach();
   Footprint footprint;
   NativeGrowth native_growth;

@@ -19,23 +19,28 @@ constexpr int64_t kTimePerOwnerWork = 10;
 // Held for the steps that only one thread at a time may take.
 constinit Mutex solo_mutex;
 
+Collection::Kind kind_of(const EvacuationPlan& plan) {
+  if (plan.marking_role == MarkingRole::kTakesSnapshot) return Collection::Kind::kSnapshot;
+  return plan.batch.regions.empty() ? Collection::Kind::kYoung : Collection::Kind::kMixed;
+}
+
 void begin_evacuation(Pause& pause, Cause cause, void (*adjust)(EvacuationPlan&)) {
   pause.verify("before");
   const WorkTimer timer{Collector::kYoung};
-  record_start(Collector::kYoung, cause);
   EvacuationPlan plan = gc.sizing.plan_evacuation(cause);
   gc.old_cycle.contribute_to(plan);
   if (adjust != nullptr) adjust(plan);
   const size_t budget = gc.sizing.evacuation_begins(plan);
   atomic_exchange(vm_descriptor().heap.phase, CollectorPhase::kEvacuating);
   gc.evacuation.begin(std::move(plan));
+  const Collection::Kind kind = kind_of(gc.evacuation.plan());
+  record_start(kind, kind == Collection::Kind::kSnapshot ? gc.old_cycle.cause() : cause);
   mutator_space.start_new_eden(budget);
 }
 
 void end_evacuation() {
   gc.sizing.evacuation_ended(gc.evacuation.plan(), gc.evacuation.outcome());
   advance_soft_clock();
-  record_end(Collector::kYoung);
   gc.old_cycle.evacuation_ended();
   // The owners that a batch holds were old before.
   if (gc.evacuation.plan().batch.regions.empty())
@@ -46,6 +51,7 @@ void end_evacuation() {
     gc.old_cycle.request(Cause::kExternalResources);
   }
   mutator_space.set_budget(gc.sizing.eden_budget());
+  record_end();
   gc.evacuation.end();
   publish_phase();
 }

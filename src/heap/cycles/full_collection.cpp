@@ -73,7 +73,7 @@ void collect(Thread& thread, Cause cause) {
     mutator_space.retire_buffer(*each);
   }
   pause.verify("before");
-  record_start(Collector::kFull, cause);
+  record_start(Collection::Kind::kFull, cause);
   gc.sizing.full_collection_begins();
   mutator_space.close_mirror_region();
   to_space.forget_promotion_region();
@@ -85,7 +85,7 @@ void collect(Thread& thread, Cause cause) {
   mutator_space.set_budget(gc.sizing.eden_budget());
   regions.shrink_to(gc.sizing.expected_demand());
   advance_soft_clock();
-  record_end(Collector::kFull);
+  record_end();
   pause.verify("after");
 }
 

@@ -1,6 +1,7 @@
 #include "heap/cycles/old_cycle.h"
 
 #include "heap/marking/marking.h"
+#include "heap/policy/pool_usage.h"
 #include "heap/policy/promoted_owners.h"
 #include "heap/policy/sizing.h"
 #include "heap/policy/statistics.h"
@@ -9,6 +10,14 @@
 #include "heap/work/workers.h"
 
 namespace bromo::heap {
+namespace {
+
+void free_dead(RegionIndex region) {
+  count_reclaimed(region);
+  regions.free(region);
+}
+
+}  // namespace
 
 bool OldCycle::takes_help() const {
   return phase() == Phase::kRemembering ||
@@ -25,7 +34,6 @@ void OldCycle::contribute_to(EvacuationPlan& plan) {
     ++begun_count_;
     work_nanos_ = 0;
     fruitless_evacuations_ = 0;
-    record_start(Collector::kOld, cause_);
     sizing_.old_cycle_begins();
     marking_.begin({.includes_young = false, .soft_policy = sizing_.soft_policy()});
     plan.marking_role = MarkingRole::kTakesSnapshot;
@@ -89,12 +97,12 @@ void OldCycle::reclaim(RegionIndex region) {
   const RegionKind kind = regions.kind(region);
   const Region& record = regions[region];
   if (kind == RegionKind::kOldLarge) {
-    if (!regions.object_starts.contains(Ref::at(start_of(region)))) return regions.free(region);
+    if (!regions.object_starts.contains(Ref::at(start_of(region)))) return free_dead(region);
     regions.trim(region);
   } else if (kind == RegionKind::kOld && load_acquire(record.pin_count) == 0 &&
              region != to_space.promotion_region()) {
     if (load_relaxed(record.live_bytes) == 0) {
-      regions.free(region);
+      free_dead(region);
     } else {
       regions.trim(region);
       if (!load_relaxed(record.holds_mirrors)) candidates_.offer(region);
@@ -110,6 +118,7 @@ Progress OldCycle::reclaim_some(const TimeSlice& slice) {
     while (next_reclaimed_ < end) reclaim(next_reclaimed_++);
     if (slice.is_over()) return Progress::kMade;
   }
+  record_cleanup();
   if (choose_candidates()) {
     has_new_candidates_ = true;
     enter(Phase::kRemembering);
@@ -130,7 +139,7 @@ bool OldCycle::choose_candidates() {
 
 void OldCycle::end() {
   sizing_.old_cycle_ended(work_nanos_);
-  record_end(Collector::kOld);
+  record_old_cycle_end();
   fetch_add(ended_count_, 1);
   enter(Phase::kIdle);
 }

@@ -44,7 +44,7 @@ void update_barriers() {
 Pause::Pause(Thread& thread, const char* purpose)
     : turn_{thread},
       purpose_{purpose},
-      start_nanos_{os::monotonic_nanos()},
+      start_nanos_{record_holdup_start(Holdup::kPause)},
       deadline_{deadline_of_pause(start_nanos_)},
       stop_{std::in_place, thread, "collection", WorldStop::Frames::kAsTheyAre},
       stopped_nanos_{os::monotonic_nanos()} {
@@ -55,14 +55,14 @@ Pause::Pause(Thread& thread, const char* purpose)
 Pause::~Pause() {
   update_barriers();
   notify_tools(tool_hooks.collection_finished);
-  const int64_t end_nanos = os::monotonic_nanos();
+  const int64_t end_nanos = record_holdup_end(Holdup::kPause);
   stop_.reset();
   if (gc.evacuation.is_active() || gc.old_cycle.phase() != OldCycle::Phase::kIdle)
     wake_background();
 
-  record_delay(Collector::kPauses, start_nanos_, end_nanos);
-  log(LogTag::kGc, "Pause {} {:.3f}ms, {:.3f}ms of it to stop", purpose_,
+  log(LogTag::kGcPause, "Pause {} {:.3f}ms, {:.3f}ms of it to stop", purpose_,
       os::to_millis(end_nanos - start_nanos_), os::to_millis(stopped_nanos_ - start_nanos_));
+  publish_collections();
 }
 
 TimeSlice Pause::endless_slice() { return {.workers = worker_count()}; }

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "heap/policy/statistics.h"
 #include "heap/space/mutator_space.h"
 #include "layout/metadata/metadata_limit.h"
 
@@ -238,10 +239,7 @@ void Sizing::old_cycle_ended(int64_t work_nanos) {
 
 void Sizing::full_collection_ended() {
   const int64_t now = os::monotonic_nanos();
-  // The pause that is under way has not been counted yet.
-  const int64_t delay_nanos = collector_statistics(Collector::kPauses).total_nanos +
-                              collector_statistics(Collector::kStalls).total_nanos +
-                              (now - old_start_nanos_);
+  const int64_t delay_nanos = total_delay_nanos();
   const bool took_all_time = share(delay_nanos - std::exchange(delay_nanos_at_full_, delay_nanos),
                                    now - std::exchange(full_end_nanos_, now)) > 0.9;
   survivor_bytes_ = last_promotion_ = 0;

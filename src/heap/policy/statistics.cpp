@@ -1,136 +1,125 @@
-// A pool's use is what the last collection left in it, plus what has been allocated since.
+// One clock runs while a pause or any stall lasts. Its time goes to the young or full collection in
+// progress, or else to an old cycle that is marking or reclaiming, or else waits for the next of
+// these.
 #include "heap/policy/statistics.h"
 
+#include <sys/resource.h>
+
 #include <algorithm>
+#include <optional>
+#include <vector>
 
 #include "base/log/log.h"
-#include "heap/space/mutator_space.h"
+#include "base/mutex.h"
+#include "heap/policy/pool_usage.h"
 #include "heap/work/work_log.h"
 #include "heap/work/workers.h"
-#include "layout/metadata/metadata_limit.h"
 
 namespace bromo::heap {
 namespace {
 
-static_assert(raw(Pool::kYoung) == raw(Placement::kYoung) &&
-              raw(Pool::kOld) == raw(Placement::kOld));
+using Kind = Collection::Kind;
 
-struct PoolRecord {
-  size_t left_bytes;
-  uint64_t allocated_before;
-  Usage peak;
-  Usage after_collection;
+void add(Delay& sum, const Delay& part) {
+  sum = {sum.nanos + part.nanos, sum.user_nanos + part.user_nanos,
+         sum.system_nanos + part.system_nanos, sum.has_stall || part.has_stall};
+}
+
+Delay read_clocks() {
+  const auto nanos = [](timeval time) {
+    return time.tv_sec * os::kNanosPerSecond + time.tv_usec * 1000;
+  };
+  rusage usage{};
+  if (log_enabled(LogTag::kGcCpu)) getrusage(RUSAGE_SELF, &usage);
+  return {os::monotonic_nanos(), nanos(usage.ru_utime), nanos(usage.ru_stime)};
+}
+
+// Each event first advances it.
+class DelayClock {
+ public:
+  void advance() {
+    const Delay before = std::exchange(reading_, read_clocks());
+    const bool is_stalled = holdups_[raw(Holdup::kStall)] != 0;
+    if (!is_stalled && !is_in_pause()) return;
+    Delay part{.nanos = reading_.nanos - before.nanos, .has_stall = is_stalled};
+    // The log may have been turned on or off between the readings.
+    if (before.user_nanos != 0 && reading_.user_nanos != 0) {
+      part.user_nanos = reading_.user_nanos - before.user_nanos;
+      part.system_nanos = reading_.system_nanos - before.system_nanos;
+    }
+    add(uncharged_, part);
+    total_nanos_ += part.nanos;
+  }
+
+  void start(Holdup holdup) { ++holdups_[raw(holdup)]; }
+  void stop(Holdup holdup) { --holdups_[raw(holdup)]; }
+  // Moves the time that no collection has yet to that one.
+  void charge(Collection& collection) { add(collection.delay, std::exchange(uncharged_, {})); }
+
+  bool is_in_pause() const { return holdups_[raw(Holdup::kPause)] != 0; }
+  int64_t now() const { return reading_.nanos; }
+  int64_t total_nanos() const { return total_nanos_; }
+
+ private:
+  uint32_t holdups_[2]{};
+  Delay reading_{};
+  Delay uncharged_{};
+  int64_t total_nanos_ = 0;
 };
 
 struct Statistics {
-  PoolRecord pools[kPoolCount];
-  CollectorStatistics collectors[kCollectorCount];
-  CollectorStatistics in_progress[kCollectorCount];
-  uint64_t numbers[kCollectorCount];  // For the log, which counts all kinds together.
-  uint64_t next_number;
-  Cause latest_cause;
+  DelayClock clock;
+  int64_t pause_start_nanos = 0;
+  uint64_t next_id = 0;
+
+  // The young or full collection. One that ends in a pause stays open for the rest of the pause.
+  std::optional<Collection> open;
+  bool has_ended = false;
+  // What the old cycle will report next, from its snapshot's end to its cleanup.
+  std::optional<Collection> old_part;
+  Cause old_cause{};
+  int64_t old_start_nanos = 0;
+
+  Collection last[kCollectorCount]{};
+  std::vector<Collection> unpublished;
 };
 
-constexpr Pool kPools[kPoolCount] = {Pool::kYoung, Pool::kOld, Pool::kMetadata, Pool::kClasses,
-                                     Pool::kCode};
-
 constinit Mutex mutex;
-constinit Statistics statistics{};
+constinit Mutex publishing_mutex;  // Taken before the other.
+[[clang::no_destroy]] constinit Statistics statistics;
 
-size_t used_in(Pool pool) {
-  const PoolRecord& record = statistics.pools[raw(pool)];
-  return record.left_bytes + mutator_space.allocated_bytes(Placement{raw(pool)}) -
-         record.allocated_before;
-}
-
-// Memory that eden is about to use counts as committed, so that free memory is rarely nothing.
-Usage total_usage() {
-  const size_t max = regions.capacity() * kRegionBytes;
-  const size_t used = std::min(max, used_in(Pool::kYoung) + used_in(Pool::kOld));
-  const size_t planned = regions.used_count() + mutator_space.remaining();
-  const size_t committed =
-      std::max({used, std::max(regions.committed_count(), planned) * kRegionBytes,
-                options().initial_heap_bytes});
-  return {used, std::min(max, committed), max};
-}
-
-Usage usage_of(Space space, size_t max) {
-  return {used_bytes(space), committed_bytes(space), std::max(max, committed_bytes(space))};
-}
-
-// As on HotSpot, this pool is what its limit is charged with, and so includes the class space.
-Usage charged_metadata_usage() {
-  const auto free_in = [](Space space) {
-    const size_t used = used_bytes(space);  // What is committed only grows, so it is read second.
-    return committed_bytes(space) - used;
-  };
-  const size_t used = charged_metadata_bytes();
-  const size_t max = std::max(used, options().max_metadata_bytes);
-  return {used, std::min(max, used + free_in(Space::kMetadata) + free_in(Space::kClasses)), max};
-}
-
-// The young pool has all the committed memory that is free.
-Usage usage_of(Pool pool) {
-  if (pool == Pool::kMetadata) return charged_metadata_usage();
-  if (pool == Pool::kClasses) return usage_of(Space::kClasses, kClassSpaceBytes);
-  if (pool == Pool::kCode)
-    return usage_of(Space::kCode, std::min(kCodeSpaceBytes, options().max_code_bytes));
-  const Usage total = total_usage();
-  const size_t old = std::min(total.used, used_in(Pool::kOld));
-  if (pool == Pool::kOld) return {old, old, total.max};
-  return {total.used - old, total.committed - old, total.max};
-}
-
-// Also raises the peak.
-Usage observe(Pool pool) {
-  const Usage now = usage_of(pool);
-  Usage& peak = statistics.pools[raw(pool)].peak;
-  peak = {std::max(peak.used, now.used), std::max(peak.committed, now.committed), now.max};
-  return now;
-}
-
-void measure_pools() {
-  for (const Pool pool : {Pool::kYoung, Pool::kOld}) {
-    PoolRecord& record = statistics.pools[raw(pool)];
-    record.left_bytes = 0;
-    record.allocated_before = mutator_space.allocated_bytes(Placement{raw(pool)});
+void charge_delay() {
+  statistics.clock.advance();
+  if (statistics.open) {
+    statistics.clock.charge(*statistics.open);
+  } else if (statistics.old_part) {
+    statistics.clock.charge(*statistics.old_part);
   }
-  regions.for_each_used([](RegionIndex region) {
-    const Pool pool = is_old(regions.kind(region)) ? Pool::kOld : Pool::kYoung;
-    statistics.pools[raw(pool)].left_bytes += load_relaxed(regions[region].top) - start_of(region);
-  });
 }
 
-void begin(Collector collector, Cause cause, int64_t now) {
-  CollectorStatistics& record = statistics.in_progress[raw(collector)];
-  record = statistics.collectors[raw(collector)];
-  record.start_nanos = now;
-  record.cause = cause;
-  record.thread_count = worker_count();
-  for (const Pool pool : kPools) record.before[raw(pool)] = observe(pool);
+void finish(Collection collection) {
+  Collection& last = statistics.last[raw(collection.collector())];
+  collection.end_nanos = statistics.clock.now();
+  collection.count = last.count + 1;
+  collection.total_delay_nanos = last.total_delay_nanos + collection.delay.nanos;
+  for (const Pool pool : {Pool::kEden, Pool::kSurvivor, Pool::kOld}) {
+    if (collection.has_collected(pool))
+      set_usage_after_collection(pool, collection.after[raw(pool)]);
+  }
+  statistics.unpublished.push_back(last = collection);
 }
 
-const CollectorStatistics& finish(Collector collector, int64_t now) {
-  CollectorStatistics& record = statistics.collectors[raw(collector)];
-  record = statistics.in_progress[raw(collector)];
-  ++record.count;
-  record.end_nanos = now;
-  record.total_nanos += now - record.start_nanos;
-  for (const Pool pool : kPools) record.after[raw(pool)] = observe(pool);
-  return record;
+void close_if_ended() {
+  if (std::exchange(statistics.has_ended, false))
+    finish(*std::exchange(statistics.open, std::nullopt));
 }
 
-void log_collection(Collector collector, const CollectorStatistics& record) {
-  const auto megabytes = [](const Usage(&pools)[kPoolCount]) {
-    return (pools[raw(Pool::kYoung)].used + pools[raw(Pool::kOld)].used) / kMiB;
-  };
-  log(LogTag::kGc, "GC({}) {} ({}) {}M->{}M({}M) {:.3f}ms", statistics.numbers[raw(collector)],
-      name_of(collector), name_of(record.cause), megabytes(record.before), megabytes(record.after),
-      total_usage().committed / kMiB, os::to_millis(record.end_nanos - record.start_nanos));
-}
-
-void announce(Collector collector) {
-  if (auto* ended = load_acquire(hooks.collection_ended)) ended(collector);
+// The pools are read once, so that what is allocated meanwhile does not look like a change.
+void finish_old_part(Collection part, size_t reclaimed_bytes) {
+  observe_pools(part.after);
+  std::ranges::copy(part.after, part.before);
+  part.before[raw(Pool::kOld)].used += reclaimed_bytes;
+  finish(part);
 }
 
 }  // namespace
@@ -138,88 +127,105 @@ void announce(Collector collector) {
 void reset_statistics() {
   const MutexLock lock{mutex};
   statistics = {};
-  measure_pools();
-  for (PoolRecord& record : statistics.pools) record.after_collection.max = total_usage().max;
+  reset_pools();
 }
 
-void record_start(Collector collector, Cause cause) {
+void record_start(Kind kind, Cause cause) {
   const MutexLock lock{mutex};
-  statistics.numbers[raw(collector)] = statistics.next_number++;
-  statistics.latest_cause = cause;
-  begin(collector, cause, os::monotonic_nanos());
+  if (statistics.has_ended) charge_delay();
+  close_if_ended();
+  statistics.open = {.kind = kind,
+                     .cause = cause,
+                     .thread_count = worker_count(),
+                     .id = statistics.next_id++,
+                     .start_nanos = statistics.pause_start_nanos};
+  observe_pools(statistics.open->before);
+  close_eden();
 }
 
-void record_end(Collector collector) {
+void record_end() {
   {
     const MutexLock lock{mutex};
-    measure_pools();
-    const CollectorStatistics& record = finish(collector, os::monotonic_nanos());
-    for (const Pool pool : kPools) {
-      if (pool == Pool::kYoung || collector != Collector::kYoung) {
-        statistics.pools[raw(pool)].after_collection = record.after[raw(pool)];
-      }
+    Collection& collection = *statistics.open;
+    measure_pools(collection.after);
+    log_work(collection.collector(), collection.cause, collection.start_nanos);
+    if (collection.kind == Kind::kSnapshot) {
+      statistics.old_cause = collection.cause;
+      statistics.old_start_nanos = os::monotonic_nanos();
+      statistics.old_part = {.kind = Kind::kRemark,
+                             .cause = collection.cause,
+                             .thread_count = collection.thread_count,
+                             .id = statistics.next_id++,
+                             .start_nanos = statistics.old_start_nanos};
     }
-    if (log_enabled(LogTag::kGc)) log_collection(collector, record);
+    statistics.has_ended = true;
+    if (statistics.clock.is_in_pause()) return;
+    charge_delay();
+    close_if_ended();
   }
-  log_work(collector);
-  announce(collector);
+  publish_collections();
 }
 
-void record_delay(Collector kind, int64_t start_nanos, int64_t end_nanos) {
+void record_cleanup() {
   {
     const MutexLock lock{mutex};
-    begin(kind, statistics.latest_cause, start_nanos);
-    finish(kind, end_nanos);
+    charge_delay();
+    close_if_ended();
+    statistics.old_part->kind = Kind::kCleanup;
+    finish_old_part(*std::exchange(statistics.old_part, std::nullopt), take_reclaimed_bytes());
+    if (statistics.clock.is_in_pause()) return;
   }
-  announce(kind);
+  publish_collections();
 }
 
-const char* name_of(Collector collector) {
-  constexpr const char* kNames[] = {"Young", "Full", "Old"};
-  return kNames[raw(collector)];
+void record_old_cycle_end() {
+  const MutexLock lock{mutex};
+  log_work(Collector::kOld, statistics.old_cause, statistics.old_start_nanos);
 }
 
-const char* name_of(Cause cause) {
-  switch (cause) {
-    case Cause::kAllocation: return "Allocation Failure";
-    case Cause::kOldGrowth: return "Old Growth";
-    case Cause::kExternalResources: return "External Resources";
-    case Cause::kIdle: return "Idle";
-    case Cause::kExplicit: return "System.gc()";
-    case Cause::kMetadataGrowth: return "Metadata Growth";
-    case Cause::kMetadataFull: return "Metadata Full";
-    case Cause::kLastResort: return "Last Resort";
-    case Cause::kFragmentation: return "Fragmentation";
-    case Cause::kStress: return "Stress";
+int64_t record_holdup_start(Holdup holdup) {
+  const MutexLock lock{mutex};
+  charge_delay();
+  statistics.clock.start(holdup);
+  if (holdup == Holdup::kPause) statistics.pause_start_nanos = statistics.clock.now();
+  return statistics.clock.now();
+}
+
+int64_t record_holdup_end(Holdup holdup) {
+  const MutexLock lock{mutex};
+  charge_delay();
+  statistics.clock.stop(holdup);
+  if (holdup == Holdup::kStall) return statistics.clock.now();
+  if (std::optional<Collection>& part = statistics.old_part;
+      !statistics.open && part && part->kind == Kind::kRemark) {
+    finish_old_part(*part, 0);
+    part->kind = Kind::kCleanup;
+    part->delay = {};
   }
-  BROMO_UNREACHABLE();
+  close_if_ended();
+  return statistics.clock.now();
 }
 
-Usage usage() {
+void publish_collections() {
+  const MutexLock order{publishing_mutex};
+  const auto take = [] {
+    const MutexLock lock{mutex};
+    return std::exchange(statistics.unpublished, {});
+  };
+  for (const Collection& collection : take()) {
+    if (hooks.collection_ended != nullptr) hooks.collection_ended(collection);
+  }
+}
+
+int64_t total_delay_nanos() {
   const MutexLock lock{mutex};
-  return total_usage();
+  statistics.clock.advance();
+  return statistics.clock.total_nanos();
 }
 
-PoolStatistics pool_statistics(Pool pool) {
+Collection last_collection(Collector collector) {
   const MutexLock lock{mutex};
-  const Usage current = observe(pool);
-  const PoolRecord& record = statistics.pools[raw(pool)];
-  return {current, record.peak, record.after_collection};
-}
-
-void reset_peak_usage(Pool pool) {
-  const MutexLock lock{mutex};
-  statistics.pools[raw(pool)].peak = usage_of(pool);
-}
-
-CollectorStatistics collector_statistics(Collector collector) {
-  const MutexLock lock{mutex};
-  return statistics.collectors[raw(collector)];
-}
-
-uint64_t total_allocated_bytes() {
-  return mutator_space.allocated_bytes(Placement::kYoung) +
-         mutator_space.allocated_bytes(Placement::kOld);
+  return statistics.last[raw(collector)];
 }
 
 }  // namespace bromo::heap

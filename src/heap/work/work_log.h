@@ -1,4 +1,4 @@
-// Times how much of each collection only one thread can do, for -Xlog:gc+phases. That share is what
+// Times how much of each collection only one thread can do, for -Xlog:gc+work. That share is what
 // bounds the collector on many processors.
 #pragma once
 
@@ -25,6 +25,9 @@ class WorkTimer : Immovable {
 };
 
 // Logs the times of the collection's steps, once they are all over.
-void log_work(Collector collector);
+void log_work(Collector collector, Cause cause, int64_t start_nanos);
+
+// The calling thread's processor time counts as the collector's from now on.
+void enlist_collector_thread(CollectorThreads group);
 
 }  // namespace bromo::heap

@@ -40,6 +40,7 @@ constinit Helpers helpers;
 
 void* help(void* /*unused*/) {
   pthread_setname_np(pthread_self(), "Collector help");
+  enlist_collector_thread(CollectorThreads::kHelpers);
   uint64_t last_offer = 0;
   helpers.mutex.lock();
   for (;;) {

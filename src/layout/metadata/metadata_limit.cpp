@@ -11,6 +11,7 @@ namespace {
 
 // Until the VM has started, all is uncharged.
 constinit size_t starting_bytes = SIZE_MAX;
+constinit size_t starting_class_bytes = SIZE_MAX;
 constinit size_t symbol_bytes = 0;
 
 size_t minus(size_t from, size_t amount) { return from - std::min(from, amount); }
@@ -30,7 +31,14 @@ double share(size_t part, size_t whole) {
 
 }  // namespace
 
-void begin_limiting_metadata() { store_relaxed(starting_bytes, bytes_without_symbols()); }
+void begin_limiting_metadata() {
+  store_relaxed(starting_bytes, bytes_without_symbols());
+  store_relaxed(starting_class_bytes, used_bytes(Space::kClasses));
+}
+
+size_t charged_class_bytes() {
+  return minus(used_bytes(Space::kClasses), load_relaxed(starting_class_bytes));
+}
 
 size_t charged_metadata_bytes() {
   return minus(bytes_without_symbols(), load_relaxed(starting_bytes));

@@ -12,6 +12,8 @@ namespace bromo {
 // call, as HotSpot leaves out its archive.
 void begin_limiting_metadata();
 size_t charged_metadata_bytes();
+// The part of that which lies in the class space.
+size_t charged_class_bytes();
 
 // Blocks of the metadata space that are not charged.
 Address allocate_symbol_block(size_t bytes);

@@ -337,7 +337,7 @@ TEST(FullCollection, ReturnsMemoryThatIsNoLongerNeeded) {
   heap.collect_full();
   EXPECT_LT(usage().used, kMiB);
   EXPECT_LT(usage().committed, 100 * kMiB);
-  EXPECT_GE(pool_statistics(Pool::kYoung).peak.used, 600 * kMiB);
+  EXPECT_GE(pool_statistics(Pool::kEden).peak.used, 600 * kMiB);
 }
 
 TEST(VerifyHeap, ReportsAMissingCardMarkAndAStaleReference) {

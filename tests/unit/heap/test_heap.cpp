@@ -26,6 +26,7 @@ TestHeap::TestHeap(size_t max_bytes, uint32_t processors) {
   mutable_options().verify_heap = true;
   BROMO_CHECK(initialize());
   install_hooks();
+  old_cycles_at_start = gc.old_cycle.ended_count();
   thread = &Thread::attach();
 
   class_class = nullptr;

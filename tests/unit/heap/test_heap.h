@@ -11,6 +11,7 @@
 #include "heap/access.h"
 #include "heap/allocation.h"
 #include "heap/cycles/collector.h"
+#include "heap/cycles/collector_state.h"
 #include "heap/identity_hash.h"
 #include "heap/roots/root_table.h"
 #include "layout/objects/pinned_fields.h"
@@ -116,6 +117,12 @@ inline Ref load_referent(Ref reference) {
 }
 inline void drop(Handle handle) { *handle.slot() = Ref{}; }
 
-inline uint64_t count_of(Collector collector) { return collector_statistics(collector).count; }
+inline uint64_t old_cycles_at_start = 0;  // Those of earlier tests.
+
+// Of whole collections: an old cycle is reported in parts.
+inline uint64_t count_of(Collector collector) {
+  return collector == Collector::kOld ? gc.old_cycle.ended_count() - old_cycles_at_start
+                                      : last_collection(collector).count;
+}
 
 }  // namespace bromo::heap
