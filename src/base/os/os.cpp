@@ -13,6 +13,7 @@
 #include <ctime>
 
 #include "base/check.h"
+#include "base/os/os_thread.h"
 #include "base/os/spare_memory.h"
 
 namespace bromo::os {
@@ -23,6 +24,10 @@ constexpr int kLazyPrivate = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
 // MADV_POPULATE_WRITE and MADV_DONTNEED_LOCKED, which the oldest supported C library lacks.
 constexpr int kPopulateWrite = 23;
 constexpr int kDontNeedLocked = 24;
+
+// The id of a thread's clock is the complement of the thread's id, above bits that say that it is a
+// thread and what the clock counts.
+constexpr int kClockKindBits = 3;
 
 int protection_of(Access access) {
   if (access == Access::kNone) return PROT_NONE;
@@ -60,11 +65,18 @@ int64_t deadline_of_timeout(int64_t millis) {
   return deadline_after(std::min(millis, INT64_MAX / kNanosPerMilli) * kNanosPerMilli);
 }
 
-// Linux puts the thread above three bits, which say that it is one and what the clock counts.
 int thread_cpu_clock(int thread_id, CpuTime kind) {
   constexpr unsigned kOfThread = 4;
   const unsigned counted = kind == CpuTime::kUser ? 1 : 2;
-  return static_cast<int>(~static_cast<unsigned>(thread_id) << 3 | kOfThread | counted);
+  return static_cast<int>(~static_cast<unsigned>(thread_id) << kClockKindBits | kOfThread |
+                          counted);
+}
+
+// The C library tells another thread's id only inside that of its clock.
+int thread_id_of(pthread_t thread) {
+  clockid_t clock = 0;
+  BROMO_CHECK(pthread_getcpuclockid(thread, &clock) == 0);
+  return ~(clock >> kClockKindBits);
 }
 
 int64_t thread_cpu_nanos(int thread_id, CpuTime kind) {

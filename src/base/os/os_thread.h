@@ -13,4 +13,7 @@ namespace bromo::os {
 [[nodiscard]] std::optional<pthread_t> start_thread(size_t stack_bytes, void* (*body)(void*),
                                                     void* argument = nullptr);
 
+// The kernel's id of a thread that has not ended.
+int thread_id_of(pthread_t thread);
+
 }  // namespace bromo::os

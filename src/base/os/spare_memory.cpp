@@ -20,18 +20,30 @@ constinit Mutex mutex;
 constinit Address pieces[kPieceCount] = {};
 constinit size_t held_count = 0;
 
+// 0 if the system refuses. It is writable, since `ulimit -d` counts only that, and is never
+// touched.
+Address hold_back(size_t bytes) {
+  void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  return memory == MAP_FAILED ? 0 : address_of(memory);
+}
+
 }  // namespace
 
 void keep_spare_memory() {
   if (!addresses_are_limited()) return;
   const MutexLock lock{mutex};
-  while (held_count < kPieceCount) {
-    // It is writable, since `ulimit -d` counts only that, and is never touched.
-    void* piece =
-        mmap(nullptr, kPieceBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (piece == MAP_FAILED) return;
-    pieces[held_count++] = address_of(piece);
-  }
+  while (held_count < kPieceCount && (pieces[held_count] = hold_back(kPieceBytes)) != 0)
+    ++held_count;
+}
+
+SpareMemoryScope::SpareMemoryScope() {
+  constexpr size_t kLeastBytes = 256 * kKiB;
+  if (!addresses_are_limited()) return;
+  while (bytes_ >= kLeastBytes && (start_ = hold_back(bytes_)) == 0) bytes_ /= 2;
+}
+
+SpareMemoryScope::~SpareMemoryScope() {
+  if (start_ != 0) os::unmap_memory(start_, bytes_);
 }
 
 void use_spare_memory(const char* purpose) {
