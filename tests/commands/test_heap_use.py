@@ -1,6 +1,6 @@
 """Memory is not lost: neither behind dead objects' cleaners, nor between live objects."""
 
-from workspace import BASE_JDK, ProgramTest
+from workspace import BASE_JDK, JAVA, ProgramTest
 
 
 class OwnersTest(ProgramTest):
@@ -35,6 +35,20 @@ class CapacityTest(ProgramTest):
                 words = ["-Xmx128m", "-cp", str(self.built), "Capacity", str(kilobytes << 10)]
                 on_g1 = self.run_command(BASE_JDK / "bin/java", "-XX:+UseG1GC", *words).stdout
                 self.assertGreaterEqual(int(self.java(words[0], words[-1])), int(on_g1))
+
+    def test_it_does_so_under_a_limit_on_addresses(self) -> None:
+        limit = ["prlimit", f"--as={3 << 30}", "env", "MALLOC_ARENA_MAX=1"]
+        for kilobytes in (171, 257, 513):
+            with self.subTest(kilobytes):
+                words = ["-Xmx128m", "-cp", str(self.built), "Capacity", str(kilobytes << 10)]
+                on_g1 = self.run_command(*limit, BASE_JDK / "bin/java", "-XX:+UseG1GC", *words)
+                on_bromo = self.run_command(*limit, JAVA, *words)
+                self.assertGreaterEqual(int(on_bromo.stdout), int(on_g1.stdout))
+
+    def test_a_heap_that_is_refused_more_addresses_is_full(self) -> None:
+        limit = ["prlimit", f"--as={900 << 20}", "env", "MALLOC_ARENA_MAX=1"]
+        words = ["-Xmx512m", "-cp", str(self.built), "Capacity", str(257 << 10)]
+        self.assertIn(int(self.run_command(*limit, JAVA, *words).stdout), range(1000, 1900))
 
     def test_eden_in_shards(self) -> None:
         options = ["-XX:ActiveProcessorCount=64", "-Xms128m", "-Xmx128m", "-XX:+VerifyHeap"]

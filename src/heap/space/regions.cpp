@@ -38,7 +38,6 @@ void discard_bits(const Reservation& bits, RegionIndex first, RegionIndex end) {
 constinit Regions regions;
 
 size_t Regions::addresses_for(size_t capacity) {
-  if (addresses_are_limited()) return capacity * kRegionBytes;
   return std::min(capacity * kAddressesPerCapacity * kRegionBytes,
                   heap_limit(object_alignment()) - kHeapOffset);
 }
@@ -46,11 +45,13 @@ size_t Regions::addresses_for(size_t capacity) {
 bool Regions::reserve(size_t capacity) {
   if (capacity_ != 0) unreserve();
   const size_t count = regions_for(addresses_for(capacity));
-  memory_ = Reservation::at(heap_start(), count * kRegionBytes, {.huge_from = 0});
+  const bool is_limited = addresses_are_limited();
+  const auto reserve_at = is_limited ? Reservation::unclaimed_at : Reservation::at;
+  memory_ = reserve_at(heap_start(), count * kRegionBytes, {.huge_from = 0});
   if (memory_.empty()) return false;
 
   capacity_ = allowance_ = capacity;
-  used_count_ = peak_count_ = committed_count_ = trimmed_bytes_ = 0;
+  used_count_ = peak_count_ = committed_count_ = trimmed_bytes_ = trimmed_count_ = 0;
   lowest_free_ = used_limit_ = kFirstRegion;
   limit_ = static_cast<RegionIndex>(kFirstRegion + count);
   table_ = at_address<Region>(os::map_memory(count * sizeof(Region)));
@@ -68,7 +69,8 @@ bool Regions::reserve(size_t capacity) {
   record.regions = table_;
   record.object_starts = at_address<uint64_t>(start_bits_.start());
   // A system that limits memory had better refuse it now than in the middle of a collection.
-  return open_up_to(addresses_are_limited() ? limit_ : kFirstRegion);
+  secured_limit_ = is_limited ? kFirstRegion + capacity : limit_;
+  return open_up_to(is_limited ? secured_limit_ : kFirstRegion);
 }
 
 void Regions::unreserve() {
@@ -96,7 +98,7 @@ void Regions::raise_used_limit(RegionIndex end) {
 // Lowest first, so that each eden reuses the memory, and the cache lines, of the one before.
 RegionIndex Regions::find_free_run(size_t count, size_t keep_free) {
   if (free_count() < count + keep_free) return kNoRegion;
-  const RegionKind* end = kinds_ + limit_;
+  const RegionKind* end = kinds_ + secured_limit_;
   const RegionKind* lowest =
       std::find<const RegionKind*>(kinds_ + lowest_free_, end, RegionKind::kFree);
   lowest_free_ = static_cast<RegionIndex>(lowest - kinds_);
@@ -156,6 +158,8 @@ void Regions::zero_large(RegionIndex first) {
     }
     commit(region);
   }
+  // The header's page, which the thread would otherwise touch first while a pause waits for it.
+  store_relaxed(*at_address<uint8_t>(start_of(first)), 0);
 }
 
 // It does not rely on another thread that is still at it: the caller would then take the page fault
@@ -167,7 +171,7 @@ void Regions::warm_next(size_t count) {
     const MutexLock lock{mutex_};
     start_bits = start_bits_.start();
     count = std::min(count, free_count());
-    for (RegionIndex region = lowest_free_; count != 0 && region < limit_; ++region) {
+    for (RegionIndex region = lowest_free_; count != 0 && region < secured_limit_; ++region) {
       if (kind(region) != RegionKind::kFree) continue;
       --count;
       Region& record = (*this)[region];
@@ -200,30 +204,47 @@ void Regions::trim(RegionIndex region) {
   constexpr size_t kExtentPerKeptByte = 32;
   const Address top = (*this)[region].top;
   const Address end = start_of(region) + span(region) * kRegionBytes;
-  if (end - top == (*this)[region].trimmed_bytes) return;
-  if ((end - top) * kExtentPerKeptByte > end - start_of(region)) {
-    const Address first_page = align_up(top, os::page_bytes());
-    memory_.discard(first_page - memory_.start(), end - first_page);
+  if (end - top != (*this)[region].trimmed_bytes) {
+    if ((end - top) * kExtentPerKeptByte > end - start_of(region)) {
+      const Address first_page = align_up(top, os::page_bytes());
+      memory_.discard(first_page - memory_.start(), end - first_page);
+    }
+    const MutexLock lock{mutex_};
+    set_trimmed_bytes(region, end - top);
   }
-  const MutexLock lock{mutex_};
-  set_trimmed_bytes(region, end - top);
+  if (addresses_are_limited() && free_count() < capacity_ / 2) secure_more_addresses();
 }
 
-// The system would in time fill the trimmed ends again, to make huge pages whole.
+// A trimmed end keeps its addresses, so its memory can serve again only at others. If the system
+// refuses them, the heap holds less.
+void Regions::secure_more_addresses() {
+  const MutexLock lock{mutex_};
+  const RegionIndex wanted =
+      std::min(kFirstRegion + (capacity_ + regions_for(trimmed_bytes_)), limit_);
+  if (wanted <= secured_limit_) return;
+  const SpareMemoryScope headroom;
+  if (!open_up_to(wanted)) return;
+  secured_limit_ = wanted;
+  count_trimmed_regions();
+}
+
 void Regions::set_trimmed_bytes(RegionIndex region, size_t bytes) {
-  // No more can be counted free than has addresses.
-  const auto in_regions = [&] {
-    return std::min(regions_for(trimmed_bytes_), limit_ - kFirstRegion - capacity_);
-  };
-  const size_t regions_before = in_regions();
   trimmed_bytes_ +=
       bytes - std::exchange((*this)[region].trimmed_bytes, static_cast<uint32_t>(bytes));
-  const size_t trimmed_regions = in_regions();
-  if (trimmed_regions == regions_before) return;
-  store_relaxed(used_count_, used_count_ + regions_before - trimmed_regions);
-  fetch_add(committed_count_, regions_before - trimmed_regions);
-  if (trimmed_regions > 1 + capacity_ / 16) memory_.allow_huge_pages(false);
-  if (trimmed_regions <= 1 + capacity_ / 32) memory_.allow_huge_pages(true);
+  count_trimmed_regions();
+}
+
+void Regions::count_trimmed_regions() {
+  // No more can be counted free than has addresses.
+  const size_t count =
+      std::min(regions_for(trimmed_bytes_), secured_limit_ - kFirstRegion - capacity_);
+  const size_t count_before = std::exchange(trimmed_count_, count);
+  if (count == count_before) return;
+  store_relaxed(used_count_, used_count_ + count_before - count);
+  fetch_add(committed_count_, count_before - count);
+  // The system would in time fill the trimmed ends again, to make huge pages whole.
+  if (count > 1 + capacity_ / 16) memory_.allow_huge_pages(false);
+  if (count <= 1 + capacity_ / 32) memory_.allow_huge_pages(true);
 }
 
 void Regions::release(RegionIndex first, size_t count) {

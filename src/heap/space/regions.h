@@ -20,7 +20,7 @@ class Regions : Immovable {
  public:
   constexpr Regions() = default;
 
-  // How many bytes of addresses `reserve` takes.
+  // How many bytes of addresses the heap may come to take.
   static size_t addresses_for(size_t capacity);
   // False if the system refuses. An earlier reservation is given up.
   bool reserve(size_t capacity);
@@ -102,6 +102,8 @@ class Regions : Immovable {
   bool uncommit_below(RegionIndex& end, size_t most);
   void unreserve();
   void set_trimmed_bytes(RegionIndex region, size_t bytes);
+  void count_trimmed_regions();
+  void secure_more_addresses();
   bool open_up_to(RegionIndex end);
   void raise_used_limit(RegionIndex end);
 
@@ -117,9 +119,12 @@ class Regions : Immovable {
   size_t used_count_ = 0;
   size_t peak_count_ = 0;
   size_t committed_count_ = 0;
-  size_t trimmed_bytes_ = 0;   // The counts above leave out as many regions, rounded up.
+  size_t trimmed_bytes_ = 0;
+  size_t trimmed_count_ = 0;   // Those bytes in regions, which the counts above leave out.
   RegionIndex lowest_free_{};  // No region below it is free.
   RegionIndex used_limit_{};
+  // No region from this one is taken. It is `limit_`, unless the system limits addresses.
+  RegionIndex secured_limit_{};
   RegionIndex limit_{};
   uint32_t last_salt_ = 0;
 };
