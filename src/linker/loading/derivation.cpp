@@ -24,6 +24,8 @@ Derivation::~Derivation() { innermost_ = outer_; }
 
 Throws<Class*> Derivation::load_supertype(std::string_view name) {
   if (Class* loaded = find_loaded_class(loader_, name)) return loaded;
+  // A cycle through other loaders comes back here, since the VM does not see them delegate.
+  if (is_among(outer_, loader_, name_)) return thread_.raise(Error::kClassCircularity, "{}", name_);
   if (!start_waiting_for(name)) return thread_.raise(Error::kClassCircularity, "{}", name);
   const auto supertype = load_class(thread_, loader_, name);
   stop_waiting();
@@ -31,7 +33,11 @@ Throws<Class*> Derivation::load_supertype(std::string_view name) {
 }
 
 bool Derivation::is_open(const Loader& loader, std::string_view name) {
-  for (const Derivation* open = innermost_; open != nullptr; open = open->outer_) {
+  return is_among(innermost_, loader, name);
+}
+
+bool Derivation::is_among(const Derivation* newest, const Loader& loader, std::string_view name) {
+  for (const Derivation* open = newest; open != nullptr; open = open->outer_) {
     if (&open->loader_ == &loader && open->name_ == name) return true;
   }
   return false;

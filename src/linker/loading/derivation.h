@@ -22,6 +22,7 @@ class Derivation : Immovable {
   static bool is_open(const Loader& loader, std::string_view name);
 
  private:
+  static bool is_among(const Derivation* newest, const Loader& loader, std::string_view name);
   bool start_waiting_for(std::string_view supertype);
   void stop_waiting();
 
