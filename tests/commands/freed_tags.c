@@ -16,20 +16,25 @@ static void JNICALL on_free(jvmtiEnv *own, jlong tag) {
   while (!is_answered) usleep(1000);
 }
 
-static void discard(JNIEnv *env, jlong tag, int count) {
+static void discard(JNIEnv *env, jlong tag, int count, int is_forced) {
   while (count-- > 0) {
     jobject object = (*env)->NewByteArray(env, 1);
     (*jvmti)->SetTag(jvmti, object, tag);
     (*env)->DeleteLocalRef(env, object);
   }
-  (*jvmti)->ForceGarbageCollection(jvmti);
+  if (is_forced) {
+    (*jvmti)->ForceGarbageCollection(jvmti);
+  } else {
+    const jclass system = (*env)->FindClass(env, "java/lang/System");
+    (*env)->CallStaticVoidMethod(env, system, (*env)->GetStaticMethodID(env, system, "gc", "()V"));
+  }
 }
 
-JNIEXPORT jint JNICALL Java_FreedTags_freedOnceUnfound(JNIEnv *env, jclass self, jint count) {
-  discard(env, OBSTACLE, 1);
+JNIEXPORT jint JNICALL Java_FreedTags_heardOf(JNIEnv *env, jclass self, jint count, jboolean is_forced) {
+  discard(env, OBSTACLE, 1, 0);
   while (!is_held_up) usleep(1000);
-  discard(env, GARBAGE, count);
-  (*jvmti)->GetObjectsWithTags(jvmti, 1, &(jlong) {GARBAGE}, &count, NULL, NULL);
+  discard(env, GARBAGE, count, is_forced);
+  if (!is_forced) (*jvmti)->GetObjectsWithTags(jvmti, 1, &(jlong) {GARBAGE}, &count, NULL, NULL);
   const int heard = freed;
   is_answered = 1;
   return heard;

@@ -89,6 +89,7 @@ struct ClassVersion {
   Link<const uint8_t> attribute_list;
   Link<uint32_t> resolved;
   Link<ResolutionFailure> failures;
+  Link<struct ProbeMarks> probe_marks;  // JVMTI's, for each method that has ever had a probe.
   // The bytes that a retransformation starts from. Empty if they are the class file.
   LinkSpan<uint8_t> untransformed;
 

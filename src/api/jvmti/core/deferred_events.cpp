@@ -9,6 +9,7 @@
 #include "api/jvmti/core/tags.h"
 #include "base/os/os.h"
 #include "heap/access.h"
+#include "heap/heap.h"
 #include "layout/code/code.h"
 #include "runtime/entries/thread_lifecycle.h"
 #include "runtime/threads/java_threads.h"
@@ -36,6 +37,9 @@ struct Backlog {
   std::unordered_set<const void*> announced;  // The code whose unloading is worth an event.
   std::vector<std::string> unloaded_classes;
 
+  // While there are any, the event thread leaves ObjectFree to them. They could not wait for it
+  // instead: its callback may need a raw monitor that they hold.
+  int32_t forced_collections = 0;
   bool has_thread = false;
   Parker arrival;
 };
@@ -102,6 +106,29 @@ void post_unloaded_classes(Thread& thread) {
     post_extension<const char*>(thread, kClassUnloadEvent, name.c_str());
 }
 
+bool wants_freed_tags(Thread& thread, Environment& env) {
+  return load_relaxed(env.callbacks.ObjectFree) != nullptr &&
+         is_enabled(env, thread, JVMTI_EVENT_OBJECT_FREE);
+}
+
+// False if none is queued.
+bool post_one_freed_tag(Thread& thread, Environment& env) {
+  const auto callback = load_relaxed(env.callbacks.ObjectFree);
+  const std::optional<jlong> tag = env.tags->take_freed();
+  if (tag && callback != nullptr) call_agent(thread, callback, &env, *tag);
+  return tag.has_value();
+}
+
+void post_freed_tags_unless_forced(Thread& thread) {
+  const bool has_news = take_news_of_freed_objects();
+  for_each_environment([&](Environment& env) {
+    if (!wants_freed_tags(thread, env)) return;
+    if (has_news) env.tags->find_freed();
+    while (load_acquire(backlog().forced_collections) == 0 && post_one_freed_tag(thread, env)) {
+    }
+  });
+}
+
 void post_all_freed_tags(Thread& thread) {
   for_each_environment([&](Environment& env) { post_freed_tags(thread, env); });
 }
@@ -110,7 +137,7 @@ void serve(Thread& thread) {
   for (;;) {
     post_code_events(thread);
     post_unloaded_classes(thread);
-    if (take_news_of_freed_objects()) post_all_freed_tags(thread);
+    post_freed_tags_unless_forced(thread);
     const BlockedScope blocked{thread};
     backlog().arrival.park(os::kNoDeadline);
   }
@@ -175,9 +202,18 @@ void post_deferred_events(Thread& thread) {
 }
 
 void post_freed_tags(Thread& thread, Environment& env) {
-  const auto callback = load_relaxed(env.callbacks.ObjectFree);
-  if (callback == nullptr || !is_enabled(env, thread, JVMTI_EVENT_OBJECT_FREE)) return;
-  for (const jlong tag : env.tags->take_freed()) call_agent(thread, callback, &env, tag);
+  if (!wants_freed_tags(thread, env)) return;
+  env.tags->find_freed();
+  while (post_one_freed_tag(thread, env)) {
+  }
+}
+
+void collect_and_post_freed_tags(Thread& thread) {
+  fetch_add(backlog().forced_collections, 1);
+  heap::collect(thread, heap::Cause::kExplicit);
+  post_all_freed_tags(thread);
+  fetch_add(backlog().forced_collections, -1);
+  backlog().arrival.unpark();
 }
 
 void on_collection_started() { post_in_collection(&Callbacks::GarbageCollectionStart); }

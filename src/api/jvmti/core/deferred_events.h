@@ -14,5 +14,8 @@ void start_deferred_events(Thread& thread);
 void post_deferred_events(Thread& thread);
 // Only the ObjectFree events of one environment.
 void post_freed_tags(Thread& thread, Environment& env);
+// ForceGarbageCollection. The caller posts every ObjectFree event that no other thread has begun
+// to.
+void collect_and_post_freed_tags(Thread& thread);
 
 }  // namespace bromo::jvmti

@@ -4,7 +4,6 @@
 #include "api/jvmti/core/deferred_events.h"
 #include "api/jvmti/core/events.h"
 #include "heap/access.h"
-#include "heap/heap.h"
 #include "heap/identity_hash.h"
 #include "heap/roots/root_table.h"
 #include "layout/shapes/object_shape.h"
@@ -54,7 +53,7 @@ jvmtiError get_hash(Call& /*call*/, Object object, jint& hash) {
 }
 
 jvmtiError collect(Call& call) {
-  heap::collect(call.thread(), heap::Cause::kExplicit);
+  collect_and_post_freed_tags(call.thread());
   return JVMTI_ERROR_NONE;
 }
 
@@ -116,14 +115,26 @@ std::vector<jlong> TagTable::sweep() {
   return tags;
 }
 
-std::vector<jlong> TagTable::take_freed() {
+void TagTable::find_freed() {
   const MutexLock lock{mutex_};
-  return sweep();
+  std::ranges::copy(sweep(), std::back_inserter(freed_));
+}
+
+std::optional<jlong> TagTable::take_freed() {
+  const MutexLock lock{mutex_};
+  if (freed_.empty()) {
+    freed_.shrink_to_fit();
+    return {};
+  }
+  const jlong tag = freed_.back();
+  freed_.pop_back();
+  return tag;
 }
 
 void TagTable::clear() {
   const MutexLock lock{mutex_};
   for (const auto& [hash, entry] : std::exchange(entries_, {})) tagged_objects.remove(entry.slot);
+  freed_.clear();
 }
 
 bool take_news_of_freed_objects() { return tagged_objects.take_cleared_count() != 0; }

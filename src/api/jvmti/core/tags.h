@@ -2,6 +2,7 @@
 #pragma once
 
 #include <jvmti.h>
+#include <optional>
 #include <unordered_map>
 #include <vector>
 
@@ -21,8 +22,9 @@ class TagTable : Immovable {
   bool set(Ref object, jlong tag);
 
   void for_each(FunctionRef<void(Ref object, jlong tag)> visit);
-  // Removes the entries whose objects are gone.
-  std::vector<jlong> take_freed();
+  // Removes the entries whose objects are gone, and queues their tags for `take_freed`.
+  void find_freed();
+  std::optional<jlong> take_freed();
   void clear();
 
  private:
@@ -37,7 +39,7 @@ class TagTable : Immovable {
 
   Mutex mutex_;
   Entries entries_;
-
+  std::vector<jlong> freed_;
   size_t next_sweep_ = 0;
 };
 

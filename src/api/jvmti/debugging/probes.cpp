@@ -18,6 +18,19 @@
 #include "linker/resolution/resolution.h"
 #include "threads/safepoint.h"
 
+namespace bromo {
+
+// What Method::probes points to follows it. An arena frees nothing, so a method that has lost its
+// last probe finds the same bytes here for its next.
+struct ProbeMarks {
+  Link<ProbeMarks> next;
+  Link<const Method> method;
+
+  uint8_t* bytes() { return at_address<uint8_t>(address_of(this + 1)); }
+};
+
+}  // namespace bromo
+
 namespace bromo::jvmti {
 namespace {
 
@@ -99,13 +112,19 @@ std::vector<Bci> probed_instructions(Method& method) {
 // only time.
 constinit Link<uint8_t> spare_marks;
 
-void set_marks(Method& method, const std::vector<Bci>& marks) {
-  if (method.probes == nullptr) {
-    LinkSpan<uint8_t> own;
-    method.probes = method.keeper().arena->make_array(own, method.bytecode_length)
-                        ? own.data()
-                        : spare_marks.get();
+uint8_t* storage_for_marks(const Method& method) {
+  Link<ProbeMarks>& first = method.version->probe_marks;
+  for (ProbeMarks* marks = first; marks != nullptr; marks = marks->next) {
+    if (marks->method == &method) return marks->bytes();
   }
+  void* memory = method.keeper().arena->allocate(sizeof(ProbeMarks) + method.bytecode_length);
+  if (memory == nullptr) return spare_marks;
+  first = new (memory) ProbeMarks{first, &method};
+  return first->bytes();
+}
+
+void set_marks(Method& method, const std::vector<Bci>& marks) {
+  if (method.probes == nullptr) method.probes = storage_for_marks(method);
   if (method.probes != spare_marks) std::fill_n(method.probes.get(), method.bytecode_length, 0);
   for (const Bci bci : marks) method.probes.get()[bci] = 1;
 }
