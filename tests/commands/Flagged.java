@@ -17,6 +17,16 @@ public class Flagged {
         System.out.println(answer(args[0]));
     }
 
+    /** At the lowest addresses, a reference is its object's address divided by 8. */
+    static Object uncompressed(Object object) {
+        Unsafe unsafe = Unsafe.getUnsafe();
+        Object[] holder = {object};
+        long word = unsafe.allocateMemory(8);
+        System.gc();  // The object is old now, so it stays where it is.
+        unsafe.putAddress(word, 8 * Integer.toUnsignedLong(unsafe.getInt(holder, Unsafe.ARRAY_OBJECT_BASE_OFFSET)));
+        return unsafe.getUncompressedObject(word);
+    }
+
     static Object answer(String question) throws Exception {
         switch (question) {
             case "hashes":
@@ -62,9 +72,7 @@ public class Flagged {
                 Unsafe.getUnsafe().putInt(8, 0);
                 return null;
             case "uncompressed":
-                long address = Unsafe.getUnsafe().allocateMemory(8);
-                Unsafe.getUnsafe().putAddress(address, 0);
-                return Unsafe.getUnsafe().getUncompressedObject(address);
+                return uncompressed(null) + " " + uncompressed(question);
             default: return System.getProperty(question);
         }
     }

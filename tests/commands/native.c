@@ -28,6 +28,12 @@ JNIEXPORT void Java_Native_run(JNIEnv *env, jclass type, jstring text, jobject o
     ON("replace") sigaction(SIGFPE, &(struct sigaction) {.sa_handler = escape}, 0), usleep(500000);
     ON("pipe") sigaction(SIGPIPE, &(struct sigaction) {.sa_handler = SIG_DFL}, 0), raise(SIGPIPE);
     ON("rebind") (*env)->RegisterNatives(env, (*env)->FindClass(env, "java/lang/Thread"), &(JNINativeMethod) {"yield0", "()V", getpid}, 1);
+    ON("capacity") {
+        for (jint count = 1000; count <= 1001; count++) {
+            printf("%d %d\n", (*env)->EnsureLocalCapacity(env, count), (*env)->PushLocalFrame(env, count));
+        }
+        fflush(stdout);
+    }
     ON("call") (*env)->CallStaticIntMethod(env, type, succeed);
     ON("unchecked") (*env)->NewIntArray(env, (*env)->CallStaticIntMethod(env, type, succeed));
     ON("pending") (*env)->NewIntArray(env, (*env)->CallStaticIntMethod(env, type, fail));

@@ -65,8 +65,18 @@ class HotSpotFlagsTest(ProgramTest):
         output = self.java("-XX:Flags=flags", "counters")
         self.assertIn("+DisableExplicitGC hashCode=5", output)
 
-    def test_a_null_address_is_a_null_object(self) -> None:
-        self.assertEqual(self.streams("uncompressed").stdout, "null\n")
+    def test_an_address_leads_to_its_object(self) -> None:
+        self.assertEqual(self.streams("uncompressed").stdout, "null uncompressed\n")
+
+    def test_the_defaults_of_the_flags_are_listed_in_place_of_a_run(self) -> None:
+        output = self.java("-XX:+PrintFlagsInitial", "-XX:+DisableExplicitGC", "java.vm.name")
+        self.assertRegex(output, r"bool DisableExplicitGC += false")
+        self.assertNotIn("Server VM", output)
+
+    def test_the_management_agent_starts_on_request(self) -> None:
+        agent = "jdk.internal.agent.Agent "
+        self.assertNotIn(agent, self.java("-Xlog:class+load", "key"))
+        self.assertIn(agent, self.java("-Xlog:class+load", "-XX:+ManagementServer", "key"))
 
     def test_the_compiler_may_be_switched_off(self) -> None:
         self.assertEqual(self.java("-XX:-UseCompiler", "java.vm.info"), "interpreted mode\n")

@@ -56,6 +56,17 @@ class NativeCodeTest(ProgramTest):
         output = self.java(CHECK[1], "-Xbatch", "handle,fault", LD_PRELOAD=self.libjsig())
         self.assertEqual(output, "3 nulls\nthe library handled its fault\n")
 
+    def test_chaining_may_be_switched_off(self) -> None:
+        words = [CHECK[1], "-XX:-UseSignalChaining", "handle,fault"]
+        output = self.java(*words, status=-SIGABRT, LD_PRELOAD=self.libjsig())
+        self.assertNotIn("the library handled its fault", output)
+        self.assertIn("SIGSEGV", output)
+
+    def test_the_capacity_for_local_references_may_be_limited(self) -> None:
+        self.assertEqual(self.java(CHECK[1], "capacity"), "0 0\n0 0\n")
+        limit = "-XX:MaxJNILocalCapacity=1000"
+        self.assertEqual(self.java(CHECK[1], limit, "capacity"), "0 0\n-1 -1\n")
+
     def test_a_crash_ends_the_process_under_libjsig(self) -> None:
         output = self.java("fault", status=-SIGABRT, LD_PRELOAD=self.libjsig())
         self.assertIn("SIGSEGV", output)
