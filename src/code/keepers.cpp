@@ -11,11 +11,6 @@ constinit heap::RootTable keepers{"code keepers", heap::RootStrength::kWeak};
 constinit Mutex keepers_mutex;
 constinit uint64_t freed_count = 0;
 
-Ref load_keeper(const Code& code) {
-  const Ref* slot = load_acquire(code.keeper);
-  return slot == nullptr ? Ref{} : heap::RootTable::load_weak(slot);
-}
-
 Throws<Handle> make_keeper(Thread& thread, Code& code, const Class& object_array) {
   const auto length = static_cast<int32_t>(1 + code.classes.size() + code.constants.size());
   const auto keeper = heap::allocate_array(thread, object_array, length);
@@ -28,7 +23,7 @@ Throws<Handle> make_keeper(Thread& thread, Code& code, const Class& object_array
   for (const Ref constant : code.constants) heap::store_element(*keeper, index++, constant);
 
   const MutexLock lock{keepers_mutex};
-  if (const Ref earlier = load_keeper(code); !earlier.is_null()) return thread.handle(earlier);
+  if (const Ref earlier = find_keeper(code); !earlier.is_null()) return thread.handle(earlier);
   if (code.keeper == nullptr) {
     store_release(code.keeper, keepers.add(keeper->peek()));
   } else {
@@ -40,9 +35,14 @@ Throws<Handle> make_keeper(Thread& thread, Code& code, const Class& object_array
 }  // namespace
 
 Throws<Handle> keeper_of(Thread& thread, Code& code, const Class& object_array) {
-  const Ref keeper = load_keeper(code);
+  const Ref keeper = find_keeper(code);
   if (!keeper.is_null()) return thread.handle(keeper);
   return make_keeper(thread, code, object_array);
+}
+
+Ref find_keeper(const Code& code) {
+  const Ref* slot = load_acquire(code.keeper);
+  return slot == nullptr ? Ref{} : heap::RootTable::load_weak(slot);
 }
 
 Ref peek_keeper(const Code& code) { return code.keeper == nullptr ? Ref{} : *code.keeper; }

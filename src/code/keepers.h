@@ -12,6 +12,8 @@ namespace bromo::code {
 // The code belongs to a method and has a frame on the thread's stack.
 Throws<Handle> keeper_of(Thread& thread, Code& code, const Class& object_array);
 
+// Null if it has none.
+Ref find_keeper(const Code& code);
 // The keeper, or null, without keeping it alive.
 Ref peek_keeper(const Code& code);
 

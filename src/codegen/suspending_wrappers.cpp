@@ -4,6 +4,7 @@
 
 #include "runtime/continuations/continuations.h"
 #include "runtime/entry_points.h"
+#include "threads/stubs.h"
 
 namespace bromo::codegen {
 namespace {
@@ -45,24 +46,54 @@ void emit_enter(Thread& thread, JavaMasm& masm, const Method& method) {
   masm.pop_frame_link();
   masm.ret();
 
+  Label overflows;
   masm.bind(is_started);
-  masm.call_runtime(runtime::resume_continuation, {kArgumentRegisters[0]});
+  masm.move(k32, kCArgumentRegisters[1], kArgumentRegisters[0]);
+  masm.move(k64, kCArgumentRegisters[0], kThreadRegister);
+  masm.move(k64, kCArgumentRegisters[2], kFramePointer);
+  masm.call_leaf(runtime::prepare_thaw);
+  masm.branch_if_zero(k64, kCResultRegister, overflows);
+  masm.set_stack_pointer(Memory{kCResultRegister});
+  masm.move(k64, kCArgumentRegisters[0], kThreadRegister);
+  masm.move(k64, kCArgumentRegisters[1], kFramePointer);
+  masm.call_leaf(runtime::thaw_newest_segment);
+  masm.jump(stubs.resume);
+
+  masm.bind(overflows);
+  masm.call_runtime(runtime::resume_continuation);
   masm.pad();
+}
+
+// doYield(). A resumption comes back as if the call had returned 0.
+void emit_yield(JavaMasm& masm, const Method& method) {
+  Label exit;
+  build_frame(masm, method, Immediate{raw(NativeRole::kSuspends)});
+  masm.call(exit);
+  masm.return_from_frame(false);
+
+  // An exit frame in which no register is worth saving.
+  masm.bind(exit);
+  masm.enter_frame();
+  masm.grow_stack(sizeof(SavedRegisters));
+  masm.store(k64, BROMO_THREAD(anchor), kFramePointer);
+  masm.move(k64, kCArgumentRegisters[0], kThreadRegister);
+  masm.call_leaf(runtime::yield_without_allocating);
+  masm.branch(Predicate::kNotEqual, k8, kCResultRegister, 0, stubs.resume);
+  masm.store(k64, BROMO_THREAD(anchor), 0);
+  masm.leave_frame();
+  masm.prepare_runtime_call(Immediate::runtime_function(runtime::yield_continuation), {});
+  masm.jump(stubs.return_from_runtime);
 }
 
 }  // namespace
 
 bool emit_suspending_wrapper(Thread& thread, JavaMasm& masm, const Method& method) {
-  const Immediate suspends{raw(NativeRole::kSuspends)};
   if (method.native_function == address_of(runtime::resume_continuation)) {
     emit_enter(thread, masm, method);
   } else if (method.native_function == address_of(runtime::yield_continuation)) {
-    build_frame(masm, method, suspends);
-    masm.call_runtime(runtime::yield_continuation);
-    masm.move(k32, kResultRegister, kScratch);
-    masm.return_from_frame(false);
+    emit_yield(masm, method);
   } else if (method.native_function == address_of(runtime::monitor_wait)) {
-    build_frame(masm, method, suspends);
+    build_frame(masm, method, Immediate{raw(NativeRole::kSuspends)});
     masm.call_runtime(runtime::monitor_wait, {kArgumentRegisters[0], kArgumentRegisters[1]});
     masm.return_from_frame(false);
   } else {

@@ -148,9 +148,22 @@ class PlatformThreadReader {
     }
   }
 
+  // With the locks of a mounted virtual thread's frozen frames. A thaw may be half done.
+  void fill_gap(std::span<LockEntry> locks) {
+    const FrozenLocks gap = record_->frozen_locks;
+    if (gap.first >= gap.end || gap.end > locks.size()) return;
+    const auto resolve = [&](Ref reference) { return heap_.resolve(reference); };
+    std::vector<LockEntry> frozen;
+    if (const Ref chunk = resolve(gap.chunk); !chunk.is_null())
+      memory_.attempt([&] { frozen = ChunkContents::of(chunk, resolve).locks(resolve); });
+    frozen.resize(gap.end - gap.first);
+    std::ranges::copy(frozen, locks.begin() + gap.first);
+  }
+
   void read_locks() {
     std::vector<LockEntry> locks;
     memory_.read_range(record_->lock_base, record_->lock_top, locks);
+    fill_gap(locks);
     memory_.read_range(record_->jni_locks.data(), std::to_address(record_->jni_locks.end()),
                        local_.jni_locks);
     local_.lock_base = locks.data();
@@ -286,8 +299,7 @@ std::vector<ThreadView> read_unmounted_threads(Memory& memory, HeapReader& heap,
   objects.for_each([&](Ref object) {
     if (class_of(object).name->text() != "java/lang/VirtualThread") return;
     const Ref chunk = object_field(heap, declared_object_field(heap, object, "cont"), "tail");
-    if (chunk.is_null() || chunk.field<ChunkState>(kChunkStateOffset) == ChunkState::kEmpty ||
-        primitive_field(object, "carrierThread") != 0) {
+    if (chunk.is_null() || stamp_of(chunk) == 0 || primitive_field(object, "carrierThread") != 0) {
       return;
     }
     ThreadView& view = views.emplace_back();
@@ -295,7 +307,7 @@ std::vector<ThreadView> read_unmounted_threads(Memory& memory, HeapReader& heap,
     view.status = unmounted_status(heap, object);
     view.is_stack_cut |= !memory.attempt([&] {
       const auto resolve = [&](Ref reference) { return heap.resolve(reference); };
-      const auto copy = std::make_shared<StackCopy>(chunk, resolve);
+      const auto copy = std::make_shared<StackCopy>(ChunkContents::of(chunk, resolve), resolve);
       view.storage = copy;
       const ThreadRecord& thread = copy->thread();
       CautiousWalker walker{{0, ~Address{0}}, thread.anchor, nullptr};

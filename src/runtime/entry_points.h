@@ -75,8 +75,18 @@ void throw_pending(Thread* thread);
 
 void monitor_wait(Thread* thread, RefBits object, int64_t millis);  // Object.wait0.
 int32_t yield_continuation(Thread* thread);                         // Continuation.doYield.
-// Continuation.enterSpecial, of one that has started. It returns only to throw.
-void resume_continuation(Thread* thread, RefBits continuation);
+// Continuation.enterSpecial. Its wrapper calls it only if the frames do not fit on the stack.
+void resume_continuation(Thread* thread);
+
+// --- Leaf functions of those wrappers. Those that switch stacks set Thread::resumption.
+
+// The usual yield, from an exit frame that has no registers. False if `yield_continuation` must do
+// it.
+bool yield_without_allocating(Thread* thread);
+// Where the continuation's newest segment will start on the stack; 0 if it does not fit.
+Address prepare_thaw(Thread* thread, RefBits continuation, Address entry_fp);
+// The stack pointer is below that place.
+void thaw_newest_segment(Thread* thread, Address entry_fp);
 
 // --- For the stubs of the same names
 

@@ -11,12 +11,12 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <unordered_map>
 
 #include "base/log/log.h"
 #include "base/mutex.h"
 #include "base/options/options.h"
 #include "base/os/os.h"
+#include "base/os/os_thread.h"
 #include "layout/metadata/vm_descriptor.h"
 #include "threads/recorder_hooks.h"
 #include "threads/stubs.h"
@@ -37,13 +37,6 @@ uint32_t list_depth = 0;
 Thread* all_threads = nullptr;
 Thread* spare_threads = nullptr;
 [[clang::no_destroy]] constinit std::vector<Thread*> thread_array;  // The list, in no order.
-
-// Where a thread is in the two, so that it can leave without a search.
-struct Place {
-  Thread** link;
-  size_t index;
-};
-[[clang::no_destroy]] std::unordered_map<const Thread*, Place> places;
 
 bool is_world_stopped = false;
 uint32_t release_count = 0;  // Stopped threads sleep on it.
@@ -175,10 +168,7 @@ Thread& Thread::attach() {
 
 Thread& Thread::attach_child(pthread_t child) {
   BROMO_ASSERT(load_relaxed(list_owner) == current_ && !is_world_stopped);
-  // The C library tells another thread's id only inside that of its clock, which is the kernel's.
-  clockid_t clock = 0;
-  BROMO_CHECK(pthread_getcpuclockid(child, &clock) == 0);
-  return enlist(child, ~(clock >> 3), ThreadState::kBlocked);
+  return enlist(child, os::thread_id_of(child), ThreadState::kBlocked);
 }
 
 void Thread::become_current() {
@@ -205,10 +195,11 @@ Thread& Thread::enlist(pthread_t owner, int os_id, ThreadState state) {
   thread->state = state;
   find_stack(*thread, owner);
   if (hooks.thread_attached != nullptr) hooks.thread_attached(*thread);
-  places[thread] = {&all_threads, thread_array.size()};
+  thread->link_in_list_ = &all_threads;
+  thread->index_in_array_ = thread_array.size();
   thread_array.push_back(thread);
   thread->next = all_threads;
-  if (thread->next != nullptr) places[thread->next].link = &thread->next;
+  if (thread->next != nullptr) thread->next->link_in_list_ = &thread->next;
   store_release(all_threads, thread);  // The inspector may look at any moment.
   return *thread;
 }
@@ -217,13 +208,11 @@ void Thread::detach() {
   BROMO_CHECK(this == current_ && anchor == 0);
   const ThreadListScope list{*this};
   if (hooks.thread_detaching != nullptr) hooks.thread_detaching(*this);
-  const Place place = places[this];
-  *place.link = next;
-  if (next != nullptr) places[next].link = place.link;
-  places[thread_array.back()].index = place.index;
-  thread_array[place.index] = thread_array.back();
+  *link_in_list_ = next;
+  if (next != nullptr) next->link_in_list_ = link_in_list_;
+  thread_array.back()->index_in_array_ = index_in_array_;
+  thread_array[index_in_array_] = thread_array.back();
   thread_array.pop_back();
-  places.erase(this);
   next = std::exchange(spare_threads, this);
   current_ = nullptr;
   destroy_handle_stack();

@@ -60,28 +60,28 @@ Thrown Thread::raise_with_message(Error error, const std::string& message, Handl
 
 void Thread::serve_tools(bool may_throw) { tool_hooks.heed(*this, may_throw); }
 
-void Thread::push_lock(LockEntry entry) {
-  if (lock_top == lock_limit) {
-    const size_t depth = lock_depth();
-    LockEntry* larger = new LockEntry[2 * depth + 1]{} + 1;
-    std::copy(lock_base, lock_top, larger);
-    delete[] (lock_base - 1);
-    lock_base = larger;
-    lock_top = larger + depth;
-    lock_limit = larger + 2 * depth;
-  }
-  *lock_top++ = entry;
+void Thread::enlarge_lock_stack(size_t added) {
+  const size_t depth = lock_depth();
+  const size_t capacity = std::max(2 * depth, depth + added);
+  LockEntry* larger = new LockEntry[capacity + 1]{} + 1;
+  std::copy(lock_base, lock_top, larger);
+  delete[] (lock_base - 1);
+  lock_base = larger;
+  lock_top = larger + depth;
+  lock_limit = larger + capacity;
 }
 
 void Thread::visit_roots_outside_frames(FunctionRef<void(Ref&)> visit) {
   for (Ref* field : {&pending_exception, &current_thread, &carrier_thread, &scoped_value_cache,
-                     &awaited_object}) {
+                     &awaited_object, &frozen_locks.chunk}) {
     visit(*field);
   }
   for_each_handle_run(first_handles, handle_top, [&](std::span<Ref> run) {
     for (Ref& slot : run) visit(slot);
   });
-  for (LockEntry& lock : std::span{lock_base, lock_top}) visit(lock.object);
+  for (const std::span<LockEntry> run : thawed_locks()) {
+    for (LockEntry& lock : run) visit(lock.object);
+  }
   for (Ref& lock : jni_locks) visit(lock);
 }
 

@@ -144,7 +144,13 @@ class Thread : public ThreadRecord, Immovable {
   void visit_roots_outside_frames(FunctionRef<void(Ref&)> visit);
 
   size_t lock_depth() const { return lock_top - lock_base; }
-  void push_lock(LockEntry entry);
+  void push_lock(LockEntry entry) { *extend_lock_stack(1) = entry; }
+  // Returns the first of the new entries, which the caller fills in before the next safepoint.
+  LockEntry* extend_lock_stack(size_t count) {
+    if (count > static_cast<size_t>(lock_limit - lock_top)) [[unlikely]]
+      enlarge_lock_stack(count);
+    return std::exchange(lock_top, lock_top + count);
+  }
 
   // --- Stack. From the top: Java frames, `stack_limit`, the reserved zone, room for the VM and for
   // native code, `stack_bottom`.
@@ -195,10 +201,15 @@ class Thread : public ThreadRecord, Immovable {
   void create_handle_stack();
   void destroy_handle_stack();
   void find_room_for_handles();
+  void enlarge_lock_stack(size_t added);
 
   // Where the top may be, in the segment that last held it.
   Address handle_room_start_ = 0;
   size_t handle_room_bytes_ = 0;
+
+  // Its places in the list of all threads and in their array, so that it leaves without a search.
+  Thread** link_in_list_ = nullptr;
+  size_t index_in_array_ = 0;
 
   Thread() : ThreadRecord{} {}
   void serve_tools(bool may_throw);

@@ -20,3 +20,7 @@ class FrozenFramesTest(RunningTest):
         text = self.bromo("threads", self.pid, "--locals")
         self.assertEqual(text.count("at HalfThawed.descend"), 100)
         self.assertEqual(len(set(re.findall(r'"level \d+"', text))), 100)
+
+    def test_the_inspector_sees_the_locks_of_frozen_frames(self) -> None:
+        self.start()
+        self.assertEqual(self.bromo("threads", self.pid).count("- locked"), 100)

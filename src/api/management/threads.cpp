@@ -19,8 +19,7 @@ void for_each_owned(const Thread& thread, FunctionRef<void(Ref)> visit) {
   const auto visit_unless_awaited = [&](Ref object) {
     if (object != thread.awaited_object) visit(object);
   };
-  for (const LockEntry& lock : std::span{thread.lock_base, thread.lock_top})
-    visit_unless_awaited(lock.object);
+  runtime::for_each_locked_object(thread, visit_unless_awaited);
   std::ranges::for_each(thread.jni_locks, visit_unless_awaited);
 }
 

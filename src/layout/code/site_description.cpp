@@ -126,4 +126,11 @@ uint32_t elided_lock_count(const Code& code, const Site& site) {
   return reader.small_number();
 }
 
+uint32_t held_lock_count(const Code& code, const Site& site) {
+  uint32_t count = 0;
+  for (uint32_t index = site.scope; index != Scope::kOutermost; index = code.scopes[index].caller)
+    count += code.scopes[index].lock_count;
+  return count == 0 ? 0 : count - elided_lock_count(code, site);
+}
+
 }  // namespace bromo

@@ -76,5 +76,7 @@ void for_each_reference_word(const Code& code, const Site& site, auto visit) {
     visit(static_cast<uint32_t>(read_number(next)));
 }
 uint32_t elided_lock_count(const Code& code, const Site& site);
+// How many entries of the lock stack the frame has. A lock that it is waiting for counts.
+uint32_t held_lock_count(const Code& code, const Site& site);
 
 }  // namespace bromo

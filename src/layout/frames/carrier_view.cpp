@@ -23,6 +23,7 @@ ThreadRecord carrier_view(const ThreadRecord& thread) {
   if (const Address entry = virtual_thread_entry(thread)) {
     view.anchor = entry;  // Like an exit frame, it leads to a caller with no live registers.
     view.lock_top = view.lock_base + TemplateFrame::at(entry).lock_mark / sizeof(LockEntry);
+    view.frozen_locks = {};
     view.jni_locks.clear();
     view.awaited_object = {};
     view.is_waiting = false;

@@ -216,12 +216,13 @@ void CautiousWalker::thaw_into_copy(Address callee_fp, Resolver resolve) {
   if (!entry.has_frozen_callees()) return;
   const Ref chunk = resolve(std::exchange(ContinuationEntry::at(entry.fp).chunk, Ref{}));
   if (chunk.is_null()) return;
-  for_each_segment(chunk, resolve, [&](const FrozenSegment& original) {
-    const Address start = original.start_below(link.caller_fp);
-    if (start < callee_fp || !stack_.holds(start, original.frame_bytes)) return false;
-    SegmentCopy segment{chunk, resolve, original, link.caller_fp,
-                        static_cast<uint32_t>(entry.header().lock_mark / sizeof(LockEntry))};
-    std::memcpy(&at<char>(start), at_address<void>(segment->frames()), segment->frame_bytes);
+  const ChunkContents contents = ChunkContents::of(chunk, resolve);
+  contents.for_each_segment([&](const FrozenSegment& segment) {
+    const Address start = segment.start_below(link.caller_fp);
+    if (start < callee_fp || !stack_.holds(start, segment.frame_bytes)) return false;
+    segment.copy_frames(address_of(&at<char>(start)), link.caller_fp,
+                        entry.header().lock_mark / sizeof(LockEntry),
+                        contents.element_reader(resolve));
     return true;
   });
 }
@@ -247,7 +248,8 @@ bool CautiousWalker::visit_frozen(Ref chunk, Resolver resolve,
     }
     return goes_on;
   };
-  if (chunk.is_null() || !for_each_segment(chunk, resolve, visit_segment)) is_broken_ = true;
+  if (chunk.is_null() || !ChunkContents::of(chunk, resolve).for_each_segment(visit_segment))
+    is_broken_ = true;
   return goes_on && !is_broken_;
 }
 

@@ -106,10 +106,11 @@ void visit_and_log(const Frame& frame, Visitor visit) {
 
 }  // namespace
 
-void list_reference_slots(const Frame& frame, Address base, std::vector<int32_t>& offsets) {
+bool list_reference_slots(const Frame& frame, Address base, std::vector<int32_t>& offsets) {
   visit_words(frame, [&](const char*, uint32_t, const Ref& slot) {
     offsets.push_back(static_cast<int32_t>(address_of(&slot) - base));
   });
+  return frame.kind != FrameKind::kTemplate || find_cached_map(frame.header()) != nullptr;
 }
 
 void visit_references(const Frame& frame, Visitor visit) {

@@ -91,7 +91,8 @@ class ActivationWalker {
 // Visits each slot and saved register of the frame that holds a reference, null or not.
 // `-Xlog:refmaps` prints the map and the slots.
 void visit_references(const Frame& frame, FunctionRef<void(Ref&)> visit);
-// Appends how far each of those lies from `base`, for a Java method's frame.
-void list_reference_slots(const Frame& frame, Address base, std::vector<int32_t>& offsets);
+// Appends how far each of those lies from `base`, for a Java method's frame. False if another frame
+// at the same place in the same code may have other slots.
+bool list_reference_slots(const Frame& frame, Address base, std::vector<int32_t>& offsets);
 
 }  // namespace bromo

@@ -40,9 +40,9 @@ void for_each_held_monitor(const ThreadRecord& thread, FunctionRef<void(HeldMoni
   // An optimized frame already counts the lock that it is waiting for.
   bool counts_awaited_lock =
       !thread.awaited_object.is_null() &&
-      std::none_of(thread.lock_base, thread.lock_top,
-                   [&](const LockEntry& entry) { return entry.object == thread.awaited_object; });
+      std::ranges::count(thread.thawed_locks()[0], thread.awaited_object, &LockEntry::object) == 0;
   int32_t depth = 0;
+  // The walk thaws each frame's locks with the frame.
   for (ActivationWalker activations{thread}; top != 0 && !activations.done();
        activations.next(), ++depth) {
     counts_awaited_lock &=

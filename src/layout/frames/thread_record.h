@@ -1,6 +1,8 @@
 // The part of a thread that generated code reads and writes, and that the inspector reads.
 #pragma once
 
+#include <array>
+#include <span>
 #include <vector>
 
 #include "base/units.h"
@@ -19,6 +21,14 @@ enum class ThreadState : uint32_t { kRunning, kNative, kBlocked };
 struct LockEntry {
   Ref object;
   uint32_t is_recursive;  // An older entry holds the same object.
+};
+
+// A gap in the lock stack, for the locks of a mounted virtual thread's frames that are still frozen
+// (frozen_stack.h). The gap's last entry matches no object, and its others hold garbage.
+struct FrozenLocks {
+  Ref chunk;  // Null if there is no gap.
+  uint32_t first;
+  uint32_t end;
 };
 
 // The bits of `ThreadRecord::barriers`.
@@ -94,6 +104,12 @@ struct ThreadRecord {
   Ref awaited_object;          // The monitor that it is entering or waiting on.
   bool is_waiting;             // In Object.wait, as opposed to entering.
   const Class* awaited_class;  // Another thread is running its initialiser.
+  FrozenLocks frozen_locks;
+
+  // The lock stack's entries above the gap, and then those below it.
+  std::array<std::span<LockEntry>, 2> thawed_locks() const {
+    return {{{lock_base + frozen_locks.end, lock_top}, {lock_base, frozen_locks.first}}};
+  }
 };
 
 }  // namespace bromo

@@ -53,7 +53,7 @@ constexpr PinnedField kPinnedFields[] = {
     {"jdk/internal/vm/Continuation", "<pins>", kFirstFieldOffset, "I"},
     {"jdk/internal/vm/StackChunk", "<words>", kChunkWordsOffset, "[J"},
     {"jdk/internal/vm/StackChunk", "<references>", kChunkReferencesOffset, "[Ljava/lang/Object;"},
-    {"jdk/internal/vm/StackChunk", "bottom", kChunkStateOffset},
+    {"jdk/internal/vm/StackChunk", "bottom", kChunkStampOffset},
 };
 
 std::span<const PinnedField> pinned_fields_of(const Class& type) {

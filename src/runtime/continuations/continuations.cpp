@@ -1,12 +1,12 @@
 #include "runtime/continuations/continuations.h"
 
-#include <cstring>
+#include <algorithm>
+#include <atomic>
 
 #include "heap/access.h"
 #include "layout/frames/frozen_stack.h"
 #include "linker/tables/library_members.h"
 #include "runtime/entry_points.h"
-#include "target/spin_pause.h"
 #include "threads/stubs.h"
 
 namespace bromo::runtime {
@@ -31,49 +31,48 @@ constinit BootClass chunk_class{"jdk/internal/vm/StackChunk"};
 // may reach this far past the limit; the next call then overflows as usual.
 constexpr size_t kThawAllowanceBytes = 32 * kKiB;
 
-// False if it has none. A thread that copies them reaches no safepoint, so the wait is short.
-bool claim_frames(Ref chunk, ChunkState purpose) {
-  for (;; spin_pause()) {
-    const ChunkState seen =
-        compare_and_exchange(state_of_chunk(chunk), ChunkState::kFrozen, purpose);
-    if (seen != ChunkState::kBeingCopied) return seen == ChunkState::kFrozen;
+// As BootField::get, but in line.
+Ref load_field(Ref object, BootField& field) {
+  return heap::load_reference(object, field.offset());
+}
+
+constexpr auto kThroughBarrier = [](Ref reference) { return heap::after_load(nullptr, reference); };
+
+FrozenStack& frozen_stack_in(Ref chunk) {
+  return FrozenStack::in(heap::load_reference(chunk, kChunkWordsOffset));
+}
+
+// Moves the segment's locks to the lock stack, and leaves a gap below them for the older ones.
+void thaw_locks(const FrozenSegment& segment, ThreadRecord& carrier, Address entry_fp, Ref chunk,
+                auto element) {
+  const uint32_t first = outer_lock_count(entry_fp);
+  segment.copy_locks(carrier.lock_base + first, element);
+  if (segment.older_lock_count != 0) {
+    carrier.frozen_locks = {chunk, first, first + segment.older_lock_count};
+    carrier.lock_base[carrier.frozen_locks.end - 1] = {};
+  } else if (enters_virtual_thread(entry_fp)) {
+    carrier.frozen_locks = {};
   }
 }
 
-// Takes the newest segment out of the chunk, ready to be copied to its place below the entry frame.
-// It stays intact until the next safepoint.
-FrozenSegment& pop_segment(Ref chunk, FrozenStack& stack, Address entry_fp) {
-  FrozenSegment& segment = stack.segment_at(stack.newest);
+// Moves the newest segment to its place below the entry frame. Its header stays intact until the
+// next safepoint.
+[[gnu::always_inline]] inline void pop_segment(Ref chunk, FrozenStack& stack, Address entry_fp) {
+  const FrozenSegment& segment = stack.segment_at(stack.newest);
   stack.newest = segment.older;
-  ContinuationEntry::at(entry_fp).chunk = segment.older == 0 ? Ref{} : chunk;
-  const Ref references = heap::load_reference(chunk, kChunkReferencesOffset);
-  segment.restore_references([&](size_t index) { return heap::load_element(references, index); });
-  for (size_t index = segment.first_element; index < segment.end_element; ++index) {
-    heap::store_element(references, index, Ref{});
+  if (segment.older == 0) ContinuationEntry::at(entry_fp).chunk = {};
+  Ref* const elements =
+      &heap::load_reference(chunk, kChunkReferencesOffset).field<Ref>(kArrayElementsOffset);
+  const auto element = [elements](size_t index) {
+    return heap::after_load(nullptr, load_acquire(elements[index]));
+  };
+  segment.copy_frames(segment.start_below(entry_fp), entry_fp, outer_lock_count(entry_fp), element);
+  if (segment.lock_count + segment.older_lock_count != 0)
+    thaw_locks(segment, *stack.carrier, entry_fp, chunk, element);
+  for (Ref& slot : std::span{elements + segment.first_element, elements + segment.end_element}) {
+    heap::before_overwrite(slot);
+    store_relaxed(slot, Ref{});
   }
-  segment.relocate(entry_fp, TemplateFrame::at(entry_fp).lock_mark / sizeof(LockEntry));
-  return segment;
-}
-
-const Resumption* thaw_newest_segment(Thread& thread, Ref chunk) {
-  const NoSafepoint no_safepoint{thread};
-  FrozenStack& stack = frozen_stack_in(chunk);
-  const Address entry_fp = at_address<FrameLink>(thread.anchor)->caller_fp;
-  const Address start = stack.segment_at(stack.newest).start_below(entry_fp);
-  if (start + kThawAllowanceBytes < thread.normal_stack_limit()) return nullptr;
-
-  claim_frames(chunk, ChunkState::kEmpty);
-  FrozenSegment& segment = pop_segment(chunk, stack, entry_fp);
-  for (const LockEntry& entry : segment.locks()) thread.push_lock(entry);
-  thread.awaited_object = segment.awaited_object;
-  thread.is_waiting = stack.is_waiting;
-  thread.runtime_arguments[0] = address_of(stack.waiter);
-  thread.resumption = {.sp = start,
-                       .fp = start + segment.anchor_offset,
-                       .pc = stubs.finish_suspended_call,
-                       .image = at_address<void>(segment.frames()),
-                       .image_bytes = segment.frame_bytes};
-  return &thread.resumption;
 }
 
 }  // namespace
@@ -82,61 +81,109 @@ bool is_pinned_by_library(Ref continuation) {
   return pin_count_field.at<int32_t>(continuation) != 0;
 }
 
+Ref chunk_of(Ref continuation) { return load_field(continuation, chunk_field); }
+
 Throws<Handle> ensure_chunk(Thread& thread) {
-  const Ref existing = chunk_field.get(innermost_continuation(thread));
+  const Ref existing = chunk_of(innermost_continuation(thread));
   if (!existing.is_null()) return thread.handle(existing);
   const auto chunk = chunk_class.allocate(thread);
   if (chunk) chunk_field.set(innermost_continuation(thread), chunk->peek());
   return chunk;
 }
 
-FrozenStack& frozen_stack_in(Ref chunk) {
-  return FrozenStack::in(heap::load_reference(chunk, kChunkWordsOffset));
-}
-
 // The frame may be another thread's. Whoever has stopped that has claimed all its frames.
 void thaw_next_segment(Address entry_fp) {
   Thread::current()->claim_frames_through(entry_fp);
   const Ref chunk = ContinuationEntry::at(entry_fp).chunk;
-  const FrozenSegment& segment = pop_segment(chunk, frozen_stack_in(chunk), entry_fp);
-  std::memcpy(at_address<void>(segment.origin), at_address<void>(segment.frames()),
-              segment.frame_bytes);
+  pop_segment(chunk, frozen_stack_in(chunk), entry_fp);
+}
+
+void thaw_all_frames(const ThreadRecord& thread) {
+  for (FrameWalker frames{thread, FrozenFrames::kThaw}; !frames.done();) frames.next();
+}
+
+std::vector<LockEntry> copy_frozen_locks(const ThreadRecord& thread) {
+  const Ref chunk = thread.frozen_locks.chunk;
+  if (chunk.is_null()) return {};
+  return ChunkContents::of(chunk, kThroughBarrier).locks(kThroughBarrier);
+}
+
+Address prepare_thaw(Thread* thread, RefBits continuation, Address entry_fp) {
+  const Ref chunk = chunk_of(Ref::from_bits(continuation));
+  const FrozenStack& stack = frozen_stack_in(chunk);
+  const Address start = stack.segment_at(stack.newest).start_below(entry_fp);
+  if (start + kThawAllowanceBytes < thread->normal_stack_limit()) return 0;
+  ContinuationEntry::at(entry_fp).chunk = chunk;
+  return start;
+}
+
+void thaw_newest_segment(Thread* thread, Address entry_fp) {
+  const NoSafepoint no_safepoint{*thread};
+  const Ref chunk = ContinuationEntry::at(entry_fp).chunk;
+  store_relaxed(stamp_of(chunk), 0);
+  std::atomic_thread_fence(std::memory_order_release);  // See `copy_frozen_stack`.
+
+  FrozenStack& stack = frozen_stack_in(chunk);
+  stack.carrier = thread;
+  const FrozenSegment& segment = stack.segment_at(stack.newest);
+  if (const uint32_t count = segment.older_lock_count + segment.lock_count; count != 0)
+    thread->extend_lock_stack(count);
+  if (stack.waiter != nullptr) {
+    thread->awaited_object = heap::load_element(heap::load_reference(chunk, kChunkReferencesOffset),
+                                                segment.end_element - 1);
+  }
+  pop_segment(chunk, stack, entry_fp);
+
+  const Address start = segment.start_below(entry_fp);
+  if (stack.waiter == nullptr) {
+    const FrameLink& link = *at_address<FrameLink>(start);
+    return_from_native_frame(
+        *thread, {.sp = address_of(&link + 1), .fp = link.caller_fp, .pc = link.return_pc});
+    return;
+  }
+  thread->is_waiting = stack.is_waiting != 0;
+  thread->runtime_arguments[0] = address_of(stack.waiter);
+  thread->resumption = {
+      .sp = start, .fp = start + segment.anchor_offset, .pc = stubs.finish_suspended_call};
+}
+
+void resume_continuation(Thread* thread) {
+  const HandleScope scope{*thread};
+  static_cast<void>(thread->raise(Error::kStackOverflow));
 }
 
 void resume_if_suspended(Thread& thread, const Resumption* resumption) {
   if (resumption != nullptr) stubs.leave_runtime(&thread, resumption);
 }
 
-void resume_continuation(Thread* thread, RefBits continuation) {
-  resume_if_suspended(*thread,
-                      thaw_newest_segment(*thread, chunk_field.get(Ref::from_bits(continuation))));
-  const HandleScope scope{*thread};
-  static_cast<void>(thread->raise(Error::kStackOverflow));
-}
-
 Ref innermost_continuation(const Thread& thread) {
-  return current_continuation.get(thread.carrier_thread);
+  return load_field(thread.carrier_thread, current_continuation);
 }
 
 bool has_frames(Ref continuation) {
-  return !chunk_field.get(continuation).is_null() &&
-         !load_acquire(done_field.at<bool>(continuation));
+  return !chunk_of(continuation).is_null() && !load_acquire(done_field.at<bool>(continuation));
 }
 
+// Race: a carrier resumes the continuation meanwhile. It clears the stamp before it changes either
+// array, so a copy is whole if the stamp is the same afterwards. The carrier takes no lock.
 std::unique_ptr<StackCopy> copy_frozen_stack(Ref continuation) {
-  const Ref chunk = chunk_field.get(continuation);
-  if (chunk.is_null() || !claim_frames(chunk, ChunkState::kBeingCopied)) return nullptr;
-  const auto resolve = [](Ref reference) { return heap::after_load(nullptr, reference); };
-  auto copy = std::make_unique<StackCopy>(chunk, resolve);
-  store_release(state_of_chunk(chunk), ChunkState::kFrozen);
-  return copy;
+  const Ref chunk = chunk_of(continuation);
+  const uint32_t stamp = chunk.is_null() ? 0 : load_acquire(stamp_of(chunk));
+  if (stamp == 0) return nullptr;
+  const ChunkContents shared = ChunkContents::of(chunk, kThroughBarrier);
+  const std::vector<uint64_t> words{shared.words.begin(), shared.words.end()};
+  // The collector may be healing these, so each is read whole.
+  std::vector<Ref> references(shared.references.size());
+  std::ranges::transform(shared.references, references.begin(), load_relaxed<Ref>);
+  std::atomic_thread_fence(std::memory_order_acquire);
+  if (load_relaxed(stamp_of(chunk)) != stamp) return nullptr;
+  return std::make_unique<StackCopy>(ChunkContents{words, references}, kThroughBarrier);
 }
 
 void* frozen_waiter(Ref continuation) {
-  const Ref chunk = chunk_field.get(continuation);
-  const bool is_frozen =
-      !chunk.is_null() && load_acquire(state_of_chunk(chunk)) != ChunkState::kEmpty;
-  return is_frozen ? frozen_stack_in(chunk).waiter : nullptr;
+  const Ref chunk = chunk_of(continuation);
+  const bool is_suspended = !chunk.is_null() && load_acquire(stamp_of(chunk)) != 0;
+  return is_suspended ? frozen_stack_in(chunk).waiter : nullptr;
 }
 
 size_t depth_of_scope(const Thread& thread, Ref scope) {

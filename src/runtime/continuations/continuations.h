@@ -22,13 +22,38 @@ inline bool pins_continuation(const Frame& frame) {
          (frame.kind == FrameKind::kNative && frame.native_role() == NativeRole::kOrdinary);
 }
 
-// The StackChunk of the innermost continuation.
-Throws<Handle> ensure_chunk(Thread& thread);
-FrozenStack& frozen_stack_in(Ref chunk);
-inline ChunkState& state_of_chunk(Ref chunk) { return chunk.field<ChunkState>(kChunkStateOffset); }
+// These two take the frame pointer of an entry frame.
+inline bool enters_virtual_thread(Address entry_fp) {
+  return NativeRole{TemplateFrame::at(entry_fp).position} == NativeRole::kEntersVirtualThread;
+}
+inline uint32_t outer_lock_count(Address entry_fp) {
+  return TemplateFrame::at(entry_fp).lock_mark / sizeof(LockEntry);
+}
 
-// The entry frame has frozen callees. It reaches no safepoint.
+// Its StackChunk. Null before its first suspension.
+Ref chunk_of(Ref continuation);
+// That of the innermost continuation.
+Throws<Handle> ensure_chunk(Thread& thread);
+
+// None of these three reaches a safepoint. The thread is the caller, or is stopped.
+
+// The entry frame has frozen callees.
 void thaw_next_segment(Address entry_fp);
+void thaw_all_frames(const ThreadRecord& thread);
+// The entries that belong in the gap of the thread's lock stack.
+std::vector<LockEntry> copy_frozen_locks(const ThreadRecord& thread);
+
+// Sets the thread's resumption to the return of 0 from the wrapper of `enterSpecial` or `doYield`,
+// which `inside` continues. Unless the return has to poll, it goes straight to the caller: the
+// processor has not seen the call, and would mispredict a return instruction.
+inline const Resumption* return_from_native_frame(Thread& thread, const Resumption& inside) {
+  const FrameLink& link = *at_address<FrameLink>(inside.fp);
+  const bool polls = address_of(&link.return_pc) > load_relaxed(thread.poll_word);
+  thread.resumption =
+      polls ? inside
+            : Resumption{.sp = address_of(&link + 1), .fp = link.caller_fp, .pc = link.return_pc};
+  return &thread.resumption;
+}
 
 // Continues there, if anywhere. The C++ frames that it abandons hold nothing to destroy.
 void resume_if_suspended(Thread& thread, const Resumption* resumption);
@@ -37,7 +62,7 @@ void resume_if_suspended(Thread& thread, const Resumption* resumption);
 Ref innermost_continuation(const Thread& thread);
 // Whether it has been suspended at some time, and has not ended.
 bool has_frames(Ref continuation);
-// Null unless it is suspended. It may be resumed at any time afterwards.
+// Null unless it is suspended throughout. It may be resumed at any time afterwards.
 std::unique_ptr<StackCopy> copy_frozen_stack(Ref continuation);
 // What `freeze` was given; null if it is not suspended. Only whoever is to resume it may ask.
 void* frozen_waiter(Ref continuation);

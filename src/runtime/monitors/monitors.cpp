@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "base/os/os.h"
+#include "runtime/continuations/continuations.h"
 #include "runtime/monitors/monitor_protocol.h"
 #include "runtime/threads/java_threads.h"
 #include "runtime/threads/virtual_threads.h"
@@ -24,15 +25,20 @@ bool acquire(Thread& thread, Handle object) {
   return true;
 }
 
-// Null if the lock stack does not have the object.
-LockEntry* newest_entry(const Thread& thread, Ref object) {
-  for (LockEntry* entry = thread.lock_top; entry != thread.lock_base;) {
-    if ((--entry)->object == object) return entry;
-  }
-  return nullptr;
+// Null if no entry is for the object.
+LockEntry* newest_entry(std::span<LockEntry> entries, Ref object) {
+  const auto found =
+      std::ranges::find(entries.rbegin(), entries.rend(), object, &LockEntry::object);
+  return found == entries.rend() ? nullptr : &*found;
+}
+
+// Before the lock stack is changed anywhere but above its gap.
+void close_gap_in_locks(const Thread& thread) {
+  if (!thread.frozen_locks.chunk.is_null()) thaw_all_frames(thread);
 }
 
 LockEntry* oldest_entry(const Thread& thread, Ref object) {
+  close_gap_in_locks(thread);
   LockEntry* entry = std::find_if(thread.lock_base, thread.lock_top,
                                   [&](const LockEntry& each) { return each.object == object; });
   return entry == thread.lock_top ? nullptr : entry;
@@ -68,8 +74,21 @@ bool await_notification(Thread& thread, Waiter& waiter, int64_t deadline) {
 }  // namespace
 
 bool holds_monitor(const Thread& thread, Ref object) {
-  return lock_state(object) != LockState::kFree &&
-         (newest_entry(thread, object) != nullptr || holds_from_jni(thread, object));
+  if (lock_state(object) == LockState::kFree) return false;
+  const auto has_it = [&](std::span<LockEntry> entries) {
+    return newest_entry(entries, object) != nullptr;
+  };
+  if (std::ranges::any_of(thread.thawed_locks(), has_it) || holds_from_jni(thread, object))
+    return true;
+  std::vector<LockEntry> frozen = copy_frozen_locks(thread);
+  return has_it(frozen);
+}
+
+void for_each_locked_object(const ThreadRecord& thread, FunctionRef<void(Ref)> visit) {
+  for (const std::span<LockEntry> entries : thread.thawed_locks()) {
+    for (const LockEntry& entry : entries) visit(entry.object);
+  }
+  for (const LockEntry& entry : copy_frozen_locks(thread)) visit(entry.object);
 }
 
 void enter_monitor(Thread& thread, Handle object) {
@@ -80,7 +99,8 @@ void enter_monitor(Thread& thread, Handle object) {
 }
 
 Throws<void> exit_monitor(Thread& thread, Handle object) {
-  LockEntry* entry = newest_entry(thread, object.peek());
+  if (newest_entry(thread.thawed_locks()[0], object.peek()) == nullptr) close_gap_in_locks(thread);
+  LockEntry* entry = newest_entry(thread.thawed_locks()[0], object.peek());
   if (entry == nullptr) return raise_not_owner(thread);
   if (entry->is_recursive == 0) release(entry->object);
   thread.lock_top = std::copy(entry + 1, thread.lock_top, entry);
@@ -117,6 +137,7 @@ void release_jni_monitors(Thread& thread) {
 }
 
 void release_locks_above(Thread& thread, size_t depth) {
+  BROMO_ASSERT(depth >= thread.frozen_locks.end);
   while (thread.lock_depth() > depth) {
     const LockEntry entry = *--thread.lock_top;
     if (entry.is_recursive == 0) release(entry.object);

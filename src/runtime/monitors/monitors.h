@@ -9,6 +9,8 @@ namespace bromo::runtime {
 void enter_monitor(Thread& thread, Handle object);
 Throws<void> exit_monitor(Thread& thread, Handle object);
 bool holds_monitor(const Thread& thread, Ref object);
+// Once for each entry of the lock stack, frozen or not. The thread is the caller, or is stopped.
+void for_each_locked_object(const ThreadRecord& thread, FunctionRef<void(Ref)> visit);
 
 // JNI's locks need not nest, and outlive the native method that took them.
 void enter_monitor_from_jni(Thread& thread, Handle object);

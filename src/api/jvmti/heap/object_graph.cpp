@@ -15,6 +15,7 @@
 #include "linker/resolution/resolution.h"
 #include "linker/tables/library_members.h"
 #include "runtime/continuations/continuations.h"
+#include "runtime/monitors/monitors.h"
 #include "runtime/threads/java_threads.h"
 #include "runtime/threads/virtual_threads.h"
 #include "threads/safepoint.h"
@@ -102,8 +103,8 @@ void report_frames(const ThreadRecord& thread, Ref java_thread, Report report) {
 }
 
 void report_locks(const ThreadRecord& thread, Report report) {
-  for (const LockEntry& lock : std::span{thread.lock_base, thread.lock_top})
-    report({JVMTI_HEAP_REFERENCE_MONITOR, lock.object});
+  runtime::for_each_locked_object(
+      thread, [&](Ref object) { report({JVMTI_HEAP_REFERENCE_MONITOR, object}); });
 }
 
 void report_thread(const Thread& thread, Report report) {
