@@ -1,23 +1,26 @@
 // What ten times as many of something cost. For the dimension that the argument names, it prints the
-// count, and the process's CPU milliseconds for that count and for ten times as many.
+// count, and the CPU milliseconds for that count and for ten times as many.
 // flags: -Xmx1g -Xss64m --enable-native-access=ALL-UNNAMED
-// sources: Stops.java
+// sources: Stops.java Runs.java
 // native: scale.c
 import module java.base;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
-import com.sun.management.OperatingSystemMXBean;
 import static java.lang.constant.ConstantDescs.*;
 
 public class Scale {
     static native void holdReferences(int count, Runnable meanwhile);
+    /** The CPU time of this process, and of the children that it has waited for. */
+    static native long processNanos();
 
     interface Work {
         void run() throws Throwable;
     }
 
     /** `prepare` is not timed. */
-    record Dimension(String name, int count, IntFunction<Work> prepare) {}
+    record Dimension(String name, int count, IntFunction<Work> prepare, LongSupplier clock) {
+        Dimension(String name, int count, IntFunction<Work> prepare) { this(name, count, prepare, Scale::processNanos); }
+    }
 
     static final List<Dimension> DIMENSIONS = List.of(
             new Dimension("classes of one loader", 5_000, Scale::classes),
@@ -32,7 +35,8 @@ public class Scale {
             new Dimension("virtual threads", 10_000, count -> () -> blockedThreads(Thread.ofVirtual(), count)),
             new Dimension("monitors with a waiter", 10_000, count -> () -> awaitedMonitors(count)),
             new Dimension("monitors of one thread", 20_000, count -> () -> { for (int i = 0; i < 20; i++) nest(count); }),
-            new Dimension("JNI references", 200_000, count -> () -> holdReferences(count, System::gc)));
+            new Dimension("JNI references", 200_000, count -> () -> holdReferences(count, System::gc)),
+            new Dimension("runs among cache files", 3_000, Runs::amongCacheFiles));
 
     static final MethodTypeDesc GIVES_INT = MethodTypeDesc.of(CD_int);
     static final ClassDesc SUPPLIER = ClassDesc.of("java.util.function.IntSupplier");
@@ -50,16 +54,15 @@ public class Scale {
         }
         Dimension dimension = all.stream().filter(each -> each.name.equals(args[0])).findFirst().get();
         Work few = dimension.prepare.apply(dimension.count), many = dimension.prepare.apply(10 * dimension.count);
-        millisOf(few, 3);
-        System.out.println(dimension.count + " " + millisOf(few, 10) + " " + millisOf(many, 1));
+        millisOf(few, 3, dimension.clock);
+        System.out.println(dimension.count + " " + millisOf(few, 10, dimension.clock) + " " + millisOf(many, 1, dimension.clock));
     }
 
-    static double millisOf(Work work, int repeats) throws Throwable {
-        var system = ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
-        long start = system.getProcessCpuTime();
+    static double millisOf(Work work, int repeats, LongSupplier clock) throws Throwable {
+        long start = clock.getAsLong();
         for (int i = 0; i < repeats; i++) work.run();
         System.gc();  // It unloads the classes.
-        return (system.getProcessCpuTime() - start) / 1e6 / repeats;
+        return (clock.getAsLong() - start) / 1e6 / repeats;
     }
 
     static void expect(long actual, long expected) {

@@ -1,6 +1,17 @@
 /* Native half of Scale.java. */
 #include <jni.h>
 #include <stdlib.h>
+#include <sys/resource.h>
+
+static jlong micros_of(int who) {
+  struct rusage usage;
+  getrusage(who, &usage);
+  return (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * 1000000L + usage.ru_utime.tv_usec + usage.ru_stime.tv_usec;
+}
+
+JNIEXPORT jlong JNICALL Java_Scale_processNanos(JNIEnv *env, jclass self) {
+  return 1000 * (micros_of(RUSAGE_SELF) + micros_of(RUSAGE_CHILDREN));
+}
 
 JNIEXPORT void JNICALL Java_Scale_holdReferences(JNIEnv *env, jclass self, jint count, jobject meanwhile) {
   jobject *locals = calloc(3 * (size_t) count, sizeof *locals), *globals = locals + count, *weaks = globals + count;
