@@ -19,6 +19,7 @@
 #include "base/text.h"
 #include "baseline/baseline.h"
 #include "cache/application/application_cache.h"
+#include "cache/application/lambda_classes.h"
 #include "cache/snapshot/snapshot.h"
 #include "code/code_roots.h"
 #include "codegen/stub_generator.h"
@@ -193,7 +194,8 @@ Status start_library(Thread& thread) {
   log(LogTag::kStartup, "Built the boot layer");
   jvmti::announce_modules(thread);
 
-  if (!start_class_loaders(thread) || !initialize_classes_needed_anywhere(thread))
+  if (!cache::link_lambda_archive(thread) || !start_class_loaders(thread) ||
+      !initialize_classes_needed_anywhere(thread))
     return describe_failure();
   if (options().check_class_library) {
     const std::string missing = linker::find_missing_members(thread);

@@ -31,10 +31,7 @@ void link_class_generators() {
 
 BROMO_EXPORT jint JVM_GetCDSConfigStatus() {
   constexpr jint kSavesModuleGraph = 4;
-  constexpr jint kSavesLambdas = 1;
-  constexpr jint kFindsLambdas = 16;
-  if (!options().write_snapshot.empty()) return kSavesModuleGraph;
-  return cache::keeps_lambda_classes() ? kSavesLambdas | kFindsLambdas : 0;
+  return options().write_snapshot.empty() ? 0 : kSavesModuleGraph;
 }
 
 BROMO_EXPORT jclass JVM_LookupLambdaProxyClassFromArchive(JNIEnv* env, jclass caller, jstring name,

@@ -4,13 +4,11 @@
 
 #include "base/log/log.h"
 #include "cache/application/form_shape.h"
+#include "cache/application/stand_ins.h"
 #include "cache/application/store.h"
 #include "cache/snapshot/snapshot.h"
-#include "classfile/bytecode_stream.h"
 #include "heap/access.h"
 #include "heap/allocation.h"
-#include "layout/metadata/metadata_arena.h"
-#include "linker/classes/class_factory.h"
 #include "linker/classes/members.h"
 #include "linker/resolution/resolution.h"
 #include "linker/tables/library_members.h"
@@ -19,8 +17,6 @@
 
 namespace bromo::cache {
 namespace {
-
-using classfile::Opcode;
 
 struct Generator {
   const char* product;  // For the log.
@@ -41,41 +37,10 @@ constinit Generator concatenations{
     linker::BootClass{"java/lang/invoke/StringConcatFactory$InlineHiddenClassStrategy"}, "generate",
     "build"};
 
-// Null if an update of the library has changed the call.
-const ResolvedCall* find_call(Generator& generator) {
-  const Class* user = generator.user.if_loaded();
-  if (user == nullptr) return nullptr;
-  for (Method& caller : user->methods) {
-    if (caller.name->text() != generator.caller) continue;
-    const std::span<const uint8_t> bytecode = caller.code().bytecode;
-    for (const classfile::Instruction instruction : classfile::BytecodeStream{bytecode}) {
-      const Opcode opcode = instruction.opcode();
-      if ((opcode == Opcode::kInvokevirtual || opcode == Opcode::kInvokeinterface) &&
-          caller.pool().member_ref(instruction.pool_index()).name == generator.name) {
-        return linker::try_resolve_call(caller, &bytecode[instruction.bci()]);
-      }
-    }
-  }
-  return nullptr;
-}
-
 void link(Generator& generator, Address function) {
-  auto* call = const_cast<ResolvedCall*>(find_call(generator));
-  if (call == nullptr) return;
-  Method* made = call->method->holder->arena->make<Method>();
-  if (made == nullptr) return;
-  generator.method = call->method;
-  Method& stand_in = *made;
-  stand_in = *generator.method;
-  stand_in.access = AccessFlags::kPrivate | AccessFlags::kNative | AccessFlags::kSynthetic;
-  stand_in.bytecode = stand_in.code_attribute = nullptr;
-  stand_in.bytecode_length = 0;
-  stand_in.dispatch_index = kNoDispatchIndex;
-  stand_in.is_hidden = true;
-  linker::make_cold(stand_in);
-  stand_in.native_function = function;
-  call->method = &stand_in;
-  call->dispatch = Dispatch::kDirect;
+  if (const Class* user = generator.user.if_loaded()) {
+    generator.method = link_stand_in(*user, generator.caller, generator.name, function);
+  }
 }
 
 class Generation {

@@ -4,6 +4,7 @@
 
 #include "base/log/log.h"
 #include "base/options/options.h"
+#include "cache/application/stand_ins.h"
 #include "cache/application/store.h"
 #include "heap/access.h"
 #include "linker/loaders/access.h"
@@ -58,13 +59,36 @@ Throws<Handle> protection_domain_of(Thread& thread, const Class& type) {
   return domain->as_handle();
 }
 
-}  // namespace
-
 // The library dumps only the classes that it has just made.
 bool keeps_lambda_classes() {
   return store != nullptr && std::ranges::none_of(options().properties, [](const auto& property) {
            return property.first.starts_with("jdk.invoke.LambdaMetafactory.");
          });
+}
+
+constinit linker::BootClass factory_class{"java/lang/invoke/InnerClassLambdaMetafactory"};
+constinit linker::BootClass archive_class{"java/lang/invoke/LambdaProxyClassArchive"};
+
+bool answer_yes() { return true; }
+
+}  // namespace
+
+// The library asks the class CDS whether to use its hooks. Agents ask the same, and take a yes for
+// a training run in which they must not start. So only these calls get one.
+Throws<void> link_lambda_archive(Thread& thread) {
+  // The snapshot gets the two classes, so that no start has to load them.
+  if (!keeps_lambda_classes() && options().write_snapshot.empty()) return {};
+  const auto factory = factory_class.load(thread);
+  if (!factory) return factory.thrown();
+  const auto archive = archive_class.load(thread);
+  if (!archive) return archive.thrown();
+  if (!keeps_lambda_classes()) return {};
+  const Address yes = address_of(answer_yes);
+  link_stand_in(**factory, "spinInnerClass", "isUsingArchive", yes);
+  link_stand_in(**factory, "spinInnerClass", "isDumpingArchive", yes);
+  link_stand_in(**archive, "find", "isUsingArchive", yes);
+  link_stand_in(**archive, "register", "isDumpingArchive", yes);
+  return {};
 }
 
 Throws<Class*> define_cached_lambda_class(Thread& thread, const LambdaShape& shape) {

@@ -13,7 +13,8 @@ struct LambdaShape {
   Handle method_types[3];
 };
 
-bool keeps_lambda_classes();
+// Before the first lambda, and before any agent written in Java starts.
+Throws<void> link_lambda_archive(Thread& thread);
 // Defines and initialises it as the library would have. Null if there is no record.
 Throws<Class*> define_cached_lambda_class(Thread& thread, const LambdaShape& shape);
 void keep_lambda_class(Thread& thread, const LambdaShape& shape, const Class& generated);
