@@ -9,20 +9,36 @@ namespace {
 constinit Mutex mutex;
 [[clang::no_destroy]] CompilationStatistics statistics;
 
-}  // namespace
-
-void count_compilation(const Method& method, int32_t osr_bci, bool has_succeeded, int64_t nanos) {
-  const MutexLock lock{mutex};
-  statistics.nanos += nanos;
-  ++(has_succeeded ? statistics.compiled : statistics.failed);
-  (has_succeeded ? statistics.last_compiled : statistics.last_failed) = {
-      format("{} {}", method.holder->name->text(), method.name->text()), osr_bci != kNotOsr,
-      method.bytecode_length};
+CompilationStatistics::Attempt attempt_of(const Method& method, int32_t osr_bci) {
+  return {format("{} {}", method.holder->name->text(), method.name->text()), osr_bci != kNotOsr,
+          method.bytecode_length};
 }
 
-void count_code_given_up() {
+}  // namespace
+
+void count_compilation(const Method& method, int32_t osr_bci, const Code* code, int64_t nanos) {
+  const MutexLock lock{mutex};
+  CompilationStatistics::Totals& totals = code == nullptr      ? statistics.failed
+                                          : osr_bci == kNotOsr ? statistics.for_calls
+                                                               : statistics.for_loops;
+  totals = {totals.count + 1, totals.nanos + nanos,
+            totals.bytecode_length + method.bytecode_length};
+  (code != nullptr ? statistics.last_compiled : statistics.last_failed) =
+      attempt_of(method, osr_bci);
+  if (code == nullptr) return;
+  statistics.instruction_bytes += code->instructions.size();
+  statistics.code_bytes += code->block_bytes;
+}
+
+void count_code_given_up(const Code& code) {
   const MutexLock lock{mutex};
   ++statistics.given_up;
+  statistics.last_given_up = attempt_of(*code.method, code.osr_bci);
+}
+
+void count_compiler_thread() {
+  const MutexLock lock{mutex};
+  ++statistics.threads;
 }
 
 CompilationStatistics compilation_statistics() {

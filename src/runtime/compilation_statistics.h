@@ -14,17 +14,31 @@ struct CompilationStatistics {
     uint32_t bytecode_length = 0;
   };
 
-  int64_t nanos = 0;
-  uint64_t compiled = 0;
-  uint64_t failed = 0;
-  uint64_t given_up = 0;  // By a frame that deoptimized.
+  struct Totals {
+    uint64_t count = 0;
+    int64_t nanos = 0;
+    uint64_t bytecode_length = 0;
+  };
+
+  uint64_t compiled() const { return for_calls.count + for_loops.count; }
+  int64_t nanos() const { return for_calls.nanos + for_loops.nanos + failed.nanos; }
+
+  Totals for_calls;
+  Totals for_loops;
+  Totals failed;
+  uint64_t instruction_bytes = 0;
+  uint64_t code_bytes = 0;  // With the tables that describe the instructions.
+  uint64_t given_up = 0;    // By a frame that deoptimized.
+  uint32_t threads = 0;
   Attempt last_compiled;
   Attempt last_failed;
+  Attempt last_given_up;
 };
 
-// Any thread may call these.
-void count_compilation(const Method& method, int32_t osr_bci, bool has_succeeded, int64_t nanos);
-void count_code_given_up();
+// Any thread may call these. `code` is null after a failure.
+void count_compilation(const Method& method, int32_t osr_bci, const Code* code, int64_t nanos);
+void count_code_given_up(const Code& code);
+void count_compiler_thread();
 CompilationStatistics compilation_statistics();
 
 }  // namespace bromo::runtime

@@ -12,13 +12,13 @@
 
 #include <algorithm>
 
-#include "base/log/log.h"
 #include "base/mutex.h"
 #include "base/options/options.h"
 #include "base/os/os.h"
 #include "base/os/os_thread.h"
 #include "layout/metadata/vm_descriptor.h"
 #include "threads/recorder_hooks.h"
+#include "threads/safepoint_statistics.h"
 #include "threads/stubs.h"
 
 namespace bromo {
@@ -158,12 +158,25 @@ void find_stack(Thread& thread, pthread_t owner) {
   thread.stack_limit = thread.normal_stack_limit();
 }
 
+// async-profiler finds its way from a signal to the thread through a key of the C library, which it
+// recognises by holding what `Thread.eetop` does.
+Thread* publish_to_profilers(Thread* current) {
+  static const pthread_key_t key = [] {
+    pthread_key_t made{};
+    BROMO_CHECK(pthread_key_create(&made, nullptr) == 0);
+    return made;
+  }();
+  pthread_setspecific(key, current);
+  return current;
+}
+
 }  // namespace
 
 Thread& Thread::attach() {
   BROMO_CHECK(current_ == nullptr);
   const MutexLock lock{list_mutex};
-  return *(current_ = &enlist(pthread_self(), gettid(), ThreadState::kRunning));
+  return *(current_ =
+               publish_to_profilers(&enlist(pthread_self(), gettid(), ThreadState::kRunning)));
 }
 
 Thread& Thread::attach_child(pthread_t child) {
@@ -173,7 +186,7 @@ Thread& Thread::attach_child(pthread_t child) {
 
 void Thread::become_current() {
   BROMO_ASSERT(os_id == gettid());
-  current_ = this;
+  current_ = publish_to_profilers(this);
   start_running();
 }
 
@@ -214,7 +227,7 @@ void Thread::detach() {
   thread_array[index_in_array_] = thread_array.back();
   thread_array.pop_back();
   next = std::exchange(spare_threads, this);
-  current_ = nullptr;
+  current_ = publish_to_profilers(nullptr);
   destroy_handle_stack();
   delete[] (lock_base - 1);
   operator delete(deoptimization_buffer);
@@ -302,8 +315,7 @@ WorldStop::~WorldStop() {
   }
   wake_stopped_threads();
   claim_newest_frames(self_);
-  log(LogTag::kSafepoint, "{}: {} us to stop, {} us stopped", reason_,
-      (stopped_nanos_ - start_nanos_) / 1000, (end_nanos - stopped_nanos_) / 1000);
+  record_safepoint(reason_, start_nanos_, stopped_nanos_, end_nanos);
   notify_recorder(recorder_hooks.world_was_stopped, self_, reason_, start_nanos_, stopped_nanos_,
                   end_nanos);
 }

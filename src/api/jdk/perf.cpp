@@ -8,6 +8,7 @@
 #include "api/entry.h"
 #include "api/jdk/vm_natives.h"
 #include "api/metrics/counter_file.h"
+#include "api/metrics/counters.h"
 #include "base/os/os.h"
 
 namespace bromo::api {
@@ -38,7 +39,9 @@ std::span<char> map_counters(const std::string& path) {
 }
 
 jobject attach(JNIEnv* env, jobject /*perf*/, jint process) {
-  for (const std::string& path : metrics::counter_files_of(process == 0 ? getpid() : process)) {
+  if (process == 0) process = getpid();
+  if (process == getpid()) metrics::publish_counters();  // The file may not be there yet.
+  for (const std::string& path : metrics::counter_files_of(process)) {
     const std::span<char> bytes = map_counters(path);
     if (!bytes.empty()) return env->NewDirectByteBuffer(bytes.data(), std::ssize(bytes));
   }

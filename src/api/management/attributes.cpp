@@ -9,9 +9,11 @@
 #include "base/options/flags.h"
 #include "base/os/os.h"
 #include "linker/loaders/loaders.h"
+#include "linker/tables/load_timer.h"
 #include "runtime/compilation_statistics.h"
 #include "runtime/threads/java_threads.h"
 #include "threads/safepoint.h"
+#include "threads/safepoint_statistics.h"
 
 namespace bromo::management {
 namespace {
@@ -28,8 +30,19 @@ enum class Counter : jint {
   kCollectionTime,
   kCollectionCount,
   kUptime,
-  kFlagCount = 104,
-  kInternalThreads = 109,
+  kLoadedBytes = 101,
+  kUnloadedBytes,
+  kLoadingTime,
+  kFlagCount,
+  kSafepoints,
+  kSafepointStoppingTime,
+  kSafepointTime,
+  kApplicationTime,
+  kInternalThreads,
+  kClassesInitialized,
+  kInitializationTime,
+  kMethodBytes,
+  kVerificationTime,
   kProcessId = 201,
   kGcAttributeCount = 401,
 };
@@ -54,18 +67,28 @@ constexpr jlong kUnknown = -1;
 
 const int64_t start_wall_clock_nanos = os::wall_clock_nanos();
 
+jlong millis(int64_t nanos) { return nanos / os::kNanosPerMilli; }
+
 jlong read_collector(Ref manager, Counter counter) {
   const auto collector = manager.is_null() ? std::nullopt : collector_of(manager);
   if (!collector) return kUnknown;
   const heap::Collection last = heap::last_collection(*collector);
   return counter == Counter::kCollectionCount ? static_cast<jlong>(last.count)
-                                              : last.total_delay_nanos / os::kNanosPerMilli;
+                                              : millis(last.total_delay_nanos);
 }
 
 jlong count_internal_threads(Thread& self) {
   jlong count = 0;
   for_each_internal_thread(self, [&](const Thread&) { ++count; });
   return count;
+}
+
+jlong count_method_bytes() {
+  size_t bytes = 0;
+  linker::for_each_class([&](const Class& type) {
+    for (const Method& method : type.methods) bytes += sizeof method + method.bytecode_length;
+  });
+  return static_cast<jlong>(bytes);
 }
 
 jlong read(Thread& thread, Ref manager, Counter counter) {
@@ -77,13 +100,24 @@ jlong read(Thread& thread, Ref manager, Counter counter) {
     case Counter::kPeakThreads: return runtime::thread_counts().peak;
     case Counter::kDaemonThreads: return runtime::thread_counts().daemons;
     case Counter::kStartTime: return start_wall_clock_nanos / os::kNanosPerMilli;
-    case Counter::kCompilationTime:
-      return runtime::compilation_statistics().nanos / os::kNanosPerMilli;
+    case Counter::kCompilationTime: return millis(runtime::compilation_statistics().nanos());
     case Counter::kCollectionTime:
     case Counter::kCollectionCount: return read_collector(manager, counter);
     case Counter::kUptime: return millis_since_start(os::monotonic_nanos());
     case Counter::kInternalThreads: return count_internal_threads(thread);
     case Counter::kFlagCount: return static_cast<jlong>(all_flags().size());
+    case Counter::kLoadedBytes: return static_cast<jlong>(linker::class_counts().loaded_bytes);
+    case Counter::kUnloadedBytes: return static_cast<jlong>(linker::class_counts().unloaded_bytes);
+    case Counter::kLoadingTime: return millis(linker::LoadTimer::total_nanos());
+    case Counter::kVerificationTime: return millis(linker::VerificationTimer::total_nanos());
+    case Counter::kClassesInitialized: return linker::InitializationTimer::count();
+    case Counter::kInitializationTime: return millis(linker::InitializationTimer::total_nanos());
+    case Counter::kMethodBytes: return count_method_bytes();
+    case Counter::kSafepoints: return safepoint_statistics().count;
+    case Counter::kSafepointStoppingTime: return millis(safepoint_statistics().stopping_nanos);
+    case Counter::kSafepointTime: return millis(safepoint_statistics().nanos);
+    case Counter::kApplicationTime:
+      return millis_since_start(os::monotonic_nanos() - safepoint_statistics().nanos);
     case Counter::kProcessId: return getpid();
     case Counter::kGcAttributeCount: return 1;
   }

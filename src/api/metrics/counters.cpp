@@ -12,6 +12,7 @@
 #include "linker/tables/load_timer.h"
 #include "runtime/compilation_statistics.h"
 #include "runtime/threads/java_threads.h"
+#include "threads/safepoint_statistics.h"
 
 namespace bromo::metrics {
 namespace {
@@ -36,6 +37,7 @@ class CounterList {
     add("sun.os.hrt.ticks", kTicks, uptime_nanos);
     add("sun.rt.createVmBeginTime", kNone,
         (os::wall_clock_nanos() - uptime_nanos) / os::kNanosPerMilli);
+    add_safepoints(uptime_nanos);
     add_memory();
     add_collectors();
     add_collector_threads();
@@ -59,9 +61,18 @@ class CounterList {
     add_text("java.rt.vmArgs", api::joined_vm_arguments());
     add_text("java.rt.vmFlags", api::flags_from_files);
     add_text("sun.rt.jvmCapabilities", options().disable_attach ? "0" : "1");
-    for (const std::string key : {"java.home", "java.vm.name", "java.vm.version"}) {
+    for (const std::string key : {"java.home", "java.vm.info", "java.vm.name", "java.vm.vendor",
+                                  "java.vm.version", "java.vm.specification.version"}) {
       add_text("java.property." + key, api::startup_property(key));
     }
+  }
+
+  void add_safepoints(int64_t uptime_nanos) {
+    const SafepointStatistics safepoints = safepoint_statistics();
+    add("sun.rt.safepoints", kEvents, safepoints.count);
+    add("sun.rt.safepointTime", kTicks, safepoints.nanos);
+    add("sun.rt.safepointSyncTime", kTicks, safepoints.stopping_nanos);
+    add("sun.rt.applicationTime", kTicks, uptime_nanos - safepoints.nanos);
   }
 
   void add_space(const std::string& name, heap::Usage usage) {
@@ -143,6 +154,10 @@ class CounterList {
     add("sun.cls.sharedLoadedBytes", kBytes, 0);
     add("sun.cls.sharedUnloadedBytes", kBytes, 0);
     add("sun.cls.time", kTicks, linker::LoadTimer::total_nanos());
+    add("sun.cls.verifiedClasses", kEvents, linker::VerificationTimer::count());
+    add("sun.cls.classVerifyTime", kTicks, linker::VerificationTimer::total_nanos());
+    add("sun.cls.initializedClasses", kEvents, linker::InitializationTimer::count());
+    add("sun.cls.classInitTime", kTicks, linker::InitializationTimer::total_nanos());
   }
 
   void add_threads() {
@@ -159,15 +174,27 @@ class CounterList {
     add_text(prefix + "Method", last.method.substr(0, Counter::kChangingTextLength));
   }
 
+  void add_totals(const std::string& prefix, const runtime::CompilationStatistics::Totals& totals) {
+    add(prefix + "Compiles", kEvents, totals.count);
+    add(prefix + "Time", kTicks, totals.nanos);
+    add(prefix + "Bytes", kBytes, totals.bytecode_length);
+  }
+
   void add_compilations() {
     const runtime::CompilationStatistics statistics = runtime::compilation_statistics();
-    add("java.ci.totalTime", kTicks, statistics.nanos);
-    add("sun.ci.totalCompiles", kEvents, statistics.compiled);
-    add("sun.ci.totalBailouts", kEvents, statistics.failed);
+    add("java.ci.totalTime", kTicks, statistics.nanos());
+    add("sun.ci.totalCompiles", kEvents, statistics.compiled());
+    add("sun.ci.totalBailouts", kEvents, statistics.failed.count);
     add("sun.ci.totalInvalidates", kEvents, statistics.given_up);
     add("sun.ci.lastSize", kBytes, statistics.last_compiled.bytecode_length);
     add_attempt("sun.ci.last", statistics.last_compiled);
     add_attempt("sun.ci.lastFailed", statistics.last_failed);
+    add_attempt("sun.ci.lastInvalidated", statistics.last_given_up);
+    add_totals("sun.ci.standard", statistics.for_calls);
+    add_totals("sun.ci.osr", statistics.for_loops);
+    add("sun.ci.nmethodCodeSize", kBytes, statistics.instruction_bytes);
+    add("sun.ci.nmethodSize", kBytes, statistics.code_bytes);
+    add("sun.ci.threads", kNone, statistics.threads);
   }
 };
 
@@ -184,6 +211,8 @@ Publication* open_publication() {
 }  // namespace
 
 bool publish_counters() {
+  static constinit Mutex writing_mutex;
+  const MutexLock in_order{writing_mutex};
   const Publication* open = open_publication();
   if (open == nullptr) return false;
   const std::string bytes = encode_counters(CounterList{}.counters);

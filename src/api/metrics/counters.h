@@ -10,7 +10,8 @@ namespace bromo::metrics {
 
 inline constexpr int64_t kCounterPeriodNanos = 500 * os::kNanosPerMilli;
 
-// The first call makes the file. False if there is none, and so no need to call again.
+// The first call makes the file. False if there is none, and so no need to call again. The
+// caller is not running.
 bool publish_counters();
 
 // At exit.

@@ -14,6 +14,7 @@
 #include "linker/resolution/resolution.h"
 #include "linker/resolution/resolution_outcome.h"
 #include "linker/tables/library_members.h"
+#include "linker/tables/load_timer.h"
 #include "linker/tables/strings.h"
 #include "threads/blocking_mutex.h"
 #include "threads/recorder_hooks.h"
@@ -95,6 +96,7 @@ Throws<void> prepare(Thread& thread, Class& type) {
 }
 
 Throws<void> run_initializer(Thread& thread, const Class& type) {
+  const InitializationTimer timer;
   log(LogTag::kClassInit, "initializing {}", type.name->text());
   if (recorder_is_awake() && !recorder_hooks.class_initializing(thread, type))
     return thread.thrown();

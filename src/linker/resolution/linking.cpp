@@ -58,6 +58,7 @@ Throws<void> run_verifier(Thread& thread, const classfile::ClassFile& file,
 }
 
 Throws<void> verify_class(Thread& thread, const Class& type) {
+  const VerificationTimer timer;
   const std::vector<uint8_t> bytes = type.version->write_class_file();
   const auto run = [&](classfile::ClassHierarchy& hierarchy) -> Throws<void> {
     classfile::ClassFile file;

@@ -148,7 +148,7 @@ void give_up_code(const Frame& frame, DeoptReason deopt_reason) {
   if (deopt_reason != DeoptReason::kNone)
     notify_recorder(recorder_hooks.deoptimizing, *Thread::current(), frame, deopt_reason);
   if (!code::retire(*frame.code)) return;
-  count_code_given_up();
+  count_code_given_up(*frame.code);
   runtime_hooks.code_was_retired(*frame.code->method);
 }
 

@@ -8,6 +8,7 @@
 #include "base/options/options.h"
 #include "base/os/os.h"
 #include "base/os/os_thread.h"
+#include "base/printable.h"
 #include "code/installer.h"
 #include "heap/roots/root_table.h"
 #include "optimizer/optimizer.h"
@@ -64,8 +65,7 @@ void compile(Thread& thread, const Task& task) {
   }
   const int64_t start = os::monotonic_nanos();
   const Code* code = optimizer::compile(thread, *task.method, task.osr_bci);
-  runtime::count_compilation(*task.method, task.osr_bci, code != nullptr,
-                             os::monotonic_nanos() - start);
+  runtime::count_compilation(*task.method, task.osr_bci, code, os::monotonic_nanos() - start);
   notify_recorder(recorder_hooks.compiled, thread, *task.method, task.osr_bci, code, start);
 }
 
@@ -88,6 +88,20 @@ class CompileQueue {
       compile(thread, task);
       finish(thread, task);
     }
+  }
+
+  std::string describe(Thread& thread) {
+    const BlockingLock lock{thread, mutex_};
+    std::string running;
+    std::string waiting;
+    for (const Task& task : tasks_) {
+      (task.is_running ? running : waiting) +=
+          format("  {}{} ({} bytes)\n", printable(task.method->full_name()),
+                 task.osr_bci == kNotOsr ? "" : format(" @ {}", task.osr_bci),
+                 task.method->bytecode_length);
+    }
+    return format("Current compiles:\n{}\nOptimizer compile queue:\n{}", running,
+                  waiting.empty() ? "Empty\n" : waiting);
   }
 
  private:
@@ -149,6 +163,7 @@ void CompileQueue::wake_or_start_compiler() {
     // If the system refuses, the next request tries again.
     const bool has_started =
         start_vm_thread("Optimizer", [](Thread& thread) { queue().work(thread); });
+    if (has_started) runtime::count_compiler_thread();
     if (has_started && ++threads_ == 1) start_cache_writer();
   }
   added_.notify_one();
@@ -163,6 +178,15 @@ bool has_code(const Method& method, int32_t osr_bci) {
 
 void request_optimization(Thread& thread, Method& method, int32_t osr_bci, bool wait) {
   queue().add(thread, method, osr_bci, wait);
+}
+
+std::span<const commands::Command> queue_commands() {
+  static constexpr commands::Command kCommands[] = {
+      {"Compiler.queue", "List the methods that wait for the optimizer.", "Low",
+       [](Thread& thread, const commands::Arguments&) -> Throws<std::string> {
+         return queue().describe(thread);
+       }}};
+  return kCommands;
 }
 
 bool start_vm_thread(const char* name, void (*body)(Thread&)) {

@@ -1,6 +1,7 @@
 // The optimizer's work list, and the threads that work on it.
 #pragma once
 
+#include "api/commands/commands.h"
 #include "layout/metadata/method.h"
 #include "threads/thread.h"
 
@@ -12,6 +13,8 @@ bool has_code(const Method& method, int32_t osr_bci);
 // Asks for optimized code, for on-stack replacement unless `osr_bci` is kNotOsr. Asking twice does
 // no harm. With `wait`, it returns when the attempt is over.
 void request_optimization(Thread& thread, Method& method, int32_t osr_bci, bool wait);
+
+std::span<const commands::Command> queue_commands();
 
 // Starts a thread of the VM's own, which Java does not see. `body` runs in the running state.
 // False if the system has no more threads to give.
