@@ -22,12 +22,14 @@ std::FILE* open_perf_map() {
 
 }  // namespace
 
+std::string perf_map_line(const Code& code) {
+  return format("{:x} {:x} {}\n", code.start(), code.instructions.size(), code.display_name());
+}
+
 void list_code(const Code& code) {
   if (options().perf_map) {
     static std::FILE* const map = open_perf_map();
-    if (map != nullptr) {
-      print(map, "{:x} {:x} {}\n", code.start(), code.instructions.size(), code.display_name());
-    }
+    if (map != nullptr) write_text(map, perf_map_line(code));
   }
   const std::string& pattern = options().print_assembly;
   if (pattern.empty()) return;

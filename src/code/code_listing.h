@@ -6,5 +6,6 @@
 namespace bromo::code {
 
 void list_code(const Code& code);
+std::string perf_map_line(const Code& code);
 
 }  // namespace bromo::code

@@ -17,6 +17,7 @@
 #include "runtime/monitors/monitors.h"
 #include "threads/stubs.h"
 #include "vm/signals/error_actions.h"
+#include "vm/tiering/compile_queue.h"
 #include "vm/tiering/tiering.h"
 
 namespace bromo::vm {
@@ -61,8 +62,18 @@ void connect_layers() {
   };
 
   static constexpr commands::Table kCommandTables[] = {
-      diagnostics::agent_commands, diagnostics::heap_commands,  diagnostics::thread_commands,
-      diagnostics::vm_commands,    profiler::profiler_commands,
+      diagnostics::agent_commands,
+      diagnostics::class_commands,
+      diagnostics::code_commands,
+      diagnostics::metadata_commands,
+      diagnostics::native_memory_commands,
+      diagnostics::process_commands,
+      diagnostics::report_commands,
+      queue_commands,
+      diagnostics::heap_commands,
+      diagnostics::thread_commands,
+      diagnostics::vm_commands,
+      profiler::profiler_commands,
   };
   commands::tables = kCommandTables;
 }

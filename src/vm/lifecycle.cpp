@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "api/attach/listener.h"
+#include "api/diagnostics/tables.h"
 #include "api/entry.h"
 #include "api/jni/tables.h"
 #include "api/jvmti/agents.h"
@@ -111,6 +112,7 @@ void stop_for_ever(Thread& thread, Phase end) {
   profiler::finish_whole_run(thread);
   cache::save_application_cache(thread);
   metrics::log_heap_at_exit();
+  diagnostics::print_exit_reports(thread);
   attach::remove_socket();
   metrics::remove_counters();
   // A second thread that ends the VM waits here.

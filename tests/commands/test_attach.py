@@ -2,32 +2,18 @@
 
 import gzip
 import signal
-import socket
 import stat
 from pathlib import Path
 
-from running import RunningTest
+from attaching import AttachedTest
 from workspace import JDK
 
 
-class AttachTest(RunningTest):
+class AttachTest(AttachedTest):
     source = "Inspected.java"
-
-    def socket_path(self) -> Path:
-        return Path(f"/tmp/.java_pid{self.pid}")
 
     def counter_files(self) -> list[Path]:
         return list(Path("/tmp").glob(f"hsperfdata_*/{self.pid}"))
-
-    def request(self, *fields: str) -> str:
-        with socket.socket(socket.AF_UNIX) as client:
-            client.connect(str(self.socket_path()))
-            client.sendall("".join(field + "\0" for field in fields).encode())
-            with client.makefile(encoding="utf-8") as reply:
-                return reply.read()
-
-    def jcmd(self, line: str) -> str:
-        return self.request("1", "jcmd", line, "", "")
 
     def test_jmap_names_a_level_that_is_no_number(self) -> None:
         self.start()
@@ -80,7 +66,7 @@ class AttachTest(RunningTest):
             "GC.class_histogram -all": r" 100000 +800000  Inspected\$Link",
             "GC.finalizer_info": "No instances waiting",
             "VM.native_memory summary scale=MB": r"Java Heap \(reserved=64MB",
-            "VM.classloader_stats": r"\d+  'app'",
+            "VM.classloader_stats": r"\d+  jdk.internal.loader.ClassLoaders.AppClassLoader",
             "VM.command_line": "java_command: Inspected",
             "VM.set_flag HeapDumpPath 'a b'\nVM.flags": "-XX:HeapDumpPath=a b",
             "Compiler.codelist": r"0x\w+ +\d+ Inspected.main",

@@ -103,12 +103,12 @@ class HotSpotFlagsTest(ProgramTest):
 
     def test_only_what_bromo_does_not_do_is_warned_of(self) -> None:
         ignored = "hashCode=3 +OmitStackTraceInFastThrow -UseCompressedOops LockingMode=1"
-        ignored += " NativeMemoryTracking=summary +UseSharedSpaces -VMContinuations"
+        ignored += " MallocLimit=1g +UseSharedSpaces -VMContinuations"
         output = self.java(*(f"-XX:{flag}" for flag in ignored.split()), "key")
         for flag in ignored.split():
             self.assertIn(f"{WARNING}Ignoring option {flag.lstrip('+-').split('=')[0]};", output)
         obeyed = "hashCode=5 -OmitStackTraceInFastThrow +UseCompressedOops LockingMode=2 +UseG1GC"
-        obeyed += " NativeMemoryTracking=off +AdjustStackSizeForTLS +PauseAtExit -PauseAtExit"
+        obeyed += " NativeMemoryTracking=summary +AdjustStackSizeForTLS +PauseAtExit -PauseAtExit"
         self.assertEqual(self.java(*(f"-XX:{flag}" for flag in obeyed.split()), "key"), "null\n")
 
     def test_removed_and_reserved_options_are_warned_of(self) -> None:

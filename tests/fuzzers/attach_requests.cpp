@@ -61,8 +61,8 @@ Thread& start_thread() {
 
 }  // namespace
 
-Throws<std::string> load_agent(Thread& /*thread*/, const std::string& library, bool /*is_path*/,
-                               const std::string& options) {
+std::string load_agent(Thread& /*thread*/, const std::string& library, bool /*is_path*/,
+                       const std::string& options) {
   return library + options;
 }
 std::string print_threads(Thread& /*thread*/, bool /*with_synchronizers*/) { return {}; }

@@ -3,6 +3,7 @@
 
 #include "api/commands/java_text.h"
 #include "api/diagnostics/inspection.h"
+#include "api/diagnostics/report_file.h"
 #include "api/diagnostics/tables.h"
 #include "base/options/flags.h"
 #include "base/printable.h"
@@ -22,9 +23,8 @@ Throws<std::string> run(Thread& thread, const std::vector<std::string>& words) {
 
 Throws<std::string> inspect_heap(Thread& thread, Objects objects, const std::string& path) {
   if (path.empty()) return print_histogram(thread, objects);
-  OutputFile file{path, IfExists::kRefuse};
-  if (file.status()) file.write(print_histogram(thread, objects));
-  if (!file.commit()) return thread.raise(Error::kIo, "{}", file.status().message());
+  if (!diagnostics::write_report(thread, path, IfExists::kRefuse, print_histogram(thread, objects)))
+    return thread.thrown();
   return format("Heap inspection file created: {}\n", path);
 }
 

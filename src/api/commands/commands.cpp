@@ -76,7 +76,7 @@ const Command* find_command(std::string_view name, Reach reach) {
 Throws<std::string> run_command(Thread& thread, std::span<const std::string> words, Reach reach) {
   const Command* command = find_command(words[0], reach);
   if (command == nullptr) return raise_unknown(thread, words[0]);
-  if (words.size() == 2 && (words[1] == "-h" || words[1] == "-help" || words[1] == "--help")) {
+  if (words.size() >= 2 && (words[1] == "-h" || words[1] == "-help" || words[1] == "--help")) {
     return explain(*command);
   }
   const auto arguments = Arguments::parse(thread, command->parameters, words.subspan(1));

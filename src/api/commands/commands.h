@@ -51,7 +51,7 @@ class Arguments {
 };
 
 struct Command {
-  // One that writes files or loads code is not offered to whoever can reach the MBean.
+  // One that dumps the heap or starts an agent is not offered to whoever can reach the MBean.
   enum class Reach : uint8_t { kRemote, kLocal };
 
   const char* name;

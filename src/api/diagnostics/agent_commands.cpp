@@ -110,12 +110,7 @@ constexpr Command::Reach kLocal = Command::Reach::kLocal;
 constexpr Command kCommands[] = {
     {"JVMTI.agent_load", "Load an agent.", "Depends on the agent.", agent_load, kLoadParameters,
      kLocal},
-    {"JVMTI.data_dump",
-     "Ask the agents to dump their data.",
-     "Depends on the agents.",
-     data_dump,
-     {},
-     kLocal},
+    {"JVMTI.data_dump", "Ask the agents to dump their data.", "Depends on the agents.", data_dump},
     {"ManagementAgent.start", "Accept JMX connections from the network.", "Low", start_remote,
      kStartParameters, kLocal},
     {"ManagementAgent.start_local",
@@ -135,11 +130,11 @@ constexpr Command kCommands[] = {
 
 }  // namespace
 
-Throws<std::string> load_agent(Thread& thread, const std::string& library, bool is_path,
-                               const std::string& options) {
+std::string load_agent(Thread& thread, const std::string& library, bool is_path,
+                       const std::string& options) {
   const jvmti::AttachOutcome outcome = jvmti::attach_agent(
       thread, {library, options.empty() ? std::nullopt : std::optional{options}, is_path});
-  if (!outcome.failure.empty()) return thread.raise(Error::kIllegalArgument, "{}", outcome.failure);
+  if (!outcome.failure.empty()) return outcome.failure + '\n';
   return format("return code: {}\n", outcome.return_code);
 }
 

@@ -13,6 +13,15 @@ constinit linker::BootClass dumper_class{"jdk/internal/vm/ThreadDumper"};
 linker::BootMethod dump_as_text{dumper_class, "dumpThreads", kDumperDescriptor};
 linker::BootMethod dump_as_json{dumper_class, "dumpThreadsToJson", kDumperDescriptor};
 
+constinit linker::BootClass virtual_class{"jdk/internal/vm/JcmdVThreadCommands"};
+linker::BootMethod describe_pollers{virtual_class, "printPollers", "()[B"};
+linker::BootMethod describe_scheduler{virtual_class, "printScheduler", "()[B"};
+
+template <linker::BootMethod& kMethod>
+Throws<std::string> ask_library(Thread& thread, const Arguments& /*arguments*/) {
+  return commands::text_of(kMethod.call(thread));
+}
+
 Throws<std::string> print_stacks(Thread& thread, const Arguments& arguments) {
   return print_threads(thread, arguments.is_set("-l"));
 }
@@ -43,8 +52,11 @@ constexpr Command kCommands[] = {
      "Medium: stops the program, with -l for as long as a walk of the heap takes.", print_stacks,
      kPrintParameters},
     {"Thread.dump_to_file", "Write the stacks of all threads, virtual ones too, to a file.",
-     "Medium: depends on the number of threads.", dump_to_file, kDumpParameters,
-     Command::Reach::kLocal},
+     "Medium: depends on the number of threads.", dump_to_file, kDumpParameters},
+    {"Thread.vthread_pollers", "Print the threads that wait for the I/O of virtual threads.", "Low",
+     ask_library<describe_pollers>},
+    {"Thread.vthread_scheduler", "Print the state of the scheduler of virtual threads.", "Low",
+     ask_library<describe_scheduler>},
 };
 
 }  // namespace

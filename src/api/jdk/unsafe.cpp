@@ -9,6 +9,7 @@
 
 #include "api/entry.h"
 #include "api/jdk/vm_natives.h"
+#include "api/metrics/native_blocks.h"
 #include "base/options/options.h"
 #include "base/os/os.h"
 #include "base/os/spare_memory.h"
@@ -123,17 +124,21 @@ bool make_room(JNIEnv* env, size_t bytes) {
 
 // The library turns 0 into OutOfMemoryError.
 jlong allocate_memory(JNIEnv* env, jobject /*unsafe*/, jlong bytes) {
-  return make_room(env, bytes) ? static_cast<jlong>(address_of(std::malloc(bytes))) : 0;
+  return make_room(env, bytes)
+             ? static_cast<jlong>(address_of(metrics::allocate_native_block(bytes)))
+             : 0;
 }
 
 jlong reallocate_memory(JNIEnv* env, jobject /*unsafe*/, jlong address, jlong bytes) {
   void* block = at_address<void>(address);
   const size_t growth = bytes - std::min<size_t>(bytes, malloc_usable_size(block));
-  return make_room(env, growth) ? static_cast<jlong>(address_of(std::realloc(block, bytes))) : 0;
+  return make_room(env, growth)
+             ? static_cast<jlong>(address_of(metrics::reallocate_native_block(block, bytes)))
+             : 0;
 }
 
 void free_memory(JNIEnv* /*env*/, jobject /*unsafe*/, jlong address) {
-  std::free(at_address<void>(address));
+  metrics::free_native_block(at_address<void>(address));
 }
 
 // `access(first, count)` takes some of the bytes. Objects may move between its calls.

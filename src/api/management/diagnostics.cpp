@@ -109,6 +109,10 @@ jstring execute_command(JNIEnv* env, jstring line) {
   return enter(env, [&](Thread& thread) -> Throws<Handle> {
     const auto text = text_of(thread, handle_of(line));
     if (!text) return text.thrown();
+    if (text->find('\n') != std::string::npos) {
+      return thread.raise(Error::kIllegalArgument,
+                          "An operation runs one command, so its arguments must be on one line");
+    }
     const auto output = commands::run_commands(thread, *text, kRemote);
     if (!output) return output.thrown();
     return linker::new_string(thread, *output);

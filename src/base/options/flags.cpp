@@ -102,10 +102,10 @@ bool set_flag(const Flag& flag, const FlagValue& value, FlagOrigin origin, Optio
   return true;
 }
 
-bool was_switched_on(std::string_view name) {
+std::optional<FlagValue> given_value(std::string_view name) {
   const MutexLock lock{mutex};
   const Setting* setting = setting_of(name);
-  return setting != nullptr && setting->value == FlagValue{true};
+  return setting != nullptr ? std::optional{setting->value} : std::nullopt;
 }
 
 bool is_switch(const Flag& flag) { return std::holds_alternative<bool>(zero_of(flag)); }

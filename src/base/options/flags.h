@@ -49,8 +49,9 @@ FlagValue flag_value(const Flag& flag);
 FlagOrigin flag_origin(const Flag& flag);
 bool set_flag(const Flag& flag, const FlagValue& value, FlagOrigin origin,
               Options& target = mutable_options());
-// Whether that inert switch has been turned on. It is quicker than finding the flag.
-bool was_switched_on(std::string_view name);
+// What the flag has been set to, if it has. It is quicker than finding the flag.
+std::optional<FlagValue> given_value(std::string_view name);
+inline bool was_switched_on(std::string_view name) { return given_value(name) == FlagValue{true}; }
 
 bool is_switch(const Flag& flag);
 // A switch is "true" or "1", "false" or "0". Gives nullopt if the text is not of the flag's type.

@@ -2,13 +2,19 @@
 
 #include <algorithm>
 #include <utility>
+#include <vector>
 
 #include "base/atomic.h"
+#include "base/mutex.h"
 #include "base/os/address_budget.h"
+#include "base/os/residency.h"
 #include "base/window.h"
 
 namespace bromo {
 namespace {
+
+constinit Mutex loose_mutex;
+[[clang::no_destroy]] constinit std::vector<std::pair<Address, size_t>> loose_ranges;
 
 // Just past what references can reach, where the system puts nothing unless it is asked to.
 Address find_remote_addresses(size_t bytes) {
@@ -23,8 +29,20 @@ Address find_remote_addresses(size_t bytes) {
 
 Reservation Reservation::anywhere(size_t bytes, MemoryUse use) {
   bytes = align_up(bytes, os::page_bytes());
-  if (addresses_are_limited()) return unclaimed_at(find_remote_addresses(bytes), bytes, use);
-  return {os::map_memory(bytes, os::Access::kNone), bytes, use, true};
+  const bool is_claimed = !addresses_are_limited();
+  const Address start =
+      is_claimed ? os::map_memory(bytes, os::Access::kNone) : find_remote_addresses(bytes);
+  const MutexLock lock{loose_mutex};
+  loose_ranges.emplace_back(start, bytes);
+  return {start, bytes, use, is_claimed};
+}
+
+void for_each_loose_reservation(FunctionRef<void(Address, size_t)> visit) {
+  const auto copy = [] {
+    const MutexLock lock{loose_mutex};
+    return loose_ranges;
+  };
+  for (const auto& [start, bytes] : copy()) visit(start, bytes);
 }
 
 Reservation Reservation::at(Address start, size_t bytes, MemoryUse use) {
@@ -36,6 +54,8 @@ void Reservation::release() {
   if (const size_t mapped = is_claimed_ ? bytes_ : committed_; mapped != 0) {
     os::unmap_memory(start_, mapped);
   }
+  const MutexLock lock{loose_mutex};
+  std::erase(loose_ranges, std::pair{start_, bytes_});
   *this = {};
 }
 

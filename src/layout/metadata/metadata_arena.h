@@ -41,6 +41,9 @@ class MetadataArena {
     return true;
   }
 
+  size_t total_bytes() const { return total_bytes_; }
+  size_t free_bytes() const { return free_bytes_; }
+
  private:
   struct Chunk {
     Link<Chunk> previous;

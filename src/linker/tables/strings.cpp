@@ -16,6 +16,7 @@
 #include "heap/roots/root_table.h"
 #include "layout/objects/pinned_fields.h"
 #include "linker/tables/symbols.h"
+#include "linker/tables/table_statistics.h"
 #include "linker/tables/well_known.h"
 
 namespace bromo::linker {
@@ -108,6 +109,24 @@ class InternTable {
     return string;
   }
 
+  TableStatistics statistics() {
+    const MutexLock lock{mutex_};
+    TableStatistics result{entries_.size() + permanent_index.size(),
+                           entries_.size_bytes() + permanent_index.size_bytes()};
+    const auto count = [&](Ref string) {
+      if (string.is_null()) return;
+      ++result.entries;
+      result.text_bytes += encoded_form(string).bytes.size();
+    };
+    for (const InternedString entry : permanent_index) {
+      if (entry.element != 0) count(heap::load_element(permanent_strings.get(), entry.element));
+    }
+    for (const Entry entry : entries_) {
+      if (entry.root != nullptr) count(heap::RootTable::load_weak(entry.root));
+    }
+    return result;
+  }
+
   void drop_dead() {
     const MutexLock lock{mutex_};
     rebuild();
@@ -169,6 +188,8 @@ class InternTable {
 constinit InternTable interned;
 
 }  // namespace
+
+TableStatistics string_table_statistics() { return interned.statistics(); }
 
 Throws<Handle> new_string(Thread& thread, std::string_view modified_utf8) {
   std::string storage;

@@ -10,6 +10,7 @@
 #include "layout/metadata/address_space.h"
 #include "layout/metadata/metadata_limit.h"
 #include "linker/tables/inventory.h"
+#include "linker/tables/table_statistics.h"
 
 namespace bromo::linker {
 namespace {
@@ -110,6 +111,18 @@ class SymbolTable {
     }
   }
 
+  // Several chains may share an end that is in the snapshot, so an entry counts in its own bucket.
+  TableStatistics statistics() {
+    const MutexLock lock{mutex_};
+    TableStatistics result{buckets_.size(), buckets_.span().size_bytes(), count_};
+    for (const Link<Entry>& head : buckets_) {
+      for (const Entry* entry = head; entry != nullptr; entry = entry->next) {
+        if (&bucket(entry->symbol.hash) == &head) result.text_bytes += entry->symbol.length();
+      }
+    }
+    return result;
+  }
+
   void make_permanent() {
     permanent_end_ = address_space.metadata_space + committed_bytes(Space::kMetadata);
   }
@@ -202,6 +215,8 @@ void retain_symbol(const Symbol& symbol) { table.retain(entry_of(symbol)); }
 void release_symbol(const Symbol& symbol) { table.release(entry_of(symbol)); }
 
 void list_symbols(Inventory& inventory) { table.inventory(inventory); }
+
+TableStatistics symbol_table_statistics() { return table.statistics(); }
 
 void make_symbols_permanent() { table.make_permanent(); }
 

@@ -22,8 +22,7 @@ constexpr Shortfall kShortfalls[] = {
      "there is no Flight Recorder, so no recording is made"},
     {"+EnableJVMCI +EnableJVMCIProduct +UseJVMCICompiler +UseGraalJIT", "there is no JVMCI"},
     {"+WhiteBoxAPI", "there is no WhiteBox API"},
-    {"NativeMemoryTracking=[sd]* +PrintNMTStatistics MallocLimit=?*",
-     "native memory is not tracked"},
+    {"MallocLimit=?*", "native memory is not limited"},
     {"+DTrace*Probes", "there are no DTrace probes"},
     {"-UseCompressedOops -UseCompressedClassPointers -UseCompactObjectHeaders",
      "references and object headers always take four bytes"},
@@ -52,7 +51,7 @@ constexpr Shortfall kShortfalls[] = {
      "PerfDataSaveFile=?*",
      "that file is not written"},
     {"-DisplayVMOutput", "the VM's messages are always shown"},
-    {"+CITime +PrintCodeCache* +PrintCodeHeapAnalytics +Print*AtExit +PrintStringTableStatistics "
+    {"+CITime +PrintCodeCacheOnCompilation +PrintCodeHeapAnalytics +PrintCompilerMemory*AtExit "
      "+PrintExtendedThreadInfo +PrintFlagsRanges +PrintSharedArchiveAndExit +PrintIntrinsics "
      "+PrintInterpreter +PrintStubCode +PrintNMethods +PrintNativeNMethods +PrintMethodData "
      "+PrintOptoAssembly +PrintTieredEvents +SafepointTimeout TraceJVMTI=?*",

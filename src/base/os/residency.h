@@ -1,0 +1,15 @@
+// How much of the process's addresses has memory behind it.
+#pragma once
+
+#include "base/function_ref.h"
+#include "base/units.h"
+
+namespace bromo {
+
+// Of whole pages. It stops at the first that is not mapped.
+size_t resident_bytes(Address start, size_t bytes);
+
+// Each that `Reservation::anywhere` has made and nobody has released. Defined with that class.
+void for_each_loose_reservation(FunctionRef<void(Address start, size_t bytes)> visit);
+
+}  // namespace bromo
