@@ -16,6 +16,7 @@ MACHINE_WORDS = re.compile(
 CHOOSES_INSTRUCTION_SET = {PurePath("target/isa.h"), PurePath("target/masm.h")}
 LAST_VISIBLE = {"inspect": "heapwalk"}
 MAX_FILES_IN_FOLDER = 30
+PASS_LIST = SOURCES / "optimizer/passes/passes.h"
 
 # Cached code is right only if the optimizer learns all that can differ between runs from VmView.
 VM_STATE = re.compile(
@@ -39,6 +40,13 @@ def includes_of(file: Path) -> list[str]:
 def unobserved_reads(file: Path) -> list[str]:
     found = VM_STATE.findall(file.read_text("utf-8"))
     return [each for each in found if not SAME_IN_EVERY_RUN.fullmatch(each)]
+
+
+def called_passes(file: Path) -> list[str]:
+    """The passes, other than its own, that a file of a pass names."""
+    passes = re.findall(r"(\w+)\(Graph& graph\);", PASS_LIST.read_text("utf-8"))
+    called = set(re.findall(r"(?<![\w.>])(\w+)\(", file.read_text("utf-8")))
+    return [each for each in passes if each in called and each != file.stem]
 
 
 def folder_order() -> list[PurePath]:
@@ -79,6 +87,9 @@ def file_violations(name: PurePath, order: list[PurePath]) -> Iterator[str]:
     if name.parts[0] == "optimizer" and name.parts[1] != "view":
         for read in unobserved_reads(SOURCES / name):
             yield f"uses {read}; ask optimizer/view/vm_view.h instead"
+    if name.parts[:2] == ("optimizer", "passes") and SOURCES / name != PASS_LIST:
+        for called in called_passes(SOURCES / name):
+            yield f"calls the pass {called}; list it in optimizer/pipeline.cpp instead"
     if not INSTRUCTION_SETS.intersection(name.parts) and name not in CHOOSES_INSTRUCTION_SET:
         for word in sorted(set(MACHINE_WORDS.findall((SOURCES / name).read_text("utf-8")))):
             yield f"names {word}, outside that instruction set's folders"

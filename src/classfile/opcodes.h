@@ -68,6 +68,16 @@ inline bool is_local_store(Opcode opcode) { return has_flag(opcode, OpcodeInfo::
 constexpr bool is_between(Opcode opcode, Opcode first, Opcode last) {
   return first <= opcode && opcode <= last;
 }
+constexpr bool is_constant_load(Opcode opcode) {
+  return is_between(opcode, Opcode::kAconstNull, Opcode::kLdc2W);
+}
+constexpr bool is_conversion(Opcode opcode) {
+  return is_between(opcode, Opcode::kI2l, Opcode::kI2s);
+}
+// `lcmp` and its siblings, which push -1, 0 or 1.
+constexpr bool is_three_way_comparison(Opcode opcode) {
+  return is_between(opcode, Opcode::kLcmp, Opcode::kDcmpg);
+}
 constexpr bool is_invoke(Opcode opcode) {
   return is_between(opcode, Opcode::kInvokevirtual, Opcode::kInvokedynamic);
 }

@@ -5,34 +5,37 @@
 #include "base/options/options.h"
 #include "base/options/vm_output.h"
 #include "base/os/os.h"
-#include "optimizer/archive.h"
 #include "optimizer/backend/backend.h"
 #include "optimizer/builder/builder.h"
 #include "optimizer/ir/printer.h"
 #include "optimizer/ir/verifier.h"
-#include "optimizer/passes/passes.h"
+#include "optimizer/pipeline.h"
+#include "optimizer/view/archive.h"
 #include "optimizer/view/transcript.h"
 
 namespace bromo::optimizer {
 namespace {
 
-void review(const Graph& graph, const char* stage, bool is_printed) {
-  if (is_printed)
-    print(vm_output(), "{}, after {}:\n{}\n", graph.method->full_name(), stage, to_text(graph));
+void print_graph(const Graph& graph, std::string_view stage) {
+  print(vm_output(), "{}, after {}:\n{}\n", graph.method->full_name(), stage, to_text(graph));
+}
+
+void verify(const Graph& graph, std::string_view stage) {
   if (!kAssertions) return;
   if (const std::string violation = find_violation(graph); !violation.empty()) {
     fatal("the graph of {} is broken after {}: {}", graph.method->full_name(), stage, violation);
   }
 }
 
-// Nothing here touches the heap, so no safepoint waits for it.
+// The passes and the backend never touch the heap, so no safepoint waits for them.
 GeneratedCode optimize(Thread& thread, Graph& graph, bool is_printed) {
   const BlockedScope blocked{thread};
   graph.origin = nullptr;
-  review(graph, "parsing", is_printed);
-  for (const Pass& pass : pipeline()) {
-    pass.run(graph);
-    review(graph, pass.name, is_printed);
+  verify(graph, "parsing");
+  if (is_printed) print_graph(graph, "parsing");
+  for (const Step& step : pipeline()) {
+    step.run(graph, [&](const Pass& pass) { verify(graph, pass.name); });
+    if (is_printed) print_graph(graph, step.pass.name);
   }
   return generate_code(graph);
 }
@@ -53,9 +56,10 @@ Code* compile(Thread& thread, Method& method, int32_t osr_bci) {
   Graph graph{arena, &method, osr_bci};
   std::optional<Transcript> transcript;
   if (archive.keep_code != nullptr) transcript.emplace(thread, *method.holder);
-  if (const char* obstacle = build_graph(thread, graph, transcript ? &*transcript : nullptr)) {
+  if (const char* bailout_reason =
+          build_graph(thread, graph, transcript ? &*transcript : nullptr)) {
     if (log_enabled(LogTag::kJit))
-      log_outcome(format("{} stays in baseline code: {}", method.full_name(), obstacle));
+      log_outcome(format("{} stays in baseline code: {}", method.full_name(), bailout_reason));
     store_relaxed(method.is_unoptimizable, true);
     return nullptr;
   }

@@ -6,10 +6,10 @@
 
 namespace bromo::optimizer {
 
-// Compiles and installs the method, or with an `osr_bci` other than kNotOsr, code that adopts a
-// template frame at that loop header. Null on failure; `is_unoptimizable` is then set if trying
-// again is futile. The thread is running and inside a HandleScope; it reaches safepoints, but runs
-// no Java code and loads no class.
+// Compiles and installs the method. With an `osr_bci` other than kNotOsr, compiles code that adopts
+// a template frame at that loop header instead. Returns null on failure, and then sets
+// Method::is_unoptimizable if trying again is futile. The thread is running and inside a
+// HandleScope. It reaches safepoints, but runs no Java code and loads no class.
 Code* compile(Thread& thread, Method& method, int32_t osr_bci);
 
 }  // namespace bromo::optimizer

@@ -1,7 +1,7 @@
 // Optimized code from earlier runs of the program.
 #pragma once
 
-#include "optimizer/archive.h"
+#include "optimizer/view/archive.h"
 
 namespace bromo::cache {
 

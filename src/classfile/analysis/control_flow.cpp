@@ -29,7 +29,7 @@ class EdgeList {
  private:
   Arena& arena_;
   ArenaVector<BlockIndex> edges_;
-  std::span<bool> is_listed_;
+  BlockTable<bool> is_listed_;
 };
 
 uint32_t depth_after(const MethodBody& method, Bci start, Bci end, uint32_t depth) {
@@ -85,10 +85,10 @@ void ControlFlow::find_blocks(Arena& arena) {
     if (is_jsr(opcode)) return_sites_.push_back(instruction.next_bci());
   }
 
-  blocks_ = arena.make_array<BasicBlock>(count);
+  blocks_ = BlockTable<BasicBlock>{arena.make_array<BasicBlock>(count)};
   block_indices_ = arena.make_array<uint16_t>(length);
   Bci bci{};
-  for (BlockIndex index = 0; index < count; ++index) {
+  for (BlockIndex index = kEntryBlock; index < blocks_.end_key(); ++index) {
     BasicBlock& block = blocks_[index];
     block.start = bci;
     do {
@@ -133,7 +133,7 @@ void ControlFlow::order_blocks(Arena& arena) {
     size_t edges_left;
   };
   ArenaVector<Visit> path{arena};
-  const std::span<bool> is_on_path = arena.make_array<bool>(blocks_.size());
+  const BlockTable<bool> is_on_path = make_table<bool>(arena);
   const auto enter = [&](BlockIndex index) {
     BasicBlock& block = blocks_[index];
     block.is_loop_header |= is_on_path[index];
@@ -144,7 +144,7 @@ void ControlFlow::order_blocks(Arena& arena) {
 
   const std::span<BlockIndex> order = arena.make_array<BlockIndex>(blocks_.size());
   size_t first = order.size();
-  for (enter(0); !path.empty();) {
+  for (enter(kEntryBlock); !path.empty();) {
     Visit& visit = path.back();
     const BasicBlock& block = blocks_[visit.block];
     if (visit.edges_left == 0) {

@@ -4,13 +4,21 @@
 #include <span>
 
 #include "base/arena.h"
+#include "base/indexed_span.h"
 #include "classfile/analysis/handler_index.h"
 #include "classfile/bytecode_stream.h"
 
 namespace bromo::classfile {
 
 // A position in ControlFlow::blocks.
-using BlockIndex = uint32_t;
+enum BlockIndex : uint32_t {};
+void is_index(BlockIndex);
+
+inline constexpr BlockIndex kEntryBlock{0};
+
+// A value for each block.
+template <typename T>
+using BlockTable = IndexedSpan<BlockIndex, T>;
 
 // Blocks also start and end with each try range, so the same handlers cover all of a block. Calls
 // and other instructions that may throw do not end one.
@@ -42,12 +50,16 @@ class ControlFlow {
   ControlFlow(Arena& arena, const MethodBody& method, EdgesOnly edges_only);
 
   // In bytecode order. The first is the entry, and may be a loop header too.
-  std::span<const BasicBlock> blocks() const { return blocks_; }
+  BlockTable<const BasicBlock> blocks() const { return blocks_; }
+  template <typename T>
+  BlockTable<T> make_table(Arena& arena) const {
+    return BlockTable<T>{arena.make_array<T>(blocks_.size())};
+  }
   // The reachable blocks.
   std::span<const BlockIndex> reverse_postorder() const { return reverse_postorder_; }
 
   // Of the block that contains `bci`.
-  BlockIndex index_at(Bci bci) const { return block_indices_[bci]; }
+  BlockIndex index_at(Bci bci) const { return BlockIndex{block_indices_[bci]}; }
   const BasicBlock& block_at(Bci bci) const { return blocks_[index_at(bci)]; }
 
   BytecodeStream instructions(const BasicBlock& block) const {
@@ -71,7 +83,7 @@ class ControlFlow {
 
   MethodBody method_;
   HandlerIndex handlers_;
-  std::span<BasicBlock> blocks_;
+  BlockTable<BasicBlock> blocks_;
   std::span<uint16_t> block_indices_;
   std::span<BlockIndex> reverse_postorder_;
   ArenaVector<Bci> return_sites_;

@@ -44,7 +44,7 @@ void Liveness::keep_named_locals() {
 }
 
 Liveness::Liveness(Arena& arena, const ControlFlow& flow)
-    : arena_{arena}, flow_{flow}, live_in_{arena.make_array<SlotSet>(flow.blocks().size())} {
+    : arena_{arena}, flow_{flow}, live_in_{flow.make_table<SlotSet>(arena)} {
   for (SlotSet& live : live_in_) live = SlotSet{arena, flow.method().code.max_locals};
 
   if (flow.method().keeps_named_locals) keep_named_locals();

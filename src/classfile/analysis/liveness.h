@@ -37,7 +37,7 @@ class Liveness {
 
   Arena& arena_;
   const ControlFlow& flow_;
-  std::span<SlotSet> live_in_;
+  BlockTable<SlotSet> live_in_;
   ArenaVector<KeptSlot> kept_{arena_};
 };
 

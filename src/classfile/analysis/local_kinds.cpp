@@ -50,8 +50,9 @@ bool merge(Kinds& known, const Kinds& arriving) {
 std::vector<LocalKind> local_kinds_at(const MethodBody& method, Bci bci) {
   Arena arena;
   const ControlFlow flow{arena, method, ControlFlow::EdgesOnly{}};
-  std::vector<Kinds> at_start(flow.blocks().size());  // Empty until a path arrives.
-  at_start[0] = kinds_on_entry(method);
+  std::vector<Kinds> storage(flow.blocks().size());
+  const BlockTable<Kinds> at_start{storage};  // Empty until a path arrives.
+  at_start[kEntryBlock] = kinds_on_entry(method);
   for (bool has_changed = true; std::exchange(has_changed, false);) {
     for (const BlockIndex index : flow.reverse_postorder()) {
       const BasicBlock& block = flow.blocks()[index];

@@ -43,13 +43,13 @@ class MonitorAnalysis {
       : arena_{arena},
         flow_{flow},
         method_{flow.method()},
-        at_start_{arena.make_array<State*>(flow.blocks().size())},
-        is_pending_{arena.make_array<bool>(flow.blocks().size())},
+        at_start_{flow.make_table<State*>(arena)},
+        is_pending_{flow.make_table<bool>(arena)},
         current_{arena},
         thrown_{arena} {}
 
   bool run() {
-    flow_to(0, current_);
+    flow_to(kEntryBlock, current_);
     for (bool is_stale = true; is_stale;) {
       is_stale = false;
       for (const BlockIndex index : flow_.reverse_postorder()) {
@@ -152,8 +152,8 @@ class MonitorAnalysis {
   Arena& arena_;
   const ControlFlow& flow_;
   const MethodBody& method_;
-  std::span<State*> at_start_;
-  std::span<bool> is_pending_;
+  BlockTable<State*> at_start_;
+  BlockTable<bool> is_pending_;
   State current_;
   State thrown_;
 };

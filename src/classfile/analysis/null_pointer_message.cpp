@@ -30,7 +30,7 @@ class SourceFinder {
   SourceFinder(Arena& arena, const MethodBody& method)
       : arena_{arena},
         flow_{arena, method, ControlFlow::EdgesOnly{}},
-        states_{arena.make_array<State*>(flow_.blocks().size())},
+        states_{flow_.make_table<State*>(arena)},
         sources_{arena.make_array<Sources>(method.code.bytecode.size())} {}
 
   std::span<const Sources> find(Bci goal) {
@@ -40,7 +40,7 @@ class SourceFinder {
     }
     for (bool made_progress = true; made_progress;) {
       made_progress = false;
-      for (BlockIndex index = 0; index < states_.size(); ++index) {
+      for (BlockIndex index = kEntryBlock; index < states_.end_key(); ++index) {
         if (states_[index] == nullptr || states_[index]->is_done) continue;
         run_block(flow_.blocks()[index], *states_[index]);
         if (index == flow_.index_at(goal)) return sources_;
@@ -108,7 +108,7 @@ class SourceFinder {
 
   Arena& arena_;
   ControlFlow flow_;
-  std::span<State*> states_;
+  BlockTable<State*> states_;
   std::span<Sources> sources_;
 };
 

@@ -50,7 +50,7 @@ SlotFlow::SlotFlow(Arena& arena, const ControlFlow& flow, const Liveness& livene
       flow_{flow},
       liveness_{liveness},
       local_count_{flow.method().code.max_locals},
-      contexts_{arena.make_array<Context*>(flow.blocks().size())},
+      contexts_{flow.make_table<Context*>(arena)},
       current_{make_context()},
       arriving_{make_context()} {
   enter_method();
@@ -86,7 +86,7 @@ void SlotFlow::enter_method() {
     current_.slots[local] = value_of(kind_of(type));
     local += slot_count(kind_of(type));
   }
-  flow_to(0, current_, {});
+  flow_to(kEntryBlock, current_, {});
 }
 
 void SlotFlow::run_block(const BasicBlock& block, const Context& at_start) {

@@ -51,7 +51,7 @@ class SlotFlow {
   const ControlFlow& flow_;
   const Liveness& liveness_;
   uint32_t local_count_;
-  std::span<Context*> contexts_;
+  BlockTable<Context*> contexts_;
   Context current_;
   Context arriving_;
   uint32_t pending_count_ = 0;

@@ -33,7 +33,7 @@ class TypeInference {
         code_{machine_.method().code},
         flow_{arena, machine_.method(), ControlFlow::EdgesOnly{}},
         liveness_{arena, flow_},
-        contexts_{arena.make_array<Context*>(flow_.blocks().size())},
+        contexts_{flow_.make_table<Context*>(arena)},
         caught_types_{arena},
         live_locals_{arena.make_array<Type>(code_.max_locals)} {}
 
@@ -162,7 +162,7 @@ class TypeInference {
   const MethodCode& code_;
   ControlFlow flow_;
   Liveness liveness_;
-  std::span<Context*> contexts_;
+  BlockTable<Context*> contexts_;
   ArenaVector<Type> caught_types_;  // One for each row of the exception table.
   std::span<Type> live_locals_;
   uint32_t thrown_version_ = UINT32_MAX;

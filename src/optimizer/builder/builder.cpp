@@ -2,7 +2,7 @@
 #include "optimizer/builder/builder.h"
 
 #include "classfile/descriptor.h"
-#include "optimizer/builder/osr_frame.h"
+#include "optimizer/analysis/osr_frame.h"
 #include "optimizer/builder/parser.h"
 
 namespace bromo::optimizer {
@@ -10,7 +10,7 @@ namespace {
 
 Node* add_parameter(Graph& graph, uint32_t slot, Type type) {
   Node* parameter = Graph::append(graph.entry(), graph.new_node(Op::kParameter, type));
-  parameter->number = slot;
+  parameter->slot = slot;
   return parameter;
 }
 
@@ -65,8 +65,8 @@ void build_from_loop(Compilation& compilation, MethodAnalysis& analysis) {
 const char* build_graph(Thread& thread, Graph& graph, Transcript* transcript) {
   if (is_object_constructor(*graph.method)) return "it has an entry of its own";
   Compilation compilation{thread, graph, transcript};
-  MethodAnalysis& analysis = compilation.analysis_of(*graph.method);
-  if (const char* obstacle = analysis.obstacle()) return obstacle;
+  MethodAnalysis& analysis = compilation.analyses.of(*graph.method);
+  if (const char* bailout_reason = analysis.bailout_reason()) return bailout_reason;
   compilation.view.use_bytecode(*graph.method);
   if (graph.osr_bci == kNotOsr) {
     build_from_call(compilation, analysis);

@@ -7,7 +7,8 @@
 namespace bromo::optimizer {
 
 // Fills and analyses a new graph. Returns why the method cannot be optimized, or null. The thread
-// is running; the graph's objects, and what keeps its classes loaded, are in local handles.
+// is running. The graph's objects, and the mirrors that keep its classes loaded, are in local
+// handles.
 const char* build_graph(Thread& thread, Graph& graph, Transcript* transcript);
 
 }  // namespace bromo::optimizer

@@ -61,7 +61,7 @@ Node* Constants::read_call_site(Ref site, const Field& target) {
   return read_stable(site, target.offset, ValueKind::kReference, &target, 0);
 }
 
-// The checks of the object's type matter in code that can never run.
+// In code that can never run, the object may be of a class that lacks the field.
 Node* Constants::read_field(Ref object, const Field& field) {
   const bool has_field = field.is_static() ? object == view_.mirror_of(*field.holder)
                                            : heap::is_instance(object, *field.holder);

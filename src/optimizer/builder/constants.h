@@ -1,7 +1,7 @@
 // Objects as constants, and those of their fields that never change.
 #pragma once
 
-#include "optimizer/ir/emitter.h"
+#include "optimizer/folding/emitter.h"
 #include "optimizer/view/vm_view.h"
 
 namespace bromo::optimizer {
@@ -11,13 +11,13 @@ class Constants final : public ConstantReader {
   Constants(Thread& thread, VmView& view, Graph& graph)
       : thread_{thread}, view_{view}, graph_{graph}, stable_dimensions_{graph} {}
 
-  // One node for each object, so that different constants are different objects. The object is
-  // null or an answer of the view.
+  // There is one node for each object, so different constants are different objects. `object` is
+  // null or has come from the VmView.
   Node* node_of(Ref object);
   Node* mirror_of(Class& type);
   // Null unless the node is a kObject. The result is stale after the next safepoint.
   Ref object_of(const Node* node) const {
-    return node->is(Op::kObject) ? graph_.objects[node->number].peek() : Ref{};
+    return node->is(Op::kObject) ? graph_.objects[node->object.index].peek() : Ref{};
   }
 
   Node* read_constant(const Node& load) override;
@@ -35,7 +35,7 @@ class Constants final : public ConstantReader {
   VmView& view_;
   Graph& graph_;
   ArenaVector<Node*> nodes_{graph_.arena};
-  // How many levels of an array's elements keep their first value that is not zero.
+  // By constant array: how many levels of its elements keep their first value that is not zero.
   NodeMap<uint8_t> stable_dimensions_;
 };
 

@@ -50,20 +50,20 @@ void FlowBuilder::divert_unless(Test test, float probability, ArenaVector<Exit>&
   continue_in(ways.if_true);
 }
 
-void FlowBuilder::deoptimize(DeoptReason deopt_reason, FrameState* state) {
+void FlowBuilder::deoptimize(DeoptReason reason, FrameState* state) {
   Node* node = graph.new_node(Op::kDeoptimize, Type::kVoid);
-  node->deopt_reason = deopt_reason;
+  node->deopt_reason = reason;
   node->state = state;
   terminate(node);
 }
 
-void FlowBuilder::guard(Test test, DeoptReason deopt_reason, FunctionRef<FrameState*()> state) {
+void FlowBuilder::guard(Test test, DeoptReason reason, FunctionRef<FrameState*()> state) {
   test = canonical(test);
   if (const auto outcome = decide(test)) {
-    if (!*outcome) deoptimize(deopt_reason, state());
+    if (!*outcome) deoptimize(reason, state());
     return;
   }
-  set_test(insert(graph.new_guard(test, deopt_reason, state())), test);
+  set_test(insert(graph.new_guard(test, reason, state())), test);
   learn(test);
 }
 

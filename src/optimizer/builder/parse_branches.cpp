@@ -9,15 +9,20 @@ namespace {
 using classfile::Opcode;
 
 Condition condition_of(Opcode opcode) {
-  if (opcode >= Opcode::kIfAcmpeq) {
-    return opcode == Opcode::kIfAcmpeq || opcode == Opcode::kIfnull ? Condition::kEqual
-                                                                    : Condition::kNotEqual;
+  using enum Opcode;
+  // clang-format off
+  switch (opcode) {
+    case kIfeq: case kIfIcmpeq: case kIfAcmpeq: case kIfnull: return Condition::kEqual;
+    case kIflt: case kIfIcmplt: return Condition::kLess;
+    case kIfge: case kIfIcmpge: return Condition::kGreaterEqual;
+    case kIfgt: case kIfIcmpgt: return Condition::kGreater;
+    case kIfle: case kIfIcmple: return Condition::kLessEqual;
+    default: return Condition::kNotEqual;
   }
-  // Both families list the conditions in the same order as the IR.
-  return static_cast<Condition>((raw(opcode) - raw(Opcode::kIfeq)) % 6);
+  // clang-format on
 }
 
-// An int that compares with zero like that.
+// An int for which `int condition 0` holds.
 int int_for(Condition condition) {
   if (condition == Condition::kLess) return -1;
   return condition == Condition::kNotEqual || condition == Condition::kGreater ? 1 : 0;
@@ -32,11 +37,12 @@ struct Arm {
 
 }  // namespace
 
-// Any operands with the same outcome will do, and constants need not be computed or kept.
+// A state in which the branch runs again and has that outcome. Any operands that give the outcome
+// will do, so they are constants, which need not be computed or kept.
 FrameState* Parser::state_for_outcome(Test operands, bool outcome) {
-  FrameState* state = new_state(bci_, top_before_, Resume::kReexecute);
+  FrameState* state = frame_.new_state(bci(), stack_depth_before_, Resume::kReexecute);
   if (operands.left->type == Type::kInt) {
-    const std::span<Use> slots = state->slots.last(top_before_ - top_);
+    const std::span<Use> slots = state->slots.last(stack_depth_before_ - frame_.stack_depth());
     slots.back() = graph_.int_constant(0);
     slots.front() = graph_.int_constant(int_for((outcome ? operands : !operands).condition));
   }
@@ -47,11 +53,12 @@ void Parser::parse_conditional_branch(Instruction instruction) {
   const Opcode opcode = instruction.opcode();
   Node* right = nullptr;
   if (info(opcode).pops == 2) {
-    right = pop();
+    right = frame_.pop();
   } else {
-    right = opcode >= Opcode::kIfnull ? graph_.null() : graph_.int_constant(0);
+    right = opcode == Opcode::kIfnull || opcode == Opcode::kIfnonnull ? graph_.null()
+                                                                      : graph_.int_constant(0);
   }
-  const Test operands{condition_of(opcode), pop(), right};
+  const Test operands{condition_of(opcode), frame_.pop(), right};
   const Test test = ir_.canonical(operands);
   const auto target = [&](bool is_taken) {
     return is_taken ? instruction.branch_target() : instruction.next_bci();
@@ -61,10 +68,10 @@ void Parser::parse_conditional_branch(Instruction instruction) {
   if (const auto outcome = ir_.decide(test); outcome && !is_repeated_branch_)
     return jump_or_return(target(*outcome));
 
-  const EdgeCount taken = analysis_.profiles.branch_count(bci_, true);
+  const EdgeCount taken = analysis_.profiles.branch_count(bci(), true);
   for (const bool way : {true, false}) {
     if (!analysis_.profiles.is_unreached(
-            bci_, {way ? taken.count : taken.total - taken.count, taken.total}))
+            bci(), {way ? taken.count : taken.total - taken.count, taken.total}))
       continue;
     ir_.guard(way ? !test : test, DeoptReason::kUnreached,
               [&] { return state_for_outcome(operands, way); });
@@ -73,17 +80,17 @@ void Parser::parse_conditional_branch(Instruction instruction) {
   const Fork fork = ir_.fork(test, taken.probability());
   for (const bool way : {true, false}) {
     ir_.continue_in(way ? fork.if_true : fork.if_false);
-    go_to(target(way));
+    blocks_.go_to(target(way));
   }
 }
 
 void Parser::parse_switch(Instruction instruction) {
   const classfile::Switch table = instruction.as_switch();
-  Node* key = pop();
+  Node* key = frame_.pop();
   const Facts range = ir_.facts_of(key);
   const std::span<const uint32_t> counts = analysis_.profiles.switch_counts(instruction);
 
-  // The default's arm is the first.
+  // The first arm is the default's.
   ArenaVector<Arm> arms{graph_.arena};
   tsl::robin_map<BlockIndex, uint32_t> arm_by_block;
   uint64_t total = 0;
@@ -98,17 +105,17 @@ void Parser::parse_switch(Instruction instruction) {
     return arm;
   };
   add_to_arm(table.default_target(), 0);
-  ArenaVector<SwitchCase> cases{graph_.arena};
+  ArenaVector<std::pair<int32_t, uint32_t>> arm_by_key{graph_.arena};
   for (uint32_t i = 0; i < table.case_count(); ++i) {
     const auto [value, target] = table.case_at(i);
     if (value >= range.min && value <= range.max)
-      cases.push_back({value, add_to_arm(target, i + 1)});
+      arm_by_key.emplace_back(value, add_to_arm(target, i + 1));
   }
-  if (range.min == range.max || arms.size() == 1) return go_to(arms.back().target);
+  if (range.min == range.max || arms.size() == 1) return blocks_.go_to(arms.back().target);
 
   // All the arms that were never reached share one successor.
   const auto is_unreached = [&](const Arm& arm) {
-    return analysis_.profiles.is_unreached(bci_, {arm.count, total});
+    return analysis_.profiles.is_unreached(bci(), {arm.count, total});
   };
   ArenaVector<const Arm*> successors{graph_.arena};
   const Arm* unreached = nullptr;
@@ -122,8 +129,10 @@ void Parser::parse_switch(Instruction instruction) {
     arm.successor = static_cast<uint32_t>(successors.size());
     successors.push_back(&arm);
   }
-  for (SwitchCase& each : cases) each.successor = arms[each.successor].successor;
-  std::erase_if(cases, [](const SwitchCase& each) { return each.successor == 0; });
+  ArenaVector<SwitchCase> cases{graph_.arena};
+  for (const auto& [value, arm] : arm_by_key) {
+    if (arms[arm].successor != 0) cases.push_back({value, arms[arm].successor});
+  }
 
   Node* node = graph_.new_node(Op::kSwitch, Type::kVoid, {key});
   node->cases = cases;
@@ -139,23 +148,23 @@ void Parser::parse_switch(Instruction instruction) {
     if (arm == unreached) {
       deoptimize(DeoptReason::kUnreached);
     } else {
-      go_to(arm->target);
+      blocks_.go_to(arm->target);
     }
   }
 }
 
 // Returning at once keeps apart the results of `a ? b : c`, on which the caller may branch.
 void Parser::jump_or_return(Bci target) {
-  if (caller_ != nullptr && locks_.empty() &&
+  if (caller_ != nullptr && frame_.locks.empty() &&
       is_return(analysis_.instruction_at(target).opcode())) {
     return parse_return();
   }
-  go_to(target);
+  blocks_.go_to(target);
 }
 
 void Parser::parse_return() {
   const ValueKind kind = method_.result_kind;
-  Node* result = kind == ValueKind::kVoid ? nullptr : ir_.narrow(kind, pop());
+  Node* result = kind == ValueKind::kVoid ? nullptr : ir_.narrow(kind, frame_.pop());
   if (writes_final_field_) ir_.emit(graph_.new_publication_fence());
   if (method_.is_synchronized()) exit_method_monitor();
   if (caller_ != nullptr) return caller_->return_from_call(result);

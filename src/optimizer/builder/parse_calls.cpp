@@ -1,14 +1,13 @@
-// Calls: finding the target, by the class hierarchy, a constant method handle or the profile; then
-// replacing it by an intrinsic, inlining it, or calling it.
+// Calls. The target is found by the class hierarchy, a constant method handle or the profile. The
+// call is then replaced by an intrinsic, inlined, or made.
 //
-// Each target that a call may have leaves its exits in `returns_`, where they are joined at the
-// end.
+// Each target that a call may have leaves its exits in `returns_`, which `continue_after_call`
+// joins.
 #include "classfile/descriptor.h"
 #include "heap/access.h"
 #include "linker/classes/members.h"
 #include "linker/loading/loading.h"
 #include "linker/tables/well_known.h"
-#include "optimizer/builder/inlining.h"
 #include "optimizer/builder/intrinsics/intrinsics.h"
 #include "optimizer/builder/parser.h"
 #include "runtime/entry_points.h"
@@ -31,24 +30,14 @@ Method* virtual_method_for(const Class& type, Method& method) {
 
 }  // namespace
 
-Arguments Parser::pop_arguments(uint32_t slots, Node* appendix) {
-  const std::span<Node*> arguments = graph_.arena.make_array<Node*>(slots + 1);
-  size_t count = 0;
-  top_ -= slots;
-  for (Node* value : slots_.subspan(top_, slots)) {
-    if (value != nullptr) arguments[count++] = value;
-  }
-  if (appendix != nullptr) arguments[count++] = appendix;
-  return arguments.first(count);
-}
-
 void Parser::parse_invoke(Instruction instruction) {
   const Opcode opcode = instruction.opcode();
-  const auto [resolved, appendix_object] = compilation.view.resolve_call(method_, bci_);
+  const auto [resolved, appendix_object] = compilation.view.resolve_call(method_, bci());
   if (resolved == nullptr) return deoptimize(DeoptReason::kUnresolved);
   Node* appendix =
       resolved->appendix == 0 ? nullptr : compilation.constants.node_of(appendix_object);
-  Call site{resolved->method, Dispatch::kDirect, pop_arguments(resolved->argument_slots, appendix)};
+  Call site{resolved->method, Dispatch::kDirect,
+            frame_.pop_arguments(resolved->argument_slots, appendix)};
   if (opcode == Opcode::kInvokestatic) {
     ensure_initialized(*site.method->holder);
   } else if (opcode == Opcode::kInvokespecial) {
@@ -67,7 +56,8 @@ void Parser::parse_invoke(Instruction instruction) {
 }
 
 FrameState* Parser::state_in_call() {
-  if (state_in_call_ == nullptr) state_in_call_ = new_state(bci_, top_, Resume::kAfterCall);
+  if (state_in_call_ == nullptr)
+    state_in_call_ = frame_.new_state(bci(), frame_.stack_depth(), Resume::kAfterCall);
   return state_in_call_;
 }
 
@@ -75,15 +65,14 @@ void Parser::return_from_call(Node* value) {
   if (Block* block = ir_.leave()) returns_.push_back({block, value});
 }
 
-// If the result decides a branch, or is returned in turn, the exits that bring one constant go
-// there by themselves. They keep what they have learned, and no phi is tested.
+// If the next instruction branches on the result or returns it, the exits that bring one constant
+// parse that instruction by themselves. They keep what they have learned, and no phi is tested.
 void Parser::continue_after_call(Bci next) {
   const Opcode following =
       next < block_->end ? analysis_.instruction_at(next).opcode() : Opcode::kNop;
-  const bool is_tested = is_between(following, Opcode::kIfeq, Opcode::kIfle) ||
-                         following == Opcode::kIfnull || following == Opcode::kIfnonnull;
-  const bool is_passed_on = is_return(following) && caller_ != nullptr && locks_.empty();
-  const uint32_t top = top_;
+  const bool is_tested = is_branch(following) && info(following).pops == 1;
+  const bool is_passed_on = is_return(following) && caller_ != nullptr && frame_.locks.empty();
+  const uint32_t stack_depth = frame_.stack_depth();
   std::span<Exit> exits = returns_;
   while (exits.size() > 1 && (is_tested || is_passed_on)) {
     const auto constant = std::ranges::find_if(
@@ -93,13 +82,13 @@ void Parser::continue_after_call(Bci next) {
         exits, [value = constant->value](const Exit& exit) { return exit.value != value; });
     if (same.size() == exits.size()) break;
     exits = exits.first(exits.size() - same.size());
-    push(ir_.join(std::span<const Exit>{same}));
+    frame_.push(ir_.join(std::span<const Exit>{same}));
     is_repeated_branch_ = true;
     parse_instruction(analysis_.instruction_at(next));
     is_repeated_branch_ = false;
-    top_ = top;
+    frame_.set_stack_depth(stack_depth);
   }
-  if (Node* result = ir_.join(exits)) push(result);
+  if (Node* result = ir_.join(exits)) frame_.push(result);
 }
 
 // --- Finding the target
@@ -119,9 +108,9 @@ void Parser::call(Call call) {
   }
   if (call.required_type != nullptr) {
     // One comparison is cheaper than the search for an interface.
-    Class* usual = analysis_.profiles.classes(bci_).only();
+    Class* usual = analysis_.profiles.classes(bci()).only();
     if (usual != nullptr && !ir_.facts_of(call.arguments[0]).is_instance_of(*call.required_type))
-      guess_class(call.arguments[0], *usual);
+      speculate_on_class(call.arguments[0], *usual);
     check_receiver(call.arguments[0], call.required_type);
   }
   call_directly(*call.method, call.arguments);
@@ -159,7 +148,7 @@ bool Parser::bind_by_hierarchy(Call& call) {
   return true;
 }
 
-// False unless the handle or the member is a constant.
+// Makes the call and returns true if the handle or the member is a constant.
 bool Parser::call_through_handle(const Method& primitive, Arguments arguments) {
   if (primitive.handle_primitive == HandlePrimitive::kLinkToNative) return false;
   if (primitive.handle_primitive == HandlePrimitive::kInvokeBasic) {
@@ -175,7 +164,8 @@ bool Parser::call_through_handle(const Method& primitive, Arguments arguments) {
   const auto [target, dispatch] = compilation.view.member_target(member);
   if (target == nullptr) return false;
   Call linked{target, Dispatch::kDirect, arguments.first(arguments.size() - 1)};
-  if (primitive.handle_primitive >= HandlePrimitive::kLinkToVirtual) {
+  if (primitive.handle_primitive == HandlePrimitive::kLinkToVirtual ||
+      primitive.handle_primitive == HandlePrimitive::kLinkToInterface) {
     linked.dispatch = dispatch;
     linked.receiver_type = target->holder;
   }
@@ -184,9 +174,9 @@ bool Parser::call_through_handle(const Method& primitive, Arguments arguments) {
   return true;
 }
 
-// --- Calling it
+// --- Calling the target
 
-// Only an object with a finalizer needs the call.
+// Object's constructor, which only an object with a finalizer needs to call.
 void Parser::construct_object(Method& constructor, Arguments arguments) {
   const Class* exact = compilation.assumptions.exact_class(ir_.facts_of(arguments[0]));
   if (exact == nullptr) {
@@ -211,17 +201,18 @@ void Parser::call_directly(Method& original, Arguments arguments) {
   if (has_intrinsic(target)) {
     compilation.assumptions.embed(target);
     if (const auto result = emit_intrinsic(*this, target, arguments)) {
-      log_inlining(*this, target, "intrinsic");
+      log_outcome({activation_, target, arguments, ir_.frequency()}, "intrinsic");
       return return_from_call(*result);
     }
     if (!ir_.is_live()) return;
   }
-  const char* refusal = refuse_inlining(*this, target, arguments, ir_.frequency());
-  log_inlining(*this, target, refusal);
+  const DirectCall call{activation_, target, arguments, ir_.frequency()};
+  const char* refusal = compilation.inlining.refusal(call);
+  log_outcome(call, refusal != nullptr ? refusal : "inlined");
   if (refusal != nullptr) return emit_call(target, Dispatch::kDirect, arguments);
   compilation.view.use_bytecode(target);
-  ++compilation.inlined_calls;
-  Parser{compilation, compilation.analysis_of(target), this}.parse_call(arguments);
+  compilation.inlining.count_inlined_call();
+  Parser{compilation, compilation.analyses.of(target), this}.parse_call(arguments);
 }
 
 void Parser::emit_call(Method& target, Dispatch dispatch, Arguments arguments) {

@@ -1,7 +1,7 @@
 // Checks that throw, landing pads, and the way from a throw to its handler.
-//
 // Only handlers that exceptions have reached are compiled. Any other exception goes to the runtime
-// with the state of the place that threw it; the runtime deoptimizes the frame if it has a handler.
+// with the state of the place that threw it, and the runtime deoptimizes a frame that has a handler
+// for it.
 #include "linker/tables/well_known.h"
 #include "optimizer/builder/parser.h"
 #include "runtime/entry_points.h"
@@ -16,8 +16,8 @@ const Function kThrowNullPointer{"throw_null_pointer", address_of(runtime::throw
 
 Facts throwable_facts() { return {.klass = linker::well_known.throwable, .non_null = true}; }
 
-// Whether the class takes what the function throws; nothing if that is not known. Only the boot
-// loader defines classes of these names.
+// Whether a handler for `type` catches what `thrower` throws. Nothing if that is not known. Only
+// the boot loader defines classes of these names.
 std::optional<bool> catches(const Class& type, const Function& thrower) {
   const std::string_view name = type.name->text();
   const auto is_or_extends = [&](std::string_view thrown) {
@@ -43,13 +43,13 @@ bool drops_exception(MethodAnalysis& analysis, Bci handler) {
 
 }  // namespace
 
-void Parser::check(Test test, DeoptReason deopt_reason, const Function& thrower,
+void Parser::check(Test test, DeoptReason reason, const Function& thrower,
                    std::initializer_list<Node*> arguments) {
-  if (!has_deoptimized(deopt_reason)) return guard(test, deopt_reason);
+  if (!has_deoptimized(reason)) return guard(test, reason);
   const Fork fork = ir_.fork(test, 1 - kThrowProbability);
   if (fork.if_false != nullptr) {
     ir_.continue_in(fork.if_false);
-    if (!catch_unseen(thrower)) {
+    if (!catch_without_exception(thrower)) {
       call_runtime(thrower, Type::kVoid, arguments);
       ir_.terminate(graph_.new_node(Op::kUnreachable, Type::kVoid));
     }
@@ -57,19 +57,20 @@ void Parser::check(Test test, DeoptReason deopt_reason, const Function& thrower,
   ir_.continue_in(fork.if_true);
 }
 
-// An exception that its handler drops at once need not be made.
-bool Parser::catch_unseen(const Function& thrower) {
+// Goes straight to the handler and returns true if the handler drops the exception at once, so that
+// no exception has to be made.
+bool Parser::catch_without_exception(const Function& thrower) {
   if (!compilation.view.may_catch_unseen()) return false;
   for (Parser* scope = this; scope != nullptr; scope = scope->caller_) {
     const classfile::HandlerIndex& handlers = scope->analysis_.flow.handlers();
-    for (const uint32_t row : handlers.covering(scope->bci_)) {
+    for (const uint32_t row : handlers.covering(scope->bci())) {
       const classfile::ExceptionHandler handler = handlers[row];
       const Class* type =
           handler.catch_type == 0 ? nullptr : scope->resolved_class(handler.catch_type);
       const std::optional<bool> is_caught =
           type == nullptr ? std::nullopt : catches(*type, thrower);
       if (is_caught == false) continue;
-      if (!is_caught || !scope->analysis_.profiles.expects_exception(handler, scope->bci_) ||
+      if (!is_caught || !scope->analysis_.profiles.expects_exception(handler, scope->bci()) ||
           !drops_exception(scope->analysis_, handler.handler)) {
         return false;
       }
@@ -86,7 +87,7 @@ void Parser::check_not_null(Node* object) {
 }
 
 Node* Parser::pop_not_null() {
-  Node* object = pop();
+  Node* object = frame_.pop();
   check_not_null(object);
   return object;
 }
@@ -102,8 +103,8 @@ Node* Parser::call_runtime(const Function& function, Type type,
 bool Parser::expects_exception() const {
   for (const Parser* scope = this; scope != nullptr; scope = scope->caller_) {
     const classfile::HandlerIndex& handlers = scope->analysis_.flow.handlers();
-    for (const uint32_t row : handlers.covering(scope->bci_)) {
-      if (scope->analysis_.profiles.expects_exception(handlers[row], scope->bci_)) return true;
+    for (const uint32_t row : handlers.covering(scope->bci())) {
+      if (scope->analysis_.profiles.expects_exception(handlers[row], scope->bci())) return true;
     }
   }
   return false;
@@ -123,7 +124,7 @@ Node* Parser::emit_throwing(Node* call) {
 }
 
 void Parser::parse_throw() {
-  Node* exception = pop();
+  Node* exception = frame_.pop();
   // A tool hears of an exception only from the runtime.
   if (!expects_exception() || !compilation.view.may_catch_unseen())
     return throw_to_runtime(exception, state_before());
@@ -141,12 +142,12 @@ void Parser::throw_to_runtime(Node* exception, FrameState* state) {
 void Parser::throw_exception(Node* exception, FrameState* state) {
   for (Parser* scope = this; scope != nullptr; scope = scope->caller_) {
     const classfile::HandlerIndex& handlers = scope->analysis_.flow.handlers();
-    for (const uint32_t row : handlers.covering(scope->bci_)) {
+    for (const uint32_t row : handlers.covering(scope->bci())) {
       const classfile::ExceptionHandler handler = handlers[row];
       Class* type = handler.catch_type == 0 ? linker::well_known.throwable.get()
                                             : scope->resolved_class(handler.catch_type);
       if (type == nullptr) return throw_to_runtime(exception, state);
-      const bool is_expected = scope->analysis_.profiles.expects_exception(handler, scope->bci_);
+      const bool is_expected = scope->analysis_.profiles.expects_exception(handler, scope->bci());
       const Fork fork =
           ir_.fork({Condition::kIsInstance, exception, compilation.assumptions.embed(*type)},
                    is_expected ? 0.9F : kThrowProbability);
@@ -169,7 +170,7 @@ void Parser::catch_in(Parser& scope, Bci handler, Node* exception) {
     if (left->method_.is_synchronized()) left->exit_method_monitor();
   }
   const Use stack[] = {exception};
-  scope.go_to(handler, stack);
+  scope.blocks_.go_to(handler, stack);
 }
 
 }  // namespace bromo::optimizer

@@ -41,7 +41,8 @@ Facts element_facts(const Facts& array) {
 
 // --- Classes
 
-// Code runs before its class is initialised only while the initialiser runs, which is seldom long.
+// Code runs before a class that it uses is initialised only while the initialiser runs, which is
+// seldom long.
 void Parser::ensure_initialized(Class& type) {
   if (compilation.view.is_initialized(type)) return;
   if (!has_deoptimized(DeoptReason::kUnresolved)) return deoptimize(DeoptReason::kUnresolved);
@@ -58,7 +59,7 @@ Class* Parser::resolved_class(classfile::PoolIndex index) {
   return compilation.view.resolve_class(method_, index);
 }
 
-void Parser::guess_class(Node* object, Class& type) {
+void Parser::speculate_on_class(Node* object, Class& type) {
   if (!compilation.assumptions.embed_if_alive(type)) return;
   const Test test{Condition::kHasClass, object, graph_.class_constant(type)};
   // A profile that contradicts what is known comes from other callers.
@@ -67,23 +68,23 @@ void Parser::guess_class(Node* object, Class& type) {
 
 void Parser::parse_type_test(Instruction instruction) {
   const bool is_cast = instruction.opcode() == Opcode::kCheckcast;
-  Node* object = pop();
+  Node* object = frame_.pop();
   Class* type = resolved_class(instruction.pool_index());
   if (type == nullptr) {
     // Null passes without resolving anything.
     guard({Condition::kEqual, object, graph_.null()}, DeoptReason::kUnresolved);
-    return push(is_cast ? object : graph_.int_constant(0));
+    return frame_.push(is_cast ? object : graph_.int_constant(0));
   }
   Node* link = compilation.assumptions.embed(*type);
   const Test test{is_cast ? Condition::kIsCastable : Condition::kIsInstance, object, link};
   if (!ir_.decide(test)) {
     // One comparison then settles the test, and every later call on the object.
-    const SeenClasses seen = analysis_.profiles.classes(bci_);
+    const SeenClasses seen = analysis_.profiles.classes(bci());
     if (seen.only() != nullptr && !seen.saw_null && (is_cast || !Facts::instance_of(type).is_exact))
-      guess_class(object, *seen.only());
+      speculate_on_class(object, *seen.only());
   }
   if (is_cast) check(test, DeoptReason::kClassCast, kThrowClassCast, {object, link});
-  push(is_cast ? object : ir_.boolean(test));
+  frame_.push(is_cast ? object : ir_.boolean(test));
 }
 
 // --- Fields
@@ -94,7 +95,7 @@ void Parser::parse_field_access(Instruction instruction) {
   if (resolved == nullptr) return deoptimize(DeoptReason::kUnresolved);
   const Field& field = *resolved;
   const bool is_read = opcode == Opcode::kGetfield || opcode == Opcode::kGetstatic;
-  Node* value = is_read ? nullptr : pop();
+  Node* value = is_read ? nullptr : frame_.pop();
   if (field.is_static()) ensure_initialized(*field.holder);
   Node* holder =
       field.is_static() ? compilation.constants.mirror_of(*field.holder) : pop_not_null();
@@ -102,7 +103,7 @@ void Parser::parse_field_access(Instruction instruction) {
   Access access = Access::of_field(field);
   if (is_read) {
     if (is_referent(field)) access.barrier = Barrier::kWeak;
-    return push(
+    return frame_.push(
         ir_.load(access, holder, nullptr,
                  compilation.assumptions.declared_facts(*field.holder, field.descriptor->text())));
   }
@@ -122,20 +123,21 @@ void Parser::check_index(Node* array, Node* index) {
 }
 
 void Parser::parse_array_load(ValueKind kind) {
-  Node* index = pop();
-  Node* array = pop();
+  Node* index = frame_.pop();
+  Node* array = frame_.pop();
   check_index(array, index);
-  // A node's own facts must hold wherever it may be moved, so those from a cast are kept apart.
+  // A node's own facts must hold wherever it may be moved. So what a cast says of the elements is
+  // learned for this block alone.
   Node* element = ir_.load(Access::of_element(kind), array, index, element_facts(array->facts));
   if (kind == ValueKind::kReference)
     ir_.known.learn(element, element_facts(ir_.facts_of(array)), ir_.block());
-  push(element);
+  frame_.push(element);
 }
 
 void Parser::check_array_store(Node* array, Node* value) {
   const bool is_own_element = value->is(Op::kLoad) && value->input(0) == array;
   if (value->is_null() || is_own_element) return;
-  if (Class* usual = analysis_.profiles.classes(bci_).only()) guess_class(array, *usual);
+  if (Class* usual = analysis_.profiles.classes(bci()).only()) speculate_on_class(array, *usual);
   const Facts facts = ir_.facts_of(array);
   Node* component = facts.is_exact && facts.klass->is_array()
                         ? compilation.assumptions.embed(*facts.klass->component)
@@ -145,9 +147,9 @@ void Parser::check_array_store(Node* array, Node* value) {
 }
 
 void Parser::parse_array_store(ValueKind kind) {
-  Node* value = pop();
-  Node* index = pop();
-  Node* array = pop();
+  Node* value = frame_.pop();
+  Node* index = frame_.pop();
+  Node* array = frame_.pop();
   check_index(array, index);
   if (kind == ValueKind::kReference) check_array_store(array, value);
   prepare_escape({&value, 1});
@@ -162,8 +164,8 @@ void Parser::parse_array_store(ValueKind kind) {
 
 // --- Allocation
 
-// Escape analysis can move an allocation to a rarer block only if that has a state to allocate
-// with.
+// Gives the block a checkpoint if one of the values is allocated in a more frequent one. Escape
+// analysis can move an allocation to a rarer block only if that block has a state to allocate with.
 void Parser::prepare_escape(Arguments values) {
   const auto is_made_more_often = [&](const Node* value) {
     return (value->is_allocation() || value->is(Op::kBox)) &&
@@ -189,7 +191,8 @@ Node* Parser::allocate_array(Class& type, Node* length) {
   return ir_.emit(node);
 }
 
-// The loop's poll starts the instruction again, which only leaves garbage.
+// Allocates a multi-dimensional array by loops. A deoptimization at a loop's poll starts the
+// instruction again, which only leaves garbage.
 Node* Parser::allocate_rows(Class& type, Arguments lengths) {
   constexpr float kUsualRows = 8;
   Node* array = allocate_array(type, lengths[0]);
@@ -217,20 +220,20 @@ Node* Parser::allocate_rows(Class& type, Arguments lengths) {
 void Parser::parse_multi_array(Class& type, uint32_t dimensions) {
   constexpr uint32_t kMaxInlineDimensions = 4;
   if (dimensions <= kMaxInlineDimensions && !has_deoptimized(DeoptReason::kRange)) {
-    const Arguments lengths = pop_arguments(dimensions, nullptr);
+    const Arguments lengths = frame_.pop_arguments(dimensions, nullptr);
     for (Node* length : lengths)
       guard({Condition::kGreaterEqual, length, graph_.int_constant(0)}, DeoptReason::kRange);
-    return push(allocate_rows(type, lengths));
+    return frame_.push(allocate_rows(type, lengths));
   }
   Node* lengths = allocate_array(linker::primitive_array_class(ValueKind::kInt),
                                  graph_.int_constant(dimensions));
   for (uint32_t i = dimensions; i-- > 0;) {
-    ir_.store(Access::of_element(ValueKind::kInt), lengths, graph_.int_constant(i), pop());
+    ir_.store(Access::of_element(ValueKind::kInt), lengths, graph_.int_constant(i), frame_.pop());
   }
   Node* array =
       call_runtime(kAllocateMultiArray, Type::kRef, {compilation.assumptions.embed(type), lengths});
   array->facts = Facts::exactly(type);
-  push(array);
+  frame_.push(array);
 }
 
 void Parser::parse_allocation(Instruction instruction) {
@@ -248,26 +251,26 @@ void Parser::parse_allocation(Instruction instruction) {
       return deoptimize(DeoptReason::kUnresolved);
     }
     ensure_initialized(*type);
-    return push(allocate_instance(*type));
+    return frame_.push(allocate_instance(*type));
   }
-  Node* length = pop();
+  Node* length = frame_.pop();
   check({Condition::kGreaterEqual, length, graph_.int_constant(0)}, DeoptReason::kRange,
         kAllocateArray, {compilation.assumptions.embed(*type), length});
-  push(allocate_array(*type, length));
+  frame_.push(allocate_array(*type, length));
 }
 
 // --- Monitors
 
 void Parser::enter_monitor(Node* object, Bci next) {
-  locks_.push_back(object);
+  frame_.locks.push_back(object);
   Node* node = graph_.new_node(Op::kMonitorEnter, Type::kVoid, {object});
-  node->state = new_state(next, top_, Resume::kReexecute);
+  node->state = frame_.new_state(next, frame_.stack_depth(), Resume::kReexecute);
   ir_.emit(node);
 }
 
 void Parser::exit_method_monitor() {
-  Node* object = locks_.front();
-  // A frame that was adopted in a loop may have lost its receiver, but the lock stack has not.
+  Node* object = frame_.locks.front();
+  // A frame that was adopted in a loop may have lost its receiver, but the lock stack still has it.
   if (object == nullptr) {
     Node* top =
         ir_.load(Access::at(Location::kThread, offsetof(ThreadRecord, lock_top), ValueKind::kLong),

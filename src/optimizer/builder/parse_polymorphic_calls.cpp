@@ -1,7 +1,6 @@
-// A call that may have several targets tests for those that its calling context has, and then for
-// those that the method's profile has seen, most frequent first. What is left is a real virtual
-// call, or a deoptimization if nothing else was ever seen.
-#include "optimizer/builder/inlining.h"
+// A call that may have several targets first tests for the receivers of its calling context, and
+// then for those that the method's profile has seen, most frequent first. What is left is a real
+// virtual call, or a deoptimization if no other receiver was ever seen.
 #include "optimizer/builder/intrinsics/intrinsics.h"
 #include "optimizer/builder/parser.h"
 
@@ -10,7 +9,7 @@ namespace {
 
 // A rarer target does not pay for the test that the others then fail.
 constexpr float kMinTargetShare = 0.15F;
-// Of a site's calls, those that its context's hot calls are taken to be.
+// The share of a site's calls that its context's hot calls are taken to have.
 constexpr float kHotCallShare = 0.995F;
 
 float chance(float share, float remaining) {
@@ -27,10 +26,10 @@ Node* load_vtable_slot(Emitter& ir, Node* type, uint32_t index) {
 
 }  // namespace
 
-// A profile that all callers share may name classes that cannot occur here, and one from an earlier
-// run classes that are not linked yet.
+// The profile's receivers that can occur here. A profile that all callers share may name others,
+// and a profile from an earlier run may name classes that are not linked yet.
 SeenClasses Parser::possible_receivers(const Call& call) {
-  const SeenClasses seen = analysis_.profiles.classes(bci_);
+  const SeenClasses seen = analysis_.profiles.classes(bci());
   const Class& required =
       call.required_type != nullptr ? *call.required_type : *call.method->holder;
   SeenClasses possible{.is_complete = seen.is_complete};
@@ -48,7 +47,8 @@ SeenClasses Parser::possible_receivers(const Call& call) {
   return possible;
 }
 
-// Whether each subclass of its holder that does not override it runs it.
+// Whether the call runs `target` for each subclass of the target's holder that does not override
+// it.
 bool Parser::is_inherited(const Call& call, const Method& target) {
   const Class& holder = *target.holder;
   return !holder.is_interface() && !target.is_abstract() &&
@@ -59,7 +59,7 @@ bool Parser::is_inherited(const Call& call, const Method& target) {
          holder.vtable_slot(target.dispatch_index) == &target;
 }
 
-// Tests for all the classes that inherit `target`. Control stays where the test has failed.
+// Calls `target` if the receiver inherits it. Control stays where that test has failed.
 void Parser::call_if_selected(const Call& call, Method& target, float probability) {
   Node* receiver = call.arguments[0];
   Node* holder = compilation.assumptions.embed(*target.holder);
@@ -85,8 +85,9 @@ void Parser::call_by_context(const Call& call) {
   const Class& required =
       call.required_type != nullptr ? *call.required_type : *call.method->holder;
   float untested = 0;
-  context_.for_each_call(bci_, [&](const runtime::ContextCall& /*hot*/) { ++untested; });
-  context_.for_each_call(bci_, [&](const runtime::ContextCall& hot) {
+  activation_.context.for_each_call(bci(),
+                                    [&](const runtime::ContextCall& /*hot*/) { ++untested; });
+  activation_.context.for_each_call(bci(), [&](const runtime::ContextCall& hot) {
     const float probability = kHotCallShare / untested--;
     const bool holder_is_receiver = Facts::instance_of(hot.callee->holder).is_exact;
     Class* type = holder_is_receiver ? hot.callee->holder.get() : hot.receiver;
@@ -111,8 +112,9 @@ void Parser::call_by_profile(const Call& call) {
   };
   const auto pays_for_test = [&](Method& target, float probability) {
     return probability >= kMinTargetShare &&
-           (has_intrinsic(target) || refuse_inlining(*this, target.current(), call.arguments,
-                                                     ir_.frequency() * probability) == nullptr);
+           (has_intrinsic(target) ||
+            compilation.inlining.refusal({activation_, target.current(), call.arguments,
+                                          ir_.frequency() * probability}) == nullptr);
   };
 
   bool covers_all = seen.is_complete;

@@ -1,50 +1,38 @@
-// Parses one activation: the method being compiled, or one call that is inlined.
+// Turns the bytecodes of one activation into nodes: of the method being compiled, or of one call
+// that is inlined. BlockOrder decides which block comes next, and AbstractFrame holds the values.
 //
-// It goes through the blocks once, in reverse postorder, and folds as it goes, so a callee sees its
-// constant arguments and code that they rule out is never parsed. A callee's parser runs inside its
-// caller's. Each part of this class has a file of its own.
+// The parser folds as it goes, so a callee sees its constant arguments, and code that they rule out
+// is never parsed. A callee's parser runs inside its caller's. Each family of bytecodes has a file
+// of its own.
 #pragma once
 
 #include "layout/metadata/resolved.h"
-#include "optimizer/builder/calling_context.h"
-#include "optimizer/builder/compilation.h"
+#include "optimizer/builder/block_order.h"
 
 namespace bromo::optimizer {
 
-using Arguments = std::span<Node* const>;
-
-// Of a runtime function that may run Java code, as one that throws does.
+// The effects of a runtime function that may run Java code, as one that throws does.
 inline constexpr Effects kAllEffects{Location::kAny, Location::kAny};
 
 class Parser : Immovable {
  public:
-  // Without a caller, it is for the method being compiled.
+  // Without a caller, the parser is for the method being compiled.
   Parser(Compilation& compilation, MethodAnalysis& analysis, Parser* caller = nullptr);
 
-  // Both start where control is, and leave it nowhere.
+  // The two ways to parse an activation start where control is, and leave it nowhere.
   void parse_call(Arguments arguments);
   void parse_from_loop(Bci header, std::span<const Use> slots, uint32_t lock_count);
 
-  // --- For the inlining policy and intrinsics
+  // --- For intrinsics
 
-  Method& method() const { return method_; }
-  const Parser* caller() const { return caller_; }
-  uint32_t depth() const { return depth_; }
-  Bci bci() const { return bci_; }
-  // Whether the current instruction's call of `target` is on a hot path.
-  bool is_hot_call(Method& target) const { return context_.inside(bci_, target).has_value(); }
-  // Of its own, or of a caller.
-  bool is_in_loop() const {
-    return analysis_.loop_of(analysis_.flow.index_at(bci_)) != nullptr ||
-           (caller_ != nullptr && caller_->is_in_loop());
-  }
-
-  // Re-executes the current instruction. Valid until that pushes a result or has an effect.
+  const Activation& activation() const { return activation_; }
+  // A state that re-executes the current instruction. It is valid until the instruction pushes a
+  // result or has an effect.
   FrameState* state_before();
-  bool has_deoptimized(DeoptReason deopt_reason) const {
-    return analysis_.profiles.has_deoptimized(bci_, deopt_reason);
+  bool has_deoptimized(DeoptReason reason) const {
+    return analysis_.profiles.has_deoptimized(bci(), reason);
   }
-  void guard(Test test, DeoptReason deopt_reason);
+  void guard(Test test, DeoptReason reason);
   Node* call_leaf(const Function& function, Type type, std::initializer_list<Node*> arguments);
   // Ends one way through the current call. Control is then nowhere.
   void emit_call(Method& target, Dispatch dispatch, Arguments arguments);
@@ -59,64 +47,23 @@ class Parser : Immovable {
   using Instruction = classfile::Instruction;
   using Opcode = classfile::Opcode;
 
-  // --- parse_blocks.cpp: the order of blocks, merges and loops
+  // --- parser.cpp
 
-  // Control on its way to a block, with the frame that it brings: the locals that are live there,
-  // the stack, then the locks.
-  struct Edge {
-    Edge* next;
-    Block* from;
-    std::span<Use> values;
-  };
-
-  struct OpenLoop {
-    OpenLoop* next;
-    BlockIndex index;
-    Block* header;
-    Node* entry;
-    std::span<Use> phis;  // Like an edge's values; null where the loop changes nothing.
-    Edge* const* back_edges;
-  };
-
-  // A copy of the method's blocks. A graph's loop has one entry, so control that enters a loop
-  // elsewhere than at its header goes through a copy of it, until it leaves or reaches the header.
-  struct Region {
-    Region* outer;
-    const BytecodeLoop* loop;   // Null for the whole method.
-    std::span<Edge*> edges;     // By block: those that wait for it.
-    std::span<Region*> copies;  // By header; empty if there are none.
-  };
-
-  Region* new_region(Region* outer, const BytecodeLoop* loop);
-  Region* region_inside(Region* region, const BytecodeLoop* from, const BytecodeLoop* to,
-                        BlockIndex target);
-  void parse_blocks(Bci start);
-  void parse_region(Region& region);
+  Bci bci() const { return activation_.bci; }
+  void parse_from(Bci start);
   void parse_block(BlockIndex index);
-  void go_to(Bci target) {
-    go_to(target, slots_.subspan(method_.max_locals, top_ - method_.max_locals));
-  }
-  void go_to(Bci target, std::span<const Use> stack);
-  void merge(BlockIndex index, const Edge* edges);
-  void open_loop(BlockIndex index, Edge* const* back_edges);
-  void close_loop(const OpenLoop& loop);
-
-  // --- parse_values.cpp: the frame, constants and arithmetic
-
   void parse_instruction(Instruction instruction);
+  // After the current instruction has loaded or stored the local.
+  void clear_if_dead(uint32_t local);
+  void deoptimize(DeoptReason reason) { ir_.deoptimize(reason, state_before()); }
+
+  // --- parse_arithmetic.cpp
+
+  void parse_constant(Instruction instruction);
   Node* parse_arithmetic(Opcode opcode);
+  Node* parse_comparison(Node* left, Node* right, int32_t unordered_result);
   Node* parse_division(Op op, Node* left, Node* right);
   Node* parse_float_remainder(Node* left, Node* right);
-  void parse_constant(Instruction instruction);
-
-  void push(Node* value);
-  Node* pop();
-  void set_local(uint32_t local, Node* value);
-  void clear_local(uint32_t local);
-  // Visits, as a Use&, the slots that `held_locals_` lists, and then the operand stack.
-  void for_each_slot(FunctionRef<void(Use&, uint32_t number)> visit);
-  FrameState* new_state(Bci bci, uint32_t top, Resume resume);
-  void deoptimize(DeoptReason deopt_reason) { ir_.deoptimize(deopt_reason, state_before()); }
 
   // --- parse_branches.cpp
 
@@ -138,7 +85,7 @@ class Parser : Immovable {
   void prepare_escape(Arguments values);
   void check_index(Node* array, Node* index);
   void check_array_store(Node* array, Node* value);
-  void guess_class(Node* object, Class& type);
+  void speculate_on_class(Node* object, Class& type);
   void ensure_initialized(Class& type);
   Class* resolved_class(classfile::PoolIndex index);
   void enter_monitor(Node* object, Bci next);
@@ -151,13 +98,13 @@ class Parser : Immovable {
     Method* method;
     Dispatch dispatch;
     Arguments arguments;
-    Class*
-        receiver_type;  // What the verifier or a method handle guarantees of the receiver, or null.
-    Class* required_type;  // What is yet to be checked of it, or null.
+    // What the verifier or a method handle guarantees of the receiver, or null.
+    Class* receiver_type;
+    // The type that the receiver is yet to be checked for, or null.
+    Class* required_type;
   };
 
   void parse_invoke(Instruction instruction);
-  Arguments pop_arguments(uint32_t slots, Node* appendix);
   void call(Call call);
   bool bind_by_hierarchy(Call& call);
   void call_directly(Method& original, Arguments arguments);
@@ -177,10 +124,10 @@ class Parser : Immovable {
 
   // --- parse_exceptions.cpp
 
-  // Unless the test holds, calls `thrower`; or deoptimizes, if that has never happened here.
-  void check(Test test, DeoptReason deopt_reason, const Function& thrower,
+  // Unless the test holds, calls `thrower`. If the test has never failed here, deoptimizes instead.
+  void check(Test test, DeoptReason reason, const Function& thrower,
              std::initializer_list<Node*> arguments = {});
-  bool catch_unseen(const Function& thrower);
+  bool catch_without_exception(const Function& thrower);
   void check_not_null(Node* object);
   Node* pop_not_null();
   void parse_throw();
@@ -196,32 +143,22 @@ class Parser : Immovable {
   MethodAnalysis& analysis_;
   Method& method_;
   Parser* caller_;
-  FrameState* caller_state_;
   const NodeOrigin* caller_origin_;
-  uint32_t depth_;
-  CallingContext context_;
-  // What one execution in the method's profile adds to a block's frequency.
-  float frequency_per_count_;
-
-  // The frame. A dead local is null, as is the second slot of a long or double.
-  std::span<Use> slots_;
-  // Every local that is not null. Going by it keeps dead locals from costing time or memory.
-  classfile::SlotSet held_locals_;
-  uint32_t top_;
-  ArenaVector<Use> locks_;
-
-  Region* region_ = nullptr;
-  OpenLoop* loops_ = nullptr;
-  const BasicBlock* block_ = nullptr;
-  std::span<const bool> is_last_use_;
+  Activation activation_;
+  AbstractFrame frame_;
+  BlockOrder blocks_;
   bool writes_final_field_ = false;
 
+  // The current block.
+  const BasicBlock* block_ = nullptr;
+  std::span<const bool> is_last_use_;  // See MethodAnalysis::last_uses.
+
   // The current instruction.
-  Bci bci_{};
-  uint32_t top_before_ = 0;
+  uint32_t stack_depth_before_ = 0;
   FrameState* state_before_ = nullptr;
   FrameState* state_in_call_ = nullptr;
-  ArenaVector<Exit> returns_;  // From all the targets of its call.
+  ArenaVector<Exit> returns_;  // From all the targets of a call.
+  // The instruction is parsed for only some of a call's exits: see `continue_after_call`.
   bool is_repeated_branch_ = false;
 };
 

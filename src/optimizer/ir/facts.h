@@ -14,11 +14,11 @@ struct Facts {
     return type == Type::kInt ? range(INT32_MIN, INT32_MAX) : Facts{};
   }
   static Facts of(ValueKind kind);
-  // Null or an instance of `type`. It notices a type that can have no subtype.
+  // Null or an instance of `type`; exact if the type can have no subtype.
   static Facts instance_of(Class* type);
   static Facts exactly(Class& type) { return {.klass = &type, .is_exact = true, .non_null = true}; }
 
-  // What holds of a value for which both hold, and for which at least one does.
+  // `intersected` holds of a value for which both facts hold, and `united` if at least one does.
   Facts intersected(const Facts& other) const;
   Facts united(const Facts& other) const;
 
@@ -27,11 +27,11 @@ struct Facts {
   }
   bool operator==(const Facts&) const = default;
 
-  // Of an integer, inclusive.
+  // An integer's range, inclusive.
   int64_t min = INT64_MIN;
   int64_t max = INT64_MAX;
 
-  // Of a reference. It may be an interface only where a check has proved it.
+  // A reference's type, which is an interface only where a check has proved that.
   Link<Class> klass{};
   bool is_exact = false;
   bool non_null = false;

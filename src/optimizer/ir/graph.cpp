@@ -74,7 +74,7 @@ Node* Graph::thread() { return intern(Op::kThread, Type::kLong, 0); }
 
 Node* Graph::add_object(Handle object, Class& type) {
   Node* node = new_node(Op::kObject, Type::kRef);
-  node->number = static_cast<uint32_t>(objects.size());
+  node->object.index = static_cast<uint32_t>(objects.size());
   node->facts = Facts::exactly(type);
   objects.push_back(object);
   return node;
@@ -111,7 +111,7 @@ Node* Graph::new_node(Op op, Type type, std::span<Node* const> inputs) {
   Node* node = new (arena.allocate(sizeof(Node))) Node;
   node->op = op;
   node->type = type;
-  node->id = node_count_++;
+  node->id = NodeId{node_count_++};
   node->origin = origin;
   node->inputs = copy_uses(arena, inputs);
   node->facts = Facts::of(type);
@@ -128,13 +128,13 @@ Node* Graph::new_guard(Test test, DeoptReason deopt_reason, FrameState* state) {
 
 Node* Graph::new_publication_fence() {
   Node* fence = new_node(Op::kFence, Type::kVoid);
-  fence->number = raw(Ordering::kPlain);
+  fence->ordering = Ordering::kPlain;
   return fence;
 }
 
 Node* Graph::clone(const Node& node) {
   Node* copy = arena.make<Node>(node);
-  copy->id = node_count_++;
+  copy->id = NodeId{node_count_++};
   copy->block = nullptr;
   copy->previous = copy->next = nullptr;
   copy->inputs = copy_uses(arena, node.inputs);
@@ -170,6 +170,12 @@ FrameState* Graph::substituted(FrameState& state, FunctionRef<Node*(Node*)> map)
 void Graph::add_input(Node* node, Node* input) {
   node->inputs = copy_uses(arena, node->inputs, 1);
   node->inputs.back() = input;
+}
+
+void Graph::settle_test(Node* node, bool holds) {
+  node->condition = holds ? Condition::kEqual : Condition::kNotEqual;
+  node->inputs[0] = node->inputs[1] = int_constant(0);
+  node->tests_non_null = false;
 }
 
 namespace {
@@ -212,8 +218,8 @@ void Graph::replace(Node* node, Node* value) {
 
 Block* Graph::new_block() {
   auto* block = arena.make<Block>(arena);
-  block->id = block_count_++;
-  return block;
+  block->id = BlockId{block_count_++};
+  return new_blocks_.emplace_back(block);
 }
 
 void Graph::add_edge(Block* from, Block* to) {

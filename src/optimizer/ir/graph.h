@@ -15,10 +15,13 @@
 
 namespace bromo::optimizer {
 
+enum BlockId : uint32_t {};
+void is_index(BlockId);
+
 struct Loop;
 
-// `for (Node* node : block->nodes())`. The loop's body may remove or move `node`, and no other;
-// nodes that it inserts next to `node` are not visited.
+// The nodes of a block. The body of a loop over them may remove or move the current node, and no
+// other. Nodes that it inserts next to the current one are not visited.
 class NodeRange {
  public:
   class Iterator {
@@ -55,22 +58,22 @@ struct Block {
   inline bool is_loop_header() const;
   inline uint32_t loop_depth() const;
 
-  // A block dominates itself. It takes time logarithmic in the depth.
+  // A block dominates itself. Takes time logarithmic in the depth of the dominator tree.
   bool dominates(const Block* other) const;
   void set_dominator(Block* immediate);
 
-  uint32_t id = 0;  // Below Graph::block_count.
+  BlockId id{};  // Below Graph::block_count.
   Node* first = nullptr;
   Node* last = nullptr;
   ArenaVector<Block*> predecessors;
   ArenaVector<Block*> successors;
-  // The chance that the predecessor comes here, if that has several successors.
+  // The chance that the predecessor comes here, if the predecessor has several successors.
   float probability = 1;
 
-  // Set by Graph::analyze.
-  uint32_t order = 0;    // Its position in Graph::blocks.
+  // Graph::analyze sets the rest.
+  uint32_t order = 0;    // The position in Graph::blocks.
   float frequency = 1;   // Runs for each run of the entry block.
-  Loop* loop = nullptr;  // The innermost that contains it.
+  Loop* loop = nullptr;  // The innermost loop that contains the block.
   Block* dominator = nullptr;
   Block* far_dominator = nullptr;  // A skew-binary jump up the dominator tree.
   uint32_t dominator_depth = 0;
@@ -83,10 +86,10 @@ struct Loop {
   Block* preheader() const { return header()->predecessors[0]; }
   Block* latch() const { return header()->predecessors[1]; }
   bool contains(const Block* block) const { return block->order - header()->order < blocks.size(); }
-  // Whether the value is defined inside it.
+  // Whether the value is defined inside the loop.
   bool contains(const Node* node) const { return node->block != nullptr && contains(node->block); }
 
-  std::span<Block*> blocks;  // A stretch of Graph::blocks; those of inner loops too.
+  std::span<Block*> blocks;  // A stretch of Graph::blocks, with the blocks of inner loops.
   Loop* parent = nullptr;
   uint32_t depth = 1;
   bool is_innermost = true;
@@ -108,23 +111,25 @@ class Graph : Immovable {
   // A value that no FrameState::mark has yet.
   uint32_t new_mark() { return ++last_mark_; }
 
-  // After any change of edges: drops unreachable blocks, and finds the order, dominators, loops
-  // and frequencies. Earlier `Loop`s are then stale.
+  // Must follow any change of edges. Drops unreachable blocks, and finds the order, dominators,
+  // loops and frequencies. Earlier `Loop`s are then stale.
   void analyze();
   // In reverse postorder, with the blocks of each loop together.
   std::span<Block*> blocks() const { return blocks_; }
+  // The blocks that were made since the last analysis.
+  std::span<Block* const> new_blocks() const { return new_blocks_; }
   // A loop comes before those inside it.
   std::span<Loop*> loops() const { return loops_; }
 
   // --- Floating nodes
 
-  Node* constant(Type type, int64_t bits);  // A kInt's bits are truncated for it.
+  Node* constant(Type type, int64_t bits);  // Truncates `bits` to the type.
   Node* int_constant(int64_t value) { return constant(Type::kInt, value); }
   Node* long_constant(int64_t value) { return constant(Type::kLong, value); }
   Node* null() { return constant(Type::kRef, 0); }
   Node* class_constant(Class& type);
   Node* thread();
-  // These two make a new node each time.
+  // Unlike the other floating nodes, objects are new each time.
   Node* add_object(Handle object, Class& type);
   Node* new_virtual_object(Class& type);
 
@@ -135,22 +140,25 @@ class Graph : Immovable {
     return new_node(op, type, std::span{inputs.begin(), inputs.size()});
   }
   Node* new_guard(Test test, DeoptReason deopt_reason, FrameState* state);
-  // Follows the stores that initialise final fields.
+  // The fence that follows the stores which initialise final fields.
   Node* new_publication_fence();
-  // With inputs of its own, and the same state.
+  // The copy has inputs of its own, and shares the state.
   Node* clone(const Node& node);
-  // With slots and locks of its own, and the same caller and virtual objects.
+  // The copy has slots and locks of its own, and shares the caller and the virtual objects.
   FrameState* clone(const FrameState& state);
-  // With `map` applied to each value of all its scopes. Scopes that do not change are shared.
+  // The state with `map` applied to each value of all its scopes. Scopes that do not change are
+  // shared.
   FrameState* substituted(FrameState& state, FunctionRef<Node*(Node*)> map);
   void add_input(Node* node, Node* input);
+  // Gives a kTests node a test with that constant outcome, which `simplify` then folds.
+  void settle_test(Node* node, bool holds);
 
-  // Each of these returns `node`.
+  // The three ways to insert a node return that node.
   static Node* append(Block* block, Node* node);
   static Node* prepend(Block* block, Node* node);
   static Node* insert_before(Node* position, Node* node);
 
-  // Takes it out of its block. It may be inserted again.
+  // Takes the node out of its block. It may be inserted again.
   static void remove(Node* node);
   // Removes `node`, and makes all its uses see `value`.
   static void replace(Node* node, Node* value);
@@ -160,19 +168,20 @@ class Graph : Immovable {
   Block* new_block();
   // The caller adds the inputs of `to`'s phis.
   static void add_edge(Block* from, Block* to);
-  // Also drops the inputs of `to`'s phis.
+  // Also drops the edge's inputs from `to`'s phis.
   static void remove_edge(Block* from, Block* to);
   // Ends `from` with a jump.
   void jump(Block* from, Block* to);
   // Replaces the terminator by a jump to one of its successors, and removes the other edges.
   void keep_only_successor(Block* block, Block* successor);
-  // Moves `node`, all that follows it and the successors to a new block. The old has no terminator.
+  // Moves `node`, all that follows it and the successors to a new block, which it returns. The old
+  // block is left without a terminator.
   Block* split_before(Node* node);
 
   Arena& arena;
   Method* const method;
   const int32_t osr_bci;
-  const NodeOrigin* origin = nullptr;  // Of new nodes.
+  const NodeOrigin* origin = nullptr;  // What new nodes get as Node::origin.
 
   // --- For code::Blueprint
 
@@ -186,6 +195,7 @@ class Graph : Immovable {
   uint32_t node_count_ = 0;
   uint32_t block_count_ = 0;
   uint32_t last_mark_ = 0;
+  ArenaVector<Block*> new_blocks_{arena};
   Block* entry_;
   std::span<Block*> blocks_;
   std::span<Loop*> loops_;
@@ -202,7 +212,7 @@ class IdMap {
                 graph.arena),
         initial_{initial} {}
 
-  // The reference lasts until a newer key is looked up.
+  // The reference is valid until a key newer than all others is looked up.
   T& operator[](const Key* key) {
     if (key->id >= values_.size()) [[unlikely]]
       values_.resize(key->id * 2 + 1, Cell{initial_});

@@ -72,7 +72,7 @@ struct FoundLoop : Loop {
 
 FoundLoop* found(Loop* loop) { return static_cast<FoundLoop*>(loop); }
 
-// The loops inside it have been found already.
+// Finds the loop of a header, after the loops inside it have been found.
 Loop* find_loop(Arena& arena, Block* header, ArenaVector<Block*>& work) {
   auto* loop = arena.make<FoundLoop>();
   loop->first = header;
@@ -119,7 +119,7 @@ std::span<Block*> gather_loops(Arena& arena, std::span<Block*> order) {
   return gathered;
 }
 
-// Relative to the first block. An inner header's `repeats` are known already.
+// Sets frequencies relative to the first block. An inner header's `repeats` are known already.
 void propagate_frequencies(std::span<Block*> blocks, BlockMap<float>& repeats) {
   blocks[0]->frequency = 1;
   for (Block* block : blocks.subspan(1)) {
@@ -160,6 +160,7 @@ Block* common_dominator(Block* first, Block* second) {
 }
 
 void Graph::analyze() {
+  new_blocks_.clear();
   BlockMap<uint32_t> next_successor{*this, kUnvisited};
   blocks_ = reverse_postorder(*this, next_successor);
   for (uint32_t i = 0; i < blocks_.size(); ++i) {

@@ -5,8 +5,8 @@
 
 namespace bromo::optimizer {
 
-// A part of memory. Two different ones never overlap, unless one is kAny. Besides the named values
-// there is one for each field and one for the elements of each kind of array.
+// A part of memory. Two different locations never overlap, unless one is kAny. Besides the named
+// values there is a location for each field, and one for the elements of each kind of array.
 enum class Location : uint32_t {
   kNone,
   kAny,
@@ -31,6 +31,12 @@ inline const Field* field_of(Location location) {
              : nullptr;
 }
 
+// For the printer. All arrays' elements have one name, and a field's location has none.
+constexpr const char* name(Location location) {
+  constexpr const char* kNames[] = {"none", "any", "immutable", "thread", "off_heap", "elements"};
+  return kNames[raw(location < Location::kFirstArray ? location : Location::kFirstArray)];
+}
+
 // Whether a write to `written` may change what a read of `read` sees.
 constexpr bool may_clobber(Location written, Location read) {
   if (written == Location::kNone || read == Location::kNone || read == Location::kImmutable) {
@@ -47,9 +53,19 @@ enum class Ordering : uint8_t { kPlain, kAcquireRelease, kVolatile };
 enum class Barrier : uint8_t {
   kNone,    // A primitive; a root in the thread; a store that initialises a young object.
   kStrong,  // Any other reference.
-  kWeak,    // A load of a referent that keeps it alive.
+  kWeak,    // A load of a referent, which the load keeps alive.
   kPeek,    // A load, with no barrier, of something that the collector changes in a pause.
 };
+
+// Whether the collector may change the word without any store of the program's.
+constexpr bool is_weak(Barrier barrier) {
+  return barrier == Barrier::kWeak || barrier == Barrier::kPeek;
+}
+
+constexpr const char* name(Barrier barrier) {
+  constexpr const char* kNames[] = {"no_barrier", "strong", "weak", "peek"};
+  return kNames[raw(barrier)];
+}
 
 // The address is `base + (index << scale) + offset`. A kRef base stands for its object's address.
 // Null stands for the window's base, but for 0 if the location is kOffHeap. A kInt base is a link.
@@ -68,7 +84,7 @@ struct Access {
         elements_location(kind), kArrayElementsOffset, kind, static_cast<uint8_t>(size_log2(kind)),
         Ordering::kPlain,        barrier_for(kind)};
   }
-  // Without a barrier or an index.
+  // An access with no barrier, whose index is not scaled.
   static constexpr Access at(Location location, size_t offset, ValueKind kind) {
     return {location, static_cast<int32_t>(offset), kind, 0, Ordering::kPlain, Barrier::kNone};
   }
@@ -79,7 +95,9 @@ struct Access {
     return kind == ValueKind::kReference ? Barrier::kStrong : Barrier::kNone;
   }
 
-  // Whether its index counts the array's own elements, as a bytecode's does.
+  // Whether the access may be moved, merged or forwarded like any other computation.
+  constexpr bool is_plain() const { return ordering == Ordering::kPlain && !is_weak(barrier); }
+  // Whether the index counts the array's own elements, as a bytecode's does.
   constexpr bool is_whole_element() const {
     return location == elements_location(kind) && offset == kArrayElementsOffset &&
            scale == size_log2(kind);

@@ -1,4 +1,4 @@
-// The effects of each operation, and the names of the IR's enumerations.
+// The effects of each operation.
 #include "optimizer/ir/node.h"
 
 namespace bromo::optimizer {
@@ -20,7 +20,7 @@ Effects Node::effects() const {
     case Op::kMonitorExit:
     case Op::kCall: return {Location::kAny, Location::kAny};
     case Op::kFence:
-      return number == raw(Ordering::kPlain) ? Effects{} : Effects{Location::kAny, Location::kAny};
+      return ordering == Ordering::kPlain ? Effects{} : Effects{Location::kAny, Location::kAny};
     case Op::kCallRuntime:
     case Op::kCallLeaf: return function->effects;
     default: return {};
@@ -31,23 +31,6 @@ bool Node::is_removable() const {
   if (op == Op::kLoad) return access.ordering == Ordering::kPlain;
   if (op == Op::kCallLeaf) return function->effects.writes == Location::kNone;
   return has(kPure | kRepeatable | kRemovable);
-}
-
-const char* name(Condition condition) {
-  constexpr const char* kNames[] = {"eq",          "ne",
-                                    "lt",          "ge",
-                                    "gt",          "le",
-                                    "below",       "above_eq",
-                                    "above",       "below_eq",
-                                    "has_class",   "lacks_class",
-                                    "is_instance", "is_not_instance",
-                                    "is_castable", "is_not_castable"};
-  return kNames[raw(condition)];
-}
-
-const char* name(Type type) {
-  constexpr const char* kNames[] = {"void", "int", "long", "float", "double", "ref"};
-  return kNames[raw(type)];
 }
 
 }  // namespace bromo::optimizer

@@ -1,18 +1,22 @@
-// An operation and the value that it defines, and the frame states from which it can deoptimize.
-//
-// There are no use lists. A replaced node remembers its replacement, and each `Use` follows that.
-// No edge ties an access to the checks that make it safe. Instead every node stays where it is in
-// its block, and a pass that moves one that is not kPure must prove it safe (known_facts.h).
+// A node is an operation and the value that it defines. A frame state is what a node can deoptimize
+// to. There are no use lists. A replaced node remembers its replacement, and each `Use` follows
+// that. No edge ties an access to the checks that make it safe. Instead every node stays where it
+// is in its block, and a pass that moves a node which is not kPure must prove that safe
+// (KnownFacts::is_safe_at).
 #pragma once
 
 #include <span>
 
+#include "base/index.h"
 #include "layout/code/code.h"
 #include "optimizer/ir/facts.h"
 #include "optimizer/ir/memory.h"
 #include "optimizer/ir/ops.h"
 
 namespace bromo::optimizer {
+
+enum NodeId : uint32_t {};
+void is_index(NodeId);
 
 struct Block;
 struct Node;
@@ -37,7 +41,7 @@ struct VirtualObjectState {
   struct FieldValue {
     uint32_t offset;
     ValueKind kind;
-    Use value;  // It may be a kVirtualObject.
+    Use value;  // May be a kVirtualObject.
   };
 
   Node* object;  // The kVirtualObject, whose `klass` is the object's.
@@ -46,10 +50,10 @@ struct VirtualObjectState {
   std::span<FieldValue> fields;
 };
 
-// One activation, as the interpreter would hold it. Nodes and inlined states share a state, so
-// a change that is not true for all of them needs a copy.
+// One activation, as the interpreter would hold it. Nodes and inlined states share a state, so a
+// change that is not true for all of them needs a copy.
 struct FrameState {
-  // A slot is null if it is dead, or the second of a long or double.
+  // A slot is null if its value is dead, or if it is the second of a long or double.
   std::span<Use> locals() const { return slots.first(slots.size() - stack_depth); }
   std::span<Use> stack() const { return slots.last(stack_depth); }
 
@@ -68,23 +72,24 @@ struct FrameState {
   }
 
   Method* method = nullptr;
-  FrameState* caller = nullptr;  // It is in the middle of a call, without the arguments.
+  FrameState* caller = nullptr;  // Is in the middle of a call, without the arguments.
   uint16_t bci = 0;
   uint16_t stack_depth = 0;
   Resume resume = Resume::kReexecute;
   uint32_t mark = 0;  // For a walk that visits each shared state once: see Graph::new_mark.
   // Which of the method's locals `locals()` are, in increasing order; the others are dead. Null if
-  // it has them all.
+  // the state has them all.
   const uint16_t* local_numbers = nullptr;
   std::span<Use> slots;
   // This scope's locked objects, oldest first. A lock is elided exactly if its object is a
-  // kVirtualObject. The others are on the lock stack: they are not uses, and may be null or dead.
+  // kVirtualObject. The other objects are on the lock stack, so here they are not uses, and may be
+  // null or dead.
   std::span<Use> locks;
-  // Only in a node's own state: one for each kVirtualObject that any of its scopes reaches.
+  // One for each kVirtualObject that any scope of the state reaches. Empty in a caller's state.
   std::span<VirtualObjectState> virtual_objects;
 };
 
-// The start of a block of bytecode; in a caller, the call.
+// Where a node came from: the start of a block of bytecode, or in a caller, the call.
 struct NodeOrigin {
   Method* method;
   Bci bci;
@@ -105,12 +110,12 @@ struct Function {
 };
 
 struct ObjectConstant {
-  uint32_t number;  // Also readable as Node::number.
-  Class* mirrored;  // If the object is a mirror.
+  uint32_t index;   // In Graph::objects.
+  Class* mirrored;  // The class that the object stands for, if the object is a mirror.
 };
 
 struct Boxing {
-  const Field* field;  // That holds the value.
+  const Field* field;  // The wrapper's field that holds the value.
   int32_t lowest_cached;
   int32_t cached_count;
 };
@@ -140,7 +145,7 @@ struct Node {
   bool is_allocation() const { return op == Op::kNew || op == Op::kNewArray; }
 
   Effects effects() const;
-  // Whether it may go when nothing uses its value.
+  // Whether the node may go when nothing uses its value.
   bool is_removable() const;
 
   Op op;
@@ -149,24 +154,29 @@ struct Node {
   DeoptReason deopt_reason = DeoptReason::kNone;
   // Of a class test: the object is known not to be null here, so the code need not look.
   bool tests_non_null = false;
-  uint32_t id = 0;  // Below Graph::node_count.
-  // The place in the bytecode that it came from, for profilers. Null if a pass made it up.
+  NodeId id{};  // Below Graph::node_count.
+  // For profilers. Null if a pass made the node up.
   const NodeOrigin* origin = nullptr;
 
-  Block* block = nullptr;  // Null if it is floating, or not in the graph.
+  Block* block = nullptr;  // Null if the node is floating, or not in the graph.
   Node* previous = nullptr;
   Node* next = nullptr;
   Node* replacement = nullptr;
 
   std::span<Use> inputs;
   FrameState* state = nullptr;
-  Facts facts;  // They hold wherever the value exists.
+  Facts facts;  // What holds wherever the value exists.
 
-  // The payload: see ops.h.
+  // The payload. ops.h says which member each operation has.
   union {
     int64_t words[2] = {};
     int64_t bits;
-    uint32_t number;
+    uint32_t number;  // Only for the backend, which reads the payloads below through it.
+    uint32_t slot;
+    Rounding rounding;
+    ValueKind narrow_kind;
+    Ordering ordering;
+    int32_t unordered_result;
     Class* klass;
     ObjectConstant object;
     Access access;

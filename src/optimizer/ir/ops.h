@@ -27,10 +27,10 @@ constexpr Type type_of(ValueKind kind) {
 }
 
 enum OpFlag : uint16_t {
-  kFloating = 1,      // In no block: each use materialises it. Equal ones are the same node.
-  kPure = 2,          // A function of its inputs that is safe anywhere: it may be moved.
+  kFloating = 1,      // In no block: each use materializes it. Equal ones are the same node.
+  kPure = 2,          // A function of its inputs that is safe anywhere, so it may be moved.
   kRepeatable = 4,    // A function of its inputs, but safe only below the checks before it.
-  kRemovable = 8,     // Dead when its value is unused. The three above imply it.
+  kRemovable = 8,     // Dead when its value is unused. kPure and kRepeatable imply this.
   kCommutative = 16,  // A constant operand is the second.
   kTests = 32,        // Applies Node::condition to inputs 0 and 1.
   kAccesses = 64,     // Has Node::access; inputs 0 and 1 are the base and the index.
@@ -39,17 +39,17 @@ enum OpFlag : uint16_t {
   kLowered = 512,     // Gone before the backend runs.
 };
 
-// X(enumerator, printed name, flags). Comments give the inputs, then the payload in Node.
+// X(enumerator, printed name, flags). Comments give the inputs, and `payloads` of Node.
 // Arithmetic has Java's semantics, and its operands have the node's type unless noted.
 // clang-format off
 #define BROMO_OPS(X)                                                                               \
   X(kConstant, "constant", kFloating)  /* `bits`: ints sign-extended, floats as bits, null 0. */   \
-  X(kObject, "object", kFloating)      /* Graph::objects[`number`], never null. */                 \
+  X(kObject, "object", kFloating)      /* Graph::objects[`object.index`], never null. */           \
   X(kClass, "class", kFloating)        /* The link of `klass`. */                                  \
   X(kThread, "thread", kFloating)      /* The ThreadRecord's address, a kLong. */                  \
   X(kVirtualObject, "virtual", kFloating) /* Only in frame states: see VirtualObjectState. */      \
-  /* First in the entry block. `number` is the argument slot; in OSR code, the template frame's */ \
-  /* slot (locals, then stack). */                                                                 \
+  /* First in the entry block. `slot` is the argument's; in OSR code, the template frame's */      \
+  /* (locals, then stack). */                                                                      \
   X(kParameter, "parameter", kRemovable)                                                           \
   X(kPhi, "phi", kRemovable)           /* First in its block; an input for each predecessor. */    \
   X(kException, "exception", 0)        /* First in a landing pad: what was thrown. */              \
@@ -58,10 +58,10 @@ enum OpFlag : uint16_t {
   X(kSub, "sub", kPure)                                                                            \
   X(kMul, "mul", kPure | kCommutative)                                                             \
   X(kDiv, "div", kRepeatable)          /* An integer divisor is not 0, but may be -1. */           \
-  X(kRem, "rem", kRepeatable)          /* This and all down to kReverseBytes: integers only. */    \
+  X(kRem, "rem", kRepeatable)          /* From kRem to kReverseBytes: integers only. */            \
   X(kUnsignedDiv, "unsigned_div", kRepeatable)                                                     \
   X(kUnsignedRem, "unsigned_rem", kRepeatable)                                                     \
-  X(kMulHigh, "mul_high", kPure | kCommutative) /* kLong only, as is the next. */                  \
+  X(kMulHigh, "mul_high", kPure | kCommutative) /* Both high products are for kLong only. */       \
   X(kUnsignedMulHigh, "unsigned_mul_high", kPure | kCommutative)                                   \
   X(kAnd, "and", kPure | kCommutative)                                                             \
   X(kOr, "or", kPure | kCommutative)                                                               \
@@ -70,22 +70,22 @@ enum OpFlag : uint16_t {
   X(kShr, "shr", kPure)                                                                            \
   X(kUshr, "ushr", kPure)                                                                          \
   X(kRotateLeft, "rotate_left", kPure)                                                             \
-  X(kMin, "min", kPure | kCommutative) /* This and the next: floating point too. */                \
+  X(kMin, "min", kPure | kCommutative) /* kMin and kMax are for floating point too. */             \
   X(kMax, "max", kPure | kCommutative)                                                             \
-  X(kBitCount, "bit_count", kPure)     /* These three give a kInt, from a kInt or a kLong. */      \
+  X(kBitCount, "bit_count", kPure)     /* The three counts give a kInt, also of a kLong. */        \
   X(kLeadingZeros, "leading_zeros", kPure)                                                         \
   X(kTrailingZeros, "trailing_zeros", kPure)                                                       \
   X(kReverseBytes, "reverse_bytes", kPure)                                                         \
   X(kNeg, "neg", kPure)                                                                            \
-  X(kAbs, "abs", kPure)                /* This and the next three: floating point only. */         \
+  X(kAbs, "abs", kPure)                /* From kAbs to kRound: floating point only. */             \
   X(kSqrt, "sqrt", kPure)                                                                          \
   X(kFma, "fma", kPure)                /* a * b + c. Made only if the processor has it. */         \
-  X(kRound, "round", kPure)            /* `number` is a Rounding. */                               \
+  X(kRound, "round", kPure)            /* To a whole number, by `rounding`. */                     \
   X(kConvert, "convert", kPure)        /* Java's cast from the input's type to the node's. */      \
   X(kZeroExtend, "zero_extend", kPure) /* kInt to kLong. */                                        \
-  X(kNarrow, "narrow", kPure)          /* `number` is ValueKind kByte, kShort or kChar. */         \
+  X(kNarrow, "narrow", kPure)          /* To `narrow_kind`: kByte, kShort or kChar. */             \
   X(kBitCast, "bit_cast", kPure)       /* Between kInt and kFloat, or kLong and kDouble. */        \
-  X(kCompare, "compare", kPure | kLowered) /* -1, 0 or 1; `bits` if unordered. */                  \
+  X(kCompare, "compare", kPure | kLowered) /* -1, 0 or 1; with a NaN, `unordered_result`. */       \
   /* Input 2 if the test holds, else input 3. The result is not floating point. */                 \
   X(kSelect, "select", kRepeatable | kTests)                                                       \
                                                                                                    \
@@ -94,35 +94,36 @@ enum OpFlag : uint16_t {
   X(kStore, "store", kAccesses)        /* base, index, value. */                                   \
   /* The atomics are for kInt, kLong and kRef, and sequentially consistent. */                     \
   X(kCompareAndSet, "compare_and_set", kAccesses) /* base, index, expected, value; 1 or 0. */      \
-  X(kCompareAndExchange, "compare_and_exchange", kAccesses) /* The same; the old value. */         \
-  X(kExchange, "exchange", kAccesses)  /* base, index, value; the old value. */                    \
-  X(kFetchAdd, "fetch_add", kAccesses) /* The same, but not for kRef. */                           \
+  /* base, index, expected, value; gives the old value. */                                         \
+  X(kCompareAndExchange, "compare_and_exchange", kAccesses)                                        \
+  X(kExchange, "exchange", kAccesses)  /* base, index, value; gives the old value. */              \
+  X(kFetchAdd, "fetch_add", kAccesses) /* base, index, amount; gives the old value. No kRef. */    \
   /* The access's address, a kLong. It lives across no safepoint but a kPoll that lists it. */     \
   X(kAddress, "address", kAccesses | kRemovable)                                                   \
-  /* A kPlain fence only keeps the stores before it from passing those after it. */                \
-  X(kFence, "fence", 0)                /* `number` is an Ordering; kVolatile is a full fence. */   \
+  /* `ordering`. kVolatile is a full fence; kPlain only keeps earlier stores before later ones. */ \
+  X(kFence, "fence", 0)                                                                            \
                                                                                                    \
-  /* Both give a zeroed object. They throw without a landing pad. */                               \
+  /* kNew and kNewArray give a zeroed object. They throw without a landing pad. */                 \
   X(kNew, "new", kHasState | kRemovable)            /* A kClass. */                                \
   X(kNewArray, "new_array", kHasState | kRemovable) /* A kClass, and a length >= 0. */             \
-  /* `valueOf`: a kClass, the value and the cache array; `box`. */                                 \
+  /* A wrapper's `valueOf`: a kClass, the value and the cache array; `box`. */                     \
   X(kBox, "box", kHasState | kRemovable | kLowered)                                                \
   X(kMonitorEnter, "monitor_enter", kHasState) /* Not null. The state already has the lock. */     \
-  X(kMonitorExit, "monitor_exit", 0)   /* The newest lock's object. It reaches no safepoint. */    \
+  X(kMonitorExit, "monitor_exit", 0)   /* The newest lock's object. Reaches no safepoint. */       \
   /* One input for each argument, a receiver not null; `call`. If an interface call finds no */    \
   /* method, it calls runtime::throw_wrong_receiver with the same state and pad. */                \
   X(kCall, "call", kHasState)                                                                      \
   X(kCallRuntime, "call_runtime", kHasState) /* `function`, with up to three inputs. */            \
   X(kCallLeaf, "call_leaf", 0)         /* `function`, by the C convention; no safepoint. */        \
-  /* Runs `program` over the first kInt elements: a positive multiple of its lanes. */             \
+  /* Runs `program` over as many elements as input 0 says: a positive multiple of its lanes. */    \
   X(kVectorLoop, "vector_loop", 0)                                                                 \
-  /* Its inputs are pairs: a kAddress that is live across it, and the object that gives it anew. */\
+  /* Inputs come in pairs: a kAddress that is live across the poll, and the object it is of. */    \
   X(kPoll, "poll", kHasState)                                                                      \
-  X(kGuard, "guard", kTests | kHasState) /* Deoptimizes with `deopt_reason` unless the test holds. */  \
-  /* Deoptimizes with `deopt_reason` if the access that follows faults, as on a truncated file. */     \
+  /* Deoptimizes with `deopt_reason` unless the test holds. */                                     \
+  X(kGuard, "guard", kTests | kHasState)                                                           \
+  /* Deoptimizes with `deopt_reason` if the next access faults, as on a truncated file. */         \
   X(kFaultGuard, "fault_guard", kHasState)                                                         \
-  X(kKeepAlive, "keep_alive", 0)       /* Its input is live up to here. It has no code. */         \
-  X(kAssume, "assume", kTests | kLowered) /* The test is known to hold from here on. */            \
+  X(kKeepAlive, "keep_alive", 0)       /* Keeps its input live up to here. Has no code. */         \
   /* A place with a state that re-executes, for passes that have to add a site. */                 \
   X(kCheckpoint, "checkpoint", kHasState | kLowered)                                               \
   /* In a preheader. Guards hoisted out of the loop go just before it, and take its state. */      \
@@ -131,12 +132,12 @@ enum OpFlag : uint16_t {
   X(kJump, "jump", kTerminator)                                                                    \
   X(kBranch, "branch", kTerminator | kTests) /* To successor 0 if the test holds, else to 1. */    \
   X(kSwitch, "switch", kTerminator)    /* A kInt; `cases`. Successor 0 is the default. */          \
-  /* Directly follows a kCall or kCallRuntime. Successor 0 is for its return, and 1 is its */      \
-  /* landing pad, where its value does not exist and no register has survived. */                  \
+  /* Directly follows a kCall or kCallRuntime. Successor 0 is for the call's return, and 1 is */   \
+  /* its landing pad, where its value does not exist and no register has survived. */              \
   X(kTry, "try", kTerminator)                                                                      \
-  X(kReturn, "return", kTerminator)    /* The result, if any. It polls. No lock is held. */        \
-  X(kThrow, "throw", kTerminator | kHasState) /* The throwable or null. It has no pad. */          \
-  X(kDeoptimize, "deoptimize", kTerminator | kHasState) /* With `deopt_reason`. */                     \
+  X(kReturn, "return", kTerminator)    /* The result, if any. Polls. No lock is held. */           \
+  X(kThrow, "throw", kTerminator | kHasState) /* The throwable or null. Has no landing pad. */     \
+  X(kDeoptimize, "deoptimize", kTerminator | kHasState) /* With `deopt_reason`. */                 \
   X(kUnreachable, "unreachable", kTerminator) /* After a call that never returns. */
 // clang-format on
 
@@ -158,23 +159,32 @@ inline constexpr OpInfo kOpInfo[] = {
 };
 
 constexpr const char* name(Op op) { return kOpInfo[raw(op)].name; }
-// Whether it has any of `flags`.
+// Whether the operation has any of `flags`.
 constexpr bool has_flag(Op op, unsigned flags) { return (kOpInfo[raw(op)].flags & flags) != 0; }
+
+// The second input is a count: a kInt, whatever the type of the first.
+constexpr bool is_shift_or_rotation(Op op) { return op >= Op::kShl && op <= Op::kRotateLeft; }
+// Both inputs have the node's type.
+constexpr bool is_binary_arithmetic(Op op) {
+  return op >= Op::kAdd && op <= Op::kMax && !is_shift_or_rotation(op);
+}
 
 enum class Rounding : uint8_t { kToNearestEven, kDown, kUp };
 
-// Each is next to its opposite for integers. Both operands have one type, but for the class tests.
+// Both operands have one type, but in the class tests. Only this header relies on the order: each
+// condition is followed by its opposite for integers.
 enum class Condition : uint8_t {
-  // References have only these two. With a NaN, kEqual is false and kNotEqual true.
+  // Of the comparisons, references have only these two. With a NaN, kEqual is false and kNotEqual
+  // true.
   kEqual,
   kNotEqual,
-  // Signed. With a NaN they are false.
+  // The signed orders, which are false with a NaN.
   kLess,
   kGreaterEqual,
   kGreater,
   kLessEqual,
-  // Unsigned. For floating point they are the four above, but true with a NaN.
-  // A range check is `index kBelow length`.
+  // The unsigned orders: a range check is `index kBelow length`. For floating point they are the
+  // signed ones, but true with a NaN.
   kBelow,
   kAboveEqual,
   kAbove,
@@ -189,7 +199,24 @@ enum class Condition : uint8_t {
   kIsNotCastable,
 };
 
+constexpr bool is_equality(Condition condition) { return condition <= Condition::kNotEqual; }
 constexpr bool is_class_test(Condition condition) { return condition >= Condition::kHasClass; }
+// For floating point: whether the condition is an order that is true with a NaN.
+constexpr bool is_unsigned(Condition condition) {
+  return condition >= Condition::kBelow && !is_class_test(condition);
+}
+constexpr bool is_signed_order(Condition condition) {
+  return condition >= Condition::kLess && condition <= Condition::kLessEqual;
+}
+constexpr bool tests_exact_class(Condition condition) {
+  return condition == Condition::kHasClass || condition == Condition::kLacksClass;
+}
+// Whether null counts as an instance.
+constexpr bool tests_cast(Condition condition) {
+  return condition == Condition::kIsCastable || condition == Condition::kIsNotCastable;
+}
+// Of an equality or a class test: whether the condition holds where the operands do not match.
+constexpr bool is_negated(Condition condition) { return raw(condition) % 2 != 0; }
 
 // The condition that holds exactly when `condition` does not, for operands of `type`.
 constexpr Condition negated(Condition condition, Type type) {
@@ -215,7 +242,21 @@ constexpr Condition swapped(Condition condition) {
   }
 }
 
-const char* name(Condition condition);
-const char* name(Type type);
+inline const char* name(Condition condition) {
+  constexpr const char* kNames[] = {"eq",          "ne",
+                                    "lt",          "ge",
+                                    "gt",          "le",
+                                    "below",       "above_eq",
+                                    "above",       "below_eq",
+                                    "has_class",   "lacks_class",
+                                    "is_instance", "is_not_instance",
+                                    "is_castable", "is_not_castable"};
+  return kNames[raw(condition)];
+}
+
+inline const char* name(Type type) {
+  constexpr const char* kNames[] = {"void", "int", "long", "float", "double", "ref"};
+  return kNames[raw(type)];
+}
 
 }  // namespace bromo::optimizer

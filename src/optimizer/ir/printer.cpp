@@ -1,7 +1,6 @@
 // A line is `%name = op type attributes operands -> successors [frame state]`.
 #include "optimizer/ir/printer.h"
 
-#include <algorithm>
 #include <bit>
 
 #include "optimizer/ir/vector_program.h"
@@ -42,17 +41,13 @@ std::string access_text(const Node& node) {
   } else if (is_like(Access::of_element(access.kind))) {
     text = format("{}[]", keyword(access.kind));
   } else {
-    constexpr const char* kPlaces[] = {"none",   "any",      "immutable",
-                                       "thread", "off_heap", "elements"};
-    text = format("{}:{}*{}{:+}", kPlaces[raw(std::min(access.location, Location::kFirstArray))],
-                  keyword(access.kind), 1 << access.scale, access.offset);
+    text = format("{}:{}*{}{:+}", name(access.location), keyword(access.kind), 1 << access.scale,
+                  access.offset);
   }
   if (access.ordering == Ordering::kAcquireRelease) text += " ordered";
   if (access.ordering == Ordering::kVolatile) text += " volatile";
-  if (access.barrier != Access::barrier_for(access.kind)) {
-    constexpr const char* kBarriers[] = {" no_barrier", " strong", " weak", " peek"};
-    text += kBarriers[raw(access.barrier)];
-  }
+  if (access.barrier != Access::barrier_for(access.kind))
+    text += format(" {}", name(access.barrier));
   return text;
 }
 
@@ -64,24 +59,26 @@ std::string program_text(const VectorProgram& program) {
              : format("{}, reduce {}", text, name(program.reduction));
 }
 
+const char* dispatch_text(Dispatch dispatch) {
+  if (dispatch == Dispatch::kDirect) return "";
+  return dispatch == Dispatch::kVirtual ? " virtual" : " interface";
+}
+
 std::string attribute_text(const Node& node) {
   if (node.has(kTests)) return name(node.condition);
   if (node.has(kAccesses)) return access_text(node);
   switch (node.op) {
-    case Op::kParameter:
-    case Op::kRound:
-    case Op::kFence: return format("#{}", node.number);
-    case Op::kCompare: return format("#{}", node.bits);
-    case Op::kNarrow: return keyword(static_cast<ValueKind>(node.number));
+    case Op::kParameter: return format("#{}", node.slot);
+    case Op::kRound: return format("#{}", raw(node.rounding));
+    case Op::kFence: return format("#{}", raw(node.ordering));
+    case Op::kCompare: return format("#{}", node.unordered_result);
+    case Op::kNarrow: return keyword(node.narrow_kind);
     case Op::kBox:
       return format("{}.{}", simple_name(*node.box.field->holder), node.box.field->name->text());
     case Op::kVectorLoop: return program_text(*node.program);
     case Op::kCallRuntime:
     case Op::kCallLeaf: return node.function->name;
-    case Op::kCall: {
-      constexpr const char* kDispatches[] = {"", " virtual", " interface"};
-      return method_name(*node.call.method) + kDispatches[raw(node.call.dispatch)];
-    }
+    case Op::kCall: return method_name(*node.call.method) + dispatch_text(node.call.dispatch);
     default: return {};
   }
 }
@@ -134,7 +131,7 @@ class Printer {
       case Op::kConstant: return constant_text(*node);
       case Op::kClass: return format("${}", simple_name(*node->klass));
       case Op::kThread: return "thread";
-      case Op::kObject: return format("{}#{}", simple_name(*node->facts.klass), node->number);
+      case Op::kObject: return format("{}#{}", simple_name(*node->facts.klass), node->object.index);
       default: return "%" + chosen(names_.nodes, node->id, "");
     }
   }

@@ -11,7 +11,7 @@ namespace bromo::optimizer {
 struct PrintedNames {
   std::span<const std::string> nodes;  // By id; an empty or missing name falls back to the id.
   std::span<const std::string> blocks;
-  bool is_detailed = true;  // With frequencies, and the methods of frame states.
+  bool is_detailed = true;  // Prints frequencies, and the methods of frame states.
 };
 
 std::string to_text(const Node& node, const PrintedNames& names = {});

@@ -28,9 +28,8 @@ bool has_right_types(const Node& node) {
     return is_integral(node.input(1)->type) && (!node.is(Op::kLoad) || type == accessed) &&
            (node.inputs.size() == 2 || node.inputs.back()->type == accessed);
   }
-  if (node.op >= Op::kShl && node.op <= Op::kRotateLeft)
-    return has_input_types(node, {type, Type::kInt});
-  if (node.op >= Op::kAdd && node.op <= Op::kMax) return has_input_types(node, {type, type});
+  if (is_shift_or_rotation(node.op)) return has_input_types(node, {type, Type::kInt});
+  if (is_binary_arithmetic(node.op)) return has_input_types(node, {type, type});
   switch (node.op) {
     case Op::kPhi:
       return std::all_of(node.inputs.begin(), node.inputs.end(),
@@ -67,10 +66,10 @@ class Verifier {
 
   std::string find_violation() {
     for (const Block* block : graph_.blocks()) {
-      if (const Fault fault = check_edges(*block)) return format("b{}: {}", block->id, fault);
+      if (const Fault fault = check_edges(*block)) return format("b{}: {}", raw(block->id), fault);
       for (const Node* node : block->nodes()) {
         if (const Fault fault = check_node(*block, *node)) {
-          return format("b{}: {}: {}", block->id, to_text(*node), fault);
+          return format("b{}: {}: {}", raw(block->id), to_text(*node), fault);
         }
         is_defined_[node] = true;
       }

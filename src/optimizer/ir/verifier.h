@@ -7,7 +7,8 @@
 
 namespace bromo::optimizer {
 
-// The first broken rule, or nothing. The graph has been analysed since its edges last changed.
+// Describes the first broken rule, or is empty. The graph has been analysed since its edges last
+// changed.
 std::string find_violation(const Graph& graph);
 
 }  // namespace bromo::optimizer

@@ -11,25 +11,16 @@ struct Duplicator::Variable {
 
   Node* original;
   ArenaVector<Node*> definitions;
-  ArenaVector<Definition> known;  // For merges, as `reaching` passes them.
+  ArenaVector<Definition> known;  // The merges that `reaching_definition` has passed.
 };
 
 Duplicator::Duplicator(Graph& graph)
-    : graph_{graph},
-      blocks_{graph.blocks().begin(), graph.blocks().end(), graph.arena},
-      variable_of_{graph},
-      open_phis_{graph.arena},
-      copy_of_{graph} {}
+    : graph_{graph}, variable_of_{graph}, open_phis_{graph.arena}, copy_of_{graph} {}
 
-Block* Duplicator::split_before(Node* node) {
-  return blocks_.emplace_back(graph_.split_before(node));
-}
-
-Block* Duplicator::clone(const Block& block, NodeRange nodes) {
-  has_copied_ = true;
-  Block* copy = new_block();
+Block* Duplicator::clone(const Block& block) {
+  Block* copy = graph_.new_block();
   copy->probability = block.probability;
-  for (Node* node : nodes) {
+  for (Node* node : block.nodes()) {
     Node* twin = Graph::append(copy, graph_.clone(*node));
     if (node->type == Type::kVoid) continue;
     Variable* variable = variable_of_[node];
@@ -41,13 +32,14 @@ Block* Duplicator::clone(const Block& block, NodeRange nodes) {
   return copy;
 }
 
-// The two edges from a branch meet after a block of their own each, so neither is critical.
+// Gives the copy the original's edge to one successor. The two edges meet only after a block of
+// their own each, so neither is critical.
 void Duplicator::copy_exit(Block* copy, const Block* original, size_t successor) {
   Block* target = original->successors[successor];
   if (target->predecessors.size() == 1 && !original->terminator()->is(Op::kJump)) {
     Node* rest = target->is_landing_pad() ? target->first->next : target->first;
     if (!rest->is(Op::kJump) || target->successors[0]->is_loop_header()) {
-      graph_.jump(target, split_before(rest));
+      graph_.jump(target, graph_.split_before(rest));
     }
     Block* twin = clone(*target);
     Graph::add_edge(copy, twin);
@@ -91,25 +83,39 @@ std::span<Block*> Duplicator::copy_region(std::span<Block* const> region) {
   return copies;
 }
 
-std::span<Block*> Duplicator::peel(const Loop& loop, bool keeps_poll) {
-  Block* header = loop.header();
-  const std::span<Block*> copies = copy_region(loop.blocks);
-  Block* last = copies.front()->predecessors[1];
-  Graph::remove_edge(last, copies.front());
-  for (Node* node : last->nodes()) {
-    if (node->is(Op::kPoll) && !keeps_poll) Graph::remove(node);
+Duplicator::Iterations Duplicator::copy_iterations(const Loop& loop, Block* from, int64_t count,
+                                                   LastPoll last_poll) {
+  Iterations chain{ArenaVector<std::span<Block*>>{graph_.arena}, from};
+  for (int64_t i = 0; i < count; ++i) {
+    Block* header = chain.copies.emplace_back(copy_region(loop.blocks)).front();
+    Block* latch = header->predecessors[1];
+    if (i > 0) {
+      for (Node* phi : header->phis()) phi->inputs[0] = phi->input(1);
+    }
+    Graph::remove_edge(latch, header);
+    header->predecessors[0] = chain.end;
+    chain.end->successors.push_back(header);
+    chain.end = latch;
+    if (i == count - 1 && last_poll == LastPoll::kKeep) break;
+    for (Node* node : latch->nodes()) {
+      if (node->is(Op::kPoll)) Graph::remove(node);
+    }
   }
-  loop.preheader()->successors[0] = copies.front();
-  last->successors.push_back(header);
-  header->predecessors[0] = last;
-  for (Node* phi : header->phis()) phi->inputs[0] = phi->input(1);
-  return copies;
+  return chain;
 }
 
-Block* Duplicator::copy_phis(const Block& header) { return clone(header, header.phis()); }
+void Duplicator::peel(const Loop& loop, int64_t count) {
+  Block* header = loop.header();
+  loop.preheader()->successors.clear();
+  Block* end = copy_iterations(loop, loop.preheader(), count, LastPoll::kDrop).end;
+  end->successors.push_back(header);
+  header->predecessors[0] = end;
+  for (Node* phi : header->phis()) phi->inputs[0] = phi->input(1);
+}
 
-// At the end of `block`, which is also what any use in it but a phi's sees.
-Node* Duplicator::reaching(Node* value, Block* block) {
+// The definition of `value` at the end of `block`, which every use in the block sees unless it is a
+// phi's.
+Node* Duplicator::reaching_definition(Node* value, Block* block) {
   Variable* variable = variable_of_[value];
   if (variable == nullptr) return value;
   for (;; block = block->predecessors[0]) {
@@ -131,28 +137,28 @@ Node* Duplicator::reaching(Node* value, Block* block) {
 
 void Duplicator::repair(Block* block) {
   for (Node* node : NodeRange{block->first_after_phis(), nullptr}) {
-    for (Use& input : node->inputs) input = reaching(input, block);
+    for (Use& input : node->inputs) input = reaching_definition(input, block);
     if (node->state == nullptr) continue;
-    node->state =
-        graph_.substituted(*node->state, [&](Node* value) { return reaching(value, block); });
+    node->state = graph_.substituted(
+        *node->state, [&](Node* value) { return reaching_definition(value, block); });
   }
 }
 
-bool Duplicator::finish() {
-  if (!has_copied_) return false;
-  for (const Block* block : blocks_) {
+void Duplicator::finish() {
+  ArenaVector<Block*> blocks{graph_.blocks().begin(), graph_.blocks().end(), graph_.arena};
+  blocks.insert(blocks.end(), graph_.new_blocks().begin(), graph_.new_blocks().end());
+  for (const Block* block : blocks) {
     for (Node* phi : block->phis()) open_phis_.push_back(phi);
   }
-  for (Block* block : blocks_) repair(block);
+  for (Block* block : blocks) repair(block);
   while (!open_phis_.empty()) {
     Node* phi = open_phis_.back();
     open_phis_.pop_back();
     for (size_t i = 0; i < phi->inputs.size(); ++i) {
-      phi->inputs[i] = reaching(phi->input(i), phi->block->predecessors[i]);
+      phi->inputs[i] = reaching_definition(phi->input(i), phi->block->predecessors[i]);
     }
   }
   graph_.analyze();
-  return true;
 }
 
 size_t size_of(std::span<Block* const> blocks) {

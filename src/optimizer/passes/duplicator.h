@@ -1,4 +1,5 @@
-// Copies blocks, and then restores SSA form for all the values that have gained definitions.
+// The one way to copy blocks and loops. It restores SSA form for all the values that gain
+// definitions.
 //
 // A copied node keeps the inputs of its original. `finish` gives each use, in the copies and
 // everywhere else, the definition that reaches it (Braun and others, CC 2013).
@@ -12,28 +13,30 @@ namespace bromo::optimizer {
 
 class Duplicator : Immovable {
  public:
+  // Copies of a loop's body that run one after the other.
+  struct Iterations {
+    ArenaVector<std::span<Block*>> copies;  // Each lists its blocks in the order of the loop's.
+    Block* end;                             // The last copy's latch. Its jump has no successor yet.
+  };
+  enum class LastPoll : bool { kDrop, kKeep };
+
   explicit Duplicator(Graph& graph);
 
-  // Gives `predecessor` a copy of the merge to itself. If it is known which successor control takes
-  // from there, the copy has only that one. No successor is a loop header.
+  // Gives `predecessor` its own copy of the merge. If it is known which successor control takes
+  // from there, the copy has only that successor. No successor may be a loop header.
   void copy_for(Block* merge, Block* predecessor, std::optional<size_t> successor);
-
   // Copies a region that is entered only at its first block, and left only by branches. Returns the
-  // copies in order. The first lists the same outside predecessors; the caller makes that true.
+  // copies in order. The first copy lists the original's outside predecessors, and the caller has
+  // to make those lead to it.
   std::span<Block*> copy_region(std::span<Block* const> region);
+  // Chains `count` iterations of the loop to `from`, whose jump has no successor yet. The first
+  // starts with the values that the loop is entered with. No copy but the last may have a poll.
+  Iterations copy_iterations(const Loop& loop, Block* from, int64_t count, LastPoll last_poll);
+  // Runs the first `count` iterations, without their polls, in copies before the loop.
+  void peel(const Loop& loop, int64_t count);
 
-  // Runs a copy of the loop's body, without its poll unless that is kept, just before the loop.
-  // Returns the copies of its blocks, in order.
-  std::span<Block*> peel(const Loop& loop, bool keeps_poll = false);
-  // A new block, with copies of the header's phis and nothing else.
-  Block* copy_phis(const Block& header);
-  Block* new_block() { return blocks_.emplace_back(graph_.new_block()); }
-  // Splits a block in a way that `finish` knows of. Returns the second half.
-  Block* split_before(Node* node);
-
-  // Whether anything was copied. If so, the graph is analysed, and has phis for `simplify` to
-  // remove.
-  bool finish();
+  // Repairs the uses and analyses the graph, which is left with trivial phis for `simplify`.
+  void finish();
 
  private:
   // What a copied value is at the end of a block.
@@ -43,21 +46,18 @@ class Duplicator : Immovable {
   };
   struct Variable;
 
-  Block* clone(const Block& block, NodeRange nodes);
-  Block* clone(const Block& block) { return clone(block, block.nodes()); }
+  Block* clone(const Block& block);
   void copy_exit(Block* copy, const Block* original, size_t successor);
   void repair(Block* block);
-  Node* reaching(Node* value, Block* block);
+  Node* reaching_definition(Node* value, Block* block);
 
   Graph& graph_;
-  ArenaVector<Block*> blocks_;  // Old and new.
   NodeMap<Variable*> variable_of_;
   ArenaVector<Node*> open_phis_;
   BlockMap<Block*> copy_of_;
-  bool has_copied_ = false;
 };
 
-// Of its nodes, as a measure of what copying it costs.
+// How many nodes the blocks have besides their phis: a measure of what copying them costs.
 size_t size_of(std::span<Block* const> blocks);
 
 }  // namespace bromo::optimizer

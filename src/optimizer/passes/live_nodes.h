@@ -1,4 +1,5 @@
-// The nodes that have an effect, and all that those need, through their frame states too.
+// Finds the live nodes: those with an effect, and all that they need through inputs and frame
+// states.
 #pragma once
 
 #include "optimizer/ir/graph.h"

@@ -20,7 +20,8 @@ bool is_library_bookkeeping(const Field& field) {
           holder.find("$Species") == std::string_view::npos);
 }
 
-// It picks one of a few paths through the code, and so tells what the counts of a branch tell.
+// Whether the field picks one of a few paths through the code, and so tells only what the counts of
+// a branch tell.
 bool is_choice(const Field& field) {
   const std::string_view holder = field.holder->name->text();
   return field.kind == ValueKind::kBoolean ||

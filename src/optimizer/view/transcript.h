@@ -20,7 +20,8 @@ namespace bromo::optimizer {
 
 // A method, by its holder's number and its place there.
 struct MethodNumber {
-  static constexpr uint16_t kHandlePrimitive = UINT16_MAX;  // Those are numbered by themselves.
+  static constexpr uint16_t kHandlePrimitive =
+      UINT16_MAX;  // As `holder`: no class declares the method.
 
   uint16_t holder;
   uint16_t index;
@@ -28,10 +29,10 @@ struct MethodNumber {
 
 class Transcript : Immovable {
  public:
-  // The holder is class 0. All that gets a number is kept alive by a local handle.
+  // `holder` is class 0. A local handle keeps alive all that gets a number.
   Transcript(Thread& thread, Class& holder);
 
-  // Why no other run can use the code; null if one can. Numbers mean nothing once it is set.
+  // Why no other run can use the code, or null. Once there is an obstacle, numbers mean nothing.
   const char* obstacle() const { return obstacle_.empty() ? nullptr : obstacle_.c_str(); }
   void give_up(std::string_view reason);
 
@@ -47,7 +48,8 @@ class Transcript : Immovable {
   }
 
   bool knows(const Class& type) const { return class_numbers_.contains(&type); }
-  // These are for what has appeared in an answer. The boot loader's classes need not have.
+  // Only what has appeared in an answer has a number. A class of the boot loader gets one on
+  // demand.
   uint16_t number_of(Class& type);
   uint16_t number_of(Ref object);
   MethodNumber number_of(const Method& method);
@@ -87,7 +89,7 @@ class Transcript : Immovable {
   Thread& thread_;
   std::string obstacle_;
   std::vector<AnsweredQuestion> answers_;
-  std::string texts_;  // Each ends with a NUL.
+  std::string texts_;  // Each text ends with a NUL.
   tsl::robin_set<uint64_t> noted_;
 
   std::vector<KnownClass> classes_;

@@ -22,7 +22,7 @@ using classfile::Opcode;
 using classfile::PoolIndex;
 using classfile::Tag;
 
-// In an operand, above a pool index or a bci.
+// Where a question's operand has the method's index, above a pool index or a bci.
 constexpr uint32_t kMethodShift = 16;
 
 constexpr const char* kHoldsData = "it holds the program's data";
@@ -82,10 +82,10 @@ void VmView::repeat(Question question, std::string_view texts) {
     case Topic::kFindPrimitive:
       transcript_->number_of(*linker::find_primitive_class(text()));
       break;
-    case Topic::kGuessClass: {
+    case Topic::kProfiledClass: {
       uint64_t wanted = 0;
       std::memcpy(&wanted, text(), sizeof wanted);
-      if (Class* found = linker::find_class_by_digest(wanted)) guess_class(*found);
+      if (Class* found = linker::find_class_by_digest(wanted)) use_profiled_class(*found);
       break;
     }
     case Topic::kRead: {
@@ -101,40 +101,20 @@ void VmView::repeat(Question question, std::string_view texts) {
 }
 
 std::string VmView::to_text(Question question, std::string_view texts) const {
-  constexpr const char* kTopics[] = {"class",
-                                     "field",
-                                     "call",
-                                     "constant",
-                                     "plain code",
-                                     "never overridden",
-                                     "initialised",
-                                     "sole subtype",
-                                     "array class",
-                                     "mirror",
-                                     "find",
-                                     "primitive",
-                                     "guessed class",
-                                     "read",
-                                     "call site",
-                                     "handle's entry",
-                                     "member's target",
-                                     "unseen exceptions"};
-  static_assert(std::size(kTopics) == raw(Topic::kMayCatchUnseen) + 1);
-  const char* topic = kTopics[raw(question.topic)];
-  if (question.topic >= Topic::kRead && question.topic <= Topic::kMemberTarget) {
+  const auto [topic, about] = info(question.topic);
+  if (about == About::kObject) {
     const Ref object = transcript_->object_at(question.subject).peek();
     const Class& type =
         class_of(object).kind == ClassKind::kMirror ? class_from_mirror(object) : class_of(object);
     return format("{}: {}+{}", topic, type.external_name(), question.operand);
   }
   const Class& type = transcript_->class_at(question.subject);
-  if (question.topic <= Topic::kIsNeverOverridden) {
+  if (about == About::kMethod) {
     return format("{}: {} #{}", topic, type.methods[question.operand >> kMethodShift].full_name(),
                   static_cast<uint16_t>(question.operand));
   }
-  if (question.topic <= Topic::kMirror) return format("{}: {}", topic, type.external_name());
-  return question.topic == Topic::kFindClass ? format("{}: {}", topic, &texts[question.operand])
-                                             : topic;
+  if (about == About::kClass) return format("{}: {}", topic, type.external_name());
+  return about == About::kName ? format("{}: {}", topic, &texts[question.operand]) : topic;
 }
 
 bool VmView::may_catch_unseen() {
@@ -196,11 +176,11 @@ Class* VmView::find_class(Class& user, std::string_view name) {
   return type;
 }
 
-// Any class with these contents will do, because the code tests for it.
-bool VmView::guess_class(Class& type) {
+// In another run any class with the same digest will do, because the code tests for the class.
+bool VmView::use_profiled_class(Class& type) {
   if (heap::mirror_if_alive(type).is_null()) return false;
   if (transcript_ != nullptr && !transcript_->knows(type)) {
-    transcript_->note({Topic::kGuessClass},
+    transcript_->note({Topic::kProfiledClass},
                       {reinterpret_cast<const char*>(&type.digest), sizeof type.digest}, &type);
   }
   return true;
@@ -270,7 +250,8 @@ std::optional<uint64_t> VmView::read(Ref object, size_t offset, ValueKind kind, 
   if (bits == 0 && zero == Zero::kMayChange) return std::nullopt;
   if (transcript_ == nullptr || transcript_->obstacle() != nullptr) return bits;
   if (kind != ValueKind::kReference && is_program_data(*transcript_, object, field)) {
-    // Those are hash codes and characters, which are not worth the code's place in the cache.
+    // Such stable values are hash codes and characters, for which the code should not lose its
+    // place in the cache.
     if (zero == Zero::kMayChange) return std::nullopt;
     transcript_->give_up(
         format("{}, from {}.{}", kHoldsData, field->holder->external_name(), field->name->text()));

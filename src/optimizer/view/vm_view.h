@@ -2,8 +2,8 @@
 //
 // Code is right in any run that gives the same answers, which is what lets the application cache
 // keep it. Only answers that allow something are noted: the program runs on during a compilation,
-// so the optimizer never relies on a "not yet". Profiles only steer guesses that the code checks,
-// and are read directly.
+// so the optimizer never relies on a "not yet". Profiles only steer speculations that the code
+// checks, and are read directly.
 //
 // The thread is running. Nothing here loads a class, runs Java code or reaches a safepoint.
 #pragma once
@@ -38,12 +38,13 @@ class VmView : Immovable {
   VmView(Thread& thread, Transcript* transcript, ArenaVector<Dependency>& dependencies)
       : thread_{thread}, transcript_{transcript}, dependencies_{dependencies} {}
 
-  // Asks what an earlier run asked, if all its answers before this one were the same.
+  // Asks a question of an earlier run again. All answers before it must have been the same as then.
   void repeat(Question question, std::string_view texts);
-  // Such a question, for the log.
+  // Describes a question of an earlier run, for the log.
   std::string to_text(Question question, std::string_view texts) const;
 
-  // False while a tool wants to hear of each exception.
+  // Whether code may catch an exception without telling the runtime. False while a tool wants to
+  // hear of each exception.
   bool may_catch_unseen();
 
   // --- The constant pool of `user`. Each gives nothing if that would take more than a look-up.
@@ -58,28 +59,29 @@ class VmView : Immovable {
   // What the loader of `user` already knows by that name.
   Class* find_class(Class& user, std::string_view name);
   // Makes a class from a profile usable, unless it is being unloaded.
-  bool guess_class(Class& type);
-  // For the rest of the compilation.
+  bool use_profiled_class(Class& type);
+  // Keeps the class loaded for the rest of the compilation.
   void keep_loaded(Class& type);
-  // Before the method's bytecode is compiled.
+  // Must be called before the method's bytecode is compiled.
   void use_bytecode(Method& method);
   Class* array_class_of(Class& component);
   Ref mirror_of(Class& type);
   bool is_initialized(Class& type);
-  // What these tables select follows from the class's contents, so this needs no note.
+  // What a class's dispatch tables select follows from the class's contents, so the transcript
+  // needs no note of this.
   static bool has_dispatch_tables(const Class& type);
 
-  // These two hold for as long as the code is valid.
+  // These two answers hold for as long as the code is valid, as they add dependencies.
   Class* sole_concrete_subtype(Class& type);
   bool is_never_overridden(Method& method);
 
-  // --- Objects that came from here
+  // --- Objects that the view has given out
 
-  // The bits, widened, of a field or an element that will never change, if they may be folded.
-  // `field` is null only for an element, whose zero may change.
+  // The bits, widened, of a field or an element that will never change. Nothing if they may not be
+  // folded. `field` is null only for an element, whose zero may change.
   std::optional<uint64_t> read(Ref object, size_t offset, ValueKind kind, const Field* field,
                                Zero zero);
-  // Invalidates the code once the target changes.
+  // Has the code invalidated once the call site's target changes.
   void watch_call_site(Ref site);
   // What invokeBasic calls, or null.
   Method* handle_entry(Ref method_handle);

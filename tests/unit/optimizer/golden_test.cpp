@@ -1,7 +1,8 @@
 // Runs each file of tests/golden: parse the IR, run the passes that it names, verify and compare.
 //
 // Unmarked lines survive, lines marked `-` go and lines marked `+` appear. A comment starts with
-// `;`, and `; passes: a b` names the passes. BROMO_UPDATE_GOLDEN=1 rewrites the marks for review.
+// `;`, and `; passes: a b` names the passes, which run with their rounds and clean-up.
+// BROMO_UPDATE_GOLDEN=1 rewrites the marks for review.
 #include <glob.h>
 #include <gtest/gtest.h>
 
@@ -14,7 +15,7 @@
 #include "base/options/options.h"
 #include "optimizer/ir/printer.h"
 #include "optimizer/ir/verifier.h"
-#include "optimizer/passes/passes.h"
+#include "optimizer/pipeline.h"
 #include "unit/optimizer/ir_parser.h"
 
 namespace bromo::optimizer {
@@ -51,12 +52,14 @@ struct GoldenFile {
         head.push_back(line);
         continue;
       }
+      changes_graph |= line[0] != ' ';
       if (line[0] != '+') input.push_back(line.substr(2));
       if (line[0] != '-') expected.push_back(as_printed(line.substr(2)));
     }
   }
 
   Lines head, passes, input, expected;
+  bool changes_graph = false;
 };
 
 // Marks the lines outside a longest common subsequence.
@@ -83,12 +86,31 @@ Lines marked(const Lines& before, const Lines& after) {
   return lines;
 }
 
-Lines golden_paths() {
+Lines golden_paths(std::string_view pass = "*") {
   glob_t found{};
-  glob("tests/golden/*/*.ir", 0, nullptr, &found);
+  glob(format("tests/golden/{}/*.ir", pass).c_str(), 0, nullptr, &found);
   Lines paths{found.gl_pathv, found.gl_pathv + found.gl_pathc};
   globfree(&found);
   return paths;
+}
+
+void expect_golden_files(const Pass& pass) {
+  bool has_change = false;
+  bool has_no_change = false;
+  for (const std::string& path : golden_paths(pass.name)) {
+    const GoldenFile file{path};
+    EXPECT_NE(std::ranges::count(file.passes, pass.name), 0) << path;
+    (file.changes_graph ? has_change : has_no_change) = true;
+  }
+  EXPECT_TRUE(has_change) << "no golden file where " << pass.name << " changes the graph";
+  EXPECT_TRUE(has_no_change) << "no golden file where " << pass.name << " must not fire";
+}
+
+TEST(Pipeline, EveryPassHasGoldenFiles) {
+  for (const Step& step : pipeline()) {
+    expect_golden_files(step.pass);
+    std::ranges::for_each(step.clean_up, expect_golden_files);
+  }
 }
 
 class Golden : public testing::TestWithParam<std::string> {};
@@ -102,10 +124,12 @@ TEST_P(Golden, Matches) {
   ASSERT_EQ(find_violation(graph), "");
   ASSERT_FALSE(file.passes.empty());
   for (const std::string& wanted : file.passes) {
-    const auto pass = std::ranges::find(pipeline(), wanted, &Pass::name);
-    ASSERT_NE(pass, pipeline().end()) << wanted;
-    pass->run(graph);
-    ASSERT_EQ(find_violation(graph), "") << "after " << wanted;
+    const auto step = std::ranges::find_if(
+        pipeline(), [&](const Step& each) { return each.pass.name == wanted; });
+    ASSERT_NE(step, pipeline().end()) << wanted;
+    step->run(graph, [&](const Pass& pass) {
+      ASSERT_EQ(find_violation(graph), "") << "after " << pass.name;
+    });
   }
   const std::string actual = to_text(graph, {names.nodes, names.blocks, false});
   if (std::getenv("BROMO_UPDATE_GOLDEN") != nullptr) {

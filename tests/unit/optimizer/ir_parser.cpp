@@ -202,7 +202,7 @@ class Parser {
     if (node->has(kTests)) {
       node->condition = parse_name<Condition>(take(), 0, raw(Condition::kIsNotCastable), name);
     } else if (node->is(Op::kNarrow)) {
-      node->number = raw(parse_kind(take()));
+      node->narrow_kind = parse_kind(take());
     } else if (node->is(Op::kCall)) {
       node->call = {&metadata_.method(take()), Dispatch::kDirect};
     } else if (next_starts_with("#")) {

@@ -1,4 +1,4 @@
-// Making, copying and indexing arrays, and cloning.
+// The intrinsics that make, copy and index arrays, and cloning.
 #include "codegen/primitive_copy.h"
 #include "heap/barriers.h"
 #include "linker/tables/well_known.h"
@@ -8,11 +8,11 @@
 namespace bromo::optimizer {
 namespace {
 
-// Shorter copies of a constant length, and objects with fewer fields, are loads and stores.
+// Up to these sizes, a copy of a constant length or a clone becomes loads and stores.
 constexpr int64_t kMaxUnrolledElements = 8;
 constexpr uint32_t kMaxClonedBytes = 128;
 
-// Each writes only its own kind of element.
+// The function that copies elements of `kind`. Its effects name only that kind of array.
 const Function& copy_function(ValueKind kind) {
   static const auto functions = [] {
     std::array<Function, raw(ValueKind::kVoid)> all{};
@@ -49,7 +49,8 @@ void copy_elements(const Invocation& call, ValueKind kind, Node* from, Node* fro
       {ir.address(access, to, to_index), ir.address(access, from, from_index), size});
 }
 
-// `copy` is for a count that needs no poll. The real method takes any other, a negative one too.
+// Runs `copy` for a count that needs no poll. The real method takes any other count, a negative one
+// too.
 IntrinsicResult copy_if_short(const Invocation& call, ValueKind kind, Node* count,
                               FunctionRef<Node*()> copy) {
   const Test is_short{Condition::kBelowEqual, count,
@@ -147,14 +148,14 @@ IntrinsicResult array_length(const Invocation& call) {
   return call.ir.length_of(call[0]);
 }
 
-// As a range check, which the loop passes know how to remove.
+// Objects.checkIndex becomes a range check, which the loop passes know how to remove.
 IntrinsicResult check_index(const Invocation& call) {
   call.require({Condition::kGreaterEqual, call[1], call.graph.constant(call[1]->type, 0)});
   call.require({Condition::kBelow, call[0], call[1]});
   return call[0];
 }
 
-// A char of a string's bytes. The callers of both have checked the index.
+// A char in a string's bytes. The callers of getChar and putChar have checked the index.
 constexpr Access kUtf16Char{elements_location(ValueKind::kByte),
                             kArrayElementsOffset,
                             ValueKind::kChar,

@@ -1,4 +1,4 @@
-// The questions that java.lang.Class answers about a type, constant or not.
+// The intrinsics by which java.lang.Class answers questions about a type, constant or not.
 #include "optimizer/builder/intrinsics/intrinsics.h"
 #include "optimizer/builder/intrinsics/invocation.h"
 
@@ -29,7 +29,7 @@ IntrinsicResult cast(const Invocation& call) {
   return call[1];
 }
 
-// Class::is_subtype_of.
+// Emits what Class::is_subtype_of does.
 Node* is_subtype(const Invocation& call, Node* subtype, Node* type) {
   FlowBuilder& ir = call.ir;
   Node* depth = type->is(Op::kClass)

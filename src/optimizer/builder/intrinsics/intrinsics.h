@@ -10,8 +10,8 @@ namespace bromo::optimizer {
 
 bool has_intrinsic(Method& method);
 
-// The call's result, which is null for a void method; or nothing, if the real method has to run.
-// The receiver is not null.
+// Emits the intrinsic and returns the call's result, which is null for a void method. Returns
+// nothing if the real method has to run. The receiver is not null.
 std::optional<Node*> emit_intrinsic(Parser& parser, Method& method, Arguments arguments);
 
 // Not 0 if the class has the flag.

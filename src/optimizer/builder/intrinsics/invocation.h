@@ -11,7 +11,7 @@ inline constexpr IntrinsicResult kDone{nullptr};
 inline constexpr IntrinsicResult kDeclined;
 
 struct Invocation {
-  // The receiver is the first.
+  // The receiver is argument 0.
   Node* operator[](size_t index) const { return arguments[index]; }
   std::string_view name() const { return method.name->text(); }
 

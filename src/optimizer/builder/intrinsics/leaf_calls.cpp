@@ -5,7 +5,7 @@
 namespace bromo::optimizer {
 namespace {
 
-// The method's entry knows how to give the leaf a frame.
+// Calls the method through its entry, which knows how to give the leaf function a frame.
 void call_real_method(const Invocation& call) {
   if (call.ir.is_live()) call.parser.emit_call(call.method, Dispatch::kDirect, call.arguments);
 }
@@ -35,7 +35,7 @@ IntrinsicResult call_leaf_method(const Invocation& call, const codegen::LeafMeth
     call.require(is_done);
     return result;
   }
-  // It has declined here before, so the real method is compiled as a second way.
+  // The leaf function has declined here before, so the real method is compiled as a second way.
   const Fork fork = call.ir.fork(is_done, 0.9F);
   call.ir.continue_in(fork.if_true);
   call.parser.return_from_call(result);

@@ -1,4 +1,4 @@
-// Math, the bits of numbers, and boxes.
+// The intrinsics for Math, for the bits of numbers, and for boxing.
 #include "heap/access.h"
 #include "linker/classes/members.h"
 #include "optimizer/builder/intrinsics/invocation.h"
@@ -33,11 +33,12 @@ IntrinsicResult absolute_value(const Invocation& call) {
 template <Rounding kRounding>
 IntrinsicResult round(const Invocation& call) {
   Node* node = call.graph.new_node(Op::kRound, call[0]->type, call.arguments);
-  node->number = raw(kRounding);
+  node->rounding = kRounding;
   return call.ir.emit(node);
 }
 
-// The fraction is exact wherever it is near a half.
+// Math.round is the floor, plus 1 if the fraction is at least a half. The fraction is exact
+// wherever it is near a half.
 IntrinsicResult round_to_integer(const Invocation& call) {
   const Type type = call[0]->type;
   const Type result = type_of(call.method.result_kind);
@@ -81,7 +82,7 @@ Node* box_cache(const Invocation& call) {
   return call.ir.load(Access::of_field(*field), call.constants.mirror_of(*holder));
 }
 
-// As one node, so that escape analysis need not see through the cache.
+// `valueOf` is one node, so that escape analysis need not see through the cache.
 IntrinsicResult box(const Invocation& call) {
   Node* cache = box_cache(call);
   if (cache == nullptr || !cache->is(Op::kObject)) return kDeclined;

@@ -1,4 +1,5 @@
-// Object, Thread, references, the clocks, and what method handles ask of a compiler.
+// The intrinsics of Object, Thread, references and the clocks, and those by which method handles
+// ask the compiler.
 #include "base/os/os.h"
 #include "heap/access.h"
 #include "heap/identity_hash.h"
@@ -40,7 +41,7 @@ Node* compute_hash(const Invocation& call) {
   return hash;
 }
 
-// Not even a constant's is folded: it is different in every run.
+// Not even a constant object's hash is folded, as it differs in every run.
 IntrinsicResult identity_hash(const Invocation& call) {
   if (call[0]->is_allocation() || hashes_are_constant()) return compute_hash(call);
   FlowBuilder& ir = call.ir;
@@ -68,14 +69,16 @@ IntrinsicResult identity_hash(const Invocation& call) {
 }
 
 IntrinsicResult caller_class(const Invocation& call) {
-  const Parser* scope = call.parser.method().is_caller_sensitive ? call.parser.caller() : nullptr;
-  while (scope != nullptr && runtime::is_call_plumbing(scope->method())) scope = scope->caller();
+  const Activation& asker = call.parser.activation();
+  const Activation* scope = asker.method().is_caller_sensitive ? asker.caller : nullptr;
+  while (scope != nullptr && runtime::is_call_plumbing(scope->method())) scope = scope->caller;
   return scope == nullptr ? kDeclined : call.constants.mirror_of(*scope->method().holder);
 }
 
 // --- Threads and references
 
-// Only a call or a monitor lets a virtual thread move, and both count as writing everything.
+// A load of the thread's field may be reused like any other: only a call or a monitor lets a
+// virtual thread move, and both count as writing everything.
 template <size_t kOffset>
 IntrinsicResult thread_field(const Invocation& call) {
   const std::string_view descriptor = call.method.descriptor->text().substr(2);
@@ -97,8 +100,8 @@ IntrinsicResult get_referent(const Invocation& call) {
   return call.ir.load(referent, call[0]);
 }
 
-// During a collection a referent that is not kept alive must not get into a frame, which it could
-// if the comparison were moved past a safepoint.
+// During a collection the collector compares. A referent that is not kept alive must not get into a
+// frame, as it could if an inline comparison were moved past a safepoint.
 IntrinsicResult refers_to(const Invocation& call) {
   Access barriers =
       Access::at(Location::kThread, offsetof(ThreadRecord, barriers), ValueKind::kByte);
@@ -117,7 +120,7 @@ IntrinsicResult refers_to(const Invocation& call) {
   return ir.join(std::array{idle, Exit{ir.leave(), by_collector}});
 }
 
-// Without the barrier, which would keep the old referent alive.
+// The store has no barrier, which would keep the old referent alive.
 IntrinsicResult clear_referent(const Invocation& call) {
   call.ir.store(Access::at(Location::kAny, kReferenceReferentOffset, ValueKind::kReference),
                 call[0], nullptr, call.graph.null());
@@ -137,7 +140,7 @@ IntrinsicResult is_compile_constant(const Invocation& call) {
 }
 
 // Many handles share a lambda form and its profile, so each guardWithTest counts for itself. The
-// real method runs again after a wrong guess, and corrects the counts.
+// real method runs again after a failed speculation, and corrects the counts.
 IntrinsicResult profile_boolean(const Invocation& call) {
   const Ref counters = call.constants.object_of(call[1]);
   if (counters.is_null()) return kDeclined;

@@ -1,4 +1,5 @@
-// jdk.internal.misc.Unsafe. Each accessor takes the instance, a base, an offset and then values.
+// The intrinsics of jdk.internal.misc.Unsafe. Each accessor takes the instance, a base, an offset
+// and then values.
 //
 // An access gets the location of a field or of an array's elements if it can be proved to lie
 // there; otherwise it may alias anything.
@@ -9,11 +10,11 @@
 namespace bromo::optimizer {
 namespace {
 
-struct Place {
+struct UnsafePlace {
   Access access;
   Node* base;
   Node* index;
-  Facts facts;  // Of what it holds.
+  Facts facts;  // Of the value that the place holds.
 };
 
 const Field* find_field_at(const Class& type, int64_t offset, bool is_static) {
@@ -53,11 +54,12 @@ Node* window_base_if_null(const Invocation& call, Node* base) {
                         call.graph.long_constant(0));
 }
 
-Place locate(const Invocation& call, ValueKind kind, Ordering ordering) {
-  Place place{
+UnsafePlace locate(const Invocation& call, ValueKind kind, Ordering ordering) {
+  UnsafePlace place{
       {Location::kAny, 0, kind, 0, ordering, Access::barrier_for(kind)}, call[1], call[2], {}};
   Facts base = call.ir.facts_of(place.base);
-  // A heap buffer's array. Unless it is known to be there, the access could be anywhere.
+  // The base may be a heap buffer's array. Unless it is known not to be null, the access could be
+  // anywhere.
   if (!base.non_null && base.klass != nullptr && base.klass->is_array() &&
       !call.parser.has_deoptimized(DeoptReason::kUnexpectedNull)) {
     call.parser.guard({Condition::kNotEqual, place.base, call.graph.null()},
@@ -90,18 +92,18 @@ Place locate(const Invocation& call, ValueKind kind, Ordering ordering) {
   return place;
 }
 
-// Of the first value.
+// The kind of the accessor's first value, which follows the base and the offset.
 ValueKind value_kind(const Method& method) {
   return kind_of_descriptor(
       method.descriptor->text()[std::string_view{"(Ljava/lang/Object;J"}.size()]);
 }
 
-// Those that also take a byte order are Java code on top of the others.
+// The accessors that also take a byte order are left to their Java code, which calls the others.
 IntrinsicResult get(const Invocation& call) {
   if (call.arguments.size() != 3) return kDeclined;
   const ValueKind kind = call.method.result_kind;
-  Place place = locate(call, kind, ordering_in(call.name()));
-  // It may be a referent.
+  UnsafePlace place = locate(call, kind, ordering_in(call.name()));
+  // An unknown field may be a referent.
   if (kind == ValueKind::kReference && place.access.location == Location::kAny)
     place.access.barrier = Barrier::kWeak;
   Node* value = call.ir.load(place.access, place.base, place.index, place.facts);
@@ -113,19 +115,19 @@ IntrinsicResult get(const Invocation& call) {
 IntrinsicResult put(const Invocation& call) {
   if (call.arguments.size() != 4) return kDeclined;
   const ValueKind kind = value_kind(call.method);
-  const Place place = locate(call, kind, ordering_in(call.name()));
+  const UnsafePlace place = locate(call, kind, ordering_in(call.name()));
   call.ir.store(place.access, place.base, place.index,
                 kind == ValueKind::kBoolean ? call.ir.narrow(kind, call[3]) : call[3]);
   return kDone;
 }
 
-// The library builds the atomics of the other kinds from these.
+// Only ints, longs and references have atomic nodes. The library builds the other kinds from those.
 template <Op kOp>
 IntrinsicResult atomic(const Invocation& call) {
   const ValueKind kind = value_kind(call.method);
   if (kind != ValueKind::kInt && kind != ValueKind::kLong && kind != ValueKind::kReference)
     return kDeclined;
-  const Place place = locate(call, kind, Ordering::kVolatile);
+  const UnsafePlace place = locate(call, kind, Ordering::kVolatile);
   Node* node =
       call.graph.new_node(kOp, type_of(call.method.result_kind), call.arguments.subspan(1));
   node->inputs[1] = place.index;
@@ -137,7 +139,7 @@ IntrinsicResult atomic(const Invocation& call) {
 template <Ordering kOrdering>
 IntrinsicResult fence(const Invocation& call) {
   Node* node = call.graph.new_node(Op::kFence, Type::kVoid);
-  node->number = raw(kOrdering);
+  node->ordering = kOrdering;
   call.ir.emit(node);
   return kDone;
 }

@@ -1,0 +1,161 @@
+// A loop's header gets a phi for each local that the loop assigns. The edges that reach a block
+// after it was parsed are its back edges, and are joined to it when the activation is done.
+#include "optimizer/builder/block_order.h"
+
+#include <algorithm>
+
+namespace bromo::optimizer {
+namespace {
+
+// Trips of a loop: what is taken if its profile does not tell, and the most that is believed.
+constexpr float kUsualIterations = 10;
+constexpr float kMostIterations = 100;
+
+}  // namespace
+
+BlockOrder::BlockOrder(Compilation& compilation, MethodAnalysis& analysis, AbstractFrame& frame)
+    : compilation_{compilation},
+      graph_{compilation.graph},
+      ir_{compilation.ir},
+      analysis_{analysis},
+      frame_{frame},
+      frequency_per_count_{ir_.frequency() /
+                           static_cast<float>(std::max(profiled_calls(analysis.method), 1U))} {}
+
+// --- Regions
+
+BlockOrder::Region* BlockOrder::new_region(Region* outer, const BytecodeLoop* loop) {
+  return graph_.arena.make<Region>(outer, loop, analysis_.flow.make_table<Edge*>(graph_.arena));
+}
+
+// Goes into the side entry's region of each loop around `to` that control from `from` enters
+// elsewhere than at the header.
+BlockOrder::Region* BlockOrder::region_inside(Region* region, const BytecodeLoop* from,
+                                              const BytecodeLoop* to, BlockIndex target) {
+  if (to == nullptr || to->contains(from)) return region;
+  region = region_inside(region, from, to->parent, target);
+  if (to->header == target) return region;
+  if (region->side_entries.empty())
+    region->side_entries = analysis_.flow.make_table<Region*>(graph_.arena);
+  Region*& inner = region->side_entries[to->header];
+  if (inner == nullptr) inner = new_region(region, to);
+  return inner;
+}
+
+void BlockOrder::go_to(Bci target, std::span<const Use> stack) {
+  Block* from = ir_.leave();
+  if (from == nullptr) return;
+  const BlockIndex index = analysis_.flow.index_at(target);
+  const BytecodeLoop* loop = analysis_.loop_of(index);
+  Region* region = region_;
+  while (region->loop != nullptr &&
+         (region->loop->header == index || !region->loop->contains(loop))) {
+    region = region->outer;
+  }
+  Edge*& waiting = region_inside(region, current_loop_, loop, index)->waiting_edges[index];
+  waiting = graph_.arena.make<Edge>(waiting, from,
+                                    frame_.save(analysis_.liveness().live_in(index), stack));
+}
+
+void BlockOrder::run(Bci start, ParseBlock parse_block) {
+  region_ = new_region(nullptr, nullptr);
+  go_to(start);
+  run_region(*region_, parse_block);
+  for (const OpenLoop* loop = open_loops_; loop != nullptr; loop = loop->next) close_loop(*loop);
+}
+
+// All that enters a loop from outside comes before the loop's header, so a side entry's region is
+// complete by then.
+void BlockOrder::run_region(Region& region, ParseBlock parse_block) {
+  for (const BlockIndex index : analysis_.flow.reverse_postorder()) {
+    if (!region.side_entries.empty() && region.side_entries[index] != nullptr)
+      run_region(*region.side_entries[index], parse_block);
+    Edge*& waiting = region.waiting_edges[index];
+    if (waiting == nullptr) continue;
+    if (compilation_.is_over_budget()) return;
+    region_ = &region;
+    current_loop_ = analysis_.loop_of(index);
+    merge(index, std::exchange(waiting, nullptr));
+    if (analysis_.flow.blocks()[index].is_loop_header) open_loop(index, &waiting);
+    parse_block(index);
+  }
+}
+
+// --- Merges and loops
+
+void BlockOrder::merge(BlockIndex index, const Edge* edges) {
+  std::span<Use> values = edges->values;
+  if (edges->next == nullptr) {
+    ir_.continue_in(edges->from);
+  } else {
+    size_t count = 0;
+    for (const Edge* edge = edges; edge != nullptr; edge = edge->next) ++count;
+    const std::span<Block*> blocks = graph_.arena.make_array<Block*>(count);
+    const std::span<Use> inputs = graph_.arena.make_array<Use>(count);
+    // The list is newest first.
+    const auto fill = [&](auto array, auto element_of) {
+      auto position = array.end();
+      for (const Edge* edge = edges; edge != nullptr; edge = edge->next)
+        *--position = element_of(*edge);
+    };
+    fill(blocks, [](const Edge& edge) { return edge.from; });
+    ir_.join(blocks);
+    for (size_t i = 0; i < values.size(); ++i) {
+      if (values[i] == nullptr) continue;
+      fill(inputs, [&](const Edge& edge) { return edge.values[i]; });
+      values[i] = ir_.phi(inputs);
+    }
+  }
+  frame_.restore(analysis_.liveness().live_in(index), analysis_.flow.blocks()[index].stack_depth,
+                 values);
+}
+
+FrameState* BlockOrder::state_at_header(BlockIndex index) const {
+  return frame_.new_state(analysis_.flow.blocks()[index].start, frame_.stack_depth(),
+                          Resume::kReexecute);
+}
+
+void BlockOrder::open_loop(BlockIndex index, Edge* const* back_edges) {
+  Node* entry = ir_.insert(graph_.new_node(Op::kLoopEntry, Type::kVoid));
+  entry->state = state_at_header(index);
+  const float entries = ir_.frequency();
+  Block* preheader = ir_.leave();
+  ir_.join(std::span{&preheader, 1});
+  ir_.forget(Location::kAny);
+  const auto executions = static_cast<float>(analysis_.executions_of(index));
+  ir_.block()->frequency = executions == 0 ? entries * kUsualIterations
+                                           : std::clamp(executions * frequency_per_count_, entries,
+                                                        entries * kMostIterations);
+
+  const std::span<Use> phis = graph_.arena.make_array<Use>(entry->state->slots.size());
+  auto next = phis.begin();
+  frame_.for_each_slot([&](Use& slot, uint32_t number) {
+    Use& phi = *next++;
+    const bool may_change = number >= analysis_.method.max_locals ||
+                            analysis_.loop_of(index)->assigned_locals.contains(number);
+    if (slot != nullptr && may_change)
+      slot = phi = ir_.insert(graph_.new_node(Op::kPhi, slot->type, {slot}));
+  });
+  open_loops_ =
+      graph_.arena.make<OpenLoop>(open_loops_, index, ir_.block(), entry, phis, back_edges);
+}
+
+void BlockOrder::close_loop(const OpenLoop& loop) {
+  if (*loop.back_edges == nullptr) {
+    for (Node* phi : loop.header->phis()) Graph::replace(phi, phi->input(0));
+    return Graph::remove(loop.entry);
+  }
+  merge(loop.index, *loop.back_edges);
+  Node* poll = ir_.insert(graph_.new_node(Op::kPoll, Type::kVoid));
+  poll->state = state_at_header(loop.index);
+  graph_.jump(ir_.leave(), loop.header);
+  auto next = loop.phis.begin();
+  frame_.for_each_slot([&](const Use& slot, uint32_t /*number*/) {
+    Node* phi = *next++;
+    if (phi == nullptr) return;
+    // A local that only a debugger keeps alive need not be defined on every path.
+    graph_.add_input(phi, slot != nullptr && slot->type == phi->type ? slot.get() : phi);
+  });
+}
+
+}  // namespace bromo::optimizer

@@ -1,0 +1,21 @@
+// Constant folding and algebra, for the emitter.
+#pragma once
+
+#include "optimizer/folding/emitter.h"
+
+namespace bromo::optimizer {
+
+// A simpler value for a kPure or kRepeatable node, or null. May also put the node's operands in
+// order.
+Node* fold(Emitter& emitter, Node* node);
+// The value that a load is known to read from the node that defines its base, or null.
+Node* fold_load(Emitter& emitter, Node* load);
+Test fold_test(Emitter& emitter, Test test);
+
+// The value, by Java's semantics, of a node whose inputs are all constants. Null if the node has to
+// run.
+Node* evaluate(Graph& graph, const Node& node);
+// The outcome of a test of two floating-point constants.
+bool compare_floats(Test test);
+
+}  // namespace bromo::optimizer

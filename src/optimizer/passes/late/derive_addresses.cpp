@@ -1,0 +1,62 @@
+// Turns a reference that a hot loop keeps going through into an address, once, before the loop. An
+// element's address then takes no extra instruction, and a field's no index register.
+// Invariant: the loop's only safepoints are polls. Each lists the address with its object, from
+// which the poll's slow path computes the address again.
+#include <algorithm>
+
+#include "optimizer/passes/loops/counted_loop.h"
+#include "optimizer/passes/passes.h"
+
+namespace bromo::optimizer {
+namespace {
+
+constexpr float kMinTrips = 6;
+constexpr size_t kMaxAddresses = 6;
+
+bool is_plain_access(const Node* node) { return node->is(Op::kLoad) || node->is(Op::kStore); }
+
+// A store to a field gains too: processors forward a store to a load at once only if neither has an
+// index register.
+bool gains_from_address(const Loop& loop, const Node* node) {
+  if (!is_plain_access(node) || 2 * node->block->frequency < loop.header()->frequency) return false;
+  const Node* base = node->input(0);
+  const bool takes_extra_instruction = node->access.scale != 0 || window_base != 0;
+  const bool gains = node->input(1)->is_constant() ? node->is(Op::kStore) : takes_extra_instruction;
+  return gains && base->type == Type::kRef && !base->is_null() && !loop.contains(base);
+}
+
+void derive(Graph& graph, const Loop& loop) {
+  ArenaVector<Node*> objects{graph.arena};
+  for (const Block* block : loop.blocks) {
+    for (const Node* node : block->nodes()) {
+      if (node->is_safepoint() && !node->is(Op::kPoll)) return;
+      if (objects.size() < kMaxAddresses && gains_from_address(loop, node) &&
+          std::ranges::count(objects, node->input(0)) == 0) {
+        objects.push_back(node->input(0));
+      }
+    }
+  }
+  for (Node* object : objects) {
+    Node* address = graph.new_node(Op::kAddress, Type::kLong, {object, graph.int_constant(0)});
+    address->access = Access::at(Location::kImmutable, 0, ValueKind::kByte);
+    Graph::insert_before(loop.preheader()->terminator(), address);
+    for (const Block* block : loop.blocks) {
+      for (Node* node : block->nodes()) {
+        if (is_plain_access(node) && node->input(0) == object) node->inputs[0] = address;
+        if (!node->is(Op::kPoll)) continue;
+        graph.add_input(node, address);
+        graph.add_input(node, object);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+void derive_addresses(Graph& graph) {
+  for (const Loop* loop : graph.loops()) {
+    if (loop->is_innermost && average_trips(*loop) >= kMinTrips) derive(graph, *loop);
+  }
+}
+
+}  // namespace bromo::optimizer
