@@ -6,13 +6,14 @@ import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
 import layers
 import portability
+import references
 import tidy
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -31,11 +32,11 @@ def check_format() -> bool:
     return succeeds("clang-format-19", "--dry-run", "--Werror", *sources)
 
 
-def check_layers() -> bool:
-    violations = list(layers.violations())
-    for violation in violations:
-        print(violation)
-    return not violations
+def finds_nothing(find_faults: Callable[[], Iterator[str]]) -> bool:
+    faults = list(find_faults())
+    for fault in faults:
+        print(fault)
+    return not faults
 
 
 def python_linters() -> Path:
@@ -126,7 +127,8 @@ def compile_benchmarks() -> bool:
 # Each stage, with the presets that have to be built for it.
 STAGES: dict[str, tuple[Callable[[], bool], list[str]]] = {
     "format": (check_format, []),
-    "layers": (check_layers, []),
+    "layers": (partial(finds_nothing, layers.violations), []),
+    "references": (partial(finds_nothing, references.dangling), []),
     "scripts": (check_scripts, []),
     "unit": (run_unit_tests, ["checked"]),
     "commands": (run_command_tests, ["release"]),
