@@ -30,12 +30,17 @@ COMPARISONS = {
     "apps": Comparison(
         "apps",
         {
-            "peak_ms": "Applications: time when warm",
+            "peak_ms": "Applications: after some seconds",
             "first_ms": "Applications: first round",
             "cpu_s": "Applications: CPU time",
             "rss_mb": "Applications: peak memory",
         },
         COLD,
+    ),
+    "apps-steady": Comparison(
+        "apps",
+        {"steady_ms": "Applications: steady, HotSpot tuned"},
+        (*COLD, "--tuned", "--steady=40"),
     ),
     "kernels": Comparison("kernels", {"peak_ms": "Kernels: time when warm"}, COLD),
     "libraries": Comparison("libraries", {"peak_ms": "", "first_ms": "", "cpu_s": ""}, COLD),

@@ -20,7 +20,7 @@ from difflib import unified_diff
 from pathlib import Path
 
 SUITE = Path(__file__).resolve().parent
-CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "bromo-suite"
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "bromo-suite"
 DIRECTIVE = re.compile(r"^// (packages|jars|flags|args|sources|native|timeout): *(.*)$", re.M)
 METRIC = re.compile(r"^metric (\S+) (\S+)$", re.M)
 
