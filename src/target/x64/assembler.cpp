@@ -39,6 +39,14 @@ constexpr uint8_t extension_bits(uint8_t reg, const Memory& rm) {
          (is_extended(rm.base) ? kRexB : 0);
 }
 
+// Whether the address needs a displacement of one byte, and no SIB byte.
+constexpr bool is_base_plus_byte(const Memory& memory) {
+  return memory.index == kNoRegister && memory.displacement != 0 &&
+         fits_int8(memory.displacement) && memory.label == nullptr &&
+         memory.relocation == RelocationKind::kNone && memory.base != kNoRegister &&
+         (raw(memory.base) & 7) != kSibFollows;
+}
+
 constexpr int immediate_bytes(Size size) { return size == Size::k64 ? 4 : 1 << raw(size); }
 
 constexpr uint8_t sized(uint8_t byte_opcode, Size size) {
@@ -95,10 +103,17 @@ void Assembler::encode_vex(Opcode opcode, bool wide, VectorLength length, uint8_
   put_operand(reg, rm, trailing_bytes);
 }
 
+// Most operands are registers, slots or members. Their encoding is short enough to be inlined.
 void Assembler::put_operand(uint8_t reg, AnyOperand rm, int trailing_bytes) {
   if (rm.is_register()) return put(pack(kDirect, reg, rm.register_number()));
-
   const Memory& memory = rm.memory();
+  if (!is_base_plus_byte(memory)) return put_memory_operand(reg, memory, trailing_bytes);
+  put(pack(kDisplacement8, reg, raw(memory.base)));
+  put(static_cast<int8_t>(memory.displacement));
+}
+
+[[gnu::noinline]] void Assembler::put_memory_operand(uint8_t reg, Memory memory,
+                                                     int trailing_bytes) {
   BROMO_ASSERT(memory.index != rsp);
   const bool has_index = memory.index != kNoRegister;
   const uint8_t index = has_index ? raw(memory.index) : kNoIndex;
@@ -167,13 +182,14 @@ void Assembler::put_distance(Label& label, RelocationFormat format, int32_t adde
   use_distance(label, place, format, addend);
 }
 
-void Assembler::encode_sized(Size size, uint8_t code, Register reg, Operand rm) {
+// Most instructions come through these two. Inlining folds away what their opcodes do not have.
+[[gnu::flatten]] void Assembler::encode_sized(Size size, uint8_t code, Register reg, Operand rm) {
   const bool bytes = size == Size::k8;
   encode(size, {.code = sized(code, size), .byte_reg = bytes, .byte_rm = bytes}, raw(reg), rm);
 }
 
-void Assembler::encode_sized(Size size, uint8_t code, uint8_t extension, Operand rm,
-                             int trailing_bytes) {
+[[gnu::flatten]] void Assembler::encode_sized(Size size, uint8_t code, uint8_t extension,
+                                              Operand rm, int trailing_bytes) {
   encode(size, {.code = sized(code, size), .byte_rm = size == Size::k8}, extension, rm,
          trailing_bytes);
 }

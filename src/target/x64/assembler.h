@@ -173,6 +173,7 @@ class Assembler : public CodeBuffer {
   void encode_in_opcode(Size size, OpcodeMap map, uint8_t code, Register reg);
   void encode_vector(VectorOp op, VectorLength length, uint8_t reg, uint8_t extra, AnyOperand rm,
                      uint8_t immediate);
+  void put_memory_operand(uint8_t reg, Memory memory, int trailing_bytes);
   void put_operand(uint8_t reg, AnyOperand rm, int trailing_bytes);
   void put_displacement32(const Memory& memory);
   void put_immediate(Size size, Immediate immediate);
