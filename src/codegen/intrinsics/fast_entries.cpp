@@ -20,59 +20,74 @@ constexpr Register kResult = kResultRegister;
 // Emits a body that leaves the result, or gives false without emitting anything.
 class FastEntry {
  public:
-  FastEntry(JavaMasm& masm, const Method& method)
-      : masm_{masm}, method_{method}, name_{method.name->text()} {}
+  FastEntry(JavaMasm& masm, const Method& method) : masm_{masm}, method_{method} {}
 
   bool emit_body();
   Label fallback;
 
  private:
-  bool emit_object();
-  bool emit_class();
-  bool emit_reference();
-  bool emit_thread();
-  bool emit_virtual_thread();
-  bool emit_float_bits();
-  bool emit_math();
-  bool emit_unsafe();
+  void emit_get_class();
+  void emit_is_instance();
+  void emit_get_referent();
+  void fall_back_if_tool_listens();
+  void emit_square_root();
+  void emit_fused_multiply_add();
+  bool emit_unsafe_access();
   bool emit_leaf_call();
 
   void pass_to_leaf(const LeafMethod& leaf, uint32_t pushed_words);
   Memory unsafe_address();
-  bool is_volatile() const { return name_.ends_with("Volatile"); }
+  bool is_volatile() const { return method_.name->text().ends_with("Volatile"); }
   void emit_unsafe_load();
   void emit_unsafe_store(ValueKind kind);
   void emit_unsafe_exchange(ValueKind kind);
 
   JavaMasm& masm_;
   const Method& method_;
-  std::string_view name_;
 };
 
 bool FastEntry::emit_body() {
-  if (emit_leaf_call()) return true;
-  const std::string_view holder = method_.holder->name->text();
-  if (holder == "java/lang/Math" || holder == "java/lang/StrictMath") return emit_math();
-  if (!method_.is_native()) return false;
-  if (holder == "jdk/internal/misc/Unsafe") return emit_unsafe();
-  if (holder == "java/lang/Object") return emit_object();
-  if (holder == "java/lang/Class") return emit_class();
-  if (holder == "java/lang/ref/Reference") return emit_reference();
-  if (holder == "java/lang/Thread") return emit_thread();
-  if (holder == "java/lang/VirtualThread") return emit_virtual_thread();
-  return (holder == "java/lang/Float" || holder == "java/lang/Double") && emit_float_bits();
-}
+  using enum Intrinsic;
+  switch (method_.intrinsic) {
+    case kGetClass: emit_get_class(); break;
+    case kIsInstance: emit_is_instance(); break;
+    case kGetReferent: emit_get_referent(); break;
 
-bool FastEntry::emit_object() {
-  if (name_ != "getClass") return false;
-  masm_.move(k32, kResult, kFirst);
-  masm_.load_class(kResult, kResult);
-  masm_.load_mirror(kResult, kResult);
+    case kCurrentThread: masm_.load(k32, kResult, BROMO_THREAD(current_thread)); break;
+    case kSetCurrentThread:
+      masm_.store(k32, BROMO_THREAD(current_thread), kArgumentRegisters[1]);
+      break;
+    case kCarrierThread: masm_.load(k32, kResult, BROMO_THREAD(carrier_thread)); break;
+    case kScopedValueCache: masm_.load(k32, kResult, BROMO_THREAD(scoped_value_cache)); break;
+    case kSetScopedValueCache: masm_.store(k32, BROMO_THREAD(scoped_value_cache), kFirst); break;
+    case kEnsureMaterialized: break;
+    case kNotifyTool: fall_back_if_tool_listens(); break;
+
+    // Floats and doubles travel as their bits.
+    case kBitCast: masm_.move(size_of(method_.result_kind), kResult, kFirst); break;
+    case kSqrt: emit_square_root(); break;
+    case kFma:
+      if (!target_description().has_fused_multiply_add) return false;
+      emit_fused_multiply_add();
+      break;
+
+    case kFullFence: masm_.fence(Fence::kFull); break;
+    case kUnsafeGet:
+    case kUnsafePut:
+    case kCompareAndSet:
+    case kCompareAndExchange: return emit_unsafe_access();
+    default: return emit_leaf_call();
+  }
   return true;
 }
 
-bool FastEntry::emit_class() {
-  if (name_ != "isInstance") return false;
+void FastEntry::emit_get_class() {
+  masm_.move(k32, kResult, kFirst);
+  masm_.load_class(kResult, kResult);
+  masm_.load_mirror(kResult, kResult);
+}
+
+void FastEntry::emit_is_instance() {
   constexpr Register kObject = kArgumentRegisters[1];
   Label done;
   masm_.move(k32, kResult, 0);
@@ -84,71 +99,38 @@ bool FastEntry::emit_class() {
   masm_.check_subtype(kObject, kFirst, done);
   masm_.increment(k32, kResult);
   masm_.bind(done);
-  return true;
 }
 
-bool FastEntry::emit_reference() {
-  if (name_ != "get0") return false;
+void FastEntry::emit_get_referent() {
   masm_.move(k32, kResult, kFirst);
   masm_.load_reference(kResult, masm_.field_address(kResult, kReferenceReferentOffset));
   masm_.keep_alive(kResult);
-  return true;
 }
 
-bool FastEntry::emit_thread() {
-  if (name_ == "currentThread") {
-    masm_.load(k32, kResult, BROMO_THREAD(current_thread));
-  } else if (name_ == "currentCarrierThread") {
-    masm_.load(k32, kResult, BROMO_THREAD(carrier_thread));
-  } else if (name_ == "scopedValueCache") {
-    masm_.load(k32, kResult, BROMO_THREAD(scoped_value_cache));
-  } else if (name_ == "setScopedValueCache") {
-    masm_.store(k32, BROMO_THREAD(scoped_value_cache), kFirst);
-  } else if (name_ == "setCurrentThread") {
-    masm_.store(k32, BROMO_THREAD(current_thread), kArgumentRegisters[1]);
-  } else {
-    return name_ == "ensureMaterializedForStackWalk";
-  }
-  return true;
-}
-
-// These only inform tools.
-bool FastEntry::emit_virtual_thread() {
-  if (name_ != "notifyJvmtiMount" && name_ != "notifyJvmtiUnmount" &&
-      name_ != "notifyJvmtiDisableSuspend") {
-    return false;
-  }
+// All that a virtual thread's notification does is inform tools.
+void FastEntry::fall_back_if_tool_listens() {
   masm_.move(k64, kScratch, Immediate::runtime_function(&tool_hooks.virtual_thread));
   masm_.branch_if_not_zero(k64, Memory{kScratch}, fallback);
-  return true;
 }
 
-// All the native methods of Float and Double convert to or from bits, which is how they travel.
-bool FastEntry::emit_float_bits() {
-  masm_.move(size_of(method_.result_kind), kResult, kFirst);
-  return true;
-}
-
-bool FastEntry::emit_math() {
-  const Size size = size_of(method_.result_kind);
-  const Precision precision = precision_of(method_.result_kind);
+void FastEntry::emit_square_root() {
   constexpr FloatRegister kValue{0};
-  if (name_ == "sqrt") {
-    masm_.bits_to_float(size, kValue, kFirst);
-    masm_.square_root(precision, kValue, kValue);
-  } else if (name_ == "fma" && target_description().has_fused_multiply_add) {
-    constexpr FloatRegister kLeft{1};
-    constexpr FloatRegister kRight{2};
-    const size_t slots = slot_count(method_.result_kind);
-    masm_.bits_to_float(size, kLeft, kFirst);
-    masm_.bits_to_float(size, kRight, kArgumentRegisters[slots]);
-    masm_.bits_to_float(size, kValue, kArgumentRegisters[2 * slots]);
-    masm_.fused_multiply_add(precision, kValue, kLeft, kRight);
-  } else {
-    return false;
-  }
-  masm_.float_to_bits(size, kResult, kValue);
-  return true;
+  masm_.bits_to_float(k64, kValue, kFirst);
+  masm_.square_root(Precision::kDouble, kValue, kValue);
+  masm_.float_to_bits(k64, kResult, kValue);
+}
+
+void FastEntry::emit_fused_multiply_add() {
+  constexpr FloatRegister kSum{0};
+  constexpr FloatRegister kLeft{1};
+  constexpr FloatRegister kRight{2};
+  const ValueKind kind = method_.result_kind;
+  const size_t slots = slot_count(kind);
+  masm_.bits_to_float(size_of(kind), kLeft, kFirst);
+  masm_.bits_to_float(size_of(kind), kRight, kArgumentRegisters[slots]);
+  masm_.bits_to_float(size_of(kind), kSum, kArgumentRegisters[2 * slots]);
+  masm_.fused_multiply_add(precision_of(kind), kSum, kLeft, kRight);
+  masm_.float_to_bits(size_of(kind), kResult, kSum);
 }
 
 // Unsafe's accessors take (this, object, long offset, values...).
@@ -204,23 +186,17 @@ void FastEntry::emit_unsafe_exchange(ValueKind kind) {
   }
 }
 
-bool FastEntry::emit_unsafe() {
+// The accessors that are not native are Java code over those that are.
+bool FastEntry::emit_unsafe_access() {
+  if (!method_.is_native()) return false;
   constexpr std::string_view kAddress = "(Ljava/lang/Object;J";
-  const std::string_view descriptor = method_.descriptor->text();
-  if (name_ == "fullFence") {
-    masm_.fence(Fence::kFull);
-    return true;
-  }
-  if (!descriptor.starts_with(kAddress)) return false;
-  const ValueKind value_kind = kind_of_descriptor(descriptor[kAddress.size()]);
-  if (name_.starts_with("get")) {
+  const ValueKind value_kind = kind_of_descriptor(method_.descriptor->text()[kAddress.size()]);
+  if (method_.intrinsic == Intrinsic::kUnsafeGet) {
     emit_unsafe_load();
-  } else if (name_.starts_with("put")) {
+  } else if (method_.intrinsic == Intrinsic::kUnsafePut) {
     emit_unsafe_store(value_kind);
-  } else if (name_.starts_with("compareAnd")) {
-    emit_unsafe_exchange(value_kind);
   } else {
-    return false;
+    emit_unsafe_exchange(value_kind);
   }
   return true;
 }
@@ -288,9 +264,7 @@ bool FastEntry::emit_leaf_call() {
 }  // namespace
 
 void emit_fast_entry(JavaMasm& masm, const Method& method) {
-  if (!method.holder->is_privileged || !(method.is_native() || method.is_intrinsic_candidate)) {
-    return;
-  }
+  if (method.intrinsic == Intrinsic::kNone) return;
   FastEntry entry{masm, method};
   if (!entry.emit_body()) return;
   masm.ret();
