@@ -15,7 +15,9 @@ if(BROMO_FUZZING)
     src/inspect/*.cpp)
   list(FILTER readers EXCLUDE REGEX "/inspect/(.*/)?(main|profile.*|attach_client|cache_command).cpp$")
   # These look at damaged memory as it lies, and count on a fault where a link leads nowhere.
-  set_source_files_properties(${readers} PROPERTIES
+  set(memory_readers ${readers})
+  list(FILTER memory_readers EXCLUDE REGEX "/inspect/(hprof|recordings)/")
+  set_source_files_properties(${memory_readers} PROPERTIES
     COMPILE_OPTIONS -fno-sanitize=alignment,bool,enum,null,nonnull-attribute,pointer-overflow)
   # Tracing the comparisons of its edit distance would take most of a run.
   set_source_files_properties(src/base/text.cpp PROPERTIES
@@ -52,5 +54,7 @@ add_fuzzer(verifier)
 add_fuzzer(options WRAP exit fopen rename)
 add_fuzzer(caches)
 add_fuzzer(attach_requests WRAP mkostemp)
+add_fuzzer(heap_dumps)
+add_fuzzer(recordings)
 add_fuzzer(cores SOURCES tests/fuzzers/inspector_child.cpp
   WRAP _exit mmap munmap pread __asan_memcpy __asan_memmove)

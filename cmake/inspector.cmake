@@ -9,7 +9,7 @@ set(libraries_up_to_inspect inspect)
 list(APPEND layers inspect)
 
 # CLI11 reports errors by throwing, and takes twice as long to compile with optimization.
-add_executable(bromo src/inspect/main.cpp)
+add_executable(bromo src/inspect/commands/main.cpp)
 target_compile_options(bromo PRIVATE ${common_flags} -DBROMO_ASSERTIONS=0 -O0)
 target_include_directories(bromo PRIVATE src)
 target_link_libraries(bromo PRIVATE inspect)

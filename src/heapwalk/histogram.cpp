@@ -17,25 +17,14 @@ std::string module_text(const Module& module) {
 
 }  // namespace
 
-Histogram count_by_class(const HeapReader& heap, const ObjectSet& objects) {
-  struct Tally {
-    size_t instances;
-    size_t bytes;
-  };
-  std::vector<Tally> tallies(heap.classes.id_limit());
-  objects.for_each([&](Ref object) {
-    Tally& tally = tallies[raw(object.header().class_id())];
-    ++tally.instances;
-    tally.bytes += size_of(object);
-  });
-
+Histogram HistogramBuilder::finish(FunctionRef<HistogramRow(uint32_t)> name_row) const {
   Histogram histogram;
-  for (uint32_t id = 0; id < tallies.size(); ++id) {
-    const auto [instances, bytes] = tallies[id];
+  for (uint32_t number = 0; number < tallies_.size(); ++number) {
+    const auto [instances, bytes] = tallies_[number];
     if (instances == 0) continue;
-    const Class& type = Class::from_id(ClassId{id});
-    histogram.classes.push_back(
-        {type.external_name(), module_text(module_of(type)), instances, bytes});
+    HistogramRow& row = histogram.classes.emplace_back(name_row(number));
+    row.instances = instances;
+    row.bytes = bytes;
     histogram.instances += instances;
     histogram.bytes += bytes;
   }
@@ -43,6 +32,16 @@ Histogram count_by_class(const HeapReader& heap, const ObjectSet& objects) {
     return std::tie(b.bytes, a.name) < std::tie(a.bytes, b.name);
   });
   return histogram;
+}
+
+Histogram count_by_class(const HeapReader& heap, const ObjectSet& objects) {
+  HistogramBuilder builder{heap.classes.id_limit()};
+  objects.for_each(
+      [&](Ref object) { builder.add(raw(object.header().class_id()), size_of(object)); });
+  return builder.finish([](uint32_t id) {
+    const Class& type = Class::from_id(ClassId{id});
+    return HistogramRow{type.external_name(), module_text(module_of(type))};
+  });
 }
 
 std::string format_histogram(const Histogram& histogram) {

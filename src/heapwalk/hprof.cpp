@@ -5,44 +5,24 @@
 #include <tsl/robin_map.h>
 
 #include "base/format.h"
-#include "heapwalk/hprof_stream.h"
+#include "heapwalk/hprof/hprof_format.h"
+#include "heapwalk/hprof/hprof_stream.h"
 #include "heapwalk/values.h"
+#include "heapwalk/vm_object_reader.h"
 
 namespace bromo::heapwalk {
 namespace {
 
+using enum hprof::Record;
+using enum hprof::Part;
 using Id = uint64_t;
 
-enum Record : uint8_t {
-  kString = 1,
-  kLoadClass,
-  kStackFrame = 4,
-  kStackTrace,
-  kHeapDumpEnd = 0x2C
-};
-
-enum Part : uint8_t {
-  kRootJniGlobal = 1,
-  kRootJniLocal,
-  kRootJavaFrame,
-  kRootStickyClass = 5,
-  kRootMonitor = 7,
-  kRootThread,
-  kClassDump = 0x20,
-  kInstanceDump,
-  kObjectArrayDump,
-  kPrimitiveArrayDump,
-  kRootUnknown = 0xFF,
-};
-
 constexpr uint32_t kEmptyTrace = 1;  // The threads' follow.
-constexpr uint32_t kNoFrame = ~uint32_t{0};
 
-// The format numbers the primitive kinds as ValueKind does.
-uint8_t type_code(ValueKind kind) { return kind == ValueKind::kReference ? 2 : raw(kind); }
-size_t dumped_size(ValueKind kind) {
-  return kind == ValueKind::kReference ? sizeof(Id) : size_in_bytes(kind);
+uint8_t type_code(ValueKind kind) {
+  return kind == ValueKind::kReference ? hprof::kReferenceType : raw(kind);
 }
+size_t dumped_size(ValueKind kind) { return hprof::dumped_size(kind, sizeof(Id)); }
 
 // It has a class dump. The format has no classes for primitive types, only their mirrors.
 bool is_class_object(Ref object) {
@@ -60,8 +40,7 @@ class HprofWriter {
         classes_(heap_.classes.id_limit()) {}
 
   void write() {
-    constexpr char kMagic[] = "JAVA PROFILE 1.0.2";
-    out_.put_bytes({kMagic, sizeof kMagic});
+    out_.put_bytes(format("{}2{}", hprof::kMagic, '\0'));
     out_.put(uint32_t{sizeof(Id)});
     out_.put(static_cast<uint64_t>(os::wall_clock_nanos() / os::kNanosPerMilli));
 
@@ -180,8 +159,9 @@ class HprofWriter {
     out_.put(Id{mirror.address()});
     out_.put(kEmptyTrace);
     out_.put(type.super == nullptr ? Id{0} : dumped(*type.super).id);
+    VmObjectReader reader{heap_};
     for (const char* name : {"classLoader", "signers", "protectionDomain"}) {
-      out_.put(object_id(object_field(heap_, mirror, name)));
+      out_.put(object_id(reader.ref_field(mirror, name)));
     }
     out_.put(Id{0});  // These two are reserved.
     out_.put(Id{0});
@@ -204,7 +184,6 @@ class HprofWriter {
   // --- Threads and roots
 
   Id write_frame(TraceEntry place) {
-    constexpr int32_t kNativeMethod = -3;
     const Method& method = *place.method;
     const Id names[] = {string_id(method.name->text()), string_id(method.descriptor->text()),
                         string_id(source_file_of(*method.holder).value_or("Unknown Source"))};
@@ -212,7 +191,8 @@ class HprofWriter {
     out_.put(++frame_count_);
     for (const Id name : names) out_.put(name);
     out_.put(dumped(*method.holder).serial);
-    out_.put(static_cast<uint32_t>(method.is_native() ? kNativeMethod : line_of(place)));
+    out_.put(
+        static_cast<uint32_t>(method.is_native() ? hprof::kLineOfNativeMethod : line_of(place)));
     return frame_count_;
   }
 
@@ -236,7 +216,7 @@ class HprofWriter {
   }
 
   void write_root(const Root& root) {
-    const auto put_root = [&](Part tag, auto... details) {
+    const auto put_root = [&](hprof::Part tag, auto... details) {
       out_.begin_part(tag, (sizeof(Id) + ... + sizeof details));
       out_.put(Id{root.object.address()});
       (out_.put(details), ...);
@@ -250,7 +230,7 @@ class HprofWriter {
     switch (root.kind) {
       case RootKind::kThread: return put_root(kRootThread, thread, kEmptyTrace + thread);
       case RootKind::kMonitor: return put_root(kRootMonitor);
-      case RootKind::kHandle: return put_root(kRootJniLocal, thread, kNoFrame);
+      case RootKind::kHandle: return put_root(kRootJniLocal, thread, hprof::kNoFrame);
       default: return put_root(kRootJavaFrame, thread, root.depth);
     }
   }
@@ -297,7 +277,7 @@ class HprofWriter {
         array.array_length(), (HprofStream::kMaxPartBytes - header_bytes - 1) / dumped_size(kind));
     if (length != static_cast<size_t>(array.array_length())) {
       snapshot_.caveats.push_back(format("The format has room for only {} elements of {}.", length,
-                                         describe_object(heap_, array)));
+                                         VmObjectReader{heap_}.describe_object(array.address())));
     }
 
     out_.begin_part(has_references ? kObjectArrayDump : kPrimitiveArrayDump,

@@ -8,14 +8,17 @@ namespace bromo::heapwalk {
 
 // In the order in which they best explain why an object is alive.
 enum class RootKind : uint8_t {
-  kClass,  // One that is never unloaded.
-  kFrame,
+  kClass,   // One that is never unloaded.
   kThread,  // A thread's own object.
+  kTable,
+  kFrame,
   kMonitor,
   kHandle,  // The VM or native code holds it for a thread.
-  kTable,
-  kGuess,  // A word of a frame that is between safepoints, which looks like a reference.
+  kGuess,   // A word of a frame that is between safepoints, which looks like a reference.
 };
+
+// Otherwise the root goes away when some method returns.
+constexpr bool is_lasting(RootKind kind) { return kind <= RootKind::kTable; }
 
 struct Root {
   Ref object;

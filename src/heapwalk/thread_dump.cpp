@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "base/version.h"
 #include "heapwalk/values.h"
+#include "heapwalk/vm_object_reader.h"
 
 namespace bromo::heapwalk {
 namespace {
@@ -55,21 +57,12 @@ LockUse blocker_use(const ThreadView& thread) {
 // Null unless the object is a java.util.concurrent lock that one thread holds alone.
 Ref synchronizer_owner(HeapReader& heap, Ref object) {
   return extends(class_of(object), "java/util/concurrent/locks/AbstractOwnableSynchronizer")
-             ? object_field(heap, object, "exclusiveOwnerThread")
+             ? VmObjectReader{heap}.ref_field(object, "exclusiveOwnerThread")
              : Ref{};
 }
 
 DumpedThread dump_thread(Snapshot& snapshot, const ThreadView& view, const DumpOptions& options) {
-  DumpedThread thread{view.name,
-                      view.id,
-                      view.os_id,
-                      view.address,
-                      view.is_daemon,
-                      view.is_virtual,
-                      view.priority,
-                      view.mounted_id,
-                      describe(view.status),
-                      activity_of(view.status)};
+  DumpedThread thread = heading_of(view);
   if (view.address != 0)
     add_from_record(snapshot.memory, at_address<ThreadRecord>(view.address), thread);
   std::vector<size_t> shown_from;  // For each entry, the first frame that is not newer.
@@ -149,6 +142,19 @@ const char* tier_name(CodeKind kind) {
   }
 }
 
+DumpedThread heading_of(const ThreadView& view) {
+  return {view.name,
+          view.id,
+          view.os_id,
+          view.address,
+          view.is_daemon,
+          view.is_virtual,
+          view.priority,
+          view.mounted_id,
+          describe(view.status),
+          activity_of(view.status)};
+}
+
 ThreadDump dump_threads(Snapshot& snapshot, const DumpOptions& options) {
   tsl::robin_map<uint32_t, std::vector<LockUse>> synchronizers;  // By owner.
   if (options.live_objects != nullptr) {
@@ -158,7 +164,7 @@ ThreadDump dump_threads(Snapshot& snapshot, const DumpOptions& options) {
     });
   }
 
-  ThreadDump dump{.deadlocks = find_deadlocks(snapshot)};
+  ThreadDump dump{.source = kVmName, .deadlocks = find_deadlocks(snapshot)};
   for (const ThreadView& view : snapshot.threads) {
     const bool is_java_thread = !view.object.is_null() && view.status != JavaThreadStatus::kNew;
     // One whose object is missing still shows, if it runs Java code.

@@ -53,6 +53,7 @@ struct DeadlockLink {
 };
 
 struct ThreadDump {
+  std::string source;  // It ends the heading.
   std::vector<DumpedThread> threads;
   std::vector<std::vector<DeadlockLink>> deadlocks;
 };
@@ -66,6 +67,9 @@ struct DumpOptions {
   void (*extend_frame)(Snapshot&, const StackEntry&, DumpedFrame&) = nullptr;
   std::optional<FunctionRef<void(const ThreadView&, DumpedThread&)>> extend_thread;
 };
+
+// Without frames and locks.
+DumpedThread heading_of(const ThreadView& view);
 
 ThreadDump dump_threads(Snapshot& snapshot, const DumpOptions& options);
 

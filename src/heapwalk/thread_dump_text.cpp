@@ -3,7 +3,6 @@
 
 #include "base/format.h"
 #include "base/printable.h"
-#include "base/version.h"
 #include "heapwalk/thread_dump.h"
 
 namespace bromo::heapwalk {
@@ -31,7 +30,8 @@ std::string format_stack(const DumpedThread& thread, DumpStyle style) {
   }
   for (const DumpedFrame& frame : thread.frames) {
     text += format("\tat {}", printable(frame.place));
-    if (style.tiers) text += format(" [{}]", frame.is_inlined ? "inlined" : frame.tier);
+    if (style.tiers && !frame.tier.empty())
+      text += format(" [{}]", frame.is_inlined ? "inlined" : frame.tier);
     text += '\n';
     if (&frame == thread.frames.data() && !thread.awaited_class.empty()) {
       text += format("\t- waiting on the Class initialization monitor for {}\n",
@@ -84,7 +84,7 @@ std::string format_deadlock(const ThreadDump& dump, std::span<const DeadlockLink
 }  // namespace
 
 std::string format_thread_dump(const ThreadDump& dump, DumpStyle style) {
-  std::string text = format("Full thread dump {}:\n\n", kVmName);
+  std::string text = format("Full thread dump {}:\n\n", dump.source);
   for (const DumpedThread& thread : dump.threads) {
     text += format_heading(thread) + format_stack(thread, style) + '\n';
     if (!style.synchronizers) continue;

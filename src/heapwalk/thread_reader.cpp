@@ -4,7 +4,7 @@
 
 #include "base/format.h"
 #include "heapwalk/intact_code.h"
-#include "heapwalk/values.h"
+#include "heapwalk/vm_object_reader.h"
 #include "layout/frames/frozen_stack.h"
 
 namespace bromo::heapwalk {
@@ -25,20 +25,14 @@ void read_identity(HeapReader& heap, Ref object, ThreadView& view) {
     view.name = format("VM thread {}", view.os_id);
     return;
   }
-  view.name = string_text(heap, object_field(heap, object, "name"));
-  view.id = static_cast<int64_t>(primitive_field(object, "tid"));
-  view.is_virtual = extends(class_of(object), "java/lang/BaseVirtualThread");
-  if (const Ref holder = object_field(heap, object, "holder"); !holder.is_null()) {
-    view.status = static_cast<JavaThreadStatus>(primitive_field(holder, "threadStatus"));
-    view.priority = static_cast<int32_t>(primitive_field(holder, "priority"));
-    view.is_daemon = primitive_field(holder, "daemon") != 0;
-  }
+  VmObjectReader reader{heap};
+  read_thread_object(reader, object.address(), view);
 }
 
 void read_blocker(HeapReader& heap, Ref awaited_object, bool is_waiting, ThreadView& view) {
   using enum JavaThreadStatus;
   if (view.status == kParked || view.status == kTimedParked) {
-    view.blocker = object_field(heap, view.object, "parkBlocker");
+    view.blocker = VmObjectReader{heap}.ref_field(view.object, "parkBlocker");
     view.awaiting = Awaiting::kPermit;
   } else if (view.status != kRunnable) {
     view.blocker = heap.resolve(awaited_object);
@@ -231,7 +225,7 @@ class PlatformThreadReader {
 };
 
 // The library's constants say what its states mean.
-JavaThreadStatus unmounted_status(HeapReader& heap, Ref thread) {
+JavaThreadStatus virtual_status(ObjectReader& reader, Address thread) {
   using enum JavaThreadStatus;
   constexpr std::pair<std::string_view, JavaThreadStatus> kMeanings[] = {
       {"PARKED", kParked},
@@ -239,14 +233,33 @@ JavaThreadStatus unmounted_status(HeapReader& heap, Ref thread) {
       {"BLOCKED", kBlocked},
       {"WAIT", kWaiting},
       {"TIMED_WAIT", kTimedWaiting}};
-  const uint64_t state = primitive_field(thread, "state");
+  const uint64_t state = reader.primitive_field(thread, "state");
+  const Address mirror = reader.mirror_of_class(thread);
   for (const auto& [name, status] : kMeanings) {
-    if (static_field(heap, class_of(thread), name) == state) return status;
+    if (reader.static_field(mirror, name) == state) return status;
   }
   return kRunnable;
 }
 
 }  // namespace
+
+void read_thread_object(ObjectReader& reader, Address thread, ThreadView& view) {
+  view.name = reader.string_text(reader.object_field(thread, "name"));
+  view.id = static_cast<int64_t>(reader.primitive_field(thread, "tid"));
+  view.is_virtual = reader.is_instance(thread, "java/lang/BaseVirtualThread");
+  if (reader.is_instance(thread, "java/lang/VirtualThread")) {
+    if (reader.object_field(thread, "carrierThread") == 0)
+      view.status = virtual_status(reader, thread);
+    return;
+  }
+  // In the dump of a JDK before 19, the thread has these fields itself.
+  const Address holder =
+      reader.field(thread, "holder") ? reader.object_field(thread, "holder") : thread;
+  if (holder == 0) return;
+  view.status = static_cast<JavaThreadStatus>(reader.primitive_field(holder, "threadStatus"));
+  view.priority = static_cast<int32_t>(reader.primitive_field(holder, "priority"));
+  view.is_daemon = reader.primitive_field(holder, "daemon") != 0;
+}
 
 std::vector<Root> ThreadView::find_roots(Memory& memory, Caveats& caveats) const {
   std::vector<Root> roots = roots_outside_frames;
@@ -296,15 +309,17 @@ std::vector<ThreadView> read_threads(Memory& memory, HeapReader& heap, Caveats& 
 std::vector<ThreadView> read_unmounted_threads(Memory& memory, HeapReader& heap,
                                                const ObjectSet& objects) {
   std::vector<ThreadView> views;
+  VmObjectReader reader{heap};
   objects.for_each([&](Ref object) {
     if (class_of(object).name->text() != "java/lang/VirtualThread") return;
-    const Ref chunk = object_field(heap, declared_object_field(heap, object, "cont"), "tail");
-    if (chunk.is_null() || stamp_of(chunk) == 0 || primitive_field(object, "carrierThread") != 0) {
+    const Ref continuation = reader.ref_field(object, "cont", Namesake::kOfSubclass);
+    const Ref chunk = reader.ref_field(continuation, "tail");
+    if (chunk.is_null() || stamp_of(chunk) == 0 ||
+        reader.primitive_field(object.address(), "carrierThread") != 0) {
       return;
     }
     ThreadView& view = views.emplace_back();
     read_identity(heap, object, view);
-    view.status = unmounted_status(heap, object);
     view.is_stack_cut |= !memory.attempt([&] {
       const auto resolve = [&](Ref reference) { return heap.resolve(reference); };
       const auto copy = std::make_shared<StackCopy>(ChunkContents::of(chunk, resolve), resolve);

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "heapwalk/heap_reader.h"
+#include "heapwalk/objects/object_reader.h"
 #include "heapwalk/roots.h"
 #include "layout/frames/cautious_walker.h"
 #include "layout/frames/held_monitors.h"
@@ -51,6 +52,9 @@ struct ThreadView {
   // Unresolved.
   std::vector<Root> find_roots(Memory& memory, Caveats& caveats) const;
 };
+
+// Fills in what the java.lang.Thread itself says: its name, id, status and so on.
+void read_thread_object(ObjectReader& reader, Address thread, ThreadView& view);
 
 // Those that the operating system runs, oldest first, each carrier before its virtual thread.
 std::vector<ThreadView> read_threads(Memory& memory, HeapReader& heap, Caveats& caveats);

@@ -102,10 +102,10 @@ class FlameGraph {
    * @param {FlameNode} node @param {number} left @param {number} width @param {number} graphPixels */
   #boxOf(node, left, width, graphPixels) {
     const kind = kindOfFrame(node.name);
-    // A narrow box leaves out the package.
+    // A narrow box leaves out the package, or the whole name.
     const isRoomy = width * graphPixels > 7 * node.name.length || kind === "other";
     const box = make("div", kind + (this.#matches(node) ? " match" : "") + (node.depth < this.#focus.depth ? " outer" : ""),
-      isRoomy ? node.name : withoutPackages(node.name));
+      isRoomy ? node.name : width * graphPixels < 24 ? "" : withoutPackages(node.name));
     Object.assign(box.style, {left: 100 * left + "%", width: 100 * width + "%", top: node.depth * FlameGraph.#ROW_PIXELS + "px"});
     box.title = this.#describe(node);
     box.onmouseenter = () => this.#status.textContent = box.title;

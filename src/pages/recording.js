@@ -51,9 +51,13 @@ const addTo = (totals, key, amount) => totals.set(key, (totals.get(key) ?? 0) + 
 /** @template Key @param {Map<Key, number>} totals */
 const largestFirst = totals => [...totals].sort((a, b) => b[1] - a[1]);
 
+/** @param {{first: number, last: number}} period */
+const selectedSlices = ({first, last}) => Math.max(0, Math.min(last + 1, selected.to) - Math.max(first, selected.from));
 /** The part of the waits' time that lies in the selection. @param {LockWait} wait */
-const selectedNanos = ({first, last, nanos}) =>
-  nanos * Math.max(0, Math.min(last + 1, selected.to) - Math.max(first, selected.from)) / (last + 1 - first);
+const selectedNanos = wait => wait.nanos * selectedSlices(wait) / (wait.last + 1 - wait.first);
+
+// A load is the average since the one before, so the first says nothing.
+const loads = recording.cpu.slice(1).map((load, index) => ({...load, first: recording.cpu[index].slice + 1, last: load.slice}));
 
 // --- The timeline
 
@@ -69,11 +73,14 @@ function waitingThreads() {
   return recording.locks.length ? Array.from(changes.slice(0, -1), (change, slice) => [slice, Math.max(0, waiting += change)]) : [];
 }
 
+/** @param {"machine" | "process"} part @returns {Series["points"]} */
+const loadSteps = part => loads.flatMap(load => [[load.first, load[part]], [load.last, load[part]]]);
+
 /** @type {Lane[]} */
 const lanes = [
   {name: "CPU", format: load => percent(load, 1), series: [
-    {name: "machine", color: "#9ca3af", shape: "line", points: recording.cpu.map(load => [load.slice, load.machine])},
-    {name: "this process", color: "#f59e0b", shape: "area", points: recording.cpu.map(load => [load.slice, load.process])}]},
+    {name: "machine", color: "#9ca3af", shape: "line", points: loadSteps("machine")},
+    {name: "this process", color: "#f59e0b", shape: "area", points: loadSteps("process")}]},
   {name: "Heap", format: size, series: [
     {name: "committed", color: "#9ca3af", shape: "line", points: recording.heap.map(heap => [heap.slice, heap.committed])},
     {name: "used", color: "#3b82f6", shape: "area",
@@ -134,7 +141,7 @@ function drawAxis() {
   const power = 10 ** Math.floor(Math.log10(least));
   const step = power * ([1, 2, 5].find(factor => factor * power >= least) ?? 10);
   const ticks = [];
-  for (let tick = Math.ceil(visible.from * SLICE_SECONDS / step); tick * step < visible.to * SLICE_SECONDS; tick++) {
+  for (let tick = Math.ceil(visible.from * SLICE_SECONDS / step); placeOf(tick * step / SLICE_SECONDS) < 97; tick++) {
     ticks.push(Object.assign(make("span", "", `${Number((tick * step).toFixed(4)).toLocaleString("en")} s`), {style: `left: ${placeOf(tick * step / SLICE_SECONDS)}%`}));
   }
   setChildren(byId("axis"), ticks);
@@ -263,7 +270,7 @@ function showLocks() {
     }
     const longest = waits.reduce((a, b) => b.longest_nanos > a.longest_nanos ? b : a);
     return [duration(nanos), count(sumOf(waits.map(wait => wait.count))), duration(longest.longest_nanos),
-      make("details", "", make("summary", "", make("b", "", lock), " in ", place, " ",
+      make("details", "", make("summary", "", make("b", "", withoutPackages(lock)), " in ", place, " ",
         make("span", "note", listThreads("Waiting", waiters) + listThreads("Holding", owners))),
       make("pre", "", framesOf(stacks, longest.stack).reverse().slice(1).map(frame => "at " + frame).join("\n")))];
   });
@@ -279,15 +286,16 @@ function showPauses() {
 
 function showTotals() {
   const nanos = (selected.to - selected.from) * recording.slice_nanos;
-  const loads = recording.cpu.filter(isSelected), heaps = recording.heap.filter(isSelected), pauses = recording.pauses.filter(isSelected);
-  const paused = sumOf(pauses.map(each => each.nanos));
+  const loadedSlices = sumOf(loads.map(selectedSlices));
+  const heaps = recording.heap.filter(isSelected), pauses = recording.pauses.filter(isSelected);
+  const paused = sumOf(pauses.map(each => each.nanos)), pauseCount = sumOf(pauses.map(each => each.count));
   const allocations = profiles.find(profile => profile.unit === "bytes")?.selectedSamples();
   showFacts([
     [duration(nanos), "from " + clockAt(selected.from)],
-    ...loads.length ? [[percent(sumOf(loads.map(load => load.process)), loads.length), "of all processors"]] : [],
+    ...loadedSlices ? [[percent(sumOf(loads.map(load => load.process * selectedSlices(load))), loadedSlices), "of all processors"]] : [],
     ...heaps.length ? [[size(largestOf(heaps.map(heap => heap.most_used))), "most heap in use"]] : [],
     ...allocations ? [[size(sumOf(allocations.map(sample => sample[3]))), "allocated"]] : [],
-    [duration(paused), `in ${count(sumOf(pauses.map(each => each.count)))} pauses, ${percent(paused, nanos)} of the time`],
+    [duration(paused), `in ${count(pauseCount)} pause${pauseCount === 1 ? "" : "s"}, ${percent(paused, nanos)} of the time`],
     [duration(sumOf(recording.locks.map(selectedNanos))), "waiting for locks"]]);
 }
 

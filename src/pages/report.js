@@ -168,6 +168,7 @@ function showRegions({regions, region_bytes, phase, outside_heap}) {
 }
 
 function showThreads() {
+  if (!report.regions) byId("threads").append(make("p", "note", "A heap dump shows no locks, and so no deadlocks."));
   /** @param {LockUse} lock */
   const lockLine = lock => `  - ${lock.relation} a ${lock.type}`;
   /** @type {Map<string, string[]>} */

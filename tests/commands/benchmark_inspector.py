@@ -2,6 +2,7 @@
 
 import argparse
 import re
+import struct
 import subprocess
 import tempfile
 import time
@@ -14,6 +15,7 @@ from running import BROMO
 from workspace import BASE_JDK, JDK
 
 OBJECTS = 7_000_000
+RECORDING_BYTES = 25 << 20
 
 
 @dataclass
@@ -58,13 +60,42 @@ def measure_bromo(folder: Path, objects: int) -> dict[str, Cost]:
             "dump": measure(BROMO, "dump", pid, folder / "bromo.hprof"),
             "retained": measure(BROMO, "retained", pid),
         }
-    (folder / "bromo.hprof").unlink()
+    dump = folder / "bromo.hprof"
+    costs["histogram of the dump"] = measure(BROMO, "histogram", dump)
+    costs["retained of the dump"] = measure(BROMO, "retained", dump)
+    costs["report of the dump"] = measure(BROMO, "report", dump, folder / "report.html", "--force")
+    dump.unlink()
     heap_mb = int(costs["histogram"].output.split()[-1]) / 2**20
     print(f"{objects:,} objects, {heap_mb:.0f} MB:")
     for name, cost in costs.items():
         share = cost.private_mb / heap_mb
-        print(f"  bromo {name:10}{cost.seconds:7.2f} s, private memory {share:.1%} of the heap")
+        print(f"  bromo {name:22}{cost.seconds:7.2f} s, private memory {share:.1%} of the heap")
     return costs
+
+
+def measure_recordings(folder: Path, scale: int) -> None:
+    """A long recording is made of one run of javac on HotSpot, again and again."""
+    run, long, page = folder / "run.jfr", folder / "long.jfr", folder / "long.html"
+    record = (
+        f"-J-XX:StartFlightRecording=filename={run},settings=profile,jdk.ExecutionSample#period=1ms"
+    )
+    sources = Path(__file__).parents[1].glob("java/language/*.java")
+    javac: list[str | Path] = [BASE_JDK / "bin/javac", record, "-d", folder / "classes", *sources]
+    subprocess.run(javac, capture_output=True)
+    chunk = bytearray(run.read_bytes())
+    times = struct.Struct(">32xQQ")
+    start, duration = times.unpack_from(chunk)
+    for size in sorted({RECORDING_BYTES, RECORDING_BYTES * scale}):
+        with long.open("wb") as file:
+            for copy in range(size // len(chunk)):
+                struct.pack_into(">Q", chunk, 32, start + copy * duration)
+                file.write(chunk)
+        cost = measure(BROMO, "recording", long, page, "--force")
+        print(
+            f"A recording of {size >> 20} MB: {cost.seconds:.2f} s,",
+            f"private memory {cost.private_mb:.0f} MB,",
+            f"a page of {page.stat().st_size / 2**20:.1f} MB",
+        )
 
 
 def main() -> None:
@@ -79,6 +110,7 @@ def main() -> None:
             [BASE_JDK / "bin/javac", "-d", folder, Path(__file__).with_name("Crowd.java")],
             check=True,
         )
+        measure_recordings(folder, arguments.scale)
         ours = measure_bromo(folder, OBJECTS)
         if not arguments.no_jhsdb:
             dump = ["--binaryheap", "--dumpfile", str(folder / "hotspot.hprof")]
@@ -88,7 +120,7 @@ def main() -> None:
                         BASE_JDK / "bin/jhsdb", "jmap", "--pid", pid, *options
                     ).seconds
                     ratio = seconds / ours[task].seconds
-                    print(f"  jhsdb {task:10}{seconds:7.2f} s, {ratio:.0f} times as long")
+                    print(f"  jhsdb {task:22}{seconds:7.2f} s, {ratio:.0f} times as long")
         if arguments.scale > 1:
             larger = measure_bromo(folder, OBJECTS * arguments.scale)
             print(

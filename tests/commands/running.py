@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import resource
 import signal
 import subprocess
@@ -27,6 +28,13 @@ def thread_states(pid: int) -> set[str]:
 
 def instances(histogram: Any) -> dict[str, int]:
     return {row["name"]: row["instances"] for row in histogram["classes"]}
+
+
+def page_data(page: Path) -> Any:
+    """What the script of a page is given."""
+    return json.loads(
+        re.findall('<script id="data"[^>]*>(.*?)</script>', page.read_text("utf-8"), re.S)[0]
+    )
 
 
 class RunningTest(ProgramTest):

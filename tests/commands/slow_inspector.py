@@ -9,6 +9,7 @@ from pathlib import Path
 
 import test_inspector
 from running import BROMO, RunningTest, instances
+from test_recording_page import RecordingTest
 from workspace import BASE_JDK
 
 NETBEANS_READER = "org.netbeans.modules:org-netbeans-lib-profiler:RELEASE220"
@@ -68,16 +69,20 @@ class TerminalTest(RunningTest):
 class PageTest(RunningTest):
     def evaluate(self, page: str, *expressions: str) -> list[str]:
         """Opens the page, and gives the value of each expression in turn."""
-        values = ", ".join(f"({expression})" for expression in expressions)
+        values = ", ".join(f"(await settled(), ({expression}))" for expression in expressions)
         script = f"""<script type="module">
             const all = selector => [...document.querySelectorAll(selector)];
             const box = (selector, text) => all(selector).find(e => e.textContent.includes(text));
+            const settled = () => new Promise(resolve => setTimeout(resolve));
             document.body.append(Object.assign(document.createElement("output"),
                 {{textContent: [{values}].join("|")}}));
         </script>"""
         self.write("driven.html", (self.folder / page).read_text("utf-8") + script)
         dom = self.run_command(
-            *BROWSER, "--dump-dom", (self.folder / "driven.html").as_uri()
+            *BROWSER,
+            "--virtual-time-budget=5000",
+            "--dump-dom",
+            (self.folder / "driven.html").as_uri(),
         ).stdout
         return str(re.findall("<output>(.*)</output>", dom, re.DOTALL)[0]).split("|")
 
@@ -104,6 +109,19 @@ class OtherProgramsTest(PageTest, test_inspector.InspectedTest):
         self.assertEqual(deadlocks, "2")
         self.assertRegex(fibers, "^3 threads")
         self.assertEqual(trail, "all reachable objects,class Inspected,HashMap")
+
+    def test_fields_are_browsed_from_a_suspect(self) -> None:
+        self.start()
+        self.bromo("report", self.pid, "report.html")
+        *_, images, fields = self.evaluate(
+            "report.html",
+            "box('.suspect a', 'class Inspected').click()",
+            "box('#objects summary', 'static SAMPLE').click()",
+            "all('img').length",
+            "box('#objects summary', 'static SAMPLE').nextSibling.textContent",
+        )
+        self.assertEqual(images, "0")
+        self.assertRegex(fields, r'big = -1099511627776real = 2\.5text = "&lt;/script&gt;&lt;img')
 
     def test_another_reader_finds_the_same_objects(self) -> None:
         self.start()
@@ -176,3 +194,31 @@ class FlameGraphTest(PageTest):
             "all('.match').length",
         )
         self.assertEqual((bold, napper, width, matched), ("0", "[&lt;b&gt;napper]", "100%", "1"))
+
+
+class RecordingPageTest(PageTest, RecordingTest):
+    def test_a_time_range_decides_what_the_page_shows(self) -> None:
+        self.record("run.jfr")
+        self.bromo("recording", "run.jfr")
+        phases = "['early', 'late'].filter(name => box('#graph div', 'Recorded.' + name))"
+        wait = "pageData().locks.reduce((a, b) => b.nanos > a.nanos ? b : a)"
+        images, locks, whole, _, before, no_locks, _, after, _, _, allocated = self.evaluate(
+            "run.html",
+            "all('img').length",
+            "byId('locks').textContent",
+            phases,
+            f"byId('to').value = ({wait}.first - 1) / 100, byId('to').onchange()",
+            phases,
+            "byId('locks').textContent.includes('Ledger')",
+            f"byId('from').value = {wait}.last / 100, byId('to').value = 99, byId('to').onchange()",
+            phases,
+            "byId('whole').click()",
+            "box('#profiles button', 'Allocations').click()",
+            "box('#graph div', 'new long[]').title",
+        )
+        self.assertEqual((images, no_locks), ("0", "false"))
+        self.assertRegex(
+            locks, r"Recorded\$Ledger in Recorded.post Waiting: &lt;/script.*Holding: main"
+        )
+        self.assertEqual((whole, before, after), ("early,late", "early", "late"))
+        self.assertRegex(allocated, r"MB: new long\[\]$")

@@ -14,8 +14,8 @@
 
 #include "fuzzers/fuzzer.h"
 #include "fuzzers/inspector_child.h"
-#include "inspect/commands.h"
-#include "inspect/fault_guard.h"
+#include "inspect/commands/commands.h"
+#include "inspect/io/fault_guard.h"
 #include "layout/objects/region.h"
 
 namespace bromo::fuzzers {

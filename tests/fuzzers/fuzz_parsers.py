@@ -35,6 +35,8 @@ TARGETS = {
     "options": Target(3000, 512),
     "caches": Target(2000, 16384),
     "attach_requests": Target(10_000, 8192),
+    "heap_dumps": Target(3000, 8192),
+    "recordings": Target(10_000, 8192),
     "cores": Target(30, 2048),
 }
 

@@ -12,6 +12,8 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from file_seeds import heap_dump, recording_chunk
+
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 
@@ -92,6 +94,13 @@ class Seeds:
             *([name] for name in ("properties", "agentProperties", "datadump", "getversion")),
         ):
             yield "\0".join(["1", *words, *[""] * (5 - len(words))]).encode()
+
+    def heap_dumps(self, _: Path) -> Iterator[bytes]:
+        yield from (heap_dump(id_bytes) for id_bytes in (4, 8))
+
+    def recordings(self, _: Path) -> Iterator[bytes]:
+        yield recording_chunk(10**18)
+        yield recording_chunk(10**18) + recording_chunk(10**18 + 10**9)
 
     def cores(self, folder: Path) -> Iterator[bytes]:
         """Leaves two cores in the folder. An input is only a list of damage to one of them."""

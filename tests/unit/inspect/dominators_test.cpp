@@ -1,8 +1,9 @@
-#include "inspect/dominators.h"
+#include "inspect/analyses/dominators.h"
 
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 
+#include <map>
 #include <set>
 
 namespace bromo::inspect {
@@ -10,10 +11,16 @@ namespace {
 
 using Graph = std::vector<std::vector<uint32_t>>;
 
-Dominators dominators_of(const Graph& graph) {
-  return find_dominators(graph.size(), [&](uint32_t vertex, FunctionRef<void(uint32_t)> visit) {
-    for (const uint32_t next : graph[vertex]) visit(next);
-  });
+// For each vertex that is reached, its immediate dominator.
+std::map<uint32_t, uint32_t> dominators_of(const Graph& graph) {
+  const Dominators tree =
+      find_dominators(Vertex(graph.size()), [&](Vertex vertex, FunctionRef<void(Vertex)> visit) {
+        for (const uint32_t next : graph[raw(vertex)]) visit(Vertex{next});
+      });
+  std::map<uint32_t, uint32_t> parents;
+  for (Position next = kTop + 1; next < tree.vertex.end_id(); ++next)
+    parents[raw(tree.vertex[next])] = raw(tree.vertex[tree.parent[next]]);
+  return parents;
 }
 
 std::set<uint32_t> reached_without(const Graph& graph, uint32_t removed) {
@@ -34,15 +41,14 @@ TEST(Dominators, AreTheVerticesWithoutWhichOneIsNotReached) {
     for (const uint16_t edge : std::span{edges}.first(std::min<size_t>(edges.size(), 36))) {
       graph[edge % kCount].push_back(edge / kCount % kCount);
     }
-    const Dominators tree = dominators_of(graph);
-    RC_ASSERT(tree.vertex.size() == reached_without(graph, kCount).size());
-    for (uint32_t position = 1; position < tree.vertex.size(); ++position) {
+    const std::map<uint32_t, uint32_t> parents = dominators_of(graph);
+    RC_ASSERT(parents.size() + 1 == reached_without(graph, kCount).size());
+    for (const auto& entry : parents) {
+      const uint32_t vertex = entry.first;
       std::set<uint32_t> above;
-      for (uint32_t next = position; next != 0; next = tree.parent[next])
-        above.insert(tree.vertex[next]);
+      for (uint32_t next = vertex; next != 0; next = parents.at(next)) above.insert(next);
       for (uint32_t other = 1; other < kCount; ++other) {
-        RC_ASSERT(above.contains(other) !=
-                  reached_without(graph, other).contains(tree.vertex[position]));
+        RC_ASSERT(above.contains(other) != reached_without(graph, other).contains(vertex));
       }
     }
   }));
@@ -58,10 +64,8 @@ TEST(Dominators, OfALongListWhoseItemsAnArrayAlsoHolds) {
     if (node < kLength) graph[node].push_back(node + 1);
     graph[kArray].push_back(kLength + node);
   }
-  const Dominators tree = dominators_of(graph);
-  for (uint32_t position = 1; position < tree.vertex.size(); ++position) {
-    const uint32_t vertex = tree.vertex[position];
-    ASSERT_EQ(tree.vertex[tree.parent[position]], vertex <= kLength ? vertex - 1 : 0);
+  for (const auto& [vertex, parent] : dominators_of(graph)) {
+    ASSERT_EQ(parent, vertex <= kLength ? vertex - 1 : 0);
   }
 }
 
