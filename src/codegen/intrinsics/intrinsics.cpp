@@ -7,8 +7,7 @@ const LeafMethod* find_intrinsic(const Method& method) {
   for (const LeafTable table :
        {search_intrinsics(), coding_intrinsics(), hash_code_intrinsics(), math_intrinsics(),
         bit_intrinsics(), big_integer_intrinsics(), checksum_intrinsics(), digest_intrinsics(),
-        aes_intrinsics(), chacha_intrinsics(), raw_memory_intrinsics(), scalar_digest_intrinsics(),
-        sort_intrinsics()}) {
+        aes_intrinsics(), chacha_intrinsics(), raw_memory_intrinsics(), sort_intrinsics()}) {
     if (const LeafMethod* found = find_in(table, method)) return found;
   }
   return nullptr;

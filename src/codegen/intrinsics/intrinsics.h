@@ -12,20 +12,19 @@ namespace bromo::codegen {
 // Null if there is none.
 const LeafMethod* find_intrinsic(const Method& method);
 
+LeafTable aes_intrinsics();
 LeafTable big_integer_intrinsics();
 LeafTable chacha_intrinsics();
-LeafTable math_intrinsics();
-LeafTable raw_memory_intrinsics();
-
-// Each instruction set defines these.
-LeafTable aes_intrinsics();
-LeafTable bit_intrinsics();
 LeafTable checksum_intrinsics();
 LeafTable coding_intrinsics();
 LeafTable digest_intrinsics();
 LeafTable hash_code_intrinsics();
-LeafTable scalar_digest_intrinsics();
+LeafTable math_intrinsics();
+LeafTable raw_memory_intrinsics();
 LeafTable search_intrinsics();
 LeafTable sort_intrinsics();
+
+// Each instruction set defines it, since each of these intrinsics is one instruction.
+LeafTable bit_intrinsics();
 
 }  // namespace bromo::codegen

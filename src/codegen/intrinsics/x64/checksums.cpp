@@ -1,16 +1,16 @@
 // CRC-32, CRC-32C and Adler-32. For the first two, carry-less multiplication folds the message into
-// 16 bytes that have the same remainder. Polynomials are reflected: the lowest bit has the highest
-// degree.
+// 16 bytes that have the same remainder.
 #include <wmmintrin.h>
 
+#include <algorithm>
+
+#include "codegen/intrinsics/crc_polynomials.h"
+#include "codegen/intrinsics/kernels.h"
 #include "codegen/intrinsics/x64/vectors.h"
 #include "target/x64/cpu_features.h"
 
-namespace bromo::codegen {
+namespace bromo::codegen::kernels {
 namespace {
-
-constexpr uint32_t kIeee = 0xEDB88320;
-constexpr uint32_t kCastagnoli = 0x82F63B78;
 
 template <uint32_t kPolynomial>
 class Crc {
@@ -42,61 +42,39 @@ class Crc {
   }
 
   static uint32_t update_bytewise(uint32_t crc, const uint8_t* bytes, size_t count) {
-    static constexpr auto kTable = [] {
-      std::array<uint32_t, 256> table{};
-      for (uint32_t i = 0; i < table.size(); ++i) table[i] = times_x(i, 8);
-      return table;
-    }();
     for (const uint8_t byte : std::span{bytes, count}) {
-      crc = kPolynomial == kCastagnoli ? _mm_crc32_u8(crc, byte)
-                                       : crc >> 8 ^ kTable[(crc ^ byte) & 0xFF];
+      crc = kPolynomial == kCastagnoli ? _mm_crc32_u8(crc, byte) : add_to_crc32(crc, byte);
     }
     return crc;
   }
 
  private:
-  static constexpr uint32_t times_x(uint32_t value, size_t times) {
-    while (times-- > 0) value = value >> 1 ^ ((value & 1) != 0 ? kPolynomial : 0);
-    return value;
-  }
-
   // What has the same remainder `kBytes` further on. A product of reflected operands, one of which
   // fills only the low half of its word, is too high by 33 degrees.
   template <size_t kBytes>
   [[gnu::target("pclmul")]] static Vector advanced(Vector value) {
     constexpr uint32_t kOne = 1U << 31;
-    constexpr uint32_t kForEarlierHalf = times_x(kOne, 8 * kBytes + 64 - 33);
-    constexpr uint32_t kForLaterHalf = times_x(kOne, 8 * kBytes - 33);
+    constexpr uint32_t kForEarlierHalf = times_x(kPolynomial, kOne, 8 * kBytes + 64 - 33);
+    constexpr uint32_t kForLaterHalf = times_x(kPolynomial, kOne, 8 * kBytes - 33);
     const Vector factors = _mm_set_epi64x(kForLaterHalf, kForEarlierHalf);
     return _mm_clmulepi64_si128(value, factors, 0x00) ^ _mm_clmulepi64_si128(value, factors, 0x11);
   }
 };
 
-// CRC32 keeps the complement of the remainder, and CRC32C the remainder.
-uint32_t crc32_of_byte(uint32_t crc, int32_t value) {
-  const auto byte = static_cast<uint8_t>(value);
-  return ~Crc<kIeee>::update_bytewise(~crc, &byte, 1);
+}  // namespace
+
+bool can_crc() { return x64::cpu_features().pclmul; }
+
+uint32_t crc32(uint32_t crc, const uint8_t* bytes, size_t count) {
+  return Crc<kIeee>::update(crc, bytes, count);
 }
 
-LeafResult crc32_of_memory(uint32_t crc, const uint8_t* memory, int32_t start, int32_t count) {
-  return run(count, [=] { return done(~Crc<kIeee>::update(~crc, memory + start, count)); });
-}
-
-LeafResult crc32_of_array(uint32_t crc, Ref array, int32_t start, int32_t count) {
-  const auto* bytes = range_of<uint8_t>(array, start, count);
-  if (bytes == nullptr) return LeafResult::kDeclined;
-  return run(count, [=] { return done(~Crc<kIeee>::update(~crc, bytes, count)); }, array);
-}
-
-LeafResult crc32c_of_array(uint32_t crc, Ref array, int32_t start, int32_t end) {
-  const int64_t count = int64_t{end} - start;
-  const auto* bytes = range_of<uint8_t>(array, start, count);
-  if (bytes == nullptr) return LeafResult::kDeclined;
-  return run(count, [=] { return done(Crc<kCastagnoli>::update(crc, bytes, count)); }, array);
+uint32_t crc32c(uint32_t crc, const uint8_t* bytes, size_t count) {
+  return Crc<kCastagnoli>::update(crc, bytes, count);
 }
 
 // RFC 1950. Each byte adds itself to the second sum once for each byte from it to the end.
-LeafResult adler32(uint32_t checksum, const uint8_t* bytes, int32_t count) {
+uint32_t adler32(uint32_t checksum, const uint8_t* bytes, int32_t count) {
   constexpr uint32_t kModulus = 65521;
   constexpr int32_t kLongestRun = 256 * sizeof(Vector);  // No lane overflows within it.
   const Vector weights = _mm_setr_epi8(16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1);
@@ -119,28 +97,7 @@ LeafResult adler32(uint32_t checksum, const uint8_t* bytes, int32_t count) {
     count -= run;
   }
   for (const uint8_t byte : std::span{bytes, static_cast<size_t>(count)}) second += first += byte;
-  return done(second % kModulus << 16 | first % kModulus);
+  return static_cast<uint32_t>(second % kModulus << 16 | first % kModulus);
 }
 
-LeafResult adler32_of_array(uint32_t checksum, Ref array, int32_t start, int32_t count) {
-  const auto* bytes = range_of<uint8_t>(array, start, count);
-  if (bytes == nullptr) return LeafResult::kDeclined;
-  return run(count, [=] { return adler32(checksum, bytes, count); }, array);
-}
-
-}  // namespace
-
-LeafTable checksum_intrinsics() {
-  const bool can_fold = x64::cpu_features().pclmul;
-  using enum Writes;
-  static const LeafMethod kMethods[] = {
-      {Intrinsic::kAdler32OfArray, adler32_of_array, kNothing},
-      {Intrinsic::kCrc32OfByte, crc32_of_byte, kNothing},
-      {Intrinsic::kCrc32OfArray, crc32_of_array, kNothing, can_fold},
-      {Intrinsic::kCrc32OfMemory, crc32_of_memory, kNothing, can_fold},
-      {Intrinsic::kCrc32cOfArray, crc32c_of_array, kNothing, can_fold},
-  };
-  return kMethods;
-}
-
-}  // namespace bromo::codegen
+}  // namespace bromo::codegen::kernels

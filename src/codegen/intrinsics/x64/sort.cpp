@@ -1,9 +1,5 @@
-// Arrays.sort of ints, longs, floats and doubles: a quicksort whose partitions and whose short runs
-// take no branch that depends on the data.
-//
-// The library has moved NaNs away and made all zeros positive. A thread that races with the sort
-// can spoil its result, but not its bounds. The array stays a permutation between steps, so the
-// sort can be left to the library at any of them, and is when a safepoint waits.
+// A quicksort with AVX2, whose partitions and whose short runs take no branch that depends on the
+// data.
 #include <immintrin.h>
 
 #include <algorithm>
@@ -13,13 +9,11 @@
 #include <limits>
 #include <utility>
 
-#include "codegen/intrinsics/intrinsics.h"
-#include "codegen/intrinsics/operands.h"
+#include "codegen/intrinsics/kernels.h"
 #include "heap/access.h"
 #include "target/x64/cpu_features.h"
-#include "threads/thread.h"
 
-namespace bromo::codegen {
+namespace bromo::codegen::kernels {
 namespace {
 
 // For each set of lanes, the order of a vector's eight ints that puts those lanes first.
@@ -186,15 +180,14 @@ struct Sort {
     return samples[1][0];
   }
 
-  // False if it has given up.
-  static bool sort(T* first, T* end, int levels, const Address& poll_word) {
+  static bool sort(T* first, T* end, int depth, FunctionRef<bool(int)> may_partition) {
     while (first + kShort < end) {
-      if (--levels < 0 || load_relaxed(poll_word) == kPollArmed) return false;
+      if (!may_partition(depth++)) return false;
       const T pivot = pivot_of(first, end - first);
       T* middle = partition<false>(first, end, pivot);
       if (middle == first) {
         middle = partition<true>(first, end, pivot);
-      } else if (!sort(first, middle, levels, poll_word)) {
+      } else if (!sort(first, middle, depth, may_partition)) {
         return false;
       }
       first = middle;
@@ -206,33 +199,18 @@ struct Sort {
 
 #pragma clang attribute pop
 
-template <typename T>
-LeafResult sort(Ref parallel_task, Ref array, int32_t /*depth*/, int32_t low, int32_t high) {
-  // The library splits anything longer among threads.
-  constexpr int64_t kMaxForOneTask = 4096;
-  // A safepoint waits for one pass. The library partitions anything longer, and comes back here.
-  constexpr int64_t kMaxBetweenPolls = 1 << 20;
-  const int64_t size = int64_t{high} - low;
-  T* first = range_of<T>(array, low, size);
-  if (first == nullptr || size > (parallel_task.is_null() ? kMaxBetweenPolls : kMaxForOneTask))
-    return LeafResult::kDeclined;
-  const int levels = 2 * std::bit_width(static_cast<uint64_t>(size));
-  const bool is_done = std::is_sorted(first, first + size) ||
-                       Sort<T>::sort(first, first + size, levels, Thread::current()->poll_word);
-  return is_done ? done() : LeafResult::kDeclined;
-}
-
 }  // namespace
 
-LeafTable sort_intrinsics() {
-  const bool has_avx2 = x64::cpu_features().avx2;
-  static const LeafMethod kMethods[] = {
-      {Intrinsic::kSortInts, sort<int32_t>, Writes::kHeap, has_avx2},
-      {Intrinsic::kSortLongs, sort<int64_t>, Writes::kHeap, has_avx2},
-      {Intrinsic::kSortFloats, sort<float>, Writes::kHeap, has_avx2},
-      {Intrinsic::kSortDoubles, sort<double>, Writes::kHeap, has_avx2},
-  };
-  return kMethods;
+bool can_sort() { return x64::cpu_features().avx2; }
+
+template <typename T>
+bool sort(T* first, T* end, FunctionRef<bool(int)> may_partition) {
+  return Sort<T>::sort(first, end, 0, may_partition);
 }
 
-}  // namespace bromo::codegen
+template bool sort(int32_t*, int32_t*, FunctionRef<bool(int)>);
+template bool sort(int64_t*, int64_t*, FunctionRef<bool(int)>);
+template bool sort(float*, float*, FunctionRef<bool(int)>);
+template bool sort(double*, double*, FunctionRef<bool(int)>);
+
+}  // namespace bromo::codegen::kernels

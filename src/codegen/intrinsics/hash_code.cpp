@@ -1,12 +1,16 @@
 // The polynomial hash of strings and arrays. Each lane sums every sixteenth element.
-#include "codegen/intrinsics/x64/vectors.h"
+#include <cstring>
+
+#include "codegen/intrinsics/operands.h"
 
 namespace bromo::codegen {
 namespace {
 
 constexpr uint32_t kFactor = 31;
 constexpr int32_t kBatch = 16;
-constexpr int32_t kLanes = sizeof(Vector) / sizeof(uint32_t);
+constexpr int32_t kLanes = 4;
+
+using Words [[gnu::vector_size(kLanes * sizeof(uint32_t))]] = uint32_t;
 
 // From kFactor to the kBatch, down to 1.
 constexpr auto kPowers = [] {
@@ -16,30 +20,30 @@ constexpr auto kPowers = [] {
   return powers;
 }();
 
-Vector widened(const uint8_t* from) { return _mm_cvtepu8_epi32(_mm_loadu_si32(from)); }
-Vector widened(const int8_t* from) { return _mm_cvtepi8_epi32(_mm_loadu_si32(from)); }
-Vector widened(const uint16_t* from) { return _mm_cvtepu16_epi32(load_half(from)); }
-Vector widened(const int16_t* from) { return _mm_cvtepi16_epi32(load_half(from)); }
-Vector widened(const int32_t* from) { return load(from); }
+template <typename Element>
+Words widened(const Element* from) {
+  using Elements [[gnu::vector_size(kLanes * sizeof(Element))]] = Element;
+  Elements elements;
+  std::memcpy(&elements, from, sizeof elements);
+  return __builtin_convertvector(elements, Words);
+}
 
 template <typename Element>
 uint32_t hash_batches(uint32_t hash, const Element* elements, const Element* end) {
-  Vector sums[kBatch / kLanes] = {};
+  Words sums[kBatch / kLanes] = {};
   for (; elements != end; elements += kBatch) {
     hash *= kPowers[0];
 #pragma GCC unroll 4
     for (size_t i = 0; i < std::size(sums); ++i) {
-      sums[i] = _mm_add_epi32(_mm_mullo_epi32(sums[i], _mm_set1_epi32(kPowers[0])),
-                              widened(elements + i * kLanes));
+      sums[i] = sums[i] * kPowers[0] + widened(elements + i * kLanes);
     }
   }
-  Vector total{};
+  Words total{};
 #pragma GCC unroll 4
   for (size_t i = 0; i < std::size(sums); ++i) {
-    total = _mm_add_epi32(total, _mm_mullo_epi32(sums[i], load(&kPowers[1 + i * kLanes])));
+    total += sums[i] * widened(&kPowers[1 + i * kLanes]);
   }
-  total = _mm_hadd_epi32(total, total);
-  return hash + _mm_cvtsi128_si32(_mm_hadd_epi32(total, total));
+  return hash + total[0] + total[1] + total[2] + total[3];
 }
 
 template <typename Element, typename Stored = Element>

@@ -2,17 +2,13 @@
 // Each step does four rounds, and the schedule is a ring of four vectors.
 #include <immintrin.h>
 
-#include "codegen/intrinsics/digest_parts.h"
+#include "codegen/intrinsics/kernels.h"
+#include "codegen/intrinsics/sha_constants.h"
 #include "codegen/intrinsics/x64/vectors.h"
 #include "target/x64/cpu_features.h"
 
-namespace bromo::codegen {
+namespace bromo::codegen::kernels {
 namespace {
-
-constinit linker::BootClass sha1_class{"sun/security/provider/SHA"};
-constinit linker::BootClass sha256_class{"sun/security/provider/SHA2"};
-linker::BootField sha1_state{sha1_class, "state"};
-linker::BootField sha256_state{sha256_class, "state"};
 
 constexpr auto kSha256Constants = [] {
   std::array<uint32_t, 64> constants{};
@@ -21,6 +17,20 @@ constexpr auto kSha256Constants = [] {
 }();
 
 Vector reversed_ints(Vector value) { return _mm_shuffle_epi32(value, 0x1B); }
+
+[[gnu::target("sha"), gnu::always_inline]] inline Vector sha1_rounds(Vector abcd, Vector words,
+                                                                     int stage) {
+  switch (stage) {
+    case 0: return _mm_sha1rnds4_epu32(abcd, words, 0);
+    case 1: return _mm_sha1rnds4_epu32(abcd, words, 1);
+    case 2: return _mm_sha1rnds4_epu32(abcd, words, 2);
+    default: return _mm_sha1rnds4_epu32(abcd, words, 3);
+  }
+}
+
+}  // namespace
+
+bool can_sha1_and_sha256() { return x64::cpu_features().sha; }
 
 [[gnu::target("sha")]] void compress_sha256(uint32_t* state, const uint8_t* block) {
   const Vector dcba = reversed_ints(load(state));
@@ -48,16 +58,6 @@ Vector reversed_ints(Vector value) { return _mm_shuffle_epi32(value, 0x1B); }
   store(state + 4, reversed_ints(_mm_unpacklo_epi64(cdgh, abef)));
 }
 
-[[gnu::target("sha"), gnu::always_inline]] inline Vector sha1_rounds(Vector abcd, Vector words,
-                                                                     int stage) {
-  switch (stage) {
-    case 0: return _mm_sha1rnds4_epu32(abcd, words, 0);
-    case 1: return _mm_sha1rnds4_epu32(abcd, words, 1);
-    case 2: return _mm_sha1rnds4_epu32(abcd, words, 2);
-    default: return _mm_sha1rnds4_epu32(abcd, words, 3);
-  }
-}
-
 [[gnu::target("sha")]] void compress_sha1(uint32_t* state, const uint8_t* block) {
   const Vector first_abcd = reversed_ints(load(state));
   const Vector first_e = _mm_set_epi32(state[4], 0, 0, 0);
@@ -79,17 +79,4 @@ Vector reversed_ints(Vector value) { return _mm_shuffle_epi32(value, 0x1B); }
   state[4] = _mm_extract_epi32(_mm_sha1nexte_epu32(earlier, first_e), 3);
 }
 
-}  // namespace
-
-LeafTable digest_intrinsics() {
-  const bool has_sha = x64::cpu_features().sha;
-  static const LeafMethod kMethods[] = {
-      {Intrinsic::kSha1, compress_block<uint32_t, compress_sha1, sha1_state, 5>, Writes::kHeap,
-       has_sha},
-      {Intrinsic::kSha256, compress_block<uint32_t, compress_sha256, sha256_state, 8>,
-       Writes::kHeap, has_sha},
-  };
-  return kMethods;
-}
-
-}  // namespace bromo::codegen
+}  // namespace bromo::codegen::kernels

@@ -1,7 +1,8 @@
 // Comparing and searching arrays, and strings in their two codings.
 #include <cstring>
 
-#include "codegen/intrinsics/x64/vectors.h"
+#include "codegen/intrinsics/operands.h"
+#include "codegen/intrinsics/vectors.h"
 
 namespace bromo::codegen {
 namespace {
@@ -10,18 +11,7 @@ using enum LeafResult;
 using Latin1 = uint8_t;
 using Utf16 = uint16_t;
 
-template <typename Lane>
-Vector equal_lanes(Vector left, Vector right) {
-  return sizeof(Lane) == 1 ? _mm_cmpeq_epi8(left, right) : _mm_cmpeq_epi16(left, right);
-}
-
-template <typename Lane>
-Vector repeated(uint32_t value) {
-  return sizeof(Lane) == 1 ? _mm_set1_epi8(static_cast<char>(value))
-                           : _mm_set1_epi16(static_cast<int16_t>(value));
-}
-
-// The first index at which they differ, or `count`.
+// The first index at which the two runs differ, or `count`.
 template <typename Left, typename Right>
 [[gnu::always_inline]] inline size_t mismatch(const Left* left, const Right* right, size_t count) {
   using Lane = std::conditional_t<sizeof(Left) < sizeof(Right), Right, Left>;

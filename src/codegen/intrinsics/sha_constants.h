@@ -1,11 +1,8 @@
-// What the compression functions of message digests share.
+// The round constants of SHA-256 and SHA-512.
 #pragma once
 
 #include <array>
-
-#include "codegen/intrinsics/intrinsics.h"
-#include "codegen/intrinsics/operands.h"
-#include "linker/tables/boot_members.h"
+#include <cstdint>
 
 namespace bromo::codegen {
 
@@ -30,16 +27,5 @@ inline constexpr auto kCubeRootFractions = [] {
 }();
 static_assert(kCubeRootFractions.front() == 0x428A2F98D728AE22 &&
               kCubeRootFractions.back() == 0x6C44198C4A475817);
-
-// A digest's `implCompress0`. A block is sixteen words.
-template <typename Word, void (*kCompress)(Word*, const uint8_t*), linker::BootField& kState,
-          int kStateWords>
-LeafResult compress_block(Ref digest, Ref array, int32_t start) {
-  auto* state = range_of<Word>(kState.get(digest), 0, kStateWords);
-  const auto* block = range_of<uint8_t>(array, start, 16 * sizeof(Word));
-  if (state == nullptr || block == nullptr) return LeafResult::kDeclined;
-  kCompress(state, block);
-  return done();
-}
 
 }  // namespace bromo::codegen
