@@ -44,10 +44,11 @@ void load_register(JavaMasm& masm, ForeignPlace to, Operand from) {
 
 void store_register(JavaMasm& masm, Memory to, ForeignPlace from) {
   if (from.kind == PlaceKind::kVector) {
-    return masm.store_float(Precision::kDouble, to, vector_register(from));
+    masm.store_float(Precision::kDouble, to, vector_register(from));
+  } else {
+    BROMO_CHECK(from.kind == PlaceKind::kInteger);
+    masm.store(k64, to, integer_register(from));
   }
-  BROMO_CHECK(from.kind == PlaceKind::kInteger);
-  masm.store(k64, to, integer_register(from));
 }
 
 void capture_errno(int* buffer) { *buffer = errno; }

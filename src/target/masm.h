@@ -6,6 +6,8 @@
 // - A result of 32 bits or fewer has zeros above it. Arithmetic has 32 or 64 bits, and wraps.
 // - An operation has at most one operand in memory, and only `move`, `store` and the calls take an
 //   immediate that 32 bits cannot hold.
+// - An operation that returns an offset gives that of the instruction that accesses its memory
+//   operand, and so may fault.
 // - Memory is weakly ordered. Only a MemoryOrder or a Fence orders accesses for other threads.
 #pragma once
 
@@ -77,10 +79,9 @@ class Masm {
   // --- Moves
 
   void move(Size size, Register to, const Source& from);
-  void sign_extend(Size size, Register to, Size from_size, Operand from,
-                   MemoryOrder order = MemoryOrder::kPlain);
+  uint32_t sign_extend(Size size, Register to, Size from_size, Operand from,
+                       MemoryOrder order = MemoryOrder::kPlain);
   void swap(Register first, Register second);
-  // These two return the offset of the instruction that accesses the memory, and may fault.
   uint32_t load(Size size, Register to, Memory from, MemoryOrder order = MemoryOrder::kPlain);
   // It keeps the low bits. Memory, and an immediate that needs 64 bits, go through kScratch.
   uint32_t store(Size size, Memory to, const Source& from, MemoryOrder order = MemoryOrder::kPlain);
@@ -135,6 +136,8 @@ class Masm {
   // Subtracts 1, and compares the result with 0: by kEqual, kLess or their inverses.
   void decrement_and_branch(Predicate predicate, Size size, Operand counter, Label& target,
                             Distance distance = Distance::kFar);
+  // Subtracts 1 from the 32-bit counter. Unless that is then negative, loads the word into `to`.
+  void count_down_and_load(Memory counter, Register to, Memory word);
   // 1 if the predicate holds, otherwise 0.
   void set_if(Predicate predicate, Size size, Operand left, const Source& right, Register to);
   // `from` may be in memory beside a compared operand, and may be read in any case.
@@ -147,19 +150,20 @@ class Masm {
 
   // These three store `value` if the memory holds what kExpectedRegister does. The first two leave
   // there what the memory held, and the third whether it stored.
-  void compare_and_exchange(Size size, Memory at, Register value, MemoryOrder order);
+  uint32_t compare_and_exchange(Size size, Memory at, Register value, MemoryOrder order);
   void compare_and_exchange(Size size, Memory at, Register value, MemoryOrder order, Label& failed,
                             Distance distance = Distance::kFar);
-  void compare_and_set(Size size, Memory at, Register value, MemoryOrder order);
+  uint32_t compare_and_set(Size size, Memory at, Register value, MemoryOrder order);
   // These two leave in `value` what the memory held.
-  void exchange(Size size, Memory at, Register value, MemoryOrder order);
-  void fetch_and_add(Size size, Memory at, Register value, MemoryOrder order);
+  uint32_t exchange(Size size, Memory at, Register value, MemoryOrder order);
+  uint32_t fetch_and_add(Size size, Memory at, Register value, MemoryOrder order);
   void fence(Fence fence);
 
   // --- Floating point, as in IEEE 754, rounding to nearest
 
-  void move_float(Precision precision, FloatRegister to, FloatOperand from);
-  void store_float(Precision precision, Memory to, FloatRegister from);
+  uint32_t move_float(Precision precision, FloatRegister to, FloatOperand from);
+  uint32_t store_float(Precision precision, Memory to, FloatRegister from);
+  void clear_float(FloatRegister to);
   void bits_to_float(Size size, FloatRegister to, Operand from);
   void float_to_bits(Size size, Register to, FloatRegister from);
   // `right` is not `to`, unless `left` is too.

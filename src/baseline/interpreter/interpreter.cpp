@@ -78,7 +78,10 @@ void Interpreter::restore_step_return() {
 // A signed operand fills all 64 bits, unless it is a single byte.
 void Interpreter::load_operand(Register to, int32_t offset, Size size, bool is_signed) {
   const Memory operand = Memory::linked(kPosition, offset);
-  if (size == k8) return load_value(is_signed ? kByte : kBoolean, to, operand);
+  if (size == k8) {
+    load_value(is_signed ? kByte : kBoolean, to, operand);
+    return;
+  }
   load(size, to, operand);
   reverse_bytes(size, to, to);
   if (is_signed) sign_extend(k64, to, size, to);

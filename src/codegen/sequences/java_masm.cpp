@@ -8,14 +8,13 @@ namespace bromo::codegen {
 using enum Predicate;
 using enum Size;
 
-void JavaMasm::load_value(ValueKind kind, Register to, Operand from, MemoryOrder order) {
+uint32_t JavaMasm::load_value(ValueKind kind, Register to, Operand from, MemoryOrder order) {
   if (kind == ValueKind::kByte || kind == ValueKind::kShort) {
-    sign_extend(k32, to, size_of(kind), from, order);
-  } else if (from.is_register()) {
-    move(size_of(kind), to, from);
-  } else {
-    load(size_of(kind), to, from.memory(), order);
+    return sign_extend(k32, to, size_of(kind), from, order);
   }
+  if (!from.is_register()) return load(size_of(kind), to, from.memory(), order);
+  move(size_of(kind), to, from);
+  return offset();
 }
 
 // --- Addresses in objects

@@ -58,9 +58,9 @@ class JavaMasm : public Masm {
   void emit_slow_paths();
 
   // Widens to 32 bits as the kind requires; floats and doubles as bits; no barrier. `to` may be the
-  // scratch register.
-  void load_value(ValueKind kind, Register to, Operand from,
-                  MemoryOrder order = MemoryOrder::kPlain);
+  // scratch register. Returns the offset of the access, as `load` does.
+  uint32_t load_value(ValueKind kind, Register to, Operand from,
+                      MemoryOrder order = MemoryOrder::kPlain);
 
   // --- Addresses in objects. They may set `temp`, which may be the object's register or the
   // scratch register, but not `index` or `offset`.

@@ -1,43 +1,44 @@
-// What the pipeline does with generated code. Each instruction set defines `generate_code`.
 #include "optimizer/backend/backend.h"
 
 #include <algorithm>
 
-#include "target/disassembler.h"
+#include "optimizer/backend/allocation/register_allocator.h"
+#include "optimizer/backend/emission/emitter.h"
+#include "optimizer/backend/selection/selector.h"
 
 namespace bromo::optimizer {
+namespace {
 
-code::Blueprint GeneratedCode::blueprint(const Graph& graph) const {
-  return {.kind = CodeKind::kOptimized,
-          .instructions = instructions.get(),
-          .method = graph.method,
-          .osr_bci = graph.osr_bci,
-          .frame_bytes = frame_bytes,
-          .constants = constants,
-          .sites = sites,
-          .scopes = scopes,
-          .origins = origins,
-          .descriptions = descriptions,
-          .jump_table = jump_table,
-          .dependencies = graph.dependencies,
-          .classes = classes};
+// The words of the template frame that must outlast the reading of its slots.
+uint32_t adopted_slots(const Graph& graph) {
+  if (graph.osr_bci == kNotOsr) return 0;
+  uint32_t slots = 0;
+  for (const Node* node : graph.entry()->nodes()) {
+    if (node->is(Op::kParameter)) slots = std::max(slots, node->slot + 1);
+  }
+  return sizeof(TemplateFrame) / kSlotBytes + slots;
 }
 
-std::string GeneratedCode::listing(const Code& installed) const {
-  const auto comment = [&](uint32_t offset) {
-    std::string text;
-    auto block = std::partition_point(block_starts.begin(), block_starts.end(),
-                                      [&](const BlockStart& each) { return each.offset < offset; });
-    for (; block != block_starts.end() && block->offset == offset; ++block) {
-      text += format("b{} (frequency {:.3g}) ", block->id, block->frequency);
-    }
-    if (const Site* site = installed.site_at(installed.start() + offset)) {
-      const Scope& scope = scopes[site->scope];
-      text += format("after {} @ {}", scope.method->full_name(), scope.bci);
-    }
-    return text;
-  };
-  return disassemble(installed.instructions.span().first(data_offset), installed.start(), comment);
+}  // namespace
+
+GeneratedCode generate_code(Graph& graph) {
+  const TargetDescription& target = target_description();
+  Lowering lowering{graph};
+  const auto selector = machine::Selector::make(lowering, target);
+  lowering.run([&](const Node& node) { selector->select(node); });
+
+  lir::Function& function = lowering.function();
+  function.slot_count = adopted_slots(graph);
+  lir::order_blocks(function);
+  lir::allocate_registers(function, target.allocatable_registers & ~lir::set_of(kFloatScratch));
+
+  GeneratedCode code;
+  code.classes.assign(graph.classes.begin(), graph.classes.end());
+  const auto masm = std::make_shared<codegen::JavaMasm>();
+  machine::CodeEmitter::make(lowering, *masm, code)->run();
+  code.instructions = {masm, &masm->code()};
+  code.constants = lowering.take_constants();
+  return code;
 }
 
 }  // namespace bromo::optimizer

@@ -1,39 +1,9 @@
 // Turns a graph into machine code: instruction selection, register allocation, layout and emission.
 #pragma once
 
-#include <memory>
-#include <string>
-#include <vector>
-
-#include "code/installer.h"
-#include "optimizer/ir/graph.h"
+#include "optimizer/backend/emission/generated_code.h"
 
 namespace bromo::optimizer {
-
-struct GeneratedCode {
-  // For code::install. It refers to this object and to the graph.
-  code::Blueprint blueprint(const Graph& graph) const;
-  // The disassembly of the installed code, with its blocks and sites.
-  std::string listing(const Code& installed) const;
-
-  struct BlockStart {
-    uint32_t offset;
-    uint32_t id;  // In the graph.
-    float frequency;
-  };
-
-  std::shared_ptr<const CodeBuffer> instructions;
-  uint32_t frame_bytes = 0;
-  uint32_t data_offset = 0;          // Where literals and switch tables follow the instructions.
-  std::vector<Handle> constants;     // Those of Graph::objects that the code needs.
-  std::vector<Link<Class>> classes;  // Graph::classes, and any more that descriptions name.
-  std::vector<Site> sites;
-  std::vector<Scope> scopes;
-  std::vector<Origin> origins;
-  std::vector<uint8_t> descriptions;
-  std::vector<JumpTableEntry> jump_table;
-  std::vector<BlockStart> block_starts;
-};
 
 // The graph is analyzed, and has no kLowered node. This reads metadata but never the heap, so the
 // thread may be blocked.

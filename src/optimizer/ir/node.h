@@ -171,7 +171,6 @@ struct Node {
   union {
     int64_t words[2] = {};
     int64_t bits;
-    uint32_t number;  // Only for the backend, which reads the payloads below through it.
     uint32_t slot;
     Rounding rounding;
     ValueKind narrow_kind;

@@ -314,6 +314,25 @@ void Assembler::test(Size size, Operand left, Immediate right) {
   put_immediate(size, right);
 }
 
+void Assembler::combine(AluOp op, Size size, Operand left, const Source& right) {
+  if (right.is_immediate()) return alu(op, size, left, right.immediate());
+  if (left.is_register()) return alu(op, size, left.reg(), right.operand());
+  BROMO_ASSERT(right.is_register());
+  alu(op, size, left.memory(), right.reg());
+}
+
+void Assembler::compare(Size size, Operand left, const Source& right) {
+  if (left.is_register() && right.is_zero()) return test(size, left, left.reg());
+  combine(AluOp::kCmp, size, left, right);
+}
+
+void Assembler::test_bits(Size size, Operand left, const Source& right) {
+  if (right.is_immediate()) return test(size, left, right.immediate());
+  if (right.is_register()) return test(size, left, right.reg());
+  BROMO_ASSERT(left.is_register());
+  test(size, right.operand(), left.reg());
+}
+
 void Assembler::inc(Size size, Operand value) { encode_sized(size, 0xfe, 0, value); }
 void Assembler::dec(Size size, Operand value) { encode_sized(size, 0xfe, 1, value); }
 void Assembler::not_(Size size, Operand value) { encode_sized(size, 0xf6, 2, value); }

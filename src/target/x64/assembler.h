@@ -59,6 +59,10 @@ class Assembler : public CodeBuffer {
   void cmp(Size size, auto to, auto from) { alu(AluOp::kCmp, size, to, from); }
   void test(Size size, Operand left, Register right);
   void test(Size size, Operand left, Immediate right);
+  // `alu`, `cmp` and `test` for any two operands, of which at most one is in memory.
+  void combine(AluOp op, Size size, Operand left, const Source& right);
+  void compare(Size size, Operand left, const Source& right);
+  void test_bits(Size size, Operand left, const Source& right);
   void inc(Size size, Operand value);
   void dec(Size size, Operand value);
   void neg(Size size, Operand value);

@@ -34,28 +34,12 @@ void copy(Assembler& assembler, Size size, Register to, Register from) {
   if (to != from) assembler.mov(size, to, from);
 }
 
-void alu(Assembler& assembler, AluOp op, Size size, Operand left, const Source& right) {
-  if (right.is_immediate()) return assembler.alu(op, size, left, right.immediate());
-  if (left.is_register()) return assembler.alu(op, size, left.reg(), right.operand());
-  BROMO_ASSERT(right.is_register());
-  assembler.alu(op, size, left.memory(), right.reg());
-}
-
 Condition compare(Assembler& assembler, Predicate predicate, Size size, Operand left,
                   const Source& right) {
-  if (predicate != Predicate::kAllClear && predicate != Predicate::kAnySet) {
-    if (left.is_register() && right.is_zero()) {
-      assembler.test(size, left, left.reg());
-    } else {
-      alu(assembler, AluOp::kCmp, size, left, right);
-    }
-  } else if (right.is_immediate()) {
-    assembler.test(size, left, right.immediate());
-  } else if (right.is_register()) {
-    assembler.test(size, left, right.reg());
+  if (predicate == Predicate::kAllClear || predicate == Predicate::kAnySet) {
+    assembler.test_bits(size, left, right);
   } else {
-    BROMO_ASSERT(left.is_register());
-    assembler.test(size, right.operand(), left.reg());
+    assembler.compare(size, left, right);
   }
   return condition_of(predicate);
 }
@@ -78,8 +62,10 @@ void Masm::move(Size size, Register to, const Source& from) {
   if (size != k64 || !from.is(to)) assembler_.movzx(to, size, from.operand());
 }
 
-void Masm::sign_extend(Size size, Register to, Size from_size, Operand from, MemoryOrder) {
+uint32_t Masm::sign_extend(Size size, Register to, Size from_size, Operand from, MemoryOrder) {
+  const uint32_t access = offset();
   assembler_.movsx(size, to, from_size, from);
+  return access;
 }
 
 void Masm::swap(Register first, Register second) { assembler_.xchg(k64, first, second); }
@@ -142,12 +128,12 @@ void Masm::binary(BinaryOp op, Size size, Register to, Register left, const Sour
     assembler_.mov(size, to, left);
   }
   if (op == BinaryOp::kMultiply) return assembler_.imul(size, to, right.operand());
-  alu(assembler_, alu_op_of(op), size, to, right);
+  assembler_.combine(alu_op_of(op), size, to, right);
 }
 
 void Masm::update(BinaryOp op, Size size, Memory left, const Source& right) {
   BROMO_ASSERT(op != BinaryOp::kMultiply);
-  alu(assembler_, alu_op_of(op), size, left, right);
+  assembler_.combine(alu_op_of(op), size, left, right);
 }
 
 void Masm::increment(Size size, Operand value) { assembler_.inc(size, value); }
@@ -212,6 +198,11 @@ void Masm::decrement_and_branch(Predicate predicate, Size size, Operand counter,
   assembler_.jcc(condition, target, distance);
 }
 
+void Masm::count_down_and_load(Memory counter, Register to, Memory word) {
+  assembler_.dec(k32, counter);
+  assembler_.cmov(Condition::kNotSign, k64, to, word);
+}
+
 void Masm::set_if(Predicate predicate, Size size, Operand left, const Source& right, Register to) {
   materialize(assembler_, compare(assembler_, predicate, size, left, right), to);
 }
@@ -230,8 +221,10 @@ void Masm::compare_three_way(Size size, Register to, Operand left, const Source&
 
 // --- Atomics and fences
 
-void Masm::compare_and_exchange(Size size, Memory at, Register value, MemoryOrder) {
+uint32_t Masm::compare_and_exchange(Size size, Memory at, Register value, MemoryOrder) {
+  const uint32_t access = offset();
   assembler_.lock_cmpxchg(size, at, value);
+  return access;
 }
 
 void Masm::compare_and_exchange(Size size, Memory at, Register value, MemoryOrder, Label& failed,
@@ -240,17 +233,23 @@ void Masm::compare_and_exchange(Size size, Memory at, Register value, MemoryOrde
   assembler_.jcc(Condition::kNotEqual, failed, distance);
 }
 
-void Masm::compare_and_set(Size size, Memory at, Register value, MemoryOrder) {
+uint32_t Masm::compare_and_set(Size size, Memory at, Register value, MemoryOrder) {
+  const uint32_t access = offset();
   assembler_.lock_cmpxchg(size, at, value);
   materialize(assembler_, Condition::kEqual, kExpectedRegister);
+  return access;
 }
 
-void Masm::exchange(Size size, Memory at, Register value, MemoryOrder) {
+uint32_t Masm::exchange(Size size, Memory at, Register value, MemoryOrder) {
+  const uint32_t access = offset();
   assembler_.xchg(size, at, value);
+  return access;
 }
 
-void Masm::fetch_and_add(Size size, Memory at, Register value, MemoryOrder) {
+uint32_t Masm::fetch_and_add(Size size, Memory at, Register value, MemoryOrder) {
+  const uint32_t access = offset();
   assembler_.lock_xadd(size, at, value);
+  return access;
 }
 
 void Masm::fence(Fence fence) {

@@ -6,14 +6,20 @@ namespace bromo {
 using namespace x64;
 using enum Size;
 
-void Masm::move_float(Precision precision, FloatRegister to, FloatOperand from) {
+uint32_t Masm::move_float(Precision precision, FloatRegister to, FloatOperand from) {
+  const uint32_t access = offset();
   if (!from.is(to)) assembler_.mov_float(precision, to, from);
+  return access;
 }
 
-void Masm::store_float(Precision precision, Memory to, FloatRegister from) {
+uint32_t Masm::store_float(Precision precision, Memory to, FloatRegister from) {
   BROMO_ASSERT(!to.is_below_stack());
+  const uint32_t access = offset();
   assembler_.mov_float(precision, to, from);
+  return access;
 }
+
+void Masm::clear_float(FloatRegister to) { assembler_.sse(VectorOp::kXorps, to, to); }
 
 void Masm::bits_to_float(Size size, FloatRegister to, Operand from) {
   assembler_.mov_bits(size, to, from);
@@ -45,7 +51,7 @@ void Masm::convert_float(Precision precision, FloatRegister to, FloatRegister fr
 }
 
 void Masm::integer_to_float(Precision precision, FloatRegister to, Size size, Register from) {
-  assembler_.sse(VectorOp::kXorps, to, to);  // Or the conversion would wait for the old value.
+  clear_float(to);  // Or the conversion would wait for the old value.
   assembler_.cvt_int_to_float(precision, to, size, from);
 }
 

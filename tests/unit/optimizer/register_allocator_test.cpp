@@ -1,13 +1,13 @@
-#include "optimizer/backend/register_allocator.h"
+#include "optimizer/backend/allocation/register_allocator.h"
 
 #include <gtest/gtest.h>
 
 #include <numeric>
 #include <random>
 
-#include "optimizer/backend/block_order.h"
-#include "optimizer/backend/frame_layout.h"
-#include "optimizer/backend/parallel_move.h"
+#include "optimizer/backend/lir/block_order.h"
+#include "optimizer/backend/lir/frame_layout.h"
+#include "optimizer/backend/lir/parallel_move.h"
 
 namespace bromo::optimizer::lir {
 namespace {
@@ -114,8 +114,8 @@ class Allocation : public testing::Test {
     float total = 0;
     for (const Block* block : function_->blocks) {
       const auto has_effect = [&](const Move& move) {
-        return Place::of((*function_)[move.source], move.from) !=
-               Place::of((*function_)[move.target], move.to);
+        return Storage::of((*function_)[move.source], move.from) !=
+               Storage::of((*function_)[move.target], move.to);
       };
       total += block->frequency *
                static_cast<float>(std::ranges::count_if(block->moves, has_effect) +
@@ -136,7 +136,7 @@ class Allocation : public testing::Test {
           const Value value = define({any(), any()}, Type::kReference);
           Instruction& instruction = *block_->instructions.back();
           instruction.operands[1].is_late = random() % 3 == 0;
-          instruction.clobbers = random() % 4 == 0 ? mask_of(1) : 0;
+          instruction.clobbers = random() % 4 == 0 ? mask_of(Register{1}) : 0;
           any() = value;
           break;
         }
@@ -204,7 +204,8 @@ TEST_F(Allocation, TheCheckerNoticesAWrongRegister) {
   const Value value = define();
   Instruction& user = emit({value});
   allocate({});
-  user.operands[0].location ^= 1;
+  Register& location = user.operands[0].location;
+  location = static_cast<Register>(raw(location) ^ 1);
   EXPECT_DEATH(check_allocation(*function_), "is not where it is expected");
 }
 
@@ -225,9 +226,10 @@ TEST_F(Allocation, RandomCodeUnderPressureKeepsEveryValue) {
 
 // It differs from x86-64 in all that frames and allocation depend on. Its few registers lie apart.
 constexpr TargetDescription kMadeUpTarget{
-    .allocatable_registers = mask_of(1) | mask_of(4) | mask_of(5) | mask_of(11) | mask_of(15) |
-                             mask_of(kFirstFloatRegister + 2) | mask_of(kFirstFloatRegister + 7) |
-                             mask_of(kRegisterCount - 1),
+    .allocatable_registers = mask_of(Register{1}) | mask_of(Register{4}) | mask_of(Register{5}) |
+                             mask_of(Register{11}) | mask_of(Register{15}) |
+                             set_of(FloatRegister{2}) | set_of(FloatRegister{7}) |
+                             mask_of(Register{kRegisterCount - 1}),
     .argument_register_count = 2,
     .frame_alignment = 32};
 
@@ -255,7 +257,7 @@ class OnEachTarget : public Allocation, public testing::WithParamInterface<bool>
     if (value == Value::kNone || reg == kHome) return;
     const RegisterMask bank =
         is_floating((*function_)[value].type) ? ~kGeneralRegisters : kGeneralRegisters;
-    EXPECT_NE(mask_of(reg) & target.allocatable_registers & bank, 0) << +reg;
+    EXPECT_NE(mask_of(reg) & target.allocatable_registers & bank, 0) << +raw(reg);
   }
 
   const TargetDescription& target = GetParam() ? kMadeUpTarget : target_description();
@@ -310,9 +312,9 @@ INSTANTIATE_TEST_SUITE_P(RealAndMadeUp, OnEachTarget, testing::Bool());
 
 TEST(ParallelMove, EveryDestinationGetsItsSourcesOldValue) {
   constexpr uint32_t kPlaces = 8;
-  constexpr Register kSpare = 11;
+  constexpr Register kSpare{11};
   const auto place = [](uint32_t i) {
-    return i < 5 ? Place::of_register(i) : Place::of_slot(i - 4);
+    return i < 5 ? Storage::of_register(static_cast<Register>(i)) : Storage::of_slot(i - 4);
   };
   ParallelMove moves{kPlaces, kSpare};
   std::mt19937 random{1};
@@ -321,13 +323,13 @@ TEST(ParallelMove, EveryDestinationGetsItsSourcesOldValue) {
     std::iota(contents.begin(), contents.end(), 0);
     std::vector<uint32_t> expected = contents;
     for (uint32_t to = 0; to < kPlaces; ++to) {
-      const Place from = place(random() % kPlaces);
+      const Storage from = place(random() % kPlaces);
       moves.add({Value::kNone, from, place(to)});
       expected[place(to).number()] = from.number();
     }
     moves.resolve(
         [&](const Transfer& each) { contents[each.to.number()] = contents[each.from.number()]; });
-    contents[kSpare] = kSpare;
+    contents[raw(kSpare)] = raw(kSpare);
     ASSERT_EQ(contents, expected);
   }
 }

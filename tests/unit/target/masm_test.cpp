@@ -295,6 +295,20 @@ TEST(Masm, BranchesOnABitAndOnACountdown) {
   }
 }
 
+TEST(Masm, CountingDownLoadsUntilTheCounterIsNegative) {
+  for (const int32_t start : {2, 1, 0, -5}) {
+    int32_t counter = start;
+    const uint64_t word = 0x1234'5678'9abc;
+    const uint64_t result =
+        run_generated({address_of(&counter), address_of(&word)}, [](Masm& masm) {
+          masm.move(k64, kResult, 7);
+          masm.count_down_and_load(Memory{kFirst}, kResult, Memory{kSecond});
+        });
+    EXPECT_EQ(counter, start - 1);
+    EXPECT_EQ(result, start > 0 ? word : 7);
+  }
+}
+
 // --- Atomics
 
 TEST(Masm, AtomicsStoreOnlyOverWhatIsExpected) {
@@ -339,6 +353,15 @@ TEST(Masm, ExchangesAndAddsGiveTheOldValue) {
 }
 
 // --- Floating point
+
+TEST(Masm, AClearedFloatIsPositiveZero) {
+  const uint64_t bits = run_generated({~uint64_t{0}}, [](Masm& masm) {
+    masm.bits_to_float(k64, kLeft, kFirst);
+    masm.clear_float(kLeft);
+    masm.float_to_bits(k64, kResult, kLeft);
+  });
+  EXPECT_EQ(bits, 0U);
+}
 
 // `emit` finds the two in kLeft and kRight.
 uint64_t run_on_doubles(double left, double right, auto emit) {

@@ -1,0 +1,86 @@
+// Emits the inline sequences that fall back on the runtime, and their slow paths.
+#include "optimizer/backend/allocation/register_allocator.h"
+#include "optimizer/backend/emission/emitter.h"
+#include "runtime/entry_points.h"
+#include "threads/stubs.h"
+
+namespace bromo::optimizer::machine {
+
+using lir::Storage;
+
+void CodeEmitter::emit_inline_sequence(const Instruction& instruction) {
+  SlowPath& slow = add_slow_path(instruction);
+  switch (instruction.opcode) {
+    case Opcode::kNew:
+      masm_.allocate_instance(result(instruction), *instruction.node->input(0)->klass, slow.entry);
+      break;
+    case Opcode::kNewArray: {
+      const Class& type = *instruction.node->input(0)->klass;
+      if (instruction.inputs[0].is_immediate()) {
+        masm_.allocate_array(result(instruction), type, instruction.inputs[0].value, slow.entry);
+      } else {
+        masm_.allocate_array(result(instruction), type, reg(instruction, 0), slow.entry);
+      }
+      break;
+    }
+    case Opcode::kMonitorEnter: masm_.lock_object(reg(instruction, 0), slow.entry); break;
+    case Opcode::kMonitorExit: masm_.unlock_object(reg(instruction, 0), slow.entry); break;
+    case Opcode::kPoll: masm_.poll(slow.entry); break;
+    default: BROMO_UNREACHABLE();
+  }
+  masm_.bind(slow.resume);
+}
+
+void CodeEmitter::emit_slow_path(SlowPath& path) {
+  const Instruction& instruction = *path.instruction;
+  const Node& node = *instruction.node;
+  masm_.bind(path.entry);
+  sites_.note_origin(masm_.offset(), &node);
+  switch (instruction.opcode) {
+    case Opcode::kNew:
+      masm_.call_runtime(runtime::allocate_instance, {Immediate::metadata(node.input(0)->klass)});
+      break;
+    case Opcode::kNewArray:
+      masm_.call_runtime(runtime::allocate_array,
+                         {Immediate::metadata(node.input(0)->klass), source(instruction, 0)});
+      break;
+    case Opcode::kMonitorEnter:
+      masm_.call_runtime(runtime::monitor_enter, {reg(instruction, 0)});
+      break;
+    case Opcode::kMonitorExit:
+      masm_.call_runtime(runtime::monitor_exit, {reg(instruction, 0)});
+      return masm_.jump(path.resume);
+    case Opcode::kPoll: masm_.call(stubs.poll); break;
+    case Opcode::kArithmetic: return emit_arithmetic_slow_path(instruction, path.resume);
+    case Opcode::kCall:
+      masm_.call_runtime(runtime::throw_wrong_receiver,
+                         {kArgumentRegisters[0], Immediate::metadata(node.call.method->holder)});
+      add_site(instruction);
+      return masm_.trap();
+    default: BROMO_UNREACHABLE();
+  }
+  add_site(instruction);
+  take_result(instruction, kScratch);
+  if (instruction.opcode == Opcode::kPoll) derive_addresses_again(instruction);
+  // The runtime has written the header and the length with plain stores.
+  if (node.is_allocation()) masm_.fence(Fence::kStoreStore);
+  masm_.jump(path.resume);
+}
+
+// The poll may have moved the objects whose addresses it lists.
+void CodeEmitter::derive_addresses_again(const Instruction& poll) {
+  constexpr Storage kTemp = Storage::of_register(kScratch);
+  for (size_t i = 0; i < poll.operands.size(); i += 2) {
+    const lir::Operand& address = poll.operands[i];
+    const lir::Operand& object = poll.operands[i + 1];
+    transfer({object.value, storage_of(object), kTemp});
+    masm_.load_object_address(kScratch, kScratch);
+    transfer({address.value, kTemp, storage_of(address)});
+    const lir::ValueInfo& info = function_[address.value];
+    if (address.location != lir::kHome && lir::is_at_home(info, *poll.snapshot, address.location)) {
+      transfer({address.value, kTemp, Storage::of_slot(info.slot)});
+    }
+  }
+}
+
+}  // namespace bromo::optimizer::machine

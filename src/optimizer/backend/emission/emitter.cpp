@@ -1,0 +1,247 @@
+// The frame, the sequence of blocks, and what follows them.
+//
+// A function that needs no slot, and in which no thread can stop, builds a frame only on its way to
+// deoptimization.
+#include "optimizer/backend/emission/emitter.h"
+
+#include <algorithm>
+
+#include "codegen/fast_entries.h"
+#include "codegen/intrinsics/intrinsics.h"
+#include "target/code_patching.h"
+#include "target/target_description.h"
+#include "threads/stubs.h"
+
+namespace bromo::optimizer::machine {
+namespace {
+
+const Instruction& machine_instruction(const lir::Instruction* instruction) {
+  return static_cast<const Instruction&>(*instruction);
+}
+
+bool needs_frame(const Instruction& instruction) {
+  return instruction.is_safepoint || instruction.opcode == Opcode::kMonitorExit ||
+         instruction.opcode == Opcode::kCallLeaf || instruction.opcode == Opcode::kVectorLoop ||
+         instruction.address.fixed_base == kFramePointer;
+}
+
+}  // namespace
+
+CodeEmitter::CodeEmitter(Lowering& lowering, codegen::JavaMasm& masm, GeneratedCode& code)
+    : masm_{masm},
+      graph_{lowering.graph()},
+      function_{lowering.function()},
+      code_{code},
+      sites_{lowering, code},
+      labels_(function_.blocks.size()),
+      literal_offsets_{function_} {}
+
+void CodeEmitter::run() {
+  measure_frame();
+  moves_ = lir::ParallelMove{frame_.slot_count(), lir::register_of(kScratch)};
+  layout_ = lir::lay_out_blocks(function_, find_empty_blocks());
+
+  emit_prologue();
+  for (size_t i = 0; i < layout_.blocks.size(); ++i) {
+    next_block_ = i + 1 < layout_.blocks.size() ? layout_.blocks[i + 1].block : nullptr;
+    if (layout_.blocks[i].starts_hot_loop) masm_.align(target_description().loop_alignment);
+    emit_block(*layout_.blocks[i].block);
+  }
+  for (SlowPath& path : slow_paths_) emit_slow_path(path);
+  masm_.emit_slow_paths();
+  emit_call_sampler();
+  emit_exits();
+  emit_data();
+  for (const auto& [offset, target] : faulting_accesses_) {
+    code_.jump_table.push_back({offset, target->offset()});
+  }
+  for (const auto& [site, block] : landing_pads_) {
+    code_.sites[site].landing_pad = label_of(*block).offset();
+  }
+}
+
+void CodeEmitter::measure_frame() {
+  uint32_t outgoing = 0;
+  for (const lir::Block* block : function_.blocks) {
+    for (const lir::Instruction* each : block->instructions) {
+      const Instruction& instruction = machine_instruction(each);
+      has_frame_ |= needs_frame(instruction);
+      if (instruction.opcode == Opcode::kCall) {
+        outgoing = std::max(outgoing, argument_slots(instruction));
+      }
+    }
+  }
+  frame_ = {target_description(), function_.slot_count, outgoing};
+  has_frame_ |= frame_.slot_count() != 0;
+  code_.frame_bytes = frame_.bytes();
+}
+
+void CodeEmitter::emit_prologue() {
+  if (graph_.osr_bci != kNotOsr) return emit_osr_entry();
+  // Callers come here when the method's intrinsic needs a frame.
+  if (graph_.method != nullptr && codegen::find_intrinsic(*graph_.method) != nullptr &&
+      !graph_.method->original().is_obsolete) {
+    codegen::emit_fast_entry(masm_, *graph_.method);
+  }
+  if (!has_frame_) return;
+  masm_.check_stack(code_.frame_bytes + sizeof(FrameLink) - kReturnAddressBytes);
+  masm_.enter_frame();
+  masm_.grow_stack(code_.frame_bytes);
+}
+
+// Where the larger frame does not fit, the interpreter goes on with the old one, which is intact.
+void CodeEmitter::emit_osr_entry() {
+  masm_.load_address(Size::k64, kScratch, slot_address(frame_.slot_count()));
+  masm_.branch(Predicate::kBelow, Size::k64, kScratch, BROMO_THREAD(stack_limit),
+               stubs.resume_at_instruction);
+  masm_.set_stack_pointer(Memory{kScratch});
+}
+
+std::vector<bool> CodeEmitter::find_empty_blocks() const {
+  std::vector<bool> is_empty(function_.blocks.size());
+  for (const lir::Block* block : function_.blocks) {
+    if (block->instructions.size() != 1 || block->successors.size() != 1) continue;
+    const auto is_idle = [&](const lir::Move& move) {
+      const lir::Transfer each = transfer_for(move);
+      return each.from == each.to;
+    };
+    const auto is_stored = [&](const lir::Phi& phi) {
+      return phi.is_live && phi.location != lir::kHome &&
+             function_[phi.result].is_stored_at_definition;
+    };
+    is_empty[block->index] =
+        block->moves.empty() && std::none_of(block->phis.begin(), block->phis.end(), is_stored) &&
+        std::all_of(block->exit_moves.begin(), block->exit_moves.end(), is_idle);
+  }
+  return is_empty;
+}
+
+void CodeEmitter::emit_block(const lir::Block& block) {
+  block_ = &block;
+  masm_.bind(labels_[block.index]);
+  code_.block_starts.push_back({masm_.offset(), block.origin, block.frequency});
+  for (const lir::Phi& phi : block.phis) {
+    if (phi.is_live && phi.location != lir::kHome) store_definition(phi.result, phi.location);
+  }
+  auto move = block.moves.begin();
+  for (uint32_t i = 0; i < block.instructions.size(); ++i) {
+    const Instruction& instruction = machine_instruction(block.instructions[i]);
+    sites_.note_origin(masm_.offset(), instruction.node);
+    for (; move != block.moves.end() && move->before == i; ++move) transfer(transfer_for(*move));
+    emit_instruction(instruction);
+    if (instruction.result != lir::Value::kNone) {
+      store_definition(instruction.result, instruction.result_location);
+    }
+  }
+}
+
+void CodeEmitter::emit_instruction(const Instruction& instruction) {
+  switch (instruction.opcode) {
+    case Opcode::kArithmetic: return emit_arithmetic(instruction);
+    case Opcode::kBitCast: return emit_bit_cast(instruction);
+    case Opcode::kSelect:
+    case Opcode::kSetIf: return emit_select(instruction);
+    case Opcode::kThread: return masm_.move(Size::k64, result(instruction), kThreadRegister);
+    // A 32-bit argument may have come straight from a slot, whose upper half is undefined.
+    case Opcode::kParameter:
+      return masm_.move(instruction.size, result(instruction), result(instruction));
+    case Opcode::kNothing: return;
+
+    case Opcode::kAddress:
+      return masm_.load_address(instruction.size, result(instruction), address(instruction));
+    case Opcode::kLoad: return emit_load(instruction);
+    case Opcode::kLoadReference: return emit_load_reference(instruction);
+    case Opcode::kLoadClass:
+      masm_.load_class(result(instruction), reg(instruction, 0));
+      return note_faulting_access(instruction, masm_.header_load_offset());
+    case Opcode::kStore:
+    case Opcode::kStoreReference: return emit_store(instruction);
+    case Opcode::kAtomic: return emit_atomic(instruction);
+    case Opcode::kFence: return masm_.fence(instruction.fence);
+
+    case Opcode::kNew:
+    case Opcode::kNewArray:
+    case Opcode::kMonitorEnter:
+    case Opcode::kMonitorExit:
+    case Opcode::kPoll: return emit_inline_sequence(instruction);
+
+    case Opcode::kCall: return emit_call(instruction);
+    case Opcode::kCallRuntime: return emit_runtime_call(instruction);
+    case Opcode::kCallLeaf: return emit_leaf_call(instruction);
+    case Opcode::kVectorLoop: return emit_vector_loop(instruction);
+
+    case Opcode::kGuard:
+      return jump_on_test(instruction, false,
+                          exit_for(instruction, instruction.node->deopt_reason));
+    case Opcode::kJump: return emit_jump();
+    case Opcode::kBranch: return emit_branch(instruction);
+    case Opcode::kSwitch: return emit_switch(instruction);
+    case Opcode::kReturn: return emit_return(instruction);
+    case Opcode::kThrow:
+      move_input(kResultRegister, instruction, 0);
+      masm_.call(stubs.throw_exception);
+      return add_site(instruction);
+    case Opcode::kDeoptimize:
+      return emit_deoptimization(instruction, instruction.node->deopt_reason);
+    case Opcode::kUnreachable: return masm_.trap();
+  }
+}
+
+Label& CodeEmitter::label_of(const lir::Block& block) {
+  return labels_[layout_.destinations[block.index]->index];
+}
+
+bool CodeEmitter::is_next(const lir::Block& block) const {
+  return layout_.destinations[block.index] == next_block_;
+}
+
+// The checks of one bytecode are neighbours, so only the latest exits are worth comparing.
+Label& CodeEmitter::exit_for(const Instruction& instruction, DeoptReason reason) {
+  constexpr size_t kComparedExits = 4;
+  for (DeoptExit* exit : std::span{exits_}.last(std::min(exits_.size(), kComparedExits))) {
+    if (exit->reason == reason && SiteTable::have_same_frame(*exit->instruction, instruction)) {
+      return exit->entry;
+    }
+  }
+  return exits_.emplace_back(function_.arena.make<DeoptExit>(&instruction, reason))->entry;
+}
+
+void CodeEmitter::note_faulting_access(const Instruction& instruction, uint32_t offset) {
+  if (instruction.fault_reason == DeoptReason::kNone) return;
+  faulting_accesses_.push_back({offset, &exit_for(instruction, instruction.fault_reason)});
+}
+
+void CodeEmitter::add_site(const Instruction& instruction) {
+  if (instruction.landing_pad != nullptr) {
+    landing_pads_.push_back({code_.sites.size(), instruction.landing_pad});
+  }
+  sites_.add(masm_.offset(), instruction);
+}
+
+void CodeEmitter::emit_exits() {
+  for (DeoptExit* exit : exits_) {
+    masm_.bind(exit->entry);
+    emit_deoptimization(*exit->instruction, exit->reason);
+  }
+  masm_.pad(kPatchedCallBytes);  // Patching the last site must not reach the data.
+}
+
+void CodeEmitter::emit_deoptimization(const Instruction& instruction, DeoptReason reason) {
+  if (!has_frame_) masm_.enter_frame();
+  masm_.call(stubs.deoptimize);
+  sites_.add(masm_.offset(), instruction, reason);
+}
+
+void CodeEmitter::emit_data() {
+  code_.data_offset = masm_.offset();
+  if (literals_.empty() && switch_tables_.empty()) return;
+  masm_.align(sizeof(int64_t));
+  masm_.bind(literals_start_);
+  for (const int64_t literal : literals_) masm_.emit64(static_cast<uint64_t>(literal));
+  for (SwitchTable& table : switch_tables_) {
+    masm_.bind(table.start);
+    for (const lir::Block* target : table.targets) masm_.emit_address64(label_of(*target));
+  }
+}
+
+}  // namespace bromo::optimizer::machine
