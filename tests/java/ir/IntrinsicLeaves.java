@@ -27,6 +27,12 @@ public class IntrinsicLeaves {
     // ir: intrinsic Math.sin, Math.cos, Math.tan, Math.exp, Math.log, Math.pow; 6 call_leaf; no call
     static double functions(double x) { return Math.sin(x) + Math.cos(x) + Math.tan(x) + Math.exp(x) + Math.log(x) + Math.pow(x, x); }
 
+    // ir: 1 mul double; no call_leaf
+    static double square(double x) { return Math.pow(x, 2); }
+
+    // ir: 1 sqrt; no call_leaf in hot blocks
+    static double root(double x) { return Math.pow(x, 0.5); }
+
     // ir: no call_leaf
     static void unusedResult(double x) { Math.sin(x); }
 
@@ -138,12 +144,16 @@ public class IntrinsicLeaves {
         for (int i = 0; i < ROUNDS; i++) {
             String text = texts[i % 4], word = texts[i / 4 % 4];
             unusedResult(i);
+            sum += Double.hashCode(square(i / 7.0)) + Double.hashCode(root(i / 7.0));
             rawMemory(Unsafe.getUnsafe(), bytes);
             sort(new int[] {i, 2}, new long[] {i, 2}, new float[] {i, 2}, new double[] {i, 2});
             sum += (long) functions(1 + i % 3) + bits(i, i) + arrays(bytes, other, chars) + compare(text, word) + findChar(text);
             sum += findText(text + word, word) + findText(text + word, text) + recode(text, chars) + recode(texts[2], chars);
             sum += widen(texts[0], texts[2]) + encode(texts[2], "abc".toCharArray(), bytes) + checksums(bytes, direct, new Adler32(), new CRC32(), new CRC32C());
             sum += bigIntegers(BigInteger.ONE.shiftLeft(70).setBit(0).add(BigInteger.valueOf(2 * i)));
+        }
+        for (double x : new double[] {2, 1e300, Double.MIN_VALUE, 0.0, -0.0, -3, 1 / 0.0, -1 / 0.0, Double.NaN}) {
+            System.out.println(square(x) + " " + root(x));
         }
         for (String algorithm : new String[] {"MD5", "SHA-1", "SHA-256", "SHA-512"}) sum += digest(algorithm);
         sum += crypt("AES/ECB/NoPadding", Cipher.ENCRYPT_MODE, null, 16) + crypt("AES/ECB/NoPadding", Cipher.DECRYPT_MODE, null, 16);

@@ -227,7 +227,9 @@ double log(double x) {
 }
 
 double pow(double base, double exponent) {
+  // The optimizer expands these two cases in line, and must give the same results.
   if (exponent == 2) return base * base;
+  if (exponent == 0.5 && base > 0) return std::sqrt(base);
   const bool is_ordinary = base > 0 && base < INFINITY && std::isfinite(exponent);
   return is_ordinary ? positive_power(base, exponent) : special_power(base, exponent);
 }

@@ -28,7 +28,8 @@ std::optional<Node*> emit_intrinsic(Parser& parser, Method& method, Arguments ar
   const Invocation call{parser, method, arguments};
   const GraphIntrinsic* intrinsic = find_graph_intrinsic(method);
   if (intrinsic == nullptr) return call_leaf_method(call, *codegen::find_leaf_method(method));
-  return parser.has_deoptimized(DeoptReason::kIntrinsic) ? kDeclined : intrinsic->emit(call);
+  if (intrinsic->can_fail && parser.has_deoptimized(DeoptReason::kIntrinsic)) return kDeclined;
+  return intrinsic->emit(call);
 }
 
 }  // namespace bromo::optimizer

@@ -43,6 +43,8 @@ struct Invocation {
 struct GraphIntrinsic {
   Intrinsic intrinsic;
   IntrinsicResult (*emit)(const Invocation& call);
+  // If not, the intrinsic is used even where another has failed at the same call site.
+  bool can_fail = true;
 };
 
 std::span<const GraphIntrinsic> array_intrinsics();

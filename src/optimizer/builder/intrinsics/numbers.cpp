@@ -63,6 +63,26 @@ IntrinsicResult fused_multiply_add(const Invocation& call) {
   return call.ir.emit(call.graph.new_node(Op::kFma, call[0]->type, call.arguments));
 }
 
+// Squares and square roots, as math::pow computes them. The Java method must never run instead, as
+// its last bit may differ.
+IntrinsicResult power(const Invocation& call) {
+  FlowBuilder& ir = call.ir;
+  Node* base = call[0];
+  const auto is_exponent = [&](double value) {
+    return call[1]->is_constant(std::bit_cast<int64_t>(value));
+  };
+  const auto by_leaf = [&] {
+    return *call_leaf_method(call, *codegen::find_leaf_method(call.method));
+  };
+  if (is_exponent(2)) return ir.binary(Op::kMul, base, base);
+  if (!is_exponent(0.5)) return by_leaf();
+  // The powers of -0.0 and of minus infinity are not their square roots.
+  ArenaVector<Exit> others{call.graph.arena};
+  ir.divert_unless({Condition::kGreater, base, call.graph.constant(Type::kDouble, 0)}, 0.99F,
+                   others);
+  return ir.join_with_others(ir.unary(Op::kSqrt, Type::kDouble, base), others, by_leaf);
+}
+
 IntrinsicResult rotate_right(const Invocation& call) {
   return call.ir.binary(Op::kRotateLeft, call[0], call.ir.unary(Op::kNeg, Type::kInt, call[1]));
 }
@@ -111,6 +131,7 @@ std::span<const GraphIntrinsic> number_intrinsics() {
       {Intrinsic::kRint, round<Rounding::kToNearestEven>},
       {Intrinsic::kSqrt, unary<Op::kSqrt>},
       {Intrinsic::kFma, fused_multiply_add},
+      {.intrinsic = Intrinsic::kPow, .emit = power, .can_fail = false},
       {Intrinsic::kMultiplyExact, multiply_exactly},
       {Intrinsic::kMultiplyHigh, binary<Op::kMulHigh>},
       {Intrinsic::kUnsignedMultiplyHigh, binary<Op::kUnsignedMulHigh>},
