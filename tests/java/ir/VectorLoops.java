@@ -37,6 +37,11 @@ public class VectorLoops {
         for (int i = to.length - 1; i >= 0; i--) to[i] = from[i] * 3;
     }
 
+    // ir: 1 vector_loop
+    static void longCounter(int[] to, long n) {
+        for (long i = 0; i < n; i++) to[(int) i] += 5;
+    }
+
     // ir: 1 vector_loop reduce add
     static int sum(int[] values) {
         int sum = 0;
@@ -75,6 +80,15 @@ public class VectorLoops {
         for (int i = 0; i < n; i++) memory.setAtIndex(ValueLayout.JAVA_INT, i, n);
     }
 
+    // ir: 1 vector_loop
+    static long segmentByOffset(MemorySegment memory, long end) {
+        long offset = 0;
+        for (; offset < end; offset += 4) {
+            memory.set(ValueLayout.JAVA_INT_UNALIGNED, offset, memory.get(ValueLayout.JAVA_INT_UNALIGNED, offset) * 3);
+        }
+        return offset;
+    }
+
     // ir: no vector_loop
     static double floatingSum(double[] values) {
         double sum = 0;
@@ -108,6 +122,7 @@ public class VectorLoops {
             counter(a);
             downwards(b, a);
             add(a, a, b);
+            longCounter(a, 100);
             bytes(bytes, i);
             convert(doubles, a);
             scaleAndAdd(doubles, doubles, 0.5);
@@ -115,6 +130,7 @@ public class VectorLoops {
             references(objects);
             for (int n = 0; n < 4; n++) fewTrips(a, n);
             segment(memory, 100);
+            sum += segmentByOffset(memory, 400) + memory.get(ValueLayout.JAVA_INT, 4 * i);
             sum += sum(a) + count(b) + span(b) + buffer(IntBuffer.wrap(b)) + (long) floatingSum(doubles);
         }
         System.out.println(sum + " " + Arrays.hashCode(bytes) + " " + memory.get(ValueLayout.JAVA_INT, 396));

@@ -27,6 +27,18 @@ void order_exit_test(Preheader& preheader) {
   preheader.emitter.known.learn_from_edge(counted->body);
 }
 
+// Replaces each `(int) i` by the new int counter, so that predication sees a linear index.
+void use_counter_for_casts(const Loop& loop, Node* counter) {
+  for (const Block* block : loop.blocks) {
+    for (Node* node : block->nodes()) {
+      if (node->is(Op::kConvert) && node->type == Type::kInt && node->input(0)->is(Op::kConvert) &&
+          node->input(0)->type == Type::kLong && node->input(0)->input(0) == counter) {
+        Graph::replace(node, counter);
+      }
+    }
+  }
+}
+
 // Counts with an int instead of a long, if both ends fit one.
 void narrow_counter(Preheader& preheader) {
   // Leaves room for the last step and a constant offset.
@@ -62,6 +74,7 @@ void narrow_counter(Preheader& preheader) {
   };
   replace_by_widened(wide_next, next, wide_next);
   replace_by_widened(wide, counter, wide->block->first_after_phis());
+  use_counter_for_casts(preheader.loop, counter);
 }
 
 }  // namespace

@@ -52,6 +52,16 @@ void normalize_select(VectorStep& step) {
   }
 }
 
+// The phi whose next value is `value`, or is converted to `value`, as for a `long` counter. Null if
+// none.
+Node* phi_that_takes(const StraightLoop& straight, const Node* value) {
+  const auto phi = std::ranges::find_if(straight.phis, [&](const Node* each) {
+    const Node* next = each->input(1);
+    return value == next || (value->is(Op::kConvert) && value->input(0) == next);
+  });
+  return phi == straight.phis.end() ? nullptr : *phi;
+}
+
 // Makes the program that does a loop's stores, and the reduction of `accumulator` unless that is
 // null.
 class Vectorizer {
@@ -247,9 +257,7 @@ class Vectorizer {
     bool is_enough = true;
     if (straight_.poll == nullptr) return true;
     straight_.poll->state->for_each_value([&](const Use& value) {
-      is_enough &= !loop_.contains(value.get()) ||
-                   std::ranges::any_of(straight_.phis,
-                                       [&](const Node* phi) { return phi->input(1) == value; });
+      is_enough &= !loop_.contains(value.get()) || phi_that_takes(straight_, value) != nullptr;
     });
     return is_enough;
   }
@@ -298,12 +306,12 @@ ArenaVector<Vectorizer*> plan_programs(Graph& graph, const StraightLoop& straigh
 
 // The poll's state names the values that the original's phis take next: see `poll_needs_only_phis`.
 void copy_poll(Emitter& emitter, const StraightLoop& straight) {
-  Node* poll = emitter.insert(emitter.graph.clone(*straight.poll));
+  Node* poll = emitter.graph.clone(*straight.poll);
   poll->state = emitter.graph.substituted(*poll->state, [&](Node* value) {
-    const auto phi = std::ranges::find_if(
-        straight.phis, [&](const Node* each) { return each->input(1) == value; });
-    return phi == straight.phis.end() ? value : MainLoop::phi_for(*phi)->input(1);
+    const Node* phi = phi_that_takes(straight, value);
+    return phi == nullptr ? value : emitter.convert(value->type, MainLoop::phi_for(phi)->input(1));
   });
+  emitter.insert(poll);
 }
 
 void vectorize(Emitter& emitter, const StraightLoop& straight,
