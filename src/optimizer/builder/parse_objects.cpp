@@ -1,5 +1,6 @@
 // Fields, arrays, type tests, allocation and monitors.
 #include "layout/objects/pinned_fields.h"
+#include "linker/tables/linkage.h"
 #include "linker/tables/well_known.h"
 #include "optimizer/builder/parser.h"
 #include "runtime/entry_points.h"
@@ -25,6 +26,17 @@ constexpr Access kStateOfClass{
     Location::kAny, offsetof(Class, state), ValueKind::kByte, 0, Ordering::kAcquireRelease,
     Barrier::kNone};
 
+constexpr Access kLinkageOfClass =
+    Access::at(Location::kImmutable, offsetof(Class, linkage), ValueKind::kInt);
+// Whether it names the current thread never changes during an activation: if it does, the
+// initialiser is below the activation on the stack, where it also pins a virtual thread.
+constexpr Access kInitializingThread =
+    Access::at(Location::kImmutable, offsetof(ClassLinkage, initializing_thread), ValueKind::kLong);
+
+bool is_initializer_of(const Method& method, const Class& type) {
+  return method.holder == &type && method.name->text() == "<clinit>";
+}
+
 bool is_referent(const Field& field) {
   return field.offset == kReferenceReferentOffset && !field.is_static() &&
          field.holder->kind == ClassKind::kReference;
@@ -41,12 +53,19 @@ Facts element_facts(const Facts& array) {
 
 // --- Classes
 
-// Code runs before a class that it uses is initialised only while the initialiser runs, which is
-// seldom long.
+// Code runs before a class that it uses is initialised only while the initialiser runs, and then
+// nearly always in the initialiser's thread.
 void Parser::ensure_initialized(Class& type) {
-  if (compilation.view.is_initialized(type)) return;
-  if (!has_deoptimized(DeoptReason::kUnresolved)) return deoptimize(DeoptReason::kUnresolved);
+  if (compilation.view.is_initialized(type) || is_initializer_of(*graph_.method, type)) return;
+  const bool may_speculate = !has_deoptimized(DeoptReason::kUnresolved);
+  if (may_speculate && !VmView::is_being_initialized(type))
+    return deoptimize(DeoptReason::kUnresolved);
   Node* link = compilation.assumptions.embed(type);
+  if (may_speculate) {
+    // The guard fails once the class is initialised, and the next compilation folds its constants.
+    Node* thread = ir_.load(kInitializingThread, ir_.load(kLinkageOfClass, link));
+    return guard({Condition::kEqual, thread, graph_.thread()}, DeoptReason::kUnresolved);
+  }
   const Fork fork = ir_.fork({Condition::kEqual, ir_.load(kStateOfClass, link),
                               graph_.int_constant(raw(ClassState::kInitialized))},
                              0.5F);

@@ -211,6 +211,10 @@ bool VmView::is_initialized(Class& type) {
   return true;
 }
 
+bool VmView::is_being_initialized(const Class& type) {
+  return load_relaxed(type.state) == ClassState::kInitializing;
+}
+
 bool VmView::has_dispatch_tables(const Class& type) {
   return load_acquire(type.state) != ClassState::kLoaded;
 }

@@ -67,6 +67,8 @@ class VmView : Immovable {
   Class* array_class_of(Class& component);
   Ref mirror_of(Class& type);
   bool is_initialized(Class& type);
+  // Only steers a speculation that the code checks, so the transcript needs no note of this.
+  static bool is_being_initialized(const Class& type);
   // What a class's dispatch tables select follows from the class's contents, so the transcript
   // needs no note of this.
   static bool has_dispatch_tables(const Class& type);
