@@ -80,6 +80,7 @@ bool build_methods(Class& type, const ClassParts& parts) {
   }
   type.linkage->method_keys = keys.data();
   type.linkage->itable_length = parts.vtable.itable_length;
+  type.linkage->redeclares_package_private = parts.vtable.redeclares_package_private;
   for (uint32_t index = 0; index < type.methods.size(); ++index) {
     Method& method = type.methods[index];
     declare_method(method, type, parts.file->methods[index]);

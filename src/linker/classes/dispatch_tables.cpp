@@ -3,6 +3,7 @@
 #include "linker/classes/dispatch_tables.h"
 
 #include <algorithm>
+#include <cstring>
 
 #include "classfile/descriptor.h"
 #include "classfile/version.h"
@@ -59,6 +60,11 @@ class VtablePlanner {
       if (other == nullptr || !is_overridable(other->access, signature.name)) continue;
       if ((is_visible(*other) || is_overridden_indirectly(*other)) && !is_shielded(*other)) {
         overridden_.push_back(other);
+      }
+      if (is_package_private(other->access)) {
+        plan_.redeclares_package_private = true;
+      } else if (!holder->linkage->redeclares_package_private) {
+        return;  // Every such method further up shares this one's slot.
       }
     }
   }
@@ -203,21 +209,29 @@ Throws<void> fill_itable(Thread& thread, Class& type, InterfaceMethods& interfac
   return {};
 }
 
-// Visits each method of the superclass's vtable that `type` replaces, with its replacement.
-template <typename Visit>
-void for_each_override(const Class& type, Visit visit) {
-  for (uint32_t index = 0; index < type.super->vtable_length; ++index) {
-    Method* inherited = type.super->vtable_slot(index);
-    if (type.vtable_slot(index) != inherited) visit(*inherited, *type.vtable_slot(index));
-  }
-}
-
 std::span<Link<Method>> near_vtable(const Class& type) {
   return {&type.vtable_slot(0), std::min(type.vtable_length, kNearVtableLength)};
 }
 
 std::span<Link<Method>> far_vtable(const Class& type) {
   return {type.far_vtable.get(), type.vtable_length - near_vtable(type).size()};
+}
+
+// Visits each method of the superclass's vtable that `type` replaces, with its replacement.
+template <typename Visit>
+void for_each_override(const Class& type, Visit visit) {
+  constexpr size_t kSlotsPerBlock = 32;  // Most blocks are inherited whole.
+  for (const auto part_of : {near_vtable, far_vtable}) {
+    const std::span<Link<Method>> inherited = part_of(*type.super);
+    const Link<Method>* own = part_of(type).data();
+    for (size_t first = 0; first < inherited.size(); first += kSlotsPerBlock) {
+      const size_t end = std::min(first + kSlotsPerBlock, inherited.size());
+      if (std::memcmp(&inherited[first], &own[first], (end - first) * sizeof *own) == 0) continue;
+      for (size_t index = first; index < end; ++index) {
+        if (own[index] != inherited[index]) visit(*inherited[index], *own[index]);
+      }
+    }
+  }
 }
 
 void set_flag(Thread& thread, uint32_t& word) { code::change_watched_word(thread, word, 1); }
@@ -228,6 +242,29 @@ void announce_concrete(Thread& thread, Class& super, Class& concrete) {
   code::update_watched_word(thread, super.concrete_subtype, [&](uint32_t known) {
     return known == 0 || known == link ? link : Class::kMany;
   });
+}
+
+// The walk ends at the first superclass from which on no word can change any more, so a deep class
+// visits only a few.
+void announce_to_supertypes(Thread& thread, Class& type) {
+  const auto announce_to = [&](Class* super) {
+    set_flag(thread, super->has_subtype);
+    if (!type.is_abstract()) announce_concrete(thread, *super, type);
+  };
+  std::ranges::for_each(type.linkage->all_interfaces, announce_to);
+  Class* first_settled = nullptr;
+  for (Class* super = type.super;
+       super != nullptr && !load_acquire(super->linkage->are_subtype_words_final);
+       super = super->super) {
+    announce_to(super);
+    if (!code::has_settled_at(super->concrete_subtype, Class::kMany)) {
+      first_settled = nullptr;
+    } else if (first_settled == nullptr) {
+      first_settled = super;
+    }
+  }
+  if (first_settled != nullptr)
+    store_release(first_settled->linkage->are_subtype_words_final, true);
 }
 
 void announce_interface_selections(Thread& thread, const SecondarySuper& entry) {
@@ -348,10 +385,7 @@ void announce_subtype(Thread& thread, Class& type) {
   if (type.is_interface()) return;
   if (!type.is_abstract()) announce_concrete(thread, type, type);
   if (type.super == nullptr) return;
-  for_each_supertype(type, [&](Class& super) {
-    set_flag(thread, super.has_subtype);
-    if (!type.is_abstract()) announce_concrete(thread, super, type);
-  });
+  announce_to_supertypes(thread, type);
   // What the superclass's methods override was announced with it.
   for_each_override(type, [&](Method& overridden, const Method& /*own*/) {
     set_flag(thread, overridden.is_overridden);

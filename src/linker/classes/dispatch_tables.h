@@ -20,6 +20,7 @@ struct VtablePlan {
   std::vector<uint16_t> dispatch_indices;  // For an interface, in its itable.
   std::vector<Slot> slots;                 // Those that differ from the superclass's.
   uint16_t itable_length = 0;
+  bool redeclares_package_private = false;  // See ClassLinkage.
 };
 
 // Overriding a final method is an IncompatibleClassChangeError.

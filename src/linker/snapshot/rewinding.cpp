@@ -135,6 +135,7 @@ class PoolRewinder {
 
 void forget_subtypes(Class& type) {
   for (Method& method : type.methods) method.is_overridden = 0;
+  type.linkage->are_subtype_words_final = false;
   // Arrays are always among their subtypes.
   if (&type == well_known.object || &type == well_known.cloneable ||
       &type == well_known.serializable) {

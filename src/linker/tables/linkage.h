@@ -36,7 +36,11 @@ struct ClassLinkage {
   uint32_t initialization_error;  // In the mirror's constants, or 0.
   // Why there is no `initialization_error`, if a lack of room is why.
   enum class Shortage : uint8_t { kNone, kHeap, kStack } initialization_shortage;
+  // Whether a superclass has a package-private method with the signature of one of its methods.
+  bool redeclares_package_private;
   uint16_t itable_length;
+  // This class and all its superclasses are known to have subtypes, and many that are concrete.
+  bool are_subtype_words_final;
   bool needs_verification;
   bool declares_instance_bodies;  // An interface that is initialised with its implementors.
 };
