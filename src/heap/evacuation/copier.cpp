@@ -60,6 +60,9 @@ bool remains_young(Ref survivor) {
 // An old Reference is strong here: it may be dead itself, and must then not be enqueued.
 [[gnu::noinline]] void Copier::scan_card(Address card) {
   effort_ -= kEffortOfCard;
+  constexpr size_t kLineBytes = 64;
+  for (Address line = card; line < card + kCardBytes; line += kLineBytes)
+    __builtin_prefetch(at_address<void>(line));
   for_each_run_in(card, card + kCardBytes, [&](std::span<Ref> slots) { find_tasks(slots); });
 }
 

@@ -33,8 +33,11 @@ struct UnmountedWaiter : Waiter, Immovable {
 
 void leave_queue(UnmountedWaiter& waiter, const ThreadRecord& thread) {
   if (std::exchange(waiter.has_left, true)) return;
-  WaitQueue queue{thread.awaited_object};
-  if (waiter.state != State::kWoken) queue.remove(waiter);
+  // A woken waiter has been taken out of the queue, and nobody else touches it again.
+  if (load_acquire(waiter.state) != State::kWoken) {
+    WaitQueue queue{thread.awaited_object};
+    if (waiter.state != State::kWoken) queue.remove(waiter);
+  }
   if (thread.is_waiting && waiter.state != State::kWaiting)
     waiter.sequel = Sequel::kEndNotifiedWait;
 }

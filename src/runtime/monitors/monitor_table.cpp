@@ -1,7 +1,8 @@
 // Keyed by identity hash, so nothing has to be rehashed when objects move.
 #include "runtime/monitors/monitor_table.h"
 
-#include <algorithm>
+#include <tsl/robin_map.h>
+
 #include <array>
 
 #include "base/mutex.h"
@@ -33,8 +34,7 @@ struct WaitQueue::Record {
   List& operator[](Line line) { return lines[raw(line)]; }
 
   Ref* object;
-  uint32_t hash;
-  Record* next;
+  Record* next;  // Of another object with the same hash.
   std::array<List, 3> lines{};
 };
 
@@ -44,31 +44,30 @@ struct WaitQueue::Shard {
     return shards[hash % kShardCount];
   }
 
-  Record*& bucket(uint32_t hash) { return buckets[(hash / kShardCount) & (buckets.size() - 1)]; }
+  Shard() { records.min_load_factor(0.1F); }
 
-  void link(Record& record) { record.next = std::exchange(bucket(record.hash), &record); }
-
-  void resize(size_t size) {
-    for (Record* record : std::exchange(buckets, std::vector<Record*>(size))) {
-      while (record != nullptr) link(*std::exchange(record, record->next));
-    }
+  Record* first(uint32_t hash) const {
+    const auto found = records.find(hash / kShardCount);
+    return found == records.end() ? nullptr : found->second;
   }
 
-  void add(Record& record) {
-    if (++count > buckets.size()) resize(2 * buckets.size());
-    link(record);
+  Record* add(uint32_t hash, Ref* object) {
+    Record*& first = records[hash / kShardCount];
+    return first = new Record{object, first};
   }
 
-  void remove(const Record& record) {
-    Record** link = &bucket(record.hash);
-    while (*link != &record) link = &(*link)->next;
-    *link = record.next;
-    if (--count < buckets.size() / 8) resize(buckets.size() / 2);
+  void remove(uint32_t hash, Record* record) {
+    const auto found = records.find(hash / kShardCount);
+    Record** link = &found.value();
+    while (*link != record) link = &(*link)->next;
+    *link = record->next;
+    if (found->second == nullptr) records.erase(found);
+    delete record;
   }
 
   Mutex mutex;
-  size_t count = 0;
-  std::vector<Record*> buckets{nullptr};
+  // The keys lie in the table, so a search touches no other object's record.
+  tsl::robin_map<uint32_t, Record*> records;
 };
 
 WaitQueue::WaitQueue(Ref object)
@@ -76,24 +75,20 @@ WaitQueue::WaitQueue(Ref object)
       hash_{static_cast<uint32_t>(heap::identity_hash(object))},
       shard_{Shard::of(hash_)} {
   shard_.mutex.lock();
-  record_ = shard_.bucket(hash_);
+  record_ = shard_.first(hash_);
   while (record_ != nullptr && Handle{record_->object}.peek() != object) record_ = record_->next;
 }
 
 WaitQueue::~WaitQueue() {
   if (record_ != nullptr && !has_entering() && (*record_)[Line::kWaiting].first == nullptr) {
-    shard_.remove(*record_);
     awaited_objects.remove(record_->object);
-    delete record_;
+    shard_.remove(hash_, record_);
   }
   shard_.mutex.unlock();
 }
 
 void WaitQueue::append(Waiter& waiter) {
-  if (record_ == nullptr) {
-    record_ = new Record{awaited_objects.add(object_), hash_};
-    shard_.add(*record_);
-  }
+  if (record_ == nullptr) record_ = shard_.add(hash_, awaited_objects.add(object_));
   List& list = (*record_)[line_of(waiter)];
   waiter.previous = list.last;
   waiter.next = nullptr;
