@@ -2,6 +2,7 @@
 //
 // A local reference is a slot of the thread's handle stack, which a native method's wrapper cuts
 // back when the method returns. Deleting one leaves a null slot for the next to use.
+#include <span>
 #include <vector>
 
 #include "api/jni/functions.h"
@@ -20,7 +21,8 @@ struct JniState {
 
   // Nothing tells this state that a native method has returned, so both lists may hold leftovers.
   std::vector<LocalFrame> local_frames;
-  std::vector<Ref*> deleted_slots;
+  std::vector<std::span<Ref>>
+      deleted_slots;  // In runs, since neighbours are mostly deleted in turn.
   Address anchor_of_deletions = 0;
 };
 
@@ -53,8 +55,10 @@ Ref* take_deleted_slot(Thread& thread) {
   JniState* state = thread.jni_state;
   if (state == nullptr || state->anchor_of_deletions != thread.anchor) return nullptr;
   while (!state->deleted_slots.empty()) {
-    Ref* slot = state->deleted_slots.back();
-    state->deleted_slots.pop_back();
+    std::span<Ref>& run = state->deleted_slots.back();
+    Ref* slot = &run.back();
+    run = run.first(run.size() - 1);
+    if (run.empty()) state->deleted_slots.pop_back();
     if (thread.has_handle(slot) && slot->is_null()) return slot;
   }
   return nullptr;
@@ -68,12 +72,17 @@ void delete_local(JNIEnv* env, jobject reference) {
   *slot = Ref{};
 
   JniState& state = state_of(thread);
-  if (state.anchor_of_deletions != thread.anchor ||
-      state.deleted_slots.size() >= thread.handle_depth()) {
-    state.deleted_slots.clear();
-    state.anchor_of_deletions = thread.anchor;
+  std::vector<std::span<Ref>>& runs = state.deleted_slots;
+  if (std::exchange(state.anchor_of_deletions, thread.anchor) != thread.anchor) runs.clear();
+  if (!runs.empty()) {
+    std::span<Ref>& run = runs.back();
+    if (slot == std::to_address(run.end()) || slot + 1 == run.data()) {
+      run = {std::min(slot, run.data()), run.size() + 1};
+      return;
+    }
+    if (runs.size() >= thread.handle_depth()) runs.clear();
   }
-  state.deleted_slots.push_back(slot);
+  runs.emplace_back(slot, 1);
 }
 
 jint ensure_local_capacity(JNIEnv* /*env*/, jint capacity) {
