@@ -2,14 +2,13 @@
 // both how often that happens and how deep or long the thread's work is, so their product would show.
 // sources: Scale.java
 import module java.base;
+import java.lang.management.ManagementFactory;
 
 class Stops {
     static final List<Scale.Dimension> DIMENSIONS = List.of(
             new Scale.Dimension("yields at each level", 300, depth -> () -> yields(depth, false)),
             new Scale.Dimension("yields under locks", 300, depth -> () -> yields(depth, true)),
-            // The collector's own threads do visit every frame, so only this thread's time counts.
-            new Scale.Dimension("pauses of a deep thread", 10_000, depth -> () -> allocateBelow(depth, depth),
-                    () -> Scale.THREADS.getCurrentThreadCpuTime()),
+            new Scale.Dimension("pauses of a deep thread", 10_000, depth -> () -> pausesBelow(depth, depth / 1_000), () -> Stops.pausedNanos),
             new Scale.Dimension("stops of a long copy", 100, count -> stops(count, bytes -> System.arraycopy(bytes, 0, bytes, 1, bytes.length - 1))),
             new Scale.Dimension("stops of a long hash", 100, count -> stops(count, bytes -> sink = Arrays.hashCode(bytes))),
             new Scale.Dimension("arenas beside a reader", 100, Stops::arenas));
@@ -36,12 +35,27 @@ class Stops {
         Thread.startVirtualThread(() -> { for (int i = 0; i < 200; i++) descent.accept(depth); }).join();
     }
 
-    /** Each frame holds an object, and each hundred of `count` fill the smallest eden. */
-    static int allocateBelow(int depth, int count) {
+    /** What collections have taken from the allocating thread. The collector's own threads do visit every frame. */
+    static long pausedNanos;
+
+    /** The CPU time of the longest step of allocation until the next collection has ended. */
+    static long longestStep() {
+        var young = ManagementFactory.getGarbageCollectorMXBeans().stream().filter(each -> each.getName().contains("Young")).findFirst().get();
+        long longest = 0;
+        for (long seen = young.getCollectionCount(); young.getCollectionCount() == seen;) {
+            long start = Scale.THREADS.getCurrentThreadCpuTime();
+            for (int i = 0; i < 20; i++) Scale.garbage = new byte[1000];
+            longest = Math.max(longest, Scale.THREADS.getCurrentThreadCpuTime() - start);
+        }
+        return longest;
+    }
+
+    /** Each frame holds an object. Each pause counts as the median one, since the longest steps also touch new memory. */
+    static int pausesBelow(int depth, int count) {
         int[] own = {depth};
         Scale.garbage = own;
-        if (depth > 0) return allocateBelow(depth - 1, count) + own[0];
-        for (int i = 0; i < 80 * count; i++) Scale.garbage = new byte[1000];
+        if (depth > 0) return pausesBelow(depth - 1, count) + own[0];
+        pausedNanos += count * LongStream.generate(Stops::longestStep).limit(count).sorted().toArray()[count / 2];
         return 0;
     }
 
