@@ -1,6 +1,7 @@
 """Times `bromo` on Bromo against `jhsdb jmap` on HotSpot, with the same program in both."""
 
 import argparse
+import os
 import re
 import struct
 import subprocess
@@ -12,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from running import BROMO
-from workspace import BASE_JDK, JDK
+from workspace import BASE_JDK, JDK, ROOT
 
 OBJECTS = 7_000_000
 RECORDING_BYTES = 25 << 20
@@ -21,14 +22,18 @@ RECORDING_BYTES = 25 << 20
 @dataclass
 class Cost:
     seconds: float
+    cpu_seconds: float
     private_mb: float  # The most that a look every few milliseconds saw.
     output: str
+
+    def __str__(self) -> str:
+        return f"{self.seconds:6.2f} s, {self.cpu_seconds:6.2f} s of CPU"
 
 
 def measure(*command: str | Path) -> Cost:
     private_kb = 0
     with tempfile.TemporaryFile("w+") as output:
-        start = time.monotonic()
+        start, earlier = time.monotonic(), os.times()
         with subprocess.Popen(command, stdout=output) as process:
             while process.poll() is None:
                 with suppress(OSError, IndexError):
@@ -36,10 +41,11 @@ def measure(*command: str | Path) -> Cost:
                     private_kb = max(private_kb, int(re.findall(r"RssAnon:\s+(\d+)", status)[0]))
                 time.sleep(0.005)
         seconds = time.monotonic() - start
+        cpu_seconds = sum(os.times()[2:4]) - sum(earlier[2:4])  # Of the children that have ended.
         if process.returncode != 0:
             raise SystemExit(f"{command} failed")
         output.seek(0)
-        return Cost(seconds, private_kb / 1024, output.read())
+        return Cost(seconds, cpu_seconds, private_kb / 1024, output.read())
 
 
 @contextmanager
@@ -69,7 +75,7 @@ def measure_bromo(folder: Path, objects: int) -> dict[str, Cost]:
     print(f"{objects:,} objects, {heap_mb:.0f} MB:")
     for name, cost in costs.items():
         share = cost.private_mb / heap_mb
-        print(f"  bromo {name:22}{cost.seconds:7.2f} s, private memory {share:.1%} of the heap")
+        print(f"  bromo {name:22}{cost}, private memory {share:.1%} of the heap")
     return costs
 
 
@@ -79,9 +85,9 @@ def measure_recordings(folder: Path, scale: int) -> None:
     record = (
         f"-J-XX:StartFlightRecording=filename={run},settings=profile,jdk.ExecutionSample#period=1ms"
     )
-    sources = Path(__file__).parents[1].glob("java/language/*.java")
+    sources = (ROOT / "examples").glob("*.java")
     javac: list[str | Path] = [BASE_JDK / "bin/javac", record, "-d", folder / "classes", *sources]
-    subprocess.run(javac, capture_output=True)
+    subprocess.run(javac, capture_output=True, check=True)
     chunk = bytearray(run.read_bytes())
     times = struct.Struct(">32xQQ")
     start, duration = times.unpack_from(chunk)
@@ -92,7 +98,7 @@ def measure_recordings(folder: Path, scale: int) -> None:
                 file.write(chunk)
         cost = measure(BROMO, "recording", long, page, "--force")
         print(
-            f"A recording of {size >> 20} MB: {cost.seconds:.2f} s,",
+            f"A recording of {size >> 20} MB: {cost},",
             f"private memory {cost.private_mb:.0f} MB,",
             f"a page of {page.stat().st_size / 2**20:.1f} MB",
         )
@@ -124,9 +130,10 @@ def main() -> None:
         if arguments.scale > 1:
             larger = measure_bromo(folder, OBJECTS * arguments.scale)
             print(
-                "  times as long:",
+                "  times as much CPU:",
                 ", ".join(
-                    f"{task} {larger[task].seconds / ours[task].seconds:.1f}" for task in ours
+                    f"{task} {larger[task].cpu_seconds / ours[task].cpu_seconds:.1f}"
+                    for task in ours
                 ),
             )
 
