@@ -34,12 +34,14 @@ class VtablePlanner {
     const uint16_t access = file_.methods[position].flags.bits;
     find_overridden(signature);
     uint32_t own_index = kNoDispatchIndex;
+    // A slot can be shared only if the same methods will override both. A package-private method
+    // that has been overridden by a wider one can be overridden from any package.
+    bool are_all_local = true;
     for (const Method* other : overridden_) {
       if (other->is_final()) return other;
       plan_.slots.push_back({other->dispatch_index, position});
-      // A slot can be shared only if the same methods will override both.
-      if (!is_package_private(access) ||
-          (is_package_private(other->access) && other->holder->package == &package_)) {
+      are_all_local &= is_package_private(other->access) && other->holder->package == &package_;
+      if (!is_package_private(access) || are_all_local) {
         own_index = std::min<uint32_t>(own_index, other->dispatch_index);
       }
     }
