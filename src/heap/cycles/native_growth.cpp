@@ -3,6 +3,7 @@
 #include <malloc.h>
 
 #include "heap/cycles/collector_state.h"
+#include "heap/heap.h"
 #include "heap/space/memory_limit.h"
 
 namespace bromo::heap {
@@ -40,9 +41,14 @@ int64_t NativeGrowth::check_if_due(Thread& thread) {
   // A large array counts as heap before it is touched, so one low reading means little.
   if (bytes < baseline_bytes_) baseline_bytes_ -= (baseline_bytes_ - bytes) / 16;
 
+  const uint64_t full_collections = last_collection(Collector::kFull).count;
+  const bool has_just_collected =
+      std::exchange(full_collections_, full_collections) != full_collections;
   if (awaited_cycle_ == 0 &&
       bytes > baseline_bytes_ + std::max(kLeastGrowthBytes, baseline_bytes_ / 4)) {
-    awaited_cycle_ = gc.old_cycle.begun_count() + 1;
+    // A full collection has found the dead owners as well as a cycle would.
+    are_cleaners_running_ = has_just_collected;
+    if (!has_just_collected) awaited_cycle_ = gc.old_cycle.begun_count() + 1;
   }
   if (gc.old_cycle.begun_count() < awaited_cycle_) {
     gc.old_cycle.request(Cause::kExternalResources);

@@ -16,7 +16,8 @@ class NativeGrowth {
  private:
   size_t baseline_bytes_ = 0;  // What the process needed outside the heap after the last cycle.
   size_t last_bytes_ = 0;
-  uint64_t awaited_cycle_ = 0;  // 0 unless one has been asked for.
+  uint64_t awaited_cycle_ = 0;     // 0 unless one has been asked for.
+  uint64_t full_collections_ = 0;  // Until the last check.
   bool are_cleaners_running_ = false;
   int64_t next_check_ = 0;
 };
