@@ -30,9 +30,9 @@ inline uint32_t outer_lock_count(Address entry_fp) {
   return TemplateFrame::at(entry_fp).lock_mark / sizeof(LockEntry);
 }
 
-// Its StackChunk. Null before its first suspension.
+// The continuation's StackChunk. Null before its first suspension.
 Ref chunk_of(Ref continuation);
-// That of the innermost continuation.
+// The innermost continuation's chunk, which is made if need be.
 Throws<Handle> ensure_chunk(Thread& thread);
 
 // None of these three reaches a safepoint. The thread is the caller, or is stopped.
@@ -55,16 +55,16 @@ inline const Resumption* return_from_native_frame(Thread& thread, const Resumpti
   return &thread.resumption;
 }
 
-// Continues there, if anywhere. The C++ frames that it abandons hold nothing to destroy.
+// Continues at the resumption, if any. The C++ frames that it abandons hold nothing to destroy.
 void resume_if_suspended(Thread& thread, const Resumption* resumption);
 
-// Null outside any.
+// Null outside any continuation.
 Ref innermost_continuation(const Thread& thread);
-// Whether it has been suspended at some time, and has not ended.
+// Whether the continuation has been suspended at some time, and has not ended.
 bool has_frames(Ref continuation);
-// Null unless it is suspended throughout. It may be resumed at any time afterwards.
+// Null unless the continuation stays suspended during the copy. It may be resumed at any time.
 std::unique_ptr<StackCopy> copy_frozen_stack(Ref continuation);
-// What `freeze` was given; null if it is not suspended. Only whoever is to resume it may ask.
+// What `freeze` was given; null if the continuation runs. Only the thread that resumes it may ask.
 void* frozen_waiter(Ref continuation);
 // How many continuations the thread is in, out to the innermost of `scope`; 0 if there is none.
 size_t depth_of_scope(const Thread& thread, Ref scope);

@@ -19,15 +19,15 @@ constinit heap::RootTable unmounted_threads{"virtual threads at monitors",
                                             heap::RootStrength::kStrong};
 
 // What is left to do once the monitor has been taken.
-enum class Sequel : uint8_t { kPushLock, kEndNotifiedWait, kEndOtherWait };
+enum class Completion : uint8_t { kPushLock, kEndNotifiedWait, kEndOtherWait };
 
 struct UnmountedWaiter : Waiter, Immovable {
-  UnmountedWaiter(const Thread& thread, State initial, Sequel then)
+  UnmountedWaiter(const Thread& thread, State initial, Completion then)
       : Waiter{.state = initial, .virtual_thread = unmounted_threads.add(thread.current_thread)},
-        sequel{then} {}
+        completion{then} {}
   ~UnmountedWaiter() { unmounted_threads.remove(virtual_thread); }
 
-  Sequel sequel;
+  Completion completion;
   bool has_left = false;
 };
 
@@ -35,11 +35,11 @@ void leave_queue(UnmountedWaiter& waiter, const ThreadRecord& thread) {
   if (std::exchange(waiter.has_left, true)) return;
   // A woken waiter has been taken out of the queue, and nobody else touches it again.
   if (load_acquire(waiter.state) != State::kWoken) {
-    WaitQueue queue{thread.awaited_object};
+    MonitorQueues queue{thread.awaited_object};
     if (waiter.state != State::kWoken) queue.remove(waiter);
   }
   if (thread.is_waiting && waiter.state != State::kWaiting)
-    waiter.sequel = Sequel::kEndNotifiedWait;
+    waiter.completion = Completion::kEndNotifiedWait;
 }
 
 bool can_unmount(Thread& thread, Suspension& suspension) {
@@ -71,35 +71,35 @@ class Unmounting : public Suspension {
   bool is_watched_;
 };
 
-void run_sequel(Thread& thread, Handle object, Sequel sequel) {
-  if (sequel == Sequel::kPushLock) {
+void complete(Thread& thread, Handle object, Completion completion) {
+  if (completion == Completion::kPushLock) {
     thread.push_lock({object.peek(), 0});
     return announce_monitor(thread, MonitorEvent::kEntered, object, 0);
   }
-  const bool is_unnotified = sequel == Sequel::kEndOtherWait;
+  const bool is_unnotified = completion == Completion::kEndOtherWait;
   announce_monitor(thread, MonitorEvent::kWaited, object, is_unnotified && !is_interrupted(thread));
   if (is_unnotified && take_interrupt(thread)) {
     static_cast<void>(thread.raise(Error::kInterrupted));
   }
 }
 
-// Null once the thread has the monitor that it awaits, and the sequel has run.
-const Resumption* acquire_or_unmount(Thread& thread, bool leaves_others, Sequel sequel) {
+// Null once the thread has the monitor that it awaits, and the completion has run.
+const Resumption* acquire_or_unmount(Thread& thread, bool has_successors, Completion completion) {
   const HandleScope scope{thread};
   const Handle object = thread.handle(thread.awaited_object);
-  while (!try_acquire(object.peek(), leaves_others)) {
+  while (!try_acquire(object.peek(), has_successors)) {
     const HandleScope attempt{thread};
     Unmounting suspension{thread};
     if (!can_unmount(thread, suspension)) {
-      acquire_awaited(thread, leaves_others);
-      run_sequel(thread, object, sequel);
+      acquire_awaited(thread, has_successors);
+      complete(thread, object, completion);
       return nullptr;
     }
     UnmountedWaiter* waiter = nullptr;
     {
-      WaitQueue queue{object.peek()};
+      MonitorQueues queue{object.peek()};
       if (!inflate(object.peek())) continue;
-      waiter = new UnmountedWaiter{thread, State::kEntering, sequel};
+      waiter = new UnmountedWaiter{thread, State::kEntering, completion};
       queue.append(*waiter);
     }
     mark_blocking(thread.current_thread);
@@ -107,7 +107,7 @@ const Resumption* acquire_or_unmount(Thread& thread, bool leaves_others, Sequel 
   }
   yield_while_suspended(thread);
   thread.awaited_object = {};
-  run_sequel(thread, object, sequel);
+  complete(thread, object, completion);
   return nullptr;
 }
 
@@ -119,7 +119,7 @@ const Resumption* enter_or_unmount(Thread& thread, Ref object) {
     }
     thread.awaited_object = object;
     announce_monitor(thread, MonitorEvent::kContended, Handle{&thread.awaited_object}, 0);
-    return acquire_or_unmount(thread, false, Sequel::kPushLock);
+    return acquire_or_unmount(thread, false, Completion::kPushLock);
   }
   const HandleScope scope{thread};
   enter_monitor(thread, thread.handle(object));
@@ -135,11 +135,11 @@ const Resumption* wait_or_unmount(Thread& thread, Ref bare_object, int64_t milli
       !is_interrupted(thread)) {
     Unmounting suspension{thread};
     if (can_unmount(thread, suspension)) {
-      auto* waiter = new UnmountedWaiter{thread, State::kWaiting, Sequel::kEndOtherWait};
+      auto* waiter = new UnmountedWaiter{thread, State::kWaiting, Completion::kEndOtherWait};
       mark_waiting(thread.current_thread, millis);
       thread.awaited_object = object.peek();
       thread.is_waiting = true;
-      WaitQueue{object.peek()}.append(*waiter);
+      MonitorQueues{object.peek()}.append(*waiter);
       release(object.peek());
       return suspension.announce_and_freeze(thread, waiter);
     }
@@ -152,11 +152,11 @@ const Resumption* wait_or_unmount(Thread& thread, Ref bare_object, int64_t milli
 const Resumption* retry_after_mounting(Thread& thread, UnmountedWaiter* waiter) {
   announce(thread, VirtualThreadStep::kMounted);
   leave_queue(*waiter, thread);
-  const Sequel sequel = waiter->sequel;
-  const bool leaves_others = waiter->leaves_others;
+  const Completion completion = waiter->completion;
+  const bool has_successors = waiter->has_successors;
   delete waiter;
   thread.is_waiting = false;
-  return acquire_or_unmount(thread, leaves_others, sequel);
+  return acquire_or_unmount(thread, has_successors, completion);
 }
 
 }  // namespace
@@ -167,7 +167,7 @@ void let_other_waiters_pass(Ref virtual_thread) {
   if (waiter == nullptr) return;
   const auto stack = copy_frozen_stack(continuation);
   leave_queue(*waiter, stack->thread());
-  if (std::exchange(waiter->leaves_others, false)) see_to_others(stack->thread().awaited_object);
+  if (std::exchange(waiter->has_successors, false)) wake_successor(stack->thread().awaited_object);
 }
 
 void monitor_enter(Thread* thread, RefBits object) {

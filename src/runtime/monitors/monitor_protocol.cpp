@@ -12,7 +12,7 @@
 namespace bromo::runtime {
 namespace {
 
-using Line = WaitQueue::Line;
+using Kind = MonitorQueues::Kind;
 using State = Waiter::State;
 
 // Each round pauses twice as long as the one before, so that the owner keeps the cache line.
@@ -35,29 +35,29 @@ bool change_lock_state(Ref object, LockState from, LockState to) {
 }
 
 // The waiter may be gone after this.
-void mark_woken(Waiter& waiter, bool leaves_others) {
-  waiter.leaves_others = leaves_others;
+void mark_woken(Waiter& waiter, bool has_successors) {
+  waiter.has_successors = has_successors;
   store_release(waiter.state, State::kWoken);
 }
 
-void take_awaited(Thread& thread, bool leaves_others) {
-  while (!try_acquire(thread.awaited_object, leaves_others)) {
+void take_awaited(Thread& thread, bool has_successors) {
+  while (!try_acquire(thread.awaited_object, has_successors)) {
     Waiter waiter{&thread, State::kEntering};
     {
-      WaitQueue queue{thread.awaited_object};
+      MonitorQueues queue{thread.awaited_object};
       if (!inflate(thread.awaited_object)) continue;
       queue.append(waiter);
     }
     const JavaStatusScope status{thread, JavaThreadStatus::kBlocked};
     sleep_until_woken(thread, waiter);
-    leaves_others = waiter.leaves_others;
+    has_successors = waiter.has_successors;
   }
 }
 
 }  // namespace
 
-bool try_acquire(Ref object, bool leaves_others) {
-  const LockState state = leaves_others ? LockState::kInflated : LockState::kHeld;
+bool try_acquire(Ref object, bool has_successors) {
+  const LockState state = has_successors ? LockState::kInflated : LockState::kHeld;
   if (change_lock_state(object, LockState::kFree, state)) return true;
   if (options().processor_count == 1) return false;
   uint8_t& credit = spin_credit(object);
@@ -87,8 +87,8 @@ void sleep_until_woken(Thread& thread, const Waiter& waiter) {
   while (load_acquire(waiter.state) != State::kWoken) thread.wakeup.park(os::kNoDeadline);
 }
 
-void acquire_awaited(Thread& thread, bool leaves_others) {
-  take_awaited(thread, leaves_others);
+void acquire_awaited(Thread& thread, bool has_successors) {
+  take_awaited(thread, has_successors);
   yield_while_suspended(thread);
   thread.awaited_object = {};
 }
@@ -104,18 +104,18 @@ void yield_while_suspended(Thread& thread) {
   }
 }
 
-// It wakes the first of each line. An unmounted thread alone might never run, if every carrier is
-// asleep in the other line; and that line alone could starve it.
+// A release wakes the first of each queue. An unmounted thread alone might never run, if every
+// carrier is asleep in the other queue; and that queue alone could starve it.
 void release(Ref object) {
   if (change_lock_state(object, LockState::kHeld, LockState::kFree)) return;
   notify_recorder(recorder_hooks.monitor_releasing, object);
   Thread* sleeper = nullptr;
   Ref virtual_thread;
   {
-    WaitQueue queue{object};
+    MonitorQueues queue{object};
     BROMO_CHECK(change_lock_state(object, LockState::kInflated, LockState::kFree));
-    Waiter* mounted = queue.take_first(Line::kEntering);
-    Waiter* unmounted = queue.take_first(Line::kEnteringUnmounted);
+    Waiter* mounted = queue.take_first(Kind::kEntry);
+    Waiter* unmounted = queue.take_first(Kind::kUnmountedEntry);
     if (mounted != nullptr) {
       sleeper = mounted->thread;
       mark_woken(*mounted, queue.has_entering());
@@ -130,9 +130,9 @@ void release(Ref object) {
 }
 
 // Whoever holds it then releases it through the queue.
-void see_to_others(Ref object) {
+void wake_successor(Ref object) {
   while (!change_lock_state(object, LockState::kFree, LockState::kInflated)) {
-    const WaitQueue queue{object};
+    const MonitorQueues queue{object};
     if (inflate(object)) return;
   }
   release(object);

@@ -21,24 +21,24 @@ struct List {
   Waiter* last = nullptr;
 };
 
-WaitQueue::Line line_of(const Waiter& waiter) {
-  using enum WaitQueue::Line;
-  if (waiter.state == Waiter::State::kWaiting) return kWaiting;
-  return waiter.thread != nullptr ? kEntering : kEnteringUnmounted;
+MonitorQueues::Kind kind_of_queue(const Waiter& waiter) {
+  using enum MonitorQueues::Kind;
+  if (waiter.state == Waiter::State::kWaiting) return kWaitSet;
+  return waiter.thread != nullptr ? kEntry : kUnmountedEntry;
 }
 
 }  // namespace
 
-// It exists only while one of its lines has a waiter.
-struct WaitQueue::Record {
-  List& operator[](Line line) { return lines[raw(line)]; }
+// A record exists only while one of its queues has a waiter.
+struct MonitorQueues::Record {
+  List& operator[](Kind kind) { return queues[raw(kind)]; }
 
   Ref* object;
   Record* next;  // Of another object with the same hash.
-  std::array<List, 3> lines{};
+  std::array<List, 3> queues{};
 };
 
-struct WaitQueue::Shard {
+struct MonitorQueues::Shard {
   static Shard& of(uint32_t hash) {
     static auto* const shards = new Shard[kShardCount];
     return shards[hash % kShardCount];
@@ -70,7 +70,7 @@ struct WaitQueue::Shard {
   tsl::robin_map<uint32_t, Record*> records;
 };
 
-WaitQueue::WaitQueue(Ref object)
+MonitorQueues::MonitorQueues(Ref object)
     : object_{object},
       hash_{static_cast<uint32_t>(heap::identity_hash(object))},
       shard_{Shard::of(hash_)} {
@@ -79,38 +79,38 @@ WaitQueue::WaitQueue(Ref object)
   while (record_ != nullptr && Handle{record_->object}.peek() != object) record_ = record_->next;
 }
 
-WaitQueue::~WaitQueue() {
-  if (record_ != nullptr && !has_entering() && (*record_)[Line::kWaiting].first == nullptr) {
+MonitorQueues::~MonitorQueues() {
+  if (record_ != nullptr && !has_entering() && (*record_)[Kind::kWaitSet].first == nullptr) {
     awaited_objects.remove(record_->object);
     shard_.remove(hash_, record_);
   }
   shard_.mutex.unlock();
 }
 
-void WaitQueue::append(Waiter& waiter) {
+void MonitorQueues::append(Waiter& waiter) {
   if (record_ == nullptr) record_ = shard_.add(hash_, awaited_objects.add(object_));
-  List& list = (*record_)[line_of(waiter)];
+  List& list = (*record_)[kind_of_queue(waiter)];
   waiter.previous = list.last;
   waiter.next = nullptr;
   (list.last == nullptr ? list.first : list.last->next) = &waiter;
   list.last = &waiter;
 }
 
-void WaitQueue::remove(Waiter& waiter) {
-  List& list = (*record_)[line_of(waiter)];
+void MonitorQueues::remove(Waiter& waiter) {
+  List& list = (*record_)[kind_of_queue(waiter)];
   (waiter.previous == nullptr ? list.first : waiter.previous->next) = waiter.next;
   (waiter.next == nullptr ? list.last : waiter.next->previous) = waiter.previous;
 }
 
-Waiter* WaitQueue::take_first(Line line) {
-  Waiter* first = record_ == nullptr ? nullptr : (*record_)[line].first;
+Waiter* MonitorQueues::take_first(Kind kind) {
+  Waiter* first = record_ == nullptr ? nullptr : (*record_)[kind].first;
   if (first != nullptr) remove(*first);
   return first;
 }
 
-bool WaitQueue::has_entering() const {
-  return record_ != nullptr && ((*record_)[Line::kEntering].first != nullptr ||
-                                (*record_)[Line::kEnteringUnmounted].first != nullptr);
+bool MonitorQueues::has_entering() const {
+  return record_ != nullptr && ((*record_)[Kind::kEntry].first != nullptr ||
+                                (*record_)[Kind::kUnmountedEntry].first != nullptr);
 }
 
 }  // namespace bromo::runtime

@@ -9,28 +9,28 @@ namespace bromo::runtime {
 struct Waiter {
   enum class State : uint8_t { kWaiting, kEntering, kWoken };
 
-  Thread* thread;  // Null if it is unmounted.
+  Thread* thread;  // Null for an unmounted virtual thread.
   State state;
   // Set when it is woken: others still want to enter, and it must see that they are woken in turn.
-  bool leaves_others = false;
+  bool has_successors = false;
   Ref* virtual_thread = nullptr;  // A root, if it is unmounted.
   Waiter* previous = nullptr;
   Waiter* next = nullptr;
 };
 
 // The waiters of one object, locked for as long as this lasts. Each operation takes constant time.
-class WaitQueue : Immovable {
+class MonitorQueues : Immovable {
  public:
-  // A waiter's state and thread say which line it is in.
-  enum class Line : uint8_t { kWaiting, kEntering, kEnteringUnmounted };
+  // A waiter's state and thread say which queue it is in.
+  enum class Kind : uint8_t { kWaitSet, kEntry, kUnmountedEntry };
 
-  explicit WaitQueue(Ref object);
-  ~WaitQueue();
+  explicit MonitorQueues(Ref object);
+  ~MonitorQueues();
 
   void append(Waiter& waiter);
   void remove(Waiter& waiter);
-  // Removes the oldest in the line; null if it is empty.
-  Waiter* take_first(Line line);
+  // Removes the oldest in the queue; null if it is empty.
+  Waiter* take_first(Kind kind);
   bool has_entering() const;
 
  private:

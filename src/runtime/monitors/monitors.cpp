@@ -16,7 +16,7 @@ namespace {
 
 using State = Waiter::State;
 
-// Returns whether it had to wait.
+// Returns whether the thread had to wait.
 bool acquire(Thread& thread, Handle object) {
   if (try_acquire(object.peek(), false)) return false;
   thread.awaited_object = object.peek();
@@ -53,7 +53,7 @@ Thrown raise_not_owner(Thread& thread) {
   return thread.raise(Error::kIllegalMonitorState, "current thread is not owner");
 }
 
-// Returns whether it was notified. In that case it has also been woken to enter.
+// Returns whether the thread was notified, in which case it has also been woken to enter.
 bool await_notification(Thread& thread, Waiter& waiter, int64_t deadline) {
   bool has_time = true;
   while (has_time && load_acquire(waiter.state) == State::kWaiting && !is_interrupted(thread)) {
@@ -61,7 +61,7 @@ bool await_notification(Thread& thread, Waiter& waiter, int64_t deadline) {
     has_time = thread.wakeup.park(deadline);
   }
   {
-    WaitQueue queue{thread.awaited_object};
+    MonitorQueues queue{thread.awaited_object};
     if (waiter.state == State::kWaiting) {
       queue.remove(waiter);
       return false;
@@ -161,12 +161,12 @@ Throws<void> wait_on_monitor(Thread& thread, Handle object, int64_t millis) {
         thread, millis == 0 ? JavaThreadStatus::kWaiting : JavaThreadStatus::kTimedWaiting};
     thread.awaited_object = object.peek();
     thread.is_waiting = true;
-    WaitQueue{object.peek()}.append(waiter);
+    MonitorQueues{object.peek()}.append(waiter);
     release(object.peek());
     was_notified = await_notification(thread, waiter, deadline);
     thread.is_waiting = false;
   }
-  acquire_awaited(thread, waiter.leaves_others);
+  acquire_awaited(thread, waiter.has_successors);
   announce_monitor(thread, MonitorEvent::kWaited, object, !was_notified && !is_interrupted(thread));
   if (!was_notified && take_interrupt(thread)) return thread.raise(Error::kInterrupted);
   return {};
@@ -179,8 +179,8 @@ Throws<void> notify_monitor(Thread& thread, Handle object, bool all) {
   if (load_relaxed(ref.header()).hash_state() == HashState::kNone)
     return {};  // Nobody ever waited.
   uint32_t count = 0;
-  WaitQueue queue{ref};
-  while (Waiter* waiter = queue.take_first(WaitQueue::Line::kWaiting)) {
+  MonitorQueues queue{ref};
+  while (Waiter* waiter = queue.take_first(MonitorQueues::Kind::kWaitSet)) {
     inflate(ref);
     if (waiter->thread != nullptr) {
       mark_blocked(*waiter->thread);

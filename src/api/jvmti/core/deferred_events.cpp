@@ -31,7 +31,7 @@ struct CodeEvent {
   HeldValue mirror{};  // Keeps `method` valid.
 };
 
-struct Backlog {
+struct EventQueue {
   Mutex mutex;
   std::vector<CodeEvent> events;
   std::unordered_set<const void*> announced;  // The code whose unloading is worth an event.
@@ -44,12 +44,12 @@ struct Backlog {
   Parker arrival;
 };
 
-Backlog& backlog() {
-  static auto* const instance = new Backlog;
+EventQueue& event_queue() {
+  static auto* const instance = new EventQueue;
   return *instance;
 }
 
-// The caller holds the backlog's lock. Nothing if the code's class is dying.
+// The caller holds the event_queue's lock. Nothing if the code's class is dying.
 std::optional<CodeEvent> describe(const Code& code) {
   CodeEvent event{JVMTI_EVENT_DYNAMIC_CODE_GENERATED, code.instructions.data(),
                   static_cast<jint>(code.instructions.size())};
@@ -66,7 +66,7 @@ std::optional<CodeEvent> describe(const Code& code) {
     while (scope->caller != Scope::kOutermost) scope = &code.scopes[scope->caller];
     event.locations.push_back({&code.instructions[site.pc_offset], scope->bci});
   }
-  backlog().announced.insert(event.start);
+  event_queue().announced.insert(event.start);
   return event;
 }
 
@@ -90,8 +90,8 @@ void post_code_event(Thread& thread, const CodeEvent& event, const Environment* 
 void post_code_events(Thread& thread) {
   std::vector<CodeEvent> events;
   {
-    const MutexLock lock{backlog().mutex};
-    events.swap(backlog().events);
+    const MutexLock lock{event_queue().mutex};
+    events.swap(event_queue().events);
   }
   for (const CodeEvent& event : events) post_code_event(thread, event);
 }
@@ -99,8 +99,8 @@ void post_code_events(Thread& thread) {
 void post_unloaded_classes(Thread& thread) {
   std::vector<std::string> names;
   {
-    const MutexLock lock{backlog().mutex};
-    names.swap(backlog().unloaded_classes);
+    const MutexLock lock{event_queue().mutex};
+    names.swap(event_queue().unloaded_classes);
   }
   for (const std::string& name : names)
     post_extension<const char*>(thread, kClassUnloadEvent, name.c_str());
@@ -120,11 +120,11 @@ bool post_one_freed_tag(Thread& thread, Environment& env) {
 }
 
 void post_freed_tags_unless_forced(Thread& thread) {
-  const bool has_news = take_news_of_freed_objects();
+  const bool have_died = have_tagged_objects_died();
   for_each_environment([&](Environment& env) {
     if (!wants_freed_tags(thread, env)) return;
-    if (has_news) env.tags->find_freed();
-    while (load_acquire(backlog().forced_collections) == 0 && post_one_freed_tag(thread, env)) {
+    if (have_died) env.tags->find_freed();
+    while (load_acquire(event_queue().forced_collections) == 0 && post_one_freed_tag(thread, env)) {
     }
   });
 }
@@ -139,7 +139,7 @@ void serve(Thread& thread) {
     post_unloaded_classes(thread);
     post_freed_tags_unless_forced(thread);
     const BlockedScope blocked{thread};
-    backlog().arrival.park(os::kNoDeadline);
+    event_queue().arrival.park(os::kNoDeadline);
   }
 }
 
@@ -154,7 +154,7 @@ void post_in_collection(CallbackSlot<void(jvmtiEnv*)> slot) {
 // The world is stopped, so no code comes or goes.
 std::vector<CodeEvent> describe_all_code(bool of_methods) {
   std::vector<CodeEvent> events;
-  const MutexLock lock{backlog().mutex};
+  const MutexLock lock{event_queue().mutex};
   for (Address pc = address_space.code_space;
        pc < address_space.code_space + committed_bytes(Space::kCode);) {
     const Code* code = code_at(pc);
@@ -188,11 +188,11 @@ void start_deferred_events(Thread& thread) {
                                  bit(JVMTI_EVENT_COMPILED_METHOD_UNLOAD) |
                                  bit(JVMTI_EVENT_DYNAMIC_CODE_GENERATED);
   if ((wanted_events() & kDeferred) == 0 || vm_phase() != Phase::kLive ||
-      atomic_exchange(backlog().has_thread, true))
+      atomic_exchange(event_queue().has_thread, true))
     return;
   if (runtime::start_service_thread(thread, "Agent Events", serve)) return;
   thread.pending_exception = {};
-  store_release(backlog().has_thread, false);
+  store_release(event_queue().has_thread, false);
 }
 
 void post_deferred_events(Thread& thread) {
@@ -209,11 +209,11 @@ void post_freed_tags(Thread& thread, Environment& env) {
 }
 
 void collect_and_post_freed_tags(Thread& thread) {
-  fetch_add(backlog().forced_collections, 1);
+  fetch_add(event_queue().forced_collections, 1);
   heap::collect(thread, heap::Cause::kExplicit);
   post_all_freed_tags(thread);
-  fetch_add(backlog().forced_collections, -1);
-  backlog().arrival.unpark();
+  fetch_add(event_queue().forced_collections, -1);
+  event_queue().arrival.unpark();
 }
 
 void on_collection_started() { post_in_collection(&Callbacks::GarbageCollectionStart); }
@@ -221,28 +221,28 @@ void on_collection_started() { post_in_collection(&Callbacks::GarbageCollectionS
 void on_collection_finished() {
   post_in_collection(&Callbacks::GarbageCollectionFinish);
 
-  backlog().arrival.unpark();
+  event_queue().arrival.unpark();
 }
 
 void on_class_unloading(const Class& type) {
-  const MutexLock lock{backlog().mutex};
-  backlog().unloaded_classes.emplace_back(type.name->text());
-  backlog().arrival.unpark();
+  const MutexLock lock{event_queue().mutex};
+  event_queue().unloaded_classes.emplace_back(type.name->text());
+  event_queue().arrival.unpark();
 }
 
 void on_code_installed(const Code& code) {
-  const MutexLock lock{backlog().mutex};
+  const MutexLock lock{event_queue().mutex};
   if (std::optional<CodeEvent> event = describe(code))
-    backlog().events.push_back(std::move(*event));
-  backlog().arrival.unpark();
+    event_queue().events.push_back(std::move(*event));
+  event_queue().arrival.unpark();
 }
 
 void on_code_freed(const Code& code) {
-  const MutexLock lock{backlog().mutex};
-  if (backlog().announced.erase(code.instructions.data()) == 0) return;
-  backlog().events.push_back(
+  const MutexLock lock{event_queue().mutex};
+  if (event_queue().announced.erase(code.instructions.data()) == 0) return;
+  event_queue().events.push_back(
       {JVMTI_EVENT_COMPILED_METHOD_UNLOAD, code.instructions.data(), 0, method_id(*code.method)});
-  backlog().arrival.unpark();
+  event_queue().arrival.unpark();
 }
 
 void add_code_event_functions(FunctionTable& table) {

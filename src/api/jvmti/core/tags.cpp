@@ -137,7 +137,7 @@ void TagTable::clear() {
   freed_.clear();
 }
 
-bool take_news_of_freed_objects() { return tagged_objects.take_cleared_count() != 0; }
+bool have_tagged_objects_died() { return tagged_objects.take_cleared_count() != 0; }
 
 jlong reported_size(Ref object) {
   return static_cast<jlong>(object_size(payload_end(object, class_of(object)), false));

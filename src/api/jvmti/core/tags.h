@@ -44,7 +44,7 @@ class TagTable : Immovable {
 };
 
 // Whether the collector has dropped any tagged object since the last call.
-bool take_news_of_freed_objects();
+bool have_tagged_objects_died();
 
 // What GetObjectSize gives. It leaves out a stored hash, so it never changes.
 jlong reported_size(Ref object);
