@@ -55,6 +55,7 @@ public class Leaking {
                 for (var local : locals) local.set(new Scratch(new byte[1000]));
             });
             case "direct" -> {
+                Object.class.getResourceAsStream("Object.class").close();  // It maps the modules file.
                 for (int i = 0; i < 30; i++) BUFFERS.add(ByteBuffer.allocateDirect(1 << 20));
                 for (ByteBuffer buffer : BUFFERS) SLICES.add(buffer.slice());
             }

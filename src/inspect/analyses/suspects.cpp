@@ -121,9 +121,24 @@ class SuspectSearch {
     return graph_.objects.primitive_field(buffer, "capacity");
   }
 
+  // The JDK's modules file is mapped by native code, so only its reader tells it from allocated
+  // memory.
+  std::unordered_set<uint64_t> find_mapped_images() const {
+    TypeFilter readers{graph_, "jdk/internal/jimage/BasicImageReader"};
+    std::unordered_set<uint64_t> blocks;
+    tree_.for_each_object([&](Position object) {
+      if (!readers.accepts(tree_.vertex(object))) return;
+      const Address map =
+          graph_.objects.object_field(graph_.address_of(tree_.vertex(object)), "memoryMap");
+      blocks.insert(graph_.objects.primitive_field(map, "address"));
+    });
+    return blocks;
+  }
+
   void add_direct_buffers() {
     TypeFilter buffers{graph_, "java/nio/DirectByteBuffer"};
-    std::unordered_set<uint64_t> blocks;  // Native code may wrap one several times.
+    // Native code may wrap a block several times.
+    std::unordered_set<uint64_t> blocks = find_mapped_images();
     size_t native_bytes = 0;
     const auto weigh = [&](Vertex vertex) -> size_t {
       if (!buffers.accepts(vertex)) return 0;
