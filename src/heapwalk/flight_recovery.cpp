@@ -31,7 +31,7 @@ class ChunkFile : Immovable {
            static_cast<uint64_t>(status.st_size) >= bytes;
   }
 
-  ChunkState header() const { return read_chunk_header(read(0, kChunkHeaderBytes)); }
+  FlightChunk header() const { return read_chunk_header(read(0, kChunkHeaderBytes)); }
 
   void copy(uint64_t start, uint64_t end, OutputFile& to) const {
     for (; start < end; start += kMiB) to.write(read(start, std::min<uint64_t>(kMiB, end - start)));
@@ -59,7 +59,7 @@ size_t copy_finished_chunks(const FlightRecord& record, OutputFile& file) {
   std::map<int64_t, std::string> by_start;
   while (const dirent* entry = readdir(entries)) {
     const std::string path = format("{}/{}", folder, +entry->d_name);
-    const ChunkState chunk = ChunkFile{path}.header();
+    const FlightChunk chunk = ChunkFile{path}.header();
     if (chunk.generation == 0 && chunk.start_nanos < record.chunk.start_nanos)
       by_start[chunk.start_nanos] = path;
   }
@@ -132,7 +132,7 @@ std::optional<RecoveredRecording> recover_recording(Memory& memory, OutputFile& 
 
   const std::string path = path_in(record->chunk_path);
   const ChunkFile written{path};
-  ChunkState chunk = record->chunk;
+  FlightChunk chunk = record->chunk;
   if (!written.has(chunk.bytes)) {
     if (!path.empty())
       result.caveats.push_back(format("The events that were written to {} are missing.", path));

@@ -47,7 +47,7 @@ std::string start_body(uint64_t type, int64_t ticks) {
   return body;
 }
 
-std::string checkpoint(ChunkState& chunk, int64_t ticks, uint8_t flags, const Pools& pools) {
+std::string checkpoint(FlightChunk& chunk, int64_t ticks, uint8_t flags, const Pools& pools) {
   std::string body = start_body(kCheckpointEvent, ticks);
   put_varint(body, chunk.last_checkpoint == 0 ? 0 : chunk.last_checkpoint - chunk.bytes);
   body += static_cast<char>(flags);
@@ -64,7 +64,7 @@ std::string checkpoint(ChunkState& chunk, int64_t ticks, uint8_t flags, const Po
   return event;
 }
 
-std::string metadata_event(ChunkState& chunk, const Segment& segment) {
+std::string metadata_event(FlightChunk& chunk, const Segment& segment) {
   std::string body = start_body(kMetadataEvent, segment.time.ticks);
   put_varint(body, segment.metadata_version);
   body += segment.metadata;
@@ -77,15 +77,15 @@ std::string metadata_event(ChunkState& chunk, const Segment& segment) {
 }
 
 // The copy counts the checkpoint that holds it, so a trial finds that one's size first.
-std::string header_checkpoint(ChunkState& chunk, const Segment& segment, uint8_t flags) {
-  const auto write = [&](ChunkState& state, const ChunkState& shown) {
+std::string header_checkpoint(FlightChunk& chunk, const Segment& segment, uint8_t flags) {
+  const auto write = [&](FlightChunk& state, const FlightChunk& shown) {
     Pool pool{.count = 1};
     put_varint(pool.entries, 1);
     put_varint(pool.entries, kChunkHeaderBytes);
     pool.entries += chunk_header(shown);
     return checkpoint(state, segment.time.ticks, flags, {{segment.header_type, pool}});
   };
-  ChunkState after = chunk;
+  FlightChunk after = chunk;
   write(after, chunk);
   return write(chunk, after);
 }
@@ -112,14 +112,14 @@ void put_event(std::string& out, std::string_view body) {
   out += body;
 }
 
-ChunkState new_chunk(ChunkTime start) {
+FlightChunk new_chunk(ChunkTime start) {
   return {.bytes = kChunkHeaderBytes,
           .start_nanos = start.nanos,
           .start_ticks = start.ticks,
           .generation = 1};
 }
 
-std::string chunk_header(const ChunkState& chunk) {
+std::string chunk_header(const FlightChunk& chunk) {
   std::string header{kMagicAndVersion};
   for (const uint64_t word : {chunk.bytes, chunk.last_checkpoint, chunk.metadata_position})
     put_big_endian(header, word, sizeof word);
@@ -131,7 +131,7 @@ std::string chunk_header(const ChunkState& chunk) {
   return header;
 }
 
-ChunkState read_chunk_header(std::string_view header) {
+FlightChunk read_chunk_header(std::string_view header) {
   if (header.size() < kChunkHeaderBytes || !header.starts_with(kMagicAndVersion)) return {};
   const auto* bytes = reinterpret_cast<const uint8_t*>(header.data());
   const auto word = [&](size_t index) { return classfile::read_u8(bytes + 8 * index); };
@@ -145,7 +145,7 @@ ChunkState read_chunk_header(std::string_view header) {
           .is_final = (bytes[kChunkHeaderBytes - 1] & kFinalChunk) != 0};
 }
 
-std::string end_segment(ChunkState& chunk, const Segment& segment, SegmentEnd end) {
+std::string end_segment(FlightChunk& chunk, const Segment& segment, SegmentEnd end) {
   chunk.bytes += segment.event_bytes;
   chunk.duration_nanos = std::max<int64_t>(1, segment.time.nanos - chunk.start_nanos);
   std::string tail;

@@ -24,11 +24,11 @@ void put_big_endian(std::string& out, uint64_t value, size_t bytes);
 // `body` starts with the event's type.
 void put_event(std::string& out, std::string_view body);
 
-ChunkState new_chunk(ChunkTime start);
-std::string chunk_header(const ChunkState& chunk);
+FlightChunk new_chunk(ChunkTime start);
+std::string chunk_header(const FlightChunk& chunk);
 
 // The header's numbers, or a size of 0 if it is not that of a chunk.
-ChunkState read_chunk_header(std::string_view header);
+FlightChunk read_chunk_header(std::string_view header);
 
 enum class SegmentEnd : uint8_t {
   kSpill,  // Readers do not see it yet.
@@ -46,6 +46,6 @@ struct Segment {
 };
 
 // Returns what follows the segment's events, and moves `chunk` past all of it.
-std::string end_segment(ChunkState& chunk, const Segment& segment, SegmentEnd end);
+std::string end_segment(FlightChunk& chunk, const Segment& segment, SegmentEnd end);
 
 }  // namespace bromo

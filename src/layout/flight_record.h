@@ -32,7 +32,7 @@ struct ConstantPrefix {
 };
 
 // What a chunk's header says, and what the next segment of the chunk depends on.
-struct ChunkState {
+struct FlightChunk {
   uint64_t bytes;
   uint64_t last_checkpoint;  // These two are positions in the chunk, and 0 before the first.
   uint64_t metadata_position;
@@ -56,7 +56,7 @@ struct FlightRecord {
   FlightBuffer* thread_buffers;
   FlightBuffer* metadata;
   uint64_t header_type;  // The id of jdk.types.ChunkHeader.
-  ChunkState chunk;      // As far as it is in the file.
+  FlightChunk chunk;     // As far as it is in the file.
   int64_t recent_ticks;  // At most a second old, or else the process hangs.
   bool is_recording;
   char chunk_path[PATH_MAX];  // Empty while the recording is in memory only.

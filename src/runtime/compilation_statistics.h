@@ -29,6 +29,10 @@ struct CompilationStatistics {
   uint64_t instruction_bytes = 0;
   uint64_t code_bytes = 0;  // With the tables that describe the instructions.
   uint64_t given_up = 0;    // By a frame that deoptimized.
+  int64_t longest_nanos = 0;
+  uint64_t queued = 0;
+  uint64_t queue_length = 0;
+  uint64_t longest_queue = 0;
   uint32_t threads = 0;
   Attempt last_compiled;
   Attempt last_failed;
@@ -39,6 +43,8 @@ struct CompilationStatistics {
 void count_compilation(const Method& method, int32_t osr_bci, const Code* code, int64_t nanos);
 void count_code_given_up(const Code& code);
 void count_compiler_thread();
+void count_queue_change(size_t length);
 CompilationStatistics compilation_statistics();
+uint32_t most_compiler_threads();
 
 }  // namespace bromo::runtime

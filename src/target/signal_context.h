@@ -29,6 +29,10 @@ class SignalContext {
   StackRegisters stack_registers() const;
   std::vector<Register> general_registers() const;
 
+  // Signals that are pending together each interrupt the last one's handler before it begins. This
+  // is where the first found the thread. `handler_return` is the return address of every handler.
+  SignalContext outermost(Address handler_return) const;
+
   void continue_at(Address pc) const;
 
  private:

@@ -7,7 +7,9 @@
 #include <span>
 #include <vector>
 
+#include "base/options/flags.h"
 #include "base/os/os.h"
+#include "classfile/method_code.h"
 #include "threads/tool_hooks.h"
 
 namespace bromo {
@@ -15,6 +17,11 @@ namespace bromo {
 namespace classfile {
 struct ClassFile;
 }
+
+namespace heap {
+struct EvacuationOutcome;
+struct EvacuationPlan;
+}  // namespace heap
 
 struct Frame;
 enum class DeoptReason : uint8_t;
@@ -36,6 +43,14 @@ struct LibraryUse {
   const char* error;  // Null on success.
 };
 
+struct HeapDumpReport {
+  std::string_view path;
+  size_t bytes;
+  int gzip_level;
+  bool overwrites;
+  bool is_for_out_of_memory;
+};
+
 struct RecorderHooks {
   bool is_awake;
 
@@ -46,9 +61,14 @@ struct RecorderHooks {
   void (*instrument)(Thread& thread, Instrumentation& instrumentation);
   void (*class_defined)(Thread& thread, Class& type, uint64_t class_id);
   Throws<void> (*class_initializing)(Thread& thread, const Class& type);
+  // Before another thread can find a class that has an id from `instrument`.
+  void (*class_created)(const Class& type, uint64_t class_id);
   void (*class_loaded)(Thread& thread, const Class& type, const Loader& initiator, int64_t start);
   void (*classes_redefined)(Thread& thread, std::span<const Class* const> classes,
                             bool is_retransformation, int64_t start);
+  // The call at `bci` runs for the first time.
+  void (*call_linked)(Method& caller, Bci bci, Method& target);
+  void (*finalized)(Ref object);
   void (*metadata_exhausted)(Thread& thread, bool is_final);
   // The collector is about to free these.
   void (*class_dying)(const Class& type);
@@ -75,16 +95,22 @@ struct RecorderHooks {
   // For an object that did not fit its thread's buffer. Only its header is set yet.
   void (*allocated_slowly)(Thread& thread, Ref object, size_t bytes);
   void (*allocation_needs_collection)(Thread& thread, size_t bytes);
+  // In the midst of the collector's work, so the hook reads no object.
+  void (*evacuation_ended)(const heap::EvacuationPlan& plan,
+                           const heap::EvacuationOutcome& outcome);
+  void (*heap_dumped)(Thread& thread, const HeapDumpReport& dump, int64_t start);
   void (*explicit_collection_ended)(Thread& thread, bool is_concurrent, int64_t start);
 
   // --- Code. `code` is null if the optimizer has given up.
   void (*compiled)(Thread& thread, const Method& method, int32_t osr_bci, const Code* code,
                    int64_t start);
   void (*deoptimizing)(Thread& thread, const Frame& frame, DeoptReason reason);
-  void (*code_space_crowded)();
+  void (*code_space_full)(Thread& thread);
 
   // --- The process
   void (*library_used)(Thread& thread, const LibraryUse& use, int64_t start);
+  // The thread need not be running.
+  void (*flag_changed)(const Flag& flag, const FlagValue& old_value);
 };
 
 inline RecorderHooks recorder_hooks;

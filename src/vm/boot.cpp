@@ -7,6 +7,7 @@
 
 #include "api/jdk/archives.h"
 #include "api/jdk/vm_natives.h"
+#include "api/jfr/jfr.h"
 #include "api/jni/tables.h"
 #include "api/jvmti/agents.h"
 #include "api/launch.h"
@@ -205,6 +206,7 @@ Status start_library(Thread& thread) {
   begin_limiting_metadata();
   keep_spare_memory();
   jvmti::announce_ready(thread);
+  if (Status status = jfr::start_from_options(thread); !status) return status;
   if (options().management_server && !start_management_agent.call(thread))
     return describe_failure();
   log(LogTag::kStartup, "Ready for the program");

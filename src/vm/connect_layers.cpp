@@ -2,6 +2,7 @@
 
 #include "api/diagnostics/tables.h"
 #include "api/jdk/vm_natives.h"
+#include "api/jfr/jfr.h"
 #include "api/jni/tables.h"
 #include "api/metrics/collections.h"
 #include "api/profiler/commands.h"
@@ -61,6 +62,8 @@ void connect_layers() {
       .thread_exiting = jni::release_thread_state,
   };
 
+  recorder_hooks = jfr::hooks();
+
   static constexpr commands::Table kCommandTables[] = {
       diagnostics::agent_commands,
       diagnostics::class_commands,
@@ -74,6 +77,7 @@ void connect_layers() {
       diagnostics::thread_commands,
       diagnostics::vm_commands,
       profiler::profiler_commands,
+      jfr::recorder_commands,
   };
   commands::tables = kCommandTables;
 }

@@ -5,6 +5,7 @@
 #include "api/attach/listener.h"
 #include "api/diagnostics/tables.h"
 #include "api/entry.h"
+#include "api/jfr/jfr.h"
 #include "api/jni/tables.h"
 #include "api/jvmti/agents.h"
 #include "api/launch.h"
@@ -110,6 +111,7 @@ void answer_questions() {
 void stop_for_ever(Thread& thread, Phase end) {
   jvmti::announce_death(thread);
   profiler::finish_whole_run(thread);
+  jfr::finish_at_halt(thread);
   cache::save_application_cache(thread);
   metrics::log_heap_at_exit();
   diagnostics::print_exit_reports(thread);
@@ -162,6 +164,7 @@ jint destroy() {
   thread->pending_exception = {};
   runtime::wait_for_other_user_threads(*thread);
   if (!options().write_snapshot.empty()) write_snapshot_and_exit(*thread);
+  jfr::announce_shutdown(*thread, "No remaining non-daemon Java threads");
   // Hooks are registered through this class, so there are none unless it is loaded.
   if (shutdown_class.if_loaded() != nullptr && !run_shutdown_hooks.call(*thread)) {
     thread->pending_exception = {};
@@ -223,8 +226,11 @@ BROMO_EXPORT jint JNI_GetCreatedJavaVMs(JavaVM** vms, jsize capacity, jsize* cou
   return JNI_OK;
 }
 
-// It announces an exit to recordings that Bromo does not make.
-BROMO_EXPORT void JVM_BeforeHalt() {}
+BROMO_EXPORT void JVM_BeforeHalt() {
+  api::enter(api::env_of(*Thread::current()), [](Thread& thread) {
+    jfr::announce_shutdown(thread, "Shutdown requested from Java");
+  });
+}
 
 BROMO_EXPORT void JVM_Halt(jint status) {
   Thread& thread = *Thread::current();

@@ -66,9 +66,9 @@ class OptionsTest(ProgramTest):
         output = self.java("-Xmx64m", "-XX:+UseG1GC", "flags")
         self.assertEqual(output, "[67108864 VM_CREATION, é.hprof MANAGEMENT, true VM_CREATION]\n")
 
-    def test_hotspots_recordings_and_archives_are_absent(self) -> None:
-        output = self.java("-XX:StartFlightRecording:filename=a.jfr", "-XX:AOTCache=a", "key")
-        self.assertRegex(output, "^null\n.* VM warning: .*there is no Flight Recorder")
+    def test_hotspots_compiler_interface_and_archives_are_absent(self) -> None:
+        output = self.java("-XX:+EnableJVMCI", "-XX:AOTCache=a", "key")
+        self.assertRegex(output, "^null\n.* VM warning: .*there is no JVMCI")
         self.assertIn("no HotSpot archive", self.run_command(JAVA, "-Xshare:dump").stderr)
 
     def test_remote_management(self) -> None:

@@ -27,6 +27,7 @@ FACTS: dict[str, Value] = {
     "vm.flagless": True,
     "vm.flavor": "server",
     "vm.gc.G1": True,
+    "vm.hasJFR": True,
     "vm.jvmti": True,
     "vm.opt.final.ClassUnloading": True,
     "vm.opt.final.UseCompressedOops": True,

@@ -35,17 +35,29 @@ std::string explain(const Command& command) {
                 command.impact, syntax, details.empty() ? "" : "\n", details);
 }
 
+Throws<std::string> explain_fully(Thread& thread, const Command& command) {
+  if (command.explain == nullptr) return explain(command);
+  const auto details = command.explain(thread);
+  if (!details) return details;
+  return format("{}\n{}\n\nImpact: {}\n\n{}", command.name, command.description, command.impact,
+                *details);
+}
+
 Throws<std::string> help(Thread& thread, const Arguments& arguments) {
   if (arguments.has("command")) {
     const Command* command = find_command(arguments.text("command"), Reach::kLocal);
     if (command == nullptr) return raise_unknown(thread, arguments.text("command"));
-    return explain(*command);
+    return explain_fully(thread, *command);
   }
   std::string text = "The following commands are available:\n";
   for (const Command* command : commands_within(Reach::kLocal)) {
     text += arguments.is_set("-all") ? explain(*command) + '\n' : format("{}\n", command->name);
   }
   return text + "\nFor more information about a specific command use 'help <command>'.\n";
+}
+
+bool asks_for_help(std::span<const std::string> words) {
+  return words.size() >= 2 && (words[1] == "-h" || words[1] == "-help" || words[1] == "--help");
 }
 
 constexpr Parameter kHelpParameters[] = {
@@ -76,8 +88,8 @@ const Command* find_command(std::string_view name, Reach reach) {
 Throws<std::string> run_command(Thread& thread, std::span<const std::string> words, Reach reach) {
   const Command* command = find_command(words[0], reach);
   if (command == nullptr) return raise_unknown(thread, words[0]);
-  if (words.size() >= 2 && (words[1] == "-h" || words[1] == "-help" || words[1] == "--help")) {
-    return explain(*command);
+  if (asks_for_help(words)) {
+    return explain_fully(thread, *command);
   }
   const auto arguments = Arguments::parse(thread, command->parameters, words.subspan(1));
   if (!arguments) return arguments.thrown();
@@ -91,7 +103,13 @@ Throws<std::string> run_commands(Thread& thread, std::string_view lines, Reach r
     const auto words = split_words(line);
     if (!words) return thread.raise(Error::kIllegalArgument, "A quote is not closed in: {}", line);
     if (words->empty()) continue;
-    const auto text = run_command(thread, *words, reach);
+    const Command* command = find_command(words->front(), reach);
+    const auto text =
+        command != nullptr && command->run_unparsed != nullptr && !asks_for_help(*words)
+            ? command->run_unparsed(
+                  thread, line.substr(std::min(
+                              line.size(), line.find_first_of(" \t", line.find(command->name)))))
+            : run_command(thread, *words, reach);
     if (!text) return text;
     output += *text;
   }

@@ -58,9 +58,12 @@ struct Command {
   const char* description;
   const char* impact;
   // It fails by throwing, most often an IllegalArgumentException.
-  Throws<std::string> (*run)(Thread& thread, const Arguments& arguments);
+  Throws<std::string> (*run)(Thread& thread, const Arguments& arguments) = nullptr;
   std::span<const Parameter> parameters = {};
   Reach reach = Reach::kRemote;
+  // In place of `run` and of the usual help, for a command that the class library parses.
+  Throws<std::string> (*run_unparsed)(Thread& thread, std::string_view arguments) = nullptr;
+  Throws<std::string> (*explain)(Thread& thread) = nullptr;
 };
 
 // Later folders own the commands, and vm/connect_layers.cpp lists their tables here.

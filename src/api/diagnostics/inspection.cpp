@@ -15,6 +15,7 @@
 #include "heapwalk/hprof.h"
 #include "heapwalk/marking.h"
 #include "heapwalk/thread_dump.h"
+#include "threads/recorder_hooks.h"
 #include "threads/safepoint.h"
 
 namespace bromo::diagnostics {
@@ -90,6 +91,12 @@ void print_state(Thread& thread) {
   jvmti::request_data_dump(thread);
 }
 
+void with_stopped_vm(Thread& thread, const char* reason,
+                     FunctionRef<void(heapwalk::Snapshot&)> read) {
+  StoppedVm vm{thread, reason};
+  read(vm.snapshot);
+}
+
 DumpResult dump_heap(Thread& thread, const DumpRequest& request) {
   const int64_t start = os::monotonic_nanos();
   OutputFile file{request.path, request.if_exists};
@@ -99,8 +106,12 @@ DumpResult dump_heap(Thread& thread, const DumpRequest& request) {
     write_hprof(vm.snapshot, vm.find(request.objects), file, request.gzip_level);
     for (const std::string& caveat : vm.snapshot.caveats) caveats += '\n' + caveat;
   }
-  const BlockedScope blocked{thread};
-  if (const Status status = file.commit(); !status) return {false, status.message()};
+  if (const BlockedScope blocked{thread}; !file.commit()) return {false, file.status().message()};
+  notify_recorder(
+      recorder_hooks.heap_dumped, thread,
+      HeapDumpReport{request.path, file.size(), request.gzip_level,
+                     request.if_exists == IfExists::kReplace, request.is_for_out_of_memory},
+      start);
   const double seconds = static_cast<double>(os::monotonic_nanos() - start) / os::kNanosPerSecond;
   return {true, format("Heap dump file created [{} bytes in {:.3f} secs]{}", file.size(), seconds,
                        caveats)};
@@ -113,7 +124,8 @@ void dump_heap_on_out_of_memory(Thread& thread, std::string_view message) {
   const ThreadListScope turn{thread};
   if (std::exchange(has_dumped, true)) return;
   const auto level = static_cast<int>(load_relaxed(options().heap_dump_gzip_level));
-  const DumpRequest request{.path = path_for_out_of_memory(level), .gzip_level = level};
+  const DumpRequest request{
+      .path = path_for_out_of_memory(level), .gzip_level = level, .is_for_out_of_memory = true};
   print(vm_output(), "java.lang.OutOfMemoryError: {}\nDumping heap to {} ...\n", message,
         request.path);
   print(vm_output(), "{}\n", dump_heap(thread, request).message);

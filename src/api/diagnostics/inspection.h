@@ -6,6 +6,10 @@
 #include "base/os/output_file.h"
 #include "threads/thread.h"
 
+namespace bromo::heapwalk {
+class Snapshot;
+}
+
 namespace bromo::diagnostics {
 
 std::string print_threads(Thread& thread, bool with_synchronizers);
@@ -17,11 +21,15 @@ std::string print_histogram(Thread& thread, Objects objects);
 // What SIGQUIT asks for, on standard output.
 void print_state(Thread& thread);
 
+void with_stopped_vm(Thread& thread, const char* reason,
+                     FunctionRef<void(heapwalk::Snapshot&)> read);
+
 struct DumpRequest {
   std::string path;
   Objects objects = Objects::kReachable;
   int gzip_level = 0;
   IfExists if_exists = IfExists::kRefuse;
+  bool is_for_out_of_memory = false;
 };
 
 struct DumpResult {

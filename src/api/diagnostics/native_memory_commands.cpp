@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "api/diagnostics/memory_areas.h"
+#include "api/diagnostics/native_memory.h"
 #include "api/diagnostics/scale.h"
 #include "api/diagnostics/tables.h"
 #include "api/metrics/native_blocks.h"
@@ -17,18 +18,6 @@ namespace bromo::diagnostics {
 namespace {
 
 using Use = MemoryArea::Use;
-
-struct Category {
-  const char* name;
-  size_t reserved = 0;
-  size_t committed = 0;
-  bool is_from_malloc = false;
-  const char* counted = nullptr;  // What `count` counts, if anything.
-  size_t count = 0;
-};
-
-// The same categories each time.
-using Measurement = std::vector<Category>;
 
 constinit Mutex baseline_mutex;
 [[clang::no_destroy]] constinit Measurement baseline;
@@ -183,6 +172,8 @@ constexpr Command kCommands[] = {
 };
 
 }  // namespace
+
+Measurement measure_native_memory(Thread& thread) { return measure(thread, memory_areas(thread)); }
 
 std::span<const Command> native_memory_commands() { return kCommands; }
 

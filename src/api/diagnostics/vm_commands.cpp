@@ -1,6 +1,7 @@
 // The commands that say how the VM was started, and change its flags and its log.
 #include "api/commands/java_text.h"
 #include "api/diagnostics/tables.h"
+#include "api/flag_changes.h"
 #include "api/launch.h"
 #include "base/log/log.h"
 #include "base/log/log_decorators.h"
@@ -40,7 +41,7 @@ Throws<std::string> change_flag(Thread& thread, const Arguments& arguments) {
                         flag == nullptr ? "does not exist" : "cannot be changed");
   }
   const auto value = parse_flag_value(*flag, arguments.text("value"));
-  if (!value || !set_flag(*flag, *value, FlagOrigin::kAttach)) {
+  if (!value || !api::change_flag(*flag, *value, FlagOrigin::kAttach)) {
     return thread.raise(Error::kIllegalArgument, "'{}' is not a value of flag '{}'",
                         arguments.text("value"), name);
   }

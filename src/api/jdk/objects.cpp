@@ -11,6 +11,7 @@
 #include "runtime/entry_points.h"
 #include "runtime/monitors/monitors.h"
 #include "runtime/objects/array_copy.h"
+#include "threads/recorder_hooks.h"
 
 namespace bromo::api {
 
@@ -105,6 +106,8 @@ BROMO_EXPORT void JVM_WaitForReferencePendingList(JNIEnv* env) {
 BROMO_EXPORT jboolean JVM_IsFinalizationEnabled(JNIEnv* /*env*/) { return options().finalization; }
 
 // It is for statistics that Bromo does not keep.
-BROMO_EXPORT void JVM_ReportFinalizationComplete(JNIEnv* /*env*/, jobject /*object*/) {}
+BROMO_EXPORT void JVM_ReportFinalizationComplete(JNIEnv* env, jobject object) {
+  if (recorder_is_awake()) enter(env, [&](Thread&) { recorder_hooks.finalized(ref_of(object)); });
+}
 
 }  // namespace bromo::api

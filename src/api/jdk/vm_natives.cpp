@@ -1,6 +1,7 @@
 #include "api/jdk/vm_natives.h"
 
 #include "api/entry.h"
+#include "threads/recorder_hooks.h"
 
 namespace bromo::api {
 namespace {
@@ -29,6 +30,8 @@ jint register_natives(JNIEnv* /*env*/, jclass /*type*/) { return 0; }
 }  // namespace
 
 Address find_vm_native(const Method& method) {
+  if (method.holder->name->text() == "jdk/jfr/internal/JVM")
+    return recorder_hooks.find_native(method);
   for (const BoundClass& bound : kBoundClasses) {
     if (bound.name != method.holder->name->text()) continue;
     if (method.name->text() == "registerNatives") return address_of(register_natives);

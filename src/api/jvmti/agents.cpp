@@ -8,6 +8,7 @@
 #include "api/jvmti/debugging/probes.h"
 #include "base/mutex.h"
 #include "base/options/flags.h"
+#include "base/os/os.h"
 #include "base/text.h"
 #include "threads/tool_hooks.h"
 
@@ -27,6 +28,7 @@ struct Library {
 constinit Mutex libraries_mutex;
 Library* first_library = nullptr;
 bool has_class_watcher = false;
+[[clang::no_destroy]] constinit std::vector<LoadedAgent> agents;  // Under `libraries_mutex`.
 
 Address find_in_agents(const char* symbol) {
   for (const Library* each = load_acquire(first_library); each != nullptr;
@@ -81,7 +83,15 @@ AttachOutcome start_agent(const AgentOption& agent, const char* entry_point,
   if (enlist(handle, suffix)) if_new();
   // Agents keep this text, and some write to it.
   char* arguments = agent.arguments ? strdup(agent.arguments->c_str()) : nullptr;
-  return {.return_code = function(jni::java_vm(), arguments, nullptr)};
+  const int64_t start = os::monotonic_nanos();
+  const jint return_code = function(jni::java_vm(), arguments, nullptr);
+  if (Dl_info library{};
+      return_code == JNI_OK && dladdr(reinterpret_cast<void*>(function), &library) != 0) {
+    const MutexLock lock{libraries_mutex};
+    agents.push_back(
+        {agent, library.dli_fname, vm_phase() == Phase::kLive, start, os::monotonic_nanos()});
+  }
+  return {.return_code = return_code};
 }
 
 // An environment that is told of the VM's start may ask for class events then, as Java agents do.
@@ -118,6 +128,11 @@ Status load_agents() {
   }
   set_vm_phase(Phase::kPrimordial);
   return {};
+}
+
+std::vector<LoadedAgent> loaded_agents() {
+  const MutexLock lock{libraries_mutex};
+  return agents;
 }
 
 bool may_watch_class_loading() { return has_class_watcher; }

@@ -18,6 +18,15 @@ Status load_agents();
 // Whether one of those may count on hearing of the library's classes as they load.
 bool may_watch_class_loading();
 
+struct LoadedAgent {
+  AgentOption option;
+  std::string path;
+  bool is_dynamic;
+  int64_t start_nanos;  // Of its entry point.
+  int64_t end_nanos;
+};
+std::vector<LoadedAgent> loaded_agents();
+
 // --- On the running thread that boots the VM
 
 void announce_core_library(Thread& thread);

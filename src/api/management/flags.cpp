@@ -1,6 +1,7 @@
 // HotSpotDiagnosticMXBean's view of the flags.
 #include "base/options/flags.h"
 
+#include "api/flag_changes.h"
 #include "api/management/functions.h"
 #include "linker/tables/strings.h"
 #include "runtime/objects/object_builder.h"
@@ -77,7 +78,8 @@ void change_flag(JNIEnv* env, jstring name, jvalue value) {
   const std::string text = text_of(env, name);
   const Flag* flag = find_flag(text);
   if (flag != nullptr && flag->is_writable &&
-      set_flag(*flag, from_jvalue(env, flag_value(*flag), value), FlagOrigin::kManagement)) {
+      api::change_flag(*flag, from_jvalue(env, flag_value(*flag), value),
+                       FlagOrigin::kManagement)) {
     return;
   }
   enter(env, [&](Thread& thread) -> Throws<void> {

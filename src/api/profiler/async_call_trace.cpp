@@ -2,7 +2,7 @@
 // signal handlers. No header declares it: its callers bring these structures themselves.
 #include "api/entry.h"
 #include "api/jni/ids.h"
-#include "api/profiler/stack_walk.h"
+#include "api/sampler/stack_walk.h"
 #include "target/signal_context.h"
 
 namespace bromo::profiler {
@@ -29,7 +29,7 @@ BROMO_EXPORT void AsyncGetCallTrace(CallTrace* trace, jint capacity, void* raw_c
   const SignalContext context{raw_context};
   StackRegisters registers{};
   if (raw_context != nullptr) registers = context.stack_registers();
-  const bool is_whole = walk_stack(*thread, &registers, [&](const Activation& activation) {
+  const bool is_whole = sampler::walk_stack(*thread, &registers, [&](const Activation& activation) {
     const auto [method, bci] = activation.place;
     trace->frames[trace->frame_count++] = {
         method->is_native() ? kNativeMethod : static_cast<jint>(bci), jni::id_of(method)};

@@ -37,16 +37,17 @@ uint64_t& CallTree::weight_of(NodeIndex node) {
   return own_weights_[raw(node)];
 }
 
-void CallTree::add(const Sample& sample) {
+void CallTree::add(const sampler::Sample& sample) {
   const uint64_t unloaded = linker::unloaded_class_count();
   if (std::exchange(unloaded_classes_, unloaded) != unloaded) method_names_.clear();
-  if (sample.has_unloadable && sample.unloaded_classes != unloaded) return add_lost(sample.weight);
+  if (sample.is_stale()) return add_lost(sample.weight);
 
   NodeIndex node = kRoot;
-  if (sample.root[0] != 0) node = stacks_.child_of(node, format("[{}]", +sample.root));
-  if (sample.is_cut) node = stacks_.child_of(node, "[older frames missing]");
-  for (uint32_t i = sample.frame_count; i-- > 0;)
-    node = stacks_.child_of(node, name_of(*sample.frames[i]));
+  if (sample.thread_name[0] != 0)
+    node = stacks_.child_of(node, format("[{}]", +sample.thread_name));
+  if (sample.stack.is_cut) node = stacks_.child_of(node, "[older frames missing]");
+  for (uint32_t i = sample.stack.frame_count; i-- > 0;)
+    node = stacks_.child_of(node, name_of(*sample.stack.frames()[i].method));
   if (sample.allocated != nullptr) {
     node = stacks_.child_of(node, "new " + heapwalk::type_name(*sample.allocated));
   }

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "api/profiler/samples.h"
+#include "api/sampler/samples.h"
 #include "pages/stack_tree.h"
 
 namespace bromo::profiler {
@@ -15,7 +15,7 @@ namespace bromo::profiler {
 class CallTree {
  public:
   // The thread is running, so that no class is unloaded meanwhile.
-  void add(const Sample& sample);
+  void add(const sampler::Sample& sample);
   void add_lost(uint64_t weight);
 
   // Each ends the sampling. A line for each stack: its frames from the oldest, and its weight.

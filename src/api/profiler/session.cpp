@@ -15,10 +15,11 @@ namespace bromo::profiler {
 namespace {
 
 constexpr int64_t kMaxHertz = 1000;
+constexpr uint32_t kMaxFrames = 2000;
 
 struct Session {
   void collect_samples() {
-    tree.add_lost(drain_samples([&](Sample& sample) {
+    tree.add_lost(sample_queue().drain([&](Sample& sample) {
       trigger->complete(sample);
       if (sample.weight != 0) tree.add(sample);
     }));
@@ -27,6 +28,7 @@ struct Session {
   void end_sampling() {
     if (trigger != nullptr) collect_samples();
     trigger.reset();
+    sample_queue().close();
   }
 
   Plan plan;
@@ -78,8 +80,8 @@ Throws<void> open_session(Thread& thread, const Plan& plan, std::string whole_ru
   }
   has_thread = true;
 
-  reserve_samples();
-  drain_samples([](const Sample& /*from_an_earlier_session*/) {});
+  sample_queue().open(
+      {.max_frames = kMaxFrames, .keeps_hidden_frames = false, .keeps_carrier_frames = true});
   const int64_t interval = os::kNanosPerSecond / plan.hertz;
   std::unique_ptr<Trigger> trigger = plan.event == "cpu"    ? sample_cpu_time(interval)
                                      : plan.event == "wall" ? sample_wall_time(interval)

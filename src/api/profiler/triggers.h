@@ -4,9 +4,13 @@
 #include <memory>
 #include <string>
 
-#include "api/profiler/samples.h"
+#include "api/sampler/samples.h"
 
 namespace bromo::profiler {
+
+using sampler::Sample;
+
+inline sampler::SampleQueue& sample_queue() { return queue_of(sampler::Client::kProfiler); }
 
 // Samples are submitted for as long as one exists. There is one at a time.
 class Trigger : Immovable {

@@ -10,6 +10,8 @@
 #include <cstring>
 #include <vector>
 
+#include <algorithm>
+
 #include "base/atomic.h"
 #include "base/log/log_decorators.h"
 #include "base/log/log_file.h"
@@ -20,21 +22,75 @@
 namespace bromo {
 namespace {
 
-using TagSet = uint32_t;
+using TagSet = uint64_t;
 constexpr TagSet bit_of(LogTag tag) { return TagSet{1} << raw(tag); }
 
 // In the order of LogTag.
 constexpr std::string_view kTagNames[] = {
-    "class,load", "class,load,cause", "class,init",  "class,unload", "exceptions",     "gc",
-    "gc,init",    "gc,start",         "gc,heap",     "gc,heap,exit", "gc,metaspace",   "gc,cpu",
-    "gc,pause",   "gc,work",          "jit",         "jit,inlining", "deoptimization", "refmaps",
-    "safepoint",  "startup",          "jni,resolve", "module,load",  "cache",
+    "class,load",
+    "class,load,cause",
+    "class,init",
+    "class,unload",
+    "exceptions",
+    "gc",
+    "gc,init",
+    "gc,start",
+    "gc,heap",
+    "gc,heap,exit",
+    "gc,metaspace",
+    "gc,cpu",
+    "gc,pause",
+    "gc,work",
+    "jit",
+    "jit,inlining",
+    "deoptimization",
+    "refmaps",
+    "safepoint",
+    "startup",
+    "jni,resolve",
+    "module,load",
+    "cache",
+    "jfr",
+    "jfr,dcmd",
+    "jfr,event",
+    "jfr,metadata",
+    "jfr,methodtrace",
+    "jfr,periodic",
+    "jfr,setting",
+    "jfr,start",
+    "jfr,startup",
+    "jfr,system",
+    "jfr,system,bytecode",
+    "jfr,system,event",
+    "jfr,system,metadata",
+    "jfr,system,parser",
+    "jfr,system,periodic",
+    "jfr,system,sampling",
+    "jfr,system,setting",
+    "jfr,system,streaming",
+    "jfr,system,throttle",
 };
 static_assert(std::size(kTagNames) == raw(LogTag::kCount));
 
-// Every line that Bromo logs is at the level "info".
-constexpr std::string_view kQuietLevels = "off,error,warning";
-constexpr std::string_view kTalkativeLevels = "info,debug,trace";
+// In the order of LogLevel.
+constexpr std::string_view kLevelNames[] = {"trace", "debug", "info", "warning", "error", "off"};
+
+// For each level, the tags whose lines of that level are written.
+struct Selection {
+  constexpr void set(TagSet tags, LogLevel lowest) {
+    for (size_t level = 0; level < std::size(at); ++level)
+      at[level] = level >= raw(lowest) ? at[level] | tags : at[level] & ~tags;
+  }
+
+  TagSet at[raw(LogLevel::kOff)] = {};
+};
+
+constexpr Selection kStandardSelection = [] {
+  Selection selection;
+  selection.set(~TagSet{0}, LogLevel::kWarning);
+  selection.set(bit_of(LogTag::kJfrStartup), LogLevel::kInfo);
+  return selection;
+}();
 
 constexpr uint64_t kMostFiles = 1000;
 
@@ -42,14 +98,14 @@ struct Output {
   std::string name;
   std::FILE* stream = nullptr;  // One of these two is null.
   LogFile* file = nullptr;
-  TagSet tags = 0;
+  Selection tags;
   Decorators decorators = kDefaultDecorators;
 };
 
 constinit Mutex
     mutex;  // Guards the outputs. Daemon threads log during exit, so they are never freed.
 [[clang::no_destroy]] constinit std::vector<Output> outputs;
-TagSet enabled_tags = 0;
+constinit Selection enabled_tags = kStandardSelection;
 
 // A separator between double quotes is text.
 std::vector<std::string_view> split_unquoted(std::string_view text, char separator) {
@@ -101,18 +157,15 @@ TagSet verbose_tags(LogTag tag) {
   return bit_of(tag) | (tag == LogTag::kClassLoad ? bit_of(LogTag::kClassLoadCause) : 0);
 }
 
-Status apply_selections(std::string_view selections, TagSet& tags) {
+Status apply_selections(std::string_view selections, Selection& tags) {
   const std::string lowered = to_lower_case(selections.empty() ? "all" : selections);
   for (const std::string_view selection : split_unquoted(lowered, ',')) {
     const std::vector<std::string_view> parts = split_unquoted(selection, '=');
     const std::string_view level = parts.size() > 1 ? parts.back() : "info";
-    if (list_has(kTalkativeLevels, level)) {
-      tags |= tags_selected_by(parts.front());
-    } else if (list_has(kQuietLevels, level)) {
-      tags &= ~tags_selected_by(parts.front());
-    } else {
+    const auto* known = std::ranges::find(kLevelNames, level);
+    if (known == std::end(kLevelNames))
       return Status::error("Invalid level '{}' in log selection.", level);
-    }
+    tags.set(tags_selected_by(parts.front()), static_cast<LogLevel>(known - kLevelNames));
   }
   return {};
 }
@@ -165,7 +218,8 @@ std::string file_name_of(std::string_view output) {
 
 // The two streams are always the first two outputs.
 void add_streams() {
-  if (outputs.empty()) outputs = {{"stdout", stdout}, {"stderr", stderr}};
+  if (outputs.empty())
+    outputs = {{"stdout", stdout, nullptr, kStandardSelection}, {"stderr", stderr}};
 }
 
 Output& standard_output() {
@@ -187,9 +241,11 @@ Output* find_output(std::string_view name) {
 }
 
 void collect_enabled_tags() {
-  TagSet tags = 0;
-  for (const Output& output : outputs) tags |= output.tags;
-  store_relaxed(enabled_tags, tags);
+  for (size_t level = 0; level < std::size(enabled_tags.at); ++level) {
+    TagSet tags = 0;
+    for (const Output& output : outputs) tags |= output.tags.at[level];
+    store_relaxed(enabled_tags.at[level], tags);
+  }
 }
 
 std::string describe_tags(TagSet tags, std::string_view suffix) {
@@ -203,32 +259,45 @@ std::string describe_tags(TagSet tags, std::string_view suffix) {
   return text;
 }
 
+// The levels from "warning" on are of no interest here.
+std::string describe_selection(const Selection& selection) {
+  std::string text;
+  TagSet listed = bit_of(LogTag::kJfrStartup);
+  for (size_t level = 0; level <= raw(LogLevel::kInfo); ++level) {
+    text += describe_tags(selection.at[level] & ~listed, format("={}", kLevelNames[level]));
+    listed |= selection.at[level];
+  }
+  return text;
+}
+
 std::string describe_syntax() {
   return format(
-      "Available log levels: {},{}\nAvailable log decorators: {}\nAvailable log tags: {}\n",
-      kQuietLevels, kTalkativeLevels, names_of(~Decorators{0}),
-      describe_tags(~TagSet{0}, "").substr(1));
+      "Available log levels: off,error,warning,info,debug,trace\nAvailable log decorators: "
+      "{}\nAvailable log tags: {}\n",
+      names_of(~Decorators{0}), describe_tags(~TagSet{0}, "").substr(1));
 }
 
 }  // namespace
 
-bool log_enabled(LogTag tag) { return (load_relaxed(enabled_tags) & bit_of(tag)) != 0; }
+bool log_enabled(LogTag tag, LogLevel level) {
+  return (load_relaxed(enabled_tags.at[raw(level)]) & bit_of(tag)) != 0;
+}
 
 void enable_log(LogTag tag) {
   const MutexLock lock{mutex};
-  standard_output().tags |= verbose_tags(tag);
+  standard_output().tags.set(verbose_tags(tag), LogLevel::kInfo);
   collect_enabled_tags();
 }
 
 void disable_log(LogTag tag) {
   const MutexLock lock{mutex};
-  standard_output().tags &= ~verbose_tags(tag);
+  standard_output().tags.set(verbose_tags(tag), LogLevel::kWarning);
   collect_enabled_tags();
 }
 
 bool log_is_verbose(LogTag tag) {
   const MutexLock lock{mutex};
-  return (verbose_tags(tag) & ~standard_output().tags) == 0;
+  return (verbose_tags(tag) & ~standard_output().tags.at[raw(LogLevel::kInfo)]) == 0;
 }
 
 Status configure_log(std::string_view specification) {
@@ -275,7 +344,8 @@ Status configure_log(const LogSettings& settings) {
 
 void turn_logs_off() {
   const MutexLock lock{mutex};
-  for (Output& output : outputs) output.tags = 0;
+  add_streams();
+  for (Output& output : outputs) output.tags = {};
   collect_enabled_tags();
 }
 
@@ -293,7 +363,7 @@ std::string describe_logs() {
   for (const Output& output : outputs) {
     text += format(" #{}: {}{} all=off{} {}", &output - outputs.data(),
                    output.file != nullptr ? "file=" : "", without_prefix(output.name),
-                   describe_tags(output.tags, "=info"), names_of(output.decorators));
+                   describe_selection(output.tags), names_of(output.decorators));
     if (output.file != nullptr) {
       const LogFile::Rotation rotation = output.file->rotation();
       text += format(" filecount={},filesize={}K", rotation.count, rotation.bytes / kKiB);
@@ -303,12 +373,14 @@ std::string describe_logs() {
   return text;
 }
 
-void log_line(LogTag tag, std::string_view text) {
+void log_line(LogTag tag, std::string_view text, LogLevel level) {
   const MutexLock lock{mutex};
+  add_streams();
   for (const Output& output : outputs) {
-    if ((output.tags & bit_of(tag)) == 0) continue;
+    if ((output.tags.at[raw(level)] & bit_of(tag)) == 0) continue;
     const std::string line =
-        format("{}{}\n", decorations(output.decorators, kTagNames[raw(tag)]), text);
+        format("{}{}\n",
+               decorations(output.decorators, kLevelNames[raw(level)], kTagNames[raw(tag)]), text);
     output.file != nullptr ? output.file->write(line) : write_text(output.stream, line);
   }
 }

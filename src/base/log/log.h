@@ -33,10 +33,32 @@ enum class LogTag : uint8_t {
   kJniResolve,
   kModuleLoad,
   kCache,
+  kJfr,
+  kJfrDcmd,
+  kJfrEvent,
+  kJfrMetadata,
+  kJfrMethodTrace,
+  kJfrPeriodic,
+  kJfrSetting,
+  kJfrStart,
+  kJfrStartup,
+  kJfrSystem,
+  kJfrSystemBytecode,
+  kJfrSystemEvent,
+  kJfrSystemMetadata,
+  kJfrSystemParser,
+  kJfrSystemPeriodic,
+  kJfrSystemSampling,
+  kJfrSystemSetting,
+  kJfrSystemStreaming,
+  kJfrSystemThrottle,
   kCount,
 };
 
-bool log_enabled(LogTag tag);
+// Only Flight Recorder logs at any other level than kInfo.
+enum class LogLevel : uint8_t { kTrace, kDebug, kInfo, kWarning, kError, kOff };
+
+bool log_enabled(LogTag tag, LogLevel level = LogLevel::kInfo);
 // These three concern standard output, as the -verbose options do.
 void enable_log(LogTag tag);
 void disable_log(LogTag tag);
@@ -59,7 +81,7 @@ void rotate_logs();
 // The tags and decorators that there are, and what goes to each output.
 std::string describe_logs();
 
-void log_line(LogTag tag, std::string_view text);
+void log_line(LogTag tag, std::string_view text, LogLevel level = LogLevel::kInfo);
 
 template <typename... Args>
 void log(LogTag tag, FormatString<Args...> pattern, const Args&... args) {

@@ -52,7 +52,7 @@ constexpr Decorator kDecorators[] = {
     {"hostname", "hn", host_name},
     {"pid", "p", [] { return format("{}", getpid()); }},
     {"tid", "ti", [] { return format("{}", gettid()); }},
-    {"level", "l", [] { return std::string{"info"}; }},
+    {"level", "l", nullptr},
     {"tags", "tg", nullptr},
 };
 
@@ -79,11 +79,14 @@ std::string names_of(Decorators decorators) {
   return text.empty() ? "none" : text.substr(1);
 }
 
-std::string decorations(Decorators decorators, std::string_view tags) {
+std::string decorations(Decorators decorators, std::string_view level, std::string_view tags) {
   std::string text;
   for (const Decorator& each : kDecorators) {
     if ((decorators >> (&each - kDecorators) & 1) == 0) continue;
-    text += format("[{}]", each.text != nullptr ? each.text() : std::string{tags});
+    text +=
+        format("[{}]", each.text != nullptr
+                           ? each.text()
+                           : std::string{each.name == std::string_view{"level"} ? level : tags});
   }
   return text.empty() ? text : text + ' ';
 }

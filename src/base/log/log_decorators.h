@@ -18,7 +18,7 @@ std::optional<Decorators> decorator_named(std::string_view name);
 // Separated by commas.
 std::string names_of(Decorators decorators);
 
-std::string decorations(Decorators decorators, std::string_view tags);
+std::string decorations(Decorators decorators, std::string_view level, std::string_view tags);
 
 // What "%t" stands for.
 std::string time_for_file_name();

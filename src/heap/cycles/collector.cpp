@@ -5,6 +5,7 @@
 #include "heap/space/mutator_space.h"
 #include "heap/work/work_log.h"
 #include "layout/metadata/vm_descriptor.h"
+#include "threads/recorder_hooks.h"
 
 namespace bromo::heap {
 namespace {
@@ -40,6 +41,7 @@ void begin_evacuation(Pause& pause, Cause cause, void (*adjust)(EvacuationPlan&)
 
 void end_evacuation() {
   gc.sizing.evacuation_ended(gc.evacuation.plan(), gc.evacuation.outcome());
+  notify_recorder(recorder_hooks.evacuation_ended, gc.evacuation.plan(), gc.evacuation.outcome());
   advance_soft_clock();
   gc.old_cycle.evacuation_ended();
   // The owners that a batch holds were old before.

@@ -22,7 +22,6 @@ constexpr double kEdenPerPercentAndLive = 1.0 / 32;
 // save.
 constexpr int64_t kNanosPerEffort = 25;
 constexpr double kDenseSurvival = 0.8;
-constexpr uint32_t kMaxTenuringAge = 6;
 
 constexpr double kOldCostGoal = 0.03;
 constexpr size_t kMinHeadroom = regions_for(48 * kMiB);

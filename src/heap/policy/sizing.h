@@ -8,6 +8,8 @@
 namespace bromo::heap {
 
 // Every size is a number of regions. The events are told in pauses or in solo steps.
+inline constexpr uint32_t kMaxTenuringAge = 6;
+
 class Sizing {
  public:
   constexpr Sizing() = default;

@@ -14,6 +14,7 @@
 #include "heap/policy/pool_usage.h"
 #include "heap/work/work_log.h"
 #include "heap/work/workers.h"
+#include "threads/recorder_hooks.h"
 
 namespace bromo::heap {
 namespace {
@@ -30,7 +31,7 @@ Delay read_clocks() {
     return time.tv_sec * os::kNanosPerSecond + time.tv_usec * 1000;
   };
   rusage usage{};
-  if (log_enabled(LogTag::kGcCpu)) getrusage(RUSAGE_SELF, &usage);
+  if (log_enabled(LogTag::kGcCpu) || recorder_is_awake()) getrusage(RUSAGE_SELF, &usage);
   return {os::monotonic_nanos(), nanos(usage.ru_utime), nanos(usage.ru_stime)};
 }
 

@@ -10,12 +10,6 @@
 namespace bromo::heap {
 namespace {
 
-// A buffer is zeroed as a whole, and must still be in the nearest cache when it is used.
-constexpr size_t kMinBufferBytes = kKiB;
-constexpr size_t kMaxBufferBytes = 32 * kKiB;
-// A buffer with more room than this is kept when an object does not fit in it.
-constexpr size_t kMaxWastedBytes = kKiB;
-
 size_t room_in(RegionIndex region) {
   return region == kNoRegion ? 0 : start_of(region + 1) - load_relaxed(regions[region].top);
 }

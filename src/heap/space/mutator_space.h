@@ -22,6 +22,12 @@ struct Grant {
 
 class MutatorSpace : Immovable {
  public:
+  // A buffer is zeroed as a whole, and must still be in the nearest cache when it is used.
+  static constexpr size_t kMinBufferBytes = kKiB;
+  static constexpr size_t kMaxBufferBytes = 32 * kKiB;
+  // A buffer with more room than this is kept when an object does not fit in it.
+  static constexpr size_t kMaxWastedBytes = kKiB;
+
   constexpr MutatorSpace() = default;
 
   // If the request will need a new region, touches that one's memory while no pause has to wait for

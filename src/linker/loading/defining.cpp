@@ -84,6 +84,7 @@ class Definer {
       free_class(type);
       return thread_.thrown();
     }
+    if (const uint64_t id = recorder_edits_.class_id()) recorder_hooks.class_created(type, id);
     enlist_class(type);
     store_relaxed(type.package->has_classes, true);
     if (log_enabled(LogTag::kClassLoad)) {

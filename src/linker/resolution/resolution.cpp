@@ -14,6 +14,7 @@
 #include "linker/resolution/resolution_outcome.h"
 #include "linker/tables/linkage.h"
 #include "linker/tables/metadata_room.h"
+#include "threads/recorder_hooks.h"
 
 namespace bromo::linker {
 namespace {
@@ -251,8 +252,11 @@ Throws<const ResolvedCall*> resolve_call(Thread& thread, Method& caller,
   if (Opcode{*instruction} == Opcode::kInvokedynamic) {
     return link_call_site(thread, *caller.version, instruction);
   }
-  if (const ResolvedCall* record = link_call(&thread, *caller.version, instruction)) return record;
-  return thread.thrown();
+  const ResolvedCall* record = link_call(&thread, *caller.version, instruction);
+  if (record == nullptr) return thread.thrown();
+  notify_recorder(recorder_hooks.call_linked, caller,
+                  static_cast<Bci>(instruction - caller.bytecode.get()), *record->method);
+  return record;
 }
 
 const ResolvedCall* try_resolve_call(Method& caller, const uint8_t* instruction) {

@@ -23,6 +23,14 @@ std::vector<SignalContext::Register> SignalContext::general_registers() const {
   return registers;
 }
 
+// The kernel's frame for a signal is that return address, and then the context, which is also the
+// handler's third argument.
+SignalContext SignalContext::outermost(Address handler_return) const {
+  const Address outer = context_->uc_mcontext.gregs[REG_RDX];
+  if (outer != sp() + sizeof(Address) || *at_address<Address>(sp()) != handler_return) return *this;
+  return SignalContext{at_address<void>(outer)}.outermost(handler_return);
+}
+
 void SignalContext::continue_at(Address pc) const {
   context_->uc_mcontext.gregs[REG_RIP] = static_cast<greg_t>(pc);
 }

@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "api/diagnostics/inspection.h"
+#include "api/jfr/jfr.h"
 #include "base/embedder_hooks.h"
 #include "base/options/options.h"
 #include "base/options/vm_output.h"
@@ -36,6 +37,7 @@ void act_on_out_of_memory(Thread& thread, std::string_view message) {
   diagnostics::dump_heap_on_out_of_memory(thread, message);
   static bool has_acted = false;
   if (atomic_exchange(has_acted, true)) return;
+  jfr::dump_on_out_of_memory(thread);
   if (!options().on_out_of_memory.empty()) {
     const BlockedScope blocked{thread};  // A command may well attach to this process.
     print(vm_output(), "#\n# java.lang.OutOfMemoryError: {}\n", message);
@@ -54,6 +56,7 @@ void act_on_out_of_memory(Thread& thread, std::string_view message) {
 void end_after_crash() {
   static bool has_acted = false;
   if (!atomic_exchange(has_acted, true)) {
+    jfr::dump_on_crash();
     alarm(0);  // The limit on the report's time does not apply to a debugger.
     cache::discard_application_cache();
     run_commands("OnError", options().on_error);

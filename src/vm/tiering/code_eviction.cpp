@@ -77,13 +77,14 @@ void rest(Thread& thread, int64_t nanos) {
 // Only a collection knows which retired code has no frames left, and so frees it.
 void evict(Thread& thread) {
   static int64_t rest_nanos = 0;
-  notify_recorder(recorder_hooks.code_space_crowded);
+
   put_methods_to_sleep(thread);
   rest(thread, kSleepNanos);
   retire_cold_code(thread);
   heap::collect_old(thread, heap::Cause::kMetadataGrowth);
   // If it is all hot, another try soon would find the same.
   const bool has_helped = !is_fuller_than(kCrowdedPercent);
+  if (is_fuller_than(100)) notify_recorder(recorder_hooks.code_space_full, thread);
   rest_nanos = has_helped ? 0 : std::min(2 * rest_nanos + kSleepNanos, kLongestRestNanos);
   rest(thread, rest_nanos);
   store_release(is_evicting, false);

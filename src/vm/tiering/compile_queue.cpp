@@ -22,7 +22,6 @@ namespace bromo::vm {
 namespace {
 
 constexpr size_t kVmThreadStackBytes = 16 * kMiB;
-constexpr uint32_t kMostCompilerThreads = 8;
 
 // A call counts for as much as this many loop iterations.
 constexpr uint32_t kIterationsPerCall = 4;
@@ -78,6 +77,7 @@ class CompileQueue {
                         os::monotonic_nanos(), work_done(method)});
       if (osr_bci == kNotOsr) store_relaxed(method.is_queued, true);
       wake_or_start_compiler();
+      runtime::count_queue_change(tasks_.size());
     }
     while (wait && threads_ != 0 && find(method, osr_bci) != tasks_.end()) lock.wait(finished_);
   }
@@ -141,6 +141,7 @@ class CompileQueue {
     tasks_.erase(find(*task.method, task.osr_bci));
     if (task.osr_bci == kNotOsr) store_relaxed(task.method->is_queued, false);
     heap::vm_roots.remove(task.mirror);
+    runtime::count_queue_change(tasks_.size());
     finished_.notify_all();
   }
 
@@ -158,8 +159,7 @@ CompileQueue& queue() {
 }
 
 void CompileQueue::wake_or_start_compiler() {
-  if (idle_threads_ == 0 &&
-      threads_ < std::clamp(options().processor_count / 2, 1U, kMostCompilerThreads)) {
+  if (idle_threads_ == 0 && threads_ < runtime::most_compiler_threads()) {
     // If the system refuses, the next request tries again.
     const bool has_started =
         start_vm_thread("Optimizer", [](Thread& thread) { queue().work(thread); });

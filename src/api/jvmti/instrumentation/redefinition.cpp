@@ -13,6 +13,7 @@
 #include "api/jvmti/debugging/probes.h"
 #include "api/jvmti/inspection/classes.h"
 #include "api/jvmti/instrumentation/class_events.h"
+#include "api/jvmti/instrumentation/redefinition.h"
 #include "base/log/log.h"
 #include "base/options/options.h"
 #include "classfile/format/parser.h"
@@ -206,6 +207,12 @@ jvmtiError retransform(Call& call, jint count, const jclass& classes) {
 }
 
 }  // namespace
+
+int retransform_classes(Thread& thread, std::span<Class* const> classes) {
+  std::vector<Redefinition> redefinitions;
+  for (Class* type : classes) redefinitions.push_back({type, {}});
+  return redefine_all(thread, redefinitions);
+}
 
 void add_redefinition_functions(FunctionTable& table) {
   offer<redefine, During::kLive, Can::kRedefine>(table.RedefineClasses);

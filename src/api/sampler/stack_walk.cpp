@@ -1,0 +1,54 @@
+#include "api/sampler/stack_walk.h"
+
+#include <optional>
+
+#include "api/sampler/heap_visit.h"
+#include "heapwalk/class_table.h"
+
+namespace bromo::sampler {
+namespace {
+
+FrameTier tier_of(const Activation& activation) {
+  if (activation.place.method->is_native()) return FrameTier::kNative;
+  if (activation.tier == CodeKind::kInterpreter) return FrameTier::kInterpreted;
+  const bool is_inlined =
+      activation.scope != nullptr && activation.scope->caller != Scope::kOutermost;
+  return is_inlined ? FrameTier::kInlined : FrameTier::kCompiled;
+}
+
+}  // namespace
+
+bool walk_stack(const Thread& thread, const StackRegisters* registers,
+                FunctionRef<bool(const Activation&)> visit) {
+  std::optional<HeapVisit> heap_visit;
+  const auto resolve = [&](Ref reference) {
+    if (registers == nullptr) return HeapVisit::newest_copy(reference);
+    if (!heap_visit) heap_visit.emplace(*Thread::current());
+    return heap_visit->resolve(reference);
+  };
+  CautiousWalker walker{{thread.stack_bottom, thread.stack_top}, thread.anchor, registers};
+  walker.for_each_activation(resolve, visit);
+  return !walker.is_broken();
+}
+
+void Stack::take(const Thread& thread, const StackRegisters* registers, StackStyle style,
+                 FunctionRef<bool(const Method&)> skips) {
+  frame_count = 0;
+  is_cut = has_unloadable = false;
+  const bool is_whole = walk_stack(thread, registers, [&](const Activation& activation) {
+    Method& method = *activation.place.method;
+    if (!style.keeps_carrier_frames && activation.frame != nullptr &&
+        activation.frame->enters_virtual_thread())
+      return false;
+    if ((method.is_hidden && !style.keeps_hidden_frames) || skips(method)) return true;
+    is_cut = frame_count == std::min(style.max_frames, kCapacity);
+    if (is_cut) return false;
+    has_unloadable |= !heapwalk::is_root_class(method.keeper());
+    storage[frame_count++] = {&method, static_cast<uint16_t>(activation.place.bci),
+                              tier_of(activation)};
+    return true;
+  });
+  is_cut |= !is_whole;
+}
+
+}  // namespace bromo::sampler

@@ -1,0 +1,46 @@
+// The walk behind every kind of sample, and behind the stack trace of every recorded event.
+#pragma once
+
+#include "layout/frames/cautious_walker.h"
+#include "threads/thread.h"
+
+namespace bromo::sampler {
+
+// With `registers`, a signal has interrupted `thread`, which is the caller. Without, the caller is
+// running, and is that thread or has stopped it. False if the older frames are missing.
+bool walk_stack(const Thread& thread, const StackRegisters* registers,
+                FunctionRef<bool(const Activation&)> visit);
+
+// Numbered as readers of recordings expect.
+enum class FrameTier : uint16_t { kInterpreted, kCompiled, kInlined, kNative };
+
+struct StackFrame {
+  Link<Method> method;
+  uint16_t bci;
+  FrameTier tier;
+};
+
+struct StackStyle {
+  uint32_t max_frames;
+  bool keeps_hidden_frames;
+  bool keeps_carrier_frames;  // Those below a virtual thread's.
+};
+
+// It keeps no class alive.
+struct Stack {
+  static constexpr uint32_t kCapacity = 2048;
+
+  // As `walk_stack`. It leaves out the frames that `skips` chooses.
+  void take(
+      const Thread& thread, const StackRegisters* registers, StackStyle style,
+      FunctionRef<bool(const Method&)> skips = [](const Method&) { return false; });
+
+  std::span<const StackFrame> frames() const { return {storage, frame_count}; }
+
+  uint32_t frame_count;
+  bool is_cut;                    // Older frames are missing.
+  bool has_unloadable;            // It names a class that may be gone if others are.
+  StackFrame storage[kCapacity];  // Newest first.
+};
+
+}  // namespace bromo::sampler
