@@ -73,7 +73,7 @@ def include_violations(name: PurePath, order: list[PurePath]) -> Iterator[str]:
     for included in map(PurePath, includes_of(SOURCES / name)):
         room = room_of(included, order)
         is_foreign = last is not None and included.parts[0] != name.parts[0]
-        limit = PurePath(last) if last and is_foreign else own
+        limit = [each for each in order if each.parts[0] == last][-1] if is_foreign else own
         if room not in order or order.index(room) > order.index(limit):
             yield f"includes {included}, which is not of this or an earlier folder"
         if INSTRUCTION_SETS.intersection(included.parts).difference(name.parts):

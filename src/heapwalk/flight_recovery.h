@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/os/output_file.h"
-#include "heapwalk/memory.h"
+#include "heapwalk/objects/memory.h"
 
 namespace bromo::heapwalk {
 

@@ -1,7 +1,7 @@
 // A VM at one moment: its heap, its threads and its roots.
 #pragma once
 
-#include "heapwalk/thread_reader.h"
+#include "heapwalk/threads/thread_reader.h"
 
 namespace bromo::heapwalk {
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "base/version.h"
-#include "heapwalk/values.h"
-#include "heapwalk/vm_object_reader.h"
+#include "heapwalk/objects/values.h"
+#include "heapwalk/objects/vm_object_reader.h"
 
 namespace bromo::heapwalk {
 namespace {

@@ -12,7 +12,7 @@
 #include "base/text.h"
 #include "heap/heap.h"
 #include "heapwalk/histogram.h"
-#include "heapwalk/hprof.h"
+#include "heapwalk/hprof/hprof.h"
 #include "heapwalk/marking.h"
 #include "heapwalk/thread_dump.h"
 #include "threads/recorder_hooks.h"

@@ -4,7 +4,7 @@
 
 #include "base/os/native_symbols.h"
 #include "base/printable.h"
-#include "heapwalk/values.h"
+#include "heapwalk/objects/values.h"
 #include "linker/loading/unloading.h"
 #include "pages/pages.h"
 

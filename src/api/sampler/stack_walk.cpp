@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "api/sampler/heap_visit.h"
-#include "heapwalk/class_table.h"
+#include "heapwalk/objects/class_table.h"
 
 namespace bromo::sampler {
 namespace {

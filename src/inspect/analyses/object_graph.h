@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "heapwalk/objects/object_reader.h"
-#include "heapwalk/roots.h"
+#include "heapwalk/threads/roots.h"
 #include "inspect/analyses/vertex.h"
 #include "inspect/io/indexed_vector.h"
 

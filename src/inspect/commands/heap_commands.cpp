@@ -5,7 +5,7 @@
 #include <charconv>
 
 #include "base/text.h"
-#include "heapwalk/hprof.h"
+#include "heapwalk/hprof/hprof.h"
 #include "inspect/analyses/class_names.h"
 #include "inspect/commands/results.h"
 #include "inspect/heaps/vm_heap.h"

@@ -1,7 +1,7 @@
 #include "inspect/heaps/vm_heap.h"
 
 #include "heapwalk/marking.h"
-#include "heapwalk/values.h"
+#include "heapwalk/objects/values.h"
 #include "inspect/heaps/dumped_heap.h"
 #include "inspect/io/terminal.h"
 #include "inspect/targets/native_stacks.h"

@@ -1,7 +1,7 @@
 // The heap of a Bromo process or of its core file.
 #pragma once
 
-#include "heapwalk/vm_object_reader.h"
+#include "heapwalk/objects/vm_object_reader.h"
 #include "inspect/heaps/heap.h"
 #include "inspect/targets/foreign_vm.h"
 #include "inspect/vm/vm_graph.h"

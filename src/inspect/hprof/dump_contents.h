@@ -4,7 +4,7 @@
 #include <deque>
 #include <unordered_map>
 
-#include "heapwalk/memory.h"
+#include "heapwalk/objects/memory.h"
 #include "inspect/analyses/object_graph.h"
 #include "inspect/io/byte_reader.h"
 

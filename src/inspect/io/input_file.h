@@ -1,7 +1,7 @@
 // A heap dump or a recording, mapped into memory. One that is gzipped is unpacked first.
 #pragma once
 
-#include "heapwalk/memory.h"
+#include "heapwalk/objects/memory.h"
 #include "inspect/io/temporary_file.h"
 
 namespace bromo::inspect {

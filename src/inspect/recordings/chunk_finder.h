@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "heapwalk/memory.h"
+#include "heapwalk/objects/memory.h"
 
 namespace bromo::inspect::jfr {
 

@@ -2,7 +2,7 @@
 // what is alike within a slice is added up, so the page of a long recording stays small.
 #pragma once
 
-#include "heapwalk/memory.h"
+#include "heapwalk/objects/memory.h"
 #include "pages/stack_tree.h"
 
 namespace bromo::inspect {

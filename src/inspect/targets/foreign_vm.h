@@ -5,7 +5,7 @@
 // under way is finished in that copy.
 #pragma once
 
-#include "heapwalk/finished_compaction.h"
+#include "heapwalk/objects/finished_compaction.h"
 #include "inspect/io/temporary_file.h"
 #include "inspect/targets/target.h"
 #include "layout/metadata/vm_descriptor.h"

@@ -6,7 +6,7 @@
 #include <memory>
 #include <string>
 
-#include "heapwalk/memory.h"
+#include "heapwalk/objects/memory.h"
 
 struct Dwfl;
 

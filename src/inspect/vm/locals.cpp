@@ -4,9 +4,9 @@
 
 #include "base/format.h"
 #include "classfile/descriptor.h"
-#include "heapwalk/intact_code.h"
-#include "heapwalk/values.h"
-#include "heapwalk/vm_object_reader.h"
+#include "heapwalk/objects/values.h"
+#include "heapwalk/objects/vm_object_reader.h"
+#include "heapwalk/threads/intact_code.h"
 #include "layout/frames/activation_values.h"
 
 namespace bromo::inspect {

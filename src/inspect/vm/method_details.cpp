@@ -5,8 +5,8 @@
 #include "base/format.h"
 #include "classfile/analysis/control_flow.h"
 #include "classfile/analysis/reference_map.h"
-#include "heapwalk/intact_code.h"
 #include "heapwalk/thread_dump.h"
+#include "heapwalk/threads/intact_code.h"
 #include "layout/code/code_listing.h"
 
 namespace bromo::inspect {

@@ -1,7 +1,7 @@
 #include "inspect/vm/region_map.h"
 
-#include "heapwalk/values.h"
-#include "heapwalk/vm_object_reader.h"
+#include "heapwalk/objects/values.h"
+#include "heapwalk/objects/vm_object_reader.h"
 
 namespace bromo::inspect {
 namespace {

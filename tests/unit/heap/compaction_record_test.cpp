@@ -10,7 +10,7 @@
 
 #include "heap/compaction/compaction.h"
 #include "heap/space/regions.h"
-#include "heapwalk/finished_compaction.h"
+#include "heapwalk/objects/finished_compaction.h"
 #include "layout/shapes/object_shape.h"
 #include "unit/heap/test_heap.h"
 

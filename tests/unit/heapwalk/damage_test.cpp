@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "base/check.h"
-#include "heapwalk/heap_reader.h"
+#include "heapwalk/objects/heap_reader.h"
 #include "layout/metadata/address_space.h"
 
 namespace bromo::heapwalk {

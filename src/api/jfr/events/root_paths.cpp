@@ -6,7 +6,7 @@
 #include "base/os/os.h"
 #include "heap/access.h"
 #include "heap/heap.h"
-#include "heapwalk/values.h"
+#include "heapwalk/objects/values.h"
 #include "linker/tables/library_members.h"
 #include "runtime/threads/java_threads.h"
 

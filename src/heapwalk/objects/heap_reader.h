@@ -6,8 +6,8 @@
 
 #include <memory>
 
-#include "heapwalk/class_table.h"
-#include "heapwalk/object_set.h"
+#include "heapwalk/objects/class_table.h"
+#include "heapwalk/objects/object_set.h"
 #include "layout/metadata/vm_descriptor.h"
 #include "layout/objects/pinned_fields.h"
 #include "layout/shapes/object_shape.h"

@@ -1,10 +1,10 @@
-#include "heapwalk/thread_reader.h"
+#include "heapwalk/threads/thread_reader.h"
 
 #include <algorithm>
 
 #include "base/format.h"
-#include "heapwalk/intact_code.h"
-#include "heapwalk/vm_object_reader.h"
+#include "heapwalk/objects/vm_object_reader.h"
+#include "heapwalk/threads/intact_code.h"
 #include "layout/frames/frozen_stack.h"
 
 namespace bromo::heapwalk {

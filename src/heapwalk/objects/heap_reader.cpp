@@ -1,4 +1,4 @@
-#include "heapwalk/heap_reader.h"
+#include "heapwalk/objects/heap_reader.h"
 
 namespace bromo::heapwalk {
 namespace {

@@ -1,4 +1,4 @@
-#include "heapwalk/class_table.h"
+#include "heapwalk/objects/class_table.h"
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "heapwalk/heap_reader.h"
+#include "heapwalk/objects/heap_reader.h"
 #include "heapwalk/objects/object_reader.h"
 
 namespace bromo::heapwalk {

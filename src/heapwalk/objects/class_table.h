@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "heapwalk/memory.h"
+#include "heapwalk/objects/memory.h"
 #include "layout/metadata/loader.h"
 
 namespace bromo::heapwalk {

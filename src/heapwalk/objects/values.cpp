@@ -1,4 +1,4 @@
-#include "heapwalk/values.h"
+#include "heapwalk/objects/values.h"
 
 namespace bromo::heapwalk {
 

@@ -3,9 +3,9 @@
 
 #include <memory>
 
-#include "heapwalk/heap_reader.h"
+#include "heapwalk/objects/heap_reader.h"
 #include "heapwalk/objects/object_reader.h"
-#include "heapwalk/roots.h"
+#include "heapwalk/threads/roots.h"
 #include "layout/frames/cautious_walker.h"
 #include "layout/frames/held_monitors.h"
 #include "layout/frames/thread_status.h"

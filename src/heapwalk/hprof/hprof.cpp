@@ -1,14 +1,14 @@
 // The records come in the order that readers expect: strings, classes, stacks, and then the heap
 // with its classes first.
-#include "heapwalk/hprof.h"
+#include "heapwalk/hprof/hprof.h"
 
 #include <tsl/robin_map.h>
 
 #include "base/format.h"
 #include "heapwalk/hprof/hprof_format.h"
 #include "heapwalk/hprof/hprof_stream.h"
-#include "heapwalk/values.h"
-#include "heapwalk/vm_object_reader.h"
+#include "heapwalk/objects/values.h"
+#include "heapwalk/objects/vm_object_reader.h"
 
 namespace bromo::heapwalk {
 namespace {

@@ -2,7 +2,7 @@
 // collector's own steps (layout/shapes/sliding.h).
 #pragma once
 
-#include "heapwalk/memory.h"
+#include "heapwalk/objects/memory.h"
 #include "layout/metadata/vm_descriptor.h"
 #include "layout/shapes/sliding.h"
 

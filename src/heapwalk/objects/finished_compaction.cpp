@@ -1,4 +1,4 @@
-#include "heapwalk/finished_compaction.h"
+#include "heapwalk/objects/finished_compaction.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "heapwalk/intact_code.h"
+#include "heapwalk/threads/intact_code.h"
 
 #include <algorithm>
 #include <map>

@@ -3,7 +3,7 @@
 
 #include <cstring>
 
-#include "heapwalk/heap_reader.h"
+#include "heapwalk/objects/heap_reader.h"
 
 namespace bromo::heapwalk {
 

@@ -1,6 +1,6 @@
-#include "heapwalk/vm_object_reader.h"
+#include "heapwalk/objects/vm_object_reader.h"
 
-#include "heapwalk/values.h"
+#include "heapwalk/objects/values.h"
 
 namespace bromo::heapwalk {
 namespace {
