@@ -86,6 +86,10 @@ def run_java_tests() -> bool:
     return succeeds(sys.executable, "tests/java/run_modes.py")
 
 
+def check_ir_lines() -> bool:
+    return succeeds(sys.executable, "tests/java/check_ir.py")
+
+
 def run_command_tests() -> bool:
     def run(module: Path) -> bool:
         command = [sys.executable, "-m", "unittest", module.stem]
@@ -133,6 +137,7 @@ STAGES: dict[str, tuple[Callable[[], bool], list[str]]] = {
     "unit": (run_unit_tests, ["checked"]),
     "commands": (run_command_tests, ["release"]),
     "java": (run_java_tests, ["checked", "release"]),
+    "ir": (check_ir_lines, ["release"]),
     "conformance": (run_conformance_slice, ["release"]),
     "fuzz": (run_random_programs, ["checked"]),
     "parsers": (replay_parser_inputs, ["checked", "release"]),

@@ -24,7 +24,7 @@ Compiler::Compiler(Thread& thread, Method& method)
       method_{method},
       profile_{load_acquire(method.profile)},
       flow_{arena_, method.body()},
-      blocks_{arena_.make_array<Block>(flow_.blocks().size())},
+      blocks_{flow_.make_table<Block>(arena_)},
       frame_bytes_{-TemplateFrame::slot_offset(method.max_locals + method.max_stack)} {}
 
 void Compiler::with_profile(FunctionRef<void(Memory)> update) {

@@ -81,7 +81,7 @@ class Compiler final : Templates {
   Profile* profile_;
   Arena arena_;
   classfile::ControlFlow flow_;
-  std::span<Block> blocks_;
+  classfile::BlockTable<Block> blocks_;
   int32_t frame_bytes_;
   uint64_t never_null_locals_ = 0;
 

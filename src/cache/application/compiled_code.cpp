@@ -14,7 +14,9 @@ namespace bromo::cache {
 namespace {
 
 using optimizer::AnsweredQuestion;
+using optimizer::ClassNumber;
 using optimizer::MethodNumber;
+using optimizer::ObjectNumber;
 using optimizer::Transcript;
 
 struct PortableScope {
@@ -103,10 +105,10 @@ class Installation : Immovable {
     for (const PortableRelocation& portable : record_.get_array<PortableRelocation>()) {
       instructions.restore_relocation(portable.in_this_run(transcript_));
     }
-    const auto classes = converted(record_.get_array<uint16_t>(), [&](uint16_t number) {
+    const auto classes = converted(record_.get_array<ClassNumber>(), [&](ClassNumber number) {
       return Link<Class>{&transcript_.class_at(number)};
     });
-    const auto constants = converted(record_.get_array<uint16_t>(), [&](uint16_t number) {
+    const auto constants = converted(record_.get_array<ObjectNumber>(), [&](ObjectNumber number) {
       return transcript_.object_at(number);
     });
     const auto scopes =

@@ -48,7 +48,7 @@ bool find_metadata(PortableRelocation& portable, Address address, Transcript& tr
     portable.subject = transcript.number_of(method);
     return true;
   };
-  for (uint16_t number = 0; number < transcript.class_count(); ++number) {
+  for (optimizer::ClassNumber number{}; number < transcript.class_count(); ++number) {
     const Class& type = transcript.class_at(number);
     if (is_inside(address, &type, Class::bytes_for(type.vtable_length))) {
       portable.subject.holder = number;
@@ -65,7 +65,7 @@ bool find_metadata(PortableRelocation& portable, Address address, Transcript& tr
 
 bool find_hashed_class(PortableRelocation& portable, uint32_t hash, const Transcript& transcript) {
   int matches = 0;
-  for (uint16_t number = 0; number < transcript.class_count(); ++number) {
+  for (optimizer::ClassNumber number{}; number < transcript.class_count(); ++number) {
     const Class& type = transcript.class_at(number);
     if (type.is_primary() || type.secondary_hash != hash) continue;
     portable.subject.holder = number;

@@ -9,9 +9,6 @@
 
 namespace bromo::codegen {
 
-// Null if there is none.
-const LeafMethod* find_intrinsic(const Method& method);
-
 LeafTable aes_intrinsics();
 LeafTable big_integer_intrinsics();
 LeafTable chacha_intrinsics();

@@ -103,6 +103,7 @@ const LeafMethod* find_in(LeafTable table, const Method& method) {
 }
 
 const LeafMethod* find_leaf_method(const Method& method) {
+  if (method.intrinsic == Intrinsic::kNone) return nullptr;
   static const LeafMethod kMethods[] = {
       {Intrinsic::kIdentityHash, hash_code, Writes::kNothing},
       {Intrinsic::kClone, clone, Writes::kHeap},
@@ -114,8 +115,14 @@ const LeafMethod* find_leaf_method(const Method& method) {
       {Intrinsic::kArrayLength, array_length, Writes::kNothing},
       {Intrinsic::kRefersTo, refers_to, Writes::kNothing},
   };
-  const LeafMethod* found = find_in(kMethods, method);
-  return found != nullptr ? found : find_intrinsic(method);
+  for (const LeafTable table :
+       {LeafTable{kMethods}, search_intrinsics(), coding_intrinsics(), hash_code_intrinsics(),
+        math_intrinsics(), bit_intrinsics(), big_integer_intrinsics(), checksum_intrinsics(),
+        digest_intrinsics(), aes_intrinsics(), chacha_intrinsics(), raw_memory_intrinsics(),
+        sort_intrinsics()}) {
+    if (const LeafMethod* found = find_in(table, method)) return found;
+  }
+  return nullptr;
 }
 
 }  // namespace bromo::codegen

@@ -1,5 +1,6 @@
 // Classes in headers, subtype checks and method selection.
 #include "codegen/sequences/java_masm.h"
+#include "layout/metadata/class_flags.h"
 
 namespace bromo::codegen {
 
@@ -52,14 +53,8 @@ void JavaMasm::branch_on_class(Predicate predicate, Register object, const Class
 }
 
 void JavaMasm::branch_on_finalizer(bool expected, Register type, Label& target, Distance distance) {
-  // A bit field has no offsetof.
-  Class probe;
-  std::memset(static_cast<void*>(&probe), 0, sizeof probe);
-  probe.has_finalizer = true;
-  const auto* bytes = reinterpret_cast<const uint8_t*>(&probe);
-  int32_t offset = offsetof(Class, access);
-  while (bytes[offset] == 0) ++offset;
-  branch(expected ? kAnySet : kAllClear, k8, Memory::linked(type, offset), bytes[offset], target,
+  const ClassFlag flag = has_finalizer_flag();
+  branch(expected ? kAnySet : kAllClear, k8, Memory::linked(type, flag.offset), flag.mask, target,
          distance);
 }
 

@@ -72,7 +72,7 @@ FrameState* AbstractFrame::new_state(Bci bci, uint32_t stack_depth, Resume resum
   const std::span<Use> values = save(held_locals_, slots_.subspan(method_.max_locals, stack_depth));
   return arena_.make<FrameState>(FrameState{.method = &method_,
                                             .caller = caller_state_,
-                                            .bci = static_cast<uint16_t>(bci),
+                                            .bci = bci,
                                             .stack_depth = static_cast<uint16_t>(stack_depth),
                                             .resume = resume,
                                             .local_numbers = numbers.data(),

@@ -73,7 +73,7 @@ struct FrameState {
 
   Method* method = nullptr;
   FrameState* caller = nullptr;  // Is in the middle of a call, without the arguments.
-  uint16_t bci = 0;
+  Bci bci{};
   uint16_t stack_depth = 0;
   Resume resume = Resume::kReexecute;
   uint32_t mark = 0;  // For a walk that visits each shared state once: see Graph::new_mark.

@@ -54,9 +54,7 @@ std::string access_text(const Node& node) {
 std::string program_text(const VectorProgram& program) {
   std::string text = format("{}-byte lanes:", program.lane_bytes);
   for (const VectorStep& step : program.steps) text += format(" {}", name(step.op));
-  return program.reduction == Op::kUnreachable
-             ? text
-             : format("{}, reduce {}", text, name(program.reduction));
+  return program.reduction ? format("{}, reduce {}", text, name(*program.reduction)) : text;
 }
 
 const char* dispatch_text(Dispatch dispatch) {

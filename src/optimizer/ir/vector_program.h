@@ -1,6 +1,7 @@
 // What a kVectorLoop does to each batch of array elements.
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "layout/frames/thread_record.h"
@@ -22,7 +23,7 @@ struct VectorStep {
   // - kSelect tests only kEqual, kLess and, for floating point, kLessEqual.
   Op op;
   Type type;
-  uint32_t bytes;  // Of each lane of its result. In a program of 8-byte lanes it may be half that.
+  uint32_t bytes;  // Of each lane of the result: `lane_bytes`, or half that for 8-byte lanes.
   Type operand_type = type;
   ValueKind kind = ValueKind::kVoid;  // Also of a kNarrow.
   Condition condition = Condition::kEqual;
@@ -41,13 +42,14 @@ struct VectorProgram {
   uint32_t lane_bytes;
   uint32_t vector_bytes;
   std::span<const VectorStep> steps;
-  // Combines all the lanes of the step `reduced`, in all batches, into the node's value. It is one
-  // of kAdd, kAnd, kOr, kXor, kMin and kMax, unless the node has no value.
-  Op reduction = Op::kUnreachable;
+  // Combines all the lanes of the step `reduced`, in all batches, into the node's value: kAdd,
+  // kAnd, kOr, kXor, kMin or kMax. Nothing if the node has no value.
+  std::optional<Op> reduction;
   uint8_t reduced = 0;
 
-  // A fault then ends the loop before the batch that had it, and kElementsDone says how far it got.
-  // So that the batch has had no effect, only the last access may be a store.
+  // Whether an access may fault. A fault ends the loop before the batch that had it, and
+  // kElementsDone says how far the loop got. So that the batch has had no effect, only the last
+  // access may be a store.
   bool may_fault = false;
 };
 

@@ -50,7 +50,7 @@ uint64_t Transcript::describe(Class* type) {
   if (type->is_redefined) give_up("a class has been redefined");
   if (!has_room(classes_.size())) return 0;
   if (can_be_unloaded(linker::element_class(*type))) heap::mirror_of(thread_, *type);
-  const auto number = static_cast<uint16_t>(classes_.size());
+  const auto number = static_cast<ClassNumber>(classes_.size());
   class_numbers_[type] = number;
   classes_.push_back({type, 0});
 
@@ -95,8 +95,8 @@ const Transcript::KnownObject* Transcript::find(Ref object) const {
   return found == objects_.end() ? nullptr : &*found;
 }
 
-uint16_t Transcript::number_of(Class& type) {
-  if (!obstacle_.empty()) return 0;  // Not even the first class may have a number.
+ClassNumber Transcript::number_of(Class& type) {
+  if (!obstacle_.empty()) return {};  // Not even the first class may have a number.
   if (!knows(type) && type.loader->is_boot() && !linker::element_class(type).is_hidden) {
     note({type.is_primitive() ? Topic::kFindPrimitive : Topic::kFindClass, 0,
           class_numbers_[linker::well_known.object]},
@@ -105,14 +105,14 @@ uint16_t Transcript::number_of(Class& type) {
   const auto known = class_numbers_.find(&type);
   if (known != class_numbers_.end()) return known->second;
   give_up("it uses a class that was not observed");
-  return 0;
+  return {};
 }
 
-uint16_t Transcript::number_of(Ref object) {
+ObjectNumber Transcript::number_of(Ref object) {
   if (const KnownObject* known = find(object))
-    return static_cast<uint16_t>(known - objects_.data());
+    return static_cast<ObjectNumber>(known - objects_.data());
   give_up("it uses an object that was not observed");
-  return 0;
+  return {};
 }
 
 MethodNumber Transcript::number_of(const Method& method) {

@@ -13,17 +13,22 @@
 #include <vector>
 
 #include "base/digest.h"
+#include "base/index.h"
 #include "optimizer/view/question.h"
 #include "threads/thread.h"
 
 namespace bromo::optimizer {
+
+enum ClassNumber : uint16_t {};
+void is_index(ClassNumber);
+enum ObjectNumber : uint16_t {};
 
 // A method, by its holder's number and its place there.
 struct MethodNumber {
   static constexpr uint16_t kHandlePrimitive =
       UINT16_MAX;  // As `holder`: no class declares the method.
 
-  uint16_t holder;
+  ClassNumber holder;
   uint16_t index;
 };
 
@@ -50,13 +55,13 @@ class Transcript : Immovable {
   bool knows(const Class& type) const { return class_numbers_.contains(&type); }
   // Only what has appeared in an answer has a number. A class of the boot loader gets one on
   // demand.
-  uint16_t number_of(Class& type);
-  uint16_t number_of(Ref object);
+  ClassNumber number_of(Class& type);
+  ObjectNumber number_of(Ref object);
   MethodNumber number_of(const Method& method);
 
   size_t class_count() const { return classes_.size(); }
-  Class& class_at(uint16_t number) const { return *classes_[number].type; }
-  Handle object_at(uint16_t number) const { return objects_[number].handle; }
+  Class& class_at(ClassNumber number) const { return *classes_[number].type; }
+  Handle object_at(ObjectNumber number) const { return objects_[number].handle; }
   Method& method_at(MethodNumber number) const;
   std::span<Method* const> handle_primitives() const { return handle_primitives_; }
 
@@ -93,7 +98,7 @@ class Transcript : Immovable {
   tsl::robin_set<uint64_t> noted_;
 
   std::vector<KnownClass> classes_;
-  tsl::robin_map<const Class*, uint16_t> class_numbers_;
+  tsl::robin_map<const Class*, ClassNumber> class_numbers_;
   std::vector<KnownObject> objects_;
   std::vector<Method*> handle_primitives_;
 };

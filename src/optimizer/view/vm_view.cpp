@@ -60,9 +60,11 @@ void VmView::depend_on(uint32_t& word, uint32_t value) {
 }
 
 void VmView::repeat(Question question, std::string_view texts) {
-  const auto type = [&]() -> Class& { return transcript_->class_at(question.subject); };
+  const auto type = [&]() -> Class& {
+    return transcript_->class_at(ClassNumber{question.subject});
+  };
   const auto method = [&]() -> Method& { return type().methods[question.operand >> kMethodShift]; };
-  const auto object = [&] { return transcript_->object_at(question.subject).peek(); };
+  const auto object = [&] { return transcript_->object_at(ObjectNumber{question.subject}).peek(); };
   const auto text = [&] { return &texts[question.operand]; };
   const auto position = static_cast<uint16_t>(question.operand);
   switch (question.topic) {
@@ -103,12 +105,12 @@ void VmView::repeat(Question question, std::string_view texts) {
 std::string VmView::to_text(Question question, std::string_view texts) const {
   const auto [topic, about] = info(question.topic);
   if (about == About::kObject) {
-    const Ref object = transcript_->object_at(question.subject).peek();
+    const Ref object = transcript_->object_at(ObjectNumber{question.subject}).peek();
     const Class& type =
         class_of(object).kind == ClassKind::kMirror ? class_from_mirror(object) : class_of(object);
     return format("{}: {}+{}", topic, type.external_name(), question.operand);
   }
-  const Class& type = transcript_->class_at(question.subject);
+  const Class& type = transcript_->class_at(ClassNumber{question.subject});
   if (about == About::kMethod) {
     return format("{}: {} #{}", topic, type.methods[question.operand >> kMethodShift].full_name(),
                   static_cast<uint16_t>(question.operand));

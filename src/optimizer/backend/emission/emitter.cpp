@@ -7,7 +7,7 @@
 #include <algorithm>
 
 #include "codegen/fast_entries.h"
-#include "codegen/intrinsics/intrinsics.h"
+#include "codegen/leaf_methods.h"
 #include "target/code_patching.h"
 #include "target/target_description.h"
 #include "threads/stubs.h"
@@ -79,7 +79,7 @@ void CodeEmitter::measure_frame() {
 void CodeEmitter::emit_prologue() {
   if (graph_.osr_bci != kNotOsr) return emit_osr_entry();
   // Callers come here when the method's intrinsic needs a frame.
-  if (graph_.method != nullptr && codegen::find_intrinsic(*graph_.method) != nullptr &&
+  if (graph_.method != nullptr && codegen::find_leaf_method(*graph_.method) != nullptr &&
       !graph_.method->original().is_obsolete) {
     codegen::emit_fast_entry(masm_, *graph_.method);
   }

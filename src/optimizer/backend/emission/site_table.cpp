@@ -57,7 +57,7 @@ uint32_t SiteTable::scope_of(LoweredState& state) {
   const uint32_t caller = state.outer == nullptr
                               ? Scope::kOutermost
                               : scope_of(static_cast<LoweredState&>(*state.outer));
-  const Scope scope{frame.method, caller, frame.bci, frame.stack_depth,
+  const Scope scope{frame.method, caller, static_cast<uint16_t>(frame.bci), frame.stack_depth,
                     static_cast<uint16_t>(frame.locks.size())};
   if (code_.scopes.empty() || code_.scopes.back() != scope) code_.scopes.push_back(scope);
   state.scope = static_cast<uint32_t>(code_.scopes.size() - 1);

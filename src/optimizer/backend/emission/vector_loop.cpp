@@ -43,7 +43,7 @@ class VectorLoopEmitter {
     });
     if (reduces)
       broadcast_constant(program_.lane_bytes, kAccumulator,
-                         identity_of(program_.reduction, node_.type));
+                         identity_of(*program_.reduction, node_.type));
     masm_.move(Size::k32, kCounter, 0);
 
     Label next_batch;
@@ -58,7 +58,7 @@ class VectorLoopEmitter {
     }
 
     if (reduces)
-      lanes_->combine_lanes(program_.reduction, node_.type, kAccumulator, register_of(0));
+      lanes_->combine_lanes(*program_.reduction, node_.type, kAccumulator, register_of(0));
     lanes_->finish();
     if (is_integral(node_.type)) {
       masm_.float_to_bits(size_of(node_.type), kCResultRegister, kAccumulator);
@@ -116,7 +116,7 @@ class VectorLoopEmitter {
   void emit_batch() {
     for_each_step([&](const VectorStep& step, Vector to) { emit_step(step, to); });
     if (node_.type != Type::kVoid) {
-      lanes_->binary(program_.reduction, node_.type, program_.lane_bytes, kAccumulator,
+      lanes_->binary(*program_.reduction, node_.type, program_.lane_bytes, kAccumulator,
                      kAccumulator, register_of(program_.reduced));
     }
     for_each_step([&](const VectorStep& step, Vector to) {

@@ -85,7 +85,7 @@ bool can_vectorize(const VectorStep& step, const VectorProgram& program) {
     case Op::kMul:
     case Op::kShr: return step.bytes >= 2;
     case Op::kSelect:
-      return step.condition < Condition::kBelow && is_wide(step.operand_type) == is_wide(step.type);
+      return !is_unsigned(step.condition) && is_wide(step.operand_type) == is_wide(step.type);
     // AVX2 cannot convert between longs and floating point.
     case Op::kConvert:
       return step.type == Type::kInt

@@ -19,8 +19,7 @@ bool Preheader::is_colder_than(const Block* block) const {
 }
 
 bool Preheader::may_speculate(DeoptReason reason) const {
-  return entry_ != nullptr &&
-         !has_deoptimized(*entry_->state->method, Bci{entry_->state->bci}, reason);
+  return entry_ != nullptr && !has_deoptimized(*entry_->state->method, entry_->state->bci, reason);
 }
 
 std::optional<DeoptReason> Preheader::speculation_for(const Block* block) const {
