@@ -165,7 +165,6 @@ Method& replace(Method& original, PreparedVersion& prepared, const classfile::Me
   if (!does_the_same(old, method)) {
     // What the VM knows of the library's method no longer holds.
     method.intrinsic = Intrinsic::kNone;
-    method.is_intrinsic_candidate = false;
     for (Method* each = &old; each != nullptr && !each->is_obsolete; each = each->predecessor)
       each->is_obsolete = true;
   }

@@ -60,7 +60,6 @@ struct Method {
   bool is_lambda_form : 1;
   bool is_force_inline : 1;
   bool is_dont_inline : 1;
-  bool is_intrinsic_candidate : 1;
   bool has_reserved_stack_access : 1;
   bool is_scoped : 1;
   bool changes_current_thread : 1;

@@ -204,7 +204,6 @@ void mark_intrinsics(Class& type) {
     if (row.holder != holder) continue;
     for (Method& method : type.methods) {
       if (method.intrinsic == kNone && row.matches(method)) method.intrinsic = row.intrinsic;
-      method.is_intrinsic_candidate = method.intrinsic != kNone;
     }
   }
 }

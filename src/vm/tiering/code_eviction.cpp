@@ -8,6 +8,7 @@
 #include "code/installer.h"
 #include "code/space_budget.h"
 #include "heap/heap.h"
+#include "layout/metadata/intrinsic.h"
 #include "threads/recorder_hooks.h"
 #include "threads/safepoint.h"
 #include "threads/stubs.h"
@@ -39,7 +40,8 @@ std::vector<Code*> evictable_code() {
   std::vector<Code*> found;
   code::for_each_code([&](Code& code) {
     const Method& method = *code.method;
-    if (code.state == CodeState::kInUse && !method.is_native() && !method.is_intrinsic_candidate) {
+    if (code.state == CodeState::kInUse && !method.is_native() &&
+        method.intrinsic == Intrinsic::kNone) {
       found.push_back(&code);
     }
   });
