@@ -1,5 +1,6 @@
 """The checker of `// ir:` lines fails for each kind of clause that is not true."""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -47,7 +48,9 @@ def check(lines: list[str]) -> subprocess.CompletedProcess[str]:
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder, "Claims.java")
         source.write_text(PROGRAM.format(lines="\n".join(lines)))
-        return subprocess.run([sys.executable, CHECKER, source], capture_output=True, text=True)
+        command = [sys.executable, str(CHECKER), str(source)]
+        environment = {**os.environ, "XDG_CACHE_HOME": folder}
+        return subprocess.run(command, env=environment, capture_output=True, text=True)
 
 
 class IrLines(unittest.TestCase):

@@ -6,7 +6,8 @@
 namespace bromo::optimizer {
 namespace {
 
-// With fewer executions than these, what has not happened yet may well happen soon.
+// The executions that a speculation needs. With fewer, what has not happened yet may well happen
+// soon.
 constexpr uint64_t kMinBranchEvidence = 50;
 constexpr uint64_t kMinClassEvidence = 20;
 // A handler that this many places have reached is compiled for all that it covers.

@@ -1,4 +1,5 @@
 // Checks that throw, landing pads, and the way from a throw to its handler.
+//
 // Only handlers that exceptions have reached are compiled. Any other exception goes to the runtime
 // with the state of the place that threw it, and the runtime deoptimizes a frame that has a handler
 // for it.

@@ -1,5 +1,6 @@
 // Adds nodes to a graph in their simplest form: folded, numbered by value, and without the loads
 // and checks that earlier ones have made needless. The graph builder and the passes share it.
+//
 // The emitter's user goes forwards: it enters a block after all the block's predecessors but a
 // latch, and once the block's dominator is set.
 #pragma once

@@ -1,5 +1,7 @@
 // A node is an operation and the value that it defines. A frame state is what a node can deoptimize
-// to. There are no use lists. A replaced node remembers its replacement, and each `Use` follows
+// to.
+//
+// There are no use lists. A replaced node remembers its replacement, and each `Use` follows
 // that. No edge ties an access to the checks that make it safe. Instead every node stays where it
 // is in its block, and a pass that moves a node which is not kPure must prove that safe
 // (KnownFacts::is_safe_at).

@@ -25,8 +25,8 @@ enum ObjectNumber : uint16_t {};
 
 // A method, by its holder's number and its place there.
 struct MethodNumber {
-  static constexpr uint16_t kHandlePrimitive =
-      UINT16_MAX;  // As `holder`: no class declares the method.
+  // As `holder`: no class declares the method, and `index` is among the transcript's primitives.
+  static constexpr ClassNumber kHandlePrimitive{UINT16_MAX};
 
   ClassNumber holder;
   uint16_t index;

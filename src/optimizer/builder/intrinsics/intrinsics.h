@@ -14,7 +14,7 @@ bool has_intrinsic(Method& method);
 // nothing if the real method has to run. The receiver is not null.
 std::optional<Node*> emit_intrinsic(Parser& parser, Method& method, Arguments arguments);
 
-// Not 0 if the class has the flag.
+// Emits a kInt that is not 0 if the class has the flag.
 Node* load_class_flag(Emitter& ir, Node* type, ClassFlag flag);
 
 }  // namespace bromo::optimizer

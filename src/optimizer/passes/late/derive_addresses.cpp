@@ -1,5 +1,6 @@
 // Turns a reference that a hot loop keeps going through into an address, once, before the loop. An
 // element's address then takes no extra instruction, and a field's no index register.
+//
 // Invariant: the loop's only safepoints are polls. Each lists the address with its object, from
 // which the poll's slow path computes the address again.
 #include <algorithm>

@@ -1,4 +1,5 @@
 // Moves a cheap value down to the rarer block that needs it, as `i + 1` is needed at a loop's exit.
+//
 // Only a value with a single variable operand moves. The operand is then live on the way instead of
 // the value, so no more values are live anywhere than before. No value moves into a loop.
 #include <algorithm>

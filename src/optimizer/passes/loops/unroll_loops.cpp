@@ -12,7 +12,8 @@
 namespace bromo::optimizer {
 namespace {
 
-// Of all copies together. In a longer iteration the test and the poll hardly count.
+// The most nodes that all copies together may have. In a longer iteration the test and the poll
+// hardly count.
 constexpr size_t kMaxStraightNodes = 64;
 constexpr size_t kMaxBranchingNodes = 96;
 constexpr size_t kMaxCopies = 4;
