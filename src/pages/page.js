@@ -6,8 +6,11 @@
 /** @param {string} id */
 const byId = id => /** @type {HTMLElement} */ (document.getElementById(id));
 
+/** Control characters would be invisible, break a line, or reverse its direction. @param {string} text */
+const printable = text => text.replace(/[\p{Cc}\p{Bidi_Control}]/gu, each => "\\u" + each.charCodeAt(0).toString(16).padStart(4, "0"));
+
 /** @returns {any} What the VM or the inspector has put into the page. */
-const pageData = () => JSON.parse(byId("data").textContent ?? "");
+const pageData = () => JSON.parse(byId("data").textContent ?? "", (_, value) => typeof value === "string" ? printable(value) : value);
 
 /**
  * @template {keyof HTMLElementTagNameMap} Tag

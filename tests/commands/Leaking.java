@@ -29,8 +29,15 @@ public class Leaking {
         done.await();
     }
 
+    /** The VM's table of awaited monitors refers to the object too. */
     static void hold(Object held) {
-        while (held.hashCode() != 0) LockSupport.park();
+        synchronized (held) {
+            try {
+                while (true) held.wait();
+            } catch (InterruptedException e) {
+                throw new AssertionError(e);
+            }
+        }
     }
 
     /** A platform thread and a virtual one have the quote at hand, and a static field from afar. */
@@ -38,7 +45,10 @@ public class Leaking {
         FAVOURITES.getFirst().add(new Quote(-1, new byte[1]));
         Runnable holder = () -> hold(FAVOURITES.getFirst().getFirst());
         fiber = Thread.startVirtualThread(holder);
-        Thread passing = Thread.ofPlatform().daemon().name("passer").start(() -> hold(new Passing(1)));
+        Thread passing = Thread.ofPlatform().daemon().name("passer").start(() -> {
+            Passing held = new Passing(1);
+            while (held.id() != 0) LockSupport.park();
+        });
         for (Thread thread : List.of(fiber, passing, Thread.ofPlatform().daemon().start(holder))) {
             while (thread.getState() != Thread.State.WAITING) Thread.sleep(1);
         }

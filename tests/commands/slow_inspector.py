@@ -121,7 +121,7 @@ class OtherProgramsTest(PageTest, test_inspector.InspectedTest):
             "box('#objects summary', 'static SAMPLE').nextSibling.textContent",
         )
         self.assertEqual(images, "0")
-        self.assertRegex(fields, r'big = -1099511627776real = 2\.5text = "&lt;/script&gt;&lt;img')
+        self.assertRegex(fields, r'big = -1099511627776real = 2\.5text = "&lt;/script.*\\u001b')
 
     def test_another_reader_finds_the_same_objects(self) -> None:
         self.start()

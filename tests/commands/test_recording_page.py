@@ -8,7 +8,7 @@ from collections import Counter
 from typing import Any
 
 from running import RunningTest, page_data
-from workspace import BASE_JDK
+from workspace import BASE_JDK, JAVA
 
 HOSTILE = "</script><img src=x onerror=document.title=1> é😀"
 
@@ -156,3 +156,7 @@ class PageDataTest(RecordingTest):
         self.assertEqual(
             {each.name for each in self.folder.iterdir()}, {"run.jfr", "input", "page"}
         )
+
+
+class OwnRecordingTest(PageDataTest):
+    java_command = JAVA

@@ -17,8 +17,14 @@ enum class RootKind : uint8_t {
   kGuess,   // A word of a frame that is between safepoints, which looks like a reference.
 };
 
-// Otherwise the root goes away when some method returns.
-constexpr bool is_lasting(RootKind kind) { return kind <= RootKind::kTable; }
+// How long a root is likely to hold, longest first.
+enum class Permanence : uint8_t { kOfProgram, kOfVm, kPassing, kDoubtful };
+
+constexpr Permanence permanence_of(RootKind kind) {
+  if (kind <= RootKind::kThread) return Permanence::kOfProgram;
+  if (kind == RootKind::kTable) return Permanence::kOfVm;
+  return kind == RootKind::kGuess ? Permanence::kDoubtful : Permanence::kPassing;
+}
 
 struct Root {
   Ref object;

@@ -31,12 +31,12 @@ ShortestPaths::ShortestPaths(const ObjectGraph& graph)
   TypeFilter stack_chunks{graph, "jdk/internal/vm/StackChunk"};
   std::vector<Vertex> postponed;
   size_t done = 0;
-  const auto search_from = [&](FunctionRef<bool(heapwalk::RootKind)> is_taken,
-                               bool postpones_stacks) {
+  const auto search_from = [&](heapwalk::Permanence permanence) {
+    const bool postpones_stacks = permanence < heapwalk::Permanence::kPassing;
     for (const GraphRoot& root : graph.roots) {
-      if (is_taken(root.kind)) reach(kSuperRoot, root.vertex);
+      if (permanence_of(root.kind) == permanence) reach(kSuperRoot, root.vertex);
     }
-    std::ranges::for_each(std::exchange(postponed, {}), follow);
+    if (!postpones_stacks) std::ranges::for_each(std::exchange(postponed, {}), follow);
     for (; done < nearest_first_.size(); ++done) {
       if (done % kVerticesPerNote == 0) show_progress("Finding paths", done, previous_.size());
       const Vertex from = nearest_first_[done];
@@ -47,10 +47,10 @@ ShortestPaths::ShortestPaths(const ObjectGraph& graph)
       }
     }
   };
-  using heapwalk::RootKind;
-  search_from([](RootKind kind) { return is_lasting(kind); }, /*postpones_stacks=*/true);
-  search_from([](RootKind kind) { return kind != RootKind::kGuess; }, /*postpones_stacks=*/false);
-  search_from([](RootKind) { return true; }, /*postpones_stacks=*/false);
+  using heapwalk::Permanence;
+  for (const Permanence each :
+       {Permanence::kOfProgram, Permanence::kOfVm, Permanence::kPassing, Permanence::kDoubtful})
+    search_from(each);
 }
 
 bool ShortestPaths::continues_chain(Vertex vertex) const {

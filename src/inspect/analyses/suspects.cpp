@@ -26,7 +26,7 @@ std::string describe_contents(std::span<const RetainedNode> nodes) {
   std::string text;
   for (int level = 0; level < kLevels && !nodes.empty(); ++level, nodes = nodes[0].children) {
     const RetainedNode& node = nodes[0];
-    text += format("{} {}{} ({})", level == 0 ? "Mostly through" : " ->",
+    text += format("{} {}{} ({})", level == 0 ? "Largest part:" : " ->",
                    node.held_by.empty() ? "" : node.held_by + ": ", node.description,
                    size_text(node.retained_bytes));
   }

@@ -75,7 +75,7 @@ std::string Chunk::complaint() const {
   }
   return damaged_events_ == 0
              ? ""
-             : format("has {:L} damaged events, which are left out", damaged_events_);
+             : format("has {:L} events that are damaged or of unknown types", damaged_events_);
 }
 
 }  // namespace bromo::inspect::jfr
