@@ -11,6 +11,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
 import jdk.jfr.*;
 import jdk.jfr.consumer.*;
+import jdk.jfr.events.StackFilter;
 
 // Each scenario is a method, which prints what it finds in its recording.
 public class Flights {
@@ -93,6 +94,23 @@ public class Flights {
         commit(1, "unheard");
     }
 
+    @Name("Filtered")
+    @StackFilter("Flights::passOn")
+    static class Filtered extends Event {}
+
+    static void commitFiltered() {
+        new Filtered().commit();
+    }
+
+    static void passOn() {
+        commitFiltered();
+    }
+
+    static void filter() throws Exception {
+        record(Map.of(), () -> passOn());
+        print(all("Filtered").getFirst().getStackTrace().getFrames().stream().limit(2).map(f -> f.getMethod().getName()).toArray());
+    }
+
     static void onlyManage() {
         ManagementFactory.getPlatformMBeanServer();
         onlyDeclare();
@@ -159,7 +177,7 @@ public class Flights {
     }
 
     static void unload() throws Exception {
-        record(on("ClassUnload"), () -> {
+        record(on("ClassUnload", "ClassLoaderStatistics#period=beginChunk"), () -> {
             for (int i = 0; i < 3; i++) {
                 for (WeakReference<Object> loader = hostGuest(); loader.get() != null; ) System.gc();
             }
@@ -170,6 +188,8 @@ public class Flights {
                     e.getStackTrace().getFrames().getFirst().getMethod().getName());
         }
         print(all("ClassUnload").stream().filter(e -> e.getClass("unloadedClass").getName().endsWith("Guest")).count());
+        print(all("ClassLoaderStatistics").stream().map(e -> e.getValue("classLoader") == null ? "boot" : e.getString("classLoader.name"))
+                .filter(name -> name.startsWith("boot")).distinct().toList());
     }
 
     static long mix(long value) {

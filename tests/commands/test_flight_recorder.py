@@ -9,7 +9,7 @@ from workspace import JAVA, JDK
 
 class FlightRecorderTest(RunningTest):
     source = "Flights.java"
-    javac_options = ("-encoding", "UTF-8")
+    javac_options = ("-encoding", "UTF-8", "--add-exports=jdk.jfr/jdk.jfr.events=ALL-UNNAMED")
 
     def events(self, file: str, name: str) -> list[Any]:
         printed = json.loads(self.tool("jfr", "print", "--json", "--events", name, file))
@@ -41,8 +41,11 @@ class FlightRecorderTest(RunningTest):
         self.assertEqual((last, is_unbroken), ("399999", "true"))
         self.assertTrue(400_000 < int(size) < 2_000_000, size)
 
+    def test_a_stack_filter_leaves_out_frames_at_any_depth(self) -> None:
+        self.assertEqual(self.java("filter"), "commitFiltered lambda$filter$0\n")
+
     def test_constants_outlive_their_classes(self) -> None:
-        self.assertEqual(self.java("unload"), "Flights$Guest inn run\n" * 3 + "3\n")
+        self.assertEqual(self.java("unload"), "Flights$Guest inn run\n" * 3 + "3\n[boot]\n")
 
     def test_cpu_samples_have_no_safepoint_bias_and_run_beside_the_profiler(self) -> None:
         options = ["-XX:-BackgroundCompilation", "-XX:Profile=own.txt"]
@@ -61,6 +64,9 @@ class FlightRecorderTest(RunningTest):
 
     def test_old_objects_are_the_leaked_ones_with_their_paths(self) -> None:
         self.assertEqual(self.java("leak"), "[[S 4000 [] elementData LEAK]\n")
+        self.assertEqual(
+            self.java("-XX:FlightRecorderOptions:old-object-queue-size=0", "leak"), "[]\n"
+        )
 
     def test_waits_name_the_other_thread(self) -> None:
         expected = [
@@ -119,6 +125,10 @@ class FlightRecorderTest(RunningTest):
             ("-XX:StartFlightRecording:filename=no/such/a.jfr", "no/such/a.jfr"),
             ("-XX:FlightRecorderOptions:stackdepth=deep", "stackdepth"),
             ("-XX:FlightRecorderOptions:memorysize=1k", "at least 1m"),
+            (
+                "-XX:FlightRecorderOptions:memorysize=9m,globalbuffersize=1m,numglobalbuffers=2",
+                "times",
+            ),
         ]:
             self.assertIn(cause, self.java(option, "onlyDeclare", status=1))
 
@@ -129,6 +139,7 @@ class FlightRecorderTest(RunningTest):
         self.assert_answers()
         self.assertIn("name=live", self.tool("jcmd", self.pid, "JFR.check"))
         self.assertIn("Could not find other", self.tool("jcmd", self.pid, "JFR.dump", "name=other"))
+        self.assertIn("depth: 64", self.tool("jcmd", self.pid, "JFR.configure", "stackdepth=9"))
         self.assertIn("maxage", self.tool("jcmd", self.pid, "help", "JFR.start"))
         self.tool("jcmd", self.pid, 'JFR.stop name=live filename="by jcmd é.jfr"')
         texts = [event["text"] for event in self.events("by jcmd é.jfr", "Numbered")]

@@ -123,8 +123,11 @@ constexpr Parameter kOptionParameters[] = {
 Throws<JavaValue> boxed_argument(Thread& thread, const Arguments& arguments, const char* name,
                                  size_t position) {
   constexpr size_t kStackDepth = 2;
+  constexpr size_t kMemorySize = 6;
   constexpr size_t kPreserveRepository = 8;
-  if (!arguments.has(name)) return JavaValue{Handle{}};
+  // As the JDK documents, these keep their values once there has been a recording.
+  const bool is_fixed = is_created() && position >= kStackDepth && position <= kMemorySize;
+  if (!arguments.has(name) || is_fixed) return JavaValue{Handle{}};
   const std::string text = arguments.text(name);
   if (position < kStackDepth) {
     const auto string = new_text(thread, with_process_id(text));
@@ -193,8 +196,15 @@ Throws<void> apply_recorder_options(Thread& thread, std::string_view text) {
   const std::vector<std::string> words{parts.begin(), parts.end()};
   const auto arguments = Arguments::parse(thread, kOptionParameters, words);
   if (!arguments) return arguments.thrown();
-  if (arguments->has("memorysize") && parse_size(arguments->text("memorysize")) < kMiB)
+  const auto size = [&](const char* name) { return parse_size(arguments->text(name)).value_or(0); };
+  if (arguments->has("memorysize") && size("memorysize") < kMiB)
     return thread.raise(Error::kIllegalArgument, "memorysize must be at least 1m.");
+  if (arguments->has("memorysize") && arguments->has("globalbuffersize") &&
+      arguments->has("numglobalbuffers") &&
+      size("memorysize") != size("globalbuffersize") * size("numglobalbuffers"))
+    return thread.raise(
+        Error::kIllegalArgument,
+        "memorysize is not globalbuffersize times numglobalbuffers. Leave one out.");
   if (arguments->has("old-object-queue-size"))
     settings.old_object_count =
         std::clamp<int64_t>(arguments->number("old-object-queue-size"), 0, 1 << 16);

@@ -29,7 +29,7 @@ void on_allocation(Thread& thread, const Class& type, size_t bytes) {
 
   Sample* sample = sample_queue().claim(weight);
   if (sample == nullptr) return;
-  sample->stack.take(thread, nullptr, sample_queue().style());
+  sample->take_stack(thread, nullptr, sample_queue().style());
   sample->allocated = &type;
   sampler::SampleQueue::submit(*sample);
 }

@@ -62,8 +62,8 @@ class WallTime final : public Trigger {
         sampler::interrupt_for_sample(thread->os_id);
       } else if (Sample* sample = sample_queue().claim(1)) {
         const ThreadStop stop{self, *thread};
-        sample->os_id = thread->os_id;
-        sample->stack.take(*thread, nullptr, sample_queue().style());
+
+        sample->take_stack(*thread, nullptr, sample_queue().style());
         sampler::SampleQueue::submit(*sample);
       }
     }

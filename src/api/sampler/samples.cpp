@@ -1,6 +1,7 @@
 #include "api/sampler/samples.h"
 
 #include "base/os/os.h"
+#include "heapwalk/objects/class_table.h"
 #include "linker/loading/unloading.h"
 
 namespace bromo::sampler {
@@ -16,12 +17,19 @@ constinit SampleQueue queues[kClientCount];
 
 SampleQueue& queue_of(Client client) { return queues[raw(client)]; }
 
+void Sample::take_stack(const Thread& thread, const StackRegisters* registers, StackStyle style) {
+  os_id = thread.os_id;
+  stack.take(thread, registers, style);
+  for (const StackFrame& frame : stack.frames())
+    has_unloadable |= !heapwalk::is_root_class(frame.method->keeper());
+}
+
 void Sample::set_thread_name(std::string_view name) {
   thread_name[name.copy(thread_name, sizeof thread_name - 1)] = 0;
 }
 
 bool Sample::is_stale() const {
-  return (stack.has_unloadable || allocated != nullptr) &&
+  return (has_unloadable || allocated != nullptr) &&
          unloaded_classes != linker::unloaded_class_count();
 }
 
@@ -51,7 +59,7 @@ Sample* SampleQueue::claim(uint64_t weight) {
     sample.is_virtual = sample.is_in_native_method = false;
     sample.thread_name[0] = 0;
     sample.stack.frame_count = 0;
-    sample.stack.is_cut = sample.stack.has_unloadable = false;
+    sample.stack.is_cut = sample.has_unloadable = false;
     return &sample;
   }
   fetch_add(lost_weight_, weight);

@@ -10,6 +10,7 @@ enum class Client : uint8_t { kProfiler, kExecutionSamples, kCpuTimeSamples };
 inline constexpr size_t kClientCount = 3;
 
 struct Sample {
+  void take_stack(const Thread& thread, const StackRegisters* registers, StackStyle style);
   void set_thread_name(std::string_view name);
   // Whether a class that it names may have been freed. The caller is running.
   bool is_stale() const;
@@ -21,7 +22,8 @@ struct Sample {
   uint64_t unloaded_classes;
   Address native_pc;  // 0 unless it was in C or C++.
   Link<const Class> allocated;
-  int64_t thread_id;  // As its timer was told, or else a virtual thread's own.
+  int64_t thread_id;    // As its timer was told, or else a virtual thread's own.
+  bool has_unloadable;  // Its stack names a class that may be gone if others are.
   bool is_virtual;
   bool is_in_native_method;
   char thread_name[256];  // Where that matters; else empty. It may be cut.

@@ -76,9 +76,8 @@ void take_sample(int /*signal*/, siginfo_t* info, void* raw_context) {
   const StackRegisters registers = context.stack_registers();
   sample->thread_id = static_cast<int64_t>(value >> kClientBits);
   if (Thread* thread = Thread::current()) {
-    sample->os_id = thread->os_id;
     sample->is_in_native_method = thread->state == ThreadState::kNative;
-    sample->stack.take(*thread, &registers, queue.style());
+    sample->take_stack(*thread, &registers, queue.style());
     if (sample->thread_id != 0 && thread->current_thread != thread->carrier_thread)
       identify_virtual_thread(*thread, *sample);
   }

@@ -3,7 +3,6 @@
 #include <optional>
 
 #include "api/sampler/heap_visit.h"
-#include "heapwalk/objects/class_table.h"
 
 namespace bromo::sampler {
 namespace {
@@ -34,7 +33,7 @@ bool walk_stack(const Thread& thread, const StackRegisters* registers,
 void Stack::take(const Thread& thread, const StackRegisters* registers, StackStyle style,
                  FunctionRef<bool(const Method&)> skips) {
   frame_count = 0;
-  is_cut = has_unloadable = false;
+  is_cut = false;
   const bool is_whole = walk_stack(thread, registers, [&](const Activation& activation) {
     Method& method = *activation.place.method;
     if (!style.keeps_carrier_frames && activation.frame != nullptr &&
@@ -43,7 +42,7 @@ void Stack::take(const Thread& thread, const StackRegisters* registers, StackSty
     if ((method.is_hidden && !style.keeps_hidden_frames) || skips(method)) return true;
     is_cut = frame_count == std::min(style.max_frames, kCapacity);
     if (is_cut) return false;
-    has_unloadable |= !heapwalk::is_root_class(method.keeper());
+
     storage[frame_count++] = {&method, static_cast<uint16_t>(activation.place.bci),
                               tier_of(activation)};
     return true;

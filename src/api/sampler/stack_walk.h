@@ -38,8 +38,8 @@ struct Stack {
   std::span<const StackFrame> frames() const { return {storage, frame_count}; }
 
   uint32_t frame_count;
-  bool is_cut;                    // Older frames are missing.
-  bool has_unloadable;            // It names a class that may be gone if others are.
+  bool is_cut;  // Older frames are missing.
+
   StackFrame storage[kCapacity];  // Newest first.
 };
 

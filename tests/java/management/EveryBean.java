@@ -10,6 +10,7 @@ public class EveryBean {
         MBeanServer server = ManagementFactory.getPlatformMBeanServer();
         Set<String> types = new TreeSet<>(), failures = new TreeSet<>();
         for (ObjectName name : server.queryNames(null, null)) {
+            if (name.getDomain().equals("jdk.management.jfr")) continue;
             types.add(name.getKeyProperty("type"));
             for (MBeanAttributeInfo attribute : server.getMBeanInfo(name).getAttributes()) {
                 try {

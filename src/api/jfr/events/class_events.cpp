@@ -80,7 +80,7 @@ void emit_loader_statistics(Thread& thread, Interval now) {
   for (const auto& [loader, use] : uses) {
     if (use.object.is_null() && !loader->is_boot()) continue;
     emit(Type::kClassLoaderStatistics, now,
-         {{"classLoader", loader},
+         {{"classLoader", loader->is_boot() ? nullptr : loader},
           {"parentClassLoader", parent_of(use)},
           {"classLoaderData", address_of(loader)},
           {"classCount", use.ordinary.classes},

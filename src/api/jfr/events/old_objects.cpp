@@ -33,7 +33,12 @@ using Group = std::vector<OldObject>;  // Oldest first.
 constinit Mutex mutex;
 [[clang::no_destroy]] constinit Group fresh;
 [[clang::no_destroy]] constinit Group survivors;
-constinit Throttle throttle{10 * os::kNanosPerMilli, 256};
+
+// The first burst can fill a group.
+Throttle& throttle() {
+  static Throttle instance{10 * os::kNanosPerMilli, settings.old_object_count};
+  return instance;
+}
 
 void remove_if(Group& group, FunctionRef<bool(const OldObject&)> goes) {
   std::erase_if(group, [&](const OldObject& each) {
@@ -114,8 +119,8 @@ void emit_suspects(std::span<const Suspect> suspects, const RootPaths& paths, In
 }  // namespace
 
 bool consider_old_object(Thread& thread, Ref object, size_t bytes, int64_t ticks) {
-  if (thread.current_thread.is_null() || !throttle.admits(ticks) ||
-      is_excluded(runtime::thread_id_of(thread.current_thread)))
+  if (thread.current_thread.is_null() || settings.old_object_count == 0 ||
+      !throttle().admits(ticks) || is_excluded(runtime::thread_id_of(thread.current_thread)))
     return false;
   const LastCollection collection = last_collection();
   OldObject sample{heap::vm_weak_roots.add(object),

@@ -17,6 +17,7 @@
 namespace bromo::jfr {
 namespace {
 
+constinit bool has_thread = false;  // It is set under the library's lock.
 constinit char dump_folder_path[PATH_MAX] = "";
 
 Throws<void> ask_for_rotation(Thread& thread) {
@@ -83,14 +84,15 @@ void wake() {
 }
 
 Throws<void> create(Thread& thread) {
-  static constinit bool has_thread = false;  // The library's lock guards it.
   if (has_thread) return {};
   follow_live_threads(thread);
   register_waiting_classes(thread);
   if (!runtime::start_service_thread(thread, "JFR Recorder Thread", serve)) return thread.thrown();
-  has_thread = true;
+  store_release(has_thread, true);
   return {};
 }
+
+bool is_created() { return load_acquire(has_thread); }
 
 void set_dump_folder(std::string_view folder) {
   dump_folder_path[folder.copy(dump_folder_path, PATH_MAX - 1)] = 0;

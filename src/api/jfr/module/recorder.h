@@ -11,6 +11,7 @@ namespace bromo::jfr {
 // The caller is running. It reaches no safepoint.
 void wake();
 Throws<void> create(Thread& thread);
+bool is_created();
 
 // The folder for a dump that the VM makes by itself. Empty for the current one.
 void set_dump_folder(std::string_view folder);
