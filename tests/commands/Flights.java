@@ -111,6 +111,23 @@ public class Flights {
         print(all("Filtered").getFirst().getStackTrace().getFrames().stream().limit(2).map(f -> f.getMethod().getName()).toArray());
     }
 
+    // The second type of event comes after a flush, and uses a string that was pooled before it.
+    static void stream() throws Exception {
+        BlockingQueue<String> texts = new LinkedBlockingQueue<>();
+        try (RecordingStream stream = new RecordingStream()) {
+            stream.onEvent(e -> texts.add("" + e.getString("text")));
+            stream.startAsync();
+            for (int i = 0; i < 2; i++) commit(i, textOf(0));
+            for (int i = 0; i < 2; i++) texts.take();
+            new Later().commit();
+            print(texts.take());
+        }
+    }
+
+    static class Later extends Event {
+        String text = textOf(0);
+    }
+
     static void onlyManage() {
         ManagementFactory.getPlatformMBeanServer();
         onlyDeclare();

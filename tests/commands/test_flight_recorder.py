@@ -44,6 +44,9 @@ class FlightRecorderTest(RunningTest):
     def test_a_stack_filter_leaves_out_frames_at_any_depth(self) -> None:
         self.assertEqual(self.java("filter"), "commitFiltered lambda$filter$0\n")
 
+    def test_a_stream_keeps_its_strings_when_a_type_is_added(self) -> None:
+        self.assertEqual(self.java("stream"), "a text that is pooled, é😀, number 0\n")
+
     def test_constants_outlive_their_classes(self) -> None:
         self.assertEqual(self.java("unload"), "Flights$Guest inn run\n" * 3 + "3\n[boot]\n")
 
@@ -118,6 +121,11 @@ class FlightRecorderTest(RunningTest):
         self.assertIn('text = "unheard"', printed)
         self.assertNotIn("weight = -", printed)
         self.assertIn('reason = "No remaining non-daemon Java threads"', printed)
+
+    def test_an_option_forbids_recordings(self) -> None:
+        output = self.java("-XX:-FlightRecorder", "-XX:StartFlightRecording", "onlyDeclare")
+        self.assertRegex(output, r"^\S+ Flight Recorder is disabled.\n$")
+        self.assertIn("is disabled", self.java("-XX:-FlightRecorder", "registerLate", status=1))
 
     def test_bad_options_name_their_cause(self) -> None:
         for option, cause in [

@@ -50,6 +50,7 @@ Throws<std::string> lines_of(Throws<JavaValue> array) {
 
 Throws<std::string> execute(Thread& thread, std::string_view name, std::string_view source,
                             std::string_view arguments, char separator) {
+  if (is_disabled()) return format("{}\n", kDisabledMessage);
   const auto command = new_command(thread, name);
   const auto from = command ? new_text(thread, source) : command;
   const auto line = from ? new_text(thread, arguments) : from;

@@ -18,7 +18,7 @@ struct Shortfall {
 };
 
 constexpr Shortfall kShortfalls[] = {
-    {"-FlightRecorder", "Flight Recorder costs nothing until it is used, and is always there"},
+
     {"+EnableJVMCI +EnableJVMCIProduct +UseJVMCICompiler +UseGraalJIT", "there is no JVMCI"},
     {"+WhiteBoxAPI", "there is no WhiteBox API"},
     {"MallocLimit=?*", "native memory is not limited"},

@@ -174,7 +174,7 @@ struct Native {
 constexpr Native kNatives[] = {
     // --- The recorder and its options
     {"registerNatives(", bind_asleep<[](Thread&) {}>},
-    {"isAvailable(", bind_asleep<[](Thread&) { return true; }>},
+    {"isAvailable(", bind_asleep<[](Thread&) { return !is_disabled(); }>},
     {"isProduct(", bind_asleep<[](Thread&) { return true; }>},
     {"createJFR(", bind<[](Thread& thread, bool fails) -> Throws<bool> {
        if (fails) return thread.raise(Error::kIllegalState, "Unable to start Jfr");

@@ -85,11 +85,17 @@ void wake() {
 
 Throws<void> create(Thread& thread) {
   if (has_thread) return {};
+  if (is_disabled()) return thread.raise(Error::kIllegalState, "{}", kDisabledMessage);
   follow_live_threads(thread);
   register_waiting_classes(thread);
   if (!runtime::start_service_thread(thread, "JFR Recorder Thread", serve)) return thread.thrown();
   store_release(has_thread, true);
   return {};
+}
+
+bool is_disabled() {
+  const Flag& flag = *find_flag("FlightRecorder");
+  return flag_origin(flag) != FlagOrigin::kDefault && flag_value(flag) == FlagValue{false};
 }
 
 bool is_created() { return load_acquire(has_thread); }

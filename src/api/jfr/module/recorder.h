@@ -12,6 +12,9 @@ namespace bromo::jfr {
 void wake();
 Throws<void> create(Thread& thread);
 bool is_created();
+// Under -XX:-FlightRecorder.
+bool is_disabled();
+inline constexpr std::string_view kDisabledMessage = "Flight Recorder is disabled.";
 
 // The folder for a dump that the VM makes by itself. Empty for the current one.
 void set_dump_folder(std::string_view folder);

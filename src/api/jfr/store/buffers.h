@@ -70,7 +70,7 @@ struct Backlog {
 Backlog backlog(const StoreLock& lock);
 void release(const StoreLock& lock, const Backlog& written);
 
-// For a new chunk.
+// For a reader that has none of them.
 void take_no_constants_as_written(const StoreLock& lock);
 // Discards whole epochs, but not the current one, until no more is left. Returns the bytes of
 // events that went.

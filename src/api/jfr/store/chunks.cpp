@@ -73,11 +73,13 @@ bool write_segment(Thread& thread, SegmentEnd end, ChunkTime time) {
     const StoreLock lock;
     if (end == SegmentEnd::kChunk) change_epoch(lock);
     if (end == SegmentEnd::kFlush) collect_thread_buffers(lock);
-    waiting = backlog(lock);
     chunk = record.chunk;
     if (record.metadata != nullptr) metadata_version = record.metadata->epoch;
     if (chunk.metadata_version != metadata_version)
       metadata.assign(record.metadata->bytes(), record.metadata->committed);
+    // A stream of some updates of the library forgets its strings when the metadata changes.
+    if (!metadata.empty()) take_no_constants_as_written(lock);
+    waiting = backlog(lock);
   }
   {
     const BlockedScope blocked{thread};

@@ -352,9 +352,11 @@ uint32_t count_redefinition(const StoreLock& /*lock*/, const Class& type) {
 }
 
 void note_loader(const StoreLock& lock, const Loader& loader) {
-  if (loader.is_boot()) return;
   LoaderRecord& record = tables->loaders[&loader];
   const Ref object = record.type == nullptr ? linker::loader_object(loader) : Ref{};
+  // A loader's key is higher than that of its own class's loader.
+  if (!object.is_null()) note_loader(lock, *class_of(object).loader);
+  if (record.key == Key{}) record.key = new_key(lock);
   if (object.is_null()) return;
   record.type = &class_of(object);
   record.type_id = class_id(lock, *record.type);
