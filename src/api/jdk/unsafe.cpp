@@ -318,6 +318,15 @@ void park(JNIEnv* env, jobject /*unsafe*/, jboolean is_absolute, jlong time) {
   });
 }
 
+// async-profiler wraps `park` to time the locks of java.util.concurrent. It learns the address by
+// calling this with its own RegisterNatives in the table.
+void register_park(JNIEnv* env, jclass unsafe) {
+  char name[] = "park";
+  char descriptor[] = "(ZJ)V";
+  const JNINativeMethod native{name, descriptor, reinterpret_cast<void*>(park)};
+  env->RegisterNatives(unsafe, &native, 1);
+}
+
 void unpark(JNIEnv* env, jobject /*unsafe*/, jobject java_thread) {
   if (java_thread != nullptr) enter(env, [&](Thread&) { runtime::unpark(ref_of(java_thread)); });
 }
@@ -378,6 +387,7 @@ VmNatives unsafe_natives() {
       {"defineClass0", define_class},
       {"throwException", throw_exception},
       {"park", park},
+      {"registerNatives", register_park},
       {"unpark", unpark},
       {"getLoadAverage0", load_average},
   };

@@ -34,10 +34,10 @@ Address find_vm_native(const Method& method) {
     return recorder_hooks.find_native(method);
   for (const BoundClass& bound : kBoundClasses) {
     if (bound.name != method.holder->name->text()) continue;
-    if (method.name->text() == "registerNatives") return address_of(register_natives);
     for (const VmNative& native : bound.natives()) {
       if (native.name == method.name->text()) return native.function;
     }
+    if (method.name->text() == "registerNatives") return address_of(register_natives);
   }
   return 0;
 }

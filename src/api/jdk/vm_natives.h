@@ -25,7 +25,7 @@ struct VmNative {
 //     return table;
 //   }
 //
-// A table needs no `registerNatives`: that method of these classes has nothing left to do.
+// `registerNatives` does nothing unless the table has an entry for it.
 using VmNatives = std::span<const VmNative>;
 
 VmNatives object_natives();

@@ -1,8 +1,10 @@
+import java.util.concurrent.locks.ReentrantLock;
 import one.profiler.AsyncProfiler;
 
 /** Each of async-profiler's modes must blame the one method that does what it measures. */
 public class Sampled extends Garbage {
     static final Object lock = new Object();
+    static final ReentrantLock fairLock = new ReentrantLock(true);
     static volatile long sum;
 
     static void compute() {
@@ -27,6 +29,15 @@ public class Sampled extends Garbage {
         }
     }
 
+    static void queue() {
+        fairLock.lock();
+        try {
+            pause();
+        } finally {
+            fairLock.unlock();
+        }
+    }
+
     static void repeat(Runnable step) {
         for (long end = System.nanoTime() + 1_500_000_000L; System.nanoTime() < end; ) step.run();
     }
@@ -44,7 +55,7 @@ public class Sampled extends Garbage {
             all += samples;
             if (stack.contains("Sampled." + culprit)) blamed += samples;
         }
-        check(settings + " has samples", all >= 20);
+        check(settings + " has samples of " + culprit, all >= 20);
         checkNear(settings + " blames " + culprit, blamed, all, 0.1);
     }
 
@@ -53,5 +64,6 @@ public class Sampled extends Garbage {
         profile("event=wall,interval=10ms", "pause", Sampled::pause);
         profile("event=alloc", "allocate", Sampled::allocate);
         profile("event=lock,lock=0", "contend", () -> { contend(); pause(); });
+        profile("event=lock,lock=0", "queue", Sampled::queue);
     }
 }
