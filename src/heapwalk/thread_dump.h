@@ -25,6 +25,13 @@ struct DumpedFrame {
   std::vector<NamedValue> locals;
 };
 
+// What only the kernel knows of a thread.
+struct ThreadTimes {
+  int niceness;
+  double cpu_millis;
+  double elapsed_seconds;
+};
+
 struct DumpedThread {
   std::string name;
   int64_t id;
@@ -43,6 +50,7 @@ struct DumpedThread {
   std::vector<LockUse> other_locks;  // No frame is known for these.
   std::vector<LockUse> synchronizers;
   std::vector<std::string> notes;
+  std::optional<ThreadTimes> times;
 };
 
 // A thread waits for a lock that the next one in the cycle holds.

@@ -47,14 +47,20 @@ std::string format_stack(const DumpedThread& thread, DumpStyle style) {
   return text;
 }
 
+std::string format_times(const std::optional<ThreadTimes>& times) {
+  if (!times) return {};
+  return format(" os_prio={} cpu={:.2f}ms elapsed={:.2f}s", times->niceness, times->cpu_millis,
+                times->elapsed_seconds);
+}
+
 std::string format_heading(const DumpedThread& thread) {
   std::string text = format("\"{}\"", printable(thread.name));
   if (thread.id == 0) return text + format(" nid={}\n", thread.os_id);
-  text += thread.is_virtual
-              ? format(" #{} virtual\n", thread.id)
-              : format(" #{} [{}]{} prio={} tid={:#018x} nid={} {}  [{:#018x}]\n", thread.id,
-                       thread.os_id, thread.is_daemon ? " daemon" : "", thread.priority,
-                       thread.address, thread.os_id, thread.activity, thread.newest_frame);
+  text += thread.is_virtual ? format(" #{} virtual\n", thread.id)
+                            : format(" #{} [{}]{} prio={}{} tid={:#018x} nid={} {}  [{:#018x}]\n",
+                                     thread.id, thread.os_id, thread.is_daemon ? " daemon" : "",
+                                     thread.priority, format_times(thread.times), thread.address,
+                                     thread.os_id, thread.activity, thread.newest_frame);
   return text + (thread.mounted_id != 0
                      ? format("   Carrying virtual thread #{}\n", thread.mounted_id)
                      : format("   java.lang.Thread.State: {}\n", thread.state));

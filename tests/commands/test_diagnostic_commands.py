@@ -1,6 +1,7 @@
 """The diagnostic commands, checked by their figures."""
 
 import re
+import time
 from pathlib import Path
 
 import test_monitoring
@@ -128,6 +129,21 @@ class DiagnosticCommandTest(test_monitoring.MonitoredTest):
                 self.assertRegex(text, rf"rw.p +[1-9]\d* +\d+ {use} ")
         pages = int(Path(f"/proc/{self.pid}/statm").read_text("ascii").split()[1])
         self.assert_between(0.5, self.number("System.map", r"\nrss: (\d+)") / (pages * 4096), 2)
+
+    def test_a_thread_dump_has_each_threads_times(self) -> None:
+        before_start = time.monotonic()
+        self.listen()
+        self.ask("spin")
+        self.ask("threads")
+        heading = r'(?m)^"({}).* os_prio=-?\d+ cpu=([\d.]+)ms elapsed=([\d.]+)s tid='
+        dump = self.answer("Thread.print")
+        [(_, cpu, elapsed)] = re.findall(heading.format("main"), dump)
+        self.assert_between(300, cpu, float(elapsed) * 1000 + 10)
+        self.assertLess(float(elapsed), time.monotonic() - before_start + 0.02)
+        idle = re.findall(heading.format("Thread-"), dump)
+        self.assertEqual(len(idle), 3)
+        for _, idle_cpu, idle_elapsed in idle:
+            self.assertTrue(float(idle_cpu) < 100 and float(idle_elapsed) < float(elapsed), dump)
 
     def test_the_other_commands_answer(self) -> None:
         self.listen()

@@ -3,7 +3,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <cstdlib>
 #include <cstring>
+#include <ctime>
 
 #include "api/jvmti/agents.h"
 #include "base/log/log_decorators.h"
@@ -56,6 +58,27 @@ struct StoppedVm {
   heapwalk::Snapshot snapshot{memory};
 };
 
+// Nothing if the thread has ended since the dump. The fields are numbered as in proc_pid_stat(5).
+std::optional<heapwalk::ThreadTimes> times_of(int thread_id) {
+  constexpr size_t kFieldAfterName = 3;
+  constexpr size_t kNiceField = 19;
+  constexpr size_t kStartField = 22;
+  const std::string status = read_file(format("/proc/self/task/{}/stat", thread_id)).value_or("");
+  const auto fields = split(std::string_view{status}.substr(status.rfind(')') + 1), ' ');
+  const int64_t cpu_nanos = os::thread_cpu_nanos(thread_id, os::CpuTime::kUserAndSystem);
+  if (fields.size() <= kStartField - kFieldAfterName || cpu_nanos < 0) return std::nullopt;
+  const auto number = [&](size_t field) {
+    return std::strtoll(fields[field - kFieldAfterName].data(), nullptr, 10);
+  };
+  timespec now{};
+  clock_gettime(CLOCK_BOOTTIME, &now);
+  const double start =
+      static_cast<double>(number(kStartField)) / static_cast<double>(sysconf(_SC_CLK_TCK));
+  return heapwalk::ThreadTimes{static_cast<int>(number(kNiceField)), os::to_millis(cpu_nanos),
+                               static_cast<double>(now.tv_sec) +
+                                   static_cast<double>(now.tv_nsec) / os::kNanosPerSecond - start};
+}
+
 std::string path_for_out_of_memory(int gzip_level) {
   std::string path = with_process_id(std::get<std::string>(flag_value(*find_flag("HeapDumpPath"))));
   struct stat status{};
@@ -74,8 +97,13 @@ std::string print_threads(Thread& thread, bool with_synchronizers) {
     return dump_threads(vm.snapshot, {.hidden_frames = options().show_hidden_frames,
                                       .live_objects = live ? &*live : nullptr});
   };
+  heapwalk::ThreadDump threads = dump();
+  const BlockedScope blocked{thread};
+  for (heapwalk::DumpedThread& each : threads.threads) {
+    if (!each.is_virtual) each.times = times_of(each.os_id);
+  }
   // Analysers of thread dumps look for the time on the line before.
-  return local_time() + '\n' + format_thread_dump(dump(), {.synchronizers = with_synchronizers});
+  return local_time() + '\n' + format_thread_dump(threads, {.synchronizers = with_synchronizers});
 }
 
 std::string print_histogram(Thread& thread, Objects objects) {
