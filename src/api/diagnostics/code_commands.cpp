@@ -60,7 +60,7 @@ Throws<std::string> perf_map(Thread& thread, const Arguments& arguments) {
   }
   const std::string path = with_process_id(arguments.text("filename"));
   if (!write_report(thread, path, IfExists::kReplace, text)) return thread.thrown();
-  return format("Wrote {}\n", path);
+  return std::string{};
 }
 
 constexpr Parameter kMapParameters[] = {{"filename", "The file to write", Parameter::Type::kText,
