@@ -20,7 +20,7 @@ class MonitoredTest(AttachedTest):
     javac_options = EXPORTS
 
     def read(self, *words: str, **environment: str) -> dict[str, str]:
-        output = self.java(*EXPORTS, *words, **environment)
+        output = self.java(*EXPORTS, *words, status=0, **environment)
         return dict(re.findall(r"(?m)^([\w ]+)=(.*)$", output))
 
     def ask(self, step: str) -> None:
