@@ -82,6 +82,7 @@ struct RecorderHooks {
   void (*parked)(Thread& thread, bool is_absolute, int64_t time, int64_t start);
   // A virtual thread has just parked its carrier.
   void (*parked_while_pinned)(Thread& thread, Ref operation);
+  void (*waited_for_initializer)(Thread& thread, const Class& type, int64_t start);
   void (*monitor)(Thread& thread, MonitorEvent event, Handle object, int64_t detail);
   // The current thread is about to release a monitor that others are waiting for.
   void (*monitor_releasing)(Ref object);

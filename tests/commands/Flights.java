@@ -304,6 +304,20 @@ public class Flights {
         }
     }
 
+    static volatile boolean isSlowNeeded;
+
+    static final class Slow {
+        static {
+            while (!isSlowNeeded) LockSupport.parkNanos(1_000_000);
+            LockSupport.parkNanos(300_000_000);
+        }
+    }
+
+    static void needSlow() {
+        isSlowNeeded = true;
+        new Slow();
+    }
+
     static void hold(Thread other, Thread.State state) throws InterruptedException {
         while (other.getState() != state) Thread.sleep(1);
         Thread.sleep(50);
@@ -327,6 +341,9 @@ public class Flights {
             }
             LockSupport.parkNanos(new Till(), 50_000_000);
             Thread.ofVirtual().name("stuck").start(() -> new Pinning()).join();
+            Thread initializer = Thread.ofPlatform().start(() -> new Slow());
+            while (initializer.getState() != Thread.State.TIMED_WAITING) Thread.onSpinWait();
+            Thread.ofVirtual().name("late").start(Flights::needSlow).join();
         });
         for (RecordedEvent e : all("JavaMonitor.*")) {
             if (!e.getClass("monitorClass").getName().endsWith("Till")) continue;
@@ -338,6 +355,7 @@ public class Flights {
         print(park.getClass("parkedClass").getName(), park.getDuration("timeout").toMillis());
         RecordedEvent pinned = first("VirtualThreadPinned", "<clinit>");
         print(pinned.getThread().getJavaName(), pinned.getString("blockingOperation"), pinned.getString("pinnedReason"));
+        print(first("VirtualThreadPinned", "needSlow").getString("pinnedReason"));
     }
 
     static void collections() throws Exception {
@@ -380,6 +398,28 @@ public class Flights {
         });
         all("MethodTiming").stream().map(e -> e.getString("method.name") + " " + e.getLong("invocations")).sorted().forEach(Flights::print);
         print(all("MethodTrace").stream().filter(in("trace")).map(e -> e.getString("method.name")).toList());
+    }
+
+    static class Mortal {
+        static final Semaphore FINALIZED = new Semaphore(0);
+
+        @SuppressWarnings("removal")
+        protected void finalize() {
+            FINALIZED.release();
+        }
+    }
+
+    @SuppressWarnings("removal")
+    static void legacy() throws Exception {
+        record(on("DeprecatedInvocation", "FinalizerStatistics#period=endChunk"), () -> {
+            for (int i = 0; i < 5; i++) sink = new Mortal();
+            while (!Mortal.FINALIZED.tryAcquire(4, 10, TimeUnit.MILLISECONDS)) System.gc();
+            System.runFinalization();
+            Thread.sleep(100);
+        });
+        all("DeprecatedInvocation").forEach(e -> print(e.getString("method.name"), e.getBoolean("forRemoval")));
+        all("FinalizerStatistics").stream().filter(e -> e.getString("finalizableClass.name").endsWith("Mortal"))
+                .forEach(e -> print(e.getLong("objects"), e.getLong("totalFinalizersRun")));
     }
 
     static int shape(Object value) {

@@ -79,6 +79,7 @@ class FlightRecorderTest(RunningTest):
             "virtual woken by main true",
             "Flights$Till 50",
             "stuck LockSupport.park Native or VM frame on stack",
+            "Waited for initialization of Flights$Slow by another thread",
         ]
         self.assertEqual(self.java("waits").splitlines(), expected)
 
@@ -90,6 +91,9 @@ class FlightRecorderTest(RunningTest):
         self.assertEqual(recorded, counted)
         self.assertAlmostEqual(paused, millis, delta=4 + millis / 5)
         self.assertTrue(20_000_000 < used < 35_000_000, used)
+
+    def test_deprecated_calls_and_finalizers_are_counted(self) -> None:
+        self.assertEqual(self.java("legacy"), "runFinalization true\n1 4\n")
 
     def test_methods_are_traced_and_timed(self) -> None:
         self.assertEqual(self.java("trace"), f"run 1\ntraced 5\n[{', '.join(['traced'] * 5)}]\n")
@@ -109,7 +113,7 @@ class FlightRecorderTest(RunningTest):
             ObjectAllocationSample OldGarbageCollection PhysicalMemory ProcessStart
             ResidentSetSize SafepointBegin StringFlag SwapSpace SystemGC SystemProcess
             TenuringDistribution ThreadAllocationStatistics ThreadCPULoad ThreadContextSwitchRate
-            ThreadEnd ThreadStart VirtualizationInformation YoungGarbageCollection
+            ThreadEnd ThreadStart UnsignedLongFlag VirtualizationInformation YoungGarbageCollection
         """
         found = self.java("-Xmx64m", "-XX:-BackgroundCompilation", "profile").split()
         self.assertEqual(set(expected.split()) - set(found), set())

@@ -31,8 +31,11 @@ bool assign(T& field, const FlagValue& value) {
 
 template <auto kField>
 constexpr Flag field(std::string_view name) {
-  return {name, [](const Options& options) { return to_value(options.*kField); },
-          [](Options& options, const FlagValue& value) { return assign(options.*kField, value); }};
+  Flag flag{
+      name, [](const Options& options) { return to_value(options.*kField); },
+      [](Options& options, const FlagValue& value) { return assign(options.*kField, value); }};
+  if (std::is_same_v<decltype(kField), size_t Options::*>) flag.type = "size_t";
+  return flag;
 }
 
 constexpr Flag writable(Flag flag) {

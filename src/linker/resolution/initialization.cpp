@@ -54,10 +54,13 @@ ClassState claim(Thread& thread, Class& type) {
   const auto holds_it_up = [&](const Announcement& each) {
     return each.type == &type && each.thread != &thread;
   };
+  int64_t start = 0;
   while (type.state == ClassState::kInitializing ||
          std::ranges::any_of(announcements, holds_it_up)) {
+    if (start == 0) start = recorder_clock();
     lock.wait(state_changed);
   }
+  if (start != 0) recorder_hooks.waited_for_initializer(thread, type, start);
   thread.awaited_class = nullptr;
   const ClassState state = type.state;
   if (state == ClassState::kLinked) {

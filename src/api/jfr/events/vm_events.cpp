@@ -31,25 +31,39 @@ Value value_of(const FlagValue& value) {
   return std::visit([](const auto& held) { return Value{held}; }, value);
 }
 
+struct FlagEvents {
+  Type state;
+  Type change;
+};
+
+// Tools look for each flag among those of its type on HotSpot.
+FlagEvents events_for(const Flag& flag, const FlagValue& value) {
+  if (std::holds_alternative<bool>(value)) return {Type::kBooleanFlag, Type::kBooleanFlagChanged};
+  if (std::holds_alternative<double>(value)) return {Type::kDoubleFlag, Type::kDoubleFlagChanged};
+  if (std::holds_alternative<std::string>(value))
+    return {Type::kStringFlag, Type::kStringFlagChanged};
+  if (flag.type == "int") return {Type::kIntFlag, Type::kIntFlagChanged};
+  if (flag.type == "uint") return {Type::kUnsignedIntFlag, Type::kUnsignedIntFlagChanged};
+  if (flag.type == "size_t" || flag.type.starts_with("uint"))
+    return {Type::kUnsignedLongFlag, Type::kUnsignedLongFlagChanged};
+  return {Type::kLongFlag, Type::kLongFlagChanged};
+}
+
 // HotSpot's default for a flag that says nothing about Bromo would only mislead.
-template <typename Held, Type kType>
+template <Type kType>
 void emit_flags(Thread& /*thread*/, Interval now) {
   for (const Flag& flag : all_flags()) {
     const FlagOrigin origin = flag_origin(flag);
     if (flag.get == nullptr && origin == FlagOrigin::kDefault) continue;
     const FlagValue value = flag_value(flag);
-    if (std::holds_alternative<Held>(value))
+    if (events_for(flag, value).state == kType)
       emit(kType, now,
            {{"name", flag.name}, {"value", value_of(value)}, {"origin", name_of(origin)}});
   }
 }
 
 void on_flag_change(const Flag& flag, const FlagValue& old_value) {
-  const Type type = std::holds_alternative<bool>(old_value)      ? Type::kBooleanFlagChanged
-                    : std::holds_alternative<int64_t>(old_value) ? Type::kLongFlagChanged
-                    : std::holds_alternative<double>(old_value)  ? Type::kDoubleFlagChanged
-                                                                 : Type::kStringFlagChanged;
-  emit(type, Interval::now(),
+  emit(events_for(flag, old_value).change, Interval::now(),
        {{"name", flag.name},
         {"oldValue", value_of(old_value)},
         {"newValue", value_of(flag_value(flag))},
@@ -143,10 +157,13 @@ void on_heap_dump(Thread& thread, const HeapDumpReport& dump, int64_t start) {
 }
 
 constexpr PeriodicEvent kEvents[] = {
-    {Type::kBooleanFlag, emit_flags<bool, Type::kBooleanFlag>},
-    {Type::kDoubleFlag, emit_flags<double, Type::kDoubleFlag>},
-    {Type::kLongFlag, emit_flags<int64_t, Type::kLongFlag>},
-    {Type::kStringFlag, emit_flags<std::string, Type::kStringFlag>},
+    {Type::kBooleanFlag, emit_flags<Type::kBooleanFlag>},
+    {Type::kDoubleFlag, emit_flags<Type::kDoubleFlag>},
+    {Type::kIntFlag, emit_flags<Type::kIntFlag>},
+    {Type::kUnsignedIntFlag, emit_flags<Type::kUnsignedIntFlag>},
+    {Type::kUnsignedLongFlag, emit_flags<Type::kUnsignedLongFlag>},
+    {Type::kLongFlag, emit_flags<Type::kLongFlag>},
+    {Type::kStringFlag, emit_flags<Type::kStringFlag>},
     {Type::kInitialSystemProperty, emit_properties},
     {Type::kJVMInformation, emit_identity},
     {Type::kJavaAgent, emit_agents<Type::kJavaAgent>},

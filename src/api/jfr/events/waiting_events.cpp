@@ -185,6 +185,13 @@ void on_pinned_park(Thread& thread, Ref operation) {
                  reason != nullptr ? reason : "No memory for its frames", interval);
 }
 
+void on_initializer_wait(Thread& thread, const Class& type, int64_t start) {
+  if (!runtime::runs_virtual_thread(thread)) return;
+  const std::string reason =
+      format("Waited for initialization of {} by another thread", type.external_name());
+  report_pinning(thread, "Object.wait", reason.c_str(), Interval::since(start));
+}
+
 }  // namespace
 
 void connect_waiting_events(RecorderHooks& hooks) {
@@ -192,6 +199,7 @@ void connect_waiting_events(RecorderHooks& hooks) {
   hooks.monitor_releasing = on_release;
   hooks.monitor_notified = on_notification;
   hooks.parked = on_park;
+  hooks.waited_for_initializer = on_initializer_wait;
   hooks.parked_while_pinned = on_pinned_park;
 }
 

@@ -42,6 +42,8 @@ namespace bromo::jfr {
   X(JavaAgent) X(LongFlag) X(LongFlagChanged) X(NativeAgent) X(NativeLibraryLoad) \
   X(NativeLibraryUnload) X(NativeMemoryUsage) X(NativeMemoryUsageTotal) X(SafepointBegin) \
   X(SafepointEnd) X(Shutdown) X(StringFlag) X(StringFlagChanged) \
+  X(IntFlag) X(IntFlagChanged) X(UnsignedIntFlag) X(UnsignedIntFlagChanged) X(UnsignedLongFlag) \
+  X(UnsignedLongFlagChanged) \
   /* The system */ \
   X(CPUInformation) X(CPULoad) X(CPUTimeStampCounter) X(InitialEnvironmentVariable) \
   X(NativeLibrary) X(NetworkUtilization) X(OSInformation) X(PhysicalMemory) X(ResidentSetSize) \
