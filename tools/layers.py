@@ -1,7 +1,8 @@
-"""Checks that src/ keeps to its layers and rooms, that only the instruction sets' folders name
-their registers and instructions, and that the optimizer reads the VM only through its view."""
+"""Checks the rules of docs/architecture.md: the order and size of layers and rooms, where machine
+code may be named, who may hold a bare reference, and how the optimizer reads the VM."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path, PurePath
 
@@ -49,6 +50,17 @@ def called_passes(file: Path) -> list[str]:
     return [each for each in passes if each in called and each != file.stem]
 
 
+def takes_thread_and_reference(file: Path) -> list[str]:
+    """The functions that could reach a safepoint while they hold a bare reference."""
+    found = re.findall(r"(\w+)\)?\(((?:[^()]|\([^()]*\))*)\)", file.read_text("utf-8"))
+    lists = [(name, re.sub(r"\([^()]*\)", "", parameters)) for name, parameters in found]
+    return [
+        name
+        for name, parameters in lists
+        if re.search(r"(?<!const )\bThread& ", parameters) and re.search(r"\bRef \w", parameters)
+    ]
+
+
 def folder_order() -> list[PurePath]:
     """The folders that src/layers.txt lists, lowest first."""
     order: list[PurePath] = []
@@ -63,15 +75,15 @@ def folder_order() -> list[PurePath]:
     return order
 
 
-def room_of(file: PurePath, order: list[PurePath]) -> PurePath:
-    return next((folder for folder in file.parents if folder in order), file.parent)
+def room_of(file: PurePath) -> PurePath:
+    return file.parent.parent if file.parent.name in INSTRUCTION_SETS else file.parent
 
 
 def include_violations(name: PurePath, order: list[PurePath]) -> Iterator[str]:
-    own = room_of(name, order)
+    own = room_of(name)
     last = LAST_VISIBLE.get(name.parts[0])
     for included in map(PurePath, includes_of(SOURCES / name)):
-        room = room_of(included, order)
+        room = room_of(included)
         is_foreign = last is not None and included.parts[0] != name.parts[0]
         limit = [each for each in order if each.parts[0] == last][-1] if is_foreign else own
         if room not in order or order.index(room) > order.index(limit):
@@ -81,7 +93,7 @@ def include_violations(name: PurePath, order: list[PurePath]) -> Iterator[str]:
 
 
 def file_violations(name: PurePath, order: list[PurePath]) -> Iterator[str]:
-    if room_of(name, order) not in order:
+    if room_of(name) not in order:
         yield "src/layers.txt does not list its folder"
         return
     if name.parts[0] == "optimizer" and name.parts[1] != "view":
@@ -93,6 +105,8 @@ def file_violations(name: PurePath, order: list[PurePath]) -> Iterator[str]:
     if not INSTRUCTION_SETS.intersection(name.parts) and name not in CHOOSES_INSTRUCTION_SET:
         for word in sorted(set(MACHINE_WORDS.findall((SOURCES / name).read_text("utf-8")))):
             yield f"names {word}, outside that instruction set's folders"
+    for function in takes_thread_and_reference(SOURCES / name):
+        yield f"{function} takes a Thread& and a Ref; take a Handle, or a NoSafepoint"
     yield from include_violations(name, order)
 
 
@@ -102,3 +116,6 @@ def violations() -> Iterator[str]:
     for name in files:
         if name.suffix in (".h", ".cpp"):
             yield from (f"src/{name}: {fault}" for fault in file_violations(name, order))
+    for folder, count in Counter(name.parent for name in files).items():
+        if count > MAX_FILES_IN_FOLDER:
+            yield f"src/{folder}: has more than {MAX_FILES_IN_FOLDER} files; give it rooms"

@@ -75,18 +75,18 @@ struct RecorderHooks {
   void (*loader_dying)(const Loader& loader);
 
   // --- Threads and monitors. `thread_ending` and `monitor` may reach a safepoint.
-  void (*thread_launched)(Thread& parent, Ref child);
+  void (*thread_launched)(Thread& parent, Handle child);
   void (*thread_started)(Thread& thread, bool was_attached);
   void (*thread_ending)(Thread& thread);
   // `time` is the argument of Unsafe.park.
   void (*parked)(Thread& thread, bool is_absolute, int64_t time, int64_t start);
   // A virtual thread has just parked its carrier.
-  void (*parked_while_pinned)(Thread& thread, Ref operation);
+  void (*parked_while_pinned)(Thread& thread, Handle operation);
   void (*waited_for_initializer)(Thread& thread, const Class& type, int64_t start);
   void (*monitor)(Thread& thread, MonitorEvent event, Handle object, int64_t detail);
   // The current thread is about to release a monitor that others are waiting for.
   void (*monitor_releasing)(Ref object);
-  void (*monitor_notified)(Thread& thread, Ref object, uint32_t count);
+  void (*monitor_notified)(Thread& thread, Handle object, uint32_t count);
   void (*reserved_stack_opened)(Thread& thread, const Method& method);
   // The world runs again.
   void (*world_was_stopped)(Thread& thread, const char* reason, int64_t start, int64_t stopped,
@@ -94,7 +94,7 @@ struct RecorderHooks {
 
   // --- The heap
   // For an object that did not fit its thread's buffer. Only its header is set yet.
-  void (*allocated_slowly)(Thread& thread, Ref object, size_t bytes);
+  void (*allocated_slowly)(const NoSafepoint& scope, Ref object, size_t bytes);
   void (*allocation_needs_collection)(Thread& thread, size_t bytes);
   // In the midst of the collector's work, so the hook reads no object.
   void (*evacuation_ended)(const heap::EvacuationPlan& plan,

@@ -228,6 +228,8 @@ class NoSafepoint : Immovable {
     if (kAssertions) --thread_.no_safepoint_depth;
   }
 
+  Thread& thread() const { return thread_; }
+
  private:
   Thread& thread_;
 };

@@ -98,7 +98,7 @@ struct ToolHooks {
 
   // --- The heap and code. None of these reaches a safepoint.
   // For what is not allocated in line. Only the object's header is set yet.
-  void (*object_allocated)(Thread& thread, Ref object, size_t bytes);
+  void (*object_allocated)(const NoSafepoint& scope, Ref object, size_t bytes);
   // These two are called with the world stopped.
   void (*collection_started)();
   void (*collection_finished)();

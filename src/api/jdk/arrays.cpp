@@ -17,21 +17,21 @@ Thrown raise_mismatch(Thread& thread) {
   return thread.raise(Error::kIllegalArgument, "argument type mismatch");
 }
 
-Throws<Class*> array_type(Thread& thread, Ref array) {
+Throws<Class*> array_type(Thread& thread, Handle array) {
   if (array.is_null()) return thread.raise(Error::kNullPointer);
-  Class& type = heap::type_of(array);
+  Class& type = heap::type_of(array.peek());
   if (!type.is_array()) return thread.raise(Error::kIllegalArgument, "Argument is not an array");
   return &type;
 }
 
 // The kind of an element that exists.
-Throws<ValueKind> element_kind(Thread& thread, Ref array, jint index, bool must_be_primitive) {
+Throws<ValueKind> element_kind(Thread& thread, Handle array, jint index, bool must_be_primitive) {
   const auto type = array_type(thread, array);
   if (!type) return type.thrown();
   if (must_be_primitive && type->kind != ClassKind::kPrimitiveArray) {
     return thread.raise(Error::kIllegalArgument, "Argument is not an array of primitive type");
   }
-  if (index < 0 || index >= array.array_length()) {
+  if (index < 0 || index >= array.peek().array_length()) {
     return thread.raise(Error::kArrayIndexOutOfBounds);
   }
   return type->element_kind;
@@ -42,10 +42,10 @@ JavaValue load_primitive(Ref array, jint index, ValueKind kind) {
                               heap::load_bits(array, heap::element_offset(kind, index), kind));
 }
 
-Throws<void> store_primitive(Thread& thread, Ref array, jint index, ValueKind kind,
+Throws<void> store_primitive(Thread& thread, Handle array, jint index, ValueKind kind,
                              std::optional<JavaValue> value) {
   if (!value) return raise_mismatch(thread);
-  heap::store_bits(array, heap::element_offset(kind, index), kind, value->bits());
+  heap::store_bits(array.peek(), heap::element_offset(kind, index), kind, value->bits());
   return {};
 }
 
@@ -63,13 +63,13 @@ Throws<Class*> array_class(Thread& thread, Class& element, uint32_t dimensions) 
 
 BROMO_EXPORT jint JVM_GetArrayLength(JNIEnv* env, jobject array) {
   return enter(env, [&](Thread& thread) {
-    return array_type(thread, ref_of(array)) ? ref_of(array).array_length() : 0;
+    return array_type(thread, handle_of(array)) ? ref_of(array).array_length() : 0;
   });
 }
 
 BROMO_EXPORT jobject JVM_GetArrayElement(JNIEnv* env, jobject array, jint index) {
   return enter(env, [&](Thread& thread) -> Throws<Handle> {
-    const auto kind = element_kind(thread, ref_of(array), index, false);
+    const auto kind = element_kind(thread, handle_of(array), index, false);
     if (!kind) return kind.thrown();
     if (*kind == ValueKind::kReference) return heap::load_element(thread, ref_of(array), index);
     return linker::box(thread, *kind, load_primitive(ref_of(array), index, *kind));
@@ -79,7 +79,7 @@ BROMO_EXPORT jobject JVM_GetArrayElement(JNIEnv* env, jobject array, jint index)
 BROMO_EXPORT jvalue JVM_GetPrimitiveArrayElement(JNIEnv* env, jobject array, jint index,
                                                  jint wanted_kind) {
   const auto bits = enter(env, [&](Thread& thread) -> Throws<uint64_t> {
-    const auto kind = element_kind(thread, ref_of(array), index, true);
+    const auto kind = element_kind(thread, handle_of(array), index, true);
     if (!kind) return kind.thrown();
     const auto value = widen(load_primitive(ref_of(array), index, *kind), *kind,
                              static_cast<ValueKind>(wanted_kind));
@@ -91,12 +91,12 @@ BROMO_EXPORT jvalue JVM_GetPrimitiveArrayElement(JNIEnv* env, jobject array, jin
 
 BROMO_EXPORT void JVM_SetArrayElement(JNIEnv* env, jobject array, jint index, jobject object) {
   enter(env, [&](Thread& thread) -> Throws<void> {
-    const auto kind = element_kind(thread, ref_of(array), index, false);
+    const auto kind = element_kind(thread, handle_of(array), index, false);
     if (!kind) return kind.thrown();
     const Ref value = ref_of(object);
     if (*kind != ValueKind::kReference) {
       if (value.is_null()) return thread.raise(Error::kIllegalArgument);
-      return store_primitive(thread, ref_of(array), index, *kind, unbox_and_widen(value, *kind));
+      return store_primitive(thread, handle_of(array), index, *kind, unbox_and_widen(value, *kind));
     }
     if (!value.is_null() && !heap::is_instance(value, *heap::type_of(ref_of(array)).component)) {
       return thread.raise(Error::kIllegalArgument, "array element type mismatch");
@@ -109,11 +109,11 @@ BROMO_EXPORT void JVM_SetArrayElement(JNIEnv* env, jobject array, jint index, jo
 BROMO_EXPORT void JVM_SetPrimitiveArrayElement(JNIEnv* env, jobject array, jint index, jvalue value,
                                                unsigned char given_kind) {
   enter(env, [&](Thread& thread) -> Throws<void> {
-    const auto kind = element_kind(thread, ref_of(array), index, true);
+    const auto kind = element_kind(thread, handle_of(array), index, true);
     if (!kind) return kind.thrown();
     const auto from = static_cast<ValueKind>(given_kind);
     const JavaValue given = JavaValue::from_bits(from, std::bit_cast<uint64_t>(value));
-    return store_primitive(thread, ref_of(array), index, *kind, widen(given, from, *kind));
+    return store_primitive(thread, handle_of(array), index, *kind, widen(given, from, *kind));
   });
 }
 

@@ -61,8 +61,8 @@ VmNatives object_natives() {
 BROMO_EXPORT void JVM_ArrayCopy(JNIEnv* env, jclass /*system*/, jobject source, jint source_index,
                                 jobject target, jint target_index, jint length) {
   enter(env, [&](Thread& thread) {
-    return runtime::copy_array(thread, ref_of(source), source_index, ref_of(target), target_index,
-                               length);
+    return runtime::copy_array(thread, handle_of(source), source_index, handle_of(target),
+                               target_index, length);
   });
 }
 

@@ -78,7 +78,8 @@ void set_blocker_owner(Handle snapshot, Handle owner) {
 ThreadSnapshot snapshot_of(Thread& thread, Handle java_thread) {
   ThreadSnapshot snapshot;
   const auto take = [&](const ThreadRecord& target) {
-    snapshot = runtime::take_snapshot(thread, java_thread.peek(), target);
+    const NoSafepoint no_safepoint{thread};
+    snapshot = runtime::take_snapshot(no_safepoint, java_thread.ref(no_safepoint), target);
   };
   if (!runtime::visit_stack_of(thread, java_thread, take) &&
       runtime::is_virtual_thread(java_thread.peek()) &&

@@ -80,7 +80,7 @@ BROMO_EXPORT void JVM_VirtualThreadDisableSuspend(JNIEnv* env, jclass /*unused*/
 
 BROMO_EXPORT void JVM_VirtualThreadPinnedEvent(JNIEnv* env, jclass /*unused*/, jstring operation) {
   enter(env, [&](Thread& thread) {
-    notify_recorder(recorder_hooks.parked_while_pinned, thread, ref_of(operation));
+    notify_recorder(recorder_hooks.parked_while_pinned, thread, handle_of(operation));
   });
 }
 

@@ -62,7 +62,7 @@ bool has_begun_initializing(const Class& type) {
 }
 
 Throws<Method*> select_target(Thread& thread, const Call& call, Handle receiver) {
-  const auto held = method_of(thread, call.method, receiver.peek());
+  const auto held = method_of(thread, call.method, receiver);
   if (!held) return held;
   Method& method = **held;
   if (linker::is_signature_polymorphic(method)) {

@@ -34,7 +34,7 @@ inline Handle handle_of(jobject object) {
 inline Class& class_of(jclass mirror) { return class_from_mirror(strong_ref_of(mirror)); }
 
 // A reference that lasts until the native method returns.
-jobject new_local(Thread& thread, Ref object);
+jobject new_local(const NoSafepoint& scope, Ref object);
 
 // What `enter` returns for a reference: it converts to jobject, jclass, jstring and the like.
 struct LocalReference {
@@ -72,7 +72,8 @@ auto enter(JNIEnv* env, const Body& body) {
     }
   };
   if constexpr (std::is_same_v<decltype(run()), Ref>) {
-    return LocalReference{new_local(thread, run())};
+    const Ref result = run();
+    return LocalReference{new_local(NoSafepoint{thread}, result)};
   } else {
     return run();
   }

@@ -52,7 +52,7 @@ template <typename Type>
   using Value = std::conditional_t<std::is_same_v<Type, jobject>, Ref, Type>;
   return enter(env, [&](Thread& thread) -> Value {
     const Handle target = handle_of(object);
-    const auto held = field_of(thread, id, target.peek());
+    const auto held = field_of(thread, id, target);
     if (!held) return {};
     Field& field = **held;
     notify_tools(tool_hooks.jni_field_access, thread, field, target, nullptr);
@@ -76,7 +76,7 @@ template <typename Type, typename Object>
 void set_field(JNIEnv* env, Object object, jfieldID id, Type value) {
   enter(env, [&](Thread& thread) {
     const Handle target = handle_of(object);
-    const auto held = field_of(thread, id, target.peek());
+    const auto held = field_of(thread, id, target);
     if (!held) return;
     Field& field = **held;
     notify_tools(tool_hooks.jni_field_access, thread, field, target, &value);

@@ -17,12 +17,12 @@ inline jfieldID id_of(const Field* field) {
 inline linker::MemberId member_id(const void* id) { return linker::MemberId{address_of(id)}; }
 
 // Each stays loaded as linker::hold_member says, or else this throws. The method is the original.
-inline Throws<Method*> method_of(Thread& thread, jmethodID id, Ref target = {}) {
+inline Throws<Method*> method_of(Thread& thread, jmethodID id, Handle target = {}) {
   if (linker::hold_member(thread, member_id(id), target)) [[likely]]
     return &linker::method_of(member_id(id)).original();
   return thread.raise(Error::kNoSuchMethod, "the method id is null, or its class is unloaded");
 }
-inline Throws<Field*> field_of(Thread& thread, jfieldID id, Ref target = {}) {
+inline Throws<Field*> field_of(Thread& thread, jfieldID id, Handle target = {}) {
   if (linker::hold_member(thread, member_id(id), target)) [[likely]]
     return &linker::field_of(member_id(id));
   return thread.raise(Error::kNoSuchField, "the field id is null, or its class is unloaded");

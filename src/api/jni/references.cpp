@@ -120,7 +120,7 @@ jobject pop_local_frame(JNIEnv* env, jobject result) {
     thread.handle_top = frames.back().handle_top;
     frames.pop_back();
   }
-  return new_local(thread, object);
+  return new_local(NoSafepoint{thread}, object);
 }
 
 template <heap::RootTable& kTable>
@@ -157,7 +157,8 @@ Ref strong_ref_of(jobject object) {
   return is_weak(object) ? heap::RootTable::load_weak(slot_of(object)) : handle_of(object).peek();
 }
 
-jobject new_local(Thread& thread, Ref object) {
+jobject new_local(const NoSafepoint& scope, Ref object) {
+  Thread& thread = scope.thread();
   if (object.is_null()) return nullptr;
   Ref* slot = take_deleted_slot(thread);
   if (slot == nullptr) return reference_to(thread.handle(object).slot());

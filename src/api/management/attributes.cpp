@@ -91,7 +91,7 @@ jlong count_method_bytes() {
   return static_cast<jlong>(bytes);
 }
 
-jlong read(Thread& thread, Ref manager, Counter counter) {
+jlong read(Thread& thread, Handle manager, Counter counter) {
   switch (counter) {
     case Counter::kClassesLoaded: return static_cast<jlong>(linker::class_counts().loaded);
     case Counter::kClassesUnloaded: return static_cast<jlong>(linker::class_counts().unloaded);
@@ -102,7 +102,7 @@ jlong read(Thread& thread, Ref manager, Counter counter) {
     case Counter::kStartTime: return start_wall_clock_nanos / os::kNanosPerMilli;
     case Counter::kCompilationTime: return millis(runtime::compilation_statistics().nanos());
     case Counter::kCollectionTime:
-    case Counter::kCollectionCount: return read_collector(manager, counter);
+    case Counter::kCollectionCount: return read_collector(manager.peek(), counter);
     case Counter::kUptime: return millis_since_start(os::monotonic_nanos());
     case Counter::kInternalThreads: return count_internal_threads(thread);
     case Counter::kFlagCount: return static_cast<jlong>(all_flags().size());
@@ -125,7 +125,7 @@ jlong read(Thread& thread, Ref manager, Counter counter) {
 }
 
 jlong get_long_attribute(JNIEnv* env, jobject manager, Counter counter) {
-  return enter(env, [&](Thread& thread) { return read(thread, api::ref_of(manager), counter); });
+  return enter(env, [&](Thread& thread) { return read(thread, api::handle_of(manager), counter); });
 }
 
 jint get_long_attributes(JNIEnv* env, jobject manager, const Counter* counters, jint count,

@@ -23,19 +23,19 @@ void for_each_owned(const Thread& thread, FunctionRef<void(Ref)> visit) {
   std::ranges::for_each(thread.jni_locks, visit_unless_awaited);
 }
 
-Ref ask_likely_owner(Thread& self, Ref monitor) {
-  const auto guess = likely_owners.find(monitor.bits());
+Ref ask_likely_owner(Thread& self, Handle monitor) {
+  const auto guess = likely_owners.find(monitor.peek().bits());
   Thread* thread =
       guess == likely_owners.end() ? nullptr : runtime::find_platform_thread(guess->second);
   if (thread == nullptr) return {};
   const ThreadStop stop{self, *thread};
-  return thread->awaited_object != monitor && runtime::holds_monitor(*thread, monitor)
+  return thread->awaited_object != monitor.peek() && runtime::holds_monitor(*thread, monitor.peek())
              ? thread->current_thread
              : Ref{};
 }
 
-Ref find_owner(Thread& self, Ref monitor) {
-  if (load_relaxed(monitor.header()).lock_state() == LockState::kFree) return {};
+Ref find_owner(Thread& self, Handle monitor) {
+  if (load_relaxed(monitor.peek().header()).lock_state() == LockState::kFree) return {};
   Ref owner = ask_likely_owner(self, monitor);
   if (!owner.is_null()) return owner;
   likely_owners.clear();
@@ -48,7 +48,7 @@ Ref find_owner(Thread& self, Ref monitor) {
     if (thread->carrier_thread.is_null()) continue;
     for_each_owned(*thread, [&](Ref object) {
       likely_owners[object.bits()] = runtime::thread_id_of(thread->carrier_thread);
-      if (object == monitor) owner = thread->current_thread;
+      if (object == monitor.peek()) owner = thread->current_thread;
     });
   }
   return owner;
@@ -97,7 +97,7 @@ Obstacle Obstacles::of(const Thread& thread) const {
 }
 
 Obstacle find_obstacle(Thread& self, const Thread& thread) {
-  return obstacle_of(thread, [&](Ref monitor) { return find_owner(self, monitor); });
+  return obstacle_of(thread, [&](Ref monitor) { return find_owner(self, self.handle(monitor)); });
 }
 
 }  // namespace bromo::management

@@ -36,15 +36,15 @@ Ref allocate(Thread& thread, const Class& type, size_t payload_end, Placement pl
     if (object.is_null()) return object;
     object.header() = Header{type.id()};
     if (auto* sample = load_acquire(allocation_sampler)) sample(thread, type, bytes);
-    notify_recorder(recorder_hooks.allocated_slowly, thread, object, bytes);
+    notify_recorder(recorder_hooks.allocated_slowly, NoSafepoint{thread}, object, bytes);
   }
-  notify_tools(tool_hooks.object_allocated, thread, object, bytes);
+  notify_tools(tool_hooks.object_allocated, NoSafepoint{thread}, object, bytes);
   return object;
 }
 
-Throws<Handle> with_handle(Thread& thread, Ref object) {
+Throws<Handle> unless_null(Thread& thread, Handle object) {
   if (object.is_null()) return thread.thrown();
-  return thread.handle(object);
+  return object;
 }
 
 }  // namespace
@@ -69,11 +69,11 @@ Ref allocate_bare_array(Thread& thread, const Class& array_class, int32_t length
 }
 
 Throws<Handle> allocate_instance(Thread& thread, const Class& type) {
-  return with_handle(thread, allocate_bare_instance(thread, type));
+  return unless_null(thread, thread.handle(allocate_bare_instance(thread, type)));
 }
 
 Throws<Handle> allocate_array(Thread& thread, const Class& array_class, int32_t length) {
-  return with_handle(thread, allocate_bare_array(thread, array_class, length));
+  return unless_null(thread, thread.handle(allocate_bare_array(thread, array_class, length)));
 }
 
 Throws<Handle> allocate_mirror(Thread& thread, const Class& class_class, Class& type) {

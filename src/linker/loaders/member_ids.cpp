@@ -51,8 +51,8 @@ MemberId id_of_obsolete(const Method& method) {
   return make_id(method.keeper(), method, kObsoleteMethodBit);
 }
 
-bool hold_class(Thread& thread, uint32_t serial, Ref target) {
-  if (!target.is_null() && has_supertype_with(target, serial)) return true;
+bool hold_class(Thread& thread, uint32_t serial, Handle target) {
+  if (!target.is_null() && has_supertype_with(target.peek(), serial)) return true;
   const MutexLock lock{tables_mutex};
   const auto found = index_all_serials().find(serial);
   return found != by_serial->end() &&

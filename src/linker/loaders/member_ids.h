@@ -32,12 +32,12 @@ MemberId id_of_obsolete(const Method& method);
 
 inline bool names_obsolete_method(MemberId id) { return (raw(id) & kObsoleteMethodBit) != 0; }
 
-bool hold_class(Thread& thread, uint32_t serial, Ref target);
+bool hold_class(Thread& thread, uint32_t serial, Handle target);
 
 // False if the member has been unloaded, or is about to be. Otherwise it stays loaded as long as
 // the current handle scope and `target`. That may be null; an instance or a mirror that has the
 // member spares a lock. It reaches no safepoint.
-inline bool hold_member(Thread& thread, MemberId id, Ref target = {}) {
+inline bool hold_member(Thread& thread, MemberId id, Handle target = {}) {
   return serial_in(id) == 0 ? link_in(id) != 0 : hold_class(thread, serial_in(id), target);
 }
 

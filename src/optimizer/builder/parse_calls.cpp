@@ -8,7 +8,7 @@
 #include "linker/classes/members.h"
 #include "linker/loading/loading.h"
 #include "linker/tables/well_known.h"
-#include "optimizer/builder/intrinsics/intrinsics.h"
+#include "optimizer/builder/intrinsics.h"
 #include "optimizer/builder/parser.h"
 #include "runtime/entry_points.h"
 

@@ -1,7 +1,7 @@
 // A call that may have several targets first tests for the receivers of its calling context, and
 // then for those that the method's profile has seen, most frequent first. What is left is a real
 // virtual call, or a deoptimization if no other receiver was ever seen.
-#include "optimizer/builder/intrinsics/intrinsics.h"
+#include "optimizer/builder/intrinsics.h"
 #include "optimizer/builder/parser.h"
 
 namespace bromo::optimizer {

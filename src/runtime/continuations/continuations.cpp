@@ -213,7 +213,7 @@ Throws<void> unpin(Thread& thread) {
   return {};
 }
 
-Pinning pinning_in_scope(Thread& thread, Ref scope) {
+Pinning pinning_in_scope(const Thread& thread, Ref scope) {
   FrameWalker frames{thread, FrozenFrames::kSkip};
   for (Ref each = innermost_continuation(thread); !each.is_null(); each = parent_field.get(each)) {
     if (is_pinned_by_library(each)) return Pinning::kCriticalSection;

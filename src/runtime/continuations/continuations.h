@@ -72,7 +72,7 @@ size_t depth_of_scope(const Thread& thread, Ref scope);
 // The native methods of the same names. Outside a continuation they do nothing.
 Throws<void> pin(Thread& thread);
 Throws<void> unpin(Thread& thread);
-Pinning pinning_in_scope(Thread& thread, Ref scope);
+Pinning pinning_in_scope(const Thread& thread, Ref scope);
 
 // Continuation.enter, which `enterSpecial` calls.
 const Method& continuation_body(Thread& thread);

@@ -66,10 +66,10 @@ bool is_in_critical_section(const Thread& thread, Ref continuation) {
 // next safepoint.
 class Freezer {
  public:
-  [[gnu::always_inline]] Freezer(Thread& thread, FreezePlan& plan, Ref chunk)
-      : thread_{thread},
+  [[gnu::always_inline]] Freezer(const NoSafepoint& scope, FreezePlan& plan, Ref chunk)
+      : thread_{scope.thread()},
         plan_{plan},
-        anchor_{thread.anchor},
+        anchor_{thread_.anchor},
         entry_{plan.last_link(anchor_)},
         chunk_{chunk},
         words_{heap::load_reference(chunk, kChunkWordsOffset)},
@@ -215,10 +215,11 @@ class Freezer {
 };
 
 // Null if something has to be allocated first.
-const Resumption* try_freeze(Thread& thread, FreezePlan& plan, Ref continuation, void* waiter) {
+const Resumption* try_freeze(const NoSafepoint& scope, FreezePlan& plan, Ref continuation,
+                             void* waiter) {
   const Ref chunk = chunk_of(continuation);
   if (chunk.is_null()) return nullptr;
-  Freezer freezer{thread, plan, chunk};
+  Freezer freezer{scope, plan, chunk};
   return freezer.is_ready() ? freezer.freeze(waiter) : nullptr;
 }
 
@@ -262,10 +263,15 @@ Throws<void> Suspension::reserve() {
     const auto has_keepers = hold_keepers(thread_, plan);
     if (!has_keepers) return has_keepers.thrown();
     if (!*has_keepers) continue;
-    Freezer freezer{thread_, plan, chunk->peek()};
-    if (freezer.is_ready()) return {};
-    const Extent used = freezer.used();
-    const Extent added = freezer.added();
+    Extent used{};
+    Extent added{};
+    {
+      const NoSafepoint no_safepoint{thread_};
+      Freezer freezer{no_safepoint, plan, chunk->ref(no_safepoint)};
+      if (freezer.is_ready()) return {};
+      used = freezer.used();
+      added = freezer.added();
+    }
     if (!fit_array(thread_, *chunk, kChunkWordsOffset, used.words, added.words) ||
         !fit_array(thread_, *chunk, kChunkReferencesOffset, used.elements, added.elements)) {
       return thread_.thrown();
@@ -274,8 +280,8 @@ Throws<void> Suspension::reserve() {
 }
 
 const Resumption* Suspension::freeze(void* waiter) {
-  const Resumption* resumption =
-      try_freeze(thread_, *FreezePlan::of(thread_), innermost_continuation(thread_), waiter);
+  const Resumption* resumption = try_freeze(NoSafepoint{thread_}, *FreezePlan::of(thread_),
+                                            innermost_continuation(thread_), waiter);
   BROMO_CHECK(resumption != nullptr);
   return resumption;
 }
@@ -287,7 +293,8 @@ bool yield_without_allocating(Thread* thread) {
     return false;
   }
   FreezePlan* plan = FreezePlan::of(*thread);
-  return plan != nullptr && try_freeze(*thread, *plan, continuation, nullptr) != nullptr;
+  return plan != nullptr &&
+         try_freeze(NoSafepoint{*thread}, *plan, continuation, nullptr) != nullptr;
 }
 
 int32_t yield_continuation(Thread* thread) {

@@ -32,10 +32,10 @@ template <typename Outcome>
 void leave_to_stub(const Outcome& /*outcome*/) {}
 
 // A tool may want to see the new object, or may have suspended the thread while it waited.
-RefBits allocated(Thread& thread, Ref object) {
+RefBits allocated(Thread& thread, RefBits object) {
   if (!load_acquire(thread.has_tool_request)) [[likely]]
-    return object.bits();
-  const Handle kept = thread.handle(object);
+    return object;
+  const Handle kept = thread.handle(Ref::from_bits(object));
   thread.heed_tools();
   return kept.peek().bits();
 }
@@ -81,13 +81,13 @@ std::vector<uint32_t> reference_argument_slots(const Method& method) {
 
 RefBits allocate_instance(Thread* thread, Link<Class> type) {
   const HandleScope scope{*thread};
-  return allocated(*thread, heap::allocate_bare_instance(*thread, *type));
+  return allocated(*thread, heap::allocate_bare_instance(*thread, *type).bits());
 }
 
 RefBits allocate_array(Thread* thread, Link<Class> array_class, int32_t length) {
   const HandleScope scope{*thread};
   if (length < 0) record_at_caller(*thread, DeoptReason::kRange);
-  return allocated(*thread, heap::allocate_bare_array(*thread, *array_class, length));
+  return allocated(*thread, heap::allocate_bare_array(*thread, *array_class, length).bits());
 }
 
 RefBits allocate_multi_array(Thread* thread, Link<Class> array_class, RefBits lengths) {

@@ -127,10 +127,10 @@ Throws<void> launch(Thread& thread, Handle java_thread, void (*body)(Thread&)) {
   {
     const ThreadListScope list{thread};
     request->child = &Thread::attach_child(*child);
-    bind(*request->child, java_thread.peek());
+    bind(*request->child, java_thread);
     become_runnable(*request->child);
   }
-  notify_recorder(recorder_hooks.thread_launched, thread, java_thread.peek());
+  notify_recorder(recorder_hooks.thread_launched, thread, java_thread);
   // The word may be freed before the wake, which can then only cause another's to be spurious.
   uint32_t& is_ready = request.release()->is_ready;
   store_release(is_ready, 1);
@@ -202,7 +202,7 @@ Throws<void> attach_java_thread(Thread& thread, const char* name, Handle group, 
   const auto java_thread = library::thread_class.allocate(thread);
   if (!java_thread) return java_thread.thrown();
   // The constructor recognises an attachment by finding that it is the current thread.
-  bind(thread, java_thread->peek());
+  bind(thread, *java_thread);
   const auto constructed = construct_current_thread(thread, *java_thread, name,
                                                     group.is_null() ? main_group.get() : group);
   if (!constructed) {

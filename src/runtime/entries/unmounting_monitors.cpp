@@ -111,7 +111,8 @@ const Resumption* acquire_or_unmount(Thread& thread, bool has_successors, Comple
   return nullptr;
 }
 
-const Resumption* enter_or_unmount(Thread& thread, Ref object) {
+const Resumption* enter_or_unmount(Thread& thread, RefBits argument) {
+  const Ref object = Ref::from_bits(argument);
   if (runs_virtual_thread(thread) && !holds_monitor(thread, object)) {
     if (try_acquire(object, false)) {
       thread.push_lock({object, 0});
@@ -127,9 +128,9 @@ const Resumption* enter_or_unmount(Thread& thread, Ref object) {
 }
 
 // Null if the wait is over, perhaps with an exception.
-const Resumption* wait_or_unmount(Thread& thread, Ref bare_object, int64_t millis) {
+const Resumption* wait_or_unmount(Thread& thread, RefBits argument, int64_t millis) {
   const HandleScope scope{thread};
-  const Handle object = thread.handle(bare_object);
+  const Handle object = thread.handle(Ref::from_bits(argument));
   announce_monitor(thread, MonitorEvent::kWait, object, millis);
   if (runs_virtual_thread(thread) && holds_monitor(thread, object.peek()) && millis >= 0 &&
       !is_interrupted(thread)) {
@@ -171,11 +172,11 @@ void let_other_waiters_pass(Ref virtual_thread) {
 }
 
 void monitor_enter(Thread* thread, RefBits object) {
-  resume_if_suspended(*thread, enter_or_unmount(*thread, Ref::from_bits(object)));
+  resume_if_suspended(*thread, enter_or_unmount(*thread, object));
 }
 
 void monitor_wait(Thread* thread, RefBits object, int64_t millis) {
-  resume_if_suspended(*thread, wait_or_unmount(*thread, Ref::from_bits(object), millis));
+  resume_if_suspended(*thread, wait_or_unmount(*thread, object, millis));
 }
 
 int32_t finish_suspended_call(Thread* thread, void* waiter) {

@@ -75,7 +75,7 @@ Handle take_spare_error(Thread& thread) {
   if (index >= kSpareErrorCount) return shared_error.get();
   const Handle error = thread.handle(spare_errors[index].get().peek());
   spare_errors[index].set(Ref{});  // Its trace must not keep classes alive for ever.
-  fill_in_reserved_trace(thread, error.peek());
+  fill_in_reserved_trace(thread, error);
   return error;
 }
 

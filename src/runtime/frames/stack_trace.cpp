@@ -152,10 +152,10 @@ Throws<void> reserve_stack_trace(Thread& thread, Handle throwable) {
   return {};
 }
 
-void fill_in_reserved_trace(Thread& thread, Ref throwable) {
+void fill_in_reserved_trace(Thread& thread, Handle throwable) {
   const size_t depth = std::min<size_t>(kReservedDepth, options().max_stack_trace_depth);
-  store_backtrace(throwable, backtrace_field.get(throwable),
-                  record_backtrace(thread, class_of(throwable), depth));
+  store_backtrace(throwable.peek(), backtrace_field.get(throwable.peek()),
+                  record_backtrace(thread, class_of(throwable.peek()), depth));
 }
 
 std::span<const TraceEntry> backtrace_of(Ref throwable) {

@@ -16,7 +16,7 @@ void fill_in_stack_trace(Thread& thread, Handle throwable);
 
 // A throwable that can take a short trace when the heap is full, with `fill_in_reserved_trace`.
 Throws<void> reserve_stack_trace(Thread& thread, Handle throwable);
-void fill_in_reserved_trace(Thread& thread, Ref throwable);
+void fill_in_reserved_trace(Thread& thread, Handle throwable);
 
 // Until the next safepoint.
 std::span<const TraceEntry> backtrace_of(Ref throwable);

@@ -24,7 +24,9 @@ std::vector<int32_t> visible_depths(const ThreadRecord& target) {
 
 }  // namespace
 
-ThreadSnapshot take_snapshot(Thread& thread, Ref java_thread, const ThreadRecord& target) {
+ThreadSnapshot take_snapshot(const NoSafepoint& scope, Ref java_thread,
+                             const ThreadRecord& target) {
+  Thread& thread = scope.thread();
   using Blocking = ThreadSnapshot::Blocking;
   const bool is_virtual = is_virtual_thread(java_thread);
   ThreadSnapshot snapshot{

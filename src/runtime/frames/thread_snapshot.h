@@ -31,7 +31,7 @@ struct ThreadSnapshot {
 
 // `target` is the Java thread's stack, as `visit_stack_of` shows it. The handles are `thread`'s. It
 // reaches no safepoint.
-ThreadSnapshot take_snapshot(Thread& thread, Ref java_thread, const ThreadRecord& target);
+ThreadSnapshot take_snapshot(const NoSafepoint& scope, Ref java_thread, const ThreadRecord& target);
 
 // Null unless the object is a java.util.concurrent lock that a thread holds alone.
 Ref synchronizer_owner(Ref object);

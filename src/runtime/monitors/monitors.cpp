@@ -192,7 +192,7 @@ Throws<void> notify_monitor(Thread& thread, Handle object, bool all) {
     ++count;
     if (!all) break;
   }
-  notify_recorder(recorder_hooks.monitor_notified, thread, ref, count);
+  notify_recorder(recorder_hooks.monitor_notified, thread, object, count);
   return {};
 }
 

@@ -21,10 +21,10 @@ Thrown raise_type_mismatch(Thread& thread, const Class& source, const Class& tar
                       element_word(source), element_word(target));
 }
 
-Thrown raise_bad_index(Thread& thread, const char* which, int64_t index, Ref array) {
+Thrown raise_bad_index(Thread& thread, const char* which, int64_t index, Handle array) {
   return thread.raise(Error::kArrayIndexOutOfBounds,
                       "arraycopy: {} index {} out of bounds for {}[{}]", which, index,
-                      element_word(class_of(array)), array.array_length());
+                      element_word(class_of(array.peek())), array.peek().array_length());
 }
 
 Thrown raise_bad_element(Thread& thread, const Class& source, const Class& target) {
@@ -40,11 +40,11 @@ Thrown raise_bad_element(Thread& thread, const Class& source, const Class& targe
 
 }  // namespace
 
-Throws<void> copy_array(Thread& thread, Ref source, int32_t source_index, Ref target,
+Throws<void> copy_array(Thread& thread, Handle source, int32_t source_index, Handle target,
                         int32_t target_index, int32_t length) {
   if (source.is_null() || target.is_null()) return thread.raise(Error::kNullPointer);
-  const Class& source_class = class_of(source);
-  const Class& target_class = class_of(target);
+  const Class& source_class = class_of(source.peek());
+  const Class& target_class = class_of(target.peek());
   if (!source_class.is_array() || source_class.kind != target_class.kind ||
       source_class.element_kind != target_class.element_kind) {
     return raise_type_mismatch(thread, source_class, target_class);
@@ -55,15 +55,14 @@ Throws<void> copy_array(Thread& thread, Ref source, int32_t source_index, Ref ta
   if (length < 0) {
     return thread.raise(Error::kArrayIndexOutOfBounds, "arraycopy: length {} is negative", length);
   }
-  if (const int64_t end = int64_t{source_index} + length; end > source.array_length()) {
+  if (const int64_t end = int64_t{source_index} + length; end > source.peek().array_length()) {
     return raise_bad_index(thread, "last source", end, source);
   }
-  if (const int64_t end = int64_t{target_index} + length; end > target.array_length()) {
+  if (const int64_t end = int64_t{target_index} + length; end > target.peek().array_length()) {
     return raise_bad_index(thread, "last destination", end, target);
   }
 
-  if (heap::copy_elements_polling(thread, thread.handle(source), source_index,
-                                  thread.handle(target), target_index, length)) {
+  if (heap::copy_elements_polling(thread, source, source_index, target, target_index, length)) {
     return {};
   }
   return raise_bad_element(thread, *source_class.component, *target_class.component);

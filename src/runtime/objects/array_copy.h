@@ -5,7 +5,7 @@
 namespace bromo::runtime {
 
 // System.arraycopy, with all its checks. It reaches a safepoint only to throw.
-Throws<void> copy_array(Thread& thread, Ref source, int32_t source_index, Ref target,
+Throws<void> copy_array(Thread& thread, Handle source, int32_t source_index, Handle target,
                         int32_t target_index, int32_t length);
 
 }  // namespace bromo::runtime

@@ -174,10 +174,10 @@ void set_status(Ref java_thread, JavaThreadStatus status) {
   if (!holder.is_null()) store_release(status_field.at<JavaThreadStatus>(holder), status);
 }
 
-void bind(Thread& thread, Ref java_thread) {
-  thread.current_thread = thread.carrier_thread = java_thread;
+void bind(Thread& thread, Handle java_thread) {
+  thread.current_thread = thread.carrier_thread = java_thread.peek();
   // A full fence: whoever interrupts it either sees the thread, or is seen by its first wait.
-  atomic_exchange(vm_thread_field.at<Thread*>(java_thread), &thread);
+  atomic_exchange(vm_thread_field.at<Thread*>(java_thread.peek()), &thread);
 }
 
 void unbind(Thread& thread) {

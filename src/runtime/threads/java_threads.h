@@ -81,7 +81,7 @@ void reset_peak_thread_count();
 Ref holder_of(Ref java_thread);
 void set_status(Ref java_thread, JavaThreadStatus status);
 // Ties a Java thread to the VM's thread, or unties the two.
-void bind(Thread& thread, Ref java_thread);
+void bind(Thread& thread, Handle java_thread);
 void unbind(Thread& thread);
 // These two keep the counts, and the table of `find_platform_thread`.
 void become_runnable(Thread& thread);

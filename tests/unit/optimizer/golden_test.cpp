@@ -113,10 +113,16 @@ TEST(Pipeline, EveryPassHasGoldenFiles) {
   }
 }
 
+// Gives every processor vectors of one width, before any test has the target described.
+class NarrowVectors : public testing::Environment {
+  void SetUp() override { mutable_options().avx_level = 0; }
+};
+[[maybe_unused]] const auto* const narrow_vectors =
+    testing::AddGlobalTestEnvironment(new NarrowVectors);
+
 class Golden : public testing::TestWithParam<std::string> {};
 
 TEST_P(Golden, Matches) {
-  mutable_options().avx_level = 0;  // Every processor then has vectors of one width.
   const GoldenFile file{GetParam()};
   Arena arena;
   Graph graph{arena, nullptr};

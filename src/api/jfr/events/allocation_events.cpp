@@ -39,7 +39,8 @@ bool sample(Thread& thread, const Class& type, size_t bytes, bool starts_buffer,
   return true;
 }
 
-void emit_each(Thread& thread, Ref object, size_t bytes, bool starts_buffer) {
+void emit_each(const NoSafepoint& scope, Ref object, size_t bytes, bool starts_buffer) {
+  Thread& thread = scope.thread();
   const NamedValue type{"objectClass", &class_of(object)};
   if (starts_buffer && is_enabled(Type::kObjectAllocationInNewTLAB)) {
     emit(thread, Type::kObjectAllocationInNewTLAB, Interval::now(),
@@ -52,11 +53,12 @@ void emit_each(Thread& thread, Ref object, size_t bytes, bool starts_buffer) {
   }
 }
 
-void on_slow_allocation(Thread& thread, Ref object, size_t bytes) {
+void on_slow_allocation(const NoSafepoint& scope, Ref object, size_t bytes) {
+  Thread& thread = scope.thread();
   // A thread that the throttles refuse is ahead of them, and need not read the clock again at once.
   constexpr uint32_t kBuffersAfterRefusal = 15;
   const bool starts_buffer = object.address() + bytes == thread.allocation_top;
-  emit_each(thread, object, bytes, starts_buffer);
+  emit_each(scope, object, bytes, starts_buffer);
   if (starts_buffer && progress.buffers_to_skip != 0) {
     --progress.buffers_to_skip;
     return;
@@ -67,7 +69,7 @@ void on_slow_allocation(Thread& thread, Ref object, size_t bytes) {
   if ((!is_sampled && !looks_for_leaks) || class_of(object).kind == ClassKind::kMirror) return;
   const Interval now = Interval::now();
   bool is_taken = is_sampled && sample(thread, class_of(object), bytes, starts_buffer, now);
-  is_taken |= looks_for_leaks && consider_old_object(thread, object, bytes, now.end);
+  is_taken |= looks_for_leaks && consider_old_object(scope, object, bytes, now.end);
   progress.buffers_to_skip = is_taken ? 0 : kBuffersAfterRefusal;
 }
 

@@ -118,7 +118,8 @@ void emit_suspects(std::span<const Suspect> suspects, const RootPaths& paths, In
 
 }  // namespace
 
-bool consider_old_object(Thread& thread, Ref object, size_t bytes, int64_t ticks) {
+bool consider_old_object(const NoSafepoint& scope, Ref object, size_t bytes, int64_t ticks) {
+  Thread& thread = scope.thread();
   if (thread.current_thread.is_null() || settings.old_object_count == 0 ||
       !throttle().admits(ticks) || is_excluded(runtime::thread_id_of(thread.current_thread)))
     return false;

@@ -7,7 +7,7 @@ namespace bromo::jfr {
 
 // For an object that has just been allocated. False if it is too soon after the last. It reaches no
 // safepoint.
-bool consider_old_object(Thread& thread, Ref object, size_t bytes, int64_t ticks);
+bool consider_old_object(const NoSafepoint& scope, Ref object, size_t bytes, int64_t ticks);
 
 // It spends up to `search_ticks` on paths to them, with the world stopped. Only `includes_new`
 // reports those that no collection has looked at yet.

@@ -13,10 +13,10 @@ namespace bromo::jfr {
 namespace {
 
 // With the parent's stack.
-void on_launch(Thread& parent, Ref child) {
+void on_launch(Thread& parent, Handle child) {
   emit(parent, Type::kThreadStart, Interval::now(),
-       {{"eventThread", JavaThread{child}},
-        {"thread", JavaThread{child}},
+       {{"eventThread", JavaThread{child.peek()}},
+        {"thread", JavaThread{child.peek()}},
         {"parentThread", JavaThread{parent.current_thread}}});
 }
 

@@ -110,7 +110,7 @@ bool is_hidden_wait(const Class& type) {
   return type.name->text() == "jdk/jfr/internal/management/HiddenWait";
 }
 
-void end_wait(Thread& thread, Ref object, bool is_entry, bool has_timed_out) {
+void end_wait(Thread& thread, Handle object, bool is_entry, bool has_timed_out) {
   const Wait wait = exchange_wait(thread, {});
   if (wait.start == 0) return;
   const Interval interval = Interval::since(wait.start);
@@ -121,25 +121,25 @@ void end_wait(Thread& thread, Ref object, bool is_entry, bool has_timed_out) {
                      interval);
   }
   const Type type = is_entry ? Type::kJavaMonitorEnter : Type::kJavaMonitorWait;
-  if (!is_wanted(type, interval.duration()) || is_hidden_wait(class_of(object))) return;
+  if (!is_wanted(type, interval.duration()) || is_hidden_wait(class_of(object.peek()))) return;
   // Unlike its address, the hash stays the same when the object moves.
-  const NamedValue address{"address", heap::identity_hash(object)};
-  const NamedValue monitor_class{"monitorClass", &class_of(object)};
+  const NamedValue address{"address", heap::identity_hash(object.peek())};
+  const NamedValue monitor_class{"monitorClass", &class_of(object.peek())};
   if (is_entry)
     return emit(thread, type, interval,
-                {monitor_class, address, {"previousOwner", releasers.find(object)}});
+                {monitor_class, address, {"previousOwner", releasers.find(object.peek())}});
   const bool was_notified = !has_timed_out && !runtime::is_interrupted(thread);
   emit(thread, type, interval,
        {monitor_class,
         address,
-        {"notifier", was_notified ? notifiers.find(object) : Value{}},
+        {"notifier", was_notified ? notifiers.find(object.peek()) : Value{}},
         {"timeout", wait.timeout_millis},
         {"timedOut", has_timed_out}});
 }
 
 void on_monitor(Thread& thread, MonitorEvent event, Handle object, int64_t detail) {
   if (event == MonitorEvent::kEntered || event == MonitorEvent::kWaited)
-    return end_wait(thread, object.peek(), event == MonitorEvent::kEntered, detail != 0);
+    return end_wait(thread, object, event == MonitorEvent::kEntered, detail != 0);
   const bool is_entry = event == MonitorEvent::kContended;
   // Otherwise the wait is refused, and never ends.
   if (!is_entry && (detail < 0 || !runtime::holds_monitor(thread, object.peek()))) return;
@@ -152,14 +152,14 @@ void on_release(Ref object) {
   if (is_enabled(Type::kJavaMonitorEnter)) releasers.note(object, make_known(*Thread::current()));
 }
 
-void on_notification(Thread& thread, Ref object, uint32_t count) {
-  if (count == 0 || is_hidden_wait(class_of(object))) return;
-  if (is_enabled(Type::kJavaMonitorWait)) notifiers.note(object, make_known(thread));
+void on_notification(Thread& thread, Handle object, uint32_t count) {
+  if (count == 0 || is_hidden_wait(class_of(object.peek()))) return;
+  if (is_enabled(Type::kJavaMonitorWait)) notifiers.note(object.peek(), make_known(thread));
   if (is_enabled(Type::kJavaMonitorNotify)) {
     emit(thread, Type::kJavaMonitorNotify, Interval::now(),
-         {{"monitorClass", &class_of(object)},
+         {{"monitorClass", &class_of(object.peek())},
           {"notifiedCount", count},
-          {"address", heap::identity_hash(object)}});
+          {"address", heap::identity_hash(object.peek())}});
   }
 }
 
@@ -177,11 +177,11 @@ void on_park(Thread& thread, bool is_absolute, int64_t time, int64_t start) {
         {"address", blocker.is_null() ? 0 : blocker.address()}});
 }
 
-void on_pinned_park(Thread& thread, Ref operation) {
+void on_pinned_park(Thread& thread, Handle operation) {
   const Interval interval = Interval::since(std::exchange(last_park_start, 0));
   if (!is_wanted(Type::kVirtualThreadPinned, interval.duration())) return;
   const char* reason = describe(runtime::pinning_in_scope(thread, {}));
-  report_pinning(thread, text_of(operation),
+  report_pinning(thread, text_of(operation.peek()),
                  reason != nullptr ? reason : "No memory for its frames", interval);
 }
 

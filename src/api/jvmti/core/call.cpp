@@ -18,12 +18,15 @@ Call::~Call() {
   if (thread_ == nullptr) return;
   thread_->heed_tools();
   thread_->pending_exception = exception_.peek();
-  std::vector<Ref> objects;
-  objects.reserve(results_.size());
-  for (const auto& [result, object] : results_) objects.push_back(object.peek());
-  thread_->handle_top = handle_mark_;
-  for (size_t i = 0; i < objects.size(); ++i)
-    *results_[i].first = jni::new_local(*thread_, objects[i]);
+  {
+    const NoSafepoint no_safepoint{*thread_};
+    std::vector<Ref> objects;
+    objects.reserve(results_.size());
+    for (const auto& [result, object] : results_) objects.push_back(object.peek());
+    thread_->handle_top = handle_mark_;
+    for (size_t i = 0; i < objects.size(); ++i)
+      *results_[i].first = jni::new_local(no_safepoint, objects[i]);
+  }
   thread_->stop_running(ThreadState::kNative);
 }
 

@@ -31,7 +31,7 @@ const Resumption* on_exception_in_frame(Thread& thread, Handle exception, bool i
 void on_exception_leaving_native(Thread& thread);
 void on_out_of_memory(Thread& thread, std::string_view message);
 
-void on_object_allocated(Thread& thread, Ref object, size_t bytes);
+void on_object_allocated(const NoSafepoint& scope, Ref object, size_t bytes);
 void on_collection_started();
 void on_collection_finished();
 void on_code_installed(const Code& code);

@@ -98,8 +98,8 @@ void update_thread(Thread& self, Thread& target) {
   });
 }
 
-void update_java_thread(Thread& self, Ref java_thread) {
-  if (Thread* executor = executor_of(java_thread)) update_thread(self, *executor);
+void update_java_thread(Thread& self, Handle java_thread) {
+  if (Thread* executor = executor_of(java_thread.peek())) update_thread(self, *executor);
 }
 
 bool holds_frame(Thread& thread) {

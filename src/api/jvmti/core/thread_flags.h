@@ -9,7 +9,7 @@ namespace bromo::jvmti {
 // `self`, or the world is stopped.
 void update_thread(Thread& self, Thread& target);
 // The same for whichever thread runs that Java thread, if any. The world is stopped.
-void update_java_thread(Thread& self, Ref java_thread);
+void update_java_thread(Thread& self, Handle java_thread);
 
 // Makes the thread, which is the caller or is stopped, call `heed_tools` soon.
 void request_attention(Thread& thread);

@@ -108,9 +108,9 @@ CatchSite find_catch_site(Thread& thread, Handle exception) {
 
 // The runtime throws an exception anew when it has left a native method, when its frame has been
 // deoptimized, and at each frame of an observed thread.
-bool is_new_throw(Thread& thread, const ActivationWalker& top, Ref exception) {
+bool is_new_throw(Thread& thread, const ActivationWalker& top, Handle exception) {
   ToolState& own = ToolState::of(thread);
-  const int32_t hash = heap::identity_hash(exception);
+  const int32_t hash = heap::identity_hash(exception.peek());
   const bool is_same = std::exchange(own.thrown_hash, hash) == hash;
   const bool will_deoptimize = top.frame().kind == FrameKind::kOptimized;
   const bool was_deoptimized =
@@ -176,7 +176,7 @@ void on_method_returning(Thread& thread, uint64_t result) {
 
 void on_exception_thrown(Thread& thread, Handle exception) {
   const ActivationWalker top{thread};
-  if (top.done() || !is_new_throw(thread, top, exception.peek())) return;
+  if (top.done() || !is_new_throw(thread, top, exception)) return;
   std::optional<CatchSite> site;
   for_each_listener(thread, &Callbacks::Exception, [&](Environment& env, auto callback) {
     if (!site) site = find_catch_site(thread, exception);
@@ -184,7 +184,7 @@ void on_exception_thrown(Thread& thread, Handle exception) {
                method_id(top.method()), location_of(top), exception, site->method, site->location);
   });
   // What the callbacks threw and caught does not count.
-  is_new_throw(thread, top, exception.peek());
+  is_new_throw(thread, top, exception);
 }
 
 const Resumption* on_exception_in_frame(Thread& thread, Handle exception, bool is_caught) {

@@ -201,7 +201,7 @@ jvmtiError change_frame_pops(Call& call, JavaThread target,
   if (!is_current_or_suspended(self, target.peek())) return JVMTI_ERROR_THREAD_NOT_SUSPENDED;
   const jvmtiError error = change(
       LockedState { target.peek(), LockedState::kCreate } -> subscription(call.env).frame_pops);
-  update_java_thread(self, target.peek());
+  update_java_thread(self, target);
   return error;
 }
 

@@ -62,8 +62,8 @@ jvmtiError begin_edit(Thread& self, Handle java_thread, jint depth) {
   return JVMTI_ERROR_NONE;
 }
 
-bool apply_edit(Thread& self, Ref java_thread, const ThreadRecord& stack, FrameValues& values) {
-  const LockedState state{java_thread};
+bool apply_edit(Thread& self, Handle java_thread, const ThreadRecord& stack, FrameValues& values) {
+  const LockedState state{java_thread.peek()};
   const FrameEdit* edit =
       find_edit(state, values.frame().code, frame_height(stack, values.frame()));
   if (edit != nullptr) apply(self, *edit, values);

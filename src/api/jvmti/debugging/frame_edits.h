@@ -16,7 +16,7 @@ jvmtiError begin_edit(Thread& self, Handle java_thread, jint depth);
 
 // These two give false if the frame, which is in `stack`, has no FrameEdit. They reach no
 // safepoint.
-bool apply_edit(Thread& self, Ref java_thread, const ThreadRecord& stack,
+bool apply_edit(Thread& self, Handle java_thread, const ThreadRecord& stack,
                 runtime::FrameValues& values);
 // `index` is one of SiteDescription::values.
 bool add_to_edit(Ref java_thread, const ThreadRecord& stack, const Frame& frame, size_t index,

@@ -124,7 +124,7 @@ jvmtiError read_local(Thread& self, const Local& local, JavaValue& result) {
                         const size_t index = value_index(activation, local.slot);
                         const ValueLocation::In place = values.description().values[index].in;
                         if (place == ValueLocation::In::kNowhere) return JVMTI_ERROR_OPAQUE_FRAME;
-                        if (!apply_edit(self, local.thread.peek(), stack, values) &&
+                        if (!apply_edit(self, local.thread, stack, values) &&
                             place == ValueLocation::In::kVirtualObject)
                           return std::nullopt;
                         result = value_of_bits(self, local.kind, values.read_value(index));

@@ -30,7 +30,7 @@ using Acquisitions = std::multimap<uint32_t, Handle>;
 
 // Those that the optimizer has left out. The result is the depth of a frame that has to be edited
 // first, since the object itself has been removed.
-std::optional<jint> add_elided(Thread& self, Ref java_thread, const ThreadRecord& stack,
+std::optional<jint> add_elided(Thread& self, Handle java_thread, const ThreadRecord& stack,
                                Acquisitions& acquisitions) {
   jint depth = 0;
   for (ActivationWalker each = newest_visible(stack); !each.done(); each.next(), ++depth) {
@@ -56,7 +56,7 @@ jvmtiError find_acquisitions(Thread& self, Handle java_thread, Acquisitions& acq
         acquisitions.emplace(held.depth < 0 ? -1 : held.depth - hidden_count,
                              self.handle(held.object));
       });
-      unedited = add_elided(self, java_thread.peek(), stack, acquisitions);
+      unedited = add_elided(self, java_thread, stack, acquisitions);
       return JVMTI_ERROR_NONE;
     });
     if (!unedited) return error;

@@ -128,7 +128,7 @@ jvmtiError stop_thread(Call& call, NamedThread target, jobject throwable) {
     interrupt_platform_thread(java_thread);
   }
   LockedState { java_thread, LockedState::kCreate } -> stop_exception = HeldValue{exception.peek()};
-  update_java_thread(self, java_thread);
+  update_java_thread(self, self.handle(java_thread));
   return JVMTI_ERROR_NONE;
 }
 

@@ -64,7 +64,8 @@ jvmtiError set_interval(Call& call, jint bytes) {
 
 }  // namespace
 
-void on_object_allocated(Thread& thread, Ref object, size_t /*bytes*/) {
+void on_object_allocated(const NoSafepoint& scope, Ref object, size_t /*bytes*/) {
+  Thread& thread = scope.thread();
   if (thread.current_thread.is_null()) return;
   ToolState& own = ToolState::of(thread);
   const auto note = [&](jvmtiEvent event) {

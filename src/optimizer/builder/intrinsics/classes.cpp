@@ -1,5 +1,5 @@
 // The intrinsics by which java.lang.Class answers questions about a type, constant or not.
-#include "optimizer/builder/intrinsics/intrinsics.h"
+#include "optimizer/builder/intrinsics.h"
 #include "optimizer/builder/intrinsics/invocation.h"
 
 namespace bromo::optimizer {

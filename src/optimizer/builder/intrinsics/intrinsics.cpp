@@ -1,5 +1,5 @@
 // Chooses between an intrinsic's nodes and its leaf function. Nodes go first.
-#include "optimizer/builder/intrinsics/intrinsics.h"
+#include "optimizer/builder/intrinsics.h"
 
 #include "optimizer/builder/intrinsics/invocation.h"
 

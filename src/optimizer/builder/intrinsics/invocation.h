@@ -2,7 +2,7 @@
 #pragma once
 
 #include "codegen/leaf_methods.h"
-#include "optimizer/builder/intrinsics/intrinsics.h"
+#include "optimizer/builder/intrinsics.h"
 
 namespace bromo::optimizer {
 
