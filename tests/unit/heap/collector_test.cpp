@@ -4,6 +4,7 @@
 #include "heap/cycles/collector_state.h"
 #include "heap/cycles/footprint.h"
 #include "heap/pinning.h"
+#include "heap/policy/statistics.h"
 #include "heap/space/memory_limit.h"
 #include "unit/heap/test_heap.h"
 
@@ -328,6 +329,27 @@ TEST(FullHeap, ThrowsPromptlyKeepsItsDataAndRecovers) {
   EXPECT_EQ(count, -1);
   drop(list);
   EXPECT_TRUE(allocate_array(*heap.thread, *heap.bytes, 6 * kMiB));
+}
+
+TEST(FullHeap, ThrashesOnlyIfPausesAndStallsTakeAllTheTime) {
+  TestHeap heap{8 * kMiB};
+  while (allocate_array(*heap.thread, *heap.bytes, 1000)) {
+  }
+  heap.thread->take_exception();
+  const auto thrashes = [&] {
+    gc.sizing.forgive_thrashing();
+    for (int i = 0; i < 6; ++i) {
+      const int64_t start = os::monotonic_nanos();
+      heap.collect_full();
+      // The full collections alone take at most half of the time.
+      std::this_thread::sleep_for(std::chrono::nanoseconds{os::monotonic_nanos() - start});
+    }
+    return gc.sizing.is_thrashing();
+  };
+  EXPECT_FALSE(thrashes());
+  record_holdup_start(Holdup::kStall);
+  EXPECT_TRUE(thrashes());
+  record_holdup_end(Holdup::kStall);
 }
 
 TEST(FullCollection, ReturnsMemoryThatIsNoLongerNeeded) {
