@@ -73,13 +73,7 @@ class Unwinder {
 
   void leave_optimized(const Frame& frame) {
     if (thread_.lock_depth() == 0) return;
-    size_t count = 0;
-    for (uint32_t index = frame.site->scope; index != Scope::kOutermost;) {
-      count += frame.code->scopes[index].lock_count;
-      index = frame.code->scopes[index].caller;
-    }
-    if (count == 0) return;
-    count -= elided_lock_count(*frame.code, *frame.site);
+    const size_t count = held_lock_count(*frame.code, *frame.site);
     release_locks_above(thread_, thread_.lock_depth() - std::min(count, thread_.lock_depth()));
   }
 
