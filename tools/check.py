@@ -166,6 +166,10 @@ def main() -> int:
     if unknown := [name for name in names if name not in STAGES]:
         parser.error(f"no stage is called {unknown[0]}; choose from {', '.join(STAGES)}")
 
+    if "portability" in names and not portability.has_oldest_glibc():
+        print("== portability: SKIPPED, since only micromamba can fetch glibc 2.28")
+        names.remove("portability")
+
     built: set[str] = set()
     failed = []
     for name in names:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -13,6 +14,11 @@ ON_OLD_GLIBC = """
     mount --bind "$0/ld-linux-x86-64.so.2" /lib64/ld-linux-x86-64.so.2 &&
     LD_LIBRARY_PATH=$0 exec "$@"
 """
+
+
+def has_oldest_glibc() -> bool:
+    """Whether ./dev has it or can fetch it. If not, it packages the ordinary build."""
+    return Path(os.environ["BROMO_SYSROOT"], "lib/gcc").is_dir() or bool(shutil.which("micromamba"))
 
 
 def glibc_imports(binary: Path) -> dict[str, tuple[int, int]]:
