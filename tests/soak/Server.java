@@ -93,16 +93,28 @@ public class Server {
                 List.of(deflater, ByteBuffer.allocateDirect(64 << 10), new FileInputStream("/dev/null"));
     }
 
-    static String usage() {
+    /**
+     * What the cleaners free stays with malloc, and creeps up by tens of megabytes over minutes before the VM trims it. A sample
+     * would show only where in that cycle it fell, so each brings about the trough. What has leaked cannot be trimmed.
+     */
+    static void reachNativeTrough() throws Throwable {
+        Thread.sleep(100);  // The cleaners run.
+        Linker linker = Linker.nativeLinker();
+        linker.downcallHandle(linker.defaultLookup().findOrThrow("malloc_trim"), FunctionDescriptor.ofVoid(ValueLayout.JAVA_LONG)).invoke(0L);
+    }
+
+    static String usage() throws Throwable {
         // The first collection retires the code that alone keeps a class alive.
         System.gc();
         System.gc();
         Map<String, Long> pools = ManagementFactory.getMemoryPoolMXBeans().stream().collect(Collectors.groupingBy(
                 pool -> pool.getType() == MemoryType.HEAP ? "heap" : pool.getName().contains("Code") ? "code" : "metadata",
                 Collectors.summingLong(pool -> pool.getUsage().getUsed())));
+        int classes = ManagementFactory.getClassLoadingMXBean().getLoadedClassCount();
+        reachNativeTrough();
         return "{\"heap\": %d, \"metadata\": %d, \"code\": %d, \"classes\": %d, \"deployments\": %d, \"redefinitions\": %d}".formatted(
                 pools.get("heap"), pools.get("metadata"), pools.get("code"),
-                ManagementFactory.getClassLoadingMXBean().getLoadedClassCount(), deployments, Agent.edition);
+                classes, deployments, Agent.edition);
     }
 
     static void fail(Throwable problem) {

@@ -15,7 +15,6 @@ import subprocess
 import sys
 import tempfile
 import threading
-import time
 from collections.abc import Callable
 from concurrent.futures import FIRST_EXCEPTION, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
@@ -31,7 +30,6 @@ HEAP_ADDRESSES = range(2048 * MB, (2048 + HEAP_MB) * MB)
 CLIENTS = 8
 SAMPLES = 12
 PATIENCE_SECONDS = 120
-SECONDS_BETWEEN_READINGS = 0.5
 # Before that, the compilers have not settled.
 SHORTEST_JUDGED_MINUTES = 10
 # How far the last third of the samples may lie above the middle third.
@@ -118,31 +116,15 @@ def resident_outside_heap(process: Path) -> int:
     return 1024 * sum(int(kb) for start, kb in mappings if int(start, 16) not in HEAP_ADDRESSES)
 
 
-def await_next_sample(soak: Soak) -> int | None:
-    """Gives the lowest resident size outside the heap meanwhile, or None if the soak is over.
-
-    That size rises with each abandoned owner and falls when the cleaners run, so one reading is
-    chance. A leak lifts the troughs by as much as it lifts the rest.
-    """
-    end = time.monotonic() + soak.seconds / SAMPLES
-    readings = []
-    while not soak.over.wait(min(SECONDS_BETWEEN_READINGS, end - time.monotonic())):
-        readings.append(resident_outside_heap(Path(f"/proc/{soak.pid}")))
-        if time.monotonic() >= end:
-            return min(readings)
-    return None
-
-
-def sample(soak: Soak, native_trough: int) -> dict[str, float]:
+def sample(soak: Soak) -> dict[str, float]:
     process = Path(f"/proc/{soak.pid}")
     connection = soak.connect()
     usage = json.loads(get(connection, "/usage"))
     connection.close()
     status = dict(line.split(":", 1) for line in (process / "status").read_text().splitlines())
-    resident_heap = 1024 * int(status["RssAnon"].split()[0]) - resident_outside_heap(process)
     return {
-        "resident_mb": (resident_heap + native_trough) / MB,
-        "native_mb": native_trough / MB,
+        "resident_mb": int(status["RssAnon"].split()[0]) / 1024,
+        "native_mb": resident_outside_heap(process) / MB,
         **{f"{pool}_mb": usage.pop(pool) / MB for pool in ("heap", "metadata", "code")},
         "threads": int(status["Threads"]),
         "files": len(list((process / "fd").iterdir())),
@@ -153,8 +135,8 @@ def sample(soak: Soak, native_trough: int) -> dict[str, float]:
 def watch_usage(soak: Soak) -> list[dict[str, float]]:
     """A sample forces a collection, so there are few: the collector is mostly left to itself."""
     samples: list[dict[str, float]] = []
-    while len(samples) < SAMPLES and (trough := await_next_sample(soak)) is not None:
-        samples.append(sample(soak, trough))
+    while len(samples) < SAMPLES and not soak.over.wait(soak.seconds / SAMPLES):
+        samples.append(sample(soak))
         if len(samples) == 1:
             print("".join(f"{name:>14}" for name in samples[0]))
         print("".join(f"{round(value, 2):14}" for value in samples[-1].values()), flush=True)
@@ -225,6 +207,7 @@ def run(options: argparse.Namespace, folder: Path) -> None:
             f"-Xmx{HEAP_MB}m",
             f"-javaagent:{folder}/server.jar",
             "-Dsun.net.httpserver.nodelay=true",
+            "--enable-native-access=ALL-UNNAMED",
         ),
         *options.options.split(),
         *program,
