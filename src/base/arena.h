@@ -10,13 +10,13 @@
 
 namespace bromo {
 
-// Never runs destructors.
+// The arena never runs destructors.
 class Arena : Immovable {
  public:
   Arena() = default;
   ~Arena();
 
-  // Uninitialised, and aligned for any scalar.
+  // Returns uninitialised memory, aligned for any scalar.
   void* allocate(size_t bytes) {
     bytes = align_up(bytes, kAlignment);
     if (bytes > limit_ - top_) grow(bytes);

@@ -39,7 +39,7 @@ T atomic_exchange(T& field, std::type_identity_t<T> value) {
   return old;
 }
 
-// Returns what the field held: `expected` exactly when it was replaced.
+// Returns the field's previous value, which equals `expected` exactly when the exchange happened.
 template <typename T>
 T compare_and_exchange(T& field, std::type_identity_t<T> expected, std::type_identity_t<T> value) {
   __atomic_compare_exchange(&field, &expected, &value, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);

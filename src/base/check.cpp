@@ -14,7 +14,7 @@ void set_crash_reporter(void (*reporter)(std::string_view)) { crash_reporter = r
 
 void fatal_error(std::string_view message) {
   print(stderr, "Bromo: fatal error: {}\n", message);
-  // Taken, so that a failure inside the reporter does not run it again.
+  // The reporter is cleared first, so that a failure inside it does not run it again.
   if (auto* reporter = __atomic_exchange_n(&crash_reporter, nullptr, __ATOMIC_ACQ_REL)) {
     reporter(message);
   }

@@ -18,16 +18,16 @@ template <typename... Args>
   fatal_error(format_text(pattern, fmt::make_format_args(args...)));
 }
 
-// The system has refused memory that the VM cannot do without. That is no fault of the VM's, so
-// there is a message and no crash report.
+// Exits because the system has refused memory that the VM cannot do without. That is no fault of
+// the VM's, so there is a message and no crash report.
 [[noreturn]] void exit_for_lack_of_memory(const char* purpose);
 
-// Called once by `fatal_error`, before the process aborts.
+// Sets the function that `fatal_error` calls, once, before the process aborts.
 void set_crash_reporter(void (*reporter)(std::string_view message));
 
 }  // namespace bromo
 
-// Holds in every build.
+// Evaluated in every build.
 #define BROMO_CHECK(...)                                  \
   (__builtin_expect(static_cast<bool>(__VA_ARGS__), true) \
        ? static_cast<void>(0)                             \

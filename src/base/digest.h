@@ -1,4 +1,4 @@
-// Digests tell contents apart that differ by accident. They do not resist a forger.
+// A 64-bit hash of the bytes. It detects accidental differences, and is not cryptographic.
 #pragma once
 
 #include <cstdint>
@@ -13,7 +13,7 @@ inline uint64_t digest(std::string_view text, uint64_t seed = 0) {
   return digest(std::as_bytes(std::span{text}), seed);
 }
 
-// Of the numbers, in this order.
+// Returns the digest of the numbers, in the order given.
 template <typename... Numbers>
 uint64_t digest_numbers(Numbers... numbers) {
   const uint64_t words[] = {static_cast<uint64_t>(numbers)...};

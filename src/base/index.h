@@ -44,7 +44,7 @@ constexpr T& operator--(T& index) {
   return index = index - 1;
 }
 
-// For {fmt}, which finds it by argument-dependent lookup.
+// Lets {fmt} print an index. It is found by argument-dependent lookup.
 constexpr auto format_as(Index auto index) { return raw(index); }
 
 }  // namespace bromo

@@ -1,4 +1,5 @@
-// Locks that know nothing of safepoints. See threads/blocking_mutex.h for the other kind.
+// Locks that know nothing of safepoints. See threads/blocking_mutex.h for a lock whose holder may
+// reach one.
 #pragma once
 
 #include <pthread.h>
@@ -32,7 +33,7 @@ class MutexLock : Immovable {
   Mutex& mutex_;
 };
 
-// Waits may end early. A thread that the collector knows waits only inside a `BlockedScope`.
+// Waits may wake spuriously. An attached thread waits only inside a `BlockedScope`.
 class ConditionVariable : Immovable {
  public:
   constexpr ConditionVariable() = default;

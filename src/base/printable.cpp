@@ -9,7 +9,7 @@ namespace {
 
 constexpr char32_t kReplacement = 0xFFFD;
 
-// Takes one sequence, which may be overlong or half of a surrogate pair.
+// Consumes one UTF-8 sequence, which may be overlong or half of a surrogate pair.
 char32_t take_sequence(std::string_view& text) {
   const auto first = static_cast<uint8_t>(text[0]);
   text.remove_prefix(1);
@@ -42,7 +42,7 @@ void append(std::string& text, char32_t character) {
   while (rest-- > 0) text.push_back(static_cast<char>(0x80 | (character >> (6 * rest) & 0x3F)));
 }
 
-// Control characters, and those that break the line or reverse its direction.
+// Whether `c` is a control character, or one that breaks the line or reverses its direction.
 bool is_command(char32_t c) {
   return c < 0x20 || (c >= 0x7F && c < 0xA0) || (c >= 0x2028 && c <= 0x202E) ||
          (c >= 0x2066 && c <= 0x2069);

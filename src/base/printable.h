@@ -6,10 +6,10 @@
 
 namespace bromo {
 
-// Standard UTF-8, with U+FFFD for whatever is malformed.
+// Returns standard UTF-8, with U+FFFD for whatever is malformed.
 std::string to_standard_utf8(std::string_view text);
 
-// The same on one line, with \uXXXX for each character that could command a terminal.
+// Returns standard UTF-8 on one line, with \uXXXX for each character that could command a terminal.
 std::string printable(std::string_view text);
 
 }  // namespace bromo

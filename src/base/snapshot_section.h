@@ -1,5 +1,5 @@
 // The globals whose values the boot snapshot keeps.
 #pragma once
 
-// Marks one. It is plain data with links, and holds no address.
+// Marks a global for the snapshot. The global must be plain data with links, and hold no address.
 #define BROMO_IN_SNAPSHOT [[gnu::section("bromo_snapshot")]] constinit

@@ -8,7 +8,7 @@
 
 namespace bromo {
 
-// True on success, which is also the default.
+// Converts to true on success, which is also the default.
 class [[nodiscard]] Status {
  public:
   Status() = default;
@@ -19,7 +19,7 @@ class [[nodiscard]] Status {
   }
 
   explicit operator bool() const { return !message_; }
-  // Of an error, for the user.
+  // The error's message, for the user.
   const std::string& message() const { return *message_; }
 
  private:

@@ -106,7 +106,7 @@ std::string suggest_nearest(std::string_view name, const std::vector<std::string
   std::string suggestion;
   size_t too_far = name.size() / 3 + 1;
   for (const std::string_view other : known) {
-    // The distance is at least this, and takes far longer to find.
+    // The edit distance is at least the difference in length, and takes far longer to compute.
     if (std::max(name.size(), other.size()) - std::min(name.size(), other.size()) >= too_far)
       continue;
     if (const size_t distance = edit_distance(name, other); distance < too_far) {

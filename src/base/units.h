@@ -39,7 +39,7 @@ Address address_of(T* pointer) {
   return reinterpret_cast<Address>(pointer);
 }
 
-// Base of the classes that must stay where they were made.
+// Base of the classes that can be neither copied nor moved.
 class Immovable {
  public:
   Immovable(const Immovable&) = delete;

@@ -19,7 +19,7 @@ enum class ValueKind : uint8_t {
   kVoid,
 };
 
-// From the first character of a valid descriptor.
+// `first` is the first character of a valid descriptor.
 constexpr ValueKind kind_of_descriptor(char first) {
   switch (first) {
     case 'Z': return ValueKind::kBoolean;

@@ -3,8 +3,8 @@
 
 namespace bromo {
 
-// Tools go by both ends. JMH gives its compiler commands only to an "OpenJDK" or "HotSpot" VM, and
-// without them a benchmark's results would be optimized away.
+// Tools match both ends of the name. JMH gives its compiler commands only to an "OpenJDK" or
+// "HotSpot" VM, and without them a benchmark's results would be optimized away.
 inline constexpr const char* kVmName = "OpenJDK Bromo 64-Bit Server VM";
 inline constexpr const char* kVmVersion = "0.1.0";
 

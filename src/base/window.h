@@ -6,13 +6,14 @@
 
 namespace bromo {
 
-// Of the base. So the low half of an address in the first 4 GB is its offset.
+// The alignment of the window's base: the low half of an address in the window's first 4 GB is thus
+// its offset.
 inline constexpr size_t kWindowAlignment = 4 * kGiB;
 
 // Set once, before there is any metadata or generated code.
 [[gnu::visibility("hidden")]] inline constinit Address window_base = 0;
 
-// For metadata and code. It leaves an offset as it is.
+// Returns the offset of an address in metadata or code. Given an offset, returns it unchanged.
 constexpr uint32_t window_offset(Address address) { return static_cast<uint32_t>(address); }
 
 }  // namespace bromo

@@ -23,9 +23,10 @@ class InputFile : Immovable {
   size_t size() const { return status_.st_size; }
 
   bool read(size_t offset, std::span<std::byte> into) const;
-  // Puts a private, writable view in place of what is at `address`. Both start on a page.
+  // Puts a private, writable view in place of what is at `address`. `address` and `offset` are
+  // page-aligned.
   bool map_at(Address address, size_t offset, size_t bytes) const;
-  // A read-only view of its start; empty on failure. `unmap` ends it.
+  // Maps the start of the file read-only; empty on failure. `unmap` ends the view.
   std::span<const std::byte> map(size_t bytes) const;
   static void unmap(std::span<const std::byte> view);
 
@@ -36,8 +37,8 @@ class InputFile : Immovable {
 
 bool write_all(int descriptor, std::span<const std::byte> bytes);
 
-// Readers see the old file or all that `write` puts in the descriptor, however the writer ends.
-// `modified_at` is in seconds; 0 is now.
+// Replaces a file atomically: readers see the old file or all that `write` puts in the descriptor,
+// however the writer ends. `modified_at` is in seconds; 0 is now.
 bool replace_file(const std::string& path, mode_t mode, FunctionRef<bool(int)> write,
                   time_t modified_at = 0);
 

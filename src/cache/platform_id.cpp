@@ -8,8 +8,8 @@
 namespace bromo::cache {
 namespace {
 
-// The image is too large to read at each start. It begins with the names of all its files and the
-// offset of each one's record, and has the version of the JDK in the one class read here.
+// The runtime image is too large to read at each start. It begins with the names of all its files
+// and the offset of each one's record, and has the version of the JDK in the one class read here.
 uint64_t library_id() {
   const InputFile image{linker::runtime_image_path()};
   std::byte start[4 * kKiB]{};

@@ -26,7 +26,7 @@ struct AccessFlags {
   static constexpr uint16_t kEnum = 0x4000;
   static constexpr uint16_t kModule = 0x8000;
 
-  // The flags that mean something in each place. The others are ignored.
+  // The flags that mean something in each place. Other flags are ignored.
   static constexpr uint16_t kOfClass =
       kPublic | kFinal | kSuper | kInterface | kAbstract | kSynthetic | kAnnotation | kEnum;
   static constexpr uint16_t kOfInnerClass = kOfClass | kPrivate | kProtected | kStatic;

@@ -40,7 +40,8 @@ class AnnotationReader {
 
   PoolIndex index() { return PoolIndex{u2()}; }
 
-  // The constant of the first of the elements that follow, if that is a string; else 0.
+  // Returns the constant pool index of the next annotation element's value, if that is a string;
+  // else 0.
   PoolIndex first_string() const {
     AnnotationReader ahead = *this;
     if (ahead.u2() == 0) return kNoEntry;

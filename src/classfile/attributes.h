@@ -24,8 +24,8 @@ struct InnerClass {
   static uint32_t size_at(const uint8_t* /*at*/) { return 8; }
 
   PoolIndex inner_class;
-  PoolIndex outer_class;  // 0 unless it is a member.
-  PoolIndex simple_name;  // 0 if it is anonymous.
+  PoolIndex outer_class;  // 0 unless the class is a member.
+  PoolIndex simple_name;  // 0 if the class is anonymous.
   AccessFlags flags;
 };
 
@@ -48,7 +48,7 @@ struct MethodParameter {
   static MethodParameter read(const uint8_t* at) { return {read_index(at), read_u2(at + 2)}; }
   static uint32_t size_at(const uint8_t* /*at*/) { return 4; }
 
-  PoolIndex name;  // 0 if it has none. Unchecked: reflection reports a bad one.
+  PoolIndex name;  // 0 if the parameter has no name. Unchecked: reflection reports a bad index.
   uint16_t flags;
 };
 
@@ -60,7 +60,7 @@ struct Annotation {
   std::optional<bool> first_boolean;  // The value of its first element of that type.
 };
 
-// The readers give an empty table, index 0 or nullopt for an absent attribute, and for one that
+// The readers return an empty table, index 0 or nullopt for an absent attribute, and for one that
 // the file's version is too old to have.
 class Attributes {
  public:
@@ -69,11 +69,12 @@ class Attributes {
 
   Table<Attribute> all() const { return list_; }
 
-  // The body of the first attribute of that name. This is how reflection gets raw annotations.
+  // Returns the body of the first attribute of that name. This is how reflection gets raw
+  // annotations.
   std::optional<std::span<const uint8_t>> find(const ConstantPool& pool,
                                                std::string_view name) const;
 
-  // Of a class.
+  // The attributes of a class.
   std::optional<std::string_view> source_file(const ConstantPool& pool) const;
   Table<InnerClass> inner_classes(const ConstantPool& pool) const;
   std::optional<EnclosingMethod> enclosing_method(const ConstantPool& pool) const;
@@ -84,16 +85,17 @@ class Attributes {
   std::optional<Table<RecordComponent>> record_components(const ConstantPool& pool) const;
   Table<BootstrapMethod> bootstrap_methods(const ConstantPool& pool) const;
 
-  // Of a static field. It is not checked on any other.
+  // The ConstantValue of a static field. The attribute is not checked on any other field.
   PoolIndex constant_value(const ConstantPool& pool) const;
 
-  // Of a method.
+  // The attributes of a method.
   Table<PoolIndex> exceptions(const ConstantPool& pool) const;
   std::optional<Table<MethodParameter>> method_parameters(const ConstantPool& pool) const;
 
   std::optional<std::string_view> signature(const ConstantPool& pool) const;
 
-  // Those that are visible at run time. Their bytes are unchecked, so it stops at the first damage.
+  // Visits the annotations that are visible at run time. Their bytes are unchecked, so the visit
+  // stops at the first damage.
   void for_each_annotation(const ConstantPool& pool, FunctionRef<void(Annotation)> visit) const;
 
  private:

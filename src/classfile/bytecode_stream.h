@@ -57,17 +57,18 @@ class Instruction {
     return as_switch().next_bci();
   }
 
-  // Of any load or store of a local (`iload_2` too), `iinc` and `ret`.
+  // The local variable of any load or store (`iload_2` too), `iinc` or `ret`.
   uint32_t local_index() const {
     if (is_wide()) return read_u2(at_ + 2);
     if (kOpcodeInfo[at_[0]].length != 1) return at_[1];
     return (at_[0] - raw(is_local_load(opcode()) ? Opcode::kIload0 : Opcode::kIstore0)) % 4U;
   }
-  // Of any load or store of a local or an array element. `baload` and `bastore` give kByte.
+  // The kind that a load or store of a local or an array element moves. `baload` and `bastore` give
+  // kByte.
   ValueKind value_kind() const;
 
   int32_t increment() const { return is_wide() ? read_s2(at_ + 4) : static_cast<int8_t>(at_[2]); }
-  // Of `iconst_<i>`, `bipush` and `sipush`.
+  // The value of `iconst_<i>`, `bipush` or `sipush`.
   int32_t int_constant() const {
     if (opcode() == Opcode::kBipush) return static_cast<int8_t>(at_[1]);
     return opcode() == Opcode::kSipush ? read_s2(at_ + 1) : at_[0] - raw(Opcode::kIconst0);
@@ -76,9 +77,9 @@ class Instruction {
   PoolIndex pool_index() const {
     return opcode() == Opcode::kLdc ? PoolIndex{at_[1]} : read_index(at_ + 1);
   }
-  // Of `newarray`.
+  // The operand of `newarray`.
   ValueKind element_kind() const { return static_cast<ValueKind>(at_[1]); }
-  // Of `multianewarray`.
+  // The operand of `multianewarray`.
   uint32_t dimensions() const { return at_[3]; }
 
   Bci branch_target() const {
@@ -104,7 +105,8 @@ class Instruction {
   Bci bci_;
 };
 
-// `for (const Instruction instruction : BytecodeStream{code.bytecode})`.
+// Iterates over instructions: `for (const Instruction instruction :
+// BytecodeStream{code.bytecode})`.
 class BytecodeStream {
  public:
   class Iterator {
@@ -135,7 +137,7 @@ class BytecodeStream {
   Bci start_{};
 };
 
-// In slots.
+// What an instruction pops and pushes, in slots.
 struct StackEffect {
   uint32_t pops;
   uint32_t pushes;
@@ -143,7 +145,8 @@ struct StackEffect {
 
 StackEffect stack_effect(const ConstantPool& pool, Instruction instruction);
 
-// What `ldc`, `ldc_w` or `ldc2_w` of that entry pushes; kVoid if it is not loadable.
+// Returns the kind that `ldc`, `ldc_w` or `ldc2_w` of the entry pushes; kVoid if the entry is not
+// loadable.
 ValueKind constant_kind(const ConstantPool& pool, PoolIndex index);
 
 }  // namespace bromo::classfile

@@ -19,17 +19,17 @@ struct FieldInfo {
   PoolIndex descriptor;
   PoolIndex constant_value;    // 0 unless the field is static and has one.
   uint32_t attributes_offset;  // For Attributes::at.
-  bool has_annotations;        // Run-time visible ones.
+  bool has_annotations;        // Counts only annotations that are visible at run time.
 };
 
 struct MethodInfo {
-  AccessFlags flags;  // Those of `<clinit>` are just kStatic.
+  AccessFlags flags;  // Just kStatic for `<clinit>`.
   PoolIndex name;
   PoolIndex descriptor;
   uint16_t argument_slots;     // The receiver included.
   uint32_t attributes_offset;  // For Attributes::at.
   uint32_t code_offset;        // For MethodCode::at; 0 if the method is abstract or native.
-  bool has_annotations;        // Run-time visible ones.
+  bool has_annotations;        // Counts only annotations that are visible at run time.
 };
 
 struct ClassFile {
@@ -49,7 +49,7 @@ struct ClassFile {
   std::span<const uint8_t> bytes;  // Borrowed.
   std::vector<uint32_t> pool_words;
   std::vector<Tag> pool_tags;
-  uint32_t body_offset = 0;  // Of all that follows the pool.
+  uint32_t body_offset = 0;  // Where the bytes after the constant pool start.
   uint16_t major_version = 0;
   uint16_t minor_version = 0;
   AccessFlags flags;
@@ -63,7 +63,7 @@ struct ClassFile {
 
 enum class FailureKind : uint8_t {
   kClassFormatError,
-  kMissingCode,  // A ClassFormatError too.
+  kMissingCode,  // Also thrown as a ClassFormatError.
   kUnsupportedClassVersionError,
   kNoClassDefFoundError,
   kVerifyError,

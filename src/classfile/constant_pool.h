@@ -112,7 +112,7 @@ constexpr uint32_t entry_size(Tag tag) {
 // instead the offset from `texts` of its two bytes of length and its text, so that pools can share
 // texts.
 //
-// Each reader but `tag` and `word` needs an entry of its own kind.
+// Each accessor except `tag` and `word` needs an entry of its own kind.
 class ConstantPool {
  public:
   ConstantPool() = default;
@@ -127,7 +127,7 @@ class ConstantPool {
   // One more than the highest index.
   uint32_t size() const { return size_; }
 
-  // Of the class file.
+  // The class file's major version.
   uint16_t major_version() const { return major_version_; }
 
   uint32_t word(PoolIndex index) const { return words_[index]; }
@@ -152,7 +152,7 @@ class ConstantPool {
     return std::bit_cast<double>(two_words(index, Tag::kDouble));
   }
 
-  // "java/lang/String", or a descriptor for an array class.
+  // Returns a name such as "java/lang/String", or a descriptor for an array class.
   std::string_view class_name(PoolIndex index) const { return text(index, Tag::kClass); }
   std::string_view string(PoolIndex index) const { return text(index, Tag::kString); }
   std::string_view method_type(PoolIndex index) const { return text(index, Tag::kMethodType); }
@@ -162,7 +162,7 @@ class ConstantPool {
     return {utf8(first_operand(index)), utf8(second_operand(index))};
   }
 
-  // Of a field, method or interface method.
+  // Reads a Fieldref, Methodref or InterfaceMethodref entry.
   MemberRef member_ref(PoolIndex index) const {
     const PoolIndex holder = first_operand(index);
     const auto [name, descriptor] = name_and_type(second_operand(index));
@@ -174,13 +174,13 @@ class ConstantPool {
     return {static_cast<ReferenceKind>(bits >> 24), static_cast<PoolIndex>(bits >> 8)};
   }
 
-  // Of a dynamic constant or call site.
+  // Reads a Dynamic or InvokeDynamic entry.
   DynamicRef dynamic(PoolIndex index) const {
     const auto [name, descriptor] = name_and_type(second_operand(index));
     return {first_operand(index), name, descriptor};
   }
 
-  // Of a member reference, dynamic constant or call site.
+  // Returns the descriptor of a member reference, dynamic constant or call site.
   std::string_view descriptor(PoolIndex index) const {
     return utf8(second_operand(second_operand(index)));
   }

@@ -11,7 +11,7 @@ namespace bromo::classfile {
 inline constexpr uint32_t kMaxArrayDimensions = 255;
 inline constexpr uint32_t kMaxParameterSlots = 255;
 
-// Up to the checks at the end of this file, every descriptor must be valid.
+// Except for the validity checks at the end of this file, every function needs a valid descriptor.
 
 // The field descriptor that starts at `start`.
 inline std::string_view field_descriptor_at(const char* start) {
@@ -53,11 +53,11 @@ inline ValueKind kind_of(std::string_view field_descriptor) {
   return kind_of_descriptor(field_descriptor[0]);
 }
 
-// Neither counts a receiver.
+// Neither function counts a receiver.
 uint32_t parameter_count(std::string_view method_descriptor);
 uint32_t parameter_slots(std::string_view method_descriptor);
 
-// A field descriptor, or "V".
+// Returns a field descriptor, or "V".
 std::string_view result_descriptor(std::string_view method_descriptor);
 inline ValueKind result_kind(std::string_view method_descriptor) {
   return kind_of(result_descriptor(method_descriptor));
@@ -72,19 +72,20 @@ inline std::string_view class_name_of(std::string_view reference_descriptor) {
 // "java/lang/String" gives "java/lang"; a class in the unnamed package gives "".
 std::string_view package_of(std::string_view class_name);
 
-// As Class.getName: "java.lang.String", "[Ljava.lang.String;".
+// Returns the name in Class.getName's form: "java.lang.String", "[Ljava.lang.String;".
 std::string dotted_name(std::string_view class_name);
-// As in source code: "int", "java.lang.String[]".
+// Returns the type as in source code: "int", "java.lang.String[]".
 std::string external_type(std::string_view field_descriptor);
-// "int, java.lang.String[]".
+// Returns text such as "int, java.lang.String[]".
 std::string external_parameters(std::string_view method_descriptor);
-// "void java.lang.Thread.sleep(long, int)". `class_name` may be dotted already.
+// Returns text such as "void java.lang.Thread.sleep(long, int)". `class_name` may be dotted
+// already.
 std::string external_method(std::string_view class_name, std::string_view name,
                             std::string_view descriptor);
 
-// These take any text.
+// The checks below accept any text.
 
-// The name of a class or interface, not of an array.
+// Checks the name of a class or interface, not of an array.
 bool is_valid_class_name(std::string_view name);
 bool is_valid_field_name(std::string_view name);
 bool is_valid_method_name(std::string_view name);

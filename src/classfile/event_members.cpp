@@ -45,7 +45,7 @@ struct Additions {
                     add_text(field.descriptor), 0});
   }
 
-  // It does nothing, or returns false.
+  // The added method does nothing, or returns false.
   void add_method(NameAndType method) {
     constexpr size_t kEmptyCodeBytes = 12;
     const Bytes code = method.descriptor.ends_with('V')

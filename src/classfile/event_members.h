@@ -9,8 +9,8 @@ namespace bromo::classfile {
 inline constexpr std::string_view kEventConfigurationField = "eventConfiguration";
 inline constexpr std::string_view kEventConfigurationType = "Ljava/lang/Object;";
 
-// The class file with those members. Empty if it has one of them already, or has no room. Only the
-// class library's own events may bring some of the methods.
+// Returns the class file with the event members added. Empty if the class has one of them already,
+// or has no room. Only the class library's own events may bring some of the methods.
 std::vector<uint8_t> add_event_members(const ClassFile& file, bool is_of_library);
 
 // For jdk.jfr.Event, whose methods are final only for the compiler.

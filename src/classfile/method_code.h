@@ -75,7 +75,7 @@ struct MethodCode {
       for (const Row row : Table<Row>::at(attribute.body.data())) visit(row);
     }
   }
-  // -1 if the method has no line numbers.
+  // Returns the source line, or -1 if the method has no line numbers.
   int32_t line_number(const ConstantPool& pool, Bci bci) const;
   std::optional<std::string_view> local_name(const ConstantPool& pool, uint32_t local,
                                              Bci bci) const;

@@ -17,7 +17,7 @@ bool is_valid_modified_utf8(std::string_view text, Overlong overlong = Overlong:
 // Whether each byte is a character from 1 to 127, so that the text is its own Latin-1 form.
 bool is_ascii(std::string_view text);
 
-// Decoding takes any bytes, as JNI must: one that starts no sequence stands for itself.
+// Decoding accepts any bytes, as JNI must: a byte that starts no sequence stands for itself.
 size_t utf16_length(std::string_view text);
 // `out` has room for `utf16_length(text)` units.
 void decode_modified_utf8(std::string_view text, char16_t* out);
@@ -25,7 +25,8 @@ std::u16string to_utf16(std::string_view text);
 
 size_t modified_utf8_length(std::u16string_view text);
 size_t modified_utf8_length(std::span<const uint8_t> latin1);
-// `out` has room for `modified_utf8_length` bytes. Returns their end, and adds no terminator.
+// `out` has room for `modified_utf8_length` bytes. Returns the end of the output, and adds no
+// terminator.
 char* encode_modified_utf8(std::u16string_view text, char* out);
 char* encode_modified_utf8(std::span<const uint8_t> latin1, char* out);
 std::string to_modified_utf8(std::u16string_view text);

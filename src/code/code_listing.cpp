@@ -11,7 +11,7 @@
 namespace bromo::code {
 namespace {
 
-// `perf` looks for exactly this name. Anyone can write to its folder, so links are not followed.
+// `perf` looks for exactly this name. Anyone can write to /tmp, so symbolic links are not followed.
 std::FILE* open_perf_map() {
   const std::string path = format("/tmp/perf-{}.map", getpid());
   unlink(path.c_str());

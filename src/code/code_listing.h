@@ -1,4 +1,4 @@
-// Shows new code to people: -XX:PrintAssembly, and the map file that `perf` reads.
+// Reports new code to -XX:PrintAssembly, and to the map file that `perf` reads.
 #pragma once
 
 #include "layout/code/code.h"

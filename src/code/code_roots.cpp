@@ -18,7 +18,7 @@ bool all_referents(const Code& code, FunctionRef<bool(Ref)> holds) {
                      [&](Ref constant) { return constant.is_null() || holds(constant); });
 }
 
-// Only code that is about to be freed is in this state while the tables are being swept.
+// Whether the sweep is about to free the code: it is no longer in use, and is on no stack.
 bool is_doomed(const Code* code) { return code->state != CodeState::kInUse && !code->is_on_stack; }
 
 void forget_doomed_code(Registry& tables) {
@@ -40,7 +40,7 @@ void drop_live_suspects(Registry& tables, FunctionRef<bool(Ref)> is_live) {
   std::erase_if(tables.suspects, [&](const Code* code) { return all_referents(*code, is_live); });
 }
 
-// False if no suspect is on a stack.
+// Returns false if no suspect is on a stack.
 bool mark_running_suspects(const Registry& tables, FunctionRef<Ref(Ref)> mark) {
   bool has_marked = false;
   for (const Code* code : tables.suspects) {

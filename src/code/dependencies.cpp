@@ -59,7 +59,7 @@ void change_watched_word(Thread& thread, uint32_t& word, uint32_t value) {
 }
 
 // Dependents are checked even if the value stays: the thread that changed it before may still be
-// waiting to stop the world, and this one must not run ahead of the invalidation.
+// waiting to stop the world, and this thread must not run ahead of the invalidation.
 void update_watched_word(Thread& thread, uint32_t& word, FunctionRef<uint32_t(uint32_t)> next) {
   fetch_add(changes_in_progress, 1);
   if (store_word(word, next)) invalidate_dependents(thread, word);

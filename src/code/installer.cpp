@@ -118,7 +118,7 @@ void choose_entry(Method& method) {
   store_release(method.entry, best != nullptr ? best->start() : uncompiled);
 }
 
-// It may have been entered since marking looked at the stacks.
+// The code may have been entered since marking looked at the stacks.
 void set_retired(Code& code) {
   code.state = CodeState::kRetired;
   if ((heap::barrier_state.armed & (kMarkingBarrier | kClearingBarrier)) != 0) {
@@ -198,7 +198,8 @@ Code* install(const Blueprint& blueprint) {
     free_code(*code);
     return nullptr;
   }
-  // Two threads may compile a method at once. Such code is never replaced: see code_roots.h.
+  // Two threads may compile a method at once. Baseline code and wrappers are never replaced: see
+  // code_roots.h.
   if (code->kind != CodeKind::kOptimized && code->method->baseline_code != nullptr) {
     free_code(*code);
     return blueprint.method->baseline_code;

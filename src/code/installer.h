@@ -7,12 +7,12 @@
 
 namespace bromo::code {
 
-// What a code generator hands over. Everything is copied.
+// What a code generator hands to the installer, which copies everything.
 struct Blueprint {
   CodeKind kind;
   const CodeBuffer* instructions;
   Method* method = nullptr;
-  std::string_view name;  // Of code without a method.
+  std::string_view name;  // Only for code without a method.
   int32_t osr_bci = kNotOsr;
   uint32_t frame_bytes = 0;
 
@@ -29,37 +29,38 @@ struct Blueprint {
 
 // Places stubs or the interpreter. They live for ever, and need no thread.
 Code& install_stub(CodeKind kind, std::string_view name, const CodeBuffer& instructions);
-// A stub that is made while the program runs; null if the code space is full.
+// Places a stub that is made while the program runs. Returns null if the code space is full.
 Code* try_install_stub(std::string_view name, const CodeBuffer& instructions);
-// No thread is inside it.
+// No thread may be executing the stub.
 void free_stub(Code& stub);
 
 // Places a method's code, whose entry is its first byte, and sends the method's calls to it unless
-// it is for on-stack replacement or better code exists. Null if a dependency no longer holds or
-// the code space is full. The thread is running, and reaches no safepoint.
+// it is for on-stack replacement or better code exists. Returns null if a dependency no longer
+// holds or the code space is full. The thread is running, and reaches no safepoint.
 Code* install(const Blueprint& blueprint);
 
-// Stops calls and loops from entering `code`. Its frames run on. False if that was already done.
+// Stops calls and loops from entering `code`. Existing frames keep running. Returns false if the
+// code was already retired.
 bool retire(Code& code);
 
-// Also makes each frame of the optimized `code` deoptimize when control returns to it. The world is
-// stopped.
+// Retires the optimized `code`, and makes each of its frames deoptimize when control returns to it.
+// The world is stopped.
 void invalidate(Code& code);
 
-// After a change of the method's `replacement` or `probes`.
+// Chooses the method's entry again, after a change of its `replacement` or `probes`.
 void refresh_entry(Method& method);
 
-// The method's code for on-stack replacement at `bci`, or null.
+// Returns the method's code for on-stack replacement at `bci`, or null.
 Code* find_osr_code(const Method& method, Bci bci);
 
-// Where a thread that faulted on a null reference at `pc` continues; 0 if the fault is a crash.
-// Safe in a signal handler.
+// Returns where a thread continues after an implicit null check faulted at `pc`, or 0 if the fault
+// is a crash. Safe in a signal handler.
 Address implicit_null_target(Address pc);
 
 // Visits all code that has a method, oldest first. `visit` must not call into this layer.
 void for_each_code(FunctionRef<void(Code&)> visit);
 
-// The last few installed, newest first, for the crash report. It takes no lock.
+// Visits the last few pieces of code installed, newest first, for the crash report. Takes no lock.
 void for_each_recent_code(FunctionRef<void(const Code&)> visit);
 
 }  // namespace bromo::code

@@ -1,7 +1,8 @@
-// How frames that are not on a stack keep their code.
+// How frames that are not on a stack keep their code alive.
 //
-// A code's keeper is an Object[] of all that the code refers to, and the code holds it weakly. A
-// frozen frame holds it strongly, and code whose keeper is alive counts as running.
+// A code's keeper is an Object[] of all that the code refers to, and the code holds the keeper
+// weakly. A frozen frame holds the keeper strongly, and code whose keeper is alive counts as
+// running.
 #pragma once
 
 #include "layout/code/code.h"
@@ -9,17 +10,18 @@
 
 namespace bromo::code {
 
-// The code belongs to a method and has a frame on the thread's stack.
+// Returns the code's keeper, creating it if need be. The code belongs to a method and has a frame
+// on the thread's stack.
 Throws<Handle> keeper_of(Thread& thread, Code& code, const Class& object_array);
 
-// Null if it has none.
+// Returns null if the code has no keeper.
 Ref find_keeper(const Code& code);
-// The keeper, or null, without keeping it alive.
+// Returns the keeper, or null, without keeping it alive.
 Ref peek_keeper(const Code& code);
 
-// Before the code is freed.
+// Frees the keeper's weak root. Called before the code is freed.
 void forget_keeper(Code& code);
-// While this stays the same, a return address keeps its meaning.
+// While this count stays the same, a return address keeps its meaning.
 uint64_t freed_code_count();
 
 }  // namespace bromo::code

@@ -16,7 +16,8 @@ struct Registry {
   Mutex mutex;
   std::vector<Code*> all;
   std::vector<Code*> with_movable_constants;
-  // During marking: of the first so many of `all`, those not yet known to have live referents.
+  // During marking: the code among the first `suspected_count` of `all` whose referents are not yet
+  // known to be live.
   std::vector<Code*> suspects;
   size_t suspected_count = 0;
   tsl::robin_map<uint32_t, std::vector<Code*>> dependents;  // By the link of the watched word.
@@ -28,7 +29,8 @@ struct Registry {
 
 Registry& registry();
 
-// Returns the code's block to the code space. It is in none of the tables any more.
+// Returns the code's block to the code space. The code is no longer in any of the registry's
+// tables.
 void free_code(Code& code);
 
 }  // namespace bromo::code

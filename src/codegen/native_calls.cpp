@@ -9,7 +9,7 @@ using enum Size;
 
 void wait_while_stopped(Thread* thread) {
   thread->wait_while_stopped();
-  thread->heed_tools_or_throw();
+  thread->handle_tool_requests_or_throw();
 }
 
 }  // namespace

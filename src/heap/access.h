@@ -1,8 +1,8 @@
 // The one way for C++ to read and write objects.
 //
 // An `object` is a Handle or a Ref, and is not null; nothing here checks bounds or types. Only
-// `clone` reaches a safepoint. A Ref or span that is returned is stale after the next one, so a
-// reference load that takes the thread returns a Handle instead.
+// `clone` reaches a safepoint. A Ref or span that is returned is stale after the next safepoint, so
+// a reference load that takes the thread returns a Handle instead.
 #pragma once
 
 #include <concepts>
@@ -28,7 +28,7 @@ inline Ref bare(Handle object) { return object.peek(); }
 
 inline Class& type_of(AnyRef auto object) { return class_of(bare(object)); }
 
-// False for null.
+// Returns false for null.
 inline bool is_instance(AnyRef auto object, const Class& type) {
   return !object.is_null() && type_of(object).is_subtype_of(type);
 }
@@ -38,8 +38,9 @@ inline Ref mirror_of(const Class& type) { return load_acquire(type.mirror); }
 inline Handle mirror_of(Thread& thread, const Class& type) {
   return thread.handle(mirror_of(type));
 }
-// For a class that was found in a profile, a watched word or a list of classes, none of which keep
-// it alive. Null if it is being unloaded; otherwise it lives as long as the mirror is held.
+// Returns the mirror of a class that was found in a profile, a watched word or a list of classes,
+// none of which keep it alive. Returns null if the class is being unloaded; otherwise the class
+// lives as long as the mirror is held.
 inline Ref mirror_if_alive(const Class& type) { return after_weak_load(mirror_of(type)); }
 inline Class& class_from(AnyRef auto mirror) { return class_from_mirror(bare(mirror)); }
 
@@ -62,8 +63,8 @@ void store(AnyRef auto object, size_t offset, std::type_identity_t<T> value,
   atomic_exchange(field, value);
 }
 
-// A primitive of any kind, zero-extended, as JavaValue::from_bits takes it. A stored boolean keeps
-// only its lowest bit.
+// Load and store a primitive of any kind, zero-extended, as JavaValue::from_bits takes it. A stored
+// boolean keeps only its lowest bit.
 uint64_t load_bits(Ref object, size_t offset, ValueKind kind, Order order = Order::kPlain);
 void store_bits(Ref object, size_t offset, ValueKind kind, uint64_t bits,
                 Order order = Order::kPlain);
@@ -82,7 +83,7 @@ inline Handle load_reference(Thread& thread, AnyRef auto object, size_t offset,
   return thread.handle(load_reference(object, offset, order));
 }
 
-// Heals the slot, so that what it holds may be compared and returned.
+// Runs the load and SATB barriers on the slot, so that its value may be compared and returned.
 inline Ref& slot_for_exchange(Ref object, size_t offset) {
   Ref& slot = object.field<Ref>(offset);
   after_load(&slot, load_acquire(slot));
@@ -103,7 +104,7 @@ inline void store_reference(AnyRef auto object, size_t offset, AnyRef auto value
   mark_card(&slot);
 }
 
-// Returns what the field held: `expected` exactly when it was replaced.
+// Returns the field's previous value, which equals `expected` exactly when the exchange happened.
 inline Ref compare_and_exchange_reference(AnyRef auto object, size_t offset, AnyRef auto expected,
                                           AnyRef auto value) {
   Ref& slot = slot_for_exchange(bare(object), offset);
@@ -147,11 +148,11 @@ inline void store_element(AnyRef auto array, size_t index, AnyRef auto value) {
 
 // System.arraycopy between arrays of one element kind, in bounds. It checks each reference if the
 // arrays' types call for that, and returns how many elements it copied: fewer than `count` if the
-// next one may not be stored.
+// next element may not be stored.
 size_t copy_elements(Ref from, size_t from_index, Ref to, size_t to_index, size_t count);
 
-// A shallow copy of an instance or array, unlocked and with a hash of its own. The caller checks
-// Cloneable and registers a finalizer. Mirrors and References cannot be cloned.
+// Makes a shallow copy of an instance or array, unlocked and with a hash of its own. The caller
+// checks Cloneable and registers a finalizer. Mirrors and References cannot be cloned.
 Throws<Handle> clone(Thread& thread, Handle object);
 
 // --- java.lang.ref.Reference

@@ -9,11 +9,11 @@ namespace bromo::heap {
 
 struct AdoptedMemory {
   std::span<std::byte> objects;     // From the heap's base.
-  std::span<std::byte> start_bits;  // A HeapBitmap's words for those.
+  std::span<std::byte> start_bits;  // A HeapBitmap's words for `objects`.
 };
 
-// Makes the first regions old, each filled to its size, before anything has been allocated. The
-// caller supplies their contents.
+// Makes the first regions old, each filled up to its entry of `used_bytes`, before anything has
+// been allocated. The caller supplies their contents.
 AdoptedMemory adopt_old_regions(std::span<const uint32_t> used_bytes);
 
 }  // namespace bromo::heap

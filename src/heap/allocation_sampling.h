@@ -6,11 +6,11 @@
 
 namespace bromo::heap {
 
-// Called for each object that did not fit its thread's buffer. It reaches no safepoint.
+// Called for each object that did not fit its thread's TLAB. The sampler reaches no safepoint.
 inline void (*allocation_sampler)(Thread& thread, const Class& type, size_t bytes) = nullptr;
 
-// Gives up the end of the running thread's buffer.
-inline void shorten_buffer(Thread& thread, size_t bytes) {
+// Gives up the last `bytes` of the running thread's TLAB.
+inline void shorten_tlab(Thread& thread, size_t bytes) {
   bytes = align_down(std::min(bytes, thread.allocation_limit - thread.allocation_top),
                      object_alignment());
   store_relaxed(thread.allocation_limit, thread.allocation_limit - bytes);

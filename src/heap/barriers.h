@@ -9,14 +9,14 @@
 //
 // Load rule. A reference loaded from the heap that is above `ThreadRecord::forwarding_floor` goes
 // through `load_barrier`, unless it is only compared with null, and is dead after that. So a thread
-// never holds an object that is about to be copied.
+// never holds an object that is about to be copied (the to-space invariant).
 //
-// Marking rule. While `ThreadRecord::barriers` has kMarkingBarrier, the value that a store
-// overwrites goes to `marking_barrier`. A store that needs no card mark because the object is new
-// needs no marking barrier either.
+// Marking rule (snapshot at the beginning, SATB). While `ThreadRecord::barriers` has
+// kMarkingBarrier, the value that a store overwrites goes to `marking_barrier`. A store that needs
+// no card mark because the object is new needs no marking barrier either.
 //
-// Weak rule. While it has kMarkingBarrier or kClearingBarrier, a loaded referent then goes through
-// `weak_barrier`. That does no harm to any other reference.
+// Weak rule. While `ThreadRecord::barriers` has kMarkingBarrier or kClearingBarrier, a loaded
+// referent then goes through `weak_barrier`. That does no harm to any other reference.
 //
 // Every function here is a leaf: a plain C call that needs no exit frame and reaches no safepoint.
 #pragma once
@@ -27,7 +27,8 @@
 
 namespace bromo::heap {
 
-// What each ThreadRecord has a copy of. It changes only while the world is stopped.
+// The barriers' global state, of which each ThreadRecord has a copy. It changes only while the
+// world is stopped.
 struct BarrierState {
   Address card_table;
   uint32_t forwarding_floor = kNothingMoves;
@@ -43,11 +44,11 @@ inline uint8_t& card_of(Address slot) {
 inline void mark_card(const Ref* slot) { store_relaxed(card_of(address_of(slot)), kDirtyCard); }
 void mark_cards(const Ref* first, size_t count);
 
-// References travel as their bits. Returns what to use in place of `value`, and heals the slot of
-// the heap that it came from, if one is given.
+// The load barrier's slow path. Returns the reference to use in place of `value`, and heals `slot`,
+// the heap slot that it came from, unless that is null. References are passed as their bits.
 uint32_t load_barrier(Ref* slot, uint32_t value);
 void marking_barrier(uint32_t value);
-// Keeps the object alive, or returns null if it is too late for that.
+// Keeps a weakly loaded object alive, or returns null if marking has already found it dead.
 uint32_t weak_barrier(uint32_t value);
 
 inline Ref after_load(Ref* slot, Ref value) {
@@ -67,14 +68,14 @@ inline void before_overwrite(const Ref& slot) {
     marking_barrier(load_acquire(slot).bits());
 }
 
-// What a weak slot holds, without keeping it alive. The result is good only for comparisons.
+// Reads a weak slot without keeping its object alive. The result is good only for comparisons.
 Ref peek_weak(const Ref& slot);
 
 // Copies `count` elements, with all barriers. The ranges may overlap.
 void copy_references(Ref* to, Ref* from, size_t count);
 
-// The same between two arrays, up to the first element that is neither null nor an instance of
-// `element_type`. Returns how many were copied.
+// Like `copy_references`, between two different arrays, up to the first element that is neither
+// null nor an instance of `element_type`. Returns how many were copied.
 size_t copy_references_checked(Ref* to, Ref* from, size_t count, const Class* element_type);
 
 // Like memmove, but it never tears an element of 2, 4 or 8 bytes, if both addresses and `bytes` are

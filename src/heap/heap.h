@@ -16,9 +16,9 @@ Status initialize();
 // For the hooks of threads/stubs.h.
 void attach_thread(Thread& thread);
 void detach_thread(Thread& thread);
-Address claim_roots(Thread& owner, Address fp);
+Address process_stack(Thread& owner, Address fp);
 
-// Once the VM can attach threads.
+// Call this once the VM can attach threads.
 void start_background_thread();
 
 // Young collections and old cycles run beside the program.
@@ -27,8 +27,8 @@ inline constexpr size_t kCollectorCount = 3;
 
 struct Collection;
 
-// What the collector needs of later layers. Each runs on a running thread, reaches no safepoint,
-// and may be left null. Fill them in before the first class is loaded.
+// What the collector needs of later layers. Each hook runs on a running thread, reaches no
+// safepoint, and may be left null. Fill them in before the first class is loaded.
 struct Hooks {
   // The functions of code/code_roots.h.
   void (*visit_movable_constants)(FunctionRef<bool(Ref&)> visit);
@@ -39,16 +39,17 @@ struct Hooks {
   void (*sweep_code)(FunctionRef<bool(Ref)> is_live);
   void (*visit_all_constants)(FunctionRef<void(Ref&)> visit);
 
-  // The classes that are roots of marking, such as the boot loader's. One that has no
+  // Visits the classes that are roots of marking, such as the boot loader's. A class that has no
   // mirror yet is ignored.
   //
   // Besides a mirror's fields and statics, the collector follows its class's `super`, `interfaces`,
   // `component` and `array_class`. It updates `Class::mirror` itself.
   void (*visit_root_classes)(FunctionRef<void(const Class&)> visit);
 
-  // Unloading, after `sweep_code` and once dead weak roots are null. The first finds the classes
-  // whose mirrors are not live. Each of the others does a little, until it returns false: the
-  // second removes what still leads to them, and after a pause the third frees them.
+  // Class unloading, after `sweep_code` and once dead weak roots are null. `unlink_dead_classes`
+  // finds the classes whose mirrors are not live. The other two hooks each do a little, until they
+  // return false: `forget_dead_classes` removes what still leads to the dead classes, and after a
+  // pause `free_dead_classes` frees them.
   void (*unlink_dead_classes)(FunctionRef<bool(Ref)> is_live);
   bool (*forget_dead_classes)();
   bool (*free_dead_classes)();
@@ -60,7 +61,7 @@ struct Hooks {
 extern Hooks hooks;
 
 // Where the collector finds the fields of java.lang.ref.Reference and SoftReference. The linker
-// sets them before the first instance of each is made.
+// sets the offsets before the first instance of each class is made.
 struct ReferenceLayout {
   uint32_t referent;
   uint32_t next;
@@ -81,29 +82,30 @@ enum class Cause : uint8_t {
   kExplicit,        // System.gc.
   kMetadataGrowth,  // See collect_if_metadata_has_grown.
   kMetadataFull,    // Also clears soft references.
-  kLastResort,      // The same, before OutOfMemoryError.
+  kLastResort,      // Also clears soft references; the last try before OutOfMemoryError.
   kFragmentation,   // There is room for a large object, but no run of addresses.
   kStress,
 };
 
-// A full collection. Dead references are on the pending list when it returns.
+// Runs a full collection. Dead references are on the pending list when it returns.
 void collect(Thread& thread, Cause cause);
-// The same with an old cycle, which other threads need not wait for.
+// Like `collect`, but runs a concurrent old cycle, which other threads need not wait for.
 void collect_old(Thread& thread, Cause cause);
 
-// For a thread that has stopped the world and is about to read the heap without barriers.
-// Afterwards no object is forwarded, and each reference leads to an object that may be kept.
+// Finishes any evacuation and marking, for a thread that has stopped the world and is about to read
+// the heap without barriers. Afterwards no object is forwarded, and each reference leads to an
+// object that may be kept.
 void finish_concurrent_work(Thread& thread);
 
-// Every live object, and perhaps some dead ones. The world is stopped, and `visit` reaches no
-// safepoint.
+// Visits every live object, and perhaps some dead ones. The world is stopped, and `visit` reaches
+// no safepoint.
 void for_each_object(FunctionRef<void(Ref)> visit);
 
 // --- The references that the collector has cleared, chained through `discovered`.
 
 bool has_pending_references();
 Handle take_pending_references(Thread& thread);
-// Blocks the running thread until there are some.
+// Blocks the running thread until the pending list is not empty.
 void wait_for_pending_references(Thread& thread);
 
 // --- Statistics. Any thread may ask.
@@ -120,7 +122,7 @@ struct Usage {
 Usage usage();
 
 // Eden is all that has been allocated since the last young or full collection began, large objects
-// too. The last three lie outside the heap, and shrink when it is collected.
+// too. kMetadata, kClasses and kCode lie outside the heap, and shrink when the heap is collected.
 enum class Pool : uint8_t { kEden, kSurvivor, kOld, kMetadata, kClasses, kCode };
 inline constexpr size_t kPoolCount = 6;
 constexpr bool is_in_heap(Pool pool) { return pool <= Pool::kOld; }
@@ -149,7 +151,7 @@ struct Collection {
   enum class Kind : uint8_t {
     kYoung,
     kSnapshot,  // A young collection that begins an old cycle.
-    kMixed,     // One that also empties a batch of old regions.
+    kMixed,     // A young collection that also empties a batch of old regions.
     kRemark,    // An old cycle's first pause of its own, which ends marking.
     kCleanup,   // Its other pauses, and the freeing of regions in which nothing lives.
     kFull,
@@ -178,7 +180,7 @@ struct Collection {
   Usage before[kPoolCount];
   Usage after[kPoolCount];
 
-  // Of its collector so far, itself included.
+  // The totals of this collection's collector so far, this collection included.
   uint64_t count;
   int64_t total_delay_nanos;
 };
@@ -190,7 +192,7 @@ Collection last_collection(Collector collector);
 enum class CollectorThreads : uint8_t { kBackground, kHelpers };
 int64_t cpu_nanos_of(CollectorThreads threads);
 
-// By all threads, those that have ended included. Buffers count when they are handed out.
+// The bytes allocated by all threads, ended ones included. A TLAB counts when it is handed out.
 uint64_t total_allocated_bytes();
 
 // Whether the address lies in the heap's reservation, for the crash report.

@@ -5,8 +5,9 @@
 
 namespace bromo::heap {
 
-// Positive, and the same for all of the object's life. The object is not null, and the thread is
-// running. It reaches no safepoint, so generated code may call it as a leaf.
+// Returns a positive hash, which is the same for all of the object's life. The object is not null,
+// and the thread is running. The function reaches no safepoint, so generated code may call it as a
+// leaf.
 int32_t identity_hash(Ref object);
 
 }  // namespace bromo::heap

@@ -6,8 +6,8 @@
 
 namespace bromo::heap {
 
-// `copy` is new, so it needs no card marks; the references in `original` need no load barrier.
-// The word after the header goes by itself, which keeps the rest aligned for longs.
+// `copy` is new, so it needs no card marks; the references in `original` need no load barrier. The
+// word after the header is copied by itself, which keeps the rest aligned for longs.
 inline void copy_payload(Ref copy, Ref original, size_t payload_end) {
   constexpr size_t kLongBytes = sizeof(int64_t);
   store<uint32_t>(copy, kFirstFieldOffset, load<uint32_t>(original, kFirstFieldOffset));

@@ -1,4 +1,5 @@
-// How JNI tells a reference to a weak slot, which needs barriers, from one to any other root.
+// How JNI tells a reference to a weak slot, which needs barriers, from a reference to any other
+// root.
 #pragma once
 
 #include "base/units.h"

@@ -1,6 +1,6 @@
 // The files of the application cache, one for each program: a header, records, and their index.
 //
-// A file is replaced whole and never changed. Each of its parts has a digest, checked before use.
+// A file is replaced whole and never changed. Each part of a file has a digest, checked before use.
 #pragma once
 
 #include <cstdint>
@@ -21,7 +21,7 @@ struct AppCacheEntry {
   uint32_t offset;
   uint32_t bytes : 24;
   uint32_t kind : 3;
-  uint32_t age : 5;  // How many writers in a row have had no use for it.
+  uint32_t age : 5;  // How many rewrites in a row have not used the record.
 };
 
 // Only `magic` and `program` keep their place from one build to the next.
@@ -33,7 +33,7 @@ struct AppCacheHeader {
 
   uint64_t magic;
   char program[200];  // The main class, module or jar; ends with a NUL.
-  uint64_t run_key;   // Of the VM, the library, the processor and the options.
+  uint64_t run_key;   // Digest of the VM, the library, the processor and the options.
   uint64_t index_digest;
   uint32_t index_offset;  // The index is sorted by key, and then newest first.
   uint32_t entry_count;
@@ -44,14 +44,14 @@ struct AppCacheHeader {
 struct AppCacheFile {
   std::string path;
   uint64_t bytes;
-  int64_t used_nanos;  // Since the epoch.
+  int64_t used_nanos;  // Last use, since the epoch.
   bool is_temporary;   // Being written, or left by a writer that was killed.
 };
 
-// Where the XDG specification puts it. Empty if the user has no home.
+// Returns the cache folder under the XDG base directory, or "" if the user has no home.
 std::string default_app_cache_folder();
 std::string app_cache_path(const std::string& folder, uint64_t locator);
-// Only the files that have a name of ours, most recently used first.
+// Lists the cache's own files in the folder, most recently used first.
 std::vector<AppCacheFile> list_app_cache(const std::string& folder);
 
 }  // namespace bromo

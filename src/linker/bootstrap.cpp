@@ -1,4 +1,4 @@
-// The first classes.
+// Loading the first classes.
 #include "linker/bootstrap.h"
 
 #include <vector>
@@ -37,7 +37,7 @@ Class* load(Thread& thread, std::string_view name) {
   return require(load_class_or_null(thread, boot_loader(), name), name);
 }
 
-// Only a patch or an agent can make another.
+// Only a patch or an agent can make java.lang.Object differ.
 bool is_the_usual_object_class(const Class& object) {
   constexpr uint32_t kVirtualMethods = 5;  // clone, equals, finalize, hashCode and toString.
   return object.vtable_length == kVirtualMethods;
@@ -84,7 +84,7 @@ Status bootstrap(Thread& thread) {
   const HandleScope scope{thread};
   open_boot_path();
   code::create_call_site_versions();
-  if (well_known.object != nullptr) {  // The snapshot's.
+  if (well_known.object != nullptr) {  // The classes came from the snapshot.
     describe_references_to_heap(thread);
     return {};
   }
@@ -108,7 +108,7 @@ Status bootstrap(Thread& thread) {
                       well_known.throwable, well_known.class_loader}) {
     if (!link_class(thread, *type)) fatal("cannot link {}", type->name->text());
   }
-  // These two have instances before they are initialised.
+  // Class and String have instances before they are initialised.
   announce_subtype(thread, *well_known.mirror);
   announce_subtype(thread, *well_known.string);
   return {};

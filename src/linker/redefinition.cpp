@@ -34,7 +34,7 @@ Names sorted_names(const ConstantPool& pool, classfile::Table<PoolIndex> classes
   return names;
 }
 
-// All that must stay the same of a class's attributes.
+// Returns the parts of a class's attributes that a redefinition must not change.
 std::array<Names, 4> structure_of(const ConstantPool& pool, Attributes attributes) {
   Names host;
   if (const PoolIndex index = attributes.nest_host(pool)) host.push_back(pool.class_name(index));
@@ -76,13 +76,13 @@ bool is_object_constructor(const Method& method) {
   return method.holder->super == nullptr && method.is_constructor();
 }
 
-// A method may become native, or cease to be: that is how an agent wraps a native one.
+// A method may become native, or cease to be: that is how an agent wraps a native method.
 bool has_same_modifiers(const Method& method, const classfile::MethodInfo& info) {
   return ((method.access ^ info.flags.bits) & AccessFlags::kOfMethod & ~AccessFlags::kNative) == 0;
 }
 
-// No dispatch table has such a method.
-bool may_come_and_go(std::string_view name, AccessFlags flags) {
+// Whether a redefinition may add or delete the method. No dispatch table has such a method.
+bool may_be_added_or_deleted(std::string_view name, AccessFlags flags) {
   return options().redefinition_adds_methods && !name.starts_with('<') && flags.is_private() &&
          (flags.is_static() || flags.is_final());
 }
@@ -92,7 +92,7 @@ Incompatibility compare_methods(const Class& type, const ClassFile& file) {
   for (const classfile::MethodInfo& info : file.methods) {
     const Method* method = counterpart(type, file, info);
     if (method == nullptr) {
-      if (may_come_and_go(file.pool().utf8(info.name), info.flags)) continue;
+      if (may_be_added_or_deleted(file.pool().utf8(info.name), info.flags)) continue;
       return Incompatibility::kMethodAdded;
     }
     if (!has_same_modifiers(*method, info)) return Incompatibility::kMethodModifiers;
@@ -102,7 +102,8 @@ Incompatibility compare_methods(const Class& type, const ClassFile& file) {
   }
   bool lacks_any = false;
   for_each_declared_method(type, [&](const Method& method) {
-    lacks_any |= !kept.contains(&method) && !may_come_and_go(method.name->text(), {method.access});
+    lacks_any |=
+        !kept.contains(&method) && !may_be_added_or_deleted(method.name->text(), {method.access});
   });
   return lacks_any ? Incompatibility::kMethodDeleted : Incompatibility::kNone;
 }
@@ -126,7 +127,8 @@ Method* find_original(const Class& type, const ClassFile& file, const classfile:
   return found;
 }
 
-// A copy that has no code, and has not run. It keeps the native function, even as a wrapper.
+// Makes a copy of `old` that has no code, and has not run. The copy keeps the native function, even
+// as a wrapper.
 Method& make_replacement(Method& old, PreparedVersion& prepared,
                          const classfile::MethodInfo& info) {
   Method& method = take_first(prepared.replacements);
@@ -150,7 +152,7 @@ Method& make_replacement(Method& old, PreparedVersion& prepared,
   return method;
 }
 
-bool does_the_same(const Method& old, const Method& method) {
+bool has_equivalent_code(const Method& old, const Method& method) {
   if (old.bytecode == nullptr || method.bytecode == nullptr)
     return old.is_native() && method.is_native();
   const auto source = [](const Method& each) {
@@ -162,13 +164,14 @@ bool does_the_same(const Method& old, const Method& method) {
 Method& replace(Method& original, PreparedVersion& prepared, const classfile::MethodInfo& info) {
   Method& old = original.current();
   Method& method = make_replacement(old, prepared, info);
-  if (!does_the_same(old, method)) {
+  if (!has_equivalent_code(old, method)) {
     // What the VM knows of the library's method no longer holds.
     method.intrinsic = Intrinsic::kNone;
     for (Method* each = &old; each != nullptr && !each->is_obsolete; each = each->predecessor)
       each->is_obsolete = true;
   }
-  // An outdated method may outlive the next one, so it leads to the newest through the original.
+  // An outdated method may outlive the next version, so it leads to the newest through the
+  // original.
   old.replacement = &original;
   original.replacement = &method;
   code::refresh_entry(old);
@@ -176,7 +179,8 @@ Method& replace(Method& original, PreparedVersion& prepared, const classfile::Me
   return method;
 }
 
-// What has resolved the method goes on calling it, and reaches one that has no code and throws.
+// Call sites that have resolved the method go on calling it, and reach a replacement that has no
+// code and throws.
 void delete_method(Method& original, PreparedVersion& prepared) {
   classfile::MethodInfo without_code{};
   without_code.flags.bits = original.access & ~AccessFlags::kNative;
@@ -193,7 +197,7 @@ bool needs_replacement(const Method& original, const classfile::MethodInfo& info
 }
 
 void redefine_methods(Class& type, PreparedVersion& prepared, const ClassFile& file) {
-  // Those whose attributes stay null are not in the file.
+  // A method whose attributes stay null is not in the new file.
   for_each_original_method(type, [](Method& original) { original.attribute_list = {}; });
   for (AddedMethod* added = type.added_methods; added != nullptr; added = added->next)
     added->method.version = prepared.version;

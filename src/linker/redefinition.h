@@ -1,9 +1,9 @@
 // Giving a loaded class a new class file.
 //
 // Each version but the first has a *keeper*: a class without members that Java code never sees, and
-// that can die alone. It owns the version's metadata and constants. Frames, code and stack traces
-// keep a method's keeper alive, and a class keeps that of its newest version. So an old version is
-// unloaded like any class, once nothing uses it.
+// that can die alone. The keeper owns the version's metadata and constants. Frames, code and stack
+// traces keep a method's keeper alive, and a class keeps the keeper of its newest version. So an
+// old version is unloaded like any class, once nothing uses it.
 #pragma once
 
 #include "classfile/class_file.h"
@@ -19,17 +19,18 @@ enum class Incompatibility : uint8_t {
   kName,
   kHierarchy,
   kClassModifiers,
-  kClassAttribute,  // Its nest, its record components or its permitted subclasses.
+  kClassAttribute,  // The nest, the record components or the permitted subclasses.
   kFields,
   kMethodAdded,
   kMethodDeleted,
   kMethodModifiers,
-  kObjectConstructor,  // Generated code takes it to be empty.
+  kObjectConstructor,  // Generated code assumes that Object.<init> is empty.
 };
 
 Incompatibility find_incompatibility(const Class& type, const classfile::ClassFile& file);
 
-// For the next version of `type`. It lives as long as the current handle scope, at least.
+// Makes the keeper of the next version of `type`. The keeper lives at least as long as the current
+// handle scope.
 Throws<Class*> prepare_keeper(Thread& thread, Class& type);
 
 // All the metadata that a redefinition takes, so that it cannot fail half way.
@@ -44,12 +45,12 @@ Throws<PreparedVersion> prepare_version(Thread& thread, Class& type, Class& keep
                                         const classfile::ClassFile& file,
                                         std::span<const uint8_t> untransformed);
 
-// From now on, calls run the methods of `file`. Running frames go on with the old ones. The world
-// is stopped, and the caller invalidates the code that has inlined the class's methods.
+// From now on, calls run the methods of `file`. Running frames go on with the old methods. The
+// world is stopped, and the caller invalidates the code that has inlined the class's methods.
 void redefine_class(Class& type, PreparedVersion prepared, const classfile::ClassFile& file);
 
-// The newest version, which stays in memory as long as the current handle scope. Code that reads
-// attributes across a safepoint must take them and their pool from one version.
+// Returns the newest version, which stays in memory as long as the current handle scope. Code that
+// reads attributes across a safepoint must take them and their pool from one version.
 ClassVersion& hold_version(Thread& thread, const Class& type);
 
 }  // namespace bromo::linker

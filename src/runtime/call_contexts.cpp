@@ -16,12 +16,13 @@ namespace bromo::runtime {
 
 namespace {
 
-// On average. The interval varies, so that it cannot fall into step with a loop.
+// The mean sampling interval. The interval varies, so that it cannot fall into step with a loop.
 constexpr uint32_t kCallsPerSample = 16'384;
 constexpr size_t kMaxDepth = 32;
 
 // A vote rises only if one receiver has four fifths of the calls. Compiling waits until about as
-// much time has gone into them as it will take, and so that a pipeline's other calls can join in.
+// much time has gone into the calls as compiling will take, and so that a pipeline's other calls
+// can join in.
 constexpr int32_t kCostOfOtherReceiver = 4;
 constexpr int32_t kScoreToLearn = 24;
 constexpr int32_t kScoreToCompile = 56;
@@ -51,7 +52,7 @@ struct Vote {
 };
 
 struct Tree {
-  // The step, made if need be; nothing if there is no room for it.
+  // Returns the step's index, adding the step if need be, or nullopt if there is no room for it.
   std::optional<uint16_t> step(uint16_t caller, uint16_t bci, Method* callee, Class* receiver) {
     const auto is_at_site = [&](const ContextCall& call) {
       return call.caller == caller && call.bci == bci;
@@ -113,13 +114,15 @@ class Contexts {
   }
 
   std::span<const ContextCall> calls_of(const Method& method) const {
-    // Its versions share a tree. A path that no longer fits the bytecode only fails its test.
+    // A method's versions share a tree. A path that no longer fits the bytecode only fails its
+    // test.
     if (method.predecessor != nullptr) return calls_of(*method.predecessor);
     const auto found = trees_.find(address_of(&method));
     return found == trees_.end() ? std::span<const ContextCall>{} : found->second.calls;
   }
 
-  // Trees keep no class alive. A dead one is freed only after a pause that follows its counting.
+  // Trees keep no class alive. A dead class is freed only after a pause that follows its being
+  // counted as unloaded.
   void forget_all_if_changed(uint64_t unloaded_classes) {
     if (std::exchange(unloaded_classes_, unloaded_classes) != unloaded_classes) trees_.clear();
   }

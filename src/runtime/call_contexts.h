@@ -1,8 +1,8 @@
 // Profiles per calling context, for the calls that a method's own profile could not bind.
 //
 // Optimized code samples its virtual and interface calls, each with the stack above it. Once the
-// nearest few frames of such a stack keep predicting the callee, the outermost of them learns that
-// path, and is optimized again with all of it inlined.
+// nearest few frames of such a stack keep predicting the callee, the outermost of those frames'
+// methods learns that path, and is optimized again with all of it inlined.
 #pragma once
 
 #include "base/arena.h"
@@ -20,15 +20,16 @@ struct ContextCall {
   uint16_t caller;  // The step whose callee makes this call.
   uint16_t bci;
   Method* callee;   // Never a replacement.
-  Class* receiver;  // The usual one; null if only the callee is known.
+  Class* receiver;  // The usual receiver class; null if only the callee is known.
 };
 
-// A copy of the method's tree. What it names may be unloaded at the next safepoint.
+// Returns a copy of the method's calling context tree. The methods and classes in it may be
+// unloaded at the next safepoint.
 std::span<const ContextCall> hot_calls_of(Arena& arena, const Method& method);
 bool has_hot_calls(const Method& method);
 
-// A leaf function, for a call by the frame at `fp` that will return to `pc`. It winds up the
-// thread's `calls_until_sample`.
+// Samples a call by the frame at `fp` that will return to `pc`, and resets the thread's
+// `calls_until_sample`. A leaf function.
 void sample_call(Thread* thread, Address fp, Address pc, Link<Method> callee, uint32_t receiver);
 
 }  // namespace bromo::runtime

@@ -32,7 +32,7 @@ void count_compilation(const Method& method, int32_t osr_bci, const Code* code, 
   statistics.code_bytes += code->block_bytes;
 }
 
-void count_code_given_up(const Code& code) {
+void count_deoptimized_code(const Code& code) {
   const MutexLock lock{mutex};
   ++statistics.given_up;
   statistics.last_given_up = attempt_of(*code.method, code.osr_bci);

@@ -9,7 +9,7 @@ namespace bromo::runtime {
 
 struct CompilationStatistics {
   struct Attempt {
-    std::string method;  // "java/lang/String charAt". Empty before the first.
+    std::string method;  // Such as "java/lang/String charAt". Empty before the first attempt.
     bool is_osr = false;
     uint32_t bytecode_length = 0;
   };
@@ -28,7 +28,7 @@ struct CompilationStatistics {
   Totals failed;
   uint64_t instruction_bytes = 0;
   uint64_t code_bytes = 0;  // With the tables that describe the instructions.
-  uint64_t given_up = 0;    // By a frame that deoptimized.
+  uint64_t given_up = 0;    // Code that was retired because a frame deoptimized.
   int64_t longest_nanos = 0;
   uint64_t queued = 0;
   uint64_t queue_length = 0;
@@ -41,7 +41,7 @@ struct CompilationStatistics {
 
 // Any thread may call these. `code` is null after a failure.
 void count_compilation(const Method& method, int32_t osr_bci, const Code* code, int64_t nanos);
-void count_code_given_up(const Code& code);
+void count_deoptimized_code(const Code& code);
 void count_compiler_thread();
 void count_queue_change(size_t length);
 CompilationStatistics compilation_statistics();

@@ -9,19 +9,20 @@
 namespace bromo::runtime {
 
 struct RuntimeHooks {
-  // The tiering policy. The first two return code to continue in, or 0.
+  // The tiering policy. `method_is_hot` and `loop_is_hot` return code to continue in, or 0.
   Address (*method_is_hot)(Thread& thread, Method& method);
   Address (*loop_is_hot)(Thread& thread, Method& method, Bci header);
   void (*code_was_retired)(Method& method);
-  // The method's calling contexts ask for new code. It reaches no safepoint.
+  // The method's calling contexts ask for new code. The hook reaches no safepoint.
   void (*hot_calls_changed)(Method& method);
 
-  // The VM's own function for a native method of a boot class, or 0.
+  // Returns the VM's own function for a native method of a boot class, or 0.
   Address (*find_vm_native)(const Method& method);
   // Installs the wrapper that calls `method.native_function`.
   bool (*compile_native_wrapper)(Thread& thread, Method& method);
 
-  // Before an OutOfMemoryError for the heap or for metadata is made. It may reach a safepoint.
+  // Called before an OutOfMemoryError for the heap or for metadata is made. The hook may reach a
+  // safepoint.
   void (*out_of_memory)(Thread& thread, std::string_view message);
   // Runs on each Java thread just before it detaches.
   void (*thread_exiting)(Thread& thread);

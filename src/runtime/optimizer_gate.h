@@ -7,7 +7,8 @@
 
 namespace bromo::runtime {
 
-// Compilations share the gate, and a change has it alone. Waiting for it blocks the thread.
+// A readers-writer lock: compilations share the gate, and a change holds it alone. Waiting for it
+// blocks the thread.
 class OptimizerGate : Immovable {
  public:
   enum class Purpose : uint8_t { kCompile, kChange };
@@ -16,7 +17,7 @@ class OptimizerGate : Immovable {
     const BlockedScope blocked{thread};
     (purpose == Purpose::kCompile ? pthread_rwlock_rdlock : pthread_rwlock_wrlock)(&lock_);
   }
-  // To compile, unless that would take waiting.
+  // A tag: takes the gate for a compilation only if that needs no waiting.
   struct IfOpen {};
   explicit OptimizerGate(IfOpen /*tag*/) : is_held_{pthread_rwlock_tryrdlock(&lock_) == 0} {}
   ~OptimizerGate() {

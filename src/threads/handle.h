@@ -18,10 +18,10 @@ class Handle {
   bool is_null() const { return peek().is_null(); }
   bool is_same_object(Handle other) const { return peek() == other.peek(); }
 
-  // The bare reference, for as long as the proof lasts.
+  // Returns the bare reference, which is valid while the NoSafepoint scope lasts.
   Ref ref(const NoSafepoint& /*proof*/) const { return peek(); }
 
-  // The bare reference, to be used up within one expression that reaches no safepoint.
+  // Returns the bare reference, for use within one expression that reaches no safepoint.
   Ref peek() const { return slot_ == nullptr ? Ref{} : *slot_; }
 
  private:

@@ -21,7 +21,7 @@ class JavaValue {
   JavaValue(Handle value) : kind_{ValueKind::kReference}, bits_{address_of(value.slot())} {}
   JavaValue(const void*) = delete;
 
-  // A primitive from the low bits of a slot, field or jvalue, widened as its kind requires.
+  // Makes a primitive from the low bits of a slot, field or jvalue, widened as its kind requires.
   static JavaValue from_bits(ValueKind kind, uint64_t bits);
 
   ValueKind kind() const { return kind_; }

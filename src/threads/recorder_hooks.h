@@ -54,7 +54,7 @@ struct HeapDumpReport {
 struct RecorderHooks {
   bool is_awake;
 
-  // The function for a native method of jdk.jfr.internal.JVM. This one is called at any time.
+  // The function for a native method of jdk.jfr.internal.JVM. This hook is called at any time.
   Address (*find_native)(const Method& method);
 
   // --- Classes. The first three may run Java code, and only the third leaves an exception.

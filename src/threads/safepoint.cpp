@@ -36,14 +36,15 @@ Thread* list_owner = nullptr;
 uint32_t list_depth = 0;
 Thread* all_threads = nullptr;
 Thread* spare_threads = nullptr;
-[[clang::no_destroy]] constinit std::vector<Thread*> thread_array;  // The list, in no order.
+// The list's threads, unordered.
+[[clang::no_destroy]] constinit std::vector<Thread*> thread_array;
 
 bool is_world_stopped = false;
-uint32_t release_count = 0;  // Stopped threads sleep on it.
-uint32_t arrival_count = 0;  // The stopper sleeps on it.
+uint32_t release_count = 0;  // A futex: stopped threads sleep on it.
+uint32_t arrival_count = 0;  // A futex: the stopper sleeps on it.
 bool stopper_is_sleeping = false;
 
-// Only the list's owner changes the count. A full fence must follow.
+// Only the list's owner changes `stop_requested`. A full fence must follow.
 void request_stop(Thread& target) {
   store_relaxed(target.stop_requested, target.stop_requested + 1);
   store_release(target.poll_word, kPollArmed);
@@ -76,20 +77,20 @@ void await_stop(const Thread& target) {
   store_relaxed(stopper_is_sleeping, false);
 }
 
-// False if an outer scope still stops the thread.
+// Returns false if an outer scope still stops the thread.
 bool withdraw_request(Thread& target) {
   const uint32_t others = target.stop_requested - 1;
   store_release(target.stop_requested, others);
   return others == 0;
 }
 
-void claim_roots(Thread& owner) {
+void process_stack(Thread& owner) {
   if (load_acquire(owner.root_status) != RootStatus::kInUse)
-    hooks.claim_roots(owner, Thread::kAllFrames);
+    hooks.process_stack(owner, Thread::kAllFrames);
 }
 
 // A tool that observes the thread may make it leave frames without a poll.
-void claim_newest_frames(Thread& self) {
+void process_newest_frames(Thread& self) {
   if (load_acquire(self.root_status) == RootStatus::kInUse &&
       self.visited_watermark == Thread::kAllFrames) {
     return;
@@ -98,12 +99,13 @@ void claim_newest_frames(Thread& self) {
   const Address newest =
       has_exit_frame ? at_address<FrameLink>(self.anchor)->caller_fp : self.anchor & ~kNativeAnchor;
   self.visited_watermark = 0;
-  self.claim_frames_through(self.traced_events != 0 ? Thread::kAllFrames
-                                                    : std::max<Address>(newest, 1));
+  self.process_frames_through(self.traced_events != 0 ? Thread::kAllFrames
+                                                      : std::max<Address>(newest, 1));
 }
 
-void claim_all_roots() {
-  for (Thread* thread = all_threads; thread != nullptr; thread = thread->next) claim_roots(*thread);
+void process_all_stacks() {
+  for (Thread* thread = all_threads; thread != nullptr; thread = thread->next)
+    process_stack(*thread);
 }
 
 void wake_stopped_threads() {
@@ -122,7 +124,7 @@ void sleep_until_released(Thread& thread) {
   atomic_exchange(thread.state, ThreadState::kRunning);
 }
 
-// False if a request has come in, which leaves the poll armed.
+// Returns false if a request has come in, which leaves the poll armed.
 bool try_disarm(Thread& thread) {
   static_assert(Thread::kAllFrames == kPollDisarmed);
   atomic_exchange(
@@ -235,11 +237,11 @@ void Thread::detach() {
 
 void Thread::wait_while_stopped() {
   while (!try_disarm(*this)) sleep_until_released(*this);
-  claim_newest_frames(*this);
+  process_newest_frames(*this);
 }
 
-void Thread::claim_own_roots(Address fp) {
-  visited_watermark = hooks.claim_roots(*this, fp);
+void Thread::process_own_stack(Address fp) {
+  visited_watermark = hooks.process_stack(*this, fp);
   try_disarm(*this);
 }
 
@@ -271,13 +273,13 @@ Thread* first_thread() { return all_threads; }
 void publish_thread_list() { vm_descriptor().first_thread = &all_threads; }
 
 ThreadStop::ThreadStop(Thread& self, Thread& target) : list_{self} {
-  if (&target == &self) claim_roots(self);
+  if (&target == &self) process_stack(self);
   if (&target == &self || is_world_stopped) return;
   stopped_ = &target;
   request_stop(target);
   full_fence();
   await_stop(target);
-  claim_roots(target);
+  process_stack(target);
 }
 
 ThreadStop::~ThreadStop() {
@@ -299,22 +301,22 @@ WorldStop::WorldStop(Thread& self, const char* reason, Frames frames)
     if (thread != &self) await_stop(*thread);
   }
   store_relaxed(is_world_stopped, true);
-  if (frames == Frames::kUpToDate) claim_all_roots();
+  if (frames == Frames::kUpToDate) process_all_stacks();
   stopped_nanos_ = os::monotonic_nanos();
 }
 
 WorldStop::~WorldStop() {
   if (!is_outermost_) {
-    claim_all_roots();
+    process_all_stacks();
     return;
   }
   const int64_t end_nanos = os::monotonic_nanos();
   store_relaxed(is_world_stopped, false);
   for (Thread* thread = all_threads; thread != nullptr; thread = thread->next) {
-    if (thread != &self_ && !withdraw_request(*thread)) claim_roots(*thread);
+    if (thread != &self_ && !withdraw_request(*thread)) process_stack(*thread);
   }
   wake_stopped_threads();
-  claim_newest_frames(self_);
+  process_newest_frames(self_);
   record_safepoint(reason_, start_nanos_, stopped_nanos_, end_nanos);
   notify_recorder(recorder_hooks.world_was_stopped, self_, reason_, start_nanos_, stopped_nanos_,
                   end_nanos);

@@ -1,27 +1,28 @@
-// Stopping one thread, or all of them.
+// Handshakes and safepoints: stopping one thread, or all threads.
 //
 // One running thread at a time stops others; while it waits for its turn it is blocked, so objects
-// may move. The scopes nest. No thread attaches or detaches while one lasts.
+// may move. The scopes nest. No thread attaches or detaches while a scope lasts.
 #pragma once
 
 #include "threads/thread.h"
 
 namespace bromo {
 
-// Keeps the list of threads as it is, and stops nobody.
+// Holds the thread list lock, so that no thread attaches or detaches. It stops no thread.
 class ThreadListScope : Immovable {
  public:
   explicit ThreadListScope(Thread& self);
   ~ThreadListScope();
 };
 
-// The first of all threads; follow `Thread::next`. Inside one of this file's scopes.
+// Returns the head of the thread list; follow `Thread::next`. Call it only inside one of this
+// file's scopes.
 Thread* first_thread();
-// Tells the VM's descriptor where that list starts.
+// Tells the VM's descriptor where the thread list starts.
 void publish_thread_list();
 
-// A handshake: `target`, which the caller found inside a ThreadListScope that still lasts, is not
-// running while this lasts.
+// A handshake: `target` does not run while this scope lasts. The caller found `target` inside a
+// ThreadListScope that still lasts.
 class ThreadStop : Immovable {
  public:
   ThreadStop(Thread& self, Thread& target);
@@ -32,10 +33,10 @@ class ThreadStop : Immovable {
   Thread* stopped_ = nullptr;
 };
 
-// No other thread is running while this lasts.
+// A global safepoint: no other thread runs while this scope lasts.
 class WorldStop : Immovable {
  public:
-  // Only the collector can do with frames whose references are stale.
+  // Only the collector can tolerate frames whose references are stale.
   enum class Frames : uint8_t { kUpToDate, kAsTheyAre };
 
   WorldStop(Thread& self, const char* reason, Frames frames = Frames::kUpToDate);

@@ -19,12 +19,13 @@ struct Stubs {
   // --- Method entries
 
   Address interpret;
-  // Calls runtime::link_native, then goes on to the method's new entry.
+  // The entry of an unbound native method: calls runtime::link_native, then goes on to the method's
+  // new entry.
   Address link_native;
   // For an abstract method, or one that the linker made to stand for a failed selection: calls
   // runtime::throw_selection_error.
   Address selection_error;
-  // For a method that has a replacement.
+  // The entry of a redefined method: goes on to its replacement.
   Address forward_to_replacement;
   Address handle_primitives[raw(HandlePrimitive::kLinkToNative) + 1];
 
@@ -37,14 +38,15 @@ struct Stubs {
   // an exit frame. Keeps every other register, and returns the result in the scratch register.
   // If an exception is pending afterwards, it resumes where runtime::unwind says instead.
   Address call_runtime;
-  // As call_runtime with runtime::throw_object and the result register.
+  // Like call_runtime, for runtime::throw_object with the result register as its argument.
   Address throw_exception;
-  // As call_runtime with runtime::poll.
+  // Like call_runtime, for runtime::poll.
   Address poll;
-  // Jumped to with no frame, in place of a return. As call_runtime, but the function's result is
+  // Jumped to with no frame, in place of a return. Like call_runtime, but the function's result is
   // returned in the result register.
   Address return_from_runtime;
-  // These two make an exit frame, and resume where the runtime function of that name says.
+  // The two deoptimization stubs make an exit frame, and resume where the runtime function of the
+  // same name says.
   Address deoptimize;
   Address deoptimize_invalidated;
 
@@ -53,7 +55,7 @@ struct Stubs {
   // From a prologue, with the arguments and the method register intact. Calls
   // runtime::stack_overflow, and if that returns, enters the method again.
   Address stack_overflow;
-  // From a return whose poll fired, by whether the result is a reference. Calls
+  // From a return whose poll fired, indexed by whether the result is a reference. Calls
   // runtime::poll_at_return, and returns the result.
   Address poll_at_return[2];
 
@@ -61,13 +63,14 @@ struct Stubs {
   // frame pointer, the thread register and the frame's `position` and `resume_depth`.
 
   Address resume_at_instruction;
-  // Pushes the result register as that many slots, and goes on after the invoke at `position`.
+  // Indexed by the result's slot count. Pushes the result register, and continues after the invoke
+  // at `position`.
   Address resume_after_call[3];
   // Throws the result register from `position`, which it leaves as it is.
   Address resume_throwing;
   // Goes on after the monitorenter at `position`.
   Address resume_after_monitor_enter;
-  // Returns the result register from the frame, by whether that is a reference.
+  // Returns the result register from the frame, indexed by whether the result is a reference.
   Address resume_returning[2];
   // Leaves the frame, which may be of any kind, and goes on as if its caller had called
   // `throw_exception`.
@@ -75,8 +78,8 @@ struct Stubs {
   // Jumped to from anywhere: carries out the thread's `resumption`.
   Address resume;
 
-  // Where a Resumption continues an exit frame that has been thawed: as the rest of call_runtime,
-  // with runtime::finish_suspended_call.
+  // Where a Resumption continues an exit frame that has been thawed: like the rest of call_runtime,
+  // for runtime::finish_suspended_call.
   Address finish_suspended_call;
 };
 
@@ -85,13 +88,14 @@ extern Stubs stubs;
 struct Hooks {
   // Constructs the exception and leaves it, or whatever went wrong instead, pending.
   void (*raise)(Thread& thread, Error error, const std::string* message, Handle cause);
-  // The heap sets up and retires a thread's buffers. Neither reaches a safepoint.
+  // The heap sets up and retires a thread's buffers. Neither hook reaches a safepoint.
   void (*thread_attached)(Thread& thread);
   void (*thread_detaching)(Thread& thread);
-  // Brings the frames of `owner` up to date, at least the newest and those as far as `fp`. Returns
-  // how far they are; Thread::kAllFrames once it is kInUse. The caller is running, and is the owner
-  // or has stopped it.
-  Address (*claim_roots)(Thread& owner, Address fp);
+  // Processes the stack of `owner` for the collector: updates the references in its frames, from
+  // the newest at least as far as `fp`. Returns the last frame pointer that is up to date, or
+  // Thread::kAllFrames once the owner is kInUse. The caller is running, and is the owner or has
+  // stopped it.
+  Address (*process_stack)(Thread& owner, Address fp);
   const void* jni_functions;
 };
 

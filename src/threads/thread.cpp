@@ -58,7 +58,7 @@ Thrown Thread::raise_with_message(Error error, const std::string& message, Handl
   return thrown();
 }
 
-void Thread::serve_tools(bool may_throw) { tool_hooks.heed(*this, may_throw); }
+void Thread::serve_tools(bool may_throw) { tool_hooks.tool_request(*this, may_throw); }
 
 void Thread::enlarge_lock_stack(size_t added) {
   const size_t depth = lock_depth();

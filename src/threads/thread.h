@@ -17,9 +17,10 @@ namespace bromo {
 // A permit that one thread waits for and any thread grants. Grants do not add up.
 class Parker {
  public:
-  // Takes the permit, waiting for it until the monotonic deadline. The caller is not running.
+  // Takes the permit, waiting for it until the monotonic deadline. Returns whether it got the
+  // permit. The caller is not in the running state.
   bool park(int64_t deadline);
-  // The same until a time of the wall clock, even if that is set meanwhile.
+  // Like `park`, with a wall-clock deadline, which holds even if the clock is set meanwhile.
   bool park_until_wall_time(int64_t nanos_since_epoch);
   void unpark();
 
@@ -30,13 +31,13 @@ class Parker {
 // How often and how long a thread has waited, for ThreadMXBean.
 struct WaitRecord {
   int64_t count = 0;
-  int64_t total_nanos = 0;  // Without the present wait.
+  int64_t total_nanos = 0;  // Excludes the current wait.
   int64_t since = 0;        // When the present wait began, or 0.
 };
 
-// The collector brings frames up to date after its pause, and passes over threads that stay idle.
-// A thread that another has stopped is always kInUse. One that runs may be kStale, and have only
-// its newest frames up to date.
+// The state of a thread's concurrent stack processing. The collector updates frames after its
+// pause, and skips threads that stay idle. A thread that another has stopped is always kInUse. A
+// running thread may be kStale, with only its newest frames up to date.
 enum class RootStatus : uint32_t { kInUse, kStale, kBeingVisited, kAllOld };
 
 class Thread : public ThreadRecord, Immovable {
@@ -47,11 +48,11 @@ class Thread : public ThreadRecord, Immovable {
   // is scheduled. The caller holds the thread list. The new thread then calls `become_current`.
   static Thread& attach_child(pthread_t child);
   void become_current();
-  // The running current thread leaves the VM. Its memory is reused but never freed, so a racing
-  // `unpark` is harmless.
+  // Detaches the current thread, which is running. The Thread's memory is reused but never freed,
+  // so a racing `unpark` is harmless.
   void detach();
 
-  // Null on a thread that is not attached.
+  // Returns null on a thread that is not attached.
   static Thread* current() { return current_; }
 
   // --- Handles
@@ -64,13 +65,13 @@ class Thread : public ThreadRecord, Immovable {
     return Handle{handle_top++};
   }
 
-  // For one handle, or for all that a native method's wrapper pushes. So each entry into Java calls
-  // it.
+  // Ensures room for one handle, or for all the handles that a native method's wrapper pushes. So
+  // each call into Java calls this first.
   void make_room_for_handles() {
     if (address_of(handle_top) - handle_room_start_ >= handle_room_bytes_) [[unlikely]]
       find_room_for_handles();
   }
-  // It grows with each handle, though not always by one.
+  // The depth grows with each handle, though not always by one.
   size_t handle_depth() const;
   bool has_handle(const Ref* slot) const;
 
@@ -86,7 +87,8 @@ class Thread : public ThreadRecord, Immovable {
     pending_exception = throwable.peek();
     return thrown();
   }
-  // Each of these runs the exception's constructor. Messages are in modified UTF-8.
+  // Each `raise` that takes an Error runs the exception's constructor. Messages are in modified
+  // UTF-8.
   Thrown raise(Error error);
   template <typename... Args>
   Thrown raise(Error error, FormatString<Args...> pattern, const Args&... args) {
@@ -97,7 +99,7 @@ class Thread : public ThreadRecord, Immovable {
 
   // --- Safepoints
 
-  // A long loop in the VM calls this. Objects may move.
+  // A safepoint poll, for long loops in the VM. Objects may move.
   void poll() {
     BROMO_ASSERT(no_safepoint_depth == 0);
     if (load_acquire(poll_word) == kPollArmed) [[unlikely]]
@@ -115,13 +117,15 @@ class Thread : public ThreadRecord, Immovable {
     poll();
   }
 
-  // Where a debugger can suspend the thread: it holds no lock of the VM and no bare reference.
-  void heed_tools() {
+  // Serves a debugger's requests, such as to suspend the thread. The caller holds no VM lock and no
+  // bare reference.
+  void handle_tool_requests() {
     if (load_acquire(has_tool_request)) [[unlikely]]
       serve_tools(false);
   }
-  // The same, on the way back to Java code: an exception from another thread may then be pending.
-  void heed_tools_or_throw() {
+  // Like `handle_tool_requests`, on the way back to Java code: an asynchronous exception may then
+  // be pending.
+  void handle_tool_requests_or_throw() {
     if (load_acquire(has_tool_request)) [[unlikely]]
       serve_tools(true);
   }
@@ -131,11 +135,12 @@ class Thread : public ThreadRecord, Immovable {
   // Makes the return from the frame at `fp` take the poll's slow path. 0 removes the watermark.
   void set_watermark(Address fp);
 
-  // The running thread brings the references in its frames up to date, as far as the one at `fp`.
-  // It must before it reads or resumes any but the newest, with no safepoint in between.
-  void claim_frames_through(Address fp) {
+  // Updates the references in the running thread's own frames, as far as the frame at `fp`. The
+  // thread must do this before it reads or resumes any frame but the newest, with no safepoint in
+  // between.
+  void process_frames_through(Address fp) {
     if (fp > visited_watermark) [[unlikely]]
-      claim_own_roots(fp);
+      process_own_stack(fp);
   }
   static constexpr Address kAllFrames = ~Address{0};
 
@@ -162,39 +167,40 @@ class Thread : public ThreadRecord, Immovable {
 
   Address normal_stack_limit() const { return stack_bottom + stack_margin_bytes; }
 
-  size_t stack_margin_bytes = kStackMarginBytes;  // Less on a small stack that is not our making.
+  // Less on a small stack that the VM did not create.
+  size_t stack_margin_bytes = kStackMarginBytes;
 
   Address watermark = 0;
-  // The thread's own note of `last_visited_fp`. The return from that frame takes the poll's slow
-  // path.
+  // The stack watermark: the thread's own copy of `last_visited_fp`. The return from that frame
+  // takes the poll's slow path.
   Address visited_watermark = kAllFrames;
 
-  Parker permit;  // LockSupport's.
+  Parker permit;  // For LockSupport.park.
   Parker wakeup;  // For monitors and sleep, which recheck their own conditions.
 
   Resumption resumption{};
   void* deoptimization_buffer = nullptr;
 
-  uint64_t allocated_bytes = 0;   // In buffers already retired, and outside buffers.
-  int64_t pacing_debt_nanos = 0;  // Collecting that it owes for what it has allocated.
-  std::vector<Ref> overwritten;   // What its marking barrier has seen, and not yet handed over.
+  uint64_t allocated_bytes = 0;   // In retired TLABs, and outside TLABs.
+  int64_t pacing_debt_nanos = 0;  // Collector work that the thread owes for its allocations.
+  std::vector<Ref> overwritten;   // The SATB queue: shaded objects not yet handed to the marker.
   RootStatus root_status = RootStatus::kInUse;
-  bool holds_movable_roots = false;  // Or may come to hold some: it has run since the pause.
-  Address last_visited_fp = 0;       // While it is kStale. 0 if no frame is up to date.
-  FrameLink first_stale_frame{};     // The caller of that frame.
+  bool holds_movable_roots = false;  // Also set once the thread has run since the pause.
+  Address last_visited_fp = 0;       // Valid while kStale. 0 if no frame is up to date.
+  FrameLink first_stale_frame{};     // The caller of the frame at `last_visited_fp`.
   uint32_t no_safepoint_depth = 0;
   uint32_t stop_requested = 0;  // See safepoint.cpp.
   bool is_daemon = false;
   bool is_raising_out_of_memory = false;
 
   WaitRecord blocked_on_monitors;
-  WaitRecord waited;  // Also asleep or parked.
+  WaitRecord waited;  // Includes sleeping and parking.
 
   struct JniState* jni_state = nullptr;    // The JNI layer allocates and frees it.
-  struct ToolState* tool_state = nullptr;  // JVMTI's, for `current_thread`.
-  bool has_tool_request = false;           // It keeps the poll armed.
-  bool is_suspended = false;               // It must not come to own a monitor.
-  size_t buffer_cap = SIZE_MAX;  // For its next allocation buffer, so that a sample is not missed.
+  struct ToolState* tool_state = nullptr;  // JVMTI's state for `current_thread`.
+  bool has_tool_request = false;           // Keeps the poll armed while set.
+  bool is_suspended = false;               // A suspended thread must not acquire a monitor.
+  size_t max_tlab_bytes = SIZE_MAX;  // Caps the next TLAB, so that no allocation sample is missed.
 
  private:
   static Thread& enlist(pthread_t owner, int os_id, ThreadState state);
@@ -203,22 +209,23 @@ class Thread : public ThreadRecord, Immovable {
   void find_room_for_handles();
   void enlarge_lock_stack(size_t added);
 
-  // Where the top may be, in the segment that last held it.
+  // The range in which `handle_top` has room, in the segment that last held it.
   Address handle_room_start_ = 0;
   size_t handle_room_bytes_ = 0;
 
-  // Its places in the list of all threads and in their array, so that it leaves without a search.
+  // The thread's places in the list of all threads and in their array, so that it leaves without a
+  // search.
   Thread** link_in_list_ = nullptr;
   size_t index_in_array_ = 0;
 
   Thread() : ThreadRecord{} {}
   void serve_tools(bool may_throw);
-  void claim_own_roots(Address fp);
+  void process_own_stack(Address fp);
 
   static constinit thread_local Thread* current_;
 };
 
-// While it lasts, the thread reaches no safepoint, so bare references stay valid.
+// While this scope lasts, the thread reaches no safepoint, so bare references stay valid.
 class NoSafepoint : Immovable {
  public:
   explicit NoSafepoint(Thread& thread) : thread_{thread} {
@@ -234,13 +241,13 @@ class NoSafepoint : Immovable {
   Thread& thread_;
 };
 
-// Frees the local handles made while it lasts.
+// Frees the local handles made while this scope lasts.
 class HandleScope : Immovable {
  public:
   explicit HandleScope(Thread& thread) : thread_{thread}, mark_{thread.handle_top} {}
   ~HandleScope() { thread_.handle_top = mark_; }
 
-  // Frees them now, all but `result`, which moves to the enclosing scope.
+  // Frees the scope's handles now, except `result`, which moves to the enclosing scope.
   Handle escape(Handle result) {
     const Ref object = result.peek();
     thread_.handle_top = mark_;
@@ -254,7 +261,7 @@ class HandleScope : Immovable {
   Ref* mark_;
 };
 
-// The running thread waits for something, or runs C code that leaves the heap alone.
+// Leaves the running state while the thread waits, or runs C code that does not touch the heap.
 class BlockedScope : Immovable {
  public:
   explicit BlockedScope(Thread& thread, ThreadState state = ThreadState::kBlocked)
@@ -267,12 +274,12 @@ class BlockedScope : Immovable {
   Thread& thread_;
 };
 
-// A thread in native code enters the VM.
+// Puts a thread that comes from native code into the running state.
 class RunningScope : Immovable {
  public:
   explicit RunningScope(Thread& thread) : thread_{thread} {
     thread_.start_running();
-    thread_.heed_tools();
+    thread_.handle_tool_requests();
   }
   ~RunningScope() { thread_.stop_running(ThreadState::kNative); }
 

@@ -1,4 +1,4 @@
-// Java exceptions in C++ signatures. The throwable itself waits on the thread.
+// Java exceptions in C++ signatures. The throwable itself is pending in the thread.
 #pragma once
 
 #include <cstdint>

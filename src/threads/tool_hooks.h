@@ -23,7 +23,7 @@ struct ClassFileChange {
   Handle protection_domain;
   std::span<const uint8_t> bytes;
 
-  // The hook leaves these empty unless it has something to say.
+  // The hook leaves these empty unless it has bytes to return.
   std::vector<uint8_t> new_bytes;
   std::vector<uint8_t> untransformed;  // As in ClassVersion.
 };
@@ -48,58 +48,61 @@ struct ToolHooks {
   void (*class_file_loading)(Thread& thread, ClassFileChange& change);
   void (*class_loaded)(Thread& thread, Class& type, bool was_transformed);
   void (*class_prepared)(Thread& thread, Class& type);
-  // The collector is about to free a class that is no array. It reaches no safepoint.
+  // Called before the collector frees a class that is not an array. The hook reaches no safepoint.
   void (*class_unloading)(const Class& type);
 
   // --- Native methods. Only the first may reach a safepoint.
   void (*native_binding)(Thread& thread, Method& method, Address& function);
   Address (*find_in_agents)(const char* symbol);
-  // Of a method that an agent has wrapped, the wrapper's name; else its own.
+  // Returns the wrapper's name for a native method that an agent has wrapped, and else the method's
+  // own name.
   std::string_view (*unprefixed_name)(const Method& method);
-  // The native method that `wrapper` wraps, or null.
+  // Returns the native method that `wrapper` wraps, or null.
   Method* (*wrapped_native)(const Method& wrapper);
 
   // --- Threads and monitors
   void (*thread_started)(Thread& thread);
   void (*thread_ending)(Thread& thread);
-  // The last that is heard of it: its Java thread is no longer alive. It reaches no safepoint.
+  // The thread's last event: its Java thread is no longer alive. The hook reaches no safepoint.
   void (*thread_ended)(Thread& thread);
   void (*virtual_thread)(Thread& thread, Handle virtual_thread, VirtualThreadStep step);
   // The frames of the innermost continuation are about to leave the stack. No safepoint.
   void (*continuation_yielding)(Thread& thread);
-  // `detail` is the timeout for kWait, and whether it ran out for kWaited.
+  // `detail` is the timeout for kWait, and whether the wait timed out for kWaited.
   void (*monitor)(Thread& thread, MonitorEvent event, Handle object, int64_t detail);
-  // See `heed_tools`. It keeps a pending exception, unless `may_throw`.
-  void (*heed)(Thread& thread, bool may_throw);
+  // Serves tool requests for `handle_tool_requests`. The hook keeps a pending exception, unless
+  // `may_throw`.
+  void (*tool_request)(Thread& thread, bool may_throw);
 
   // --- Execution. The newest frame is a template frame or a native method's, and what
   // ThreadRecord::traced_events or Method::probes asks for has come about.
   // It may throw. The result is 0, or Stubs::resume, having set the thread's `resumption`.
   Address (*instruction)(Thread& thread);
   void (*method_entered)(Thread& thread);
-  // Not from the interpreter, where a return is one more instruction. A reference result is in a
-  // slot or a handle, and `result` has the address of that; any other result is there itself.
+  // Not called from the interpreter, where a return is one more instruction. A reference result is
+  // in a slot or a handle, and `result` has the address of that; any other result is passed by
+  // value.
   void (*method_returning)(Thread& thread, uint64_t result);
-  // Whether the newest frame has to stay in the interpreter. It reaches no safepoint.
+  // Whether the newest frame has to stay in the interpreter. The hook reaches no safepoint.
   bool (*holds_frame)(Thread& thread);
-  // A frame that is being deoptimized may have been changed by a debugger. No safepoint.
+  // Applies a debugger's changes to a frame that is being deoptimized. No safepoint.
   void (*rebuilding_frame)(Thread& thread, runtime::FrameValues& values);
   // `value` is the new value, and null for a read.
   void (*jni_field_access)(Thread& thread, Field& field, Handle object, const void* value);
 
   // --- Exceptions. The first is called for every throw, the others while the thread is observed.
   void (*exception_thrown)(Thread& thread, Handle exception);
-  // The newest frame, an interpreted one, is about to catch or pass on an exception. A result
-  // overrules that.
+  // The newest frame, an interpreted one, is about to catch or pass on an exception. A non-null
+  // result overrides where the thread continues.
   const Resumption* (*exception_in_frame)(Thread& thread, Handle exception, bool is_caught);
-  // A native method's frame is about to pass one on.
+  // A native method's frame is about to pass an exception on.
   void (*exception_leaving_native)(Thread& thread);
   void (*out_of_memory)(Thread& thread, std::string_view message);
 
   // --- The heap and code. None of these reaches a safepoint.
-  // For what is not allocated in line. Only the object's header is set yet.
+  // Called for each object that is not allocated inline. Only the object's header is set yet.
   void (*object_allocated)(const NoSafepoint& scope, Ref object, size_t bytes);
-  // These two are called with the world stopped.
+  // The two collection hooks are called with the world stopped.
   void (*collection_started)();
   void (*collection_finished)();
   void (*code_installed)(const Code& code);

@@ -92,7 +92,7 @@ Status check_boot_library_path() {
 }
 
 Status start_layers() {
-  // The C++ runtime is the VM's own copy, so no other library sees this.
+  // The C++ runtime is the VM's own copy, so no other library sees this handler.
   std::set_new_handler([] { use_spare_memory("the VM's own data"); });
   connect_layers();
   // The heap places the window, on which the description of the target depends.
@@ -105,7 +105,8 @@ Status start_layers() {
     return status;
   }
   cache::load_snapshot(jvmti::may_watch_class_loading());
-  if (options().pre_touch_heap) heap::regions.warm_next(regions_for(options().initial_heap_bytes));
+  if (options().pre_touch_heap)
+    heap::regions.pretouch_next(regions_for(options().initial_heap_bytes));
   publish_thread_list();
   codegen::generate_stubs();
   baseline::generate_interpreter();
@@ -121,7 +122,8 @@ Throws<void> initialize_classes(Thread& thread, std::initializer_list<const char
   return {};
 }
 
-// The initialiser sets them all to zero, which is right for the others.
+// UnsafeConstants' initialiser sets all its fields to zero, which is right for those that are not
+// set here.
 Throws<void> set_unsafe_constants(Thread& thread) {
   const auto type = constants_class.initialize(thread);
   if (!type) return type.thrown();
@@ -138,7 +140,7 @@ Throws<void> start_strings(Thread& thread) {
   return {};
 }
 
-// The library counts on this order: its first classes refer to each other in circles.
+// The library counts on this order: its first classes refer to each other in cycles.
 Throws<void> start_core_library(Thread& thread) {
   const bool can_run_java =
       cache::start_snapshot_classes(thread) && set_unsafe_constants(thread) &&
@@ -147,14 +149,14 @@ Throws<void> start_core_library(Thread& thread) {
       runtime::create_main_thread(thread) &&
       initialize_classes(
           thread, {"java/lang/Module", "java/lang/reflect/Method", "java/lang/ref/Finalizer"}) &&
-      // An agent may count on seeing the classes that errors need being loaded after its start.
+      // An agent may count on seeing the errors' classes load after it has started.
       (jvmti::may_watch_class_loading() || runtime::preallocate_errors(thread)) &&
       init_phase1.call(thread);
   if (!can_run_java) return thread.thrown();
   jvmti::announce_core_library(thread);
   const bool is_started =
       runtime::preallocate_errors(thread) &&
-      // Reflection on fields refuses to work until this one is initialised.
+      // Reflection on fields refuses to work until MethodHandleNatives is initialised.
       initialize_classes(thread, {"java/lang/invoke/MethodHandle", "java/lang/invoke/MemberName",
                                   "java/lang/invoke/MethodHandleNatives"}) &&
       compile_math_functions(thread) && start_signal_dispatcher(thread) &&
@@ -171,8 +173,8 @@ Throws<void> start_class_loaders(Thread& thread) {
   return linker::adopt_system_loader(thread, system->as_handle());
 }
 
-// Any code may come to need these, as when a reference queue first has something to give. If that
-// were at the end of the stack or of the heap, the class would fail for good.
+// Any code may come to need these classes, as when a reference queue first has something to give.
+// If that were at the end of the stack or of the heap, the class would fail for good.
 Throws<void> initialize_classes_needed_anywhere(Thread& thread) {
   return initialize_classes(thread,
                             {"java/lang/Long", "java/lang/Short", "jdk/internal/vm/Continuation"});
@@ -218,7 +220,7 @@ Status start_library(Thread& thread) {
 Status boot() {
   if (Status status = check_boot_library_path(); !status) return status;
   if (Status status = jvmti::load_agents(); !status) return status;
-  const JavaFloatModeScope float_mode;  // The VM's own threads inherit it.
+  const JavaFloatModeScope float_mode;  // The VM's own threads inherit the mode.
   if (Status status = start_layers(); !status) return status;
   Thread& thread = Thread::attach();
   heap::start_background_thread();

@@ -5,8 +5,8 @@
 
 namespace bromo::vm {
 
-// The options are set. It leaves the caller attached as the thread "main", in the native state.
-// After an error, no VM can start in this process.
+// Starts the VM, whose options are set. Leaves the caller attached as the thread "main", in the
+// native state. After an error, no VM can start in this process.
 Status boot();
 
 }  // namespace bromo::vm

@@ -29,7 +29,7 @@ void connect_layers() {
   hooks.raise = runtime::raise_error;
   hooks.thread_attached = heap::attach_thread;
   hooks.thread_detaching = heap::detach_thread;
-  hooks.claim_roots = heap::claim_roots;
+  hooks.process_stack = heap::process_stack;
   hooks.jni_functions = jni::function_table();
 
   heap::hooks = {

@@ -40,7 +40,7 @@ const Thread* halting_thread = nullptr;
 
 bool has_ended() { return load_acquire(phase) >= Phase::kHalted; }
 
-// Another thread of a halted VM may go on, and waits for ever when it next enters.
+// Another thread of a halted VM may go on, and waits for ever when it next enters the VM.
 bool is_gone() {
   const Phase now = load_acquire(phase);
   return now == Phase::kDestroyed || (now == Phase::kHalted && Thread::current() == halting_thread);
@@ -165,7 +165,7 @@ jint destroy() {
   runtime::wait_for_other_user_threads(*thread);
   if (!options().write_snapshot.empty()) write_snapshot_and_exit(*thread);
   jfr::announce_shutdown(*thread, "No remaining non-daemon Java threads");
-  // Hooks are registered through this class, so there are none unless it is loaded.
+  // Shutdown hooks are registered through this class, so there are none unless it is loaded.
   if (shutdown_class.if_loaded() != nullptr && !run_shutdown_hooks.call(*thread)) {
     thread->pending_exception = {};
   }

@@ -1,5 +1,6 @@
 // The entry points of features that Bromo tells the library it does not have. The library's
-// binaries import them all, so each must exist; one that the library should then never call throws.
+// binaries import them all, so each must exist; a function that the library should then never call
+// throws.
 #include "api/entry.h"
 #include "api/jdk/vm_natives.h"
 

@@ -24,7 +24,7 @@ Throws<Class*> array_type(Thread& thread, Handle array) {
   return &type;
 }
 
-// The kind of an element that exists.
+// Returns the element kind, after checking that the element exists.
 Throws<ValueKind> element_kind(Thread& thread, Handle array, jint index, bool must_be_primitive) {
   const auto type = array_type(thread, array);
   if (!type) return type.thrown();

@@ -82,7 +82,7 @@ Throws<Handle> nest_members(Thread& thread, Class& type) {
   return runtime::new_class_array(thread, members);
 }
 
-// {class, name, descriptor}; outside a method, the last two are null.
+// Returns {class, name, descriptor}; outside a method, the last two are null.
 Throws<Handle> enclosing_method(Thread& thread, Class& type) {
   if (!has_class_file(type)) return Handle{};
   ClassVersion& version = hold_version(thread, type);

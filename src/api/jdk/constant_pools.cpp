@@ -29,7 +29,8 @@ struct Entry {
   PoolIndex index;
 };
 
-// Gives `read(entry)` if the index is in range and has one of the tags, or if there are none.
+// Returns `read(entry)` if the index is in range and the entry has one of `tags`. Empty `tags`
+// accept any entry.
 template <typename Result, typename Read>
 auto read_entry(JNIEnv* env, jclass mirror, jint index, Tags tags, const Read& read) {
   return enter(env, [&](Thread& thread) -> Throws<Result> {
@@ -46,7 +47,7 @@ auto read_entry(JNIEnv* env, jclass mirror, jint index, Tags tags, const Read& r
   });
 }
 
-// Null if it is not loaded and may not be.
+// Returns null if the class is not loaded and `may_load` is false.
 Throws<Class*> class_at(const Entry& entry, PoolIndex index, bool may_load) {
   if (may_load) return linker::resolve_class(entry.thread, *entry.holder.version, index);
   return linker::find_loaded_class(*entry.holder.loader, entry.pool.class_name(index));
@@ -92,7 +93,7 @@ BROMO_EXPORT jint JVM_ConstantPoolGetSize(JNIEnv* env, jobject /*self*/, jclass 
   return enter(env, [&](Thread&) { return static_cast<jint>(class_of(mirror).pool().size()); });
 }
 
-// The rest all have this signature.
+// The remaining readers all have this signature.
 #define BROMO_POOL_READER(Result, name)                                                       \
   BROMO_EXPORT Result JVM_ConstantPoolGet##name(JNIEnv* env, jobject /*self*/, jclass mirror, \
                                                 jint index)

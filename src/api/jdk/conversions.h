@@ -7,10 +7,10 @@
 
 namespace bromo::api {
 
-// The identity or a widening primitive conversion (JLS 5.1.2); nullopt if there is neither.
+// Applies the identity or a widening primitive conversion (JLS 5.1.2); nullopt if there is neither.
 std::optional<JavaValue> widen(JavaValue value, ValueKind from, ValueKind to);
 
-// Unboxing, then `widen`; nullopt for null and for an object that is no wrapper.
+// Unboxes, then calls `widen`; nullopt for null and for an object that is not a wrapper.
 std::optional<JavaValue> unbox_and_widen(Ref wrapper, ValueKind to);
 
 }  // namespace bromo::api

@@ -73,7 +73,8 @@ jboolean release_downcall(JNIEnv* /*env*/, jclass /*entry_point*/, jlong /*stub*
   return JNI_TRUE;
 }
 
-// A thread of C's own becomes a daemon at its first upcall, and stays one until it ends.
+// A thread that C code has started becomes a daemon at its first upcall, and stays one until it
+// ends.
 Thread& attach_for_upcalls() {
   static const pthread_key_t detach_at_exit = [] {
     pthread_key_t key{};
@@ -92,7 +93,7 @@ Thread& attach_for_upcalls() {
 uint64_t run_upcall(Ref* target, uint64_t* slots) {
   Thread& thread = Thread::current() != nullptr ? *Thread::current() : attach_for_upcalls();
   if (thread.state == ThreadState::kRunning) {
-    print(vm_output(), "# wrong thread state for upcall\n");  // Scripts look for this.
+    print(vm_output(), "# wrong thread state for upcall\n");  // Scripts look for this line.
     fatal("a critical function made an upcall");
   }
   const JavaFloatModeScope float_mode;
@@ -101,7 +102,8 @@ uint64_t run_upcall(Ref* target, uint64_t* slots) {
   slots[0] = handle.bits();
   thread.make_room_for_handles();
   const uint64_t result = stubs.call_java(&thread, linker::method_handle_entry(handle), slots);
-  // The library ends the process for an exception of the target. This is one from its own code.
+  // The library ends the process for an exception of the target. This exception comes from the
+  // library's own code.
   if (thread.has_exception()) {
     fatal("an upcall threw {}", runtime::describe_exception(thread.pending_exception));
   }

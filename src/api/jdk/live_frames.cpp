@@ -1,6 +1,6 @@
 // A slot that holds no reference shows its 64 bits. As on HotSpot, a local that has no value shows
-// 0, and a long or double local is in the second of its slots. An object that the optimizer has
-// removed shows as null, and a slot that will not be read again may hold anything.
+// 0, and a long or double local is in the second of its slots. A scalar-replaced object shows as
+// null, and a slot that will not be read again may hold anything.
 #include "api/jdk/live_frames.h"
 
 #include "classfile/analysis/local_kinds.h"
@@ -67,7 +67,7 @@ Throws<void> store_array(Thread& thread, Handle info, BootField& field,
 }  // namespace
 
 LiveFrame::LiveFrame(Thread& thread, const ThreadRecord& stack, int32_t depth) {
-  thread.claim_frames_through(Thread::kAllFrames);
+  thread.process_frames_through(Thread::kAllFrames);
   ActivationWalker activation{stack};
   for (int32_t passed = 0; passed < depth; ++passed) activation.next();
   is_optimized_ = activation.scope() != nullptr;

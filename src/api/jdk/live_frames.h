@@ -10,8 +10,8 @@ namespace bromo::api {
 
 class LiveFrame {
  public:
-  // Of the activation at `depth` in the stack, which is the thread's own or a fresh copy. It
-  // reaches no safepoint, and leaves handles.
+  // Captures the activation at `depth` in the stack, which is the thread's own or a fresh copy.
+  // Reaches no safepoint, and leaves handles.
   LiveFrame(Thread& thread, const ThreadRecord& stack, int32_t depth);
 
   // Fills in a LiveStackFrameInfo.

@@ -106,8 +106,7 @@ jint named_constant(JNIEnv* /*env*/, jclass /*natives*/, jint /*which*/, jobject
 
 }  // namespace
 
-// `copyOutBootstrapArguments` is only for arguments that a VM passes lazily, and this one never
-// does.
+// `copyOutBootstrapArguments` is only for arguments that a VM passes lazily, and Bromo never does.
 VmNatives method_handle_natives() {
   static const VmNative table[] = {{"init", init},
                                    {"expand", expand},

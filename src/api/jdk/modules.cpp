@@ -41,7 +41,7 @@ void change_exports(JNIEnv* env, jobject from, jstring dotted_name, Change chang
   });
 }
 
-// Null unless the boot loader has read a class of the package from somewhere.
+// Returns null unless the boot loader has read a class of the package from somewhere.
 const Symbol* source_of(const Package& package) {
   if (!load_relaxed(package.has_classes)) return nullptr;
   return package.module->is_named() ? package.module->location : load_acquire(package.boot_source);

@@ -72,7 +72,7 @@ BROMO_EXPORT jint JVM_RawMonitorEnter(void* mutex) {
   return 0;
 }
 
-// Unlike C's, these two give -1 when the text does not fit.
+// Unlike C's, these two functions return -1 when the text does not fit.
 BROMO_EXPORT int jio_vsnprintf(char* buffer, size_t size, const char* pattern, va_list arguments) {
   if (static_cast<ptrdiff_t>(size) <= 0) return -1;
   const int length = std::vsnprintf(buffer, size, pattern, arguments);

@@ -105,7 +105,6 @@ BROMO_EXPORT void JVM_WaitForReferencePendingList(JNIEnv* env) {
 
 BROMO_EXPORT jboolean JVM_IsFinalizationEnabled(JNIEnv* /*env*/) { return options().finalization; }
 
-// It is for statistics that Bromo does not keep.
 BROMO_EXPORT void JVM_ReportFinalizationComplete(JNIEnv* env, jobject object) {
   if (recorder_is_awake()) enter(env, [&](Thread&) { recorder_hooks.finalized(ref_of(object)); });
 }

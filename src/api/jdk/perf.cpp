@@ -28,7 +28,7 @@ jobject create_byte_array(JNIEnv* env, jobject /*perf*/, jstring /*name*/, jint 
   return env->NewDirectByteBuffer(bytes, size);
 }
 
-// Empty if it cannot be read.
+// Returns an empty span if the file cannot be read.
 std::span<char> map_counters(const std::string& path) {
   const int file = open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
   if (file < 0) return {};

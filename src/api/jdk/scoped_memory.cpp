@@ -2,8 +2,8 @@
 //
 // The session is already marked closed, so an access that starts now fails its check. Two kinds of
 // thread can still touch the memory: one inside a @Scoped method of this session, past the check;
-// and one in optimized code that hoisted the check. The first is waited for, and the second
-// deoptimized.
+// and one in optimized code that hoisted the check. The closing thread waits for the first kind,
+// and deoptimizes the second.
 #include <algorithm>
 #include <vector>
 

@@ -72,7 +72,7 @@ class Cursor : Immovable {
 
   ~Cursor() { release_continuation(); }
 
-  // The library keeps it from being resumed during the walk.
+  // The library keeps the continuation from being resumed during the walk.
   void move_to(Ref continuation) {
     release_continuation();
     continuation_ = heap::vm_roots.add(continuation);
@@ -115,7 +115,8 @@ class Cursor : Immovable {
   size_t entries_left_;
 };
 
-// Returns how many it filled, and leaves the cursor at the first that it did not look at.
+// Returns how many frames it filled, and leaves the cursor at the first activation that it did not
+// look at.
 Throws<jint> fill_frames(Thread& thread, Cursor& cursor, jint mode, Handle frames, jint start,
                          jint end) {
   constexpr jint kLibraryFlags = 0x7F00'0000;

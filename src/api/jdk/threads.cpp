@@ -45,7 +45,7 @@ constinit BootClass element_class{"java/lang/StackTraceElement"};
 linker::BootMethod format_elements{
     element_class, "of", "([Ljava/lang/StackTraceElement;)[Ljava/lang/StackTraceElement;"};
 
-// The library increments it. The ids below it are the main thread's and reserved ones.
+// The library increments this counter. The ids below it are the main thread's and reserved ones.
 int64_t next_thread_id = 4;
 
 Throws<Handle> formatted_trace(Thread& thread, const ThreadSnapshot& snapshot) {
@@ -74,7 +74,7 @@ void set_blocker_owner(Handle snapshot, Handle owner) {
   }
 }
 
-// Of a thread that is not alive, the snapshot has no Java thread.
+// For a thread that is not alive, the snapshot has no Java thread.
 ThreadSnapshot snapshot_of(Thread& thread, Handle java_thread) {
   ThreadSnapshot snapshot;
   const auto take = [&](const ThreadRecord& target) {
@@ -84,7 +84,7 @@ ThreadSnapshot snapshot_of(Thread& thread, Handle java_thread) {
   if (!runtime::visit_stack_of(thread, java_thread, take) &&
       runtime::is_virtual_thread(java_thread.peek()) &&
       runtime::virtual_status_of(java_thread.peek()) != JavaThreadStatus::kTerminated) {
-    take(ThreadRecord{});  // It waits for its first carrier.
+    take(ThreadRecord{});  // The virtual thread waits for its first carrier.
   }
   return snapshot;
 }
@@ -103,7 +103,7 @@ BROMO_EXPORT jobject JVM_CurrentCarrierThread(JNIEnv* env, jclass /*unused*/) {
   return enter(env, [](Thread& thread) { return thread.carrier_thread; });
 }
 
-// Linux gives ordinary threads no priorities, so it is only recorded.
+// Linux gives ordinary threads no priorities, so the priority is only recorded.
 BROMO_EXPORT void JVM_SetThreadPriority(JNIEnv* env, jobject java_thread, jint priority) {
   enter(env, [&](Thread&) { runtime::set_priority(ref_of(java_thread), priority); });
 }

@@ -51,7 +51,8 @@ T get(JNIEnv* env, jobject /*unsafe*/, jobject base, jlong offset) {
   T value{};
   touch(env, base != nullptr, [&] {
     if constexpr (kOrder == Order::kPlain) {
-      std::memcpy(&value, locate<void>(base, offset), sizeof value);  // It may be misaligned.
+      // The address may be misaligned.
+      std::memcpy(&value, locate<void>(base, offset), sizeof value);
     } else {
       __atomic_load(locate<T>(base, offset), &value, __ATOMIC_SEQ_CST);
     }
@@ -115,7 +116,7 @@ void fence(JNIEnv* /*env*/, jobject /*unsafe*/) { full_fence(); }
 
 // --- Blocks of memory
 
-// Without a memory limit, it need not enter the VM.
+// Without a memory limit, this need not enter the VM.
 bool make_room(JNIEnv* env, size_t bytes) {
   keep_spare_memory();
   return options().memory_limit_bytes == 0 ||
@@ -141,13 +142,13 @@ void free_memory(JNIEnv* /*env*/, jobject /*unsafe*/, jlong address) {
   metrics::free_native_block(at_address<void>(address));
 }
 
-// `access(first, count)` takes some of the bytes. Objects may move between its calls.
+// `access(first, count)` handles one piece of the bytes. Objects may move between its calls.
 void touch_in_pieces(JNIEnv* env, jlong bytes, FunctionRef<bool()> goes_backwards,
                      FunctionRef<void(jlong, jlong)> access) {
   enter(env, [&](Thread& thread) -> Throws<void> {
     Throws<void> outcome;
     heap::for_each_piece(
-        thread, bytes, kLongestRunBytes, goes_backwards(), [&](jlong first, jlong count) {
+        thread, bytes, kMaxBytesBetweenPolls, goes_backwards(), [&](jlong first, jlong count) {
           outcome = runtime::access_raw_memory(thread, [&] { access(first, count); });
           return static_cast<bool>(outcome);
         });

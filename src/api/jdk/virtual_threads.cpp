@@ -39,7 +39,7 @@ VmNatives continuation_natives() {
 
 BROMO_EXPORT jboolean JVM_IsContinuationsSupported() { return JNI_TRUE; }
 
-// The table above binds them as they are first called.
+// The table above binds Continuation's native methods as they are first called.
 BROMO_EXPORT void JVM_RegisterContinuationMethods(JNIEnv* /*env*/, jclass /*unused*/) {}
 
 BROMO_EXPORT void JVM_SetCurrentThread(JNIEnv* env, jobject /*carrier*/, jobject java_thread) {
@@ -57,7 +57,8 @@ BROMO_EXPORT void JVM_VirtualThreadStart(JNIEnv* env, jobject thread) {
 }
 BROMO_EXPORT void JVM_VirtualThreadEnd(JNIEnv* env, jobject thread) {
   announce(env, thread, VirtualThreadStep::kEnd);
-  // Otherwise the monitors would pass to the carrier, and pin every thread that it carries later.
+  // JNI monitors that are still held would pass to the carrier, and pin every thread that it
+  // carries later.
   if (!thread_of(env).jni_locks.empty()) enter(env, runtime::release_jni_monitors);
 }
 

@@ -24,7 +24,7 @@ constexpr BoundClass kBoundClasses[] = {
     {"jdk/internal/vm/vector/VectorSupport", vector_support_natives},
 };
 
-// VectorSupport's returns an int, which it ignores.
+// VectorSupport's `registerNatives` returns an int, which it ignores.
 jint register_natives(JNIEnv* /*env*/, jclass /*type*/) { return 0; }
 
 }  // namespace

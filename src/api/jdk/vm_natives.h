@@ -31,13 +31,13 @@ using VmNatives = std::span<const VmNative>;
 VmNatives object_natives();
 VmNatives continuation_natives();
 VmNatives unsafe_natives();
-VmNatives method_handle_natives();  // Of MethodHandleNatives.
+VmNatives method_handle_natives();  // For MethodHandleNatives.
 VmNatives scoped_memory_natives();
-VmNatives foreign_call_natives();  // Of three classes.
+VmNatives foreign_call_natives();  // For three classes of jdk.internal.foreign.abi.
 VmNatives perf_natives();
 VmNatives vector_support_natives();
 
-// The function for a native method of a boot class, or 0.
+// Returns the function for a native method of a boot class, or 0.
 Address find_vm_native(const Method& method);
 
 }  // namespace bromo::api

@@ -14,7 +14,7 @@
 namespace bromo::jni {
 namespace {
 
-// Of a primitive array, until the next safepoint.
+// Returns the elements of a primitive array, valid until the next safepoint.
 std::span<uint8_t> bytes_of(jarray array) {
   const Ref object = handle_of(array).peek();
   const size_t length = heap::array_length(object);

@@ -28,7 +28,7 @@ std::string native_stack() {
   return text;
 }
 
-// The caller's Java frames, or if it has none, its native ones.
+// Returns the caller's Java frames, or if it has none, its native ones.
 std::string calling_stack() {
   Thread* thread = Thread::current();
   if (thread == nullptr || thread->anchor == 0) return native_stack();

@@ -30,7 +30,7 @@ struct Checked<kEntry, Result (*)(JNIEnv*, Args...)> {
   }
 };
 
-// The variadic form of a call goes through the checked one that takes a va_list.
+// The variadic form of a call goes through the checked form that takes a va_list.
 template <auto kListEntry, typename Result, typename... Targets>
 Result call_with_list(JNIEnv* env, Targets... targets, jmethodID method, ...) {
   struct List {

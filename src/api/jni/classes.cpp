@@ -20,8 +20,8 @@ namespace {
 constinit linker::BootClass native_libraries{"jdk/internal/loader/NativeLibraries"};
 linker::BootMethod class_loading_library{native_libraries, "getFromClass", "()Ljava/lang/Class;"};
 
-// That of the calling native method, or inside JNI_OnLoad that of the class that asked for the
-// library.
+// Returns the loader of the calling native method, or inside JNI_OnLoad the loader of the class
+// that asked for the library.
 Throws<Loader*> loader_of_caller(Thread& thread) {
   const ActivationWalker caller{thread};
   if (caller.done()) return &linker::system_loader();
@@ -111,7 +111,7 @@ jfieldID get_field_id(JNIEnv* env, jclass mirror, const char* name, const char* 
     Class& type = class_of(mirror);
     const auto initialized = linker::initialize_class(thread, type);
     if (!initialized) return initialized.thrown();
-    // A field of the other kind does not hide the one that is wanted.
+    // A static field does not hide an instance field that is wanted, nor the other way round.
     for (const Class* start = &type; start != nullptr; start = start->super) {
       Field* field = linker::find_field(*start, name, descriptor);
       if (field == nullptr) break;
@@ -156,7 +156,7 @@ void add_reflection_functions(FunctionTable& table) {
   };
 }
 
-// With 0, the next call looks the function up by name again.
+// If `function` is 0, the next call looks the function up by name again.
 void bind(Method& original, Address function) {
   Method& method = original.current();
   if (atomic_exchange(method.native_function, function) == function) return;

@@ -24,7 +24,7 @@ inline Ref* slot_of(jobject object) {
   return at_address<Ref>(address_of(object) & ~heap::kWeakTag);
 }
 
-// The current thread is running for these.
+// The current thread must be running for the next three functions.
 Ref strong_ref_of(jobject object);
 inline Handle handle_of(jobject object) {
   if (is_weak(object)) [[unlikely]]
@@ -33,7 +33,7 @@ inline Handle handle_of(jobject object) {
 }
 inline Class& class_of(jclass mirror) { return class_from_mirror(strong_ref_of(mirror)); }
 
-// A reference that lasts until the native method returns.
+// Makes a local reference, which lasts until the native method returns.
 jobject new_local(const NoSafepoint& scope, Ref object);
 
 // What `enter` returns for a reference: it converts to jobject, jclass, jstring and the like.
@@ -55,8 +55,9 @@ T without_exception(Throws<T> result) {
   return result.value_or_default();
 }
 
-// Runs `body(thread)` in the running state and in a handle scope of its own. If it throws, the
-// result is zero and the exception stays pending. A Handle or Ref comes back as a local reference.
+// Runs `body(thread)` in the running state and in a handle scope of its own. If the body throws,
+// the result is zero and the exception stays pending. A Handle or Ref comes back as a local
+// reference.
 template <typename Body>
 auto enter(JNIEnv* env, const Body& body) {
   Thread& thread = thread_of(env);

@@ -78,7 +78,8 @@ void add_exception_functions(FunctionTable& table) {
   table.ExceptionClear = [](JNIEnv* env) {
     enter(env, [](Thread& thread) { thread.pending_exception = Ref{}; });
   };
-  // It need not enter: a collection may move the exception, but never makes it null.
+  // ExceptionCheck need not enter the VM: a collection may move the exception, but never makes it
+  // null.
   table.ExceptionCheck = [](JNIEnv* env) -> jboolean {
     return !load_relaxed(thread_of(env).pending_exception).is_null();
   };

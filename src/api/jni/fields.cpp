@@ -27,7 +27,7 @@ bool has_been_stopped(const Thread& thread) {
 
 // Reads a primitive field while the thread stays in native code, which spares it a fence. What a
 // strong handle refers to moves only while the world is stopped, and the heap stays mapped, so the
-// read is safe and can be validated afterwards. Nothing if the thread has to enter the VM.
+// read is safe and can be validated afterwards. Returns nullopt if the thread has to enter the VM.
 template <typename Type>
 std::optional<Type> read_speculatively(const Thread& thread, jobject object, jfieldID id) {
   const linker::MemberId member = member_id(id);

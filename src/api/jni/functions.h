@@ -26,14 +26,15 @@ void add_field_functions(FunctionTable& table);
 void add_object_functions(FunctionTable& table);
 void add_reference_functions(FunctionTable& table);
 void add_string_functions(FunctionTable& table);
-// Last, for -Xcheck:jni.
+// Wraps the table's functions for -Xcheck:jni. Call it after all the others.
 void add_checks(FunctionTable& table);
 
 // The thread is running.
 jobjectRefType type_of_reference(const Thread& thread, jobject reference);
 
-// `enter`, for a body that may run Java code and returns a Throws. Much C code overlooks a pending
-// exception, so one waits meanwhile, and is pending again unless the body has thrown another.
+// Like `enter`, for a body that may run Java code and returns a Throws. Much C code overlooks a
+// pending exception, so such an exception is set aside meanwhile, and is pending again unless the
+// body has thrown another.
 template <typename Body>
 auto enter_java(JNIEnv* env, const Body& body) {
   return enter(env, [&](Thread& thread) {
@@ -44,7 +45,7 @@ auto enter_java(JNIEnv* env, const Body& body) {
   });
 }
 
-// A result of JNI_OK or JNI_ERR.
+// Returns JNI_OK or JNI_ERR.
 inline jint status_of(Throws<void> outcome) { return outcome ? JNI_OK : JNI_ERR; }
 
 inline void report_copy(jboolean* is_copy, bool copied) {
@@ -55,7 +56,8 @@ constexpr bool is_in_bounds(jsize start, jsize count, size_t length) {
   return start >= 0 && count >= 0 && int64_t{start} + count <= static_cast<int64_t>(length);
 }
 
-// Memory that the matching Release function passes to `free`. Null after OutOfMemoryError.
+// Allocates memory that the matching Release function passes to `free`. Returns null after
+// OutOfMemoryError.
 void* allocate_copy(Thread& thread, size_t bytes);
 
 }  // namespace bromo::jni

@@ -16,7 +16,8 @@ inline jfieldID id_of(const Field* field) {
 
 inline linker::MemberId member_id(const void* id) { return linker::MemberId{address_of(id)}; }
 
-// Each stays loaded as linker::hold_member says, or else this throws. The method is the original.
+// `method_of` and `field_of` keep the member loaded, as linker::hold_member does, or else throw.
+// `method_of` returns the original method.
 inline Throws<Method*> method_of(Thread& thread, jmethodID id, Handle target = {}) {
   if (linker::hold_member(thread, member_id(id), target)) [[likely]]
     return &linker::method_of(member_id(id)).original();

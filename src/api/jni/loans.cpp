@@ -13,13 +13,13 @@ namespace bromo::jni {
 namespace {
 
 constexpr std::string_view kGuard = "end of elements.";
-// By Lender.
+// Indexed by Lender.
 constexpr const char* kLenderNames[] = {"Get<Type>ArrayElements", "GetPrimitiveArrayCritical",
                                         "GetStringChars", "GetStringUTFChars"};
 
 struct Loan {
   Lender lender;
-  size_t bytes;    // Before the guard. Pinned elements have none.
+  size_t bytes;    // The size before the guard. Pinned elements have no guard.
   uint32_t count;  // Several threads may pin one array.
 };
 

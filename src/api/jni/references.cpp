@@ -1,7 +1,7 @@
 // Local, global and weak references.
 //
 // A local reference is a slot of the thread's handle stack, which a native method's wrapper cuts
-// back when the method returns. Deleting one leaves a null slot for the next to use.
+// back when the method returns. Deleting a local reference leaves a null slot for the next to use.
 #include <span>
 #include <vector>
 
@@ -14,7 +14,7 @@ namespace bromo {
 
 struct JniState {
   struct LocalFrame {
-    Address anchor;  // Of the native method that pushed it.
+    Address anchor;  // The anchor of the native method that pushed the frame.
     Ref* handle_top;
     size_t handle_depth;
   };
@@ -107,7 +107,7 @@ jint push_local_frame(JNIEnv* env, jint capacity) {
   if (const jint status = ensure_local_capacity(env, capacity); status != JNI_OK) return status;
   Thread& thread = thread_of(env);
   open_local_frames(thread).push_back({thread.anchor, thread.handle_top, thread.handle_depth()});
-  thread.jni_state->deleted_slots.clear();  // They would outlive the frame.
+  thread.jni_state->deleted_slots.clear();  // References in those slots would outlive the frame.
   return JNI_OK;
 }
 

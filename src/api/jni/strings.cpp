@@ -17,7 +17,7 @@ using linker::StringChars;
 
 StringChars chars_of(jstring string) { return linker::string_chars(handle_of(string).peek()); }
 
-// As after AllocObject.
+// Whether no constructor has filled the string, as after AllocObject.
 bool is_unconstructed(jstring string) {
   return heap::load_reference(handle_of(string).peek(), kStringValueOffset).is_null();
 }
@@ -73,7 +73,7 @@ const char* copy_utf(JNIEnv* env, jstring string, jboolean* is_copy) {
   });
 }
 
-// Terminated, which the specification does not promise but C code has come to expect.
+// The copy ends in a zero, which the specification does not promise but C code has come to expect.
 const jchar* copy_utf16(JNIEnv* env, jstring string, jboolean* is_copy) {
   report_copy(is_copy, true);
   return enter(env, [&](Thread& thread) -> jchar* {
@@ -105,7 +105,7 @@ void get_utf_region(JNIEnv* env, jstring string, jsize start, jsize count, char*
 
 Ref array_of(const void* elements) { return Ref::at(address_of(elements) - kArrayElementsOffset); }
 
-// A UTF-16 string lends its own array. A Latin-1 one has to be copied.
+// A UTF-16 string lends its own array. A Latin-1 string has to be copied.
 const jchar* get_critical(JNIEnv* env, jstring string, jboolean* is_copy) {
   const char16_t* pinned = enter(env, [&](Thread&) -> const char16_t* {
     const std::u16string_view units = chars_of(string).utf16;

@@ -42,7 +42,7 @@ jint attach_current_thread(JavaVM* /*vm*/, void** env, void* raw_arguments) {
   return thread == nullptr ? JNI_ERR : JNI_OK;
 }
 
-// Java frames would be waiting for the call to return.
+// A thread with Java frames may not leave: the frames would be waiting for the call to return.
 bool may_leave() {
   const Thread* thread = Thread::current();
   return !lifecycle.is_gone() && (thread == nullptr || thread->anchor == 0);

@@ -10,7 +10,7 @@ namespace bromo::jni {
 // What the invocation interface asks of the layer that starts and stops the VM.
 struct Lifecycle {
   // Makes the calling OS thread, which is not attached, a Java thread and leaves it in the native
-  // state. The name (modified UTF-8) and the group may be null. Returns null if it fails.
+  // state. The name (modified UTF-8) and the group may be null. Returns null on failure.
   Thread* (*attach)(const char* name, Handle group, bool is_daemon);
   // Ends the calling thread, which is in the native state and has no Java frames.
   void (*detach)(Thread& thread);

@@ -21,7 +21,7 @@ using EntryPoint = jint(JavaVM* vm, char* arguments, void* reserved);
 // Libraries stay loaded, and the list only grows.
 struct Library {
   void* handle;
-  std::string suffix;  // Of the entry points of an agent that is linked into the program.
+  std::string suffix;  // The entry points' suffix, for an agent that is linked into the program.
   Library* next = nullptr;
 };
 
@@ -38,7 +38,7 @@ Address find_in_agents(const char* symbol) {
   return 0;
 }
 
-// False if it was there already.
+// Returns false if the library was listed already.
 bool enlist(void* handle, const std::string& suffix) {
   const MutexLock lock{libraries_mutex};
   Library** link = &first_library;

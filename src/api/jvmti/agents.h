@@ -15,7 +15,7 @@ jint create_environment(void** env, jint version);
 
 // Calls Agent_OnLoad of each of `options().agents`, before anything else of the VM exists.
 Status load_agents();
-// Whether one of those may count on hearing of the library's classes as they load.
+// Whether one of the loaded agents may count on hearing of the library's classes as they load.
 bool may_watch_class_loading();
 
 struct LoadedAgent {
@@ -44,7 +44,7 @@ AttachOutcome attach_agent(Thread& thread, const AgentOption& agent);
 
 void request_data_dump(Thread& thread);
 
-// The last events, and then Agent_OnUnload. Only the first caller does anything.
+// Posts the last events, and then calls Agent_OnUnload. Only the first caller does anything.
 void announce_death(Thread& thread);
 
 // Whether the program has to be warned of agents that are loaded into the running VM.

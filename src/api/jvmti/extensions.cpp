@@ -22,7 +22,8 @@ jvmtiError get_unloads_classes(Environment& /*env*/, jboolean& result) {
   return JVMTI_ERROR_NONE;
 }
 
-// Null if there is none, or if it is only being mounted or unmounted.
+// Returns the virtual thread that is mounted on `carrier`, or null if there is none, or if it is
+// still being mounted or unmounted.
 Ref mounted_on(Thread& self, Handle carrier) {
   const ThreadListScope list{self};
   Thread* thread = carrier.is_null() ? nullptr : runtime::thread_behind(carrier.peek());
@@ -129,7 +130,7 @@ jvmtiError get_events(Environment& /*env*/, jint& count, jvmtiExtensionEventInfo
   return JVMTI_ERROR_NONE;
 }
 
-// The specification has this enable the event too. HotSpot leaves that to
+// The specification has this function enable the event too. HotSpot leaves that to
 // SetEventNotificationMode, and agents rely on it to enable an event for one thread.
 jvmtiError set_callback(Call& call, jint event, jvmtiExtensionEvent callback) {
   if (event < kFirstEvent || event >= JVMTI_MIN_EVENT_TYPE_VAL) return JVMTI_ERROR_ILLEGAL_ARGUMENT;

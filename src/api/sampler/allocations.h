@@ -14,7 +14,7 @@ namespace bromo::sampler {
 inline uint32_t vary_buffer_end(Thread& thread, size_t most_bytes) {
   std::minstd_rand random{static_cast<uint32_t>(
       (heap::allocated_bytes(thread) + thread.os_id) * 0x9E3779B97F4A7C15 >> 32)};
-  heap::shorten_buffer(thread, random() % (most_bytes + 1));
+  heap::shorten_tlab(thread, random() % (most_bytes + 1));
   return random();
 }
 

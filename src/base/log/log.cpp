@@ -96,7 +96,7 @@ constexpr uint64_t kMostFiles = 1000;
 
 struct Output {
   std::string name;
-  std::FILE* stream = nullptr;  // One of these two is null.
+  std::FILE* stream = nullptr;  // Either `stream` or `file` is null.
   LogFile* file = nullptr;
   Selection tags;
   Decorators decorators = kDefaultDecorators;
@@ -107,7 +107,7 @@ constinit Mutex
 [[clang::no_destroy]] constinit std::vector<Output> outputs;
 constinit Selection enabled_tags = kStandardSelection;
 
-// A separator between double quotes is text.
+// Splits like `split`, but a separator between double quotes is ordinary text.
 std::vector<std::string_view> split_unquoted(std::string_view text, char separator) {
   std::vector<std::string_view> parts;
   bool quoted = false;
@@ -152,7 +152,8 @@ TagSet tags_selected_by(std::string_view selection) {
   return selected;
 }
 
-// As -verbose:class means "class+load*", but -verbose:gc only "gc".
+// Returns the tags of a -verbose option: -verbose:class means "class+load*", but -verbose:gc only
+// "gc".
 TagSet verbose_tags(LogTag tag) {
   return bit_of(tag) | (tag == LogTag::kClassLoad ? bit_of(LogTag::kClassLoadCause) : 0);
 }
@@ -227,7 +228,7 @@ Output& standard_output() {
   return outputs.front();
 }
 
-// Null if there is none yet.
+// Returns null if there is no such output yet.
 Output* find_output(std::string_view name) {
   if (name.empty()) return &standard_output();
   add_streams();

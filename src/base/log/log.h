@@ -59,15 +59,15 @@ enum class LogTag : uint8_t {
 enum class LogLevel : uint8_t { kTrace, kDebug, kInfo, kWarning, kError, kOff };
 
 bool log_enabled(LogTag tag, LogLevel level = LogLevel::kInfo);
-// These three concern standard output, as the -verbose options do.
+// These three functions concern only logging to standard output, as the -verbose options do.
 void enable_log(LogTag tag);
 void disable_log(LogTag tag);
 bool log_is_verbose(LogTag tag);
 
-// Applies what follows `-Xlog:`.
+// Applies the text that follows `-Xlog:`.
 Status configure_log(std::string_view specification);
 
-// The same, part by part. Any thread may call these four at any time.
+// An `-Xlog` specification, part by part. Any thread may call the next four functions at any time.
 struct LogSettings {
   std::string_view selections;
   std::string_view output;

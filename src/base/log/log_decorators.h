@@ -8,21 +8,21 @@
 
 namespace bromo {
 
-using Decorators = uint32_t;  // A set.
+using Decorators = uint32_t;  // A bit set.
 
 // Uptime, level and tags.
 extern const Decorators kDefaultDecorators;
 
-// By its long or its short name. "none" is the empty set.
+// Looks a decorator up by its long or short name. "none" is the empty set.
 std::optional<Decorators> decorator_named(std::string_view name);
-// Separated by commas.
+// Returns the decorators' names, separated by commas.
 std::string names_of(Decorators decorators);
 
 std::string decorations(Decorators decorators, std::string_view level, std::string_view tags);
 
-// What "%t" stands for.
+// Returns the text that replaces "%t" in a log file's name.
 std::string time_for_file_name();
-// Such as "2030-01-31 23:59:59".
+// Returns the local time, such as "2030-01-31 23:59:59".
 std::string local_time();
 
 }  // namespace bromo

@@ -14,7 +14,7 @@ std::string older_path(const std::string& path, uint64_t number, uint64_t count)
   return format("{}.{:0{}}", path, number, format("{}", count - 1).size());
 }
 
-// The number of the first older file that does not exist, or else of the oldest.
+// Returns the number of the first archived file that does not exist, or else of the oldest.
 uint64_t first_number_to_use(const std::string& path, uint64_t count) {
   uint64_t oldest = 0;
   std::pair<int64_t, int64_t> oldest_time{INT64_MAX, 0};

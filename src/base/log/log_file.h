@@ -1,4 +1,4 @@
-// A file of the log, which moves aside when it is full or left over from an earlier run.
+// A log file, which is rotated when it is full or left over from an earlier run.
 #pragma once
 
 #include <cstdio>
@@ -11,14 +11,14 @@ namespace bromo {
 class LogFile : Immovable {
  public:
   struct Rotation {
-    uint64_t count = 5;  // Of older files, named PATH.0 and so on. With 0 there is only PATH.
+    uint64_t count = 5;  // Archived files, named PATH.0 and so on. With 0 there is only PATH.
     uint64_t bytes = 20 * kMiB;  // 0 is no limit.
   };
 
-  // Null, with errno set, if it cannot be opened.
+  // Returns null, with errno set, if the file cannot be opened.
   static LogFile* open(const std::string& path, Rotation rotation);
 
-  // One thread at a time.
+  // Only one thread at a time may write.
   void write(std::string_view text);
   void rotate();
   Rotation rotation() const { return rotation_; }

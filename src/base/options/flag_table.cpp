@@ -43,7 +43,7 @@ constexpr Flag writable(Flag flag) {
   return flag;
 }
 
-// A switch that chooses between two values of a field.
+// A boolean flag that chooses between two values of a field.
 template <auto kField, auto kOn, auto kOff>
 constexpr Flag choice(std::string_view name) {
   return {name, [](const Options& options) { return FlagValue{options.*kField != kOff}; },
@@ -64,7 +64,7 @@ constexpr Flag up_to(std::string_view name) {
   return flag;
 }
 
-// Each use adds a line.
+// A string flag to which each use adds a line.
 template <auto kField>
 constexpr Flag lines(std::string_view name) {
   Flag flag = field<kField>(name);
@@ -76,7 +76,7 @@ constexpr Flag lines(std::string_view name) {
   return flag;
 }
 
-// Libraries size their objects and buffers by these names of HotSpot's. Each says what is true of
+// A flag of HotSpot's by which libraries size their objects and buffers. It reports what is true of
 // Bromo, whatever the command line asks for.
 template <auto kValue>
 constexpr Flag fact(std::string_view name) {

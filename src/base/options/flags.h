@@ -29,22 +29,22 @@ struct Flag {
   bool is_inert() const { return set == nullptr; }
 
   std::string_view name;
-  // Of an inert flag: null, or what it reads as until it is set.
+  // For an inert flag: null, or what it reads as until it is set.
   FlagValue (*get)(const Options& options) = nullptr;
-  // Takes the alternative that `get` gives. False if the value is out of range.
+  // `value` has the type that `get` returns. Returns false if the value is out of range.
   bool (*set)(Options& options, const FlagValue& value) = nullptr;
-  bool is_writable = false;  // While the VM runs.
-  // These two come from hotspot_flags.inc.
+  bool is_writable = false;  // May be set while the VM runs.
+  // `type` and `default_text` come from hotspot_flags.inc.
   std::string_view type;
   std::string_view default_text;
 };
 
-// By name.
+// Returns the flags, sorted by name.
 std::vector<Flag> all_flags();
-// Null if there is none.
+// Returns null if no flag has the name.
 const Flag* find_flag(std::string_view name);
 
-// Any thread may call these at any time.
+// Any thread may read or set a flag at any time.
 FlagValue flag_value(const Flag& flag);
 FlagOrigin flag_origin(const Flag& flag);
 bool set_flag(const Flag& flag, const FlagValue& value, FlagOrigin origin,
@@ -54,16 +54,17 @@ std::optional<FlagValue> given_value(std::string_view name);
 inline bool was_switched_on(std::string_view name) { return given_value(name) == FlagValue{true}; }
 
 bool is_switch(const Flag& flag);
-// A switch is "true" or "1", "false" or "0". Gives nullopt if the text is not of the flag's type.
+// A boolean is "true" or "1", "false" or "0". Returns nullopt if the text is not of the flag's
+// type.
 std::optional<FlagValue> parse_flag_value(const Flag& flag, std::string_view text);
 
-// "-XX:+Name" or "-XX:Name=value".
+// Returns "-XX:+Name" or "-XX:Name=value".
 std::string describe_flag(const Flag& flag);
-// The same of each flag that is not at its default, on one line.
+// Returns `describe_flag` of each flag that is not at its default, on one line.
 std::string describe_chosen_flags();
-// The table of -XX:+PrintFlagsFinal, in the columns that launch scripts parse.
+// Returns the table of -XX:+PrintFlagsFinal, in the columns that launch scripts parse.
 std::string describe_flags();
-// The same with the defaults.
+// Returns the table of `describe_flags`, with the default values.
 std::string describe_initial_flags();
 
 }  // namespace bromo

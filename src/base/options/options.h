@@ -15,7 +15,7 @@ namespace bromo {
 enum class ExecutionMode : uint8_t { kTiered, kInterpretOnly, kCompileFirst };
 enum class Verification : uint8_t { kNone, kRemote, kAll };
 
-// One `-ea` or `-da`. `name` is dotted; a package's has lost its "...".
+// One `-ea` or `-da`. `name` is dotted; a package's name has lost its trailing "...".
 struct AssertionDirective {
   std::string name;
   bool is_package;
@@ -31,14 +31,14 @@ struct AgentOption {
 
 struct Options {
   std::string java_home;
-  std::vector<std::pair<std::string, std::string>> properties;  // A later one overrides.
+  std::vector<std::pair<std::string, std::string>> properties;  // A later entry overrides.
   std::vector<std::string> vm_arguments;  // What RuntimeMXBean.getInputArguments reports.
   std::vector<std::string> boot_append_path;
   std::vector<std::pair<std::string, std::string>> module_patches;  // Module and search path.
 
   // What the command line says about the machine and the heap; vm/options/ergonomics.h fills in the
   // rest.
-  size_t memory_bytes = 0;  // Of the machine or the container.
+  size_t memory_bytes = 0;  // Memory of the machine or the container.
   int32_t requested_processors = -1;
   double max_heap_percent = 0;
   double small_machine_heap_percent = 0;
@@ -47,18 +47,18 @@ struct Options {
   size_t max_heap_bytes = 0;
   size_t object_alignment = 8;
   size_t lowest_heap_address = 2 * kGiB;
-  // Above this the system ends the process. It follows the control group's limit while the VM runs,
-  // and is 0 until there is one.
+  // The memory use above which the system kills the process. It follows the control group's limit
+  // while the VM runs, and is 0 until there is one.
   size_t memory_limit_bytes = 0;
   size_t initial_heap_bytes = 0;  // 0 leaves it to the collector.
   size_t thread_stack_bytes = kMiB;
   size_t max_direct_memory_bytes = 0;  // 0 is the size of the heap.
   size_t max_metadata_bytes = SIZE_MAX;
   size_t max_code_bytes = 240 * kMiB;
-  size_t app_cache_bytes = 512 * kMiB;  // Of the whole folder.
+  size_t app_cache_bytes = 512 * kMiB;  // Limit for the whole cache folder.
   uint32_t soft_reference_millis_per_mib = 1000;
   uint32_t largest_cached_integer = 0;  // 0 leaves it to the library.
-  uint32_t processor_count = 1;         // At the start.
+  uint32_t processor_count = 1;         // As of start-up.
   bool pre_touch_heap = false;
   bool use_container_support = true;
   bool is_containerized = false;  // A control group limits the memory or the processors.
@@ -67,8 +67,8 @@ struct Options {
   bool enable_preview = false;
   bool finalization = true;
   std::vector<AgentOption> agents;
-  bool keep_named_locals = false;  // An agent has asked, as it was loaded, to read local variables.
-  bool redefinition_adds_methods = false;  // Or deletes them.
+  bool keep_named_locals = false;          // An agent asked at load time to read local variables.
+  bool redefinition_adds_methods = false;  // Also allows deleting methods.
   bool explicit_gc = true;
   bool explicit_gc_is_concurrent = false;
   bool concurrent_collection = true;
@@ -97,12 +97,12 @@ struct Options {
   ExecutionMode mode = ExecutionMode::kTiered;
   bool use_optimizer = true;
   bool inlining = true;
-  double threshold_scaling = 1;  // Of how long code profiles before it is optimized.
-  uint32_t avx_level = 3;        // The most that generated code may use.
+  double threshold_scaling = 1;  // Scales the profiling time before optimization.
+  uint32_t avx_level = 3;        // The highest that generated code may use.
   bool background_compilation = true;
   bool perf_map = false;
   std::string log_class_loading_cause_for;  // Part of a class's name, or "*".
-  std::string compile_commands;             // One a line.
+  std::string compile_commands;             // One command a line.
   // Patterns for `Method::matches`; empty matches nothing.
   std::string print_ir;
   std::string print_assembly;
@@ -114,7 +114,7 @@ struct Options {
   bool stress_deoptimize = false;
   bool verify_heap = false;
   uint64_t stress_seed = 1;
-  uint32_t stress_interval = 0;  // Mean chances between events; 0 is each one's default.
+  uint32_t stress_interval = 0;  // Mean chances between events; 0 is each trigger's default.
 
   std::string profile_path;  // Empty unless the whole run is to be profiled.
   std::string profile_event = "cpu";
@@ -143,15 +143,15 @@ struct Options {
   bool start_attach_listener = false;
   bool use_perf_data = true;
   bool dynamic_agent_loading = true;
-  // In the thread dump of SIGQUIT.
+  // Extra sections of the thread dump that SIGQUIT prints.
   bool print_class_histogram = false;
   bool print_concurrent_locks = false;
 
   bool use_snapshot = true;
   bool check_class_library = false;
-  std::string write_snapshot;  // The file that the run's end leaves.
+  std::string write_snapshot;  // The snapshot file to write at exit.
   bool use_app_cache = true;
-  std::string app_cache_folder;  // Empty for the user's.
+  std::string app_cache_folder;  // Empty for the user's default folder.
 
   bool ignore_unrecognized = false;
   bool print_all_flags = false;
@@ -159,7 +159,7 @@ struct Options {
   bool print_initial_flags = false;
   bool print_vm_options = false;
   bool print_version_and_exit = false;
-  bool only_write_archive = false;  // Which is HotSpot's, so there is nothing to do but exit.
+  bool only_write_archive = false;  // The archive is HotSpot's, so Bromo just exits.
 };
 
 const Options& options();

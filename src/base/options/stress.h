@@ -13,7 +13,7 @@ class StressTrigger {
   constexpr explicit StressTrigger(uint32_t default_interval)
       : default_interval_{default_interval} {}
 
-  // Counts one chance. Any thread may call it.
+  // Counts one chance, and returns whether the event fires. Thread-safe.
   bool fires() {
     const uint32_t chosen = options().stress_interval;
     return next_random() % (chosen != 0 ? chosen : default_interval_) == 0;

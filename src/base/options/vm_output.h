@@ -10,7 +10,7 @@ std::FILE* vm_output();
 // Standard error, unless -XX:+DisplayVMOutputToStdout is given.
 std::FILE* vm_errors();
 
-// One line, in the form that tools know to skip: "... VM warning: TEXT".
+// Writes one line, in the form that tools know to skip: "... VM warning: TEXT".
 void write_warning(std::string_view text);
 
 template <typename... Args>

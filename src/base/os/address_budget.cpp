@@ -17,7 +17,8 @@ size_t soft_limit(int resource) {
   return getrlimit(resource, &found) == 0 ? found.rlim_cur : SIZE_MAX;
 }
 
-// A system that never overcommits charges for all that is mapped, touched or not.
+// Returns the room left under the commit limit of a system that never overcommits, which charges
+// for all that is mapped, touched or not.
 size_t uncharged_bytes() {
   if (!read_file("/proc/sys/vm/overcommit_memory").value_or("").starts_with('2')) return SIZE_MAX;
   const std::string table = read_file("/proc/meminfo").value_or("");

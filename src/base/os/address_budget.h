@@ -1,4 +1,5 @@
-// Addresses cost nothing, so the VM reserves generously, unless the system limits them.
+// Whether the system limits the address space. If not, addresses cost nothing, and the VM reserves
+// generously.
 #pragma once
 
 #include "base/units.h"
@@ -7,7 +8,8 @@ namespace bromo {
 
 bool addresses_are_limited();
 
-// `bytes`, or if that is less, the largest power of two within a `divisor`th of the limit.
+// Returns the smaller of `bytes` and the largest power of two within a `divisor`th of the address
+// space limit.
 size_t within_address_budget(size_t bytes, size_t divisor);
 
 }  // namespace bromo

@@ -4,7 +4,7 @@
 
 namespace bromo {
 
-// Differs between any two builds of this library: the start of the linker's digest of it.
+// Returns the first bytes of this library's ELF build id, which differs between any two builds.
 uint64_t build_id();
 
 }  // namespace bromo

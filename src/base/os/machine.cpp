@@ -16,7 +16,8 @@
 namespace bromo {
 namespace {
 
-// The positive number that is the `index`th word of a file, or 0. "max" and -1 mean no limit.
+// Returns the positive number that is the `index`th word of a file, or 0. "max" and -1 mean no
+// limit.
 uint64_t read_limit(const std::string& path, size_t index = 0) {
   const auto words = split_words(read_file(path).value_or(""));
   if (!words || index >= words->size()) return 0;
@@ -59,7 +60,7 @@ void apply_cpu_controller(Resources& limits, const std::string& folder) {
 
 struct Hierarchy {
   std::string_view file_system;
-  std::string_view controller;  // Version 2 names none.
+  std::string_view controller;  // Empty in cgroup version 2.
   void (*apply)(Resources& limits, const std::string& folder);
 
   bool is_among(std::string_view controllers) const {
@@ -72,7 +73,8 @@ constexpr Hierarchy kHierarchies[] = {{"cgroup2", "", apply_version_2},
                                       {"cgroup", "memory", apply_memory_controller},
                                       {"cgroup", "cpu", apply_cpu_controller}};
 
-// Each line is "id:controllers:/group".
+// Returns the process's group in the hierarchy. Each line of `membership` is
+// "id:controllers:/group".
 std::string_view group_in(const Hierarchy& hierarchy, std::string_view membership) {
   for (const std::string_view line : split(membership, '\n')) {
     const size_t controllers = line.find(':') + 1;
@@ -110,7 +112,7 @@ void apply_mount(Resources& limits, std::string_view line, std::string_view memb
     if (dash[1] != hierarchy.file_system) continue;
     if (!hierarchy.controller.empty() && !hierarchy.is_among(words.back())) continue;
     std::string_view group = group_in(hierarchy, membership);
-    // Only the mounted group can be seen of one that lies outside it.
+    // If the process's group lies outside the mounted group, only the mounted group is visible.
     const bool is_inside =
         words[3] == "/" || (consume(group, unescaped(words[3])) && group.starts_with('/'));
     for_each_ancestor(unescaped(words[4]), is_inside ? group : "",
@@ -118,7 +120,7 @@ void apply_mount(Resources& limits, std::string_view line, std::string_view memb
   }
 }
 
-// Some programs ask for the processor count in a loop.
+// Caches the limits briefly, since some programs ask for the processor count in a loop.
 Resources recent_control_group() {
   constexpr int64_t kFreshNanos = 20 * os::kNanosPerMilli;
   static constinit Mutex mutex;

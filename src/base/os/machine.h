@@ -22,8 +22,8 @@ struct Options;
 // What `Runtime.availableProcessors` reports.
 uint32_t available_processors(const Options& options, const Machine& machine = inspect_machine());
 
-// The tightest limits of a control group and its ancestors, in version 1 or 2. The arguments are
-// the texts of /proc/self/cgroup and /proc/self/mountinfo.
+// Returns the tightest limits of a control group and its ancestors, in version 1 or 2. The
+// arguments are the texts of /proc/self/cgroup and /proc/self/mountinfo.
 Resources read_control_group(std::string_view membership, std::string_view mounts);
 
 }  // namespace bromo

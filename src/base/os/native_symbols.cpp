@@ -1,4 +1,4 @@
-// dladdr knows only exported names, so this also reads the library's own symbol table.
+// dladdr knows only exported names, so this file also reads the library's own symbol table.
 #include "base/os/native_symbols.h"
 
 #include <cxxabi.h>

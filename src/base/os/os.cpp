@@ -54,7 +54,8 @@ int64_t start_nanos() { return load_time; }
 
 int64_t deadline_after(int64_t nanos) {
   int64_t deadline = 0;
-  // However long a timed wait is, it has a deadline: the thread's state tells the two apart.
+  // However long a timed wait is, it has a deadline: the thread's state tells timed waits from
+  // untimed ones.
   constexpr int64_t kLatest = kNoDeadline - 1;
   if (__builtin_add_overflow(monotonic_nanos(), nanos, &deadline)) return kLatest;
   return std::min(deadline, kLatest);
@@ -72,7 +73,7 @@ int thread_cpu_clock(int thread_id, CpuTime kind) {
                           counted);
 }
 
-// The C library tells another thread's id only inside that of its clock.
+// The C library tells another thread's id only as part of its CPU clock's id.
 int thread_id_of(pthread_t thread) {
   clockid_t clock = 0;
   BROMO_CHECK(pthread_getcpuclockid(thread, &clock) == 0);
@@ -125,7 +126,7 @@ bool set_access(Address address, size_t bytes, Access access) {
   return mprotect(at_address<void>(address), bytes, protection_of(access)) == 0;
 }
 
-// The first is refused for locked memory, and the second before Linux 5.18.
+// MADV_DONTNEED is refused for locked memory, and MADV_DONTNEED_LOCKED before Linux 5.18.
 void discard_memory(Address address, size_t bytes) {
   if (advise(address, bytes, MADV_DONTNEED) || advise(address, bytes, kDontNeedLocked)) return;
   std::memset(at_address<void>(address), 0, bytes);

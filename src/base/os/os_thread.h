@@ -1,4 +1,4 @@
-// Starting threads of the system.
+// Starting operating-system threads.
 #pragma once
 
 #include <pthread.h>
@@ -9,7 +9,8 @@
 
 namespace bromo::os {
 
-// Nobody joins it. Nothing if the system has no more threads, or no room for the stack.
+// Starts a thread that nobody joins. Returns nullopt if the system has no more threads, or no room
+// for the stack.
 [[nodiscard]] std::optional<pthread_t> start_thread(size_t stack_bytes, void* (*body)(void*),
                                                     void* argument = nullptr);
 

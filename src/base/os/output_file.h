@@ -23,7 +23,7 @@ class OutputFile : Immovable {
 
   const Status& status() const { return status_; }
   const std::string& path() const { return path_; }
-  // Empty unless there is a partial file.
+  // Empty unless a partly written file exists.
   const std::string& partial_path() const { return partial_path_; }
   size_t size() const { return size_; }
 

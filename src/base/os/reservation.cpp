@@ -16,7 +16,8 @@ namespace {
 constinit Mutex loose_mutex;
 [[clang::no_destroy]] constinit std::vector<std::pair<Address, size_t>> loose_ranges;
 
-// Just past what references can reach, where the system puts nothing unless it is asked to.
+// Finds free addresses just past what references can reach, where the system puts nothing unless it
+// is asked to.
 Address find_remote_addresses(size_t bytes) {
   static constinit size_t next_offset = 256 * kGiB;
   for (;;) {

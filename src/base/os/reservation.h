@@ -13,26 +13,29 @@ struct MemoryUse {
   size_t huge_from = SIZE_MAX;  // From this offset on, huge pages are worth their memory.
 };
 
-// A value that its owner releases. The owner also keeps two threads from growing it at once.
+// A reserved address range. Its owner must release it, and must keep two threads from growing it at
+// once.
 class Reservation {
  public:
   constexpr Reservation() = default;
 
-  // Wherever there is room. Without any, the VM ends.
+  // Reserves wherever there is room. The VM exits if there is none.
   static Reservation anywhere(size_t bytes, MemoryUse use = {});
-  // Empty if the addresses cannot be had.
+  // Returns an empty reservation if the addresses are not available.
   static Reservation at(Address start, size_t bytes, MemoryUse use);
-  // Takes the addresses only as it grows into them, which fails if something else has by then.
+  // Maps the addresses only as the reservation grows into them. Growing fails if something else has
+  // taken them by then.
   static Reservation unclaimed_at(Address start, size_t bytes, MemoryUse use) {
     return {start, bytes, use, false};
   }
   void release();
 
-  // Makes at least the first `bytes` usable; new memory is zero. False if the system refuses.
+  // Makes at least the first `bytes` usable; new memory is zero. Returns false if the system
+  // refuses.
   [[nodiscard]] bool commit(size_t bytes) { return bytes <= committed_ || grow(bytes); }
   // Zeroes whole pages, and returns their memory. The range may reach beyond what is committed.
   void discard(size_t offset, size_t bytes) const;
-  // Whether all of it is to have huge pages from now on, or none of it.
+  // Turns huge pages on or off for the whole reservation, from now on.
   void allow_huge_pages(bool are_allowed);
 
   bool empty() const { return bytes_ == 0; }
@@ -53,7 +56,8 @@ class Reservation {
   bool is_claimed_ = false;
 };
 
-// Elements that never move, in a reservation that lasts. Without the memory, the VM ends.
+// An array whose elements never move, in a reservation that is never released. The VM exits if the
+// memory is refused.
 template <typename T>
 class ReservedArray {
  public:

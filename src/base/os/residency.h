@@ -6,10 +6,11 @@
 
 namespace bromo {
 
-// Of whole pages. It stops at the first that is not mapped.
+// Counts whole pages, and stops at the first that is not mapped.
 size_t resident_bytes(Address start, size_t bytes);
 
-// Each that `Reservation::anywhere` has made and nobody has released. Defined with that class.
+// Visits each range that `Reservation::anywhere` has made and nobody has released. Defined with
+// that class.
 void for_each_loose_reservation(FunctionRef<void(Address start, size_t bytes)> visit);
 
 }  // namespace bromo

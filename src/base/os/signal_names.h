@@ -3,7 +3,7 @@
 
 namespace bromo {
 
-// Without "SIG". Empty for a number that has none.
+// Returns the name without "SIG", or "" for a number that has none.
 const char* signal_name(int signal);
 
 }  // namespace bromo

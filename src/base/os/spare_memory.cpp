@@ -12,7 +12,8 @@
 namespace bromo {
 namespace {
 
-// It is given up piece by piece, so that the program cannot take the rest before the VM does.
+// The spare memory is released piece by piece, so that the program cannot take the rest before the
+// VM does.
 constexpr size_t kPieceBytes = kMiB;
 constexpr size_t kPieceCount = 16;
 
@@ -20,8 +21,8 @@ constinit Mutex mutex;
 constinit Address pieces[kPieceCount] = {};
 constinit size_t held_count = 0;
 
-// 0 if the system refuses. It is writable, since `ulimit -d` counts only that, and is never
-// touched.
+// Returns 0 if the system refuses. The memory is never touched, but is writable, since `ulimit -d`
+// counts only writable memory.
 Address hold_back(size_t bytes) {
   void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   return memory == MAP_FAILED ? 0 : address_of(memory);

@@ -6,15 +6,16 @@
 
 namespace bromo {
 
-// At the start, and before the program takes native memory: holds back what there is room for.
+// Holds back as much spare memory as there is room for. Called at start-up, and before the program
+// takes native memory.
 void keep_spare_memory();
 
-// The system has refused memory that the VM needs. Gives up the spare memory, so that the caller
-// can try again. If there is none, the VM ends.
+// Releases spare memory, so that the caller can retry an allocation that the system refused. The VM
+// exits if none is left.
 void use_spare_memory(const char* purpose);
 
-// Holds back a little more while it lasts, as far as there is room, so that what is allocated
-// meanwhile leaves that much free.
+// Holds back a little more memory while the scope lasts, as far as there is room, so that what is
+// allocated meanwhile leaves that much free.
 class SpareMemoryScope : Immovable {
  public:
   SpareMemoryScope();
@@ -25,7 +26,7 @@ class SpareMemoryScope : Immovable {
   size_t bytes_ = 4 * kMiB;
 };
 
-// As realloc, but for memory that the VM needs.
+// Like realloc, but falls back on the spare memory, and exits the VM rather than fail.
 void* reallocate_needed(void* block, size_t bytes, const char* purpose);
 
 }  // namespace bromo

@@ -17,11 +17,11 @@
 namespace bromo::cache {
 namespace {
 
-// One program may take this share of the folder.
+// One program may take at most one part in this many of the folder.
 constexpr size_t kShareOfFolder = 4;
 constexpr size_t kMaxFileBytes = kGiB;
 
-// Writing copies the whole file, so all but a small one must also grow by a share of its size.
+// Writing copies the whole file, so any file but a small one must also grow by a share of its size.
 constexpr size_t kMinNewBytes = kKiB;
 constexpr size_t kSmallFileBytes = 256 * kKiB;
 constexpr size_t kMinGrowth = 16;
@@ -37,7 +37,7 @@ void read_old_records() {
                                        : store->old.read_index(store->run.key)) {
     return log(LogTag::kCache, "Starting cold: {} {}", store->path, problem);
   }
-  futimens(file.descriptor(), nullptr);  // For eviction.
+  futimens(file.descriptor(), nullptr);  // Records the use, for LRU eviction.
   log(LogTag::kCache, "Opened {}, with {} records", store->path, store->old.entries().size());
 }
 
@@ -57,7 +57,7 @@ void open_application_cache() {
   store = new Store{run, app_cache_path(cache_folder(), run.locator),
                     std::min(options().app_cache_bytes / kShareOfFolder, kMaxFileBytes)};
   read_old_records();
-  linker::verification_memory = {is_well_formed, verify_or_replay};
+  linker::verification_cache = {is_well_formed, verify_or_replay};
   optimizer::archive = {recall_profile, keep_code};
 }
 

@@ -6,15 +6,15 @@
 
 namespace bromo::cache {
 
-// Once the stubs exist, and before any other code does.
+// Call this once the stubs exist, and before any other code is generated.
 void open_application_cache();
 
-// Whether there is a cache that could take more.
+// Whether there is a cache that has room for more records.
 bool is_learning();
 // Writes the program's file, if enough has been learnt since it was last written.
 void save_application_cache(Thread& thread);
-// After a crash, which the cached code may have caused and would cause again. Safe in a signal
-// handler.
+// Discards the program's cache after a crash, which the cached code may have caused and would cause
+// again. Safe in a signal handler.
 void discard_application_cache();
 
 }  // namespace bromo::cache

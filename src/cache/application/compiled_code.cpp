@@ -38,12 +38,14 @@ std::string describe(const Method& method, int32_t osr_bci) {
   return osr_bci == kNotOsr ? method.full_name() : format("{}@{}", method.full_name(), osr_bci);
 }
 
-// The bindings name every member, so that a new one does not compile until it is dealt with.
+// The structured bindings name every member, so that a new member does not compile until it is
+// dealt with.
 RecordWriter write_code(const code::Blueprint& code, Transcript& transcript) {
   [[maybe_unused]] const auto& [kind, instructions, method, name, osr_bci, frame_bytes, constants,
                                 sites, scopes, origins, descriptions, jump_table, dependencies,
                                 classes] = code;
-  // These may add to the transcript. The dependencies come back by themselves when it is replayed.
+  // These conversions may add to the transcript. The dependencies come back by themselves when it
+  // is replayed.
   const auto class_numbers =
       converted(classes, [&](Class* type) { return transcript.number_of(*type); });
   const auto object_numbers =
@@ -142,14 +144,14 @@ class Installation : Immovable {
   optimizer::VmView view_;
 };
 
-// The newest first, until `visit` returns true.
+// Visits the cached versions that this run has not used, newest first, until `visit` returns true.
 bool find_unspent_version(const Method& method, int32_t osr_bci,
                           FunctionRef<bool(OldRecords&, const AppCacheEntry&)> visit) {
   if (store == nullptr || method.holder->is_redefined) return false;
   OldRecords& records = store->old;
   for (const AppCacheEntry& version : records.find(key_of(RecordKind::kCode, method, osr_bci))) {
     if (records.has_mark(version, OldRecords::kSpent)) continue;
-    // No earlier code knows of those calls, and sampling asks for new code only once.
+    // No earlier code knows of the method's hot calls, and sampling asks for new code only once.
     if (runtime::has_hot_calls(method)) return false;
     if (visit(records, version)) return true;
   }

@@ -7,13 +7,13 @@ namespace bromo::cache {
 
 enum class CachedCode : uint8_t {
   kNone,
-  kNotReady,  // This run has not, or not yet, given the answers that it was compiled from.
+  kNotReady,  // This run has not, or not yet, given the answers that the code was compiled from.
   kInstalled,
 };
 
 bool has_cached_code(const Method& method, int32_t osr_bci);
-// Installs the newest version that fits and that this run has not had yet. It has the demands and
-// the effects of optimizer::compile.
+// Installs the newest cached version that fits and that this run has not used yet. Has the same
+// preconditions and effects as optimizer::compile.
 CachedCode install_cached_code(Thread& thread, Method& method, int32_t osr_bci);
 
 // See optimizer::Archive::keep_code.

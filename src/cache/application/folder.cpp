@@ -41,7 +41,7 @@ std::string parent_of(const std::string& path) {
 // A folder that the options name may be filled by one user for another, as in a container image.
 bool is_private() { return options().app_cache_folder.empty(); }
 
-// It makes nothing inside a folder that it would not trust.
+// Makes nothing inside a folder that it would not trust.
 bool make_folder(const std::string& path, uint32_t missing_levels) {
   if (access(path.c_str(), F_OK) != 0) {
     if (missing_levels == 0 || !make_folder(parent_of(path), missing_levels - 1)) return false;

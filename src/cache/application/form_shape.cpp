@@ -78,7 +78,7 @@ FormShape::FormShape(Thread& thread, Handle generator) : thread_{thread}, genera
   is_known_ &= objects_.size() <= UINT16_MAX;
 }
 
-// False if there is no more to say: it is null, or has appeared before.
+// Returns false if there is no more to add: the object is null, or has appeared before.
 bool FormShape::add_identity(Ref object) {
   const size_t number = std::ranges::find(objects_, object, &Handle::peek) - objects_.begin();
   add(object.is_null(), number);
@@ -92,7 +92,7 @@ void FormShape::add_text(Ref string) {
   if (!string.is_null()) add(digest(linker::string_to_utf8(string)));
 }
 
-// A Class or a MethodType.
+// `type` is a Class or a MethodType.
 void FormShape::add_type(Ref type) {
   if (!add_identity(type)) return;
   if (library::method_type_class.is_instance(type)) {
@@ -155,7 +155,8 @@ void FormShape::add_name(Ref name) {
   if (!arguments.is_null()) for_each_element(arguments, [&](Ref each) { add_argument(each); });
 }
 
-// They decide which casts are left out. Digests do not tell them across loaders.
+// Subtype relations decide which casts are left out, and digests do not determine them across
+// loaders.
 void FormShape::add_subtypings() {
   for (const Class* type : classes_) {
     for (const Class* other : classes_) add(type->is_subtype_of(*other));

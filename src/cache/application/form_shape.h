@@ -1,5 +1,5 @@
 // All that the library's generator reads of a lambda form: two forms of one shape get the same
-// class file. Its class data differ, but lie at the same places in each form.
+// class file. The forms' class data differ, but lie at the same places in each form.
 #pragma once
 
 #include <optional>
@@ -14,18 +14,21 @@ class FormShape {
   // Where a piece of class data is in the form.
   struct Place {
     uint16_t object;     // Objects are numbered as they first appear.
-    uint16_t is_handle;  // It is the handle that this function resolves to.
+    uint16_t is_handle;  // The data is the handle that this function resolves to.
   };
 
-  // Of the form that an InvokerBytecodeGenerator is about to compile. It makes local handles.
+  // Reads the shape of the form that an InvokerBytecodeGenerator is about to compile. Makes local
+  // handles.
   FormShape(Thread& thread, Handle generator);
 
-  // Nothing if the class file could hold the program's data, or depend on more than the shape.
+  // Returns nullopt if the class file could hold the program's data, or depend on more than the
+  // shape.
   std::optional<uint64_t> key() const { return is_known_ ? std::optional{sum_} : std::nullopt; }
 
-  // Of the class data that the generator has noted. Nothing if some has no place.
+  // Returns the places of the class data that the generator has noted, or nullopt if some of it has
+  // no place.
   Throws<std::optional<std::vector<Place>>> find_class_data() const;
-  // Leaves in the generator what it would have noted.
+  // Leaves in the generator the class data that it would have noted.
   Throws<void> set_class_data(std::span<const Place> places) const;
 
  private:

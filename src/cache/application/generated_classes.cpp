@@ -23,7 +23,7 @@ struct Generator {
   linker::BootClass user;
   std::string_view caller;
   std::string_view name;
-  Method* method = nullptr;  // Once its call has been linked.
+  Method* method = nullptr;  // Set once the generator's call has been linked.
 };
 
 constinit Generator forms{"a lambda form",
@@ -111,7 +111,7 @@ class Generation {
 };
 
 // The recipe is an inner class's instance, which has captured the erased type of the arguments. The
-// fixed parts of the text reach the class file only if it is static.
+// fixed parts of the text reach the class file only if the concatenation is static.
 std::optional<uint64_t> digest_recipe(Ref recipe) {
   const Class& type = class_of(recipe);
   const Field* is_static = linker::find_declared_field(type, "val$staticConcat", "Z");

@@ -1,7 +1,8 @@
 // The class files that the library generates for method handles and string concatenation.
 //
 // The library has no hook for them. So one call of each generator is linked to a native stand-in,
-// which gives what the generator gave for the same input in an earlier run, or else calls it.
+// which returns what the generator returned for the same input in an earlier run, or else calls the
+// generator.
 #pragma once
 
 #include "threads/thread.h"
@@ -15,10 +16,11 @@ struct GeneratorStandIns {
   Address concatenation;
 };
 
-// Before any Java code runs. It does nothing without both the snapshot and the application cache.
+// Links the generators' calls to the stand-ins, before any Java code runs. Does nothing without
+// both the snapshot and the application cache.
 void link_generators(const GeneratorStandIns& stand_ins);
 
-// Each gives a byte[].
+// Each function returns the class file as a byte[].
 Throws<Handle> generate_form(Thread& thread, Handle generator);
 Throws<Handle> generate_species(Thread& thread, Handle factory, Handle class_name, Handle species);
 Throws<Handle> generate_concatenation(Thread& thread, Handle context, Handle name, Handle recipe);

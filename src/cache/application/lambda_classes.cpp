@@ -23,7 +23,7 @@ namespace {
 linker::BootMethod get_protection_domain{library::class_class, "getProtectionDomain",
                                          "()Ljava/security/ProtectionDomain;"};
 
-// Nothing if the class would mention a hidden one, whose name is different in each run.
+// Returns nullopt if the class would mention a hidden class, whose name is different in each run.
 std::optional<uint64_t> key_of_shape(const LambdaShape& shape) {
   const Method* target = linker::member_name_method(shape.implementation.peek());
   if (target == nullptr || target->is_lambda_form ||

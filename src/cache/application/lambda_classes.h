@@ -5,7 +5,7 @@
 
 namespace bromo::cache {
 
-// All that the library makes such a class from.
+// All that the library makes a lambda's class from.
 struct LambdaShape {
   Class* caller;
   Handle method_name;
@@ -15,7 +15,8 @@ struct LambdaShape {
 
 // Before the first lambda, and before any agent written in Java starts.
 Throws<void> link_lambda_archive(Thread& thread);
-// Defines and initialises it as the library would have. Null if there is no record.
+// Defines and initialises the lambda's class as the library would have. Returns null if there is no
+// record.
 Throws<Class*> define_cached_lambda_class(Thread& thread, const LambdaShape& shape);
 void keep_lambda_class(Thread& thread, const LambdaShape& shape, const Class& generated);
 

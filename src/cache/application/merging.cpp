@@ -17,10 +17,10 @@ constexpr uint32_t kMaxCodeVersions = 4;
 struct Source {
   AppCacheEntry entry;
   int descriptor;
-  uint32_t rank;  // The newest has the lowest.
+  uint32_t rank;  // The newest record has the lowest rank.
 };
 
-// The most valuable first.
+// Returns the candidates, the most valuable first.
 std::vector<Source> list_candidates(const OldRecords& old, const NewRecords::Contents& learnt) {
   std::vector<Source> all;
   const auto add = [&](const AppCacheEntry& entry, int descriptor) {
@@ -80,7 +80,7 @@ AppCacheHeader make_header(const RunIdentity& run, std::span<const AppCacheEntry
   return header;
 }
 
-// Neighbours go in one call.
+// Adjacent records are copied in one call.
 bool copy_records(std::span<const Source> sources, int descriptor) {
   for (auto next = sources.begin(); next != sources.end();) {
     const int from = next->descriptor;

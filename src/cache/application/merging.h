@@ -7,7 +7,8 @@
 
 namespace bromo::cache {
 
-// Of processes that do this at once, the last wins. Gives its size, or 0 if it stays as it was.
+// Of processes that do this at once, the last wins. Returns the file's size, or 0 if the file stays
+// as it was.
 size_t write_merged(const std::string& path, mode_t mode, const RunIdentity& run,
                     const OldRecords& old, const NewRecords::Contents& learnt, size_t max_bytes);
 

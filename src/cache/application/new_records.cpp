@@ -16,8 +16,9 @@ namespace {
 constexpr size_t kBufferBytes = 128 * kKiB;
 
 // A program may define any number of classes that no other run will see, and every run reads the
-// whole index. So a run records only so many, and all but the first go unless the next writer has
-// used them. Classes that do recur are not counted again, and are all recorded within a few runs.
+// whole index. So a run records only so many, and all but the first kClassesPresumedToRecur are
+// dropped unless the next writer has used them. Classes that do recur are not counted again, and
+// are all recorded within a few runs.
 constexpr uint32_t kMostClassesPerRun = 32'768;
 constexpr uint32_t kClassesPresumedToRecur = 4'096;
 
@@ -56,7 +57,7 @@ void NewRecords::flush() {
     log(LogTag::kCache, "Nothing can be written beside {}", path_);
     store_relaxed(has_failed_, true);
     entries_ = {};
-    // The space may be what the program needs.
+    // The program may need the disk space.
     if (descriptor_ >= 0) std::ignore = ftruncate(descriptor_, 0);
   }
   buffer_.clear();

@@ -1,4 +1,4 @@
-// What this run has learnt. It waits in a nameless file, so that it takes no memory.
+// What this run has learnt. The records wait in a nameless file, so that they take no memory.
 #pragma once
 
 #include <string>
@@ -10,19 +10,20 @@
 
 namespace bromo::cache {
 
-// A record of this age goes unless the next writer has used it. So goes what belongs to earlier
-// versions of the program.
+// A record of this age is dropped unless the next writer has used it. That is how the records of
+// earlier versions of the program go.
 inline constexpr uint32_t kMaxAge = 8;
 
-// A thread that the collector knows uses it only while it is blocked.
+// An attached thread uses this class only while it is blocked.
 class NewRecords : Immovable {
  public:
   struct Contents {
-    int descriptor;                      // Its bytes so far never change.
+    int descriptor;                      // The bytes written so far never change.
     std::vector<AppCacheEntry> entries;  // Oldest first.
   };
 
-  // They wait beside `path`, if `prepare_folder` agrees when the first have to.
+  // The records wait in a file beside `path`, provided that `prepare_folder` succeeds when the
+  // first are flushed.
   NewRecords(std::string path, size_t max_bytes, bool (*prepare_folder)())
       : path_{std::move(path)}, max_bytes_{max_bytes}, prepare_folder_{prepare_folder} {}
 
@@ -30,7 +31,7 @@ class NewRecords : Immovable {
   bool has_room() const;
   void add(RecordKind kind, uint64_t key, std::span<const std::byte> contents);
   size_t bytes() const;
-  // No entries if they could not be written.
+  // The result has no entries if the records could not be written.
   Contents contents();
 
  private:
@@ -44,7 +45,7 @@ class NewRecords : Immovable {
   bool has_failed_ = false;
   size_t bytes_ = 0;
   uint32_t class_count_ = 0;
-  std::vector<std::byte> buffer_;  // The last of those bytes.
+  std::vector<std::byte> buffer_;  // The last of `bytes_`, not yet written.
   std::vector<AppCacheEntry> entries_;
 };
 

@@ -1,5 +1,5 @@
-// The records that earlier runs have left. Each is read only when it is wanted, and not through a
-// mapping: that keeps them out of the resident set, and a file that shrinks is no fault.
+// The records that earlier runs have left. Each record is read only when it is wanted, and not
+// through a mapping: that keeps them out of the resident set, and a file that shrinks is no fault.
 #pragma once
 
 #include <optional>
@@ -10,29 +10,29 @@
 
 namespace bromo::cache {
 
-// Any thread may use it, without a lock.
+// Any thread may use this class, without a lock.
 class OldRecords : Immovable {
  public:
   enum Mark : uint8_t {
     kWanted = 1,  // Worth keeping.
-    kSpent = 2,   // This run will not use it again.
+    kSpent = 2,   // This run will not use the record again.
     kDamaged = 4,
   };
 
   explicit OldRecords(const std::string& path) : file_{path} {}
-  // It has no entries until this has succeeded. Returns what is wrong with the file, or null.
+  // There are no entries until this has succeeded. Returns what is wrong with the file, or null.
   const char* read_index(uint64_t run_key);
 
   std::span<const AppCacheEntry> entries() const { return index_; }
   const InputFile& file() const { return file_; }
 
-  // Newest first.
+  // Returns the entries with that key, newest first.
   std::span<const AppCacheEntry> find(uint64_t key) const;
-  // Nothing if it is damaged.
+  // Returns nullopt if the record is damaged.
   std::optional<RecordReader> read(const AppCacheEntry& entry);
 
   bool has_mark(const AppCacheEntry& entry, Mark mark) const;
-  // False if it had the mark already.
+  // Returns false if the entry had the mark already.
   bool add_mark(const AppCacheEntry& entry, Mark mark);
 
  private:

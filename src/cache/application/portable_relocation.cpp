@@ -18,12 +18,13 @@ bool is_inside(Address address, const void* start, size_t bytes) {
   return address - address_of(start) < bytes;
 }
 
-// One of those that every run generates first, at the places that its key vouches for.
+// Whether the address is in one of the stubs that every run generates first, at places that the
+// run's key vouches for.
 bool is_in_shared_stub(Address address) {
   return address - address_space.code_space < stub_layout().bytes;
 }
 
-// What the addend is added to.
+// Returns the address that the addend is added to.
 Address base_of(const PortableRelocation& relocation, const Transcript& transcript) {
   const auto type = [&]() -> Class& { return transcript.class_at(relocation.subject.holder); };
   switch (relocation.kind) {

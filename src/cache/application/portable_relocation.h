@@ -8,7 +8,7 @@
 namespace bromo::cache {
 
 struct PortableRelocation {
-  // The transcript gives up if there are no such terms.
+  // The transcript gives up if the relocation has no portable form.
   static PortableRelocation of(const Relocation& relocation, optimizer::Transcript& transcript);
   Relocation in_this_run(const optimizer::Transcript& transcript) const;
 

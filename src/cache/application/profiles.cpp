@@ -88,7 +88,7 @@ RecordWriter describe(const Method& method) {
 
 bool is_worth_keeping(const Method& method, uint64_t key) {
   for (const AppCacheEntry& entry : store->old.find(key)) {
-    // Unless it has been merged into this one, it has seen more.
+    // The old record has seen more, unless it has been merged into this profile.
     store->old.add_mark(entry, OldRecords::kWanted);
     return store->old.has_mark(entry, OldRecords::kSpent);
   }

@@ -1,4 +1,4 @@
-// What methods did in earlier runs. It only steers guesses, so a stale profile costs only speed.
+// The profiles of earlier runs. A profile only steers speculation, so a stale one costs only speed.
 #pragma once
 
 #include "threads/thread.h"

@@ -42,7 +42,7 @@ class RecordWriter {
   std::vector<std::byte> bytes_;
 };
 
-// Owns a record whose digest was right. What it gives out lies in that copy.
+// Owns a record whose digest was right. The spans that it returns point into that copy.
 class RecordReader {
  public:
   RecordReader(std::vector<std::byte> bytes, size_t start)

@@ -11,8 +11,8 @@
 namespace bromo::cache {
 namespace {
 
-// Every option matters, but for these. The first few reach code only through values that the
-// optimizer observes.
+// Every option matters to the cache, except these. The first few reach code only through values
+// that the optimizer observes.
 constexpr std::string_view kIrrelevantOptions[] = {"-D",
                                                    "-ea",
                                                    "-da",
@@ -35,7 +35,7 @@ bool is_among(std::span<const std::string_view> prefixes, std::string_view optio
 }
 
 uint64_t digest_options() {
-  // These may have come from a file or an agent.
+  // These settings may have come from a file or an agent.
   uint64_t sum = digest(options().compile_commands, options().keep_named_locals ? 1 : 0);
   sum = digest_numbers(sum, options().object_alignment, window_base);
   for (const std::string& option : options().vm_arguments) {
@@ -64,7 +64,8 @@ std::string_view property(std::string_view name) {
   return value;
 }
 
-// Without its arguments, which may be secret and mostly differ. A jar's path may have spaces.
+// Returns the program without its arguments, which may be secret and mostly differ. A jar's path
+// may have spaces.
 std::string_view main_program() {
   const std::string_view command = property("sun.java.command");
   const std::string_view class_path = property("java.class.path");

@@ -11,15 +11,17 @@ struct StubLayout {
   uint64_t digest;
 };
 
-// The first call, which those below make, comes when the stubs exist and no other code does.
+// The first call, which `RunIdentity::of_this_run` makes, must come when the stubs exist and no
+// other code does.
 const StubLayout& stub_layout();
 
 struct RunIdentity {
   static RunIdentity of_this_run();
 
-  // Of all that records take for granted. Runs that differ in it share nothing.
+  // A digest of all that records take for granted. Runs that differ in it share nothing.
   uint64_t key;
-  // Names the file. It only keeps programs apart for speed: records are validated by content.
+  // Names the file. The locator only keeps programs apart for speed: records are validated by
+  // content.
   uint64_t locator;
   std::string program;
 };

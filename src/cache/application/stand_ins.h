@@ -8,9 +8,9 @@
 
 namespace bromo::cache {
 
-// Of the call of `callee` in a method of `user` that is named `caller` and has not run yet. Gives
-// the method that it named; or null if an update of the library has changed the call, or memory is
-// short.
+// Redirects the call of `callee` in a method of `user` that is named `caller` and has not run yet.
+// Returns the method that the call named; or null if an update of the library has changed the call,
+// or memory is short.
 Method* link_stand_in(const Class& user, std::string_view caller, std::string_view callee,
                       Address function);
 

@@ -18,7 +18,7 @@ struct Store {
         old{file},
         learnt{file, limit, prepare_cache_folder} {}
 
-  // Reads the one record with that key, which will then be kept.
+  // Reads the one record with that key, and marks it to be kept.
   std::optional<RecordReader> use(Thread& thread, uint64_t key) {
     const std::span<const AppCacheEntry> found = old.find(key);
     if (found.empty()) return std::nullopt;
@@ -42,7 +42,7 @@ struct Store {
 // Set before any Java code runs; null if there is no cache.
 inline Store* store = nullptr;
 
-// The method's class has not been redefined.
+// The method's class must not have been redefined.
 inline uint64_t key_of(RecordKind kind, const Method& method, int32_t osr_bci = 0) {
   return digest_numbers(kind, method.holder->digest, &method - method.holder->methods.data(),
                         osr_bci);

@@ -1,6 +1,7 @@
 // The verifier's verdict follows from a class file's bytes and from the answers to its questions
-// about other classes. So a record lists those, and a run that gets the same answers has the same
-// verdict. Asking in the same order also loads the same classes, and fails in the same way.
+// about other classes. So a record lists the questions and answers, and a run that gets the same
+// answers has the same verdict. Asking in the same order also loads the same classes, and fails in
+// the same way.
 #include "cache/application/verified_classes.h"
 
 #include <tsl/robin_set.h>

@@ -1,7 +1,7 @@
-// Class files that have passed the format checks and the verifier: see linker::VerificationMemory.
+// Class files that have passed the format checks and the verifier: see linker::VerificationCache.
 #pragma once
 
-#include "linker/tables/verification_memory.h"
+#include "linker/tables/verification_cache.h"
 
 namespace bromo::cache {
 

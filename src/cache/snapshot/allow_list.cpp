@@ -1,4 +1,5 @@
-// A name that ends in '*' stands for all that start so. Nested classes go with their outer class.
+// A name that ends in '*' stands for all names with that prefix. Nested classes go with their outer
+// class.
 #include "cache/snapshot/allow_list.h"
 
 #include <algorithm>
@@ -23,7 +24,7 @@ constexpr std::string_view kListed[] = {
     "java/lang/reflect/ClassFileFormatVersion",
     "jdk/internal/util/ClassFileDumper",
     "jdk/internal/util/ReferencedKeyMap",
-    // What those and the module graph are made of.
+    // What method handles and the module graph are made of.
     "java/lang/Boolean",
     "java/lang/Byte",
     "java/lang/Character",
@@ -55,7 +56,8 @@ constexpr std::string_view kListed[] = {
 };
 
 constexpr std::string_view kNotListed[] = {
-    "java/lang/invoke/MethodHandleNatives",  // It tells the library that method handles work.
+    // Its initialiser tells the library that method handles work.
+    "java/lang/invoke/MethodHandleNatives",
     "java/lang/invoke/MethodHandleProxies",
 };
 

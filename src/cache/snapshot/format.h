@@ -11,8 +11,8 @@ namespace bromo::cache {
 // The largest page of any system, so that a section can be mapped whatever the size of a page is.
 inline constexpr size_t kSectionAlignment = 64 * kKiB;
 
-// They follow the header in this order. The gaps between them hold zeros, so a section may be
-// mapped up to the end of its last page.
+// The sections follow the header in this order. The gaps between them hold zeros, so a section may
+// be mapped up to the end of its last page.
 enum class Section : uint8_t {
   kGlobals,
   kClasses,
@@ -27,7 +27,7 @@ struct Extent {
   uint64_t bytes;
 };
 
-// The entries that methods without code of their own have.
+// The entry addresses of the methods that have no code of their own.
 struct SharedEntries {
   static SharedEntries of_this_process();
   bool operator==(const SharedEntries&) const = default;
@@ -35,7 +35,7 @@ struct SharedEntries {
   Address addresses[3 + raw(HandlePrimitive::kLinkToNative)];
 };
 
-// A class whose initialiser finds objects in its fields, and the classes of those.
+// A class whose initialiser finds objects in its fields, and the classes of those objects.
 struct ArchiveHook {
   Link<Class> holder;
   LinkSpan<Link<Class>> classes;
@@ -47,7 +47,7 @@ struct RootField {
   uint32_t index;
 };
 
-// In the metadata space.
+// The snapshot's table of contents, which lies in the metadata space.
 struct Contents {
   Ref roots;  // An Object[].
   LinkSpan<linker::InternedString> interned;
@@ -60,9 +60,10 @@ struct Contents {
 struct FileHeader {
   static constexpr size_t kMaxRegions = 16;
 
-  uint64_t digest;  // Of the rest of the header.
+  uint64_t digest;  // The digest of the rest of the header.
   uint64_t platform;
-  // A file that still has this time is as it was written. Any other is checked against the digest.
+  // A file that still has this time is as it was written. Any other file is checked against
+  // `sections_digest`.
   int64_t modified_at;
   uint64_t sections_digest;
 
@@ -70,7 +71,7 @@ struct FileHeader {
   uint32_t region_bytes[kMaxRegions];  // How full each region of the heap is.
   SharedEntries entries;
   Link<Contents> contents;
-  // Each between two spaces: the system properties that the initialised classes have read.
+  // The system properties that the initialised classes have read, each name between two spaces.
   char property_names[3 * kKiB];
 
   const Extent& operator[](Section section) const { return sections[raw(section)]; }
@@ -81,7 +82,7 @@ static_assert(sizeof(FileHeader) <= kSectionAlignment);
 
 bool sections_are_intact(const InputFile& file, const FileHeader& header);
 
-// All that BROMO_IN_SNAPSHOT marks.
+// Returns the globals that BROMO_IN_SNAPSHOT marks.
 std::span<std::byte> snapshot_globals();
 
 }  // namespace bromo::cache

@@ -47,7 +47,7 @@ void HeapImage::copy(Ref object) {
       Header{type.id()}.with(is_hashed ? HashState::kStored : HashState::kNone);
   if (is_hashed)
     *at_address<int32_t>(in_image(copy, hash_offset(end))) = heap::identity_hash(object);
-  // The next run has another clock. It counts as just used, until it is.
+  // The next run has another clock. The reference counts as just used, until it really is.
   if (type.reference_strength == ReferenceStrength::kSoft) {
     *at_address<int64_t>(in_image(copy, kSoftReferenceTimestampOffset)) = INT64_MAX / 2;
   }

@@ -12,14 +12,14 @@ namespace bromo::cache {
 
 class HeapImage {
  public:
-  // They refer only to each other. Each keeps its identity hash.
+  // The objects refer only to each other. Each keeps its identity hash.
   explicit HeapImage(std::span<const Ref> objects);
 
   Ref address_of_copy(Ref object) const { return copies_.at(object.bits()); }
-  // One more array, of copies of these.
+  // Adds an array that refers to the copies of `elements`.
   Ref add_array(const Class& type, std::span<const Ref> elements);
 
-  // Once it is complete. The links lie in `bytes`.
+  // Call this once the image is complete. The links lie in `bytes`.
   void list_links(linker::Inventory& inventory);
 
   std::span<const std::byte> bytes() const { return std::as_bytes(std::span{words_}); }
@@ -28,7 +28,7 @@ class HeapImage {
 
  private:
   Ref allocate(size_t bytes);
-  // Where a byte of the copy is for now.
+  // Returns where a byte of the copy lies in the image's buffer.
   Address in_image(Ref copy, size_t offset);
   void copy(Ref object);
 

@@ -23,7 +23,7 @@ linker::BootMethod get_property{system_class, "getProperty",
 
 struct Reads {
   std::set<const Field*> statics;
-  std::set<const Method*> calls;  // Of native methods, and lookups of properties.
+  std::set<const Method*> calls;  // Native method calls, and lookups of properties.
 };
 
 struct Audit {
@@ -53,8 +53,9 @@ std::optional<uint32_t> property_name_slot(const Method& method) {
   return std::nullopt;
 }
 
-// The record of the innermost initialiser. Null outside any, in a method that is run again at each
-// start, and below the lookup of a property, whose name stands for all that the lookup reads.
+// Returns the record of the innermost initialiser. Null outside any initialiser, in a method that
+// is run again at each start, and below the lookup of a property, whose name stands for all that
+// the lookup reads.
 Reads* current_reads(ActivationWalker frames) {
   for (; !frames.done(); frames.next()) {
     const Method& method = frames.method();
@@ -121,7 +122,7 @@ void on_method_entered(Thread& thread) {
   }
 }
 
-// `visited` ends the circles in which classes read each other's fields.
+// `visited` ends the cycles in which classes read each other's fields.
 std::string describe_varying_reads(const Class& type, std::set<const Class*>& visited) {
   if (!visited.insert(&type).second || type.linkage->initializer == nullptr) return "";
   const auto found = audit().by_initializer.find(&type);

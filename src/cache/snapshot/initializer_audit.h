@@ -2,8 +2,7 @@
 // anything which an option or the machine can change.
 //
 // Such things reach Java code only through native methods, and through the static fields of classes
-// that are initialised in each run. An initialiser that meets neither takes the same path each
-// time.
+// that are initialised in each run. An initialiser that uses neither takes the same path each time.
 #pragma once
 
 #include <set>
@@ -14,16 +13,18 @@
 
 namespace bromo::cache {
 
-// Before any Java code runs on the first thread, in a VM that only interprets.
+// Call this on the first thread before any Java code runs, in a VM that only interprets.
 void start_initializer_audit(Thread& thread);
 
-// A line for each read by the class's initialiser that could differ between runs.
+// Returns a line for each read by the class's initialiser that could differ between runs.
 std::string varying_reads_of(const Class& type);
 
-// A line for each property that a listed class has asked for, and that has a value in this run.
+// Returns a line for each property that a listed class has asked for, and that has a value in this
+// run.
 Throws<std::string> varying_properties(Thread& thread);
 
-// The system properties that listed classes have asked for. A run that sets one has no snapshot.
+// The system properties that listed classes have asked for. A run that sets one of them does not
+// use the snapshot.
 const std::set<std::string>& properties_read_by_listed_classes();
 
 }  // namespace bromo::cache

@@ -19,20 +19,21 @@
 #include "linker/loaders/loaders.h"
 #include "linker/loaders/modules.h"
 #include "linker/resolution/linking.h"
-#include "linker/snapshot/rewinding.h"
+#include "linker/snapshot/snapshot_preparation.h"
 #include "linker/tables/symbols.h"
 #include "threads/java_call.h"
 
 namespace bromo::cache {
 namespace {
 
-// Below this the snapshot's objects would be too much of the heap.
+// In a smaller heap the snapshot's objects would be too much of the heap.
 constexpr size_t kSmallestHeapBytes = 16 * kMiB;
 
 const Contents* contents = nullptr;
 SharedEntries written_entries;
 
-// Each changes how the library's classes are loaded or initialised. Null if none is given.
+// Returns a given option that changes how the library's classes are loaded or initialised, or null
+// if there is none.
 const char* conflicting_option() {
   const Options& given = options();
   if (!given.use_snapshot) return "-Xshare:off";
@@ -63,7 +64,7 @@ const char* conflicting_option() {
   return nullptr;
 }
 
-// Empty if there is none.
+// Returns why the snapshot cannot be used, or "" if it can.
 std::string objection_to(const InputFile& file, FileHeader& header) {
   if (!file.is_open()) return "it is missing";
   if (!file.read(0, std::as_writable_bytes(std::span{&header, 1})) ||
@@ -84,7 +85,7 @@ bool map_sections(const InputFile& file, const FileHeader& header) {
   const Extent& metadata = header[Section::kMetadata];
   adopt_blocks(Space::kClasses, classes.bytes);
   adopt_blocks(Space::kMetadata, metadata.bytes);
-  const VmDescriptor own = vm_descriptor();  // The file's metadata covers it.
+  const VmDescriptor own = vm_descriptor();  // The mapping will overwrite the descriptor.
   if (!file.map_at(address_space.class_space, classes.offset, classes.bytes) ||
       !file.map_at(address_space.metadata_space, metadata.offset, metadata.bytes)) {
     return false;
@@ -98,7 +99,8 @@ bool map_sections(const InputFile& file, const FileHeader& header) {
          file.read(header[Section::kObjectStarts].offset, memory.start_bits);
 }
 
-// With any of these the library has to resolve modules, and it would not if it found a boot layer.
+// With any module option the library has to resolve modules, and it would not if it found a boot
+// layer.
 bool has_module_options() {
   return std::ranges::any_of(options().properties, [](const auto& property) {
     return property.first.starts_with("jdk.module.");
@@ -146,7 +148,7 @@ bool has_snapshot() { return contents != nullptr; }
 Throws<void> start_snapshot_classes(Thread& thread) {
   if (!options().write_snapshot.empty()) start_initializer_audit(thread);
   if (contents == nullptr) return {};
-  // The stubs' sizes depend on the processor, and their place on the window's.
+  // The stubs' sizes depend on the processor, and their addresses on the window's base.
   if (written_entries != SharedEntries::of_this_process()) linker::reset_method_entries();
   linker::adopt_interned_strings(contents->interned.span(), contents->roots);
   if (has_module_options()) {

@@ -12,7 +12,7 @@ namespace bromo::cache {
 using linker::RecordGroup;
 using Piece = linker::Inventory::Piece;
 
-// On each group the oldest come first. They are what every program needs.
+// In each group the oldest pieces come first, as they are what every program needs.
 MetadataImage::MetadataImage(std::span<const Piece> pieces)
     : end_{address_space.metadata_space + sizeof(VmDescriptor)} {
   std::vector<Piece> sorted(pieces.begin(), pieces.end());

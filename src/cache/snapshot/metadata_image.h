@@ -12,11 +12,12 @@ class MetadataImage {
  public:
   explicit MetadataImage(std::span<const linker::Inventory::Piece> pieces);
 
-  // Where a byte of some piece will be; 0 for any other address.
+  // Returns where a byte of some piece will lie in the image; 0 for any other address.
   Address address_of_copy(Address address) const;
-  // Makes each of the links lead there, and so ruins the VM's metadata.
+  // Points each of the links at its target's place in the image, and so ruins the VM's own
+  // metadata.
   Status redirect(std::span<const Address> links) const;
-  // From the start of the space, in whole pages.
+  // Returns the image, from the start of the space, in whole pages.
   std::vector<std::byte> copy_pieces() const;
 
  private:
@@ -26,7 +27,7 @@ class MetadataImage {
     uint32_t bytes;
   };
 
-  std::vector<Move> moves_;  // By `from`.
+  std::vector<Move> moves_;  // Sorted by `from`.
   Address end_;
 };
 

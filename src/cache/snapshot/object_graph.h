@@ -9,7 +9,7 @@
 
 namespace bromo::cache {
 
-// The slots that are not null.
+// Visits the object's reference slots that are not null.
 inline void for_each_slot(Ref object, FunctionRef<void(Ref&)> visit) {
   for_each_run(object, class_of(object), [&](std::span<Ref> slots) {
     for (Ref& slot : slots) {
@@ -28,16 +28,17 @@ inline bool is_static_reference(const Field& field) {
   return field.is_static() && field.kind == ValueKind::kReference;
 }
 
-// What the class has resolved, by index.
+// Returns the objects that the class has resolved, by constant index.
 inline std::span<Ref> constants_of(const Class& type) {
   const Ref array = type.mirror.field<Ref>(kMirrorConstantsOffset);
   return array.is_null() ? std::span<Ref>{} : element_slots(array);
 }
 
-// Each object that the roots lead to, once. It looks inside those that `enters` accepts.
+// Returns each object that the roots lead to, once. Looks only inside the objects that `enters`
+// accepts.
 std::vector<Ref> reachable_from(std::span<const Ref> roots, FunctionRef<bool(Ref)> enters);
 
-// The class whose initialisation the object takes for granted, besides its own; or null.
+// Returns the class whose initialisation the object takes for granted, besides its own; or null.
 Class* class_assumed_by(Ref object);
 
 }  // namespace bromo::cache

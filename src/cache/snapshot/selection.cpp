@@ -10,7 +10,7 @@
 #include "linker/classes/members.h"
 #include "linker/loaders/loaders.h"
 #include "linker/loading/loading.h"
-#include "linker/snapshot/rewinding.h"
+#include "linker/snapshot/snapshot_preparation.h"
 #include "linker/tables/library_members.h"
 #include "linker/tables/linkage.h"
 #include "linker/tables/strings.h"
@@ -106,7 +106,7 @@ class Selector {
       if (!linker::element_class(*type).is_hidden) roots.push_back(type->mirror);
     }
     roots.insert(roots.end(), given_roots.begin(), given_roots.end());
-    // An instance of a hidden class holds it without a reference.
+    // An instance of a hidden class keeps its class alive without a reference.
     for (size_t known = 0; known != roots.size();) {
       known = roots.size();
       result_.objects = reachable_from(roots, [](Ref) { return true; });

@@ -14,10 +14,10 @@ struct Selection {
   std::vector<Ref> objects;
   std::vector<Class*> classes;
   tsl::robin_set<const Class*> initialized;
-  std::string errors;  // One a line. If there are any, the rest is of no use.
+  std::string errors;  // One a line. If there are any, the other fields are of no use.
 };
 
-// It clears, in the heap itself, the static fields and constants that do not stay. The world is
+// Clears, in the heap itself, the static fields and constants that do not stay. The world is
 // stopped for good. `roots` are the loaders and modules.
 Selection select_for_snapshot(std::span<const Ref> roots);
 

@@ -11,17 +11,18 @@
 namespace bromo::cache {
 
 // Fills the metadata spaces and the heap, which are still empty, unless the snapshot is missing,
-// stale, damaged or ruled out by an option. Its classes are there without having been seen to load.
+// stale, damaged or ruled out by an option. The snapshot's classes exist without any class loading
+// events.
 void load_snapshot(bool must_show_class_loading);
 bool has_snapshot();
 
-// Once the stubs exist and the linker has started, before any other Java code.
+// Call this once the stubs exist and the linker has started, before any other Java code.
 Throws<void> start_snapshot_classes(Thread& thread);
 
 // For the library's archive hooks: a class is about to use the objects that it finds in its fields.
 Throws<void> prepare_archived_objects(Thread& thread, const Class& holder);
 
-// At the end of the training run. The VM is of no further use.
+// Called at the end of the training run. The VM is of no further use afterwards.
 Status write_snapshot(Thread& thread, const std::string& path);
 
 }  // namespace bromo::cache

@@ -26,7 +26,7 @@ bool is_unfit_itself(Ref object) {
          (assumed != nullptr && !can_stay_initialized(*assumed));
 }
 
-// The slot, if any, that the object can do without.
+// Returns the slot, if any, that the object can do without.
 Ref* optional_slot(Ref object) {
   if (class_of(object).kind == ClassKind::kReference) return &referent_slot(object);
   if (library::method_handle_class.is_instance(object))
@@ -34,8 +34,8 @@ Ref* optional_slot(Ref object) {
   return nullptr;
 }
 
-// A named class is kept in any case. A hidden one stands or falls with its statics and class data;
-// its constants can be resolved again, and its module is the boot layer's.
+// A named class is kept in any case. A hidden class stands or falls with its statics and class
+// data; its constants can be resolved again, and its module is the boot layer's.
 void for_each_needed_slot(Ref object, FunctionRef<void(Ref&)> visit) {
   if (!is_mirror(object)) {
     if (class_of(object).is_hidden) visit(class_of(object).mirror);
@@ -54,7 +54,8 @@ void for_each_needed_slot(Ref object, FunctionRef<void(Ref&)> visit) {
 }  // namespace
 
 UnfitObjects::UnfitObjects(std::span<const Ref> roots) {
-  tsl::robin_map<uint32_t, std::vector<Ref>> holders;  // It has each object that has been reached.
+  // Has an entry for each object that has been reached.
+  tsl::robin_map<uint32_t, std::vector<Ref>> holders;
   std::vector<Ref> objects;
   std::vector<Ref> unfit;
   const auto reach = [&](Ref object) -> std::vector<Ref>& {

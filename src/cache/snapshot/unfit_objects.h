@@ -1,5 +1,5 @@
 // The objects that cannot be kept: instances of classes that will be initialised again, and all
-// that lead strongly to those.
+// objects that lead strongly to such instances.
 #pragma once
 
 #include <tsl/robin_map.h>
@@ -12,15 +12,16 @@ namespace bromo::cache {
 
 class UnfitObjects {
  public:
-  // Of those that the roots lead to. A referent or a cached conversion that is unfit is cleared.
+  // Finds the unfit objects that the roots lead to. A referent or a cached conversion that is unfit
+  // is cleared.
   explicit UnfitObjects(std::span<const Ref> roots);
 
   bool contains(Ref object) const { return causes_.contains(object.bits()); }
-  // The classes along the way from an unfit object to the cause.
+  // Lists the classes on the path from an unfit object to the cause.
   std::string explain(Ref object) const;
 
  private:
-  tsl::robin_map<uint32_t, Ref> causes_;  // The next object on that way, or null.
+  tsl::robin_map<uint32_t, Ref> causes_;  // The next object on that path, or null.
 };
 
 }  // namespace bromo::cache

@@ -21,7 +21,7 @@
 #include "linker/classes/members.h"
 #include "linker/loaders/loaders.h"
 #include "linker/resolution/linking.h"
-#include "linker/snapshot/rewinding.h"
+#include "linker/snapshot/snapshot_preparation.h"
 #include "linker/tables/boot_members.h"
 #include "linker/tables/inventory.h"
 #include "linker/tables/well_known.h"
@@ -110,7 +110,7 @@ class Writer {
     log(LogTag::kCache, "The snapshot has {} classes, {} of them initialised, and {} objects",
         selection_.classes.size(), selection_.initialized.size(), selection_.objects.size());
 
-    linker::rewind_to_start(thread, selection_.classes, [&](const Class& type) {
+    linker::prepare_for_snapshot(thread, selection_.classes, [&](const Class& type) {
       return selection_.initialized.contains(&type);
     });
     for (const RootField& root : contents_.module_roots) *root.field = nullptr;
@@ -145,7 +145,7 @@ class Writer {
     contents_.module_roots = in_metadata<RootField>(fields);
   }
 
-  // The classes of its objects that are not initialised, supertypes first.
+  // Lists the classes of the field's objects that do not stay initialised, supertypes first.
   ArchiveHook hook_for(const Field& field) const {
     std::vector<Class*> classes;
     for (const Ref object :
@@ -206,7 +206,7 @@ class Writer {
     FileHeader header;
     std::memset(static_cast<void*>(&header), 0, sizeof header);
     header.platform = platform_id();
-    header.modified_at = std::time(nullptr) - 1;  // So that any later change shows.
+    header.modified_at = std::time(nullptr) - 1;  // A second early, so that any later change shows.
     header.entries = SharedEntries::of_this_process();
     header.contents = at_address<Contents>(metadata.address_of_copy(address_of(&contents_)));
     std::string property_names = " ";
@@ -246,7 +246,7 @@ Status write_snapshot(Thread& thread, const std::string& path) {
     return Status::error("{}", class_of(thread.pending_exception).external_name());
   }
   if (!errors->empty()) return Status::error("{}", *errors);
-  // It never ends, since neither the heap nor the metadata make sense afterwards.
+  // The stop never ends, since neither the heap nor the metadata makes sense afterwards.
   [[maybe_unused]] static const auto* const stop = new WorldStop{thread, "write the snapshot"};
   heap::finish_concurrent_work(thread);
   return Writer{}.write(thread, path);

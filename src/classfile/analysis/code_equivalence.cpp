@@ -88,7 +88,8 @@ class Comparison {
     }
   }
 
-  // A dynamic constant can be among its own arguments. Deep ones simply count as different.
+  // A dynamic constant can be among its own arguments. Deeply nested constants simply count as
+  // different.
   bool same_bootstrap(uint16_t a, uint16_t b) {
     constexpr uint32_t kDeepest = 4;
     if (depth_ == kDeepest) return false;

@@ -1,4 +1,5 @@
-// Whether two methods do the same, though their constant pools may be in a different order.
+// Whether two methods have equivalent code, though their constant pools may be in a different
+// order.
 #pragma once
 
 #include "classfile/method_code.h"
@@ -11,7 +12,8 @@ struct CodeSource {
   Attributes class_attributes;  // For the bootstrap methods.
 };
 
-// The same instructions and handlers at the same offsets, with equal constants. Both are verified.
+// Whether both methods have the same instructions and handlers at the same offsets, with equal
+// constants. Both must be verified.
 bool is_equivalent(const CodeSource& one, const CodeSource& other);
 
 }  // namespace bromo::classfile

@@ -164,7 +164,8 @@ void ControlFlow::order_blocks(Arena& arena) {
   for (uint32_t i = 0; i < reverse_postorder_.size(); ++i) blocks_[reverse_postorder_[i]].order = i;
 }
 
-// In verified code every path to a block gives the same depth, and one precedes it in this order.
+// In verified code every path to a block gives the same depth, and some predecessor comes before
+// the block in reverse postorder.
 void ControlFlow::find_stack_depths() {
   for (const BlockIndex index : reverse_postorder_) {
     const BasicBlock& block = blocks_[index];

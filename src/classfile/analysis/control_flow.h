@@ -21,23 +21,24 @@ template <typename T>
 using BlockTable = IndexedSpan<BlockIndex, T>;
 
 // Blocks also start and end with each try range, so the same handlers cover all of a block. Calls
-// and other instructions that may throw do not end one.
+// and other instructions that may throw do not end a block.
 struct BasicBlock {
   Bci start{};
-  Bci last{};  // Of its last instruction.
+  Bci last{};  // The bci of the block's last instruction.
   Bci end{};
-  // Without repeats, and without exception edges. A `jsr` leads to its subroutine, and a `ret` to
-  // the instruction after every `jsr`.
+  // The normal successors, without repeats or exception edges. A `jsr` leads to its subroutine, and
+  // a `ret` to the instruction after every `jsr`.
   std::span<const BlockIndex> successors;
-  // Where the handlers that cover it start, in table order and without repeats.
+  // The blocks of the handlers that cover this block, in table order and without repeats.
   std::span<const BlockIndex> handlers;
 
-  // The rest is only set in a reachable block. Exception edges count as edges.
+  // The remaining fields are set only in a reachable block. Exception edges count as edges.
   uint32_t stack_depth = 0;  // In slots, at `start`.
-  uint32_t order = 0;        // Its position in ControlFlow::reverse_postorder.
+  uint32_t order = 0;        // The block's position in ControlFlow::reverse_postorder.
   bool is_reachable = false;
   bool is_handler = false;
-  // An edge leads here from a block that is no earlier in reverse postorder. Every cycle has one.
+  // A back edge leads here from a block that is no earlier in reverse postorder. Every cycle has
+  // such a header.
   bool is_loop_header = false;
 };
 
@@ -45,11 +46,12 @@ class ControlFlow {
  public:
   ControlFlow(Arena& arena, const MethodBody& method);
 
-  // Finds no stack depths, and so only needs code that meets the static constraints.
+  // A tag: this constructor finds no stack depths, and so only needs code that meets the static
+  // constraints.
   struct EdgesOnly {};
   ControlFlow(Arena& arena, const MethodBody& method, EdgesOnly edges_only);
 
-  // In bytecode order. The first is the entry, and may be a loop header too.
+  // All blocks, in bytecode order. The first is the entry, and may be a loop header too.
   BlockTable<const BasicBlock> blocks() const { return blocks_; }
   template <typename T>
   BlockTable<T> make_table(Arena& arena) const {
@@ -58,14 +60,14 @@ class ControlFlow {
   // The reachable blocks.
   std::span<const BlockIndex> reverse_postorder() const { return reverse_postorder_; }
 
-  // Of the block that contains `bci`.
+  // Returns the index of the block that contains `bci`.
   BlockIndex index_at(Bci bci) const { return BlockIndex{block_indices_[bci]}; }
   const BasicBlock& block_at(Bci bci) const { return blocks_[index_at(bci)]; }
 
   BytecodeStream instructions(const BasicBlock& block) const {
     return {method_.code.bytecode, block.start, block.end};
   }
-  // In slots, before the reachable instruction at `bci`.
+  // Returns the operand stack's depth in slots before the reachable instruction at `bci`.
   uint32_t stack_depth_at(Bci bci) const;
 
   const MethodBody& method() const { return method_; }

@@ -29,7 +29,8 @@ uint32_t HandlerIndex::find(Bci bci, uint32_t first) const {
       if (node >= leaves) return node - leaves;
       node *= 2;
     } else {
-      // The largest subtree that starts just after this one. Past the last, that is the root.
+      // Go to the largest subtree that starts just after this one. Past the last subtree, that is
+      // the root.
       node = (node + 1) >> std::countr_one(node);
       if (node == 1) return rows_.size();
     }

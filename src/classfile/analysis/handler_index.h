@@ -12,7 +12,7 @@ class HandlerIndex {
  public:
   HandlerIndex(Arena& arena, Table<ExceptionHandler> rows);
 
-  // `for (uint32_t number : index.covering(bci))`, in the order of the table.
+  // Iterates over the covering rows in table order: `for (uint32_t number : index.covering(bci))`.
   struct Search {
     Search begin() const { return *this; }
     uint32_t end() const { return index->rows_.size(); }
@@ -34,11 +34,11 @@ class HandlerIndex {
     Bci end{};
   };
 
-  // The first row from `first` on that covers `bci`, or the number of rows.
+  // Returns the first row from `first` on that covers `bci`, or the number of rows.
   uint32_t find(Bci bci, uint32_t first) const;
 
   std::span<ExceptionHandler> rows_;
-  // Node n has the children 2n and 2n + 1. The second half are the rows.
+  // Node n has the children 2n and 2n + 1. The second half of the nodes are the rows.
   std::span<Hull> hulls_;
 };
 

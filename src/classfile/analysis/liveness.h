@@ -14,11 +14,12 @@ class Liveness {
   Liveness(Arena& arena, const ControlFlow& flow);
 
   const SlotSet& live_in(BlockIndex block) const { return live_in_[block]; }
-  // Before the instruction at `bci` executes. Takes time in proportion to its block.
+  // Returns the locals that are live before the instruction at `bci`. Takes time in proportion to
+  // the size of its block.
   SlotSet live_at(Bci bci) const;
 
  private:
-  // What the instructions of a block, from some bci on, do to the locals.
+  // The use and def sets of a block's instructions, from some bci on.
   struct Summary {
     SlotSet read_first;
     SlotSet written;

@@ -29,14 +29,14 @@ Kinds kinds_on_entry(const MethodBody& method) {
   return kinds;
 }
 
-// Whether the instruction is a store.
+// Returns whether the instruction is a store.
 bool execute(Kinds& kinds, Instruction instruction) {
   if (!is_local_store(instruction.opcode())) return false;
   store(kinds, instruction.local_index(), instruction.value_kind());
   return true;
 }
 
-// Whether `known` has changed.
+// Returns whether `known` has changed.
 bool merge(Kinds& known, const Kinds& arriving) {
   Kinds merged = known.empty() ? arriving : known;
   for (size_t i = 0; i < merged.size(); ++i) {

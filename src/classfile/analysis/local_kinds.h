@@ -8,13 +8,14 @@
 namespace bromo::classfile {
 
 enum class LocalKind : uint8_t {
-  kUnset,  // On every path.
+  kUnset,  // Unset on every path.
   kReference,
-  kNumber,      // Or the paths disagree, and its bits mean nothing.
+  kNumber,      // Also where the paths disagree; the bits then mean nothing.
   kWideNumber,  // The first slot of a long or double. The second is a kNumber.
 };
 
-// Before the reachable instruction at `bci` executes. A return address counts as a reference.
+// Returns the kinds before the reachable instruction at `bci` executes. A return address counts as
+// a reference.
 std::vector<LocalKind> local_kinds_at(const MethodBody& method, Bci bci);
 
 }  // namespace bromo::classfile

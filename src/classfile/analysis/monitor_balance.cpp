@@ -31,7 +31,8 @@ struct State {
     if (name != Name::kNone) locals.insert(place, {index, name});
   }
 
-  // Sorted, and only those with a name: javac gives each synchronized block locals of its own.
+  // Sorted, and only the locals that have a name: javac gives each synchronized block locals of its
+  // own.
   ArenaVector<NamedLocal> locals;
   ArenaVector<Name> stack;
   ArenaVector<Name> locked;

@@ -21,7 +21,7 @@ constexpr uint32_t kTrackedLocals = 64;
 struct Sources {
   Bci first = kNoSource;
   Bci second = kNoSource;
-  bool reads_argument = false;  // It loads a local that has not been stored to.
+  bool reads_argument = false;  // The instruction loads a local that has not been stored to.
 };
 
 // Sweeps the blocks in bytecode order, each once, until it has passed the goal.

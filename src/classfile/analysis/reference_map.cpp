@@ -1,5 +1,5 @@
 // A slot is in the map if every path that fits the frame leaves a reference there. That includes
-// locals that are never read again: programs rely on those to hold a file lock or a logger.
+// locals that are never read again: programs rely on such locals to hold a file lock or a logger.
 #include "classfile/analysis/reference_map.h"
 
 #include "classfile/analysis/slot_flow.h"

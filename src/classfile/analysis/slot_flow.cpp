@@ -13,7 +13,8 @@ SlotValue value_of(ValueKind kind) {
   return kind == ValueKind::kReference ? SlotValue::kReference : SlotValue::kOther;
 }
 
-// Of an instruction that pushes one slot, and is neither a load of a local nor a shuffle.
+// Returns the result of an instruction that pushes one slot, and is neither a load of a local nor a
+// shuffle.
 SlotValue result_of(const ConstantPool& pool, Instruction instruction) {
   using enum Opcode;
   switch (instruction.opcode()) {

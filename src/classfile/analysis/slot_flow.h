@@ -5,7 +5,7 @@
 
 namespace bromo::classfile {
 
-// Any greater value is a return address: kFirstReturnAddress plus its bci.
+// Any value from kFirstReturnAddress on is a return address: kFirstReturnAddress plus its bci.
 enum class SlotValue : uint32_t { kOther, kReference, kFirstReturnAddress };
 
 constexpr bool is_return_address(SlotValue value) {
@@ -15,13 +15,14 @@ constexpr Bci return_bci(SlotValue value) {
   return static_cast<Bci>(raw(value) - raw(SlotValue::kFirstReturnAddress));
 }
 
-// A return address that will not be used must not tell contexts apart.
+// Turns a dead return address into kOther, since it must not tell contexts apart.
 constexpr SlotValue without_dead_address(SlotValue value, bool is_live) {
   return is_return_address(value) && !is_live ? SlotValue::kOther : value;
 }
 
-// Paths are merged only if they hold the same live return addresses in the same slots. A block in
-// a subroutine thus has a context for each caller, and any block in a method without `jsr` has one.
+// Paths are merged only if they hold the same live return addresses in the same slots. A block in a
+// subroutine thus has a context for each caller, and any block in a method without `jsr` has a
+// single context.
 class SlotFlow {
  public:
   struct Context {
@@ -33,10 +34,11 @@ class SlotFlow {
 
   SlotFlow(Arena& arena, const ControlFlow& flow, const Liveness& liveness);
 
-  // At the start of the block. Null if no path reaches it.
+  // Returns the first context at the start of the block, or null if no path reaches the block.
   const Context* first_context(BlockIndex block) const { return contexts_[block]; }
 
-  // The state that `at_start`, a context of the block around `bci`, has become just before `bci`.
+  // Returns the state that `at_start`, a context of the block around `bci`, has become just before
+  // `bci`.
   Context advance(const Context& at_start, Bci bci) const;
 
  private:
@@ -44,7 +46,7 @@ class SlotFlow {
   void enter_method();
   void run_block(const BasicBlock& block, const Context& at_start);
   void execute(Instruction instruction, Context& state) const;
-  // `stack` stands in for that of `state`.
+  // `stack` is used in place of the operand stack of `state`.
   void flow_to(BlockIndex block, const Context& state, std::span<const SlotValue> stack);
 
   Arena& arena_;

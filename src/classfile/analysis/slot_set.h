@@ -9,7 +9,7 @@
 
 namespace bromo::classfile {
 
-// Lives in an arena: copying a SlotSet copies a view.
+// The bits live in an arena: copying a SlotSet copies a view.
 class SlotSet {
  public:
   SlotSet() = default;
@@ -36,7 +36,7 @@ class SlotSet {
     return added != 0;
   }
 
-  // In increasing order.
+  // Visits the slots in increasing order.
   template <typename Visit>
   void for_each(Visit visit) const {
     for (size_t i = 0; i < words_.size(); ++i) {

@@ -30,7 +30,7 @@ struct Subject {
     return body.is_truncated() || checker.check_tag(index, tag, message);
   }
 
-  // Empty if the body is too short for it.
+  // Returns an empty table if the body is too short for it.
   template <typename Row>
   Table<Row> read_fixed_size_table() {
     const uint32_t count = body.u2();
@@ -52,7 +52,7 @@ struct Rule {
   std::string_view name;
   uint16_t first_version;
   bool (*check)(Subject&);                    // Null leaves the contents unchecked.
-  const char* wrong_length = kWrongLengthOf;  // Takes the name and the length.
+  const char* wrong_length = kWrongLengthOf;  // A pattern that takes the name and the length.
   bool may_repeat = false;
   std::optional<size_t> fixed_length = {};
 };

@@ -19,7 +19,7 @@ uint16_t since(const FormatChecker& checker, uint16_t major_version, uint16_t fl
 }
 
 uint16_t forbidden_with_abstract(const FormatChecker& checker) {
-  // Java 17 took the meaning from ACC_STRICT.
+  // Since Java 17, ACC_STRICT has no meaning.
   const uint16_t strict = checker.is_at_least(kJava17) ? 0 : Flags::kStrict;
   return Flags::kFinal | Flags::kNative | Flags::kPrivate | Flags::kStatic |
          since(checker, kJava5, Flags::kSynchronized | strict);

@@ -10,7 +10,7 @@
 
 namespace bromo::classfile {
 
-// Reads a stretch of untrusted bytes. Past its end it gives zeros, and remembers that it did.
+// Reads a stretch of untrusted bytes. Past its end it returns zeros, and remembers that it did.
 class ByteReader {
  public:
   explicit ByteReader(std::span<const uint8_t> bytes)
@@ -56,12 +56,12 @@ class FormatChecker {
   std::optional<Failure>& failure() { return failure_; }
 
   bool fail_with(FailureKind kind, std::string message);
-  // A ClassFormatError that goes on to name the class.
+  // Records a ClassFormatError, and appends the class's name to the message.
   template <typename... Args>
   bool fail(FormatString<Args...> pattern, const Args&... args) {
     return fail_in_class(pattern, fmt::make_format_args(args...));
   }
-  // A ClassFormatError whose pattern names the class itself.
+  // Records a ClassFormatError whose pattern names the class itself.
   template <typename... Args>
   bool fail_verbatim(FormatString<Args...> pattern, const Args&... args) {
     return fail_with(FailureKind::kClassFormatError, bromo::format(pattern, args...));
@@ -79,7 +79,7 @@ class FormatChecker {
 
   bool check_field_name_and_type(NameAndType field);
   bool check_method_name_and_type(NameAndType method);
-  // That the descriptor suits the name, if that is an initialiser's.
+  // Checks that the descriptor suits the name, if the name is an initialiser's.
   bool check_initializer_type(NameAndType method);
 
   // Moves over a list of attributes, and checks no more than their names and bounds.

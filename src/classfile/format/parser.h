@@ -10,7 +10,7 @@
 namespace bromo::classfile {
 
 struct ParseOptions {
-  // Only for messages: the caller compares it with the name inside. Empty if it is unknown.
+  // Only for messages: the caller compares it with the name inside the file. Empty if unknown.
   std::string_view expected_name = {};
   // Skips the checks of text, names, descriptors, duplicates and attribute contents. For the
   // class library, and for bytes that were parsed before.
@@ -20,7 +20,7 @@ struct ParseOptions {
   bool enable_preview = false;
 };
 
-// Fills `file`, which then borrows `bytes`, or says what is wrong.
+// Fills `file`, which then borrows `bytes`, or returns what is wrong.
 [[nodiscard]] std::optional<Failure> parse(std::span<const uint8_t> bytes,
                                            const ParseOptions& options, ClassFile& file);
 

@@ -30,7 +30,7 @@ bool is_handle_target(const FormatChecker& checker, ReferenceKind kind, Tag targ
   return false;
 }
 
-// That an entry refers to entries of the right kinds.
+// Checks that an entry refers to entries of the right kinds.
 bool check_links(FormatChecker& checker, const ConstantPool& pool, PoolIndex index) {
   const auto is = [&](PoolIndex operand, Tag tag) {
     return checker.check_tag(operand, tag, "Invalid constant pool index {}");
@@ -84,7 +84,7 @@ bool check_use_of_name_and_type(FormatChecker& checker, const ConstantPool& pool
                                                 pool.first_operand(pool.second_operand(index)));
 }
 
-// That the text which an entry leads to is well formed.
+// Checks that the text which an entry leads to is well formed.
 bool check_text(FormatChecker& checker, const ConstantPool& pool, PoolIndex index) {
   switch (pool.tag(index)) {
     case Tag::kClass: {

@@ -91,7 +91,7 @@ class StackMapReader {
   }
 
   // Which fault comes first decides whether a class of Java 6 may still be verified by inference.
-  // As on HotSpot, a list is decoded to its end before it is held against the method.
+  // As on HotSpot, a list is decoded to its end before it is checked against the method.
   std::span<Type> read_types(std::span<const Type> prefix, uint32_t count, size_t most_slots) {
     scratch_.assign(prefix.begin(), prefix.end());
     for (; count > 0 && !reader_.is_truncated(); --count) {

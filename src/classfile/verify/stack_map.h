@@ -11,8 +11,8 @@ struct DeclaredFrame {
   TypeFrame types;
 };
 
-// In order of bci; incomplete if the verdict has failed. `arguments` is what the table's first
-// frame builds on, and `starts` holds the bcis of instructions.
+// Returns the declared frames in order of bci; incomplete if the verdict has failed. `arguments` is
+// what the table's first frame builds on, and `starts` holds the bcis of instructions.
 std::span<const DeclaredFrame> read_stack_map(Arena& arena, TypeSystem& types,
                                               const MethodBody& method,
                                               std::span<const Type> arguments,

@@ -10,7 +10,7 @@ inline constexpr uint8_t kOneStackItem = 64;
 inline constexpr uint8_t kReservedFrame = 128;
 inline constexpr uint8_t kOneStackItemExtended = 247;
 inline constexpr uint8_t kSameExtended =
-    251;  // Those just below chop locals; those above append them.
+    251;  // The types just below chop locals; those above append.
 inline constexpr uint8_t kFullFrame = 255;
 
 // `reader` stands just after the frame's type.

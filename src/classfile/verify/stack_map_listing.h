@@ -7,7 +7,7 @@
 
 namespace bromo::classfile {
 
-// One indented line for each frame, as it is encoded. The table may be damaged.
+// Returns one indented line for each frame, as it is encoded. The table may be damaged.
 std::string list_stack_map(std::span<const uint8_t> table);
 
 }  // namespace bromo::classfile

@@ -11,7 +11,7 @@ namespace bromo::classfile {
 // right kinds.
 SlotSet check_static_constraints(Arena& arena, const MethodBody& method, Verdict& verdict);
 
-// The ranges of the LocalVariableTable, which only verification by type checking looks at.
+// Checks the ranges of the LocalVariableTable, which only verification by type checking looks at.
 void check_variable_ranges(const MethodBody& method, const SlotSet& starts, Verdict& verdict);
 
 }  // namespace bromo::classfile

@@ -7,7 +7,7 @@
 
 namespace bromo::classfile {
 
-// `starts` holds the bcis of its instructions.
+// `starts` holds the bcis of the method's instructions.
 void check_types(Arena& arena, TypeSystem& types, const MethodInfo& method, const SlotSet& starts);
 
 void infer_types(Arena& arena, TypeSystem& types, const MethodInfo& method);

@@ -22,7 +22,7 @@ class Type {
     kUninitialized,  // The payload is the bci of the `new`.
     kNull,
     kNamed,  // A class or array. The payload is TypeSystem's number for its name.
-    kUnion,  // One of several named types, in inference. The payload is TypeSystem's.
+    kUnion,  // One of several named types, in inference. The payload is TypeSystem's number.
   };
 
   constexpr Type() = default;

@@ -162,7 +162,7 @@ Type TypeMachine::pop_reference() {
   return found;
 }
 
-// Gives null in place of a bad operand.
+// Returns the null type in place of a bad operand.
 Type TypeMachine::pop_array(Opcode opcode, std::string_view element_letters) {
   const Type found = pop_slot();
   if (types_.is_array_of(found, element_letters)) return found;
@@ -404,7 +404,7 @@ void TypeMachine::invoke_constructor(Type holder, NameAndType constructor) {
   }
 }
 
-// An object from an earlier run of the same `new` would be taken for this one.
+// An object from an earlier run of the same `new` would be mistaken for the new one.
 void TypeMachine::allocate(Instruction instruction) {
   const Type fresh{Sort::kUninitialized, instruction.bci()};
   if (std::ranges::count(stack_.first(depth_), fresh) != 0) {

@@ -1,5 +1,5 @@
 // Executes instructions on types instead of values (JVMS 4.10.1.9). Type checking and inference
-// differ only in how they steer it.
+// differ only in how they steer the machine.
 #pragma once
 
 #include "classfile/bytecode_stream.h"
@@ -9,17 +9,17 @@ namespace bromo::classfile {
 
 class TypeMachine {
  public:
-  // Starts at the method's entry. Its code meets the static constraints.
+  // Starts at the method's entry. The method's code meets the static constraints.
   TypeMachine(Arena& arena, TypeSystem& types, const MethodInfo& method);
 
   const MethodBody& method() const { return body_; }
-  // A view that the next instruction changes.
+  // Returns a view of the current types, which the next instruction changes.
   TypeFrame frame() const { return {locals_, stack_.first(depth_), is_this_uninitialized_}; }
   void set_frame(const TypeFrame& frame);
 
-  // Changes whenever the locals may have, so that handlers need not be looked at again.
+  // Changes whenever the locals may have changed, so that handlers need not be looked at again.
   uint32_t locals_version() const { return locals_version_; }
-  // What a handler finds on the stack.
+  // The type that a handler finds on the stack.
   Type caught_type(const ExceptionHandler& handler);
 
   void execute(Instruction instruction);

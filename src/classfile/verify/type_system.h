@@ -1,5 +1,5 @@
 // Names the types that one class uses, and relates them. Loading a class can run Java code or fail,
-// so it is put off until names alone cannot answer.
+// so loading is put off until names alone cannot answer.
 #pragma once
 
 #include <string>
@@ -12,7 +12,7 @@
 namespace bromo::classfile {
 
 struct Signature {
-  std::span<const Type> parameters;  // One for each, however many slots it takes.
+  std::span<const Type> parameters;  // One for each parameter, however many slots it takes.
   Type result;                       // kTopType for void.
 };
 
@@ -26,27 +26,28 @@ class TypeSystem : Immovable {
   Type current() const { return current_; }
   Type object() const { return object_; }
 
-  // `name` is as in a class entry of the pool, and outlives this.
+  // `name` is as in a class entry of the pool, and outlives the TypeSystem.
   Type named(std::string_view name);
   Type of_class_entry(PoolIndex index);
-  // These take the index of the descriptor's text.
+  // These two functions take the pool index of the descriptor's Utf8 entry.
   Type of_field_descriptor(PoolIndex index);
   const Signature& of_method_descriptor(PoolIndex index);
 
-  // Of a kNamed type.
+  // `type` is a kNamed type.
   std::string_view name(Type type) const { return names_[type.payload()].text; }
   Type array_of(Type element);
   // Whether the type is null, or arrays whose elements' descriptor starts with one of `letters`.
   bool is_array_of(Type type, std::string_view letters) const;
-  // Of null, or of arrays of references.
+  // Returns the element type of `array`, which is null or arrays of references.
   Type element_of(Type array);
 
-  // Any class passes as an interface: calls check that as they run.
+  // Any class is assignable to an interface: calls check that as they run.
   bool is_assignable(Type from, Type to) { return from == to || is_different_assignable(from, to); }
-  // The least type that both are assignable to. It loads nothing.
+  // Returns the least type that both are assignable to. May load the named classes, so that a
+  // missing one is an error.
   Type merge(Type a, Type b);
 
-  // Of a kNamed type that is no array. It loads the class.
+  // `type` is a kNamed type, and not an array. Loads the class.
   bool is_interface(Type type);
 
   // Whether `receiver` may be used to reach a member of `holder` (JVMS 4.10.1.8).
@@ -64,7 +65,7 @@ class TypeSystem : Immovable {
   Type named_by_copy(std::string_view name);
   Type of_descriptor(std::string_view descriptor);
   bool is_array(Type named_type) const { return name(named_type)[0] == '['; }
-  // The named types that it stands for.
+  // Returns the named types that `type` stands for.
   std::span<const Type> alternatives(const Type& type) const;
   Type union_of(std::span<const Type> a, std::span<const Type> b);
   bool is_different_assignable(Type from, Type to);
@@ -80,7 +81,7 @@ class TypeSystem : Immovable {
   NameIndex* name_index_;
   ArenaVector<Name> names_{arena_};
   ArenaVector<std::span<const Type>> unions_{arena_};
-  // By pool index. kTopType and null stand for what is not known yet.
+  // Caches, by pool index. kTopType and null stand for what is not known yet.
   std::span<Type> entry_types_;
   std::span<const Signature*> signatures_;
   Type current_;

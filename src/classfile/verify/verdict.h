@@ -22,8 +22,8 @@ inline constexpr Headline kStackOverflow{"Operand stack overflow", "Stack size t
 inline constexpr Headline kFallsOffTheEnd{"Control flow falls through code end",
                                           "Falling off the end of the code"};
 
-// Keeps the first failure. The checks of an instruction run on after one, without effect, so that
-// they read as a list; loops stop at the next instruction.
+// Keeps the first failure. The checks of an instruction run on after a failure, without effect, so
+// that they read as a list; loops stop at the next instruction.
 class Verdict {
  public:
   explicit Verdict(const ClassFile& file) : file_{file} {}
@@ -38,7 +38,7 @@ class Verdict {
   bool has_failed() const { return failure_.has_value(); }
   std::optional<Failure> take() { return std::exchange(failure_, std::nullopt); }
 
-  // These return false.
+  // Each `reject` function records a failure, and returns false.
   bool reject(Headline headline) { return fail(FailureKind::kVerifyError, headline, "", {}); }
   template <typename... Args>
   bool reject(Headline headline, FormatString<Args...> reason, const Args&... args) {
@@ -47,7 +47,7 @@ class Verdict {
   bool reject_format(std::string_view headline) {
     return fail(FailureKind::kClassFormatError, {headline}, "", {});
   }
-  // These two also rule out verifying the class in another way.
+  // `reject_stack_map` and `abandon` also rule out falling back to verification by inference.
   bool reject_stack_map(std::string_view headline) {
     is_final_ |= !has_failed();
     return reject_format(headline);

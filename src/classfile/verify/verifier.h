@@ -16,17 +16,18 @@ class ClassHierarchy {
  public:
   // The class being verified.
   virtual ClassToken current() = 0;
-  // If so, only the entry `this_class` means the current class, and its name means another.
+  // If the current class is hidden, only the entry `this_class` means it, and its name means
+  // another class.
   virtual bool is_current_hidden() = 0;
-  // Loads a class with the current one's loader, and neither links it nor checks access. Gives
+  // Loads a class with the current class's loader, and neither links it nor checks access. Returns
   // kNone if that threw.
   virtual ClassToken load(std::string_view name) = 0;
-  // kNone for java.lang.Object.
+  // Returns kNone for java.lang.Object.
   virtual ClassToken superclass(ClassToken type) = 0;
-  // In the internal form. The text outlives the verification.
+  // Returns the name in internal form. The text outlives the verification.
   virtual std::string_view name(ClassToken type) = 0;
   virtual bool is_interface(ClassToken type) = 0;
-  // Whether looking the member up in `type` and then its superclasses finds a protected one that
+  // Whether looking the member up in `type` and then its superclasses finds a protected member that
   // was declared outside the current class's run-time package. A method's descriptor starts with
   // '('.
   virtual bool is_protected_elsewhere(ClassToken type, std::string_view name,
@@ -36,8 +37,9 @@ class ClassHierarchy {
   ~ClassHierarchy() = default;
 };
 
-// `file` passed the format checks once; the VM may make it again with a trusted parse. A failure
-// is a kVerifyError, a kClassFormatError (for a damaged stack map or table), or kAlreadyThrown.
+// `file` has passed the format checks once; the VM may since have rebuilt it with a trusted parse.
+// A failure is a kVerifyError, a kClassFormatError (for a damaged stack map or table), or
+// kAlreadyThrown.
 [[nodiscard]] std::optional<Failure> verify(const ClassFile& file, ClassHierarchy& hierarchy);
 
 }  // namespace bromo::classfile

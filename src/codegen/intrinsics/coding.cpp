@@ -114,7 +114,7 @@ LeafResult decode_base64(Ref from, int32_t start, int32_t end, Ref to, int32_t t
   const int64_t room = int64_t{capacity_of<uint8_t>(to)} - to_index;
   auto* bytes = range_of<uint8_t>(to, to_index, room);
   if (digits == nullptr || bytes == nullptr) return kDeclined;
-  const int64_t most = std::min({count / 4, room / 3, int64_t{kLongestRunBytes / 4}}) * 3;
+  const int64_t most = std::min({count / 4, room / 3, int64_t{kMaxBytesBetweenPolls / 4}}) * 3;
   return done(kernels::decode_base64(digits, bytes, most, is_for_url != 0));
 }
 

@@ -8,7 +8,7 @@
 #include "heap/identity_hash.h"
 #include "heap/payload_copy.h"
 #include "linker/tables/well_known.h"
-#include "threads/longest_run.h"
+#include "threads/poll_interval.h"
 #include "threads/tool_hooks.h"
 
 namespace bromo::codegen {
@@ -31,7 +31,7 @@ LeafResult array_copy(Ref from, int32_t from_index, Ref to, int32_t to_index, in
   if (!to_type.is_array() || !from_type.is_array() ||
       from_type.element_kind != to_type.element_kind || !holds_range(from, from_index, count) ||
       !holds_range(to, to_index, count) ||
-      std::cmp_greater(count, kLongestRunBytes >> size_log2(to_type.element_kind))) {
+      std::cmp_greater(count, kMaxBytesBetweenPolls >> size_log2(to_type.element_kind))) {
     return kDeclined;
   }
   // Only a copy between different arrays can stop short, so it may be made again.

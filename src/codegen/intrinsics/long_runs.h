@@ -7,7 +7,7 @@
 #include <initializer_list>
 
 #include "codegen/leaf_methods.h"
-#include "threads/longest_run.h"
+#include "threads/poll_interval.h"
 #include "threads/thread.h"
 
 namespace bromo::codegen {
@@ -25,7 +25,7 @@ LeafResult search_long(size_t count, size_t piece, std::initializer_list<Ref> ob
 // registers.
 template <typename Work>
 [[gnu::always_inline]] inline LeafResult run(size_t bytes, Work work, auto... objects) {
-  if (bytes <= kLongestRunBytes) [[likely]]
+  if (bytes <= kMaxBytesBetweenPolls) [[likely]]
     return work();
   return run_long({objects...}, Work{work});
 }
@@ -36,7 +36,7 @@ template <typename Work>
 template <typename Find, typename Finish>
 [[gnu::always_inline]] inline LeafResult search(size_t count, size_t bytes_each, Find find,
                                                 Finish finish, auto... objects) {
-  constexpr size_t kPieceBytes = kLongestRunBytes / 4;
+  constexpr size_t kPieceBytes = kMaxBytesBetweenPolls / 4;
   if (count * bytes_each <= kPieceBytes) [[likely]]
     return finish(find(0, count));
   return search_long(count, kPieceBytes / bytes_each + 1, {objects...}, Find{find}, Finish{finish});

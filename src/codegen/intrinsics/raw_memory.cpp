@@ -5,14 +5,14 @@
 #include "codegen/intrinsics/intrinsics.h"
 #include "heap/barriers.h"
 #include "runtime/objects/raw_access.h"
-#include "threads/longest_run.h"
+#include "threads/poll_interval.h"
 
 namespace bromo::codegen {
 namespace {
 
 LeafResult attempt(size_t bytes, FunctionRef<void()> access) {
-  return bytes <= kLongestRunBytes && runtime::try_raw_access(access) ? done()
-                                                                      : LeafResult::kDeclined;
+  return bytes <= kMaxBytesBetweenPolls && runtime::try_raw_access(access) ? done()
+                                                                           : LeafResult::kDeclined;
 }
 
 LeafResult copy_memory(Ref from, int64_t from_offset, Ref to, int64_t to_offset, int64_t bytes) {

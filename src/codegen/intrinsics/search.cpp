@@ -43,8 +43,8 @@ LeafResult arrays_equal(Ref left, Ref right) {
   const auto* ours = &left.field<uint64_t>(kArrayElementsOffset);
   const auto* theirs = &right.field<uint64_t>(kArrayElementsOffset);
   if (bytes > sizeof(Vector)) {
-    return bytes <= kLongestRunBytes ? done(std::memcmp(ours, theirs, bytes) == 0)
-                                     : long_arrays_equal(left, right, bytes);
+    return bytes <= kMaxBytesBetweenPolls ? done(std::memcmp(ours, theirs, bytes) == 0)
+                                          : long_arrays_equal(left, right, bytes);
   }
   if (bytes == 0) return done(1);
   const size_t last = (bytes - 1) / sizeof(uint64_t);

@@ -1,11 +1,12 @@
 // Three passes over the marked objects: plan where each goes, update the references, and move. The
-// steps of the last two are in layout/shapes/sliding.h, where the inspector can take them over.
+// steps of the last two passes are in layout/shapes/sliding.h, where the inspector can take them
+// over.
 //
 // Each worker plans a lane: the regions that it claimed, in address order. Objects slide only
 // within their lane, so lanes move independently.
 //
-// Invariant: no object goes above its old address. One that moves at all goes down by a word or
-// more, and grows by at most a word for its hash, so it never overwrites a later one.
+// Invariant: no object goes above its old address. An object that moves at all goes down by a word
+// or more, and grows by at most a word for its hash, so it never overwrites a later object.
 #include "heap/compaction/compaction.h"
 
 #include <vector>
@@ -23,7 +24,7 @@ namespace {
 
 class alignas(64) Lane {
  public:
-  // Adds regions that hold nothing, or only what has been planned, as room.
+  // Adds regions that hold nothing, or only objects already planned, to the lane's room.
   void add_room(RegionIndex first, size_t count) {
     for (size_t i = 0; i < count; ++i) room_.push_back(static_cast<RegionIndex>(first + i));
   }
@@ -160,7 +161,8 @@ class Compactor {
     }
   }
 
-  // A reader could not tell how far a visit of the roots has come, so it gets their new values.
+  // The inspector could not tell how far an update of the roots has come, so the record lists their
+  // new values.
   void plan_strong_roots() {
     const auto plan = [&](Ref& slot) {
       if (const Ref target = heap_.target_of(slot); target != slot)

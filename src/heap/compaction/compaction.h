@@ -1,5 +1,5 @@
-// The second half of a full collection: sliding the marked objects together. It needs no free
-// space, and keeps them in order.
+// The second half of a full collection: sliding compaction of the marked objects. It needs no free
+// space, and keeps the objects in order.
 #pragma once
 
 #include <cstdint>
@@ -8,7 +8,7 @@ namespace bromo::heap {
 
 enum class Compaction : uint8_t {
   kQuick,     // Leaves regions that are nearly full as they are.
-  kThorough,  // Leaves only those with next to no garbage.
+  kThorough,  // Leaves only the regions with next to no garbage.
   kPacked,    // On one thread, moves large objects too, so that the free regions form one run.
 };
 

@@ -11,7 +11,8 @@
 namespace bromo::heap {
 namespace {
 
-// At a pressure of one half. It is about what allocating takes a thread that does little else.
+// The pacing at a pressure of one half. It is about the cost of allocating, for a thread that does
+// little else.
 constexpr double kPacingNanosPerByte = 0.5;
 constexpr int64_t kShortestHelpNanos = 100'000;
 constexpr int64_t kLongestHelpNanos = 500'000;
@@ -19,7 +20,8 @@ constexpr uint32_t kStressCollectionsPerFull = 32;
 
 constinit StressTrigger stress_choice{1};
 
-// Sleeping leaves the processor to the thread that has the work. False if there is no collection.
+// Sleeping leaves the processor to the thread that has the work. Returns false if there is no
+// collection.
 bool help_or_wait(Thread& thread, int64_t deadline) {
   const Progress progress = help_collect(thread, deadline);
   if (progress == Progress::kTaken) {
@@ -35,7 +37,7 @@ void help_while(Thread& thread, FunctionRef<bool()> condition) {
   while (condition()) help_or_wait(thread, os::deadline_after(kShortestHelpNanos));
 }
 
-// The same for a thread that would rather have gone on.
+// An allocation stall: like `help_while`, for a thread that would rather have gone on.
 void stall_while(Thread& thread, FunctionRef<bool()> condition) {
   if (!condition()) return;
   const int64_t start = record_holdup_start(Holdup::kStall);
@@ -44,8 +46,8 @@ void stall_while(Thread& thread, FunctionRef<bool()> condition) {
   log(LogTag::kGcPause, "Stall {:.3f}ms", os::to_millis(end - start));
 }
 
-// The condition that a whole old cycle is still awaited, which also asks for one. One that is under
-// way may have begun before the garbage was made, so it does not count.
+// The condition that a whole old cycle is still awaited, which also asks for one. A cycle that is
+// under way may have begun before the garbage was made, so it does not count.
 auto awaits_old_cycle(Cause cause) {
   return [cause, wanted = gc.old_cycle.begun_count() + 1] {
     if (gc.old_cycle.ended_count() >= wanted) return false;
@@ -59,7 +61,7 @@ void stall_for_old_cycle(Thread& thread, Cause cause, FunctionRef<bool()> is_sti
   stall_while(thread, [&] { return is_still_needed() && awaits_cycle(); });
 }
 
-// Once it has a grant, the thread must reach no safepoint.
+// Once the request has a grant, the thread must reach no safepoint.
 class Request {
  public:
   Request(Thread& thread, size_t bytes, Placement placement)
@@ -88,7 +90,8 @@ class Request {
     return try_reserve();
   }
 
-  // Other threads may use up what a collection has freed. That calls for another, not a harder one.
+  // Other threads may use up what a collection has freed. That calls for another young collection,
+  // not a harder one.
   bool try_young_collections() {
     for (bool has_collected = false;;) {
       stall_while(thread_, [&] { return !try_reserve() && gc.evacuation.is_active(); });

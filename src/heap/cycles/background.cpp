@@ -9,7 +9,7 @@
 #include "heap/cycles/footprint.h"
 #include "heap/cycles/native_growth.h"
 #include "heap/policy/statistics.h"
-#include "heap/space/warming.h"
+#include "heap/space/pretouch.h"
 #include "heap/work/wakeups.h"
 #include "heap/work/work_log.h"
 #include "heap/work/workers.h"
@@ -17,7 +17,8 @@
 namespace bromo::heap {
 namespace {
 
-// It leaves most processors to the program, and takes more once the program has to wait for it.
+// The collector leaves most processors to the program, and takes more once the program has to wait
+// for it.
 uint32_t concurrent_workers() {
   const bool is_behind = gc.sizing.pressure(gc.evacuation.is_active()) != 0;
   return std::max(1U, worker_count() / (is_behind ? 2 : 4));
@@ -43,7 +44,7 @@ void* run(void* /*unused*/) {
     const uint32_t seen = wakeup_count();
     const int64_t next_check =
         std::min(footprint.check_if_due(thread), native_growth.check_if_due(thread));
-    const int64_t end_of_slice = std::min(next_check, warm_regions_if_wanted(thread));
+    const int64_t end_of_slice = std::min(next_check, pretouch_regions_if_wanted(thread));
     const Progress progress = help_collect(thread, end_of_slice, concurrent_workers());
     if (progress == Progress::kTaken) {
       const BlockedScope blocked{thread};

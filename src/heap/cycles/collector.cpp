@@ -13,11 +13,11 @@ namespace {
 // The first touch of a huge page can take several times a pause's budget.
 constexpr size_t kRegionsFilledInPause = 6;
 
-// Cycles for owners that are only suspected to be dead take at most one part in this many of the
-// time.
+// Cycles that PromotedOwners starts, on the mere suspicion that owners are dead, take at most one
+// part in this many of the time.
 constexpr int64_t kTimePerOwnerWork = 10;
 
-// Held for the steps that only one thread at a time may take.
+// Held during the steps that only one thread at a time may take.
 constinit Mutex solo_mutex;
 
 Collection::Kind kind_of(const EvacuationPlan& plan) {
@@ -44,7 +44,7 @@ void end_evacuation() {
   notify_recorder(recorder_hooks.evacuation_ended, gc.evacuation.plan(), gc.evacuation.outcome());
   advance_soft_clock();
   gc.old_cycle.evacuation_ended();
-  // The owners that a batch holds were old before.
+  // The owners in a batch were already old, so they do not count as promoted.
   if (gc.evacuation.plan().batch.regions.empty())
     gc.promoted_owners.add(gc.evacuation.outcome().promoted_owners);
   if (gc.sizing.old_cycle_is_due()) gc.old_cycle.request(Cause::kOldGrowth);
@@ -71,7 +71,7 @@ Progress take_any_step(const TimeSlice& slice) {
   return Progress::kMade;
 }
 
-// Only a pause ends a phase that takes help, so it cannot end between the test and the step.
+// Only a pause ends a phase that takes help, so the phase cannot end between the test and the step.
 Progress take_step(const TimeSlice& slice) {
   const Evacuation::Phase phase = gc.evacuation.phase();
   if (phase == Evacuation::Phase::kTracing ||
@@ -113,7 +113,7 @@ void continue_marking(Pause& pause, const TimeSlice& slice) {
   if (gc.marking.phase() == Marking::Phase::kUnloading) pause.verify("after");
 }
 
-// One that is going to outlast the pause by far might as well end the pause at once.
+// An evacuation that will far outlast the pause's budget might as well end the pause at once.
 void run_evacuation(Pause& pause, Cause cause, void (*adjust)(EvacuationPlan&) = nullptr) {
   begin_evacuation(pause, cause, adjust);
   if (gc.sizing.evacuation_work_nanos() > 8 * Pause::kBudgetNanos) pause.give_up_budget();
@@ -128,7 +128,7 @@ const char* purpose_of_next_pause() {
 }
 
 void take_awaited_pause(Thread& thread) {
-  if (!gc.evacuation.is_active()) regions.warm_next(kRegionsFilledInPause);
+  if (!gc.evacuation.is_active()) regions.pretouch_next(kRegionsFilledInPause);
   Pause pause{thread, purpose_of_next_pause()};
   if (gc.evacuation.is_active()) return end_evacuation_phase(pause);
   if (gc.marking.phase() != Marking::Phase::kIdle) return continue_marking(pause, pause.slice());
@@ -164,7 +164,7 @@ Progress help_collect(Thread& thread, int64_t deadline, uint32_t workers) {
 }
 
 void collect_young(Thread& thread, Cause cause, void (*adjust)(EvacuationPlan&)) {
-  regions.warm_next(kRegionsFilledInPause);
+  regions.pretouch_next(kRegionsFilledInPause);
   Pause pause{thread, "Young"};
   run_evacuation(pause, cause, adjust);
 }

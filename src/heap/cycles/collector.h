@@ -8,15 +8,16 @@
 
 namespace bromo::heap {
 
-// For an empty heap.
+// Resets the collector for an empty heap.
 void start_collector();
 
-// Takes a step of whatever collection is under way, or the pause that it waits for. So it may reach
-// a safepoint. kDone means that there is none, and kNeedsPause is never the result.
+// Takes a step of whatever collection is under way, or the pause that it waits for. May thus reach
+// a safepoint. Returns kDone if no collection is under way, and never kNeedsPause.
 Progress help_collect(Thread& thread, int64_t deadline, uint32_t workers = 1);
 
 // Begins an evacuation, and goes on with it for the length of a pause. The caller has seen, in a
-// ThreadListScope that still lasts, that none is in progress. `adjust` may change the plan.
+// ThreadListScope that still lasts, that no evacuation is in progress. `adjust` may change the
+// plan.
 void collect_young(Thread& thread, Cause cause, void (*adjust)(EvacuationPlan&) = nullptr);
 
 // Brings the evacuation and the marking in progress to their ends.

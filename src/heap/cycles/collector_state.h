@@ -1,7 +1,7 @@
 // The one owner of the collector's state.
 //
 // The parts know nothing of this object: each is given what it needs of another. Only the tables of
-// heap/space stand apart, since barriers and generated code look into them by address.
+// heap/space stand apart, since barriers and generated code read those tables by address.
 #pragma once
 
 #include "heap/cycles/old_cycle.h"

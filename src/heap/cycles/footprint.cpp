@@ -10,7 +10,7 @@
 namespace bromo::heap {
 namespace {
 
-// A program is idle once it has allocated less than this in so many checks.
+// A program is idle once it has allocated less than kIdleBytes in kIdleChecks checks.
 constexpr size_t kIdleBytes = 2 * kMiB;
 constexpr size_t kIdleChecks = 4;
 // A heap that holds less is not worth an idle collection.
@@ -59,7 +59,7 @@ void Footprint::collect_while_idle(Thread& thread, int64_t now) {
   }
 }
 
-// A busy program keeps what it has needed lately.
+// A busy program keeps the memory that it has needed lately.
 void Footprint::return_memory() {
   size_t needed = regions.used_count();
   if (!is_idle()) {

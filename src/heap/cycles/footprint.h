@@ -11,7 +11,7 @@ namespace bromo::heap {
 
 class Footprint {
  public:
-  // Returns when the next check is due. It may reach a safepoint.
+  // Returns when the next check is due. May reach a safepoint.
   int64_t check_if_due(Thread& thread);
 
  private:
@@ -34,7 +34,7 @@ class Footprint {
 
   uint64_t allocated_at_trim_ = 0;
   uint64_t allocated_at_idle_cycle_ = 0;
-  int64_t idle_cycle_nanos_ = 0;  // When the last one was asked for.
+  int64_t idle_cycle_nanos_ = 0;  // When the last idle cycle was requested.
 };
 
 }  // namespace bromo::heap

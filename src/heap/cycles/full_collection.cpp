@@ -1,4 +1,4 @@
-// The collection that does not wait for the program: marking and compaction in one pause.
+// The full collection: marking and compaction of the whole heap in one stop-the-world pause.
 #include "heap/compaction/compaction.h"
 #include "heap/cycles/collector.h"
 #include "heap/cycles/collector_state.h"
@@ -70,7 +70,7 @@ void collect(Thread& thread, Cause cause) {
   Pause pause{thread, "Full"};
   end_concurrent_work(pause);
   for (Thread* each = first_thread(); each != nullptr; each = each->next) {
-    mutator_space.retire_buffer(*each);
+    mutator_space.retire_tlab(*each);
   }
   pause.verify("before");
   record_start(Collection::Kind::kFull, cause);

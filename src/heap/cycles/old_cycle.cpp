@@ -45,7 +45,7 @@ void OldCycle::contribute_to(EvacuationPlan& plan) {
   } else if (phase_ == Phase::kEvacuating) {
     plan.batch = candidates_.take_batch(sizing_.room_beside_copies() * kRegionBytes * 2 / 3);
     plan.visits_idle_threads = std::exchange(has_new_candidates_, false);
-    // Without a batch it still frees eden, which may make room for one.
+    // Without a batch the evacuation still frees eden, which may make room for a batch.
     fruitless_evacuations_ = plan.batch.regions.empty() ? fruitless_evacuations_ + 1 : 0;
   }
 }
@@ -111,7 +111,7 @@ void OldCycle::reclaim(RegionIndex region) {
 }
 
 Progress OldCycle::reclaim_some(const TimeSlice& slice) {
-  constexpr uint32_t kRegionsPerCheck = 256;  // Their marks fill a huge page.
+  constexpr uint32_t kRegionsPerCheck = 256;  // The marks of this many regions fill a huge page.
   while (next_reclaimed_ < regions.used_limit()) {
     const RegionIndex end = std::min(next_reclaimed_ + kRegionsPerCheck, regions.limit());
     regions.discard_marks(next_reclaimed_, end);
@@ -128,7 +128,8 @@ Progress OldCycle::reclaim_some(const TimeSlice& slice) {
   return Progress::kMade;
 }
 
-// Evacuating any takes a pass over the whole old generation, which little garbage does not repay.
+// Evacuating any old region takes a pass over the whole old generation, which little garbage does
+// not repay.
 bool OldCycle::choose_candidates() {
   if (options().stress_concurrent_cycles) return candidates_.choose(1, 0);
   const bool is_thrifty = cause_ == Cause::kIdle || regions.free_count() < regions.allowance() / 3;

@@ -1,4 +1,4 @@
-// Collecting the old generation while the program runs, and young collections come and go.
+// The concurrent collection of the old generation, during which young collections come and go.
 #pragma once
 
 #include "heap/evacuation/candidates.h"
@@ -15,11 +15,11 @@ class OldCycle : Immovable {
   enum class Phase : uint8_t {
     kIdle,
     kDue,          // The next evacuation takes the snapshot.
-    kSnapshot,     // That one is in progress. It leaves nothing young that is as old as itself.
+    kSnapshot,     // The snapshot's evacuation is in progress. It promotes every survivor.
     kMarking,      // See marking.h.
     kReclaiming,   // Freeing the regions in which nothing lives.
-    kRemembering,  // See candidates.h.
-    kEvacuating,   // Each evacuation takes a batch along.
+    kRemembering,  // Building the candidates' remembered sets: see candidates.h.
+    kEvacuating,   // Mixed collections: each evacuation also empties a batch.
   };
 
   constexpr OldCycle(Marking& marking, Sizing& sizing, PromotedOwners& promoted_owners)
@@ -34,16 +34,17 @@ class OldCycle : Immovable {
   uint64_t begun_count() const { return load_acquire(begun_count_); }
   uint64_t ended_count() const { return load_acquire(ended_count_); }
 
-  // Any thread may ask. It does nothing if one is under way.
+  // Requests a cycle, from any thread. Does nothing if a cycle is under way.
   void request(Cause cause);
 
-  // These two come before and after each evacuation.
+  // `contribute_to` is called before each evacuation, and `evacuation_ended` after it.
   void contribute_to(EvacuationPlan& plan);
   void evacuation_ended();
 
-  // No evacuation is in progress. kDone means that there is no cycle.
+  // Takes a step of the cycle, while no evacuation is in progress. Returns kDone if there is no
+  // cycle.
   Progress advance(const TimeSlice& slice);
-  // For a full collection, which first brings any marking to its end.
+  // Abandons the cycle for a full collection, which has first brought any marking to its end.
   void abandon();
 
  private:
@@ -62,7 +63,7 @@ class OldCycle : Immovable {
   Candidates candidates_;
   RegionIndex next_reclaimed_{};
   bool has_new_candidates_ = false;
-  uint32_t fruitless_evacuations_ = 0;  // In a row.
+  uint32_t fruitless_evacuations_ = 0;  // Evacuations in a row that had no batch.
   int64_t work_nanos_ = 0;
   uint64_t begun_count_ = 0;
   uint64_t ended_count_ = 0;

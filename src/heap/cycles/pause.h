@@ -1,4 +1,4 @@
-// A stop of the world for the collector.
+// A stop-the-world pause for the collector.
 #pragma once
 
 #include <optional>
@@ -8,7 +8,7 @@
 
 namespace bromo::heap {
 
-// When it ends, every thread has the barriers that the collector's phases call for.
+// When a pause ends, every thread has the barriers that the collector's phases call for.
 class Pause : Immovable {
  public:
   static constexpr int64_t kBudgetNanos = 500'000;
@@ -16,13 +16,15 @@ class Pause : Immovable {
   Pause(Thread& thread, const char* purpose);
   ~Pause();
 
-  // It ends when the pause has lasted for its budget, the time that stopping took included.
+  // Returns a slice that ends when the pause has used its budget, the time to stop the threads
+  // included.
   TimeSlice slice() const;
   static TimeSlice endless_slice();
-  // It does nothing to a pause that has to go on to the end.
+  // Makes the pause end as soon as it can. Does nothing to a pause that has to finish its work.
   void give_up_budget();
 
-  // Under VerifyHeap, and while no collection is half done. It is not charged to the budget.
+  // Verifies the heap under -XX:+VerifyHeap, unless a collection is half done. The time is not
+  // charged to the budget.
   void verify(const char* when);
 
  private:
@@ -37,7 +39,8 @@ class Pause : Immovable {
 // Counts the pauses that have begun.
 uint64_t pause_count();
 
-// For the rest of a pause in which a phase has changed.
+// Recomputes the barriers and gives them to every thread, for the rest of a pause in which a phase
+// has changed.
 void update_barriers();
 void give_barriers_to(Thread& thread);
 

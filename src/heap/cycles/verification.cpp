@@ -20,7 +20,7 @@ bool is_class(const Class& type) {
           (contains(type.mirror.address()) && &class_from_mirror(type.mirror) == &type));
 }
 
-// Why no object can start there, or null.
+// Returns why no object can start at this address, or null if one can.
 const char* fault_in_address(Ref object) {
   const RegionKind kind = regions.kind_of(object);
   if (!contains(object.address())) return "is outside the heap";
@@ -53,7 +53,7 @@ const char* fault_in_object(Ref object) {
   return nullptr;
 }
 
-// Whether the object is a candidate, and the pass that remembers references to those is over.
+// Whether the object is a candidate, and the pass that remembers references to candidates is over.
 bool awaits_batch(Ref object) {
   return regions.kind_of(object) == RegionKind::kCandidate &&
          gc.old_cycle.phase() == OldCycle::Phase::kEvacuating;

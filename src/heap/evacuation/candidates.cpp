@@ -36,7 +36,7 @@ bool Candidates::choose(double most_live, size_t least_garbage) {
   return true;
 }
 
-// The emptiest come first, which makes the most room for the rest.
+// The emptiest regions come first, which makes the most room for the rest.
 void Candidates::form_batches() {
   std::ranges::sort(offered_, {}, live_bytes_of);
   size_t total = 0;

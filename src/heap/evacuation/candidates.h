@@ -1,9 +1,11 @@
-// The sparse old regions that marking has found, from their choice until they are evacuated.
+// The collection set candidates: the sparse old regions that marking has found, from their choice
+// until they are evacuated.
 //
-// They form up to eight batches, so that each can be copied into the room that the ones before it
-// have left. An evacuation finds the old slots that lead to its batch through cards:
-//   - one pass over the old generation remembers those that exist;
-//   - a store dirties its card, and the next evacuation remembers the slot as it scans that;
+// Candidates form up to eight batches, so that each batch can be copied into the room that the
+// earlier ones have left. An evacuation finds the old slots that lead to its batch through a
+// remembered set of cards:
+//   - one pass over the old generation remembers the slots that exist;
+//   - a store dirties its card, and the next evacuation remembers the slot as it scans the card;
 //   - an evacuation remembers the slots of each object that it promotes or moves.
 #pragma once
 
@@ -20,16 +22,16 @@ class Candidates : Immovable {
   // --- While no evacuation is in progress, and for one thread at a time.
 
   void offer(RegionIndex region) { offered_.push_back(region); }
-  // Picks among the offered regions those with at most this share alive, if together they hold at
-  // least `least_garbage` bytes of garbage. False if it picks none.
+  // Picks the offered regions whose live share is at most `most_live`, if together they hold at
+  // least `least_garbage` bytes of garbage. Returns false if it picks none.
   bool choose(double most_live, size_t least_garbage);
   bool has_batches() const { return !waiting_.empty(); }
-  // The next one, or as much of it as fits, which may be nothing.
+  // Returns the next batch, or as much of it as fits, which may be nothing.
   Batch take_batch(size_t most_live_bytes);
-  // Those that are left become ordinary old regions again.
+  // Turns the remaining candidates back into ordinary old regions.
   void abandon();
 
-  // The pass. Any number of threads may call this at once.
+  // Runs the pass that builds the remembered sets. Any number of threads may call this at once.
   Progress remember_references(const TimeSlice& slice);
 
  private:
@@ -37,7 +39,7 @@ class Candidates : Immovable {
   bool remember_next();
 
   std::vector<RegionIndex> offered_;
-  std::vector<RegionIndex> waiting_;  // The next is the last.
+  std::vector<RegionIndex> waiting_;  // The next region to evacuate is at the back.
 
   RootGroups strong_roots_;
   RootGroups weak_roots_;

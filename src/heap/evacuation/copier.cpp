@@ -6,19 +6,19 @@
 namespace bromo::heap {
 namespace {
 
-// Effort counts tasks. These are worth about one.
+// Effort is counted in tasks. This many bytes or slots cost about one task.
 constexpr size_t kBytesPerEffort = 128;
 constexpr size_t kSlotsPerEffort = 8;
 constexpr int32_t kEffortOfCard = 16;
 
-// A large object may be about to become old, but it does no harm to be wrong.
+// A wrong answer does no harm: a large object may be about to become old.
 bool remains_young(Ref survivor) {
   return is_one_of<RegionKind::kSurvivor, RegionKind::kStayingLarge>(regions.kind_of(survivor));
 }
 
 }  // namespace
 
-// Backwards, so that the copies come out in the order of the slots.
+// Pushes the slots backwards, so that the copies come out in the order of the slots.
 [[gnu::always_inline]] inline void Copier::find_tasks(std::span<Ref> slots) {
   if (slots.size() > Task::kPieceSlots) [[unlikely]]
     slots = stack.split(slots);
@@ -57,7 +57,8 @@ bool remains_young(Ref survivor) {
   }
 }
 
-// An old Reference is strong here: it may be dead itself, and must then not be enqueued.
+// The referent of an old Reference is strong here: the Reference may be dead itself, and must then
+// not be enqueued.
 [[gnu::noinline]] void Copier::scan_card(Address card) {
   effort_ -= kEffortOfCard;
   constexpr size_t kLineBytes = 64;
@@ -66,7 +67,7 @@ bool remains_young(Ref survivor) {
   for_each_run_in(card, card + kCardBytes, [&](std::span<Ref> slots) { find_tasks(slots); });
 }
 
-// Returns what the header was.
+// Returns the header's previous value.
 Header Copier::swap_header(Ref object, Header expected, Header replacement) const {
   if (!is_alone_) return compare_and_exchange(object.header(), expected, replacement);
   store_release(object.header(), replacement);
@@ -74,10 +75,10 @@ Header Copier::swap_header(Ref object, Header expected, Header replacement) cons
 }
 
 // Race: two workers copy one object. Each copies first, and then tries to swap the original's
-// header for a forwarding one. Nobody else has seen the loser's copy, so it takes that back.
+// header for a forwarding one. Nobody else has seen the loser's copy, so the loser takes it back.
 //
-// Race: a thread gets the copy from the header before its maker goes on. The weak barrier takes an
-// old object without a start bit for dead, so the bit is set before the swap.
+// Race: a thread gets the copy from the header before the copying worker goes on. The weak barrier
+// takes an old object without a start bit for dead, so the bit is set before the swap.
 [[gnu::always_inline]] inline Ref Copier::copy_inline(Ref object, Header header, RegionKind kind) {
   const Class& type = Class::from_id(header.class_id());
   const size_t end = payload_end(object, type);
@@ -113,7 +114,7 @@ Ref Copier::copy(Ref object, Header header) {
   return copy_inline(object, header, regions.kind_of(object));
 }
 
-// The buffer to use when `wanted` has no room, or null.
+// Returns the buffer to use when `wanted` has no room, or null.
 [[gnu::noinline]] CopyBuffer* Copier::find_room(CopyBuffer& wanted, size_t bytes) {
   if (to_space.renew(wanted, bytes)) return &wanted;
   if (&wanted == &old_) return nullptr;
@@ -122,9 +123,9 @@ Ref Copier::copy(Ref object, Header header) {
   return old_.has_room(bytes) || to_space.renew(old_, bytes) ? &old_ : nullptr;
 }
 
-// Race: one worker has room for an object and another has none. Staying swaps the header too, so
-// the object never both moves and stays. The bit lasts until the trace is over, so a copy that was
-// made while threads changed the object always loses.
+// Handles an evacuation failure. Race: one worker has room for an object and another has none.
+// Staying swaps the header too, so the object never both moves and stays. StaysBit lasts until the
+// trace is over, so a copy that was made while threads changed the object always loses.
 [[gnu::noinline]] Ref Copier::stay_for_lack_of_room(Ref object, Header header) {
   const Header staying = Header::from_word(StaysBit::update(header.word(), true));
   if (swap_header(object, header, staying) != header) return survivor_of(object);
@@ -167,8 +168,9 @@ Ref Copier::evacuate(Ref object) {
   return is_collected(kind) ? reach(object, kind) : object;
 }
 
-// Race: a thread stores into the slot, or heals it, after it was read. The swap then fails, and the
-// thread has marked the card. Marking that of a young slot is harmless, and cheaper than asking.
+// Race: a thread stores into the slot, or heals it, after it was read. The compare-and-swap then
+// fails, and the thread has marked the card. Marking the card of a young slot is harmless, and
+// cheaper than asking.
 void Copier::update(Ref& slot, Ref object, Ref survivor) const {
   if (is_alone_) {
     slot = survivor;

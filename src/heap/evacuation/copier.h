@@ -1,10 +1,11 @@
 // One worker of an evacuation: a depth-first copying trace that runs beside the program.
 //
-// A task is a slot, or a card of slots, that may lead into from-space. Doing it evacuates the
+// A task is a slot, or a card of slots, that may lead into from-space. Doing a task evacuates the
 // object, makes tasks of the survivor's slots, and points the slot at the survivor.
 //
-// The load barrier gives threads only survivors. So nobody writes an original, or its header but
-// for the one swap that decides its fate; and nobody stores a reference to one.
+// The load barrier gives threads only survivors. So nobody writes to a from-space original, except
+// for the one compare-and-swap of its header that decides its fate; and nobody stores a reference
+// to an original.
 #pragma once
 
 #include "heap/evacuation/evacuation_plan.h"
@@ -14,7 +15,8 @@
 
 namespace bromo::heap {
 
-// Where the object is now, or null if it is being collected and the trace has not reached it.
+// Returns the object's current address, or null if it is in the collection set and the trace has
+// not reached it.
 inline Ref survivor_of(Ref object) {
   const RegionKind kind = regions.kind_of(object);
   if (!is_collected(kind)) return object;
@@ -26,24 +28,25 @@ inline Ref survivor_of(Ref object) {
 
 class alignas(64) Copier : Immovable {
  public:
-  // Alone, it uses no atomic instructions.
+  // With `is_alone`, the copier uses no atomic instructions.
   void prepare(uint32_t tenuring_age, bool is_alone) {
     tenuring_age_ = has_filled_survivor_space_ ? 0 : tenuring_age;
     is_alone_ = is_alone;
   }
 
-  // Any reference. Returns the survivor.
+  // Returns the survivor of `object`, copying it if need be. Accepts any reference, null included.
   Ref evacuate(Ref object);
   void add_card(Address card) { stack.push(Task{card | kIsCard}); }
   void drain(int32_t effort);
-  // For work that is no task.
+  // Counts the effort of work that is not a task.
   void charge(int64_t effort) { outcome_.effort += effort; }
 
-  // The two halves of a task, each of which goes on from something that it has read earlier.
+  // The two halves of a task: copying the object and updating the slot. Each takes a value that was
+  // read earlier, and copes with its having changed since.
   Ref copy(Ref object, Header header);
   void update(Ref& slot, Ref object, Ref survivor) const;
 
-  // When the trace is over.
+  // Retires the copier's buffers, and adds its figures to `total`. Called when the trace is over.
   void report(EvacuationOutcome& total);
 
   TaskStack stack;
@@ -71,7 +74,7 @@ class alignas(64) Copier : Immovable {
   bool has_filled_survivor_space_ = false;
   CopyBuffer young_{RegionKind::kSurvivor};
   CopyBuffer old_{RegionKind::kOld};
-  // Objects that stay come in runs, so their region's count is updated once for each run.
+  // Objects that stay in place come in runs, so their region's count is updated once for each run.
   RegionIndex stayed_in_ = kNoRegion;
   size_t stayed_bytes_ = 0;
   EvacuationOutcome outcome_{};

@@ -18,7 +18,8 @@ Evacuation::Lease::Lease(Evacuation& evacuation, bool is_alone)
   (*this)->prepare(evacuation.plan_.tenuring_age, is_alone);
 }
 
-// Code and the users of strong roots read them without a barrier, so they cannot wait.
+// Code constants and strong roots are read without a barrier, so the pause must evacuate their
+// objects.
 void Evacuation::begin(EvacuationPlan plan) {
   plan_ = std::move(plan);
   cards.swap();
@@ -115,10 +116,10 @@ void Evacuation::heal(std::span<Ref> slots) {
   }
 }
 
-// A visit reaches no safepoint and takes only leaf locks, so waiting for one cannot deadlock.
+// A visit reaches no safepoint and takes only leaf locks, so waiting for a visit cannot deadlock.
 // Race: a worker visits the last frames of an owner that runs on. Each side stores and then loads,
 // so either the worker sees that the owner has run, or the owner sees kAllOld.
-Address Evacuation::claim_roots(Thread& owner, Address fp) {
+Address Evacuation::process_stack(Thread& owner, Address fp) {
   atomic_exchange(owner.holds_movable_roots, true);
   for (;;) {
     const RootStatus status = load_acquire(owner.root_status);

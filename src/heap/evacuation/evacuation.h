@@ -9,7 +9,7 @@
 //   settling  free the regions
 //
 // A pause goes on with the phases that follow for as long as its budget lasts, so most evacuations
-// have only the first.
+// have only the first pause.
 #pragma once
 
 #include "heap/evacuation/from_space.h"
@@ -26,7 +26,7 @@ class Evacuation : Immovable {
 
   Phase phase() const { return load_acquire(phase_); }
   bool is_active() const { return phase() != Phase::kIdle; }
-  // For BarrierState.
+  // The value for `BarrierState::forwarding_floor`.
   uint32_t forwarding_floor() const {
     return phase_ == Phase::kTracing || phase_ == Phase::kClearing ? from_space_.floor()
                                                                    : kNothingMoves;
@@ -34,23 +34,24 @@ class Evacuation : Immovable {
 
   // The world is stopped.
   void begin(EvacuationPlan plan);
-  // While it is tracing, any number of threads may call this at once; otherwise only one. After
-  // kDone, the outcome is complete and `end` is due.
+  // While the evacuation is tracing, any number of threads may call this at once; otherwise only
+  // one. After kDone, the outcome is complete and `end` is due.
   Progress advance(const TimeSlice& slice);
   void end() { store_release(phase_, Phase::kIdle); }
 
-  // These two last until the next one begins.
+  // The plan and the outcome stay valid until the next evacuation begins.
   const EvacuationPlan& plan() const { return plan_; }
   const EvacuationOutcome& outcome() const { return outcome_; }
 
-  // The load barrier's work: the survivor, or null if it is too late for the object to survive.
+  // The load barrier's work: returns the survivor, or null if it is too late for the object to
+  // survive.
   Ref forward(Ref object);
-  // The load barrier for each of some strong slots, at a worker's cost.
+  // Runs the load barrier on each of the strong slots, as cheaply as a worker would.
   void heal(std::span<Ref> slots);
-  // See Hooks::claim_roots.
-  Address claim_roots(Thread& owner, Address fp);
+  // See Hooks::process_stack.
+  Address process_stack(Thread& owner, Address fp);
 
-  // A copier, borrowed for as long as this lasts.
+  // A copier, borrowed for as long as the lease lasts.
   class Lease : public WorkerGroup<Copier>::Lease {
    public:
     Lease(Evacuation& evacuation, bool is_alone);
@@ -73,8 +74,8 @@ class Evacuation : Immovable {
 };
 
 // Race: the slot changes before it is healed. Whatever a thread or a worker has put there is a
-// survivor, so the swap may simply fail. Once it is healed a worker passes the slot over, so the
-// card is marked here.
+// survivor, so the compare-and-swap may simply fail. A worker skips a healed slot, so the card is
+// marked here.
 inline void heal_slot(Ref& slot, Ref object, Ref survivor) {
   if (survivor == object) return;
   compare_and_set(slot, object, survivor);

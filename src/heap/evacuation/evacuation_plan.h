@@ -18,26 +18,27 @@ struct Batch {
 // What an evacuation has to do with the marking of the old generation.
 enum class MarkingRole : uint8_t {
   kNone,
-  kTakesSnapshot,  // It promotes everything, and marks what the threads hold.
-  kMarksPromoted,  // What it promotes is newer than the snapshot, so it counts as live.
+  kTakesSnapshot,  // Promotes everything, and marks what the threads hold.
+  kMarksPromoted,  // Promoted objects are newer than the snapshot, so count as live.
 };
 
 struct EvacuationPlan {
   uint32_t tenuring_age = 0;         // An object that has survived this often is promoted.
-  size_t survivor_regions = 0;       // So is any that does not fit in this many.
+  size_t survivor_regions = 0;       // Survivors that do not fit in this many regions are promoted.
   bool eden_stays = false;           // Most of eden will survive, so it is promoted in place.
-  bool visits_idle_threads = false;  // The old objects that they hold have come to matter.
+  bool visits_idle_threads = false;  // The old objects that idle threads hold now matter.
   MarkingRole marking_role = MarkingRole::kNone;
   Batch batch;
 };
 
 struct EvacuationOutcome {
-  size_t eden_bytes;                   // What there was, without large objects.
-  size_t survivor_bytes[kMaxAge + 1];  // By their new age.
+  size_t eden_bytes;                   // Eden's size at the start, without large objects.
+  size_t survivor_bytes[kMaxAge + 1];  // Indexed by the survivors' new age.
   size_t promoted_bytes;               // Copied or not, and without large objects.
   size_t promoted_owners;              // Phantom and final references.
-  int64_t effort;                      // In tasks, each of which copies a small object.
-  bool ran_out_of_space;  // Some objects stayed where they were, and their regions became old.
+  int64_t effort;                      // Counted in tasks, each of which copies a small object.
+  // Evacuation failure: some objects stayed in place, and their regions became old.
+  bool ran_out_of_space;
 };
 
 }  // namespace bromo::heap

@@ -5,7 +5,8 @@
 namespace bromo::heap {
 namespace {
 
-// Threads may be locking or hashing those that stayed.
+// Clears the start bits of the objects that moved or died, and StaysBit in the rest. Threads may be
+// locking or hashing the objects that stayed.
 void forget_all_but_stayers(RegionIndex region) {
   for_each_object_in(region, [](Ref object) {
     const Header header = load_relaxed(object.header());
@@ -60,7 +61,7 @@ bool FromSpace::settle_next() {
     regions.free(region);
   } else if (kind == RegionKind::kStayingLarge && marking_role_ != MarkingRole::kTakesSnapshot &&
              class_of(first_object).kind == ClassKind::kPrimitiveArray) {
-    // It costs nothing to keep young, and can then die in any collection.
+    // A large primitive array costs nothing to keep young, and can then die in any collection.
     regions.set_kind(region, RegionKind::kYoungLarge);
     regions.object_starts.remove(first_object);
   } else {

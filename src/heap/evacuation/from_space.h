@@ -1,4 +1,4 @@
-// The regions that an evacuation collects, and what becomes of each afterwards.
+// The collection set: the regions that an evacuation collects, and what becomes of each afterwards.
 #pragma once
 
 #include "heap/evacuation/evacuation_plan.h"
@@ -13,10 +13,11 @@ class FromSpace : Immovable {
   void choose(const EvacuationPlan& plan);
 
   size_t eden_bytes() const { return eden_bytes_; }
-  // No reference at or below this leads into the space.
+  // No reference at or below this points into from-space.
   uint32_t floor() const { return floor_; }
 
-  // Once nothing refers to an original: frees one region, or makes it old. False if none was left.
+  // Frees one region, or makes it old, once nothing refers to an original. Returns false if no
+  // region was left.
   bool settle_next();
 
  private:

@@ -48,7 +48,7 @@ void ThreadRoots::begin(const EvacuationPlan& plan, Copier& copier) {
   }
   RootVisitor roots{copier, marking_, takes_snapshot_};
   for (Thread* thread : stale_) {
-    if (thread->allocation_limit != 0) mutator_space.retire_buffer(*thread);
+    if (thread->allocation_limit != 0) mutator_space.retire_tlab(*thread);
     roots.has_seen_movable = false;
     thread->visit_roots_outside_frames([&](Ref& slot) { roots.visit(slot); });
     thread->holds_movable_roots = roots.has_seen_movable;
@@ -86,8 +86,8 @@ bool ThreadRoots::visit_next(Copier& copier) {
 }
 
 // Race: the owner runs meanwhile. The pause left its poll armed, so it claims its newest frames
-// before it touches one, and from then on its watermark keeps it out of those that are stale. A
-// visit ends only at a Java method's frame, as the return from that is sure to poll.
+// before it touches any, and from then on its watermark keeps it out of the stale frames. A visit
+// ends only at a Java method's frame, as the return from such a frame is sure to poll.
 bool ThreadRoots::visit_some_frames(Thread& owner, Copier& copier) const {
   const RootStatus status =
       compare_and_exchange(owner.root_status, RootStatus::kStale, RootStatus::kBeingVisited);

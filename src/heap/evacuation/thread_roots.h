@@ -1,9 +1,9 @@
 // The threads' part of an evacuation's roots.
 //
 // The pause visits only what other threads may read unasked: a thread's fields, handles and locks.
-// Its frames are visited afterwards, a few at a time and newest first, by whoever needs them first:
-// the thread itself as it returns to them, a thread that stops it, or a worker. A thread that held
-// only old objects and has not run since is passed over.
+// A thread's frames are visited concurrently afterwards, a few at a time and newest first, by
+// whoever needs them first: the thread itself as it returns to them, a thread that stops it, or a
+// worker. A thread that held only old objects and has not run since is skipped.
 #pragma once
 
 #include "base/mutex.h"
@@ -20,9 +20,10 @@ class ThreadRoots : Immovable {
   // The world is stopped.
   void begin(const EvacuationPlan& plan, Copier& copier);
 
-  // Visits some more frames of some thread. False if none were left.
+  // Visits some more frames of some thread. Returns false if none were left.
   bool visit_next(Copier& copier);
-  // Does nothing if another thread is at it. False once none of the owner's frames is stale.
+  // Visits the owner's next few stale frames, unless another thread is visiting them. Returns false
+  // once none of its frames is stale.
   bool visit_some_frames(Thread& owner, Copier& copier) const;
 
  private:

@@ -2,7 +2,7 @@
 
 namespace bromo::heap {
 
-// Returns the effort, here and in `scan`.
+// `mark_all` and `scan` return the effort that they spent.
 [[gnu::always_inline]] inline int32_t Marker::mark_all(std::span<Ref> slots) {
   constexpr size_t kSlotsPerEffort = 4;
   if (slots.size() > Task::kPieceSlots) [[unlikely]]
@@ -43,7 +43,7 @@ namespace bromo::heap {
   return effort;
 }
 
-// Objects wait in a short queue between the stack and their scan, while memory fetches them.
+// Objects wait in a short prefetch queue between the stack and their scan.
 void Marker::drain(int32_t effort) {
   constexpr uint32_t kQueueLength = 8;
   Ref queue[kQueueLength];

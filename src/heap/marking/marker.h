@@ -1,5 +1,5 @@
-// One worker of a marking trace. A task is an object that is marked and not yet scanned, and
-// whoever sets the bit owns the task.
+// One worker of a marking trace. A task is an object that is marked and not yet scanned (grey), and
+// whoever sets the mark bit owns the task.
 #pragma once
 
 #include "heap/roots/references.h"
@@ -9,10 +9,10 @@
 namespace bromo::heap {
 
 struct MarkingPlan {
-  bool includes_young;  // Otherwise young objects are newer than the snapshot, and count as live.
+  bool includes_young;  // If false, young objects are newer than the snapshot, and count as live.
   SoftPolicy soft_policy;
 
-  // Never for null, whose region is free.
+  // Whether this marking traces the object. False for null, whose region is free.
   bool traces(Ref object) const {
     const RegionKind kind = regions.kind_of(object);
     return is_old(kind) || (includes_young && is_young(kind));
@@ -21,7 +21,7 @@ struct MarkingPlan {
 
 class alignas(64) Marker : Immovable {
  public:
-  // Any reference.
+  // Accepts any reference, null included.
   void mark(Ref object) {
     if (plan.traces(object) && !marks_.contains(object) && marks_.add_atomically(object)) {
       stack.push(Task{object.address()});
@@ -32,7 +32,8 @@ class alignas(64) Marker : Immovable {
   }
 
   void drain(int32_t effort);
-  // When the trace is over: adds what it has found to the regions' `live_bytes`.
+  // Adds the bytes that this marker found to the regions' `live_bytes`. Called when the trace is
+  // over.
   void report() const;
 
   MarkingPlan plan{};

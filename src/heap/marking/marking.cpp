@@ -8,7 +8,7 @@
 namespace bromo::heap {
 namespace {
 
-// False if the slice is over first.
+// Calls `hook` until it returns false. Returns false if the slice is over first.
 bool exhaust(bool (*hook)(), const TimeSlice& slice) {
   while (hook != nullptr && hook()) {
     if (slice.is_over()) return false;
@@ -18,7 +18,7 @@ bool exhaust(bool (*hook)(), const TimeSlice& slice) {
 
 }  // namespace
 
-// Root tables have the marking barrier, so they can be read later.
+// Root tables have the SATB barrier, so they can be scanned after the pause.
 void Marking::begin(MarkingPlan plan) {
   plan_ = plan;
   roots_ = RootGroups::all(RootStrength::kStrong);
@@ -62,7 +62,8 @@ Progress Marking::trace(const TimeSlice& slice) {
   return marker.work(slice, [&] { return find_roots(*marker); });
 }
 
-// What code and finalizers keep alive depends on what else is. False if they add nothing.
+// What code and finalizers keep alive depends on what else is alive. Returns false if they add
+// nothing.
 bool Marking::find_last_roots() {
   std::vector<Ref> shaded;
   const auto revive = [&](Ref object) {

@@ -1,13 +1,14 @@
-// Finding what is alive: in the old generation while the program runs, or in the whole heap while
-// it is stopped.
+// Snapshot-at-the-beginning (SATB) marking: of the old generation while the program runs, or of the
+// whole heap while the program is stopped.
 //
 //   snapshot  the caller shades what the threads hold
 //   tracing   the marking barrier shades each value that is overwritten, so all that was reachable
 //             at the snapshot gets marked; what is newer counts as live
 //   pause     the trace is over: the marks become the start bits, and dead objects cease to exist
-//   clearing  weak references, weak roots, code and classes; the weak barrier gives null for the
-//   dead pause     no thread has a dead object or class in its hands any more unloading the dead
-//   classes are freed
+//   clearing  weak references, weak roots, code and classes; the weak barrier gives null for
+//             dead objects
+//   pause     no thread holds a dead object or class any more
+//   unloading the dead classes are freed
 //
 // No step of marking overlaps an evacuation, so a marker never sees from-space.
 #pragma once
@@ -27,20 +28,23 @@ class Marking : Immovable {
 
   // The world is stopped.
   void begin(MarkingPlan plan);
-  // Between `begin` and the first step, while no evacuation is promoting.
+  // Resets each region's `live_bytes`. Call it between `begin` and the first step, while no
+  // evacuation is promoting.
   static void forget_live_bytes();
-  // While it is tracing, any number of threads may call this at once; otherwise only one. After
-  // kDone the regions' `live_bytes` are right, and `Regions::marks` is the caller's to discard.
+  // While marking is tracing, any number of threads may call this at once; otherwise only one.
+  // After kDone the regions' `live_bytes` are right, and `Regions::marks` is the caller's to
+  // discard.
   Progress advance(const TimeSlice& slice);
 
-  // Marks an object that is being traced. Unless it was marked before, it must then be handed over
-  // to be scanned. A thread's `overwritten` is, at the latest by the pause that ends the trace.
+  // Marks an object that is being traced, and appends it to `shaded` unless it was marked before.
+  // `shaded` must then be handed over to be scanned. A thread's `overwritten` is handed over at the
+  // latest by the pause that ends the trace.
   static void shade(Ref object, std::vector<Ref>& shaded) {
     if (!regions.marks.contains(object) && regions.marks.add_atomically(object)) {
       shaded.push_back(object);
     }
   }
-  // A method that is running keeps its class, and its code.
+  // Keeps the class and the code of the frame's method alive.
   static void shade_running_method(const Frame& frame, std::vector<Ref>& shaded);
   void hand_over(std::vector<Ref>& shaded);
 

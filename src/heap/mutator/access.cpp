@@ -54,7 +54,7 @@ Throws<Handle> clone(Thread& thread, Handle object) {
   if (copy.is_null()) return thread.thrown();
 
   const Ref original = object.peek();
-  if (type.is_array() && payload_end(original, type) > kLongestRunBytes) {
+  if (type.is_array() && payload_end(original, type) > kMaxBytesBetweenPolls) {
     const Handle kept = thread.handle(copy);
     copy_elements_polling(thread, object, 0, kept, 0, array_length(original));
     return kept;
@@ -68,7 +68,7 @@ Throws<Handle> clone(Thread& thread, Handle object) {
 
 bool refers_to(Ref reference, Ref object) { return peek_weak(referent_slot(reference)) == object; }
 
-// No marking barrier: clearing must not keep the referent alive.
+// No SATB barrier: clearing must not keep the referent alive.
 void clear_referent(Ref reference) { store_release(referent_slot(reference), Ref{}); }
 
 }  // namespace bromo::heap

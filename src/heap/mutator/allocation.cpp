@@ -8,9 +8,9 @@
 namespace bromo::heap {
 namespace {
 
-[[gnu::noinline]] Ref allocate_outside_buffer(Thread& thread, size_t bytes, Placement placement) {
-  pace(thread, std::max(bytes, MutatorSpace::next_buffer_bytes(thread)));
-  mutator_space.warm_next_region(thread, bytes);
+[[gnu::noinline]] Ref allocate_outside_tlab(Thread& thread, size_t bytes, Placement placement) {
+  pace(thread, std::max(bytes, MutatorSpace::next_tlab_bytes(thread)));
+  mutator_space.pretouch_next_region(thread, bytes);
   Grant grant = mutator_space.reserve(thread, bytes, placement);
   if (!grant) {
     notify_recorder(recorder_hooks.allocation_needs_collection, thread, bytes);
@@ -32,7 +32,7 @@ Ref allocate(Thread& thread, const Class& type, size_t payload_end, Placement pl
     thread.allocation_top += bytes;
     object.header() = Header{type.id()};
   } else {
-    object = allocate_outside_buffer(thread, bytes, placement);
+    object = allocate_outside_tlab(thread, bytes, placement);
     if (object.is_null()) return object;
     object.header() = Header{type.id()};
     if (auto* sample = load_acquire(allocation_sampler)) sample(thread, type, bytes);
@@ -83,11 +83,11 @@ Throws<Handle> allocate_mirror(Thread& thread, const Class& class_class, Class& 
   if (mirror.is_null()) return thread.thrown();
   mirror.field<Link<Class>>(kMirrorClassOffset) = &type;
   store_release(type.mirror, mirror);
-  MutatorSpace::enrol_mirror(mirror);
+  MutatorSpace::register_mirror(mirror);
   return thread.handle(mirror);
 }
 
-// Another thread may be changing buffers, so the difference can be nonsense.
+// Another thread may be changing TLABs, so the difference can be nonsense.
 uint64_t allocated_bytes(const Thread& thread) {
   const uint64_t granted = load_relaxed(thread.allocated_bytes);
   const size_t unused = load_relaxed(thread.allocation_limit) - load_relaxed(thread.allocation_top);

@@ -13,8 +13,8 @@ bool is_armed(uint8_t barrier) { return (barrier_state.armed & barrier) != 0; }
 
 constinit BarrierState barrier_state{};
 
-// Null means a weak slot whose object has died. Clearing it is left to the worker, which enqueues
-// only the references that it has cleared itself.
+// A null result means a weak slot whose object has died. Clearing the slot is left to the worker,
+// which enqueues only the references that it has cleared itself.
 uint32_t load_barrier(Ref* slot, uint32_t value) {
   const Ref object = Ref::from_bits(value);
   if (!is_collected(regions.kind_of(object))) return value;
@@ -24,10 +24,10 @@ uint32_t load_barrier(Ref* slot, uint32_t value) {
 }
 
 // Race: two threads overwrite one slot, and one of them misses the other's value. But the value at
-// the snapshot is seen by whichever is first, and a later one came from somewhere that was
+// the snapshot is seen by whichever thread is first, and a later value came from somewhere that was
 // reachable.
 //
-// An object that is being collected is in the snapshot only if this evacuation takes it.
+// An object in the collection set is in the snapshot only if this evacuation takes the snapshot.
 void marking_barrier(uint32_t value) {
   Ref object = Ref::from_bits(value);
   const RegionKind kind = regions.kind_of(object);
@@ -43,7 +43,7 @@ void marking_barrier(uint32_t value) {
 }
 
 // Race: a thread takes an object that was only weakly reachable at the snapshot. No overwrite would
-// ever shade it, so this does; or, once the trace is over, refuses it.
+// ever shade it, so this barrier shades it; or, once the trace is over, refuses it.
 uint32_t weak_barrier(uint32_t value) {
   if (is_armed(kClearingBarrier)) return gc.marking.is_live(Ref::from_bits(value)) ? value : 0;
   marking_barrier(value);

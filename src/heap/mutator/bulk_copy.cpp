@@ -7,7 +7,7 @@
 namespace bromo::heap {
 namespace {
 
-// Whole elements move together in one of these, at any address.
+// Whole elements move together in a Block, at any address.
 using Block = uint32_t __attribute__((vector_size(16)));
 
 template <typename Unit>
@@ -22,7 +22,7 @@ void write(uint8_t* to, Unit value) {
   std::memcpy(to, &value, sizeof value);
 }
 
-// For one to two units. Both are read first, so any overlap is safe.
+// Copies between one and two units. Both ends are read first, so any overlap is safe.
 template <typename Unit>
 void copy_both_ends(uint8_t* to, const uint8_t* from, size_t bytes) {
   const Unit first = read<Unit>(from);

@@ -40,10 +40,10 @@ bool contains(Address address) {
 void attach_thread(Thread& thread) { give_barriers_to(thread); }
 
 void detach_thread(Thread& thread) {
-  mutator_space.retire_buffer(thread);
+  mutator_space.retire_tlab(thread);
   gc.marking.hand_over(thread.overwritten);
 }
 
-Address claim_roots(Thread& owner, Address fp) { return gc.evacuation.claim_roots(owner, fp); }
+Address process_stack(Thread& owner, Address fp) { return gc.evacuation.process_stack(owner, fp); }
 
 }  // namespace bromo::heap

@@ -29,11 +29,11 @@ void for_each_piece(Thread& thread, size_t total, size_t piece, bool backwards,
 
 bool copy_elements_polling(Thread& thread, Handle from, size_t from_index, Handle to,
                            size_t to_index, size_t count) {
-  // A barrier may have to copy the object of each.
+  // The load barrier may have to copy the object of each reference.
   constexpr size_t kReferencesPerPiece = 4096;
   const ValueKind kind = type_of(to).element_kind;
-  const size_t piece =
-      kind == ValueKind::kReference ? kReferencesPerPiece : kLongestRunBytes >> size_log2(kind);
+  const size_t piece = kind == ValueKind::kReference ? kReferencesPerPiece
+                                                     : kMaxBytesBetweenPolls >> size_log2(kind);
   bool is_whole = true;
   for_each_piece(thread, count, piece, from.peek() == to.peek() && to_index > from_index,
                  [&](size_t first, size_t length) {

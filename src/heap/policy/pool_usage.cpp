@@ -60,7 +60,7 @@ HeapUsage heap_usage(size_t eden_bytes) {
 HeapUsage heap_usage() { return heap_usage(allocated_since(pools.eden_start, Placement::kYoung)); }
 
 size_t free_in(Space space) {
-  const size_t used = used_bytes(space);  // What is committed only grows, so it is read second.
+  const size_t used = used_bytes(space);  // The committed size only grows, so it is read second.
   return committed_bytes(space) - used;
 }
 

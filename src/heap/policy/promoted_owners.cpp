@@ -4,7 +4,7 @@
 
 namespace bromo::heap {
 
-// Owners that live on are a program that grows, so the wait grows with their number.
+// If few owners have died, the program is just growing, so the threshold grows with their number.
 void PromotedOwners::marking_ended(size_t dead_owners) {
   if (dead_owners * 4 < count_) {
     threshold_ += count_;

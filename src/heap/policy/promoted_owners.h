@@ -1,15 +1,15 @@
 // Counts the promoted objects that own something outside the heap: memory, a file or a socket.
 //
 // Such an owner is small, so the old generation hardly grows while what dead owners hold piles up.
-// Their number starts an old cycle instead.
+// The number of promoted owners starts an old cycle instead.
 #pragma once
 
 #include <cstddef>
 
 namespace bromo::heap {
 
-// An owner is counted by its phantom or final Reference. The events are told in pauses or in solo
-// steps.
+// An owner is counted by its phantom or final Reference. The methods are called in pauses, or in
+// steps that only one thread takes at a time.
 class PromotedOwners {
  public:
   constexpr PromotedOwners() = default;

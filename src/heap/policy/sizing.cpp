@@ -18,8 +18,8 @@ constexpr double kMaxEden = regions_for(4 * kGiB);
 // What a hundredth of the time is worth in memory: this much, and a share of the live data.
 constexpr double kEdenPerPercent = regions_for(6 * kMiB);
 constexpr double kEdenPerPercentAndLive = 1.0 / 32;
-// A clock would count page faults and the time of other processes, which a larger eden does not
-// save.
+// Work is estimated from effort. A clock would count page faults and the time of other processes,
+// which a larger eden does not save.
 constexpr int64_t kNanosPerEffort = 25;
 constexpr double kDenseSurvival = 0.8;
 
@@ -74,7 +74,7 @@ double Sizing::copied_share() const {
 }
 
 // An evacuation that runs out of room leaves some survivor in nearly every region, and so frees
-// next to nothing. Its room therefore comes before the program's.
+// next to nothing. The room to copy into therefore comes before the program's.
 size_t Sizing::room_beside_copies() const {
   const auto copied =
       static_cast<size_t>(static_cast<double>(mutator_space.used()) * copied_share());
@@ -141,11 +141,13 @@ void Sizing::evacuation_ended(const EvacuationPlan& plan, const EvacuationOutcom
   store_relaxed(old_pressure_, pressure_at(growth, room));
 }
 
-// What survives hardly depends on eden's size, so the share of time is about inverse to it. The sum
-// of that and the price of the memory is least where the two are equal.
+// What survives hardly depends on eden's size, so the share of time spent evacuating is about
+// inversely proportional to that size. The sum of that share and the price of the memory is least
+// where the two are equal.
 void Sizing::adapt_eden() {
   const double lent_processors = std::max(1.0, options().processor_count / 2.0);
-  // A collection's pauses idle every processor that was busy. On two, the work covers that.
+  // A collection's pauses idle every processor that was busy. On two processors, the work covers
+  // that.
   constexpr int64_t kPauseNanos = 200'000;
   const auto busy =
       static_cast<int64_t>(std::min(mutator_space.allocating_threads(), options().processor_count));
@@ -173,8 +175,8 @@ void Sizing::choose_tenuring_age(const EvacuationOutcome& outcome) {
   }
 }
 
-// If the survivors are many, and nearly all survive again, the first copy is wasted. Only making it
-// shows when that has changed.
+// If the survivors are many, and nearly all survive again, the first copy is wasted. Only making
+// that copy again shows when this has changed.
 void Sizing::consider_direct_promotion(const EvacuationPlan& plan, double promoted_share) {
   constexpr uint32_t kDirectPromotionsPerTrial = 12;
   if (direct_promotions_ != 0) {
@@ -186,13 +188,13 @@ void Sizing::consider_direct_promotion(const EvacuationPlan& plan, double promot
 
 // --- The old generation
 
-// Large young objects count, because it may be dead old ones that hold them.
+// Large young objects count, because it may be dead old objects that hold them.
 size_t Sizing::old_size() const {
   return minus(regions.used_count(), mutator_space.used() + regions_for(survivor_bytes_));
 }
 
 // A cycle must begin while there is room for eden, for what is promoted until it ends, and to
-// evacuate into. But it is of no use before some of what is free has been filled.
+// evacuate into. But a cycle is of no use before some of what is free has been filled.
 size_t Sizing::old_limit() const {
   const size_t all = regions.allowance();
   const size_t next_promotion = std::max(last_promotion_, regions_for(survivor_bytes_));
@@ -221,7 +223,7 @@ void Sizing::old_cycle_begins() {
   is_cycling_ = true;
 }
 
-// The next one costs about as much, and comes later in proportion to the headroom.
+// The next cycle costs about as much, and comes later in proportion to the headroom.
 void Sizing::old_cycle_ended(int64_t work_nanos) {
   const int64_t now = os::monotonic_nanos();
   const double cost = share(work_nanos, now - std::exchange(old_end_nanos_, now));
@@ -261,7 +263,8 @@ bool Sizing::is_nearly_full() const {
   return load_relaxed(live_) + kEmergencyRegions >= regions.allowance() * 9 / 10;
 }
 
-// A cycle is also due half way to the limit, so that it can end before a class has to wait for it.
+// A cycle is also due half way to the metadata limit, so that it can end before a class has to wait
+// for it.
 double Sizing::metadata_growth() const {
   const size_t before = load_relaxed(metadata_bytes_);
   const double fullness = load_relaxed(metadata_fullness_);

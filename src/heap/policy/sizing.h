@@ -1,5 +1,5 @@
-// How much memory the heap uses between collections. It follows the live data and what collecting
-// costs; the maximum size only caps it.
+// How much memory the heap uses between collections. The size follows the live data and what
+// collecting costs; the maximum size only caps it.
 #pragma once
 
 #include "heap/evacuation/evacuation_plan.h"
@@ -7,26 +7,27 @@
 
 namespace bromo::heap {
 
-// Every size is a number of regions. The events are told in pauses or in solo steps.
+// Every size is a number of regions. Events are reported in pauses, or in steps that only one
+// thread takes at a time.
 inline constexpr uint32_t kMaxTenuringAge = 6;
 
 class Sizing {
  public:
   constexpr Sizing() = default;
-  // For an empty heap.
+  // Resets the policy for an empty heap.
   void reset();
 
   // --- The young generation
 
-  // How many the program may fill before the next evacuation.
+  // How many regions the program may fill before the next evacuation.
   size_t eden_budget() const;
   EvacuationPlan plan_evacuation(Cause cause);
-  // What will stay free if an evacuation of the young generation begins now.
+  // How many regions will stay free if an evacuation of the young generation begins now.
   size_t room_beside_copies() const;
-  // Returns how many the program may fill before this one has to be over.
+  // Returns how many regions the program may fill before this evacuation has to be over.
   size_t evacuation_begins(const EvacuationPlan& plan);
   void evacuation_ended(const EvacuationPlan& plan, const EvacuationOutcome& outcome);
-  // What the next one is likely to take.
+  // The work that the next evacuation is likely to take.
   int64_t evacuation_work_nanos() const { return young_work_nanos_; }
 
   // --- The old generation
@@ -37,21 +38,23 @@ class Sizing {
   void old_cycle_ended(int64_t work_nanos);
   void full_collection_begins() { old_cycle_begins(); }
   void full_collection_ended();
-  // How many it expects to be using by the next old cycle.
+  // How many regions the heap is expected to use by the next old cycle.
   size_t expected_demand() const { return old_limit() + eden_budget(); }
 
-  // Pauses and stalls have lately taken nearly all the time, and full collections freed next to
-  // nothing.
+  // The GC overhead limit: whether pauses and stalls have lately taken nearly all the time, and
+  // full collections freed next to nothing.
   bool is_thrashing() const { return futile_collections_ >= kMaxFutileCollections; }
   void forgive_thrashing() { futile_collections_ = 0; }
 
   // --- Any thread may ask these.
 
-  // From 0, while the collections in progress will end in time, to just below 1.
+  // The allocation pacing pressure: from 0, while the collections in progress will end in time, to
+  // just below 1.
   double pressure(bool is_evacuating) const;
   bool is_nearly_full() const;
   int64_t nanos_since_old_cycle() const { return os::monotonic_nanos() - old_end_nanos_; }
-  // Since the last marking; above 1, another is due.
+  // Metadata's growth since the last marking, as a share of what is allowed. Above 1, another
+  // marking is due.
   double metadata_growth() const;
   int64_t old_cycle_work_nanos() const { return load_relaxed(old_work_nanos_); }
 
@@ -68,10 +71,10 @@ class Sizing {
 
   double eden_target_ = 0;
   double eden_demand_ = 0;     // The share of time that evacuations take, times eden's size.
-  double survival_rate_ = 0;   // Of the last eden.
-  double worst_survival_ = 0;  // The same, but it falls slowly.
+  double survival_rate_ = 0;   // The share of the last eden that survived.
+  double worst_survival_ = 0;  // Like `survival_rate_`, but falls slowly.
   uint32_t tenuring_age_ = 0;
-  uint32_t direct_promotions_ = 0;  // So many more evacuations keep nothing young.
+  uint32_t direct_promotions_ = 0;  // This many more evacuations promote every survivor.
   size_t survivor_bytes_ = 0;
   size_t last_promotion_ = 0;
   size_t filled_eden_ = 0;
@@ -93,7 +96,7 @@ class Sizing {
   int64_t old_end_nanos_ = 0;
   int64_t old_work_nanos_ = 0;
   int64_t full_end_nanos_ = 0;
-  int64_t delay_nanos_at_full_ = 0;  // All pauses and stalls until then.
+  int64_t delay_nanos_at_full_ = 0;  // All pauses and stalls up to the last full collection.
   uint32_t futile_collections_ = 0;
 };
 

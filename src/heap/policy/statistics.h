@@ -8,7 +8,7 @@ namespace bromo::heap {
 // For an empty heap.
 void reset_statistics();
 
-// Of a young or full collection. It starts in a pause, once the threads' buffers are retired.
+// For a young or full collection, which starts in a pause, once the threads' buffers are retired.
 void record_start(Collection::Kind kind, Cause cause);
 void record_end();
 
@@ -25,7 +25,7 @@ int64_t record_holdup_end(Holdup holdup);
 // for the log.
 void publish_collections();
 
-// Of all collections, up to this moment.
+// The delay of all collections, up to this moment.
 int64_t total_delay_nanos();
 
 }  // namespace bromo::heap

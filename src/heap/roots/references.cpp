@@ -39,8 +39,8 @@ void Clearing::adopt(Discovered& discovered) {
   move_all(discovered.others, discovered_.others);
 }
 
-// Race: a thread calls Reference.clear meanwhile. Its null wins over either swap here, and a
-// reference that the program has cleared is not enqueued.
+// Race: a thread calls Reference.clear meanwhile. Its null wins over either atomic update here, and
+// a reference that the program has cleared is not enqueued.
 bool Clearing::update_referent(SurvivorOf survivor_of, Ref reference) {
   Ref& slot = referent_slot(reference);
   const Ref referent = load_relaxed(slot);
@@ -66,7 +66,8 @@ bool Clearing::clear_if_dead(SurvivorOf survivor_of, Ref reference) {
   return true;
 }
 
-// Reviving an object would make it look alive to the weak references, so they cannot wait.
+// Reviving an object would make it look alive to the weak references, so those references are
+// cleared first.
 bool Clearing::revive_finalizable(SurvivorOf survivor_of, FunctionRef<Ref(Ref)> revive) {
   std::vector<Ref> due = std::exchange(discovered_.finals, {});
   std::erase_if(due, [&](Ref reference) { return !update_referent(survivor_of, reference); });
@@ -76,7 +77,8 @@ bool Clearing::revive_finalizable(SurvivorOf survivor_of, FunctionRef<Ref(Ref)> 
     return class_of(reference).reference_strength != ReferenceStrength::kPhantom &&
            clear_if_dead(survivor_of, reference);
   });
-  // The referent stays, for its finalizer. A `next` that is not null makes it strong from now on.
+  // The referent stays, for its finalizer. A `next` that is not null makes the referent strong from
+  // now on.
   for (const Ref reference : due) {
     referent_slot(reference) = revive(referent_slot(reference));
     mark_card(&referent_slot(reference));

@@ -1,5 +1,5 @@
-// Soft, weak, final and phantom references: which ones a trace leaves for later, and what then
-// becomes of them.
+// Reference processing: which soft, weak, final and phantom references a trace discovers and leaves
+// for later, and what then becomes of them.
 #pragma once
 
 #include <vector>
@@ -11,17 +11,20 @@
 
 namespace bromo::heap {
 
-// Which soft references a trace treats as weak: those not used since this time on their clock.
+// Which soft references a trace treats as weak: the ones not used since `unused_since`, on
+// SoftReference's clock.
 struct SoftPolicy {
   static constexpr SoftPolicy keep_all() { return {INT64_MIN}; }
   static constexpr SoftPolicy clear_all() { return {INT64_MAX}; }
-  // Keeps an idle referent for a second for each free megabyte.
+  // Keeps an idle referent for -XX:SoftRefLRUPolicyMSPerMB, by default a second, for each free
+  // megabyte.
   static SoftPolicy least_recently_used(size_t free_bytes);
 
   int64_t unused_since;
 };
 
-// Whether a trace may leave the referent of this Reference for later. Otherwise it is strong.
+// Whether a trace may leave the referent of this Reference for later. Otherwise the referent is
+// traced as strong.
 inline bool is_discoverable(Ref reference, const Class& type, SoftPolicy policy) {
   switch (type.reference_strength) {
     case ReferenceStrength::kStrong: return false;
@@ -49,15 +52,14 @@ struct Discovered {
   }
 };
 
-// What follows a trace that has reached everything strongly reachable: bringing weak slots up to
-// date, or clearing them.
+// Updates or clears the weak slots, after a trace has reached everything strongly reachable.
 //
 // The program runs meanwhile. Only a weak slot can lead a thread to an object that the trace has
 // not reached, and the barriers then give it null: the slot counts as cleared from the pause that
 // ended the trace.
 class Clearing : Immovable {
  public:
-  // An object's present address, or null if the trace has not reached it.
+  // Returns an object's present address, or null if the trace has not reached it.
   using SurvivorOf = FunctionRef<Ref(Ref)>;
 
   constexpr Clearing() = default;
@@ -70,13 +72,13 @@ class Clearing : Immovable {
   bool revive_finalizable(SurvivorOf survivor_of, FunctionRef<Ref(Ref)> revive);
   void begin(RootGroups weak_roots) { weak_roots_ = std::move(weak_roots); }
 
-  // For one thread at a time. True once it is done.
+  // Only one thread at a time may call this. Returns true once the clearing is done.
   bool advance(SurvivorOf survivor_of, const TimeSlice& slice);
-  // How many phantom and final references it has enqueued since the last call.
+  // How many phantom and final references have been enqueued since the last call.
   size_t take_cleanup_count() { return std::exchange(cleanup_count_, 0); }
 
  private:
-  // Each returns true if the referent is dead.
+  // `update_referent` and `clear_if_dead` return true if the referent is dead.
   static bool update_referent(SurvivorOf survivor_of, Ref reference);
   bool clear_if_dead(SurvivorOf survivor_of, Ref reference);
   void enqueue(Ref reference);
@@ -86,7 +88,7 @@ class Clearing : Immovable {
   size_t cleanup_count_ = 0;
 };
 
-// After each collection.
+// Updates SoftReference's clock. Called after each collection.
 void advance_soft_clock();
 
 }  // namespace bromo::heap

@@ -12,10 +12,11 @@ class RootGroups {
   constexpr RootGroups() = default;
 
   static RootGroups all(RootStrength strength);
-  // Those that may hold movable objects. The tables forget them until they have been visited.
+  // Takes the groups that may hold movable objects. The tables forget a group until it has been
+  // visited.
   static RootGroups take_movable(RootStrength strength);
 
-  // Visits the slots of one group that are not null. False if no group was left.
+  // Visits the slots of one group that are not null. Returns false if no group was left.
   bool visit_next(FunctionRef<void(Ref&)> visit);
 
  private:

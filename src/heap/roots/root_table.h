@@ -12,16 +12,16 @@ namespace bromo::heap {
 // A weak slot becomes null when a phantom reference would, in any collection. It stays allocated.
 enum class RootStrength : uint8_t { kStrong, kWeak };
 
-// Declare one as a constinit global; it registers itself when first used, and lasts for ever. Any
-// running thread may use it, and nothing here reaches a safepoint. An evacuation visits only
-// the slots near those that hold movable objects, so every write goes through the table.
+// Declare a table as a constinit global; it registers itself when first used, and lasts for ever.
+// Any running thread may use it, and nothing here reaches a safepoint. An evacuation visits only
+// the slots near slots that hold movable objects, so every write goes through the table.
 class RootTable : Immovable {
  public:
   constexpr RootTable(const char* name, RootStrength strength) : name_{name}, strength_{strength} {}
 
   // `Handle{slot}` reads a strong slot. The object may be null.
   Ref* add(Ref object);
-  // For a table that a program can fill. Null if it is full.
+  // Like `add`, for a table that a program can fill. Returns null if the table is full.
   [[nodiscard]] Ref* try_add(Ref object);
   void replace(Ref* slot, Ref object);
   // The collector's hooks may call this too.
@@ -44,14 +44,15 @@ class RootTable : Immovable {
   const char* name() const { return name_; }
   RootStrength strength() const { return strength_; }
 
-  // The world is stopped for these two.
+  // The world is stopped for `visit_all` and `is_remembered`.
   void visit_all(FunctionRef<void(Ref&)> visit);
   bool is_remembered(const Ref* slot) const;
 
   // Slots form groups, and the table remembers each group that may hold a movable object.
   uint32_t group_count();
   void take_movable_groups(FunctionRef<void(uint32_t)> visit);
-  // Nobody writes to the table meanwhile. It remembers the group if that is due afterwards.
+  // Visits the group's non-null slots, with the table locked. The group is remembered if it holds a
+  // movable object afterwards.
   void visit_group(uint32_t group, FunctionRef<void(Ref&)> visit);
 
  private:
@@ -75,7 +76,7 @@ class RootTable : Immovable {
   uint32_t cleared_count_ = 0;
 };
 
-// For whatever needs no table of its own.
+// The tables for roots that need no table of their own.
 extern RootTable vm_roots;
 extern RootTable vm_weak_roots;
 
@@ -85,7 +86,7 @@ class GlobalRoot : Immovable {
   constexpr GlobalRoot() = default;
 
   Handle get() const;
-  // Threads that race to set it first must hold a lock of their own.
+  // Threads that race to set the root for the first time must hold a lock of their own.
   void set(Ref object);
   void set(Handle object) { set(object.peek()); }
 

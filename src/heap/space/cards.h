@@ -1,9 +1,9 @@
-// Finding the slots of old objects that lead to what an evacuation collects.
+// The card tables, which find the slots of old objects that point into the collection set.
 //
 // There are three tables with a byte for each card. Stores dirty the first. An evacuation begins by
-// swapping it with the second, which it then reads and cleans while nobody else writes it: that is
-// why a store needs no fence. The third has a bit for each batch of candidates that a card leads
-// to.
+// swapping the first with the second, and then reads and cleans the swapped-out table while nobody
+// else writes it: that is why a store needs no fence. The third is the remembered set: it has a bit
+// for each batch of candidates that a card points into.
 #pragma once
 
 #include <algorithm>
@@ -23,16 +23,16 @@ class Cards : Immovable {
  public:
   constexpr Cards() = default;
 
-  // An earlier reservation is given up.
+  // Releases any earlier reservation.
   void reserve(size_t region_count);
-  // For the first regions. False if the system refuses.
+  // Commits the cards of the first `region_count` regions. Returns false if the system refuses.
   bool commit(size_t region_count);
 
   // The world is stopped.
   void swap() { std::swap(barrier_state.card_table, swapped_out_); }
 
   // Visits, by their addresses, the region's cards that were dirty at the swap, and cleans them.
-  // Then it visits those that lead to the batch, if there is one.
+  // Then visits the cards that point into the batch, if there is one.
   void take(RegionIndex region, uint8_t batch_bit, FunctionRef<void(Address)> visit) const;
 
   void remember(const Ref& slot, Ref candidate) const {
@@ -48,7 +48,7 @@ class Cards : Immovable {
   void close_batches();
 
   void clean_swapped_out(RegionIndex first, size_t count) const;
-  // In all three tables.
+  // Cleans the regions' cards in all three tables.
   void clean(RegionIndex first, size_t count) const;
   // Gives up the memory of clean cards, as far as they fill pages.
   void discard(RegionIndex first, size_t count) const;
@@ -72,7 +72,8 @@ inline bool holds_old_objects(RegionIndex region) {
   return is_old(regions.kind(regions.head(region)));
 }
 
-// Gives `visit` spans of all the slots in some whole cards of one region that holds old objects.
+// Calls `visit` with spans of all the reference slots from `start` to `end`, which are whole cards
+// of one region of old objects.
 template <typename Visit>
 void for_each_run_in(Address start, Address end, Visit visit) {
   const auto scan = [&](Ref object) __attribute__((always_inline)) {

@@ -7,6 +7,6 @@ namespace bromo::heap {
 
 using AgeBits = BitField<uint32_t, uint32_t, 4, Header::CollectorBits::kShift>;
 inline constexpr uint32_t kMaxAge = AgeBits::decode(AgeBits::kMask);
-using StaysBit = AgeBits::Next<bool, 1>;  // The evacuation in progress had no room to copy it.
+using StaysBit = AgeBits::Next<bool, 1>;  // The current evacuation had no room to copy the object.
 
 }  // namespace bromo::heap

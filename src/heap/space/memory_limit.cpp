@@ -14,17 +14,18 @@
 namespace bromo::heap {
 namespace {
 
-// Measuring takes system calls, so it waits until this much more has been asked for.
+// Measuring takes system calls, so the next measurement waits until this much more has been asked
+// for.
 constexpr size_t kUnmeasuredBytes = kMiB;
 
 constinit size_t requested_bytes = 0;
 constinit size_t demand_when_measured = 0;
 
-// For the kernel's tables and ours, which grow with the heap, and for what stacks and the compiler
-// add between two measurements.
+// The margin is for the kernel's tables and the VM's, which grow with the heap, and for what stacks
+// and the compiler add between two measurements.
 size_t margin_of(size_t limit_bytes) { return 8 * kMiB + limit_bytes / 20; }
 
-// Pages of files do not count: the system takes those back before it ends a process.
+// Pages of files do not count: the system reclaims them before it kills a process.
 size_t resident_anonymous_bytes() {
   size_t resident = 0;
   size_t of_files = 0;
@@ -35,8 +36,8 @@ size_t resident_anonymous_bytes() {
   return (resident - of_files) * os::page_bytes();
 }
 
-// It may go half way into the margin. So a program whose heap has just filled can still load the
-// classes that handle the error.
+// A request may use up half of the margin, so that a program whose heap has just filled can still
+// load the classes that handle the error.
 bool try_make_room(size_t bytes) {
   const size_t limit = options().memory_limit_bytes;
   const size_t other = bytes_outside_heap() + std::min(bytes, limit);
@@ -87,7 +88,8 @@ bool wait_for_larger_allowance(Thread& thread) {
 
 bool make_room_outside_heap(Thread& thread, size_t bytes) {
   if (options().memory_limit_bytes == 0) return true;
-  // Profiles and resolutions do not ask, so metadata also counts afterwards.
+  // Profiles and resolutions do not call this function, so metadata is also counted after it is
+  // allocated.
   const size_t demand = fetch_add(requested_bytes, bytes) + bytes + used_bytes(Space::kMetadata);
   if (demand - load_relaxed(demand_when_measured) < kUnmeasuredBytes) return true;
   const auto has_room = [&] { return try_make_room(bytes); };

@@ -4,7 +4,7 @@
 
 #include "heap/barriers.h"
 #include "heap/pinning.h"
-#include "heap/space/warming.h"
+#include "heap/space/pretouch.h"
 #include "heap/work/workers.h"
 
 namespace bromo::heap {
@@ -28,19 +28,19 @@ Address bump(RegionIndex region, size_t bytes) {
 
 constinit MutatorSpace mutator_space;
 
-// Threads that allocate little hold little.
-size_t MutatorSpace::next_buffer_bytes(const Thread& thread) {
+// A thread that allocates little gets small TLABs.
+size_t MutatorSpace::next_tlab_bytes(const Thread& thread) {
   return std::clamp<size_t>(align_down(thread.allocated_bytes / 4, object_alignment()),
                             kMinBufferBytes, kMaxBufferBytes);
 }
 
-// It looks without the lock. A wrong guess costs only a page fault in the wrong place.
-void MutatorSpace::warm_next_region(Thread& thread, size_t bytes) {
+// Reads the shard without its lock. A wrong guess costs only a page fault in the wrong place.
+void MutatorSpace::pretouch_next_region(Thread& thread, size_t bytes) {
   const RegionIndex eden = load_acquire(shard_of(thread).eden);
   if (bytes >= kLargeObjectBytes || room_in(eden) >= bytes || remaining() == 0) return;
-  warm_eden_ahead(remaining());
+  request_eden_pretouch(remaining());
   const BlockedScope blocked{thread};
-  regions.warm_next(1);
+  regions.pretouch_next(1);
 }
 
 Grant MutatorSpace::reserve(Thread& thread, size_t bytes, Placement placement) {
@@ -70,7 +70,7 @@ void MutatorSpace::prepare(Thread& thread, const Grant& grant, size_t bytes, Pla
   if (bytes >= kLargeObjectBytes) {
     const RegionIndex first = region_of(grant.start);
     {
-      // No collection touches a reserved run, so no pause has to wait for this.
+      // No collection touches a reserved run, so no pause has to wait for the zeroing.
       const BlockedScope blocked{thread};
       regions.zero_large(first);
     }
@@ -83,8 +83,8 @@ void MutatorSpace::prepare(Thread& thread, const Grant& grant, size_t bytes, Pla
   thread.allocation_limit = thread.allocation_top + grant.buffer_bytes;
 }
 
-// One that is made during marking is scanned like any other.
-void MutatorSpace::enrol_mirror(Ref mirror) {
+// A mirror that is made during marking is scanned like any other object.
+void MutatorSpace::register_mirror(Ref mirror) {
   const RegionIndex region = region_of(mirror);
   regions.object_starts.add_atomically(mirror);
   if (is_large(regions.kind(region))) regions.set_kind(region, RegionKind::kOldLarge);
@@ -110,8 +110,8 @@ RegionIndex MutatorSpace::take_region(RegionKind kind) {
   return region;
 }
 
-// It may exceed the budget, or one that is larger than any budget would wait for ever. A
-// compaction can move it, and it then needs room for its hash.
+// A large object may exceed the budget, or else one that is larger than any budget would wait for
+// ever. A compaction can move the object, which then needs room for its hash.
 Grant MutatorSpace::reserve_large(size_t bytes) {
   const RegionIndex first = remaining() == 0
                                 ? kNoRegion
@@ -132,9 +132,8 @@ Grant MutatorSpace::reserve_young(Thread& thread, Shard& shard, size_t bytes) {
     if (region == kNoRegion) return {};
     store_release(shard.eden, region);
   }
-  size_t buffer =
-      keeps_buffer ? 0 : std::min(next_buffer_bytes(thread), room_in(shard.eden) - bytes);
-  buffer = std::min(buffer, align_down(thread.buffer_cap, object_alignment()));
+  size_t buffer = keeps_buffer ? 0 : std::min(next_tlab_bytes(thread), room_in(shard.eden) - bytes);
+  buffer = std::min(buffer, align_down(thread.max_tlab_bytes, object_alignment()));
   if (options().stress_collect) {
     const size_t allowed = stress_bytes_ - std::min(stress_bytes_, bytes);
     buffer = std::min(buffer, align_down(allowed, object_alignment()));
@@ -149,7 +148,8 @@ Grant MutatorSpace::reserve_old(size_t bytes) {
     open_mirror_region(region);
     regions.set_kind(region, RegionKind::kOld);
   }
-  // Counted at once, because another thread may close the region before this one has enrolled.
+  // The mirror is counted at once, because another thread may close the region before
+  // `register_mirror` runs.
   Region& record = regions[mirrors_];
   store_relaxed(record.holds_mirrors, true);
   fetch_add(record.live_bytes, static_cast<uint32_t>(bytes));
@@ -184,7 +184,7 @@ void MutatorSpace::give_back_buffer(Thread& thread, Shard& shard) {
   store_relaxed(allocated, allocated - unused);
 }
 
-void MutatorSpace::retire_buffer(Thread& thread) {
+void MutatorSpace::retire_tlab(Thread& thread) {
   Shard& shard = shard_of(thread);
   const MutexLock lock{shard.mutex};
   give_back_buffer(thread, shard);
@@ -209,8 +209,8 @@ void MutatorSpace::start_new_eden(size_t budget) {
   if (options().stress_collect) stress_bytes_ = draw_stress_bytes();
 }
 
-// The interval counts allocations of a typical size. The default one lengthens as the program runs,
-// so that start-up is covered densely and a long run still ends.
+// The interval counts allocations of a typical size. The default interval lengthens as the program
+// runs, so that start-up is covered densely and a long run still ends.
 size_t MutatorSpace::draw_stress_bytes() {
   constexpr size_t kTypicalObjectBytes = 32;
   constexpr size_t kFirstInterval = 256;

@@ -7,12 +7,12 @@
 
 namespace bromo::heap {
 
-// Kept free, so that an OutOfMemoryError can have a stack trace.
+// Regions that are kept free, so that an OutOfMemoryError can have a stack trace.
 inline constexpr size_t kEmergencyRegions = 1;
 
 enum class Placement : uint8_t { kYoung, kOld };
 
-// Memory for one object, not yet zeroed. A new buffer for the thread may follow it.
+// Memory for one object, not yet zeroed. A new TLAB for the thread may follow the object.
 struct Grant {
   Address start = 0;
   size_t buffer_bytes = 0;
@@ -30,47 +30,48 @@ class MutatorSpace : Immovable {
 
   constexpr MutatorSpace() = default;
 
-  // If the request will need a new region, touches that one's memory while no pause has to wait for
-  // the thread. It may reach a safepoint.
-  void warm_next_region(Thread& thread, size_t bytes);
-  // Nothing when a collection is due. The thread must pass the grant to `prepare` before its next
-  // safepoint. That may itself reach one, but only for a large object.
+  // If the request will need a new region, pre-touches that region's memory while no pause has to
+  // wait for the thread. May reach a safepoint.
+  void pretouch_next_region(Thread& thread, size_t bytes);
+  // Returns an empty grant when a collection is due. The thread must pass the grant to `prepare`
+  // before its next safepoint. `prepare` may itself reach a safepoint, but only for a large object.
   Grant reserve(Thread& thread, size_t bytes, Placement placement);
   static void prepare(Thread& thread, const Grant& grant, size_t bytes, Placement placement);
-  // Shows the collector a new old object, once it can be scanned. Only mirrors start old.
-  static void enrol_mirror(Ref mirror);
-  // Whether a request that has just failed would have had the memory.
+  // Makes a new mirror known to the collector, once it can be scanned. Only mirrors are allocated
+  // old.
+  static void register_mirror(Ref mirror);
+  // Whether a request that has just failed lacked only eden budget, not free memory.
   bool lacks_only_budget(size_t bytes) const;
 
-  static size_t next_buffer_bytes(const Thread& thread);
-  void retire_buffer(Thread& thread);
+  static size_t next_tlab_bytes(const Thread& thread);
+  void retire_tlab(Thread& thread);
 
-  // The world is stopped for these three. A new eden needs the buffers retired.
+  // The world is stopped for the next three functions. A new eden needs all TLABs retired.
   void reset();
   void start_new_eden(size_t budget);
   void close_mirror_region();
   // Further mirrors go into the rest of this old region. The caller has the lock, or is alone.
   void open_mirror_region(RegionIndex region);
 
-  // In regions.
+  // The budget and its use are counted in regions.
   void set_budget(size_t budget) { store_relaxed(budget_, budget); }
   size_t budget() const { return load_relaxed(budget_); }
   size_t used() const { return load_relaxed(used_); }
   size_t remaining() const { return std::max(budget(), used()) - used(); }
-  // How many held a buffer when the last eden ended, or had ended before.
+  // How many threads held a TLAB when the last eden ended, or had exited before that.
   uint32_t allocating_threads() const { return allocating_threads_; }
   bool stress_is_due() const { return options().stress_collect && stress_bytes_ == 0; }
 
-  // Since the VM started.
+  // The total since the VM started.
   uint64_t allocated_bytes(Placement placement) const;
 
  private:
-  // On many processors one lock would bound how fast buffers are handed out, so each few threads
-  // share an eden region and a lock. It is taken before `mutex_`.
+  // On many processors one lock would bound how fast TLABs are handed out, so each few threads
+  // share an eden region and a lock. A shard's lock is taken before `mutex_`.
   struct alignas(64) Shard {
     Mutex mutex;
     RegionIndex eden = kNoRegion;
-    uint64_t allocated_bytes[2]{};  // By Placement.
+    uint64_t allocated_bytes[2]{};  // Indexed by Placement.
   };
   static constexpr uint32_t kMaxShards = 16;
 
@@ -96,9 +97,9 @@ class MutatorSpace : Immovable {
   uint32_t retired_buffers_ = 0;
   uint32_t allocating_threads_ = 0;
 
-  // Under StressCollect, how much may be allocated before the next collection. Buffers are cut to
-  // fit, which is how it reaches inline allocation. There is then one shard, whose lock guards
-  // these.
+  // Under StressCollect, how much may be allocated before the next collection. TLABs are cut to
+  // fit, which is how the stress reaches inline allocation. There is then one shard, whose lock
+  // guards these fields.
   size_t stress_bytes_ = 0;
   size_t stress_rounds_ = 0;
   StressTrigger stress_{1};

@@ -16,10 +16,11 @@ namespace {
 
 constexpr size_t kAddressesPerCapacity = 3;
 constexpr size_t kBitmapBytesPerRegion = HeapBitmap::bytes_for(kRegionBytes);
-// The lock is held while memory is returned, so that is done in pieces.
+// The lock is held while memory is returned, so memory is returned in pieces.
 constexpr size_t kRegionsPerDiscard = 16;
 
-// As a header it is forwarded, and as a reference it lies outside all but the largest heaps.
+// As a header this pattern reads as forwarded, and as a reference it lies outside all but the
+// largest heaps.
 constexpr int kPoisonByte = 0xFB;
 
 // A small heap should not pay for a whole huge page of bits.
@@ -81,7 +82,7 @@ void Regions::unreserve() {
   capacity_ = 0;
 }
 
-// One region more, since a vector may be loaded from the last bytes of an array.
+// Commits one region more, since a vector may be loaded from the last bytes of an array.
 bool Regions::open_up_to(RegionIndex end) {
   const size_t count = std::min(end + 1, limit_) - kFirstRegion;
   return memory_.commit(count * kRegionBytes) &&
@@ -144,8 +145,8 @@ RegionIndex Regions::take_large(size_t bytes, size_t keep_free) {
   return first;
 }
 
-// Fresh memory is zero already. Under a memory limit it is touched all the same, because what the
-// process has touched beyond the heap's committed size is taken to be all its other memory.
+// Fresh memory is zero already. Under a memory limit it is touched anyway, because what the process
+// has touched beyond the heap's committed size is taken to be all its other memory.
 void Regions::zero_large(RegionIndex first) {
   const Address end = (*this)[first].top;
   const std::span<const Region> run{&(*this)[first], span(first)};
@@ -162,9 +163,9 @@ void Regions::zero_large(RegionIndex first) {
   store_relaxed(*at_address<uint8_t>(start_of(first)), 0);
 }
 
-// It does not rely on another thread that is still at it: the caller would then take the page fault
-// where a pause has to wait for it.
-void Regions::warm_next(size_t count) {
+// Also touches the regions that another thread is still pre-touching. Otherwise the caller would
+// take the page fault where a pause has to wait for it.
+void Regions::pretouch_next(size_t count) {
   std::vector<RegionIndex> cold;
   Address start_bits = 0;
   {
@@ -175,10 +176,10 @@ void Regions::warm_next(size_t count) {
       if (kind(region) != RegionKind::kFree) continue;
       --count;
       Region& record = (*this)[region];
-      const bool is_cold = record.is_committed ? load_relaxed(record.is_being_warmed)
+      const bool is_cold = record.is_committed ? load_relaxed(record.is_being_pretouched)
                                                : committed_count() < allowance();
       if (!is_cold) continue;
-      store_relaxed(record.is_being_warmed, true);
+      store_relaxed(record.is_being_pretouched, true);
       commit(region);
       cold.push_back(region);
       raise_used_limit(region + 1);
@@ -188,7 +189,7 @@ void Regions::warm_next(size_t count) {
     os::populate_memory(start_of(region), kRegionBytes);
     os::populate_memory(start_bits + (region - kFirstRegion) * kBitmapBytesPerRegion,
                         kBitmapBytesPerRegion);
-    store_relaxed((*this)[region].is_being_warmed, false);
+    store_relaxed((*this)[region].is_being_pretouched, false);
   }
 }
 
@@ -235,14 +236,15 @@ void Regions::set_trimmed_bytes(RegionIndex region, size_t bytes) {
 }
 
 void Regions::count_trimmed_regions() {
-  // No more can be counted free than has addresses.
+  // No more regions can count as free than have addresses.
   const size_t count =
       std::min(regions_for(trimmed_bytes_), secured_limit_ - kFirstRegion - capacity_);
   const size_t count_before = std::exchange(trimmed_count_, count);
   if (count == count_before) return;
   store_relaxed(used_count_, used_count_ + count_before - count);
   fetch_add(committed_count_, count_before - count);
-  // The system would in time fill the trimmed ends again, to make huge pages whole.
+  // Turns huge pages off while much is trimmed: the system would in time fill the trimmed ends
+  // again, to make huge pages whole.
   if (count > 1 + capacity_ / 16) memory_.allow_huge_pages(false);
   if (count <= 1 + capacity_ / 32) memory_.allow_huge_pages(true);
 }
@@ -269,7 +271,8 @@ void Regions::occupy(RegionIndex first, RegionKind kind, Address top) {
   for (RegionIndex region = first; start_of(region) < top; ++region) commit(region);
 }
 
-// Returns the highest run below `end` that is free and committed, and moves `end` down past it.
+// Uncommits the highest run of free, committed regions below `end`, and moves `end` down past it.
+// Returns false if there is none.
 bool Regions::uncommit_below(RegionIndex& end, size_t most) {
   const auto is_idle = [&](RegionIndex region) {
     return kind(region) == RegionKind::kFree && (*this)[region].is_committed;

@@ -15,14 +15,14 @@
 
 namespace bromo::heap {
 
-// Any thread may call these, unless a comment says otherwise.
+// Any thread may call the methods, unless a comment says otherwise.
 class Regions : Immovable {
  public:
   constexpr Regions() = default;
 
   // How many bytes of addresses the heap may come to take.
   static size_t addresses_for(size_t capacity);
-  // False if the system refuses. An earlier reservation is given up.
+  // Returns false if the system refuses. Releases any earlier reservation.
   bool reserve(size_t capacity);
 
   RegionKind kind(RegionIndex region) const { return load_acquire(kinds_[region]); }
@@ -35,7 +35,7 @@ class Regions : Immovable {
   size_t span(RegionIndex region) const {
     return is_large(kind(region)) ? regions_for((*this)[region].top - start_of(region)) : 1;
   }
-  // The inverse: the region that stands for this one.
+  // The inverse of `span`: the first region of a large object, or else `region` itself.
   RegionIndex head(RegionIndex region) const {
     return kind(region) == RegionKind::kLargeTail ? (*this)[region].first : region;
   }
@@ -49,14 +49,16 @@ class Regions : Immovable {
     }
   }
 
-  // The lowest free region, if `keep_free` more remain; else kNoRegion. It holds garbage.
+  // Takes the lowest free region, if `keep_free` more remain; else returns kNoRegion. The region is
+  // not zeroed.
   RegionIndex take(RegionKind kind, size_t keep_free);
-  // The same for the lowest run that is long enough, which becomes kReserved.
+  // Like `take`, for the lowest run of regions that is long enough. The run becomes kReserved.
   RegionIndex take_large(size_t bytes, size_t keep_free);
-  // Zeroes such a run. It may take long, and needs no running thread.
+  // Zeroes a run from `take_large`. This may take long, and the caller need not be in the running
+  // state.
   void zero_large(RegionIndex first);
-  // Touches the memory of the regions that will be taken next, so that whoever takes them has it.
-  void warm_next(size_t count);
+  // Pre-touches the regions that will be taken next, so that whoever takes them has no page faults.
+  void pretouch_next(size_t count);
   // Frees a region or large object whose bits are clear.
   void free(RegionIndex region);
 
@@ -64,14 +66,14 @@ class Regions : Immovable {
   // back. So arrays of any size fill the whole capacity. Nothing is being added to the region.
   void trim(RegionIndex region);
 
-  // For compaction, which sees to cards and bits by itself.
+  // These two functions are for compaction, which handles cards and bits by itself.
   void release(RegionIndex first, size_t count);
   void occupy(RegionIndex first, RegionKind kind, Address top);
 
   // Returns free memory to the system, highest first, until at most `count` regions are committed.
   void shrink_to(size_t count);
 
-  // The most that may ever be in use, and the most that may be for now.
+  // The capacity is the most regions that may ever be in use; the allowance is the most for now.
   size_t capacity() const { return capacity_; }
   size_t allowance() const { return load_relaxed(allowance_); }
   void set_allowance(size_t count) { store_relaxed(allowance_, std::min(count, capacity_)); }
@@ -82,12 +84,13 @@ class Regions : Immovable {
   // The highest `used_count` since the last call.
   size_t take_peak_count();
 
-  // No region from the first has ever been used, so it may have no access, like its bits and cards.
-  // None from the second has addresses.
+  // No region from `used_limit` on has ever been used, so its memory, bits and cards may be
+  // inaccessible. No region from `limit` on has addresses.
   RegionIndex used_limit() const { return load_acquire(used_limit_); }
   RegionIndex limit() const { return limit_; }
 
-  // The world is stopped, and marking is complete: what is marked is all that there is.
+  // Makes the mark bitmap the start bitmap, so that only the marked objects exist. The world is
+  // stopped, and marking is complete.
   void adopt_marks();
   // Clears `marks` for these regions, and gives up their memory.
   void discard_marks(RegionIndex first, RegionIndex end) const;
@@ -134,7 +137,7 @@ extern Regions regions;
 inline bool is_young(Ref object) { return is_young(regions.kind_of(object)); }
 inline bool is_movable(Ref object) { return is_movable(regions.kind_of(object)); }
 
-// In address order. The region is old.
+// Visits the objects of an old region, in address order.
 template <typename Visit>
 void for_each_object_in(RegionIndex region, Visit visit) {
   const Address start = start_of(region);

@@ -75,7 +75,7 @@ void ToSpace::retire(CopyBuffer& buffer) {
   buffer.start = buffer.top = buffer.limit = 0;
 }
 
-// Gives back the unused end too, if nothing lies behind it.
+// Counts what the buffer holds, and gives back its unused end if nothing lies behind it.
 void ToSpace::account_for(CopyBuffer& buffer) const {
   if (buffer.limit == 0) return;
   Region& region = regions[region_of(buffer.start)];

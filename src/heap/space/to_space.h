@@ -7,14 +7,15 @@
 
 namespace bromo::heap {
 
-// One worker's piece of a region. It shares no card, and so no word of a bitmap, with another's.
+// A promotion-local allocation buffer (PLAB): one worker's piece of a region. It shares no card,
+// and so no word of a bitmap, with another's.
 struct CopyBuffer {
   RegionKind kind;  // kSurvivor or kOld.
   uint32_t destination = 0;
   Address top = 0;
   Address limit = 0;
   Address start = 0;
-  size_t filled_bytes = 0;  // In its earlier pieces.
+  size_t filled_bytes = 0;  // In the buffer's earlier pieces.
 
   bool has_room(size_t bytes) const { return bytes <= limit - top; }
 };
@@ -23,12 +24,12 @@ class ToSpace : Immovable {
  public:
   constexpr ToSpace() = default;
 
-  // What is promoted while marking is under way counts as marked.
+  // With `marks_promoted`, promoted objects count as marked, for a marking that is under way.
   void open(size_t survivor_regions, bool marks_promoted);
-  // Gives the buffer a piece with room for `bytes`. On failure it is as it was.
+  // Gives the buffer a piece with room for `bytes`. On failure the buffer is unchanged.
   bool renew(CopyBuffer& buffer, size_t bytes);
   void retire(CopyBuffer& buffer);
-  // Every buffer has been retired.
+  // Every buffer must have been retired.
   static void close();
 
   // The old region that the next evacuation goes on filling.

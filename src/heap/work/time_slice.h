@@ -19,7 +19,7 @@ enum class Progress : uint8_t {
 
 // One thread's turn at collecting. A step does some work even if the slice is already over.
 struct TimeSlice {
-  const ThreadRecord* thread = nullptr;  // Null while it has stopped the world.
+  const ThreadRecord* thread = nullptr;  // Null if the thread has stopped the world.
   int64_t deadline = os::kNoDeadline;
   uint32_t workers = 1;  // How many threads a trace may use.
 

@@ -5,7 +5,6 @@
 
 namespace bromo::heap {
 
-// Says that there is work.
 void wake_background();
 
 // The background thread reads this count before it looks for work, so that it loses no wake-up.

@@ -9,13 +9,13 @@ namespace bromo::heap {
 class WorkTimer : Immovable {
  public:
   enum class Part : uint8_t {
-    kStep,    // Of a collection. Its time is serial, but for any shared section in it.
-    kShared,  // A section in which other threads may help, with the wait for them.
-    kShare,   // One thread's work in such a section.
+    kStep,    // A step of a collection. Its time is serial, but for any shared section in it.
+    kShared,  // A section in which other threads may help, including the wait for them.
+    kShare,   // One thread's work in a shared section.
   };
 
   explicit WorkTimer(Part part);
-  // A step. All that run at one time belong to the same collection.
+  // Times a step. All steps that run at one time belong to the same collection.
   explicit WorkTimer(Collector collector);
   ~WorkTimer();
 

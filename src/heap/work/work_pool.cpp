@@ -70,8 +70,8 @@ bool WorkPool::refill(TaskStack& stack) {
   return false;
 }
 
-// It holds all the locks at once, or a worker could carry tasks from a later shard to an earlier
-// one.
+// Holds all the shards' locks at once, or else a worker could carry tasks from a later shard to an
+// earlier one.
 bool WorkPool::is_last_and_empty() {
   uint32_t entered = 0;
   uint32_t locked = 0;

@@ -63,7 +63,7 @@ class TaskStack : Immovable {
     return slots;
   }
 
-  // The oldest tasks tend to lead to the most work.
+  // Moves the oldest tasks to `to`. They tend to lead to the most work.
   void move_oldest(size_t count, std::vector<Task>& to);
 
  private:
@@ -76,21 +76,23 @@ class TaskStack : Immovable {
 
 // The tasks that belong to no worker.
 //
-// Invariant: each task is here, or on the stack of a worker that has entered and not yet left.
-// Nobody reaches a safepoint in between, so in a pause an empty pool means that the trace is over.
+// Invariant: each task is in the pool, or on the stack of a worker that has entered and not yet
+// left. Nobody reaches a safepoint in between, so in a pause an empty pool means that the trace is
+// over.
 //
-// Each load barrier that copies enters and leaves, so on many processors each few have a shard.
+// Each load barrier that copies enters and leaves the pool, so there is a shard for every few
+// processors.
 class WorkPool : Immovable {
  public:
   constexpr WorkPool() = default;
 
   void add(std::span<const Ref> objects);
 
-  // Called now and then, between tasks.
+  // Gives tasks to the pool if another worker wants some. Called now and then, between tasks.
   void share(TaskStack& stack) {
     if (load_relaxed(is_wanted_) && stack.size() > 1) give(stack);
   }
-  // False if there is nothing here. Those who have tasks will then share them.
+  // Returns false if the pool is empty. The workers that have tasks will then share them.
   bool refill(TaskStack& stack);
 
  protected:
@@ -105,7 +107,7 @@ class WorkPool : Immovable {
   // The index of the shard of the caller's processor.
   static uint32_t nearest_shard();
   void give(TaskStack& stack);
-  // Whether the caller is the only worker, and no task is here.
+  // Whether the caller is the only worker, and the pool is empty.
   bool is_last_and_empty();
 
   Shard shards_[kMaxShards];
@@ -113,9 +115,9 @@ class WorkPool : Immovable {
 };
 
 // A pool, and the state of its workers, which threads borrow for as long as they work. So a Java
-// thread can help without having buffers of its own, that a pause would have to visit.
+// thread can help without having buffers of its own, which a pause would have to visit.
 //
-// A Worker has a `stack`, and a `drain(effort)` that does about so many of its tasks.
+// A Worker has a `stack`, and a `drain(effort)` that does about `effort` of its tasks.
 template <typename Worker>
 class WorkerGroup : public WorkPool {
  public:
@@ -127,7 +129,7 @@ class WorkerGroup : public WorkPool {
     Worker* operator->() const { return &worker_; }
     Worker& operator*() const { return worker_; }
 
-    // `find_roots` gives the worker a few more tasks, or says that it has no more.
+    // `find_roots` gives the worker a few more tasks, or returns false if there are no more roots.
     Progress work(const TimeSlice& slice, FunctionRef<bool()> find_roots) {
       constexpr int32_t kEffortPerCheck = 256;
       do {
@@ -146,7 +148,7 @@ class WorkerGroup : public WorkPool {
     Worker& worker_;
   };
 
-  // These two are for a trace that nobody is working on.
+  // Call `workers` and `dismiss` only while no thread is working on the trace.
   std::span<const std::unique_ptr<Worker>> workers() const { return workers_; }
   void dismiss() {
     for (std::vector<Worker*>& idle : idle_) idle.clear();

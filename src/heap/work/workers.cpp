@@ -21,7 +21,7 @@ constexpr int64_t kSoloNanos = 300'000;
 constexpr int64_t kNapNanos = 30'000;
 constexpr uint32_t kYieldsBeforeNaps = 50;
 
-// The thread that offers it is worker 0.
+// The thread that offers the job is worker 0.
 using Job = FunctionRef<void(uint32_t worker)>;
 
 struct Helpers {
@@ -65,8 +65,8 @@ void start_helpers() {
     ++helpers.started;
 }
 
-// A helper that the system keeps waiting is never waited for, so a job must share out its work as
-// the workers ask for it.
+// The caller never waits for a helper that has not yet been scheduled, so a job must share out its
+// work as the workers ask for it.
 void run_job(uint32_t workers, Job job) {
   {
     const MutexLock lock{helpers.mutex};

@@ -1,5 +1,6 @@
-// The threads that help the background thread, or one that has stopped the world. They start when
-// they are first needed. Safepoints know nothing of them: they work only within another's step.
+// The parallel worker threads, which help the background thread or a thread that has stopped the
+// world. They start when they are first needed. Safepoints know nothing of them: they work only
+// within another thread's step.
 #pragma once
 
 #include "base/function_ref.h"
@@ -11,17 +12,18 @@ inline constexpr size_t kCollectorStackBytes = kMiB;
 
 // How many threads may work while the world is stopped, the one that stopped it included.
 uint32_t worker_count();
-// Into how many parts to cut what every thread locks often: one for each few processors.
+// Returns how many shards a contended structure should have: one for every few processors, up to
+// `most`.
 uint32_t shard_count(uint32_t most);
 
-// Calls `task` with each index below `count`, which are begun in order.
+// Calls `task` in parallel with each index below `count`. The calls begin in index order.
 void run_in_parallel(size_t count, FunctionRef<void(size_t index, uint32_t worker)> task);
 
-// Runs `work` on as many threads as the slice allows, until the slice or the work is over. It
-// starts alone, because most traces are too short to repay waking anybody.
+// Runs `work` on as many threads as the slice allows, until the slice or the work is over. The
+// caller starts alone, because most traces are too short to repay waking anybody.
 Progress run_with_helpers(const TimeSlice& slice, FunctionRef<Progress(const TimeSlice&)> work);
 
-// For a thread that has found all work taken.
+// Sleeps briefly. For a thread that has found all the work taken.
 void nap();
 
 }  // namespace bromo::heap

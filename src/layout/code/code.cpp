@@ -8,9 +8,9 @@ namespace bromo {
 
 namespace {
 
-// The index of the site last found at each hash of a pc. Stack walks meet the same few again and
-// again, and throwing through many frames takes a fifth less time for it. A hint is checked before
-// it is used, so it may be stale or another thread's.
+// The index of the site last found at each hash of a pc. Stack walks meet the same few sites again
+// and again, and throwing through many frames takes a fifth less time for it. A hint is checked
+// before it is used, so it may be stale or another thread's.
 constinit uint16_t site_hints[4096];
 
 }  // namespace

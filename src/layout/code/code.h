@@ -7,7 +7,7 @@
 
 namespace bromo {
 
-// It also says what kind of frame a return address belongs to.
+// The kind of the code at a return address also gives the kind of the caller's frame.
 enum class CodeKind : uint8_t {
   kStub,  // Never a frame's caller, so never found by the walker.
   kEntry,
@@ -19,7 +19,7 @@ enum class CodeKind : uint8_t {
 
 enum class CodeState : uint8_t {
   kInUse,
-  kRetired,      // No longer entered. Its frames run on.
+  kRetired,      // No longer entered. Existing frames keep running.
   kInvalidated,  // Each of its frames deoptimizes when control returns to it.
 };
 
@@ -36,13 +36,14 @@ struct Scope {
   bool operator==(const Scope&) const = default;
 };
 
-// How the innermost scope continues after deoptimization. The others are all in a call.
+// How the innermost scope continues after deoptimization. The outer scopes are all in a call.
 enum class Resume : uint8_t {
   kReexecute,  // The state is the one before the instruction at `bci`.
   kAfterCall,  // The invoke at `bci` has returned; its result is in the result register.
 };
 
-// A return address in optimized code: the only places where one of its frames can be stopped.
+// A safepoint in optimized code: a return address with its reference map and deoptimization state.
+// An optimized frame can be stopped only at a site.
 struct Site {
   uint32_t pc_offset;
   uint32_t scope;
@@ -50,26 +51,27 @@ struct Site {
   // Where an exception continues, in the result register, if a handler of some scope catches it;
   // else 0, and the frame is deoptimized for that. The pad runs with no other register live.
   uint32_t landing_pad;
-  RegisterBits<1> reference_registers;  // General ones; none at a call of Java code.
+  RegisterBits<1> reference_registers;  // General registers; none at a call of Java code.
   Resume resume;
   DeoptReason deopt_reason;  // At a call of Stubs::deoptimize, what to record.
 };
 
-// The instructions from here to the next entry came from this scope. It describes no values: it is
-// for whoever stops optimized code between its sites.
+// Maps the instructions from `pc_offset` up to the next Origin to a scope. It describes no values:
+// it is for tools that stop optimized code between its sites.
 struct Origin {
   uint32_t pc_offset;
   uint32_t scope;
 };
 
-// For optimized code: an instruction that may fault on null, and where to go if it does.
-// For baseline code: a bci where a frame can come in from elsewhere, and the code for it.
+// For optimized code: an instruction that may fault on null, and where to go if it does (an
+// implicit null check). For baseline code: a bci where a frame can come in from elsewhere, and the
+// code for it.
 struct JumpTableEntry {
   uint32_t key;
   uint32_t pc_offset;
 };
 
-// The code is valid only while a word of metadata keeps its value.
+// A compiler assumption: the code is valid only while a watched word of metadata keeps its value.
 struct Dependency {
   Link<uint32_t> word;
   uint32_t expected;
@@ -80,12 +82,12 @@ inline constexpr int32_t kNotOsr = -1;
 struct Code {
   CodeKind kind;
   CodeState state;
-  bool is_on_stack;  // Or may be, as far as the marking in progress knows.
+  bool is_on_stack;  // Possibly on a stack, as far as the current marking knows.
   bool has_movable_constants;
   uint32_t block_bytes;
 
   Link<Method> method;
-  LinkSpan<const char> name;  // Of code without a method.
+  LinkSpan<const char> name;  // Only for code without a method.
   int32_t osr_bci;
   uint32_t frame_bytes;  // From an optimized frame's frame pointer down to its stack pointer.
   Link<Code> next_osr;
@@ -93,19 +95,19 @@ struct Code {
 
   LinkSpan<uint8_t> instructions;
   LinkSpan<Ref> constants;
-  LinkSpan<Site> sites;  // By pc.
+  LinkSpan<Site> sites;  // Sorted by pc.
   LinkSpan<Scope> scopes;
-  LinkSpan<Origin> origins;             // By pc.
+  LinkSpan<Origin> origins;             // Sorted by pc.
   LinkSpan<uint8_t> descriptions;       // See site_description.h.
-  LinkSpan<JumpTableEntry> jump_table;  // By key.
+  LinkSpan<JumpTableEntry> jump_table;  // Sorted by key.
   LinkSpan<Dependency> dependencies;
-  LinkSpan<Link<Class>> classes;  // The code dies with any of these.
+  LinkSpan<Link<Class>> classes;  // The code is unloaded with any of these classes.
 
   Address start() const { return address_of(instructions.data()); }
 
-  // Null unless `pc` is exactly one.
+  // Returns null unless `pc` is exactly a site.
   const Site* site_at(Address pc) const;
-  // The address that the jump table gives for `key`, or 0.
+  // Returns the address that the jump table gives for `key`, or 0.
   Address jump_target(uint32_t key) const;
   std::string display_name() const;
 };

@@ -4,7 +4,7 @@
 
 namespace bromo {
 
-// A line for each instruction, with the scopes and the references of each site.
+// Disassembles the code: a line for each instruction, with the scopes and references of each site.
 std::string list_instructions(const Code& code);
 
 }  // namespace bromo

@@ -12,7 +12,7 @@ struct ValueLocation {
   enum class In : uint8_t {
     kNowhere,        // Dead, or the second slot of a long or double.
     kStack,          // payload n is the 8-byte word at `fp - 8 * n`, n >= 1.
-    kRegister,       // A hardware number.
+    kRegister,       // A hardware register number.
     kFloatRegister,  //
     kConstant,       // The value's bits. Null is 0.
     kConstantTable,  // An index into Code::constants.
@@ -23,7 +23,8 @@ struct ValueLocation {
   int64_t payload = 0;
 };
 
-// An allocation that the optimizer removed. Fields that are not listed are zero.
+// A scalar-replaced object: an allocation that the optimizer removed. Fields that are not listed
+// are zero.
 struct VirtualObject {
   struct FieldValue {
     uint32_t offset;
@@ -32,8 +33,9 @@ struct VirtualObject {
   };
 
   Link<Class> type;
-  int32_t length = 0;  // Of an array.
-  // It stands for the result of valueOf, so it must come from the box's cache if it is in range.
+  int32_t length = 0;  // Only for an array.
+  // The object stands for the result of valueOf, so it must come from the box's cache if it is in
+  // range.
   bool is_cached_box = false;
   std::vector<FieldValue> fields;
 };
@@ -55,12 +57,13 @@ struct SiteDescription {
 
   // Keeps the vectors' capacity, for the next site.
   void clear();
-  // The bytes name classes by their place in `classes`, which may grow and becomes Code::classes.
+  // Appends the description to `bytes`. Classes are encoded as their index in `classes`, which may
+  // grow and becomes Code::classes.
   void encode(std::vector<uint8_t>& bytes, std::vector<Link<Class>>& classes) const;
   static SiteDescription decode(const Code& code, const Site& site);
 };
 
-// Of the variable-length numbers in a description.
+// Reads one unsigned LEB128 number of a description, and advances `next`.
 inline uint64_t read_number(const uint8_t*& next) {
   uint64_t value = 0;
   for (uint32_t shift = 0;; shift += 7) {
@@ -69,7 +72,7 @@ inline uint64_t read_number(const uint8_t*& next) {
   }
 }
 
-// These two decode no more than they need.
+// This function and `elided_lock_count` decode only the start of the site's description.
 void for_each_reference_word(const Code& code, const Site& site, auto visit) {
   const uint8_t* next = code.descriptions.data() + site.description;
   for (uint64_t left = read_number(next); left != 0; --left)

@@ -9,12 +9,14 @@ namespace bromo {
 
 struct SlotValue {
   uint64_t bits = 0;
-  bool is_reference = false;  // By the frame's map. A constant null in optimized code is not.
+  // By the frame's reference map; false for a constant null in optimized code.
+  bool is_reference = false;
   bool is_dead = false;
-  const Class* removed = nullptr;  // Of an object that the optimizer has done without.
+  const Class* removed = nullptr;  // The class of a scalar-replaced object.
 };
 
-// The first `count` of its locals and operands. `scope` is null unless the frame is optimized.
+// Returns the first `count` of the activation's locals and operands. `scope` is null unless the
+// frame is optimized.
 std::vector<SlotValue> values_of_activation(const Frame& frame, const Scope* scope, uint32_t count);
 
 // Where a scope's slots start in SiteDescription::values.

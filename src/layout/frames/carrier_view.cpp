@@ -5,7 +5,7 @@
 namespace bromo {
 namespace {
 
-// 0 if there is none.
+// Returns the frame pointer of the frame that enters the virtual thread, or 0 if there is none.
 Address virtual_thread_entry(const ThreadRecord& thread) {
   if (thread.current_thread == thread.carrier_thread) return 0;
   FrameWalker frames{thread, FrozenFrames::kSkip};
@@ -21,7 +21,7 @@ ThreadRecord carrier_view(const ThreadRecord& thread) {
   ThreadRecord view = thread;
   view.current_thread = thread.carrier_thread;
   if (const Address entry = virtual_thread_entry(thread)) {
-    view.anchor = entry;  // Like an exit frame, it leads to a caller with no live registers.
+    view.anchor = entry;  // Like an exit frame, the entry leads to a caller with no live registers.
     view.lock_top = view.lock_base + TemplateFrame::at(entry).lock_mark / sizeof(LockEntry);
     view.frozen_locks = {};
     view.jni_locks.clear();

@@ -1,4 +1,4 @@
-// FrameWalker does the walking. Each link is checked here before it is allowed to take it.
+// FrameWalker does the walking. Each link is checked here before FrameWalker may follow it.
 #include "layout/frames/cautious_walker.h"
 
 #include <algorithm>
@@ -9,7 +9,7 @@
 namespace bromo {
 namespace {
 
-// Code that has frames of its own, and so can be returned to.
+// Returns the code at `pc` if it has frames of its own, and so can be returned to; else null.
 const Code* framed_code_at(Address pc) {
   const Code* code = code_at(pc);
   const bool is_framed = code != nullptr && code->kind != CodeKind::kStub &&
@@ -101,7 +101,8 @@ void CautiousWalker::find_newest_frame(const StackRegisters& registers) {
   if (!is_broken_) first_link_ = {fp, at<Address>(return_slot)};
 }
 
-// The thread is in a stub or a C function, which may or may not keep a frame link.
+// Finds the newest Java frame of a thread that is in a stub or a C function, which may or may not
+// keep a frame link.
 void CautiousWalker::skip_helpers(const StackRegisters& registers) {
   Address low = registers.sp;
   for (Address fp = registers.fp; fp >= low && stack_.holds(fp, sizeof(FrameLink));) {
@@ -113,8 +114,8 @@ void CautiousWalker::skip_helpers(const StackRegisters& registers) {
     }
     if (!follows_java_call(link.return_pc)) return interrupt_frame(link.return_pc, link.caller_fp);
 
-    // So `fp` is a Java frame's, and what it called has left only a return address. That is in
-    // the link register until the callee makes a call of its own.
+    // `fp` belongs to a Java frame, whose callee has left only a return address. That is in the
+    // link register until the callee makes a call of its own.
     if (registers.link && is_return_address(*registers.link))
       return interrupt_frame(*registers.link, fp);
     for (Address slot = low; slot < fp && stack_.holds(slot, kSlotBytes); slot += kSlotBytes) {
@@ -204,7 +205,7 @@ bool CautiousWalker::follow_anchor(Address& anchor, Address callee_fp) {
 
 // --- The frozen frames of a running continuation
 
-// If the link at `callee_fp` stands in for such frames.
+// Thaws frozen frames into the stack's copy, if the link at `callee_fp` stands in for any.
 void CautiousWalker::thaw_into_copy(Address callee_fp, Resolver resolve) {
   if (stack_.shift == 0 || !stack_.holds(callee_fp, sizeof(FrameLink))) return;
   const FrameLink link = at<FrameLink>(callee_fp);
@@ -227,7 +228,7 @@ void CautiousWalker::thaw_into_copy(Address callee_fp, Resolver resolve) {
   });
 }
 
-// False if the walk is over.
+// Returns false if the walk is over.
 bool CautiousWalker::visit_frozen(Ref chunk, Resolver resolve,
                                   FunctionRef<bool(const Activation&)> visit) {
   const auto without_frame = [&](const Activation& each) {

@@ -14,8 +14,8 @@ namespace bromo {
 struct StackWindow {
   Address low;
   Address high;
-  // What to add to reach a copy of it. A walk rewrites the copy's links as it passes them, so that
-  // any walker can follow them afterwards.
+  // The offset from the stack to a copy of it, or 0. A walk rewrites the copy's links as it passes
+  // them, so that any walker can follow them afterwards.
   Address shift = 0;
 
   bool holds(Address start, size_t bytes) const {
@@ -26,8 +26,9 @@ struct StackWindow {
 struct Activation {
   TraceEntry place;
   CodeKind tier;
-  const Scope* scope;  // Null unless it is optimized.
-  // Null for those of a frame that is between two safepoints, whose places are approximate.
+  const Scope* scope;  // Null unless the frame is optimized.
+  // Null for the activations of a frame that was stopped between safepoints, whose places are
+  // approximate.
   const Frame* frame;
 };
 
@@ -36,12 +37,13 @@ class CautiousWalker {
   // The registers, which may be null, matter only while the anchor is 0.
   CautiousWalker(StackWindow stack, Address anchor, const StackRegisters* registers);
 
-  // Newest first, inlined ones included, for as long as `visit` returns true. Only once.
-  // `resolve` leads to frozen frames, and gives null if the heap cannot be read. A copy of a stack
-  // has them thawed into it. Otherwise they are read where they lie, and have no `frame`.
+  // Visits the activations, newest first and inlined ones included, while `visit` returns true.
+  // Call it only once. `resolve` leads to frozen frames, and returns null if the heap cannot be
+  // read. Frozen frames are thawed into a copy of a stack; without a copy they are read in place,
+  // and have no `frame`.
   void for_each_activation(Resolver resolve, FunctionRef<bool(const Activation&)> visit);
 
-  // Whether a link led nowhere, so that the older frames are missing.
+  // Whether a frame link was invalid, so that the older frames are missing.
   bool is_broken() const { return is_broken_; }
   // Whether the thread was in Java code. No map describes its stack below `unmapped_end`.
   bool is_between_safepoints() const { return unmapped_end_ != 0; }
@@ -70,7 +72,7 @@ class CautiousWalker {
   Address anchor_;
   Address interrupted_pc_ = 0;  // In the newest frame's code.
   Address interrupted_fp_ = 0;  // 0 if that frame is not built.
-  FrameLink first_link_{};      // To the first frame that is at a call.
+  FrameLink first_link_{};      // The link to the first frame that is at a call.
   Address unmapped_end_ = 0;
   bool is_broken_ = false;
 };

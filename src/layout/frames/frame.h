@@ -25,13 +25,14 @@ enum class NativeRole : uint32_t {
 
 // Just below the frame pointer of an interpreted, baseline or native frame.
 //
-// In the first two, slots follow downwards: the locals, then the operand stack. An int, float or
-// reference is a slot's low half. A long or double is the whole first slot of its two.
+// In an interpreted or baseline frame, slots follow downwards: the locals, then the operand stack.
+// An int, float or reference is a slot's low half. A long or double is the whole first slot of its
+// two.
 struct TemplateFrame {
   // In `position` while a Java callee runs: the invoke's arguments are then no longer the frame's.
   static constexpr uint32_t kCalling = 0x8000'0000;
 
-  // The operand stack's depth, for the stubs that resume a frame. Valid only then.
+  // The operand stack's depth. Valid only for the stubs that resume a frame.
   uint32_t resume_depth;
   // The lock stack's size in bytes when the method was entered. Valid in a method that is
   // synchronized, and, from its first monitorenter, in any other; `kNoLocks` before that.
@@ -63,7 +64,7 @@ struct alignas(kSlotBytes) ContinuationEntry {
   static constexpr uint32_t kFrameBytes = sizeof(TemplateFrame) + kSlotBytes;
 
   // While this is not null, the frame's callee is not the continuation's oldest frame: the chunk
-  // has those that lie between the two (frozen_stack.h).
+  // has the frames that lie between the two (frozen_stack.h).
   Ref chunk;
 
   static constexpr Address end_of_frames(Address fp) { return fp - kFrameBytes; }

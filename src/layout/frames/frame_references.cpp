@@ -31,7 +31,7 @@ const TemplateFrameMap* find_cached_map(const TemplateFrame& header) {
   return map;
 }
 
-// Without room, the map is computed each time.
+// If there is no metadata room, the map is not cached, and is computed each time.
 void cache_map(const TemplateFrame& header, std::span<const uint32_t> slots) {
   Method& method = *header.method;
   MetadataArena& arena = *method.keeper().arena;
@@ -64,7 +64,7 @@ std::span<const uint32_t> compute_reference_slots(Arena& arena, const Frame& fra
   return slots.first(count);
 }
 
-// Calls `visit(place, number, reference)`, where the first two name the word for the log.
+// Calls `visit(place, number, reference)`, where `place` and `number` name the word for the log.
 template <typename Visit>
 void visit_words(const Frame& frame, const Visit& visit) {
   if (frame.kind == FrameKind::kTemplate) {

@@ -14,9 +14,9 @@ enum class FrameKind : uint8_t { kTemplate, kOptimized, kNative, kEntry };
 struct Frame {
   FrameKind kind;
   Address fp;
-  Address pc;        // Where it continues. 0 for a native method that is in its C function.
+  Address pc;        // Where the frame continues. 0 for a native method that is in its C function.
   Code* code;        // Null when `pc` is 0.
-  const Site* site;  // Of an optimized frame.
+  const Site* site;  // Only for an optimized frame.
   SavedRegisters* registers;  // Non-null when the frame called the runtime.
 
   TemplateFrame& header() const { return TemplateFrame::at(fp); }
@@ -38,17 +38,18 @@ struct Frame {
 // To thaw them, the walking thread must be running.
 enum class FrozenFrames : bool { kThaw, kSkip };
 
-// Puts some of those frames on the stack. The runtime sets it.
+// Thaws the next segment of a continuation's frozen frames onto the stack. The runtime sets this
+// hook.
 extern void (*thaw_older_frames)(Address entry_fp);
 
-// Physical frames, newest first.
+// Iterates over physical frames, newest first.
 class FrameWalker {
  public:
   explicit FrameWalker(const ThreadRecord& thread, FrozenFrames frozen = FrozenFrames::kThaw)
       : frozen_{frozen} {
     start_at_anchor(thread.anchor);
   }
-  // From a frame that is at a call, as found from a signal context. It skips frozen frames.
+  // Starts from a frame that is at a call, as found from a signal context, and skips frozen frames.
   FrameWalker(Address fp, Address pc) { start_at(fp, pc, nullptr); }
 
   bool done() const { return frame_.fp == 0; }
@@ -65,8 +66,8 @@ class FrameWalker {
   FrozenFrames frozen_ = FrozenFrames::kSkip;
 };
 
-// Java methods' activations, newest first: inlined ones appear, entry frames do not. Those of a
-// virtual thread end where its carrier's begin (see carrier_view.h).
+// Iterates over Java activations, newest first: inlined ones appear, entry frames do not. A virtual
+// thread's activations end where its carrier's begin (see carrier_view.h).
 class ActivationWalker {
  public:
   explicit ActivationWalker(const ThreadRecord& thread) : ActivationWalker{FrameWalker{thread}} {}
@@ -91,8 +92,8 @@ class ActivationWalker {
 // Visits each slot and saved register of the frame that holds a reference, null or not.
 // `-Xlog:refmaps` prints the map and the slots.
 void visit_references(const Frame& frame, FunctionRef<void(Ref&)> visit);
-// Appends how far each of those lies from `base`, for a Java method's frame. False if another frame
-// at the same place in the same code may have other slots.
+// Appends the offset from `base` of each reference slot of a Java method's frame. Returns false if
+// another frame at the same place in the same code may have other slots.
 bool list_reference_slots(const Frame& frame, Address base, std::vector<int32_t>& offsets);
 
 }  // namespace bromo

@@ -1,11 +1,13 @@
 // The frames and locks of a continuation that are not on a stack.
 //
-// Its StackChunk has a long[] that holds a FrozenStack, and an Object[] with every reference that
-// was in the frames and locks. So the collector needs to know nothing of the format. Both arrays
-// are stacks of segments, oldest first. Freezing pushes the frames that are on the thread's stack,
-// and thawing pops one segment, so neither touches the frames that have not run, nor their locks.
+// A continuation's StackChunk has a long[] that holds a FrozenStack, and an Object[] with every
+// reference that was in the frames and locks. So the collector needs to know nothing of the format.
+// Both arrays are stacks of segments, oldest first. Freezing pushes the frames that are on the
+// thread's stack, and thawing pops one segment, so neither touches the frames that have not run,
+// nor their locks.
 //
-// A segment is thawed to where it would lie if all were, so older ones fit the gap above it:
+// A segment is thawed to where it would lie if all segments were thawed, so the older ones fit the
+// gap above it:
 //
 //   | newest segment | link to the entry | gap                          | entry frame |
 //                    | link to its newest frame | next segment | link to the entry |
@@ -29,23 +31,26 @@ inline constexpr uint32_t kChunkWordsOffset = 4;
 inline constexpr uint32_t kChunkReferencesOffset = 8;
 inline constexpr uint32_t kChunkStampOffset = 12;
 
-// 0 while the continuation runs, though the chunk may hold its older frames. Otherwise it differs
-// from one suspension to the next, so it is the sequence lock of a thread that copies the frames.
+// The chunk's stamp: 0 while the continuation runs, though the chunk may hold its older frames.
+// Otherwise it differs from one suspension to the next, so it is the sequence lock of a thread that
+// copies the frames.
 inline uint32_t& stamp_of(Ref chunk) { return chunk.field<uint32_t>(kChunkStampOffset); }
 
-// Its lock entries and then its frames follow it. Its elements of the Object[] are, in this order,
-// the objects of those locks, the references in the frames, and the keepers of the frames' code.
+// A run of frozen frames. Its lock entries and then its frames follow the struct. Its elements of
+// the Object[] are, in this order, the objects of those locks, the references in the frames, and
+// the keepers of the frames' code.
 struct FrozenSegment {
-  // In place of each reference, the frames hold the offset of the next, and at last this.
+  // In place of each reference, the frames hold the offset of the next, and the last holds this
+  // value.
   static constexpr uint32_t kNoReference = ~uint32_t{0};
 
   Address origin;  // Where the frames started on the stack that they came from.
   uint32_t older;  // The offset of the next segment in the FrozenStack, or 0.
   uint32_t frame_bytes;
-  uint32_t gap_bytes;      // From the frames' end to that of the oldest segment.
-  uint32_t anchor_offset;  // Of the link to the newest frame, in the frames.
+  uint32_t gap_bytes;      // From the end of these frames to the end of the oldest segment.
+  uint32_t anchor_offset;  // Where in the frames the link to the newest frame lies.
   uint32_t lock_count;
-  uint32_t older_lock_count;  // Of all older segments.
+  uint32_t older_lock_count;  // The locks of all older segments.
   uint32_t outer_lock_count;  // How many entries of the lock stack lay below the continuation's.
   uint32_t first_reference;   // An offset in the frames.
   uint32_t first_element;
@@ -91,7 +96,7 @@ struct FrozenStack {
   // object is then the newest segment's last element.
   void* waiter;
   ThreadRecord* carrier;  // While the continuation runs.
-  uint32_t newest;        // The offset of that segment, or 0.
+  uint32_t newest;        // The offset of the newest segment, or 0.
   uint32_t suspension_count : 31;
   uint32_t is_waiting : 1;  // ThreadRecord::is_waiting.
 
@@ -102,14 +107,15 @@ struct FrozenStack {
   }
 };
 
-// Gives the object that a reference stands for, without changing the heap.
+// Returns the object that a reference stands for, without changing the heap.
 using Resolver = FunctionRef<Ref(Ref)>;
 
 // The elements of a chunk's two arrays, or a copy of them. They may be damaged or half written.
 struct ChunkContents {
   static ChunkContents of(Ref chunk, Resolver resolve);
 
-  // Newest first, while `visit` returns true. False if a segment does not fit the arrays.
+  // Visits the segments, newest first, while `visit` returns true. Returns false if a segment does
+  // not fit the arrays.
   bool for_each_segment(FunctionRef<bool(const FrozenSegment&)> visit) const;
   // All the locks, oldest first.
   std::vector<LockEntry> locks(Resolver resolve) const;
@@ -122,13 +128,14 @@ struct ChunkContents {
   std::span<const Ref> references;
 };
 
-// A private copy of a frozen stack, which reads like a stopped thread. Its references are bare.
+// A private copy of a frozen stack, which reads like a stopped thread. The collector does not
+// update its references.
 class StackCopy : Immovable {
  public:
   // The contents are those of a suspended continuation.
   StackCopy(const ChunkContents& contents, Resolver resolve);
 
-  // It has an anchor, a lock stack and what the thread waits for, and nothing else.
+  // The record has only an anchor, a lock stack and what the thread waits for.
   const ThreadRecord& thread() const { return thread_; }
 
  private:

@@ -8,11 +8,11 @@
 
 namespace bromo {
 
-// Its slots follow it.
+// The segment's slots follow the struct.
 struct HandleSegment {
   HandleSegment* next;
   uint32_t capacity;
-  uint32_t used;  // When the stack last went on to the next segment.
+  uint32_t used;  // Set when the stack moves on to the next segment.
 
   Ref* slots() const { return at_address<Ref>(address_of(this + 1)); }
   // The top may be just past the last slot.

@@ -9,13 +9,15 @@ namespace bromo {
 
 struct HeldMonitor {
   Ref object;
-  int32_t depth;  // Of the activation that took it, as ActivationWalker counts; -1 if JNI did.
+  int32_t depth;  // The locking activation, as ActivationWalker counts; -1 for JNI.
 };
 
-// Newest first. The thread is the caller or is stopped; `visit` reaches no safepoint.
+// Visits the thread's monitors, newest first. The thread is the caller or is stopped; `visit`
+// reaches no safepoint.
 void for_each_held_monitor(const ThreadRecord& thread, FunctionRef<void(HeldMonitor)> visit);
 
-// Where the objects are that the activation would have locked, but for the optimizer. Newest first.
+// Returns the locations of the objects whose locks the optimizer elided in the activation, newest
+// first.
 std::vector<ValueLocation> elided_locks_of(const ActivationWalker& activation);
 
 }  // namespace bromo

@@ -10,7 +10,7 @@
 
 namespace bromo {
 
-class Thread;  // It starts with its record.
+class Thread;  // Derives from ThreadRecord, which lies at its start.
 struct Class;
 
 // Only a running thread may touch the heap or its own frames. In the other two states a safepoint
@@ -33,7 +33,7 @@ struct FrozenLocks {
 
 // The bits of `ThreadRecord::barriers`.
 inline constexpr uint8_t kLoadBarrier = 1;      // A loaded reference may need forwarding.
-inline constexpr uint8_t kMarkingBarrier = 2;   // An overwritten reference must be remembered.
+inline constexpr uint8_t kMarkingBarrier = 2;   // SATB: an overwritten reference must be marked.
 inline constexpr uint8_t kClearingBarrier = 4;  // A weak reference may lead to a dead object.
 
 inline constexpr uint32_t kNothingMoves = ~uint32_t{0};
@@ -41,9 +41,9 @@ inline constexpr uint32_t kNothingMoves = ~uint32_t{0};
 // The bits of `ThreadRecord::traced_events`: what a tool wants to be told of the thread.
 inline constexpr uint8_t kTraceInstructions = 1;
 inline constexpr uint8_t kTraceCalls = 2;    // The entries and returns of all methods.
-inline constexpr uint8_t kTraceReturns = 4;  // Of interpreted frames.
+inline constexpr uint8_t kTraceReturns = 4;  // Returns from interpreted frames.
 inline constexpr uint8_t kTraceCatches = 8;
-inline constexpr uint8_t kOnlyInterpret = 16;  // Its calls enter no compiled code.
+inline constexpr uint8_t kOnlyInterpret = 16;  // The thread's calls enter no compiled code.
 
 inline constexpr uint32_t kCardShift = 9;
 inline constexpr uint8_t kDirtyCard = 1;
@@ -57,19 +57,19 @@ inline constexpr Address kNativeAnchor = 1;
 struct ThreadRecord {
   const void* jni_functions;  // First, so that a JNIEnv* is the thread.
 
-  // A poll takes its slow path when the stack pointer is above this word. It is kPollArmed, or a
-  // watermark that catches the return from one frame, or kPollDisarmed.
+  // A safepoint poll takes its slow path when the stack pointer is above this word. It is
+  // kPollArmed, or a watermark that catches the return from one frame, or kPollDisarmed.
   Address poll_word;
   Address stack_limit;  // No Java frame goes below it.
 
-  // The thread's allocation buffer, already zeroed.
+  // The thread-local allocation buffer (TLAB), already zeroed.
   Address allocation_top;
   Address allocation_limit;
 
   // A reference store sets the byte at `card_table + (slot address >> kCardShift)` to kDirtyCard.
   Address card_table;
 
-  // Grows upwards. Below the base lies an entry that matches no object.
+  // The lock stack, which grows upwards. Below the base lies an entry that matches no object.
   LockEntry* lock_top;
   LockEntry* lock_limit;
   LockEntry* lock_base;
@@ -79,7 +79,8 @@ struct ThreadRecord {
   // The frame pointer of the newest frame, while the thread is outside Java code; otherwise 0.
   Address anchor;
 
-  // A reference at or below this needs no load barrier. kNothingMoves without kLoadBarrier.
+  // A reference at or below this needs no load barrier. It is kNothingMoves unless kLoadBarrier is
+  // set.
   uint32_t forwarding_floor;
   uint8_t barriers;
   uint8_t traced_events;
@@ -94,16 +95,16 @@ struct ThreadRecord {
 
   Thread* next;  // In the list of all threads.
   int os_id;
-  int32_t calls_until_sample;  // Of dispatched calls in optimized code.
+  int32_t calls_until_sample;  // Counts down the dispatched calls of optimized code.
   Address stack_bottom;
   Address stack_top;
   HandleSegment* first_handles;
 
-  // One for each MonitorEnter: these need not nest, or end with a frame.
+  // One entry for each JNI MonitorEnter. JNI locks need not nest, or end with a frame.
   std::vector<Ref> jni_locks;
-  Ref awaited_object;          // The monitor that it is entering or waiting on.
+  Ref awaited_object;          // The monitor that the thread is entering or waiting on.
   bool is_waiting;             // In Object.wait, as opposed to entering.
-  const Class* awaited_class;  // Another thread is running its initialiser.
+  const Class* awaited_class;  // A class whose initialiser another thread is running.
   FrozenLocks frozen_locks;
 
   // The lock stack's entries above the gap, and then those below it.

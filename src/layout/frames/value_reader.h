@@ -5,7 +5,7 @@
 
 namespace bromo {
 
-// The bits of a value of an optimized frame. 0 for a dead value and for a virtual object.
+// Returns the bits of a value in an optimized frame; 0 for a dead value or a virtual object.
 inline uint64_t read_location(const Frame& frame, ValueLocation location) {
   using In = ValueLocation::In;
   const auto index = static_cast<size_t>(location.payload);

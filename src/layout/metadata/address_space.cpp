@@ -99,7 +99,8 @@ class BlockSpace {
     for (size_t i = first; i < first + count; ++i) free_bits_[i / 64] ^= uint64_t{1} << (i % 64);
   }
 
-  // The first granule from `from` on that is free, or in use; `end` if there is none before that.
+  // Returns the first granule in [from, end) whose state matches `is_free`, or `end` if there is
+  // none.
   size_t next_granule(size_t from, size_t end, bool is_free) const {
     for (; from < end; from = align_down(from, 64) + 64) {
       const uint64_t word = is_free ? free_bits_[from / 64] : ~free_bits_[from / 64];
@@ -153,8 +154,8 @@ bool is_free_window(Address base, size_t heap_bytes) {
          (base == 0 || os::map_memory_at(base, os::page_bytes(), os::Access::kNone));
 }
 
-// Where addresses are limited, the spaces take only those that they use. The system gives out
-// addresses from the top down, so the rest stay free unless something asks for them by number.
+// Where addresses are limited, the spaces map only the addresses that they use. The system gives
+// out addresses from the top down, so the rest stay free unless something asks for them by number.
 Reservation reserve_at(size_t offset, size_t bytes, MemoryUse use = {}) {
   const auto reserve = addresses_are_limited() ? Reservation::unclaimed_at : Reservation::at;
   return reserve(window_base + offset, bytes, use);
@@ -174,8 +175,8 @@ bool reserve_spaces() {
          reserve(Space::kCode, kCodeSpaceOffset, kCodeSpaceBytes, kCodeGranuleShift, kCode);
 }
 
-// The C library takes 64 MB for each thread's allocations while it can, and would leave the spaces
-// nothing.
+// Takes a first share of each space at once: the C library takes 64 MB for each thread's malloc
+// arena while it can, and would leave the spaces nothing.
 bool secure_first_shares() {
   const auto secure = [](Space space, size_t bytes, size_t divisor) {
     return spaces[raw(space)].secure(within_address_budget(bytes, divisor));
@@ -186,7 +187,7 @@ bool secure_first_shares() {
 
 }  // namespace
 
-// The steps widen, so that about 150 reach across all addresses.
+// The steps widen, so that about 150 steps cover the address space.
 Address next_window_base(Address base) {
   constexpr Address kAddressLimit = Address{1} << 47;
   const Address next = base + std::max(kWindowAlignment, align_down(base / 16, kWindowAlignment));

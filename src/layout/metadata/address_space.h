@@ -25,7 +25,7 @@ inline constexpr size_t kClassSpaceBytes = 128 * kMiB;
 inline constexpr size_t kCodeSpaceBytes = std::min(240 * kMiB, kCallRangeBytes);
 inline constexpr size_t kMetadataSpaceBytes = 1760 * kMiB - kCodeSpaceBytes;
 
-// A program that is not position-independent lies below these, if it is of the usual size.
+// A program that is not position-independent lies below these offsets, if it is of the usual size.
 inline constexpr size_t kCodeIndexOffset = 144 * kMiB;
 inline constexpr size_t kClassSpaceOffset = 160 * kMiB;
 inline constexpr size_t kCodeSpaceOffset = kClassSpaceOffset + kClassSpaceBytes;
@@ -36,13 +36,15 @@ struct AddressSpace {
   Address code_space;
   Address metadata_space;
   Link<Code>* code_by_granule;
-  size_t indexed_code_bytes;  // How much of the code space that table covers so far.
-  bool is_copy;  // Of another process's, in the inspector: nothing is allocated or cached in it.
+  size_t indexed_code_bytes;  // How much of the code space `code_by_granule` covers so far.
+  // The inspector's copy of another process's space: nothing is allocated or cached in it.
+  bool is_copy;
 };
 
 [[gnu::visibility("hidden")]] extern AddressSpace address_space;
 
-// The bases that a window can have are 0 and its successors, of which the last is followed by 0.
+// Returns the next base to try for the window. The sequence starts at 0, and returns to 0 after the
+// last.
 Address next_window_base(Address base);
 // Sets `window_base` and `address_space`, and maps nothing.
 void place_window(Address base);
@@ -55,7 +57,7 @@ constexpr size_t code_index_bytes(size_t code_bytes) {
   return (code_bytes >> kCodeGranuleShift) * sizeof(Link<Code>);
 }
 
-// The code whose storage holds `pc`, or null. Safe in a signal handler.
+// Returns the code whose storage holds `pc`, or null. Safe in a signal handler.
 inline Code* code_at(Address pc) {
   const Address offset = pc - address_space.code_space;
   if (offset >= load_acquire(address_space.indexed_code_bytes)) return nullptr;
@@ -64,13 +66,14 @@ inline Code* code_at(Address pc) {
 
 enum class Space : uint8_t { kClasses, kCode, kMetadata };
 
-// Zeroed and aligned to the space's granule; 0 when the space is full. Any thread may call these.
+// Returns a zeroed block, aligned to the space's granule, or 0 when the space is full. Any thread
+// may allocate and free blocks.
 Address allocate_block(Space space, size_t bytes);
 void free_block(Space space, Address block, size_t bytes);
-// Before the first of those: takes the start of the space as allocated.
+// Marks the first `bytes` of the space as allocated. Call it before any `allocate_block`.
 void adopt_blocks(Space space, size_t bytes);
 // False if the system, which limits the process, would refuse the space a little more than it uses.
-// What can do without more memory should then fail, so that the rest need not.
+// Optional allocations should then fail, so that necessary ones need not.
 bool can_grow(Space space);
 size_t used_bytes(Space space);
 size_t committed_bytes(Space space);

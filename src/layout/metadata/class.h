@@ -70,20 +70,21 @@ struct SecondarySuper {
   Link<Link<Method>> methods;  // For an interface, what each of its itable indices selects.
 };
 
-// A class file, and what has been resolved of its constant pool (see resolved.h). A class gets
-// another each time that it is redefined, while frames of its old methods go on using theirs.
+// A class file, and what has been resolved of its constant pool (see resolved.h). A class gets a
+// new version each time that it is redefined, while frames of its old methods go on using theirs.
 //
 // Half of a class file is text, most of which other classes have too. So the pool is kept as
 // ConstantPool describes it, with the link of a Symbol for each text, and only the rest unchanged.
 struct ClassVersion {
   Link<Class> holder;
-  // The version lives as long as this class, in its arena, and has its constants in its mirror. For
-  // the first that is the holder. Each later one has a stand-in: see linker/redefinition.h.
+  // The version lives as long as the keeper, lies in its arena, and has its constants in its
+  // mirror. The first version's keeper is the holder. Each later version has a stand-in: see
+  // linker/redefinition.h.
   Link<Class> keeper;
   LinkSpan<uint32_t> pool_words;
   Link<classfile::Tag> pool_tags;
   LinkSpan<uint8_t> body;  // All that follows the pool.
-  uint32_t body_offset;    // In the class file.
+  uint32_t body_offset;    // Where the body starts in the class file.
   uint16_t major_version;
   uint16_t minor_version;
   Link<const uint8_t> attribute_list;
@@ -97,7 +98,7 @@ struct ClassVersion {
     return {pool_words.span(), pool_tags, Link<uint8_t>::from_bits(Symbol::kPoolEntryOffset),
             major_version};
   }
-  // Of a kUtf8. It lives at least as long as the version.
+  // Returns the symbol of a kUtf8 entry. The symbol lives at least as long as the version.
   const Symbol* symbol_at(classfile::PoolIndex index) const {
     return Link<const Symbol>::from_bits(pool_words[index]);
   }
@@ -110,11 +111,11 @@ struct ClassVersion {
 
 inline constexpr uint32_t kDisplaySize = 8;
 
-// So many slots of a vtable follow the Class, where a call finds them with one load. The class
-// space is small, so any others lie in the class's arena.
+// This many vtable slots follow the Class, where a call finds them with one load. The class space
+// is small, so any further slots lie in the class's arena.
 inline constexpr uint32_t kNearVtableLength = 80;
 
-// Lives in the class space, followed by the near part of its vtable.
+// A Class lies in the class space, followed by the near part of its vtable.
 struct Class {
   // A primary type is a class, or an array of classes or primitives, less than kDisplaySize below
   // Object. Its subtypes have it at `display[depth]`. Every other type is secondary: its subtypes
@@ -128,7 +129,7 @@ struct Class {
 
   ClassKind kind;
   ClassState state;
-  ValueKind element_kind;  // Of an array's elements, or of the primitive type itself.
+  ValueKind element_kind;  // The kind of an array's elements, or of the primitive type itself.
 
   // Where an instance's fields end, not aligned. The class's own mirror ends at `statics_end`.
   uint32_t fields_end;
@@ -137,40 +138,43 @@ struct Class {
       reference_runs;  // Inherited ones too; not Reference's referent and discovered.
   ReferenceRun static_references;
 
-  // Mirrors are allocated old, so only a full collection changes this. The class dies with it.
+  // Mirrors are allocated old, so only a full collection changes this field. The class dies with
+  // its mirror.
   Ref mirror;
-  Link<Class> component;  // Of an array class.
+  Link<Class> component;  // Only for an array class.
   Link<Class> array_class;
 
   Link<const Symbol> name;  // With slashes; a hidden class's ends in "+0x...".
   Link<Class> super;
-  LinkSpan<Link<Class>> interfaces;  // The direct ones.
+  LinkSpan<Link<Class>> interfaces;  // The direct superinterfaces.
   LinkSpan<Field> fields;            // Declared, in class file order, then the injected ones.
   LinkSpan<Method> methods;          // Declared, in class file order.
   uint32_t vtable_length;
-  Link<Link<Method>> far_vtable;  // The superclass's, if they are equal.
+  Link<Link<Method>> far_vtable;  // Shared with the superclass if the contents are equal.
 
   Link<Loader> loader;
   Link<Package> package;
   Link<MetadataArena> arena;
-  Link<Class> nest_host;  // Null until it has been asked for.
+  Link<Class> nest_host;  // Computed on first use; null until then.
   Link<Class> next_in_loader;
   Link<ClassLinkage> linkage;  // The linker's own records. Null for arrays and primitives.
 
   Link<ClassVersion> version;       // The newest. Null for arrays and primitives.
-  Link<ClassVersion> kept_version;  // The one whose `keeper` this class is, or null.
+  Link<ClassVersion> kept_version;  // The version whose `keeper` this class is, or null.
   uint32_t constant_count;          // The last index that is in use in the mirror's constants.
 
-  Link<AddedMethod> added_methods;  // By redefinitions, oldest first.
+  Link<AddedMethod> added_methods;  // Added by redefinitions, oldest first.
   uint32_t serial;                  // 0 if it is never unloaded. See linker/loaders/member_ids.h.
 
-  // Of the class file, the supertypes' digests and all else that decides the layout and the tables,
-  // so the same in every run. It does not follow a redefinition.
+  // A digest of the class file, the supertypes' digests and all else that decides the layout and
+  // the tables, so it is the same in every run. It does not follow a redefinition.
   uint64_t digest;
 
-  // Watched words (code/dependencies.h), updated before a subtype's initialiser runs.
+  // Watched words (code/dependencies.h) for class hierarchy analysis, updated before a subtype's
+  // initialiser runs.
   uint32_t has_subtype;
-  uint32_t concrete_subtype;  // 0, the link of the only one (it may be this class), or kMany.
+  // 0, the link of the only concrete subtype (perhaps this class), or kMany.
+  uint32_t concrete_subtype;
   static constexpr uint32_t kMany = 1;
 
   uint16_t access;  // As in the class file.
@@ -195,7 +199,7 @@ struct Class {
     return sizeof(Class) + std::min(vtable_length, kNearVtableLength) * sizeof(Link<Method>);
   }
   static constexpr bool is_near_slot(uint32_t index) { return index < kNearVtableLength; }
-  // From the class if the slot is near, and else from its `far_vtable`.
+  // Returns a vtable slot's offset: from the Class if the slot is near, and else from `far_vtable`.
   static constexpr int32_t slot_offset(uint32_t index) {
     return static_cast<int32_t>(is_near_slot(index)
                                     ? bytes_for(index)
@@ -228,14 +232,15 @@ struct Class {
     return type.is_primary() ? display[type.depth] == &type : find_secondary(type) != nullptr;
   }
 
-  // These go with the attributes of the class and its members. Bytecode goes with Method::pool.
+  // The newest version's constant pool, which matches the attributes of the class and its members.
+  // For bytecode, use Method::pool.
   classfile::ConstantPool pool() const {
     return version == nullptr ? classfile::ConstantPool{} : version->pool();
   }
   classfile::Attributes attributes() const {
     return version == nullptr ? classfile::Attributes{} : version->attributes();
   }
-  // As Class.getName gives it.
+  // The name that Class.getName returns.
   std::string external_name() const;
 };
 
@@ -243,7 +248,8 @@ inline Class& class_of(Ref object) {
   return Class::from_id(load_relaxed(object.header()).class_id());
 }
 
-// The linker injects these two fields first, so that their offsets are constants.
+// The linker injects these two fields of java.lang.Class first, so that their offsets are
+// constants.
 inline constexpr uint32_t kMirrorClassOffset = 4;      // The Link<Class> that a mirror stands for.
 inline constexpr uint32_t kMirrorConstantsOffset = 8;  // An Object[] of resolved constants.
 

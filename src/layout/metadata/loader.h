@@ -14,7 +14,8 @@ struct ModuleEdge {
 };
 
 struct Module {
-  // Each is null in an unnamed module. The last two may also be null in a named one.
+  // All three are null in an unnamed module. `version` and `location` may also be null in a named
+  // one.
   Link<const Symbol> name;
   Link<const Symbol> version;
   Link<const Symbol> location;
@@ -29,12 +30,14 @@ struct Module {
   bool is_named() const { return name != nullptr; }
 };
 
-// Every class has one. Two classes share a run-time package exactly when they share this.
+// A run-time package. Every class has one, and two classes are in the same run-time package exactly
+// when they share this object.
 struct Package {
   Link<const Symbol> name;  // With slashes; empty for the unnamed package.
   Link<Module> module;
   Link<ModuleEdge> exported_to;
-  Link<const Symbol> boot_source;  // The append path entry of its first class, if it came from one.
+  // The boot append path entry that its first class came from, if any.
+  Link<const Symbol> boot_source;
   bool is_exported_to_all;
   bool is_exported_to_unnamed;
   bool has_classes;
@@ -54,11 +57,12 @@ enum class LoaderKind : uint8_t { kBoot, kPlatform, kApplication, kCustom };
 
 struct Loader {
   Link<MetadataArena> arena;
-  Link<Loader> next;        // In the list of all loaders, which starts with the boot loader.
-  Link<Class> first_class;  // Those that it defined, hidden and array classes too; newest first.
+  Link<Loader> next;  // In the list of all loaders, which starts with the boot loader.
+  // The classes that it defined, hidden and array classes too; newest first.
+  Link<Class> first_class;
   Link<NameTable<Class>> dictionary;  // The classes that it defined or initiated.
   Link<NameTable<Package>> packages;
-  Link<Module> first_module;  // The unnamed one too.
+  Link<Module> first_module;  // Includes the unnamed module.
   Link<Module> unnamed_module;
   Ref* object;  // A weak root: the ClassLoader. Null for the boot loader.
   LoaderKind kind;

@@ -57,7 +57,7 @@ void* MetadataArena::allocate_in_new_chunk(size_t bytes) {
   const size_t usual =
       std::clamp(total_bytes_ / kTotalPerChunk, kSmallestChunkBytes, kLargestChunkBytes);
   // A large request gets a chunk of its own, so that the rest of the current one is not wasted. So
-  // does a small one when the space has only small gaps left.
+  // does a small request when the space has only small gaps left.
   Chunk* chunk = bytes <= usual / 4 ? new_chunk(usual - sizeof(Chunk), last_chunk_) : nullptr;
   if (chunk == nullptr) chunk = new_chunk(bytes, last_chunk_);
   if (chunk == nullptr) return nullptr;

@@ -34,15 +34,17 @@ enum class Dispatch : uint8_t { kDirect, kVirtual, kInterface };
 inline constexpr uint16_t kNoDispatchIndex = 0xFFFF;
 
 struct Method {
-  // Where every call goes. The linker sets it first; after that only code/installer does.
+  // The address that every call jumps to. The linker sets it first; after that only code/installer
+  // does.
   Address entry;
 
   Link<Class> holder;
   Link<const uint8_t> bytecode;  // Null when native or abstract.
-  Link<uint32_t> resolved;       // The version's, a load closer.
+  Link<uint32_t> resolved;       // A copy of `version->resolved`, which saves a load.
   Link<Profile> profile;         // Null while cold.
 
-  // The template tiers count these down, and call the tiering policy once one is negative.
+  // The invocation and back-edge counters. The template tiers count them down, and call the tiering
+  // policy once one is negative.
   int32_t call_countdown;
   int32_t loop_countdown;
 
@@ -63,8 +65,8 @@ struct Method {
   bool has_reserved_stack_access : 1;
   bool is_scoped : 1;
   bool changes_current_thread : 1;
-  bool is_obsolete : 1;  // It has been replaced by code that does something else.
-  bool is_deleted : 1;   // The replacement of a method that a redefinition has left out. It throws.
+  bool is_obsolete : 1;  // Replaced by a redefinition with code that is not equivalent.
+  bool is_deleted : 1;   // Replaces a method that a redefinition removed, and throws.
 
   // Written by the tiering policy and the code layer.
   bool is_queued;
@@ -76,7 +78,7 @@ struct Method {
   Link<const Symbol> name;
   Link<const Symbol> descriptor;
   Link<const uint8_t> attribute_list;
-  Link<const uint8_t> code_attribute;  // Its body.
+  Link<const uint8_t> code_attribute;  // The Code attribute's body.
   uint32_t bytecode_length;
 
   uint32_t is_overridden;  // A watched word, set before an overriding class's initialiser runs.
@@ -92,9 +94,11 @@ struct Method {
   // Redefinition never changes a method's code. It makes a replacement, to which the old entry
   // forwards. Resolution, dispatch tables, reflection and JNI know only the original.
   Link<ClassVersion> version;
-  Link<Method> replacement;  // Of the original, the newest. Of an outdated one, the original.
+  // In the original: the newest version. In an outdated version: the original.
+  Link<Method> replacement;
   Link<Method> predecessor;
-  // For each bci, whether a tool wants to see the instruction. Such a method is only interpreted.
+  // For each bci, whether a tool wants to see the instruction, as for a breakpoint. A method with
+  // probes is only interpreted.
   Link<uint8_t> probes;
 
   bool is_static() const { return (access & AccessFlags::kStatic) != 0; }
@@ -106,10 +110,11 @@ struct Method {
   bool is_synchronized() const { return (access & AccessFlags::kSynchronized) != 0; }
   bool is_constructor() const { return name->text() == "<init>"; }
 
-  // What a call of this method runs.
+  // The version that a call of this method runs.
   Method& current() { return replacement == nullptr ? *this : replacement->current(); }
   Method& original() { return predecessor == nullptr ? *this : predecessor->original(); }
-  // Whoever uses this method across a safepoint must keep that class's mirror alive.
+  // The class that owns this version of the method. Whoever uses the method across a safepoint must
+  // keep the keeper's mirror alive.
   Class& keeper() const { return predecessor == nullptr ? *holder : *version->keeper; }
 
   classfile::MethodCode code() const { return classfile::MethodCode::at(code_attribute); }
@@ -117,9 +122,10 @@ struct Method {
   classfile::MethodBody body() const;
   classfile::Attributes attributes() const { return classfile::Attributes::at(attribute_list); }
 
-  // "java.lang.String.charAt(I)C", for logs.
+  // Returns a name such as "java.lang.String.charAt(I)C", for logs.
   std::string full_name() const;
-  // Whether the full name contains one of the comma-separated words of `pattern`, or it is "*".
+  // Whether the full name contains one of the comma-separated words of `pattern`, or `pattern` is
+  // "*".
   bool matches(std::string_view pattern) const;
 };
 
@@ -146,7 +152,7 @@ void for_each_declared_method(const Class& type, Visit visit) {
   });
 }
 
-// Visits the originals, and those of their replacements that are still in use.
+// Visits each original method, and each of its replacements that is still in use.
 template <typename Visit>
 void for_each_method_version(const Class& type, Visit visit) {
   for_each_original_method(type, [&](Method& original) {
@@ -155,9 +161,9 @@ void for_each_method_version(const Class& type, Visit visit) {
   });
 }
 
-// The declared method that a call of `method` on an instance of `receiver` runs. Where selection
-// fails, the linker's tables hold a method that throws; null means that `receiver` does not
-// implement the interface.
+// Returns the declared method that a call of `method` on an instance of `receiver` runs. Where
+// selection fails, the linker's tables hold a method that throws; null means that `receiver` does
+// not implement the interface.
 inline Method* select_method(const Class& receiver, Method& method, Dispatch dispatch) {
   if (dispatch == Dispatch::kDirect) return &method;
   if (dispatch == Dispatch::kVirtual) return receiver.vtable_slot(method.dispatch_index);

@@ -1,4 +1,4 @@
-// What the template tiers have seen a method do, and what has gone wrong in it.
+// A method's profile, which the template tiers fill, and its deoptimization history.
 //
 // Threads update counts without synchronisation, so readers take them as estimates.
 #pragma once
@@ -7,14 +7,15 @@
 
 namespace bromo {
 
-// At a conditional branch. A switch has instead one uint32_t for its default, then one a case.
+// The counts of a conditional branch. A switch has instead one uint32_t for its default, then one a
+// case.
 struct BranchProfile {
   uint32_t taken;
   uint32_t not_taken;
 };
 
-// The receivers of invokevirtual and invokeinterface; the operands of checkcast and instanceof;
-// the arrays of aastore.
+// The classes seen at one instruction: the receivers of invokevirtual and invokeinterface; the
+// operands of checkcast and instanceof; the arrays of aastore.
 struct TypeProfile {
   static constexpr uint32_t kRows = 3;
   struct Row {
@@ -27,7 +28,7 @@ struct TypeProfile {
   uint32_t saw_null;
 };
 
-// Followed by its records.
+// The profile's records follow the struct.
 struct Profile {
   static constexpr uint32_t kRecordAlignment = 8;
 
@@ -45,8 +46,8 @@ struct Profile {
   }
 };
 
-// Gives the method a profile if it has none. Null for a method too large to profile, and when
-// metadata is scarce.
+// Gives the method a profile if it has none. Returns null for a method too large to profile, and
+// when metadata is scarce.
 Profile* ensure_profile(Method& method);
 
 // How often the method has been called since it got its profile.
@@ -55,23 +56,23 @@ uint32_t profiled_calls(const Method& method);
 // Drops the rows of classes for which `is_dead` holds, before their ids are reused.
 void forget_dead_classes(Method& method, bool (*is_dead)(const Class&));
 
-// Why optimized code gave up at a bytecode. The first five, and kException, are also recorded when
-// any tier throws there, so that the optimizer compiles the throwing path at once.
+// Why optimized code deoptimized at a bytecode. The first five, and kException, are also recorded
+// when any tier throws there, so that the optimizer compiles the throwing path at once.
 enum class DeoptReason : uint8_t {
   kNull,
   kRange,  // An index, or a negative array size.
   kDivideByZero,
   kClassCast,
   kArrayStore,
-  kException,   // One reached a handler from here.
+  kException,   // An exception reached a handler from here.
   kUnreached,   // A branch or case that the profile had never seen.
-  kUnresolved,  // Or not yet initialised.
+  kUnresolved,  // A class or member was unresolved, or not yet initialised.
   kUnexpectedType,
   kUnexpectedNull,
   kLoopPredicate,  // A check hoisted out of the loop with this header.
   kLoopLimit,
   kIntrinsic,    // Arguments that an intrinsic leaves to the real method.
-  kSpeculation,  // Any other guess.
+  kSpeculation,  // Any other speculation.
   kNone,         // The code was invalidated, through no fault of this site.
 };
 
@@ -83,7 +84,8 @@ struct SiteHistory {
   uint16_t deopt_reasons;
 };
 
-// Without room for the record, the compiler guesses wrong again, but ever more seldom.
+// If there is no metadata room for the record, the compiler speculates wrongly again, but ever more
+// seldom.
 void record_deopt_reason(Method& method, Bci bci, DeoptReason deopt_reason);
 bool has_deoptimized(const Method& method, Bci bci, DeoptReason deopt_reason);
 

@@ -5,7 +5,8 @@
 
 namespace bromo {
 
-// The method has a profile. All its other records are plain counters.
+// Visits the type profiles of a method that has a profile. All its other records are plain
+// counters.
 void for_each_type_profile(const Method& method, FunctionRef<void(TypeProfile&)> visit);
 
 }  // namespace bromo

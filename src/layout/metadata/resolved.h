@@ -17,14 +17,15 @@
 
 namespace bromo {
 
-// Several instructions can share an entry, and each has checks of its own. So an instruction takes
-// its fast path only if its bit is in `permits`. Static ones get theirs once the holder is
-// initialised.
+// Several instructions can share a constant pool entry, and each has checks of its own. So an
+// instruction takes its fast path only if its bit is in `permits`. A static instruction's bit is
+// set once the holder is initialised.
 struct ResolvedField {
   static constexpr uint8_t kRead = 1;
   static constexpr uint8_t kWrite = 2;
-  static constexpr uint8_t kInitialize = 4;   // A write from an initialiser: final fields allow it.
-  static constexpr uint8_t kStaticShift = 3;  // Moves those bits to getstatic's and putstatic's.
+  static constexpr uint8_t kInitialize = 4;  // A write from an initialiser: final fields allow it.
+  // Shifts the bits above to those of getstatic and putstatic.
+  static constexpr uint8_t kStaticShift = 3;
 
   uint32_t offset;
   Link<Class> holder;
@@ -40,8 +41,9 @@ struct ResolvedCall {
   static constexpr uint8_t kStatic = 4;
   static constexpr uint8_t kInterface = 8;
 
-  // The target, or with `dispatch` the way to it. For invokedynamic and the polymorphic methods it
-  // is a static invoker or a handle primitive. invokespecial calls `special_target` instead.
+  // The target, or the method from which `dispatch` selects it. For invokedynamic and the
+  // polymorphic methods it is a static invoker or a handle primitive. invokespecial calls
+  // `special_target` instead.
   Link<Method> method;
   Link<Method> special_target;
   Link<Class> named_class;  // invokeinterface checks that the receiver is an instance of it.
@@ -49,14 +51,15 @@ struct ResolvedCall {
   // If not 0, the index in the mirror's constants of one more argument, to be passed last.
   uint32_t appendix;
 
-  Link<const uint8_t> instruction;  // These two are for invokedynamic.
+  Link<const uint8_t> instruction;  // `instruction` and `next` are for invokedynamic.
   Link<ResolvedCall> next;
 
   uint16_t argument_slots;  // The receiver included, the appendix not.
   uint8_t result_slots;
   Dispatch dispatch;
   uint8_t permits;
-  bool special_checks_receiver;  // In an interface, against the calling class.
+  // In an interface: invokespecial checks the receiver against the calling class.
+  bool special_checks_receiver;
 };
 
 inline uint32_t& resolved_word(const ClassVersion& from, classfile::PoolIndex index) {

@@ -1,4 +1,4 @@
-// The list of what has gone wrong at each bytecode of a method. It only grows, so it needs no lock.
+// A method's deoptimization reasons, by bytecode. The list only grows, so it needs no lock.
 #include "layout/metadata/metadata_arena.h"
 #include "layout/metadata/profile.h"
 

@@ -11,7 +11,7 @@ namespace bromo {
 // A name, descriptor or other text in modified UTF-8. Symbols are interned: equal text means the
 // same symbol. The text follows the struct, and ends with a NUL.
 struct Symbol {
-  // From here on it reads like a kUtf8 entry of a constant pool, after the tag.
+  // From this offset on, a Symbol reads like a kUtf8 constant pool entry without its tag.
   static constexpr uint32_t kPoolEntryOffset = 6;
 
   uint32_t hash;
@@ -21,7 +21,7 @@ struct Symbol {
   const char* c_str() const { return reinterpret_cast<const char*>(this + 1); }
   std::string_view text() const { return {c_str(), length()}; }
 
-  // There is room for it after the struct.
+  // The caller has allocated room for the text after the struct.
   void set_text(std::string_view text) {
     size_t rest = text.size();
     for (size_t index = sizeof big_endian_length; index-- > 0; rest >>= 8) {

@@ -5,7 +5,7 @@
 
 namespace bromo {
 
-// It does not keep the method's class alive.
+// An entry does not keep its method's class alive.
 struct TraceEntry {
   Link<Method> method;
   Bci bci;
@@ -13,11 +13,12 @@ struct TraceEntry {
 
 inline constexpr int32_t kNativeLine = -2;
 
-// -1 if the method has no line numbers.
+// Returns the source line, or -1 if the method has no line numbers.
 int32_t line_of(TraceEntry entry);
 std::optional<std::string_view> source_file_of(const Class& type);
 
-// "java.lang.Thread.run(java.base@25/Thread.java:1474)", for thread dumps and logs.
+// Returns text such as "java.lang.Thread.run(java.base@25/Thread.java:1474)", for thread dumps and
+// logs.
 std::string format_entry(TraceEntry entry);
 
 }  // namespace bromo

@@ -18,7 +18,7 @@ enum class CollectorPhase : uint8_t {
   kIdle,
   kMarking,
   kEvacuating,  // Marking may be under way too.
-  kCompacting,  // The start bits are those of the live objects, young ones too.
+  kCompacting,  // The start bits mark the live objects, young ones too.
 };
 
 struct HeapRecord {
@@ -26,12 +26,12 @@ struct HeapRecord {
   uint32_t capacity;  // How many regions have addresses.
   size_t max_bytes;
   size_t object_alignment;
-  const RegionKind* kinds;  // These three tables start at kFirstRegion.
+  const RegionKind* kinds;  // `kinds`, `regions` and `object_starts` start at kFirstRegion.
   const Region* regions;
   const uint64_t* object_starts;  // A HeapBitmap's words: where the old objects start.
   const CopyForwarding* forwarding;
-  const CompactionRecord* compaction;  // From the end of its planning.
-  // Otherwise the gaps in survivor regions are zeroed, like those in eden.
+  const CompactionRecord* compaction;  // Set once a compaction has been planned.
+  // While this is false, the gaps in survivor regions are zeroed, like the gaps in eden.
   bool is_filling_survivors;
 };
 
@@ -43,7 +43,7 @@ struct RootRecord {
   char name[32];
 };
 
-// What every build keeps at the start of its descriptor, so that each can name the others.
+// What every build keeps at the start of its descriptor, so that any build can identify any other.
 struct BuildIdentity {
   static constexpr uint64_t kMagic = 0x4D56'4F4D'4F52'42B7;
 
@@ -52,7 +52,8 @@ struct BuildIdentity {
   char java_home[496];
 };
 
-// It starts the metadata space, which comes early in a core file and so survives truncation.
+// The descriptor lies at the start of the metadata space, which comes early in a core file and so
+// survives truncation.
 struct VmDescriptor {
   BuildIdentity build;
   size_t committed_bytes[raw(Space::kMetadata) + 1];
@@ -61,7 +62,7 @@ struct VmDescriptor {
   const RootRecord* first_roots;
   HeapRecord heap;
   const FlightRecord* flight_record;  // Null until Flight Recorder is used.
-  const ucontext_t* crash_context;    // Where the thread was that faulted, if one has.
+  const ucontext_t* crash_context;    // The registers of the thread that faulted, if one has.
 };
 
 inline VmDescriptor& vm_descriptor() {

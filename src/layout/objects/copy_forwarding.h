@@ -1,4 +1,4 @@
-// How the header of an object that has been copied leads to the copy.
+// The forwarding header, which leads from an evacuated object to its copy.
 #pragma once
 
 #include <bit>

@@ -9,7 +9,7 @@
 
 namespace bromo {
 
-// A view: it does not own its words.
+// A HeapBitmap is a view: it does not own its words.
 class HeapBitmap {
  public:
   static constexpr uint32_t kBitsPerWord = 64;
@@ -24,10 +24,10 @@ class HeapBitmap {
   HeapBitmap(Address storage, Address covered_start) : bias_{storage - bytes_for(covered_start)} {}
 
   bool contains(Ref object) const { return (load_relaxed(word_of(object)) & bit_of(object)) != 0; }
-  // For a thread that has the word to itself.
+  // `add` and `remove` are not atomic: the caller must have the bitmap word to itself.
   void add(Ref object) const { word_of(object) |= bit_of(object); }
   void remove(Ref object) const { word_of(object) &= ~bit_of(object); }
-  // True for the one thread that set the bit.
+  // Returns true for the one thread that set the bit.
   bool add_atomically(Ref object) const {
     const uint64_t bit = bit_of(object);
     return (fetch_or(word_of(object), bit) & bit) == 0;
@@ -44,7 +44,7 @@ class HeapBitmap {
     }
   }
 
-  // In address order.
+  // Visits the objects whose bits are set, in address order.
   template <typename Visit>
   void for_each(Address start, Address end, Visit visit) const {
     for (; start < end; start += kHeapBytesPerWord) {
@@ -52,8 +52,8 @@ class HeapBitmap {
     }
   }
 
-  // The same, clearing each word before its objects are visited. `visit` may add an object at or
-  // below the one that it is given.
+  // Like `for_each`, but clears each word before its objects are visited. `visit` may add an object
+  // at or below the one that it is given.
   template <typename Visit>
   void take_each(Address start, Address end, Visit visit) const {
     for (; start < end; start += kHeapBytesPerWord) {
@@ -64,7 +64,7 @@ class HeapBitmap {
     }
   }
 
-  // The last object in the range, or null.
+  // Returns the last object in the range, or null.
   Ref last_in(Address start, Address end) const {
     for (end = align_up(end, kHeapBytesPerWord); end > start; end -= kHeapBytesPerWord) {
       const uint64_t bits = load_acquire(word_at(end - kHeapBytesPerWord));

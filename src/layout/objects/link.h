@@ -8,8 +8,8 @@
 
 namespace bromo {
 
-// The offset in the VM's window of something in its first 2 GB; 0 is null. Generated code keeps
-// links in registers too, and passes them to the runtime.
+// A compressed pointer to metadata or code: an offset in the first 2 GB of the VM's window; 0 is
+// null. Generated code keeps links in registers too, and passes them to the runtime.
 template <typename T>
 class Link {
  public:

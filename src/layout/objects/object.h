@@ -20,7 +20,7 @@ struct ObjectAlignment {
 
 inline size_t object_alignment() { return chosen_alignment.bytes; }
 inline uint32_t reference_shift() { return chosen_alignment.shift; }
-// Before there is any object or generated code. It is the finest until then.
+// Call this before there is any object or generated code. Until then the alignment is the finest.
 void set_object_alignment(size_t bytes);
 
 inline constexpr uint32_t kFirstFieldOffset = 4;
@@ -30,7 +30,8 @@ inline constexpr uint32_t kArrayElementsOffset = 8;
 enum class ClassId : uint32_t {};
 enum class HashState : uint8_t { kNone, kFromAddress, kStored };
 
-// `kInflated` is held, and the monitor table may have threads waiting to enter.
+// `kInflated` means that the lock is held, and that the monitor table may have threads waiting to
+// enter.
 enum class LockState : uint8_t { kFree, kHeld, kInflated, kForwarded };
 
 // The first four bytes of every object. Once it is forwarded, only LockBits keeps its meaning.
@@ -67,9 +68,9 @@ class Header {
   uint32_t word_ = 0;
 };
 
-// An object's offset in the VM's window, divided by the object alignment; 0 is null. It is the only
-// form that a reference has: in the heap, in frames, in registers and in handles. A copy that the
-// collector does not know of is stale after the next safepoint.
+// A compressed reference: the object's offset in the VM's window, divided by the object alignment;
+// 0 is null. It is the only form that a reference has: in the heap, in frames, in registers and in
+// handles. A copy that the collector does not know of is stale after the next safepoint.
 class Ref {
  public:
   constexpr Ref() = default;
@@ -81,12 +82,13 @@ class Ref {
   constexpr uint32_t bits() const { return bits_; }
   size_t offset() const { return bits_ * object_alignment(); }
   Address address() const { return window_base + offset(); }
-  // As Unsafe names memory: with null, `offset` is an address outside the heap.
+  // Returns the address of an Unsafe (object, offset) pair: with null, `offset` is an address
+  // outside the heap.
   Address locate(size_t offset) const { return is_null() ? offset : address() + offset; }
   constexpr bool is_null() const { return bits_ == 0; }
   constexpr bool operator==(const Ref&) const = default;
 
-  // Without barriers: outside the collector, references go through heap/access.h.
+  // A raw field, without barriers. Outside the collector, references go through heap/access.h.
   template <typename T>
   T& field(size_t offset) const {
     return *at_address<T>(address() + offset);

@@ -1,5 +1,5 @@
 // Fields of library classes that the linker places at fixed offsets, so that stubs and the
-// collector can use them before the classes are loaded. The mirror's two are in class.h.
+// collector can use them before the classes are loaded. The mirror's two fields are in class.h.
 #pragma once
 
 #include <cstdint>
@@ -19,7 +19,7 @@ inline constexpr uint32_t kLambdaFormEntryOffset = 4;  // `vmentry`, a MemberNam
 inline constexpr uint32_t kCallSiteTargetOffset = 4;
 inline constexpr uint32_t kNativeEntryPointStubOffset = 8;  // `downcallStubAddress`, a long.
 
-// Injected ints, 0 until the MemberName is resolved. The target is a Link<Method>, or a
+// MemberName's injected ints, 0 until it is resolved. The target is a Link<Method>, or a
 // Link<Field>. linkToStatic and linkToSpecial call the target itself. linkToVirtual and
 // linkToInterface both select by the Dispatch, which may have any of its three values in either.
 inline constexpr uint32_t kMemberNameTargetOffset = 4;

@@ -17,7 +17,8 @@ inline Address heap_start() { return window_base + kHeapOffset; }
 inline constexpr uint32_t kRegionShift = 19;
 inline constexpr size_t kRegionBytes = size_t{1} << kRegionShift;
 
-// An object of this size or more has whole regions to itself. No other crosses a region's end.
+// An object of this size or more is large (humongous), and has whole regions to itself. No other
+// object crosses a region's end.
 inline constexpr size_t kLargeObjectBytes = kRegionBytes / 2;
 
 enum RegionIndex : uint32_t {};
@@ -51,9 +52,10 @@ enum class RegionKind : uint8_t {
   kYoungLarge,
   kCandidate,  // Old and sparse: an evacuation will empty it soon.
 
-  // The evacuation in progress decides the fate of these regions' objects.
+  // The collection set: the current evacuation decides the fate of the objects in the kinds from
+  // here on.
   kStayingLarge,
-  kStaying,  // Young, but pinned or dense: its live objects become old where they are.
+  kStaying,  // Young, but pinned or dense: its live objects are promoted in place.
   kFromYoung,
   kFromOld,
 };
@@ -67,7 +69,7 @@ constexpr bool is_young(RegionKind kind) {
   using enum RegionKind;
   return is_one_of<kEden, kSurvivor, kYoungLarge, kStayingLarge, kStaying, kFromYoung>(kind);
 }
-// Without the regions that are being evacuated.
+// Excludes the old regions that are being evacuated.
 constexpr bool is_old(RegionKind kind) {
   using enum RegionKind;
   return is_one_of<kOld, kOldLarge, kCandidate>(kind);
@@ -76,7 +78,7 @@ constexpr bool is_large(RegionKind kind) {
   using enum RegionKind;
   return is_one_of<kReserved, kOldLarge, kYoungLarge, kStayingLarge>(kind);
 }
-// Whether some evacuation may have to visit the roots that lead here.
+// Whether some evacuation may have to visit the roots that point into a region of this kind.
 constexpr bool is_movable(RegionKind kind) { return kind >= RegionKind::kEden; }
 constexpr bool is_collected(RegionKind kind) { return kind >= RegionKind::kStayingLarge; }
 constexpr bool is_from_space(RegionKind kind) { return kind >= RegionKind::kFromYoung; }
@@ -85,14 +87,15 @@ struct Region {
   Address top;    // Where its objects end; for a large object, that may be in a later region.
   uint32_t salt;  // For identity hashes. It changes only when the region is freed.
   uint32_t pin_count;
-  uint32_t live_bytes;     // What the last trace left in it, and what has come since.
+  uint32_t live_bytes;     // Found live by the last trace, plus what has been added since.
   uint32_t trimmed_bytes;  // The unused end that does not count as in use; see `Regions::trim`.
-  RegionIndex first;       // Of a kLargeTail: where its object starts.
+  RegionIndex first;       // For a kLargeTail: the region where its object starts.
   RegionIndex next_destination;  // The region that compaction fills after this one.
-  uint8_t batch_bit;             // Of a kCandidate: which evacuation will empty it.
-  bool is_committed;             // Otherwise it reads as zero and costs no memory.
-  bool is_being_warmed;          // It counts as committed, but may not have its memory yet.
-  bool holds_mirrors;            // `Class::mirror` has no barrier, so only compaction moves them.
+  uint8_t batch_bit;             // For a kCandidate: which evacuation will empty it.
+  bool is_committed;             // If false, the region reads as zero and costs no memory.
+  // Being pre-touched: it counts as committed, but may not have its memory yet.
+  bool is_being_pretouched;
+  bool holds_mirrors;  // `Class::mirror` has no barrier, so only compaction moves mirrors.
 };
 
 }  // namespace bromo

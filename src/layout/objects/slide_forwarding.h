@@ -14,23 +14,24 @@ namespace bromo {
 //   | is in the next destination: 1 | offset, in words: 7 |
 //
 // A word is the unit of alignment. The objects that start in one block of 64 words stay together
-// and in order, so a table has where the block's first one goes, and the offset counts from there.
-// Each may grow by a word, which is why the offset has a seventh bit. If their destination region
-// fills up, the rest of them count from the start of the next one.
+// and in order, so a table has where the block's first object goes, and the offset counts from
+// there. Each object may grow by a word, which is why the offset has a seventh bit. If their
+// destination region fills up, the rest of them count from the start of the next one.
 class SlideForwarding : Immovable {
   using OffsetBits = BitField<uint32_t, uint32_t, 7>;
   using NextBit = OffsetBits::Next<bool, 1>;
   static constexpr uint32_t kBlockWords = 64;
 
  public:
-  // For objects below `limit`. The table of regions starts at kFirstRegion.
+  // Forwards the objects below `limit`. The table of regions starts at kFirstRegion.
   SlideForwarding(RegionIndex limit, const Region* regions)
       : regions_{regions},
         count_{(start_of(limit + 1) - heap_start()) / object_alignment() / kBlockWords},
         bases_{at_address<Ref>(os::map_memory(count_ * sizeof(Ref)))} {}
   ~SlideForwarding() { os::unmap_memory(address_of(bases_), bases().size_bytes()); }
 
-  // In address order within a region, and by one thread for each region.
+  // Records where `object` will move. Each region's objects must be recorded in address order, by
+  // one thread.
   void record(Ref object, Ref target) {
     Ref& base = base_of(object);
     if (base.is_null()) base = target;

@@ -18,7 +18,7 @@ inline int32_t hash_from_address(Ref object, const Region& region) {
   return hash != 0 ? hash : 1;
 }
 
-// The object's size at any address but its present one.
+// The object's size after a move, which includes a stored hash if it has been hashed.
 inline size_t size_after_move(Header header, size_t payload_end) {
   return object_size(payload_end, header.hash_state() != HashState::kNone);
 }
@@ -35,7 +35,8 @@ struct ObjectMove {
     return object_size(payload_end, header.hash_state() == HashState::kStored);
   }
 
-  // The two places do not overlap. Returns the header for the caller to store in `to`.
+  // Copies the object; the two places must not overlap. Returns the header for the caller to store
+  // in `to`.
   [[gnu::always_inline]] Header carry_out() const {
     constexpr size_t kInlineBytes = 96;
     const size_t count = bytes();
@@ -52,7 +53,8 @@ struct ObjectMove {
     return keep_hash();
   }
 
-  // The same for a caller that has copied the bytes.
+  // Like `carry_out`, for a caller that has copied the bytes: stores the identity hash if need be,
+  // and returns the new header.
   [[gnu::always_inline]] Header keep_hash() const {
     if (header.hash_state() != HashState::kFromAddress) [[likely]]
       return header;

@@ -18,7 +18,7 @@ inline size_t array_end(const Class& array_class, int32_t length) {
   return kArrayElementsOffset + (static_cast<size_t>(length) << shift);
 }
 
-// Where the object's fields or elements end, not aligned. It does not read the header.
+// Returns where the object's fields or elements end, not aligned. Does not read the header.
 inline size_t payload_end(Ref object, const Class& type) {
   if (type.is_array()) return array_end(type, object.array_length());
   if (type.kind == ClassKind::kMirror) [[unlikely]]

@@ -22,7 +22,8 @@ inline Ref& discovered_slot(Ref reference) {
   return reference.field<Ref>(kReferenceDiscoveredOffset);
 }
 
-// Gives `visit` spans that hold all of the object's references but a Reference's referent.
+// Calls `visit` with spans that together hold all of the object's references but a Reference's
+// referent.
 template <typename Visit>
 [[gnu::always_inline]] inline void for_each_strong_run(Ref object, const Class& type, Visit visit) {
   if (type.kind != ClassKind::kInstance) {
@@ -38,7 +39,7 @@ template <typename Visit>
   for (const ReferenceRun run : type.reference_runs) visit(slots_of(object, run));
 }
 
-// The same, with the referent.
+// Like `for_each_strong_run`, but includes a Reference's referent.
 template <typename Visit>
 [[gnu::always_inline]] inline void for_each_run(Ref object, const Class& type, Visit visit) {
   for_each_strong_run(object, type, visit);

@@ -9,8 +9,8 @@
 namespace bromo {
 namespace {
 
-// One store, which no other passes. A reader has stopped the thread, so only the compiler's order
-// matters.
+// Records progress with one store, which is not reordered with any other. A reader has stopped the
+// thread, so only the compiler's order matters.
 template <typename T>
 void note(T& progress, std::type_identity_t<T> value) {
   std::atomic_signal_fence(std::memory_order_seq_cst);
@@ -20,7 +20,7 @@ void note(T& progress, std::type_identity_t<T> value) {
 
 }  // namespace
 
-// Updating a slot twice would be wrong, so those up to the last store are passed over.
+// Updating a slot twice would be wrong, so the slots up to the last recorded store are skipped.
 void ExtentUpdate::resume(const SlidingHeap& heap) {
   const SlidingHeap tables = heap;  // Not reloaded after each store.
   Ref* const slots = at_address<Ref>(start_of(extent_.first));
@@ -62,7 +62,7 @@ void ExtentUpdate::resume(const SlidingHeap& heap) {
   return move.keep_hash();
 }
 
-// The original is intact, unless `overlap_` has taken it over.
+// The original object is intact, unless `overlap_` has taken it over.
 [[gnu::always_inline]] inline Header LaneMove::copy(const SlidingHeap& heap, Slide slide) {
   const Region& origin = heap.regions[region_of(slide.from) - kFirstRegion];
   if (overlap_.object != slide.from) [[likely]] {
@@ -85,7 +85,7 @@ void ExtentUpdate::resume(const SlidingHeap& heap) {
   heap.starts.add(slide.to);
 }
 
-// The start bits above the last object's old address are still those of objects that have to move.
+// The start bits above the last object's old address still mark objects that have yet to move.
 void LaneMove::resume(const SlidingHeap& heap) {
   const Ref last = last_.from;
   if (!last.is_null()) finish(heap, last_);

@@ -2,7 +2,7 @@
 //
 // Invariant: each step notes what it is about to do before it destroys anything that it would need
 // to do that again. So whoever has a copy of the memory, from any instruction, can run the same
-// steps on it and get the heap that the collector will get. The inspector does.
+// steps on it and get the heap that the collector will get. The inspector does that.
 #pragma once
 
 #include "layout/objects/heap_bitmap.h"
@@ -27,12 +27,12 @@ struct Extent {
 
 // The tables of a heap whose compaction has been planned: the collector's own, or copies.
 struct SlidingHeap {
-  const RegionKind* kinds;  // From region 0.
-  const Region* regions;    // From kFirstRegion.
+  const RegionKind* kinds;  // Indexed from region 0.
+  const Region* regions;    // Indexed from kFirstRegion.
   HeapBitmap starts;
   const SlideForwarding& forwarding;
 
-  // Until objects begin to move.
+  // Returns the object's new address. Valid only until objects begin to move.
   Ref target_of(Ref object) const {
     const bool slides = kinds[region_of(object)] == RegionKind::kSliding;
     return slides ? forwarding.target_of(object) : object;
@@ -50,15 +50,16 @@ class alignas(64) ExtentUpdate {
 
  private:
   struct alignas(8) Store {
-    uint32_t slot;  // Its index from the extent's start. A header lies at 0, so that means none.
+    // The slot's index from the extent's start. 0 means none, as a header lies there.
+    uint32_t slot;
     Ref value;
   };
 
   Extent extent_{};
-  Store last_{};  // It may not have happened yet.
+  Store last_{};  // The latest store, which may not have happened yet.
 };
 
-// Moves the objects of some extents, in address order. None goes above its old address.
+// Moves the objects of some extents, in address order. No object goes above its old address.
 class alignas(64) LaneMove {
  public:
   void resume(const SlidingHeap& heap);
@@ -77,7 +78,7 @@ class alignas(64) LaneMove {
     Ref object;
     Header header;
     size_t payload_end;
-    size_t buffered_end;  // These two are offsets in the object.
+    size_t buffered_end;  // `buffered_end` and `placed_end` are offsets in the object.
     size_t placed_end;
     char buffer[4 * kKiB];
   };
@@ -86,7 +87,7 @@ class alignas(64) LaneMove {
   Header copy(const SlidingHeap& heap, Slide slide);
   Header finish_overlap(const Region& origin);
 
-  Slide last_{};  // It may not have happened yet, or only in part.
+  Slide last_{};  // The latest move, which may not have begun, or be only partly done.
   Overlap overlap_{};
 };
 
@@ -96,16 +97,16 @@ struct RootUpdate {
 };
 
 enum class CompactionStage : uint8_t {
-  kUpdating,     // Roots, and then `updates`.
-  kMoving,       // `lanes`.
+  kUpdating,     // Updating the roots, and then `updates`.
+  kMoving,       // Moving the objects of `lanes`.
   kReassigning,  // The lanes' sources become free regions, and their results old ones.
 };
 
 struct CompactionRecord {
   CompactionStage stage;
   RegionIndex limit;                  // No region from here on is in use.
-  const Ref* bases;                   // Of the SlideForwarding.
-  std::span<const RootUpdate> roots;  // The strong ones that change.
+  const Ref* bases;                   // The SlideForwarding's table.
+  std::span<const RootUpdate> roots;  // The strong roots that change.
   std::span<const ExtentUpdate> updates;
   std::span<const LaneMove> lanes;
 };

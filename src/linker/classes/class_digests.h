@@ -7,9 +7,9 @@ namespace bromo::linker {
 
 struct ClassParts;
 
-// Of a class that is otherwise complete.
+// Computes the digest of a class that is otherwise complete.
 uint64_t compute_digest(const Class& type, const ClassParts& parts);
-// Of an array class or a primitive type.
+// Computes the digest of an array class or a primitive type.
 uint64_t compute_synthetic_digest(const Class& type);
 
 }  // namespace bromo::linker

@@ -19,7 +19,7 @@
 namespace bromo::linker {
 namespace {
 
-// Until the tiering policy first hears of a method.
+// The counts until the tiering policy first hears of a method.
 constexpr int32_t kFirstCallCountdown = 60;
 constexpr int32_t kFirstLoopCountdown = 1000;
 
@@ -50,7 +50,7 @@ void apply_annotation(Method& method, std::string_view type) {
   }
 }
 
-// All but its code.
+// Fills in all of the method except its code.
 void declare_method(Method& method, Class& type, const classfile::MethodInfo& info) {
   method.holder = &type;
   method.version = type.version;
@@ -113,7 +113,7 @@ bool adopt_class_file(Class& type, const ClassParts& parts) {
   return true;
 }
 
-// What the collector must know of instances.
+// Sets the class's kind and reference strength, which the collector must know.
 void classify(Class& type) {
   if (type.super != nullptr) {
     type.kind = type.super->kind;
@@ -219,7 +219,7 @@ void attach_code(Method& method, ClassVersion& version, const classfile::MethodI
 
 Method& add_method(Class& type, AddedMethod& added, const classfile::MethodInfo& info) {
   declare_method(added.method, type, info);
-  // The method outlives the version whose pool has these.
+  // The method outlives the version whose constant pool has these symbols.
   retain_symbol(*added.method.name);
   retain_symbol(*added.method.descriptor);
   added.method.dispatch_index = kNoDispatchIndex;

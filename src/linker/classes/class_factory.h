@@ -9,7 +9,7 @@ namespace bromo::linker {
 // How far the VM relies on a class file.
 enum class Trust : uint8_t {
   kNone,
-  kUnverified,  // Its format is checked.
+  kUnverified,  // The format is checked, but the code is not verified.
   kFull,
 };
 
@@ -26,25 +26,26 @@ struct ClassParts {
 };
 
 // `build` fills in a zeroed class that has room for its vtable, taking about `bytes` of an arena.
-// It is an attempt, as linker/tables/metadata_room.h describes it.
+// `build` is an attempt in the sense of linker/tables/metadata_room.h.
 Throws<Class*> create_class(Thread& thread, const Loader& loader, uint32_t vtable_length,
                             size_t bytes, FunctionRef<bool(Class&)> build);
 
-// All but its mirror and statics.
+// Creates all of a class's metadata except its mirror and statics.
 Throws<Class*> create_class(Thread& thread, const ClassParts& parts,
                             const ClassDefinition& definition);
 
-// A step of that, which a redefinition repeats.
+// Gives the method its bytecode from `version`: a step of `create_class` that a redefinition
+// repeats.
 void attach_code(Method& method, ClassVersion& version, const classfile::MethodInfo& info);
 
 // Makes the zeroed `added` the original of a method that `info`, of the class's newest version,
 // adds.
 Method& add_method(Class& type, AddedMethod& added, const classfile::MethodInfo& info);
 
-// Gives back its id, its symbols and any arena of its own. It may be only partly built.
+// Frees the class's id, its symbols and any arena of its own. The class may be only partly built.
 void free_class(Class& type);
 
-// As if it had never run. Its code is not freed.
+// Resets the method as if it had never run. Its compiled code is not freed.
 void make_cold(Method& method);
 
 }  // namespace bromo::linker

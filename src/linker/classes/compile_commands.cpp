@@ -25,7 +25,7 @@ constexpr std::pair<std::string_view, Effect> kEffects[] = {
 
 struct Command {
   Effect effect;
-  std::string holder;  // These two may hold a "*".
+  std::string holder;  // `holder` and `name` may hold a "*".
   std::string name;
   std::string descriptor_prefix;
 
@@ -38,8 +38,8 @@ struct Command {
 
 [[clang::no_destroy]] constinit std::vector<Command> commands;
 
-// "java.lang.String::charAt", "java/lang/String.charAt" or the same as two words, and then perhaps
-// a descriptor.
+// Parses "java.lang.String::charAt", "java/lang/String.charAt" or the same as two words, and then
+// perhaps a descriptor.
 std::optional<Command> parse_method(Effect effect, std::string text) {
   Command command{effect};
   if (const size_t open = text.find('('); open != std::string::npos) {

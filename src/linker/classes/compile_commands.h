@@ -6,7 +6,7 @@
 
 namespace bromo::linker {
 
-// One command a line, in HotSpot's syntax.
+// Parses one command a line, in HotSpot's syntax.
 Status load_compile_commands(std::string_view lines);
 
 // The method has its holder, name and descriptor, and has not run yet.

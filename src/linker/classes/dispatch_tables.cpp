@@ -29,7 +29,7 @@ class VtablePlanner {
                 VtablePlan& plan)
       : file_{file}, super_{super}, package_{package}, plan_{plan} {}
 
-  // Returns the final method that it tries to override, if any.
+  // Plans the method at `position`. Returns the final method that it tries to override, if any.
   const Method* add(uint32_t position, const Signature& signature) {
     const uint16_t access = file_.methods[position].flags.bits;
     find_overridden(signature);
@@ -388,7 +388,7 @@ void announce_subtype(Thread& thread, Class& type) {
   if (!type.is_abstract()) announce_concrete(thread, type, type);
   if (type.super == nullptr) return;
   announce_to_supertypes(thread, type);
-  // What the superclass's methods override was announced with it.
+  // The methods that the superclass overrides were announced with the superclass.
   for_each_override(type, [&](Method& overridden, const Method& /*own*/) {
     set_flag(thread, overridden.is_overridden);
   });

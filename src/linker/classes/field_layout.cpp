@@ -1,5 +1,5 @@
-// References go first, so that they join those of the superclass or form one run. The other fields
-// follow by decreasing size, and the small ones fill whatever alignment has left.
+// References go first, so that they join the superclass's references or form one run. The other
+// fields follow by decreasing size, and the small ones fill whatever alignment has left.
 #include "linker/classes/field_layout.h"
 
 #include <algorithm>
@@ -79,10 +79,10 @@ uint32_t take_space(FieldSpace& space, ValueKind kind) {
   return std::exchange(space.end, space.end + size_in_bytes(kind));
 }
 
-// Two cache lines, because processors fetch them in pairs.
+// The default padding is two cache lines, because processors fetch them in pairs.
 void pad(FieldSpace& space) { space = {.end = space.end + options().contended_padding_bytes}; }
 
-// Places the fields that `is_chosen` and that have no place yet.
+// Places the fields for which `is_chosen` holds, and that have no place yet.
 template <typename Predicate>
 void place(std::span<Field> fields, FieldSpace& space, Predicate is_chosen) {
   constexpr uint32_t kReferenceRank = 4;
@@ -96,7 +96,7 @@ void place(std::span<Field> fields, FieldSpace& space, Predicate is_chosen) {
   }
 }
 
-// Its text, if it is there.
+// Returns the annotation's text, or nullopt if the annotation is absent.
 std::optional<std::string_view> find_annotation(const Class& type, classfile::Attributes attributes,
                                                 std::string_view wanted) {
   std::optional<std::string_view> found;
@@ -110,7 +110,8 @@ bool may_be_contended(const Class& type) {
   return options().enable_contended && (type.is_privileged || !options().restrict_contended);
 }
 
-// Those with the same name of a group lie together, and one with none lies alone.
+// The @Contended fields, with their groups' names. Fields of one group lie together, and a field
+// with no group lies alone.
 using ContendedFields = std::map<const Field*, std::string_view>;
 
 void pin_fields(Class& type, std::span<const PinnedField> pinned, FieldSpace& space) {
@@ -206,7 +207,7 @@ bool create_fields(Class& type, const classfile::ClassFile& file) {
   }
   for (const PinnedField& pin : pinned) {
     if (!is_injected(pin)) continue;
-    Link<const Symbol> symbols[2];  // Such a class is never unloaded.
+    Link<const Symbol> symbols[2];  // A class with injected fields is never unloaded.
     if (!intern_symbols(std::array{pin.name, pin.injected_descriptor}, symbols)) return false;
     name_field(*field, type, symbols[0], symbols[1]);
     field->access = AccessFlags::kPrivate | AccessFlags::kSynthetic;

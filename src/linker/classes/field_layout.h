@@ -6,11 +6,11 @@
 
 namespace bromo::linker {
 
-// Makes `type.fields`, injected ones included, and places the instance fields after those of the
-// superclass or in its gaps. False if the metadata space is full.
+// Makes `type.fields`, injected ones included, and places the instance fields after the
+// superclass's fields or in its gaps. Returns false if the metadata space is full.
 [[nodiscard]] bool create_fields(Class& type, const classfile::ClassFile& file);
 
-// Whether it is an injected int that holds the address of metadata.
+// Whether the field is an injected int that holds a link to metadata.
 bool holds_link(const Field& field);
 
 // Places the static fields in the mirror, from `start` on.

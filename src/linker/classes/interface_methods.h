@@ -8,16 +8,18 @@
 
 namespace bromo::linker {
 
-// Adds `method` to those with its signature, and drops those that it redeclares. Methods must come
-// in the order of ClassLinkage::all_interfaces.
+// Adds `method` to `found`, the methods with its signature, and drops the ones that it redeclares.
+// Methods must come in the order of ClassLinkage::all_interfaces.
 void add_more_specific(std::vector<Method*>& found, Method& method);
 
-// For many searches in one class, which would otherwise each go through all its interfaces.
+// An index for many searches in one class, which would otherwise each go through all its
+// interfaces.
 class InterfaceMethods {
  public:
   explicit InterfaceMethods(const Class& type) : type_{type} {}
 
-  // Those with the signature of `method`, abstract ones too, in the order of their interfaces.
+  // Returns the maximally-specific methods with the signature of `method`, abstract ones too, in
+  // the order of their interfaces.
   std::span<Method* const> maximally_specific(const Method& method);
 
  private:

@@ -13,14 +13,15 @@ namespace bromo::linker {
 Field* find_declared_field(const Class& type, std::string_view name, std::string_view descriptor);
 Method* find_declared_method(const Class& type, std::string_view name, std::string_view descriptor);
 
-// A number that never changes, among all the methods that the class has ever declared.
+// Returns the method's index, which never changes, among all the methods that the class has ever
+// declared.
 uint32_t position_of(const Method& original);
 Method& method_at(const Class& type, uint32_t position);
 
-// In the class, its superinterfaces and then its superclass.
+// Searches the class, its superinterfaces and then its superclass.
 Field* find_field(const Class& type, std::string_view name, std::string_view descriptor);
 
-// In the class and its superclasses (Object, for an interface or array), then among the maximally
+// Searches the class and its superclasses (Object, for an interface or array), then the maximally
 // specific methods of its superinterfaces. Constructors are not inherited.
 Method* find_method(const Class& type, std::string_view name, std::string_view descriptor);
 
@@ -30,19 +31,22 @@ inline Dispatch dispatch_of(const Method& method) {
   return method.holder->is_interface() ? Dispatch::kInterface : Dispatch::kVirtual;
 }
 
-// Whether it is one of the native methods of MethodHandle or VarHandle that take any descriptor.
+// Whether the method is one of the native methods of MethodHandle or VarHandle that take any
+// descriptor.
 bool is_signature_polymorphic(const Method& method);
 
-// Final, and static or in a record or hidden class: reflection cannot change it.
+// Whether the field is final, and is static or belongs to a record or hidden class, so that
+// reflection cannot change it.
 bool is_trusted_final(const Field& field);
 
-// Whether a class entry of the pool names `type`. Only its own `this_class` names a hidden class.
+// Whether a class entry of the pool names `type`. A hidden class is named only by its own
+// `this_class`.
 bool entry_names(const ClassVersion& version, classfile::PoolIndex index, const Class& type);
 
 // What Class.getModifiers returns.
 uint16_t class_modifiers(const Class& type);
 
-// "void java.lang.Thread.sleep(long, int)".
+// Returns text such as "void java.lang.Thread.sleep(long, int)".
 std::string external_name(const Method& method);
 
 }  // namespace bromo::linker

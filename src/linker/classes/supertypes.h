@@ -8,16 +8,16 @@
 
 namespace bromo::linker {
 
-// These two return false if the metadata space is full.
+// The two `compute_` functions return false if the metadata space is full.
 
-// Of a class or interface whose `super` and `interfaces` are set. Also lists all its interfaces.
+// For a class or interface whose `super` and `interfaces` are set. Also lists all its interfaces.
 [[nodiscard]] bool compute_supertypes(Class& type);
 
-// Of a primitive type, or of an array class whose component's other supertypes all have their array
+// For a primitive type, or an array class whose component's other supertypes all have their array
 // classes already.
 [[nodiscard]] bool compute_synthetic_supertypes(Class& type);
 
-// The whole table, free entries included.
+// Returns the whole table of secondary supertypes, free entries included.
 std::span<SecondarySuper> secondary_entries(const Class& type);
 
 // Visits each proper supertype once.

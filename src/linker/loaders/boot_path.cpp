@@ -22,7 +22,7 @@ namespace {
 
 using Bytes = std::optional<std::vector<uint8_t>>;
 
-// It fails when the process has no file descriptor left, say.
+// Binds a function of libzip. That fails when, say, the process has no file descriptor left.
 template <typename Function>
 bool bind(Function*& function, const char* name) {
   const std::string path = options().java_home + "/lib/libzip.so";
@@ -32,7 +32,7 @@ bool bind(Function*& function, const char* name) {
   return function != nullptr;
 }
 
-// A directory or a jar. One that is missing or damaged has no classes.
+// A directory or a jar. An entry that is missing or damaged has no classes.
 class PathEntry {
  public:
   explicit PathEntry(std::string_view path) : path_{path} {
@@ -85,7 +85,7 @@ class PathEntry {
 };
 
 struct SearchedEntry {
-  std::string module;  // That it patches; empty on the append path.
+  std::string module;  // The module that it patches; empty on the append path.
   PathEntry entry;
 };
 
@@ -107,7 +107,7 @@ struct BootPath {
     return {};
   }
 
-  std::deque<SearchedEntry> entries;  // They never move: a BootClassFile borrows its source.
+  std::deque<SearchedEntry> entries;  // Entries never move: a BootClassFile borrows its source.
 };
 
 BootPath* boot_path;

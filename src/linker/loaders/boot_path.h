@@ -13,7 +13,7 @@ void open_boot_path();
 
 bool is_jar(std::string_view path);
 
-// For an agent. The world is stopped.
+// Extends the boot path for an agent. The world is stopped.
 void append_to_boot_path(std::string_view path);
 
 struct BootClassFile {
@@ -22,7 +22,7 @@ struct BootClassFile {
   bool is_from_image;
 };
 
-// It reaches no safepoint.
+// Reaches no safepoint.
 std::optional<BootClassFile> find_boot_class_file(std::string_view class_name);
 
 }  // namespace bromo::linker

@@ -19,7 +19,7 @@ struct Group {
   std::vector<const Loader*> loaders;
 };
 
-// By each of their loaders.
+// The groups of one name, by each of their loaders.
 using Groups = tsl::robin_pg_map<const Loader*, std::shared_ptr<Group>>;
 
 struct NameHash {
@@ -55,7 +55,8 @@ void forget_dead_loaders(Groups& groups, bool (*is_dead)(const Loader&)) {
 }
 
 bool constrain(std::string_view name, const Loader& one, const Loader& other) {
-  // Only the boot and platform loaders define these, so there is only one class of each name.
+  // Only the boot and platform loaders define `java.*` classes, so there is only one class of each
+  // name.
   if (name.starts_with("java/")) return true;
 
   const MutexLock lock{tables_mutex};

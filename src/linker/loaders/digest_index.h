@@ -5,10 +5,11 @@
 
 namespace bromo::linker {
 
-// The newest class with that digest, or null. It may be dying: see heap::mirror_if_alive.
+// Returns the newest class with that digest, or null. The class may be dying: see
+// heap::mirror_if_alive.
 Class* find_class_by_digest(uint64_t digest);
 
-// `tables_mutex` is held.
+// The caller of these two functions holds `tables_mutex`.
 void index_by_digest(Class& type);
 
 void unindex_by_digest(const Class& type);

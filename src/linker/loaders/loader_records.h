@@ -6,11 +6,12 @@
 namespace bromo::linker {
 
 void create_boot_loader();
-// In place of that, for a process that has taken over a snapshot's records.
+// Replaces `create_boot_loader` in a process that has taken over a snapshot's records.
 void adopt_boot_loader();
 void set_system_loader(Loader& loader);
 
-// InternalError for a ClassLoader that was allocated without its constructor, and so has no module.
+// Throws InternalError for a ClassLoader that was allocated without its constructor, and so has no
+// module.
 Throws<void> check_constructed(Thread& thread, const Loader& loader);
 
 // Keeps `object` alive as long as the loader.
@@ -19,14 +20,15 @@ Throws<void> hold_for_loader(Thread& thread, Loader& loader, Handle object);
 // Puts a class on its loader's list, from where it is visited and unloaded.
 void enlist_class(Class& type);
 void count_unloaded_class(const Class& type);
-// As if those on the lists were all that had ever been loaded.
+// Resets the counts, as if the classes on the loaders' lists were all that had ever been loaded.
 void recount_classes();
 
-// Makes `loader` find `type` by its name from now on. If it already finds a class by that name,
-// that one is the result. A broken loader constraint is a LinkageError.
+// Records `loader` as an initiating loader of `type`. If the loader already has a class of that
+// name, returns that class. A broken loader constraint is a LinkageError.
 Throws<Class*> record_class(Thread& thread, Loader& loader, Class& type);
 
-// The run-time package of that name. A new one belongs to the unnamed module.
+// Returns the run-time package of that name, creating it if need be. A new package belongs to the
+// unnamed module.
 Throws<Package*> package_in(Thread& thread, Loader& loader, std::string_view name);
 
 }  // namespace bromo::linker

@@ -35,10 +35,10 @@ BROMO_IN_SNAPSHOT Link<Loader> the_boot_loader;
 Loader* the_system_loader;
 BROMO_IN_SNAPSHOT ClassCounts counts{};
 
-// Its two records, and its first package and tables.
+// Room for a loader's Loader and Module records, and its first package and tables.
 constexpr size_t kLoaderBytes = 224;
 
-// Null if the metadata space is full.
+// Returns null if the metadata space is full.
 Loader* new_loader(LoaderKind kind) {
   static_assert(sizeof(Loader) + sizeof(Module) <= kLoaderBytes);
   MetadataArena* arena = MetadataArena::create(kLoaderBytes);
@@ -144,7 +144,8 @@ Throws<void> check_constructed(Thread& thread, const Loader& loader) {
                       describe_loader(loader));
 }
 
-// A root would keep the loader itself alive, so the objects hang from it, in a list of pairs.
+// A root would keep the loader itself alive, so the objects hang from the ClassLoader, in a list of
+// pairs.
 Throws<void> hold_for_loader(Thread& thread, Loader& loader, Handle object) {
   if (loader.is_permanent()) {
     heap::vm_roots.add(object.peek());

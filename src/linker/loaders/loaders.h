@@ -10,30 +10,31 @@
 namespace bromo::linker {
 
 Loader& boot_loader();
-// The boot loader until `set_builtin_loaders`.
+// Returns the boot loader until `set_system_loader` is called.
 Loader& system_loader();
 
-// In each of these, null stands for the boot loader.
-// Makes the record if there is none yet.
+// In these three functions, a null ClassLoader stands for the boot loader. `loader_of` makes the
+// record if there is none yet.
 Throws<Loader*> loader_of(Thread& thread, Handle class_loader);
-// Null for a loader that has no record, and so no classes or named modules.
+// Returns null for a loader that has no record, and so no classes or named modules.
 Loader* find_loader(Ref class_loader);
 Ref loader_object(const Loader& loader);
 
-// "'app'", or "com.example.Plugins @1b6d3586", for messages.
+// Returns text such as "'app'" or "com.example.Plugins @1b6d3586", for messages.
 std::string describe_loader(const Loader& loader);
 std::string describe_loader(Ref class_loader);
 
-// Every class, array class and primitive type. `visit` reaches no safepoint and defines nothing.
+// Visits every class, array class and primitive type. `visit` reaches no safepoint and defines
+// nothing.
 void for_each_class(FunctionRef<void(Class&)> visit);
 
-// The same for every module, the unnamed ones too.
+// Visits every module, unnamed ones too. `visit` has the same limits as in `for_each_class`.
 void for_each_module(FunctionRef<void(const Module&)> visit);
 
 struct ClassCounts {
   uint64_t loaded;  // Since the start, without arrays.
   uint64_t unloaded;
-  uint64_t loaded_bytes;  // Of their class files.
+  uint64_t loaded_bytes;  // The size of the loaded classes' files.
   uint64_t unloaded_bytes;
 };
 ClassCounts class_counts();

@@ -35,7 +35,7 @@ std::optional<std::string> text_or_nothing(Handle string) {
   return string.is_null() ? std::nullopt : std::optional{string_to_utf8(string.peek())};
 }
 
-// No list has it yet. Null if the metadata space is full.
+// Returns a module that is on no list yet, or null if the metadata space is full.
 Module* new_module(Loader& loader) {
   Module* module = loader.arena->make<Module>();
   if (module != nullptr) module->loader = &loader;
@@ -46,7 +46,7 @@ void enlist_module(Module& module) {
   module.next_in_loader = std::exchange(module.loader->first_module, &module);
 }
 
-// False if the metadata space is full.
+// Returns false if the metadata space is full.
 bool describe_module(Module& module, const ModuleDescription& description) {
   const auto give = [](Link<const Symbol>& link, const std::optional<std::string>& text) {
     return !text || (link = intern_symbol(*text)) != nullptr;
@@ -66,7 +66,7 @@ bool contains(const Link<ModuleEdge>& list, const Module& module) {
   return false;
 }
 
-// False if the metadata space is full.
+// Returns false if the metadata space is full.
 bool add_edge(MetadataArena& arena, Link<ModuleEdge>& list, Module& module) {
   const MutexLock lock{tables_mutex};
   if (contains(list, module)) return true;
@@ -82,7 +82,7 @@ bool add_edge(MetadataArena& arena, Link<ModuleEdge>& list, Module& module) {
   return true;
 }
 
-// What stands in the way of a new module, or nothing.
+// Returns what stands in the way of a new module, or "".
 std::string find_conflict(const Loader& loader, std::string_view name,
                           const std::vector<std::string>& packages) {
   for (const Module* other = loader.first_module; other != nullptr; other = other->next_in_loader) {

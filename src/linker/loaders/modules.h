@@ -10,17 +10,18 @@
 
 namespace bromo::linker {
 
-// Its record exists from the start. Until it is defined, every boot class belongs to it.
+// The record of java.base exists from the start. Until the module is defined, every boot class
+// belongs to it.
 void create_java_base();
 Module& java_base();
 bool java_base_is_defined();
 
-// The record of a java.lang.Module; null for a named one that has not been defined.
+// Returns the record of a java.lang.Module, or null for a named module that has not been defined.
 Throws<Module*> module_record(Thread& thread, Handle module);
-// Null until the library has made it.
+// Returns null until the library has made the java.lang.Module.
 Ref module_object(const Module& module);
 
-// Whether it comes from the JDK's own image, as opposed to an application's.
+// Whether the module comes from the JDK's own image, as opposed to an application's.
 bool is_jdk_module(const Module& module);
 
 // `version` and `location` are Strings or null. Package names have slashes.
@@ -28,8 +29,8 @@ Throws<void> define_module(Thread& thread, Handle module, bool is_open, Handle v
                            Handle location, const std::vector<std::string>& packages);
 void set_boot_unnamed_module(Ref module);
 
-// Adds those that the module's loader lacks, or none if the metadata space is full. The caller
-// holds `tables_mutex`.
+// Adds the packages that the module's loader lacks, or none if the metadata space is full. The
+// caller holds `tables_mutex`.
 [[nodiscard]] bool add_packages(Module& module, std::span<const std::string_view> names);
 Package* find_package(const Loader& loader, std::string_view name);
 // The boot loader's packages that have a class.
@@ -43,10 +44,11 @@ bool is_exported(const Package& package, const Module& to);
 
 void release_module_symbols(const Module& module);
 
-// While the world is stopped: drops the edges from this loader's modules to those of dead loaders.
+// Drops the edges from this loader's modules to the modules of dead loaders. The caller holds
+// `tables_mutex`, or has stopped the world.
 void forget_dead_modules(Loader& loader, bool (*is_dead)(const Loader&));
 
-// For the classes that were made before their module's object.
+// Sets the mirror's `module` field, for a class that was made before its module's object.
 void set_mirror_module(const Class& type);
 
 }  // namespace bromo::linker

@@ -30,8 +30,9 @@ const char* (*module_of_package)(void* image, const char* package) = nullptr;
 constexpr size_t kBytesBetweenDiscards = 512 * kKiB;
 size_t copied_bytes = 0;
 
-// libjimage maps the whole file for good, and the names that it gives out lie there. Empty if that
-// is not so: only a shared view of a file loses nothing when its pages are discarded.
+// Returns libjimage's mapping of the image. It maps the whole file for good, and the names that it
+// gives out lie there. Returns an empty span if that is not so: only a shared view of a file loses
+// nothing when its pages are discarded.
 std::span<const std::byte> find_mapping() {
   const Address inside = address_of(module_of_package(image, "java/lang"));
   std::FILE* maps = std::fopen("/proc/self/maps", "re");

@@ -10,7 +10,7 @@
 
 namespace bromo::linker {
 
-// A class library of another Java version is an error.
+// Returns an error for a class library of another Java version.
 Status open_runtime_image();
 
 const std::string& runtime_image_path();
@@ -18,10 +18,10 @@ const std::string& runtime_image_path();
 // Reads a module's file into the memory that `allocate` gives.
 std::optional<std::span<const uint8_t>> read_from_image(
     const char* module, const std::string& file, FunctionRef<std::span<uint8_t>(size_t)> allocate);
-// For a class file of the image, whoever has read it, once its class has a copy. The image's pages
-// leave the resident set from time to time, since few are read twice.
+// Called once a class has its own copy of a class file from the image, whoever read the file. The
+// image's pages leave the resident set from time to time, since few are read twice.
 void note_copied_from_image(size_t bytes);
-// Empty if java.base has no such file.
+// Returns "" if java.base has no such file.
 std::string read_from_java_base(const std::string& file);
 
 }  // namespace bromo::linker

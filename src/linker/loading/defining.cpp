@@ -20,7 +20,7 @@
 #include "linker/loading/recorder_edits.h"
 #include "linker/tables/load_timer.h"
 #include "linker/tables/metadata_room.h"
-#include "linker/tables/verification_memory.h"
+#include "linker/tables/verification_cache.h"
 #include "linker/tables/well_known.h"
 #include "threads/recorder_hooks.h"
 
@@ -66,7 +66,7 @@ class Definer {
         change_{&loader, definition.name, definition.protection_domain, definition.bytes},
         parts_{.file = &file_, .loader = &loader, .trust = trust} {}
 
-  // The class is complete, but no loader finds it yet.
+  // Afterwards the class is complete, but no loader finds it yet.
   Throws<Class*> create() {
     const LoadTimer timer;
     let_tools_transform();
@@ -94,7 +94,7 @@ class Definer {
     return &type;
   }
 
-  // Once the class that it created is there to stay.
+  // Tells agents of the class, once it is there to stay.
   void announce(Class& type) const {
     notify_recorder(recorder_hooks.class_defined, thread_, type, recorder_edits_.class_id());
     notify_tools(tool_hooks.class_loaded, thread_, type, !change_.new_bytes.empty());
@@ -114,7 +114,7 @@ class Definer {
   Throws<void> parse() {
     const std::span<const uint8_t> bytes =
         change_.new_bytes.empty() ? definition_.bytes : change_.new_bytes;
-    const auto has_passed = verification_memory.is_well_formed;
+    const auto has_passed = verification_cache.is_well_formed;
     parse_options_ = {
         .expected_name = definition_.name,
         .trusted = parts_.trust == Trust::kFull || (has_passed != nullptr && has_passed(bytes)),
@@ -222,7 +222,7 @@ class Definer {
   }
 
   Throws<void> check_access(Class& super) {
-    // Access and its messages look no further than this.
+    // The access check and its messages read only these fields.
     Class stand_in{
         .loader = &loader_, .package = parts_.package, .is_hidden = definition_.is_hidden};
     if (can_access_class(stand_in, super)) return {};
@@ -274,7 +274,7 @@ class Definer {
   ClassParts parts_;
 };
 
-// Nothing finds a hidden class by name, so nothing else keeps it or its host.
+// Nothing finds a hidden class by name, so nothing else keeps it or its nest host alive.
 Throws<void> hold_hidden_class(Thread& thread, Class& type, const ClassDefinition& definition) {
   if (definition.is_strong && !type.loader->is_permanent() &&
       !hold_for_loader(thread, *type.loader, mirror_of(thread, type))) {

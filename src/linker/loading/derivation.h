@@ -18,7 +18,8 @@ class Derivation : Immovable {
   // Each thread may hold its loader's lock for one name, so asking the loader would deadlock.
   Throws<Class*> load_supertype(std::string_view name);
 
-  // Whether this thread is loading the supertypes of that class, so that it cannot be one of them.
+  // Whether this thread is loading the supertypes of that class, so that the class cannot be one of
+  // its own supertypes.
   static bool is_open(const Loader& loader, std::string_view name);
 
  private:

@@ -36,8 +36,8 @@ Throws<Class*> call_loader(Thread& thread, Loader& loader, Handle object, std::s
   return record_class(thread, loader, type);
 }
 
-// The built-in loaders pass the names in the boot loader's modules on to it. Saying so here is
-// quicker, and needs no memory: a handler for a full heap names such classes.
+// The built-in loaders pass the names in the boot loader's modules on to the boot loader. Doing
+// that here is quicker, and needs no memory: a handler for a full heap names such classes.
 Class* find_delegated_class(const Loader& loader, std::string_view name) {
   Class* type = loader.is_permanent() ? find_named(boot_loader().dictionary, name) : nullptr;
   return type != nullptr && module_of(*type).is_named() ? type : nullptr;

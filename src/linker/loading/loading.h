@@ -10,32 +10,34 @@
 
 namespace bromo::linker {
 
-// What `loader` has already defined or initiated; an array class only if it exists. It reaches no
-// safepoint.
+// Returns the class that `loader` has already defined or initiated, or null. An array class is
+// found only if it exists. Reaches no safepoint.
 Class* find_loaded_class(const Loader& loader, std::string_view name);
 
-// Null if the boot loader has no such class, if the name is malformed, or if a loader returns null
-// or another class. Whatever `loadClass` throws, such as ClassNotFoundException, stays as it is.
+// Returns null if the boot loader has no such class, if the name is malformed, or if a loader
+// returns null or another class. Whatever `loadClass` throws, such as ClassNotFoundException, stays
+// as it is.
 Throws<Class*> load_class_or_null(Thread& thread, Loader& loader, std::string_view name);
 
-// NoClassDefFoundError for a name that no class file could hold.
+// Throws NoClassDefFoundError for a name that no class file could hold.
 Throws<void> check_name_length(Thread& thread, std::string_view name);
 
-// As resolution and JNI need it: a class that is missing is a NoClassDefFoundError.
+// Loads a class as resolution and JNI need it: a missing class is a NoClassDefFoundError.
 Throws<Class*> load_class(Thread& thread, Loader& loader, std::string_view name);
 
-// The same for a field descriptor, or "V".
+// Like `load_class`, for a field descriptor or "V".
 Throws<Class*> load_type(Thread& thread, Loader& loader, std::string_view descriptor);
 
-// The Class[] of a method descriptor's parameters.
+// Returns the Class[] of a method descriptor's parameters.
 Throws<Handle> load_parameter_types(Thread& thread, Loader& loader, std::string_view descriptor);
 
-// `component` is not void, and has fewer than 255 dimensions. `component.array_class` caches it.
+// `component` is not void, and has fewer than 255 dimensions. `component.array_class` caches the
+// result.
 Throws<Class*> array_class_of(Thread& thread, Class& component);
 
 uint32_t array_dimensions(const Class& type);
 
-// "Ljava/lang/String;", "[I" or "I".
+// Returns text such as "Ljava/lang/String;", "[I" or "I".
 std::string descriptor_of(const Class& type);
 
 inline Handle mirror_of(Thread& thread, const Class& type) { return thread.handle(type.mirror); }

@@ -6,7 +6,7 @@
 
 namespace bromo::linker {
 
-// Only for the classes that -XX:LogClassLoadingCauseFor names.
+// Logs only the classes that -XX:LogClassLoadingCauseFor names.
 void log_loading_cause(const Thread& thread, const Class& type);
 
 }  // namespace bromo::linker

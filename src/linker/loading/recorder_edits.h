@@ -7,7 +7,7 @@
 
 namespace bromo::linker {
 
-// Whether it is jdk.internal.event.Event or a subclass.
+// Whether the class is jdk.internal.event.Event or a subclass.
 bool is_event_class(const Class& type);
 
 // A class of events always gets its members, since a recording may start at any time.

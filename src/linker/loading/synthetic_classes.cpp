@@ -55,7 +55,7 @@ bool build_array_class(Class& type, Class& component) {
   type.access = (component.access & AccessFlags::kPublic) | kSyntheticAccess;
   type.super = well_known.object;
 
-  // Nothing announces array classes, so their watched words tell the worst from the start.
+  // Nothing announces array classes, so their watched words assume the worst from the start.
   const bool is_leaf = element_class(component).is_final();
   type.has_subtype = is_leaf ? 0 : 1;
   type.concrete_subtype = is_leaf ? Link<Class>{&type}.bits() : Class::kMany;

@@ -8,7 +8,7 @@ namespace bromo::linker {
 
 Throws<Class*> create_primitive_class(Thread& thread, ValueKind kind);
 
-// See redefinition.h. It counts as a primitive type, which tools leave out of their lists of
+// See redefinition.h. A keeper counts as a primitive type, which tools leave out of their lists of
 // classes.
 Throws<Class*> create_keeper(Thread& thread, const Class& holder);
 

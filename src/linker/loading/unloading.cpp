@@ -1,4 +1,4 @@
-// Freeing dead classes and loaders. The program runs meanwhile, but cannot revive one: see
+// Freeing dead classes and loaders. The program runs meanwhile, but cannot revive a dead class: see
 // heap::mirror_if_alive. What a thread may be reading is freed only after the next safepoint.
 //
 // What a live class has resolved is alive: its loader holds it, or its mirror's constants do. Only
@@ -24,11 +24,11 @@
 namespace bromo::linker {
 namespace {
 
-// One collector thread at a time works these off.
+// One collector thread at a time works these lists off.
 struct Unloading {
   std::vector<Class*> dead_classes;
   std::vector<Loader*> dead_loaders;
-  std::vector<Class*> uncleaned_classes;  // Live ones that may point at the dead.
+  std::vector<Class*> uncleaned_classes;  // Live classes that may point at dead ones.
 };
 
 [[clang::no_destroy]] constinit Unloading unloading;
@@ -48,7 +48,7 @@ bool is_dead_loader(const Loader& loader) { return !loader.is_boot() && loader.o
 void unlink_classes_of(Loader& loader, FunctionRef<bool(Ref)> is_live) {
   for (Link<Class>* link = &loader.first_class; *link != nullptr;) {
     Class& type = **link;
-    // The first classes wait for their mirrors.
+    // The first classes do not have their mirrors yet.
     if (type.mirror.is_null() || is_live(type.mirror)) {
       unloading.uncleaned_classes.push_back(&type);
       link = &type.next_in_loader;
@@ -64,7 +64,7 @@ void unlink_classes_of(Loader& loader, FunctionRef<bool(Ref)> is_live) {
   }
 }
 
-// The newest and the original live as long as their class.
+// The newest version and the original live as long as their class.
 void forget_dead_versions(Method& original) {
   for (Method* method = &original.current(); method != &original;) {
     Method& older = *method->predecessor;
@@ -76,7 +76,7 @@ void forget_dead_versions(Method& original) {
   }
 }
 
-// A new subtype may change the word at the same time, and then makes it kMany.
+// A new subtype may change `concrete_subtype` at the same time, and then makes it kMany.
 void forget_dead_classes_in(Class& type) {
   const uint32_t only_subtype = load_acquire(type.concrete_subtype);
   if (only_subtype > Class::kMany && is_dead_class(*Link<Class>::from_bits(only_subtype))) {

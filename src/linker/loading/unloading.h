@@ -11,7 +11,7 @@ void unlink_dead_classes(FunctionRef<bool(Ref)> is_live);
 bool forget_next_dead_classes();
 bool free_next_dead();
 
-// Since the start, array classes and keepers included. Safe in a signal handler.
+// Counts from the start, array classes and keepers included. Safe in a signal handler.
 uint64_t unloaded_class_count();
 
 }  // namespace bromo::linker

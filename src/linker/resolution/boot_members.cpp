@@ -1,4 +1,4 @@
-// Looking up the members that the VM names. Racing threads find the same one.
+// Looking up the members that the VM names. Racing threads find the same member.
 #include "linker/tables/boot_members.h"
 
 #include <algorithm>

@@ -6,7 +6,7 @@
 
 namespace bromo::linker {
 
-// To the static fields that have all the bits of `required_access`.
+// Assigns their constants to the static fields that have all the bits of `required_access`.
 Throws<void> assign_constant_values(Thread& thread, Class& type, uint16_t required_access = 0);
 
 }  // namespace bromo::linker

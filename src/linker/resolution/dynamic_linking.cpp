@@ -72,7 +72,7 @@ Throws<Handle> method_type(Thread& thread, const ClassVersion& from, std::string
   return object_result(find_method_type.call(thread, {*result, *parameters}));
 }
 
-// A MethodType, or the Class of a field descriptor.
+// Returns a MethodType, or the Class of a field descriptor.
 Throws<Handle> type_object(Thread& thread, const ClassVersion& from, std::string_view descriptor) {
   return descriptor[0] == '(' ? method_type(thread, from, descriptor)
                               : accessible_type(thread, from, descriptor);
@@ -104,7 +104,8 @@ Throws<Handle> method_handle(Thread& thread, ClassVersion& from, PoolIndex index
 
 Throws<Handle> constant_object(Thread& thread, ClassVersion& from, PoolIndex index);
 
-// Null for none, the argument itself where that is unambiguous, and otherwise an Object[].
+// Returns null for no arguments, the argument itself where that is unambiguous, and otherwise an
+// Object[].
 Throws<Handle> static_arguments(Thread& thread, ClassVersion& from,
                                 classfile::Table<PoolIndex> indices) {
   if (indices.empty()) return Handle{};
@@ -174,7 +175,7 @@ std::optional<JavaValue> numeric_constant(const classfile::ConstantPool& pool, P
   }
 }
 
-// Any loadable constant, boxed if it is primitive.
+// Returns any loadable constant, boxed if it is primitive.
 Throws<Handle> constant_object(Thread& thread, ClassVersion& from, PoolIndex index) {
   if (const auto number = numeric_constant(from.pool(), index)) {
     return box(thread, number->kind(), *number);

@@ -18,7 +18,7 @@ Throws<void> link_polymorphic_call(Thread& thread, ClassVersion& from, const Met
 
 Throws<const ResolvedCall*> link_call_site(Thread& thread, ClassVersion& from,
                                            const uint8_t* instruction);
-// Null until it is linked.
+// Returns null until the call site is linked.
 const ResolvedCall* find_call_site(const ClassVersion& from, const uint8_t* instruction);
 
 }  // namespace bromo::linker

@@ -27,7 +27,7 @@ using Shortage = ClassLinkage::Shortage;
 constinit Mutex state_mutex;
 constinit ConditionVariable state_changed;
 
-// A class of whose preparation a thread is telling agents.
+// A class whose ClassPrepare event a thread is sending to agents.
 struct Announcement {
   const Class* type;
   const Thread* thread;
@@ -47,7 +47,8 @@ constinit BootClass initializer_error{"java/lang/ExceptionInInitializerError"};
 BootMethod error_with_cause{initializer_error, "<init>", "(Ljava/lang/Throwable;)V"};
 BootMethod error_with_message{initializer_error, "<init>", "(Ljava/lang/String;)V"};
 
-// Waits for any other thread's attempt. Returns kLinked if the class is now this thread's to do.
+// Waits for any other thread's attempt. Returns kLinked if this thread is now to initialise the
+// class.
 ClassState claim(Thread& thread, Class& type) {
   const BlockingLock lock{thread, state_mutex};
   thread.awaited_class = &type;
@@ -77,7 +78,8 @@ void conclude(Thread& thread, Class& type, ClassState state) {
   state_changed.notify_all();
 }
 
-// Depth first. The superclass's interfaces are left to it, even if it has not got to them yet.
+// Depth first. The superclass's interfaces are left to the superclass, even if it has not got to
+// them yet.
 Throws<void> initialize_interfaces_with_bodies(Thread& thread, const Class& type) {
   const auto initialize = [&](Class* interface) {
     return !interface->linkage->declares_instance_bodies || initialize_class(thread, *interface);

@@ -6,8 +6,8 @@
 
 namespace bromo::linker {
 
-// Unless another thread has done so. It tells agents, and no other thread initialises the class
-// until they have heard: a debugger sets its first breakpoints then.
+// Marks the class as linked, unless another thread has done so, and tells agents. No other thread
+// initialises the class until they have heard: a debugger sets its first breakpoints then.
 void become_linked(Thread& thread, Class& type);
 
 }  // namespace bromo::linker

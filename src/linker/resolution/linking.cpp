@@ -11,7 +11,7 @@
 #include "linker/loading/loading.h"
 #include "linker/resolution/initialization.h"
 #include "linker/tables/load_timer.h"
-#include "linker/tables/verification_memory.h"
+#include "linker/tables/verification_cache.h"
 #include "threads/tool_hooks.h"
 
 namespace bromo::linker {
@@ -66,7 +66,7 @@ Throws<void> verify_class(Thread& thread, const Class& type) {
     return failure ? raise_failure(thread, *failure) : run_verifier(thread, file, hierarchy);
   };
   LoadedHierarchy hierarchy{thread, type};
-  const auto remembering = verification_memory.verify;
+  const auto remembering = verification_cache.verify;
   return remembering != nullptr ? remembering(thread, bytes, hierarchy, run) : run(hierarchy);
 }
 

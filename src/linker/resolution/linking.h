@@ -7,7 +7,7 @@
 
 namespace bromo::linker {
 
-// Verifies it and fills its interface tables, after those of its supertypes.
+// Verifies the class and fills its itables, after linking its supertypes.
 Throws<void> link_class(Thread& thread, Class& type);
 
 // Verifies `file` as the code of `type`.
@@ -15,7 +15,7 @@ Throws<void> verify_file(Thread& thread, const Class& type, const classfile::Cla
 
 Throws<void> run_initialization(Thread& thread, Class& type);
 
-// Links it first. It returns at once on the thread that is running the initialiser.
+// Links the class first. Returns at once on the thread that is running the initialiser.
 inline Throws<void> initialize_class(Thread& thread, Class& type) {
   return type.is_initialized() ? Throws<void>{} : run_initialization(thread, type);
 }

@@ -1,4 +1,4 @@
-// Filling in MemberNames. One keeps its target alive through `clazz`.
+// Filling in MemberNames. A MemberName keeps its target alive through `clazz`.
 #include "linker/resolution/member_names.h"
 
 #include "classfile/descriptor.h"

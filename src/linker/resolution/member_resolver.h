@@ -18,11 +18,11 @@ struct MemberQuery {
   std::string_view descriptor;
 };
 
-// As `find_method`, and else the signature-polymorphic method of that name.
+// Like `find_method`, but falls back on the signature-polymorphic method of that name.
 Method* find_member_method(const MemberQuery& query);
 
-// Each result is null on failure. With a thread, an exception is then pending. Without one, nothing
-// is loaded or thrown and no safepoint is reached.
+// Each function returns null on failure. With a thread, an exception is then pending. Without a
+// thread, nothing is loaded or thrown and no safepoint is reached.
 class MemberResolver {
  public:
   // Without a caller, there are no checks of access or loader constraints.
@@ -30,13 +30,13 @@ class MemberResolver {
       : thread_{thread}, caller_{caller}, check_constraints_{check_constraints} {}
 
   Field* field(const MemberQuery& query);
-  // The last step of that alone: the loader constraints on its type.
+  // Runs only the last step of `field`: imposes the loader constraints on the field's type.
   Field* constrain(const MemberQuery& query, Field& field);
 
   // `kind` is one of the invoking kinds. A signature-polymorphic method is found as it is declared.
   Method* method(const MemberQuery& query, ReferenceKind kind, bool is_interface_reference);
 
-  // What invokespecial of the resolved method calls.
+  // Returns the method that an invokespecial of the resolved method calls.
   Method* special_target(const MemberQuery& query, Method& resolved);
 
   template <typename... Args>
@@ -59,9 +59,10 @@ class MemberResolver {
   bool check_constraints_;
 };
 
-// Whether it is invokeBasic or a linkTo method.
+// Whether the method is invokeBasic or a linkTo method.
 bool is_handle_primitive(const Method& declared);
-// The method that stands for one of those with that descriptor. Null if the metadata space is full.
+// Returns the method that stands for the primitive `declared` with that descriptor, or null if the
+// metadata space is full.
 Method* handle_primitive_for(const Method& declared, std::string_view descriptor);
 void reset_handle_primitive_entries();
 

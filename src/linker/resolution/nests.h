@@ -8,12 +8,14 @@
 
 namespace bromo::linker {
 
-// The class itself if its claim to a host fails. Only a VirtualMachineError is thrown.
+// Returns the nest host, which is the class itself if its claim to a host fails. Only a
+// VirtualMachineError is thrown.
 Throws<Class*> nest_host(Thread& thread, Class& type);
 Throws<bool> are_nestmates(Thread& thread, Class& one, Class& other);
-// The same as `nest_host`, without loading or a safepoint; null if that is not enough.
+// Like `nest_host`, without loading or a safepoint. Returns null if the host cannot be found that
+// way.
 Class* try_nest_host(Class& type);
-// Why the class's claim to a host failed; empty if it did not.
+// Returns why the class's claim to a host failed, or "" if it did not.
 std::string nest_problem(Class& type);
 
 }  // namespace bromo::linker

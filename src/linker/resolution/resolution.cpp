@@ -24,7 +24,7 @@ T* resolved_record(const ClassVersion& from, PoolIndex index) {
   return Link<T>::from_bits(load_acquire(resolved_word(from, index)));
 }
 
-// Null on failure. Only a thread collects to make room.
+// Returns null on failure. Collects to make room only if there is a thread.
 template <typename Allocate>
 auto allocate_for(Thread* thread, Allocate allocate) {
   auto* allocated = allocate();
@@ -45,7 +45,7 @@ T* publish_record(Thread* thread, ClassVersion& from, PoolIndex index, const T& 
   return earlier == 0 ? record : Link<T>::from_bits(earlier).get();
 }
 
-// Its class is null on failure.
+// The query's class is null on failure.
 MemberQuery query_for(Thread* thread, ClassVersion& from, PoolIndex index) {
   const classfile::MemberRef ref = from.pool().member_ref(index);
   Class* named = thread != nullptr
@@ -54,7 +54,8 @@ MemberQuery query_for(Thread* thread, ClassVersion& from, PoolIndex index) {
   return {named, ref.name, ref.descriptor};
 }
 
-// Whether the holder of a static member is ready for a permit; nothing if initialising it threw.
+// Returns whether the holder of a static member is ready for a permit; nullopt if initialising it
+// threw.
 std::optional<bool> prepare_holder(Thread* thread, Class& holder) {
   if (thread != nullptr && !initialize_class(*thread, holder)) return {};
   return holder.is_initialized();
@@ -177,7 +178,7 @@ ResolvedCall* call_record(Thread* thread, ClassVersion& from, PoolIndex index,
   return publish_record(thread, from, index, call);
 }
 
-// All the checks of the instruction, short of initialising a class.
+// Makes all the checks of the instruction, short of initialising a class.
 ResolvedCall* check_call(Thread* thread, ClassVersion& from, PoolIndex index, ReferenceKind kind) {
   const MemberQuery query = query_for(thread, from, index);
   if (query.named == nullptr) return nullptr;

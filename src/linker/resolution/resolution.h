@@ -13,11 +13,12 @@ namespace bromo::linker {
 using classfile::Opcode;
 using classfile::PoolIndex;
 
-// It neither links nor initialises the class.
+// Neither links nor initialises the class.
 Throws<Class*> resolve_class(Thread& thread, ClassVersion& from, PoolIndex index);
 
-// Each makes the checks of that instruction and initialises the class of a static member. It sets
-// the instruction's permit, unless that class is still being initialised by this thread.
+// `resolve_field` and `resolve_call` make the checks of the instruction, and initialise the class
+// of a static member. They set the instruction's permit, unless that class is still being
+// initialised by this thread.
 Throws<const ResolvedField*> resolve_field(Thread& thread, Method& caller, Opcode opcode,
                                            PoolIndex index);
 // `instruction` points at any invoke in the caller's bytecode. Both invokevirtual and
@@ -26,7 +27,7 @@ Throws<const ResolvedField*> resolve_field(Thread& thread, Method& caller, Opcod
 Throws<const ResolvedCall*> resolve_call(Thread& thread, Method& caller,
                                          const uint8_t* instruction);
 
-// The value of any loadable entry; a primitive dynamic constant is unboxed.
+// Returns the value of any loadable entry; a primitive dynamic constant is unboxed.
 Throws<JavaValue> load_constant(Thread& thread, ClassVersion& from, PoolIndex index);
 
 // --- For compilers. The thread is running. These never load, initialise, throw or reach a

@@ -22,7 +22,8 @@ const ResolutionFailure* find_failure(const ClassVersion& from, uint32_t site) {
   return failure;
 }
 
-// What a repeated error says if the first said nothing. Empty for an invokedynamic instruction.
+// Returns the message for a repeated error if the first had none. Empty for an invokedynamic
+// instruction.
 std::string_view subject_of(const ClassVersion& from, uint32_t site) {
   const classfile::ConstantPool pool = from.pool();
   if (site >= pool.size()) return {};
@@ -43,7 +44,8 @@ Throws<Handle> repeated_message(Thread& thread, Handle first, std::string_view s
   return new_string(thread, subject);
 }
 
-// A new error of the same class, message and cause, so that it has the stack trace of this attempt.
+// Raises a new error of the same class, message and cause, so that it has the stack trace of this
+// attempt.
 Thrown raise_again(Thread& thread, const ClassVersion& from, const ResolutionFailure& failure) {
   const Handle first = thread.handle(resolved_object(*from.keeper, failure.error_constant));
   const Class& error_class = heap::type_of(first);
@@ -58,7 +60,7 @@ Thrown raise_again(Thread& thread, const ClassVersion& from, const ResolutionFai
   return thread.raise(*error);
 }
 
-// False if another thread was first.
+// Returns false if another thread was first.
 bool record_failure(ClassVersion& from, ResolutionFailure& failure,
                     FunctionRef<uint32_t()> outcome) {
   const MutexLock lock{tables_mutex};

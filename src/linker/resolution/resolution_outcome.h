@@ -1,6 +1,6 @@
 // The first outcome of a resolution stands, be it a result or a LinkageError (JVMS 5.4.3).
 //
-// A site is a pool index, or for invokedynamic the link of the instruction.
+// A site is a constant pool index, or for invokedynamic the link of the instruction.
 #pragma once
 
 #include <string>
@@ -12,10 +12,11 @@
 namespace bromo::linker {
 
 bool has_failed(const ClassVersion& from, uint32_t site);
-// The error that the site first failed with, or null.
+// Returns the error that the site first failed with, or null.
 Ref resolution_error(const ClassVersion& from, uint32_t site);
 
-// Its class and message, as Throwable.toString joins them, without running Java code.
+// Returns the throwable's class and message, as Throwable.toString joins them, without running Java
+// code.
 std::string describe_throwable(Ref throwable);
 
 // Gives a pool entry's word the value, unless the entry has an outcome already. Returns the word.
@@ -26,7 +27,7 @@ uint32_t publish_word(ClassVersion& from, classfile::PoolIndex index, uint32_t v
 Throws<uint32_t> resolve_once(Thread& thread, ClassVersion& from, uint32_t site,
                               FunctionRef<Throws<void>()> attempt, FunctionRef<uint32_t()> outcome);
 
-// The same for a pool entry, whose word `compute` makes.
+// Like `resolve_once`, for a constant pool entry whose word `compute` makes.
 Throws<uint32_t> resolve_word(Thread& thread, ClassVersion& from, classfile::PoolIndex index,
                               FunctionRef<Throws<uint32_t>()> compute);
 

@@ -12,7 +12,8 @@
 namespace bromo::linker {
 namespace {
 
-// The method that the running instruction resolved to, if that is a call that selected `selected`.
+// Returns the method that the running instruction resolved to, if that is a call that selected
+// `selected`.
 const Method& resolved_by_caller(const Thread& thread, const Method& selected) {
   const ActivationWalker caller{thread};
   if (caller.done() || caller.method().bytecode == nullptr) return selected;

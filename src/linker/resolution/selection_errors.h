@@ -1,4 +1,4 @@
-// The errors of a call that selects no method, or one that cannot run (JVMS 6.5).
+// The errors of a call that selects no method, or a method that cannot run (JVMS 6.5).
 #pragma once
 
 #include "layout/metadata/method.h"

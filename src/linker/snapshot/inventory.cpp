@@ -50,7 +50,7 @@ void add_pool(Inventory& inventory, const ClassVersion& version) {
           call = call->next;
         }
         break;
-      default: continue;  // An index.
+      default: continue;  // The word is an index, not a link.
     }
     inventory.add_link_at(&word);
   }
@@ -87,7 +87,7 @@ void add_class(Inventory& inventory, Class& type) {
   inventory.add_array(type.methods, RecordGroup::kMethods);
   const std::span<SecondarySuper> supers = secondary_entries(type);
   inventory.add_array(std::span{supers.data(), supers.size() + 1},
-                      RecordGroup::kTables);  // And its end.
+                      RecordGroup::kTables);  // With the final null entry.
   list_dispatch_tables(inventory, type);
   if (type.linkage == nullptr) return;
   add_linkage(inventory, type);

@@ -4,8 +4,8 @@
 //   BootField thread_name{thread_class, "name"};
 //   BootMethod thread_exit{thread_class, "exit", "()V"};
 //
-// A member is a global, which enlists itself for `find_missing_members`. The build asks that, so a
-// class library that lacks one is refused there. At run time a missing member is fatal.
+// A member is a global, which enlists itself for `find_missing_members`. The build runs that check,
+// so a class library that lacks a member is refused there. At run time a missing member is fatal.
 #pragma once
 
 #include <initializer_list>
@@ -16,18 +16,18 @@ namespace bromo::linker {
 
 class BootClass : Immovable {
  public:
-  // An array's descriptor will do too.
+  // `name` may also be an array's descriptor.
   constexpr explicit BootClass(const char* name) : name_{name} {}
 
   Throws<Class*> load(Thread& thread);
-  // Loads it, and initialises it.
+  // Loads and initialises the class.
   Throws<Class*> initialize(Thread& thread);
-  // Initialises it, and makes an instance without running a constructor.
+  // Initialises the class, and makes an instance without running a constructor.
   Throws<Handle> allocate(Thread& thread);
-  // An array of it.
+  // Allocates an array with elements of this class.
   Throws<Handle> allocate_array(Thread& thread, int32_t length);
 
-  // These reach no safepoint.
+  // The next three functions reach no safepoint.
   Class* if_loaded() {
     Class* type = load_acquire(class_);
     return type != nullptr ? type : find();
@@ -58,18 +58,18 @@ class BootField : Immovable {
     return found != nullptr ? *found : find();
   }
   uint32_t offset() { return field().offset; }
-  // What to pass as the object, for a static field.
+  // Returns the object to pass for a static field: the holder's mirror.
   Ref statics() { return field().holder->mirror; }
 
-  // A primitive field where it lies, for any kind of access: `priority.at<int32_t>(holder) = 5`.
-  // A boolean is a `bool`, a char a `uint16_t`.
+  // Returns a reference to a primitive field, for any kind of access: `priority.at<int32_t>(holder)
+  // = 5`. A boolean is a `bool`, a char a `uint16_t`.
   template <typename T>
   T& at(Ref object) {
     BROMO_ASSERT(field().kind != ValueKind::kReference && sizeof(T) == size_in_bytes(field().kind));
     return object.field<T>(offset());
   }
 
-  // A reference field.
+  // `get` and `set` are for a reference field.
   Ref get(Ref object);
   void set(Ref object, Ref value);
   Handle get(Thread& thread, Handle object) { return thread.handle(get(object.peek())); }
@@ -93,13 +93,13 @@ class BootMethod : Immovable {
 
   // Loads and links the class.
   Throws<Method*> load(Thread& thread);
-  // Whether `method` is this one. It reaches no safepoint.
+  // Whether `method` is this method. Reaches no safepoint.
   bool is(const Method& method);
 
   // Initialises the class of a static method. Dispatches an instance method on the first argument,
   // which is not null.
   Throws<JavaValue> call(Thread& thread, std::initializer_list<JavaValue> arguments = {});
-  // Of a constructor: allocates an instance and runs it. `arguments` has no receiver.
+  // Allocates an instance and runs this constructor on it. `arguments` has no receiver.
   Throws<Handle> construct(Thread& thread, std::initializer_list<JavaValue> arguments = {});
 
  private:
@@ -114,7 +114,8 @@ class BootMethod : Immovable {
   BootMethod* next_;
 };
 
-// A line for each member that the VM names and the class library lacks. It loads their classes.
+// Returns a line for each member that the VM names and the class library lacks. Loads the members'
+// classes.
 std::string find_missing_members(Thread& thread);
 
 }  // namespace bromo::linker

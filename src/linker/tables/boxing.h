@@ -5,10 +5,10 @@
 
 namespace bromo::linker {
 
-// A new wrapper of `kind`. A reference stays as it is, and void gives null.
+// Returns a new wrapper of `kind`. A reference stays as it is, and void gives null.
 Throws<Handle> box(Thread& thread, ValueKind kind, JavaValue value);
 
-// The kind that `object` wraps; kReference if it is null or no wrapper.
+// Returns the kind that `object` wraps; kReference if it is null or no wrapper.
 ValueKind boxed_kind(Ref object);
 
 // `wrapper` wraps a value of `kind`.

@@ -6,14 +6,14 @@
 
 namespace bromo::linker {
 
-// About what `create_version` takes of an arena.
+// Estimates how much of an arena `create_version` takes.
 size_t version_bytes(const classfile::ClassFile& file, std::span<const uint8_t> untransformed);
 
-// Sets `keeper.kept_version`. False if the metadata space is full.
+// Sets `keeper.kept_version`. Returns false if the metadata space is full.
 [[nodiscard]] bool create_version(Class& type, Class& keeper, const classfile::ClassFile& file,
                                   std::span<const uint8_t> untransformed);
 
-// Gives back its symbols.
+// Releases the version's symbols.
 void release_version(const ClassVersion& version);
 
 }  // namespace bromo::linker

@@ -6,7 +6,7 @@
 namespace bromo::linker {
 
 struct LinkerHooks {
-  // Those of runtime/monitors/monitors.h, for loaders that are not parallel capable.
+  // The functions of runtime/monitors/monitors.h, for loaders that are not parallel capable.
   void (*enter_monitor)(Thread& thread, Handle object);
   void (*release_locks_above)(Thread& thread, size_t depth);
 };

@@ -1,8 +1,9 @@
-// A list of the metadata that is in use, and of each word in it that is a link. With it the
+// A list of the metadata that is in use, and of each word in it that is a link. With this list the
 // snapshot can leave out the rest, and sort what it keeps.
 //
 // Both lists check themselves. A record's type says where its links are, so a new member needs no
-// change here. A record that is missed leaves a link that leads to none, which the writer refuses.
+// change here. A record that is missed leaves a link that leads to no record, which the writer
+// refuses.
 #pragma once
 
 #include <tsl/robin_set.h>
@@ -35,7 +36,7 @@ class Inventory {
     RecordGroup group;
   };
 
-  // Lists the record and its links. False if it is null or was listed before.
+  // Lists the record and its links. Returns false if the record is null or was listed before.
   template <typename T>
   bool add(T* record, RecordGroup group, size_t trailing_bytes = 0) {
     if (!add_piece(record, sizeof(T) + trailing_bytes, alignof(T), group)) return false;
@@ -64,7 +65,7 @@ class Inventory {
     for (const Link<T>& slot : slots) add_links_in(slot);
   }
 
-  // For a value that lies outside the metadata, or trails a record.
+  // Lists the links of a value that lies outside the metadata, or trails a record.
   template <typename T>
   void add_links_in(const T& value) {
     if constexpr (!std::is_arithmetic_v<T>) {
@@ -73,11 +74,11 @@ class Inventory {
     }
   }
 
-  // For a link that no record holds, or an integer that holds a link's bits.
+  // Lists a link that no record holds, or an integer that holds a link's bits.
   void add_link_at(const void* word) { links_.push_back(address_of(word)); }
 
   std::span<const Piece> pieces() const { return pieces_; }
-  // Where each lies. Some are null.
+  // The addresses of the link words. Some links are null.
   std::span<const Address> links() const { return links_; }
 
  private:
@@ -106,7 +107,8 @@ class Inventory {
   };
 
 #pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wmissing-braces"  // That is how nested members are reached.
+// Brace elision is how nested members are reached.
+#pragma GCC diagnostic ignored "-Wmissing-braces"
   template <typename T, typename... Markers>
   static T with_marked_links() {
     if constexpr (!std::is_aggregate_v<T>) {
@@ -142,8 +144,8 @@ class Inventory {
   tsl::robin_set<uint32_t> starts_;
 };
 
-// All that the linker's globals lead to, after `rewind_to_start`. It empties the arenas, whose
-// chunks the snapshot does not keep.
+// Lists all that the linker's globals lead to, after `prepare_for_snapshot`. Empties the arenas,
+// whose chunks the snapshot does not keep.
 void list_metadata(Inventory& inventory);
 
 // --- For inventory.cpp, from the files that keep their records to themselves

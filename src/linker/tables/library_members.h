@@ -1,4 +1,5 @@
-// The library's classes and fields that several files use. Any other is named where it is used.
+// The library's classes and fields that several files use. Any other member is named where it is
+// used.
 #pragma once
 
 #include "linker/tables/boot_members.h"

@@ -14,27 +14,27 @@ namespace bromo {
 // Where the next fields go. Alignment leaves at most one hole of each size.
 struct FieldSpace {
   uint32_t end;
-  uint32_t holes[3];  // The offset of a free 1, 2 and 4 bytes, or 0.
+  uint32_t holes[3];  // The offsets of a free 1, 2 and 4 bytes; 0 if there is none.
 };
 
 // A LinkageError that every later attempt at the same resolution must repeat.
 struct ResolutionFailure {
   Link<ResolutionFailure> next;
   uint32_t site;            // A pool index, or the link of an invokedynamic instruction.
-  uint32_t error_constant;  // In the mirror's constants.
+  uint32_t error_constant;  // An index into the mirror's constants.
 };
 
 struct ClassLinkage {
   Link<uint32_t> method_keys;  // `member_key` of each method, to search without touching any.
   linker::MemberIndex method_index;
   linker::MemberIndex field_index;
-  LinkSpan<Link<Class>> all_interfaces;  // Each comes after its own superinterfaces.
+  LinkSpan<Link<Class>> all_interfaces;  // Each interface comes after its own superinterfaces.
   Link<Method> initializer;
 
   Thread* initializing_thread;
   FieldSpace instance_space;
-  uint32_t initialization_error;  // In the mirror's constants, or 0.
-  // Why there is no `initialization_error`, if a lack of room is why.
+  uint32_t initialization_error;  // An index into the mirror's constants, or 0.
+  // What ran out, if that is why there is no `initialization_error`.
   enum class Shortage : uint8_t { kNone, kHeap, kStack } initialization_shortage;
   // Whether a superclass has a package-private method with the signature of one of its methods.
   bool redeclares_package_private;
@@ -75,19 +75,20 @@ struct Signature {
 
 Method* find_declared_method(const Class& type, const Signature& signature);
 
-// Neither static nor private, nor a constructor.
+// Whether a method is neither static nor private, nor a constructor.
 inline bool is_overridable(uint16_t access, std::string_view name) {
   return (access & (AccessFlags::kStatic | AccessFlags::kPrivate)) == 0 && name[0] != '<';
 }
 
-// The methods of `type`'s superinterfaces with that signature that no subinterface among them
-// redeclares (JVMS 5.4.3.3), and that are not abstract.
+// Returns the methods of `type`'s superinterfaces with that signature that no subinterface among
+// them redeclares (JVMS 5.4.3.3), and that are not abstract.
 std::vector<Method*> maximally_specific_defaults(const Class& type, const Signature& signature);
 
-// "interface", "abstract class" or "class".
+// Returns "interface", "abstract class" or "class".
 const char* kind_word(const Class& type);
 
-// For the linker's own recursions, whose depth a class file chooses and which may run no Java code.
+// Throws StackOverflowError near the stack's end. For the linker's own recursions, whose depth a
+// class file chooses and which may run no Java code.
 inline Throws<void> check_recursion_depth(Thread& thread) {
   const Address floor = thread.stack_bottom + Thread::kNativeStackBytes / 2;
   if (address_of(__builtin_frame_address(0)) < floor) return thread.raise(Error::kStackOverflow);

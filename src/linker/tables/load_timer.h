@@ -9,7 +9,7 @@ namespace bromo::linker {
 // Defining and linking both count as loading, and so does the verifying that is part of linking.
 enum class ClassWork : uint8_t { kLoading, kVerifying, kInitializing };
 
-// Counts the time for which it lasts, unless it lies inside another of its kind.
+// Counts the time for which the timer lasts, unless it lies inside another timer of its kind.
 template <ClassWork kWork>
 class ClassTimer : Immovable {
  public:

@@ -7,11 +7,12 @@
 
 namespace bromo::linker {
 
-// A hash table with linear probing. A slot holds a member's position plus one, or 0. It is empty
-// for a class with few members, which is searched in order.
+// A hash table with linear probing. A slot holds a member's position plus one, or 0. The table is
+// empty for a class with few members, which is searched in order.
 using MemberIndex = LinkSpan<uint16_t>;
 
-// `key_of` takes a position. False if the metadata space is full.
+// Builds the index. `key_of` takes a member's position. Returns false if the metadata space is
+// full.
 template <typename KeyOf>
 [[nodiscard]] bool index_members(MetadataArena& arena, MemberIndex& slots, uint32_t count,
                                  KeyOf key_of) {
@@ -27,7 +28,7 @@ template <typename KeyOf>
   return true;
 }
 
-// The member with that key for which `matches` holds, or null. The index is not empty.
+// Returns the member with that key for which `matches` holds, or null. The index is not empty.
 template <typename Member, typename Matches>
 Member* find_indexed(MemberIndex index, LinkSpan<Member> members, uint32_t key, Matches matches) {
   const size_t mask = index.size() - 1;

@@ -13,7 +13,7 @@ namespace bromo::linker {
 namespace {
 
 // Once the limit has refused something, the library's classes may exceed it by this much. Printing
-// the error needs some of them.
+// the error needs some of those classes.
 constexpr size_t kGraceBytes = 4 * kMiB;
 constinit bool has_refused = false;
 

@@ -1,4 +1,5 @@
-// Taking metadata: collecting when there is no room, and OutOfMemoryError when that makes none.
+// Allocating metadata: collecting when there is no room, and OutOfMemoryError if that frees too
+// little.
 //
 // An `attempt` allocates, reaches no safepoint, and returns false if an allocation has failed. It
 // may then be run again, so it must have published nothing.
@@ -11,12 +12,13 @@
 
 namespace bromo::linker {
 
-// For what a program can have any number of: classes, loaders, modules and packages. They need
-// about `bytes`, within the limit and outside the reserve (layout/metadata/metadata_limit.h).
+// Allocates what a program can have any number of: classes, loaders, modules and packages. They
+// need about `bytes`, within the limit and outside the reserve (layout/metadata/metadata_limit.h).
 Throws<void> admit_metadata(Thread& thread, LoaderKind owner, size_t bytes,
                             FunctionRef<bool()> attempt);
 
-// For what those need later, such as resolved entries. Only a full space refuses it.
+// Allocates what admitted classes and loaders need later, such as resolved entries. Fails only if
+// the space is full.
 Throws<void> take_metadata(Thread& thread, FunctionRef<bool()> attempt);
 
 template <typename T>

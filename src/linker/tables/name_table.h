@@ -36,7 +36,7 @@ void place_named(NameTable<T>& table, T& entry) {
   ++table.count;
 }
 
-// For so many more entries. False if the metadata space is full.
+// Makes room for `count` more entries. Returns false if the metadata space is full.
 template <typename T>
 [[nodiscard]] bool make_room_for_names(MetadataArena& arena, Link<NameTable<T>>& link,
                                        size_t count) {

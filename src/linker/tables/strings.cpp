@@ -87,7 +87,8 @@ Ref find_permanent(Encoded text, uint32_t hash) {
   }
 }
 
-// Open addressing over weak roots. Entries whose strings have died go when the table fills up.
+// Open addressing over weak roots. Entries whose strings have died are dropped when the table fills
+// up.
 class InternTable {
  public:
   Ref find(Encoded text) {
@@ -96,7 +97,7 @@ class InternTable {
     return find_locked(text, hash);
   }
 
-  // Null if the table is full.
+  // Returns null if the table is full.
   Ref find_or_add(Ref string) {
     const Encoded text = encoded_form(string);
     const uint32_t hash = hash_text(text.bytes);

@@ -9,11 +9,11 @@
 
 namespace bromo::linker {
 
-// Each chooses Latin-1 if it can. The text must not lie in the Java heap.
+// `new_string` chooses Latin-1 if it can. The text must not lie in the Java heap.
 Throws<Handle> new_string(Thread& thread, std::string_view modified_utf8);
 Throws<Handle> new_string(Thread& thread, std::u16string_view text);
 
-// As String.intern. The table holds its strings weakly.
+// Like String.intern. The table holds its strings weakly.
 Throws<Handle> intern_string(Thread& thread, std::string_view modified_utf8);
 Throws<Handle> intern_string(Thread& thread, Handle string);
 bool is_interned_string(Ref object);
@@ -24,12 +24,13 @@ struct InternedString {
   uint32_t element;
 };
 
-// For an array that has the strings from element `first` on.
+// Builds that index for an array that holds the strings from element `first` on.
 std::vector<InternedString> index_interned_strings(std::span<const Ref> strings, uint32_t first);
-// Before any other string is interned.
+// Adopts the snapshot's interned strings. Call it before any other string is interned.
 void adopt_interned_strings(std::span<const InternedString> index, Ref array);
 
-// A string's characters where they lie, until the next safepoint. Only one view is not empty.
+// A string's characters where they lie, until the next safepoint. At most one of the two views is
+// not empty.
 struct StringChars {
   std::span<const uint8_t> latin1;
   std::u16string_view utf16;

@@ -25,8 +25,8 @@ Entry& entry_of(const Symbol& symbol) {
   return *at_address<Entry>(address_of(&symbol) - offsetof(Entry, symbol));
 }
 
-// Small entries are cut from slabs, and a freed one waits for another of its size. A large one is a
-// block of its own.
+// Small entries are cut from slabs, and a freed entry waits for another of its size. A large entry
+// is a block of its own.
 class EntryStore {
  public:
   Entry* allocate(size_t length) {
@@ -66,10 +66,10 @@ class EntryStore {
 
 class SymbolTable {
  public:
-  // The cache misses of so many searches overlap.
+  // The cache misses of this many searches overlap.
   static constexpr size_t kBatchSize = 32;
 
-  // Of at most a batch. Returns how many it has interned.
+  // Interns at most one batch of texts. Returns how many it has interned.
   size_t intern(std::span<const std::string_view> texts, std::span<Link<const Symbol>> symbols) {
     uint32_t hashes[kBatchSize];
     std::ranges::transform(texts, hashes, hash_text);
@@ -128,7 +128,7 @@ class SymbolTable {
   }
 
  private:
-  // For the snapshot's and a small program's.
+  // Enough for the symbols of the snapshot and of a small program.
   static constexpr uint32_t kFirstBucketCount = 65536;
 
   bool is_permanent(const void* part) const { return address_of(part) < permanent_end_; }
@@ -156,7 +156,7 @@ class SymbolTable {
     return &entry->symbol;
   }
 
-  // A chain ends in the snapshot's entries. Both chains that come of it share that end, since
+  // A chain ends in the snapshot's entries. Both chains that it is split into share that end, since
   // writing to those entries would copy their pages. Without room, the chains just get longer.
   void grow() {
     const std::span<Link<Entry>> old = buckets_.span();

@@ -16,16 +16,16 @@ struct WellKnown {
   Link<Class> object_array;
   Link<Class> string_array;
   Link<Class> mirror_array;
-  Link<Class> primitives[raw(ValueKind::kVoid) + 1];  // By kind.
+  Link<Class> primitives[raw(ValueKind::kVoid) + 1];  // Indexed by ValueKind.
 };
 
 extern WellKnown well_known;
 
-// Void too.
+// `kind` may be kVoid.
 inline Class& primitive_class(ValueKind kind) { return *well_known.primitives[raw(kind)]; }
 inline Class& primitive_array_class(ValueKind kind) { return *primitive_class(kind).array_class; }
 
-// "int" and the like, or "void"; null for any other text.
+// Returns the class for "int" and the like, or "void"; null for any other text.
 Class* find_primitive_class(std::string_view keyword);
 
 // The kind of a variable of that type.
@@ -33,7 +33,7 @@ inline ValueKind kind_of(const Class& type) {
   return type.is_primitive() ? type.element_kind : ValueKind::kReference;
 }
 
-// What remains without any dimension.
+// Returns the type that remains when all array dimensions are removed.
 inline Class& element_class(Class& type) {
   Class* element = &type;
   while (element->is_array()) element = element->component;

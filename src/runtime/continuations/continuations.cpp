@@ -27,8 +27,8 @@ linker::BootMethod enter_method{continuation_class, "enter", "(Ljdk/internal/vm/
 
 constinit BootClass chunk_class{"jdk/internal/vm/StackChunk"};
 
-// Carriers enter at slightly different depths. Frames that fitted one must fit the others, so they
-// may reach this far past the limit; the next call then overflows as usual.
+// Carriers enter at slightly different depths. Frames that fitted one carrier must fit the others,
+// so they may reach this far past the stack limit; the next call then overflows as usual.
 constexpr size_t kThawAllowanceBytes = 32 * kKiB;
 
 // As BootField::get, but in line.
@@ -91,9 +91,9 @@ Throws<Handle> ensure_chunk(Thread& thread) {
   return chunk;
 }
 
-// The frame may be another thread's. Whoever has stopped that has claimed all its frames.
+// The frame may be another thread's. Whoever has stopped that thread has claimed all its frames.
 void thaw_next_segment(Address entry_fp) {
-  Thread::current()->claim_frames_through(entry_fp);
+  Thread::current()->process_frames_through(entry_fp);
   const Ref chunk = ContinuationEntry::at(entry_fp).chunk;
   pop_segment(chunk, frozen_stack_in(chunk), entry_fp);
 }
@@ -217,7 +217,8 @@ Pinning pinning_in_scope(const Thread& thread, Ref scope) {
   FrameWalker frames{thread, FrozenFrames::kSkip};
   for (Ref each = innermost_continuation(thread); !each.is_null(); each = parent_field.get(each)) {
     if (is_pinned_by_library(each)) return Pinning::kCriticalSection;
-    // The first step leaves the native method that asks, and later ones the inner entry.
+    // The first step leaves the native method that asks, and later steps leave the inner entry
+    // frame.
     for (frames.next(); !frames.frame().enters_continuation(); frames.next()) {
       if (pins_continuation(frames.frame())) return Pinning::kNativeFrame;
     }

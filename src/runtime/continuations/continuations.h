@@ -1,7 +1,7 @@
 // jdk.internal.vm.Continuation, and moving its frames back from the heap to a thread's stack.
 //
-// A continuation's frames are those above the frame of `enterSpecial`. Resuming thaws only the
-// newest few. Older ones follow when control returns to them, or a walk of the stack gets there.
+// A continuation's frames are the frames above the frame of `enterSpecial`. Resuming thaws only the
+// newest few. Older frames follow when control returns to them, or a walk of the stack gets there.
 #pragma once
 
 #include <memory>
@@ -16,13 +16,13 @@ namespace bromo::runtime {
 enum class Pinning : int32_t { kNone = 0, kCriticalSection = 2, kNativeFrame = 3, kMonitor = 4 };
 
 bool is_pinned_by_library(Ref continuation);
-// Of a frame above the entry.
+// Whether this frame, above the continuation's entry frame, prevents a suspension.
 inline bool pins_continuation(const Frame& frame) {
   return frame.kind == FrameKind::kEntry ||
          (frame.kind == FrameKind::kNative && frame.native_role() == NativeRole::kOrdinary);
 }
 
-// These two take the frame pointer of an entry frame.
+// These two functions take the frame pointer of an entry frame.
 inline bool enters_virtual_thread(Address entry_fp) {
   return NativeRole{TemplateFrame::at(entry_fp).position} == NativeRole::kEntersVirtualThread;
 }
@@ -35,7 +35,7 @@ Ref chunk_of(Ref continuation);
 // The innermost continuation's chunk, which is made if need be.
 Throws<Handle> ensure_chunk(Thread& thread);
 
-// None of these three reaches a safepoint. The thread is the caller, or is stopped.
+// None of the next three functions reaches a safepoint. The thread is the caller, or is stopped.
 
 // The entry frame has frozen callees.
 void thaw_next_segment(Address entry_fp);
@@ -69,7 +69,8 @@ void* frozen_waiter(Ref continuation);
 // How many continuations the thread is in, out to the innermost of `scope`; 0 if there is none.
 size_t depth_of_scope(const Thread& thread, Ref scope);
 
-// The native methods of the same names. Outside a continuation they do nothing.
+// Continuation's native methods `pin`, `unpin` and `isPinned0`. Outside a continuation they have no
+// effect.
 Throws<void> pin(Thread& thread);
 Throws<void> unpin(Thread& thread);
 Pinning pinning_in_scope(const Thread& thread, Ref scope);

@@ -13,8 +13,8 @@
 namespace bromo::runtime {
 namespace {
 
-// In frames. A thread mostly yields again close to where it last did, so the newest segment is
-// short. Each older one is twice as long, which keeps a long way back cheap.
+// Segment lengths, in frames. A thread mostly yields again close to where it last did, so the
+// newest segment is short. Each older segment is twice as long, which keeps a long way back cheap.
 constexpr size_t kNewestSegmentLength = 4;
 constexpr size_t kLongestSegmentLength = 32;
 

@@ -14,9 +14,10 @@ namespace bromo::runtime {
 
 class FreezePlan {
  public:
-  using Offset = int32_t;  // From the anchor.
+  using Offset = int32_t;  // Relative to the anchor.
 
-  // The frames of one segment. Its ranges of the other lists start where the newer part's end.
+  // The frames of one segment. Its ranges of `slots` and `kept` start where those of the newer part
+  // end.
   struct Part {
     Offset start;
     Offset end;
@@ -33,11 +34,11 @@ class FreezePlan {
     Ref keeper;  // For the freezer to fill in.
   };
 
-  // The current thread has called the runtime. Null if a frame pins the continuation. The plan is
-  // valid until the next safepoint.
+  // Returns the plan for the current thread, which has called the runtime, or null if a frame pins
+  // the continuation. The plan is valid until the next safepoint.
   static FreezePlan* of(const ThreadRecord& thread);
 
-  // From the oldest frame to the entry frame.
+  // The link from the oldest frame to the entry frame.
   const FrameLink& last_link(Address anchor) const {
     return at_address<FrameLink>(anchor + parts.back().end)[-1];
   }
@@ -45,7 +46,7 @@ class FreezePlan {
   void assign_locks(Address anchor, uint32_t first, uint32_t end);
 
   std::vector<Part> parts;    // Newest first.
-  std::vector<Offset> slots;  // Of references, null or not.
+  std::vector<Offset> slots;  // The slots that hold references, null or not.
   std::vector<Kept> kept;
   // The most that all parts take of a chunk, without their locks.
   size_t segment_bytes = 0;
@@ -69,7 +70,7 @@ class FreezePlan {
   void add_return(Offset link, const Frame& frame);
   bool add_java_frame(const Frame& frame, Address anchor);
 
-  std::vector<Return> returns_;  // To each frame, and then to the entry.
+  std::vector<Return> returns_;  // The return addresses into each frame, and then into the entry.
   std::vector<LockHolder> lock_holders_;
   bool is_reusable_ = false;
   uint64_t freed_count_ = 0;

@@ -47,7 +47,7 @@ Throws<void> fit_array(Thread& thread, Handle chunk, uint32_t offset, size_t use
 }
 
 // The library allocates to schedule a thread again, so in a full heap the thread must stay mounted,
-// even if its frames fit the arrays that it has. No thread has an allocation buffer then.
+// even if its frames fit the arrays that it has. In a full heap, no thread has a TLAB.
 bool surely_has_heap_room(const Thread& thread) { return thread.allocation_limit != 0; }
 
 Throws<void> check_heap_room(Thread& thread) {
@@ -57,7 +57,7 @@ Throws<void> check_heap_room(Thread& thread) {
   return probe.is_null() ? thread.thrown() : Throws<void>{};
 }
 
-// While the reserved zone is open, the thread is using what is the carrier's.
+// While the reserved zone is open, the thread is using stack that belongs to the carrier.
 bool is_in_critical_section(const Thread& thread, Ref continuation) {
   return is_pinned_by_library(continuation) || thread.stack_limit != thread.normal_stack_limit();
 }
@@ -108,9 +108,9 @@ class Freezer {
   }
 
   [[gnu::always_inline]] const Resumption* freeze(void* waiter) {
-    thread_.claim_frames_through(entry_.caller_fp);
+    thread_.process_frames_through(entry_.caller_fp);
     const NoSafepoint no_safepoint{thread_};
-    // From here a sample sees no frames twice.
+    // From here on, a profiler's sample sees no frame twice.
     ContinuationEntry::at(entry_.caller_fp).chunk = {};
     FrozenStack& stack = FrozenStack::in(words_);
     const size_t first_element = used_.elements;
@@ -214,7 +214,7 @@ class Freezer {
   Extent used_{words_for(sizeof(FrozenStack))};
 };
 
-// Null if something has to be allocated first.
+// Returns null if something has to be allocated first.
 const Resumption* try_freeze(const NoSafepoint& scope, FreezePlan& plan, Ref continuation,
                              void* waiter) {
   const Ref chunk = chunk_of(continuation);

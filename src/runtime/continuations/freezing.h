@@ -5,9 +5,9 @@
 
 namespace bromo::runtime {
 
-// The steps of a suspension, from an entry point that generated code has called. Its exit frame is
-// frozen too, and goes on in `finish_suspended_call`. Nothing has changed until the last step. It
-// needs a HandleScope that outlasts it.
+// The steps of a suspension, from an entry point that generated code has called. The call's exit
+// frame is frozen too, and goes on in `finish_suspended_call`. Nothing has changed until the last
+// step. A Suspension needs a HandleScope that outlasts it.
 class Suspension : Immovable {
  public:
   // The thread is in a continuation. Between `reserve` and `freeze`, nothing may walk its stack,
@@ -15,7 +15,7 @@ class Suspension : Immovable {
   explicit Suspension(Thread& thread, FrozenFrames older_frames = FrozenFrames::kSkip);
 
   Pinning pinning() const { return pinning_; }
-  // If it is not pinned: allocates all that `freeze` needs.
+  // Allocates all that `freeze` needs. The continuation must not be pinned.
   Throws<void> reserve();
   // Returns where the carrier goes on. Nothing may reach a safepoint from here to there. `waiter`
   // is not null exactly if the thread has an `awaited_object`.

@@ -31,12 +31,13 @@ Handle handle_of(Thread& thread, RefBits object) { return thread.handle(Ref::fro
 template <typename Outcome>
 void leave_to_stub(const Outcome& /*outcome*/) {}
 
-// A tool may want to see the new object, or may have suspended the thread while it waited.
+// Returns the new object's bits, after serving tools. A tool may want to see the object, or may
+// have suspended the thread while it waited.
 RefBits allocated(Thread& thread, RefBits object) {
   if (!load_acquire(thread.has_tool_request)) [[likely]]
     return object;
   const Handle kept = thread.handle(Ref::from_bits(object));
-  thread.heed_tools();
+  thread.handle_tool_requests();
   return kept.peek().bits();
 }
 
@@ -100,7 +101,7 @@ RefBits allocate_multi_array(Thread* thread, Link<Class> array_class, RefBits le
 void initialize_class(Thread* thread, Link<Class> type) {
   const HandleScope scope{*thread};
   leave_to_stub(linker::initialize_class(*thread, *type));
-  thread->heed_tools();
+  thread->handle_tool_requests();
 }
 
 void register_finalizer(Thread* thread, RefBits object) {
@@ -115,7 +116,7 @@ void monitor_exit(Thread* thread, RefBits object) {
 
 void poll(Thread* thread) {
   thread->wait_while_stopped();
-  thread->heed_tools_or_throw();
+  thread->handle_tool_requests_or_throw();
 }
 
 void throw_object(Thread* thread, RefBits throwable) {
@@ -180,7 +181,7 @@ void throw_pending(Thread* thread) { BROMO_ASSERT(thread->has_exception()); }
 
 void link_native(Thread* thread, Link<Method> method) {
   const HandleScope scope{*thread};
-  // The caller's map no longer has the arguments, and there is no frame yet that does.
+  // The caller's reference map no longer covers the arguments, and the callee has no frame yet.
   std::vector<std::pair<uint64_t*, Handle>> references;
   for (const uint32_t slot : reference_argument_slots(*method)) {
     uint64_t& argument = argument_at_entry(*thread, *method, slot);

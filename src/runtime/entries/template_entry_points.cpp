@@ -40,10 +40,10 @@ class Caller {
   Address fp_;
 };
 
-// Asks the policy where to go on, unless a tool needs the frame in the interpreter.
+// Asks the tiering policy where to go on, unless a tool needs the frame in the interpreter.
 Address tier_up(Thread& thread, Method& method, FunctionRef<Address()> policy) {
   constexpr int32_t kPause = 1000;
-  thread.heed_tools();
+  thread.handle_tool_requests();
   if (!must_interpret(thread, method)) {
     const Address target = policy();
     return must_interpret(thread, method) ? 0 : target;
@@ -55,10 +55,11 @@ Address tier_up(Thread& thread, Method& method, FunctionRef<Address()> policy) {
   return 0;
 }
 
-// What a thread has resolved, unless it was suspended meanwhile and has to wait first.
+// Returns the result of a resolution, after serving tools: the thread may have been suspended
+// meanwhile.
 template <typename T>
 T* resolved(Thread* thread, Throws<T*> outcome) {
-  thread->heed_tools();
+  thread->handle_tool_requests();
   return outcome.value_or_default();
 }
 

@@ -40,9 +40,10 @@ BootMethod group_constructor{group_class, "<init>", "(Ljava/lang/ThreadGroup;Lja
 constinit heap::GlobalRoot system_group;
 constinit heap::GlobalRoot main_group;
 
-// Each wake-up searches one chain of the kernel's table of futexes. Since Linux 6.17 that table is
-// the process's own, and is sized by the processors: 16 chains on a small machine, however many
-// threads sleep. An older kernel refuses the call, and has a larger table.
+// Grows the kernel's futex hash table with the number of threads. Each wake-up searches one chain
+// of that table. Since Linux 6.17 the table is the process's own, and is sized by the processors:
+// 16 chains on a small machine, however many threads sleep. An older kernel refuses the call, and
+// has a larger table.
 void fit_futex_table(Thread& thread) {
   constexpr int kFutexHash = 78;  // PR_FUTEX_HASH, which older headers lack.
   constexpr unsigned long kSetSlots = 1;
@@ -53,7 +54,7 @@ void fit_futex_table(Thread& thread) {
   prctl(kFutexHash, kSetSlots, 4UL * step, 0UL, 0UL);
 }
 
-// The parent attaches the child, which waits for that and then deletes this.
+// The parent attaches the child, which waits for that and then deletes the request.
 struct StartRequest {
   void (*body)(Thread&);
   Thread* child = nullptr;
@@ -131,7 +132,7 @@ Throws<void> launch(Thread& thread, Handle java_thread, void (*body)(Thread&)) {
     become_runnable(*request->child);
   }
   notify_recorder(recorder_hooks.thread_launched, thread, java_thread);
-  // The word may be freed before the wake, which can then only cause another's to be spurious.
+  // The word may be freed before the wake, which can then only cause a spurious wake-up elsewhere.
   uint32_t& is_ready = request.release()->is_ready;
   store_release(is_ready, 1);
   os::futex_wake_all(is_ready);

@@ -24,7 +24,7 @@ void detach_java_thread(Thread& thread);
 // Starts a daemon in the system group that runs `body` in the running state.
 Throws<void> start_service_thread(Thread& thread, std::string_view name, void (*body)(Thread&));
 
-// The same with a Java thread that the caller has made.
+// Like `start_service_thread`, with a Java thread that the caller has made.
 Throws<void> start_daemon_thread(Thread& thread, Handle java_thread, void (*body)(Thread&));
 
 }  // namespace bromo::runtime

@@ -52,7 +52,7 @@ void announce(Thread& thread, VirtualThreadStep step) {
   notify_tools(tool_hooks.virtual_thread, thread, Handle{&thread.current_thread}, step);
 }
 
-// A tool that hears of an unmount may walk the stack, so all of that is thawed first.
+// A tool that hears of an unmount may walk the stack, so the whole stack is thawed first.
 class Unmounting : public Suspension {
  public:
   explicit Unmounting(Thread& thread)
@@ -83,7 +83,7 @@ void complete(Thread& thread, Handle object, Completion completion) {
   }
 }
 
-// Null once the thread has the monitor that it awaits, and the completion has run.
+// Returns null once the thread has the monitor that it awaits, and the completion has run.
 const Resumption* acquire_or_unmount(Thread& thread, bool has_successors, Completion completion) {
   const HandleScope scope{thread};
   const Handle object = thread.handle(thread.awaited_object);
@@ -127,7 +127,7 @@ const Resumption* enter_or_unmount(Thread& thread, RefBits argument) {
   return nullptr;
 }
 
-// Null if the wait is over, perhaps with an exception.
+// Returns null if the wait is over, perhaps with an exception.
 const Resumption* wait_or_unmount(Thread& thread, RefBits argument, int64_t millis) {
   const HandleScope scope{thread};
   const Handle object = thread.handle(Ref::from_bits(argument));

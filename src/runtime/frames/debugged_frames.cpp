@@ -18,8 +18,8 @@ uint32_t operand_depth(const Frame& frame) {
   return classfile::ControlFlow{arena, header.method->body()}.stack_depth_at(header.bci());
 }
 
-// Baseline code has every slot at home wherever it can be stopped. What it asks of the runtime can
-// be asked again, except for a monitor.
+// Baseline code has every slot in memory wherever it can be stopped. Its runtime calls can be
+// repeated, except for monitorenter.
 void move_to_interpreter(const Frame& frame, FrameLink& callee_link) {
   TemplateFrame& header = frame.header();
   const classfile::Instruction instruction{header.method->code().bytecode, header.bci()};

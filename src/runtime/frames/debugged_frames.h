@@ -12,8 +12,8 @@ bool must_interpret(Thread& thread, const Method& method);
 // The depth of a template frame's operand stack before its current instruction.
 uint32_t operand_depth(const Frame& frame);
 
-// Makes a frame of baseline code continue in the interpreter. `callee_link` holds its return
-// address. Its thread is the caller or is stopped.
+// Makes a frame of baseline code continue in the interpreter. `callee_link` holds the frame's
+// return address. The frame's thread is the caller or is stopped.
 void move_to_interpreter(const Frame& frame, FrameLink& callee_link);
 
 }  // namespace bromo::runtime

@@ -1,5 +1,5 @@
-// The new frames start at the old one's frame pointer and may reach over the frames that are doing
-// this work. So they are built in a buffer, which the resumption copies into place.
+// The new frames start at the optimized frame's frame pointer and may reach over the frames that
+// are doing this work. So they are built in a buffer, which the resumption copies into place.
 #include "runtime/frames/deoptimization.h"
 
 #include <algorithm>
@@ -24,7 +24,7 @@ namespace {
 
 uint32_t slot_total(const Scope& scope) { return scope.method->max_locals + scope.stack_depth; }
 
-// Of the invoke that the scope is in.
+// Returns the result kind of the invoke that the scope is in.
 ValueKind awaited_result(const Scope& scope) {
   const classfile::Instruction invoke{scope.method->code().bytecode, Bci{scope.bci}};
   return classfile::result_kind(scope.method->pool().descriptor(invoke.pool_index()));
@@ -50,7 +50,7 @@ class FrameRebuilder {
     notify_tools(tool_hooks.rebuilding_frame, thread_, values_);
     if (const auto made = values_.materialize(thread_); !made) return made.thrown();
     const size_t first_lock = restore_elided_locks();
-    thread_.claim_frames_through(frame_.fp);
+    thread_.process_frames_through(frame_.fp);
 
     const NoSafepoint no_safepoint{thread_};
     allocate_image();
@@ -89,7 +89,7 @@ class FrameRebuilder {
       image_bytes_ +=
           sizeof(FrameLink) + sizeof(TemplateFrame) + size_t{slot_total(*scope)} * kSlotBytes;
     }
-    image_bytes_ -= sizeof(FrameLink);  // The outermost frame keeps the one that it has.
+    image_bytes_ -= sizeof(FrameLink);  // The outermost frame keeps its existing link.
     operator delete(thread_.deoptimization_buffer);
     thread_.deoptimization_buffer = operator new(image_bytes_);
   }
@@ -148,7 +148,7 @@ void give_up_code(const Frame& frame, DeoptReason deopt_reason) {
   if (deopt_reason != DeoptReason::kNone)
     notify_recorder(recorder_hooks.deoptimizing, *Thread::current(), frame, deopt_reason);
   if (!code::retire(*frame.code)) return;
-  count_code_given_up(*frame.code);
+  count_deoptimized_code(*frame.code);
   runtime_hooks.code_was_retired(*frame.code->method);
 }
 

@@ -6,8 +6,8 @@
 
 namespace bromo::runtime {
 
-// The innermost new frame throws `exception`. All newer frames have released their locks. It fails
-// if the heap has no room for the objects that the optimizer removed.
+// Deoptimizes the frame, so that the innermost new frame throws `exception`. All newer frames have
+// released their locks. Fails if the heap has no room for the scalar-replaced objects.
 Throws<const Resumption*> deoptimize_for_exception(Thread& thread, const Frame& frame,
                                                    Handle exception);
 

@@ -20,7 +20,8 @@ using linker::BootClass;
 constinit BootClass error_classes[] = {BROMO_ERRORS(BROMO_ERROR_CLASS)};
 #undef BROMO_ERROR_CLASS
 
-// For a full heap. Each spare error is thrown once, with a trace; after them, the shared one is.
+// Preallocated errors for a full heap. Each spare error is thrown once, with a trace; after that,
+// the shared error is thrown.
 constexpr uint32_t kSpareErrorCount = 4;
 constinit heap::GlobalRoot spare_errors[kSpareErrorCount];
 uint32_t spare_errors_used = 0;
@@ -63,7 +64,8 @@ Throws<Handle> make_stack_overflow(Thread& thread, const std::string* message) {
   return error;
 }
 
-// As opposed to the system's refusing a thread or native memory, which the options leave alone.
+// Whether the error is about the VM's own memory, and not about a thread or native memory that the
+// system refused. The OutOfMemoryError options apply only to the former.
 bool is_about_own_memory(std::string_view message) {
   return message == "Java heap space" || message == "Metaspace" ||
          message == "Requested array size exceeds VM limit";
@@ -74,7 +76,7 @@ Handle take_spare_error(Thread& thread) {
   const uint32_t index = fetch_add(spare_errors_used, 1);
   if (index >= kSpareErrorCount) return shared_error.get();
   const Handle error = thread.handle(spare_errors[index].get().peek());
-  spare_errors[index].set(Ref{});  // Its trace must not keep classes alive for ever.
+  spare_errors[index].set(Ref{});  // The error's trace must not keep classes alive for ever.
   fill_in_reserved_trace(thread, error);
   return error;
 }

@@ -7,20 +7,21 @@
 
 namespace bromo::runtime {
 
-// Hooks::raise. A StackOverflowError or an OutOfMemoryError runs no Java code, and is safe to raise
-// with the stack at its limit or the heap full.
+// Implements Hooks::raise. A StackOverflowError or an OutOfMemoryError runs no Java code, and is
+// safe to raise with the stack at its limit or the heap full.
 void raise_error(Thread& thread, Error error, const std::string* message, Handle cause);
 
-// Initialises those two classes, and sets aside errors for when the heap is full. Until then,
-// raising either is fatal.
+// Initialises StackOverflowError and OutOfMemoryError, and sets aside errors for when the heap is
+// full. Until then, raising either is fatal.
 Throws<void> preallocate_errors(Thread& thread);
 
-// "java.lang.Error: message", then the trace and the causes. It runs no Java code, so it works
-// while the library is starting.
+// Returns "java.lang.Error: message", then the trace and the causes. It runs no Java code, so it
+// works while the library is starting.
 std::string describe_exception(Ref throwable);
 
-// For objects that the caller can do without. If the heap is full, neither the program nor a tool
-// hears of it, and the memory that is kept for errors stays untouched. `allocate` calls no Java.
+// Allocates objects that the caller can do without. If the heap is full, returns false: neither the
+// program nor a tool hears of it, and the memory that is kept for errors stays untouched.
+// `allocate` calls no Java.
 bool try_to_allocate(Thread& thread, FunctionRef<Throws<void>()> allocate);
 
 }  // namespace bromo::runtime

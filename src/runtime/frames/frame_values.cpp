@@ -30,7 +30,7 @@ BoxCache box_caches[] = {
     {"java/lang/Character", "java/lang/Character$CharacterCache", 0},
 };
 
-// Null if `valueOf` makes a new object for this value.
+// Returns null if `valueOf` makes a new object for this value.
 Throws<Handle> find_cached_box(Thread& thread, const Class& wrapper, JavaValue value) {
   for (BoxCache& cache : box_caches) {
     if (cache.wrapper != wrapper.name->text()) continue;
@@ -52,7 +52,7 @@ Throws<void> FrameValues::materialize(Thread& thread) {
     if (!made) return made.thrown();
     objects_.push_back(*made);
   }
-  thread.claim_frames_through(frame_.fp);
+  thread.process_frames_through(frame_.fp);
   // Filling a box from a cache stores the value that it already has.
   for (size_t i = 0; i < objects_.size(); ++i)
     fill(objects_[i].peek(), description_.virtual_objects[i]);

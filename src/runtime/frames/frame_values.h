@@ -15,21 +15,22 @@ class FrameValues {
 
   const SiteDescription& description() const { return description_; }
 
-  // Allocates and fills the objects that the optimizer removed. The frame stays on the stack
-  // meanwhile, so collections keep its references current.
+  // Allocates and fills the scalar-replaced objects. The frame stays on the stack meanwhile, so
+  // collections keep its references current.
   Throws<void> materialize(Thread& thread);
 
-  // After `materialize`. A reference is stale after the next safepoint.
+  // Call this after `materialize`. A reference is stale after the next safepoint.
   uint64_t read(ValueLocation location) const;
 
   // --- For a debugger, which sees and changes the values before the frame is deoptimized
   const Frame& frame() const { return frame_; }
-  // Lets `materialize` do without the frame, which may be that of a thread that runs again.
+  // Copies the virtual objects' field values, so that `materialize` can do without the frame, whose
+  // thread may run again.
   void copy_fields(Thread& thread);
   const std::vector<Handle>& objects() const { return objects_; }
-  // What an earlier `materialize` made stands in for the next.
+  // Makes the next `materialize` reuse the objects that an earlier one made.
   void adopt_objects(std::vector<Handle> objects) { objects_ = std::move(objects); }
-  // `index` is one of `description().values`.
+  // `index` is an index into `description().values`.
   void replace(size_t index, JavaValue value) { replaced_.emplace_back(index, value); }
   uint64_t read_value(size_t index) const;
 
@@ -41,7 +42,7 @@ class FrameValues {
   SiteDescription description_;
   std::vector<Handle> objects_;
   std::vector<Handle> copied_;                          // Numbered after the virtual objects.
-  std::vector<std::pair<size_t, JavaValue>> replaced_;  // A later one overrides.
+  std::vector<std::pair<size_t, JavaValue>> replaced_;  // A later entry overrides.
 };
 
 }  // namespace bromo::runtime

@@ -12,7 +12,7 @@ struct ReservedAccess {
   Address fp = 0;
 };
 
-// The oldest such method that is running, if any.
+// Finds the oldest running @ReservedStackAccess method, if any.
 ReservedAccess find_reserved_access(const Thread& thread) {
   ReservedAccess oldest;
   for (ActivationWalker activations{thread}; !activations.done(); activations.next()) {
@@ -46,7 +46,7 @@ uint64_t poll_at_return(Thread* thread, uint64_t result, bool is_reference) {
   const Handle object =
       thread->handle(Ref::from_bits(is_reference ? static_cast<RefBits>(result) : 0));
   thread->wait_while_stopped();
-  thread->heed_tools_or_throw();
+  thread->handle_tool_requests_or_throw();
   if (close_reserved_zone_below(*thread, at_address<FrameLink>(thread->anchor)->caller_fp)) {
     static_cast<void>(
         thread->raise(Error::kStackOverflow,

@@ -6,7 +6,8 @@
 
 namespace bromo::runtime {
 
-// Closes the zone if it was opened for a frame newer than `fp`, and says whether it did.
+// Closes the reserved zone if it was opened for a frame newer than `fp`, and returns whether it
+// did.
 bool close_reserved_zone_below(Thread& thread, Address fp);
 
 }  // namespace bromo::runtime

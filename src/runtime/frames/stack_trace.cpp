@@ -80,7 +80,7 @@ std::vector<TraceEntry> record_backtrace(const Thread& thread, const Class& thro
   return entries;
 }
 
-// Recursion repeats a class, so one that was just visited is not visited again.
+// Recursion repeats a class, so a class that was just visited is not visited again.
 template <typename Visit>
 void for_each_unloadable(std::span<const TraceEntry> trace, const Visit& visit) {
   const Class* previous = nullptr;
@@ -238,7 +238,7 @@ Throws<Handle> stack_trace_of(Thread& thread, Handle java_thread) {
   return to_stack_trace_elements(thread, entries);
 }
 
-bool is_call_plumbing(const Method& method) {
+bool is_reflection_frame(const Method& method) {
   return method.is_lambda_form || method_accessor_class.is_supertype_of(*method.holder) ||
          (method.holder == method_class.if_loaded() && method.name->text() == "invoke");
 }
@@ -246,7 +246,7 @@ bool is_call_plumbing(const Method& method) {
 void step_to_caller(ActivationWalker& activations) {
   do {
     activations.next();
-  } while (!activations.done() && is_call_plumbing(activations.method()));
+  } while (!activations.done() && is_reflection_frame(activations.method()));
 }
 
 }  // namespace bromo::runtime

@@ -54,7 +54,7 @@ ThreadSnapshot take_snapshot(const NoSafepoint& scope, Ref java_thread,
     snapshot.blocker_owner = thread.handle(synchronizer_owner(snapshot.blocker.peek()));
   } else {
     snapshot.blocker = thread.handle(target.awaited_object);
-    // A notified thread waits to enter, though it has not run to say so.
+    // A notified thread waits to enter, though it has not yet run to clear `is_waiting`.
     const bool is_waiting = target.is_waiting && snapshot.status != JavaThreadStatus::kBlocked;
     snapshot.blocking = is_waiting ? Blocking::kWaiting : Blocking::kEntering;
   }

@@ -1,4 +1,4 @@
-// Frames are only passed over here; they stay on the stack until the resumption. So finding a
+// Frames are only walked over here; they stay on the stack until the resumption. So finding a
 // handler may load classes and collect.
 #include "runtime/frames/unwinding.h"
 
@@ -58,14 +58,14 @@ class Unwinder {
     }
     const Address caller_fp = at_address<FrameLink>(frame.fp)->caller_fp;
     close_reserved_zone_below(thread_, caller_fp);
-    thread_.claim_frames_through(caller_fp);
+    thread_.process_frames_through(caller_fp);
     return resume(frame.fp, frame.fp, stubs.throw_from_caller);
   }
 
   // A handler may close a loop that has no other poll.
   void poll() {
     thread_.poll();
-    thread_.heed_tools_or_throw();
+    thread_.handle_tool_requests_or_throw();
     if (thread_.has_exception()) replace_exception(thread_.thrown());
   }
 
@@ -78,7 +78,7 @@ class Unwinder {
   }
 
  private:
-  // Null if the exception leaves the frame.
+  // Returns null if the exception leaves the frame.
   const Resumption* try_frame(const Frame& frame, Address sp) {
     switch (frame.kind) {
       case FrameKind::kTemplate: return try_template(frame);
@@ -115,7 +115,8 @@ class Unwinder {
   }
 
   const Resumption* interpret_handler(const Frame& frame, Bci handler) {
-    thread_.claim_frames_through(frame.fp);  // While its map is still that of the call.
+    // While the frame's reference map is still that of the call.
+    thread_.process_frames_through(frame.fp);
     TemplateFrame& header = frame.header();
     header.position = header.method->bytecode.bits() + handler;
     header.resume_depth = 1;
@@ -150,7 +151,7 @@ class Unwinder {
     return resumption;
   }
 
-  // Null if it fails, which replaces the exception.
+  // Returns null if deoptimizing fails, which replaces the exception.
   const Resumption* deoptimize(const Frame& frame) {
     const auto resumption = deoptimize_for_exception(thread_, frame, exception_);
     if (!resumption) replace_exception(resumption.thrown());
@@ -180,7 +181,8 @@ class Unwinder {
   }
 
   bool catches(ClassVersion& from, classfile::PoolIndex catch_type) {
-    // Verification does not load this one class, and a full heap may not let its loader answer now.
+    // Verification does not load Throwable, and a full heap may not let the catching class's loader
+    // answer now.
     if (catch_type == 0 || from.pool().class_name(catch_type) == "java/lang/Throwable") return true;
     const auto type = linker::resolve_class(thread_, from, catch_type);
     if (type) return heap::is_instance(exception_, **type);
@@ -192,7 +194,7 @@ class Unwinder {
 
   // Nothing may reach a safepoint after this.
   Resumption* resume(Address sp, Address fp, Address pc) {
-    thread_.claim_frames_through(fp);
+    thread_.process_frames_through(fp);
     thread_.resumption = {.sp = sp, .fp = fp, .pc = pc, .value = exception_.peek().bits()};
     return &thread_.resumption;
   }

@@ -15,11 +15,12 @@ namespace {
 using Kind = MonitorQueues::Kind;
 using State = Waiter::State;
 
-// Each round pauses twice as long as the one before, so that the owner keeps the cache line.
+// Each spin round pauses twice as long as the one before, so that the owner keeps the cache line.
 constexpr int kFewestSpinRounds = 3;
 constexpr int kMostSpinRounds = 9;
 
-// How many rounds more than the fewest have lately paid. Monitors of one class tend to be alike.
+// Adaptive spinning: how many rounds beyond the fewest have lately paid. Monitors of one class tend
+// to be alike.
 uint8_t& spin_credit(Ref object) {
   static constinit uint8_t credits[256];
   return credits[raw(class_of(object).id()) % std::size(credits)];
@@ -98,14 +99,14 @@ void yield_while_suspended(Thread& thread) {
     release(thread.awaited_object);
     {
       const JavaStatusScope status{thread, JavaThreadStatus::kBlocked};
-      thread.heed_tools();
+      thread.handle_tool_requests();
     }
     take_awaited(thread, false);
   }
 }
 
-// A release wakes the first of each queue. An unmounted thread alone might never run, if every
-// carrier is asleep in the other queue; and that queue alone could starve it.
+// A release wakes the first waiter of each entry queue. An unmounted thread alone might never run,
+// if every carrier is asleep in the other queue; and that queue alone could starve it.
 void release(Ref object) {
   if (change_lock_state(object, LockState::kHeld, LockState::kFree)) return;
   notify_recorder(recorder_hooks.monitor_releasing, object);
@@ -129,7 +130,7 @@ void release(Ref object) {
   if (!virtual_thread.is_null()) unblock(virtual_thread);
 }
 
-// Whoever holds it then releases it through the queue.
+// Whoever holds the lock then releases it through the queue.
 void wake_successor(Ref object) {
   while (!change_lock_state(object, LockState::kFree, LockState::kInflated)) {
     const MonitorQueues queue{object};

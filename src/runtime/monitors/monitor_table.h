@@ -5,20 +5,23 @@
 
 namespace bromo::runtime {
 
-// On the waiting thread's stack; or, for an unmounted virtual thread, part of an UnmountedWaiter.
+// A node of a wait queue. It lies on the waiting thread's stack; or, for an unmounted virtual
+// thread, is part of an UnmountedWaiter.
 struct Waiter {
   enum class State : uint8_t { kWaiting, kEntering, kWoken };
 
   Thread* thread;  // Null for an unmounted virtual thread.
   State state;
-  // Set when it is woken: others still want to enter, and it must see that they are woken in turn.
+  // Set when the waiter is woken: other threads still want to enter, and this one must see that
+  // they are woken in turn.
   bool has_successors = false;
-  Ref* virtual_thread = nullptr;  // A root, if it is unmounted.
+  Ref* virtual_thread = nullptr;  // A root, for an unmounted virtual thread.
   Waiter* previous = nullptr;
   Waiter* next = nullptr;
 };
 
-// The waiters of one object, locked for as long as this lasts. Each operation takes constant time.
+// The waiters of one object, locked for as long as the MonitorQueues lasts. Each operation takes
+// constant time.
 class MonitorQueues : Immovable {
  public:
   // A waiter's state and thread say which queue it is in.
@@ -29,7 +32,7 @@ class MonitorQueues : Immovable {
 
   void append(Waiter& waiter);
   void remove(Waiter& waiter);
-  // Removes the oldest in the queue; null if it is empty.
+  // Removes and returns the queue's oldest waiter, or null if the queue is empty.
   Waiter* take_first(Kind kind);
   bool has_entering() const;
 
@@ -40,7 +43,7 @@ class MonitorQueues : Immovable {
   Ref object_;
   uint32_t hash_;
   Shard& shard_;
-  Record* record_ = nullptr;  // Null if there is none.
+  Record* record_ = nullptr;  // Null if the object has no record in the table.
 };
 
 }  // namespace bromo::runtime

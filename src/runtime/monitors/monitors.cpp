@@ -172,7 +172,7 @@ Throws<void> wait_on_monitor(Thread& thread, Handle object, int64_t millis) {
   return {};
 }
 
-// A notified thread is not woken: it only joins those that wait to enter.
+// A notified thread is not woken: it only joins the threads that wait to enter.
 Throws<void> notify_monitor(Thread& thread, Handle object, bool all) {
   const Ref ref = object.peek();
   if (!holds_monitor(thread, ref)) return raise_not_owner(thread);

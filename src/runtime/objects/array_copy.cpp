@@ -6,7 +6,7 @@
 namespace bromo::runtime {
 namespace {
 
-// "int" or "object array".
+// Returns a word such as "int" or "object array", for a message.
 const char* element_word(const Class& array) {
   return array.kind == ClassKind::kReferenceArray ? "object array" : keyword(array.element_kind);
 }

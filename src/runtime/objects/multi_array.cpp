@@ -24,7 +24,7 @@ Throws<Handle> allocate_nested(Thread& thread, const Class& type,
 
 Throws<Handle> new_multi_array(Thread& thread, const Class& array_class,
                                std::span<const int32_t> lengths) {
-  // Even one that lies inside an empty dimension.
+  // Any negative length throws, even one inside an empty dimension.
   for (const int32_t length : lengths) {
     if (length < 0) return thread.raise(Error::kNegativeArraySize, "{}", length);
   }

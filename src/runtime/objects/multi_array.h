@@ -5,7 +5,7 @@
 
 namespace bromo::runtime {
 
-// Nested arrays, as multianewarray makes them. `lengths` is outermost first, and not empty.
+// Allocates nested arrays, as multianewarray does. `lengths` is outermost first, and not empty.
 Throws<Handle> new_multi_array(Thread& thread, const Class& array_class,
                                std::span<const int32_t> lengths);
 

@@ -25,7 +25,7 @@ Address find_in_vm(const Method& method) {
   return method.holder->loader->is_boot() ? runtime_hooks.find_vm_native(method) : 0;
 }
 
-// Asks the libraries that the method's loader has loaded. 0 if none has the symbol.
+// Asks the libraries that the method's loader has loaded. Returns 0 if none has the symbol.
 Throws<Address> find_in_loader(Thread& thread, const Method& method, const std::string& symbol) {
   const HandleScope scope{thread};
   const auto symbol_string = linker::new_string(thread, symbol);
@@ -39,7 +39,7 @@ Throws<Address> find_in_loader(Thread& thread, const Method& method, const std::
   return address->bits();
 }
 
-// 0 if no library has a function for the method under that name.
+// Returns 0 if no library has a function for the method under that name.
 Throws<Address> find_by_name(Thread& thread, const Method& method, std::string_view name) {
   const std::string_view descriptor = method.descriptor->text();
   const std::string short_name =

@@ -27,7 +27,7 @@ class ObjectBuilder : Immovable {
     return *this;
   }
 
-  // `make` returns a Throws of either of those two.
+  // `make` returns a Throws<Handle> or a Throws<Class*>.
   template <typename Make>
   ObjectBuilder& make(linker::BootField& field, const Make& make) {
     if (thread_.has_exception()) return *this;
@@ -51,14 +51,14 @@ class ObjectBuilder : Immovable {
   Handle object_;
 };
 
-// Fills a new array of references, if making it succeeded, with `make(index)`.
+// Fills a new array of references with `make(index)`, unless allocating the array has failed.
 Throws<Handle> build_array(Thread& thread, Throws<Handle> array,
                            FunctionRef<Throws<Handle>(uint32_t)> make);
 
-// A Class[].
+// Returns a Class[].
 Throws<Handle> new_class_array(Thread& thread, std::span<const Link<Class>> classes);
 
-// A String[].
+// Returns a String[].
 Throws<Handle> new_string_array(Thread& thread, std::span<const std::string_view> texts);
 
 }  // namespace bromo::runtime

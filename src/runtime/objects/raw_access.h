@@ -9,7 +9,7 @@ namespace bromo::runtime {
 // with a destructor, and reaches no safepoint.
 Throws<void> access_raw_memory(Thread& thread, FunctionRef<void()> access);
 
-// The same without the exception: false if it was abandoned.
+// Like `access_raw_memory`, but returns false instead of throwing.
 bool try_raw_access(FunctionRef<void()> access);
 
 // For the handler of SIGBUS. Returns if the current thread is not inside `access_raw_memory`.

@@ -8,31 +8,32 @@
 
 namespace bromo::runtime {
 
-// Each loads the classes that the member's descriptor names.
+// Each `reflect_` function loads the classes that the member's descriptor names.
 Throws<Handle> reflect_field(Thread& thread, const Field& field);
-// A Method, or for `<init>` a Constructor.
+// Returns a Method, or for `<init>` a Constructor.
 Throws<Handle> reflect_method(Thread& thread, const Method& method);
 Throws<Handle> reflect_record_component(Thread& thread, const ClassVersion& version,
                                         const classfile::RecordComponent& component);
 
 Field& reflected_field(Ref field);
-// Of a Method or a Constructor.
+// `executable` is a Method or a Constructor.
 Method& reflected_method(Ref executable);
 
-// Initialises the class, and makes an instance without running a constructor. It throws
-// InstantiationException for a class that can have none.
+// Initialises the class, and makes an instance without running a constructor. Throws
+// InstantiationException for a class that can have no instances.
 Throws<Handle> instantiate(Thread& thread, Class& type);
 
-// What Class.getName returns. The mirror caches it.
+// Returns the string of Class.getName, which the mirror caches.
 Throws<Handle> class_name_string(Thread& thread, const Class& type);
 
-// These take the attributes of `version`, or of a member in it: see linker::hold_version.
+// The two functions below take the attributes of `version`, or of a member in it: see
+// linker::hold_version.
 
-// The Signature attribute as a string, or null if there is none.
+// Returns the Signature attribute as a string, or null if there is none.
 Throws<Handle> generic_signature(Thread& thread, const ClassVersion& version,
                                  classfile::Attributes attributes);
 
-// The body of the attribute as a byte[], or null if there is none.
+// Returns the body of the attribute as a byte[], or null if there is none.
 Throws<Handle> attribute_bytes(Thread& thread, const ClassVersion& version,
                                classfile::Attributes attributes, std::string_view name);
 

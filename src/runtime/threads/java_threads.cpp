@@ -19,7 +19,8 @@ namespace {
 
 using linker::BootField;
 
-BootField vm_thread_field{library::thread_class, "eetop"};  // The library reads it as "is alive".
+// The library reads this field as "is alive".
+BootField vm_thread_field{library::thread_class, "eetop"};
 BootField id_field{library::thread_class, "tid"};
 BootField park_blocker_field{library::thread_class, "parkBlocker"};
 
@@ -29,7 +30,8 @@ BootField priority_field{library::thread_holder_class, "priority"};
 constinit Mutex counts_mutex;
 constinit ConditionVariable user_thread_ended;
 constinit ThreadCounts counts;
-[[clang::no_destroy]] std::unordered_map<int64_t, Thread*> threads_by_id;  // Under `counts_mutex`.
+// Guarded by `counts_mutex`.
+[[clang::no_destroy]] std::unordered_map<int64_t, Thread*> threads_by_id;
 
 Thrown raise_sleep_interrupted(Thread& thread) {
   return thread.raise(Error::kInterrupted, "sleep interrupted");
@@ -142,7 +144,8 @@ void park(Thread& thread, int64_t deadline, os::Clock clock) {
 
 void set_native_thread_name(Thread& thread, std::string_view name) {
   constexpr size_t kLongestName = 15;
-  if (thread.os_id == getpid()) return;  // That would rename the program that embeds the VM.
+  // Naming the first thread would rename the program that embeds the VM.
+  if (thread.os_id == getpid()) return;
   pthread_setname_np(pthread_self(), std::string{name.substr(0, kLongestName)}.c_str());
 }
 
@@ -176,7 +179,7 @@ void set_status(Ref java_thread, JavaThreadStatus status) {
 
 void bind(Thread& thread, Handle java_thread) {
   thread.current_thread = thread.carrier_thread = java_thread.peek();
-  // A full fence: whoever interrupts it either sees the thread, or is seen by its first wait.
+  // A full fence: an interrupter either sees the thread, or is seen by the thread's first wait.
   atomic_exchange(vm_thread_field.at<Thread*>(java_thread.peek()), &thread);
 }
 

@@ -12,8 +12,8 @@ namespace bromo::runtime {
 
 using bromo::JavaThreadStatus;
 
-// Gives the running thread's Java thread, if it has one, a waiting or blocked status for as
-// long as it lasts.
+// Gives the running thread's Java thread, if it has one, a waiting or blocked status for as long as
+// the scope lasts.
 class JavaStatusScope : Immovable {
  public:
   JavaStatusScope(Thread& thread, JavaThreadStatus status);
@@ -25,18 +25,19 @@ class JavaStatusScope : Immovable {
   WaitRecord& record_;
 };
 
-// For a thread that a notification has moved from waiting to entering.
+// Sets the blocked status of a thread that a notification has moved from waiting to entering.
 void mark_blocked(Thread& waiter);
 
-// Both are false for a thread without a Java thread. Neither reaches a safepoint.
+// `is_interrupted` and `take_interrupt` return false for a thread without a Java thread. Neither
+// reaches a safepoint.
 bool is_interrupted(const Thread& thread);
-// Clears the flag, as whoever throws InterruptedException must.
+// Returns and clears the interrupt flag, as whoever throws InterruptedException must.
 bool take_interrupt(Thread& thread);
 
 // --- Of a java.lang.Thread. The caller is running.
 
-// Null before it starts and after it ends. The result may be stopped or read only inside a
-// ThreadListScope that began before this call.
+// Returns the VM's thread, or null before the Java thread starts and after it ends. The result may
+// be stopped or read only inside a ThreadListScope that began before this call.
 Thread* thread_behind(Ref java_thread);
 JavaThreadStatus status_of(Ref java_thread);
 int64_t thread_id_of(Ref java_thread);
@@ -47,24 +48,25 @@ Ref park_blocker_of(Ref java_thread);
 // Whether the thread has a Java thread that is alive.
 bool is_platform_thread(const Thread& thread);
 
-// Null unless a platform thread with that id is alive. The result is as that of `thread_behind`.
+// Returns null unless a platform thread with that id is alive. The result has the same restriction
+// as that of `thread_behind`.
 Thread* find_platform_thread(int64_t id);
 
-// Ends its sleep, wait or park. Java code has already set its flag.
+// Ends the thread's sleep, wait or park. Java code has already set its interrupt flag.
 void interrupt(Ref java_thread);
 void unpark(Ref java_thread);
 
 // --- Of the current thread
 
 Throws<void> sleep(Thread& thread, int64_t nanos);
-// Until the deadline, an unpark or an interrupt.
+// Parks until the deadline, an unpark or an interrupt.
 void park(Thread& thread, int64_t deadline, os::Clock clock);
 void set_native_thread_name(Thread& thread, std::string_view name);
 
 // Blocks until `thread` is the only thread left that is not a daemon.
 void wait_for_other_user_threads(Thread& thread);
 
-// Of Java threads only.
+// Counts only Java threads.
 struct ThreadCounts {
   int64_t started = 0;
   int32_t live = 0;
@@ -77,13 +79,14 @@ void reset_peak_thread_count();
 
 // --- For thread_lifecycle.cpp
 
-// Thread.FieldHolder, which is null until the Java thread's constructor has made it.
+// Returns the Thread.FieldHolder, which is null until the Java thread's constructor has made it.
 Ref holder_of(Ref java_thread);
 void set_status(Ref java_thread, JavaThreadStatus status);
 // Ties a Java thread to the VM's thread, or unties the two.
 void bind(Thread& thread, Handle java_thread);
 void unbind(Thread& thread);
-// These two keep the counts, and the table of `find_platform_thread`.
+// `become_runnable` and `count_end` maintain the thread counts, and the table of
+// `find_platform_thread`.
 void become_runnable(Thread& thread);
 void count_end(const Thread& thread);
 

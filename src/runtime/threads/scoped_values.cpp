@@ -8,7 +8,8 @@ namespace {
 
 linker::BootField bindings_field{library::thread_class, "scopedValueBindings"};
 
-// Of each such method, the first argument after the receiver is live until the operation is over.
+// In each `runWith` method, the bindings are the first argument after the receiver, and are live
+// until the operation is over.
 constexpr uint32_t kBindingsSlot = 1;
 
 bool runs_with_bindings(const Method& method) {
@@ -28,7 +29,7 @@ void forget_scoped_values(Thread& thread) {
 Ref find_scoped_value_bindings(Thread& thread) {
   for (ActivationWalker each{thread}; !each.done(); each.next()) {
     if (!runs_with_bindings(each.method())) continue;
-    thread.claim_frames_through(each.frame().fp);
+    thread.process_frames_through(each.frame().fp);
     const SlotValue bindings =
         values_of_activation(each.frame(), each.scope(), kBindingsSlot + 1)[kBindingsSlot];
     // A direct call of Thread.run passes on bindings that have been forgotten.

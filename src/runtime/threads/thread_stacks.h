@@ -5,8 +5,8 @@
 
 namespace bromo::runtime {
 
-// Shows the thread's frames and locks as they are at one moment. `visit` reaches no safepoint.
-// False if there are none, because the thread has not begun or has ended.
+// Calls `visit` with the thread's frames and locks as they are at one moment. `visit` reaches no
+// safepoint. Returns false if there are no frames, because the thread has not begun or has ended.
 bool visit_stack_of(Thread& thread, Handle java_thread,
                     FunctionRef<void(const ThreadRecord&)> visit);
 

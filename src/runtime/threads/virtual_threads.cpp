@@ -21,7 +21,7 @@ BootField timeout_field{virtual_thread_class, "timeout"};
 BootField is_listed_field{virtual_thread_class, "onWaitingList"};
 BootField next_field{virtual_thread_class, "next"};
 
-// The library's numbers, for the states that matter here.
+// The library's numbers for the VirtualThread states that matter here.
 enum class State : int32_t {
   kNew = 0,
   kRunning = 2,
@@ -93,7 +93,8 @@ void mark_waiting(Ref virtual_thread, int64_t millis) {
                 millis == 0 ? State::kStartingToWait : State::kStartingTimedWait);
 }
 
-// The library sets the state and then reads the flag, so one of the two sides makes the change.
+// The library sets the state and then reads the `notified` flag, so one of the two sides makes the
+// change.
 void mark_notified(Ref virtual_thread) {
   atomic_exchange(notified_field.at<bool>(virtual_thread), true);
   if (!compare_and_set(state_of(virtual_thread), State::kWaiting, State::kBlocked)) {

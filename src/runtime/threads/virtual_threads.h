@@ -13,23 +13,25 @@ bool runs_virtual_thread(const Thread& thread);
 
 // --- Of a virtual thread
 
-Ref carrier_of(Ref virtual_thread);  // Null unless it is mounted.
+Ref carrier_of(Ref virtual_thread);  // Null unless the thread is mounted.
 Ref continuation_of(Ref virtual_thread);
 JavaThreadStatus virtual_status_of(Ref virtual_thread);
 
-// Just before it unmounts. `millis` is 0 for ever.
+// Called just before the virtual thread unmounts. A `millis` of 0 means for ever.
 void mark_blocking(Ref virtual_thread);
 void mark_waiting(Ref virtual_thread, int64_t millis);
-// It no longer waits for a notification, only for the monitor.
+// The virtual thread no longer waits for a notification, only for the monitor.
 void mark_notified(Ref virtual_thread);
 
-// The caller is about to mount it, but has to wait first. If it is queued for a monitor, or has
-// been woken to take one, the threads behind it no longer depend on it.
+// The caller is about to mount the virtual thread, but has to wait first. If the virtual thread is
+// queued for a monitor, or has been woken to take one, the threads behind it no longer depend on
+// it.
 void let_other_waiters_pass(Ref virtual_thread);
 
-// Has the library's unblocker thread schedule it. This reaches no safepoint.
+// Has the library's unblocker thread schedule the virtual thread. Reaches no safepoint.
 void unblock(Ref virtual_thread);
-// Waits until there are such threads, and returns the first; their `next` fields link them.
+// Waits until there are virtual threads to unblock, and returns the first; their `next` fields link
+// them.
 Ref take_threads_to_unblock(Thread& thread);
 
 }  // namespace bromo::runtime

@@ -36,12 +36,12 @@ constexpr PropertyOption kPropertyOptions[] = {
     {"--upgrade-module-path=", "jdk.module.upgrade.path"},
 };
 
-// HotSpot's, accepted with no effect.
+// HotSpot's options that are accepted with no effect.
 constexpr std::string_view kPrefixesWithoutEffect[] = {
     "-Xdebug", "-Xnoagent", "-Xmaxf", "-Xminf", "-Xprof", "-verbose:", "--illegal-access=",
 };
 
-// Only for suggestions: the launcher's own options, and ours that are in no table.
+// Only for suggestions: the launcher's own options, and the VM's that are in no table.
 constexpr std::string_view kOtherNames[] = {
     "--class-path", "-classpath",        "--module",   "--version",  "-version",
     "--source",     "-agentlib",         "-agentpath", "-javaagent", "-enableassertions",
@@ -58,7 +58,7 @@ bool starts_with_any(std::string_view text, const std::string_view (&prefixes)[k
                      [&](std::string_view prefix) { return text.starts_with(prefix); });
 }
 
-// Each of these parsers gives nullopt for an option that is not its own.
+// Each of these parsers returns nullopt for an option that is not its own.
 using Verdict = std::optional<Status>;
 
 // The option that alone may set the property of this `-D`, or null.
@@ -88,7 +88,7 @@ Verdict parse_module_option(std::string_view option, Options& options) {
       const size_t equals = option.find('=');
       if (equals == std::string_view::npos)
         return Status::error("Missing '=' in --patch-module specification");
-      // The library refuses this for any other module.
+      // The library refuses a second patch of any other module.
       if (option.starts_with("java.base=") &&
           std::ranges::any_of(options.module_patches,
                               [](const auto& patch) { return patch.first == "java.base"; })) {
@@ -286,7 +286,7 @@ Status parse_option(std::string_view option, FlagOrigin origin, Options& options
   return options.ignore_unrecognized ? Status{} : describe_unknown(option);
 }
 
-// Only after all options are read, since some say where warnings go.
+// Runs only after all options are read, since some say where warnings go.
 void warn_of_ignored_options(const std::vector<std::string>& arguments) {
   for (const std::string& option : arguments) {
     if (const PropertyOption* owner = owner_of_property(option)) {

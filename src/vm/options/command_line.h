@@ -12,11 +12,11 @@ namespace bromo::vm {
 
 struct CommandLine {
   std::vector<std::string> arguments;
-  std::vector<FlagOrigin> origins;  // Of the arguments, once they are expanded.
+  std::vector<FlagOrigin> origins;  // The origin of each argument, once the arguments are expanded.
   bool ignore_unrecognized = false;
   std::string from_image;  // What `jlink --add-options` has stored.
   std::string library_version;
-  std::string flags_from_files;  // Separated by spaces. Expanding the command line finds them.
+  std::string flags_from_files;  // Separated by spaces; set by `expand_command_line`.
 };
 
 // Puts the image's options and JAVA_TOOL_OPTIONS before the arguments and _JAVA_OPTIONS after them,

@@ -22,9 +22,9 @@ size_t share_of_memory(const Options& options, double percent) {
 
 size_t reachable_bytes(size_t alignment) { return heap_limit(alignment) - kHeapOffset; }
 
-// A quarter of memory, as far as the finest alignment reaches, but on a small machine up to half.
-// A container is there for this process
-// alone, and the heap gives way to whatever else the VM needs of it.
+// The default is a quarter of memory, as far as the finest alignment reaches, but on a small
+// machine up to half. A container is there for this process alone, and the heap gives way to
+// whatever else the VM needs of the container's memory.
 size_t default_max_heap(const Options& options) {
   constexpr size_t kSmallHeapBytes = 128 * kMiB;
   if (options.max_heap_percent != 0) return share_of_memory(options, options.max_heap_percent);
@@ -35,7 +35,8 @@ size_t default_max_heap(const Options& options) {
       std::min(share_of_memory(options, small_percent != 0 ? small_percent : 50), kSmallHeapBytes));
 }
 
-// Coarser alignment makes objects larger, so a default that only just needs it would hold fewer.
+// Coarser alignment makes objects larger, so a default that only just needs it would hold fewer
+// objects.
 size_t without_useless_coarsening(size_t bytes) {
   size_t alignment = kFinestAlignment;
   while (bytes > reachable_bytes(alignment) / 4 * 5) alignment *= 2;
@@ -118,7 +119,8 @@ void follow_memory_limit() {
   if (!options().use_container_support) return;
   const Machine machine = inspect_machine();
   size_t& limit = mutable_options().memory_limit_bytes;
-  // The heap tests for 0 before it reads the limit, so one that is lifted becomes all of memory.
+  // The heap tests for 0 before it reads the limit, so a limit that is lifted becomes all of
+  // memory.
   if (limit != 0 || machine.container.memory_bytes < machine.host.memory_bytes) {
     store_relaxed(limit, std::min(machine.container.memory_bytes, machine.host.memory_bytes));
   }

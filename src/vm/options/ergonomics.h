@@ -10,7 +10,7 @@ namespace bromo::vm {
 // Settles the processor count, the stack and the heap.
 Status fit_to_machine(Options& options, const Machine& machine);
 
-// Tells the heap of a change to the control group's memory limit. One thread calls it.
+// Tells the heap of a change to the control group's memory limit. Only one thread calls this.
 void follow_memory_limit();
 
 }  // namespace bromo::vm

@@ -76,7 +76,8 @@ Status apply_flag_option(std::string_view text, FlagOrigin origin, Options& opti
   if (Status status = apply_alias(text, origin, options); !status) return status;
   const bool is_on = consume(text, "+");
   const bool has_sign = is_on || consume(text, "-");
-  const size_t separator = text.find_first_of("=:");  // A flight recording's may be a colon.
+  // A flight recording's separator may be a colon.
+  const size_t separator = text.find_first_of("=:");
   const bool has_value = separator != std::string_view::npos;
   const std::string_view name = text.substr(0, separator);
 

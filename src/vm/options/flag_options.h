@@ -8,7 +8,7 @@
 
 namespace bromo::vm {
 
-// Applies what follows `-XX:`.
+// Applies the text that follows `-XX:`.
 Status apply_flag_option(std::string_view text, FlagOrigin origin, Options& options);
 
 }  // namespace bromo::vm

@@ -7,7 +7,7 @@
 
 namespace bromo::vm {
 
-// The warning about each, leaving out those that a later option overrides.
+// Returns a warning for each ineffective option that no later option overrides.
 std::vector<std::string> describe_ineffective_options(std::span<const std::string> arguments);
 
 }  // namespace bromo::vm

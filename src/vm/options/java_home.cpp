@@ -13,14 +13,14 @@
 namespace bromo::vm {
 
 // The real path is the one that counts: the library may have been loaded through a link to it, or
-// to one of its folders, and an image holds a copy of it even where all else is linked.
+// to one of its folders, and an image holds a copy of the library even where all else is linked.
 std::string find_java_home() {
   Dl_info library{};
   BROMO_CHECK(dladdr(reinterpret_cast<void*>(&find_java_home), &library) != 0);
   char real_path[PATH_MAX];
   std::string path =
       realpath(library.dli_fname, real_path) != nullptr ? real_path : library.dli_fname;
-  for (int level = 0; level < 3; ++level) {  // Of lib/server/libjvm.so.
+  for (int level = 0; level < 3; ++level) {  // Strips lib/server/libjvm.so.
     path.resize(std::min(path.rfind('/'), path.size()));
   }
   return path;

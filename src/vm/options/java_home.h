@@ -7,7 +7,7 @@ namespace bromo::vm {
 
 std::string find_java_home();
 
-// As in `java.runtime.version`. The runtime image is open.
+// Returns the version as in `java.runtime.version`. The runtime image must be open.
 std::string class_library_version();
 
 }  // namespace bromo::vm

@@ -25,7 +25,7 @@ Status append_variable(const char* name, std::vector<std::string>& arguments) {
   return append_words(value, name, arguments);
 }
 
-// Its words lack the "-XX:", and "#" starts a comment.
+// The words of a flags file lack the "-XX:", and "#" starts a comment.
 Status append_flags_file(std::string_view path, CommandLine& command_line) {
   const auto text = read_file(std::string{path});
   if (!text) return Status::error("Could not open flags file '{}'", path);
@@ -45,7 +45,7 @@ Status append_flags_file(std::string_view path, CommandLine& command_line) {
 Status append_argument(std::string_view argument, FlagOrigin origin, CommandLine& command_line) {
   std::vector<std::string>& arguments = command_line.arguments;
   if (std::string_view path = argument; consume(path, "-XX:Flags=")) {
-    arguments.emplace_back(argument);  // Tools show it.
+    arguments.emplace_back(argument);  // Tools show this argument.
     command_line.origins.push_back(origin);
     return append_flags_file(path, command_line);
   }

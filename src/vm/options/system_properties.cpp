@@ -47,7 +47,7 @@ void add_fixed_properties(Options& options, std::string_view library_version) {
   if (options.management_server) {
     set_option_property(options, "jdk.module.addmods.", "jdk.management.agent");
   }
-  if (flag_origin(*find_flag("MaxDirectMemorySize")) != FlagOrigin::kDefault) {  // Even 0.
+  if (flag_origin(*find_flag("MaxDirectMemorySize")) != FlagOrigin::kDefault) {  // Even if it is 0.
     options.properties.emplace_back(kDirectMemoryLimit,
                                     format("{}", options.max_direct_memory_bytes));
   }
@@ -79,9 +79,9 @@ Status set_user_property(Options& options, std::string_view key, std::string_vie
     return Status::error("-D{}={} is not supported. Use -classpath or --upgrade-module-path", key,
                          value);
   }
-  if (key == kDirectMemoryLimit) return {};  // Only the flag sets it.
+  if (key == kDirectMemoryLimit) return {};  // Only the flag sets this property.
   if (key == kBootLibraryPath) {
-    // The JDK's own libraries are found there, so it can only grow.
+    // The JDK's own libraries are found there, so the path can only grow.
     for (auto& [name, path] : options.properties) {
       if (name == key) path += format(":{}", value);
     }

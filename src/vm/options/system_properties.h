@@ -8,9 +8,10 @@
 
 namespace bromo::vm {
 
-// Before the command line is read, which may override them.
+// Adds the defaults before the command line is read, which may override them.
 void add_default_properties(Options& options);
-// Afterwards: those that describe the VM and its options, which no `-D` can change.
+// Adds, after the command line is read, the properties that describe the VM and its options. No
+// `-D` can change them.
 void add_fixed_properties(Options& options, std::string_view library_version);
 
 // A key that ends in a dot is numbered, once for each use.

@@ -7,7 +7,8 @@
 
 namespace bromo::vm {
 
-// Only the first thread to crash reports; any other never returns. `context` is null for `fatal`.
+// Only the first thread to crash reports; any other thread never returns. `context` is null for
+// `fatal`.
 void write_crash_report(std::string_view cause, const SignalContext* context);
 
 // For a fault on the reporting thread: gives up the part of the report that it was writing.

@@ -7,10 +7,11 @@
 
 namespace bromo::vm {
 
-// Before an OutOfMemoryError for the heap or for metadata. Only the first one counts.
+// Called before an OutOfMemoryError for the heap or for metadata. Only the first call does
+// anything.
 void act_on_out_of_memory(Thread& thread, std::string_view message);
 
-// After the crash report.
+// Called after the crash report.
 [[noreturn]] void end_after_crash();
 
 }  // namespace bromo::vm

@@ -21,10 +21,10 @@ namespace {
 constexpr size_t kSignalStackBytes = 256 * kKiB;
 
 constexpr int kSharedSignals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGPIPE, SIGXFSZ};
-// The VM wants these only for its crash report.
+// The VM wants these signals only for its crash report.
 constexpr int kYieldedSignals[] = {SIGTRAP, SIGABRT};
 
-// The write that raised it then fails, and the library throws IOException.
+// The write that raised the signal then fails, and the library throws IOException.
 bool is_from_failed_write(int signal) { return signal == SIGPIPE || signal == SIGXFSZ; }
 
 // A kill command can send these signals too.
@@ -52,7 +52,7 @@ std::string describe_fault(int signal, const siginfo_t& info, const SignalContex
   return cause;
 }
 
-// Whether the fault is one that the VM expects, and the thread can go on.
+// Returns whether the fault is one that the VM expects, and the thread can go on.
 bool recover(int signal, const siginfo_t& info, const SignalContext& context) {
   abandon_report_section();
   if (continue_in_java(signal, info, context)) return true;
@@ -87,7 +87,8 @@ void handle_fault(int signal, siginfo_t* info, void* raw_context) {
   crash(signal, *info, context);
 }
 
-// So that the thread that runs `main` can report even an overflow of its own stack.
+// Installs an alternate signal stack, so that the thread that runs `main` can report even an
+// overflow of its own stack.
 void install_signal_stack() {
   stack_t stack{};
   if (sigaltstack(nullptr, &stack) != 0 || (stack.ss_flags & SS_DISABLE) == 0) return;
@@ -106,7 +107,8 @@ void unblock_fault_signals() {
 }
 
 void install_crash_handlers() {
-  static_cast<void>(target_description());  // Its first use is not safe in a handler.
+  // The first use of the description is not safe in a signal handler.
+  static_cast<void>(target_description());
   install_signal_stack();
   struct sigaction action{};
   action.sa_sigaction = handle_fault;

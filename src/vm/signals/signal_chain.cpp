@@ -26,7 +26,7 @@ bool has_handler(const struct sigaction& action) {
 }
 
 void install(int signal, const struct sigaction& action) {
-  // Such a program promises to call JVM_handle_linux_signal first.
+  // With -XX:+AllowUserSignalHandlers, the program promises to call JVM_handle_linux_signal first.
   if (options().allow_user_signal_handlers && has_handler(earlier_actions[signal])) {
     earlier_actions[signal] = {};
   } else {

@@ -52,7 +52,7 @@ Handler current_handler(int signal) {
   return action.sa_handler;
 }
 
-// Returns the one that it replaced, or SIG_ERR.
+// Returns the handler that it replaced, or SIG_ERR.
 Handler set_handler(int signal, Handler handler) {
   struct sigaction action{};
   action.sa_handler = handler;
@@ -80,7 +80,7 @@ void act_on(Thread& thread, int signal) {
        runtime::describe_exception(thread.take_exception().peek()));
 }
 
-// What has to be looked at from time to time. Returns how long the next look may wait.
+// Runs the VM's periodic tasks. Returns how long the next run may wait.
 int64_t do_periodic_work() {
   constexpr int64_t kCheckedPeriodNanos = 50 * os::kNanosPerMilli;
   metrics::publish_counters();
@@ -109,11 +109,11 @@ void dispatch_signals(Thread& thread) {
 }  // namespace
 
 void install_signal_handlers() {
-  // A stray one does not end HotSpot, so it must not end a program here.
+  // A stray SIGUSR2 does not end HotSpot, so it must not end a program here.
   if (current_handler(SIGUSR2) == SIG_DFL) set_handler(SIGUSR2, ignore_signal);
   if (options().reduce_signal_usage) return;
   set_handler(SIGQUIT, note_signal);
-  // The parent may have left them blocked, and threads inherit the mask.
+  // The parent may have left these signals blocked, and threads inherit the mask.
   sigset_t wanted;
   sigemptyset(&wanted);
   for (const int signal : {SIGHUP, SIGINT, SIGTERM, SIGQUIT}) sigaddset(&wanted, signal);

@@ -7,7 +7,7 @@ namespace bromo::vm {
 
 void install_signal_handlers();
 
-// Signals that arrive before this wait for it.
+// Signals that arrive earlier wait for the dispatcher.
 Throws<void> start_signal_dispatcher(Thread& thread);
 
 }  // namespace bromo::vm

@@ -67,7 +67,8 @@ void dump_machine_stack(Address pc, Address fp, LineSink sink) {
   for (int frames = 0; frames < kMaxMachineFrames; ++frames) {
     sink(describe_frame(pc));
     const FrameLink link = *at_address<FrameLink>(fp);
-    // The launcher and the C library end the chain with whatever they keep in that register.
+    // The launcher and the C library end the chain with whatever they keep in the frame pointer
+    // register.
     if (link.caller_fp <= fp || link.caller_fp - fp > kGiB) return;
     pc = link.return_pc;
     fp = link.caller_fp;
@@ -97,7 +98,7 @@ void dump_java_stack(const StackRegisters& registers, LineSink sink) {
 
 }  // namespace bromo::vm
 
-// tools/bromo.gdb calls these.
+// tools/bromo.gdb calls these functions.
 
 extern "C" [[gnu::used, gnu::retain]] void bromo_print_java_stack(bromo::Address pc,
                                                                   bromo::Address sp,

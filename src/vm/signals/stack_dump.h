@@ -12,16 +12,17 @@ namespace bromo::vm {
 
 using LineSink = FunctionRef<void(std::string_view line)>;
 
-// Null if there is none, even before the address space is reserved.
+// Returns null if there is none, even before the address space is reserved.
 const Code* generated_code_at(Address address);
 
-// Generated code by its name and offset, native code by its symbol; else nothing.
+// Describes generated code by its name and offset, and native code by its symbol. Returns "" for
+// any other address.
 std::string describe_code_address(Address address);
 
-// Both kinds of frame, along the frame links.
+// Dumps both generated and native frames, along the frame links.
 void dump_machine_stack(Address pc, Address fp, LineSink sink);
-// The same from the caller, or in a signal handler from the interrupted native instruction at
-// `first_pc`. Unwinding tables get it through libraries that keep no frame links.
+// Dumps the stack from the caller, or in a signal handler from the interrupted native instruction
+// at `first_pc`. Unwind tables get the dump through libraries that keep no frame links.
 void dump_unwound_stack(Address first_pc, LineSink sink);
 
 void dump_java_stack(const StackRegisters& registers, LineSink sink);

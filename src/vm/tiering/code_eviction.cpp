@@ -35,7 +35,8 @@ bool is_asleep(const Method& method) {
           load_relaxed(method.optimized_code) != nullptr);
 }
 
-// Oldest first. An intrinsic's baseline code may compute what its bytecode would not.
+// Returns the code oldest first. Intrinsics are left out: their baseline code may compute what
+// their bytecode would not.
 std::vector<Code*> evictable_code() {
   std::vector<Code*> found;
   code::for_each_code([&](Code& code) {
@@ -57,7 +58,7 @@ void put_methods_to_sleep(Thread& thread) {
   }
 }
 
-// The methods that this spares sleep on until they are called.
+// The methods that are spared stay asleep until they are called.
 void retire_cold_code(Thread& thread) {
   const WorldStop stop{thread, "code eviction"};
   std::vector<Code*> cold = evictable_code();
@@ -84,7 +85,7 @@ void evict(Thread& thread) {
   rest(thread, kSleepNanos);
   retire_cold_code(thread);
   heap::collect_old(thread, heap::Cause::kMetadataGrowth);
-  // If it is all hot, another try soon would find the same.
+  // If all the code is hot, another try soon would find the same.
   const bool has_helped = !is_fuller_than(kCrowdedPercent);
   if (is_fuller_than(100)) notify_recorder(recorder_hooks.code_space_full, thread);
   rest_nanos = has_helped ? 0 : std::min(2 * rest_nanos + kSleepNanos, kLongestRestNanos);

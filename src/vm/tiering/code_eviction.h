@@ -9,10 +9,10 @@
 
 namespace bromo::vm {
 
-// Whether a compiler may add code. When the space is nearly full, this starts an eviction.
+// Whether a compiler may add code. When the space is nearly full, this call starts an eviction.
 bool has_room_for_code();
 
-// Sends the method's calls back to its code. False if it was not asleep.
+// Sends the method's calls back to its code. Returns false if the method was not asleep.
 bool wake_if_asleep(Method& method);
 
 }  // namespace bromo::vm

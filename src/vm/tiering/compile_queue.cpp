@@ -35,7 +35,7 @@ struct Task {
   bool is_running = false;
 };
 
-// Wraps around; only differences mean anything.
+// The count wraps around; only differences mean anything.
 uint32_t work_done(const Method& method) {
   const Profile* profile = method.profile;
   if (profile == nullptr) return 0;

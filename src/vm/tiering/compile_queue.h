@@ -7,17 +7,17 @@
 
 namespace bromo::vm {
 
-// Whether it has optimized code for calls, or for that loop.
+// Whether the method has optimized code for calls, or for the loop at `osr_bci`.
 bool has_code(const Method& method, int32_t osr_bci);
 
 // Asks for optimized code, for on-stack replacement unless `osr_bci` is kNotOsr. Asking twice does
-// no harm. With `wait`, it returns when the attempt is over.
+// no harm. With `wait`, returns only when the attempt is over.
 void request_optimization(Thread& thread, Method& method, int32_t osr_bci, bool wait);
 
 std::span<const commands::Command> queue_commands();
 
 // Starts a thread of the VM's own, which Java does not see. `body` runs in the running state.
-// False if the system has no more threads to give.
+// Returns false if the system has no more threads to give.
 bool start_vm_thread(const char* name, void (*body)(Thread&));
 
 }  // namespace bromo::vm

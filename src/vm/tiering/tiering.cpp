@@ -1,4 +1,4 @@
-// A method's countdowns bring it here. They are wound up again on every visit, so a method whose
+// A method's countdowns bring it to the policy. They are reset on every visit, so a method whose
 // optimized code is lost for any reason comes back by itself.
 #include "vm/tiering/tiering.h"
 
@@ -34,17 +34,18 @@ struct Thresholds {
 
 // How long baseline code profiles before the optimizer is asked.
 constexpr Thresholds kProfiling{2'000, 20'000};
-// How soon it looks for cached code again. Each later wait is twice as long.
+// How soon the policy looks for cached code again. Each later wait is twice as long.
 constexpr Thresholds kFirstRetry{50, 1'000};
-// How often a method that waits for the optimizer looks in again.
+// How often a method that waits for the optimizer comes back to the policy.
 constexpr Thresholds kWaiting{1'000, 2'000};
 // How long a method runs after a deoptimization, so that its profile learns of the new path.
 constexpr Thresholds kRelearning{300, 3'000};
 // Under -Xcomp the first few waits are only some calls long.
 constexpr int32_t kEagerRecompilations = 5;
 constexpr Thresholds kNever{INT32_MAX, INT32_MAX};
-// Optimized code drops the locals that it will not read again, and programs rely on those in code
-// that runs once. HotSpot's interpreter keeps them for so long, so no loop is replaced sooner.
+// Optimized code drops the locals that it will not read again, and programs rely on such locals in
+// code that runs once. HotSpot's interpreter keeps them for this long, so no loop is replaced
+// sooner.
 constexpr Thresholds kKeepingLocals{200, 60'000};
 // Once a loop has optimized code, the next activation should not stay long outside it.
 constexpr int32_t kIterationsBeforeOsrEntry = 100;
@@ -59,20 +60,22 @@ Thresholds scaled(Thresholds thresholds) {
 bool compiles_first() { return options().mode == ExecutionMode::kCompileFirst; }
 bool waits_for_optimizer() { return compiles_first() || !options().background_compilation; }
 
-void wind_up(int32_t& countdown, uint32_t* granted, int32_t count) {
+void reset_countdowns(int32_t& countdown, uint32_t* granted, int32_t count) {
   const auto old = static_cast<uint32_t>(atomic_exchange(countdown, count));
   if (granted != nullptr) fetch_add(*granted, static_cast<uint32_t>(count) - old);
 }
 
 void wind_up_calls(Method& method, int32_t count) {
-  wind_up(method.call_countdown, method.profile ? &method.profile->calls_granted : nullptr, count);
+  reset_countdowns(method.call_countdown, method.profile ? &method.profile->calls_granted : nullptr,
+                   count);
 }
 
 void wind_up_loops(Method& method, int32_t count) {
-  wind_up(method.loop_countdown, method.profile ? &method.profile->loops_granted : nullptr, count);
+  reset_countdowns(method.loop_countdown, method.profile ? &method.profile->loops_granted : nullptr,
+                   count);
 }
 
-void wind_up(Method& method, Thresholds thresholds) {
+void reset_countdowns(Method& method, Thresholds thresholds) {
   wind_up_calls(method, thresholds.calls);
   wind_up_loops(method, thresholds.iterations);
 }
@@ -88,14 +91,15 @@ Address baseline_entry(const Method& method, Bci bci) {
   return code == nullptr ? 0 : code->jump_target(bci);
 }
 
-// Gives the method baseline code if it has none. True if the optimizer's turn has come instead.
+// Gives the method baseline code if it has none. Returns true if the optimizer's turn has come
+// instead.
 bool advance(Thread& thread, Method& method) {
   if (options().mode == ExecutionMode::kInterpretOnly) {
-    wind_up(method, kNever);
+    reset_countdowns(method, kNever);
     return false;
   }
   if (wake_if_asleep(method) || !has_room_for_code()) {
-    wind_up(method, kWaiting);
+    reset_countdowns(method, kWaiting);
     return false;
   }
   if (load_acquire(method.baseline_code) == nullptr) {
@@ -104,11 +108,11 @@ bool advance(Thread& thread, Method& method) {
     if (code != nullptr && log_enabled(LogTag::kJit)) {
       log(LogTag::kJit, "{}: {} bytes", code->display_name(), code->instructions.size());
     }
-    wind_up(method, scaled(kProfiling));
+    reset_countdowns(method, scaled(kProfiling));
     if (!compiles_first() && !runtime::has_hot_calls(method)) return false;
   }
   if (may_optimize(method)) return true;
-  wind_up(method, kNever);
+  reset_countdowns(method, kNever);
   return false;
 }
 
@@ -118,7 +122,8 @@ void optimize_calls(Thread& thread, Method& method) {
   request_optimization(thread, method, kNotOsr, waits_for_optimizer());
 }
 
-// Once the method's profile is complete, it is left to the optimizer's thread to look.
+// Looks for cached code while the method is profiling. Once the profile is complete, that is left
+// to the optimizer's thread.
 CachedCode recall(Thread& thread, Method& method, int32_t osr_bci, bool is_profiling) {
   const bool is_wanted = is_profiling && options().mode == ExecutionMode::kTiered &&
                          may_optimize(method) && !has_code(method, osr_bci) && has_room_for_code();
@@ -139,7 +144,7 @@ bool is_stuck_in_loop(const Method& method) {
          kWaiting.iterations;
 }
 
-// The class library does not rely on its locals.
+// The class library does not rely on its dead locals.
 bool must_keep_locals(const Method& method) {
   const Thresholds limit = scaled(kKeepingLocals);
   return !compiles_first() && !method.holder->is_privileged &&
@@ -238,23 +243,24 @@ Address loop_is_hot(Thread& thread, Method& method, Bci header) {
   return code->start();
 }
 
-// The wait grows with the square of the count. An interpreter that meets hundreds of new paths is
-// still optimized in the end, and a method that can only fail again is compiled ever more seldom.
+// The wait grows with the square of the deoptimization count. An interpreter that meets hundreds of
+// new paths is still optimized in the end, and a method that can only fail again is compiled ever
+// more seldom.
 void code_was_retired(Method& method) {
   const int32_t count = std::min(load_relaxed(method.deoptimization_count) + 1, UINT8_MAX);
   store_relaxed(method.deoptimization_count, static_cast<uint8_t>(count));
   const int32_t factor = count + count * count / 8;
   const Thresholds wait = scaled({kRelearning.calls * factor, kRelearning.iterations * factor});
   const bool is_eager = compiles_first() && count <= kEagerRecompilations;
-  wind_up(method, {is_eager ? 1 << (2 * count) : wait.calls, wait.iterations});
+  reset_countdowns(method, {is_eager ? 1 << (2 * count) : wait.calls, wait.iterations});
 }
 
-// Frames that run the old code go on in it. The next call or loop comes back here.
+// Frames that run the old code go on in it. The next call or loop comes back to the policy.
 void hot_calls_changed(Method& method) {
   if (Code* code = load_acquire(method.optimized_code)) code::retire(*code);
   for (Code* code = nullptr; (code = load_acquire(method.osr_code)) != nullptr;)
     code::retire(*code);
-  wind_up(method, {0, 0});
+  reset_countdowns(method, {0, 0});
 }
 
 }  // namespace bromo::vm

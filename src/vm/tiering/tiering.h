@@ -1,4 +1,5 @@
-// When a method moves from the interpreter to baseline code, and from there to the optimizer.
+// The tiering policy: when a method moves from the interpreter to baseline code, and from there to
+// the optimizer.
 #pragma once
 
 #include "layout/metadata/method.h"
@@ -6,10 +7,10 @@
 
 namespace bromo::vm {
 
-// Before any Java code runs.
+// Call this before any Java code runs.
 void start_tiering();
 
-// Makes the next call that the interpreter gets come to the policy.
+// Makes the method's next interpreted call go to the tiering policy.
 void end_call_countdown(Method& method);
 
 // The intrinsics of Math may differ from its Java code in the last bit, and a function has to give

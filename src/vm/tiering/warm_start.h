@@ -5,10 +5,11 @@
 
 namespace bromo::vm {
 
-// For a thread that runs the method. It never waits.
+// Tries to install cached code, for a thread that runs the method. Never waits.
 cache::CachedCode try_cached_code(Thread& thread, Method& method, int32_t osr_bci);
 
-// A server may never exit in good order. Only a run that needs the optimizer can be long enough.
+// Starts the thread that writes the cache now and then, since a server may never exit in good
+// order. Only a run that needs the optimizer can be long enough to need it.
 void start_cache_writer();
 
 }  // namespace bromo::vm

@@ -91,7 +91,7 @@ void TestHeap::install_hooks() {
   };
   bromo::hooks.thread_attached = attach_thread;
   bromo::hooks.thread_detaching = detach_thread;
-  bromo::hooks.claim_roots = claim_roots;
+  bromo::hooks.process_stack = process_stack;
   bromo::hooks.raise = [](Thread& raiser, Error error, const std::string* message, Handle) {
     current->last_error = format("{}: {}", class_name_of(error), *message);
     raiser.pending_exception = current->empty->mirror;

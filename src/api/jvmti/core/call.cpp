@@ -9,14 +9,14 @@ namespace bromo::jvmti {
 Call::Call(Environment& environment, Thread* thread) : env{environment}, thread_{thread} {
   if (thread_ == nullptr) return;
   thread_->start_running();
-  thread_->heed_tools();
+  thread_->handle_tool_requests();
   handle_mark_ = thread_->handle_top;
   exception_ = thread_->take_exception();
 }
 
 Call::~Call() {
   if (thread_ == nullptr) return;
-  thread_->heed_tools();
+  thread_->handle_tool_requests();
   thread_->pending_exception = exception_.peek();
   {
     const NoSafepoint no_safepoint{*thread_};
@@ -50,7 +50,7 @@ jvmtiError Argument<Method&>::check(jmethodID id) {
                                                                      : JVMTI_ERROR_INVALID_METHODID;
 }
 
-// The handle keeps its version loaded.
+// The new handle keeps the method's version loaded.
 Method& Argument<Method&>::convert(jmethodID id) {
   Method& named = linker::method_of(jni::member_id(id));
   Method& method = linker::names_obsolete_method(jni::member_id(id)) ? named : named.current();

@@ -28,8 +28,8 @@ struct Object : Handle {};
 struct JavaThread : Handle {};
 struct NamedThread : JavaThread {};
 
-// The thread is running, in a handle scope, and a pending exception has been set aside. In the
-// OnLoad phase there is no thread.
+// The context of one JVMTI call. The thread is running, in a handle scope, and a pending exception
+// has been set aside. In the OnLoad phase there is no thread.
 class Call : Immovable {
  public:
   Call(Environment& environment, Thread* thread);
@@ -43,7 +43,7 @@ class Call : Immovable {
   void give(Reference& result, Ref object) {
     results_.emplace_back(reinterpret_cast<jobject*>(&result), thread_->handle(object));
   }
-  // A new array of them.
+  // Like `give`, for a new array of local references.
   template <typename Reference>
   void give_all(const std::vector<Handle>& objects, jint& count, Reference*& results);
 
@@ -73,7 +73,7 @@ void give_array(std::span<const std::type_identity_t<T>> elements, jint& count, 
 }
 
 char* copy_text(std::string_view text);
-// For a result that the agent may not want, and that may not exist.
+// Stores a copy of the text, for a result that the agent may not want, and that may not exist.
 void give_text(char** result, std::optional<std::string_view> text);
 
 template <typename Reference>
@@ -85,7 +85,7 @@ void Call::give_all(const std::vector<Handle>& objects, jint& count, Reference*&
 
 // --- Ids
 
-// Versions of a method that do the same share the original's id. An obsolete one has its own.
+// Equivalent versions of a method share the original's id. An obsolete version has its own.
 jmethodID method_id(Method& method);
 inline jfieldID field_id(Field& field) { return jni::id_of(&field); }
 
@@ -144,7 +144,7 @@ struct Argument<Class&> {
 template <>
 struct Argument<Method&> {
   static jvmtiError check(jmethodID id);
-  // The newest version, unless the id is an obsolete one's.
+  // Returns the newest version, unless the id names an obsolete version.
   static Method& convert(jmethodID id);
 };
 
@@ -201,7 +201,7 @@ struct Entry<kFunction, kPhases, kCapability> {
 
   static jvmtiError run(Context& context, auto... arguments) {
     jvmtiError error = JVMTI_ERROR_NONE;
-    // The first mistake counts, except that any other comes before an invalid object.
+    // The first mistake counts, except that any other mistake comes before an invalid object.
     [[maybe_unused]] const auto note = [&](jvmtiError found) {
       const bool gives_way = error == JVMTI_ERROR_NONE || error == JVMTI_ERROR_INVALID_OBJECT;
       if (gives_way && found != JVMTI_ERROR_NONE) error = found;

@@ -20,7 +20,7 @@ namespace {
 
 using Callbacks = jvmtiEventCallbacks;
 
-// The code itself may be gone by the time that this is posted.
+// The code itself may be gone by the time that the event is posted.
 struct CodeEvent {
   jvmtiEvent kind;
   const void* start;
@@ -49,7 +49,7 @@ EventQueue& event_queue() {
   return *instance;
 }
 
-// The caller holds the event_queue's lock. Nothing if the code's class is dying.
+// The caller holds the event queue's lock. Returns nullopt if the code's class is dying.
 std::optional<CodeEvent> describe(const Code& code) {
   CodeEvent event{JVMTI_EVENT_DYNAMIC_CODE_GENERATED, code.instructions.data(),
                   static_cast<jint>(code.instructions.size())};
@@ -70,7 +70,7 @@ std::optional<CodeEvent> describe(const Code& code) {
   return event;
 }
 
-// To one environment, or to all.
+// Posts to the environment `only`, or to all if that is null.
 void post_code_event(Thread& thread, const CodeEvent& event, const Environment* only = nullptr) {
   const auto send = [&](auto slot, auto... arguments) {
     for_each_listener(thread, slot, [&](Environment& env, auto callback) {

@@ -1,5 +1,5 @@
-// The events of collections and of code. They come about where an agent could do next to nothing,
-// so all but a collection's start and end wait for a thread of their own.
+// The events of collections and of code. They arise where an agent could do next to nothing, so all
+// but a collection's start and end wait for a thread of their own.
 #pragma once
 
 #include "api/jvmti/core/environment.h"
@@ -7,12 +7,12 @@
 
 namespace bromo::jvmti {
 
-// Starts that thread, if it is needed by now.
+// Starts the thread that posts deferred events, if it is needed by now.
 void start_deferred_events(Thread& thread);
 
-// Posts what is waiting, on the caller's thread.
+// Posts the waiting events, on the caller's thread.
 void post_deferred_events(Thread& thread);
-// Only the ObjectFree events of one environment.
+// Posts only the ObjectFree events of one environment.
 void post_freed_tags(Thread& thread, Environment& env);
 // ForceGarbageCollection. The caller posts every ObjectFree event that no other thread has begun
 // to.

@@ -10,7 +10,7 @@
 
 namespace bromo::jvmti {
 
-// In the order of the bits of jvmtiCapabilities.
+// The capabilities, in the order of the bits of jvmtiCapabilities.
 enum class Can : uint8_t {
   kTagObjects,
   kWatchWrites,
@@ -57,7 +57,7 @@ enum class Can : uint8_t {
   kHookEarlyClasses,
   kSampleAllocations,
   kUseVirtualThreads,
-  kAlways,  // What needs no capability.
+  kAlways,  // For functions that need no capability.
 };
 
 constexpr uint64_t bit(Can capability) { return uint64_t{1} << raw(capability); }
@@ -93,7 +93,7 @@ struct Environment : jvmtiEnv {
   bool has(Can capability) const {
     return ((load_relaxed(capabilities) | bit(Can::kAlways)) & bit(capability)) != 0;
   }
-  // Never kEarlyStart.
+  // Never returns kEarlyStart.
   Phase phase() const {
     const Phase phase = vm_phase();
     if (phase != Phase::kEarlyStart) return phase;
@@ -111,7 +111,8 @@ struct Environment : jvmtiEnv {
   std::vector<std::string> native_prefixes;
 };
 
-// The oldest. Follow `next`, and pass over those that are no longer valid.
+// Returns the oldest environment. Follow `next`, and skip the environments that are no longer
+// valid.
 Environment* first_environment();
 // Adds `env` as the newest. `before_first` runs if there is no other.
 void enlist_environment(Environment& env, void (*before_first)());

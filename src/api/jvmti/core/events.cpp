@@ -22,7 +22,7 @@ constexpr EventSet kStartEvents =
     kPrimordialEvents | kSet<JVMTI_EVENT_VM_START, JVMTI_EVENT_THREAD_START, JVMTI_EVENT_THREAD_END,
                              JVMTI_EVENT_CLASS_LOAD, JVMTI_EVENT_CLASS_PREPARE,
                              JVMTI_EVENT_COMPILED_METHOD_LOAD, JVMTI_EVENT_COMPILED_METHOD_UNLOAD>;
-// These cannot be enabled for one thread.
+// These events cannot be enabled for one thread.
 constexpr EventSet kOnlyGlobalEvents =
     kSet<JVMTI_EVENT_VM_INIT, JVMTI_EVENT_VM_START, JVMTI_EVENT_VM_DEATH, JVMTI_EVENT_THREAD_START,
          JVMTI_EVENT_VIRTUAL_THREAD_START, JVMTI_EVENT_COMPILED_METHOD_LOAD,
@@ -205,7 +205,7 @@ void reconfigure(Thread* thread, FunctionRef<void()> change) {
     if (tool_hooks.traces_calls != before.traces_calls) {
       discard_all_code(*thread);
     } else if (tool_hooks.exception_thrown != nullptr && before.exception_thrown == nullptr) {
-      invalidate_code([](const Code&) { return true; });  // It may throw by jumping.
+      invalidate_code([](const Code&) { return true; });  // Optimized code may throw by jumping.
     }
     for (Thread* each = first_thread(); each != nullptr; each = each->next)
       update_thread(*thread, *each);
@@ -214,7 +214,7 @@ void reconfigure(Thread* thread, FunctionRef<void()> change) {
 }
 
 void install_standing_hooks() {
-  store_release(tool_hooks.heed, on_heed);
+  store_release(tool_hooks.tool_request, on_tool_request);
   store_release(tool_hooks.instruction, on_instruction);
   store_release(tool_hooks.method_entered, on_method_entered);
   store_release(tool_hooks.method_returning, on_method_returning);
@@ -245,15 +245,15 @@ AgentScope::~AgentScope() {
   thread_.pending_exception = exception_.peek();
   thread_.awaited_object = awaited_object_.peek();
   thread_.is_waiting = was_waiting_;
-  thread_.heed_tools();
+  thread_.handle_tool_requests();
 }
 
-Unnested::Unnested(Thread& thread, jvmtiEvent event)
+NonReentrantEventScope::NonReentrantEventScope(Thread& thread, jvmtiEvent event)
     : in_callbacks_{ToolState::of(thread).in_callbacks}, outer_{in_callbacks_} {
   in_callbacks_ |= bit(event);
 }
 
-Unnested::~Unnested() { in_callbacks_ = outer_; }
+NonReentrantEventScope::~NonReentrantEventScope() { in_callbacks_ = outer_; }
 
 void add_event_functions(FunctionTable& table) {
   offer<set_callbacks, During::kOnLoadOrLive>(table.SetEventCallbacks);

@@ -19,26 +19,28 @@ jvmtiEvent event_of(CallbackSlot<Function> slot) {
                                      sizeof(void*));
 }
 
-// Those that the phase and the environment's callbacks allow.
+// Returns the events that the phase and the environment's callbacks allow.
 EventSet deliverable_events(const Environment& env);
-// What any environment has enabled for all threads; and that or for any one thread.
+// `global_events` are those that some environment has enabled for all threads. `wanted_events` adds
+// those that are enabled for any one thread.
 EventSet global_events();
 EventSet wanted_events();
 inline bool is_wanted(jvmtiEvent event) { return (wanted_events() & bit(event)) != 0; }
 
-// For the running thread's current Java thread.
+// Whether the event is enabled for the running thread's current Java thread.
 bool is_enabled(const Environment& env, Thread& thread, jvmtiEvent event);
 
 // Makes a change to what agents listen to or probe, while the world is stopped and the optimizer
 // idle, and then brings hooks, code and threads into line. There is no thread in the OnLoad phase.
 void reconfigure(Thread* thread, FunctionRef<void()> change);
 
-// Those that cost next to nothing, or that are called only on request. For the first environment.
+// Installs the hooks that cost next to nothing, or that are called only on request. Called for the
+// first environment.
 void install_standing_hooks();
 
-// The running thread goes out to an agent's code. What that leaves in handles or as a pending
-// exception is dropped afterwards, and an exception from before is pending again. It may wait
-// for monitors of its own while the thread is in the middle of a wait.
+// A scope in which the running thread calls an agent's code. What that code leaves in handles or as
+// a pending exception is dropped afterwards, and an exception from before is pending again. The
+// agent may wait for monitors of its own while the thread is in the middle of a wait.
 class AgentScope : Immovable {
  public:
   explicit AgentScope(Thread& thread);
@@ -80,8 +82,8 @@ void for_each_listener(Thread& thread, CallbackSlot<Function> slot, Visit visit)
   });
 }
 
-// For an event whose callback starts with the environments and the thread: to those of the
-// listeners that `accepts`.
+// Posts an event whose callback starts with the two environments and the thread, to each listener
+// for which `accepts` holds.
 template <typename Function>
 void post_if(Thread& thread, CallbackSlot<Function> slot, const auto& accepts, auto... arguments) {
   for_each_listener(thread, slot, [&](Environment& env, Function* callback) {
@@ -108,11 +110,11 @@ void post_extension(Thread& thread, jvmtiEvent event, auto argument) {
   });
 }
 
-// While it lasts, the thread is in a callback of an event that must not nest.
-class Unnested : Immovable {
+// While this scope lasts, the thread is in a callback of an event that must not nest.
+class NonReentrantEventScope : Immovable {
  public:
-  Unnested(Thread& thread, jvmtiEvent event);
-  ~Unnested();
+  NonReentrantEventScope(Thread& thread, jvmtiEvent event);
+  ~NonReentrantEventScope();
 
  private:
   EventSet& in_callbacks_;

@@ -1,4 +1,4 @@
-// A Java value that outlasts the call that came by it.
+// A Java value that outlasts the call that obtained it.
 #pragma once
 
 #include "heap/roots/root_table.h"
@@ -6,7 +6,7 @@
 
 namespace bromo::jvmti {
 
-// A reference is a strong root. Only a running thread may make or destroy one.
+// A reference is a strong root. Only a running thread may make or destroy a HeldValue.
 class HeldValue {
  public:
   HeldValue() = default;
@@ -27,7 +27,7 @@ class HeldValue {
 
   bool is_object() const { return value_.kind() == ValueKind::kReference && value_.bits() != 0; }
   Ref object() const { return is_object() ? value_.as_handle().peek() : Ref{}; }
-  // As in a slot of a frame.
+  // Returns the value as a frame's slot holds it.
   uint64_t bits() const { return is_object() ? object().bits() : value_.bits(); }
   // A reference comes in a new local handle.
   JavaValue get(Thread& thread) const {

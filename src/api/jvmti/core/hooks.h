@@ -17,7 +17,7 @@ void on_thread_ended(Thread& thread);
 void on_virtual_thread(Thread& thread, Handle virtual_thread, VirtualThreadStep step);
 void on_continuation_yielding(Thread& thread);
 void on_monitor(Thread& thread, MonitorEvent event, Handle object, int64_t detail);
-void on_heed(Thread& thread, bool may_throw);
+void on_tool_request(Thread& thread, bool may_throw);
 
 Address on_instruction(Thread& thread);
 void on_method_entered(Thread& thread);

@@ -37,7 +37,7 @@ void discard_all_code(Thread& self) {
   }
   for (Code* code : find_code(CodeKind::kBaseline, any)) {
     code::retire(*code);
-    // It may have been told never to ask for code again.
+    // The method may have been told never to ask for code again.
     code->method->call_countdown = std::min(code->method->call_countdown, 0);
     code->method->loop_countdown = std::min(code->method->loop_countdown, 0);
   }

@@ -9,9 +9,9 @@ namespace bromo::jvmti {
 
 // The world is stopped.
 void invalidate_code(FunctionRef<bool(const Code&)> is_affected);
-// The optimized code that belongs to the class, or may have inlined one of its methods.
+// Invalidates the optimized code that belongs to the class, or may have inlined one of its methods.
 void invalidate_code_of(const Class& type);
-// All optimized and baseline code, with its frames.
+// Discards all optimized and baseline code, with its frames.
 void discard_all_code(Thread& self);
 
 // The frames for which `is_affected` holds go on in the interpreter. The stack is `self`'s, or the
@@ -19,7 +19,7 @@ void discard_all_code(Thread& self);
 void interpret_frames(Thread& self, const ThreadRecord& stack,
                       FunctionRef<bool(const Frame&)> is_affected);
 
-// Whether it runs baseline code that calls can no longer enter.
+// Whether the frame runs baseline code that calls can no longer enter.
 bool runs_outdated_code(const Frame& frame);
 
 }  // namespace bromo::jvmti

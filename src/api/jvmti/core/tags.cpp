@@ -35,7 +35,8 @@ jvmtiError get_tagged(Call& call, jint tag_count, const jlong& first_tag, jint& 
     if (objects != nullptr) found.push_back(call.thread().handle(object));
     found_tags.push_back(tag);
   });
-  post_freed_tags(call.thread(), call.env);  // The agent may count on having heard of the others.
+  // The agent may count on having heard of the freed objects.
+  post_freed_tags(call.thread(), call.env);
   count = static_cast<jint>(found_tags.size());
   if (objects != nullptr) call.give_all(found, count, *objects);
   if (tags != nullptr) give_array(found_tags, count, *tags);
@@ -89,7 +90,7 @@ bool TagTable::set(Ref object, jlong tag) {
     if (slot == nullptr) return false;
     entries_.emplace(heap::identity_hash(object), Entry{slot, tag});
   }
-  // Without the event, nothing else would ever drop the entries of dead objects.
+  // Without the ObjectFree event, nothing else would ever drop the entries of dead objects.
   if (entries_.size() < next_sweep_ || is_wanted(JVMTI_EVENT_OBJECT_FREE)) return true;
   sweep();
   next_sweep_ = 2 * entries_.size() + kFewestBetweenSweeps;

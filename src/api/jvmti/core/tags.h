@@ -16,9 +16,9 @@ namespace bromo::jvmti {
 // table. The thread is running; nothing here reaches a safepoint.
 class TagTable : Immovable {
  public:
-  // 0 for null, and for an object without a tag.
+  // Returns 0 for null, and for an object without a tag.
   jlong get(Ref object);
-  // False if there is no room for another tag.
+  // Returns false if there is no room for another tag.
   bool set(Ref object, jlong tag);
 
   void for_each(FunctionRef<void(Ref object, jlong tag)> visit);
@@ -46,7 +46,7 @@ class TagTable : Immovable {
 // Whether the collector has dropped any tagged object since the last call.
 bool have_tagged_objects_died();
 
-// What GetObjectSize gives. It leaves out a stored hash, so it never changes.
+// The size that GetObjectSize returns. It leaves out a stored hash, so it never changes.
 jlong reported_size(Ref object);
 
 }  // namespace bromo::jvmti

@@ -18,7 +18,7 @@ struct Demands {
 
 Demands demands_on(Ref java_thread) {
   Demands demands;
-  if (!singles_out_threads()) return demands;
+  if (!has_per_thread_requests()) return demands;
   const LockedState state{java_thread};
   if (!state) return demands;
   for (const Subscription& each : state->subscriptions) {
@@ -37,7 +37,7 @@ uint8_t traced_events_for(const Demands& demands) {
   uint8_t traced_events = 0;
   if (demands.has_action || (events & bit(JVMTI_EVENT_SINGLE_STEP)) != 0)
     traced_events |= kTraceInstructions | kOnlyInterpret;
-  // For the sake of one thread, the others keep their code.
+  // Where only this thread is traced, it is interpreted, so that the others keep their code.
   if ((events & kCallEvents) != 0)
     traced_events |= kTraceCalls | (tool_hooks.traces_calls ? 0 : kOnlyInterpret);
   if (!demands.frame_pops.empty()) traced_events |= kTraceReturns;
@@ -61,7 +61,7 @@ size_t sampling_buffer_cap() {
 
 }  // namespace
 
-void request_attention(Thread& thread) {
+void post_tool_request(Thread& thread) {
   store_release(thread.has_tool_request, true);
   store_release(thread.poll_word, kPollArmed);
 }
@@ -72,12 +72,12 @@ void update_thread(Thread& self, Thread& target) {
   const Ref java_thread = own.is_switching ? Ref{} : target.current_thread;
   const Demands demands = demands_on(java_thread);
 
-  target.buffer_cap = sampling_buffer_cap();
+  target.max_tlab_bytes = sampling_buffer_cap();
   store_release(target.is_suspended,
                 !own.defers_suspension && !java_thread.is_null() && is_suspended(java_thread));
   store_release(target.has_tool_request, false);
   if (target.is_suspended || demands.has_exception || !own.allocations.empty())
-    request_attention(target);
+    post_tool_request(target);
 
   const bool is_stepped =
       ((demands.own_events | global_events()) & bit(JVMTI_EVENT_SINGLE_STEP)) != 0;

@@ -35,7 +35,7 @@ Subscription& JavaThreadState::subscription(const Environment& env) {
   return found == subscriptions.end() ? subscriptions.emplace_back(Subscription{&env}) : *found;
 }
 
-// A thread stops being alive before it forgets its state, so none is made too late.
+// A thread stops being alive before it forgets its state, so no state is made too late.
 LockedState::LockedState(Ref java_thread, Mode mode) : lock_{mutex} {
   if (java_thread.is_null()) return;
   if (mode == kCreate) store_relaxed(has_singled_out, true);
@@ -47,7 +47,7 @@ LockedState::LockedState(Ref java_thread, Mode mode) : lock_{mutex} {
   }
 }
 
-bool singles_out_threads() { return load_relaxed(has_singled_out); }
+bool has_per_thread_requests() { return load_relaxed(has_singled_out); }
 
 void for_each_thread_state(FunctionRef<void(JavaThreadState&, bool)> visit) {
   const MutexLock lock{mutex};
@@ -91,7 +91,7 @@ int32_t height_of(ActivationWalker activation) {
 
 bool is_suspended(Ref java_thread) {
   const bool by_default = suspends_virtual_threads && is_virtual(java_thread);
-  if (!singles_out_threads()) return by_default;
+  if (!has_per_thread_requests()) return by_default;
   const LockedState state{java_thread};
   return state ? state->is_suspended.value_or(by_default) : by_default;
 }

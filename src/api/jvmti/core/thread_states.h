@@ -18,7 +18,7 @@ struct Subscription {
   const Environment* env;
   const void* storage = nullptr;
   EventSet events = 0;
-  std::vector<int32_t> frame_pops;  // Heights.
+  std::vector<int32_t> frame_pops;  // The heights of the frames.
 };
 
 // PopFrame or ForceEarlyReturn, which the thread carries out when it next runs that frame.
@@ -27,16 +27,16 @@ struct FrameAction {
 
   Kind kind;
   int32_t height;
-  Bci call{};  // In the frame below one that is popped.
+  Bci call{};  // The call's bci in the frame below a popped one.
   // The result; the MemberName that a popped call has lost; or the slots of the arguments.
   std::vector<HeldValue> values{};
 };
 
 // What a debugger has seen and changed of an optimized frame, kept until it is deoptimized. The
-// code is invalidated, so no later frame can be mistaken for it.
+// code is invalidated, so no later frame can be mistaken for this one.
 struct FrameEdit {
   const Code* code;
-  int32_t height;  // Of its outermost activation.
+  int32_t height;  // The height of the frame's outermost activation.
   std::vector<HeldValue> objects{};
   std::vector<std::pair<size_t, HeldValue>> values{};
 };
@@ -46,13 +46,15 @@ struct JavaThreadState {
   const Subscription* find_subscription(const Environment& env) const;
 
   std::vector<Subscription> subscriptions;
-  std::optional<bool> is_suspended;  // Otherwise a virtual thread does what all of them do.
+  // If unset, a virtual thread follows `suspends_virtual_threads`.
+  std::optional<bool> is_suspended;
   HeldValue stop_exception;
   std::optional<FrameAction> action;
   std::vector<FrameEdit> edits;
 };
 
-// Locks the table of states, with a leaf lock, and finds one in it. The thread is running.
+// Locks the table of states, with a leaf lock, and finds one thread's state in it. The thread is
+// running.
 class LockedState : Immovable {
  public:
   enum Mode : uint8_t { kFind, kCreate, kCreateForStorage };
@@ -68,9 +70,9 @@ class LockedState : Immovable {
   JavaThreadState* state_ = nullptr;
 };
 
-// False until an agent first asks more of one thread than storage. It spares the switches of
-// virtual threads the lock.
-bool singles_out_threads();
+// False until an agent first asks more of one thread than storage. Until then, switching virtual
+// threads takes no lock.
+bool has_per_thread_requests();
 
 void for_each_thread_state(FunctionRef<void(JavaThreadState& state, bool is_virtual)> visit);
 void forget_thread_state(Ref java_thread);
@@ -85,11 +87,11 @@ inline bool is_alive(Ref java_thread) {
 
 // Whether the stopped thread is between a virtual thread and its carrier.
 bool is_switching(const Thread& thread);
-// The thread that is running its frames, or null. The world is stopped.
+// Returns the thread that is running the Java thread's frames, or null. The world is stopped.
 Thread* executor_of(Ref java_thread);
 
 int32_t height_of(ActivationWalker activation);
-// Of the newest activation.
+// Returns the height of the newest activation.
 inline int32_t stack_height(const ThreadRecord& stack) {
   return height_of(ActivationWalker{stack});
 }
@@ -109,23 +111,26 @@ inline bool is_current_or_suspended(const Thread& self, Ref java_thread) {
 
 namespace bromo {
 
-// Only its own thread changes it, or one that has stopped it. A virtual thread cannot unmount in a
-// callback, so what lasts no longer than one is safe here.
+// JVMTI's state for an OS thread. Only that thread changes it, or a thread that has stopped it. A
+// virtual thread cannot unmount in a callback, so what lasts no longer than a callback is safe
+// here.
 struct ToolState {
   static ToolState& of(Thread& thread) {
     if (thread.tool_state == nullptr) thread.tool_state = new ToolState;
     return *thread.tool_state;
   }
 
-  bool is_switching = false;  // Between a virtual thread and its carrier: it has no events.
+  // Between a virtual thread and its carrier, where there are no events.
+  bool is_switching = false;
   bool defers_suspension = false;
-  jvmti::EventSet in_callbacks = 0;  // Of the events that must not nest.
+  jvmti::EventSet in_callbacks = 0;  // The events that must not nest, and are in progress.
 
-  Address last_step = 0;      // Of the instruction, while it is being stepped.
-  bool repeats_call = false;  // It is being stepped, and its next instruction follows a PopFrame.
-  bool has_caught = false;    // The next instruction is a handler's first.
-  bool has_posted_exit = false;  // Of the return that the interpreter is about to repeat.
-  int32_t thrown_hash = 0;       // Of the exception that was last reported.
+  Address last_step = 0;  // The address of the instruction that is being stepped.
+  // The thread is being stepped, and its next instruction follows a PopFrame.
+  bool repeats_call = false;
+  bool has_caught = false;       // The next instruction is a handler's first.
+  bool has_posted_exit = false;  // For the return that the interpreter is about to repeat.
+  int32_t thrown_hash = 0;       // The identity hash of the exception that was last reported.
   bool thrown_in_optimized = false;
   std::vector<uint64_t> operands;  // The image of a Resumption.
 

@@ -60,14 +60,15 @@ bool is_stepped(Thread& thread) {
   return has_listener && (follows_pop || !is_linking(thread));
 }
 
-// A step is an arrival at a new location. So, as on HotSpot, the returns of a recursion make one.
+// A step is an arrival at a new location. So, as on HotSpot, the returns of a recursion make a
+// single step.
 void post_step(Thread& thread, Method& method, Bci bci) {
   const Address instruction = address_of(&method.bytecode.get()[bci]);
   if (std::exchange(ToolState::of(thread).last_step, instruction) != instruction)
     post(thread, &Callbacks::SingleStep, method_id(method), jlocation{bci});
 }
 
-// Whether the environment asked to hear of the frame at that height. It will not hear again.
+// Whether the environment asked to hear of the frame at that height. The request is used up.
 bool take_frame_pop(Thread& thread, const Environment& env, int32_t height) {
   const LockedState state{thread.current_thread};
   return state && std::erase(state->subscription(env).frame_pops, height) != 0;
@@ -141,7 +142,8 @@ Address on_instruction(Thread& thread) {
   Method& method = *header.method;
   const Bci bci = header.bci();
 
-  // Otherwise this instruction has been seen, by the baseline code that the frame has just left.
+  // If the exit has been posted, the baseline code that the frame has just left has seen this
+  // instruction.
   if (std::exchange(ToolState::of(thread).has_posted_exit, false)) return 0;
   // Stepping that begins in the handler's event begins after this instruction.
   const bool steps = is_stepped(thread);
@@ -149,7 +151,7 @@ Address on_instruction(Thread& thread) {
   if (steps) post_step(thread, method, bci);
   if (!has_frame_action(thread)) post_probes(thread, method, bci, top_operand(thread));
   if (carry_out_frame_action(thread)) return stubs.resume;
-  thread.heed_tools_or_throw();
+  thread.handle_tool_requests_or_throw();
   if (thread.has_exception() || !is_return(opcode_at(method, bci))) return 0;
 
   const ValueKind kind = method.result_kind;
@@ -210,7 +212,7 @@ void on_out_of_memory(Thread& thread, std::string_view message) {
                      (message == "Java heap space" ? JVMTI_RESOURCE_EXHAUSTED_JAVA_HEAP : 0);
   const std::string description{message};
   for_each_listener(thread, &Callbacks::ResourceExhausted, [&](Environment& env, auto callback) {
-    const Unnested once{thread, JVMTI_EVENT_RESOURCE_EXHAUSTED};
+    const NonReentrantEventScope once{thread, JVMTI_EVENT_RESOURCE_EXHAUSTED};
     call_agent(thread, callback, &env, jni::env_of(thread), flags, nullptr, description.c_str());
   });
 }

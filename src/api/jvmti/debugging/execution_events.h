@@ -7,12 +7,12 @@
 
 namespace bromo::jvmti {
 
-// A reference is the result's own handle.
+// For a reference, the jvalue holds the value's own handle.
 jvalue to_jvalue(JavaValue value);
-// From the bits of a slot or register.
+// Makes a value from the bits of a slot or register.
 JavaValue value_of_bits(Thread& thread, ValueKind kind, uint64_t bits);
 
-// MethodExit and FramePop, for the newest frame.
+// Posts MethodExit and FramePop, for the newest frame.
 void post_exit(Thread& thread, JavaValue result, bool is_by_exception);
 
 }  // namespace bromo::jvmti

@@ -120,7 +120,7 @@ jvmtiError request_action(Thread& self, Handle target, Kind kind,
 }
 
 // How many more argument slots the caller passed than the method has received: 1 if a method
-// handle's last step has swallowed its MemberName. Nothing unless an invoke instruction led
+// handle's last step has swallowed its MemberName. Nullopt unless an invoke instruction led
 // straight to the method.
 std::optional<int32_t> lost_arguments(const ActivationWalker& callee) {
   ActivationWalker caller = callee;
@@ -135,7 +135,7 @@ std::optional<int32_t> lost_arguments(const ActivationWalker& callee) {
          callee.method().argument_slots;
 }
 
-// Null unless a method handle has called the newest method.
+// Returns null unless a method handle has called the newest method.
 Throws<Handle> remake_member_name(Thread& self, Handle target) {
   Method* method = nullptr;
   with_activation(self, target, 0, [&](const ThreadRecord&, const ActivationWalker& top) {
@@ -241,7 +241,7 @@ bool carry_out_frame_action(Thread& thread, bool has_posted_exit) {
   const std::optional<FrameAction> action = take_action(thread);
   if (!action) return false;
   thread.pending_exception = {};
-  ToolState::of(thread).last_step = 0;  // Wherever it goes on, that is a step.
+  ToolState::of(thread).last_step = 0;  // Wherever the thread goes on, that is a step.
   const Frame frame = FrameWalker{thread}.frame();
   if (action->kind == Kind::kPop) {
     pop_frame_now(thread, frame, *action);
@@ -259,7 +259,7 @@ bool carry_out_frame_action(Thread& thread, bool has_posted_exit) {
 }
 
 void forget_frame_pops(Thread& thread, const ActivationWalker& oldest) {
-  if (!singles_out_threads()) return;
+  if (!has_per_thread_requests()) return;
   const LockedState state{thread.current_thread};
   if (!state) return;
   for (Subscription& each : state->subscriptions) {
@@ -269,8 +269,8 @@ void forget_frame_pops(Thread& thread, const ActivationWalker& oldest) {
   }
 }
 
-// A virtual thread, which is not observed while it yields, keeps its frames. Those of any other
-// continuation may go on at another height, or on another thread.
+// A virtual thread, which is not observed while it yields, keeps its frames. The frames of any
+// other continuation may go on at another height, or on another thread.
 void on_continuation_yielding(Thread& thread) {
   if ((thread.traced_events & kTraceReturns) == 0) return;
   ActivationWalker entry{thread};

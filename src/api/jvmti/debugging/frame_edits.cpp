@@ -11,7 +11,7 @@ namespace {
 
 using runtime::FrameValues;
 
-// Of the frame's outermost activation.
+// Returns the height of the frame's outermost activation.
 int32_t frame_height(const ThreadRecord& stack, const Frame& frame) {
   int32_t height = 0;
   for (ActivationWalker each{stack}; !each.done(); each.next())
@@ -79,7 +79,7 @@ bool add_to_edit(Ref java_thread, const ThreadRecord& stack, const Frame& frame,
 }
 
 void on_rebuilding_frame(Thread& thread, FrameValues& values) {
-  if (!singles_out_threads()) return;
+  if (!has_per_thread_requests()) return;
   const LockedState state{thread.current_thread};
   if (!state || state->edits.empty()) return;
   const int32_t height = frame_height(thread, values.frame());

@@ -28,7 +28,7 @@ struct Local {
 };
 
 bool holds_reference(Arena& arena, const ActivationWalker& activation, uint32_t slot) {
-  // Only a method with subroutines has its slots read, and the optimizer takes none.
+  // Only a method with subroutines has its slots read, and the optimizer compiles no such method.
   const auto read = [&](uint32_t index) {
     return static_cast<int32_t>(activation.frame().slot(index));
   };
@@ -36,7 +36,8 @@ bool holds_reference(Arena& arena, const ActivationWalker& activation, uint32_t 
       .references.contains(slot);
 }
 
-// For a method without a table of variables: what its stores have left in the slots.
+// For a method without a LocalVariableTable: checks the access against what its stores have left in
+// the slots.
 jvmtiError check_stores(const ActivationWalker& activation, const Local& local) {
   using enum classfile::LocalKind;
   const auto kinds = classfile::local_kinds_at(activation.method().body(), activation.bci());
@@ -47,7 +48,8 @@ jvmtiError check_stores(const ActivationWalker& activation, const Local& local) 
                                                          : JVMTI_ERROR_NONE;
 }
 
-// What the method's table of variables says. `descriptor` stays empty if it has no table.
+// Looks the variable up in the method's LocalVariableTable. `descriptor` stays empty if there is no
+// table.
 jvmtiError find_declaration(const ActivationWalker& activation, const Local& local,
                             std::string_view& descriptor) {
   const Method& method = activation.method();
@@ -83,12 +85,12 @@ jvmtiError check(const ActivationWalker& activation, const Local& local,
              : JVMTI_ERROR_OPAQUE_FRAME;
 }
 
-// Among the values of an optimized activation's site.
+// Returns the slot's index among the values of an optimized activation's site.
 size_t value_index(const ActivationWalker& activation, jint slot) {
   return first_value_of(*activation.frame().code, *activation.scope()) + slot;
 }
 
-// Gives nullopt if the frame has to be edited first.
+// Returns nullopt if the frame has to be edited first.
 using Access = FunctionRef<std::optional<jvmtiError>(const ThreadRecord&, const ActivationWalker&,
                                                      std::string_view descriptor)>;
 
@@ -142,7 +144,7 @@ jvmtiError write_local(Thread& self, const Local& local, JavaValue value) {
         if (is_reference && !descriptor.empty() &&
             !fits_type(value.as_handle().peek(), *activation.method().holder, descriptor))
           return JVMTI_ERROR_TYPE_MISMATCH;
-        // Only a thread's own record has handles. The frames of an unmounted one are a copy.
+        // Only a thread's own record has handles. The frames of an unmounted thread are a copy.
         if (is_virtual(local.thread.peek()) && stack.handle_top == nullptr)
           return JVMTI_ERROR_OPAQUE_FRAME;
         if (frame.kind == FrameKind::kTemplate) {
@@ -180,7 +182,8 @@ jvmtiError get_object(Call& call, JavaThread thread, jint depth, jint slot, jobj
   return give_object(call, {thread, depth, slot, ValueKind::kReference}, result);
 }
 
-// Null unless it is an ordinary native method's frame, and the method still has its reference.
+// Returns null unless the frame is an ordinary native method's frame, and the method still has its
+// reference.
 Ref native_receiver(const Frame& frame) {
   if (frame.kind != FrameKind::kNative || frame.native_role() != NativeRole::kOrdinary ||
       frame.header().method->is_static() ||
@@ -224,7 +227,7 @@ std::vector<ValueKind> argument_kinds(const Method& method) {
   return kinds;
 }
 
-// Baseline and interpreted frames keep a dead number where it was. Optimized ones do not.
+// Baseline and interpreted frames keep a dead number where it was. Optimized frames do not.
 bool has_all_arguments(const ActivationWalker& activation) {
   const std::vector<ValueKind> kinds = argument_kinds(activation.method());
   Arena arena;

@@ -7,7 +7,7 @@
 
 namespace bromo::jvmti {
 
-// For each argument slot. The second of a long or double is void.
+// Returns the kind of each argument slot. The second slot of a long or double is void.
 std::vector<ValueKind> argument_kinds(const Method& method);
 
 // Whether the activation's argument slots still hold what its method could be called with.

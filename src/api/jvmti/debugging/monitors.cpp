@@ -25,11 +25,11 @@ struct Owned {
   std::vector<jint> depths;
 };
 
-// By depth. That of JNI, -1, comes last.
+// Keyed by depth. JNI's depth, -1, comes last.
 using Acquisitions = std::multimap<uint32_t, Handle>;
 
-// Those that the optimizer has left out. The result is the depth of a frame that has to be edited
-// first, since the object itself has been removed.
+// Adds the locks that the optimizer has elided. Returns the depth of a frame that has to be edited
+// first, if the locked object itself is scalar-replaced.
 std::optional<jint> add_elided(Thread& self, Handle java_thread, const ThreadRecord& stack,
                                Acquisitions& acquisitions) {
   jint depth = 0;
@@ -66,7 +66,7 @@ jvmtiError find_acquisitions(Thread& self, Handle java_thread, Acquisitions& acq
   }
 }
 
-// Each monitor once, at the newest activation that holds it.
+// Finds each monitor once, at the newest activation that holds it.
 jvmtiError find_owned(Thread& self, Handle java_thread, Owned& owned) {
   Acquisitions acquisitions;
   if (const jvmtiError error = find_acquisitions(self, java_thread, acquisitions)) return error;

@@ -20,8 +20,8 @@
 
 namespace bromo {
 
-// What Method::probes points to follows it. An arena frees nothing, so a method that has lost its
-// last probe finds the same bytes here for its next.
+// The bytes that Method::probes points to follow this struct. An arena frees nothing, so a method
+// that has lost its last probe finds the same bytes here for its next.
 struct ProbeMarks {
   Link<ProbeMarks> next;
   Link<const Method> method;
@@ -38,7 +38,7 @@ using classfile::Instruction;
 using classfile::Opcode;
 using Callbacks = jvmtiEventCallbacks;
 
-// Each keeps its class loaded.
+// Each probe keeps its class loaded.
 struct Breakpoint {
   const Environment* env;
   Bci bci;
@@ -52,9 +52,9 @@ struct Watch {
   HeldValue mirror;
 };
 
-// They change only while the world is stopped.
+// The probes change only while the world is stopped.
 struct Probes {
-  std::unordered_multimap<const Method*, Breakpoint> breakpoints;  // By the original.
+  std::unordered_multimap<const Method*, Breakpoint> breakpoints;  // By the original method.
   std::vector<Watch> watches;
 };
 
@@ -63,7 +63,7 @@ Probes& probes() {
   return *instance;
 }
 
-// They are in each version that does what the newest does.
+// Breakpoints apply to each version of a method that is equivalent to the newest.
 auto breakpoints_in(Method& method) {
   const auto [first, last] =
       probes().breakpoints.equal_range(method.is_obsolete ? nullptr : &method.original());
@@ -86,7 +86,7 @@ auto find_watch(const Environment& env, const Field& field, bool is_of_writes) {
 
 bool is_write(Opcode opcode) { return opcode == Opcode::kPutfield || opcode == Opcode::kPutstatic; }
 
-// By name alone, since the instruction may not be resolved yet.
+// Matches by name alone, since the instruction may not be resolved yet.
 bool may_be_watched(const Method& method, Instruction instruction) {
   if (!is_field_access(instruction.opcode()) || probes().watches.empty()) return false;
   const classfile::MemberRef member = method.pool().member_ref(instruction.pool_index());
@@ -108,8 +108,8 @@ std::vector<Bci> probed_instructions(Method& method) {
   return marks;
 }
 
-// The methods for whose marks the metadata space has no room share these. A needless mark costs
-// only time.
+// The methods for whose marks the metadata space has no room share these marks. A needless mark
+// costs only time.
 constinit Link<uint8_t> spare_marks;
 
 uint8_t* storage_for_marks(const Method& method) {
@@ -129,7 +129,7 @@ void set_marks(Method& method, const std::vector<Bci>& marks) {
   for (const Bci bci : marks) method.probes.get()[bci] = 1;
 }
 
-// Returns whether the method had none before, and has now.
+// Returns whether the method had no marks before, and has some now.
 bool update_marks(Method& method) {
   const std::vector<Bci> marks = probed_instructions(method);
   const bool had_marks = method.probes != nullptr;
@@ -222,7 +222,7 @@ jvmtiError change_breakpoint(Call& call, Method& method, jlocation location) {
     const auto found = find_breakpoint(call.env, method, bci);
     if ((found != probes().breakpoints.end()) == kSet) {
       error = kSet ? JVMTI_ERROR_DUPLICATE : JVMTI_ERROR_NOT_FOUND;
-    } else if (method.is_obsolete) {  // Since the check above.
+    } else if (method.is_obsolete) {  // It may have been redefined since the check above.
       error = JVMTI_ERROR_INVALID_LOCATION;
     } else if (kSet) {
       probes().breakpoints.emplace(&method.original(),

@@ -1,6 +1,7 @@
 // Breakpoints and field watches.
 //
-// Both mark instructions in Method::probes. Only a method with a mark leaves compiled code.
+// Both kinds of probe mark instructions in Method::probes. Only a method with a mark leaves
+// compiled code.
 #pragma once
 
 #include "api/jvmti/core/environment.h"
@@ -9,7 +10,7 @@
 
 namespace bromo::jvmti {
 
-// While the VM starts, since later there may be no room for them.
+// Reserves the shared marks at start-up, since later there may be no room for them.
 void reserve_spare_marks();
 
 // Posts the events of the newest frame's instruction. Resolving a field may throw.

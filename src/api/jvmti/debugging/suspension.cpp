@@ -146,7 +146,7 @@ void wait_for_resumption(Thread& thread, Handle java_thread) {
   sleep_while(thread, [&] { return is_suspended(java_thread.peek()); });
 }
 
-void on_heed(Thread& thread, bool may_throw) {
+void on_tool_request(Thread& thread, bool may_throw) {
   const HandleScope handles{thread};
   post_allocations(thread);
   sleep_while(thread, [&] { return thread.is_suspended; });

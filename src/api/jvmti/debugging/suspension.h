@@ -1,6 +1,7 @@
 // Suspending threads, and throwing exceptions in them.
 //
-// A suspended thread goes on until it next heeds tools, but it runs no bytecode on the way.
+// A suspended thread goes on until it next calls `handle_tool_requests`, but it runs no bytecode on
+// the way.
 #pragma once
 
 #include "threads/thread.h"

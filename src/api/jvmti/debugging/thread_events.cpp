@@ -1,4 +1,4 @@
-// The starts and ends of threads, and the mounting of virtual ones.
+// The starts and ends of threads, and the mounting of virtual threads.
 
 #include "api/jvmti/core/events.h"
 #include "api/jvmti/core/hooks.h"
@@ -64,7 +64,7 @@ void on_virtual_thread(Thread& thread, Handle virtual_thread, VirtualThreadStep 
     case VirtualThreadStep::kEnd:
       post_switch(thread, kUnmountEvent);
       post(thread, &Callbacks::VirtualThreadEnd);
-      thread.heed_tools();
+      thread.handle_tool_requests();
       forget_thread_state(virtual_thread.peek());
       return begin_switch(thread);
     case VirtualThreadStep::kUnmounting:

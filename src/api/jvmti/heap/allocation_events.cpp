@@ -21,7 +21,8 @@ using Callbacks = jvmtiEventCallbacks;
 
 constinit StressTrigger random_bits{1};
 
-// Exponentially distributed, so that no pattern of allocation can fall in step with it.
+// The interval is exponentially distributed, so that no pattern of allocation can fall in step with
+// it.
 uint64_t draw_interval() {
   const double uniform =
       std::ldexp(static_cast<double>((random_bits.next_random() >> 11) + 1), -53);
@@ -31,13 +32,13 @@ uint64_t draw_interval() {
 bool is_sampled(Thread& thread, ToolState& own) {
   if (own.next_sample == 0) own.next_sample = thread.allocated_bytes + draw_interval();
   if (thread.allocated_bytes < own.next_sample) return false;
-  // Counting on from the last threshold keeps the rate true, though buffers overshoot it.
+  // Counting on from the last threshold keeps the rate true, though TLABs overshoot it.
   own.next_sample = std::max(own.next_sample + draw_interval(), thread.allocated_bytes + 1);
   return true;
 }
 
-// What bytecodes allocate, an agent can see by changing them. Optimized code has two native methods
-// in line.
+// Only native methods' allocations count: an agent can see what bytecodes allocate by instrumenting
+// them. Optimized code inlines two such methods, `clone` and `newArray`.
 bool is_in_native_method(const Thread& thread) {
   const FrameWalker frames{thread};
   if (frames.done() || frames.frame().kind == FrameKind::kNative) return true;
@@ -71,7 +72,7 @@ void on_object_allocated(const NoSafepoint& scope, Ref object, size_t /*bytes*/)
   const auto note = [&](jvmtiEvent event) {
     if ((own.in_callbacks & bit(event)) != 0) return;
     own.allocations.emplace_back(event, HeldValue{object});
-    request_attention(thread);
+    post_tool_request(thread);
   };
   if (is_wanted(JVMTI_EVENT_SAMPLED_OBJECT_ALLOC) && is_sampled(thread, own))
     note(JVMTI_EVENT_SAMPLED_OBJECT_ALLOC);
@@ -86,7 +87,7 @@ void post_allocations(Thread& thread) {
     const auto slot = event == JVMTI_EVENT_VM_OBJECT_ALLOC ? &Callbacks::VMObjectAlloc
                                                            : &Callbacks::SampledObjectAlloc;
     for_each_listener(thread, slot, [&](Environment& env, auto callback) {
-      const Unnested once{thread, event};
+      const NonReentrantEventScope once{thread, event};
       call_agent(thread, callback, &env, jni::env_of(thread), Handle{&thread.current_thread},
                  object, heap::mirror_of(thread, heap::type_of(object)),
                  reported_size(object.peek()));

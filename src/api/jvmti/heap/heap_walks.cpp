@@ -14,7 +14,7 @@
 namespace bromo::jvmti {
 namespace {
 
-// Lends a callback an object's tag, and keeps what it makes of it.
+// Lends a callback an object's tag, and stores the tag back if the callback changes it.
 class LentTag : Immovable {
  public:
   LentTag(TagTable& tags, Ref object)
@@ -65,7 +65,7 @@ class FilteredWalk : public Walk {
                const void* user_data)
       : Walk{call, user_data}, filter_{filter}, only_{only}, callbacks_{callbacks} {}
 
-  // False to abort.
+  // Returns false to abort.
   bool report_object(Ref object) {
     if (callbacks_.heap_iteration_callback != nullptr && passes(object)) {
       LentTag tag{tags, object};
@@ -143,7 +143,7 @@ class FilteredWalk : public Walk {
         &class_of(object) != linker::well_known.string)
       return true;
     if (heap::load_reference(object, kStringValueOffset).is_null())
-      return true;  // It is being constructed.
+      return true;  // The string is still being constructed.
     const std::u16string text = linker::string_to_utf16(object);
     LentTag tag{tags, object};
     return !aborts(callbacks_.string_primitive_value_callback(
@@ -156,7 +156,7 @@ class FilteredWalk : public Walk {
   const jvmtiHeapCallbacks& callbacks_;
 };
 
-// `visit` gives false to abort.
+// `visit` returns false to abort.
 void for_each_object_until(FunctionRef<bool(Ref)> visit) {
   bool goes_on = true;
   heap::for_each_object([&](Ref object) { goes_on = goes_on && visit(object); });
@@ -222,7 +222,7 @@ jvmtiIterationControl report_old_style(const Walk& walk, const OldCallbacks& cal
   if (!edge.referrer.is_null()) {
     if (callbacks.reference == nullptr) return JVMTI_ITERATION_IGNORE;
 
-    // There was no kind for a superclass yet. The others have kept their numbers.
+    // The old interface has no kind for a superclass. The other kinds have kept their numbers.
     const auto kind = edge.kind == JVMTI_HEAP_REFERENCE_SUPERCLASS
                           ? JVMTI_REFERENCE_CLASS
                           : static_cast<jvmtiObjectReferenceKind>(edge.kind);

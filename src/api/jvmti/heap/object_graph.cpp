@@ -55,7 +55,8 @@ std::vector<NumberedField> number_fields(const Class& type, bool of_statics) {
 
 // --- Roots
 
-// Where in a method's locals or operands the word lies; or the newest scope and -1.
+// Finds where in a method's locals or operands the word lies, or else gives the newest scope and
+// -1.
 void locate_in_optimized(const Frame& frame, const Ref& word,
                          jvmtiHeapReferenceInfoStackLocal& place) {
   const SiteDescription description = SiteDescription::decode(*frame.code, *frame.site);
@@ -120,7 +121,7 @@ void report_thread(const Thread& thread, Report report) {
                                              top.done() ? nullptr : method_id(top.method())};
   for_each_handle_run(thread.first_handles, thread.handle_top, [&](std::span<Ref> run) {
     for (const Ref object : run) {
-      if (object == thread.carrier_thread) continue;  // The VM holds it to run the thread.
+      if (object == thread.carrier_thread) continue;  // The VM holds this handle to run the thread.
       report({JVMTI_HEAP_REFERENCE_JNI_LOCAL,
               object,
               {},
@@ -130,7 +131,7 @@ void report_thread(const Thread& thread, Report report) {
   });
 }
 
-// They are gathered first, because callbacks set tags, which are roots too.
+// The roots are gathered first, because callbacks set tags, which are roots too.
 std::vector<Edge> find_roots() {
   std::vector<Edge> roots;
   const auto add = [&](const Edge& root) { roots.push_back(root); };

@@ -16,7 +16,8 @@ struct Edge {
   jvmtiHeapReferenceKind kind;
   Ref object;
   Ref referrer{};  // Null for a root.
-  // For the kinds that have any. It lacks the thread's tag, which depends on who asks.
+  // Only for the kinds that have reference info. It lacks the thread's tag, which depends on who
+  // asks.
   jvmtiHeapReferenceInfo info{};
   Ref java_thread{};
 
@@ -39,7 +40,7 @@ class ObjectGraph : Immovable {
   const std::vector<NumberedField>& fields_in(Ref object);
 
   // Reports the references of each object that `on_edge` follows, once, and then calls `on_object`,
-  // which gives false to abort. It starts from the roots if `start` is null.
+  // which returns false to abort. Starts from the roots if `start` is null.
   void walk(Ref start, FunctionRef<Next(const Edge&)> on_edge, FunctionRef<bool(Ref)> on_object);
 
  private:
@@ -50,7 +51,7 @@ class ObjectGraph : Immovable {
 
   std::unordered_map<const Class*, std::vector<NumberedField>> instance_fields_;
   std::unordered_map<const Class*, std::vector<NumberedField>> static_fields_;
-  std::unordered_set<uint32_t> reported_chunks_;  // The bits of references.
+  std::unordered_set<uint32_t> reported_chunks_;  // The bits of the chunks' references.
 };
 
 }  // namespace bromo::jvmti

@@ -16,7 +16,7 @@ using Text = std::optional<std::string_view>;
 
 bool is_prepared(const Class& type) { return load_acquire(type.state) != ClassState::kLoaded; }
 
-// Threads that race to define a class leave the losers' on the list.
+// Threads that race to define a class leave the losers' classes on the loader's list.
 bool is_in_use(Class& type) {
   const Class& element = linker::element_class(type);
   return element.is_hidden || element.is_primitive() ||

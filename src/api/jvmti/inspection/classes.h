@@ -8,13 +8,13 @@
 
 namespace bromo::jvmti {
 
-// The mirror of each class and array class, in new handles.
+// Returns the mirror of each class and array class, in new handles.
 std::vector<Handle> loaded_classes(Thread& self);
 
-// Whether GetClassFields gives it. Heap walks number those that it gives.
+// Whether GetClassFields lists the field. Heap walks number only the listed fields.
 bool is_listed(const Field& field);
 
-// Whether it can be redefined.
+// Whether the class can be redefined.
 bool is_modifiable(const Class& type);
 
 }  // namespace bromo::jvmti

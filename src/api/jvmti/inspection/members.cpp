@@ -41,7 +41,7 @@ jvmtiError is_synthetic(Call& /*call*/, Member& member, jboolean& answer) {
   return JVMTI_ERROR_NONE;
 }
 
-// A field comes with a class, which has to have it.
+// A field id comes with a class, which must have that field.
 template <auto kFunction, typename... Results>
 jvmtiError of_field(Call& call, Class& type, Field& field, Results... results) {
   return type.is_subtype_of(*field.holder) ? kFunction(call, field, results...)
@@ -92,7 +92,7 @@ jvmtiError get_lines(Call& /*call*/, Method& method, jint& count, jvmtiLineNumbe
   return JVMTI_ERROR_NONE;
 }
 
-// A class that has any table of variables says, by leaving one out, that the method has none.
+// In a class that has any LocalVariableTable, a method without one has no variables.
 bool has_variable_tables(const Class& type) {
   bool has_any = false;
   for_each_declared_method(type, [&](Method& each) {

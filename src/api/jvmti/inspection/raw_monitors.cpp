@@ -1,11 +1,11 @@
 // The locks that agents use among themselves.
 //
-// Any thread may use one in any phase, attached or not, and even while the world is stopped. So the
-// VM is entered only without the monitor: to wait for a resumption, to look at the interrupt flag,
-// or to pin.
+// Any thread may use a raw monitor in any phase, attached or not, and even while the world is
+// stopped. So the VM is entered only without the monitor: to wait for a resumption, to look at the
+// interrupt flag, or to pin.
 //
-// The owner is a thread of the system. A virtual thread stays pinned while it holds a monitor: if
-// it unmounted, those that wait for the monitor could take up every carrier.
+// The owner is an OS thread. A virtual thread stays pinned while it holds a monitor: if it
+// unmounted, the threads that wait for the monitor could take up every carrier.
 
 #include "api/jvmti/core/call.h"
 #include "base/mutex.h"
@@ -17,7 +17,7 @@
 namespace bromo::jvmti {
 namespace {
 
-// The thread, if it is a Java thread in an agent's code.
+// Returns the current thread if it is a Java thread in an agent's code, else null.
 Thread* native_java_thread() {
   Thread* thread = Thread::current();
   const bool qualifies = thread != nullptr && thread->state == ThreadState::kNative &&
@@ -30,7 +30,7 @@ Address own_identity() {
   return address_of(&marker);
 }
 
-// False if the caller is no virtual thread.
+// Returns false if the caller is not a virtual thread.
 bool change_pins(Throws<void> (*change)(Thread&)) {
   Thread* thread = native_java_thread();
   if (thread == nullptr ||
@@ -48,7 +48,7 @@ bool take_interrupt(Thread* thread) {
   if (thread == nullptr) return false;
   const RunningScope running{*thread};
   if (!runtime::take_interrupt(*thread)) return false;
-  // That was the carrier's flag, which the library sets after the virtual thread's own.
+  // The flag just cleared was the carrier's, which the library sets after the virtual thread's own.
   if (thread->current_thread != thread->carrier_thread)
     store_release(library::thread_interrupted.at<bool>(thread->current_thread), false);
   return true;
@@ -82,7 +82,7 @@ class RawMonitor : Immovable {
     if (pins) change_pins(runtime::unpin);
   }
 
-  // False if it was interrupted.
+  // Returns false if the wait was interrupted.
   bool wait(int64_t deadline) {
     Thread* thread = native_java_thread();
     Parker own_parker;
@@ -104,7 +104,7 @@ class RawMonitor : Immovable {
     return !is_interrupted;
   }
 
-  // A waiter needs the monitor before it can leave, so it outlasts this.
+  // A waiter needs the monitor before it can leave, so the waiter outlasts this call.
   void notify(bool all) {
     const auto end = all || waiters_.empty() ? waiters_.end() : waiters_.begin() + 1;
     for (Waiter* waiter : std::ranges::subrange{waiters_.begin(), end}) {
@@ -146,7 +146,7 @@ class RawMonitor : Immovable {
   uint32_t mark_ = kValid;
   Mutex mutex_;
   Address owner_ = kNobody;
-  // These belong to the owner.
+  // Only the owner touches these fields.
   bool pins_owner_ = false;
   uint32_t count_ = 0;
   std::vector<Waiter*> waiters_;

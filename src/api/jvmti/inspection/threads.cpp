@@ -29,7 +29,7 @@ struct AgentTask {
 
 constinit Mutex tasks_mutex;
 
-// Of the agent threads that are starting, by thread id.
+// The tasks of the agent threads that are starting, by thread id.
 std::unordered_map<int64_t, AgentTask>& tasks() {
   static auto* const table = new std::unordered_map<int64_t, AgentTask>;
   return *table;
@@ -133,11 +133,12 @@ Ref group_of(Ref java_thread) {
 jint state_bits(Ref java_thread) {
   jint state = status_bits(java_thread);
   if ((state & JVMTI_THREAD_STATE_ALIVE) == 0) return state;
-  // A thread's memory is never freed, so a stale answer is the worst that can come of this.
-  // A virtual thread has none behind it, and as on HotSpot is never said to be in native code.
+  // A thread's memory is never freed, so a stale answer is the worst that can come of this. A
+  // virtual thread has no Thread behind it, and as on HotSpot is never said to be in native code.
   if (const Thread* thread = runtime::thread_behind(java_thread)) {
     if (load_relaxed(thread->current_thread) != java_thread) {
-      state = JVMTI_JAVA_LANG_THREAD_STATE_WAITING;  // For the virtual thread that it carries.
+      // It waits for the virtual thread that it carries.
+      state = JVMTI_JAVA_LANG_THREAD_STATE_WAITING;
     } else if ((state & JVMTI_THREAD_STATE_RUNNABLE) != 0 &&
                load_relaxed(thread->state) == ThreadState::kNative) {
       state |= JVMTI_THREAD_STATE_IN_NATIVE;

@@ -8,13 +8,13 @@
 
 namespace bromo::jvmti {
 
-// Those that are alive, oldest first, in new handles.
+// Returns the platform threads that are alive, oldest first, in new handles.
 std::vector<Handle> platform_threads(Thread& self);
 
-// Null once the thread has ended.
+// Returns null once the thread has ended.
 Ref group_of(Ref java_thread);
 
-// What GetThreadState gives.
+// The bits that GetThreadState returns.
 jint state_bits(Ref java_thread);
 
 }  // namespace bromo::jvmti

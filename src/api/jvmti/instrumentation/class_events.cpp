@@ -44,7 +44,7 @@ void run_hooks(Thread& thread, ClassFileChange& change, const Class* redefined,
     if (new_bytes == nullptr) return;
     if (of_retransformers && !has_changed) change.untransformed.assign(bytes.begin(), bytes.end());
     change.new_bytes.assign(new_bytes, new_bytes + std::max(new_size, 0));
-    // No bytes at all must not pass for no change.
+    // An empty result must not be mistaken for no change.
     if (change.new_bytes.empty()) change.new_bytes.push_back(0);
     std::free(new_bytes);
     has_changed = true;
@@ -88,7 +88,7 @@ void on_class_loaded(Thread& thread, Class& type, bool was_transformed) {
 
 void on_class_prepared(Thread& thread, Class& type) {
   // Debuggers read constants before the class is initialised. Another thread may be initialising it
-  // by now, so the fields that can change are left to that.
+  // by now, so the fields that can change are left to that thread.
   if (!linker::assign_constant_values(thread, type, AccessFlags::kFinal))
     thread.pending_exception = {};
   post(thread, &Callbacks::ClassPrepare, heap::mirror_of(thread, type));

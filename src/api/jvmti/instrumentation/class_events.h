@@ -5,8 +5,8 @@
 
 namespace bromo::jvmti {
 
-// Passes the bytes through each agent's ClassFileLoadHook: first those that cannot retransform,
-// which a retransformation leaves out, and then the others.
+// Passes the bytes through each agent's ClassFileLoadHook: first the agents that cannot
+// retransform, which a retransformation leaves out, and then the others.
 void transform_class_file(Thread& thread, ClassFileChange& change, const Class* redefined,
                           bool is_retransformation);
 

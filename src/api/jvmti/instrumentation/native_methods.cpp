@@ -10,7 +10,7 @@
 namespace bromo::jvmti {
 namespace {
 
-// In the order in which they are applied to a name.
+// Returns the prefixes in the order in which they are applied to a name.
 std::vector<std::string_view> all_prefixes() {
   std::vector<std::string_view> prefixes;
   for_each_environment([&](const Environment& env) {
@@ -67,7 +67,7 @@ jvmtiError get_jni_table(Call& /*call*/, jniNativeInterface*& table) {
   return JVMTI_ERROR_NONE;
 }
 
-// Threads in native code go on reading the table, so each entry changes at once.
+// Threads in native code go on reading the table, so each entry changes atomically.
 jvmtiError set_jni_table(Call& call, const jniNativeInterface& table) {
   const WorldStop stop{call.thread(), "JNI table"};
   const auto entries = std::bit_cast<std::array<Address, sizeof table / sizeof(Address)>>(table);

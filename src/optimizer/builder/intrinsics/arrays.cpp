@@ -3,7 +3,7 @@
 #include "heap/barriers.h"
 #include "linker/tables/well_known.h"
 #include "optimizer/builder/intrinsics/invocation.h"
-#include "threads/longest_run.h"
+#include "threads/poll_interval.h"
 
 namespace bromo::optimizer {
 namespace {
@@ -54,7 +54,7 @@ void copy_elements(const Invocation& call, ValueKind kind, Node* from, Node* fro
 IntrinsicResult copy_if_short(const Invocation& call, ValueKind kind, Node* count,
                               FunctionRef<Node*()> copy) {
   const Test is_short{Condition::kBelowEqual, count,
-                      call.graph.int_constant(kLongestRunBytes >> size_log2(kind))};
+                      call.graph.int_constant(kMaxBytesBetweenPolls >> size_log2(kind))};
   if (!call.parser.has_deoptimized(DeoptReason::kRange)) {
     call.parser.guard(is_short, DeoptReason::kRange);
     return copy();

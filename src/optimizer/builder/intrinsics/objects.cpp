@@ -71,7 +71,7 @@ IntrinsicResult identity_hash(const Invocation& call) {
 IntrinsicResult caller_class(const Invocation& call) {
   const Activation& asker = call.parser.activation();
   const Activation* scope = asker.method().is_caller_sensitive ? asker.caller : nullptr;
-  while (scope != nullptr && runtime::is_call_plumbing(scope->method())) scope = scope->caller;
+  while (scope != nullptr && runtime::is_reflection_frame(scope->method())) scope = scope->caller;
   return scope == nullptr ? kDeclined : call.constants.mirror_of(*scope->method().holder);
 }
 

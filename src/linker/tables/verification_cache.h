@@ -9,14 +9,14 @@ namespace bromo::linker {
 
 using RunVerifier = FunctionRef<Throws<void>(classfile::ClassHierarchy&)>;
 
-// Both are set before any Java code runs, or neither.
-struct VerificationMemory {
+// Both hooks are set before any Java code runs, or neither.
+struct VerificationCache {
   bool (*is_well_formed)(std::span<const uint8_t> class_file) = nullptr;
   // Has the result and the effects of `run(hierarchy)`.
   Throws<void> (*verify)(Thread& thread, std::span<const uint8_t> class_file,
                          classfile::ClassHierarchy& hierarchy, RunVerifier run) = nullptr;
 };
 
-inline VerificationMemory verification_memory;
+inline VerificationCache verification_cache;
 
 }  // namespace bromo::linker

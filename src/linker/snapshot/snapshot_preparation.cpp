@@ -1,4 +1,4 @@
-#include "linker/snapshot/rewinding.h"
+#include "linker/snapshot/snapshot_preparation.h"
 
 #include <tsl/robin_set.h>
 
@@ -79,8 +79,7 @@ void resolve_ahead(Method& method) {
   }
 }
 
-// Forgets what depends on a class that goes, an initialisation that is undone or a dropped
-// constant.
+// Forgets what depends on a dropped class, an initialisation that is undone or a dropped constant.
 class PoolRewinder {
  public:
   PoolRewinder(Class& type, const ClassSet& kept) : type_{type}, kept_{kept} {}
@@ -150,8 +149,8 @@ bool outlives_run(const Module& module) {
   return module.is_named() ? module.location != nullptr : !module.loader->is_boot();
 }
 
-void rewind_to_start(Thread& thread, std::span<Class* const> classes,
-                     FunctionRef<bool(const Class&)> stays_initialized) {
+void prepare_for_snapshot(Thread& thread, std::span<Class* const> classes,
+                          FunctionRef<bool(const Class&)> stays_initialized) {
   const ClassSet kept{classes.begin(), classes.end()};
   filter_boot_classes([&](Class& type) { return kept.contains(&type); });
   empty_other_loaders();

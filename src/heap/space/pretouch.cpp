@@ -1,4 +1,4 @@
-#include "heap/space/warming.h"
+#include "heap/space/pretouch.h"
 
 #include <algorithm>
 
@@ -14,7 +14,7 @@ constexpr size_t kLeastWarmedHeap = regions_for(64 * kMiB);
 constexpr size_t kWarmRegions = regions_for(6 * kMiB);
 constexpr int64_t kWarmingIntervalNanos = 2 * os::kNanosPerMilli;
 
-constinit bool wants_warm_regions = false;
+constinit bool wants_pretouch = false;
 
 size_t idle_region_count() {
   const size_t used = regions.used_count();
@@ -23,17 +23,17 @@ size_t idle_region_count() {
 
 }  // namespace
 
-void warm_eden_ahead(size_t count) {
+void request_eden_pretouch(size_t count) {
   const size_t committed = regions.committed_count();
   if (committed < kLeastWarmedHeap || committed >= regions.allowance()) return;
   if (idle_region_count() >= std::min(count, kWarmRegions)) return;
-  if (!atomic_exchange(wants_warm_regions, true)) wake_background();
+  if (!atomic_exchange(wants_pretouch, true)) wake_background();
 }
 
-int64_t warm_regions_if_wanted(Thread& thread) {
-  if (atomic_exchange(wants_warm_regions, false)) {
+int64_t pretouch_regions_if_wanted(Thread& thread) {
+  if (atomic_exchange(wants_pretouch, false)) {
     const BlockedScope blocked{thread};
-    regions.warm_next(kWarmRegions);
+    regions.pretouch_next(kWarmRegions);
   }
   const bool may_grow_soon = idle_region_count() < 8 * kWarmRegions;
   return may_grow_soon ? os::deadline_after(kWarmingIntervalNanos) : os::kNoDeadline;
