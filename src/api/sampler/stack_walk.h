@@ -30,6 +30,9 @@ struct StackStyle {
 struct Stack {
   static constexpr uint32_t kCapacity = 2048;
 
+  // Clearing `storage` would cost more than most walks do.
+  Stack() {}  // NOLINT(modernize-use-equals-default)
+
   // As `walk_stack`. It leaves out the frames that `skips` chooses.
   void take(
       const Thread& thread, const StackRegisters* registers, StackStyle style,
@@ -37,10 +40,12 @@ struct Stack {
 
   std::span<const StackFrame> frames() const { return {storage, frame_count}; }
 
-  uint32_t frame_count;
-  bool is_cut;  // Older frames are missing.
+  uint32_t frame_count = 0;
+  bool is_cut = false;  // Older frames are missing.
 
-  StackFrame storage[kCapacity];  // Newest first.
+  union {
+    StackFrame storage[kCapacity];  // Newest first.
+  };
 };
 
 }  // namespace bromo::sampler
