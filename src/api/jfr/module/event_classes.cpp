@@ -125,6 +125,14 @@ bool register_waiting_classes(Thread& thread) {
 
 bool has_event_members(const Class& type) { return configuration_field(type) != nullptr; }
 
+// A program's class that declares such a method itself is given no members.
+bool is_generated_commit(const Method& method) {
+  const Class& holder = *method.holder;
+  if (method.name->text() != "commit" || !linker::is_event_class(holder)) return false;
+  return holder.loader->is_boot() ||
+         (method.descriptor->text() == "()V" && has_event_members(holder));
+}
+
 Throws<Handle> configuration_of(Thread& thread, Class& type) {
   const Field* field = configuration_field(type);
   if (field == nullptr) return Handle{};

@@ -20,6 +20,8 @@ bool register_waiting_classes(Thread& thread);
 
 // False for one that declares members of the names that it would have been given.
 bool has_event_members(const Class& type);
+// Whether it is a `commit` whose code comes from the recorder or the class library.
+bool is_generated_commit(const Method& method);
 Throws<Handle> configuration_of(Thread& thread, Class& type);
 void set_configuration(const Class& type, Ref configuration);
 // Those that have one.

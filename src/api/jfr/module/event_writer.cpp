@@ -3,11 +3,13 @@
 #include <map>
 #include <memory>
 
+#include "api/jfr/module/event_classes.h"
 #include "api/jfr/store/chunks.h"
 #include "api/jfr/store/event.h"
 #include "api/jfr/store/library.h"
 #include "heap/allocation.h"
 #include "heap/roots/root_table.h"
+#include "layout/frames/frame_walker.h"
 #include "runtime/threads/java_threads.h"
 
 namespace bromo::jfr {
@@ -70,10 +72,16 @@ std::shared_ptr<const StackFilter> find_filter(int64_t id) {
   return found == filters().by_id.end() ? nullptr : found->second;
 }
 
-}  // namespace
+// The library exports EventWriter to every module that has events. A writer stores to raw addresses
+// in its thread's buffer, so one that a program kept, or gave to another thread, could end the VM.
+bool is_asked_by_commit(const Thread& thread) {
+  ActivationWalker activations{thread};
+  // JVM.getEventWriter, and EventWriter.getEventWriter.
+  for (int skipped = 0; skipped < 2 && !activations.done(); ++skipped) activations.next();
+  return !activations.done() && is_generated_commit(activations.method());
+}
 
-Ref current_event_writer(Thread& thread) {
-  if (own.object == nullptr) return {};
+Ref prepared_writer(Thread& thread) {
   const Ref writer = Handle{own.object}.peek();
   const int64_t java_id = runtime::thread_id_of(thread.current_thread);
   const uint64_t exclusions = exclusions_version();
@@ -93,6 +101,16 @@ Ref current_event_writer(Thread& thread) {
   return writer;
 }
 
+}  // namespace
+
+Throws<Handle> current_event_writer(Thread& thread) {
+  if (!is_asked_by_commit(thread)) {
+    return thread.raise(Error::kIllegalAccess,
+                        "Only an event's own commit method may use an EventWriter");
+  }
+  return own.object == nullptr ? Handle{} : thread.handle(prepared_writer(thread));
+}
+
 Throws<Handle> new_event_writer(Thread& thread) {
   const auto type = library_class(thread, "jdk/jfr/internal/event/EventWriter");
   if (!type) return type.thrown();
@@ -108,7 +126,7 @@ Throws<Handle> new_event_writer(Thread& thread) {
   own.object = heap::vm_roots.add(writer->peek());
   writer->peek().field<bool>(offsets.is_valid) = true;
   change_buffer(writer->peek(), 0, usual_capacity());
-  return thread.handle(current_event_writer(thread));
+  return thread.handle(prepared_writer(thread));
 }
 
 void release_event_writer() {

@@ -9,8 +9,9 @@
 
 namespace bromo::jfr {
 
-// Ready for an event of the current thread. Null until `new_event_writer`.
-Ref current_event_writer(Thread& thread);
+// Ready for an event of the current thread. Null until `new_event_writer`. It throws unless a
+// `commit` method that the recorder has written is asking.
+Throws<Handle> current_event_writer(Thread& thread);
 Throws<Handle> new_event_writer(Thread& thread);
 void release_event_writer();
 
