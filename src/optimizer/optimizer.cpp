@@ -12,6 +12,7 @@
 #include "optimizer/pipeline.h"
 #include "optimizer/view/archive.h"
 #include "optimizer/view/transcript.h"
+#include "threads/recorder_hooks.h"
 
 namespace bromo::optimizer {
 namespace {
@@ -27,6 +28,14 @@ void verify(const Graph& graph, std::string_view stage) {
   }
 }
 
+// Times a phase for Flight Recorder.
+struct PhaseTimer {
+  ~PhaseTimer() { notify_recorder(recorder_hooks.compiler_phase_ended, name, start); }
+
+  std::string_view name;
+  int64_t start = recorder_clock();
+};
+
 // The passes and the backend never touch the heap, so no safepoint waits for them.
 GeneratedCode optimize(Thread& thread, Graph& graph, bool is_printed) {
   const BlockedScope blocked{thread};
@@ -34,9 +43,11 @@ GeneratedCode optimize(Thread& thread, Graph& graph, bool is_printed) {
   verify(graph, "parsing");
   if (is_printed) print_graph(graph, "parsing");
   for (const Step& step : pipeline()) {
+    const PhaseTimer timer{step.pass.name};
     step.run(graph, [&](const Pass& pass) { verify(graph, pass.name); });
     if (is_printed) print_graph(graph, step.pass.name);
   }
+  const PhaseTimer timer{"generate_code"};
   return generate_code(graph);
 }
 
@@ -56,8 +67,11 @@ Code* compile(Thread& thread, Method& method, int32_t osr_bci) {
   Graph graph{arena, &method, osr_bci};
   std::optional<Transcript> transcript;
   if (archive.keep_code != nullptr) transcript.emplace(thread, *method.holder);
-  if (const char* bailout_reason =
-          build_graph(thread, graph, transcript ? &*transcript : nullptr)) {
+  const auto parse = [&] {
+    const PhaseTimer timer{"build_graph"};
+    return build_graph(thread, graph, transcript ? &*transcript : nullptr);
+  };
+  if (const char* bailout_reason = parse()) {
     if (log_enabled(LogTag::kJit))
       log_outcome(format("{} stays in baseline code: {}", method.full_name(), bailout_reason));
     store_relaxed(method.is_unoptimizable, true);

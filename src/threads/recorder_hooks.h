@@ -19,6 +19,7 @@ struct ClassFile;
 }
 
 namespace heap {
+struct ClearingReport;
 struct EvacuationOutcome;
 struct EvacuationPlan;
 }  // namespace heap
@@ -96,7 +97,10 @@ struct RecorderHooks {
   // For an object that did not fit its thread's buffer. Only its header is set yet.
   void (*allocated_slowly)(const NoSafepoint& scope, Ref object, size_t bytes);
   void (*allocation_needs_collection)(Thread& thread, size_t bytes);
-  // In the midst of the collector's work, so the hook reads no object.
+  // These three come in the midst of the collector's work, so they read no object.
+  void (*references_cleared)(const heap::ClearingReport& report);
+  // The caller, which need not be attached, has done its part of a parallel job in a pause.
+  void (*pause_work_ended)(uint32_t worker, int64_t start);
   void (*evacuation_ended)(const heap::EvacuationPlan& plan,
                            const heap::EvacuationOutcome& outcome);
   void (*heap_dumped)(Thread& thread, const HeapDumpReport& dump, int64_t start);
@@ -105,6 +109,8 @@ struct RecorderHooks {
   // --- Code. `code` is null if the optimizer has given up.
   void (*compiled)(Thread& thread, const Method& method, int32_t osr_bci, const Code* code,
                    int64_t start);
+  // Before `compiled`, on the same thread, which need not be running. `name` lasts for ever.
+  void (*compiler_phase_ended)(std::string_view name, int64_t start);
   void (*deoptimizing)(Thread& thread, const Frame& frame, DeoptReason reason);
   void (*code_space_full)(Thread& thread);
 

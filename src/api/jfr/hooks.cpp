@@ -55,9 +55,10 @@ RecorderHooks hooks() {
             release_event_writer();
           },
   };
-  for (const auto connect : {connect_allocation_events, connect_class_events, connect_code_events,
-                             connect_collection_events, connect_deprecation_events,
-                             connect_thread_events, connect_vm_events, connect_waiting_events})
+  for (const auto connect :
+       {connect_allocation_events, connect_class_events, connect_code_events,
+        connect_collection_events, connect_deprecation_events, connect_phase_events,
+        connect_thread_events, connect_vm_events, connect_waiting_events})
     connect(table);
   return table;
 }

@@ -72,7 +72,7 @@ void Evacuation::end_trace() {
   for (const auto& copier : group_.workers()) copier->report(outcome_);
   ToSpace::close();
   group_.dismiss();
-  clearing_.begin(RootGroups::take_movable(RootStrength::kWeak));
+  clearing_.begin(TraceKind::kEvacuation, RootGroups::take_movable(RootStrength::kWeak));
   phase_ = Phase::kClearing;
 }
 

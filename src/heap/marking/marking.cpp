@@ -83,7 +83,7 @@ bool Marking::find_last_roots() {
 
 void Marking::end_trace() {
   regions.adopt_marks();
-  clearing_.begin(RootGroups::all(RootStrength::kWeak));
+  clearing_.begin(TraceKind::kMarking, RootGroups::all(RootStrength::kWeak));
   needs_sweep_ = true;
   phase_ = Phase::kClearing;
 }

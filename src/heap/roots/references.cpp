@@ -3,6 +3,7 @@
 #include "base/options/options.h"
 #include "heap/access.h"
 #include "heap/space/regions.h"
+#include "threads/recorder_hooks.h"
 
 namespace bromo::heap {
 namespace {
@@ -37,6 +38,14 @@ SoftPolicy SoftPolicy::least_recently_used(size_t free_bytes) {
 void Clearing::adopt(Discovered& discovered) {
   move_all(discovered.finals, discovered_.finals);
   move_all(discovered.others, discovered_.others);
+  for (size_t i = 0; i < discovered.counts.size(); ++i)
+    discovered_.counts[i] += std::exchange(discovered.counts[i], 0);
+}
+
+void Clearing::begin(TraceKind trace, RootGroups weak_roots) {
+  trace_ = trace;
+  start_nanos_ = recorder_clock();
+  weak_roots_ = std::move(weak_roots);
 }
 
 // Race: a thread calls Reference.clear meanwhile. Its null wins over either atomic update here, and
@@ -100,6 +109,10 @@ bool Clearing::advance(SurvivorOf survivor_of, const TimeSlice& slice) {
     const bool had_roots =
         weak_roots_.visit_next([&](Ref& slot) { store_release(slot, survivor_of(slot)); });
     if (!had_roots && references.empty()) {
+      if (const int64_t start = std::exchange(start_nanos_, 0); start != 0) {
+        notify_recorder(recorder_hooks.references_cleared,
+                        ClearingReport{trace_, start, os::monotonic_nanos(), discovered_.counts});
+      }
       discovered_ = {};
       weak_roots_ = {};
       announce_pending_references();

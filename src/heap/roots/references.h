@@ -2,6 +2,7 @@
 // for later, and what then becomes of them.
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "heap/heap.h"
@@ -42,14 +43,29 @@ inline bool is_for_cleanup(const Class& type) {
          type.reference_strength == ReferenceStrength::kFinal;
 }
 
+// By ReferenceStrength.
+using ReferenceCounts = std::array<size_t, raw(ReferenceStrength::kPhantom) + 1>;
+
 // The references whose referents a trace has left for later.
 struct Discovered {
   std::vector<Ref> finals;
   std::vector<Ref> others;
+  ReferenceCounts counts{};
 
   void add(Ref reference, const Class& type) {
     (type.reference_strength == ReferenceStrength::kFinal ? finals : others).push_back(reference);
+    ++counts[raw(type.reference_strength)];
   }
+};
+
+enum class TraceKind : uint8_t { kEvacuation, kMarking };
+
+// For Flight Recorder. The times are monotonic, and the clearing starts as the trace ends.
+struct ClearingReport {
+  TraceKind trace;
+  int64_t start_nanos;
+  int64_t end_nanos;
+  ReferenceCounts discovered;
 };
 
 // Updates or clears the weak slots, after a trace has reached everything strongly reachable.
@@ -70,7 +86,7 @@ class Clearing : Immovable {
   // If any objects are due for finalization: clears the soft and weak references to the dead,
   // enqueues those objects, and returns true. The trace must then go on from what `revive` returns.
   bool revive_finalizable(SurvivorOf survivor_of, FunctionRef<Ref(Ref)> revive);
-  void begin(RootGroups weak_roots) { weak_roots_ = std::move(weak_roots); }
+  void begin(TraceKind trace, RootGroups weak_roots);
 
   // Only one thread at a time may call this. Returns true once the clearing is done.
   bool advance(SurvivorOf survivor_of, const TimeSlice& slice);
@@ -86,6 +102,8 @@ class Clearing : Immovable {
   Discovered discovered_;
   RootGroups weak_roots_;
   size_t cleanup_count_ = 0;
+  TraceKind trace_{};
+  int64_t start_nanos_ = 0;  // 0 unless the recorder is owed a report.
 };
 
 // Updates SoftReference's clock. Called after each collection.

@@ -9,6 +9,8 @@
 #include "base/os/os_thread.h"
 #include "heap/work/work_log.h"
 #include "layout/objects/region.h"
+#include "threads/recorder_hooks.h"
+#include "threads/safepoint.h"
 
 namespace bromo::heap {
 namespace {
@@ -67,7 +69,14 @@ void start_helpers() {
 
 // The caller never waits for a helper that has not yet been scheduled, so a job must share out its
 // work as the workers ask for it.
-void run_job(uint32_t workers, Job job) {
+void run_job(uint32_t workers, Job work) {
+  const bool is_recorded = recorder_is_awake() && world_is_stopped();
+  const auto timed = [&](uint32_t worker) {
+    const int64_t start = os::monotonic_nanos();
+    work(worker);
+    recorder_hooks.pause_work_ended(worker, start);
+  };
+  const Job job = is_recorded ? Job{timed} : work;
   {
     const MutexLock lock{helpers.mutex};
     helpers.job = &job;

@@ -56,10 +56,28 @@ size_t inlined_bytes(const Code& code) {
   return bytes;
 }
 
+struct Phase {
+  std::string_view name;
+  Interval interval;
+};
+// They wait for their compilation's id.
+thread_local std::vector<Phase> own_phases;
+
+void on_phase(std::string_view name, int64_t start) {
+  if (start == 0) return;
+  if (const Interval interval = Interval::since(start);
+      is_wanted(Type::kCompilerPhase, interval.duration()))
+    own_phases.push_back({name, interval});
+}
+
 void on_compilation(Thread& thread, const Method& method, int32_t osr_bci, const Code* code,
                     int64_t start) {
   const uint32_t id = compile_ids().assign(code);
   const Interval interval = Interval::since(start);
+  for (const Phase& phase : std::exchange(own_phases, {})) {
+    emit(thread, Type::kCompilerPhase, phase.interval,
+         {{"phase", phase.name}, {"compileId", id}, {"phaseLevel", 1}});
+  }
   if (code == nullptr) {
     emit(thread, Type::kCompilationFailure, Interval::at(interval.end),
          {{"failureMessage", "No code for " + method.full_name()}, {"compileId", id}});
@@ -198,6 +216,7 @@ constexpr PeriodicEvent kEvents[] = {
 
 void connect_code_events(RecorderHooks& hooks) {
   hooks.compiled = on_compilation;
+  hooks.compiler_phase_ended = on_phase;
   hooks.deoptimizing = on_deoptimization;
   hooks.code_space_full = on_full_space;
 }

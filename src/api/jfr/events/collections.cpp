@@ -2,6 +2,7 @@
 // the program was held up, and the work beside the program is a concurrent phase.
 #include "api/jfr/events/collections.h"
 
+#include "api/jfr/events/collection_phases.h"
 #include "api/jfr/events/hook_events.h"
 #include "api/metrics/collections.h"
 #include "api/metrics/g1_names.h"
@@ -159,10 +160,11 @@ void on_collection(const Collection& collection) {
     last = {std::max(last.start_ticks, whole.start), heap_in(collection.after).used};
     if (!is_recording()) unreported_pauses.clear();
   }
+  const ThreadIdentity thread = own_system_identity();
+  emit_phases(collection, thread);  // Even without a recording, it has notes to discard.
   if (!is_recording()) return;
   const heap::Collector collector = collection.collector();
   const bool is_young = collector == heap::Collector::kYoung;
-  const ThreadIdentity thread = own_system_identity();
   Pauses own;
   Pauses& pauses = collector == heap::Collector::kOld ? of_old_cycle : own;
   if (pauses.collection != collection.id) pauses = {collection.id};

@@ -10,6 +10,7 @@ void connect_class_events(RecorderHooks& hooks);
 void connect_code_events(RecorderHooks& hooks);
 void connect_collection_events(RecorderHooks& hooks);
 void connect_deprecation_events(RecorderHooks& hooks);
+void connect_phase_events(RecorderHooks& hooks);
 void connect_thread_events(RecorderHooks& hooks);
 void connect_vm_events(RecorderHooks& hooks);
 void connect_waiting_events(RecorderHooks& hooks);

@@ -31,11 +31,12 @@ namespace bromo::jfr {
   X(GCHeapConfiguration) X(GCHeapMemoryPoolUsage) X(GCHeapMemoryUsage) X(GCHeapSummary) \
   X(GCPhaseConcurrent) X(GCPhasePause) X(GCSurvivorConfiguration) X(GCTLABConfiguration) \
   X(GarbageCollection) X(HeapDump) X(MetaspaceSummary) X(ObjectCount) X(OldGarbageCollection) \
-  X(SystemGC) X(TenuringDistribution) X(YoungGarbageCollection)  \
+  X(SystemGC) X(TenuringDistribution) X(YoungGarbageCollection) X(GCPhaseConcurrentLevel1) \
+  X(GCPhaseParallel) X(GCPhasePauseLevel1) X(GCReferenceStatistics) \
   /* Code */ \
   X(CodeCacheConfiguration) X(CodeCacheFull) X(CodeCacheStatistics) X(Compilation) \
   X(CompilationFailure) X(CompilerConfiguration) X(CompilerQueueUtilization) X(CompilerStatistics) \
-  X(Deoptimization) \
+  X(CompilerPhase) X(Deoptimization) \
   /* The VM */ \
   X(BooleanFlag) X(BooleanFlagChanged) X(DataLoss) X(DoubleFlag) X(DoubleFlagChanged) \
   X(DumpReason) X(ExecuteVMOperation) X(Flush) X(InitialSystemProperty) X(JVMInformation) \
