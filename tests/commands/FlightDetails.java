@@ -1,5 +1,7 @@
 import java.lang.invoke.*;
 import java.lang.ref.*;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.*;
@@ -139,6 +141,33 @@ public class FlightDetails {
             new Prying().commit();
         }, "Prying");
         System.out.println(named("Prying").size());
+    }
+
+    public static class Guest implements Runnable {
+        public static volatile Object kept;
+
+        public void run() {
+            for (int i = 0; i < 5; i++) kept = new Guest[1 << 20];
+        }
+    }
+
+    static Reference<?> visit() {
+        URL[] path = {FlightDetails.class.getProtectionDomain().getCodeSource().getLocation()};
+        try (URLClassLoader loader = new URLClassLoader(path, null)) {
+            ((Runnable) loader.loadClass("FlightDetails$Guest").getConstructor().newInstance()).run();
+            return new WeakReference<>(loader);
+        } catch (Exception e) {
+            throw new AssertionError(e);
+        }
+    }
+
+    static void unloadedSamples() throws Exception {
+        record(() -> {
+            for (Reference<?> loader = visit(); loader.get() != null; ) System.gc();
+        }, "jdk.ObjectAllocationSample");
+        System.out.println(named("jdk.ObjectAllocationSample").stream()
+                .filter(event -> event.getClass("objectClass").getName().equals("[LFlightDetails$Guest;"))
+                .map(event -> event.getStackTrace().getFrames().getFirst().getMethod().getName()).toList());
     }
 
     static void container() throws Exception {

@@ -53,8 +53,11 @@ class FlightDetailsTest(ProgramTest):
         self.assertEqual(output, "build_graph true generate_code true\n")
 
     def test_a_program_cannot_get_an_event_writer(self) -> None:
-        refusal = "java.lang.IllegalAccessError: Only an event's own commit method may use an EventWriter\n"
-        self.assertEqual(self.java("writer"), refusal * 5 + "2\n")
+        refusal = "IllegalAccessError: Only an event's own commit method may use an EventWriter\n"
+        self.assertEqual(self.java("writer"), f"java.lang.{refusal}" * 5 + "2\n")
+
+    def test_allocation_samples_that_wait_outlive_their_classes(self) -> None:
+        self.assertEqual(self.java("unloadedSamples"), "[run, run, run, run, run]\n")
 
     def test_container_events_have_the_control_groups_figures(self) -> None:
         for name, text in MOCK_FILES.items():

@@ -1,3 +1,4 @@
+#include "api/jfr/events/allocation_samples.h"
 #include "api/jfr/events/hook_events.h"
 #include "api/jfr/jfr.h"
 #include "api/jfr/module/event_classes.h"
@@ -30,6 +31,7 @@ void on_definition(Thread& thread, Class& type, uint64_t id) {
 }
 
 void on_dying_class(const Class& type) {
+  emit_allocation_samples();
   report_unloading(type);
   const uint64_t id = forget_class(StoreLock{}, type);
   forget_event_class(type, id);

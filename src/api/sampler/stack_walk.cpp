@@ -15,6 +15,18 @@ FrameTier tier_of(const Activation& activation) {
   return is_inlined ? FrameTier::kInlined : FrameTier::kCompiled;
 }
 
+// The caller's own frames are whole, so their links need no checks. False if it meets frozen ones.
+bool walk_own_stack(const Thread& thread, const auto& visit) {
+  for (ActivationWalker each{FrameWalker{thread, FrozenFrames::kSkip}}; !each.done(); each.next()) {
+    const Frame& frame = each.frame();
+    if (frame.has_frozen_callees()) return false;
+    const CodeKind tier =
+        frame.kind == FrameKind::kNative ? CodeKind::kNativeWrapper : frame.code->kind;
+    if (!visit(Activation{{&each.method(), each.bci()}, tier, each.scope(), &frame})) break;
+  }
+  return true;
+}
+
 }  // namespace
 
 bool walk_stack(const Thread& thread, const StackRegisters* registers,
@@ -34,7 +46,7 @@ void Stack::take(const Thread& thread, const StackRegisters* registers, StackSty
                  FunctionRef<bool(const Method&)> skips) {
   frame_count = 0;
   is_cut = false;
-  const bool is_whole = walk_stack(thread, registers, [&](const Activation& activation) {
+  const auto add = [&](const Activation& activation) {
     Method& method = *activation.place.method;
     if (!style.keeps_carrier_frames && activation.frame != nullptr &&
         activation.frame->enters_virtual_thread())
@@ -46,7 +58,11 @@ void Stack::take(const Thread& thread, const StackRegisters* registers, StackSty
     storage[frame_count++] = {&method, static_cast<uint16_t>(activation.place.bci),
                               tier_of(activation)};
     return true;
-  });
+  };
+  const bool is_own_platform_thread = registers == nullptr && &thread == Thread::current() &&
+                                      thread.current_thread == thread.carrier_thread;
+  const bool is_whole =
+      is_own_platform_thread ? walk_own_stack(thread, add) : walk_stack(thread, registers, add);
   is_cut |= !is_whole;
 }
 

@@ -1,3 +1,4 @@
+#include "api/jfr/events/allocation_samples.h"
 #include "api/jfr/events/hook_events.h"
 #include "api/jfr/events/old_objects.h"
 #include "api/jfr/store/event.h"
@@ -33,9 +34,8 @@ bool sample(Thread& thread, const Class& type, size_t bytes, bool starts_buffer,
       return true;
     }
   }
-  emit(thread, Type::kObjectAllocationSample, now,
-       {{"objectClass", &type},
-        {"weight", allocated - std::exchange(progress.sampled_until, allocated)}});
+  queue_allocation_sample(thread, type,
+                          allocated - std::exchange(progress.sampled_until, allocated), now);
   return true;
 }
 

@@ -1,8 +1,10 @@
 #include "api/jfr/events/execution_samples.h"
 
+#include "api/jfr/events/allocation_samples.h"
 #include "api/jfr/events/live_threads.h"
 #include "api/jfr/store/event.h"
 #include "api/jfr/store/log.h"
+#include "base/options/options.h"
 #include "runtime/threads/java_threads.h"
 #include "threads/safepoint.h"
 
@@ -63,6 +65,18 @@ void sample_native_method(Thread& self) {
         {"state", kRunnable}});
 }
 
+// Samples are cheaper in batches, but must not fill their queues.
+int64_t collecting_nanos() {
+  constexpr int64_t kSamplesPerBatch = 256;
+  constexpr int64_t kLongest = 100 * os::kNanosPerMilli;
+  int64_t nanos = kLongest;
+  for (const Client client : {Client::kExecutionSamples, Client::kCpuTimeSamples}) {
+    if (const int64_t interval = std::min(sampling_interval(client), kLongest); interval != 0)
+      nanos = std::min(nanos, interval * kSamplesPerBatch / options().processor_count);
+  }
+  return std::max(nanos, 20 * os::kNanosPerMilli);
+}
+
 }  // namespace
 
 void set_sample_period(Type type, int64_t nanos) {
@@ -81,6 +95,7 @@ void set_sample_period(Type type, int64_t nanos) {
 }
 
 void collect_samples() {
+  emit_allocation_samples();
   const MutexLock lock{draining_mutex};
   for (const Client client : {Client::kExecutionSamples, Client::kCpuTimeSamples}) {
     const uint64_t lost = sampler::queue_of(client).drain(
@@ -91,10 +106,13 @@ void collect_samples() {
 }
 
 int64_t sample_periodically(Thread& thread) {
-  constexpr int64_t kCollectingNanos = 20 * os::kNanosPerMilli;
+  static constinit int64_t next_collecting = 0;
   static constinit int64_t next_native = 0;
-  collect_samples();
   const int64_t now = os::monotonic_nanos();
+  if (now >= next_collecting) {
+    collect_samples();
+    next_collecting = now + collecting_nanos();
+  }
   const int64_t period = load_relaxed(native_period_nanos);
   if (period != 0 && (now >= next_native || next_native - now > period)) {
     sample_native_method(thread);
@@ -102,7 +120,7 @@ int64_t sample_periodically(Thread& thread) {
   }
   const bool has_timers = is_enabled(Type::kExecutionSample) || is_enabled(Type::kCPUTimeSample);
   return std::min(period != 0 ? next_native : os::kNoDeadline,
-                  has_timers ? os::deadline_after(kCollectingNanos) : os::kNoDeadline);
+                  has_timers ? next_collecting : os::kNoDeadline);
 }
 
 }  // namespace bromo::jfr

@@ -23,7 +23,7 @@ struct OldObject {
   int64_t ticks;
   uint64_t position;  // How much had been allocated before it.
   size_t heap_used;
-  ThreadIdentity thread;
+  std::shared_ptr<const ThreadIdentity> thread;
   std::vector<sampler::StackFrame> frames;
   std::vector<linker::MemberId> methods;  // Of the frames, whose classes may be unloaded.
   bool is_truncated;
@@ -104,7 +104,7 @@ void emit_suspects(std::span<const Suspect> suspects, const RootPaths& paths, In
   for (const auto& [handle, sample] : suspects) {
     const Ref object = handle.peek();
     emit(lock, Type::kOldObjectSample, interval,
-         {{"eventThread", &sample.thread},
+         {{"eventThread", sample.thread.get()},
           {"stackTrace", StackTrace{sample.frames, sample.is_truncated}},
           {"allocationTime", sample.ticks},
           {"objectSize", sample.bytes},
@@ -129,7 +129,7 @@ bool consider_old_object(const NoSafepoint& scope, Ref object, size_t bytes, int
                    ticks,
                    heap::total_allocated_bytes(),
                    collection.heap_used,
-                   identity_of(thread.current_thread)};
+                   current_identity(thread)};
   if (load_relaxed(settings_of(Type::kOldObjectSample).has_stack_trace)) {
     sampler::Stack stack;
     stack.take(thread, nullptr, stack_style());

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "api/entry.h"
+#include "api/jfr/events/allocation_samples.h"
 #include "api/jfr/events/deprecations.h"
 #include "api/jfr/events/execution_samples.h"
 #include "api/jfr/events/old_objects.h"
@@ -83,6 +84,7 @@ void set_event_setting(Thread& /*thread*/, int64_t id, T value) {
 
 void set_enabled(Thread& /*thread*/, int64_t id, bool enables) {
   const auto type = type_with_id(id);
+  if (type == Type::kObjectAllocationSample) emit_allocation_samples();
   if (!type || atomic_exchange(settings_of(*type).is_enabled, enables) == enables) return;
   fetch_add(settings_of(*type).switch_count, 1);
   if (type == Type::kOldObjectSample) forget_old_objects();

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "api/jfr/store/buffers.h"
 #include "api/jfr/store/library.h"
 #include "base/mutex.h"
 #include "linker/tables/library_members.h"
@@ -37,6 +38,15 @@ ThreadIdentity identity_of(Ref java_thread) {
 
 ThreadIdentity identity_of_virtual_thread(int64_t java_id, std::string name) {
   return {java_id, 0, std::move(name), {"VirtualThreads"}};
+}
+
+std::shared_ptr<const ThreadIdentity> current_identity(Thread& thread) {
+  static thread_local std::shared_ptr<const ThreadIdentity> known;
+  static constinit thread_local uint64_t epoch = 0;
+  if (std::exchange(epoch, current_epoch()) != current_epoch() || known == nullptr ||
+      known->java_id != runtime::thread_id_of(thread.current_thread))
+    known = std::make_shared<ThreadIdentity>(identity_of(thread.current_thread));
+  return known;
 }
 
 ThreadIdentity own_system_identity() {

@@ -1,6 +1,7 @@
 // How a recording names a thread, and which threads it leaves out.
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,8 @@ struct ThreadIdentity {
 // The caller is running.
 ThreadIdentity identity_of(Ref java_thread);
 ThreadIdentity identity_of_virtual_thread(int64_t java_id, std::string name);
+// Of the running thread's current Java thread. It is read once in each epoch.
+std::shared_ptr<const ThreadIdentity> current_identity(Thread& thread);
 // As the system knows the caller, which need not be attached.
 ThreadIdentity own_system_identity();
 
