@@ -106,6 +106,17 @@ std::vector<uint8_t> add_event_members(const ClassFile& file, bool is_of_library
   return out;
 }
 
+std::vector<uint8_t> unmark_configuration_field(const ClassFile& file) {
+  constexpr size_t kHighFlagsBeforeAttributes = 6;
+  Bytes out;
+  for (const FieldInfo& field : file.fields) {
+    if (file.pool().utf8(field.name) != kEventConfigurationField) continue;
+    if (out.empty()) out.assign(file.bytes.begin(), file.bytes.end());
+    out[field.attributes_offset - kHighFlagsBeforeAttributes] &= ~(AccessFlags::kSynthetic >> 8);
+  }
+  return out;
+}
+
 std::vector<uint8_t> make_methods_overridable(const ClassFile& file) {
   constexpr size_t kLowFlagsBeforeAttributes = 5;
   Bytes out{file.bytes.begin(), file.bytes.end()};

@@ -13,6 +13,10 @@ inline constexpr std::string_view kEventConfigurationType = "Ljava/lang/Object;"
 // or has no room. Only the class library's own events may bring some of the methods.
 std::vector<uint8_t> add_event_members(const ClassFile& file, bool is_of_library);
 
+// The recorder knows the added members by the synthetic configuration field, and trusts their code.
+// Returns the class file without that mark on a field of its own. Empty if it has no such field.
+std::vector<uint8_t> unmark_configuration_field(const ClassFile& file);
+
 // For jdk.jfr.Event, whose methods are final only for the compiler.
 std::vector<uint8_t> make_methods_overridable(const ClassFile& file);
 

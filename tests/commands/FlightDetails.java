@@ -1,3 +1,7 @@
+import static java.lang.constant.ConstantDescs.*;
+
+import java.lang.classfile.ClassFile;
+import java.lang.constant.*;
 import java.lang.invoke.*;
 import java.lang.ref.*;
 import java.net.URL;
@@ -128,6 +132,21 @@ public class FlightDetails {
         }
     }
 
+    // It looks like a class to which the VM has added the members of an event.
+    static Object commitForged(boolean isHidden) throws Exception {
+        ClassDesc event = ClassDesc.of("jdk.jfr.Event");
+        ClassDesc writer = ClassDesc.of(EventWriter.class.getName());
+        byte[] bytes = ClassFile.of().build(ClassDesc.of("Forged"), type -> type.withSuperclass(event)
+                .withField("eventConfiguration", CD_Object, ClassFile.ACC_STATIC | ClassFile.ACC_SYNTHETIC)
+                .withMethodBody(INIT_NAME, MTD_void, ClassFile.ACC_PUBLIC,
+                        code -> code.aload(0).invokespecial(event, INIT_NAME, MTD_void).return_())
+                .withMethodBody("commit", MTD_void, ClassFile.ACC_PUBLIC | ClassFile.ACC_SYNTHETIC,
+                        code -> code.invokestatic(writer, "getEventWriter", MethodTypeDesc.of(writer)).return_()));
+        MethodHandles.Lookup lookup = MethodHandles.lookup();
+        Class<?> forged = isHidden ? lookup.defineHiddenClass(bytes, false).lookupClass() : lookup.defineClass(bytes);
+        return forged.getMethod("commit").invoke(forged.getConstructor().newInstance());
+    }
+
     @SuppressWarnings("unchecked")
     static void writer() throws Exception {
         record(() -> {
@@ -138,6 +157,8 @@ public class FlightDetails {
             tryToGet(() -> EventWriter.class.getMethod("getEventWriter").invoke(null));
             tryToGet(() -> MethodHandleProxies.asInterfaceInstance(Callable.class, MethodHandles.lookup()
                     .findStatic(EventWriter.class, "getEventWriter", MethodType.methodType(EventWriter.class))).call());
+            tryToGet(() -> commitForged(false));
+            tryToGet(() -> commitForged(true));
             new Prying().commit();
         }, "Prying");
         System.out.println(named("Prying").size());

@@ -54,7 +54,7 @@ class FlightDetailsTest(ProgramTest):
 
     def test_a_program_cannot_get_an_event_writer(self) -> None:
         refusal = "IllegalAccessError: Only an event's own commit method may use an EventWriter\n"
-        self.assertEqual(self.java("writer"), f"java.lang.{refusal}" * 5 + "2\n")
+        self.assertEqual(self.java("writer"), f"java.lang.{refusal}" * 7 + "2\n")
 
     def test_allocation_samples_that_wait_outlive_their_classes(self) -> None:
         self.assertEqual(self.java("unloadedSamples"), "[run, run, run, run, run]\n")

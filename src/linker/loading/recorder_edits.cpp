@@ -26,6 +26,8 @@ std::optional<classfile::Failure> RecorderEdits::apply(Thread& thread, ClassFile
     } else if ((file.flags.bits & AccessFlags::kAbstract) == 0) {
       with_members_ = classfile::add_event_members(file, is_boot);
     }
+    if (with_members_.empty() && !is_boot && redefined == nullptr)
+      with_members_ = classfile::unmark_configuration_field(file);
     if (auto failure = adopt(with_members_)) return failure;
   }
   Instrumentation instrumentation{change.loader, &super, redefined, &file};

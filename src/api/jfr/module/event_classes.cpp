@@ -38,6 +38,7 @@ EventClasses& classes() {
 }
 
 const Field* configuration_field(const Class& type) {
+  if (type.is_hidden) return nullptr;  // The VM adds no members to it.
   const Field* field = linker::find_declared_field(type, classfile::kEventConfigurationField,
                                                    classfile::kEventConfigurationType);
   return field != nullptr && field->is_static() && (field->access & AccessFlags::kSynthetic) != 0
