@@ -6,7 +6,6 @@ import shutil
 import subprocess
 import unittest
 import zipfile
-import zlib
 from pathlib import Path
 from signal import SIGKILL
 

@@ -10,8 +10,6 @@
 #include <cstring>
 #include <vector>
 
-#include <algorithm>
-
 #include "base/atomic.h"
 #include "base/log/log_decorators.h"
 #include "base/log/log_file.h"
