@@ -13,12 +13,12 @@ inline int tgkill(pid_t process, pid_t thread, int signal) {
 }
 
 struct mallinfo2 {
-  size_t arena, hblkhd, uordblks;
+  size_t arena, hblkhd, uordblks, fordblks;
 };
 
 // Each count wraps at 4 GB.
 inline struct mallinfo2 mallinfo2() {
   const struct mallinfo counts = mallinfo();
   return {static_cast<unsigned>(counts.arena), static_cast<unsigned>(counts.hblkhd),
-          static_cast<unsigned>(counts.uordblks)};
+          static_cast<unsigned>(counts.uordblks), static_cast<unsigned>(counts.fordblks)};
 }

@@ -1,6 +1,6 @@
 // The dimension of Scale in which whole JVMs run. Its size is both how many do and how many files the
 // application cache's folder has, so their product would show.
-// sources: Scale.java
+// sources: Scale.java Stops.java
 import module java.base;
 
 class Runs {

@@ -1,6 +1,6 @@
 // The dimensions of Scale in which a thread leaves its carrier, or is stopped. In each, the size is
 // both how often that happens and how deep or long the thread's work is, so their product would show.
-// sources: Scale.java
+// sources: Scale.java Runs.java
 import module java.base;
 import java.lang.management.ManagementFactory;
 
