@@ -23,4 +23,6 @@ class FrozenFramesTest(RunningTest):
 
     def test_the_inspector_sees_the_locks_of_frozen_frames(self) -> None:
         self.start()
-        self.assertEqual(self.bromo("threads", self.pid).count("- locked"), 100)
+        # The main thread may hold the lock of a stream.
+        locks = re.findall(r"- locked .*java\.lang\.String", self.bromo("threads", self.pid))
+        self.assertEqual(len(locks), 100)
