@@ -146,14 +146,14 @@ class Installation : Immovable {
 
 // Visits the cached versions that this run has not used, newest first, until `visit` returns true.
 bool find_unspent_version(const Method& method, int32_t osr_bci,
-                          FunctionRef<bool(OldRecords&, const AppCacheEntry&)> visit) {
+                          FunctionRef<bool(const AppCacheEntry&)> visit) {
   if (store == nullptr || method.holder->is_redefined) return false;
   OldRecords& records = store->old;
   for (const AppCacheEntry& version : records.find(key_of(RecordKind::kCode, method, osr_bci))) {
     if (records.has_mark(version, OldRecords::kSpent)) continue;
     // No earlier code knows of the method's hot calls, and sampling asks for new code only once.
     if (runtime::has_hot_calls(method)) return false;
-    if (visit(records, version)) return true;
+    if (visit(version)) return true;
   }
   return false;
 }
@@ -166,13 +166,13 @@ std::optional<RecordReader> read(Thread& thread, OldRecords& records, const AppC
 }  // namespace
 
 bool has_cached_code(const Method& method, int32_t osr_bci) {
-  return find_unspent_version(method, osr_bci,
-                              [](OldRecords&, const AppCacheEntry&) { return true; });
+  return find_unspent_version(method, osr_bci, [](const AppCacheEntry&) { return true; });
 }
 
 CachedCode install_cached_code(Thread& thread, Method& method, int32_t osr_bci) {
   CachedCode outcome = CachedCode::kNone;
-  find_unspent_version(method, osr_bci, [&](OldRecords& records, const AppCacheEntry& version) {
+  find_unspent_version(method, osr_bci, [&](const AppCacheEntry& version) {
+    OldRecords& records = store->old;
     std::optional<RecordReader> record = read(thread, records, version);
     if (!record) return false;
     outcome = CachedCode::kNotReady;
