@@ -8,10 +8,12 @@ public class Collecting {
     static long committedMegabytes() { return Runtime.getRuntime().totalMemory() >> 20; }
 
     /** Keeps one array in a hundred, so that every region has survivors. */
-    static List<byte[]> burst() {
+    static List<byte[]> burst(Runnable whileAllLive) {
         List<byte[]> all = new ArrayList<>(), kept = new ArrayList<>();
         for (int i = 0; i < 200_000; i++) all.add(new byte[1000]);
         for (int i = 0; i < all.size(); i += 100) kept.add(all.get(i));
+        whileAllLive.run();
+        java.lang.ref.Reference.reachabilityFence(all);
         return kept;
     }
 
@@ -41,13 +43,14 @@ public class Collecting {
     public static void main(String[] args) throws Exception {
         switch (args[0]) {
             case "idle" -> {
-                garbage = burst();
+                // Waiting for a whole cycle leaves none under way that could find the garbage.
+                garbage = burst(System::gc);
                 System.out.println("grew " + (committedMegabytes() > 190));
                 for (int i = 0; i < 600 && committedMegabytes() > 30; i++) Thread.sleep(100);
                 System.out.println("shrank " + (committedMegabytes() <= 30));
             }
             case "explicit" -> {
-                java.lang.ref.Reference<Object> reference = new java.lang.ref.WeakReference<>(garbage = burst());
+                java.lang.ref.Reference<Object> reference = new java.lang.ref.WeakReference<>(garbage = burst(() -> {}));
                 garbage = null;
                 System.gc();
                 System.out.println("cleared " + reference.refersTo(null));

@@ -9,7 +9,7 @@ class CollectorTest(ProgramTest):
     source = "Collecting.java"
 
     def test_an_idle_program_gives_memory_back_without_a_full_collection(self) -> None:
-        output = self.java("-Xmx1g", "-Xlog:gc+work", "idle")
+        output = self.java("-Xmx1g", "-Xlog:gc+work", "-XX:+ExplicitGCInvokesConcurrent", "idle")
         for expected in ("grew true", "Old (Idle)", "shrank true", "G1 Old Generation=0"):
             self.assertIn(expected, output)
 
