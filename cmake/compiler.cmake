@@ -7,7 +7,7 @@ set(CMAKE_CXX_COMPILER_LAUNCHER env "CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}" CCACH
   "${CCACHE}")
 file(RELATIVE_PATH build_folder "${PROJECT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}")
 
-set(common_flags -std=c++20 -march=x86-64-v2 -fPIC -fvisibility=hidden -fno-rtti
+set(common_flags -std=c++20 -march=x86-64-v2 -mtune=generic -fPIC -fvisibility=hidden -fno-rtti
   -fno-strict-aliasing  # The heap is untyped memory.
   -ffp-contract=off  # Java rounds after every operation.
   -fno-omit-frame-pointer -mno-omit-leaf-frame-pointer -ftls-model=initial-exec
