@@ -92,6 +92,11 @@ Node* Emitter::number_value(Node* node) {
 }
 
 Node* Emitter::simplify_value(Node* node) {
+  if (node->works_on_lanes()) {
+    if (Node* folded = fold_lanes(*this, node)) return folded;
+    if (is_integral(node->type)) node->facts = range_from_lanes(*node);
+    return number_value(node);
+  }
   if (Node* folded = fold(*this, node)) return folded;
   if (node->is(Op::kSelect)) {
     const Node* if_true = node->input(2);

@@ -327,6 +327,10 @@ bool KnownFacts::is_safe_at(const Node& node, const Block* block, Typing typing)
   if (node.has(kPure)) return true;
   if (node.has(kTests)) return !node.tests_non_null || facts_at(node.input(0), block).non_null;
   if (node.is(Op::kLoadClass)) return facts_at(node.input(0), block).non_null;
+  if (node.is(Op::kUnboxVector)) {
+    const Facts box = facts_at(node.input(0), block);
+    return box.non_null && box.is_exact;
+  }
   if (node.has(kRepeatable)) {
     return is_floating(node.type) ||
            decide({Condition::kNotEqual, node.input(1), graph_.constant(node.type, 0)}, block) ==

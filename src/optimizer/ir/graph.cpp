@@ -66,6 +66,20 @@ Node* Graph::constant(Type type, int64_t bits) {
   return intern(Op::kConstant, type, is_wide(type) ? bits : static_cast<int32_t>(bits));
 }
 
+Node* Graph::vector_constant(Type type, std::span<const int64_t> lanes) {
+  const uint32_t unused_bits = 64 - 8 * lane_bytes(type);
+  const auto truncated = [&](int64_t bits) { return bits << unused_bits >> unused_bits; };
+  for (Node* other : vector_constants_) {
+    if (other->type == type && std::ranges::equal(other->lanes, lanes, {}, {}, truncated))
+      return other;
+  }
+  const std::span<int64_t> kept = arena.make_array<int64_t>(lanes.size());
+  std::ranges::transform(lanes, kept.begin(), truncated);
+  Node* node = new_node(Op::kVectorConstant, type);
+  node->lanes = kept;
+  return vector_constants_.emplace_back(node);
+}
+
 Node* Graph::class_constant(Class& type) {
   return intern(Op::kClass, Type::kInt, static_cast<int64_t>(address_of(&type)));
 }

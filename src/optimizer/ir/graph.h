@@ -127,6 +127,8 @@ class Graph : Immovable {
   Node* int_constant(int64_t value) { return constant(Type::kInt, value); }
   Node* long_constant(int64_t value) { return constant(Type::kLong, value); }
   Node* null() { return constant(Type::kRef, 0); }
+  // A vector or a mask. Truncates each of `lanes` to the lane's width.
+  Node* vector_constant(Type type, std::span<const int64_t> lanes);
   Node* class_constant(Class& type);
   Node* thread();
   // Unlike the other floating nodes, objects are new each time.
@@ -201,6 +203,7 @@ class Graph : Immovable {
   std::span<Loop*> loops_;
   std::span<Node*> interned_;  // An open hash table of the floating nodes.
   uint32_t interned_count_ = 0;
+  ArenaVector<Node*> vector_constants_{arena};
 };
 
 // A value for each node or block, also for those made later.

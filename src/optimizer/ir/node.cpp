@@ -1,6 +1,8 @@
 // The effects of each operation.
 #include "optimizer/ir/node.h"
 
+#include <algorithm>
+
 namespace bromo::optimizer {
 
 Effects Node::effects() const {
@@ -11,6 +13,10 @@ Effects Node::effects() const {
     case Op::kStore:
       return {Location::kNone,
               access.ordering == Ordering::kPlain ? access.location : Location::kAny};
+    case Op::kLoadVector:
+    case Op::kGather: return {access.location, Location::kNone};
+    case Op::kStoreVector:
+    case Op::kScatter: return {Location::kNone, access.location};
     case Op::kCompareAndSet:
     case Op::kCompareAndExchange:
     case Op::kExchange:
@@ -25,6 +31,10 @@ Effects Node::effects() const {
     case Op::kCallLeaf: return function->effects;
     default: return {};
   }
+}
+
+bool Node::is_splat() const {
+  return op == Op::kVectorConstant && std::ranges::count(lanes, lanes[0]) == std::ssize(lanes);
 }
 
 bool Node::is_removable() const {

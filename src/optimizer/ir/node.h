@@ -135,6 +135,17 @@ struct Node {
   bool is_constant() const { return op == Op::kConstant; }
   bool is_constant(int64_t value) const { return is_constant() && bits == value; }
   bool is_null() const { return type == Type::kRef && is_constant(); }
+  // Whether the node is a constant vector or mask whose lanes are all alike.
+  bool is_splat() const;
+  bool is_splat(int64_t value) const { return is_splat() && lanes[0] == value; }
+  // Whether the node makes a vector or a mask, or makes a scalar out of one.
+  bool works_on_lanes() const {
+    return has_lanes(type) || (!inputs.empty() && has_lanes(input(0)->type));
+  }
+  bool is_vector_access() const {
+    return op == Op::kLoadVector || op == Op::kStoreVector || op == Op::kGather ||
+           op == Op::kScatter;
+  }
   bool is_array_length() const {
     return op == Op::kLoad && access == Access::of_length() && input(0)->type == Type::kRef &&
            facts.min >= 0;
@@ -185,6 +196,10 @@ struct Node {
     const Function* function;
     Boxing box;
     const VectorProgram* program;
+    std::span<const int64_t> lanes;  // Each sign-extended from the lane's width.
+    uint32_t lane;
+    Op reduction;
+    const Field* payload;         // The field that holds the array.
     std::span<SwitchCase> cases;  // In increasing order of key.
   };
 };

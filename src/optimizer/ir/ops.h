@@ -1,30 +1,11 @@
-// The operations of the IR, their value types, and the conditions that they test.
+// The operations of the IR, and the conditions that they test.
 #pragma once
 
 #include <cstdint>
 
-#include "base/units.h"
-#include "base/value_kind.h"
+#include "optimizer/ir/types.h"
 
 namespace bromo::optimizer {
-
-// kInt and kRef are 32 bits, with a zero upper half in a register. A metadata link is a kInt.
-enum class Type : uint8_t { kVoid, kInt, kLong, kFloat, kDouble, kRef };
-
-constexpr bool is_floating(Type type) { return type == Type::kFloat || type == Type::kDouble; }
-constexpr bool is_integral(Type type) { return type == Type::kInt || type == Type::kLong; }
-constexpr bool is_wide(Type type) { return type == Type::kLong || type == Type::kDouble; }
-
-constexpr Type type_of(ValueKind kind) {
-  switch (kind) {
-    case ValueKind::kLong: return Type::kLong;
-    case ValueKind::kFloat: return Type::kFloat;
-    case ValueKind::kDouble: return Type::kDouble;
-    case ValueKind::kReference: return Type::kRef;
-    case ValueKind::kVoid: return Type::kVoid;
-    default: return Type::kInt;
-  }
-}
 
 enum OpFlag : uint16_t {
   kFloating = 1,      // In no block: each use materializes it. Equal ones are the same node.
@@ -41,6 +22,16 @@ enum OpFlag : uint16_t {
 
 // X(enumerator, printed name, flags). Comments give the inputs, and `payloads` of Node.
 // Arithmetic has Java's semantics, and its operands have the node's type unless noted.
+//
+// On vectors, arithmetic works in each lane at the lane's width, and ir/vector_support.h says what
+// the processor has. The differences from scalars:
+// - kAnd, kOr and kXor also take floating lanes, and masks. kAbs and the high products take all
+//   integer lanes. The bit counts keep the type.
+// - The count of a shift is a kInt or a vector of the same type, modulo the lane's width.
+// - Conversions keep the number of lanes. kConvert and kZeroExtend go between any widths, and
+// kConvert
+//   also between masks.
+// - kBitCast keeps the low bytes, and adds zeros if the result is longer.
 // clang-format off
 #define BROMO_OPS(X)                                                                               \
   X(kConstant, "constant", kFloating)  /* `bits`: ints sign-extended, floats as bits, null 0. */   \
@@ -88,6 +79,42 @@ enum OpFlag : uint16_t {
   X(kCompare, "compare", kPure | kLowered) /* -1, 0 or 1; with a NaN, `unordered_result`. */       \
   /* Input 2 if the test holds, else input 3. The result is not floating point. */                 \
   X(kSelect, "select", kRepeatable | kTests)                                                       \
+                                                                                                   \
+  X(kVectorConstant, "vector_constant", kFloating) /* `lanes`, also of a mask. */                  \
+  X(kBroadcast, "broadcast", kPure)    /* A scalar of the lanes' type. */                          \
+  X(kExtractLane, "extract_lane", kPure) /* A vector; `lane`. */                                   \
+  X(kReduce, "reduce", kPure)          /* Combines the lanes by `reduction`, in any order. */      \
+  X(kUnsignedMin, "unsigned_min", kPure | kCommutative)                                            \
+  X(kUnsignedMax, "unsigned_max", kPure | kCommutative)                                            \
+  X(kSaturatingAdd, "saturating_add", kPure | kCommutative)                                        \
+  X(kSaturatingSub, "saturating_sub", kPure)                                                       \
+  X(kUnsignedSaturatingAdd, "unsigned_saturating_add", kPure | kCommutative)                       \
+  X(kUnsignedSaturatingSub, "unsigned_saturating_sub", kPure)                                      \
+  /* Two vectors of shorts. Each int is the sum of two neighbouring products. */                   \
+  X(kMultiplyAddPairs, "multiply_add_pairs", kPure | kCommutative)                                 \
+  /* Two vectors of unsigned bytes. Each long is the sum of eight absolute differences. */         \
+  X(kSumOfDifferences, "sum_of_differences", kPure | kCommutative)                                 \
+  /* Indices, then one table or two. An index is as wide as a lane, and is taken modulo the */     \
+  /* number of lanes in the tables. */                                                             \
+  X(kPermute, "permute", kPure)                                                                    \
+  X(kCompareLanes, "compare_lanes", kPure) /* The mask of the lanes where `condition` holds. */    \
+  X(kBlend, "blend", kPure)            /* A mask, the lanes where it is set, the others. */        \
+  /* A vector and a mask. kCompressLanes moves the selected lanes to the front, kExpandLanes */    \
+  /* moves them back, and the other lanes are 0. */                                                \
+  X(kCompressLanes, "compress_lanes", kPure)                                                       \
+  X(kExpandLanes, "expand_lanes", kPure)                                                           \
+  X(kMaskToBits, "mask_to_bits", kPure) /* A kLong with one bit for each lane, the first lowest. */\
+  X(kBitsToMask, "bits_to_mask", kPure) /* Ignores the bits that have no lane. */                  \
+  X(kFirstLanes, "first_lanes", kPure) /* The mask of so many lanes: a kInt, from 0 to all. */     \
+  /* These four may have a mask as their last input. The other lanes are not accessed, and are */  \
+  /* read as 0. `indices` are ints that add to the index. A scatter goes from first to last. */    \
+  X(kLoadVector, "load_vector", kAccesses | kRemovable)                                            \
+  X(kStoreVector, "store_vector", kAccesses)   /* base, index, value. */                           \
+  X(kGather, "gather", kAccesses | kRemovable) /* base, 0, indices. */                             \
+  X(kScatter, "scatter", kAccesses)            /* base, 0, value, indices. */                      \
+  /* An object of the Vector API: its kClass, that of its array, and the value; `payload`. */      \
+  X(kBoxVector, "box_vector", kHasState | kRemovable | kLowered)                                   \
+  X(kUnboxVector, "unbox_vector", kRepeatable | kLowered) /* An object; `payload`. */              \
                                                                                                    \
   X(kLoadClass, "load_class", kRepeatable) /* The link of a non-null object's class. */            \
   X(kLoad, "load", kAccesses)          /* Narrow kinds are widened; kBoolean is unsigned. */       \
@@ -252,11 +279,6 @@ inline const char* name(Condition condition) {
                                     "is_instance", "is_not_instance",
                                     "is_castable", "is_not_castable"};
   return kNames[raw(condition)];
-}
-
-inline const char* name(Type type) {
-  constexpr const char* kNames[] = {"void", "int", "long", "float", "double", "ref"};
-  return kNames[raw(type)];
 }
 
 }  // namespace bromo::optimizer

@@ -27,6 +27,14 @@ std::string constant_text(const Node& node) {
   }
 }
 
+// As in `intx4(0|1|2|3)`, or `intx4(7)` if all lanes are alike. Floating lanes show their bits.
+std::string lanes_text(const Node& node) {
+  std::string text;
+  for (const int64_t lane : node.is_splat() ? node.lanes.first(1) : node.lanes)
+    text += format("{}{}", text.empty() ? "" : "|", lane);
+  return format("{}({})", name(node.type), text);
+}
+
 std::string access_text(const Node& node) {
   const Access& access = node.access;
   const auto is_like = [&](const Access& usual) {
@@ -63,13 +71,15 @@ const char* dispatch_text(Dispatch dispatch) {
 }
 
 std::string attribute_text(const Node& node) {
-  if (node.has(kTests)) return name(node.condition);
+  if (node.has(kTests) || node.is(Op::kCompareLanes)) return name(node.condition);
   if (node.has(kAccesses)) return access_text(node);
   switch (node.op) {
     case Op::kParameter: return format("#{}", node.slot);
     case Op::kRound: return format("#{}", raw(node.rounding));
     case Op::kFence: return format("#{}", raw(node.ordering));
     case Op::kCompare: return format("#{}", node.unordered_result);
+    case Op::kExtractLane: return format("#{}", node.lane);
+    case Op::kReduce: return name(node.reduction);
     case Op::kNarrow: return keyword(node.narrow_kind);
     case Op::kBox:
       return format("{}.{}", simple_name(*node.box.field->holder), node.box.field->name->text());
@@ -127,6 +137,7 @@ class Printer {
     if (node == nullptr) return "_";
     switch (node->op) {
       case Op::kConstant: return constant_text(*node);
+      case Op::kVectorConstant: return lanes_text(*node);
       case Op::kClass: return format("${}", simple_name(*node->klass));
       case Op::kThread: return "thread";
       case Op::kObject: return format("{}#{}", simple_name(*node->facts.klass), node->object.index);

@@ -15,8 +15,50 @@ bool has_input_types(const Node& node, std::initializer_list<Type> types) {
                     [](const Use& input, Type type) { return input->type == type; });
 }
 
+bool has_right_vector_access(const Node& node) {
+  const bool stores = node.type == Type::kVoid;
+  const bool has_indices = node.is(Op::kGather) || node.is(Op::kScatter);
+  const Type vector = stores ? node.input(2)->type : node.type;
+  const size_t count = 2 + size_t{stores} + size_t{has_indices};
+  return is_vector(vector) && is_integral(node.input(1)->type) &&
+         (!has_indices ||
+          node.input(count - 1)->type == vector_of(ValueKind::kInt, lane_count(vector))) &&
+         (node.inputs.size() == count || node.input(count)->type == mask_for(vector));
+}
+
+bool has_right_lanes(const Node& node) {
+  const Type type = node.type;
+  const Type first = node.input(0)->type;
+  switch (node.op) {
+    case Op::kBroadcast: return is_vector(type) && first == lane_type(type);
+    case Op::kExtractLane: return type == lane_type(first) && node.lane < lane_count(first);
+    case Op::kReduce: return is_vector(first) && type == lane_type(first);
+    case Op::kBitCast: return is_vector(type) && is_vector(first);
+    case Op::kMultiplyAddPairs:
+    case Op::kSumOfDifferences:
+      return has_input_types(node, {first, first}) && vector_bytes(type) == vector_bytes(first);
+    case Op::kPermute: return first == integer_vector_for(type) && node.inputs.back()->type == type;
+    case Op::kCompareLanes: return has_input_types(node, {first, first}) && type == mask_for(first);
+    case Op::kBlend: return has_input_types(node, {mask_for(type), type, type});
+    case Op::kCompressLanes:
+    case Op::kExpandLanes: return has_input_types(node, {type, mask_for(type)});
+    case Op::kMaskToBits: return is_mask(first) && type == Type::kLong;
+    case Op::kBitsToMask: return is_mask(type) && first == Type::kLong;
+    case Op::kFirstLanes: return is_mask(type) && first == Type::kInt;
+    case Op::kUnboxVector: return first == Type::kRef;
+    default:
+      if (node.inputs.size() == 1)
+        return is_mask(type) == is_mask(first) && lane_count(type) == lane_count(first);
+      return (is_shift_or_rotation(node.op) && has_input_types(node, {type, Type::kInt})) ||
+             std::ranges::all_of(node.inputs,
+                                 [&](const Use& input) { return input->type == type; });
+  }
+}
+
 bool has_right_types(const Node& node) {
   const Type type = node.type;
+  if (node.is_vector_access()) return has_right_vector_access(node);
+  if (node.works_on_lanes() && !node.is(Op::kParameter)) return has_right_lanes(node);
   if (node.has(kTests)) {
     const Type left = node.input(0)->type;
     const Type right = is_class_test(node.condition) ? Type::kInt : left;

@@ -86,6 +86,8 @@ ValueKind parse_kind(const std::string& word) {
   return parse_name<ValueKind>(word, raw(ValueKind::kBoolean), raw(ValueKind::kReference), keyword);
 }
 
+Type parse_type(const std::string& word) { return parse_name<Type>(word, 0, UINT8_MAX, name); }
+
 ValueKind kind_for(Type type) {
   constexpr ValueKind kKinds[] = {ValueKind::kVoid,  ValueKind::kInt,    ValueKind::kLong,
                                   ValueKind::kFloat, ValueKind::kDouble, ValueKind::kReference};
@@ -139,8 +141,7 @@ class Parser {
       Block* block = blocks_.empty() ? graph_.entry() : graph_.new_block();
       blocks_[words[0].substr(0, words[0].size() - 1)] = block;
     } else if (words[0][0] == '%') {
-      nodes_[words[0]] =
-          graph_.new_node(Op::kPhi, parse_name<Type>(words[3], 0, raw(Type::kRef), name));
+      nodes_[words[0]] = graph_.new_node(Op::kPhi, parse_type(words[3]));
     }
   }
 
@@ -165,11 +166,20 @@ class Parser {
     if (word[0] == '%') return nodes_.at(word);
     if (word[0] == '$') return graph_.class_constant(metadata_.type(word.substr(1)));
     switch (word.back()) {
+      case ')': return vector_constant(word);
       case 'L': return graph_.long_constant(std::stoll(word));
       case 'F': return graph_.constant(Type::kFloat, std::bit_cast<int32_t>(std::stof(word)));
       case 'D': return graph_.constant(Type::kDouble, std::bit_cast<int64_t>(std::stod(word)));
       default: return graph_.int_constant(std::stoll(word));
     }
+  }
+
+  Node* vector_constant(const std::string& word) {
+    const std::vector<std::string> parts = split(word, "(|)");
+    const Type type = parse_type(parts[0]);
+    std::vector<int64_t> lanes(lane_count(type), std::stoll(parts[1]));
+    for (size_t i = 2; i < parts.size(); ++i) lanes[i - 1] = std::stoll(parts[i]);
+    return graph_.vector_constant(type, lanes);
   }
 
   void parse_node() {
@@ -188,7 +198,7 @@ class Parser {
     if (node->has(kAccesses)) set_access(node, place, is_volatile);
     if (node->is(Op::kBox))
       node->box = {&metadata_.field(place, kind_for(node->input(1)->type)), -128, 256};
-    if (node->is_allocation() || node->is(Op::kBox))
+    if (node->is_allocation() || node->is(Op::kBox) || node->is(Op::kBoxVector))
       node->facts = Facts::exactly(*node->input(0)->klass);
     if (take_if("->")) parse_successors(node);
     if (next_starts_with("!")) {
@@ -199,8 +209,10 @@ class Parser {
   }
 
   void parse_attribute(Node* node) {
-    if (node->has(kTests)) {
+    if (node->has(kTests) || node->is(Op::kCompareLanes)) {
       node->condition = parse_name<Condition>(take(), 0, raw(Condition::kIsNotCastable), name);
+    } else if (node->is(Op::kReduce)) {
+      node->reduction = parse_name<Op>(take(), 0, raw(Op::kUnreachable), name);
     } else if (node->is(Op::kNarrow)) {
       node->narrow_kind = parse_kind(take());
     } else if (node->is(Op::kCall)) {

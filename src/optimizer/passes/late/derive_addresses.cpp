@@ -14,7 +14,9 @@ namespace {
 constexpr float kMinTrips = 6;
 constexpr size_t kMaxAddresses = 6;
 
-bool is_plain_access(const Node* node) { return node->is(Op::kLoad) || node->is(Op::kStore); }
+bool is_plain_access(const Node* node) {
+  return node->is(Op::kLoad) || node->is(Op::kStore) || node->is_vector_access();
+}
 
 // A store to a field gains too: processors forward a store to a load at once only if neither has an
 // index register.

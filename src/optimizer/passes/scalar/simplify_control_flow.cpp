@@ -61,7 +61,8 @@ std::optional<int> speculation_cost(const Block* arm) {
   if (!arm->terminator()->is(Op::kJump)) return std::nullopt;
   int cost = 0;
   for (const Node* node = arm->first; node != arm->terminator(); node = node->next) {
-    if (!node->has(kPure) || is_floating(node->type) || ++cost > kMaxSpeculatedNodes)
+    if (!node->has(kPure) || is_floating(node->type) || node->works_on_lanes() ||
+        ++cost > kMaxSpeculatedNodes)
       return std::nullopt;
   }
   return cost;
@@ -91,7 +92,8 @@ bool is_worth_selects(const Block* block) {
     const bool is_boolean = first->is_constant() && second->is_constant() &&
                             (first->bits | second->bits) == 1 && phi->type == Type::kInt;
     const bool is_costly = is_predictable || is_class_test(block->terminator()->condition);
-    if (is_floating(phi->type) || (is_costly && !is_boolean) || ++selects > kMaxSelects)
+    if (is_floating(phi->type) || has_lanes(phi->type) || first->is(Op::kBoxVector) ||
+        second->is(Op::kBoxVector) || (is_costly && !is_boolean) || ++selects > kMaxSelects)
       return false;
   }
   return true;
