@@ -10,6 +10,7 @@
 #include "linker/tables/boot_members.h"
 #include "linker/tables/strings.h"
 #include "runtime/continuations/continuations.h"
+#include "runtime/frames/exception_readers.h"
 #include "runtime/frames/stack_trace.h"
 
 namespace bromo::api {
@@ -145,7 +146,10 @@ Method& method_of(Ref frame) {
 // --- Throwable
 
 BROMO_EXPORT void JVM_FillInStackTrace(JNIEnv* env, jobject throwable) {
-  enter(env, [&](Thread& thread) { runtime::fill_in_stack_trace(thread, handle_of(throwable)); });
+  enter(env, [&](Thread& thread) {
+    if (runtime::may_read_trace(thread, class_of(ref_of(throwable))))
+      runtime::fill_in_stack_trace(thread, handle_of(throwable));
+  });
 }
 
 BROMO_EXPORT void JVM_InitStackTraceElementArray(JNIEnv* env, jobjectArray elements,

@@ -82,7 +82,12 @@ struct SiteHistory {
   Link<SiteHistory> next;
   uint16_t bci;
   uint16_t deopt_reasons;
+  // What the method does with an exception that it gets here, as the runtime packs it; else 0.
+  uint32_t exception_uses;
 };
+
+// Finds or adds the record. Returns null if there is no metadata room for it.
+SiteHistory* ensure_site_history(Method& method, Bci bci);
 
 // If there is no metadata room for the record, the compiler speculates wrongly again, but ever more
 // seldom.

@@ -1,4 +1,4 @@
-// A method's deoptimization reasons, by bytecode. The list only grows, so it needs no lock.
+// What has happened in a method, by bytecode. The list only grows, so it needs no lock.
 #include "layout/metadata/metadata_arena.h"
 #include "layout/metadata/profile.h"
 
@@ -23,21 +23,22 @@ const char* deopt_reason_name(DeoptReason deopt_reason) {
   return kNames[raw(deopt_reason)];
 }
 
-void record_deopt_reason(Method& method, Bci bci, DeoptReason deopt_reason) {
+SiteHistory* ensure_site_history(Method& method, Bci bci) {
   SiteHistory* added = nullptr;
   while (true) {
     const Link<SiteHistory> first = load_acquire(method.history);
-    if (SiteHistory* site = find_site(first, bci)) {
-      if ((load_relaxed(site->deopt_reasons) & bit_of(deopt_reason)) == 0) {
-        fetch_or(site->deopt_reasons, bit_of(deopt_reason));
-      }
-      return;
-    }
+    if (SiteHistory* site = find_site(first, bci)) return site;
     if (added == nullptr) added = method.keeper().arena->make<SiteHistory>();
-    if (added == nullptr) return;
-    *added = {first, static_cast<uint16_t>(bci), bit_of(deopt_reason)};
-    if (compare_and_set(method.history, first, added)) return;
+    if (added == nullptr) return nullptr;
+    *added = {first, static_cast<uint16_t>(bci)};
+    if (compare_and_set(method.history, first, added)) return added;
   }
+}
+
+void record_deopt_reason(Method& method, Bci bci, DeoptReason deopt_reason) {
+  SiteHistory* site = ensure_site_history(method, bci);
+  if (site != nullptr && (load_relaxed(site->deopt_reasons) & bit_of(deopt_reason)) == 0)
+    fetch_or(site->deopt_reasons, bit_of(deopt_reason));
 }
 
 bool has_deoptimized(const Method& method, Bci bci, DeoptReason deopt_reason) {

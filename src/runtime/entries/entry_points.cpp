@@ -11,6 +11,7 @@
 #include "linker/resolution/resolution.h"
 #include "linker/resolution/selection_errors.h"
 #include "linker/tables/boot_members.h"
+#include "runtime/frames/exceptions.h"
 #include "runtime/hooks.h"
 #include "runtime/monitors/monitors.h"
 #include "runtime/objects/multi_array.h"
@@ -57,6 +58,12 @@ Throws<void> give_wrapper(Thread& thread, Method& native) {
 void record_at_caller(const Thread& thread, DeoptReason deopt_reason) {
   const ActivationWalker caller{thread};
   if (!caller.done()) record_deopt_reason(caller.method(), caller.bci(), deopt_reason);
+}
+
+// Returns false if the exception is pending already, since nothing will read its message.
+bool needs_message(Thread& thread, DeoptReason failed_check, Error error) {
+  record_at_caller(thread, failed_check);
+  return !raise_unread(thread, error);
 }
 
 // Where the exit frame of a method's entry stub finds an argument.
@@ -126,26 +133,26 @@ void throw_object(Thread* thread, RefBits throwable) {
 
 void throw_null_pointer(Thread* thread) {
   const HandleScope scope{*thread};
-  record_at_caller(*thread, DeoptReason::kNull);
+  if (!needs_message(*thread, DeoptReason::kNull, Error::kNullPointer)) return;
   leave_to_stub(thread->raise(Error::kNullPointer));
 }
 
 void throw_divide_by_zero(Thread* thread) {
   const HandleScope scope{*thread};
-  record_at_caller(*thread, DeoptReason::kDivideByZero);
+  if (!needs_message(*thread, DeoptReason::kDivideByZero, Error::kArithmetic)) return;
   leave_to_stub(thread->raise(Error::kArithmetic, "/ by zero"));
 }
 
 void throw_index_out_of_bounds(Thread* thread, int32_t index, int32_t length) {
   const HandleScope scope{*thread};
-  record_at_caller(*thread, DeoptReason::kRange);
+  if (!needs_message(*thread, DeoptReason::kRange, Error::kArrayIndexOutOfBounds)) return;
   leave_to_stub(thread->raise(Error::kArrayIndexOutOfBounds, "Index {} out of bounds for length {}",
                               index, length));
 }
 
 void throw_class_cast(Thread* thread, RefBits object, Link<Class> type) {
   const HandleScope scope{*thread};
-  record_at_caller(*thread, DeoptReason::kClassCast);
+  if (!needs_message(*thread, DeoptReason::kClassCast, Error::kClassCast)) return;
   const Class& actual = class_of(Ref::from_bits(object));
   leave_to_stub(thread->raise(Error::kClassCast, "class {} cannot be cast to class {} ({})",
                               actual.external_name(), type->external_name(),
@@ -154,7 +161,7 @@ void throw_class_cast(Thread* thread, RefBits object, Link<Class> type) {
 
 void throw_array_store(Thread* thread, RefBits value) {
   const HandleScope scope{*thread};
-  record_at_caller(*thread, DeoptReason::kArrayStore);
+  if (!needs_message(*thread, DeoptReason::kArrayStore, Error::kArrayStore)) return;
   leave_to_stub(
       thread->raise(Error::kArrayStore, "{}", class_of(Ref::from_bits(value)).external_name()));
 }

@@ -5,6 +5,7 @@
 #include "linker/classes/members.h"
 #include "linker/tables/library_members.h"
 #include "linker/tables/strings.h"
+#include "runtime/frames/exception_readers.h"
 #include "runtime/frames/stack_trace.h"
 #include "runtime/hooks.h"
 #include "runtime/threads/scoped_values.h"
@@ -123,6 +124,15 @@ void raise_error(Thread& thread, Error error, const std::string* message, Handle
   if (!cause.is_null() && error != Error::kOutOfMemory)
     library::throwable_cause.set(*throwable, cause);
   thread.pending_exception = throwable->peek();
+}
+
+bool raise_unread(Thread& thread, Error error) {
+  Class* type = error_classes[raw(error)].if_loaded();
+  if (!is_ready || type == nullptr || reading_of_raised(thread, *type) != Reading::kClass)
+    return false;
+  const auto exception = error_classes[raw(error)].allocate(thread);
+  if (exception) thread.pending_exception = exception->peek();
+  return true;
 }
 
 bool try_to_allocate(Thread& thread, FunctionRef<Throws<void>()> allocate) {

@@ -11,6 +11,10 @@ namespace bromo::runtime {
 // safe to raise with the stack at its limit or the heap full.
 void raise_error(Thread& thread, Error error, const std::string* message, Handle cause);
 
+// For a failed check of the newest frame's instruction. If the handler will look at no more than
+// the exception's class, this raises an instance with no message or trace, and returns true.
+bool raise_unread(Thread& thread, Error error);
+
 // Initialises StackOverflowError and OutOfMemoryError, and sets aside errors for when the heap is
 // full. Until then, raising either is fatal.
 Throws<void> preallocate_errors(Thread& thread);
