@@ -185,6 +185,15 @@ class Masm {
   void compare_floats(Precision precision, Register to, FloatRegister left, FloatRegister right,
                       int unordered);
 
+  // --- Vectors, which floating-point registers hold. `bytes` is 16 or more.
+
+  void move_vector(uint32_t bytes, FloatRegister to, FloatOperand from);
+  void store_vector(uint32_t bytes, Memory to, FloatRegister from);
+  // Before any other operation, in code that has vectors of more than 16 bytes.
+  void expect_wide_vectors();
+  // Before control passes from such vectors to other code. Each register keeps only 16 bytes.
+  void drop_wide_vectors();
+
   // --- Control. An Address is that of other generated code.
 
   void jump(Label& target, Distance distance = Distance::kFar);
@@ -203,7 +212,7 @@ class Masm {
   // A word each.
   void push(const Source& value);
   void pop(Register to);
-  // All of them, as wide as a value that is live across a call of a stub can be.
+  // All of them, for their scalars. A stub's caller keeps its own vectors.
   void push_float_registers();
   void pop_float_registers();
   void grow_stack(const Source& bytes);

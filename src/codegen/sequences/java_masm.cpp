@@ -117,12 +117,36 @@ void JavaMasm::prepare_runtime_call(Immediate function, std::initializer_list<So
 // --- Slow paths
 
 void JavaMasm::emit_slow_paths() {
-  for (SlowPath& path : slow_paths_) {
+  keep_in_slow_paths({});
+  for (size_t i = 0; i < slow_paths_.size(); ++i) {
+    SlowPath& path = slow_paths_[i];
     bind(path.entry);
+    save_vectors(slow_path_vectors_[i]);
     emit_slow_path(path);
+    restore_vectors(slow_path_vectors_[i]);
     jump(path.resume);
   }
   slow_paths_.clear();
+  slow_path_vectors_.clear();
+}
+
+void JavaMasm::keep_in_slow_paths(const LiveVectors& vectors) {
+  slow_path_vectors_.resize(slow_paths_.size(), vectors);
+}
+
+void JavaMasm::save_vectors(const LiveVectors& vectors) {
+  for (uint32_t left = vectors.registers; left != 0; left &= left - 1) {
+    const auto reg = static_cast<FloatRegister>(std::countr_zero(left));
+    store_vector(vectors.bytes, Memory{kFramePointer, vectors.offset_of(reg)}, reg);
+  }
+  if (vectors.bytes > 16) drop_wide_vectors();
+}
+
+void JavaMasm::restore_vectors(const LiveVectors& vectors) {
+  for (uint32_t left = vectors.registers; left != 0; left &= left - 1) {
+    const auto reg = static_cast<FloatRegister>(std::countr_zero(left));
+    move_vector(vectors.bytes, reg, Memory{kFramePointer, vectors.offset_of(reg)});
+  }
 }
 
 void JavaMasm::emit_slow_path(SlowPath& path) {

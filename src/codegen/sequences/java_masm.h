@@ -51,11 +51,27 @@ constexpr Memory stack_argument(uint32_t slot, uint32_t argument_slots) {
                 static_cast<int32_t>(sizeof(FrameLink) + (argument_slots - 1 - slot) * kSlotBytes)};
 }
 
+// The vectors that registers hold across a call of a stub, which keeps only scalars.
+struct LiveVectors {
+  // Where `reg` is kept meanwhile, from the frame pointer.
+  int32_t offset_of(FloatRegister reg) const {
+    return area + std::popcount(registers & ((1U << raw(reg)) - 1)) * static_cast<int32_t>(bytes);
+  }
+
+  uint32_t registers = 0;  // A bit for each.
+  uint32_t bytes = 0;      // Of the widest.
+  int32_t area = 0;
+};
+
 class JavaMasm : public Masm {
  public:
   // Emits the out-of-line parts of the sequences so far. Call it where control cannot fall in, and
   // at least once at the end. None of those parts is a site, reaches a safepoint or faults.
   void emit_slow_paths();
+  // Has the out-of-line parts of the sequences since the last such call keep these vectors.
+  void keep_in_slow_paths(const LiveVectors& vectors);
+  void save_vectors(const LiveVectors& vectors);
+  void restore_vectors(const LiveVectors& vectors);
 
   // Widens to 32 bits as the kind requires; floats and doubles as bits; no barrier. `to` may be the
   // scratch register. Returns the offset of the access, as `load` does.
@@ -228,6 +244,7 @@ class JavaMasm : public Masm {
   void start_array(Register result, ValueKind element, Register length, Label& slow);
 
   std::vector<SlowPath> slow_paths_;
+  std::vector<LiveVectors> slow_path_vectors_;  // For the first so many slow paths.
   uint32_t header_load_offset_ = 0;
 };
 

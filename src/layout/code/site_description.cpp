@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "layout/metadata/class.h"
+
 namespace bromo {
 namespace {
 
@@ -66,6 +68,18 @@ void write_object(Writer& writer, const VirtualObject& object, std::vector<Link<
   }
 }
 
+void list_lanes(VirtualObject& array) {
+  const auto [offset, lane_kind, first] = array.fields.front();
+  const ValueKind element = array.type->element_kind;
+  const In in = element == ValueKind::kBoolean ? In::kMaskLane : In::kLane;
+  array.fields.clear();
+  for (uint32_t lane = 0; lane < static_cast<uint32_t>(array.length); ++lane) {
+    array.fields.push_back({offset + lane * size_in_bytes(element),
+                            element,
+                            {in, first.payload - int64_t{lane} * size_in_bytes(lane_kind)}});
+  }
+}
+
 void read_object(Reader& reader, const Code& code, VirtualObject& object) {
   object.type = code.classes[reader.small_number()];
   object.length = static_cast<int32_t>(reader.number());
@@ -74,6 +88,7 @@ void read_object(Reader& reader, const Code& code, VirtualObject& object) {
   for (VirtualObject::FieldValue& field : object.fields) {
     field = {reader.small_number(), static_cast<ValueKind>(reader.number()), reader.location()};
   }
+  if (!object.fields.empty() && object.fields.front().value.in == In::kLane) list_lanes(object);
 }
 
 }  // namespace

@@ -17,6 +17,10 @@ struct ValueLocation {
     kConstant,       // The value's bits. Null is 0.
     kConstantTable,  // An index into Code::constants.
     kVirtualObject,  // An index into the site's virtual objects.
+    // A lane of a vector, which starts at `fp - payload`. For `encode` it also stands for the lanes
+    // after it, which are all the elements of a virtual array.
+    kLane,
+    kMaskLane,  // What `decode` makes of a kLane in an array of booleans.
   };
 
   In in = In::kNowhere;

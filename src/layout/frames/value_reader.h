@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstring>
+
 #include "layout/code/site_description.h"
 #include "layout/frames/frame_walker.h"
 
@@ -15,6 +17,12 @@ inline uint64_t read_location(const Frame& frame, ValueLocation location) {
     case In::kFloatRegister: return frame.registers->floating[index];
     case In::kConstant: return index;
     case In::kConstantTable: return frame.code->constants[index].bits();
+    case In::kLane: {
+      uint64_t bits = 0;  // Those above the lane's are of no account.
+      std::memcpy(&bits, at_address<uint8_t>(frame.fp - index), sizeof bits);
+      return bits;
+    }
+    case In::kMaskLane: return *at_address<uint8_t>(frame.fp - index) & 1;
     default: return 0;
   }
 }

@@ -28,9 +28,8 @@ enum OpFlag : uint16_t {
 // - kAnd, kOr and kXor also take floating lanes, and masks. kAbs and the high products take all
 //   integer lanes. The bit counts keep the type.
 // - The count of a shift is a kInt or a vector of the same type, modulo the lane's width.
-// - Conversions keep the number of lanes. kConvert and kZeroExtend go between any widths, and
-// kConvert
-//   also between masks.
+// - Conversions keep the number of lanes. kConvert and kZeroExtend go between any widths, and the
+//   first also between masks.
 // - kBitCast keeps the low bytes, and adds zeros if the result is longer.
 // clang-format off
 #define BROMO_OPS(X)                                                                               \

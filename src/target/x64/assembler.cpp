@@ -84,14 +84,7 @@ void Assembler::encode_vex(Opcode opcode, bool wide, VectorLength length, uint8_
   const uint8_t extensions = extension_bits(reg, rm.memory());
   const auto inverted_extensions = static_cast<uint8_t>(~extensions << 5);
   const uint8_t tail = (~extra & 0xf) << 3 | raw(length) << 2 | raw(opcode.prefix);
-  if (length == VectorLength::k512) {
-    // EVEX scales a short displacement by the operand's size.
-    BROMO_ASSERT(rm.memory().displacement == 0);
-    put<uint8_t>(0x62);
-    put<uint8_t>(inverted_extensions | 0x10 | raw(opcode.map));
-    put<uint8_t>((wide ? 0x80 : 0) | (~extra & 0xf) << 3 | 0x04 | raw(opcode.prefix));
-    put<uint8_t>(raw(length) << 5 | 0x08);
-  } else if (opcode.map == k0F && !wide && (extensions & ~kRexR) == 0) {
+  if (opcode.map == k0F && !wide && (extensions & ~kRexR) == 0) {
     put<uint8_t>(0xc5);
     put<uint8_t>((inverted_extensions & 0x80) | tail);
   } else {
@@ -103,6 +96,18 @@ void Assembler::encode_vex(Opcode opcode, bool wide, VectorLength length, uint8_
   put_operand(reg, rm, trailing_bytes);
 }
 
+void Assembler::encode_evex(Opcode opcode, bool wide, VectorLength length, Masking masking,
+                            uint8_t reg, uint8_t extra, AnyOperand rm, int trailing_bytes) {
+  reserve_instruction();
+  put<uint8_t>(0x62);
+  put(static_cast<uint8_t>(~extension_bits(reg, rm.memory()) << 5 | 0x10 | raw(opcode.map)));
+  put<uint8_t>((wide ? 0x80 : 0) | (~extra & 0xf) << 3 | 0x04 | raw(opcode.prefix));
+  put<uint8_t>(raw(length) << 5 | 0x08 | raw(masking));
+  put(opcode.code);
+  if (rm.is_register()) return put_operand(reg, rm, trailing_bytes);
+  put_memory_operand(reg, rm.memory(), trailing_bytes, true);
+}
+
 // Most operands are registers, slots or members. Their encoding is short enough to be inlined.
 void Assembler::put_operand(uint8_t reg, AnyOperand rm, int trailing_bytes) {
   if (rm.is_register()) return put(pack(kDirect, reg, rm.register_number()));
@@ -112,8 +117,8 @@ void Assembler::put_operand(uint8_t reg, AnyOperand rm, int trailing_bytes) {
   put(static_cast<int8_t>(memory.displacement));
 }
 
-[[gnu::noinline]] void Assembler::put_memory_operand(uint8_t reg, Memory memory,
-                                                     int trailing_bytes) {
+[[gnu::noinline]] void Assembler::put_memory_operand(uint8_t reg, Memory memory, int trailing_bytes,
+                                                     bool is_evex) {
   BROMO_ASSERT(memory.index != rsp);
   const bool has_index = memory.index != kNoRegister;
   const uint8_t index = has_index ? raw(memory.index) : kNoIndex;
@@ -132,8 +137,9 @@ void Assembler::put_operand(uint8_t reg, AnyOperand rm, int trailing_bytes) {
 
   const uint8_t base = raw(memory.base) & 7;
   Mode mode = kDisplacement32;
+  // EVEX scales a short displacement by a size that depends on the instruction.
   if (memory.relocation == RelocationKind::kNone && memory.label == nullptr &&
-      fits_int8(memory.displacement)) {
+      (is_evex ? memory.displacement == 0 : fits_int8(memory.displacement))) {
     mode = memory.displacement == 0 && base != kNoBase ? kNoDisplacement : kDisplacement8;
   }
   if (has_index || base == kSibFollows) {

@@ -153,7 +153,21 @@ class Assembler : public CodeBuffer {
            uint8_t immediate = 0);  // The unary ones.
   void avx(VectorOp op, VectorLength length, Register to, XmmRegister from);
   void avx(VectorShift op, VectorLength length, XmmRegister to, XmmRegister from, uint8_t count);
+  // Any of them, by the numbers in its three register fields. `extra` is 0 for a unary one.
+  void avx(VectorOp op, VectorLength length, Masking masking, uint8_t reg, uint8_t extra,
+           AnyOperand rm, uint8_t immediate);
+  // Lanes of 32 or 64 bits, at `base + indices * scale` for the ints in `indices`. The first two
+  // are AVX-512's and take k1. All clear their mask, and no register may have two roles.
+  void gather(Size lane, VectorLength length, XmmRegister to, Register base, XmmRegister indices,
+              Scale scale);
+  void scatter(Size lane, VectorLength length, XmmRegister from, Register base, XmmRegister indices,
+               Scale scale);
+  void gather(Size lane, VectorLength length, XmmRegister to, Register base, XmmRegister indices,
+              Scale scale, XmmRegister mask);
   void vzeroupper();  // After 256-bit code, before any SSE instruction or call.
+  // From here on SSE instructions get their AVX encoding, which does not depend on the registers'
+  // upper parts. It clears those of its destination.
+  void avoid_sse_encoding() { avoids_sse_encoding_ = true; }
 
  private:
   // Everything before the ModRM byte.
@@ -169,21 +183,26 @@ class Assembler : public CodeBuffer {
   void encode(Size size, Opcode opcode, uint8_t reg, AnyOperand rm, int trailing_bytes = 0);
   void encode_vex(Opcode opcode, bool wide, VectorLength length, uint8_t reg, uint8_t extra,
                   AnyOperand rm, int trailing_bytes = 0);
+  void encode_evex(Opcode opcode, bool wide, VectorLength length, Masking masking, uint8_t reg,
+                   uint8_t extra, AnyOperand rm, int trailing_bytes = 0);
+  // `extra` is what the AVX encoding merges the result with.
+  void encode_sse(Size size, Opcode opcode, uint8_t reg, uint8_t extra, AnyOperand rm,
+                  int trailing_bytes = 0);
   void encode_bmi(Size size, uint8_t code, MandatoryPrefix prefix, uint8_t reg, Register extra,
                   Operand rm);
   // For the opcodes whose low bit chooses between a byte and a wider size.
   void encode_sized(Size size, uint8_t code, Register reg, Operand rm);
   void encode_sized(Size size, uint8_t code, uint8_t extension, Operand rm, int trailing_bytes = 0);
   void encode_in_opcode(Size size, OpcodeMap map, uint8_t code, Register reg);
-  void encode_vector(VectorOp op, VectorLength length, uint8_t reg, uint8_t extra, AnyOperand rm,
-                     uint8_t immediate);
-  void put_memory_operand(uint8_t reg, Memory memory, int trailing_bytes);
+  void put_memory_operand(uint8_t reg, Memory memory, int trailing_bytes, bool is_evex = false);
   void put_operand(uint8_t reg, AnyOperand rm, int trailing_bytes);
   void put_displacement32(const Memory& memory);
   void put_immediate(Size size, Immediate immediate);
   void put_code_target(Address target);
   void put_distance(Label& label, RelocationFormat format, int32_t addend = 0);
   bool is_short_jump(const Label& target, Distance distance) const;
+
+  bool avoids_sse_encoding_ = false;
 };
 
 }  // namespace bromo::x64

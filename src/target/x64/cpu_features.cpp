@@ -54,11 +54,14 @@ CpuFeatures detect() {
 
 // The first processors with AVX-512 slow down when they use it. VBMI2 came after them.
 uint32_t widest_vector() {
-  constexpr unsigned kNeeded = bit_AVX512F | bit_AVX512BW | bit_AVX512DQ;
+  constexpr unsigned kNeeded =
+      bit_AVX512F | bit_AVX512BW | bit_AVX512DQ | bit_AVX512VL | bit_AVX512CD;
+  constexpr unsigned kLater =
+      bit_AVX512VBMI | bit_AVX512VBMI2 | bit_AVX512BITALG | bit_AVX512VPOPCNTDQ;
   if (!cpu_features().avx2) return 16;
   const Leaf structured{7};
   const bool has_avx512 =
-      (structured.ebx & kNeeded) == kNeeded && (structured.ecx & bit_AVX512VBMI2) != 0;
+      (structured.ebx & kNeeded) == kNeeded && (structured.ecx & kLater) == kLater;
   return options().avx_level >= 3 && has_avx512 && kernel_saves(kAvx512State) ? 64 : 32;
 }
 

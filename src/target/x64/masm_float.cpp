@@ -82,4 +82,17 @@ void Masm::compare_floats(Precision precision, Register to, FloatRegister left, 
   if (unordered > 0) assembler_.neg(k32, to);
 }
 
+void Masm::move_vector(uint32_t bytes, FloatRegister to, FloatOperand from) {
+  if (bytes == 16) return assembler_.sse(VectorOp::kMovups, to, from);
+  assembler_.avx(VectorOp::kMovups, length_for(bytes), to, from);
+}
+
+void Masm::store_vector(uint32_t bytes, Memory to, FloatRegister from) {
+  if (bytes == 16) return assembler_.sse(VectorOp::kMovupsStore, from, to);
+  assembler_.avx(VectorOp::kMovupsStore, length_for(bytes), from, to);
+}
+
+void Masm::expect_wide_vectors() { assembler_.avoid_sse_encoding(); }
+void Masm::drop_wide_vectors() { assembler_.vzeroupper(); }
+
 }  // namespace bromo

@@ -9,12 +9,17 @@ namespace bromo::x64 {
 enum class MandatoryPrefix : uint8_t { kNone, k66, kF3, kF2 };
 enum class OpcodeMap : uint8_t { kPrimary, k0F, k0F38, k0F3A };
 
-// With k512, a comparison writes the mask register that has its destination's number, a memory
-// operand has no displacement, and only operations that AVX-512 has under the same opcode will do.
+// With k512, a comparison writes the mask register that has its destination's number, and only
+// operations that AVX-512 has under the same opcode will do.
 enum class VectorLength : uint8_t { k128, k256, k512 };
 
+constexpr VectorLength length_for(uint32_t bytes) { return static_cast<VectorLength>(bytes / 32); }
+
+// What AVX-512 does with the lanes that the mask register k1 leaves out, as its prefix encodes it.
+enum class Masking : uint8_t { kNone = 0, kKeep = 0x01, kZero = 0x81 };
+
 // kPaddd, kMovdquStore, kAesenc and so on.
-enum class VectorOp : uint8_t {
+enum class VectorOp : uint16_t {
 #define BROMO_VECTOR_OP(name, prefix, map, opcode, traits) k##name,
 #include "target/x64/vector_ops.inc"
 #undef BROMO_VECTOR_OP
@@ -31,7 +36,7 @@ struct VectorEncoding {
   static constexpr uint16_t kOnlyMemory = 1 << 7;
   static constexpr uint16_t kOnlyRegister = 1 << 8;
   static constexpr uint16_t kWideIn512 = 1 << 9;
-  static constexpr uint16_t kOnly512 = 1 << 10;
+  static constexpr uint16_t kOnly512 = 1 << 10;  // Needs AVX-512, at any length.
 
   static const VectorEncoding& of(VectorOp op);
   constexpr bool has(uint16_t trait) const { return (traits & trait) != 0; }

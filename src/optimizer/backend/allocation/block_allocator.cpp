@@ -106,6 +106,7 @@ void BlockAllocator::allocate_instruction(Instruction& instruction) {
   }
   if (instruction.state != nullptr && instruction.state_is_early) take_snapshot(instruction);
   save_from_clobbers(instruction.clobbers | mask_of(instruction.fixed_result));
+  if (function_.has_vectors) note_live_vectors(instruction);
   release_dead_values(instruction, reading_time(index_));
   if (instruction.result != Value::kNone) instruction.result_location = choose_result(instruction);
   if (instruction.state != nullptr && !instruction.state_is_early) take_snapshot(instruction);
@@ -201,6 +202,18 @@ void BlockAllocator::place_result(Instruction& instruction) {
   if (!is_live_after(value, writing_time(index_))) return;
   occupy(instruction.result_location, value, false);
   if (function_[value].type == Type::kReference) references_.push_back(value);
+}
+
+void BlockAllocator::note_live_vectors(Instruction& instruction) const {
+  instruction.live_vectors = 0;
+  instruction.live_vector_bytes = 0;
+  for (const Register reg : RegistersIn{file_.occupied & ~kGeneralRegisters}) {
+    const Type type = function_[file_.values[reg]].type;
+    if (!is_vector(type)) continue;
+    instruction.live_vectors |= mask_of(reg);
+    instruction.live_vector_bytes =
+        std::max(instruction.live_vector_bytes, static_cast<uint8_t>(bytes_on_stack(type)));
+  }
 }
 
 void BlockAllocator::take_snapshot(Instruction& instruction) {

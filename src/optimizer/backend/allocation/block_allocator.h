@@ -49,6 +49,7 @@ class BlockAllocator : Immovable {
   void save_from_clobbers(RegisterMask clobbers);
   void place_result(Instruction& instruction);
   Register choose_result(const Instruction& instruction);
+  void note_live_vectors(Instruction& instruction) const;
   void take_snapshot(Instruction& instruction);
   void release_dead_values(const Instruction& instruction, Time time);
 

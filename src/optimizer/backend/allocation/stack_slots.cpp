@@ -170,15 +170,17 @@ class SlotAssigner {
     std::sort(leaders.begin(), leaders.end(), [&](Value a, Value b) {
       return spills_[a].ranges->front().start < spills_[b].ranges->front().start;
     });
-    // A heap of the slots, by when they are free again.
-    std::vector<std::pair<uint32_t, uint32_t>> slots;
+    // For each size, a heap of the slots by when they are free again.
+    std::array<std::vector<std::pair<uint32_t, uint32_t>>, 4> heaps;
     const auto later = [](const auto& a, const auto& b) { return a > b; };
     for (const Value leader : leaders) {
       const Ranges& ranges = *spills_[leader].ranges;
+      const uint32_t words = bytes_on_stack(function_[leader].type) / sizeof(uint64_t);
+      auto& slots = heaps[std::countr_zero(words)];
       if (!slots.empty() && slots.front().first <= ranges.front().start) {
         std::pop_heap(slots.begin(), slots.end(), later);
       } else {
-        slots.emplace_back(0, ++function_.slot_count);
+        slots.emplace_back(0, function_.slot_count += words);
       }
       slots.back().first = ranges.back().end;
       function_[leader].slot = slots.back().second;

@@ -44,6 +44,7 @@ void CodeEmitter::pass_arguments(const Instruction& instruction) {
 
 void CodeEmitter::emit_call(const Instruction& instruction) {
   pass_arguments(instruction);
+  drop_wide_vectors();
   if (instruction.node->call.dispatch == Dispatch::kDirect) {
     masm_.call_method(*instruction.node->call.method);
   } else {
@@ -108,8 +109,10 @@ void CodeEmitter::emit_runtime_call(const Instruction& instruction) {
     masm_.store(Size::k64, word, from.is_general() ? from.general() : kScratch);
     word = word.plus(sizeof(uint64_t));
   }
+  save_vectors(instruction);
   masm_.call_runtime(function_of(instruction), {});
   add_site(instruction);
+  masm_.restore_vectors(live_vectors(instruction));
   take_result(instruction, kScratch);
 }
 
@@ -123,9 +126,12 @@ void CodeEmitter::pass_c_arguments(const Instruction& instruction) {
 
 void CodeEmitter::emit_leaf_call(const Instruction& instruction) {
   pass_c_arguments(instruction);
+  masm_.save_vectors(live_vectors(instruction));
+  drop_wide_vectors();
   masm_.align_stack_for_c();
   masm_.call_c(function_of(instruction));
   masm_.set_stack_pointer(slot_address(frame_.slot_count()));
+  masm_.restore_vectors(live_vectors(instruction));
   // C leaves the upper half of a 32-bit result undefined.
   if (instruction.result_location == lir::register_of(kCResultRegister)) {
     masm_.move(instruction.size, kCResultRegister, kCResultRegister);

@@ -95,6 +95,7 @@ void CodeEmitter::emit_return(const Instruction& instruction) {
     move_input(kResultRegister, instruction, 0);
     returns_reference = instruction.node->input(0)->type == Type::kRef;
   }
+  drop_wide_vectors();
   if (has_frame_) return masm_.return_from_frame(returns_reference);
   masm_.ret();
 }

@@ -34,6 +34,7 @@ Memory CodeEmitter::home_of(lir::Value value) {
   if (info.origin == lir::Origin::kConstantTable) {
     return Memory::constant_slot(static_cast<int32_t>(info.constant_index * sizeof(Ref)));
   }
+  if (info.origin == lir::Origin::kVector) return vector_literal(value);
   std::optional<int32_t>& offset = literal_offsets_[value];
   if (!offset) {
     offset = static_cast<int32_t>(literals_.size() * sizeof(int64_t));
@@ -111,6 +112,7 @@ void CodeEmitter::resolve_moves() {
 void CodeEmitter::transfer(const lir::Transfer& transfer) {
   const auto [value, from, to] = transfer;
   if (from == to) return;
+  if (lir::is_vector(function_[value].type)) return transfer_vector(transfer);
   if (from.is_constant()) return transfer_constant(value, to);
   const Size size = size_in_register(function_[value].type);
   const Precision precision = precision_of(size);
@@ -125,6 +127,8 @@ void CodeEmitter::transfer(const lir::Transfer& transfer) {
         from.is_register() ? FloatOperand{from.floating()} : slot_address(from.slot()));
   } else if (from.is_general()) {
     masm_.store(Size::k64, slot_address(to.slot()), from.general());
+  } else if (!from.is_register() && holds_spare_vector_) {
+    masm_.store(Size::k64, slot_address(to.slot()), slot_address(from.slot()));
   } else {
     // The general scratch register may be breaking a cycle of moves.
     if (!from.is_register()) masm_.move_float(precision, kFloatScratch, slot_address(from.slot()));

@@ -36,6 +36,9 @@ void CodeEmitter::emit_slow_path(SlowPath& path) {
   const Node& node = *instruction.node;
   masm_.bind(path.entry);
   sites_.note_origin(masm_.offset(), &node);
+  if (instruction.opcode == Opcode::kArithmetic)
+    return emit_arithmetic_slow_path(instruction, path.resume);
+  save_vectors(instruction);
   switch (instruction.opcode) {
     case Opcode::kNew:
       masm_.call_runtime(runtime::allocate_instance, {Immediate::metadata(node.input(0)->klass)});
@@ -49,9 +52,9 @@ void CodeEmitter::emit_slow_path(SlowPath& path) {
       break;
     case Opcode::kMonitorExit:
       masm_.call_runtime(runtime::monitor_exit, {reg(instruction, 0)});
+      masm_.restore_vectors(live_vectors(instruction));
       return masm_.jump(path.resume);
     case Opcode::kPoll: masm_.call(stubs.poll); break;
-    case Opcode::kArithmetic: return emit_arithmetic_slow_path(instruction, path.resume);
     case Opcode::kCall:
       masm_.call_runtime(runtime::throw_wrong_receiver,
                          {kArgumentRegisters[0], Immediate::metadata(node.call.method->holder)});
@@ -60,6 +63,7 @@ void CodeEmitter::emit_slow_path(SlowPath& path) {
     default: BROMO_UNREACHABLE();
   }
   add_site(instruction);
+  masm_.restore_vectors(live_vectors(instruction));
   take_result(instruction, kScratch);
   if (instruction.opcode == Opcode::kPoll) derive_addresses_again(instruction);
   // The runtime has written the header and the length with plain stores.

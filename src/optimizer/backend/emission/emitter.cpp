@@ -29,6 +29,7 @@ bool needs_frame(const Instruction& instruction) {
 
 CodeEmitter::CodeEmitter(Lowering& lowering, codegen::JavaMasm& masm, GeneratedCode& code)
     : masm_{masm},
+      lowering_{lowering},
       graph_{lowering.graph()},
       function_{lowering.function()},
       code_{code},
@@ -37,6 +38,11 @@ CodeEmitter::CodeEmitter(Lowering& lowering, codegen::JavaMasm& masm, GeneratedC
       literal_offsets_{function_} {}
 
 void CodeEmitter::run() {
+  if (function_.has_vectors) reserve_vector_area();
+  if (function_.has_wide_vectors) {
+    masm_.expect_wide_vectors();
+    find_blocks_after_wide_vectors();
+  }
   measure_frame();
   moves_ = lir::ParallelMove{frame_.slot_count(), lir::register_of(kScratch)};
   layout_ = lir::lay_out_blocks(function_, find_empty_blocks());
@@ -129,6 +135,7 @@ void CodeEmitter::emit_block(const lir::Block& block) {
     sites_.note_origin(masm_.offset(), instruction.node);
     for (; move != block.moves.end() && move->before == i; ++move) transfer(transfer_for(*move));
     emit_instruction(instruction);
+    if (function_.has_vectors) masm_.keep_in_slow_paths(live_vectors(instruction));
     if (instruction.result != lir::Value::kNone) {
       store_definition(instruction.result, instruction.result_location);
     }
@@ -138,6 +145,7 @@ void CodeEmitter::emit_block(const lir::Block& block) {
 void CodeEmitter::emit_instruction(const Instruction& instruction) {
   switch (instruction.opcode) {
     case Opcode::kArithmetic: return emit_arithmetic(instruction);
+    case Opcode::kVector: return emit_vector(instruction);
     case Opcode::kBitCast: return emit_bit_cast(instruction);
     case Opcode::kSelect:
     case Opcode::kSetIf: return emit_select(instruction);
@@ -179,6 +187,7 @@ void CodeEmitter::emit_instruction(const Instruction& instruction) {
     case Opcode::kReturn: return emit_return(instruction);
     case Opcode::kThrow:
       move_input(kResultRegister, instruction, 0);
+      save_vectors(instruction);
       masm_.call(stubs.throw_exception);
       return add_site(instruction);
     case Opcode::kDeoptimize:
@@ -215,7 +224,7 @@ void CodeEmitter::add_site(const Instruction& instruction) {
   if (instruction.landing_pad != nullptr) {
     landing_pads_.push_back({code_.sites.size(), instruction.landing_pad});
   }
-  sites_.add(masm_.offset(), instruction);
+  sites_.add(masm_.offset(), instruction, live_vectors(instruction));
 }
 
 void CodeEmitter::emit_exits() {
@@ -228,12 +237,14 @@ void CodeEmitter::emit_exits() {
 
 void CodeEmitter::emit_deoptimization(const Instruction& instruction, DeoptReason reason) {
   if (!has_frame_) masm_.enter_frame();
+  save_vectors(instruction);
   masm_.call(stubs.deoptimize);
-  sites_.add(masm_.offset(), instruction, reason);
+  sites_.add(masm_.offset(), instruction, live_vectors(instruction), reason);
 }
 
 void CodeEmitter::emit_data() {
   code_.data_offset = masm_.offset();
+  emit_vector_literals();
   if (literals_.empty() && switch_tables_.empty()) return;
   masm_.align(sizeof(int64_t));
   masm_.bind(literals_start_);

@@ -37,6 +37,7 @@ class CodeEmitter : Immovable {
   // --- The instruction set's part
 
   virtual void emit_arithmetic(const Instruction& instruction) = 0;
+  virtual void emit_vector(const Instruction& instruction) = 0;
   // For a slow path that `emit_arithmetic` has added. It ends with a jump to `resume`.
   virtual void emit_arithmetic_slow_path(const Instruction& instruction, Label& resume) = 0;
   // For a test that is not of a class: jumps if whether it holds equals `if_holds`.
@@ -132,6 +133,20 @@ class CodeEmitter : Immovable {
   void resolve_moves();
   void emit_bit_cast(const Instruction& instruction);
 
+  // --- Vectors
+
+  void reserve_vector_area();
+  void find_blocks_after_wide_vectors();
+  bool has_wide_vectors(const lir::Block& block) const;
+  // Before a call or a return. No vector is live in a register.
+  void drop_wide_vectors();
+  codegen::LiveVectors live_vectors(const Instruction& instruction) const;
+  // Before a call of a stub.
+  void save_vectors(const Instruction& instruction);
+  void transfer_vector(const lir::Transfer& transfer);
+  Memory vector_literal(lir::Value value);
+  void emit_vector_literals();
+
   // --- Memory
 
   void emit_load(const Instruction& instruction);
@@ -174,6 +189,7 @@ class CodeEmitter : Immovable {
   void take_result(const Instruction& instruction, Register from);
   static uint32_t argument_slots(const Instruction& call);
 
+  const Lowering& lowering_;
   const Graph& graph_;
   lir::Function& function_;
   GeneratedCode& code_;
@@ -196,6 +212,12 @@ class CodeEmitter : Immovable {
   lir::ValueMap<std::optional<int32_t>> literal_offsets_;
   Label literals_start_;
   Label call_sampler_;
+
+  uint32_t vector_area_slot_ = 0;           // Where vectors are kept during a call of a stub.
+  std::vector<bool> follows_wide_vectors_;  // By block: the registers' upper parts may be in use.
+  bool holds_spare_vector_ = false;  // The floating scratch register is breaking a cycle of moves.
+  std::vector<uint64_t> vector_literals_;
+  Label vector_literals_start_;
 };
 
 }  // namespace bromo::optimizer::machine

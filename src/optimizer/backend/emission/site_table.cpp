@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "optimizer/backend/allocation/register_allocator.h"
+#include "optimizer/backend/lir/frame_layout.h"
 #include "target/code_patching.h"
 
 namespace bromo::optimizer {
@@ -12,11 +13,12 @@ namespace bromo::optimizer {
 using In = ValueLocation::In;
 
 void SiteTable::add(uint32_t pc_offset, const lir::Instruction& instruction,
-                    DeoptReason deopt_reason) {
+                    const codegen::LiveVectors& saved_vectors, DeoptReason deopt_reason) {
   BROMO_CHECK(code_.sites.empty() || pc_offset >= code_.sites.back().pc_offset + kPatchedCallBytes);
   auto& state = static_cast<LoweredState&>(*instruction.state);
   snapshot_ = instruction.snapshot;
   virtual_objects_ = state.frame->virtual_objects;
+  saved_vectors_ = saved_vectors;
   description_.clear();
   lock_count_ = 0;
   reference_registers_ = 0;
@@ -110,10 +112,34 @@ void SiteTable::describe_virtual_objects() {
     VirtualObject object{state.object->klass, state.length, state.is_cached_box};
     object.fields.reserve(state.fields.size());
     for (const auto& field : state.fields) {
-      object.fields.push_back({field.offset, field.kind, locate(field.value)});
+      if (has_lanes(field.value->type)) {
+        describe_lanes(object, *field.value);
+      } else {
+        object.fields.push_back({field.offset, field.kind, locate(field.value)});
+      }
     }
     description_.virtual_objects.push_back(std::move(object));
   }
+}
+
+// The lanes are all the array's elements. At a site, no vector is only in a register.
+void SiteTable::describe_lanes(VirtualObject& array, const Node& vector) {
+  const Type type = vector.type;
+  if (vector.is(Op::kVectorConstant)) {
+    const ValueKind kind = is_mask(type) ? ValueKind::kBoolean : lane_kind(type);
+    for (uint32_t lane = 0; lane < lane_count(type); ++lane) {
+      array.fields.push_back({kArrayElementsOffset + lane * size_in_bytes(kind),
+                              kind,
+                              {In::kConstant, vector.lanes[lane] & (is_mask(type) ? 1 : -1)}});
+    }
+    return;
+  }
+  const lir::Value value = lowering_.known_value(&vector);
+  const lir::Register reg = snapshot_->registers.find(value);
+  const int32_t start = reg == lir::kHome ? FrameLayout::offset_of_slot(function_[value].slot)
+                                          : saved_vectors_.offset_of(lir::as_floating(reg));
+  BROMO_CHECK(start < 0);
+  array.fields.push_back({kArrayElementsOffset, lane_kind(type), {In::kLane, -start}});
 }
 
 void SiteTable::map_references() {

@@ -1,6 +1,7 @@
 // Records the sites of allocated code: their scopes, reference maps and value locations.
 #pragma once
 
+#include "codegen/sequences/java_masm.h"
 #include "layout/code/site_description.h"
 #include "optimizer/backend/emission/generated_code.h"
 #include "optimizer/backend/selection/lowering.h"
@@ -14,6 +15,7 @@ class SiteTable {
 
   // Sites come in increasing order of `pc_offset`. The caller fills in a landing pad.
   void add(uint32_t pc_offset, const lir::Instruction& instruction,
+           const codegen::LiveVectors& saved_vectors,
            DeoptReason deopt_reason = DeoptReason::kNone);
 
   // The instructions from here on belong to `node`. One without an origin changes nothing.
@@ -29,6 +31,7 @@ class SiteTable {
   void describe_virtual_objects();
   void map_references();
   ValueLocation locate(const Node* node);
+  void describe_lanes(VirtualObject& array, const Node& vector);
 
   Lowering& lowering_;
   const lir::Function& function_;
@@ -38,6 +41,7 @@ class SiteTable {
   SiteDescription description_;
   const lir::Snapshot* snapshot_ = nullptr;
   std::span<const VirtualObjectState> virtual_objects_;
+  codegen::LiveVectors saved_vectors_;
   uint32_t lock_count_ = 0;
   lir::RegisterMask reference_registers_ = 0;
 };

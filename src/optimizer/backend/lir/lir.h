@@ -16,15 +16,35 @@
 namespace bromo::optimizer::lir {
 
 enum class Value : uint32_t { kNone };
-enum class Type : uint8_t { kInt32, kInt64, kReference, kFloat, kDouble };
+enum class Type : uint8_t {
+  kInt32,
+  kInt64,
+  kReference,
+  kFloat,
+  kDouble,
+  kVector16,
+  kVector32,
+  kVector64
+};
 
-constexpr bool is_floating(Type type) { return type == Type::kFloat || type == Type::kDouble; }
+// Whether the value belongs in a floating-point register, as a vector does.
+constexpr bool is_floating(Type type) { return type >= Type::kFloat; }
+constexpr bool is_vector(Type type) { return type >= Type::kVector16; }
+constexpr bool is_wide_vector(Type type) { return type > Type::kVector16; }
+// A vector of fewer than 16 bytes is followed by bytes that may hold anything.
+constexpr Type vector_type(uint32_t bytes) {
+  return static_cast<Type>(raw(Type::kVector16) + bytes / 32);
+}
+constexpr uint32_t bytes_on_stack(Type type) {
+  return is_vector(type) ? 16U << (raw(type) - raw(Type::kVector16)) : 8;
+}
 
 enum class Origin : uint8_t {
   kComputed,
   kBits,           // A constant: `bits`.
   kMetadata,       // A constant whose `bits` are a link.
   kConstantTable,  // A constant object, at `constant_index` in the code's table.
+  kVector,         // A constant vector, at `constant_index` in the lowering's table.
 };
 
 struct ValueInfo {
@@ -32,7 +52,7 @@ struct ValueInfo {
   Origin origin = Origin::kComputed;
   // The slot is written once, where the value is defined, and is valid from then on.
   bool is_stored_at_definition = false;
-  uint32_t slot = 0;  // The stack word at `fp - 8 * slot`; 0 if it is never in memory.
+  uint32_t slot = 0;  // The value starts at `fp - 8 * slot`; 0 if it is never in memory.
   uint32_t constant_index = 0;
   int64_t bits = 0;
 
@@ -116,6 +136,10 @@ struct Instruction {
   // The pad is entered with every value at home, and is the block's last successor.
   Block* landing_pad = nullptr;
   Snapshot* snapshot = nullptr;  // The allocator's answer, if there is a state.
+  // The allocator's answers: the registers with a vector that survives the instruction or that its
+  // state may name, and the size of the widest such vector.
+  RegisterMask live_vectors = 0;
+  uint8_t live_vector_bytes = 0;
 
   bool is_call() const { return clobbers == kAllRegisters; }
 };
@@ -186,6 +210,8 @@ class Function : Immovable {
 
   Value new_value(const ValueInfo& info) {
     values_.push_back(info);
+    has_vectors |= is_vector(info.type);
+    has_wide_vectors |= is_wide_vector(info.type);
     return static_cast<Value>(values_.size() - 1);
   }
   ValueInfo& operator[](Value value) { return values_[raw(value)]; }
@@ -206,6 +232,8 @@ class Function : Immovable {
   Arena& arena;
   ArenaVector<Block*> blocks;  // The entry is first.
   uint32_t slot_count = 0;     // Stack words in use. The allocator adds to those already reserved.
+  bool has_vectors = false;
+  bool has_wide_vectors = false;
 
  private:
   ArenaVector<ValueInfo> values_;

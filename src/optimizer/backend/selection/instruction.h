@@ -18,6 +18,7 @@ constexpr Precision precision_of(Size size) {
 // Comments name the inputs.
 enum class Opcode : uint8_t {
   kArithmetic,  // The instruction set's own, of a type that it derives from Instruction.
+  kVector,      // Likewise, for vectors and masks.
   kBitCast,     // value, which is in the other bank of registers.
   kSelect,      // The test's two, then the two results.
   kSetIf,       // The test's two.

@@ -31,7 +31,23 @@ bool faults_on_null(const Node& node, const Node* object, const FrameState* stat
          static_cast<uint32_t>(node.access.offset) < target_description().implicit_null_check_limit;
 }
 
+// Whether the node reads memory that no other thread orders, and does nothing else.
+bool is_plain_load(const Node& node) {
+  return (node.is(Op::kLoad) || node.is(Op::kLoadVector)) &&
+         node.access.ordering == Ordering::kPlain;
+}
+
 }  // namespace
+
+VectorBits bits_of_lanes(Type type, FunctionRef<int64_t(uint32_t lane)> bits_of) {
+  VectorBits words{};
+  const uint32_t width = 8 * lane_bytes(type);
+  for (uint32_t lane = 0; lane < lane_count(type); ++lane) {
+    const uint64_t bits = static_cast<uint64_t>(bits_of(lane)) & (UINT64_MAX >> (64 - width));
+    words[lane * width / 64] |= bits << (lane * width % 64);
+  }
+  return words;
+}
 
 class Lowering::StateCache : public tsl::robin_map<const FrameState*, LoweredState*, PointerHash> {
 };
@@ -86,8 +102,8 @@ void Lowering::analyze(const Block& block, StateCache& states) {
     if (node->is(Op::kPhi)) make_phi(*node);
     if (node->has(kHasState)) info.state = lower_state(node->state, states);
     if (is_null_check(*node) || node->is(Op::kFaultGuard)) find_faulting_access(*node);
-    const bool is_plain_load = node->is(Op::kLoad) && node->access.ordering == Ordering::kPlain;
-    if (!is_plain_load && !node->is(Op::kGuard) && !node->is(Op::kFaultGuard)) ++memory_epoch_;
+    if (!is_plain_load(*node) && !node->is(Op::kGuard) && !node->is(Op::kFaultGuard))
+      ++memory_epoch_;
   }
 }
 
@@ -167,8 +183,19 @@ lir::ValueInfo Lowering::describe(const Node& node) {
 
 lir::Value Lowering::value_of(const Node* node) {
   lir::Value& value = nodes_[node->id].value;
-  if (value == lir::Value::kNone) value = function_.new_value(describe(*node));
-  return value;
+  if (value != lir::Value::kNone) return value;
+  if (!node->is(Op::kVectorConstant)) return value = function_.new_value(describe(*node));
+  const auto lane_of = [&](uint32_t lane) { return node->lanes[lane]; };
+  return value = vector_constant(node->type, bits_of_lanes(node->type, lane_of));
+}
+
+lir::Value Lowering::vector_constant(Type type, const VectorBits& bits) {
+  for (const VectorConstant& other : vector_constants_) {
+    if (other.bits == bits && function_[other.value].type == lowered(type)) return other.value;
+  }
+  lir::ValueInfo info{lowered(type), lir::Origin::kVector};
+  info.constant_index = static_cast<uint32_t>(vector_constants_.size());
+  return vector_constants_.emplace_back(VectorConstant{bits, function_.new_value(info)}).value;
 }
 
 lir::Value Lowering::constant(Type type, int64_t bits) {
@@ -200,8 +227,8 @@ bool Lowering::is_only_an_index(const Node* node) const {
 }
 
 bool Lowering::can_fold_load(const Node& user, const Node* load) const {
-  return load->is(Op::kLoad) && load->access.ordering == Ordering::kPlain &&
-         can_cover(user, load) && nodes_[load->id].memory_epoch == nodes_[user.id].memory_epoch;
+  return is_plain_load(*load) && can_cover(user, load) &&
+         nodes_[load->id].memory_epoch == nodes_[user.id].memory_epoch;
 }
 
 }  // namespace bromo::optimizer

@@ -21,6 +21,10 @@ struct LoweredState : lir::StateValues {
   uint32_t scope = kNoScope;  // For the site table.
 };
 
+// The bytes of a constant vector, and then zeros.
+using VectorBits = std::array<uint64_t, kMaxVectorBytes / sizeof(uint64_t)>;
+VectorBits bits_of_lanes(Type type, FunctionRef<int64_t(uint32_t lane)> bits_of);
+
 class Lowering : Immovable {
  public:
   explicit Lowering(Graph& graph);
@@ -41,6 +45,10 @@ class Lowering : Immovable {
   lir::Value known_value(const Node* node) const { return nodes_[node->id].value; }
   lir::Value temporary(lir::Type type) { return function_.new_value({type}); }
   lir::Value constant(Type type, int64_t bits);
+  lir::Value vector_constant(Type type, const VectorBits& bits);
+  const VectorBits& bits_of(const lir::ValueInfo& vector) const {
+    return vector_constants_[vector.constant_index].bits;
+  }
   lir::Block* block_of(const Block* block) const { return blocks_[block->id]; }
   LoweredState* state_of(const Node& node) const { return nodes_[node.id].state; }
 
@@ -71,6 +79,11 @@ class Lowering : Immovable {
     bool is_implicit = false;  // A guard that is some node's `null_check`.
   };
 
+  struct VectorConstant {
+    VectorBits bits;
+    lir::Value value;
+  };
+
   class StateCache;
 
   void make_blocks();
@@ -91,6 +104,7 @@ class Lowering : Immovable {
   std::vector<lir::Instruction*> on_entry_;
   std::vector<lir::Value> state_values_;
   std::vector<lir::Value> late_constants_;
+  std::vector<VectorConstant> vector_constants_;
   uint32_t memory_epoch_ = 0;
 };
 
@@ -100,7 +114,7 @@ constexpr lir::Type lowered(Type type) {
     case Type::kFloat: return lir::Type::kFloat;
     case Type::kDouble: return lir::Type::kDouble;
     case Type::kRef: return lir::Type::kReference;
-    default: return lir::Type::kInt32;
+    default: return has_lanes(type) ? lir::vector_type(vector_bytes(type)) : lir::Type::kInt32;
   }
 }
 

@@ -7,6 +7,8 @@ namespace bromo::optimizer::machine {
 
 void Selector::select(const Node& node) {
   node_ = &node;
+  if (node.is_vector_access() || (node.works_on_lanes() && !node.is(Op::kKeepAlive)))
+    return select_vector();
   switch (node.op) {
     case Op::kBitCast:
       begin(Opcode::kBitCast, size_of(node.type)).inputs[0] = use(node.input(0));

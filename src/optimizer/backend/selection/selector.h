@@ -31,6 +31,8 @@ class Selector : Immovable {
 
   // For a kPure node, or a division.
   virtual void select_arithmetic() = 0;
+  // For a node that works on lanes or accesses a vector.
+  virtual void select_vector() = 0;
   // Sets the current instruction's test, whose size is that of the nodes so far, and its inputs.
   virtual void set_comparison(Condition condition, const Node* left, const Node* right) = 0;
   // For a store of `load op other` to where `load` has read. False if no one instruction does that.
@@ -75,6 +77,8 @@ class Selector : Immovable {
   bool can_fold_whole(const Node* load) const;
   // Whether the memory that `load` reads, at its own size, can be tested for equality.
   bool can_compare_in_memory(const Node* load, const Node* constant) const;
+  void set_address(const Node& access, When when = When::kEarly);
+  void attach_null_check(const Node* access);
 
   Lowering& lowering_;
   const Node* node_ = nullptr;
@@ -82,11 +86,9 @@ class Selector : Immovable {
 
  private:
   void attach_state(bool is_safepoint);
-  void attach_null_check(const Node* access);
 
   // --- Memory
 
-  void set_address(const Node& access, When when = When::kEarly);
   const Node* fold_index(const Node* index, int64_t& displacement, uint32_t& scale) const;
   void select_load();
   void select_store();

@@ -1,7 +1,6 @@
 // The arithmetic and the comparisons of x86-64.
-#include "optimizer/backend/emission/emitter.h"
-
 #include "optimizer/backend/x64/instruction.h"
+#include "optimizer/backend/x64/vector_code_emitter.h"
 #include "target/x64/cpu_features.h"
 
 namespace bromo::optimizer::machine {
@@ -47,10 +46,10 @@ FloatOp float_op_of(Op op) {
   }
 }
 
-class X64Emitter final : public CodeEmitter {
+class X64Emitter final : public VectorCodeEmitter {
  public:
   X64Emitter(Lowering& lowering, codegen::JavaMasm& masm, GeneratedCode& code)
-      : CodeEmitter{lowering, masm, code} {}
+      : VectorCodeEmitter{lowering, masm, code} {}
 
  private:
   // A unary instruction of floating point writes only a part of its register, and waits for the
@@ -305,7 +304,6 @@ class X64Emitter final : public CodeEmitter {
     return true;
   }
 
-  x64::Assembler& assembler_ = masm_.native_assembler();
   const x64::CpuFeatures& cpu_ = x64::cpu_features();
 };
 

@@ -1,9 +1,8 @@
 // The patterns of x86-64: which nodes one instruction covers, and where it needs its operands.
-#include "optimizer/backend/selection/selector.h"
-
 #include <optional>
 
 #include "optimizer/backend/x64/instruction.h"
+#include "optimizer/backend/x64/vector_selector.h"
 #include "target/x64/cpu_features.h"
 
 namespace bromo::optimizer::machine {
@@ -23,9 +22,10 @@ std::optional<AluOp> alu_op_of(Op op) {
   }
 }
 
-class X64Selector final : public Selector {
+class X64Selector final : public VectorSelector {
  public:
-  X64Selector(Lowering& lowering, const TargetDescription& target) : Selector{lowering, target} {}
+  X64Selector(Lowering& lowering, const TargetDescription& target)
+      : VectorSelector{lowering, target} {}
 
  private:
   void select_arithmetic() override {
