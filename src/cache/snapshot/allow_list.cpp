@@ -80,6 +80,9 @@ constexpr std::string_view kInvariants[] = {
     "jdk/internal/misc/Unsafe.registerNatives",
     "jdk/internal/misc/Unsafe.shouldBeInitialized0",
     "jdk/internal/reflect/Reflection.*",
+    // Their leaf functions hide them from the audit, except where an allocation buffer runs out.
+    "java/lang/Object.clone",
+    "java/lang/reflect/Array.newArray",
     // What each run takes over from the snapshot.
     "java/lang/Module.EVERYONE_MODULE",
     "java/util/ImmutableCollections.*",
