@@ -62,3 +62,15 @@ function(compile_with target flags)
   get_target_property(sources ${target} SOURCES)
   set_source_files_properties(${sources} PROPERTIES OBJECT_DEPENDS "${precompiled}")
 endfunction()
+
+# Adds the sources to a library once for each width of vector (src/target/simd_widths.h). They are
+# always optimized and much inlined, since their vectors otherwise stay in memory.
+function(compile_for_each_width library)
+  foreach(width 16 32 64)
+    add_library(${library}_${width} OBJECT ${ARGN})
+    compile_with(${library}_${width} vm_flags)
+    target_compile_options(${library}_${width} PRIVATE -DBROMO_SIMD_WIDTH=${width} -O2
+      "SHELL:-mllvm -inline-threshold=1000")
+    target_sources(${library} PRIVATE $<TARGET_OBJECTS:${library}_${width}>)
+  endforeach()
+endfunction()

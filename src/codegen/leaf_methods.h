@@ -50,7 +50,8 @@ struct LeafMethod {
 
 using LeafTable = std::span<const LeafMethod>;
 
-const LeafMethod* find_in(LeafTable table, const Method& method);
+// What it finds may be unsupported.
+const LeafMethod* find_in(std::initializer_list<LeafTable> tables, const Method& method);
 
 // Null if the method has no leaf function on this processor.
 const LeafMethod* find_leaf_method(const Method& method);

@@ -5,6 +5,7 @@
 #define BROMO_ABI_HEADER "target/x64/abi.h"
 #define BROMO_ASSEMBLER_HEADER "target/x64/assembler.h"
 #define BROMO_ISA x64
+#define BROMO_SIMD_HEADER "target/x64/simd.h"
 #else
 #error "Bromo has no code generator for this processor"
 #endif

@@ -3,7 +3,7 @@ import static java.lang.foreign.ValueLayout.*;
 
 /** Cuts a mapped file short, and counts the kinds of access that then throw InternalError, cold and hot. */
 public class TruncatedMapping {
-    static final int SIZE = 1 << 16;
+    static final int SIZE = 1 << 20;
     static final VarHandle LONGS = JAVA_LONG.varHandle();
     static int errors;
     static volatile long sink;
@@ -26,12 +26,19 @@ public class TruncatedMapping {
         attempt("exchange", (mapped, buffer) -> sink = (long) LONGS.compareAndExchange(mapped, 0L, 1L, 2L));
         attempt("add", (mapped, buffer) -> sink = (long) LONGS.getAndAdd(mapped, 0L, 1L));
         attempt("mismatch", (mapped, buffer) -> sink = mapped.asSlice(0, 256).mismatch(MemorySegment.ofArray(bytes)));
-        attempt("checksum", (mapped, buffer) -> new CRC32C().update(buffer.slice(0, 256)));
+        attempt("buffer mismatch", (mapped, buffer) -> sink = buffer.slice(0, 256).mismatch(ByteBuffer.wrap(bytes)));
+        attempt("swapped get", (mapped, buffer) -> buffer.asIntBuffer().get(new int[64]));
+        attempt("CRC-32C", (mapped, buffer) -> new CRC32C().update(buffer.slice(0, 256)));
+        attempt("CRC-32", (mapped, buffer) -> new CRC32().update(buffer.slice(0, 256)));
+        attempt("Adler-32", (mapped, buffer) -> new Adler32().update(buffer.slice(0, 256)));
+        attempt("long checksum", 3, (mapped, buffer) -> new CRC32().update(buffer.clear()));
         System.out.println(errors + " errors");
     }
 
-    static void attempt(String name, Access access) throws Exception {
-        for (int calls : new int[] {0, 20_000}) {
+    static void attempt(String name, Access access) throws Exception { attempt(name, 20_000, access); }
+
+    static void attempt(String name, int hotCalls, Access access) throws Exception {
+        for (int calls : new int[] {0, hotCalls}) {
             try (Arena arena = Arena.ofConfined(); RandomAccessFile file = new RandomAccessFile("mapped", "rw")) {
                 MemorySegment mapped = file.getChannel().map(FileChannel.MapMode.READ_WRITE, 0, SIZE, arena);
                 ByteBuffer buffer = mapped.asByteBuffer();

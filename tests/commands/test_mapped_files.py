@@ -7,4 +7,4 @@ class MappedFileTest(ProgramTest):
     source = "TruncatedMapping.java"
 
     def test_every_access_to_a_truncated_file_throws(self) -> None:
-        self.assertEqual(self.java("-Xbatch", ""), "22 errors\n")
+        self.assertEqual(self.java("-Xbatch", ""), "32 errors\n")

@@ -55,7 +55,7 @@ class ProgramTest(WorkspaceTest):
     @classmethod
     def setUpClass(cls) -> None:
         cls.built = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
-        source = Path(__file__).with_name(cls.source)
+        source = Path(__file__).parent / cls.source
         options = ["-nowarn", "-XDignore.symbol.file", *cls.javac_options]
         subprocess.run([BASE_JDK / "bin/javac", *options, "-d", cls.built, source], check=True)
         resource.setrlimit(resource.RLIMIT_CORE, (0, resource.getrlimit(resource.RLIMIT_CORE)[1]))

@@ -9,16 +9,32 @@
 
 namespace bromo::codegen {
 
+// These are defined once for each width of vector (target/simd_widths.h).
+template <size_t kWidth>
 LeafTable aes_intrinsics();
-LeafTable big_integer_intrinsics();
+template <size_t kWidth>
+LeafTable base64_intrinsics();
+template <size_t kWidth>
 LeafTable chacha_intrinsics();
+template <size_t kWidth>
 LeafTable checksum_intrinsics();
+template <size_t kWidth>
 LeafTable coding_intrinsics();
-LeafTable digest_intrinsics();
+template <size_t kWidth>
+LeafTable ghash_intrinsics();
+template <size_t kWidth>
 LeafTable hash_code_intrinsics();
-LeafTable math_intrinsics();
+template <size_t kWidth>
+LeafTable poly1305_intrinsics();
+template <size_t kWidth>
 LeafTable raw_memory_intrinsics();
+template <size_t kWidth>
 LeafTable search_intrinsics();
+
+LeafTable big_integer_intrinsics();
+LeafTable digest_intrinsics();
+LeafTable fill_intrinsics();
+LeafTable math_intrinsics();
 LeafTable sort_intrinsics();
 
 // Each instruction set defines it, since each of these intrinsics is one instruction.

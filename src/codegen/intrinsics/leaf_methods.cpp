@@ -8,6 +8,7 @@
 #include "heap/identity_hash.h"
 #include "heap/payload_copy.h"
 #include "linker/tables/well_known.h"
+#include "target/simd_widths.h"
 #include "threads/poll_interval.h"
 #include "threads/tool_hooks.h"
 
@@ -93,11 +94,27 @@ LeafResult is_hidden(Ref mirror) { return done(class_from_mirror(mirror).is_hidd
 
 LeafResult refers_to(Ref reference, Ref object) { return done(heap::refers_to(reference, object)); }
 
+// A processor may have an instruction only for narrower vectors.
+template <size_t kWidth>
+const LeafMethod* find_wide(const Method& method) {
+  const LeafMethod* found = find_in(
+      {search_intrinsics<kWidth>(), coding_intrinsics<kWidth>(), hash_code_intrinsics<kWidth>(),
+       raw_memory_intrinsics<kWidth>(), base64_intrinsics<kWidth>(), checksum_intrinsics<kWidth>(),
+       aes_intrinsics<kWidth>(), ghash_intrinsics<kWidth>(), chacha_intrinsics<kWidth>(),
+       poly1305_intrinsics<kWidth>()},
+      method);
+  if constexpr (kWidth > 16) {
+    if (found != nullptr && !found->is_supported) return find_wide<kWidth / 2>(method);
+  }
+  return found;
+}
+
 }  // namespace
 
-const LeafMethod* find_in(LeafTable table, const Method& method) {
-  for (const LeafMethod& each : table) {
-    if (each.intrinsic == method.intrinsic && each.is_supported) return &each;
+const LeafMethod* find_in(std::initializer_list<LeafTable> tables, const Method& method) {
+  for (const LeafTable table : tables) {
+    const auto found = std::ranges::find(table, method.intrinsic, &LeafMethod::intrinsic);
+    if (found != table.end()) return &*found;
   }
   return nullptr;
 }
@@ -115,14 +132,14 @@ const LeafMethod* find_leaf_method(const Method& method) {
       {Intrinsic::kArrayLength, array_length, Writes::kNothing},
       {Intrinsic::kRefersTo, refers_to, Writes::kNothing},
   };
-  for (const LeafTable table :
-       {LeafTable{kMethods}, search_intrinsics(), coding_intrinsics(), hash_code_intrinsics(),
-        math_intrinsics(), bit_intrinsics(), big_integer_intrinsics(), checksum_intrinsics(),
-        digest_intrinsics(), aes_intrinsics(), chacha_intrinsics(), raw_memory_intrinsics(),
-        sort_intrinsics()}) {
-    if (const LeafMethod* found = find_in(table, method)) return found;
+  const LeafMethod* found =
+      find_in({kMethods, fill_intrinsics(), math_intrinsics(), bit_intrinsics(),
+               big_integer_intrinsics(), digest_intrinsics(), sort_intrinsics()},
+              method);
+  if (found == nullptr) {
+    found = simd::at_widest([&]<size_t kWidth>() { return find_wide<kWidth>(method); });
   }
-  return nullptr;
+  return found != nullptr && found->is_supported ? found : nullptr;
 }
 
 }  // namespace bromo::codegen

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "heap/pinning.h"
+#include "runtime/objects/raw_access.h"
 
 namespace bromo::codegen {
 
@@ -14,6 +15,11 @@ LeafResult call_leaf_with_frame(Thread* thread, Address function) {
   using Word = uint64_t;
   const LeafResult result = std::bit_cast<LeafResult (*)(Word, Word, Word, Word, Word, Word)>(
       function)(argument(0), argument(1), argument(2), argument(3), argument(4), argument(5));
+  if (result == kFaulted) {
+    const HandleScope scope{*thread};
+    (void)runtime::raise_access_fault(*thread);  // The stub looks for a pending exception.
+    return result;
+  }
   BROMO_CHECK(raw(result) >= 0);
   return result;
 }

@@ -12,6 +12,9 @@
 
 namespace bromo::codegen {
 
+// The answer after a bus error. If the call with a frame meets one too, it throws.
+inline constexpr LeafResult kFaulted = LeafResult::kNeedsFrame;
+
 // For the runtime's exit frame, which has the arguments of the leaf `function` in its registers.
 LeafResult call_leaf_with_frame(Thread* thread, Address function);
 

@@ -23,4 +23,22 @@ int32_t capacity_of(Ref bytes) {
   return bytes.is_null() ? -1 : static_cast<int32_t>(bytes.array_length() / sizeof(T));
 }
 
+// Bytes that a cipher takes from one array and puts into another, or into the same.
+struct Transfer {
+  Transfer(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count)
+      : input{range_of<uint8_t>(from, from_index, count)},
+        output{range_of<uint8_t>(to, to_index, count)},
+        count{static_cast<size_t>(count)} {}
+
+  bool is_in_bounds() const { return input != nullptr && output != nullptr; }
+  // Whether the output also stays `lead` bytes behind any input that it overwrites.
+  bool can_go_forwards(size_t lead = 0) const {
+    return is_in_bounds() && (output + lead <= input || output >= input + count);
+  }
+
+  const uint8_t* input;
+  uint8_t* output;
+  size_t count;
+};
+
 }  // namespace bromo::codegen

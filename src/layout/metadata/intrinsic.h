@@ -43,16 +43,28 @@ enum class Intrinsic : uint8_t {
   kCompareLatin1, kCompareLatin1ToUtf16, kCompareUtf16, kCompareUtf16ToLatin1,
   kIndexOfLatin1Char, kIndexOfUtf16Char, kIndexOfLatin1, kIndexOfUtf16, kIndexOfLatin1InUtf16,
   kIndexOfLatin1From, kIndexOfUtf16From, kIndexOfLatin1InUtf16From,
+  kLastIndexOfLatin1Char, kLastIndexOfUtf16Char, kLastIndexOfLatin1,
   kSortInts, kSortLongs, kSortFloats, kSortDoubles,
+
+  // Filling and copying
+  kFill, kFillRange, kFillReferences, kFillReferenceRange, kCopySwapMemory,
 
   // Text coding
   kGetUtf16Char, kPutUtf16Char, kCountPositives, kUtf16ToChars, kInflateToUtf16, kInflateToChars,
   kNarrowUtf16ToLatin1, kNarrowCharsToLatin1, kNarrowCharsToAscii, kEncodeBase64, kDecodeBase64,
 
   // Checksums, digests and ciphers
-  kAdler32OfArray, kCrc32OfByte, kCrc32OfArray, kCrc32OfMemory, kCrc32cOfArray,
-  kMd5, kSha1, kSha256, kSha512,
-  kAesEncryptBlock, kAesDecryptBlock, kCounterMode, kGhash, kChaCha20Block,
+  kAdler32OfArray, kAdler32OfMemory, kCrc32OfByte, kCrc32OfArray, kCrc32OfMemory,
+  kCrc32cOfArray, kCrc32cOfMemory,
+  kMd5, kSha1, kSha256, kSha512, kDigestBlocks, kKeccak, kDoubleKeccak,
+  kAesEncryptBlock, kAesDecryptBlock, kEcbEncrypt, kEcbDecrypt, kCbcEncrypt, kCbcDecrypt,
+  kCounterMode, kGhash, kGaloisCounterMode, kChaCha20Block, kChaCha20Transform, kPoly1305,
+
+  // The arithmetic of public keys
+  kShiftMagnitudeLeft, kShiftMagnitudeRight, kMultiplyAndSubtract, kMultiplyAndAdd,
+  kMultiplyP256, kMultiply25519, kSquare25519, kConditionalAssign,
+  kKemTransform, kKemInverseTransform, kKemMultiply,
+  kDsaTransform, kDsaInverseTransform, kDsaMultiply, kDsaScale,
 };
 // clang-format on
 

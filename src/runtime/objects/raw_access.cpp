@@ -1,31 +1,31 @@
 #include "runtime/objects/raw_access.h"
 
-#include <setjmp.h>
-
 namespace bromo::runtime {
 namespace {
 
-constinit thread_local sigjmp_buf* access_start = nullptr;
+[[gnu::noinline]] bool try_raw_access(FunctionRef<void()> access) {
+  return raw_access_or<false>([&] {
+    access();
+    return true;
+  });
+}
 
 }  // namespace
 
-bool try_raw_access(FunctionRef<void()> access) {
-  sigjmp_buf start;
-  // The handler blocks no signal, so there is no mask to restore.
-  if (sigsetjmp(start, 0) != 0) return false;
-  access_start = &start;
-  access();
-  access_start = nullptr;
-  return true;
+constinit thread_local void** raw_access_recovery = nullptr;
+
+Throws<void> raise_access_fault(Thread& thread) {
+  return thread.raise(Error::kInternal, "a fault occurred in an unsafe memory access operation");
 }
 
 Throws<void> access_raw_memory(Thread& thread, FunctionRef<void()> access) {
   if (try_raw_access(access)) return {};
-  return thread.raise(Error::kInternal, "a fault occurred in an unsafe memory access operation");
+  return raise_access_fault(thread);
 }
 
+// The handler blocks no signal, so there is no mask to restore.
 void abandon_raw_access() {
-  if (sigjmp_buf* start = std::exchange(access_start, nullptr)) siglongjmp(*start, 1);
+  if (void** recovery = std::exchange(raw_access_recovery, nullptr)) __builtin_longjmp(recovery, 1);
 }
 
 }  // namespace bromo::runtime

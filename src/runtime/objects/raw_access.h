@@ -9,10 +9,28 @@ namespace bromo::runtime {
 // with a destructor, and reaches no safepoint.
 Throws<void> access_raw_memory(Thread& thread, FunctionRef<void()> access);
 
-// Like `access_raw_memory`, but returns false instead of throwing.
-bool try_raw_access(FunctionRef<void()> access);
+// Where the current thread goes on after a bus error, or null.
+extern constinit thread_local void** raw_access_recovery;
 
-// For the handler of SIGBUS. Returns if the current thread is not inside `access_raw_memory`.
+// Gives the result of `access`, or `kOnFault` if a bus error abandons it. This costs a few stores,
+// so after a fault the caller's variables are lost: it must return the result at once.
+template <auto kOnFault>
+[[gnu::always_inline]] inline decltype(kOnFault) raw_access_or(auto access) {
+  void* recovery[5];
+  if (__builtin_setjmp(recovery) != 0) return kOnFault;
+  raw_access_recovery = recovery;
+  __atomic_signal_fence(__ATOMIC_SEQ_CST);
+  auto result = access();
+  // Even loads have to be done by now.
+  asm volatile("" : "+r"(result) : : "memory");
+  raw_access_recovery = nullptr;
+  return result;
+}
+
+// Throws the InternalError of a bus error.
+Throws<void> raise_access_fault(Thread& thread);
+
+// For the handler of SIGBUS. Returns if the current thread is not inside such an access.
 void abandon_raw_access();
 
 }  // namespace bromo::runtime

@@ -47,7 +47,11 @@ CpuFeatures detect() {
       .bmi2 = avx && has(structured.ebx, bit_BMI2),
       .lzcnt = avx && has(extended.ecx, bit_LZCNT),
       .aes = has(basic.ecx, bit_AES),
+      .vaes = avx && has(basic.ecx, bit_AES) && has(structured.ecx, bit_VAES),
       .pclmul = has(basic.ecx, bit_PCLMUL),
+      .vpclmulqdq = avx && has(basic.ecx, bit_PCLMUL) && has(structured.ecx, bit_VPCLMULQDQ),
+      .avx512_ifma_vbmi = avx && has(structured.ebx, bit_AVX512IFMA) &&
+                          has(structured.ebx, bit_AVX512VL) && has(structured.ecx, bit_AVX512VBMI),
       .sha = has(structured.ebx, bit_SHA),
   };
 }

@@ -12,7 +12,10 @@ struct CpuFeatures {
   bool bmi2;
   bool lzcnt;
   bool aes;
+  bool vaes;
   bool pclmul;
+  bool vpclmulqdq;
+  bool avx512_ifma_vbmi;  // With VL.
   bool sha;
 };
 

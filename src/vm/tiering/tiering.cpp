@@ -181,7 +181,7 @@ Throws<void> compile_math_functions(Thread& thread) {
   const auto math = linker::BootClass{"java/lang/Math"}.initialize(thread);
   if (!math) return math.thrown();
   for (Method& method : math->methods) {
-    if (codegen::find_in(codegen::math_intrinsics(), method) == nullptr) continue;
+    if (codegen::find_in({codegen::math_intrinsics()}, method) == nullptr) continue;
     if (options().mode == ExecutionMode::kInterpretOnly) {
       baseline::compile(thread, method);
     } else {

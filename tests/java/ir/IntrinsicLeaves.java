@@ -11,6 +11,7 @@ import java.security.MessageDigest;
 import java.security.spec.AlgorithmParameterSpec;
 import java.util.Arrays;
 import java.util.Base64;
+import java.util.function.IntFunction;
 import java.util.zip.Adler32;
 import java.util.zip.CRC32;
 import java.util.zip.CRC32C;
@@ -50,6 +51,15 @@ public class IntrinsicLeaves {
 
     // ir: intrinsic StringLatin1.indexOfChar, StringUTF16.indexOfChar
     static int findChar(String text) { return text.indexOf('c'); }
+
+    // ir: intrinsic StringLatin1.lastIndexOf([BII)I, StringUTF16.lastIndexOf([BII)I
+    static int findLastChar(String text) { return text.lastIndexOf('c'); }
+
+    // ir: intrinsic Arrays.fill([Ljava/lang/Object;L, Arrays.fill([Ljava/lang/Object;II; no store
+    static void fill(Object[] objects, Object value) {
+        Arrays.fill(objects, null);
+        Arrays.fill(objects, 1, 3, value);
+    }
 
     // ir: intrinsic StringLatin1.indexOf([B[B)I, StringUTF16.indexOf([B[B)I, StringUTF16.indexOfLatin1([B[B)I
     // ir in String.indexOf([BBI: intrinsic StringLatin1.indexOf([BI[BII)I, StringUTF16.indexOf([BI[BII)I
@@ -91,19 +101,24 @@ public class IntrinsicLeaves {
 
     // ir: intrinsic Adler32.updateBytes, CRC32.update(II)
     // ir with pclmulqdq: intrinsic CRC32.updateBytes0, CRC32.updateByteBuffer0, CRC32C.updateBytes
+    // ir in Adler32.update(Ljava: intrinsic Adler32.updateByteBuffer
+    // ir in CRC32C.update(Ljava with pclmulqdq: intrinsic CRC32C.updateDirectByteBuffer
     static long checksums(byte[] bytes, ByteBuffer direct, Adler32 adler, CRC32 crc, CRC32C crcC) {
         adler.update(bytes, 0, bytes.length);
         crc.update(7);
         crc.update(bytes, 0, bytes.length);
         crc.update(direct.clear());
         crcC.update(bytes, 0, bytes.length);
+        crcC.update(direct.clear());
+        adler.update(direct.clear());
         return adler.getValue() + crc.getValue() + crcC.getValue();
     }
 
-    // ir: intrinsic Unsafe.copyMemory0, Unsafe.setMemory0
+    // ir: intrinsic Unsafe.copyMemory0, Unsafe.setMemory0, Unsafe.copySwapMemory0
     static void rawMemory(Unsafe unsafe, byte[] bytes) {
         unsafe.setMemory(bytes, Unsafe.ARRAY_BYTE_BASE_OFFSET, 4, (byte) -1);
         unsafe.copyMemory(bytes, Unsafe.ARRAY_BYTE_BASE_OFFSET, bytes, Unsafe.ARRAY_BYTE_BASE_OFFSET + 8, 4);
+        unsafe.copySwapMemory(bytes, Unsafe.ARRAY_BYTE_BASE_OFFSET, bytes, Unsafe.ARRAY_BYTE_BASE_OFFSET + 8, 4, 2);
     }
 
     // ir in BigInteger.multiplyToLen: intrinsic BigInteger.implMultiplyToLen
@@ -122,6 +137,12 @@ public class IntrinsicLeaves {
         return Arrays.hashCode(MessageDigest.getInstance(algorithm).digest(new byte[128 * ROUNDS]));
     }
 
+    // ir in ElectronicCodeBook.encrypt with aes: intrinsic ElectronicCodeBook.implECBEncrypt
+    // ir in ElectronicCodeBook.decrypt with aes: intrinsic ElectronicCodeBook.implECBDecrypt
+    // ir in CipherBlockChaining.encrypt with aes: intrinsic CipherBlockChaining.implEncrypt
+    // ir in CipherBlockChaining.decrypt with aes: intrinsic CipherBlockChaining.implDecrypt
+    // ir in ChaCha20Cipher$EngineStreamOnly.doUpdate([B: intrinsic ChaCha20Cipher.chaCha20Transform
+    // ir in Poly1305.engineUpdate([B: intrinsic Poly1305.processMultipleBlocks
     // ir in AESCrypt.encryptBlock with aes: intrinsic AESCrypt.implEncryptBlock
     // ir in AESCrypt.decryptBlock with aes: intrinsic AESCrypt.implDecryptBlock
     // ir in CounterMode.crypt with aes: intrinsic CounterMode.implCrypt
@@ -129,9 +150,20 @@ public class IntrinsicLeaves {
     // ir in ChaCha20Cipher.chaCha20Block: intrinsic ChaCha20Cipher.implChaCha20Block
     static int crypt(String algorithm, int mode, AlgorithmParameterSpec parameters, int bytes) throws GeneralSecurityException {
         Cipher cipher = Cipher.getInstance(algorithm);
-        cipher.init(mode, new SecretKeySpec(new byte[32], algorithm.split("/")[0]), parameters);
+        cipher.init(mode, new SecretKeySpec(new byte[32], algorithm.split("[/-]")[0]), parameters);
         int hash = 0;
         for (int i = 0; i < ROUNDS; i++) hash = hash * 31 + cipher.update(new byte[bytes])[0];
+        return hash;
+    }
+
+    // These take one block at a time, or a new nonce.
+    static int cryptOnce(String algorithm, int mode, IntFunction<AlgorithmParameterSpec> parameters, byte[] input) throws GeneralSecurityException {
+        Cipher cipher = Cipher.getInstance(algorithm);
+        int hash = 0;
+        for (int i = 0; i < ROUNDS; i++) {
+            cipher.init(mode, new SecretKeySpec(new byte[32], algorithm.split("[/-]")[0]), parameters.apply(i));
+            hash = hash * 31 + cipher.doFinal(input)[0];
+        }
         return hash;
     }
 
@@ -147,7 +179,8 @@ public class IntrinsicLeaves {
             sum += Double.hashCode(square(i / 7.0)) + Double.hashCode(root(i / 7.0));
             rawMemory(Unsafe.getUnsafe(), bytes);
             sort(new int[] {i, 2}, new long[] {i, 2}, new float[] {i, 2}, new double[] {i, 2});
-            sum += (long) functions(1 + i % 3) + bits(i, i) + arrays(bytes, other, chars) + compare(text, word) + findChar(text);
+            sum += (long) functions(1 + i % 3) + bits(i, i) + arrays(bytes, other, chars) + compare(text, word) + findChar(text) + findLastChar(text);
+            fill(new String[4], text);
             sum += findText(text + word, word) + findText(text + word, text) + recode(text, chars) + recode(texts[2], chars);
             sum += widen(texts[0], texts[2]) + encode(texts[2], "abc".toCharArray(), bytes) + checksums(bytes, direct, new Adler32(), new CRC32(), new CRC32C());
             sum += bigIntegers(BigInteger.ONE.shiftLeft(70).setBit(0).add(BigInteger.valueOf(2 * i)));
@@ -160,6 +193,11 @@ public class IntrinsicLeaves {
         sum += crypt("AES/CTR/NoPadding", Cipher.ENCRYPT_MODE, new IvParameterSpec(new byte[16]), 16);
         sum += crypt("AES/GCM/NoPadding", Cipher.ENCRYPT_MODE, new GCMParameterSpec(128, new byte[12]), 16);
         sum += crypt("ChaCha20", Cipher.ENCRYPT_MODE, new ChaCha20ParameterSpec(new byte[12], 0), 256);
+        for (int mode : new int[] {Cipher.ENCRYPT_MODE, Cipher.DECRYPT_MODE}) {
+            sum += crypt("AES/CBC/NoPadding", mode, new IvParameterSpec(new byte[16]), 16);
+            sum += cryptOnce("AES/PCBC/NoPadding", mode, i -> new IvParameterSpec(new byte[16]), new byte[16]);
+        }
+        sum += cryptOnce("ChaCha20-Poly1305", Cipher.ENCRYPT_MODE, i -> new IvParameterSpec(ByteBuffer.allocate(12).putInt(i).array()), bytes);
         System.out.println(sum);
     }
 }

@@ -1,6 +1,6 @@
 // The intrinsics that make, copy and index arrays, and cloning.
-#include "codegen/primitive_copy.h"
 #include "heap/barriers.h"
+#include "heap/primitive_copy.h"
 #include "linker/tables/well_known.h"
 #include "optimizer/builder/intrinsics/invocation.h"
 #include "threads/poll_interval.h"
@@ -21,8 +21,9 @@ const Function& copy_function(ValueKind kind) {
       all[each] =
           ValueKind{each} == ValueKind::kReference
               ? Function{"copy_references", address_of(heap::copy_references), {elements, elements}}
-              : Function{
-                    "copy_primitives", codegen::primitive_copy_function(), {elements, elements}};
+              : Function{"copy_primitives",
+                         address_of(heap::copy_for_this_processor()),
+                         {elements, elements}};
     }
     return all;
   }();
