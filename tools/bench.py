@@ -26,6 +26,7 @@ class Comparison:
 
 
 COLD = ("--flags=-XX:-AppCache",)
+STEADY = (*COLD, "--tuned", "--steady=40")
 COMPARISONS = {
     "apps": Comparison(
         "apps",
@@ -37,11 +38,8 @@ COMPARISONS = {
         },
         COLD,
     ),
-    "apps-steady": Comparison(
-        "apps",
-        {"steady_ms": "Applications: steady, HotSpot tuned"},
-        (*COLD, "--tuned", "--steady=40"),
-    ),
+    "apps-steady": Comparison("apps", {"steady_ms": "Applications: steady, HotSpot tuned"}, STEADY),
+    "servers": Comparison("servers", {"steady_ms": "Servers: steady, HotSpot tuned"}, STEADY),
     "kernels": Comparison("kernels", {"peak_ms": "Kernels: time when warm"}, COLD),
     "libraries": Comparison("libraries", {"peak_ms": "", "first_ms": "", "cpu_s": ""}, COLD),
     "jmh": Comparison("jmh", {"peak_ms": "JMH benchmarks: time when warm"}),

@@ -1,11 +1,14 @@
-"""Fetches a workload's pinned artifacts with `mvn`, which goes by its own settings."""
+"""Fetches a workload's pinned artifacts with `mvn`, which goes by its own settings.
+
+As a command, it fetches those of the workload that it is given, and prints the path of each jar.
+"""
 
 import os
 import shutil
 import subprocess
 import sys
 
-from workloads import Workload
+from workloads import Workload, read_workloads
 
 COPY_DEPENDENCIES = "org.apache.maven.plugins:maven-dependency-plugin:3.11.0:copy-dependencies"
 
@@ -44,3 +47,9 @@ def fetch(workload: Workload) -> None:
         if subprocess.run(command, cwd=folder, env=environment, stdout=sys.stderr).returncode != 0:
             sys.exit(f"ecosystem: could not fetch {workload.title}")
     (folder / "complete").touch()
+
+
+if __name__ == "__main__":
+    chosen = read_workloads()[sys.argv[1]]
+    fetch(chosen)
+    print(*sorted(chosen.downloads.glob("jars/*.jar")), sep="\n")

@@ -21,7 +21,9 @@ from pathlib import Path
 
 SUITE = Path(__file__).resolve().parent
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "bromo-suite"
-DIRECTIVE = re.compile(r"^// (packages|jars|flags|args|sources|native|timeout): *(.*)$", re.M)
+DIRECTIVE = re.compile(
+    r"^// (packages|jars|workload|flags|args|sources|native|timeout): *(.*)$", re.M
+)
 METRIC = re.compile(r"^metric (\S+) (\S+)$", re.M)
 
 
@@ -95,6 +97,9 @@ def install(packages: list[str]) -> None:
 
 
 def find_jars(case: Case) -> list[str]:
+    if workload := case.get("workload"):
+        downloads = [sys.executable, str(SUITE.parent / "ecosystem/downloads.py"), *workload]
+        return subprocess.check_output(downloads, text=True).splitlines()
     if not case.get("jars"):
         return []
     files = subprocess.check_output(["dpkg", "-L", *case.get("packages")], text=True).splitlines()

@@ -52,7 +52,7 @@ class Teller {
     }
 
     @PostMapping("/pay/{owner}")
-    public Statement pay(@PathVariable String owner, @RequestBody long amount) {
+    public Statement pay(@PathVariable("owner") String owner, @RequestBody long amount) {
         Account account = accounts.findByOwner(owner).orElseThrow(() -> new ResponseStatusException(HttpStatus.NOT_FOUND));
         account.balance += amount;
         return new Statement(owner, account.balance);
