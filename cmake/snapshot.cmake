@@ -1,14 +1,15 @@
-# Compiles the training program, and has the new VM write the boot snapshot.
-file(GLOB training_sources "${PROJECT_SOURCE_DIR}/src/cache/snapshot/*.java")
+# Compiles the training program, and has the new VM write the snapshots.
+file(GLOB training_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/cache/snapshot/*.java")
 set(training "${PROJECT_BINARY_DIR}/training")
 set(snapshot_log "${PROJECT_BINARY_DIR}/snapshot.log")
+set(manifest "${PROJECT_SOURCE_DIR}/src/cache/snapshot/training.mf")
 set(plainly env -u JAVA_TOOL_OPTIONS -u _JAVA_OPTIONS -u JDK_JAVA_OPTIONS)
 
 add_custom_command(OUTPUT "${training}.jar"
   COMMAND ${plainly} "${base_jdk}/bin/javac" -J-XX:TieredStopAtLevel=1 -encoding UTF-8 -Xlint:all -Werror
           -d "${training}" ${training_sources}
-  COMMAND ${plainly} "${base_jdk}/bin/jar" cf "${training}.jar" -C "${training}" .
-  DEPENDS ${training_sources}
+  COMMAND ${plainly} "${base_jdk}/bin/jar" cfm "${training}.jar" "${manifest}" -C "${training}" .
+  DEPENDS ${training_sources} "${manifest}"
   COMMENT "Compiling the training program"
   VERBATIM)
 

@@ -1,5 +1,5 @@
 # Checks that the class library of the JDK in IMAGE has what the VM relies on. Then runs the training
-# program of the jar TRAINING, which leaves the boot snapshot. LOG is written last.
+# program of the jar TRAINING, which leaves the two snapshots. LOG is written last.
 cmake_minimum_required(VERSION 3.25)
 
 # The builder's own settings must not get into the snapshot.
@@ -10,6 +10,9 @@ execute_process(COMMAND ${java} -Xshare:off -XX:+CheckClassLibrary --dry-run Tra
 if(NOT status EQUAL 0)
   message(FATAL_ERROR "Bromo cannot run over this class library:\n${missing}")
 endif()
-execute_process(COMMAND ${java} -Xint "-XX:WriteSnapshot=${IMAGE}/lib/server/boot.snapshot" Training
-  OUTPUT_VARIABLE snapshot_log COMMAND_ERROR_IS_FATAL ANY)
-file(WRITE "${LOG}" "${snapshot_log}")
+set(write ${java} -Xint "-XX:WriteSnapshot=${IMAGE}/lib/server")
+execute_process(COMMAND ${write}/boot.snapshot Training
+  OUTPUT_VARIABLE boot_log COMMAND_ERROR_IS_FATAL ANY)
+execute_process(COMMAND ${write}/agent.snapshot "-javaagent:${TRAINING}" Training
+  OUTPUT_VARIABLE agent_log COMMAND_ERROR_IS_FATAL ANY)
+file(WRITE "${LOG}" "${boot_log}${agent_log}")

@@ -104,7 +104,7 @@ Status start_layers() {
   if (Status status = linker::load_compile_commands(options().compile_commands); !status) {
     return status;
   }
-  cache::load_snapshot(jvmti::may_watch_class_loading());
+  cache::load_snapshot(jvmti::watched_loading());
   if (options().pre_touch_heap)
     heap::regions.pretouch_next(regions_for(options().initial_heap_bytes));
   publish_thread_list();
@@ -150,7 +150,7 @@ Throws<void> start_core_library(Thread& thread) {
       initialize_classes(
           thread, {"java/lang/Module", "java/lang/reflect/Method", "java/lang/ref/Finalizer"}) &&
       // An agent may count on seeing the errors' classes load after it has started.
-      (jvmti::may_watch_class_loading() || runtime::preallocate_errors(thread)) &&
+      (jvmti::watched_loading() == WatchedLoading::kAll || runtime::preallocate_errors(thread)) &&
       init_phase1.call(thread);
   if (!can_run_java) return thread.thrown();
   jvmti::announce_core_library(thread);

@@ -210,6 +210,11 @@ BROMO_EXPORT jint JNI_CreateJavaVM(JavaVM** vm, void** env, void* raw_arguments)
     store_release(phase, Phase::kDestroyed);
     return JNI_ERR;
   }
+  // The snapshot for Java agents must not hold the launcher's classes, which come after any agent.
+  if (!options().write_snapshot.empty() && !options().agents.empty()) {
+    Thread::current()->start_running();
+    write_snapshot_and_exit(*Thread::current());
+  }
   store_release(phase, Phase::kRunning);
   *vm = jni::java_vm();
   *env = jni::env_of(*Thread::current());

@@ -95,7 +95,7 @@ class ApplicationCacheTest(CacheTest):
             archive.writestr("META-INF/MANIFEST.MF", manifest)
         agent = "-javaagent:agent.jar"
         self.warm_up("step", "30000", "step", agent)
-        self.assertIn("The snapshot is not used with this agent", self.log)
+        self.assertIn("agent.snapshot", self.log)
         self.assertEqual(self.results("step", agent, "-Dtransform=true"), "50000")
         self.assertEqual(self.results("redefine", agent), "50000")
         self.assertEqual(self.results("step redefine", agent), "30000 50000")

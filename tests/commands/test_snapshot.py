@@ -2,17 +2,19 @@
 
 import os
 import shutil
+import zipfile
 from pathlib import Path
 
-from workspace import BASE_JDK, JDK, ProgramTest
+from workspace import BASE_JDK, JAVA, JDK, ProgramTest
 
 LOADED = "Loaded the snapshot"
+RESOLVED = "The snapshot's boot layer is not used"
 
 
 class SnapshotTest(ProgramTest):
     source = "Snapshot.java"
 
-    def check(self, verdict: str, *options: str, jdk: Path = JDK, preload: str = "") -> None:
+    def check(self, verdict: str, *options: str, jdk: Path = JDK, preload: str = "") -> str:
         """The program prints what it does on the stock JDK, and the log has the verdict."""
         words = [*options, "-cp", str(self.built), "Snapshot", "word"]
         expected = self.run_command(BASE_JDK / "bin/java", *words).stdout
@@ -20,6 +22,7 @@ class SnapshotTest(ProgramTest):
         result = self.run_command(jdk / "bin/java", *own, *words, LD_PRELOAD=preload)
         self.assertEqual(result.stdout, expected)
         self.assertIn(verdict, result.stderr)
+        return result.stderr
 
     def copy_jdk(self) -> tuple[Path, Path]:
         jdk = Path(shutil.copytree(JDK, self.folder / "jdk", symlinks=True))
@@ -29,8 +32,36 @@ class SnapshotTest(ProgramTest):
         self.check(LOADED)
 
     def test_module_options_take_effect(self) -> None:
-        self.check(LOADED, "--add-opens=java.base/java.lang=ALL-UNNAMED")
-        self.check(LOADED, "--limit-modules=java.base")
+        for option in (
+            "--add-opens=java.base/java.lang=ALL-UNNAMED",
+            "--add-exports=java.base/jdk.internal.misc=ALL-UNNAMED",
+            "--add-reads=java.logging=java.sql",
+            "--add-modules=java.sql,ALL-DEFAULT",
+            "--enable-native-access=ALL-UNNAMED,java.sql",
+        ):
+            with self.subTest(option):
+                self.assertNotIn(RESOLVED, self.check(LOADED, option))
+
+    def test_options_that_change_the_modules_keep_the_rest(self) -> None:
+        for option in ("--limit-modules=java.base", "--add-modules=java.se"):
+            with self.subTest(option):
+                self.assertIn(RESOLVED, self.check(LOADED, option))
+
+    def test_a_java_agent_sees_every_class_load_that_it_would_without_a_snapshot(self) -> None:
+        with zipfile.ZipFile(self.folder / "agent.jar", "w", zipfile.ZIP_DEFLATED) as archive:
+            archive.writestr("META-INF/MANIFEST.MF", "Premain-Class: Snapshot$Agent\n")
+            for file in self.built.glob("*.class"):
+                archive.write(file, file.name)
+        agent = "-javaagent:agent.jar"
+        opens = "--add-opens=java.base/java.lang=ALL-UNNAMED"
+        self.assertNotIn(RESOLVED, self.check("agent.snapshot", agent, opens))
+        self.assertIn(RESOLVED, self.check("agent.snapshot", agent, "--add-modules=java.se"))
+        shared, unshared = (
+            set(self.run_command(JAVA, sharing, f"{agent}=list", "Snapshot").stdout.split())
+            for sharing in ("-Xshare:auto", "-Xshare:off")
+        )
+        self.assertIn("java.lang.String", shared)
+        self.assertEqual(shared - unshared, set())
 
     def test_preview_features_take_effect(self) -> None:
         self.check(LOADED, "--enable-preview")

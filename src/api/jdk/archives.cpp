@@ -6,6 +6,7 @@
 #include "base/options/options.h"
 #include "cache/application/generated_classes.h"
 #include "cache/application/lambda_classes.h"
+#include "cache/snapshot/module_options.h"
 #include "cache/snapshot/snapshot.h"
 
 namespace bromo::api {
@@ -70,7 +71,9 @@ BROMO_EXPORT jboolean JVM_NeedsClassInitBarrierForCDS(JNIEnv* /*env*/, jclass /*
 }
 
 // The VM's records of these modules came with the snapshot.
-BROMO_EXPORT void JVM_DefineArchivedModules(JNIEnv* /*env*/, jobject /*platform_loader*/,
-                                            jobject /*system_loader*/) {}
+BROMO_EXPORT void JVM_DefineArchivedModules(JNIEnv* env, jobject /*platform_loader*/,
+                                            jobject /*system_loader*/) {
+  enter(env, [](Thread& thread) { return cache::apply_module_options(thread); });
+}
 
 }  // namespace bromo::api

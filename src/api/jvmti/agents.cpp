@@ -27,7 +27,7 @@ struct Library {
 
 constinit Mutex libraries_mutex;
 Library* first_library = nullptr;
-bool has_class_watcher = false;
+WatchedLoading most_watched = WatchedLoading::kNone;
 [[clang::no_destroy]] constinit std::vector<LoadedAgent> agents;  // Under `libraries_mutex`.
 
 Address find_in_agents(const char* symbol) {
@@ -107,6 +107,13 @@ size_t count_class_watchers() {
   return count;
 }
 
+// The JDK's debugger starts by listing the classes that are there.
+WatchedLoading loading_watched_by(const AgentOption& watcher) {
+  if (watcher.is_path) return WatchedLoading::kAll;
+  if (watcher.library == "jdwp") return WatchedLoading::kNone;
+  return watcher.library == "instrument" ? WatchedLoading::kAfterBoot : WatchedLoading::kAll;
+}
+
 void start_environments(Thread& thread, bool early) {
   for_each_listener(thread, &Callbacks::VMStart, [&](Environment& env, auto callback) {
     if (env.has(Can::kStartEarly) == early) call_agent(thread, callback, &env, jni::env_of(thread));
@@ -119,9 +126,8 @@ Status load_agents() {
   for (const AgentOption& agent : options().agents) {
     const size_t watchers = count_class_watchers();
     const AttachOutcome outcome = start_agent(agent, "Agent_OnLoad", [] {});
-    // The JDK's debugger starts by listing the classes that are there.
-    const bool is_debugger = !agent.is_path && agent.library == "jdwp";
-    has_class_watcher |= !is_debugger && count_class_watchers() > watchers;
+    if (count_class_watchers() > watchers)
+      most_watched = std::max(most_watched, loading_watched_by(agent));
     if (!outcome.failure.empty()) return Status::error("{}", outcome.failure);
     if (outcome.return_code != JNI_OK)
       return Status::error("agent library failed Agent_OnLoad: {}", agent.library);
@@ -135,7 +141,7 @@ std::vector<LoadedAgent> loaded_agents() {
   return agents;
 }
 
-bool may_watch_class_loading() { return has_class_watcher; }
+WatchedLoading watched_loading() { return most_watched; }
 
 void announce_core_library(Thread& thread) {
   reserve_spare_marks();

@@ -7,6 +7,7 @@
 #include "base/options/options.h"
 #include "base/status.h"
 #include "threads/thread.h"
+#include "threads/watched_loading.h"
 
 namespace bromo::jvmti {
 
@@ -15,8 +16,7 @@ jint create_environment(void** env, jint version);
 
 // Calls Agent_OnLoad of each of `options().agents`, before anything else of the VM exists.
 Status load_agents();
-// Whether one of the loaded agents may count on hearing of the library's classes as they load.
-bool may_watch_class_loading();
+WatchedLoading watched_loading();
 
 struct LoadedAgent {
   AgentOption option;

@@ -131,7 +131,8 @@ std::optional<uint64_t> digest_recipe(Ref recipe) {
 
 }  // namespace
 
-// The snapshot also vouches that no agent or property has changed what the generators do.
+// The snapshot also vouches that no property has changed what the generators do, and that they
+// were loaded before any Java agent.
 void link_generators(const GeneratorStandIns& stand_ins) {
   if (store == nullptr || !has_snapshot()) return;
   link(forms, stand_ins.form);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/options/options.h"
 #include "linker/classes/members.h"
 #include "linker/loaders/modules.h"
 #include "linker/tables/linkage.h"
@@ -111,6 +112,10 @@ constexpr std::string_view kBorrowers[] = {
     "jdk/internal/reflect/Reflection",
 };
 
+// The library loads these classes before an agent only when it archives its modules.
+constexpr std::string_view kLoadedByArchiving[] = {"java/util/stream/MatchOps",
+                                                   "java/util/stream/ReferencePipeline$7*"};
+
 struct ArchiveField {
   std::string_view holder;
   std::string_view name;
@@ -191,6 +196,10 @@ bool is_module_field(const Field& field) {
 }
 
 bool borrows_its_objects(const Class& type) { return is_among(type, kBorrowers); }
+
+bool is_left_for_agents(const Class& type) {
+  return !options().agents.empty() && is_among(type, kLoadedByArchiving);
+}
 
 bool is_setup_method(const Method& method) {
   return method.name->text() == "runtimeSetup" && method.descriptor->text() == "()V";

@@ -33,4 +33,7 @@ bool borrows_its_objects(const Class& type);
 // Whether the method has to run again at each start, if its class stays initialised.
 bool is_setup_method(const Method& method);
 
+// Whether the snapshot that is being written is for Java agents, which must see the class load.
+bool is_left_for_agents(const Class& type);
+
 }  // namespace bromo::cache

@@ -158,6 +158,10 @@ void start_initializer_audit(Thread& thread) {
   };
   tool_hooks.exception_leaving_native = [](Thread&) {};
   tool_hooks.thread_started = observe_calls;
+  // A Java agent's start resets what the thread traces.
+  tool_hooks.class_prepared = [](Thread& thread, Class&) {
+    if (thread.traced_events == 0) observe_calls(thread);
+  };
   baseline::observe_instructions();
   observe_calls(thread);
 }

@@ -7,6 +7,7 @@
 #include "cache/platform_id.h"
 #include "cache/snapshot/format.h"
 #include "cache/snapshot/initializer_audit.h"
+#include "cache/snapshot/module_options.h"
 #include "cache/snapshot/snapshot.h"
 #include "heap/access.h"
 #include "heap/adoption.h"
@@ -31,6 +32,7 @@ constexpr size_t kSmallestHeapBytes = 16 * kMiB;
 
 const Contents* contents = nullptr;
 SharedEntries written_entries;
+bool keeps_boot_layer = false;
 
 // Returns a given option that changes how the library's classes are loaded or initialised, or null
 // if there is none.
@@ -99,14 +101,6 @@ bool map_sections(const InputFile& file, const FileHeader& header) {
          file.read(header[Section::kObjectStarts].offset, memory.start_bits);
 }
 
-// With any module option the library has to resolve modules, and it would not if it found a boot
-// layer.
-bool has_module_options() {
-  return std::ranges::any_of(options().properties, [](const auto& property) {
-    return property.first.starts_with("jdk.module.");
-  });
-}
-
 void restore_modules() {
   for (const auto& [field, index] : contents->module_roots) {
     const Ref object = heap::load_element(contents->roots, index);
@@ -115,6 +109,7 @@ void restore_modules() {
   }
 }
 
+// The library resolves modules only if it finds no boot layer.
 void discard_modules() {
   for (const Field* field : contents->module_fields) {
     heap::store_reference(field->holder->mirror, field->offset, Ref{});
@@ -125,11 +120,12 @@ void discard_modules() {
 
 }  // namespace
 
-void load_snapshot(bool must_show_class_loading) {
-  if (const char* option = must_show_class_loading ? "this agent" : conflicting_option()) {
+void load_snapshot(WatchedLoading watched) {
+  if (const char* option = watched == WatchedLoading::kAll ? "this agent" : conflicting_option()) {
     return log(LogTag::kCache, "The snapshot is not used with {}", option);
   }
-  const std::string path = options().java_home + "/lib/server/boot.snapshot";
+  const std::string path = format("{}/lib/server/{}.snapshot", options().java_home,
+                                  watched == WatchedLoading::kNone ? "boot" : "agent");
   const InputFile file{path};
   FileHeader header;
   if (const std::string objection = objection_to(file, header); !objection.empty()) {
@@ -140,7 +136,7 @@ void load_snapshot(bool must_show_class_loading) {
   written_entries = header.entries;
   linker::adopt_boot_loader();
   linker::make_symbols_permanent();
-  log(LogTag::kCache, "Loaded the snapshot");
+  log(LogTag::kCache, "Loaded the snapshot {}", path);
 }
 
 bool has_snapshot() { return contents != nullptr; }
@@ -151,10 +147,12 @@ Throws<void> start_snapshot_classes(Thread& thread) {
   // The stubs' sizes depend on the processor, and their addresses on the window's base.
   if (written_entries != SharedEntries::of_this_process()) linker::reset_method_entries();
   linker::adopt_interned_strings(contents->interned.span(), contents->roots);
-  if (has_module_options()) {
-    discard_modules();
-  } else {
+  keeps_boot_layer = module_options_keep_boot_layer();
+  if (keeps_boot_layer) {
     restore_modules();
+  } else {
+    log(LogTag::kCache, "The snapshot's boot layer is not used with these module options");
+    discard_modules();
   }
   if (log_enabled(LogTag::kClassLoad)) {
     linker::for_each_class([](const Class& type) {
@@ -171,7 +169,7 @@ Throws<void> start_snapshot_classes(Thread& thread) {
 Throws<void> prepare_archived_objects(Thread& thread, const Class& holder) {
   if (contents == nullptr) return {};
   const auto is_discarded = [&](const Field* field) {
-    return field->holder == &holder && has_module_options();
+    return field->holder == &holder && !keeps_boot_layer;
   };
   const auto* hook = std::ranges::find(contents->hooks, &holder,
                                        [](const ArchiveHook& each) { return each.holder.get(); });

@@ -28,6 +28,7 @@ class Selector {
   Selection run(std::span<const Ref> roots) {
     for (Class* type = linker::boot_loader().first_class; type != nullptr;
          type = type->next_in_loader) {
+      if (is_left_for_agents(linker::element_class(*type))) continue;
       if (linker::outlives_run(module_of(*type))) candidates_.push_back(type);
     }
     std::ranges::reverse(candidates_);

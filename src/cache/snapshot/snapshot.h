@@ -7,13 +7,14 @@
 #include "base/status.h"
 #include "layout/metadata/class.h"
 #include "threads/thread.h"
+#include "threads/watched_loading.h"
 
 namespace bromo::cache {
 
 // Fills the metadata spaces and the heap, which are still empty, unless the snapshot is missing,
 // stale, damaged or ruled out by an option. The snapshot's classes exist without any class loading
-// events.
-void load_snapshot(bool must_show_class_loading);
+// events, so Java agents get a snapshot of only the classes that precede them anyway.
+void load_snapshot(WatchedLoading watched);
 bool has_snapshot();
 
 // Call this once the stubs exist and the linker has started, before any other Java code.

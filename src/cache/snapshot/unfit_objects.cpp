@@ -15,7 +15,7 @@ linker::BootField conversion_cache{library::method_handle_class, "asTypeCache"};
 // Only java.base is there whatever the options.
 bool is_unfit_class(Class& type) {
   const Class& element = linker::element_class(type);
-  if (&module_of(element) != &linker::java_base()) return true;
+  if (&module_of(element) != &linker::java_base() || is_left_for_agents(element)) return true;
   return element.is_hidden && (type.is_array() || !can_stay_initialized(type));
 }
 
