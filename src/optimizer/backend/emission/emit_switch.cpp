@@ -16,7 +16,7 @@ class CodeEmitter::SwitchEmitter {
   void run() { search(ranges_); }
 
  private:
-  static constexpr size_t kLeastTableRanges = 6;
+  static constexpr size_t kLeastTableRanges = 8;
   static constexpr int64_t kEntriesPerRange = 8;
 
   // Consecutive keys with one target. The ranges of a search cover every key that can occur there.
