@@ -3,6 +3,15 @@
 #include "base/check.h"
 
 namespace bromo {
+namespace {
+
+[[noreturn, gnu::noinline]] void reject_return_address(const Code* code, Address pc) {
+  if (code == nullptr) fatal("a frame returns to {:#x}, which is not generated code", pc);
+  fatal("a frame is stopped at {}+{:#x}, which has no map", code->display_name(),
+        pc - code->start());
+}
+
+}  // namespace
 
 void (*thaw_older_frames)(Address entry_fp) = nullptr;
 
@@ -27,7 +36,7 @@ void FrameWalker::follow_link(Address callee_fp, SavedRegisters* registers) {
 
 void FrameWalker::start_at(Address fp, Address pc, SavedRegisters* registers) {
   Code* code = code_at(pc);
-  if (code == nullptr) fatal("a frame returns to {:#x}, which is not generated code", pc);
+  if (code == nullptr) reject_return_address(code, pc);
   frame_ = {.kind = FrameKind::kTemplate, .fp = fp, .pc = pc, .code = code, .registers = registers};
   switch (code->kind) {
     case CodeKind::kInterpreter:
@@ -41,11 +50,10 @@ void FrameWalker::start_at(Address fp, Address pc, SavedRegisters* registers) {
       break;
     case CodeKind::kStub: break;
   }
-  fatal("a frame is stopped at {}+{:#x}, which has no map", code->display_name(),
-        pc - code->start());
+  reject_return_address(code, pc);
 }
 
-void FrameWalker::next() {
+[[gnu::flatten]] void FrameWalker::next() {
   if (frame_.kind == FrameKind::kEntry) {
     start_at_anchor(EntryFrame::at(frame_.fp).outer_anchor);
   } else {
@@ -59,18 +67,9 @@ void ActivationWalker::enter_frame() {
   scope_ = frame().site == nullptr ? nullptr : &frame().code->scopes[frame().site->scope];
 }
 
-void ActivationWalker::next() {
-  if (scope_ != nullptr && scope_->caller != Scope::kOutermost) {
-    scope_ = &frame().code->scopes[scope_->caller];
-  } else {
-    frames_.next();
-    enter_frame();
-  }
-}
-
-Bci ActivationWalker::bci() const {
-  if (scope_ != nullptr) return Bci{scope_->bci};
-  return frame().kind == FrameKind::kNative ? Bci{0} : frame().header().bci();
+[[gnu::flatten]] void ActivationWalker::next_frame() {
+  frames_.next();
+  enter_frame();
 }
 
 }  // namespace bromo

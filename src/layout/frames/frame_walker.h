@@ -74,16 +74,23 @@ class ActivationWalker {
   explicit ActivationWalker(const FrameWalker& frames) : frames_{frames} { enter_frame(); }
 
   bool done() const { return frames_.done(); }
-  void next();
+  void next() {
+    if (scope_ == nullptr || scope_->caller == Scope::kOutermost) return next_frame();
+    scope_ = &frame().code->scopes[scope_->caller];
+  }
 
   Method& method() const { return scope_ != nullptr ? *scope_->method : *frame().header().method; }
   // 0 in a native method.
-  Bci bci() const;
+  Bci bci() const {
+    if (scope_ != nullptr) return Bci{scope_->bci};
+    return frame().kind == FrameKind::kNative ? Bci{0} : frame().header().bci();
+  }
   const Frame& frame() const { return frames_.frame(); }
   const Scope* scope() const { return scope_; }  // Null unless the frame is optimized.
 
  private:
   void enter_frame();
+  void next_frame();
 
   FrameWalker frames_;
   const Scope* scope_ = nullptr;

@@ -57,7 +57,11 @@ void skip_making_of(const Class& thrown, ActivationWalker& activations) {
 void append_visible(ActivationWalker& activations, size_t limit, std::vector<TraceEntry>& entries) {
   for (; !activations.done() && entries.size() < limit; activations.next()) {
     Method& method = activations.method();
-    if (!is_hidden_frame(method)) entries.push_back({&method, activations.bci()});
+    if (is_hidden_frame(method)) continue;
+    // Copying a whole entry would wait for the stores of its halves.
+    TraceEntry& entry = entries.emplace_back();
+    entry.method = &method;
+    entry.bci = activations.bci();
   }
 }
 

@@ -8,6 +8,7 @@
 #include <unordered_set>
 
 #include "api/jfr/store/library.h"
+#include "base/digest.h"
 #include "base/printable.h"
 #include "classfile/modified_utf8.h"
 #include "heap/access.h"
@@ -30,8 +31,9 @@ constexpr uint64_t kFirstAddedMethodKey = uint64_t{1} << 62;
 
 enum StringForm : char { kNull = 0, kEmpty = 1, kUtf8 = 3 };
 
-struct TextHash : std::hash<std::string_view> {
+struct TextHash {
   using is_transparent = void;
+  size_t operator()(std::string_view text) const { return digest(text); }
 };
 using KeysByText = std::unordered_map<std::string, Key, TextHash, std::equal_to<>>;
 
