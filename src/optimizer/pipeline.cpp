@@ -48,7 +48,8 @@ constexpr Step kSteps[] = {
     {BROMO_PASS(hoist_from_loops), kAfterNewValues},
     // Each round removes one level of a nest.
     {BROMO_PASS(remove_empty_loops), kAfterNewEdges, 4},
-    {BROMO_PASS(unswitch_loops), kAfterUnswitching},
+    // Each round takes one test, such as a segment's class and then whether it has an owner.
+    {BROMO_PASS(unswitch_loops), kAfterUnswitching, 3},
     {BROMO_PASS(remove_polls)},
     {BROMO_PASS(vectorize_loops)},
     {BROMO_PASS(unroll_loops), kAfterNewFacts},

@@ -22,6 +22,12 @@ bool is_with_constant(const Node* value, Op op) {
   return value->is(op) && value->input(1)->is_constant();
 }
 
+// How many of the value's lowest bits are sure to be zero.
+int64_t low_zero_bits(const Node* value) {
+  if (value->is_constant()) return std::countr_zero(static_cast<uint32_t>(value->bits));
+  return is_with_constant(value, Op::kShl) ? value->input(1)->bits : 0;
+}
+
 bool is_widened_int(const Node* value) {
   return value->is(Op::kConvert) && value->type == Type::kLong &&
          value->input(0)->type == Type::kInt;
@@ -95,8 +101,7 @@ Node* fold_and(Emitter& emitter, Node* node) {
   }
   // These identities remove the alignment checks of scaled offsets.
   const auto is_aligned = [&](const Node* value) {
-    return is_with_constant(value, Op::kShl) && right->bits >= 0 &&
-           (right->bits >> value->input(1)->bits) == 0;
+    return right->bits >= 0 && (right->bits >> low_zero_bits(value)) == 0;
   };
   if (is_aligned(left)) return emitter.graph.constant(node->type, 0);
   if (left->is(Op::kAdd) || left->is(Op::kOr)) {
