@@ -1,6 +1,9 @@
 // Full unrolling: replaces a loop that makes a few trips, known in advance, by that many copies of
 // its body. The counter is then a constant in each copy, so escape analysis can take apart the
-// arrays that the loop indexes.
+// arrays that the loop indexes. The loop of a pattern switch with guards gets its first trip
+// copied.
+#include <algorithm>
+
 #include "optimizer/passes/duplicator.h"
 #include "optimizer/passes/loops/counted_loop.h"
 #include "optimizer/passes/passes.h"
@@ -28,16 +31,38 @@ std::optional<int64_t> header_runs(const Loop& loop) {
                                                                      : std::nullopt;
 }
 
+// A pattern switch starts again, from a later case, whenever a `when` clause fails. So its loop
+// switches on a phi of constants, and a copy of the first trip does not.
+bool restarts_switch(const Loop& loop) {
+  const auto is_constant = [](const Use& value) { return value->is_constant(); };
+  const auto switches_on_restart = [&](const Block* block) {
+    if (!block->terminator()->is(Op::kSwitch)) return false;
+    const Node* key = block->terminator()->input(0);
+    if (!key->is(Op::kPhi) || key->block != loop.header() || !key->input(0)->is_constant())
+      return false;
+    const Node* next = key->input(1);
+    return next->is_constant() ||
+           (next->is(Op::kPhi) && std::ranges::all_of(next->inputs, is_constant));
+  };
+  return loop.is_innermost && average_trips(loop) < kMaxTrips &&
+         std::ranges::any_of(loop.blocks, switches_on_restart) &&
+         size_of(loop.blocks) <= kMaxPeeledNodes;
+}
+
 }  // namespace
 
 bool peel_short_loops(Graph& graph) {
   ArenaVector<std::pair<const Loop*, int64_t>> chosen{graph.arena};
   for (const Loop* loop : graph.loops()) {
-    if (const auto runs = header_runs(*loop)) chosen.emplace_back(loop, *runs);
+    // The last copy's test fails, which leaves the loop itself unreachable.
+    if (const auto runs = header_runs(*loop)) {
+      chosen.emplace_back(loop, *runs);
+    } else if (restarts_switch(*loop)) {
+      chosen.emplace_back(loop, 1);
+    }
   }
   if (chosen.empty()) return false;
   Duplicator duplicator{graph};
-  // The last copy's test fails, which leaves the loop itself unreachable.
   for (const auto& [loop, runs] : chosen) duplicator.peel(*loop, runs);
   duplicator.finish();
   return true;
