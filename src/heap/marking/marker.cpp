@@ -1,13 +1,27 @@
 #include "heap/marking/marker.h"
 
+#include "heap/work/prefetch_queue.h"
+
 namespace bromo::heap {
 
-// `mark_all` and `scan` return the effort that they spent.
+[[gnu::always_inline]] inline void Marker::mark_inline(Ref object) {
+  if (plan.traces(object) && marks_.add(object)) stack.push(Task{object.address()});
+}
+
+[[gnu::noinline]] void Marker::mark(Ref object) { mark_inline(object); }
+
+// `mark_all` and `scan` return the effort that they spent. Slots are pushed backwards, so that the
+// trace follows the order in which an evacuation has laid the objects out.
 [[gnu::always_inline]] inline int32_t Marker::mark_all(std::span<Ref> slots) {
   constexpr size_t kSlotsPerEffort = 4;
-  if (slots.size() > Task::kPieceSlots) [[unlikely]]
+  constexpr size_t kLongRun = 16;
+  if (slots.size() >= kLongRun) [[unlikely]] {
     slots = stack.split(slots);
-  for (const Ref& slot : slots) mark(load_acquire(slot));
+    for (const Ref& slot : slots) {
+      if (const Ref object = load_relaxed(slot); !object.is_null()) regions.marks.prefetch(object);
+    }
+  }
+  for (size_t i = slots.size(); i-- > 0;) mark_inline(load_acquire(slots[i]));
   return static_cast<int32_t>(slots.size() / kSlotsPerEffort);
 }
 
@@ -22,7 +36,7 @@ namespace bromo::heap {
 
 [[gnu::noinline]] void Marker::scan_referent(Ref reference, const Class& type) {
   const Ref referent = load_acquire(referent_slot(reference));
-  if (!plan.traces(referent) || marks_.contains(referent)) return;
+  if (!plan.traces(referent) || regions.marks.contains(referent)) return;
   if (is_discoverable(reference, type, plan.soft_policy)) {
     discovered.add(reference, type);
   } else {
@@ -31,9 +45,12 @@ namespace bromo::heap {
 }
 
 [[gnu::always_inline]] inline int32_t Marker::scan(Ref object) {
-  const Class& type = class_of(object);
-  live_bytes_[region_of(object) - kFirstRegion] += static_cast<uint32_t>(size_of(object));
-  mark(type.mirror);
+  const Header header = load_relaxed(object.header());
+  const Class& type = Class::from_id(header.class_id());
+  live_bytes_[region_of(object) - kFirstRegion] += static_cast<uint32_t>(
+      object_size(payload_end(object, type), header.hash_state() == HashState::kStored));
+  const Class*& marked = marked_classes_[raw(header.class_id()) % marked_classes_.size()];
+  if (std::exchange(marked, &type) != &type) mark(type.mirror);
   int32_t effort = 1;
   for_each_strong_run(object, type, [&](std::span<Ref> slots) __attribute__((always_inline)) {
     effort += mark_all(slots);
@@ -43,22 +60,18 @@ namespace bromo::heap {
   return effort;
 }
 
-// Objects wait in a short prefetch queue between the stack and their scan.
 void Marker::drain(int32_t effort) {
-  constexpr uint32_t kQueueLength = 8;
-  Ref queue[kQueueLength];
-  for (uint32_t head = 0, tail = 0;;) {
-    if (effort > 0 && !stack.empty() && tail - head < kQueueLength) {
+  for (PrefetchQueue queue;;) {
+    if (effort > 0 && !stack.empty() && !queue.is_full()) {
       if (const Task task = stack.pop(); task.is_range()) {
         effort -= mark_all(task.range());
       } else {
-        __builtin_prefetch(at_address<void>(task.address()));
-        queue[tail++ % kQueueLength] = Ref::at(task.address());
+        queue.push(task.address());
       }
-    } else if (head != tail) {
-      effort -= scan(queue[head++ % kQueueLength]);
+    } else if (!queue.empty()) {
+      effort -= scan(queue.pop());
     } else {
-      return;
+      return marks_.flush();
     }
   }
 }

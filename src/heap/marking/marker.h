@@ -1,8 +1,8 @@
-// One worker of a marking trace. A task is an object that is marked and not yet scanned (grey), and
-// whoever sets the mark bit owns the task.
+// One worker of a marking trace. A task is an object that is marked and not yet scanned (grey).
 #pragma once
 
 #include "heap/roots/references.h"
+#include "heap/space/mark_cache.h"
 #include "heap/space/regions.h"
 #include "heap/work/work_pool.h"
 
@@ -21,12 +21,8 @@ struct MarkingPlan {
 
 class alignas(64) Marker : Immovable {
  public:
-  // Accepts any reference, null included.
-  void mark(Ref object) {
-    if (plan.traces(object) && !marks_.contains(object) && marks_.add_atomically(object)) {
-      stack.push(Task{object.address()});
-    }
-  }
+  // Accepts any reference, null included. A `drain` must follow within the same step.
+  void mark(Ref object);
   void mark_class(const Class* type) {
     if (type != nullptr) mark(load_acquire(type->mirror));
   }
@@ -41,12 +37,15 @@ class alignas(64) Marker : Immovable {
   Discovered discovered;
 
  private:
+  void mark_inline(Ref object);
   int32_t scan(Ref object);
   int32_t mark_all(std::span<Ref> slots);
   void scan_mirror(Ref mirror);
   void scan_referent(Ref reference, const Class& type);
 
-  HeapBitmap marks_ = regions.marks;
+  MarkCache marks_{regions.marks};
+  // Classes whose mirrors are marked, by the low bits of their ids.
+  std::array<const Class*, 64> marked_classes_{};
   std::vector<uint32_t> live_bytes_ = std::vector<uint32_t>(regions.limit() - kFirstRegion);
 };
 

@@ -87,8 +87,9 @@ bool Clearing::revive_finalizable(SurvivorOf survivor_of, FunctionRef<Ref(Ref)> 
            clear_if_dead(survivor_of, reference);
   });
   // The referent stays, for its finalizer. A `next` that is not null makes the referent strong from
-  // now on.
+  // now on. Two workers may have discovered one reference.
   for (const Ref reference : due) {
+    if (!next_slot(reference).is_null()) continue;
     referent_slot(reference) = revive(referent_slot(reference));
     mark_card(&referent_slot(reference));
     next_slot(reference) = reference;

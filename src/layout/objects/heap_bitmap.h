@@ -33,7 +33,20 @@ class HeapBitmap {
     return (fetch_or(word_of(object), bit) & bit) == 0;
   }
 
+  void prefetch(Ref object) const { __builtin_prefetch(&word_of(object)); }
+  // The object's bit in its word.
+  static uint64_t bit_of(Ref object) {
+    return uint64_t{1} << (object.address() / kFinestAlignment % kBitsPerWord);
+  }
+
   // `start` is a multiple of kHeapBytesPerWord here and below, and `end` is rounded up to one.
+
+  // Sets `bits` in the word for `start`, and visits the objects among them that it had already.
+  template <typename Visit>
+  void add_all_atomically(Address start, uint64_t bits, Visit visit_known) const {
+    for_each_bit(start, fetch_or(word_at(start), bits) & bits, visit_known);
+  }
+
   void clear(Address start, Address end) const {
     std::memset(&word_at(start), 0, bytes_for(align_up(end, kHeapBytesPerWord) - start));
   }
@@ -81,9 +94,6 @@ class HeapBitmap {
     return *at_address<uint64_t>(bias_ + bytes_for(address));
   }
   uint64_t& word_of(Ref object) const { return word_at(object.address()); }
-  static uint64_t bit_of(Ref object) {
-    return uint64_t{1} << (object.address() / kFinestAlignment % kBitsPerWord);
-  }
 
   template <typename Visit>
   static void for_each_bit(Address start, uint64_t bits, Visit& visit) {
