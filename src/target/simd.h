@@ -153,6 +153,18 @@ template <typename V, size_t kCount>
   std::memcpy(all, result, sizeof all);
 }
 
+// Undoes `interleave`.
+template <typename V, size_t kCount>
+[[gnu::always_inline]] inline void deinterleave(V (&all)[kCount]) {
+  V result[kCount];
+#pragma GCC unroll 16
+  for (size_t i = 0; i < kCount / 2; ++i) {
+    result[i] = shuffled(all[2 * i], all[2 * i + 1], [](size_t at) { return 2 * at; });
+    result[kCount / 2 + i] = shuffled(all[2 * i], all[2 * i + 1], [](size_t at) { return 2 * at + 1; });
+  }
+  std::memcpy(all, result, sizeof all);
+}
+
 // A bit for each lane of a comparison's result, the first lane's lowest.
 template <typename V>
 uint64_t bits_of(V holds) {
@@ -223,7 +235,15 @@ template <typename V>
   }
 }
 
-// --- Arithmetic. It also takes plain numbers.
+// --- Arithmetic
+
+// Hides a number's origin from the compiler, which then cannot branch on it, regroup the sum that it
+// is, or gather it into a vector.
+template <typename Word>
+Word opaque(Word value) {
+  asm("" : "+r"(value));
+  return value;
+}
 
 template <typename V>
 V rotated_left(V value, int bits) {

@@ -11,5 +11,5 @@ class VectorWidthTest(ProgramTest):
             self.java("-XX:CompileThresholdScaling=0.05", f"-XX:UseAVX={level}", "")
             for level in (3, 2, 0)
         )
-        self.assertIn("ChaCha20: ", widest)
+        self.assertIn("public keys: ", widest)
         self.assertEqual(others, [widest, widest])

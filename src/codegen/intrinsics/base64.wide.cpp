@@ -122,15 +122,14 @@ LeafResult decode(Ref from, int32_t start, int32_t end, Ref to, int32_t to_index
   const int64_t room = int64_t{capacity_of<uint8_t>(to)} - to_index;
   auto* const bytes = range_of<uint8_t>(to, to_index, room);
   if (digits == nullptr || bytes == nullptr) return kDeclined;
-  const Alphabet& alphabet = kAlphabets[is_for_url != 0 ? 1 : 0];
+  const Alphabet alphabet = kAlphabets[is_for_url != 0 ? 1 : 0];
   size_t left = std::min({count / 4, room / 3, int64_t{kMaxBytesBetweenPolls / 4}}) * 4;
   uint8_t* output = bytes;
   uint64_t others = 0;
   for (; left >= kWidth; left -= kWidth, digits += kWidth, output += kBatchBytes) {
     const Bytes batch = decoded(load<Bytes>(digits), alphabet, others);
     if (others != 0) break;
-    store(output, piece_of<kWidth / 2>(batch));
-    store(output + kWidth / 2, piece_of<kWidth / 4, 2>(batch));
+    store_first(output, batch, kBatchBytes);
   }
   const Bytes batch = decoded(load_first<Bytes>(digits, std::min(left, kWidth)), alphabet, others);
   const size_t rest =

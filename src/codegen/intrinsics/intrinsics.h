@@ -15,15 +15,27 @@ LeafTable aes_intrinsics();
 template <size_t kWidth>
 LeafTable base64_intrinsics();
 template <size_t kWidth>
+LeafTable big_integer_intrinsics();
+template <size_t kWidth>
 LeafTable chacha_intrinsics();
 template <size_t kWidth>
 LeafTable checksum_intrinsics();
 template <size_t kWidth>
 LeafTable coding_intrinsics();
 template <size_t kWidth>
+LeafTable curve_intrinsics();
+template <size_t kWidth>
+LeafTable digest_intrinsics();
+template <size_t kWidth>
+LeafTable fill_intrinsics();
+template <size_t kWidth>
 LeafTable ghash_intrinsics();
 template <size_t kWidth>
 LeafTable hash_code_intrinsics();
+template <size_t kWidth>
+LeafTable keccak_intrinsics();
+template <size_t kWidth>
+LeafTable lattice_intrinsics();
 template <size_t kWidth>
 LeafTable poly1305_intrinsics();
 template <size_t kWidth>
@@ -31,9 +43,6 @@ LeafTable raw_memory_intrinsics();
 template <size_t kWidth>
 LeafTable search_intrinsics();
 
-LeafTable big_integer_intrinsics();
-LeafTable digest_intrinsics();
-LeafTable fill_intrinsics();
 LeafTable math_intrinsics();
 LeafTable sort_intrinsics();
 

@@ -2,19 +2,9 @@
 // them. They work on plain memory, whose bounds the caller has checked, and know nothing of Java.
 #pragma once
 
-#include <cstdint>
-
 #include "base/function_ref.h"
 
 namespace bromo::codegen::kernels {
-
-// --- The compression functions of FIPS 180-4
-
-bool can_sha1_and_sha256();
-void compress_sha1(uint32_t* state, const uint8_t* block);
-void compress_sha256(uint32_t* state, const uint8_t* block);
-bool can_sha512();
-void compress_sha512(uint64_t* state, const uint8_t* block);
 
 // --- Sorting ints, longs, floats and doubles
 

@@ -122,7 +122,12 @@ LeafResult last_index_of_char(Ref string, int32_t wanted, int32_t from) {
   return search(count, 1, find, [=](size_t found) { return done(last - found); }, string);
 }
 
-// Only a place that has the right first and last characters is compared in full.
+// Only a place that has a word's first and last characters is compared in full.
+template <typename Char>
+auto having_ends(const Char* text, const auto* word, size_t last) {
+  return [=](auto read) { return (read(text) == Char{word[0]}) & (read(text + last) == Char{word[last]}); };
+}
+
 template <typename Char, typename WordChar>
 LeafResult index_of(Ref string, int32_t length, Ref word_array, int32_t word_length, int32_t from) {
   constexpr size_t kShortLanes = kShortWidth / sizeof(Char);
@@ -132,21 +137,16 @@ LeafResult index_of(Ref string, int32_t length, Ref word_array, int32_t word_len
   if (length - from < word_length) return done(kNotFound);
   const size_t last = word_length - 1;
   const size_t places = length - from - last;
-  const auto has_ends = [=, front = Char{word[0]}, back = Char{word[last]}](auto read) {
-    return (read(text) == front) & (read(text + last) == back);
-  };
-  const auto finish = giving_index(from, places);
-  if (places <= kShortLanes && last <= kShortLanes) {
-    return finish(find_in_part<Char, kShortLanes>(0, places, has_ends, [=](size_t place) {
-      return last <= 1 || find_in_part<Char, kShortLanes>(0, last, differing(text + place, word),
-                                                          kAlways) == last;
-    }));
+  if (places + last <= kShortLanes) {
+    const auto has_middle = [=](size_t place) {
+      return last <= 1 || find_in_part<Char, kShortLanes>(0, last, differing(text + place, word), kAlways) == last;
+    };
+    return giving_index(from, places)(find_in_part<Char, kShortLanes>(0, places, having_ends(text, word, last), has_middle));
   }
   const auto has_middle = [=](size_t place) {
     return find_first(text + place, 0, last, differing(text + place, word), kAlways) == last;
   };
-  return scan_long(text, places, 1 + last / kWidth, has_ends, has_middle, finish, string,
-                   word_array);
+  return scan_long(text, places, 1 + last / kWidth, having_ends(text, word, last), has_middle, giving_index(from, places), string, word_array);
 }
 
 template <typename Char, typename WordChar>
@@ -167,6 +167,7 @@ LeafTable search_intrinsics<kWidth>() {
   using enum Writes;
   static const LeafMethod kMethods[] = {
       {Intrinsic::kBytesEqual, arrays_equal<uint8_t>, kNothing},
+      {Intrinsic::kStringBytesEqual, arrays_equal<uint8_t>, kNothing},
       {Intrinsic::kCharsEqual, arrays_equal<uint16_t>, kNothing},
       {Intrinsic::kMismatch, array_mismatch, kNothing},
       {Intrinsic::kCompareLatin1, compare<Latin1, Latin1>, kNothing},

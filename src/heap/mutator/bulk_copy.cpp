@@ -44,9 +44,13 @@ void copy_references(Ref* to, Ref* from, size_t count) {
 size_t copy_references_checked(Ref* to, Ref* from, size_t count, const Class* element_type) {
   prepare_copy(to, from, count);
   size_t copied = 0;
+  const Class* accepted = element_type;  // Neighbours mostly have one class.
   for (; copied < count; ++copied) {
     const Ref value = load_relaxed(from[copied]);
-    if (!value.is_null() && !class_of(value).is_subtype_of(*element_type)) break;
+    if (!value.is_null() && &class_of(value) != accepted) [[unlikely]] {
+      accepted = &class_of(value);
+      if (!accepted->is_subtype_of(*element_type)) break;
+    }
     store_relaxed(to[copied], value);
   }
   mark_cards(to, copied);

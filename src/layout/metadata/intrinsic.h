@@ -39,15 +39,16 @@ enum class Intrinsic : uint8_t {
   kOrderingFence, kFullFence, kAllocateInstance, kShouldBeInitialized, kCopyMemory, kSetMemory,
 
   // Searching, comparing and sorting
-  kBytesEqual, kCharsEqual, kMismatch, kArrayHashCode,
+  kBytesEqual, kStringBytesEqual, kCharsEqual, kMismatch, kArrayHashCode,
   kCompareLatin1, kCompareLatin1ToUtf16, kCompareUtf16, kCompareUtf16ToLatin1,
   kIndexOfLatin1Char, kIndexOfUtf16Char, kIndexOfLatin1, kIndexOfUtf16, kIndexOfLatin1InUtf16,
   kIndexOfLatin1From, kIndexOfUtf16From, kIndexOfLatin1InUtf16From,
-  kLastIndexOfLatin1Char, kLastIndexOfUtf16Char, kLastIndexOfLatin1,
+  kLastIndexOfLatin1Char, kLastIndexOfUtf16Char,
   kSortInts, kSortLongs, kSortFloats, kSortDoubles,
 
   // Filling and copying
-  kFill, kFillRange, kFillReferences, kFillReferenceRange, kCopySwapMemory,
+  kFillBytes, kFillByteRange, kFillShorts, kFillShortRange, kFillInts, kFillIntRange,
+  kFillLongs, kFillLongRange, kFillReferences, kFillReferenceRange, kCopySwapMemory,
 
   // Text coding
   kGetUtf16Char, kPutUtf16Char, kCountPositives, kUtf16ToChars, kInflateToUtf16, kInflateToChars,
@@ -58,11 +59,10 @@ enum class Intrinsic : uint8_t {
   kCrc32cOfArray, kCrc32cOfMemory,
   kMd5, kSha1, kSha256, kSha512, kDigestBlocks, kKeccak, kDoubleKeccak,
   kAesEncryptBlock, kAesDecryptBlock, kEcbEncrypt, kEcbDecrypt, kCbcEncrypt, kCbcDecrypt,
-  kCounterMode, kGhash, kGaloisCounterMode, kChaCha20Block, kChaCha20Transform, kPoly1305,
+  kCounterMode, kGhash, kChaCha20Block, kChaCha20Transform, kPoly1305,
 
   // The arithmetic of public keys
-  kShiftMagnitudeLeft, kShiftMagnitudeRight, kMultiplyAndSubtract, kMultiplyAndAdd,
-  kMultiplyP256, kMultiply25519, kSquare25519, kConditionalAssign,
+  kMultiplyP256, kMultiply25519, kSquare25519,
   kKemTransform, kKemInverseTransform, kKemMultiply,
   kDsaTransform, kDsaInverseTransform, kDsaMultiply, kDsaScale,
 };

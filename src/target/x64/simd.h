@@ -125,6 +125,20 @@ V product_of_low_halves(V left, V right) {
   }
 }
 
+// --- Products of the low 52 bits of each lane. Their low or high 52 bits are added to `sums`.
+
+constexpr bool kHasDigitProducts = kWidth == 64;
+
+template <typename V>
+V plus_low_digit(V sums, V left, V right) {
+  return __builtin_ia32_vpmadd52luq512(sums, left, right);
+}
+
+template <typename V>
+V plus_high_digit(V sums, V left, V right) {
+  return __builtin_ia32_vpmadd52huq512(sums, left, right);
+}
+
 // --- Cryptography, on each 16 bytes
 
 inline bool has_aes() { return kWidth == 16 ? x64::cpu_features().aes : x64::cpu_features().vaes; }

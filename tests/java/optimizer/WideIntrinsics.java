@@ -3,6 +3,7 @@
 // commands/test_vector_widths.py runs this at the other widths.
 // flags: -XX:CompileThresholdScaling=0.05
 import module java.base;
+import java.security.Signature;
 import static java.nio.charset.StandardCharsets.*;
 
 public class WideIntrinsics {
@@ -175,6 +176,65 @@ public class WideIntrinsics {
         roundTrip("ChaCha20-Poly1305", key, new IvParameterSpec(noise(12)), longer);
     }
 
+    static void digests(int length) throws GeneralSecurityException {
+        String[] names = {"MD5", "SHA-1", "SHA-224", "SHA-256", "SHA-384", "SHA3-256", "SHA3-512"};
+        MessageDigest digest = MessageDigest.getInstance(names[RANDOM.nextInt(names.length)]);
+        digest.update(NOISE, offset(), RANDOM.nextInt(3));
+        digest.update(NOISE, offset(), length < 140 ? 3 * length : length);
+        add(digest.digest());
+    }
+
+    /** All ones give the longest carries. */
+    static BigInteger number(int ints) {
+        return RANDOM.nextInt(3) == 0 ? BigInteger.ONE.shiftLeft(32 * ints).subtract(BigInteger.ONE) : new BigInteger(32 * ints, RANDOM);
+    }
+
+    static void bigIntegers(int ints) {
+        if (ints >= 140) return;
+        BigInteger first = number(ints);
+        add(first.multiply(number(ints % 9 == 0 ? 300 : RANDOM.nextInt(80))).toByteArray());
+        add(first.multiply(first).toByteArray());
+        if (ints % 2 == 0) add(first.modPow(BigInteger.valueOf(7), number(ints).shiftRight(ints % 3 * 20).setBit(0)).toByteArray());
+    }
+
+    /** The provider's own generator would never repeat itself. */
+    static final SecureRandom SEEDED = new SecureRandom() {
+        @Override public void nextBytes(byte[] bytes) { RANDOM.nextBytes(bytes); }
+    };
+
+    static KeyPair keys(String algorithm, AlgorithmParameterSpec parameters) throws GeneralSecurityException {
+        KeyPairGenerator generator = KeyPairGenerator.getInstance(algorithm);
+        generator.initialize(parameters, SEEDED);
+        return generator.generateKeyPair();
+    }
+
+    static void sign(String algorithm, KeyPair keys) throws GeneralSecurityException {
+        Signature signature = Signature.getInstance(algorithm);
+        signature.initSign(keys.getPrivate(), SEEDED);
+        byte[] signed = signature.sign();
+        add(signed);
+        signature.initVerify(keys.getPublic());
+        if (!signature.verify(signed)) throw new AssertionError(algorithm);
+    }
+
+    static void publicKeys() throws GeneralSecurityException {
+        sign("SHA256withECDSA", keys("EC", new ECGenParameterSpec("secp256r1")));
+        sign("Ed25519", keys("Ed25519", NamedParameterSpec.ED25519));
+        KeyAgreement agreement = KeyAgreement.getInstance("X25519");
+        agreement.init(keys("X25519", NamedParameterSpec.X25519).getPrivate());
+        BigInteger nearModulus = BigInteger.ONE.shiftLeft(255).subtract(BigInteger.valueOf(22));
+        agreement.doPhase(KeyFactory.getInstance("X25519").generatePublic(new XECPublicKeySpec(NamedParameterSpec.X25519, nearModulus)), true);
+        add(agreement.generateSecret());
+        sign("ML-DSA", keys("ML-DSA", NamedParameterSpec.ML_DSA_44));
+        for (int round = 0; round < 3; round++) {
+            KeyPair keys = keys("ML-KEM", NamedParameterSpec.ML_KEM_768);
+            KEM.Encapsulated sealed = KEM.getInstance("ML-KEM").newEncapsulator(keys.getPublic(), SEEDED).encapsulate();
+            add(sealed.encapsulation());
+            if (!KEM.getInstance("ML-KEM").newDecapsulator(keys.getPrivate()).decapsulate(sealed.encapsulation()).equals(sealed.key())) throw new AssertionError("ML-KEM");
+        }
+        System.out.println("public keys: " + sum);
+    }
+
     interface Check { void run(int length) throws Exception; }
 
     // The short lengths come again, since the first calls run the Java methods.
@@ -195,5 +255,8 @@ public class WideIntrinsics {
         check("Base64", WideIntrinsics::base64);
         check("AES", WideIntrinsics::aes);
         check("ChaCha20", WideIntrinsics::chaCha);
+        check("digests", WideIntrinsics::digests);
+        check("big integers", WideIntrinsics::bigIntegers);
+        publicKeys();
     }
 }

@@ -1,6 +1,6 @@
 // AES on one block, and in the modes ECB, CBC and CTR.
 #include "codegen/intrinsics/crypto/aes_cipher.h"
-#include "codegen/intrinsics/crypto/cipher_fields.h"
+#include "codegen/intrinsics/crypto/library_fields.h"
 
 BROMO_BEGIN_WIDE
 namespace bromo::codegen {

@@ -68,6 +68,8 @@ class Cipher {
         for_each(blocks, [&](V& each, size_t offset) { store(output + at + offset, each); });
       }
     };
+    // The widest vectors come with twice the registers.
+    if constexpr (kWidth == 64) in_batches.template operator()<Longs, 2 * kBatchVectors>();
     in_batches.template operator()<Longs, kBatchVectors>();
     in_batches.template operator()<Longs, 1>();
     if constexpr (kWidth > kBlockBytes) in_batches.template operator()<Block, 1>();

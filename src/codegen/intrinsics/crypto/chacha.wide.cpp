@@ -1,5 +1,5 @@
 // ChaCha20 (RFC 8439), for a batch of consecutive blocks at once: one in each lane.
-#include "codegen/intrinsics/crypto/cipher_fields.h"
+#include "codegen/intrinsics/crypto/library_fields.h"
 #include "codegen/intrinsics/operands.h"
 #include "target/simd.h"
 

@@ -1,12 +1,14 @@
-// BigInteger's products, on 64-bit limbs and column by column (Comba, 1990).
+// BigInteger's products, on 64-bit limbs and column by column (Comba, 1990), or else on vectors of digits.
 //
 // Java keeps a magnitude as ints, the most significant first. Limbs have the least significant
 // first.
 #include <algorithm>
 #include <memory>
 
+#include "codegen/intrinsics/digit_products.h"
 #include "codegen/intrinsics/operands.h"
 
+BROMO_BEGIN_WIDE
 namespace bromo::codegen {
 namespace {
 
@@ -21,15 +23,16 @@ class Limbs : Immovable {
 
   Limbs(const uint32_t* magnitude, size_t ints) : Limbs{(ints + 1) / 2} {
     for (size_t i = 0; i < ints / 2; ++i) {
-      limbs_[i] = uint64_t{magnitude[ints - 2 * i - 2]} << 32 | magnitude[ints - 2 * i - 1];
+      limbs_[i] = opaque(std::rotl(load<uint64_t>(magnitude + ints - 2 * i - 2), 32));
     }
     if (ints % 2 != 0) limbs_[ints / 2] = magnitude[0];
   }
 
   void store(uint32_t* magnitude, size_t ints) const {
-    for (size_t i = 0; i < ints; ++i) {
-      magnitude[ints - 1 - i] = static_cast<uint32_t>(limbs_[i / 2] >> (i % 2 * 32));
+    for (size_t i = 0; i < ints / 2; ++i) {
+      simd::store(magnitude + ints - 2 * i - 2, std::rotl(opaque(limbs_[i]), 32));
     }
+    if (ints % 2 != 0) magnitude[0] = static_cast<uint32_t>(limbs_[ints / 2]);
   }
 
   size_t size() const { return count_; }
@@ -39,7 +42,7 @@ class Limbs : Immovable {
   size_t count_;
   uint64_t* limbs_;
   std::unique_ptr<uint64_t[]> large_;
-  uint64_t small_[128];
+  uint64_t small_[192];
 };
 
 // A sum of products, three limbs wide.
@@ -117,6 +120,11 @@ uint64_t subtract(const Limbs& from, const Limbs& amount) {
   return borrow;
 }
 
+// `carry` is the limb above the value's, which has as many as the modulus.
+void finish_reduction(const Limbs& value, uint64_t carry, const Limbs& modulus) {
+  while (carry != 0 || !is_below(value, modulus)) carry -= subtract(value, modulus);
+}
+
 // Leaves value / 2^(64 * limbs of the modulus), modulo that, in the low half of `value`.
 // `inverse` is -1 / modulus, modulo one limb.
 void reduce(const Limbs& value, const Limbs& modulus, uint64_t inverse) {
@@ -132,9 +140,7 @@ void reduce(const Limbs& value, const Limbs& modulus, uint64_t inverse) {
     }
     value[k < count ? k : k - count] = sum.take_low();
   }
-  for (uint64_t carry = sum.low(); carry != 0 || !is_below(value, modulus);) {
-    carry -= subtract(value, modulus);
-  }
+  finish_reduction(value, sum.low(), modulus);
 }
 
 // Calls `finish` with the product of two magnitudes.
@@ -150,12 +156,54 @@ void with_product(const uint32_t* left, int32_t left_ints, const uint32_t* right
   finish(product);
 }
 
+// With fewer ints, making digits costs more than it saves.
+constexpr size_t kLeastIntsForDigits = 20;
+
+// These two give false if the product is better made of limbs.
+template <typename V = Longs>
+bool multiply_by_digits(std::span<const uint32_t> left, std::span<const uint32_t> right, uint32_t* result) {
+  constexpr size_t kMostInts = 3000;
+  if constexpr (kHasDigitProducts) {
+    const size_t shorter = std::min(left.size(), right.size());
+    if (shorter < kLeastIntsForDigits || shorter > kMostInts) return false;
+    const size_t count = (vectors_for(left.size()) + vectors_for(right.size())) * kDigitLanes;
+    const Limbs work{count + 2 * kDigitLanes};
+    const Limbs columns{count};
+    multiply_digits<V>(left, right, &work[0], &columns[0]);
+    pack_columns(&columns[0], count, &work[0]);
+    work.store(result, left.size() + right.size());
+  }
+  return kHasDigitProducts;
+}
+
+template <typename V = Longs>
+bool montgomery_by_digits(const uint32_t* left, const uint32_t* right, const uint32_t* modulus, size_t ints, uint64_t inverse, uint32_t* result) {
+  constexpr size_t kMostVectors = 10;
+  if constexpr (kHasDigitProducts) {
+    const size_t vectors = vectors_for(ints + 1);
+    if (ints < kLeastIntsForDigits || vectors > kMostVectors) return false;
+    const auto multiply = vectors <= 3   ? montgomery_digits<V, 3>
+                          : vectors == 4 ? montgomery_digits<V, 4>
+                          : vectors == 5 ? montgomery_digits<V, 5>
+                          : vectors <= 8 ? montgomery_digits<V, 8>
+                                         : montgomery_digits<V, kMostVectors>;
+    uint64_t columns[kMostVectors * kDigitLanes];
+    multiply({left, ints}, {right, ints}, {modulus, ints}, inverse, columns);
+    const Limbs product{std::size(columns)};
+    pack_columns(columns, vectors * kDigitLanes, &product[0]);
+    finish_reduction(product, product[ints / 2] & UINT32_MAX, Limbs{modulus, ints});
+    product.store(result, ints);
+  }
+  return kHasDigitProducts;
+}
+
 LeafResult multiply_to_length(Ref x, int32_t x_ints, Ref y, int32_t y_ints, Ref z) {
   const auto* left = range_of<uint32_t>(x, 0, x_ints);
   const auto* right = range_of<uint32_t>(y, 0, y_ints);
   auto* result = range_of<uint32_t>(z, 0, int64_t{x_ints} + y_ints);
   if (left == nullptr || right == nullptr || result == nullptr) return kDeclined;
   const auto multiply_all = [=] {
+    if (multiply_by_digits({left, left + x_ints}, {right, right + y_ints}, result)) return done(z.bits());
     with_product(left, x_ints, right, y_ints,
                  [&](const Limbs& product) { product.store(result, x_ints + y_ints); });
     return done(z.bits());
@@ -176,6 +224,7 @@ LeafResult montgomery_multiply(Ref a, Ref b, Ref n, int32_t ints, uint64_t inver
       ints % 2 != 0) {
     return kDeclined;
   }
+  if (montgomery_by_digits(left, right, modulus, ints, inverse, result)) return done(z.bits());
   with_product(left, ints, right, ints, [&](const Limbs& product) {
     reduce(product, Limbs{modulus, static_cast<size_t>(ints)}, inverse);
     product.store(result, ints);
@@ -188,8 +237,13 @@ LeafResult montgomery_square(Ref a, Ref n, int32_t ints, uint64_t inverse, Ref z
 }
 
 }  // namespace
+}  // namespace bromo::codegen
+BROMO_END_WIDE
 
-LeafTable big_integer_intrinsics() {
+namespace bromo::codegen {
+
+template <>
+LeafTable big_integer_intrinsics<kWidth>() {
   static const LeafMethod kMethods[] = {
       {Intrinsic::kMultiplyToLength, multiply_to_length, Writes::kHeap},
       {Intrinsic::kSquareToLength, square_to_length, Writes::kHeap},

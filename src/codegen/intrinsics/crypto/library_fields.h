@@ -1,4 +1,4 @@
-// The fields of the library's ciphers. The code of all widths shares them.
+// The fields of the library's ciphers and digests. The code of all widths shares them.
 #pragma once
 
 #include "heap/access.h"
@@ -33,6 +33,15 @@ extern BootField chacha_last_counter;
 extern BootField chacha_spare;
 extern BootField chacha_spare_start;
 extern BootField chacha_spare_end;
+
+extern BootField digest_bytes;
+extern BootField digest_block_bytes;
+extern BootClass sha1_class;
+extern BootClass sha256_class;
+extern BootField md5_state;
+extern BootField sha1_state;
+extern BootField sha256_state;
+extern BootField sha512_state;
 
 }  // namespace fields
 }  // namespace bromo::codegen
