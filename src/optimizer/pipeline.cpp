@@ -43,6 +43,7 @@ constexpr Step kSteps[] = {
     {BROMO_PASS(duplicate_tails), kAfterNewEdges, 3},
     // Each round frees the objects that were stored in those of the round before.
     {BROMO_PASS(replace_allocations), kAfterNewValues, 4},
+    {BROMO_PASS(dissolve_vector_boxes), kAfterNewValues},
     {BROMO_PASS(coarsen_locks), kAfterNewFacts},
 
     {BROMO_PASS(hoist_from_loops), kAfterNewValues},
@@ -55,6 +56,7 @@ constexpr Step kSteps[] = {
     {BROMO_PASS(unroll_loops), kAfterNewFacts},
 
     {BROMO_PASS(expand_boxes), kAfterNewFacts},
+    {BROMO_PASS(expand_vector_boxes)},
     {BROMO_PASS(lower)},
     {BROMO_PASS(remove_dead_code)},
     {BROMO_PASS(simplify_control_flow)},
@@ -81,7 +83,8 @@ constexpr bool precedes(std::string_view first, std::string_view second) {
 
 // --- What correctness needs
 
-static_assert(precedes("expand_boxes", "lower"), "lower would drop a box that is still used");
+static_assert(precedes("expand_boxes", "lower") && precedes("expand_vector_boxes", "lower"),
+              "lower would drop a box that is still used");
 static_assert(precedes("hoist_from_loops", "vectorize_loops") &&
                   precedes("hoist_from_loops", "unroll_loops"),
               "hoisting does not know that a main loop's accesses share one range check");
@@ -99,6 +102,8 @@ static_assert(precedes("duplicate_tails", "replace_allocations"),
               "an object stays if it meets a value of another origin in a phi");
 static_assert(precedes("replace_allocations", "expand_boxes"),
               "escape analysis does not see through the cache of boxes");
+static_assert(precedes("replace_allocations", "dissolve_vector_boxes"),
+              "a vector that is stored in an object needs its box until that object is gone");
 static_assert(precedes("replace_allocations", "hoist_from_loops"),
               "an iterator's cursor is a counter only once it is a phi");
 static_assert(precedes("hoist_from_loops", "remove_polls"),

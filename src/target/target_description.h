@@ -34,6 +34,13 @@ struct TargetDescription {
 
 const TargetDescription& target_description();
 
+// The extensions that vectors of `vector_bytes` come with, as the class library names them.
+const char* vector_feature_names();
+
+// The highest value of -XX:UseAVX whose instructions, with the fused multiply-add from 2 on, are
+// all in use.
+uint32_t avx_level_in_use();
+
 // Differs between processors for which the code generators may choose different instructions.
 uint64_t processor_features();
 

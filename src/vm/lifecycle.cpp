@@ -23,6 +23,7 @@
 #include "linker/tables/boot_members.h"
 #include "runtime/entries/thread_lifecycle.h"
 #include "runtime/threads/java_threads.h"
+#include "target/target_description.h"
 #include "threads/safepoint.h"
 #include "vm/boot.h"
 #include "vm/options/command_line.h"
@@ -83,7 +84,9 @@ Status read_options(const JavaVMInitArgs& arguments) {
     return status;
   }
   api::flags_from_files = command_line.flags_from_files;
-  return parse_command_line(command_line, inspect_machine(), mutable_options());
+  Status status = parse_command_line(command_line, inspect_machine(), mutable_options());
+  mutable_options().avx_level = avx_level_in_use();
+  return status;
 }
 
 // The options that are answered before the VM starts.

@@ -62,6 +62,15 @@ class OptionsTest(ProgramTest):
         self.assertRegex(table, r"\n *\S+ MaxHeapSize += 67108864 +\{product\} \{command line\}\n")
         self.assertRegex(table, r"\n *bool UseCompressedOops += true +\{product\} \{default\}\n")
 
+    def test_the_flags_of_vectors_tell_what_is_in_use(self) -> None:
+        table = self.run_command(JAVA, "-XX:UseAVX=0", "-XX:+PrintFlagsFinal", "-version").stdout
+        self.assertRegex(table, r"MaxVectorSize += 16 ")
+        self.assertRegex(table, r"UseFMA += false ")
+        if " avx2 " in Path("/proc/cpuinfo").read_text():
+            table = self.run_command(JAVA, "-XX:UseAVX=2", "-XX:+PrintFlagsFinal", "-version").stdout
+            self.assertRegex(table, r"MaxVectorSize += 32 ")
+            self.assertRegex(table, r"UseFMA += true ")
+
     def test_the_diagnostic_bean_reads_and_writes_flags(self) -> None:
         output = self.java("-Xmx64m", "-XX:+UseG1GC", "flags")
         self.assertEqual(output, "[67108864 VM_CREATION, é.hprof MANAGEMENT, true VM_CREATION]\n")

@@ -2,7 +2,6 @@
 // binaries import them all, so each must exist; a function that the library should then never call
 // throws.
 #include "api/entry.h"
-#include "api/jdk/vm_natives.h"
 
 namespace bromo::api {
 namespace {
@@ -13,10 +12,6 @@ void unsupported(JNIEnv* env, const char* function) {
   });
 }
 
-// The Vector API then runs its own Java code.
-jint no_vector_lanes(JNIEnv* /*env*/, jclass /*support*/, jclass /*element*/) { return -1; }
-jstring no_vector_features(JNIEnv* env, jclass /*support*/) { return env->NewStringUTF(""); }
-
 }  // namespace
 
 // The other arguments are never read, and the result is ignored when an exception is pending.
@@ -25,12 +20,6 @@ jstring no_vector_features(JNIEnv* env, jclass /*support*/) { return env->NewStr
     unsupported(env, #function);             \
     return nullptr;                          \
   }
-
-VmNatives vector_support_natives() {
-  static const VmNative table[] = {{"getMaxLaneCount", no_vector_lanes},
-                                   {"getCPUFeatures", no_vector_features}};
-  return table;
-}
 
 // --- HotSpot's class archives
 

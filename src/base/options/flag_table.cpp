@@ -255,6 +255,10 @@ constexpr Flag kDerivedFlags[] = {
     follows<&Options::max_heap_bytes>("MaxNewSize"),
     follows<&Options::initial_heap_bytes>("MinHeapSize"),
     follows<&Options::max_heap_bytes>("SoftMaxHeapSize"),
+    // Lucene chooses its vector code by these two, and by UseAVX.
+    {"MaxVectorSize",
+     [](const Options& options) { return to_value(8U << std::max(options.avx_level, 1U)); }},
+    {"UseFMA", [](const Options& options) { return FlagValue{options.avx_level >= 2}; }},
 };
 
 Flag inert_flag(std::string_view type, std::string_view entry) {

@@ -38,6 +38,13 @@ enum class Intrinsic : uint8_t {
   kUnsafeGet, kUnsafePut, kCompareAndSet, kCompareAndExchange, kGetAndAdd, kGetAndSet,
   kOrderingFence, kFullFence, kAllocateInstance, kShouldBeInitialized, kCopyMemory, kSetMemory,
 
+  // The Vector API
+  kVectorUnary, kVectorBinary, kVectorTernary, kVectorAddIndex, kVectorCompare, kVectorReduce,
+  kVectorConvert, kVectorFromBits, kVectorExtract, kVectorInsert, kMaskBelowLimit, kTestMask,
+  kMeasureMask, kVectorBlend, kVectorRearrange, kVectorSelectFrom, kVectorSelectFromTwo,
+  kVectorCompress, kVectorRebox, kVectorLoad, kVectorLoadMasked, kVectorStore, kVectorStoreMasked,
+  kVectorGather, kVectorScatter, kVectorUnaryMath, kVectorBinaryMath,
+
   // Searching, comparing and sorting
   kBytesEqual, kStringBytesEqual, kCharsEqual, kMismatch, kArrayHashCode,
   kCompareLatin1, kCompareLatin1ToUtf16, kCompareUtf16, kCompareUtf16ToLatin1,

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "optimizer/builder/vector_classes.h"
+
 namespace bromo::optimizer {
 namespace {
 
@@ -133,11 +135,38 @@ void BlockOrder::open_loop(BlockIndex index, Edge* const* back_edges) {
     Use& phi = *next++;
     const bool may_change = number >= analysis_.method.max_locals ||
                             analysis_.loop_of(index)->assigned_locals.contains(number);
-    if (slot != nullptr && may_change)
-      slot = phi = ir_.insert(graph_.new_node(Op::kPhi, slot->type, {slot}));
+    if (slot == nullptr || !may_change) return;
+    Class* species = expected_vector_class(index, slot);
+    slot = phi = ir_.insert(graph_.new_node(Op::kPhi, slot->type, {slot}));
+    if (species != nullptr) phi->facts = Facts::exactly(*species);
   });
   open_loops_ =
       graph_.arena.make<OpenLoop>(open_loops_, index, ir_.block(), entry, phis, back_edges);
+}
+
+// A variable that holds a vector is taken to keep its species all through a loop. Only then can the
+// loop's calls be bound, and the vector do without its box.
+Class* BlockOrder::expected_vector_class(BlockIndex header, Node* value) {
+  Class* type = value->type == Type::kRef ? exact_vector_class(ir_.facts_of(value)) : nullptr;
+  const bool has_failed =
+      type != nullptr && analysis_.profiles.has_deoptimized(analysis_.flow.blocks()[header].start,
+                                                            DeoptReason::kUnexpectedType);
+  return has_failed ? nullptr : type;
+}
+
+// Checks the side of the phi that its species is not known from. `next` comes round the loop.
+void BlockOrder::keep_vector_class(const OpenLoop& loop, Node* phi, Node* next, FrameState* state) {
+  const auto new_guard = [&](Node* value, FrameState* at) {
+    const Test test{Condition::kHasClass, value, compilation_.assumptions.embed(*phi->facts.klass)};
+    return graph_.new_guard(test, DeoptReason::kUnexpectedType, at);
+  };
+  if (exact_vector_class(phi->facts) != nullptr) {
+    ir_.insert(new_guard(next, state));
+  } else if (Class* species = expected_vector_class(loop.index, next)) {
+    if (phi->input(0)->is_null()) return;
+    phi->facts = Facts::exactly(*species);
+    Graph::insert_before(loop.entry, new_guard(phi->input(0), loop.entry->state));
+  }
 }
 
 void BlockOrder::close_loop(const OpenLoop& loop) {
@@ -146,16 +175,17 @@ void BlockOrder::close_loop(const OpenLoop& loop) {
     return Graph::remove(loop.entry);
   }
   merge(loop.index, *loop.back_edges);
-  Node* poll = ir_.insert(graph_.new_node(Op::kPoll, Type::kVoid));
-  poll->state = state_at_header(loop.index);
-  graph_.jump(ir_.leave(), loop.header);
+  FrameState* state = state_at_header(loop.index);
   auto next = loop.phis.begin();
   frame_.for_each_slot([&](const Use& slot, uint32_t /*number*/) {
     Node* phi = *next++;
     if (phi == nullptr) return;
     // A local that only a debugger keeps alive need not be defined on every path.
     graph_.add_input(phi, slot != nullptr && slot->type == phi->type ? slot.get() : phi);
+    if (phi->type == Type::kRef) keep_vector_class(loop, phi, phi->input(1), state);
   });
+  ir_.insert(graph_.new_node(Op::kPoll, Type::kVoid))->state = state;
+  graph_.jump(ir_.leave(), loop.header);
 }
 
 }  // namespace bromo::optimizer

@@ -55,6 +55,8 @@ class BlockOrder : Immovable {
   void merge(BlockIndex index, const Edge* edges);
   FrameState* state_at_header(BlockIndex index) const;
   void open_loop(BlockIndex index, Edge* const* back_edges);
+  Class* expected_vector_class(BlockIndex header, Node* value);
+  void keep_vector_class(const OpenLoop& loop, Node* phi, Node* next, FrameState* state);
   void close_loop(const OpenLoop& loop);
 
   Compilation& compilation_;

@@ -33,6 +33,7 @@ class Compilation : Immovable {
   InliningPolicy inlining;
   Constants constants;
   FlowBuilder ir;
+  bool has_vector_boxes = false;
 
  private:
   static constexpr uint32_t kMaxNodes = 150'000;

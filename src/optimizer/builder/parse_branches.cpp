@@ -165,6 +165,7 @@ void Parser::jump_or_return(Bci target) {
 void Parser::parse_return() {
   const ValueKind kind = method_.result_kind;
   Node* result = kind == ValueKind::kVoid ? nullptr : ir_.narrow(kind, frame_.pop());
+  if (caller_ == nullptr && result != nullptr) prepare_escape({&result, 1});
   if (writes_final_field_) ir_.emit(graph_.new_publication_fence());
   if (method_.is_synchronized()) exit_method_monitor();
   if (caller_ != nullptr) return caller_->return_from_call(result);

@@ -10,6 +10,7 @@
 #include "linker/tables/well_known.h"
 #include "optimizer/builder/intrinsics.h"
 #include "optimizer/builder/parser.h"
+#include "optimizer/builder/vector_classes.h"
 #include "runtime/entry_points.h"
 
 namespace bromo::optimizer {
@@ -102,6 +103,10 @@ void Parser::check_receiver(Node* receiver, Class* type) {
 
 void Parser::call(Call call) {
   if (!ir_.is_live()) return;
+  if (call.dispatch == Dispatch::kVirtual && !has_deoptimized(DeoptReason::kUnexpectedType)) {
+    if (Class* species = likely_vector_receiver(ir_, *call.method, call.arguments))
+      speculate_on_class(call.arguments[0], *species);
+  }
   if (call.dispatch != Dispatch::kDirect && !bind_by_hierarchy(call)) {
     call_by_context(call);
     return call_by_profile(call);

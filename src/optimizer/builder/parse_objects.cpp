@@ -186,11 +186,16 @@ void Parser::parse_array_store(ValueKind kind) {
 // Gives the block a checkpoint if one of the values is allocated in a more frequent one. Escape
 // analysis can move an allocation to a rarer block only if that block has a state to allocate with.
 void Parser::prepare_escape(Arguments values) {
+  const auto may_be_vector = [&](const Node* value) {
+    return compilation.has_vector_boxes && value->type == Type::kRef &&
+           (value->is(Op::kBoxVector) || value->is(Op::kPhi));
+  };
   const auto is_made_more_often = [&](const Node* value) {
     return (value->is_allocation() || value->is(Op::kBox)) &&
            value->block->frequency > 1.5F * ir_.frequency();
   };
-  if (std::ranges::any_of(values, is_made_more_often)) {
+  if (std::ranges::any_of(values, is_made_more_often) ||
+      std::ranges::any_of(values, may_be_vector)) {
     ir_.insert(graph_.new_node(Op::kCheckpoint, Type::kVoid))->state = state_before();
   }
 }

@@ -28,6 +28,11 @@ Node* VectorEmitter::compare(Condition condition, Node* left, Node* right) {
   return ir_.emit(node);
 }
 
+Node* VectorEmitter::booleans_of(Node* mask) {
+  const Type bytes = vector_of(ValueKind::kByte, lane_count(mask->type));
+  return blend(ir_.convert(mask_for(bytes), mask), splat(bytes, 1), splat(bytes, 0));
+}
+
 Node* VectorEmitter::emit_access(Op op, Type type, const Access& access,
                                  std::initializer_list<Node*> inputs, Node* mask) {
   Node* node = graph_.new_node(op, type, inputs);

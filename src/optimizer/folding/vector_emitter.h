@@ -41,6 +41,11 @@ class VectorEmitter {
   Node* bits_of(Node* mask) { return ir_.unary(Op::kMaskToBits, Type::kLong, mask); }
   // The mask of the first lanes. `count` is a kInt from 0 to the number of lanes.
   Node* first_lanes(Type mask, Node* count) { return ir_.unary(Op::kFirstLanes, mask, count); }
+  // Between a mask and as many bytes, each 0 or 1.
+  Node* booleans_of(Node* mask);
+  Node* mask_of_booleans(Type mask, Node* bytes) {
+    return ir_.convert(mask, compare(Condition::kNotEqual, bytes, splat(bytes->type, 0)));
+  }
   Test any_true(Node* mask) {
     return {Condition::kNotEqual, bits_of(mask), graph_.long_constant(0)};
   }

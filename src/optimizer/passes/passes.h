@@ -16,6 +16,7 @@ bool duplicate_tails(Graph& graph);
 
 // --- objects
 bool replace_allocations(Graph& graph);
+bool dissolve_vector_boxes(Graph& graph);
 bool coarsen_locks(Graph& graph);
 
 // --- loops
@@ -29,6 +30,7 @@ bool unroll_loops(Graph& graph);
 
 // --- late
 bool expand_boxes(Graph& graph);
+void expand_vector_boxes(Graph& graph);
 void lower(Graph& graph);
 void sink_values(Graph& graph);
 void derive_addresses(Graph& graph);

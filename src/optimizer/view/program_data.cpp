@@ -12,10 +12,12 @@ bool is_library_static(const Field& field) {
 }
 
 // Method and variable handles describe members; the values that a program binds are in a species.
-// A ThreadLocal has only a serial number, and a Class what its class file says.
+// A ThreadLocal has only a serial number, and a Class what its class file says. The Vector
+// API's species and operators are the same in every program.
 bool is_library_bookkeeping(const Field& field) {
   const std::string_view holder = field.holder->name->text();
   return holder == "java/lang/ThreadLocal" || holder == "java/lang/Class" ||
+         holder.starts_with("jdk/incubator/vector/") ||
          (holder.starts_with("java/lang/invoke/") &&
           holder.find("$Species") == std::string_view::npos);
 }

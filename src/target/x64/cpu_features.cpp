@@ -91,6 +91,17 @@ uint64_t processor_features() {
   return digest(std::as_bytes(std::span{&x64::cpu_features(), 1})) + x64::widest_vector();
 }
 
+uint32_t avx_level_in_use() {
+  const x64::CpuFeatures& cpu = x64::cpu_features();
+  if (!cpu.avx2 || !cpu.fma) return cpu.avx ? 1 : 0;
+  return x64::widest_vector() == 64 ? 3 : 2;
+}
+
+const char* vector_feature_names() {
+  constexpr const char* kNames[] = {"", "avx avx2", "avx avx2 avx512f avx512dq"};
+  return kNames[x64::widest_vector() / 32];
+}
+
 const TargetDescription& target_description() {
   static const TargetDescription description{
       .allocatable_registers = x64::allocatable_registers(),

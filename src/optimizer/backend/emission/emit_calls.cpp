@@ -127,7 +127,7 @@ void CodeEmitter::pass_c_arguments(const Instruction& instruction) {
 void CodeEmitter::emit_leaf_call(const Instruction& instruction) {
   pass_c_arguments(instruction);
   masm_.save_vectors(live_vectors(instruction));
-  drop_wide_vectors();
+  if (!instruction.node->works_on_lanes()) drop_wide_vectors();
   masm_.align_stack_for_c();
   masm_.call_c(function_of(instruction));
   masm_.set_stack_pointer(slot_address(frame_.slot_count()));

@@ -105,7 +105,7 @@ void Selector::select_leaf_call() {
   uint8_t generals = 0;
   uint8_t floats = 0;
   for (const Node* argument : node_->inputs) {
-    const bool floating = is_floating(argument->type);
+    const bool floating = lir::is_floating(lowered(argument->type));
     BROMO_CHECK(floating ? floats < kCFloatArgumentCount : generals < kCArgumentRegisters.size());
     // The emitter puts each argument where its hint says.
     use(argument, Policy::kAnywhere, When::kEarly,
@@ -123,8 +123,8 @@ void Selector::attach_landing_pad() {
 
 void Selector::finish_call(Register general, FloatRegister floating) {
   if (node_->type == Type::kVoid) return finish();
-  current_->fixed_result =
-      is_floating(node_->type) ? lir::register_of(floating) : lir::register_of(general);
+  current_->fixed_result = lir::is_floating(lowered(node_->type)) ? lir::register_of(floating)
+                                                                  : lir::register_of(general);
   finish_with_result();
 }
 

@@ -7,7 +7,7 @@ namespace bromo::optimizer::machine {
 
 void Selector::select(const Node& node) {
   node_ = &node;
-  if (node.is_vector_access() || (node.works_on_lanes() && !node.is(Op::kKeepAlive)))
+  if (node.is_vector_access() || (node.works_on_lanes() && node.has(kPure | kRepeatable)))
     return select_vector();
   switch (node.op) {
     case Op::kBitCast:

@@ -55,7 +55,8 @@ void VectorCodeEmitter::emit_from_table(const VectorInstruction& instruction) {
                                 : numbered_like(instruction.result_location);
   const bool is_sse = level_ == VectorLevel::kSse &&
                       !VectorEncoding::of(instruction.op).has(VectorEncoding::kOnlyAvx);
-  if (instruction.has(kAccumulator)) copy_input(reg, instruction, kAccumulator);
+  if (instruction.has(kAccumulator))
+    copy_input(float_result(instruction), instruction, kAccumulator);
   if (is_sse && instruction.has(kLeft)) copy_input(reg, instruction, kLeft);
   const AnyOperand right = right_operand(instruction);
   const bool is_copy = instruction.op == VectorOp::kMovaps;

@@ -146,7 +146,8 @@ VectorSelector::Lanes VectorSelector::blend(Lanes mask, Lanes if_set, Lanes if_c
 }
 
 VectorSelector::Lanes VectorSelector::mask_to_bits(const Node* mask) {
-  if (vector_bytes(mask->type) == 64 || goes_straight_to_mask_register(mask)) {
+  if (vector_bytes(mask->type) == 64 ||
+      (lane_bytes(mask->type) == 2 && goes_straight_to_mask_register(mask))) {
     set_mask_register(mask, mask->type);
     return emit({kKmovqFromMask, Type::kLong});
   }
@@ -175,14 +176,15 @@ VectorSelector::Lanes VectorSelector::bits_to_mask(Type type, Lanes bits) {
 VectorSelector::Lanes VectorSelector::compress_or_expand(const Node& node) {
   const Type type = node.type;
   set_mask_register(node.input(1), type);
-  Step step{.type = type, .masking = Masking::kZero};
+  // Some processors wait for the result's old value, so it starts out as the operand.
+  Step step{.type = type, .accumulator = lanes_of(node.input(0)), .masking = Masking::kZero};
   if (node.is(Op::kExpandLanes)) {
     step.op = *instruction_for(type, {kVpexpandb, kVpexpandw, kVpexpandd, kVpexpandq});
-    step.right = lanes_of(node.input(0));
+    step.right = step.accumulator;
   } else {
     step.op = *instruction_for(
         type, {kVpcompressbStore, kVpcompresswStore, kVpcompressdStore, kVpcompressqStore});
-    step.extra = lanes_of(node.input(0));
+    step.extra = step.accumulator;
     step.form = Form::kStore;
   }
   return emit(step);

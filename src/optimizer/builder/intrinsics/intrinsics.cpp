@@ -8,7 +8,8 @@ namespace {
 
 const GraphIntrinsic* find_graph_intrinsic(const Method& method) {
   for (const auto table : {array_intrinsics(), class_intrinsics(), number_intrinsics(),
-                           object_intrinsics(), unsafe_intrinsics()}) {
+                           object_intrinsics(), unsafe_intrinsics(), vector_arithmetic_intrinsics(),
+                           vector_lane_intrinsics(), vector_memory_intrinsics()}) {
     const auto found = std::ranges::find(table, method.intrinsic, &GraphIntrinsic::intrinsic);
     if (found != table.end()) return &*found;
   }

@@ -52,6 +52,21 @@ std::span<const GraphIntrinsic> class_intrinsics();
 std::span<const GraphIntrinsic> number_intrinsics();
 std::span<const GraphIntrinsic> object_intrinsics();
 std::span<const GraphIntrinsic> unsafe_intrinsics();
+std::span<const GraphIntrinsic> vector_arithmetic_intrinsics();
+std::span<const GraphIntrinsic> vector_lane_intrinsics();
+std::span<const GraphIntrinsic> vector_memory_intrinsics();
+
+struct UnsafePlace {
+  Access access;
+  Node* base;
+  Node* index;
+  Facts facts;  // Of the value that the place holds.
+};
+
+// Where a base that may be null and an offset lead. If the access may fault, the next one is
+// guarded.
+UnsafePlace locate_unsafe(const Invocation& call, Node* object, Node* offset, ValueKind kind,
+                          Ordering ordering);
 
 IntrinsicResult call_leaf_method(const Invocation& call, const codegen::LeafMethod& leaf);
 

@@ -10,13 +10,6 @@
 namespace bromo::optimizer {
 namespace {
 
-struct UnsafePlace {
-  Access access;
-  Node* base;
-  Node* index;
-  Facts facts;  // Of the value that the place holds.
-};
-
 const Field* find_field_at(const Class& type, int64_t offset, bool is_static) {
   for (const Class* holder = &type; holder != nullptr;
        holder = is_static ? nullptr : holder->super.get()) {
@@ -54,9 +47,12 @@ Node* window_base_if_null(const Invocation& call, Node* base) {
                         call.graph.long_constant(0));
 }
 
-UnsafePlace locate(const Invocation& call, ValueKind kind, Ordering ordering) {
+}  // namespace
+
+UnsafePlace locate_unsafe(const Invocation& call, Node* object, Node* offset, ValueKind kind,
+                          Ordering ordering) {
   UnsafePlace place{
-      {Location::kAny, 0, kind, 0, ordering, Access::barrier_for(kind)}, call[1], call[2], {}};
+      {Location::kAny, 0, kind, 0, ordering, Access::barrier_for(kind)}, object, offset, {}};
   Facts base = call.ir.facts_of(place.base);
   // The base may be a heap buffer's array. Unless it is known not to be null, the access could be
   // anywhere.
@@ -92,6 +88,8 @@ UnsafePlace locate(const Invocation& call, ValueKind kind, Ordering ordering) {
   return place;
 }
 
+namespace {
+
 // The kind of the accessor's first value, which follows the base and the offset.
 ValueKind value_kind(const Method& method) {
   return kind_of_descriptor(
@@ -102,7 +100,7 @@ ValueKind value_kind(const Method& method) {
 IntrinsicResult get(const Invocation& call) {
   if (call.arguments.size() != 3) return kDeclined;
   const ValueKind kind = call.method.result_kind;
-  UnsafePlace place = locate(call, kind, ordering_in(call.name()));
+  UnsafePlace place = locate_unsafe(call, call[1], call[2], kind, ordering_in(call.name()));
   // An unknown field may be a referent.
   if (kind == ValueKind::kReference && place.access.location == Location::kAny)
     place.access.barrier = Barrier::kWeak;
@@ -115,7 +113,7 @@ IntrinsicResult get(const Invocation& call) {
 IntrinsicResult put(const Invocation& call) {
   if (call.arguments.size() != 4) return kDeclined;
   const ValueKind kind = value_kind(call.method);
-  const UnsafePlace place = locate(call, kind, ordering_in(call.name()));
+  const UnsafePlace place = locate_unsafe(call, call[1], call[2], kind, ordering_in(call.name()));
   call.ir.store(place.access, place.base, place.index,
                 kind == ValueKind::kBoolean ? call.ir.narrow(kind, call[3]) : call[3]);
   return kDone;
@@ -127,7 +125,7 @@ IntrinsicResult atomic(const Invocation& call) {
   const ValueKind kind = value_kind(call.method);
   if (kind != ValueKind::kInt && kind != ValueKind::kLong && kind != ValueKind::kReference)
     return kDeclined;
-  const UnsafePlace place = locate(call, kind, Ordering::kVolatile);
+  const UnsafePlace place = locate_unsafe(call, call[1], call[2], kind, Ordering::kVolatile);
   Node* node =
       call.graph.new_node(kOp, type_of(call.method.result_kind), call.arguments.subspan(1));
   node->inputs[1] = place.index;
