@@ -26,6 +26,7 @@ constexpr Pass kAfterNewFacts[] = {BROMO_PASS(simplify)};
 constexpr Pass kAfterNewValues[] = {BROMO_PASS(simplify), BROMO_PASS(remove_dead_code)};
 constexpr Pass kAfterNewEdges[] = {BROMO_PASS(simplify), BROMO_PASS(remove_dead_code),
                                    BROMO_PASS(simplify_control_flow)};
+constexpr Pass kAfterMerging[] = {BROMO_PASS(remove_dead_code)};
 // Each version of an unswitched loop may hoist what its own arm checks.
 constexpr Pass kAfterUnswitching[] = {
     BROMO_PASS(simplify),         BROMO_PASS(remove_dead_code), BROMO_PASS(simplify_control_flow),
@@ -51,6 +52,9 @@ constexpr Step kSteps[] = {
     {BROMO_PASS(remove_empty_loops), kAfterNewEdges, 4},
     // Each round takes one test, such as a segment's class and then whether it has an owner.
     {BROMO_PASS(unswitch_loops), kAfterUnswitching, 3},
+    {BROMO_PASS(merge_range_checks), kAfterMerging},
+    {BROMO_PASS(merge_loads), kAfterMerging},
+    {BROMO_PASS(merge_stores), kAfterMerging},
     {BROMO_PASS(remove_polls)},
     {BROMO_PASS(vectorize_loops)},
     {BROMO_PASS(unroll_loops), kAfterNewFacts},
@@ -108,6 +112,10 @@ static_assert(precedes("replace_allocations", "hoist_from_loops"),
               "an iterator's cursor is a counter only once it is a phi");
 static_assert(precedes("hoist_from_loops", "remove_polls"),
               "hoisting finds the range of each counter");
+static_assert(precedes("hoist_from_loops", "merge_range_checks") &&
+                  precedes("merge_range_checks", "merge_loads") &&
+                  precedes("merge_range_checks", "merge_stores"),
+              "accesses merge only once the checks between them are gone");
 static_assert(precedes("vectorize_loops", "unroll_loops"),
               "an unrolled loop no longer steps by one element");
 static_assert(precedes("remove_empty_loops", "lower") && precedes("unswitch_loops", "lower"),

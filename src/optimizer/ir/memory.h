@@ -24,6 +24,10 @@ constexpr Location elements_location(ValueKind kind) {
                   raw(kind == ValueKind::kBoolean ? ValueKind::kByte : kind));
 }
 
+constexpr bool is_elements(Location location) {
+  return location >= Location::kFirstArray && location <= elements_location(ValueKind::kVoid);
+}
+
 // Null unless `location` is a field's.
 inline const Field* field_of(Location location) {
   return location > elements_location(ValueKind::kVoid)

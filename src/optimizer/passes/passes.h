@@ -19,6 +19,11 @@ bool replace_allocations(Graph& graph);
 bool dissolve_vector_boxes(Graph& graph);
 bool coarsen_locks(Graph& graph);
 
+// --- merging
+bool merge_range_checks(Graph& graph);
+bool merge_loads(Graph& graph);
+bool merge_stores(Graph& graph);
+
 // --- loops
 bool peel_short_loops(Graph& graph);
 bool hoist_from_loops(Graph& graph);

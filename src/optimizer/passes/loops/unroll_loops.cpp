@@ -64,8 +64,7 @@ int32_t copies_for(const Loop& loop, size_t room) {
 // By how many bytes an array access moves in each iteration, if that is a small constant.
 std::optional<int32_t> bytes_per_iteration(const Loop& loop, const Node& node) {
   constexpr int32_t kMaxStep = 1024;
-  if (!node.has(kAccesses) || node.access.location != elements_location(node.access.kind))
-    return std::nullopt;
+  if (!node.has(kAccesses) || !is_elements(node.access.location)) return std::nullopt;
   const std::optional<int32_t> step = constant_step(loop, node.input(1));
   if (!step || *step > kMaxStep || *step < -kMaxStep) return std::nullopt;
   return *step * (1 << node.access.scale);
