@@ -158,6 +158,8 @@ class Masm {
   uint32_t exchange(Size size, Memory at, Register value, MemoryOrder order);
   uint32_t fetch_and_add(Size size, Memory at, Register value, MemoryOrder order);
   void fence(Fence fence);
+  // Tells the processor that this thread is waiting in a loop for another.
+  void spin_hint();
 
   // --- Floating point, as in IEEE 754, rounding to nearest
 
@@ -175,6 +177,10 @@ class Masm {
                           FloatRegister right);
   // From the other precision.
   void convert_float(Precision precision, FloatRegister to, FloatRegister from);
+  // Between a float and the bits of a binary16, which are a short. Both need
+  // TargetDescription::has_half_conversions.
+  void half_to_float(FloatRegister to, Register from);
+  void float_to_half(Register to, FloatRegister from, FloatRegister temp);
   void integer_to_float(Precision precision, FloatRegister to, Size size, Register from);
   // Toward zero. With a NaN, or at the ends of the range and beyond, it goes to `extreme`.
   void truncate_float(Size size, Register to, Precision precision, FloatRegister from,

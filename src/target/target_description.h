@@ -30,6 +30,8 @@ struct TargetDescription {
   bool has_total_store_order;
   bool allows_unaligned_access;
   bool has_fused_multiply_add;
+  bool has_half_conversions;  // Between floats and binary16.
+  bool has_bit_compression;   // As `Long.compress` and `Long.expand`.
 };
 
 const TargetDescription& target_description();

@@ -32,6 +32,7 @@ class FastEntry {
   void fall_back_if_tool_listens();
   void emit_square_root();
   void emit_fused_multiply_add();
+  void emit_half_conversion();
   bool emit_unsafe_access();
   bool emit_leaf_call();
 
@@ -62,6 +63,7 @@ bool FastEntry::emit_body() {
     case kSetScopedValueCache: masm_.store(k32, BROMO_THREAD(scoped_value_cache), kFirst); break;
     case kEnsureMaterialized: break;
     case kNotifyTool: fall_back_if_tool_listens(); break;
+    case kSpinHint: masm_.spin_hint(); break;
 
     // Floats and doubles travel as their bits.
     case kBitCast: masm_.move(size_of(method_.result_kind), kResult, kFirst); break;
@@ -69,6 +71,11 @@ bool FastEntry::emit_body() {
     case kFma:
       if (!target_description().has_fused_multiply_add) return false;
       emit_fused_multiply_add();
+      break;
+    case kHalfToFloat:
+    case kFloatToHalf:
+      if (!target_description().has_half_conversions) return false;
+      emit_half_conversion();
       break;
 
     case kFullFence: masm_.fence(Fence::kFull); break;
@@ -131,6 +138,17 @@ void FastEntry::emit_fused_multiply_add() {
   masm_.bits_to_float(size_of(kind), kSum, kArgumentRegisters[2 * slots]);
   masm_.fused_multiply_add(precision_of(kind), kSum, kLeft, kRight);
   masm_.float_to_bits(size_of(kind), kResult, kSum);
+}
+
+void FastEntry::emit_half_conversion() {
+  constexpr FloatRegister kValue{0};
+  if (method_.result_kind == ValueKind::kFloat) {
+    masm_.half_to_float(kValue, kFirst);
+    masm_.float_to_bits(k32, kResult, kValue);
+  } else {
+    masm_.bits_to_float(k32, kValue, kFirst);
+    masm_.float_to_half(kResult, kValue, kValue);
+  }
 }
 
 // Unsafe's accessors take (this, object, long offset, values...).

@@ -46,7 +46,4 @@ LeafTable search_intrinsics();
 LeafTable math_intrinsics();
 LeafTable sort_intrinsics();
 
-// Each instruction set defines it, since each of these intrinsics is one instruction.
-LeafTable bit_intrinsics();
-
 }  // namespace bromo::codegen

@@ -101,7 +101,9 @@ const LeafMethod* find_wide(const Method& method) {
       {search_intrinsics<kWidth>(), coding_intrinsics<kWidth>(), hash_code_intrinsics<kWidth>(),
        raw_memory_intrinsics<kWidth>(), base64_intrinsics<kWidth>(), checksum_intrinsics<kWidth>(),
        aes_intrinsics<kWidth>(), ghash_intrinsics<kWidth>(), chacha_intrinsics<kWidth>(),
-       poly1305_intrinsics<kWidth>(), digest_intrinsics<kWidth>(), keccak_intrinsics<kWidth>(), big_integer_intrinsics<kWidth>(), curve_intrinsics<kWidth>(), lattice_intrinsics<kWidth>(), fill_intrinsics<kWidth>()},
+       poly1305_intrinsics<kWidth>(), digest_intrinsics<kWidth>(), keccak_intrinsics<kWidth>(),
+       big_integer_intrinsics<kWidth>(), curve_intrinsics<kWidth>(), lattice_intrinsics<kWidth>(),
+       fill_intrinsics<kWidth>()},
       method);
   if constexpr (kWidth > 16) {
     if (found != nullptr && !found->is_supported) return find_wide<kWidth / 2>(method);
@@ -132,10 +134,7 @@ const LeafMethod* find_leaf_method(const Method& method) {
       {Intrinsic::kArrayLength, array_length, Writes::kNothing},
       {Intrinsic::kRefersTo, refers_to, Writes::kNothing},
   };
-  const LeafMethod* found =
-      find_in({kMethods, math_intrinsics(), bit_intrinsics(),
-               sort_intrinsics()},
-              method);
+  const LeafMethod* found = find_in({kMethods, math_intrinsics(), sort_intrinsics()}, method);
   if (found == nullptr) {
     found = simd::at_widest([&]<size_t kWidth>() { return find_wide<kWidth>(method); });
   }

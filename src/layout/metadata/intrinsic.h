@@ -21,7 +21,7 @@ enum class Intrinsic : uint8_t {
 
   // Threads, clocks, references and method handles
   kCurrentThread, kSetCurrentThread, kCarrierThread, kScopedValueCache, kSetScopedValueCache,
-  kEnsureMaterialized, kNotifyTool, kNanoTime, kTimeMillis,
+  kEnsureMaterialized, kNotifyTool, kSpinHint, kNanoTime, kTimeMillis,
   kGetReferent, kRefersTo, kClearReferent, kReachabilityFence,
   kIsCompileConstant, kProfileBoolean,
 
@@ -30,8 +30,8 @@ enum class Intrinsic : uint8_t {
   kMultiplyExact, kMultiplyHigh, kUnsignedMultiplyHigh, kUnsignedDivide, kUnsignedRemainder,
   kSin, kCos, kTan, kExp, kLog, kPow,
   kBitCount, kLeadingZeros, kTrailingZeros, kReverseBytes, kReverseTwoBytes,
-  kRotateLeft, kRotateRight, kCompressInt, kExpandInt, kCompressLong, kExpandLong,
-  kBitCast, kBox,
+  kRotateLeft, kRotateRight, kReverseBits, kCompressBits, kExpandBits,
+  kHalfToFloat, kFloatToHalf, kBitCast, kBox,
   kMultiplyToLength, kSquareToLength, kMontgomeryMultiply, kMontgomerySquare,
 
   // Unsafe

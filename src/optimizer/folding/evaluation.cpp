@@ -60,6 +60,7 @@ std::optional<int64_t> evaluate_integers(const Node& node, Signed a, Signed b) {
     case Op::kLeadingZeros: return std::countl_zero(x);
     case Op::kTrailingZeros: return std::countr_zero(x);
     case Op::kReverseBytes: return __builtin_bswap64(x) >> (64 - sizeof(Signed) * 8);
+    case Op::kReverseBits: return __builtin_bitreverse64(x) >> (64 - sizeof(Signed) * 8);
     case Op::kCompare: return static_cast<int>(a > b) - static_cast<int>(a < b);
     case Op::kConvert: return a;
     case Op::kZeroExtend: return x;
@@ -102,6 +103,7 @@ Node* evaluate(Graph& graph, const Node& node) {
   const Node* left = node.input(0);
   const Node* right = node.inputs.back();
   if (node.is(Op::kBitCast)) return graph.constant(node.type, left->bits);
+  if (node.is(Op::kHalfToFloat) || node.is(Op::kFloatToHalf)) return nullptr;
   if (is_floating(left->type))
     return evaluate_floats(graph, node, float_value(left), float_value(right));
   if (is_floating(node.type)) return float_constant(graph, node.type, left->bits);

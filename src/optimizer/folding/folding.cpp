@@ -162,6 +162,11 @@ Node* fold_conversion(Emitter& emitter, Node* node) {
     const Facts limits = Facts::of(node->narrow_kind);
     return facts.min >= limits.min && facts.max <= limits.max ? value : nullptr;
   }
+  // A double has enough digits that rounding a root twice is the same as rounding it once.
+  if (node->type == Type::kFloat && value->is(Op::kSqrt) && value->input(0)->is(Op::kConvert) &&
+      value->input(0)->input(0)->type == Type::kFloat) {
+    return emitter.unary(Op::kSqrt, Type::kFloat, value->input(0)->input(0));
+  }
   const bool undoes_widening =
       node->type == Type::kInt && (is_widened_int(value) || value->is(Op::kZeroExtend));
   return undoes_widening ? value->input(0) : nullptr;
@@ -333,6 +338,7 @@ Node* fold(Emitter& emitter, Node* node) {
     case Op::kMin:
     case Op::kMax: return fold_extremum(emitter, node);
     case Op::kNeg:
+    case Op::kReverseBits:
     case Op::kReverseBytes:
       return node->input(0)->is(node->op) ? node->input(0)->input(0) : nullptr;
     default: return nullptr;

@@ -88,6 +88,7 @@ Facts result_range(const Node& node, const Facts& left, const Facts& right) {
     case Op::kLeadingZeros:
     case Op::kTrailingZeros: return Facts::range(0, node.input(0)->type == Type::kInt ? 32 : 64);
     case Op::kCompare: return Facts::range(-1, 1);
+    case Op::kFloatToHalf: return Facts::of(ValueKind::kShort);
     case Op::kNarrow: return if_within(left, Facts::of(node.narrow_kind));
     case Op::kZeroExtend: return if_within(left, Facts::range(0, UINT32_MAX));
     case Op::kConvert:

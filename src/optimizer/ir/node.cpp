@@ -24,6 +24,7 @@ Effects Node::effects() const {
     case Op::kVectorLoop:
     case Op::kMonitorEnter:
     case Op::kMonitorExit:
+    case Op::kSpinHint:
     case Op::kCall: return {Location::kAny, Location::kAny};
     case Op::kFence:
       return ordering == Ordering::kPlain ? Effects{} : Effects{Location::kAny, Location::kAny};

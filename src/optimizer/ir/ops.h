@@ -56,6 +56,8 @@ enum OpFlag : uint16_t {
   X(kAnd, "and", kPure | kCommutative)                                                             \
   X(kOr, "or", kPure | kCommutative)                                                               \
   X(kXor, "xor", kPure | kCommutative)                                                             \
+  X(kCompressBits, "compress_bits", kPure) /* value, mask. Both only if the processor can. */      \
+  X(kExpandBits, "expand_bits", kPure)                                                             \
   X(kShl, "shl", kPure)                /* Counts are kInt, taken modulo the width. */              \
   X(kShr, "shr", kPure)                                                                            \
   X(kUshr, "ushr", kPure)                                                                          \
@@ -65,6 +67,7 @@ enum OpFlag : uint16_t {
   X(kBitCount, "bit_count", kPure)     /* The three counts give a kInt, also of a kLong. */        \
   X(kLeadingZeros, "leading_zeros", kPure)                                                         \
   X(kTrailingZeros, "trailing_zeros", kPure)                                                       \
+  X(kReverseBits, "reverse_bits", kPure)                                                           \
   X(kReverseBytes, "reverse_bytes", kPure)                                                         \
   X(kNeg, "neg", kPure)                                                                            \
   X(kAbs, "abs", kPure)                /* From kAbs to kRound: floating point only. */             \
@@ -75,6 +78,9 @@ enum OpFlag : uint16_t {
   X(kZeroExtend, "zero_extend", kPure) /* kInt to kLong. */                                        \
   X(kNarrow, "narrow", kPure)          /* To `narrow_kind`: kByte, kShort or kChar. */             \
   X(kBitCast, "bit_cast", kPure)       /* Between kInt and kFloat, or kLong and kDouble. */        \
+  /* Between a kFloat and the bits of a binary16, a short. Made only if the processor can. */      \
+  X(kHalfToFloat, "half_to_float", kPure)                                                          \
+  X(kFloatToHalf, "float_to_half", kPure)                                                          \
   X(kCompare, "compare", kPure | kLowered) /* -1, 0 or 1; with a NaN, `unordered_result`. */       \
   /* Input 2 if the test holds, else input 3. The result is not floating point. */                 \
   X(kSelect, "select", kRepeatable | kTests)                                                       \
@@ -128,6 +134,7 @@ enum OpFlag : uint16_t {
   X(kAddress, "address", kAccesses | kRemovable)                                                   \
   /* `ordering`. kVolatile is a full fence; kPlain only keeps earlier stores before later ones. */ \
   X(kFence, "fence", 0)                                                                            \
+  X(kSpinHint, "spin_hint", 0)         /* Memory is read again after it, as after a fence. */      \
                                                                                                    \
   /* kNew and kNewArray give a zeroed object. They throw without a landing pad. */                 \
   X(kNew, "new", kHasState | kRemovable)            /* A kClass. */                                \

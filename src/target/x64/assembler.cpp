@@ -420,6 +420,14 @@ void Assembler::rorx(Size size, Register to, Operand from, uint8_t count) {
   put(count);
 }
 
+void Assembler::pext(Size size, Register to, Register from, Operand mask) {
+  encode_bmi(size, 0xf5, kF3, raw(to), from, mask);
+}
+
+void Assembler::pdep(Size size, Register to, Register from, Operand mask) {
+  encode_bmi(size, 0xf5, kF2, raw(to), from, mask);
+}
+
 // Atomics and memory order.
 
 void Assembler::lock() { emit8(0xf0); }

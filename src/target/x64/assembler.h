@@ -95,6 +95,8 @@ class Assembler : public CodeBuffer {
   void tzcnt(Size size, Register to, Operand from);
   void shiftx(ShiftOp op, Size size, Register to, Operand from, Register count);  // shl, shr, sar.
   void rorx(Size size, Register to, Operand from, uint8_t count);
+  void pext(Size size, Register to, Register from, Operand mask);
+  void pdep(Size size, Register to, Register from, Operand mask);
 
   // Atomics and memory order.
   void lock();  // The prefix, for the instruction that follows.

@@ -117,6 +117,8 @@ const TargetDescription& target_description() {
       .has_total_store_order = true,
       .allows_unaligned_access = true,
       .has_fused_multiply_add = x64::cpu_features().fma,
+      .has_half_conversions = x64::cpu_features().f16c,
+      .has_bit_compression = x64::cpu_features().bmi2,
   };
   return description;
 }

@@ -252,6 +252,8 @@ uint32_t Masm::fetch_and_add(Size size, Memory at, Register value, MemoryOrder) 
   return access;
 }
 
+void Masm::spin_hint() { assembler_.pause(); }
+
 void Masm::fence(Fence fence) {
   if (fence != Fence::kFull) return;
   // Cheaper than mfence. The word is far enough below the stack pointer not to be in use.

@@ -50,6 +50,18 @@ void Masm::convert_float(Precision precision, FloatRegister to, FloatRegister fr
   assembler_.cvt_float_to_float(precision, to, from);
 }
 
+void Masm::half_to_float(FloatRegister to, Register from) {
+  assembler_.mov_bits(k32, to, from);
+  assembler_.avx(VectorOp::kVcvtph2ps, VectorLength::k128, to, AnyOperand{to});
+}
+
+void Masm::float_to_half(Register to, FloatRegister from, FloatRegister temp) {
+  assembler_.avx(VectorOp::kVcvtps2phStore, VectorLength::k128, from, AnyOperand{temp},
+                 raw(Rounding::kNearestEven));
+  assembler_.mov_bits(k32, to, temp);
+  assembler_.movsx(k32, to, k16, to);
+}
+
 void Masm::integer_to_float(Precision precision, FloatRegister to, Size size, Register from) {
   clear_float(to);  // Or the conversion would wait for the old value.
   assembler_.cvt_int_to_float(precision, to, size, from);

@@ -37,9 +37,6 @@ public class IntrinsicLeaves {
     // ir: no call_leaf
     static void unusedResult(double x) { Math.sin(x); }
 
-    // ir with bmi2: intrinsic Integer.compress, Integer.expand, Long.compress, Long.expand; no call
-    static long bits(int a, long b) { return Integer.compress(a, 85) + Integer.expand(a, 85) + Long.compress(b, 85) + Long.expand(b, 85); }
-
     // ir: intrinsic Arrays.equals([B[B)Z, Arrays.equals([C[C)Z, ArraysSupport.vectorizedMismatch, ArraysSupport.vectorizedHashCode
     static int arrays(byte[] bytes, byte[] other, char[] chars) {
         return (Arrays.equals(bytes, other) | Arrays.equals(chars, chars) ? 1 : 0) + Arrays.mismatch(bytes, Arrays.copyOf(bytes, 30)) + Arrays.hashCode(bytes);
@@ -179,7 +176,7 @@ public class IntrinsicLeaves {
             sum += Double.hashCode(square(i / 7.0)) + Double.hashCode(root(i / 7.0));
             rawMemory(Unsafe.getUnsafe(), bytes);
             sort(new int[] {i, 2}, new long[] {i, 2}, new float[] {i, 2}, new double[] {i, 2});
-            sum += (long) functions(1 + i % 3) + bits(i, i) + arrays(bytes, other, chars) + compare(text, word) + findChar(text) + findLastChar(text);
+            sum += (long) functions(1 + i % 3) + arrays(bytes, other, chars) + compare(text, word) + findChar(text) + findLastChar(text);
             fill(new String[4], text);
             sum += findText(text + word, word) + findText(text + word, text) + recode(text, chars) + recode(texts[2], chars);
             sum += widen(texts[0], texts[2]) + encode(texts[2], "abc".toCharArray(), bytes) + checksums(bytes, direct, new Adler32(), new CRC32(), new CRC32C());

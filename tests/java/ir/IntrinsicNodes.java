@@ -52,6 +52,24 @@ public class IntrinsicNodes implements Cloneable {
                 + Long.rotateLeft(a, b) + Long.rotateRight(a, b) + Long.divideUnsigned(a, b) + Long.remainderUnsigned(a, b);
     }
 
+    // ir with bmi2: intrinsic Integer.compress, Integer.expand, Long.compress, Long.expand; 2 compress_bits; 2 expand_bits
+    static long movedBits(int a, long b) { return Integer.compress(a, 85) + Integer.expand(a, 85) + Long.compress(b, 85) + Long.expand(b, 85); }
+
+    // ir after parsing: intrinsic Integer.reverse, Long.reverse; 2 reverse_bits
+    static long reversedBits(int a, long b) { return Integer.reverse(a) + Long.reverse(b); }
+
+    // ir with f16c: intrinsic Float.float16ToFloat, Float.floatToFloat16; 1 half_to_float; 1 float_to_half; no branch
+    static short halves(short a, float b) { return Float.floatToFloat16(Float.float16ToFloat(a) + b); }
+
+    // ir: 1 sqrt float; no convert
+    static float floatRoot(float a) { return (float) Math.sqrt(a); }
+
+    // ir: removes unsigned_div; removes unsigned_rem
+    static long unsignedByConstants(int a, long b) { return Integer.remainderUnsigned(a, 1000) + Long.divideUnsigned(b, 10); }
+
+    // ir: intrinsic Thread.onSpinWait; 1 spin_hint
+    static void spin() { Thread.onSpinWait(); }
+
     // ir: intrinsic Short.reverseBytes, Character.reverseBytes; 2 reverse_bytes
     static int twoBytes(short a, char b) { return Short.reverseBytes(a) + Character.reverseBytes(b); }
 
@@ -188,6 +206,8 @@ public class IntrinsicNodes implements Cloneable {
         for (int i = 1; i < 500; i++) {
             sum += integerMath(i, 7) + (long) (floatingMath(i / 3.0, i) + fused(i, 2) + rawBits(i, i));
             sum += intBits(i, 3) + longBits(i, 3) + twoBytes((short) i, (char) i) + boxes(i).length + unsignedByZero(i, i % 50);
+            sum += movedBits(i, i) + reversedBits(i, i) + halves((short) i, i) + (long) floatRoot(i) + unsignedByConstants(i, i);
+            spin();
             copies(ints, new String[4], i % 4);
             shortCopy(ints, ints);
             untypedCopy(ints, ints);

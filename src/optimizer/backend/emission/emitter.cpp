@@ -166,6 +166,7 @@ void CodeEmitter::emit_instruction(const Instruction& instruction) {
     case Opcode::kStoreReference: return emit_store(instruction);
     case Opcode::kAtomic: return emit_atomic(instruction);
     case Opcode::kFence: return masm_.fence(instruction.fence);
+    case Opcode::kSpinHint: return masm_.spin_hint();
 
     case Opcode::kNew:
     case Opcode::kNewArray:

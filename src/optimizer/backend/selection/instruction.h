@@ -35,6 +35,7 @@ enum class Opcode : uint8_t {
   kStoreReference,  // value.
   kAtomic,          // The node's: the expected value, if any, then the new one.
   kFence,
+  kSpinHint,
 
   // --- Sequences that fall back on the runtime
   kNew,

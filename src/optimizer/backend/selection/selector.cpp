@@ -24,6 +24,7 @@ void Selector::select(const Node& node) {
     case Op::kExchange:
     case Op::kFetchAdd: return select_atomic();
     case Op::kFence: return select_fence();
+    case Op::kSpinHint: begin(Opcode::kSpinHint); return finish();
 
     case Op::kParameter: return select_parameter();
     case Op::kException:

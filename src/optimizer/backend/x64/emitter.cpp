@@ -90,6 +90,10 @@ class X64Emitter final : public VectorCodeEmitter {
         move_input(x64::rcx, instruction, 1);
         assembler_.shift_by_cl(instruction.shift_op, size, kScratch);
         return assembler_.mov(size, to, kScratch);
+      case Operation::kMoveBits:
+        if (instruction.node->is(Op::kCompressBits))
+          return assembler_.pext(size, to, reg(instruction, 0), operand(instruction, 1));
+        return assembler_.pdep(size, to, reg(instruction, 0), operand(instruction, 1));
       case Operation::kNegate: return masm_.negate(size, to, reg(instruction, 0));
       case Operation::kZeroExtend: {
         const Operand from = operand(instruction, 0);
@@ -122,6 +126,10 @@ class X64Emitter final : public VectorCodeEmitter {
       case Operation::kFloatToInt:
         return masm_.float_to_integer(size, to, precision_of(from_size), float_reg(instruction, 0));
       case Operation::kFloatToFloat: return masm_.convert_float(precision, float_to, in_place());
+      case Operation::kHalfToFloat: return masm_.half_to_float(float_to, reg(instruction, 0));
+      case Operation::kFloatToHalf:
+        return masm_.float_to_half(to, float_reg(instruction, 0),
+                                   lir::as_floating(instruction.temps[0]));
     }
   }
 

@@ -17,6 +17,7 @@ enum class Operation : uint8_t {
   kDivideUnsigned,  // As kDivide.
   kShift,           // value, count.
   kShiftByCl,       // value, count.
+  kMoveBits,        // value, mask: compresses or expands.
   kNegate,          // This and the next seven: value.
   kZeroExtend,
   kSignExtend,
@@ -36,6 +37,8 @@ enum class Operation : uint8_t {
   kIntToFloat,
   kFloatToInt,
   kFloatToFloat,
+  kHalfToFloat,
+  kFloatToHalf,
 };
 
 constexpr x64::Rounding rounding_of(Rounding rounding) {

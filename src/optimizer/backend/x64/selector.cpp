@@ -46,6 +46,8 @@ class X64Selector final : public VectorSelector {
       case Op::kRem:
       case Op::kUnsignedDiv:
       case Op::kUnsignedRem: return select_division();
+      case Op::kCompressBits:
+      case Op::kExpandBits: return select_bit_move();
       case Op::kShl: return select_shift(ShiftOp::kShl);
       case Op::kShr: return select_shift(ShiftOp::kSar);
       case Op::kUshr: return select_shift(ShiftOp::kShr);
@@ -58,6 +60,7 @@ class X64Selector final : public VectorSelector {
       case Op::kReverseBytes: return select_unary(Operation::kReverseBytes);
       case Op::kNeg: return select_unary(Operation::kNegate);
       case Op::kConvert: return select_convert_to_integer();
+      case Op::kFloatToHalf: return select_unary(Operation::kFloatToHalf, 1);
       case Op::kZeroExtend:
         return select_extension(Operation::kZeroExtend, node_->input(0), Size::k32);
       case Op::kNarrow: return select_narrow();
@@ -77,6 +80,7 @@ class X64Selector final : public VectorSelector {
       case Op::kAbs: return select_sign_bit();
       case Op::kFma: return select_fma();
       case Op::kSqrt: return select_unary(Operation::kSquareRoot);
+      case Op::kHalfToFloat: return select_unary(Operation::kHalfToFloat);
       case Op::kRound: return select_unary(Operation::kRound);
       case Op::kConvert:
         return select_unary(is_floating(node_->input(0)->type) ? Operation::kFloatToFloat
@@ -109,10 +113,11 @@ class X64Selector final : public VectorSelector {
     return left->has(kFloating) || (can_fold_whole(left) && !can_fold_whole(right));
   }
 
-  void select_unary(Operation operation) {
+  void select_unary(Operation operation, uint8_t float_temps = 0) {
     const Node* value = node_->input(0);
     Arithmetic& instruction = begin_arithmetic(operation);
     instruction.source_size = size_of(value->type);
+    instruction.float_temps = float_temps;
     instruction.inputs[0] = use(value);
     instruction.reusable_operands = is_floating(node_->type) == is_floating(value->type) ? 1 : 0;
     finish_with_result();
@@ -289,6 +294,11 @@ class X64Selector final : public VectorSelector {
       instruction.inputs[0] = use_any(node_->input(0));
       instruction.inputs[1] = use(count);
     }
+    finish_with_result();
+  }
+
+  void select_bit_move() {
+    begin_arithmetic(Operation::kMoveBits).inputs = {use(node_->input(0)), use(node_->input(1))};
     finish_with_result();
   }
 

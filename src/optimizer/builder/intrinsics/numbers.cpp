@@ -63,6 +63,17 @@ IntrinsicResult fused_multiply_add(const Invocation& call) {
   return call.ir.emit(call.graph.new_node(Op::kFma, call[0]->type, call.arguments));
 }
 
+template <Op kOp>
+IntrinsicResult move_bits(const Invocation& call) {
+  return target_description().has_bit_compression ? binary<kOp>(call) : kDeclined;
+}
+
+// The method's own entry has the same instruction, so a NaN gets the same bits in every tier.
+template <Op kOp>
+IntrinsicResult convert_half(const Invocation& call) {
+  return target_description().has_half_conversions ? unary<kOp>(call) : kDeclined;
+}
+
 // Squares and square roots, as math::pow computes them. The Java method must never run instead, as
 // its last bit may differ.
 IntrinsicResult power(const Invocation& call) {
@@ -140,10 +151,15 @@ std::span<const GraphIntrinsic> number_intrinsics() {
       {Intrinsic::kBitCount, unary<Op::kBitCount>},
       {Intrinsic::kLeadingZeros, unary<Op::kLeadingZeros>},
       {Intrinsic::kTrailingZeros, unary<Op::kTrailingZeros>},
+      {Intrinsic::kReverseBits, unary<Op::kReverseBits>},
       {Intrinsic::kReverseBytes, unary<Op::kReverseBytes>},
       {Intrinsic::kReverseTwoBytes, reverse_two_bytes},
       {Intrinsic::kRotateLeft, binary<Op::kRotateLeft>},
       {Intrinsic::kRotateRight, rotate_right},
+      {Intrinsic::kCompressBits, move_bits<Op::kCompressBits>},
+      {Intrinsic::kExpandBits, move_bits<Op::kExpandBits>},
+      {Intrinsic::kHalfToFloat, convert_half<Op::kHalfToFloat>},
+      {Intrinsic::kFloatToHalf, convert_half<Op::kFloatToHalf>},
       {Intrinsic::kBitCast, unary<Op::kBitCast>},
       {Intrinsic::kBox, box},
   };

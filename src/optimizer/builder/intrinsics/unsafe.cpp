@@ -142,6 +142,11 @@ IntrinsicResult fence(const Invocation& call) {
   return kDone;
 }
 
+IntrinsicResult spin_hint(const Invocation& call) {
+  call.ir.emit(call.graph.new_node(Op::kSpinHint, Type::kVoid));
+  return kDone;
+}
+
 IntrinsicResult allocate_instance(const Invocation& call) {
   Class* type = Invocation::mirrored(call[1]);
   if (type == nullptr || type->kind != ClassKind::kInstance || type->is_abstract() ||
@@ -169,6 +174,7 @@ std::span<const GraphIntrinsic> unsafe_intrinsics() {
       {Intrinsic::kGetAndSet, atomic<Op::kExchange>},
       {Intrinsic::kOrderingFence, fence<Ordering::kAcquireRelease>},
       {Intrinsic::kFullFence, fence<Ordering::kVolatile>},
+      {Intrinsic::kSpinHint, spin_hint},
       {Intrinsic::kAllocateInstance, allocate_instance},
       {Intrinsic::kShouldBeInitialized, should_be_initialized},
   };
