@@ -55,8 +55,8 @@ constexpr Step kSteps[] = {
     {BROMO_PASS(merge_range_checks), kAfterMerging},
     {BROMO_PASS(merge_loads), kAfterMerging},
     {BROMO_PASS(merge_stores), kAfterMerging},
+    {BROMO_PASS(vectorize_loops), kAfterNewValues},
     {BROMO_PASS(remove_polls)},
-    {BROMO_PASS(vectorize_loops)},
     {BROMO_PASS(unroll_loops), kAfterNewFacts},
 
     {BROMO_PASS(expand_boxes), kAfterNewFacts},
@@ -116,6 +116,8 @@ static_assert(precedes("hoist_from_loops", "merge_range_checks") &&
                   precedes("merge_range_checks", "merge_loads") &&
                   precedes("merge_range_checks", "merge_stores"),
               "accesses merge only once the checks between them are gone");
+static_assert(precedes("vectorize_loops", "remove_polls"),
+              "the vectorizer takes its states from the loop's poll");
 static_assert(precedes("vectorize_loops", "unroll_loops"),
               "an unrolled loop no longer steps by one element");
 static_assert(precedes("remove_empty_loops", "lower") && precedes("unswitch_loops", "lower"),

@@ -10,6 +10,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TypeVar
 
+from vector_loops import VectorLoop
+
 T = TypeVar("T")
 
 NARROW = ["byte", "short", "char"]
@@ -376,6 +378,12 @@ class Program:
         for total in totals:
             self.line(f"note({total.name});")
 
+    def vector_loop(self, _: int) -> None:
+        if self.trips <= 4:
+            self.most_trips = max(self.most_trips, self.trips * 140)
+            for line in VectorLoop(self.random, self.fresh("i")).lines():
+                self.line(line)
+
     def statements(self, size: int) -> None:
         simple = [self.assignment] * 8 + [self.declaration] * 4 + [self.reference] * 2
         simple.append(self.lock_chain)
@@ -388,7 +396,7 @@ class Program:
                 self.pick(nesting)(share - 1)
                 left -= share
             else:
-                self.pick([*simple, self.jump, self.array_loop, self.array_loop])(1)
+                self.pick([*simple, self.jump, *[self.array_loop, self.vector_loop] * 2])(1)
                 left -= 1
         for variable in self.scope[known:]:
             if variable.type in TYPES and self.chance(0.5):

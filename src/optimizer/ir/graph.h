@@ -69,6 +69,7 @@ struct Block {
   ArenaVector<Block*> successors;
   // The chance that the predecessor comes here, if the predecessor has several successors.
   float probability = 1;
+  bool is_unrolled = false;  // Of a loop header: the body is as long as it should be.
 
   // Graph::analyze sets the rest.
   uint32_t order = 0;    // The position in Graph::blocks.

@@ -21,7 +21,6 @@ Effects Node::effects() const {
     case Op::kCompareAndExchange:
     case Op::kExchange:
     case Op::kFetchAdd:
-    case Op::kVectorLoop:
     case Op::kMonitorEnter:
     case Op::kMonitorExit:
     case Op::kSpinHint:

@@ -22,7 +22,6 @@ void is_index(NodeId);
 
 struct Block;
 struct Node;
-struct VectorProgram;
 
 // A pointer to a node, or null, that sees through replacements.
 class Use {
@@ -195,7 +194,6 @@ struct Node {
     CallTarget call;
     const Function* function;
     Boxing box;
-    const VectorProgram* program;
     std::span<const int64_t> lanes;  // Each sign-extended from the lane's width.
     uint32_t lane;
     Op reduction;

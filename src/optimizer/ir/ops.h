@@ -148,8 +148,6 @@ enum OpFlag : uint16_t {
   X(kCall, "call", kHasState)                                                                      \
   X(kCallRuntime, "call_runtime", kHasState) /* `function`, with up to three inputs. */            \
   X(kCallLeaf, "call_leaf", 0)         /* `function`, by the C convention; no safepoint. */        \
-  /* Runs `program` over as many elements as input 0 says: a positive multiple of its lanes. */    \
-  X(kVectorLoop, "vector_loop", 0)                                                                 \
   /* Inputs come in pairs: a kAddress that is live across the poll, and the object it is of. */    \
   X(kPoll, "poll", kHasState)                                                                      \
   /* Deoptimizes with `deopt_reason` unless the test holds. */                                     \

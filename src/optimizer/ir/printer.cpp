@@ -3,8 +3,6 @@
 
 #include <bit>
 
-#include "optimizer/ir/vector_program.h"
-
 namespace bromo::optimizer {
 namespace {
 
@@ -59,12 +57,6 @@ std::string access_text(const Node& node) {
   return text;
 }
 
-std::string program_text(const VectorProgram& program) {
-  std::string text = format("{}-byte lanes:", program.lane_bytes);
-  for (const VectorStep& step : program.steps) text += format(" {}", name(step.op));
-  return program.reduction ? format("{}, reduce {}", text, name(*program.reduction)) : text;
-}
-
 const char* dispatch_text(Dispatch dispatch) {
   if (dispatch == Dispatch::kDirect) return "";
   return dispatch == Dispatch::kVirtual ? " virtual" : " interface";
@@ -83,7 +75,6 @@ std::string attribute_text(const Node& node) {
     case Op::kNarrow: return keyword(node.narrow_kind);
     case Op::kBox:
       return format("{}.{}", simple_name(*node.box.field->holder), node.box.field->name->text());
-    case Op::kVectorLoop: return program_text(*node.program);
     case Op::kCallRuntime:
     case Op::kCallLeaf: return node.function->name;
     case Op::kCall: return method_name(*node.call.method) + dispatch_text(node.call.dispatch);

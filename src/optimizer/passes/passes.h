@@ -30,8 +30,10 @@ bool hoist_from_loops(Graph& graph);
 bool remove_empty_loops(Graph& graph);
 bool unswitch_loops(Graph& graph);
 void remove_polls(Graph& graph);
-void vectorize_loops(Graph& graph);
 bool unroll_loops(Graph& graph);
+
+// --- vectorizer
+bool vectorize_loops(Graph& graph);
 
 // --- late
 bool expand_boxes(Graph& graph);

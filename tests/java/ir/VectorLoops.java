@@ -3,53 +3,54 @@
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
+import java.nio.ByteBuffer;
 import java.nio.IntBuffer;
 import java.util.Arrays;
 
 public class VectorLoops {
-    // ir: 1 vector_loop 4-byte add store
+    // ir: store_vector in loops
     static void add(int[] to, int[] a, int[] b) {
         for (int i = 0; i < to.length; i++) to[i] = a[i] + b[i];
     }
 
-    // ir: 1 vector_loop 1-byte xor
+    // ir: store_vector
     static void bytes(byte[] to, int key) {
         for (int i = 0; i < to.length; i++) to[i] ^= key;
     }
 
-    // ir: 1 vector_loop 8-byte mul add
+    // ir: store_vector
     static void scaleAndAdd(double[] to, double[] from, double factor) {
         for (int i = 0; i < to.length; i++) to[i] += factor * from[i];
     }
 
-    // ir: 1 vector_loop convert
+    // ir: store_vector
     static void convert(double[] to, int[] from) {
         for (int i = 0; i < to.length; i++) to[i] = from[i];
     }
 
-    // ir: 1 vector_loop phi
+    // ir: store_vector
     static void counter(int[] to) {
         for (int i = 0; i < to.length; i++) to[i] = i;
     }
 
-    // ir: 1 vector_loop
+    // ir: store_vector
     static void downwards(int[] to, int[] from) {
         for (int i = to.length - 1; i >= 0; i--) to[i] = from[i] * 3;
     }
 
-    // ir: 1 vector_loop
+    // ir: store_vector
     static void longCounter(int[] to, long n) {
         for (long i = 0; i < n; i++) to[(int) i] += 5;
     }
 
-    // ir: 1 vector_loop reduce add
+    // ir: reduce add
     static int sum(int[] values) {
         int sum = 0;
         for (int value : values) sum += value;
         return sum;
     }
 
-    // ir: 1 vector_loop select reduce add
+    // ir: blend; reduce add
     static int count(int[] values) {
         int count = 0;
         for (int value : values) {
@@ -58,7 +59,7 @@ public class VectorLoops {
         return count;
     }
 
-    // ir: 1 vector_loop reduce min; 1 vector_loop reduce max
+    // ir: reduce min; reduce max
     static int span(int[] values) {
         int least = Integer.MAX_VALUE, most = Integer.MIN_VALUE;
         for (int value : values) {
@@ -68,19 +69,19 @@ public class VectorLoops {
         return most - least;
     }
 
-    // ir: 1 vector_loop
+    // ir: reduce add
     static int buffer(IntBuffer values) {
         int sum = 0;
         for (int i = 0; i < values.limit(); i++) sum += values.get(i);
         return sum;
     }
 
-    // ir: 1 vector_loop
+    // ir: store_vector
     static void segment(MemorySegment memory, int n) {
         for (int i = 0; i < n; i++) memory.setAtIndex(ValueLayout.JAVA_INT, i, n);
     }
 
-    // ir: 1 vector_loop
+    // ir: store_vector
     static long segmentByOffset(MemorySegment memory, long end) {
         long offset = 0;
         for (; offset < end; offset += 4) {
@@ -89,31 +90,46 @@ public class VectorLoops {
         return offset;
     }
 
-    // ir: no vector_loop
+    // ir: reverse_bytes in loops; reduce add
+    static int bigEndian(ByteBuffer bytes) {
+        int sum = 0;
+        for (int i = 0; i < 100; i++) sum += bytes.getInt(4 * i);
+        return sum;
+    }
+
+    // ir: store_vector
+    static void twoStores(MemorySegment memory, int n) {
+        for (int i = 0; i < n; i++) {
+            memory.setAtIndex(ValueLayout.JAVA_INT, i, n);
+            memory.setAtIndex(ValueLayout.JAVA_INT, i + 50, i);
+        }
+    }
+
+    // ir: no load_vector; no store_vector
     static double floatingSum(double[] values) {
         double sum = 0;
         for (double value : values) sum += value;
         return sum;
     }
 
-    // ir: no vector_loop
+    // ir: no load_vector; no store_vector
     static void prefixSum(int[] values) {
         for (int i = 1; i < values.length; i++) values[i] += values[i - 1];
     }
 
-    // ir: no vector_loop
+    // ir: no load_vector; no store_vector
     static void references(Object[] to) {
         for (int i = 0; i < to.length; i++) to[i] = null;
     }
 
-    // ir: no vector_loop
+    // ir: no load_vector; no store_vector
     static void fewTrips(int[] to, int n) {
         for (int i = 0; i < n; i++) to[i] = n;
     }
 
     public static void main(String[] args) {
         int[] a = new int[100], b = new int[100];
-        byte[] bytes = new byte[300];
+        byte[] bytes = new byte[400];
         double[] doubles = new double[100];
         Object[] objects = new Object[100];
         MemorySegment memory = Arena.global().allocate(400, 4);
@@ -130,6 +146,10 @@ public class VectorLoops {
             references(objects);
             for (int n = 0; n < 4; n++) fewTrips(a, n);
             segment(memory, 100);
+            twoStores(memory, 50);
+            twoStores(memory, 50);
+            twoStores(memory, 50);
+            sum += bigEndian(ByteBuffer.wrap(bytes));
             sum += segmentByOffset(memory, 400) + memory.get(ValueLayout.JAVA_INT, 4 * i);
             sum += sum(a) + count(b) + span(b) + buffer(IntBuffer.wrap(b)) + (long) floatingSum(doubles);
         }

@@ -18,6 +18,23 @@ public class TruncatedMapping {
         return sum;
     }
 
+    static int incrementAndSum(MemorySegment ints, int count) {
+        int sum = 0;
+        for (int i = 3; i < count; i++) {
+            int value = ints.getAtIndex(JAVA_INT, i);
+            ints.setAtIndex(JAVA_INT, i, value + 1);
+            sum += value;
+        }
+        return sum;
+    }
+
+    static void fillBoth(MemorySegment ints, int second, int count) {
+        for (int i = 0; i < count; i++) {
+            ints.setAtIndex(JAVA_INT, i, count);
+            ints.setAtIndex(JAVA_INT, second + i, i);
+        }
+    }
+
     static void expectFault(String name, Runnable action) throws InterruptedException {
         try {
             action.run();
@@ -34,10 +51,13 @@ public class TruncatedMapping {
             int total = 0;
             for (int round = 0; round < 150; round++) {
                 increment(ints, 300);
-                total += sum(ints, 300);
+                total += sum(ints, 300) + incrementAndSum(ints, 300);
+                fillBoth(ints, 1000, 300);
             }
             file.truncate(4 * KEPT);
             expectFault("increment", () -> increment(ints, KEPT + 40));
+            expectFault("incrementAndSum", () -> incrementAndSum(ints, KEPT + 40));
+            expectFault("fillBoth", () -> fillBoth(ints, KEPT - 301, 302));
             expectFault("sum", () -> sum(ints, KEPT + 40));
             System.out.println(total + " " + sum(ints, KEPT) + " " + ints.getAtIndex(JAVA_INT, KEPT - 1));
         }

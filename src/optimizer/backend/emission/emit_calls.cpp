@@ -1,6 +1,5 @@
 // Emits calls of Java methods, of the runtime and of C functions.
 #include "optimizer/backend/emission/emitter.h"
-#include "optimizer/backend/emission/vector_loop.h"
 #include "runtime/call_contexts.h"
 
 namespace bromo::optimizer::machine {
@@ -136,13 +135,6 @@ void CodeEmitter::emit_leaf_call(const Instruction& instruction) {
   if (instruction.result_location == lir::register_of(kCResultRegister)) {
     masm_.move(instruction.size, kCResultRegister, kCResultRegister);
   }
-}
-
-void CodeEmitter::emit_vector_loop(const Instruction& instruction) {
-  pass_c_arguments(instruction);
-  Label* end = function_.arena.make<Label>();
-  machine::emit_vector_loop(masm_, *instruction.node, *end,
-                            [&](uint32_t offset) { faulting_accesses_.push_back({offset, end}); });
 }
 
 }  // namespace bromo::optimizer::machine

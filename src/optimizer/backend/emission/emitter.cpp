@@ -21,8 +21,7 @@ const Instruction& machine_instruction(const lir::Instruction* instruction) {
 
 bool needs_frame(const Instruction& instruction) {
   return instruction.is_safepoint || instruction.opcode == Opcode::kMonitorExit ||
-         instruction.opcode == Opcode::kCallLeaf || instruction.opcode == Opcode::kVectorLoop ||
-         instruction.address.fixed_base == kFramePointer;
+         instruction.opcode == Opcode::kCallLeaf || instruction.address.fixed_base == kFramePointer;
 }
 
 }  // namespace
@@ -177,7 +176,6 @@ void CodeEmitter::emit_instruction(const Instruction& instruction) {
     case Opcode::kCall: return emit_call(instruction);
     case Opcode::kCallRuntime: return emit_runtime_call(instruction);
     case Opcode::kCallLeaf: return emit_leaf_call(instruction);
-    case Opcode::kVectorLoop: return emit_vector_loop(instruction);
 
     case Opcode::kGuard:
       return jump_on_test(instruction, false,

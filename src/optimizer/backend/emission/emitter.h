@@ -185,7 +185,6 @@ class CodeEmitter : Immovable {
   void pass_c_arguments(const Instruction& instruction);
   void emit_runtime_call(const Instruction& instruction);
   void emit_leaf_call(const Instruction& instruction);
-  void emit_vector_loop(const Instruction& instruction);
   void take_result(const Instruction& instruction, Register from);
   static uint32_t argument_slots(const Instruction& call);
 

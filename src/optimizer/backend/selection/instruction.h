@@ -48,7 +48,6 @@ enum class Opcode : uint8_t {
   kCall,
   kCallRuntime,
   kCallLeaf,
-  kVectorLoop,
 
   // --- Control
   kGuard,  // The test's two.

@@ -97,11 +97,9 @@ void Selector::select_runtime_call() {
   node_->type == Type::kVoid ? finish() : finish_with_result();
 }
 
-// A vector loop takes its inputs and leaves its result as a C function would.
 void Selector::select_leaf_call() {
-  const bool is_loop = node_->is(Op::kVectorLoop);
-  begin(is_loop ? Opcode::kVectorLoop : Opcode::kCallLeaf, size_of(node_->type)).clobbers = ~(
-      mask_of_all(kCalleeSavedRegisters) | (is_loop ? 0 : mask_of_all(kCalleeSavedFloatRegisters)));
+  begin(Opcode::kCallLeaf, size_of(node_->type)).clobbers =
+      ~(mask_of_all(kCalleeSavedRegisters) | mask_of_all(kCalleeSavedFloatRegisters));
   uint8_t generals = 0;
   uint8_t floats = 0;
   for (const Node* argument : node_->inputs) {

@@ -40,7 +40,6 @@ void Selector::select(const Node& node) {
     case Op::kMonitorExit: return select_monitor();
     case Op::kCall: return select_call();
     case Op::kCallRuntime: return select_runtime_call();
-    case Op::kVectorLoop:
     case Op::kCallLeaf: return select_leaf_call();
     case Op::kPoll: return select_poll();
     case Op::kGuard:

@@ -52,6 +52,7 @@ VectorSelector::Lanes VectorSelector::unary(Op op, Lanes value) {
       return unary(Op::kBitCount, binary(Op::kXor, value, -1));
     case Op::kTrailingZeros:
       return unary(Op::kBitCount, emit(kPandn, value, binary(Op::kAdd, value, -1)));
+    case Op::kReverseBits: return reverse_bits(value);
     case Op::kReverseBytes:
       return emit(kPshufb, value, byte_pattern(type, [&](uint32_t byte) -> int64_t {
                     return (byte ^ (lane_bytes(type) - 1)) % 16;
@@ -147,6 +148,20 @@ VectorSelector::Lanes VectorSelector::count_bits(Lanes value) {
   if (lane_bytes(type) == 4)
     sums = emit(kPmaddwd, sums, splat(with_lanes_of(ValueKind::kShort, type), 1));
   return sums.as(type);
+}
+
+// Looks up each half of a byte, and reverses the bytes of a lane.
+VectorSelector::Lanes VectorSelector::reverse_bits(Lanes value) {
+  const Type bytes = with_lanes_of(ValueKind::kByte, value.type);
+  const auto look_up = [&](Lanes halves, uint32_t dropped_bits) {
+    const Lanes table = byte_pattern(value.type, [&](uint32_t byte) -> int64_t {
+      return __builtin_bitreverse8(byte % 16) >> dropped_bits;
+    });
+    return emit(kPshufb, table, binary(Op::kAnd, halves.as(bytes), 0x0F));
+  };
+  const Lanes upper = look_up(value, 0);
+  const Lanes lower = look_up(emit(VectorShift::kPsrlw, value, 4), 4);
+  return unary(Op::kReverseBytes, binary(Op::kOr, upper, lower).as(value.type));
 }
 
 // --- Shifts

@@ -42,6 +42,10 @@ VectorSelector::Lanes VectorSelector::compute(const Node& node) {
       return node.is(Op::kConvert) ? convert(node.type, from)
                                    : resize_integers(node.type, from, false);
     }
+    case Op::kHalfToFloat: return emit_unary(kVcvtph2ps, node.type, lanes_of(first));
+    case Op::kFloatToHalf:
+      return emit_store(kVcvtps2phStore, node.type, lanes_of(first),
+                        raw(x64::Rounding::kNearestEven));
     case Op::kBroadcast: return broadcast(node.type, lanes_of(first));
     case Op::kExtractLane: return extract(lanes_of(first), node.lane);
     case Op::kReduce: return extract(reduce(node.reduction, lanes_of(first)), 0);

@@ -91,6 +91,7 @@ class VectorSelector : public Selector {
   Lanes float_extremum(Op op, Lanes left, Lanes right);
   Lanes saturate(Op op, Lanes left, Lanes right);
   Lanes count_bits(Lanes value);
+  Lanes reverse_bits(Lanes value);
   Lanes shift(const Node& node);
   Lanes shift(Op op, Lanes value, const ShiftCount& count);
   Lanes shift(Op op, Lanes value, uint32_t count) { return shift(op, value, ShiftCount{count}); }

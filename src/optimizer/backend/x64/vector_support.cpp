@@ -125,6 +125,7 @@ bool has_vector_operation(Op op, Type result, Type operand) {
     case Op::kBitCount:
     case Op::kLeadingZeros:
     case Op::kTrailingZeros:
+    case Op::kReverseBits:
     case Op::kReverseBytes:
     case Op::kUnsignedMin:
     case Op::kUnsignedMax:
@@ -137,6 +138,9 @@ bool has_vector_operation(Op op, Type result, Type operand) {
     case Op::kUnsignedMulHigh: return lane_kind(vector) == ValueKind::kInt;
     case Op::kRound: return floating;
     case Op::kFma: return floating && target_description().has_fused_multiply_add;
+    case Op::kHalfToFloat:
+    case Op::kFloatToHalf:
+      return target_description().has_half_conversions && vector_level() >= VectorLevel::kAvx2;
     case Op::kConvert: return can_convert(result, operand);
     case Op::kCompressLanes:
     case Op::kExpandLanes: return vector_level() == VectorLevel::kAvx512;

@@ -89,6 +89,14 @@ bool CountedLoop::is_known_not_to_wrap(const Facts& limit_facts) const {
                      : limit_facts.min >= furthest_limit(*this);
 }
 
+bool is_sure_to_end_soon(const Loop& loop) {
+  constexpr int64_t kMaxUnpolledTrips = 4096;
+  const auto counted = loop.is_innermost ? CountedLoop::of(loop) : std::nullopt;
+  if (!counted || !counted->is_known_not_to_wrap(counted->limit->facts)) return false;
+  const Facts& tested = counted->tested->facts;
+  return (tested.max - tested.min) / std::abs(counted->stride) <= kMaxUnpolledTrips;
+}
+
 Node* entry_of(const Loop& loop) {
   Node* last = loop.preheader()->terminator()->previous;
   return last != nullptr && last->is(Op::kLoopEntry) ? last : nullptr;

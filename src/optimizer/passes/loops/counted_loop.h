@@ -45,6 +45,9 @@ inline float average_trips(const Loop& loop) {
                                          : 0;
 }
 
+// Whether the loop makes so few trips that it needs no poll.
+bool is_sure_to_end_soon(const Loop& loop);
+
 // The kLoopEntry that ends the preheader, or null.
 Node* entry_of(const Loop& loop);
 

@@ -13,6 +13,8 @@ void set_trips(Block* body, Block* exit, float trips) {
   exit->probability = 1 - body->probability;
 }
 
+}  // namespace
+
 // The block takes the order of `from`, which lies outside every innermost loop.
 Block* link_successor(Block* from, Block* block) {
   Graph::add_edge(from, block);
@@ -21,19 +23,20 @@ Block* link_successor(Block* from, Block* block) {
   return block;
 }
 
-}  // namespace
+void set_remainder_trips(const CountedLoop& counted, int32_t batch) {
+  set_trips(counted.body, counted.exit,
+            std::min(static_cast<float>(batch) / 2, kMaxRemainderTrips));
+}
 
-MainLoop::MainLoop(Emitter& emitter, const CountedLoop& counted, int32_t batch, Node* must_skip)
-    : stop{counted.stop(emitter)},
-      closed_limit_{emitter.graph.int_constant(counted.counts_up() ? INT32_MIN : INT32_MAX)} {
+MainLoop::MainLoop(Emitter& emitter, const CountedLoop& counted, int32_t batch) {
   Graph& graph = emitter.graph;
   const Loop& original = *counted.loop;
   // While the tested value is on the near side of the limit, a whole batch fits.
-  Node* limit = emitter.binary_constant(Op::kAdd, stop, -int64_t{batch - 1} * counted.stride);
+  Node* limit = emitter.binary_constant(Op::kAdd, counted.stop(emitter),
+                                        -int64_t{batch - 1} * counted.stride);
   limit = emitter.binary_constant(counted.counts_up() ? Op::kMax : Op::kMin, limit,
-                                  closed_limit_->bits);
-  limit = emitter.select({Condition::kEqual, must_skip, graph.int_constant(0)},
-                         emitter.convert(Type::kInt, limit), closed_limit_);
+                                  counted.counts_up() ? INT32_MIN : INT32_MAX);
+  limit = emitter.convert(Type::kInt, limit);
   const float batches = average_trips(original) / static_cast<float>(batch);
 
   Block* before = original.preheader();
@@ -45,21 +48,13 @@ MainLoop::MainLoop(Emitter& emitter, const CountedLoop& counted, int32_t batch, 
   for (Node* phi : original.header()->phis())
     phi->inputs[0] = Graph::append(header, graph.clone(*phi));
   emitter.move_to_end(header);
-  tested = emit_first_value(emitter, original, counted.tested);
+  Node* tested = emit_first_value(emitter, original, counted.tested);
   Graph::append(header, graph.new_node(Op::kBranch, Type::kVoid, {tested, limit}))->condition =
       counted.counts_up() ? Condition::kLess : Condition::kGreater;
 
   body = link_successor(header, graph.new_block());
   set_trips(body, link_successor(header, after), batches);
-  set_trips(counted.body, counted.exit,
-            std::min(static_cast<float>(batch) / 2, kMaxRemainderTrips));
-  emitter.move_to_end(body);
-}
-
-void MainLoop::continue_only_if(Emitter& emitter, Test test) const {
-  Use& limit = header->terminator()->inputs[1];
-  Node* next_limit = emitter.select(test, limit, closed_limit_);
-  limit = Graph::prepend(header, emitter.graph.new_node(Op::kPhi, Type::kInt, {limit, next_limit}));
+  set_remainder_trips(counted, batch);
 }
 
 }  // namespace bromo::optimizer

@@ -1,4 +1,4 @@
-// The loop that unrolling and vectorizing put in front of a counted loop.
+// The loop that unrolling puts in front of a counted loop, and what the vectorizer shares with it.
 #pragma once
 
 #include "optimizer/passes/loops/counted_loop.h"
@@ -6,28 +6,20 @@
 namespace bromo::optimizer {
 
 // The main loop runs while at least `batch` more tests of the counter would pass. It then hands its
-// phis to the original, which becomes the remainder loop. So nothing after the loop changes, and
-// `emit_first_value` of the original gives a value in the main loop's current iteration.
+// phis to the original, which becomes the remainder loop. So nothing after the loop changes.
 //
 // The new blocks have dominators, so the emitter serves for several loops before the next analysis.
-class MainLoop {
- public:
-  // The emitter is at the preheader's end, and is left in the main loop's empty body. The main loop
-  // does not run if the kInt `must_skip` is not 0.
-  MainLoop(Emitter& emitter, const CountedLoop& counted, int32_t batch, Node* must_skip);
+struct MainLoop {
+  // The emitter is at the preheader's end.
+  MainLoop(Emitter& emitter, const CountedLoop& counted, int32_t batch);
 
-  // The main loop's phi for one of the original's. Its second input is still the original's.
-  static Node* phi_for(const Node* original) { return original->input(0); }
-  // Makes the current batch the last, unless the test holds.
-  void continue_only_if(Emitter& emitter, Test test) const;
-
-  Node* stop;    // CountedLoop::stop.
-  Node* tested;  // CountedLoop::tested, at the start of the body.
   Block* header;
   Block* body;  // The caller fills it, and leads it back to the header.
-
- private:
-  Node* closed_limit_;  // A limit that no value of the counter passes.
 };
+
+// Adds the edge to a block that goes in front of a loop, and lets `from` dominate that block.
+Block* link_successor(Block* from, Block* block);
+// Gives the loop the profile of one that does what batches of so many iterations leave.
+void set_remainder_trips(const CountedLoop& counted, int32_t batch);
 
 }  // namespace bromo::optimizer

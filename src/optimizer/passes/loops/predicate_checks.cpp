@@ -116,21 +116,30 @@ class Predicator {
   }
 
   // Predicates the check of an offset into a memory segment. Once the first offset is far from the
-  // ends of a long, none can wrap.
+  // ends of a long, and the int that it is made of stays an int, none can wrap.
   bool predicate_offset(Test test, const Block& block, DeoptReason reason) {
     constexpr int64_t kLargestOffset = int64_t{1} << 62;
-    bool follows_counter = false;
-    const std::optional<int64_t> step = offset_step(
-        loop_, test.left,
-        [&](const Node* value, int32_t /*step*/) { follows_counter = value == counted_.tested; });
-    if (test.condition != Condition::kBelow || loop_.contains(test.right) || !step ||
-        !follows_counter || !counted_.counts_up() || emitter_.facts_of(test.right).min < 0) {
+    Node* rising = nullptr;
+    int32_t rise = 0;
+    const std::optional<int64_t> step =
+        offset_step(loop_, test.left, [&](Node* value, int32_t its_step) {
+          rising = value;
+          rise = its_step;
+        });
+    if (test.condition != Condition::kBelow || loop_.contains(test.right) || !step || rise <= 0 ||
+        !counted_.counts_up() || emitter_.facts_of(test.right).min < 0) {
       return false;
     }
     Node* first = emit_first_value(emitter_, loop_, test.left);
-    Node* travel =
-        emitter_.binary_constant(Op::kMul, last_iteration(counted_.body->dominates(&block)), *step);
+    Node* last = last_iteration(counted_.body->dominates(&block));
+    Node* travel = emitter_.binary_constant(Op::kMul, last, *step);
+    Node* last_int = widened(emit_first_value(emitter_, loop_, rising));
+    // The counter itself is checked by `guard_all`.
+    if (rising != counted_.tested)
+      last_int =
+          emitter_.binary(Op::kAdd, last_int, emitter_.binary_constant(Op::kMul, last, rise));
     const Test needed[] = {
+        {Condition::kLessEqual, last_int, emitter_.graph.long_constant(INT32_MAX)},
         {Condition::kBelow, first, emitter_.graph.long_constant(kLargestOffset)},
         {Condition::kLess, emitter_.binary(Op::kAdd, first, travel), test.right}};
     return guard_all(needed, reason);

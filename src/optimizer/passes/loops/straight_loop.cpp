@@ -10,10 +10,8 @@ std::optional<StraightLoop> StraightLoop::of(Arena& arena, const CountedLoop& co
   for (const Block* block : loop.blocks) {
     if (block->successors.size() != 1 && block != counted.test_block()) return std::nullopt;
     for (Node* node : block->nodes()) {
-      if (node->is(Op::kCall) || node->is(Op::kCallRuntime) || node->is(Op::kCallLeaf) ||
-          node->is(Op::kVectorLoop)) {
+      if (node->is(Op::kCall) || node->is(Op::kCallRuntime) || node->is(Op::kCallLeaf))
         return std::nullopt;
-      }
       if (node->is(Op::kPoll)) {
         poll = node;
       } else if (!node->has(kTerminator)) {

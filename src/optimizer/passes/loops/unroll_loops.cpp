@@ -114,7 +114,9 @@ ArenaVector<Plan> plan_main_loops(Graph& graph) {
   ArenaVector<Plan> plans{graph.arena};
   std::optional<Emitter> emitter;
   for (const Loop* loop : graph.loops()) {
-    if (!loop->is_innermost || loop->header()->frequency < kMinFrequency) continue;
+    if (!loop->is_innermost || loop->header()->is_unrolled ||
+        loop->header()->frequency < kMinFrequency)
+      continue;
     const auto counted = CountedLoop::of(*loop);
     if (!counted || !has_quick_iterations(*loop)) continue;
     const auto straight = StraightLoop::of(graph.arena, *counted);
@@ -123,8 +125,7 @@ ArenaVector<Plan> plan_main_loops(Graph& graph) {
     if (copies == 1) continue;
     if (!emitter) emitter.emplace(graph);
     emitter->move_before(loop->preheader()->terminator());
-    plans.push_back({*counted, straight.has_value(), copies,
-                     MainLoop{*emitter, *counted, copies, graph.int_constant(0)}});
+    plans.push_back({*counted, straight.has_value(), copies, MainLoop{*emitter, *counted, copies}});
   }
   return plans;
 }
