@@ -42,9 +42,10 @@ constexpr Step kSteps[] = {
     {BROMO_PASS(peel_short_loops), kAfterNewEdges, 2},
     // Each round can expose the next merge of a chain.
     {BROMO_PASS(duplicate_tails), kAfterNewEdges, 3},
-    // Each round frees the objects that were stored in those of the round before.
+    // A round settles branches and indices, which may have made objects escape in the round before.
     {BROMO_PASS(replace_allocations), kAfterNewValues, 4},
     {BROMO_PASS(dissolve_vector_boxes), kAfterNewValues},
+    {BROMO_PASS(remove_checkpoints)},
     {BROMO_PASS(coarsen_locks), kAfterNewFacts},
 
     {BROMO_PASS(hoist_from_loops), kAfterNewValues},
@@ -103,7 +104,9 @@ static_assert(std::end(kSteps)[-1].pass.name == "elide_barriers",
 static_assert(precedes("peel_short_loops", "replace_allocations"),
               "an array is taken apart only if its indices are constants");
 static_assert(precedes("duplicate_tails", "replace_allocations"),
-              "an object stays if it meets a value of another origin in a phi");
+              "an object escapes where it meets a value of another origin in a phi");
+static_assert(precedes("dissolve_vector_boxes", "remove_checkpoints"),
+              "an allocation moves only to where it finds a state");
 static_assert(precedes("replace_allocations", "expand_boxes"),
               "escape analysis does not see through the cache of boxes");
 static_assert(precedes("replace_allocations", "dissolve_vector_boxes"),

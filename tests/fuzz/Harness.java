@@ -59,6 +59,7 @@ abstract class Harness {
     ByteBuffer buffer1 = ByteBuffer.allocate(RAW_BYTES).order(ByteOrder.nativeOrder());
     Cell shared = new Cell(1);
     Cell[] cells = {new Cell(2), new Odd(3), new Even(4), shared};
+    Long boxed = 0L;
     int round, size = 70, slip = 1;
     private long hash, noise = 1;
 

@@ -80,6 +80,34 @@ LOOPS = [
     ("long", "{n}", "{i} > 0", "{i} -= 2"),
     ("long", "Long.MAX_VALUE - {n}", "{i} > 0", "{i} += 4"),
 ]
+ROUND_TESTS = ["round % 16 == 3", "round % 2 == 0", "round % 8 != 1", "round > LATE"]
+# Statements on two cells, a box and an array of two cells.
+OBJECT_STEPS = [
+    "{a} = new Cell({b}.intField + 1);",
+    "{a} = new Cell({a}.intField * 3);",
+    "{a} = {test} ? new Cell({b}.intField) : new Cell(round);",
+    "{a} = {test} ? new Odd(round) : {b};",
+    "{a} = {b};",
+    "{a} = {b}.next;",
+    "{{ Cell {t} = {a}; {a} = {b}; {b} = {t}; }}",
+    "{a}.next = {b};",
+    "{a}.next = new Cell({a}.next.intField + 1);",
+    "{a}.next.intField++;",
+    "{a}.intField += {b}.intField;",
+    "{a}.byteField += 100 + {b}.byteField;",
+    "{a}.add({b}.intField);",
+    "{pair}[1] = {a};",
+    "{a} = {pair}[1];",
+    "{box} += {a}.intField;",
+    "if (round % 16 == 7) boxed = {box};",
+    "if (round % 16 == 5) shared = {a};",
+    "if (round == LATE + 3) cells[0] = {a};",
+    "shared.intField++;",
+    "note({a} == {b} ? 1 : {a}.next == {b}.next ? 2 : 3);",
+    "note({a} == shared ? 1 : boxed);",
+    "note(ints0[slip] + {a}.longField);",
+    "if (round % 8 == 2) throw FAILURE;",
+]
 MOST_TRIPS = 600
 # No floating point: the bits of a NaN are not specified.
 RAW_SIZES = {"byte": 1, "short": 2, "char": 2, "int": 4, "long": 8}
@@ -384,9 +412,46 @@ class Program:
             for line in VectorLoop(self.random, self.fresh("i")).lines():
                 self.line(line)
 
+    def new_objects(self, _: int) -> None:
+        """Objects that meet each other in merges and loops, and that escape rarely, if at all."""
+        cells = [self.fresh("c") for _ in range(self.pick([2, 3]))]
+        box, pair = self.fresh("b"), self.fresh("a")
+        for cell in cells:
+            self.line(f"Cell {cell} = new Cell({self.value('int', 0)});")
+        self.line(f"Long {box} = {self.value('long', 0)};")
+        self.line(f"Cell[] {pair} = {{end, new Cell(3)}};")
+        self.object_steps(cells, box, pair, self.pick([3, 6, 12]))
+        for each in [*cells, f"{pair}[1]"]:
+            if self.chance(0.6):
+                self.line(f"note({each}.intField + {each}.next.longField + {box});")
+
+    def object_steps(self, cells: list[str], box: str, pair: str, size: int) -> None:
+        while size > 0:
+            one, other = self.random.sample(cells, 2)
+            test = self.pick([*ROUND_TESTS, "({a}.intField & 1) == 0", "{a}.next == {b}"])
+            names = {"a": one, "b": other, "box": box, "pair": pair, "t": self.fresh("t")}
+            names["test"] = test.format(**names)
+            share = self.random.randint(1, size)
+            size -= share
+            if share == 1 or self.depth > 8:
+                self.line(self.pick(OBJECT_STEPS).format(**names))
+                continue
+            heads = ["if ({test})"] * 3 + ["synchronized ({a})", "try"]
+            loops = ["for (int {t} = round & 3; {t} > 0; {t}--)"] * 3
+            head, outer = self.pick(heads + loops * (self.trips * 3 <= MOST_TRIPS)), self.trips
+            self.trips *= 3 if head in loops else 1
+            self.most_trips = max(self.most_trips, self.trips)
+            with self.block(head.format(**names)):
+                self.object_steps(cells, box, pair, share - 1)
+            self.trips = outer
+            if head == "try" or (head.startswith("if") and self.chance(0.5)):
+                caught = f"catch (RuntimeException {names['t']})"
+                with self.block(caught if head == "try" else "else"):
+                    self.object_steps(cells, box, pair, share // 2)
+
     def statements(self, size: int) -> None:
         simple = [self.assignment] * 8 + [self.declaration] * 4 + [self.reference] * 2
-        simple.append(self.lock_chain)
+        simple += [self.lock_chain, self.new_objects]
         nesting = [self.branch] * 3 + [self.loop] * 4 + [self.guarded, self.switch, self.locked]
         known = len(self.scope)
         left = max(size, 1)

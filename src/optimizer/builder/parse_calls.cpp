@@ -54,6 +54,8 @@ void Parser::parse_invoke(Instruction instruction) {
   returns_.clear();
   call(site);
   continue_after_call(instruction.next_bci());
+  if (opcode == Opcode::kInvokespecial && resolved->method->name->text() == "<init>")
+    mark_constructed(site.arguments[0], instruction.next_bci());
 }
 
 FrameState* Parser::state_in_call() {

@@ -42,6 +42,16 @@ bool is_referent(const Field& field) {
          field.holder->kind == ClassKind::kReference;
 }
 
+bool may_be_new_object(const Node* value) {
+  constexpr int kMaxSteps = 8;
+  for (int i = 0; i < kMaxSteps && value->type == Type::kRef; ++i) {
+    if (!value->is(Op::kLoad) && !value->is(Op::kPhi))
+      return value->is_allocation() || value->is(Op::kBox);
+    value = value->input(0);
+  }
+  return false;
+}
+
 Facts element_facts(const Facts& array) {
   const Class* type = array.klass;
   return Facts::instance_of(type != nullptr && type->kind == ClassKind::kReferenceArray
@@ -183,21 +193,24 @@ void Parser::parse_array_store(ValueKind kind) {
 
 // --- Allocation
 
-// Gives the block a checkpoint if one of the values is allocated in a more frequent one. Escape
-// analysis can move an allocation to a rarer block only if that block has a state to allocate with.
+// Adds a checkpoint if one of the values may be a new object. Escape analysis can move an
+// allocation to where the object escapes only if that place has a state to allocate with.
 void Parser::prepare_escape(Arguments values) {
   const auto may_be_vector = [&](const Node* value) {
     return compilation.has_vector_boxes && value->type == Type::kRef &&
            (value->is(Op::kBoxVector) || value->is(Op::kPhi));
   };
-  const auto is_made_more_often = [&](const Node* value) {
-    return (value->is_allocation() || value->is(Op::kBox)) &&
-           value->block->frequency > 1.5F * ir_.frequency();
-  };
-  if (std::ranges::any_of(values, is_made_more_often) ||
-      std::ranges::any_of(values, may_be_vector)) {
+  if (std::ranges::any_of(values, may_be_new_object) || std::ranges::any_of(values, may_be_vector))
     ir_.insert(graph_.new_node(Op::kCheckpoint, Type::kVoid))->state = state_before();
-  }
+}
+
+// Marks the end of a `new` expression, whose value is on the stack. A constructor that calls
+// another has no such value.
+void Parser::mark_constructed(Node* object, Bci next) {
+  if (!ir_.is_live() || !object->is(Op::kNew) || frame_.stack_depth() == 0) return;
+  FrameState* state = frame_.new_state(next, frame_.stack_depth(), Resume::kReexecute);
+  if (state->slots.back() == object)
+    ir_.insert(graph_.new_node(Op::kCheckpoint, Type::kVoid, {object}))->state = state;
 }
 
 Node* Parser::allocate_instance(Class& type) {

@@ -83,6 +83,7 @@ class Parser : Immovable {
   void parse_multi_array(Class& type, uint32_t dimensions);
   Node* allocate_rows(Class& type, Arguments lengths);
   void prepare_escape(Arguments values);
+  void mark_constructed(Node* object, Bci next);
   void check_index(Node* array, Node* index);
   void check_array_store(Node* array, Node* value);
   void speculate_on_class(Node* object, Class& type);

@@ -155,7 +155,8 @@ enum OpFlag : uint16_t {
   /* Deoptimizes with `deopt_reason` if the next access faults, as on a truncated file. */         \
   X(kFaultGuard, "fault_guard", kHasState)                                                         \
   X(kKeepAlive, "keep_alive", 0)       /* Keeps its input live up to here. Has no code. */         \
-  /* A place with a state that re-executes, for passes that have to add a site. */                 \
+  /* A place with a state that re-executes, for passes that have to add a site. If it has an */    \
+  /* input, that object's constructor has just returned. */                                        \
   X(kCheckpoint, "checkpoint", kHasState | kLowered)                                               \
   /* In a preheader. Guards hoisted out of the loop go just before it, and take its state. */      \
   X(kLoopEntry, "loop_entry", kHasState | kLowered)                                                \

@@ -17,6 +17,7 @@ bool duplicate_tails(Graph& graph);
 // --- objects
 bool replace_allocations(Graph& graph);
 bool dissolve_vector_boxes(Graph& graph);
+void remove_checkpoints(Graph& graph);
 bool coarsen_locks(Graph& graph);
 
 // --- merging

@@ -17,6 +17,10 @@ public class Allocations {
 
     static class Holder {
         Object held;
+
+        Holder() {}
+
+        Holder(Object held) { this.held = held; }
     }
 
     static Object escaped;
@@ -58,6 +62,81 @@ public class Allocations {
     static int mergedWithParameter(int x, Point other) {
         Point point = (x & 1) == 0 ? new Point(x, 1) : other;
         return point.x;
+    }
+
+    // ir: removes new
+    static int mergedInField(int x) {
+        Holder holder = new Holder();
+        holder.held = new Point(x, 1);
+        if ((x & 1) == 0) holder.held = new Point(2, x);
+        return ((Point) holder.held).y;
+    }
+
+    // ir: removes new in hot blocks; 1 new
+    static int mergedAndRarelyPublished(int x) {
+        Point point = (x & 1) == 0 ? new Point(x, 1) : new Point(2, x);
+        if (x % 32 == 0) escaped = point;
+        return x;
+    }
+
+    // ir: removes new in hot blocks; removes monitor_enter
+    static int lockedAndRarelyPublished(int x) {
+        Point point = new Point(x, x);
+        point.move();
+        if (x % 32 == 0) escaped = point;
+        return x;
+    }
+
+    // ir: 1 new; monitor_enter
+    static int publishedWhileLocked(int x) {
+        Point point = new Point(x, x);
+        synchronized (point) {
+            if (x % 32 == 0) escaped = point;
+        }
+        return x;
+    }
+
+    // ir: removes new
+    static int cycle(int x) {
+        Holder first = new Holder(), second = new Holder();
+        first.held = second;
+        second.held = first;
+        return ((Holder) first.held).held == first ? x : 0;
+    }
+
+    // ir: no new in loops; 1 new
+    static Point returnedFromLoop(int n) {
+        Point point = new Point(0, 1);
+        for (int i = 0; i < n; i++) point = new Point(point.y, point.x + point.y);
+        return point;
+    }
+
+    // ir: no box; no new in loops
+    static Long boxReturnedFromLoop(int n) {
+        Long sum = 1000L;
+        for (int i = 0; i < n; i++) sum += i;
+        return sum;
+    }
+
+    // ir: 1 new outside loops; no new in loops
+    static int publishedInLoop(int n) {
+        Point point = new Point(0, 1);
+        for (int i = 0; i < n; i++) {
+            point.x++;
+            if (i == 7) escaped = point;
+        }
+        return point.x;
+    }
+
+    // ir: 1 new in loops
+    static Object chained(int n) {
+        Holder last = null;
+        for (int i = 0; i < n; i++) {
+            Holder next = new Holder();
+            next.held = last;
+            last = next;
+        }
+        return last;
     }
 
     // ir: removes new
@@ -139,6 +218,34 @@ public class Allocations {
         return holder;
     }
 
+    // ir: 1 store Allocations$Holder.held no_barrier; 2 new
+    static Holder freshHolderOfFreshObject(int x) {
+        Holder holder = new Holder();
+        holder.held = new Point(x, x);
+        return holder;
+    }
+
+    // ir: 1 store Allocations$Holder.held no_barrier; call
+    static Holder callAmongArguments(Object value) { return new Holder(Runtime.getRuntime().maxMemory() > 0 ? value : null); }
+
+    // With a full heap, the handler could not run if the holder had to be made first.
+    // ir: 1 store Allocations$Holder.held; no store no_barrier
+    static Holder callAmongArgumentsInTry(Object value) {
+        try {
+            return new Holder(Runtime.getRuntime().maxMemory() > 0 ? value : null);
+        } finally {
+            escaped = null;
+        }
+    }
+
+    // An OutOfMemoryError still comes before the call.
+    // ir: 1 store Allocations$Holder.held; no store no_barrier
+    static Holder callAfterConstructor(Object value) {
+        Holder holder = new Holder();
+        holder.held = Runtime.getRuntime().maxMemory() > 0 ? value : null;
+        return holder;
+    }
+
     // ir: 1 store Allocations$Holder.held; no store no_barrier
     static void oldStore(Holder holder, Object value) { holder.held = value; }
 
@@ -150,7 +257,11 @@ public class Allocations {
             sum += local(i, 3) + published(i) + rarelyPublished(i) + nested(i) + merged(i) + mergedWithParameter(i, point);
             sum += carriedRoundLoop(i % 9) + iterator(points) + shortArray(i, 2, 3) + unknownIndex(i, i % 3) + longArray(i);
             sum += matrix(i % 3).length + boxedSum(i % 9) + boxReturned(i) + boxFromCache(i) + (boxesCompared(i % 99, 7) ? 1 : 0);
-            sum += lockOfLocal(i);
+            sum += lockOfLocal(i) + mergedInField(i) + mergedAndRarelyPublished(i) + lockedAndRarelyPublished(i) + publishedWhileLocked(i);
+            sum += cycle(i) + returnedFromLoop(i % 9).x + boxReturnedFromLoop(i % 9) + publishedInLoop(i % 9);
+            oldStore(freshHolderOfFreshObject(i), chained(i % 9));
+            oldStore(callAmongArguments(point), callAfterConstructor(point));
+            oldStore(callAmongArgumentsInTry(point), point);
             lockedThrice(point);
             twoLocks(point, point);
             oldStore(freshStore(point), points);

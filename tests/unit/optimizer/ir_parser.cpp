@@ -45,7 +45,13 @@ class FakeMetadata {
     Field*& made = fields_[name];
     if (made == nullptr) {
       Class& holder = type(name.substr(0, name.find('.')));
-      made = arena_.make<Field>();
+      constexpr size_t kMaxFields = 16;
+      const size_t count = holder.fields.size();
+      BROMO_CHECK(count < kMaxFields);
+      Field* all = count != 0 ? holder.fields.data()
+                              : static_cast<Field*>(arena_.allocate(kMaxFields * sizeof(Field)));
+      holder.fields = std::span{all, count + 1};
+      made = &all[count];
       made->holder = &holder;
       made->name = symbol(name.substr(name.find('.') + 1));
       made->kind = kind;

@@ -1,349 +1,358 @@
-// Scalar replacement: keeps an object as the values of its fields, and materializes it only where
-// it really escapes.
+// Partial escape analysis (Stadler and others, CGO 2014): keeps each new object as the values of
+// its slots, and allocates it only on the paths where it escapes, and only when it does.
 //
-// Invariant: each frame state that reaches a removed object lists the object's fields as they are
-// at that node, so deoptimization can rebuild it. No other code has seen the object, so none
-// changes the fields.
+// A walk goes forwards over the whole graph and never repeats a loop. What it guesses wrong is put
+// right by the next one (see escape_walk.h), and two or three are usual.
 #include <algorithm>
 
-#include "optimizer/passes/objects/escape_analysis.h"
+#include "optimizer/passes/objects/heap_merger.h"
+#include "optimizer/passes/objects/memory_handlers.h"
+#include "optimizer/passes/objects/state_describer.h"
 #include "optimizer/passes/passes.h"
 
 namespace bromo::optimizer {
 namespace {
 
-class ScalarReplacer {
- public:
-  ScalarReplacer(Graph& graph, std::span<RemovableObject* const> objects)
-      : graph_{graph},
-        entries_{graph.arena},
-        live_objects_{graph.arena},
-        entry_of_{graph},
-        materializes_at_{graph},
-        at_end_{graph},
-        open_phis_{graph.arena},
-        found_{graph.arena} {
-    entries_.reserve(objects.size());
-    for (const RemovableObject* object : objects) {
-      entries_.push_back({object, object->escape_set,
-                          graph.new_virtual_object(*object->escape_set->klass),
-                          graph.arena.make_array<uint32_t>(1 + object->escape_set->fields.size())});
-      entry_of_[object->node] = &entries_.back();
-      for (const Node* node : object->materialized_at) materializes_at_[node] = true;
-    }
-  }
+constexpr int kMaxTrials = 16;
+// These bound what a frame state has to describe: for one value, and in all.
+constexpr uint32_t kMaxClusterSize = 48;
+constexpr size_t kMaxObjectsAtOnce = 512;
 
-  void run() {
+// Whether the node's state is the one before the node. A guard's state may hold only where the
+// guard fails: it can be that of a branch's other arm, or precede a leaf call that has done its
+// work.
+bool can_resume_before(const Node& node) {
+  switch (node.op) {
+    case Op::kNew:
+    case Op::kNewArray:
+    case Op::kBox:
+    case Op::kCheckpoint:
+    case Op::kLoopEntry:
+    case Op::kPoll:
+    case Op::kCallRuntime:
+    case Op::kThrow: return node.state->resume == Resume::kReexecute;
+    default: return false;
+  }
+}
+
+// The node before which the inputs of `user` are made real. A fault guard stays beside its access.
+Node* start_of(Node* user) {
+  return user->previous != nullptr && user->previous->is(Op::kFaultGuard) ? user->previous : user;
+}
+
+// Whether the node must not be executed again, or must not be followed by a new safepoint.
+bool ends_resume_point(const Node& node) {
+  return node.effects().writes != Location::kNone || node.is(Op::kCallRuntime) ||
+         node.is(Op::kFaultGuard) || node.is(Op::kAddress) ||
+         (node.has(kAccesses) && !node.access.is_plain());
+}
+
+bool try_to_join_clusters(TrackedObject& first, TrackedObject& second) {
+  TrackedObject& root = first.cluster_root();
+  TrackedObject& other = second.cluster_root();
+  if (&root == &other) return true;
+  if (root.cluster_size + other.cluster_size > kMaxClusterSize) return false;
+  other.cluster = &root;
+  root.cluster_size += other.cluster_size;
+  return true;
+}
+
+class Virtualizer {
+ public:
+  Virtualizer(EscapeWalk& walk, ObjectLiveness& liveness)
+      : walk_{walk},
+        graph_{walk.graph},
+        liveness_{liveness},
+        states_{walk},
+        incoming_{graph_.arena},
+        at_end_{graph_},
+        merger_of_{graph_} {}
+
+  void run(EscapeWalk::Mode mode) {
+    walk_.start(mode);
     for (Block* block : graph_.blocks()) {
-      update_live_objects(block);
       enter(block);
-      for (Node* node : NodeRange{block->first_after_phis(), nullptr}) rewrite(node);
-      at_end_[block] = variables_;
-      leave(block);
+      for (Node* node : NodeRange{block->first_after_phis(), nullptr}) visit(node);
+      const Block* next = block->successors.size() == 1 ? block->successors[0] : nullptr;
+      if (next != nullptr && next->is_loop_header() && next->loop->latch() == block) {
+        merger_of_[next]->close_loop(*heap_);
+        describe_end_again(*block);
+      }
     }
-    for (const auto [phi, entry, field] : open_phis_) {
-      phi->inputs[1] = at_end_[phi->block->predecessors[1]][entry->field(field)];
-    }
-    for (const Entry& entry : entries_) Graph::replace(entry.object->node, entry.virtual_object);
+    walk_.finish();
   }
 
  private:
-  // An object has one variable for its materialized form, which is null until then, and one for
-  // each field.
-  struct Entry {
-    uint32_t materialized() const { return variables[0]; }
-    uint32_t field(size_t index) const { return variables[1 + index]; }
-
-    const RemovableObject* object;
-    const EscapeSet* escape_set;
-    Node* virtual_object;
-    std::span<uint32_t> variables;
-  };
-
-  // A loop header's phi, and the field that will give its second input. That input has to wait, as
-  // an object that the loop allocates has no variables yet.
-  struct OpenPhi {
-    Node* phi;
-    const Entry* entry;
-    size_t field;
-  };
-
-  void set(uint32_t variable, Node* value) {
-    if (variable < variables_.size() && variables_[variable] == value) return;
-    if (std::exchange(are_variables_shared_, false) || variable >= variables_.size()) {
-      const std::span<Node*> copy = graph_.arena.make_array<Node*>(variable_count_);
-      std::ranges::copy(variables_, copy.begin());
-      variables_ = copy;
-    }
-    variables_[variable] = value;
-  }
-
-  // A dead object's variables are reused, so a block costs only as much as the objects that are
-  // live in it.
-  void update_live_objects(const Block* block) {
-    std::erase_if(live_objects_, [&](const Entry* entry) {
-      if (entry->object->last_order >= block->order) return false;
-      free_variables_.insert(free_variables_.end(), entry->variables.begin(),
-                             entry->variables.end());
-      return true;
-    });
-    for (; next_entry_ < entries_.size() && entries_[next_entry_].object->node->block == block;
-         ++next_entry_) {
-      for (uint32_t& variable : live_objects_.emplace_back(&entries_[next_entry_])->variables) {
-        if (free_variables_.empty()) free_variables_.push_back(variable_count_++);
-        variable = free_variables_.back();
-        free_variables_.pop_back();
-      }
-    }
-  }
-
   // --- Edges
 
   void enter(Block* block) {
+    if (at_end_[block] == nullptr) at_end_[block] = graph_.arena.make<VirtualHeap>(graph_.arena);
+    heap_ = at_end_[block];
+    heap_->clear();
+    heap_->resume = {};
+    heap_->safepoints = heap_->handled_safepoints = 0;
     if (block->predecessors.empty()) return;
-    variables_ = at_end_[block->predecessors[0]];
-    are_variables_shared_ = true;
-    if (block->predecessors.size() == 1) return;
-    for (const Entry* entry : live_objects_) {
-      const Node* node = entry->object->node;
-      const bool is_merged_here = node->is(Op::kPhi) && node->block == block;
-      if (!is_merged_here && (node->block == block || !node->block->dominates(block))) continue;
-      if (is_merged_here) set(entry->materialized(), nullptr);
-      for (size_t field = 0; field < entry->escape_set->fields.size(); ++field) {
-        merge_field(block, *entry, field, is_merged_here);
-      }
+    incoming_.clear();
+    for (const Block* from : block->predecessors) {
+      incoming_.push_back(at_end_[from]);
+      heap_->safepoints = std::max(heap_->safepoints, at_end_[from]->safepoints);
+      heap_->handled_safepoints =
+          std::max(heap_->handled_safepoints, at_end_[from]->handled_safepoints);
+      if (block->is_loop_header()) break;
     }
-  }
+    heap_->resume = resume_point_at(*block);
 
-  void merge_field(Block* block, const Entry& entry, size_t field, bool is_merged_here) {
-    const auto entry_from = [&](size_t predecessor) {
-      return is_merged_here ? entry_of_[entry.object->node->input(predecessor)] : &entry;
-    };
-    const auto value_from = [&](size_t predecessor) {
-      return at_end_[block->predecessors[predecessor]][entry_from(predecessor)->field(field)];
-    };
-    const FieldSlot& slot = entry.escape_set->fields[field];
-    Node* value = value_from(0);
+    const auto is_empty = [](VirtualHeap* heap) { return heap->objects().empty(); };
     if (block->is_loop_header()) {
-      const auto is_in_loop = [&](const Block* other) { return block->loop->contains(other); };
-      if (is_merged_here || std::ranges::any_of(slot.written_in, is_in_loop)) {
-        value = add_phi(block, slot, value);
-        open_phis_.push_back({value, entry_from(1), field});
-      }
-    } else {
-      const Node* first = value;
-      for (size_t i = 1; i < block->predecessors.size(); ++i) {
-        if (value == first && value_from(i) != first) value = add_phi(block, slot, value);
-        if (value != first) value->inputs[i] = value_from(i);
-      }
+      merger_of_[block] = graph_.arena.make<HeapMerger>(walk_, *block);
+      merger_of_[block]->merge(incoming_, liveness_.live_into(block), *heap_);
+      describe_end_again(*block->loop->preheader());
+    } else if (!std::ranges::all_of(incoming_, is_empty)) {
+      HeapMerger{walk_, *block}.merge(incoming_, liveness_.live_into(block), *heap_);
     }
-    set(entry.field(field), value);
   }
 
-  Node* add_phi(Block* block, const FieldSlot& slot, Node* every_input) {
-    Node* phi =
-        graph_.new_node(Op::kPhi, every_input->type,
-                        graph_.arena.make_array<Node*>(block->predecessors.size(), every_input));
-    phi->facts = Facts::of(slot.access.kind);
-    return Graph::prepend(block, phi);
+  ResumePoint resume_point_at(const Block& block) {
+    const ResumePoint& first = incoming_[0]->resume;
+    const auto agrees = [&](const VirtualHeap* heap) {
+      return heap->resume.source == first.source && heap->resume.end == first.end;
+    };
+    if (!block.is_loop_header() && std::ranges::all_of(incoming_, agrees)) return first;
+    ResumePoint point = at_end_[block.dominator]->resume;
+    const auto goes_on = [&](const VirtualHeap* heap) {
+      return heap->resume.is_open() && heap->resume.stretch == point.stretch;
+    };
+    if (block.is_loop_header() || !std::ranges::all_of(incoming_, goes_on))
+      point.end_at(end_of(*block.dominator));
+    return point;
   }
 
-  // A phi that is not removed takes the materialized object.
-  void leave(const Block* block) {
-    if (block->successors.size() != 1) return;
-    const size_t index = block->successors[0]->predecessor_index(block);
-    for (Node* phi : block->successors[0]->phis()) use_materialized(phi->inputs[index]);
+  // Objects may have become real just before a loop's entry or poll.
+  void describe_end_again(const Block& block) {
+    VirtualHeap& heap = *at_end_[&block];
+    Node* marker = end_of(block);
+    if (marker == heap.resume.source)
+      marker->state = states_.describe(heap.resume.plain_state, heap);
   }
 
   // --- Nodes
 
-  Node* materialized_object(const Node* value) {
-    const Entry* entry = entry_of_[value];
-    return entry == nullptr ? nullptr : variables_[entry->materialized()];
-  }
+  void visit(Node* node) {
+    FrameState* state = node->state;
+    const bool is_resumable = can_resume_before(*node);
+    if (is_resumable) resume_from(*node, state);
+    if (try_to_virtualize(node)) return;
 
-  void use_materialized(Use& use) {
-    if (Node* object = materialized_object(use)) use = object;
-  }
-
-  void rewrite(Node* node) {
-    if (materializes_at_[node]) {
-      for (const Entry* entry : live_objects_) {
-        if (std::ranges::count(entry->object->materialized_at, node) != 0)
-          materialize(*entry, node);
+    const uint32_t materializations = walk_.materialization_count();
+    if (!heap_->objects().empty()) {
+      const size_t first = node->has(kTests) && try_to_settle(node) ? 2 : 0;
+      for (size_t i = first; i < node->inputs.size(); ++i) {
+        if (walk_.object_of(node->input(i)) != nullptr)
+          walk_.set_input(node, i, walk_.real_value(node->input(i), *heap_, start_of(node)));
       }
     }
-    if (const Entry* entry = entry_of_[node]) return define(*entry);
-    for (Use& input : node->inputs) use_materialized(input);
-    if (node->state != nullptr) node->state = described(node->state);
-    if (node->inputs.empty()) return;
-    const Entry* entry = entry_of_[node->input(0)];
-    if (node->has(kTests) && (entry != nullptr || entry_of_[node->input(1)] != nullptr)) {
-      decide_test(node);
-    } else if (entry != nullptr) {
-      rewrite_use(node, *entry);
+    if (state != nullptr) {
+      const bool is_described = is_resumable && walk_.materialization_count() == materializations;
+      node->state = is_described ? heap_->resume.state : states_.describe(state, *heap_);
     }
+    if (node->is_safepoint()) pass_safepoint(*node);
+    if (ends_resume_point(*node)) heap_->resume.end_at(node);
+    if (node->is(Op::kMonitorEnter)) resume_from(*node, state);
   }
 
-  Node* zero_for(const FieldSlot& slot) { return graph_.constant(type_of(slot.access.kind), 0); }
-
-  void define(const Entry& entry) {
-    set(entry.materialized(), nullptr);
-    for (size_t i = 0; i < entry.escape_set->fields.size(); ++i) {
-      set(entry.field(i), entry.escape_set->is_box ? entry.object->node->input(1)
-                                                   : zero_for(entry.escape_set->fields[i]));
-    }
+  void pass_safepoint(const Node& node) {
+    ++heap_->safepoints;
+    if (!heap_->objects().empty() && !node.is(Op::kPoll) && has_memory_handler(node.state))
+      heap_->handled_safepoints = heap_->safepoints;
   }
 
-  void decide_test(Node* node) {
-    bool matches = node->input(0) == node->input(1);
-    if (is_class_test(node->condition)) {
-      const Class* actual = entry_of_[node->input(0)]->escape_set->klass;
-      const Class* tested = node->input(1)->klass;
-      matches =
-          tests_exact_class(node->condition) ? actual == tested : actual->is_subtype_of(*tested);
-    }
-    graph_.settle_test(node, matches != is_negated(node->condition));
+  void resume_from(const Node& node, FrameState* state) {
+    heap_->resume = {.source = &node,
+                     .stretch = heap_->resume.is_open() ? heap_->resume.stretch : &node,
+                     .plain_state = state,
+                     .state = states_.describe(state, *heap_),
+                     .safepoints = heap_->safepoints};
   }
 
-  void rewrite_use(Node* node, const Entry& entry) {
-    const EscapeSet& escape_set = *entry.escape_set;
+  // Null unless the value is an object that is virtual here.
+  ObjectContents* virtual_contents(Node* value) {
+    const TrackedObject* object = walk_.object_of(value);
+    return object != nullptr && (*heap_)[*object].is_virtual() ? &(*heap_)[*object] : nullptr;
+  }
+
+  // Returns whether the node is done with.
+  bool try_to_virtualize(Node* node) {
+    if (const ObjectShape* shape = liveness_.shape_of(node)) return try_to_define(node, *shape);
+    if (heap_->objects().empty() || node->inputs.empty()) return false;
+    ObjectContents* contents = virtual_contents(node->input(0));
+    if (contents == nullptr) return false;
+    const ObjectShape& shape = *contents->object->shape;
     switch (node->op) {
-      case Op::kLoadClass: return Graph::replace(node, graph_.class_constant(*escape_set.klass));
-      case Op::kLoad:
-        return Graph::replace(node, node->is_array_length()
-                                        ? graph_.int_constant(escape_set.length)
-                                        : variables_[entry.field(escape_set.field_index(*node))]);
-      case Op::kStore: {
-        const size_t field = escape_set.field_index(*node);
-        set(entry.field(field), as_stored(node, escape_set.fields[field].access.kind));
-        break;
-      }
-      case Op::kKeepAlive:
-        for (size_t i = 0; i < escape_set.fields.size(); ++i) {
-          Node* value = variables_[entry.field(i)];
-          if (value->type == Type::kRef)
-            Graph::insert_before(node, graph_.new_node(Op::kKeepAlive, Type::kVoid, {value}));
-        }
-        break;
-      default: BROMO_ASSERT(node->is(Op::kMonitorEnter) || node->is(Op::kMonitorExit));
+      case Op::kLoadClass: return fold(node, graph_.class_constant(*shape.klass));
+      case Op::kLoad: return try_to_load(node, *contents);
+      case Op::kStore: return !shape.is_box && try_to_store(node, *contents);
+      case Op::kMonitorEnter: return !shape.is_box && elide_lock(node, *contents, 1);
+      case Op::kMonitorExit: return contents->lock_count != 0 && elide_lock(node, *contents, -1);
+      case Op::kCheckpoint: return end_constructor(node, *contents->object);
+      case Op::kKeepAlive: return keep_contents_alive(node, *contents->object);
+      default: return false;
     }
-    Graph::remove(node);
+  }
+
+  bool try_to_define(Node* allocation, const ObjectShape& shape) {
+    TrackedObject& object = walk_.object_defined_by(*allocation);
+    if (object.stays || heap_->objects().size() >= kMaxObjectsAtOnce) return false;
+    const std::span<Node*> slots = graph_.arena.make_array<Node*>(shape.slots.size());
+    for (size_t i = 0; i < slots.size(); ++i) {
+      slots[i] = shape.is_box ? walk_.resolved(allocation->input(1))
+                              : graph_.constant(type_of(shape.slots[i].access.kind), 0);
+    }
+    walk_.begin_life(object, *allocation, shape, allocation->block, heap_->resume);
+    if (liveness_.has_constructor(allocation)) object.phase = TrackedObject::Phase::kInConstructor;
+    heap_->add({.object = &object, .slots = slots});
+    walk_.replace(allocation, object.name);
+    return true;
+  }
+
+  // Returns whether the checkpoint is done with. If not, its input escapes like any other.
+  bool end_constructor(Node* checkpoint, TrackedObject& object) {
+    if (object.birth.stretch != heap_->resume.stretch) {
+      const uint32_t safepoints = object.birth.safepoints;
+      object.birth = heap_->resume;
+      object.birth.safepoints = safepoints;
+    }
+    object.phase = TrackedObject::Phase::kConstructed;
+    if (object.is_real_once_constructed) return false;
+    checkpoint->state = heap_->resume.state;
+    if (!walk_.is_trial()) checkpoint->inputs = {};
+    return true;
+  }
+
+  bool fold(Node* node, Node* value) {
+    walk_.replace(node, value);
+    walk_.note_gain();
+    return true;
+  }
+
+  bool try_to_load(Node* load, const ObjectContents& contents) {
+    const ObjectShape& shape = *contents.object->shape;
+    if (load->is_array_length())
+      return shape.klass->is_array() && fold(load, graph_.int_constant(shape.length));
+    const std::optional<size_t> slot = shape.slot_of(*load);
+    return slot && fold(load, virtual_or_real(contents.slots[*slot]));
+  }
+
+  // An object that is real need not be followed any further.
+  Node* virtual_or_real(Node* value) {
+    const TrackedObject* object = walk_.object_of(value);
+    Node* real = object == nullptr ? nullptr : (*heap_)[*object].real;
+    return real != nullptr ? real : walk_.resolved(value);
+  }
+
+  bool try_to_store(Node* store, ObjectContents& contents) {
+    TrackedObject& object = *contents.object;
+    const std::optional<size_t> slot = object.shape->slot_of(*store);
+    if (!slot) return false;
+    const ObjectContents* held = virtual_contents(store->input(2));
+    if (held != nullptr && !try_to_join_clusters(object, *held->object)) return false;
+
+    contents.set_slot(graph_.arena, *slot, as_stored(store, virtual_or_real(store->input(2))));
+    walk_.note_store(object, *slot, *store->block);
+    walk_.remove(store);
+    return true;
   }
 
   // Memory holds only the low bits of a value.
-  Node* as_stored(Node* store, ValueKind kind) {
-    Node* value = store->input(2);
+  Node* as_stored(Node* store, Node* value) {
+    const ValueKind kind = store->access.kind;
     const Facts range = Facts::of(kind);
-    if (value->type != Type::kInt ||
-        (value->facts.min >= range.min && value->facts.max <= range.max))
+    if (walk_.is_trial() || value->type != Type::kInt ||
+        (value->facts.min >= range.min && value->facts.max <= range.max)) {
       return value;
+    }
     Node* narrowed = graph_.new_node(Op::kNarrow, Type::kInt, {value});
     narrowed->narrow_kind = kind == ValueKind::kBoolean ? ValueKind::kByte : kind;
+    narrowed->facts = Facts::of(narrowed->narrow_kind);
     return Graph::insert_before(store, narrowed);
   }
 
-  void materialize(const Entry& entry, Node* position) {
-    Node* object = graph_.clone(*entry.object->node);
-    object->state = described(position->state);
-    Graph::insert_before(position, object);
-    set(entry.materialized(), object);
-    if (entry.escape_set->is_box) return;
-    for (size_t i = 0; i < entry.escape_set->fields.size(); ++i) {
-      Node* value = variables_[entry.field(i)];
-      if (value->is_constant(0)) continue;
-      Graph::insert_before(position, initializing_store(*entry.escape_set, i, object, value));
-    }
-    // The constructor's own fence came before this allocation.
-    Graph::insert_before(position, graph_.new_publication_fence());
+  bool elide_lock(Node* node, ObjectContents& contents, int change) {
+    contents.lock_count += change;
+    contents.object->gains_from_delay = true;
+    walk_.remove(node);
+    return true;
   }
 
-  Node* initializing_store(const EscapeSet& escape_set, size_t field, Node* object, Node* value) {
-    Access access = escape_set.fields[field].access;
-    int32_t index = 0;
-    if (escape_set.klass->is_array()) {
-      index =
-          (access.offset - static_cast<int32_t>(kArrayElementsOffset)) >> size_log2(access.kind);
-      access = Access::of_element(access.kind);
-    }
-    Node* store =
-        graph_.new_node(Op::kStore, Type::kVoid, {object, graph_.int_constant(index), value});
-    store->access = access;
-    return store;
-  }
-
-  // --- States
-
-  FrameState* described(FrameState* state) {
-    found_.clear();
-    bool has_materialized = false;
-    const auto find = [&](const Use& value) {
-      const Entry* entry = value == nullptr ? nullptr : entry_of_[value];
-      if (entry == nullptr) return;
-      if (variables_[entry->materialized()] != nullptr) {
-        has_materialized = true;
-      } else if (std::ranges::count(found_, entry) == 0) {
-        found_.push_back(entry);
+  bool keep_contents_alive(Node* node, TrackedObject& object) {
+    if (!walk_.is_trial()) {
+      for (const TrackedObject* reached : walk_.virtual_objects_from(object, *heap_)) {
+        for (Node* slot : (*heap_)[*reached].slots) {
+          Node* value = virtual_or_real(slot);
+          if (value->type == Type::kRef && !value->has(kFloating))
+            Graph::insert_before(node, graph_.new_node(Op::kKeepAlive, Type::kVoid, {value}));
+        }
       }
+    }
+    walk_.remove(node);
+    return true;
+  }
+
+  // --- Tests
+
+  // Whether the operands match. Nothing unless a virtual object decides that.
+  std::optional<bool> match(const Node& test) {
+    const ObjectContents* left = virtual_contents(test.input(0));
+    const ObjectContents* right = virtual_contents(test.input(1));
+    if (left == nullptr && right == nullptr) return std::nullopt;
+    if (is_class_test(test.condition)) {
+      if (!test.input(1)->is(Op::kClass)) return std::nullopt;
+      const Class* actual = left->object->shape->klass;
+      const Class* tested = test.input(1)->klass;
+      return tests_exact_class(test.condition) ? actual == tested : actual->is_subtype_of(*tested);
+    }
+    // A box may be the same object from the cache as another box, or as any real object.
+    const auto may_be_cached = [&](const ObjectContents* contents, size_t operand) {
+      return contents != nullptr ? contents->object->shape->is_box
+                                 : !test.input(operand)->is_null();
     };
-    state->for_each_value(find);
-    for (const FrameState* scope = state; scope != nullptr; scope = scope->caller) {
-      std::ranges::for_each(scope->locks, find);
-    }
-
-    if (has_materialized) {
-      state = graph_.substituted(*state, [&](Node* value) {
-        Node* object = materialized_object(value);
-        return object != nullptr ? object : value;
-      });
-    }
-    if (found_.empty()) return state;
-    const auto all =
-        graph_.arena.make_array<VirtualObjectState>(state->virtual_objects.size() + found_.size());
-    std::ranges::transform(found_, std::ranges::copy(state->virtual_objects, all.begin()).out,
-                           [&](const Entry* entry) { return describe(*entry); });
-    state = graph_.arena.make<FrameState>(*state);
-    state->virtual_objects = all;
-    return state;
+    if (left != right && may_be_cached(left, 0) && may_be_cached(right, 1)) return std::nullopt;
+    return left == right;
   }
 
-  VirtualObjectState describe(const Entry& entry) {
-    const EscapeSet& escape_set = *entry.escape_set;
-    const auto fields =
-        graph_.arena.make_array<VirtualObjectState::FieldValue>(escape_set.fields.size());
-    size_t count = 0;
-    for (size_t i = 0; i < fields.size(); ++i) {
-      Node* value = variables_[entry.field(i)];
-      const Access& access = escape_set.fields[i].access;
-      if (escape_set.is_box || !value->is_constant(0)) {
-        fields[count++] = {static_cast<uint32_t>(access.offset), access.kind, value};
-      }
-    }
-    return {entry.virtual_object, escape_set.length, escape_set.is_box, fields.first(count)};
+  // Returns whether the test is settled. Its node stays for `simplify`.
+  bool try_to_settle(Node* node) {
+    const std::optional<bool> matches = match(*node);
+    if (!matches) return false;
+    walk_.note_gain();
+    if (!walk_.is_trial()) graph_.settle_test(node, *matches != is_negated(node->condition));
+    return true;
   }
 
+  EscapeWalk& walk_;
   Graph& graph_;
-  ArenaVector<Entry> entries_;
-  size_t next_entry_ = 0;
-  ArenaVector<const Entry*> live_objects_;
-  ArenaVector<uint32_t> free_variables_{graph_.arena};
-  uint32_t variable_count_ = 0;
-  NodeMap<const Entry*> entry_of_;
-  NodeMap<bool> materializes_at_;
-  std::span<Node*> variables_;
-  bool are_variables_shared_ = false;
-  BlockMap<std::span<Node*>> at_end_;
-  ArenaVector<OpenPhi> open_phis_;
-  ArenaVector<const Entry*> found_;
+  ObjectLiveness& liveness_;
+  StateDescriber states_;
+  VirtualHeap* heap_ = nullptr;
+  ArenaVector<VirtualHeap*> incoming_;  // At the ends of the block's predecessors, a latch aside.
+  BlockMap<VirtualHeap*> at_end_;
+  BlockMap<HeapMerger*> merger_of_;
 };
 
 }  // namespace
 
 bool replace_allocations(Graph& graph) {
-  const ArenaVector<RemovableObject*> objects = find_removable_objects(graph);
-  if (objects.empty()) return false;
-  ScalarReplacer{graph, objects}.run();
-  return true;
+  ObjectLiveness liveness{graph};
+  if (!liveness.has_objects()) return false;
+  EscapeWalk walk{graph};
+  Virtualizer virtualizer{walk, liveness};
+  for (int trial = 0; trial < kMaxTrials; ++trial) {
+    virtualizer.run(EscapeWalk::Mode::kTrial);
+    if (walk.needs_another_trial()) continue;
+    if (!walk.has_gained()) return false;
+    virtualizer.run(EscapeWalk::Mode::kEdit);
+    return true;
+  }
+  return false;
 }
 
 }  // namespace bromo::optimizer
