@@ -46,6 +46,7 @@ class BlockLayout {
 Code lay_out(const Blueprint& blueprint, Address block) {
   BlockLayout layout{block};
   Code code{.kind = blueprint.kind,
+            .tier = blueprint.tier,
             .method = blueprint.method,
             .osr_bci = blueprint.osr_bci,
             .frame_bytes = blueprint.frame_bytes};

@@ -15,6 +15,7 @@ struct Blueprint {
   std::string_view name;  // Only for code without a method.
   int32_t osr_bci = kNotOsr;
   uint32_t frame_bytes = 0;
+  Tier tier = Tier::kStandard;
 
   std::span<const Handle> constants;
   std::span<const Site> sites;

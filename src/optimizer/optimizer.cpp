@@ -5,6 +5,7 @@
 #include "base/options/options.h"
 #include "base/options/vm_output.h"
 #include "base/os/os.h"
+#include "layout/metadata/context_profile.h"
 #include "optimizer/backend/backend.h"
 #include "optimizer/builder/builder.h"
 #include "optimizer/ir/printer.h"
@@ -37,12 +38,13 @@ struct PhaseTimer {
 };
 
 // The passes and the backend never touch the heap, so no safepoint waits for them.
-GeneratedCode optimize(Thread& thread, Graph& graph, bool is_printed) {
+GeneratedCode optimize(Thread& thread, Graph& graph, Tier tier, bool is_printed) {
   const BlockedScope blocked{thread};
   graph.origin = nullptr;
   verify(graph, "parsing");
   if (is_printed) print_graph(graph, "parsing");
   for (const Step& step : pipeline()) {
+    if (tier == Tier::kProfiling && step.copies_or_moves_code()) continue;
     const PhaseTimer timer{step.pass.name};
     step.run(graph, [&](const Pass& pass) { verify(graph, pass.name); });
     if (is_printed) print_graph(graph, step.pass.name);
@@ -51,45 +53,105 @@ GeneratedCode optimize(Thread& thread, Graph& graph, bool is_printed) {
   return generate_code(graph);
 }
 
+int64_t logged_cpu_nanos(const Thread& thread) {
+  return log_enabled(LogTag::kJit) ? os::thread_cpu_nanos(thread.os_id, os::CpuTime::kUserAndSystem)
+                                   : 0;
+}
+
+// One graph, which is built at once and may then be compiled.
+class Attempt : Immovable {
+ public:
+  // `start_nanos` is the thread's CPU time before the first attempt.
+  Attempt(Thread& thread, Method& method, int32_t osr_bci, const Plan& plan, int64_t start_nanos)
+      : thread_{thread},
+        tier_{plan.tier},
+        start_nanos_{start_nanos},
+        handles_{thread},
+        graph_{arena_, &method, osr_bci} {
+    if (log_enabled(LogTag::kInlining)) log(LogTag::kInlining, "{}:", method.full_name());
+    // Profiling code holds the addresses of its counters, so no other run can use it.
+    if (archive.keep_code != nullptr && tier_ != Tier::kProfiling)
+      transcript_.emplace(thread, *method.holder);
+    const PhaseTimer timer{"build_graph"};
+    findings_ = build_graph(thread, graph_, transcript_ ? &*transcript_ : nullptr, plan);
+  }
+
+  const Findings& findings() const { return findings_; }
+
+  Code* install() {
+    const Method& method = *graph_.method;
+    if (findings_.bailout_reason != nullptr) {
+      log_outcome(format("{} stays in {} code: {}", method.full_name(),
+                         tier_ == Tier::kStandard ? "baseline" : "standard",
+                         findings_.bailout_reason));
+      return nullptr;
+    }
+    const bool is_printed = !options().print_ir.empty() && method.matches(options().print_ir);
+    const GeneratedCode generated = optimize(thread_, graph_, tier_, is_printed);
+    code::Blueprint blueprint = generated.blueprint(graph_);
+    blueprint.tier = tier_;
+    Code* code = code::install(blueprint);
+    if (is_printed && code != nullptr)
+      print(vm_output(), "{}:\n{}\n", code->display_name(), generated.listing(*code));
+    if (transcript_ && code != nullptr) archive.keep_code(thread_, blueprint, *transcript_);
+    if (log_enabled(LogTag::kJit)) {
+      log_outcome(code != nullptr
+                      ? format("{}: {} bytes", code->display_name(), code->instructions.size())
+                      : format("{}: not installed", method.full_name()));
+    }
+    return code;
+  }
+
+ private:
+  void log_outcome(std::string_view outcome) const {
+    log(LogTag::kJit, "{}, in {} us and {} KB", outcome,
+        (logged_cpu_nanos(thread_) - start_nanos_) / 1000, arena_.reserved_bytes() / kKiB);
+  }
+
+  Thread& thread_;
+  Tier tier_;
+  int64_t start_nanos_;
+  HandleScope handles_;
+  Arena arena_;
+  Graph graph_;
+  std::optional<Transcript> transcript_;
+  Findings findings_;
+};
+
 }  // namespace
 
 Code* compile(Thread& thread, Method& method, int32_t osr_bci) {
-  if (log_enabled(LogTag::kInlining)) log(LogTag::kInlining, "{}:", method.full_name());
-  Arena arena;
-  const auto cpu_nanos = [&] {
-    return os::thread_cpu_nanos(thread.os_id, os::CpuTime::kUserAndSystem);
-  };
-  const int64_t start = log_enabled(LogTag::kJit) ? cpu_nanos() : 0;
-  const auto log_outcome = [&](std::string_view outcome) {
-    log(LogTag::kJit, "{}, in {} us and {} KB", outcome, (cpu_nanos() - start) / 1000,
-        arena.reserved_bytes() / kKiB);
-  };
-  Graph graph{arena, &method, osr_bci};
-  std::optional<Transcript> transcript;
-  if (archive.keep_code != nullptr) transcript.emplace(thread, *method.holder);
-  const auto parse = [&] {
-    const PhaseTimer timer{"build_graph"};
-    return build_graph(thread, graph, transcript ? &*transcript : nullptr);
-  };
-  if (const char* bailout_reason = parse()) {
-    if (log_enabled(LogTag::kJit))
-      log_outcome(format("{} stays in baseline code: {}", method.full_name(), bailout_reason));
-    store_relaxed(method.is_unoptimizable, true);
-    return nullptr;
+  Attempt attempt{thread, method, osr_bci, Plan{}, logged_cpu_nanos(thread)};
+  if (attempt.findings().bailout_reason != nullptr) store_relaxed(method.is_unoptimizable, true);
+  return attempt.install();
+}
+
+Code* compile_for_top_tier(Thread& thread, Method& method, const TopTierRequest& request) {
+  // This inlines 300 bytes that are called once in 7 entries, much as the standard tier does.
+  constexpr float kFirstBenefit = 1.0F / 2000;
+  constexpr uint32_t kMostNewStarts = 8;
+  constexpr float kMostUnprofiledShare = 0.15F;
+
+  const int64_t start = logged_cpu_nanos(thread);
+  Plan plan{Tier::kTop, request.least_evidence, kFirstBenefit};
+  for (uint32_t new_starts = 0;; ++new_starts) {
+    plan.may_start_again = new_starts < kMostNewStarts;
+    Attempt attempt{thread, method, kNotOsr, plan, start};
+    const Findings& findings = attempt.findings();
+    if (findings.better_benefit) {
+      plan.least_benefit = *findings.better_benefit;
+    } else if (request.profiled_events == 0 ||
+               (!request.must_profile && findings.unprofiled_share <= kMostUnprofiledShare)) {
+      return attempt.install();
+    } else {
+      break;
+    }
   }
-  const bool is_printed = !options().print_ir.empty() && method.matches(options().print_ir);
-  const GeneratedCode generated = optimize(thread, graph, is_printed);
-  const code::Blueprint blueprint = generated.blueprint(graph);
-  Code* code = code::install(blueprint);
-  if (is_printed && code != nullptr)
-    print(vm_output(), "{}:\n{}\n", code->display_name(), generated.listing(*code));
-  if (transcript && code != nullptr) archive.keep_code(thread, blueprint, *transcript);
-  if (log_enabled(LogTag::kJit)) {
-    log_outcome(code != nullptr
-                    ? format("{}: {} bytes", code->display_name(), code->instructions.size())
-                    : format("{}: not installed", method.full_name()));
-  }
-  return code;
+  plan.tier = Tier::kProfiling;
+  plan.may_start_again = false;
+  Attempt attempt{thread, method, kNotOsr, plan, start};
+  store_relaxed(context_profile_of(method)->events_left, request.profiled_events);
+  return attempt.install();
 }
 
 }  // namespace bromo::optimizer

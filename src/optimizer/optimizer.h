@@ -12,4 +12,16 @@ namespace bromo::optimizer {
 // HandleScope. It reaches safepoints, but runs no Java code and loads no class.
 Code* compile(Thread& thread, Method& method, int32_t osr_bci);
 
+struct TopTierRequest {
+  // What profiling code gets as ContextProfile::events_left. 0 rules such code out.
+  int32_t profiled_events;
+  bool must_profile;        // The records that exist have seen too little, or are out of date.
+  uint64_t least_evidence;  // See Plan.
+};
+
+// Like `compile`, for calls of a method that has a ContextProfile. If that profile misses much of
+// what the top tier inlines, the result is profiling code. A failure says nothing of the standard
+// tier.
+Code* compile_for_top_tier(Thread& thread, Method& method, const TopTierRequest& request);
+
 }  // namespace bromo::optimizer

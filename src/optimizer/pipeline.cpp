@@ -140,6 +140,12 @@ void Step::run(Graph& graph, FunctionRef<void(const Pass&)> after_each_pass) con
   }
 }
 
+bool Step::copies_or_moves_code() const {
+  constexpr std::string_view kNames[] = {"peel_short_loops", "duplicate_tails", "hoist_from_loops",
+                                         "unswitch_loops",   "vectorize_loops", "unroll_loops"};
+  return std::ranges::count(kNames, pass.name) != 0;
+}
+
 std::span<const Step> pipeline() { return kSteps; }
 
 }  // namespace bromo::optimizer

@@ -18,6 +18,8 @@ struct Pass {
 // In each round the pass runs, and then the clean-up. The rounds end when the pass leaves no work.
 struct Step {
   void run(Graph& graph, FunctionRef<void(const Pass&)> after_each_pass) const;
+  // Profiling code leaves such steps out: it is soon replaced, and its counters are in their way.
+  bool copies_or_moves_code() const;
 
   Pass pass;
   std::span<const Pass> clean_up = {};

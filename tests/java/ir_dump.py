@@ -9,7 +9,7 @@ GRAPH = re.compile(r"\S+, after (?P<stage>\w+):")
 BLOCK = re.compile(r"b\d+:  ; frequency (?P<frequency>[^,]+)(?P<loop>, loop)?.*")
 # Without the node's name and its frame state.
 NODE = re.compile(r"  (?:%\d+ = )?(?P<text>.*?)(?: \[\S+@\d+ .*)?")
-CODE = re.compile(r"\S+ \[optimized(?P<osr> from \d+)?\]:")
+CODE = re.compile(r"\S+ \[optimized(?:(?P<osr> from \d+)|, [a-z ]+)?\]:")
 
 
 @dataclass

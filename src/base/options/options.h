@@ -96,6 +96,7 @@ struct Options {
 
   ExecutionMode mode = ExecutionMode::kTiered;
   bool use_optimizer = true;
+  bool use_top_tier = true;
   bool inlining = true;
   double threshold_scaling = 1;  // Scales the profiling time before optimization.
   uint32_t avx_level = 3;        // The highest that generated code may use.
@@ -112,6 +113,7 @@ struct Options {
   bool stress_concurrent_cycles = false;
   bool stress_evacuation_failure = false;
   bool stress_deoptimize = false;
+  bool stress_top_tier = false;
   bool verify_heap = false;
   uint64_t stress_seed = 1;
   uint32_t stress_interval = 0;  // Mean chances between events; 0 is each trigger's default.

@@ -41,9 +41,9 @@ std::string describe(const Method& method, int32_t osr_bci) {
 // The structured bindings name every member, so that a new member does not compile until it is
 // dealt with.
 RecordWriter write_code(const code::Blueprint& code, Transcript& transcript) {
-  [[maybe_unused]] const auto& [kind, instructions, method, name, osr_bci, frame_bytes, constants,
-                                sites, scopes, origins, descriptions, jump_table, dependencies,
-                                classes] = code;
+  [[maybe_unused]] const auto& [kind, instructions, method, name, osr_bci, frame_bytes, tier,
+                                constants, sites, scopes, origins, descriptions, jump_table,
+                                dependencies, classes] = code;
   // These conversions may add to the transcript. The dependencies come back by themselves when it
   // is replayed.
   const auto class_numbers =
@@ -60,6 +60,7 @@ RecordWriter write_code(const code::Blueprint& code, Transcript& transcript) {
 
   RecordWriter record;
   if (transcript.obstacle() != nullptr) return record;
+  record.put(uint32_t{raw(tier)});
   record.put_array(transcript.answers());
   record.put_array(transcript.texts());
   record.put_array(instructions->bytes_without_embedded_values());
@@ -82,8 +83,11 @@ class Installation : Immovable {
         method_{method},
         osr_bci_{osr_bci},
         record_{std::move(record)},
+        tier_{static_cast<Tier>(record_.get<uint32_t>())},
         transcript_{thread, *method.holder},
         view_{thread, &transcript_, dependencies_} {}
+
+  Tier tier() const { return tier_; }
 
   bool gets_same_answers() {
     const std::span<const AnsweredQuestion> expected = record_.get_array<AnsweredQuestion>();
@@ -123,6 +127,7 @@ class Installation : Immovable {
                           .method = &method_,
                           .osr_bci = osr_bci_,
                           .frame_bytes = record_.get<uint32_t>(),
+                          .tier = tier_,
                           .constants = constants,
                           .sites = record_.get_array<Site>(),
                           .scopes = scopes,
@@ -138,6 +143,7 @@ class Installation : Immovable {
   Method& method_;
   int32_t osr_bci_;
   RecordReader record_;
+  Tier tier_;
   Arena arena_;
   ArenaVector<Dependency> dependencies_{arena_};
   Transcript transcript_;
@@ -169,14 +175,15 @@ bool has_cached_code(const Method& method, int32_t osr_bci) {
   return find_unspent_version(method, osr_bci, [](const AppCacheEntry&) { return true; });
 }
 
-CachedCode install_cached_code(Thread& thread, Method& method, int32_t osr_bci) {
+CachedCode install_cached_code(Thread& thread, Method& method, int32_t osr_bci, Tier goal) {
   CachedCode outcome = CachedCode::kNone;
   find_unspent_version(method, osr_bci, [&](const AppCacheEntry& version) {
     OldRecords& records = store->old;
     std::optional<RecordReader> record = read(thread, records, version);
     if (!record) return false;
-    outcome = CachedCode::kNotReady;
     Installation installation{thread, method, osr_bci, std::move(*record)};
+    if (goal == Tier::kTop && installation.tier() != Tier::kTop) return false;
+    outcome = CachedCode::kNotReady;
     if (!installation.gets_same_answers()) return false;
     // Code that has deoptimized would only do so again.
     if (!records.add_mark(version, OldRecords::kSpent) || installation.install() == nullptr) {

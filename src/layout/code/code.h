@@ -23,6 +23,13 @@ enum class CodeState : uint8_t {
   kInvalidated,  // Each of its frames deoptimizes when control returns to it.
 };
 
+// Which inlining budget and which profiles the optimizer has used.
+enum class Tier : uint8_t {
+  kStandard,   // A small budget, and each method's own profile.
+  kProfiling,  // Like kTop, but the code fills the ContextProfile and is soon replaced.
+  kTop,        // A large budget, and the method's ContextProfile.
+};
+
 // One method's activation inside optimized code.
 struct Scope {
   static constexpr uint32_t kOutermost = ~uint32_t{0};
@@ -85,6 +92,8 @@ struct Code {
   bool is_on_stack;  // Possibly on a stack, as far as the current marking knows.
   bool has_movable_constants;
   uint32_t block_bytes;
+  Tier tier;
+  uint16_t time_samples;  // How often the tiering policy's clock has lately found a thread here.
 
   Link<Method> method;
   LinkSpan<const char> name;  // Only for code without a method.

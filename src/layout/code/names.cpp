@@ -37,6 +37,8 @@ std::string Code::display_name() const {
   if (kind == CodeKind::kBaseline) return format("{} [baseline]", method->full_name());
   if (kind == CodeKind::kNativeWrapper) return format("{} [native]", method->full_name());
   if (osr_bci != kNotOsr) return format("{} [optimized from {}]", method->full_name(), osr_bci);
+  if (tier == Tier::kProfiling) return format("{} [optimized, profiling]", method->full_name());
+  if (tier == Tier::kTop) return format("{} [optimized, top tier]", method->full_name());
   return format("{} [optimized]", method->full_name());
 }
 

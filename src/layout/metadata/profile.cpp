@@ -2,6 +2,7 @@
 #include "layout/metadata/profile.h"
 
 #include "classfile/bytecode_stream.h"
+#include "layout/metadata/context_profile.h"
 #include "layout/metadata/metadata_arena.h"
 #include "layout/metadata/metadata_limit.h"
 #include "layout/metadata/profile_records.h"
@@ -87,6 +88,16 @@ void forget_dead_classes(Method& method, bool (*is_dead)(const Class&)) {
     }
     while (kept < TypeProfile::kRows) types.rows[kept++] = {};
   });
+  const ContextProfile* contexts = context_profile_of(method);
+  if (contexts == nullptr) return;
+  for (ContextClasses* site = load_acquire(contexts->classes); site != nullptr; site = site->next) {
+    for (TypeProfile::Row& row : site->rows) {
+      const ClassId id = load_relaxed(row.id);
+      if (id == ClassId{} || !is_dead(Class::from_id(id))) continue;
+      store_relaxed(row.id, ClassId{});
+      store_relaxed(row.count, 0);
+    }
+  }
 }
 
 }  // namespace bromo

@@ -28,8 +28,10 @@ struct TypeProfile {
   uint32_t saw_null;
 };
 
+struct ContextProfile;
+
 // The profile's records follow the struct.
-struct Profile {
+struct alignas(8) Profile {
   static constexpr uint32_t kRecordAlignment = 8;
 
   // For each bci, where its record lies, in units of kRecordAlignment from this struct; else 0.
@@ -38,6 +40,7 @@ struct Profile {
   uint32_t calls_granted;
   uint32_t loops_granted;
   uint32_t size;
+  Link<ContextProfile> contexts;  // Null until the method is chosen for the top tier.
 
   template <typename Record>
   Record* record_at(Bci bci) const {

@@ -15,6 +15,15 @@ constexpr int kSitesOfBusyHandler = 2;
 
 }  // namespace
 
+void SeenClasses::complete_with(const SeenClasses& all) {
+  for (const Row& row : all.rows()) {
+    if (std::ranges::count(rows(), row.type, &Row::type) != 0) continue;
+    if (size == std::size(storage)) return;
+    storage[size++] = {row.type, 0};
+  }
+  is_complete = true;
+}
+
 SiteProfiles::SiteProfiles(Arena& arena, const Method& method)
     : profile_{load_acquire(method.profile)}, history_{arena}, throwing_sites_{arena} {
   for (const SiteHistory* site = load_acquire(method.history); site != nullptr; site = site->next) {
@@ -64,10 +73,16 @@ bool SiteProfiles::is_unreached(Bci bci, EdgeCount edge) const {
 SeenClasses SiteProfiles::classes(Bci bci) const {
   const TypeProfile* record = profile_ == nullptr ? nullptr : profile_->record_at<TypeProfile>(bci);
   if (record == nullptr) return {};
+  SeenClasses seen = classes(bci, record->rows, load_relaxed(record->others), kMinClassEvidence);
+  seen.saw_null = load_relaxed(record->saw_null) != 0;
+  return seen;
+}
+
+SeenClasses SiteProfiles::classes(Bci bci, std::span<const TypeProfile::Row> rows, uint64_t others,
+                                  uint64_t least_evidence) const {
   SeenClasses seen;
-  const uint64_t others = load_relaxed(record->others);
   uint64_t total = others;
-  for (const TypeProfile::Row& row : record->rows) {
+  for (const TypeProfile::Row& row : rows) {
     const ClassId id = load_relaxed(row.id);
     const uint32_t count = load_relaxed(row.count);
     if (id == ClassId{}) continue;
@@ -80,9 +95,9 @@ SeenClasses SiteProfiles::classes(Bci bci) const {
     total += count;
   }
   for (SeenClasses::Row& row : seen.storage) row.share /= static_cast<float>(total + 1);
-  seen.is_complete = others == 0 && total >= kMinClassEvidence &&
-                     !has_deoptimized(bci, DeoptReason::kUnexpectedType);
-  seen.saw_null = load_relaxed(record->saw_null) != 0;
+  seen.is_complete =
+      others == 0 && total >= least_evidence && !has_deoptimized(bci, DeoptReason::kUnexpectedType);
+  seen.executions = total;
   return seen;
 }
 

@@ -5,7 +5,7 @@
 
 #include "base/arena.h"
 #include "classfile/bytecode_stream.h"
-#include "layout/metadata/profile.h"
+#include "layout/metadata/context_profile.h"
 
 namespace bromo::optimizer {
 
@@ -29,11 +29,15 @@ struct SeenClasses {
   std::span<const Row> rows() const { return {storage, size}; }
   // The class to speculate on, or null.
   Class* only() const { return is_complete && size == 1 ? storage[0].type : nullptr; }
+  // Adds, as rare ones, the classes that only the complete `all` has, if there is room for them.
+  void complete_with(const SeenClasses& all);
 
-  Row storage[TypeProfile::kRows] = {};
+  Row storage[ContextClasses::kRows] = {};
   uint32_t size = 0;
+  uint64_t executions = 0;
   bool is_complete = false;  // No other class was seen, so the code may deoptimize for one.
   bool saw_null = true;
+  bool is_of_context = false;  // From the ContextProfile, not from the method's own profile.
 };
 
 class SiteProfiles {
@@ -54,6 +58,9 @@ class SiteProfiles {
 
   // The classes seen at `bci`, which may be unloaded at the next safepoint.
   SeenClasses classes(Bci bci) const;
+  // Likewise by the rows of some record for `bci`, which is complete after `least_evidence`.
+  SeenClasses classes(Bci bci, std::span<const TypeProfile::Row> rows, uint64_t others,
+                      uint64_t least_evidence) const;
 
   // Whether a handler is worth compiling for exceptions from `bci`.
   bool expects_exception(const classfile::ExceptionHandler& handler, Bci bci) const;

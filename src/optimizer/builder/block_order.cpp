@@ -15,11 +15,13 @@ constexpr float kMostIterations = 100;
 
 }  // namespace
 
-BlockOrder::BlockOrder(Compilation& compilation, MethodAnalysis& analysis, AbstractFrame& frame)
+BlockOrder::BlockOrder(Compilation& compilation, MethodAnalysis& analysis,
+                       ActivationProfile& profile, AbstractFrame& frame)
     : compilation_{compilation},
       graph_{compilation.graph},
       ir_{compilation.ir},
       analysis_{analysis},
+      profile_{profile},
       frame_{frame},
       frequency_per_count_{ir_.frequency() /
                            static_cast<float>(std::max(profiled_calls(analysis.method), 1U))} {}
@@ -118,6 +120,7 @@ FrameState* BlockOrder::state_at_header(BlockIndex index) const {
 }
 
 void BlockOrder::open_loop(BlockIndex index, Edge* const* back_edges) {
+  const std::optional<float> trips = profile_.enter_loop(analysis_.flow.blocks()[index].start);
   Node* entry = ir_.insert(graph_.new_node(Op::kLoopEntry, Type::kVoid));
   entry->state = state_at_header(index);
   const float entries = ir_.frequency();
@@ -125,9 +128,10 @@ void BlockOrder::open_loop(BlockIndex index, Edge* const* back_edges) {
   ir_.join(std::span{&preheader, 1});
   ir_.forget(Location::kAny);
   const auto executions = static_cast<float>(analysis_.executions_of(index));
-  ir_.block()->frequency = executions == 0 ? entries * kUsualIterations
-                                           : std::clamp(executions * frequency_per_count_, entries,
-                                                        entries * kMostIterations);
+  ir_.block()->frequency = trips             ? entries * *trips
+                           : executions == 0 ? entries * kUsualIterations
+                                             : std::clamp(executions * frequency_per_count_,
+                                                          entries, entries * kMostIterations);
 
   const std::span<Use> phis = graph_.arena.make_array<Use>(entry->state->slots.size());
   auto next = phis.begin();
@@ -175,6 +179,8 @@ void BlockOrder::close_loop(const OpenLoop& loop) {
     return Graph::remove(loop.entry);
   }
   merge(loop.index, *loop.back_edges);
+  profile_.repeat_loop(analysis_.flow.blocks()[loop.index].start,
+                       [&] { return state_at_header(loop.index); });
   FrameState* state = state_at_header(loop.index);
   auto next = loop.phis.begin();
   frame_.for_each_slot([&](const Use& slot, uint32_t /*number*/) {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "optimizer/builder/abstract_frame.h"
-#include "optimizer/builder/compilation.h"
+#include "optimizer/builder/activation_profile.h"
 
 namespace bromo::optimizer {
 
@@ -12,7 +12,8 @@ class BlockOrder : Immovable {
   using ParseBlock = FunctionRef<void(BlockIndex)>;
 
   // Control is at the activation's entry.
-  BlockOrder(Compilation& compilation, MethodAnalysis& analysis, AbstractFrame& frame);
+  BlockOrder(Compilation& compilation, MethodAnalysis& analysis, ActivationProfile& profile,
+             AbstractFrame& frame);
 
   // Calls `parse_block` for each block that control reaches from `start`, with control and the
   // frame at the block's beginning. `parse_block` leaves control nowhere.
@@ -63,6 +64,7 @@ class BlockOrder : Immovable {
   Graph& graph_;
   FlowBuilder& ir_;
   MethodAnalysis& analysis_;
+  ActivationProfile& profile_;
   AbstractFrame& frame_;
   // What one execution in the method's profile adds to a block's frequency.
   float frequency_per_count_;

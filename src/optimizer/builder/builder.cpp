@@ -62,20 +62,22 @@ void build_from_loop(Compilation& compilation, MethodAnalysis& analysis) {
 
 }  // namespace
 
-const char* build_graph(Thread& thread, Graph& graph, Transcript* transcript) {
-  if (is_object_constructor(*graph.method)) return "it has an entry of its own";
-  Compilation compilation{thread, graph, transcript};
+Findings build_graph(Thread& thread, Graph& graph, Transcript* transcript, const Plan& plan) {
+  if (is_object_constructor(*graph.method)) return {"it has an entry of its own"};
+  Compilation compilation{thread, graph, transcript, plan};
   MethodAnalysis& analysis = compilation.analyses.of(*graph.method);
-  if (const char* bailout_reason = analysis.bailout_reason()) return bailout_reason;
+  if (const char* bailout_reason = analysis.bailout_reason()) return {bailout_reason};
   compilation.view.use_bytecode(*graph.method);
   if (graph.osr_bci == kNotOsr) {
     build_from_call(compilation, analysis);
   } else {
     build_from_loop(compilation, analysis);
   }
-  if (compilation.is_over_budget()) return "it is too large";
+  if (compilation.inlining.must_start_again())
+    return {.better_benefit = compilation.inlining.better_benefit()};
+  if (compilation.is_over_budget()) return {"it is too large"};
   graph.analyze();
-  return nullptr;
+  return {.unprofiled_share = compilation.contexts.unknown_share()};
 }
 
 }  // namespace bromo::optimizer

@@ -1,6 +1,7 @@
 // What all the activations that go into one graph share.
 #pragma once
 
+#include "optimizer/analysis/context_index.h"
 #include "optimizer/builder/constants.h"
 #include "optimizer/builder/flow_builder.h"
 #include "optimizer/inlining/inlining_policy.h"
@@ -9,27 +10,32 @@ namespace bromo::optimizer {
 
 class Compilation : Immovable {
  public:
-  Compilation(Thread& thread, Graph& graph, Transcript* transcript)
-      : thread{thread},
+  Compilation(Thread& thread, Graph& graph, Transcript* transcript, const Plan& plan)
+      : plan{plan},
+        thread{thread},
         graph{graph},
         view{thread, transcript, graph.dependencies},
         assumptions{view, graph},
         analyses{graph.arena, assumptions},
-        inlining{graph, analyses},
+        contexts{*graph.method, plan.tier},
+        inlining{graph, analyses, plan},
         constants{thread, view, graph},
         ir{graph, &constants} {}
 
   // Inlining stops long before the budget. It catches a huge method with thousands of live locals,
   // or with a knot of loops that have several entries.
   bool is_over_budget() const {
-    return graph.node_count() > kMaxNodes || graph.arena.reserved_bytes() > kMaxBytes;
+    return graph.node_count() > kMaxNodes || graph.arena.reserved_bytes() > kMaxBytes ||
+           inlining.must_start_again();
   }
 
+  const Plan& plan;
   Thread& thread;
   Graph& graph;
   VmView view;
   Assumptions assumptions;
   AnalysisCache analyses;
+  ContextIndex contexts;
   InliningPolicy inlining;
   Constants constants;
   FlowBuilder ir;

@@ -33,7 +33,24 @@ struct Arm {
   Bci target;
   uint64_t count = 0;
   uint32_t successor = 0;
+  ContextCounts* record = nullptr;
 };
+
+// Replaces the arms' counts by those of their context, if they can be trusted. Returns their sum.
+uint64_t count_in_context(const ActivationProfile& profile, Bci bci, std::span<Arm* const> arms,
+                          uint64_t shared_total) {
+  const auto count_of = [](const Arm* arm) -> uint64_t {
+    return arm->record == nullptr ? 0 : load_relaxed(arm->record->ways[0]);
+  };
+  uint64_t total = 0;
+  for (Arm* arm : arms) {
+    arm->record = profile.switch_arm(bci, arm->target);
+    total += count_of(arm);
+  }
+  if (!ActivationProfile::trusts(total)) return shared_total;
+  for (Arm* arm : arms) arm->count = count_of(arm);
+  return total;
+}
 
 }  // namespace
 
@@ -68,18 +85,16 @@ void Parser::parse_conditional_branch(Instruction instruction) {
   if (const auto outcome = ir_.decide(test); outcome && !is_repeated_branch_)
     return jump_or_return(target(*outcome));
 
-  const EdgeCount taken = analysis_.profiles.branch_count(bci(), true);
-  for (const bool way : {true, false}) {
-    if (!analysis_.profiles.is_unreached(
-            bci(), {way ? taken.count : taken.total - taken.count, taken.total}))
-      continue;
-    ir_.guard(way ? !test : test, DeoptReason::kUnreached,
-              [&] { return state_for_outcome(operands, way); });
-    return jump_or_return(target(!way));
+  const ActivationProfile::Branch seen = profile_.branch(bci());
+  if (const std::optional<bool> way = seen.unreached_way) {
+    ir_.guard(*way ? !test : test, DeoptReason::kUnreached,
+              [&] { return state_for_outcome(operands, *way); });
+    return jump_or_return(target(!*way));
   }
-  const Fork fork = ir_.fork(test, taken.probability());
+  const Fork fork = ir_.fork(test, seen.probability);
   for (const bool way : {true, false}) {
     ir_.continue_in(way ? fork.if_true : fork.if_false);
+    profile_.count(seen.record, way ? 1 : 0);
     blocks_.go_to(target(way));
   }
 }
@@ -117,7 +132,7 @@ void Parser::parse_switch(Instruction instruction) {
   const auto is_unreached = [&](const Arm& arm) {
     return analysis_.profiles.is_unreached(bci(), {arm.count, total});
   };
-  ArenaVector<const Arm*> successors{graph_.arena};
+  ArenaVector<Arm*> successors{graph_.arena};
   const Arm* unreached = nullptr;
   for (Arm& arm : arms) {
     const bool is_shared = is_unreached(arm);
@@ -134,6 +149,7 @@ void Parser::parse_switch(Instruction instruction) {
     if (arms[arm].successor != 0) cases.push_back({value, arms[arm].successor});
   }
 
+  total = count_in_context(profile_, bci(), successors, total);
   Node* node = graph_.new_node(Op::kSwitch, Type::kVoid, {key});
   node->cases = cases;
   Block* from = ir_.terminate(node);
@@ -148,6 +164,7 @@ void Parser::parse_switch(Instruction instruction) {
     if (arm == unreached) {
       deoptimize(DeoptReason::kUnreached);
     } else {
+      profile_.count(arm->record, 0);
       blocks_.go_to(arm->target);
     }
   }

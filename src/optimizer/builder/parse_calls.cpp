@@ -110,8 +110,9 @@ void Parser::call(Call call) {
       speculate_on_class(call.arguments[0], *species);
   }
   if (call.dispatch != Dispatch::kDirect && !bind_by_hierarchy(call)) {
-    call_by_context(call);
-    return call_by_profile(call);
+    const SeenClasses seen = profile_.classes(bci(), call.arguments[0]);
+    if (!seen.is_of_context) call_by_context(call);
+    return call_by_profile(call, seen);
   }
   if (call.required_type != nullptr) {
     // One comparison is cheaper than the search for an interface.
@@ -218,7 +219,7 @@ void Parser::call_directly(Method& original, Arguments arguments) {
   log_outcome(call, refusal != nullptr ? refusal : "inlined");
   if (refusal != nullptr) return emit_call(target, Dispatch::kDirect, arguments);
   compilation.view.use_bytecode(target);
-  compilation.inlining.count_inlined_call();
+  compilation.inlining.count_inlined(call);
   Parser{compilation, compilation.analyses.of(target), this}.parse_call(arguments);
 }
 

@@ -108,7 +108,7 @@ void Parser::parse_type_test(Instruction instruction) {
   const Test test{is_cast ? Condition::kIsCastable : Condition::kIsInstance, object, link};
   if (!ir_.decide(test)) {
     // One comparison then settles the test, and every later call on the object.
-    const SeenClasses seen = analysis_.profiles.classes(bci());
+    const SeenClasses seen = profile_.classes(bci(), object);
     if (seen.only() != nullptr && !seen.saw_null && (is_cast || !Facts::instance_of(type).is_exact))
       speculate_on_class(object, *seen.only());
   }
@@ -166,7 +166,7 @@ void Parser::parse_array_load(ValueKind kind) {
 void Parser::check_array_store(Node* array, Node* value) {
   const bool is_own_element = value->is(Op::kLoad) && value->input(0) == array;
   if (value->is_null() || is_own_element) return;
-  if (Class* usual = analysis_.profiles.classes(bci()).only()) speculate_on_class(array, *usual);
+  if (Class* usual = profile_.classes(bci(), array).only()) speculate_on_class(array, *usual);
   const Facts facts = ir_.facts_of(array);
   Node* component = facts.is_exact && facts.klass->is_array()
                         ? compilation.assumptions.embed(*facts.klass->component)

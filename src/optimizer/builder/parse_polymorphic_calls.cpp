@@ -28,8 +28,7 @@ Node* load_vtable_slot(Emitter& ir, Node* type, uint32_t index) {
 
 // The profile's receivers that can occur here. A profile that all callers share may name others,
 // and a profile from an earlier run may name classes that are not linked yet.
-SeenClasses Parser::possible_receivers(const Call& call) {
-  const SeenClasses seen = analysis_.profiles.classes(bci());
+SeenClasses Parser::possible_receivers(const Call& call, const SeenClasses& seen) {
   const Class& required =
       call.required_type != nullptr ? *call.required_type : *call.method->holder;
   SeenClasses possible{.is_complete = seen.is_complete};
@@ -103,10 +102,10 @@ void Parser::call_by_context(const Call& call) {
   });
 }
 
-void Parser::call_by_profile(const Call& call) {
+void Parser::call_by_profile(const Call& call, const SeenClasses& profiled) {
   if (!ir_.is_live()) return;
   Node* receiver = call.arguments[0];
-  const SeenClasses seen = possible_receivers(call);
+  const SeenClasses seen = possible_receivers(call, profiled);
   const auto target_of = [&](const Class& type) -> Method& {
     return *select_method(type, *call.method, call.dispatch);
   };

@@ -17,8 +17,10 @@ Parser::Parser(Compilation& compilation, MethodAnalysis& analysis, Parser* calle
                          : graph_.arena.make<NodeOrigin>(&caller->method_, caller->bci(),
                                                          caller->caller_origin_)},
       activation_{analysis, caller == nullptr ? nullptr : &caller->activation_},
+      profile_{compilation, analysis, caller == nullptr ? nullptr : &caller->profile_,
+               caller == nullptr ? Bci{0} : caller->bci()},
       frame_{graph_.arena, method_, caller == nullptr ? nullptr : caller->state_in_call()},
-      blocks_{compilation, analysis, frame_},
+      blocks_{compilation, analysis, profile_, frame_},
       returns_{graph_.arena} {}
 
 void Parser::parse_call(Arguments arguments) {
@@ -28,6 +30,8 @@ void Parser::parse_call(Arguments arguments) {
         method_.is_static() ? compilation.constants.mirror_of(*method_.holder) : arguments[0],
         Bci{0});
   }
+  if (caller_ == nullptr)
+    profile_.count_event([&] { return frame_.new_state(Bci{0}, 0, Resume::kReexecute); });
   parse_from(Bci{0});
 }
 

@@ -118,8 +118,8 @@ class Parser : Immovable {
   // --- parse_polymorphic_calls.cpp
 
   void call_by_context(const Call& call);
-  void call_by_profile(const Call& call);
-  SeenClasses possible_receivers(const Call& call);
+  void call_by_profile(const Call& call, const SeenClasses& profiled);
+  SeenClasses possible_receivers(const Call& call, const SeenClasses& seen);
   static bool is_inherited(const Call& call, const Method& target);
   void call_if_selected(const Call& call, Method& target, float probability);
 
@@ -146,6 +146,7 @@ class Parser : Immovable {
   Parser* caller_;
   const NodeOrigin* caller_origin_;
   Activation activation_;
+  ActivationProfile profile_;
   AbstractFrame frame_;
   BlockOrder blocks_;
   bool writes_final_field_ = false;

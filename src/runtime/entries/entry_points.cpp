@@ -16,6 +16,7 @@
 #include "runtime/monitors/monitors.h"
 #include "runtime/objects/multi_array.h"
 #include "runtime/objects/native_lookup.h"
+#include "runtime/threads/time_samples.h"
 #include "target/target_description.h"
 #include "threads/tool_hooks.h"
 
@@ -122,6 +123,7 @@ void monitor_exit(Thread* thread, RefBits object) {
 }
 
 void poll(Thread* thread) {
+  take_time_sample(*thread, PollPlace::kLoop);
   thread->wait_while_stopped();
   thread->handle_tool_requests_or_throw();
 }

@@ -16,6 +16,8 @@
 #include "runtime/optimizer_gate.h"
 #include "threads/blocking_mutex.h"
 #include "threads/recorder_hooks.h"
+#include "vm/tiering/promotion.h"
+#include "vm/tiering/top_tier.h"
 #include "vm/tiering/warm_start.h"
 
 namespace bromo::vm {
@@ -29,6 +31,7 @@ constexpr uint32_t kIterationsPerCall = 4;
 struct Task {
   Method* method;
   int32_t osr_bci;
+  Tier goal;    // kStandard or kTop.
   Ref* mirror;  // Keeps the method's class loaded.
   int64_t queued_nanos;
   uint32_t queued_work;
@@ -53,27 +56,35 @@ double heat(const Task& task, int64_t now) {
          static_cast<double>(now - task.queued_nanos + os::kNanosPerMilli);
 }
 
+bool has_reached(Tier goal, const Method& method, int32_t osr_bci) {
+  if (goal == Tier::kStandard) return has_code(method, osr_bci);
+  const Code* code = load_acquire(method.optimized_code);
+  return code != nullptr && code->tier == Tier::kTop;
+}
+
 void compile(Thread& thread, const Task& task) {
   const HandleScope scope{thread};
   const runtime::OptimizerGate gate{thread, runtime::OptimizerGate::Purpose::kCompile};
   if (tool_hooks.traces_calls || task.method->probes != nullptr) return;
-  if (has_code(*task.method, task.osr_bci) ||
-      cache::install_cached_code(thread, *task.method, task.osr_bci) ==
+  if (has_reached(task.goal, *task.method, task.osr_bci) ||
+      cache::install_cached_code(thread, *task.method, task.osr_bci, task.goal) ==
           cache::CachedCode::kInstalled) {
     return;
   }
   const int64_t start = os::monotonic_nanos();
-  const Code* code = optimizer::compile(thread, *task.method, task.osr_bci);
+  const Code* code = task.goal == Tier::kTop
+                         ? compile_for_top_tier(thread, *task.method)
+                         : optimizer::compile(thread, *task.method, task.osr_bci);
   runtime::count_compilation(*task.method, task.osr_bci, code, os::monotonic_nanos() - start);
   notify_recorder(recorder_hooks.compiled, thread, *task.method, task.osr_bci, code, start);
 }
 
 class CompileQueue {
  public:
-  void add(Thread& thread, Method& method, int32_t osr_bci, bool wait) {
+  void add(Thread& thread, Method& method, int32_t osr_bci, Tier goal, bool wait) {
     const BlockingLock lock{thread, mutex_};
-    if (find(method, osr_bci) == tasks_.end() && !has_code(method, osr_bci)) {
-      tasks_.push_back({&method, osr_bci, heap::vm_roots.add(method.keeper().mirror),
+    if (find(method, osr_bci) == tasks_.end() && !has_reached(goal, method, osr_bci)) {
+      tasks_.push_back({&method, osr_bci, goal, heap::vm_roots.add(method.keeper().mirror),
                         os::monotonic_nanos(), work_done(method)});
       if (osr_bci == kNotOsr) store_relaxed(method.is_queued, true);
       wake_or_start_compiler();
@@ -164,7 +175,10 @@ void CompileQueue::wake_or_start_compiler() {
     const bool has_started =
         start_vm_thread("Optimizer", [](Thread& thread) { queue().work(thread); });
     if (has_started) runtime::count_compiler_thread();
-    if (has_started && ++threads_ == 1) start_cache_writer();
+    if (has_started && ++threads_ == 1) {
+      start_cache_writer();
+      start_promoting();
+    }
   }
   added_.notify_one();
 }
@@ -177,7 +191,13 @@ bool has_code(const Method& method, int32_t osr_bci) {
 }
 
 void request_optimization(Thread& thread, Method& method, int32_t osr_bci, bool wait) {
-  queue().add(thread, method, osr_bci, wait);
+  const bool is_stressed =
+      options().stress_top_tier && osr_bci == kNotOsr && may_enter_top_tier(method);
+  queue().add(thread, method, osr_bci, is_stressed ? Tier::kTop : Tier::kStandard, wait);
+}
+
+void request_top_tier(Thread& thread, Method& method) {
+  queue().add(thread, method, kNotOsr, Tier::kTop, false);
 }
 
 std::span<const commands::Command> queue_commands() {

@@ -14,6 +14,9 @@ bool has_code(const Method& method, int32_t osr_bci);
 // no harm. With `wait`, returns only when the attempt is over.
 void request_optimization(Thread& thread, Method& method, int32_t osr_bci, bool wait);
 
+// Asks for the method's next code on its way to the top tier.
+void request_top_tier(Thread& thread, Method& method);
+
 std::span<const commands::Command> queue_commands();
 
 // Starts a thread of the VM's own, which Java does not see. `body` runs in the running state.

@@ -255,9 +255,11 @@ void code_was_retired(Method& method) {
   reset_countdowns(method, {is_eager ? 1 << (2 * count) : wait.calls, wait.iterations});
 }
 
-// Frames that run the old code go on in it. The next call or loop comes back to the policy.
+// Frames that run the old code go on in it. The next call or loop comes back to the policy. The
+// top tier has counted all calls in their contexts, so a sample tells it nothing new.
 void hot_calls_changed(Method& method) {
-  if (Code* code = load_acquire(method.optimized_code)) code::retire(*code);
+  Code* for_calls = load_acquire(method.optimized_code);
+  if (for_calls != nullptr && for_calls->tier == Tier::kStandard) code::retire(*for_calls);
   for (Code* code = nullptr; (code = load_acquire(method.osr_code)) != nullptr;)
     code::retire(*code);
   reset_countdowns(method, {0, 0});

@@ -29,7 +29,7 @@ cache::CachedCode try_cached_code(Thread& thread, Method& method, int32_t osr_bc
   if (!cache::has_cached_code(method, osr_bci)) return cache::CachedCode::kNone;
   const runtime::OptimizerGate gate{runtime::OptimizerGate::IfOpen{}};
   if (!gate.is_held() || tool_hooks.traces_calls) return cache::CachedCode::kNone;
-  return cache::install_cached_code(thread, method, osr_bci);
+  return cache::install_cached_code(thread, method, osr_bci, Tier::kStandard);
 }
 
 void start_cache_writer() {
