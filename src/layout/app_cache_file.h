@@ -11,7 +11,7 @@
 
 namespace bromo {
 
-enum class RecordKind : uint8_t { kVerifiedClass, kGeneratedClass, kProfile, kCode, kCount };
+enum class RecordKind : uint8_t { kVerifiedClass, kGeneratedClass, kProfile, kCode, kLoadOrder, kCount };
 
 // A record starts with the digest of its other bytes, seeded with its key.
 struct AppCacheEntry {
@@ -33,7 +33,7 @@ struct AppCacheHeader {
 
   uint64_t magic;
   char program[200];  // The main class, module or jar; ends with a NUL.
-  uint64_t run_key;   // Digest of the VM, the library, the processor and the options.
+  uint64_t run_key;   // Digest of the VM, the library and the options.
   uint64_t index_digest;
   uint32_t index_offset;  // The index is sorted by key, and then newest first.
   uint32_t entry_count;

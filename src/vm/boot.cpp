@@ -21,6 +21,7 @@
 #include "baseline/baseline.h"
 #include "cache/application/application_cache.h"
 #include "cache/application/lambda_classes.h"
+#include "cache/loading/read_ahead.h"
 #include "cache/snapshot/snapshot.h"
 #include "code/code_roots.h"
 #include "codegen/stub_generator.h"
@@ -44,6 +45,7 @@
 #include "vm/signals/error_actions.h"
 #include "vm/signals/fault_handler.h"
 #include "vm/signals/signals.h"
+#include "vm/tiering/forerunner.h"
 #include "vm/tiering/tiering.h"
 
 namespace bromo::vm {
@@ -112,6 +114,7 @@ Status start_layers() {
   baseline::generate_interpreter();
   log(LogTag::kStartup, "Generated the interpreter");
   cache::open_application_cache();
+  cache::connect_read_ahead();
   return runtime::initialize_native_lookup();
 }
 
@@ -186,7 +189,8 @@ Status start_library(Thread& thread) {
     return Status::error("{}", runtime::describe_exception(thread.pending_exception));
   };
   if (Status status = linker::bootstrap(thread); !status) return status;
-  api::link_class_generators();
+  start_forerunner();
+  api::link_stand_ins();
   log(LogTag::kStartup, "Loaded the first classes");
   if (!start_core_library(thread)) return describe_failure();
 

@@ -17,7 +17,6 @@
 #include "base/options/vm_output.h"
 #include "base/status.h"
 #include "base/version.h"
-#include "cache/application/application_cache.h"
 #include "cache/snapshot/snapshot.h"
 #include "linker/loaders/runtime_image.h"
 #include "linker/tables/boot_members.h"
@@ -29,6 +28,7 @@
 #include "vm/options/command_line.h"
 #include "vm/options/java_home.h"
 #include "vm/signals/fault_handler.h"
+#include "vm/tiering/warm_start.h"
 
 namespace bromo::vm {
 namespace {
@@ -115,7 +115,7 @@ void stop_for_ever(Thread& thread, Phase end) {
   jvmti::announce_death(thread);
   profiler::finish_whole_run(thread);
   jfr::finish_at_halt(thread);
-  cache::save_application_cache(thread);
+  save_cache(thread);
   metrics::log_heap_at_exit();
   diagnostics::print_exit_reports(thread);
   attach::remove_socket();

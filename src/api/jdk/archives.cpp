@@ -6,6 +6,7 @@
 #include "base/options/options.h"
 #include "cache/application/generated_classes.h"
 #include "cache/application/lambda_classes.h"
+#include "cache/loading/jar_entries.h"
 #include "cache/snapshot/module_options.h"
 #include "cache/snapshot/snapshot.h"
 
@@ -23,7 +24,8 @@ jobject stand_in(JNIEnv* env, Objects... arguments) {
 
 }  // namespace
 
-void link_class_generators() {
+void link_stand_ins() {
+  cache::link_jar_reader(address_of(stand_in<cache::read_jar_entry, jobject>));
   cache::link_generators(
       {address_of(stand_in<cache::generate_form, jobject>),
        address_of(stand_in<cache::generate_species, jobject, jobject, jobject>),

@@ -3,6 +3,6 @@
 namespace bromo::api {
 
 // See cache/application/generated_classes.h.
-void link_class_generators();
+void link_stand_ins();
 
 }  // namespace bromo::api

@@ -70,7 +70,7 @@ bool is_learning() { return store != nullptr && store->learnt.has_room(); }
 void save_application_cache(Thread& thread) {
   if (store == nullptr) return;
   const BlockingLock lock{thread, save_mutex};
-  if (!has_learnt_enough()) return;
+  if (!atomic_exchange(store->is_outdated, false) && !has_learnt_enough()) return;
   keep_profiles(thread);
   const BlockedScope blocked{thread};
   bytes_at_last_save = store->learnt.bytes();

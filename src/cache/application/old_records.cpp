@@ -26,7 +26,7 @@ const char* OldRecords::read_index(uint64_t run_key) {
   if (!file_.read(0, std::as_writable_bytes(std::span{&header, 1})) || !header.is_intact()) {
     return "is damaged";
   }
-  if (header.run_key != run_key) return "is for another VM, processor or set of options";
+  if (header.run_key != run_key) return "is for another VM or set of options";
   if (header.index_offset + header.entry_count * sizeof(AppCacheEntry) > file_.size()) {
     return "is damaged";
   }

@@ -37,7 +37,7 @@ bool is_among(std::span<const std::string_view> prefixes, std::string_view optio
 uint64_t digest_options() {
   // These settings may have come from a file or an agent.
   uint64_t sum = digest(options().compile_commands, options().keep_named_locals ? 1 : 0);
-  sum = digest_numbers(sum, options().object_alignment, window_base);
+  sum = digest_numbers(sum, options().object_alignment);
   for (const std::string& option : options().vm_arguments) {
     if (!is_among(kIrrelevantOptions, option)) sum = digest(option, sum);
   }
@@ -81,13 +81,13 @@ const StubLayout& stub_layout() {
 }
 
 RunIdentity RunIdentity::of_this_run() {
-  const uint64_t key =
-      digest_numbers(platform_id(), processor_features(), digest_options(), stub_layout().digest);
+  const uint64_t key = digest_numbers(platform_id(), digest_options());
+  const uint64_t code_key = digest_numbers(processor_features(), window_base, stub_layout().digest);
   uint64_t locator = digest(main_program(), key);
   for (const char* path : {"java.class.path", "jdk.module.path"}) {
     locator = digest(property(path), locator);
   }
-  return {key, locator, std::string{main_program()}};
+  return {key, code_key, locator, std::string{main_program()}};
 }
 
 }  // namespace bromo::cache

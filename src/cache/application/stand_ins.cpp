@@ -16,8 +16,7 @@ const ResolvedCall* find_call(const Class& user, std::string_view caller, std::s
     const std::span<const uint8_t> bytecode = method.code().bytecode;
     for (const classfile::Instruction instruction : classfile::BytecodeStream{bytecode}) {
       const Opcode opcode = instruction.opcode();
-      const bool is_call = opcode == Opcode::kInvokevirtual || opcode == Opcode::kInvokeinterface ||
-                           opcode == Opcode::kInvokestatic;
+      const bool is_call = classfile::is_invoke(opcode) && opcode != Opcode::kInvokedynamic;
       if (is_call && method.pool().member_ref(instruction.pool_index()).name == callee) {
         return linker::try_resolve_call(method, &bytecode[instruction.bci()]);
       }
@@ -46,6 +45,7 @@ Method* link_stand_in(const Class& user, std::string_view caller, std::string_vi
   linker::make_cold(stand_in);
   stand_in.native_function = function;
   call->method = &stand_in;
+  if (call->special_target != nullptr) call->special_target = &stand_in;
   call->dispatch = Dispatch::kDirect;
   return original;
 }

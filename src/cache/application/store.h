@@ -37,6 +37,7 @@ struct Store {
   const size_t max_bytes;
   OldRecords old;
   NewRecords learnt;
+  bool is_outdated = false;  // The file must be rewritten, however little has been learnt.
 };
 
 // Set before any Java code runs; null if there is no cache.
@@ -45,7 +46,7 @@ inline Store* store = nullptr;
 // The method's class must not have been redefined.
 inline uint64_t key_of(RecordKind kind, const Method& method, int32_t osr_bci = 0) {
   return digest_numbers(kind, method.holder->digest, &method - method.holder->methods.data(),
-                        osr_bci);
+                        osr_bci, kind == RecordKind::kCode ? store->run.code_key : 0);
 }
 
 }  // namespace bromo::cache

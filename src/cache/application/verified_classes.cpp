@@ -33,8 +33,8 @@ struct Question {
   std::string_view descriptor = {};
 };
 
-uint64_t key_of_class(std::span<const uint8_t> class_file) {
-  return digest(std::as_bytes(class_file), raw(RecordKind::kVerifiedClass));
+uint64_t key_of_class(uint64_t file_digest) {
+  return digest_numbers(RecordKind::kVerifiedClass, file_digest);
 }
 
 // Puts questions and answers in terms of numbers, which classes get as they first appear.
@@ -141,13 +141,13 @@ Replay replay(RecordReader& record, ClassHierarchy& hierarchy) {
 
 }  // namespace
 
-bool is_well_formed(std::span<const uint8_t> class_file) {
-  return !store->old.entries().empty() && !store->old.find(key_of_class(class_file)).empty();
+bool is_well_formed(uint64_t file_digest) {
+  return !store->old.entries().empty() && !store->old.find(key_of_class(file_digest)).empty();
 }
 
-Throws<void> verify_or_replay(Thread& thread, std::span<const uint8_t> class_file,
+Throws<void> verify_or_replay(Thread& thread, uint64_t file_digest,
                               ClassHierarchy& hierarchy, linker::RunVerifier run) {
-  const uint64_t key = key_of_class(class_file);
+  const uint64_t key = key_of_class(file_digest);
   if (std::optional<RecordReader> record = store->use(thread, key)) {
     const Replay outcome = replay(*record, hierarchy);
     if (outcome == Replay::kThrown) return thread.thrown();

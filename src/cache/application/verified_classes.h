@@ -5,8 +5,8 @@
 
 namespace bromo::cache {
 
-bool is_well_formed(std::span<const uint8_t> class_file);
-Throws<void> verify_or_replay(Thread& thread, std::span<const uint8_t> class_file,
+bool is_well_formed(uint64_t file_digest);
+Throws<void> verify_or_replay(Thread& thread, uint64_t file_digest,
                               classfile::ClassHierarchy& hierarchy, linker::RunVerifier run);
 
 }  // namespace bromo::cache

@@ -7,7 +7,7 @@
 namespace bromo::linker {
 
 uint64_t compute_digest(const Class& type, const ClassParts& parts) {
-  uint64_t sum = digest_numbers(digest(std::as_bytes(parts.file->bytes)),
+  uint64_t sum = digest_numbers(parts.file_digest,
                                 type.super == nullptr ? 0 : type.super->digest, type.loader->kind,
                                 type.is_hidden, type.is_privileged, type.has_finalizer,
                                 type.trusts_final_fields, type.fields_end, type.statics_end);

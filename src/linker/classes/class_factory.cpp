@@ -12,7 +12,6 @@
 #include "linker/classes/field_layout.h"
 #include "linker/classes/intrinsic_table.h"
 #include "linker/classes/supertypes.h"
-#include "linker/tables/class_versions.h"
 #include "linker/tables/metadata_room.h"
 #include "threads/stubs.h"
 
@@ -105,7 +104,8 @@ bool build_indices(const Class& type) {
 
 bool adopt_class_file(Class& type, const ClassParts& parts) {
   const classfile::ClassFile& file = *parts.file;
-  if (!create_version(type, type, file, parts.untransformed)) return false;
+  if (!create_version(type, type, file, parts.untransformed, parts.texts)) return false;
+  type.linkage->file_digest = parts.file_digest;
   type.version = type.kept_version;
   type.access = file.flags.bits & AccessFlags::kOfClass;
   type.major_version = file.major_version;

@@ -3,6 +3,7 @@
 
 #include "linker/classes/dispatch_tables.h"
 #include "linker/tables/class_definition.h"
+#include "linker/tables/class_versions.h"
 
 namespace bromo::linker {
 
@@ -15,6 +16,8 @@ enum class Trust : uint8_t {
 
 struct ClassParts {
   const classfile::ClassFile* file;
+  uint64_t file_digest;
+  PoolTexts* texts;  // Null unless the file's texts were interned ahead.
   std::string_view name;
   Loader* loader;
   Package* package;

@@ -2,6 +2,7 @@
 // They come before anything is allocated, so a refused class costs its loader nothing.
 #include "linker/loading/defining.h"
 
+#include "base/digest.h"
 #include "base/log/log.h"
 #include "base/options/options.h"
 #include "base/snapshot_section.h"
@@ -20,6 +21,7 @@
 #include "linker/loading/recorder_edits.h"
 #include "linker/tables/load_timer.h"
 #include "linker/tables/metadata_room.h"
+#include "linker/tables/parsed_class.h"
 #include "linker/tables/verification_cache.h"
 #include "linker/tables/well_known.h"
 #include "threads/recorder_hooks.h"
@@ -70,8 +72,9 @@ class Definer {
   Throws<Class*> create() {
     const LoadTimer timer;
     let_tools_transform();
-    if (!parse() || !choose_name() || !load_supertypes() || !edit_for_recorder())
-      return thread_.thrown();
+    if (!parse() || !choose_name()) return thread_.thrown();
+    note_if_from_image();
+    if (!load_supertypes() || !edit_for_recorder()) return thread_.thrown();
     if (!plan_vtable(thread_, file_, parts_.super, *parts_.package, parts_.vtable)) {
       return thread_.thrown();
     }
@@ -114,23 +117,51 @@ class Definer {
   Throws<void> parse() {
     const std::span<const uint8_t> bytes =
         change_.new_bytes.empty() ? definition_.bytes : change_.new_bytes;
+    parts_.file_digest = digest(std::as_bytes(bytes));
+    parse_options_ = {.expected_name = definition_.name,
+                      .trusted = parts_.trust == Trust::kFull,
+                      .allows_duplicate_members = parts_.trust == Trust::kUnverified,
+                      .enable_preview = options().enable_preview};
+    if (adopt_parsed_class()) return {};
     const auto has_passed = verification_cache.is_well_formed;
-    parse_options_ = {
-        .expected_name = definition_.name,
-        .trusted = parts_.trust == Trust::kFull || (has_passed != nullptr && has_passed(bytes)),
-        .allows_duplicate_members = parts_.trust == Trust::kUnverified,
-        .enable_preview = options().enable_preview};
+    parse_options_.trusted =
+        parse_options_.trusted || (has_passed != nullptr && has_passed(parts_.file_digest));
     const auto failure = classfile::parse(bytes, parse_options_, file_);
     if (failure) return raise_failure(thread_, *failure);
     return {};
   }
 
+  bool adopt_parsed_class() {
+    if (read_ahead_hooks.take == nullptr) return false;
+    parsed_ = read_ahead_hooks.take(parts_.file_digest);
+    if (parsed_ == nullptr || !(parsed_->is_format_checked || parse_options_.trusted)) return false;
+    file_ = std::move(parsed_->file);
+    parts_.texts = &parsed_->texts;
+    log(LogTag::kCache, "Already parsed: {}", file_.name());
+    return true;
+  }
+
+  void note_if_from_image() const {
+    if (read_ahead_hooks.note_image_class == nullptr || parts_.trust != Trust::kFull ||
+        !parts_.package->module->is_named() ||
+        !(definition_.source.starts_with("jrt:/") || definition_.source == runtime_image_path())) {
+      return;
+    }
+    read_ahead_hooks.note_image_class(parts_.package->module->name->text(), parts_.name,
+                                      parts_.file_digest, file_.bytes.size());
+  }
+
   Throws<void> edit_for_recorder() {
     if (definition_.is_hidden || parts_.super == nullptr) return {};
+    const uint8_t* unedited = file_.bytes.data();
     const auto failure =
         recorder_edits_.apply(thread_, change_, *parts_.super, nullptr, parse_options_, file_);
     if (failure) return raise_failure(thread_, *failure);
     parts_.untransformed = change_.untransformed;
+    if (file_.bytes.data() != unedited) {
+      parts_.file_digest = digest(std::as_bytes(file_.bytes));
+      parts_.texts = nullptr;
+    }
     return {};
   }
 
@@ -269,6 +300,7 @@ class Definer {
   ClassFileChange change_;
   classfile::ParseOptions parse_options_;
   RecorderEdits recorder_edits_;
+  std::unique_ptr<ParsedClass> parsed_;
   classfile::ClassFile file_;
   std::string hidden_name_;
   ClassParts parts_;

@@ -59,15 +59,16 @@ Throws<void> run_verifier(Thread& thread, const classfile::ClassFile& file,
 
 Throws<void> verify_class(Thread& thread, const Class& type) {
   const VerificationTimer timer;
-  const std::vector<uint8_t> bytes = type.version->write_class_file();
   const auto run = [&](classfile::ClassHierarchy& hierarchy) -> Throws<void> {
+    const std::vector<uint8_t> bytes = type.version->write_class_file();
     classfile::ClassFile file;
     const auto failure = classfile::parse(bytes, {.trusted = true, .enable_preview = true}, file);
     return failure ? raise_failure(thread, *failure) : run_verifier(thread, file, hierarchy);
   };
   LoadedHierarchy hierarchy{thread, type};
   const auto remembering = verification_cache.verify;
-  return remembering != nullptr ? remembering(thread, bytes, hierarchy, run) : run(hierarchy);
+  if (remembering == nullptr || type.is_redefined) return run(hierarchy);
+  return remembering(thread, type.linkage->file_digest, hierarchy, run);
 }
 
 }  // namespace

@@ -19,18 +19,28 @@ void for_each_text(const ConstantPool& pool, Visit visit) {
   }
 }
 
-bool share_texts(ClassVersion& version, const ConstantPool& parsed) {
+}  // namespace
+
+PoolTexts::~PoolTexts() {
+  for (const Symbol* symbol : symbols_) release_symbol(*symbol);
+}
+
+bool PoolTexts::intern(const ConstantPool& pool) {
+  if (!symbols_.empty()) return true;
   std::vector<std::string_view> texts;
-  texts.reserve(parsed.size());
-  for_each_text(parsed, [&](PoolIndex index) { texts.push_back(parsed.utf8(index)); });
+  texts.reserve(pool.size());
+  for_each_text(pool, [&](PoolIndex index) { texts.push_back(pool.utf8(index)); });
   std::vector<Link<const Symbol>> symbols(texts.size());
   if (!intern_symbols(texts, symbols)) return false;
-  auto next = symbols.begin();
-  for_each_text(parsed, [&](PoolIndex index) { version.pool_words[index] = (next++)->bits(); });
+  symbols_ = std::move(symbols);
   return true;
 }
 
-}  // namespace
+void PoolTexts::move_to(ClassVersion& version, const ConstantPool& pool) {
+  auto next = symbols_.begin();
+  for_each_text(pool, [&](PoolIndex index) { version.pool_words[index] = (next++)->bits(); });
+  symbols_.clear();
+}
 
 size_t version_bytes(const ClassFile& file, std::span<const uint8_t> untransformed) {
   constexpr size_t kBytesPerEntry = 2 * sizeof(uint32_t) + sizeof(classfile::Tag);
@@ -39,7 +49,9 @@ size_t version_bytes(const ClassFile& file, std::span<const uint8_t> untransform
 }
 
 bool create_version(Class& type, Class& keeper, const ClassFile& file,
-                    std::span<const uint8_t> untransformed) {
+                    std::span<const uint8_t> untransformed, PoolTexts* texts) {
+  PoolTexts fresh_texts;
+  if (texts == nullptr) texts = &fresh_texts;
   MetadataArena& arena = *keeper.arena;
   ClassVersion* version = arena.make<ClassVersion>();
   LinkSpan<uint32_t> resolved;
@@ -49,9 +61,10 @@ bool create_version(Class& type, Class& keeper, const ClassFile& file,
       !arena.copy_array(tags, file.pool_tags) ||
       !arena.copy_array(version->body, file.bytes.subspan(file.body_offset)) ||
       !arena.copy_array(version->untransformed, untransformed) ||
-      !share_texts(*version, file.pool())) {
+      !texts->intern(file.pool())) {
     return false;
   }
+  texts->move_to(*version, file.pool());
   version->holder = &type;
   version->keeper = &keeper;
   version->pool_tags = tags.data();

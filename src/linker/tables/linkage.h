@@ -31,6 +31,7 @@ struct ClassLinkage {
   LinkSpan<Link<Class>> all_interfaces;  // Each interface comes after its own superinterfaces.
   Link<Method> initializer;
 
+  uint64_t file_digest;  // Of the first version's class file.
   Thread* initializing_thread;
   FieldSpace instance_space;
   uint32_t initialization_error;  // An index into the mirror's constants, or 0.

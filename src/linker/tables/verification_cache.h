@@ -11,9 +11,9 @@ using RunVerifier = FunctionRef<Throws<void>(classfile::ClassHierarchy&)>;
 
 // Both hooks are set before any Java code runs, or neither.
 struct VerificationCache {
-  bool (*is_well_formed)(std::span<const uint8_t> class_file) = nullptr;
+  bool (*is_well_formed)(uint64_t file_digest) = nullptr;
   // Has the result and the effects of `run(hierarchy)`.
-  Throws<void> (*verify)(Thread& thread, std::span<const uint8_t> class_file,
+  Throws<void> (*verify)(Thread& thread, uint64_t file_digest,
                          classfile::ClassHierarchy& hierarchy, RunVerifier run) = nullptr;
 };
 

@@ -20,6 +20,7 @@
 #include "threads/safepoint.h"
 #include "vm/tiering/code_eviction.h"
 #include "vm/tiering/compile_queue.h"
+#include "vm/tiering/forerunner.h"
 #include "vm/tiering/warm_start.h"
 
 namespace bromo::vm {
@@ -91,6 +92,13 @@ Address baseline_entry(const Method& method, Bci bci) {
   return code == nullptr ? 0 : code->jump_target(bci);
 }
 
+void compile_baseline(Thread& thread, Method& method) {
+  const Code* code = baseline::compile(thread, method);
+  if (code != nullptr && log_enabled(LogTag::kJit)) {
+    log(LogTag::kJit, "{}: {} bytes", code->display_name(), code->instructions.size());
+  }
+}
+
 // Gives the method baseline code if it has none. Returns true if the optimizer's turn has come
 // instead.
 bool advance(Thread& thread, Method& method) {
@@ -104,10 +112,7 @@ bool advance(Thread& thread, Method& method) {
   }
   if (load_acquire(method.baseline_code) == nullptr) {
     ensure_profile(method);
-    const Code* code = baseline::compile(thread, method);
-    if (code != nullptr && log_enabled(LogTag::kJit)) {
-      log(LogTag::kJit, "{}: {} bytes", code->display_name(), code->instructions.size());
-    }
+    compile_baseline(thread, method);
     reset_countdowns(method, scaled(kProfiling));
     if (!compiles_first() && !runtime::has_hot_calls(method)) return false;
   }
@@ -128,6 +133,33 @@ CachedCode recall(Thread& thread, Method& method, int32_t osr_bci, bool is_profi
   const bool is_wanted = is_profiling && options().mode == ExecutionMode::kTiered &&
                          may_optimize(method) && !has_code(method, osr_bci) && has_room_for_code();
   return is_wanted ? try_cached_code(thread, method, osr_bci) : CachedCode::kNone;
+}
+
+// The forerunner's job. The countdowns are left alone: the running code updates them without atomic
+// instructions, and could undo a change.
+void make_first_code(Thread& thread, Method& method) {
+  if (method.probes != nullptr) return;
+  recall(thread, method, kNotOsr, true);
+  if (!has_code(method, kNotOsr) && load_acquire(method.baseline_code) == nullptr)
+    compile_baseline(thread, method);
+}
+
+// While the program starts, a method goes on in the interpreter until the forerunner has made or
+// recalled its code. Returns false if the caller must do that.
+bool delegate_first_code(Method& method, uint32_t calls) {
+  if (!forerunner_takes_methods() || options().mode != ExecutionMode::kTiered ||
+      has_code(method, kNotOsr) || runtime::has_hot_calls(method) || !has_room_for_code()) {
+    return false;
+  }
+  const bool is_interpreted = load_acquire(method.baseline_code) == nullptr;
+  const bool may_recall = may_optimize(method) && cache::has_cached_code(method, kNotOsr);
+  if (!(is_interpreted || may_recall) || ensure_profile(method) == nullptr ||
+      !hand_to_forerunner(method, make_first_code)) {
+    return false;
+  }
+  if (is_interpreted) reset_countdowns(method, scaled(kProfiling));
+  if (may_recall) wind_up_calls(method, static_cast<int32_t>(calls) + kFirstRetry.calls);
+  return true;
 }
 
 uint32_t profiled_iterations(const Method& method) {
@@ -199,8 +231,9 @@ void start_tiering() {
 
 Address method_is_hot(Thread& thread, Method& method) {
   const uint32_t calls = profiled_calls(method);
-  const CachedCode cached =
-      recall(thread, method, kNotOsr, std::cmp_less(calls, scaled(kProfiling).calls));
+  const bool is_profiling = std::cmp_less(calls, scaled(kProfiling).calls);
+  if (is_profiling && delegate_first_code(method, calls)) return baseline_entry(method, Bci{0});
+  const CachedCode cached = recall(thread, method, kNotOsr, is_profiling);
   if (cached == CachedCode::kInstalled) {
     wind_up_calls(method, kWaiting.calls);
     return baseline_entry(method, Bci{0});

@@ -2,6 +2,7 @@
 
 #include "base/os/os.h"
 #include "cache/application/application_cache.h"
+#include "cache/loading/load_order.h"
 #include "runtime/optimizer_gate.h"
 #include "threads/tool_hooks.h"
 #include "vm/tiering/compile_queue.h"
@@ -19,7 +20,7 @@ void write_now_and_then(Thread& thread) {
       const BlockedScope blocked{thread};
       thread.wakeup.park(deadline);
     }
-    cache::save_application_cache(thread);
+    save_cache(thread);
   }
 }
 
@@ -34,6 +35,11 @@ cache::CachedCode try_cached_code(Thread& thread, Method& method, int32_t osr_bc
 
 void start_cache_writer() {
   if (cache::is_learning()) start_vm_thread("Cache writer", write_now_and_then);
+}
+
+void save_cache(Thread& thread) {
+  cache::keep_load_order(thread);
+  cache::save_application_cache(thread);
 }
 
 }  // namespace bromo::vm

@@ -11,5 +11,7 @@ cache::CachedCode try_cached_code(Thread& thread, Method& method, int32_t osr_bc
 // Starts the thread that writes the cache now and then, since a server may never exit in good
 // order. Only a run that needs the optimizer can be long enough to need it.
 void start_cache_writer();
+// Writes the cache now, if enough has been learnt.
+void save_cache(Thread& thread);
 
 }  // namespace bromo::vm

@@ -1,0 +1,35 @@
+// Reads, inflates and parses the class files that the last run loaded next, on another thread.
+//
+// Nothing is defined, so no program or agent can tell. A loader still finds and reads each file
+// itself, and gets the prepared one only if the digests are equal.
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "threads/thread.h"
+
+namespace bromo::cache {
+
+// Has the linker report the image's classes, and ask for parsed ones. Call this before any Java
+// code runs.
+void connect_read_ahead();
+
+// One thread calls the next three functions. `begin_read_ahead` returns false if there is nothing
+// to read.
+bool begin_read_ahead(Thread& thread);
+
+struct ReadAheadStep {
+  bool has_worked;
+  size_t taken_count;  // How many of the recorded classes the program has asked for so far.
+};
+
+// Prepares one class file, unless enough are waiting.
+ReadAheadStep read_ahead(Thread& thread);
+void end_read_ahead();
+
+// Fills `into` and returns the class file's digest, if the deflated entry with that digest has been
+// inflated ahead. Reaches no safepoint.
+std::optional<uint64_t> copy_inflated(uint64_t packed_digest, std::span<std::byte> into);
+
+}  // namespace bromo::cache

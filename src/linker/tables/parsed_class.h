@@ -1,0 +1,27 @@
+// Lets another thread parse a class file before a loader defines it.
+#pragma once
+
+#include <memory>
+
+#include "linker/tables/class_versions.h"
+
+namespace bromo::linker {
+
+struct ParsedClass {
+  std::vector<uint8_t> bytes;
+  classfile::ClassFile file;  // Borrows `bytes`.
+  bool is_format_checked = false;
+  PoolTexts texts;
+};
+
+// Both hooks are set before any Java code runs, or neither. They reach no safepoint.
+struct ReadAheadHooks {
+  // Returns null unless the class file with that digest is waiting.
+  std::unique_ptr<ParsedClass> (*take)(uint64_t file_digest) = nullptr;
+  void (*note_image_class)(std::string_view module, std::string_view name, uint64_t file_digest,
+                           size_t bytes) = nullptr;
+};
+
+inline ReadAheadHooks read_ahead_hooks;
+
+}  // namespace bromo::linker
