@@ -11,7 +11,14 @@
 
 namespace bromo {
 
-enum class RecordKind : uint8_t { kVerifiedClass, kGeneratedClass, kProfile, kCode, kLoadOrder, kCount };
+enum class RecordKind : uint8_t {
+  kVerifiedClass,
+  kGeneratedClass,
+  kProfile,
+  kCode,
+  kLoadOrder,
+  kCount
+};
 
 // A record starts with the digest of its other bytes, seeded with its key.
 struct AppCacheEntry {

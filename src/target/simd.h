@@ -160,7 +160,8 @@ template <typename V, size_t kCount>
 #pragma GCC unroll 16
   for (size_t i = 0; i < kCount / 2; ++i) {
     result[i] = shuffled(all[2 * i], all[2 * i + 1], [](size_t at) { return 2 * at; });
-    result[kCount / 2 + i] = shuffled(all[2 * i], all[2 * i + 1], [](size_t at) { return 2 * at + 1; });
+    result[kCount / 2 + i] =
+        shuffled(all[2 * i], all[2 * i + 1], [](size_t at) { return 2 * at + 1; });
   }
   std::memcpy(all, result, sizeof all);
 }
@@ -237,8 +238,8 @@ template <typename V>
 
 // --- Arithmetic
 
-// Hides a number's origin from the compiler, which then cannot branch on it, regroup the sum that it
-// is, or gather it into a vector.
+// Hides a number's origin from the compiler, which then cannot branch on it, regroup the sum that
+// it is, or gather it into a vector.
 template <typename Word>
 Word opaque(Word value) {
   asm("" : "+r"(value));

@@ -175,18 +175,16 @@ class ApplicationCacheTest(CacheTest):
         (second,) = set(self.cache.iterdir()) - {first}
         shutil.copy(first, second)
         self.assertEqual(self.results("step", "-XX:UseAVX=0"), "30000")
-        self.assertIn("is for another VM, processor or set of options", self.log)
+        self.assertIn("is for another VM or set of options", self.log)
 
-    def test_an_older_processor_shares_nothing(self) -> None:
+    def test_an_older_processor_shares_all_but_code(self) -> None:
         expected = self.results("checksum mix")
-        first = self.cache_file()
         emulated = ["qemu-x86_64", "-cpu", "Nehalem", *self.command("checksum mix")]
-        self.start(emulated)
-        (second,) = set(self.cache.iterdir()) - {first}
-        shutil.copy(first, second)
-        result = self.start(emulated)
-        self.assertEqual(result.stdout.split(), expected.split())
-        self.assertIn("is for another VM, processor or set of options", result.stderr)
+        for has_own_code in False, True:
+            result = self.start(emulated)
+            self.assertEqual(result.stdout.split(), expected.split())
+            self.assertIn("Already verified: Cached", result.stderr)
+            self.assertEqual("Installed Cached.mix(" in result.stderr, has_own_code)
 
     def test_another_build_or_class_library_shares_nothing(self) -> None:
         self.warm_up("step", "30000", "step")

@@ -2,6 +2,7 @@
 
 import re
 import socket
+from pathlib import Path
 from signal import SIGABRT
 
 from workspace import JAVA, ProgramTest
@@ -67,7 +68,9 @@ class OptionsTest(ProgramTest):
         self.assertRegex(table, r"MaxVectorSize += 16 ")
         self.assertRegex(table, r"UseFMA += false ")
         if " avx2 " in Path("/proc/cpuinfo").read_text():
-            table = self.run_command(JAVA, "-XX:UseAVX=2", "-XX:+PrintFlagsFinal", "-version").stdout
+            table = self.run_command(
+                JAVA, "-XX:UseAVX=2", "-XX:+PrintFlagsFinal", "-version"
+            ).stdout
             self.assertRegex(table, r"MaxVectorSize += 32 ")
             self.assertRegex(table, r"UseFMA += true ")
 

@@ -6,6 +6,7 @@ precompile(tsan_flags algorithm array bit cstring memory optional span string ve
 
 set(src "${PROJECT_SOURCE_DIR}/src")
 file(GLOB_RECURSE watched CONFIGURE_DEPENDS "${src}/threads/*.cpp" "${src}/heap/*.cpp")
+list(FILTER watched EXCLUDE REGEX "[.]wide[.]cpp$")
 add_library(watched OBJECT ${watched} "${src}/layout/metadata/address_space.cpp"
   "${src}/layout/metadata/metadata_arena.cpp" ../unit/heap/test_heap.cpp)
 set_target_properties(watched PROPERTIES EXPORT_COMPILE_COMMANDS OFF)  # Once is enough for tidy.

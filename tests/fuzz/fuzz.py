@@ -18,6 +18,7 @@ TIERS = {
     "interpreter": ["-Xint"],
     "baseline": ["-XX:-UseOptimizer"],
     "optimizer": ["-Xbatch", "-XX:CompileThresholdScaling=0.05"],
+    "top": ["-Xbatch", "-XX:CompileThresholdScaling=0.02", "-XX:+StressTopTier"],
     "unprofiled": ["-Xcomp", "-XX:OptimizeOnly=.run(,.m0(,.m1(,.m2("],
     "stress": [
         "-Xbatch",

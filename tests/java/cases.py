@@ -130,7 +130,11 @@ def build(case: Case, jars: list[str], reference: Path) -> Path:
         "-Xlint:none",
         "-XDignore.symbol.file",
         "-J-XX:TieredStopAtLevel=1",
-        *(flag for flag in case.get("flags") if flag.startswith(("--add-exports=", "--add-modules="))),
+        *(
+            flag
+            for flag in case.get("flags")
+            if flag.startswith(("--add-exports=", "--add-modules="))
+        ),
         "-d",
         classes,
     ]

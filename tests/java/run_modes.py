@@ -42,6 +42,7 @@ MODES = {
         ],
     ),
     "deoptimize": (CHECKED, ["-XX:+StressDeoptimize"]),
+    "top": (CHECKED, ["-XX:+StressTopTier"]),
 }
 PATIENCE = 3
 

@@ -20,7 +20,8 @@ struct RunIdentity {
 
   // A digest of all that records take for granted. Runs that differ in it share nothing.
   uint64_t key;
-  // A digest of what only machine code takes for granted: the processor and the code's surroundings.
+  // A digest of what only machine code takes for granted: the processor and the code's
+  // surroundings.
   uint64_t code_key;
   // Names the file. The locator only keeps programs apart for speed: records are validated by
   // content.

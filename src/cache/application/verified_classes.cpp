@@ -145,8 +145,8 @@ bool is_well_formed(uint64_t file_digest) {
   return !store->old.entries().empty() && !store->old.find(key_of_class(file_digest)).empty();
 }
 
-Throws<void> verify_or_replay(Thread& thread, uint64_t file_digest,
-                              ClassHierarchy& hierarchy, linker::RunVerifier run) {
+Throws<void> verify_or_replay(Thread& thread, uint64_t file_digest, ClassHierarchy& hierarchy,
+                              linker::RunVerifier run) {
   const uint64_t key = key_of_class(file_digest);
   if (std::optional<RecordReader> record = store->use(thread, key)) {
     const Replay outcome = replay(*record, hierarchy);

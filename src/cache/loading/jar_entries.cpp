@@ -73,12 +73,13 @@ bool inflate_entry(Ref stream, std::span<std::byte> into) {
   const std::optional<uint64_t> ready = copy_inflated(packed_digest, into);
   if (!ready && !inflate_whole(packed, into)) return false;
   const Ref packed_stream = filtered_stream.get(stream);
-  note_class_source({.file_digest = ready ? *ready : digest(into),
-                     .bytes = static_cast<uint32_t>(into.size()),
-                     .packed_digest = packed_digest,
-                     .packed_offset = static_cast<uint64_t>(stream_start.at<int64_t>(packed_stream)),
-                     .packed_bytes = packed.size()},
-                    linker::string_to_utf8(zip_path.get(stream_zip.get(packed_stream))));
+  note_class_source(
+      {.file_digest = ready ? *ready : digest(into),
+       .bytes = static_cast<uint32_t>(into.size()),
+       .packed_digest = packed_digest,
+       .packed_offset = static_cast<uint64_t>(stream_start.at<int64_t>(packed_stream)),
+       .packed_bytes = packed.size()},
+      linker::string_to_utf8(zip_path.get(stream_zip.get(packed_stream))));
   return true;
 }
 

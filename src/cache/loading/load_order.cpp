@@ -32,8 +32,8 @@ Notes& notes() {
 }
 
 uint64_t identity_of(const LoadOrder& order, const ClassSource& source) {
-  return digest(order.place_of(source), digest_numbers(source.file_digest, source.packed_digest,
-                                                       source.packed_offset));
+  return digest(order.place_of(source),
+                digest_numbers(source.file_digest, source.packed_digest, source.packed_offset));
 }
 
 size_t count_missing(const LoadOrder& wanted, const LoadOrder& old) {

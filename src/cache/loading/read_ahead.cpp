@@ -21,7 +21,8 @@ using linker::ParsedClass;
 
 // How far the reader runs ahead of the program.
 constexpr size_t kLeadBytes = ClassSource::kMaxBytes;
-// Beyond this much, the files that have waited longest are dropped. The lead alone never reaches it.
+// Beyond this much, the files that have waited longest are dropped. The lead alone never reaches
+// it.
 constexpr size_t kMaxWaitingBytes = 3 * kLeadBytes;
 
 // The class files around the program's position in the load order.

@@ -1,4 +1,5 @@
-// BigInteger's products, on 64-bit limbs and column by column (Comba, 1990), or else on vectors of digits.
+// BigInteger's products, on 64-bit limbs and column by column (Comba, 1990), or else on vectors of
+// digits.
 //
 // Java keeps a magnitude as ints, the most significant first. Limbs have the least significant
 // first.
@@ -161,7 +162,8 @@ constexpr size_t kLeastIntsForDigits = 20;
 
 // These two give false if the product is better made of limbs.
 template <typename V = Longs>
-bool multiply_by_digits(std::span<const uint32_t> left, std::span<const uint32_t> right, uint32_t* result) {
+bool multiply_by_digits(std::span<const uint32_t> left, std::span<const uint32_t> right,
+                        uint32_t* result) {
   constexpr size_t kMostInts = 3000;
   if constexpr (kHasDigitProducts) {
     const size_t shorter = std::min(left.size(), right.size());
@@ -177,7 +179,8 @@ bool multiply_by_digits(std::span<const uint32_t> left, std::span<const uint32_t
 }
 
 template <typename V = Longs>
-bool montgomery_by_digits(const uint32_t* left, const uint32_t* right, const uint32_t* modulus, size_t ints, uint64_t inverse, uint32_t* result) {
+bool montgomery_by_digits(const uint32_t* left, const uint32_t* right, const uint32_t* modulus,
+                          size_t ints, uint64_t inverse, uint32_t* result) {
   constexpr size_t kMostVectors = 10;
   if constexpr (kHasDigitProducts) {
     const size_t vectors = vectors_for(ints + 1);
@@ -203,7 +206,8 @@ LeafResult multiply_to_length(Ref x, int32_t x_ints, Ref y, int32_t y_ints, Ref 
   auto* result = range_of<uint32_t>(z, 0, int64_t{x_ints} + y_ints);
   if (left == nullptr || right == nullptr || result == nullptr) return kDeclined;
   const auto multiply_all = [=] {
-    if (multiply_by_digits({left, left + x_ints}, {right, right + y_ints}, result)) return done(z.bits());
+    if (multiply_by_digits({left, left + x_ints}, {right, right + y_ints}, result))
+      return done(z.bits());
     with_product(left, x_ints, right, y_ints,
                  [&](const Limbs& product) { product.store(result, x_ints + y_ints); });
     return done(z.bits());

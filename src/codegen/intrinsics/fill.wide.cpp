@@ -9,11 +9,13 @@ namespace {
 
 using namespace simd;
 
-// `bytes` is more than a vector has. The first and last stores overlap those between, which are aligned.
+// `bytes` is more than a vector has. The first and last stores overlap those between, which are
+// aligned.
 void fill_long(uint8_t* to, size_t bytes, Longs pattern) {
   store(to, pattern);
 #pragma GCC unroll 4
-  for (size_t at = kWidth - address_of(to) % kWidth; at + kWidth < bytes; at += kWidth) store(to + at, pattern);
+  for (size_t at = kWidth - address_of(to) % kWidth; at + kWidth < bytes; at += kWidth)
+    store(to + at, pattern);
   store(to + bytes - kWidth, pattern);
 }
 
@@ -51,7 +53,8 @@ LeafResult fill_references(Ref array, int32_t start, int32_t end, Ref value) {
 
 template <auto kFillRange, typename Value = uint64_t>
 LeafResult fill_all(Ref array, Value value) {
-  return array.is_null() ? LeafResult::kDeclined : kFillRange(array, 0, array.array_length(), value);
+  return array.is_null() ? LeafResult::kDeclined
+                         : kFillRange(array, 0, array.array_length(), value);
 }
 
 }  // namespace

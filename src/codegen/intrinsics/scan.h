@@ -90,8 +90,9 @@ template <typename Lane>
 
 // Gives `finish` the first of `count` places that passes, or `count`. Each is `bytes_each` of work.
 template <typename Lane>
-[[gnu::noinline]] LeafResult scan_long(const Lane* main, size_t count, size_t bytes_each, const auto& test,
-                                       const auto& confirm, const auto& finish, auto... objects) {
+[[gnu::noinline]] LeafResult scan_long(const Lane* main, size_t count, size_t bytes_each,
+                                       const auto& test, const auto& confirm, const auto& finish,
+                                       auto... objects) {
   const auto find = [=](size_t first, size_t n) {
     return find_first(main, first, first + n, test, confirm) - first;
   };
@@ -105,7 +106,8 @@ template <typename Lane>
   constexpr size_t kLanes = kShortWidth / sizeof(Lane);
   if (count > kLanes) {
     // Only these copies have to be in memory.
-    return scan_long(main, count, 1, decltype(test){test}, kAlways, decltype(finish){finish}, objects...);
+    return scan_long(main, count, 1, decltype(test){test}, kAlways, decltype(finish){finish},
+                     objects...);
   }
   return finish(find_in_part<Lane, kLanes>(0, count, test, kAlways));
 }

@@ -125,7 +125,9 @@ LeafResult last_index_of_char(Ref string, int32_t wanted, int32_t from) {
 // Only a place that has a word's first and last characters is compared in full.
 template <typename Char>
 auto having_ends(const Char* text, const auto* word, size_t last) {
-  return [=](auto read) { return (read(text) == Char{word[0]}) & (read(text + last) == Char{word[last]}); };
+  return [=](auto read) {
+    return (read(text) == Char{word[0]}) & (read(text + last) == Char{word[last]});
+  };
 }
 
 template <typename Char, typename WordChar>
@@ -139,14 +141,17 @@ LeafResult index_of(Ref string, int32_t length, Ref word_array, int32_t word_len
   const size_t places = length - from - last;
   if (places + last <= kShortLanes) {
     const auto has_middle = [=](size_t place) {
-      return last <= 1 || find_in_part<Char, kShortLanes>(0, last, differing(text + place, word), kAlways) == last;
+      return last <= 1 || find_in_part<Char, kShortLanes>(0, last, differing(text + place, word),
+                                                          kAlways) == last;
     };
-    return giving_index(from, places)(find_in_part<Char, kShortLanes>(0, places, having_ends(text, word, last), has_middle));
+    return giving_index(from, places)(
+        find_in_part<Char, kShortLanes>(0, places, having_ends(text, word, last), has_middle));
   }
   const auto has_middle = [=](size_t place) {
     return find_first(text + place, 0, last, differing(text + place, word), kAlways) == last;
   };
-  return scan_long(text, places, 1 + last / kWidth, having_ends(text, word, last), has_middle, giving_index(from, places), string, word_array);
+  return scan_long(text, places, 1 + last / kWidth, having_ends(text, word, last), has_middle,
+                   giving_index(from, places), string, word_array);
 }
 
 template <typename Char, typename WordChar>

@@ -11,7 +11,6 @@ constexpr size_t kBytesPerEffort = 128;
 constexpr size_t kSlotsPerEffort = 8;
 constexpr int32_t kEffortOfCard = 16;
 
-const int xmode = getenv("XMODE") ? atoi(getenv("XMODE")) : 0;
 // A wrong answer does no harm: a large object may be about to become old.
 bool remains_young(Ref survivor) {
   return is_one_of<RegionKind::kSurvivor, RegionKind::kStayingLarge>(regions.kind_of(survivor));
@@ -31,8 +30,6 @@ bool remains_young(Ref survivor) {
       cards.remember(slots[i], object);
     } else {
       __builtin_prefetch(&object.header(), 1);
-      if (xmode & 1) __builtin_prefetch(at_address<void>(object.address() + 40), 1);
-      if (xmode & 4) { __builtin_prefetch(at_address<void>(object.address() + 104), 1); __builtin_prefetch(at_address<void>(object.address() - 64), 1); }
       stack.push(Task{address_of(&slots[i])});
     }
   }
@@ -94,7 +91,6 @@ Header Copier::swap_header(Ref object, Header expected, Header replacement) cons
   }
 
   const Ref copy = Ref::at(buffer->top);
-  if (xmode & 2) __builtin_prefetch(at_address<void>(buffer->top + 512), 1);
   const uint32_t new_age = buffer == &young_ ? age + 1 : 0;
   const Header moved =
       ObjectMove{object, copy, header, end, regions[region_of(object)]}.carry_out();

@@ -125,7 +125,8 @@ RegionIndex Regions::find_highest_idle_run(size_t count, RegionRange range) cons
 RegionIndex Regions::find_young_run(size_t count, size_t keep_free) {
   const RegionIndex lowest = find_free_run(count, keep_free);
   if (lowest == kNoRegion) return kNoRegion;
-  if (const RegionIndex run = find_highest_idle_run(count, preferred_); run != kNoRegion) return run;
+  if (const RegionIndex run = find_highest_idle_run(count, preferred_); run != kNoRegion)
+    return run;
   while (idle_limit_ > lowest_free_ && !is_idle(idle_limit_ - 1)) --idle_limit_;
   return std::max(lowest, find_highest_idle_run(count, {kFirstRegion, idle_limit_}));
 }

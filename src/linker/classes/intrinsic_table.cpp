@@ -244,14 +244,16 @@ constexpr Row kRows[] = {
      kChaCha20Transform},
     {"com/sun/crypto/provider/Poly1305", "processMultipleBlocks", "([BII[J[J)V", kPoly1305},
 
-    {"sun/security/util/math/intpoly/MontgomeryIntegerPolynomialP256", "mult", "([J[J[J)V", kMultiplyP256},
+    {"sun/security/util/math/intpoly/MontgomeryIntegerPolynomialP256", "mult", "([J[J[J)V",
+     kMultiplyP256},
     {"sun/security/util/math/intpoly/IntegerPolynomial25519", "mult", "([J[J[J)V", kMultiply25519},
     {"sun/security/util/math/intpoly/IntegerPolynomial25519", "square", "([J[J)V", kSquare25519},
     {"com/sun/crypto/provider/ML_KEM", "implKyberNtt", "([S[S)I", kKemTransform},
     {"com/sun/crypto/provider/ML_KEM", "implKyberInverseNtt", "([S[S)I", kKemInverseTransform},
     {"com/sun/crypto/provider/ML_KEM", "implKyberNttMult", "([S[S[S[S)I", kKemMultiply},
     {"sun/security/provider/ML_DSA", "implDilithiumAlmostNtt", "([I[I)I", kDsaTransform},
-    {"sun/security/provider/ML_DSA", "implDilithiumAlmostInverseNtt", "([I[I)I", kDsaInverseTransform},
+    {"sun/security/provider/ML_DSA", "implDilithiumAlmostInverseNtt", "([I[I)I",
+     kDsaInverseTransform},
     {"sun/security/provider/ML_DSA", "implDilithiumNttMult", "([I[I[I)I", kDsaMultiply},
     {"sun/security/provider/ML_DSA", "implDilithiumMontMulByConstant", "([II)I", kDsaScale},
 

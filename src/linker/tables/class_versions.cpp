@@ -60,8 +60,7 @@ bool create_version(Class& type, Class& keeper, const ClassFile& file,
       !arena.copy_array(version->pool_words, file.pool_words) ||
       !arena.copy_array(tags, file.pool_tags) ||
       !arena.copy_array(version->body, file.bytes.subspan(file.body_offset)) ||
-      !arena.copy_array(version->untransformed, untransformed) ||
-      !texts->intern(file.pool())) {
+      !arena.copy_array(version->untransformed, untransformed) || !texts->intern(file.pool())) {
     return false;
   }
   texts->move_to(*version, file.pool());

@@ -25,7 +25,8 @@ size_t version_bytes(const classfile::ClassFile& file, std::span<const uint8_t> 
 // Sets `keeper.kept_version`. Returns false if the metadata space is full. `texts` may have the
 // file's texts interned already.
 [[nodiscard]] bool create_version(Class& type, Class& keeper, const classfile::ClassFile& file,
-                                  std::span<const uint8_t> untransformed, PoolTexts* texts = nullptr);
+                                  std::span<const uint8_t> untransformed,
+                                  PoolTexts* texts = nullptr);
 
 // Releases the version's symbols.
 void release_version(const ClassVersion& version);

@@ -13,8 +13,8 @@ using RunVerifier = FunctionRef<Throws<void>(classfile::ClassHierarchy&)>;
 struct VerificationCache {
   bool (*is_well_formed)(uint64_t file_digest) = nullptr;
   // Has the result and the effects of `run(hierarchy)`.
-  Throws<void> (*verify)(Thread& thread, uint64_t file_digest,
-                         classfile::ClassHierarchy& hierarchy, RunVerifier run) = nullptr;
+  Throws<void> (*verify)(Thread& thread, uint64_t file_digest, classfile::ClassHierarchy& hierarchy,
+                         RunVerifier run) = nullptr;
 };
 
 inline VerificationCache verification_cache;

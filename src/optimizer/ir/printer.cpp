@@ -33,6 +33,10 @@ std::string lanes_text(const Node& node) {
   return format("{}({})", name(node.type), text);
 }
 
+std::string field_name(const Field& field) {
+  return format("{}.{}", simple_name(*field.holder), field.name->text());
+}
+
 std::string access_text(const Node& node) {
   const Access& access = node.access;
   const auto is_like = [&](const Access& usual) {
@@ -41,7 +45,7 @@ std::string access_text(const Node& node) {
   };
   std::string text;
   if (const Field* field = field_of(access.location)) {
-    text = format("{}.{}", simple_name(*field->holder), field->name->text());
+    text = field_name(*field);
   } else if (node.is_array_length()) {
     text = "length";
   } else if (is_like(Access::of_element(access.kind))) {
@@ -73,8 +77,9 @@ std::string attribute_text(const Node& node) {
     case Op::kExtractLane: return format("#{}", node.lane);
     case Op::kReduce: return name(node.reduction);
     case Op::kNarrow: return keyword(node.narrow_kind);
-    case Op::kBox:
-      return format("{}.{}", simple_name(*node.box.field->holder), node.box.field->name->text());
+    case Op::kBox: return field_name(*node.box.field);
+    case Op::kBoxVector:
+    case Op::kUnboxVector: return field_name(*node.payload);
     case Op::kCallRuntime:
     case Op::kCallLeaf: return node.function->name;
     case Op::kCall: return method_name(*node.call.method) + dispatch_text(node.call.dispatch);

@@ -123,7 +123,7 @@ void monitor_exit(Thread* thread, RefBits object) {
 }
 
 void poll(Thread* thread) {
-  take_time_sample(*thread, PollPlace::kLoop);
+  take_time_sample(*thread);
   thread->wait_while_stopped();
   thread->handle_tool_requests_or_throw();
 }

@@ -43,7 +43,7 @@ bool close_reserved_zone_below(Thread& thread, Address fp) {
 }
 
 uint64_t poll_at_return(Thread* thread, uint64_t result, bool is_reference) {
-  take_time_sample(*thread, PollPlace::kReturn);
+  take_time_sample(*thread);
   const HandleScope scope{*thread};
   const Handle object =
       thread->handle(Ref::from_bits(is_reference ? static_cast<RefBits>(result) : 0));

@@ -31,14 +31,11 @@ SampledThreads request_time_samples(Thread& clock) {
   return threads;
 }
 
-// At a return the sample goes to the caller, which is the code that could inline the call. A loop
-// that calls nothing has little to gain from more inlining, so only profiling code counts there,
-// to measure what it costs.
-void take_time_sample(Thread& thread, PollPlace place) {
+// At a return the sample goes to the caller, which is the code that could inline the call.
+void take_time_sample(Thread& thread) {
   if (load_relaxed(thread.poll_word) != kSampleDue) return;
   Code* code = code_at(at_address<FrameLink>(thread.anchor)->return_pc);
   if (code == nullptr || code->kind != CodeKind::kOptimized) return;
-  if (place == PollPlace::kLoop && code->tier != Tier::kProfiling) return;
   const uint16_t samples = load_relaxed(code->time_samples);
   if (samples < UINT16_MAX) store_relaxed(code->time_samples, static_cast<uint16_t>(samples + 1));
 }

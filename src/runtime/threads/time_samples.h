@@ -6,8 +6,6 @@
 
 namespace bromo::runtime {
 
-enum class PollPlace : uint8_t { kLoop, kReturn };
-
 struct SampledThreads {
   uint32_t running = 0;
   uint32_t listed = 0;
@@ -17,6 +15,6 @@ struct SampledThreads {
 SampledThreads request_time_samples(Thread& clock);
 
 // First in the slow path of a poll. It counts in Code::time_samples, if the thread owes a sample.
-void take_time_sample(Thread& thread, PollPlace place);
+void take_time_sample(Thread& thread);
 
 }  // namespace bromo::runtime

@@ -7,6 +7,7 @@ import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.security.GeneralSecurityException;
+import java.security.KeyPairGenerator;
 import java.security.MessageDigest;
 import java.security.spec.AlgorithmParameterSpec;
 import java.util.Arrays;
@@ -16,6 +17,7 @@ import java.util.zip.Adler32;
 import java.util.zip.CRC32;
 import java.util.zip.CRC32C;
 import javax.crypto.Cipher;
+import javax.crypto.KEM;
 import javax.crypto.spec.ChaCha20ParameterSpec;
 import javax.crypto.spec.GCMParameterSpec;
 import javax.crypto.spec.IvParameterSpec;
@@ -56,6 +58,30 @@ public class IntrinsicLeaves {
     static void fill(Object[] objects, Object value) {
         Arrays.fill(objects, null);
         Arrays.fill(objects, 1, 3, value);
+    }
+
+    // ir: intrinsic Arrays.fill([BB)V, Arrays.fill([BIIB)V, Arrays.fill([ZZ)V, Arrays.fill([ZIIZ)V, Arrays.fill([CC)V, Arrays.fill([CIIC)V
+    // ir: intrinsic Arrays.fill([SS)V, Arrays.fill([SIIS)V, Arrays.fill([II)V, Arrays.fill([IIII)V, Arrays.fill([JJ)V, Arrays.fill([JIIJ)V
+    static int fillPrimitives(int length, int value) {
+        byte[] bytes = new byte[length];
+        boolean[] booleans = new boolean[length];
+        char[] chars = new char[length];
+        short[] shorts = new short[length];
+        int[] ints = new int[length];
+        long[] longs = new long[length];
+        Arrays.fill(bytes, (byte) value);
+        Arrays.fill(bytes, 1, length - 1, (byte) -1);
+        Arrays.fill(booleans, true);
+        Arrays.fill(booleans, 1, length - 1, false);
+        Arrays.fill(chars, (char) -value);
+        Arrays.fill(chars, 1, length - 1, 'a');
+        Arrays.fill(shorts, (short) -value);
+        Arrays.fill(shorts, 1, length - 1, (short) 2);
+        Arrays.fill(ints, -value);
+        Arrays.fill(ints, 1, length - 1, 3);
+        Arrays.fill(longs, -1L << value);
+        Arrays.fill(longs, 1, length - 1, 4);
+        return Arrays.deepHashCode(new Object[] {bytes, booleans, chars, shorts, ints, longs});
     }
 
     // ir: intrinsic StringLatin1.indexOf([B[B)I, StringUTF16.indexOf([B[B)I, StringUTF16.indexOfLatin1([B[B)I
@@ -130,8 +156,33 @@ public class IntrinsicLeaves {
     // ir in SHA5.implCompress with avx2: intrinsic SHA5.implCompress0
     // ir in SHA.implCompress with sha_ni: intrinsic SHA.implCompress0
     // ir in SHA2.implCompress with sha_ni: intrinsic SHA2.implCompress0
+    // ir in SHA3.keccak(): intrinsic SHA3.keccak
     static int digest(String algorithm) throws GeneralSecurityException {
-        return Arrays.hashCode(MessageDigest.getInstance(algorithm).digest(new byte[128 * ROUNDS]));
+        MessageDigest digest = MessageDigest.getInstance(algorithm);
+        int hash = 0;
+        for (int i = 0; i < ROUNDS; i++) hash = hash * 31 + digest.digest(new byte[200 + i])[0];
+        return hash;
+    }
+
+    // ir in IntegerPolynomial$MutableElement.setProduct(Lsun/security/util/math/IntegerModuloP;)Lsun/security/util/math/intpoly: intrinsic MontgomeryIntegerPolynomialP256.mult
+    // ir in IntegerPolynomial$MutableElement.setProduct(Lsun/security/util/math/IntegerModuloP;)Lsun/security/util/math/intpoly: intrinsic IntegerPolynomial25519.mult
+    // ir in IntegerPolynomial$MutableElement.setSquare()Lsun/security/util/math/intpoly: intrinsic IntegerPolynomial25519.square
+    // ir in SHA3Parallel.squeezeBlock: intrinsic SHA3Parallel.doubleKeccak
+    // ir in ML_KEM.mlKemNTT: intrinsic ML_KEM.implKyberNtt
+    // ir in ML_KEM.mlKemInverseNTT: intrinsic ML_KEM.implKyberInverseNtt
+    // ir in ML_KEM.nttMult: intrinsic ML_KEM.implKyberNttMult
+    // ir in ML_DSA.mlDsaNtt: intrinsic ML_DSA.implDilithiumAlmostNtt, ML_DSA.implDilithiumMontMulByConstant
+    // ir in ML_DSA.mlDsaInverseNtt: intrinsic ML_DSA.implDilithiumAlmostInverseNtt
+    // ir in ML_DSA.mlDsaNttMultiply: intrinsic ML_DSA.implDilithiumNttMult
+    static void publicKeys() throws GeneralSecurityException {
+        KeyPairGenerator curve = KeyPairGenerator.getInstance("EC");
+        curve.initialize(256);
+        for (int i = 0; i < ROUNDS / 4; i++) {
+            curve.generateKeyPair();
+            KeyPairGenerator.getInstance("X25519").generateKeyPair();
+            KeyPairGenerator.getInstance("ML-DSA").generateKeyPair();
+            KEM.getInstance("ML-KEM").newEncapsulator(KeyPairGenerator.getInstance("ML-KEM").generateKeyPair().getPublic()).encapsulate();
+        }
     }
 
     // ir in ElectronicCodeBook.encrypt with aes: intrinsic ElectronicCodeBook.implECBEncrypt
@@ -178,6 +229,7 @@ public class IntrinsicLeaves {
             sort(new int[] {i, 2}, new long[] {i, 2}, new float[] {i, 2}, new double[] {i, 2});
             sum += (long) functions(1 + i % 3) + arrays(bytes, other, chars) + compare(text, word) + findChar(text) + findLastChar(text);
             fill(new String[4], text);
+            sum += fillPrimitives(2 + i, i);
             sum += findText(text + word, word) + findText(text + word, text) + recode(text, chars) + recode(texts[2], chars);
             sum += widen(texts[0], texts[2]) + encode(texts[2], "abc".toCharArray(), bytes) + checksums(bytes, direct, new Adler32(), new CRC32(), new CRC32C());
             sum += bigIntegers(BigInteger.ONE.shiftLeft(70).setBit(0).add(BigInteger.valueOf(2 * i)));
@@ -185,7 +237,8 @@ public class IntrinsicLeaves {
         for (double x : new double[] {2, 1e300, Double.MIN_VALUE, 0.0, -0.0, -3, 1 / 0.0, -1 / 0.0, Double.NaN}) {
             System.out.println(square(x) + " " + root(x));
         }
-        for (String algorithm : new String[] {"MD5", "SHA-1", "SHA-256", "SHA-512"}) sum += digest(algorithm);
+        for (String algorithm : new String[] {"MD5", "SHA-1", "SHA-256", "SHA-512", "SHA3-256"}) sum += digest(algorithm);
+        publicKeys();
         sum += crypt("AES/ECB/NoPadding", Cipher.ENCRYPT_MODE, null, 16) + crypt("AES/ECB/NoPadding", Cipher.DECRYPT_MODE, null, 16);
         sum += crypt("AES/CTR/NoPadding", Cipher.ENCRYPT_MODE, new IvParameterSpec(new byte[16]), 16);
         sum += crypt("AES/GCM/NoPadding", Cipher.ENCRYPT_MODE, new GCMParameterSpec(128, new byte[12]), 16);

@@ -128,7 +128,7 @@ public class LoopPasses {
     // ir after unroll_loops: 5 load in loops
     static int search(int[] values, int wanted) {
         for (int i = 0; i < values.length; i++) {
-            if (values[i] == wanted) return i;
+            if ((wanted -= values[i]) == 0) return i;
         }
         return -1;
     }

@@ -73,7 +73,8 @@ public class VectorShapes {
 
     // ir with avx2: store_vector; compare_lanes
     static Object conditionalStore(int n) { for (int i = 0; i < n; i++) if (ia[i] > 0) ic[i] = ib[i]; return ic; }
-    // ir with avx2: store_vector
+    // Only AVX-512 loads shorts under a mask.
+    // ir with avx512_vbmi2: store_vector
     static Object nestedConditions(int n) {
         for (int i = 0; i < n; i++) {
             if (ba[i] < 0 || fa[i] > 1) ic[i] = sa[i] > 9 ? i : 3;
@@ -147,7 +148,8 @@ public class VectorShapes {
         }
         return List.of(sum, least, most, all, product, digest(ic, n));
     }
-    // ir: reduce; blend
+    // It takes eight lanes of longs to pay.
+    // ir with avx512_vbmi2: reduce; blend
     static Object conditionalSum(int n) { long sum = 0; for (int i = 0; i < n; i++) if (ba[i] > 100) sum += sa[0] + i; else if (ba[i] < -120) sum--; return sum; }
     // ir: reduce
     static Object floatExtremes(int n) { float least = 1e9f; double most = -0.0; for (int i = 0; i < n; i++) { least = Math.min(least, fa[i]); most = Math.max(most, -Math.abs(ia[i] * 0.5)); } return least + " " + most; }

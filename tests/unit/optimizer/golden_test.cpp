@@ -37,7 +37,7 @@ std::string joined(const Lines& lines) {
 
 // As the printer would write it: without the parser's hints.
 std::string as_printed(const std::string& line) {
-  static const std::regex kHints{R"( @[0-9.]+$|(parameter ref #\d+) \$\S+)"};
+  static const std::regex kHints{R"( @[0-9.]+$|(parameter ref #\d+|phi ref) \$\S+)"};
   return std::regex_replace(line, kHints, "$1");
 }
 

@@ -195,7 +195,9 @@ class Parser {
     if (node->type != Type::kVoid) take();
     Graph::append(block_, node);
 
-    const std::string place = node->has(kAccesses) || node->is(Op::kBox) ? take() : "";
+    const bool has_payload = node->is(Op::kBoxVector) || node->is(Op::kUnboxVector);
+    const std::string place =
+        node->has(kAccesses) || node->is(Op::kBox) || has_payload ? take() : "";
     const bool is_volatile = take_if("volatile");
     parse_attribute(node);
     while (!words_.empty() && words_[0] != "->" && !next_starts_with("![")) {
@@ -204,6 +206,7 @@ class Parser {
     if (node->has(kAccesses)) set_access(node, place, is_volatile);
     if (node->is(Op::kBox))
       node->box = {&metadata_.field(place, kind_for(node->input(1)->type)), -128, 256};
+    if (has_payload) node->payload = &metadata_.field(place, ValueKind::kReference);
     if (node->is_allocation() || node->is(Op::kBox) || node->is(Op::kBoxVector))
       node->facts = Facts::exactly(*node->input(0)->klass);
     if (take_if("->")) parse_successors(node);
@@ -227,9 +230,10 @@ class Parser {
       node->bits = std::stoll(take().substr(1));
     }
     node->facts = Facts::of(node->type);
-    if (node->is(Op::kParameter) && next_starts_with("$")) {
+    if ((node->is(Op::kParameter) || node->is(Op::kPhi)) && next_starts_with("$")) {
       const std::string facts = take();
-      node->facts = Facts::instance_of(&metadata_.type(facts.substr(1, facts.find('!') - 1)));
+      Class& type = metadata_.type(facts.substr(1, facts.find('!') - 1));
+      node->facts = node->is(Op::kPhi) ? Facts::exactly(type) : Facts::instance_of(&type);
       node->facts.non_null = facts.ends_with('!');
     }
   }

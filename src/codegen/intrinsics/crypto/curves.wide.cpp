@@ -1,5 +1,5 @@
-// Products in the fields of P-256 and Curve25519, on five limbs of 52 bits and in constant time. They
-// use no vectors, but the wider widths bring a better multiplication.
+// Products in the fields of P-256 and Curve25519, on five limbs of 52 bits and in constant time.
+// They use no vectors, but the wider widths bring a better multiplication.
 #include "codegen/intrinsics/operands.h"
 #include "target/simd.h"
 
@@ -16,7 +16,8 @@ constexpr int64_t kLimbMask = (int64_t{1} << kLimbBits) - 1;
 using Number = std::array<int64_t, kLimbs>;
 
 // Adds the products whose weight is that of limb `column`.
-[[gnu::always_inline]] inline void add_column(__int128_t& sum, const Number& left, const Number& right, int column) {
+[[gnu::always_inline]] inline void add_column(__int128_t& sum, const Number& left,
+                                              const Number& right, int column) {
 #pragma GCC unroll 5
   for (int i = 0; i < kLimbs; ++i) {
     if (column >= i && column - i < kLimbs) sum += __int128_t{left[i]} * right[column - i];
@@ -59,12 +60,14 @@ LeafResult multiply_p256(Ref left_array, Ref right_array, Ref result_array) {
   }
   const int64_t is_negative = opaque(borrow >> 63);
 #pragma GCC unroll 5
-  for (int i = 0; i < kLimbs; ++i) (*result)[i] = opaque(reduced[i] ^ ((reduced[i] ^ product[i]) & is_negative));
+  for (int i = 0; i < kLimbs; ++i)
+    (*result)[i] = opaque(reduced[i] ^ ((reduced[i] ^ product[i]) & is_negative));
   return done();
 }
 
 // The library keeps ten signed limbs of 26 bits, which a few additions may have made larger.
-[[gnu::always_inline]] inline LeafResult multiply_25519(Ref left_array, Ref right_array, Ref result_array) {
+[[gnu::always_inline]] inline LeafResult multiply_25519(Ref left_array, Ref right_array,
+                                                        Ref result_array) {
   constexpr int kHalfBits = kLimbBits / 2;
   constexpr int kTopBits = 255 - 4 * kLimbBits;
   constexpr int64_t kTwoTo255 = 19;
@@ -72,7 +75,8 @@ LeafResult multiply_p256(Ref left_array, Ref right_array, Ref result_array) {
   const auto* left_halves = range_of<int64_t>(left_array, 0, 2 * kLimbs);
   const auto* right_halves = range_of<int64_t>(right_array, 0, 2 * kLimbs);
   auto* result = range_of<int64_t>(result_array, 0, 2 * kLimbs);
-  if (left_halves == nullptr || right_halves == nullptr || result == nullptr) return LeafResult::kDeclined;
+  if (left_halves == nullptr || right_halves == nullptr || result == nullptr)
+    return LeafResult::kDeclined;
   Number left;
   Number right;
 #pragma GCC unroll 5

@@ -1,6 +1,6 @@
 // The compression functions of MD5, SHA-1 and SHA-2.
-// Their rounds are unrolled, so the rotating roles of the state's words cost nothing. `opaque` keeps
-// each early term of a sum off the chain that all rounds wait for.
+// Their rounds are unrolled, so the rotating roles of the state's words cost nothing. `opaque`
+// keeps each early term of a sum off the chain that all rounds wait for.
 #include <cmath>
 
 #include "codegen/intrinsics/crypto/library_fields.h"
@@ -58,7 +58,8 @@ WordPair mixed(WordPair x, int first, int second, int shift) {
 // FIPS 180-4. The schedule is made two words at a time, in vector units that the rounds leave idle.
 [[gnu::always_inline]] inline void compress_sha512(uint64_t* state, const uint8_t* block) {
   WordPair ring[8];
-  for_each(ring, [&](WordPair& each, size_t at) { each = reversed_in<8>(load<WordPair>(block + at)); });
+  for_each(ring,
+           [&](WordPair& each, size_t at) { each = reversed_in<8>(load<WordPair>(block + at)); });
   uint64_t words[8];
   std::memcpy(words, state, sizeof words);
   for (int first = 0; first < 80; first += 16) {
@@ -94,7 +95,8 @@ template <auto kCompress, typename Word>
 }
 
 // A block is sixteen words.
-template <typename Word, void (*kCompress)(Word*, const uint8_t*, size_t), linker::BootField& kState, int kStateWords>
+template <typename Word, void (*kCompress)(Word*, const uint8_t*, size_t),
+          linker::BootField& kState, int kStateWords>
 struct Digest {
   // Takes each block that starts at `last` or before, and gives the place after them.
   static LeafResult compress_run(Ref digest, Ref array, int32_t start, int32_t last) {
@@ -124,8 +126,8 @@ using Sha1 = Digest<uint32_t, compress_sha1, fields::sha1_state, 5>;
 using Sha256 = Digest<uint32_t, compress_sha256, fields::sha256_state, 8>;
 using Sha512 = Digest<uint64_t, compress_each<compress_sha512>, fields::sha512_state, 8>;
 
-// The others' runs go block by block, which costs them nothing. The length spares a search for a class
-// that is not loaded.
+// The others' runs go block by block, which costs them nothing. The length spares a search for a
+// class that is not loaded.
 LeafResult compress_sha_run(Ref digest, Ref array, int32_t start, int32_t last) {
   constexpr int32_t kSha1Bytes = 20;
   if (fields::digest_block_bytes.at<int32_t>(digest) != 64) return kDeclined;
@@ -133,7 +135,9 @@ LeafResult compress_sha_run(Ref digest, Ref array, int32_t start, int32_t last) 
   if (length == kSha1Bytes && fields::sha1_class.is_instance(digest)) {
     return Sha1::compress_run(digest, array, start, last);
   }
-  return length > kSha1Bytes && fields::sha256_class.is_instance(digest) ? Sha256::compress_run(digest, array, start, last) : kDeclined;
+  return length > kSha1Bytes && fields::sha256_class.is_instance(digest)
+             ? Sha256::compress_run(digest, array, start, last)
+             : kDeclined;
 }
 
 }  // namespace

@@ -46,7 +46,8 @@ template <typename Word>
     for (size_t i = 0; i < kWords; ++i) {
       const size_t x = i % 5;
       const size_t y = i / 5;
-      const Word mixed = state[i] ^ (parities[(x + 4) % 5] ^ rotated_left(parities[(x + 1) % 5], 1));
+      const Word mixed =
+          state[i] ^ (parities[(x + 4) % 5] ^ rotated_left(parities[(x + 1) % 5], 1));
       moved[y + (2 * x + 3 * y) % 5 * 5] = rotated_left(mixed, kRotations[i]);
     }
 #pragma GCC unroll 25

@@ -1,7 +1,7 @@
 // The number-theoretic transforms of ML-KEM (FIPS 203) and ML-DSA (FIPS 204), and their products.
 //
-// A result may be another member of its residue class than the Java method's, but never a larger one
-// than that method may give. Nothing branches on a coefficient.
+// A result may be another member of its residue class than the Java method's, but never a larger
+// one than that method may give. Nothing branches on a coefficient.
 #include "codegen/intrinsics/operands.h"
 #include "target/simd.h"
 
@@ -35,7 +35,8 @@ struct Ring {
   }
 
   // The factor that scales a value.
-  static constexpr int32_t kScaledTwice = (uint64_t{1} << 32) % kModulus * (uint64_t{1} << 32) % kModulus;
+  static constexpr int32_t kScaledTwice =
+      (uint64_t{1} << 32) % kModulus * (uint64_t{1} << 32) % kModulus;
 
   // The standards' zetas, or their inverses.
   static constexpr int32_t scaled_root(size_t index, bool is_inverse) {
@@ -56,15 +57,16 @@ struct Ring {
           __builtin_convertvector(a, Wide) * __builtin_convertvector(b, Wide) >> 32, Coefficients);
     };
     const Ints multiple = viewed_as<uint32_t>(left) * (viewed_as<uint32_t>(right) * kInverse);
-    return high_product(left, right) - high_product(viewed_as<int32_t>(multiple), Coefficients{} + kModulus);
+    return high_product(left, right) -
+           high_product(viewed_as<int32_t>(multiple), Coefficients{} + kModulus);
   }
 
   static Coefficients times(Coefficients value, int32_t factor) {
     return product(value, Coefficients{} + factor);
   }
 
-  // Every layer pairs the polynomial's two halves, and rotates the bits of each index (Pease, 1968).
-  // So the roots of layer n repeat after 2^n places.
+  // Every layer pairs the polynomial's two halves, and rotates the bits of each index (Pease,
+  // 1968). So the roots of layer n repeat after 2^n places.
   static constexpr size_t period_of(size_t layer) { return std::max(size_t{1} << layer, kLanes); }
 
   template <bool kIsInverse>
@@ -78,7 +80,8 @@ struct Ring {
       }
       return roots;
     }();
-    return load<Coefficients>(&kRoots[(1 << layer) + layer * kLanes + (vector * kLanes & (period_of(layer) - 1))]);
+    return load<Coefficients>(
+        &kRoots[(1 << layer) + layer * kLanes + (vector * kLanes & (period_of(layer) - 1))]);
   }
 
   [[gnu::always_inline]] static void transform(Polynomial& all) {
@@ -132,14 +135,16 @@ template <typename Element>
 
 // `combine(left, right, the vector's number)` gets the arrays' bits as they are.
 template <typename Element>
-[[gnu::always_inline]] inline LeafResult combine_all(Ref result_array, Ref left_array, Ref right_array, auto combine) {
+[[gnu::always_inline]] inline LeafResult combine_all(Ref result_array, Ref left_array,
+                                                     Ref right_array, auto combine) {
   auto* result = range_of<Element>(result_array, 0, kDegree);
   const auto* left = range_of<Element>(left_array, 0, kDegree);
   const auto* right = range_of<Element>(right_array, 0, kDegree);
   if (result == nullptr || left == nullptr || right == nullptr) return LeafResult::kDeclined;
   constexpr size_t kStep = kWidth / sizeof(Element);
   for (size_t at = 0; at < kDegree; at += kStep) {
-    store(result + at, combine(load<Coefficients>(left + at), load<Coefficients>(right + at), at / kStep));
+    store(result + at,
+          combine(load<Coefficients>(left + at), load<Coefficients>(right + at), at / kStep));
   }
   return done(1);
 }
@@ -164,22 +169,26 @@ LeafResult kem_transform_back(Ref array) {
   });
 }
 
-// Each lane holds a polynomial of two coefficients, modulo x^2 - a root, or + that root in the next lane.
+// Each lane holds a polynomial of two coefficients, modulo x^2 - a root, or + that root in the next
+// lane.
 LeafResult kem_multiply(Ref result, Ref left, Ref right) {
   static constexpr auto kRoots = [] {
     std::array<int32_t, kDegree / 2> roots{};
-    for (size_t i = 0; i < roots.size(); ++i) roots[i] = Kem::scaled_root(64 + i / 2, false) * (i % 2 == 0 ? 1 : -1);
+    for (size_t i = 0; i < roots.size(); ++i)
+      roots[i] = Kem::scaled_root(64 + i / 2, false) * (i % 2 == 0 ? 1 : -1);
     return roots;
   }();
-  return combine_all<int16_t>(result, left, right, [](Coefficients a, Coefficients b, size_t vector) {
-    const auto low_of = [](Coefficients pairs) { return pairs << 16 >> 16; };
-    const Coefficients b_low = Kem::times(low_of(b), Kem::kScaledTwice);
-    const Coefficients b_high = Kem::times(b >> 16, Kem::kScaledTwice);
-    const Coefficients wrapped = Kem::product(b_high, load<Coefficients>(&kRoots[vector * kLanes]));
-    const Coefficients low = Kem::times(low_of(a) * b_low + (a >> 16) * wrapped, 1);
-    const Coefficients high = Kem::times(low_of(a) * b_high + (a >> 16) * b_low, 1);
-    return (low & 0xFFFF) | high << 16;
-  });
+  return combine_all<int16_t>(
+      result, left, right, [](Coefficients a, Coefficients b, size_t vector) {
+        const auto low_of = [](Coefficients pairs) { return pairs << 16 >> 16; };
+        const Coefficients b_low = Kem::times(low_of(b), Kem::kScaledTwice);
+        const Coefficients b_high = Kem::times(b >> 16, Kem::kScaledTwice);
+        const Coefficients wrapped =
+            Kem::product(b_high, load<Coefficients>(&kRoots[vector * kLanes]));
+        const Coefficients low = Kem::times(low_of(a) * b_low + (a >> 16) * wrapped, 1);
+        const Coefficients high = Kem::times(low_of(a) * b_high + (a >> 16) * b_low, 1);
+        return (low & 0xFFFF) | high << 16;
+      });
 }
 
 LeafResult dsa_transform(Ref array) {

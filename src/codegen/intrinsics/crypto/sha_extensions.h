@@ -1,5 +1,5 @@
-// SHA-1 and SHA-256 (FIPS 180-4) with the processor's own instructions. Each instruction set defines
-// these.
+// SHA-1 and SHA-256 (FIPS 180-4) with the processor's own instructions. Each instruction set
+// defines these.
 #pragma once
 
 #include <cstddef>

@@ -175,10 +175,15 @@ IntrinsicResult put_char(const Invocation& call) {
   return kDone;
 }
 
-// Whether the two arrays, of that length from 1 to 16, hold the same. Whole words of an array can be
-// read, but the padding may hold its hash.
+// Whether the two arrays, of that length from 1 to 16, hold the same. Whole words of an array can
+// be read, but the padding may hold its hash.
 Node* short_bytes_equal(const Invocation& call, Node* length) {
-  constexpr Access kWord{elements_location(ValueKind::kByte), kArrayElementsOffset, ValueKind::kLong, 0, Ordering::kPlain, Barrier::kNone};
+  constexpr Access kWord{elements_location(ValueKind::kByte),
+                         kArrayElementsOffset,
+                         ValueKind::kLong,
+                         0,
+                         Ordering::kPlain,
+                         Barrier::kNone};
   FlowBuilder& ir = call.ir;
   const auto difference_at = [&](Node* index) {
     Node* ours = ir.load(kWord, call[0], index);
@@ -189,7 +194,8 @@ Node* short_bytes_equal(const Invocation& call, Node* length) {
   Node* padding_bits = ir.binary_constant(Op::kMul, length, -8);
   Node* in_last = ir.binary(Op::kShl, difference_at(last_word), padding_bits);
   Node* in_first = ir.select({Condition::kEqual, last_word, zero}, in_last, difference_at(zero));
-  return ir.boolean({Condition::kEqual, ir.binary(Op::kOr, in_first, in_last), call.graph.long_constant(0)});
+  return ir.boolean(
+      {Condition::kEqual, ir.binary(Op::kOr, in_first, in_last), call.graph.long_constant(0)});
 }
 
 // Most strings that are compared differ in length or are short, and so need no call.
@@ -206,9 +212,11 @@ IntrinsicResult string_bytes_equal(const Invocation& call) {
   call.require_not_null(call[0]);
   call.require_not_null(call[1]);
   Node* length = ir.length_of(call[1]);
-  return_if({Condition::kNotEqual, ir.length_of(call[0]), length}, 0.3F, [&] { return call.graph.int_constant(0); });
-  return_if({Condition::kBelow, ir.binary_constant(Op::kAdd, length, -1), call.graph.int_constant(16)}, 0.8F,
-            [&] { return short_bytes_equal(call, length); });
+  return_if({Condition::kNotEqual, ir.length_of(call[0]), length}, 0.3F,
+            [&] { return call.graph.int_constant(0); });
+  return_if(
+      {Condition::kBelow, ir.binary_constant(Op::kAdd, length, -1), call.graph.int_constant(16)},
+      0.8F, [&] { return short_bytes_equal(call, length); });
   return call_leaf_method(call, *codegen::find_leaf_method(call.method));
 }
 
@@ -216,10 +224,14 @@ IntrinsicResult string_bytes_equal(const Invocation& call) {
 
 std::span<const GraphIntrinsic> array_intrinsics() {
   static constexpr GraphIntrinsic kTable[] = {
-      {Intrinsic::kArrayCopy, array_copy},   {Intrinsic::kClone, clone},
-      {Intrinsic::kNewArray, new_array},     {Intrinsic::kArrayLength, array_length},
-      {Intrinsic::kCheckIndex, check_index}, {Intrinsic::kGetUtf16Char, get_char},
-      {Intrinsic::kPutUtf16Char, put_char}, {Intrinsic::kStringBytesEqual, string_bytes_equal, false},
+      {Intrinsic::kArrayCopy, array_copy},
+      {Intrinsic::kClone, clone},
+      {Intrinsic::kNewArray, new_array},
+      {Intrinsic::kArrayLength, array_length},
+      {Intrinsic::kCheckIndex, check_index},
+      {Intrinsic::kGetUtf16Char, get_char},
+      {Intrinsic::kPutUtf16Char, put_char},
+      {Intrinsic::kStringBytesEqual, string_bytes_equal, false},
   };
   return kTable;
 }

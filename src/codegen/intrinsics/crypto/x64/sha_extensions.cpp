@@ -52,24 +52,24 @@ bool has_sha_extensions() { return x64::cpu_features().sha; }
   Vector abef = _mm_unpackhi_epi64(hgfe, dcba);
   Vector cdgh = _mm_unpacklo_epi64(hgfe, dcba);
   for (; blocks != 0; --blocks, block += kBlockBytes) {
-  const Vector first_abef = abef;
-  const Vector first_cdgh = cdgh;
-  Vector ring[4];
+    const Vector first_abef = abef;
+    const Vector first_cdgh = cdgh;
+    Vector ring[4];
 #pragma GCC unroll 16
-  for (int step = 0; step < 16; ++step) {
-    const auto ahead = [&](int distance) { return ring[(step + distance) % 4]; };
-    ring[step % 4] =
-        step < 4 ? reverse_bytes_of_ints(load(block + step * sizeof(Vector)))
-                 : _mm_sha256msg2_epu32(_mm_add_epi32(_mm_sha256msg1_epu32(ahead(0), ahead(1)),
-                                                      _mm_alignr_epi8(ahead(3), ahead(2), 4)),
-                                        ahead(3));
-    const Vector words = _mm_add_epi32(ahead(0), load(&kSha256Constants[4 * step]));
-    cdgh = _mm_sha256rnds2_epu32(cdgh, abef, words);
-    abef = _mm_sha256rnds2_epu32(abef, cdgh, _mm_unpackhi_epi64(words, words));
+    for (int step = 0; step < 16; ++step) {
+      const auto ahead = [&](int distance) { return ring[(step + distance) % 4]; };
+      ring[step % 4] =
+          step < 4 ? reverse_bytes_of_ints(load(block + step * sizeof(Vector)))
+                   : _mm_sha256msg2_epu32(_mm_add_epi32(_mm_sha256msg1_epu32(ahead(0), ahead(1)),
+                                                        _mm_alignr_epi8(ahead(3), ahead(2), 4)),
+                                          ahead(3));
+      const Vector words = _mm_add_epi32(ahead(0), load(&kSha256Constants[4 * step]));
+      cdgh = _mm_sha256rnds2_epu32(cdgh, abef, words);
+      abef = _mm_sha256rnds2_epu32(abef, cdgh, _mm_unpackhi_epi64(words, words));
+    }
+    abef = _mm_add_epi32(abef, first_abef);
+    cdgh = _mm_add_epi32(cdgh, first_cdgh);
   }
-  abef = _mm_add_epi32(abef, first_abef);
-  cdgh = _mm_add_epi32(cdgh, first_cdgh);
-}
   store(state, reversed_ints(_mm_unpackhi_epi64(cdgh, abef)));
   store(state + 4, reversed_ints(_mm_unpacklo_epi64(cdgh, abef)));
 }
@@ -78,22 +78,22 @@ bool has_sha_extensions() { return x64::cpu_features().sha; }
   Vector abcd = reversed_ints(load(state));
   Vector e = _mm_set_epi32(state[4], 0, 0, 0);
   for (; blocks != 0; --blocks, block += kBlockBytes) {
-  const Vector first_abcd = abcd;
-  Vector earlier = abcd;
-  Vector ring[4];
+    const Vector first_abcd = abcd;
+    Vector earlier = abcd;
+    Vector ring[4];
 #pragma GCC unroll 20
-  for (int step = 0; step < 20; ++step) {
-    const auto ahead = [&](int distance) { return ring[(step + distance) % 4]; };
-    ring[step % 4] =
-        step < 4 ? reverse_bytes(load(block + step * sizeof(Vector)))
-                 : _mm_sha1msg2_epu32(_mm_sha1msg1_epu32(ahead(0), ahead(1)) ^ ahead(2), ahead(3));
-    const Vector words =
-        step == 0 ? _mm_add_epi32(e, ahead(0)) : _mm_sha1nexte_epu32(earlier, ahead(0));
-    earlier = abcd;
-    abcd = sha1_rounds(abcd, words, step / 5);
-  }
-  abcd = _mm_add_epi32(abcd, first_abcd);
-  e = _mm_sha1nexte_epu32(earlier, e);
+    for (int step = 0; step < 20; ++step) {
+      const auto ahead = [&](int distance) { return ring[(step + distance) % 4]; };
+      ring[step % 4] = step < 4 ? reverse_bytes(load(block + step * sizeof(Vector)))
+                                : _mm_sha1msg2_epu32(
+                                      _mm_sha1msg1_epu32(ahead(0), ahead(1)) ^ ahead(2), ahead(3));
+      const Vector words =
+          step == 0 ? _mm_add_epi32(e, ahead(0)) : _mm_sha1nexte_epu32(earlier, ahead(0));
+      earlier = abcd;
+      abcd = sha1_rounds(abcd, words, step / 5);
+    }
+    abcd = _mm_add_epi32(abcd, first_abcd);
+    e = _mm_sha1nexte_epu32(earlier, e);
   }
   store(state, reversed_ints(abcd));
   state[4] = _mm_extract_epi32(e, 3);
