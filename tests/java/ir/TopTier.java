@@ -1,5 +1,5 @@
 // The top tier sees a shared method as one caller uses it. Each of its guesses then fails.
-// flags: -Xbatch -XX:+StressTopTier -XX:CompileThresholdScaling=0.1
+// flags: -Xbatch -XX:+IgnoreUnrecognizedVMOptions -XX:+StressTopTier -XX:CompileThresholdScaling=0.1
 import java.util.function.IntUnaryOperator;
 
 public class TopTier {
