@@ -18,13 +18,6 @@ void forget_all_but_stayers(RegionIndex region) {
   });
 }
 
-// A large primitive array needs no scan, and while it is young it can die in any collection. But it
-// also keeps the load barrier's floor down while the old generation grows past it.
-bool may_stay_young(Ref large) {
-  return class_of(large).kind == ClassKind::kPrimitiveArray &&
-         AgeBits::decode(load_relaxed(large.header()).word()) < kMaxAge;
-}
-
 }  // namespace
 
 void FromSpace::add(RegionIndex region, RegionKind kind) {
@@ -39,20 +32,13 @@ void FromSpace::choose(const EvacuationPlan& plan) {
   eden_bytes_ = 0;
   floor_ = kNothingMoves;
   marking_role_ = plan.marking_role;
-  size_t old_count = 0;
   regions.for_each_used([&](RegionIndex region) {
     const RegionKind kind = regions.kind(region);
-    if (!is_young(kind)) {
-      old_count += regions.span(region);
-      return;
-    }
+    if (!is_young(kind)) return;
     if (kind == kEden) eden_bytes_ += regions[region].top - start_of(region);
     const bool stays = regions[region].pin_count != 0 || (kind == kEden && plan.eden_stays);
     add(region, kind == kYoungLarge ? kStayingLarge : stays ? kStaying : kFromYoung);
   });
-  // What is allocated or copied below the floor never takes the load barrier's slow path. So the
-  // young generation moves down with each evacuation, until it meets the old.
-  if (!unsettled_.empty()) regions.prefer_for_young({kFirstRegion + old_count, unsettled_.front()});
   for (const RegionIndex region : plan.batch.regions) {
     if (regions[region].pin_count == 0) {
       add(region, kFromOld);
@@ -63,10 +49,7 @@ void FromSpace::choose(const EvacuationPlan& plan) {
 }
 
 bool FromSpace::settle_next() {
-  if (unsettled_.empty()) {
-    regions.prefer_for_young({});
-    return false;
-  }
+  if (unsettled_.empty()) return false;
   const RegionIndex region = unsettled_.back();
   unsettled_.pop_back();
   const RegionKind kind = regions.kind(region);
@@ -77,8 +60,8 @@ bool FromSpace::settle_next() {
     }
     regions.free(region);
   } else if (kind == RegionKind::kStayingLarge && marking_role_ != MarkingRole::kTakesSnapshot &&
-             may_stay_young(first_object)) {
-    fetch_add(first_object.field<uint32_t>(0), AgeBits::encode(1));
+             class_of(first_object).kind == ClassKind::kPrimitiveArray) {
+    // A large primitive array costs nothing to keep young, and can then die in any collection.
     regions.set_kind(region, RegionKind::kYoungLarge);
     regions.object_starts.remove(first_object);
   } else {

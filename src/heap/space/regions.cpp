@@ -53,8 +53,7 @@ bool Regions::reserve(size_t capacity) {
 
   capacity_ = allowance_ = capacity;
   used_count_ = peak_count_ = committed_count_ = trimmed_bytes_ = trimmed_count_ = 0;
-  preferred_ = {};
-  lowest_free_ = idle_limit_ = used_limit_ = kFirstRegion;
+  lowest_free_ = used_limit_ = kFirstRegion;
   limit_ = static_cast<RegionIndex>(kFirstRegion + count);
   table_ = at_address<Region>(os::map_memory(count * sizeof(Region)));
   start_bits_ = reserve_bitmap(count);
@@ -97,6 +96,7 @@ void Regions::raise_used_limit(RegionIndex end) {
   store_release(used_limit_, end);
 }
 
+// Lowest first, so that each eden reuses the memory, and the cache lines, of the one before.
 RegionIndex Regions::find_free_run(size_t count, size_t keep_free) {
   if (free_count() < count + keep_free) return kNoRegion;
   const RegionKind* end = kinds_ + secured_limit_;
@@ -105,35 +105,6 @@ RegionIndex Regions::find_free_run(size_t count, size_t keep_free) {
   lowest_free_ = static_cast<RegionIndex>(lowest - kinds_);
   const RegionKind* run = std::search_n(lowest, end, count, RegionKind::kFree);
   return run == end ? kNoRegion : static_cast<RegionIndex>(run - kinds_);
-}
-
-bool Regions::is_idle(RegionIndex region) const {
-  return kind(region) == RegionKind::kFree && (*this)[region].is_committed;
-}
-
-// A region that is being pre-touched would make its taker wait.
-RegionIndex Regions::find_highest_idle_run(size_t count, RegionRange range) const {
-  size_t length = 0;
-  for (RegionIndex region = range.end; region > std::max(range.first, lowest_free_);) {
-    --region;
-    length = is_idle(region) && !load_relaxed((*this)[region].is_being_pretouched) ? length + 1 : 0;
-    if (length == count) return region;
-  }
-  return kNoRegion;
-}
-
-RegionIndex Regions::find_young_run(size_t count, size_t keep_free) {
-  const RegionIndex lowest = find_free_run(count, keep_free);
-  if (lowest == kNoRegion) return kNoRegion;
-  if (const RegionIndex run = find_highest_idle_run(count, preferred_); run != kNoRegion)
-    return run;
-  while (idle_limit_ > lowest_free_ && !is_idle(idle_limit_ - 1)) --idle_limit_;
-  return std::max(lowest, find_highest_idle_run(count, {kFirstRegion, idle_limit_}));
-}
-
-void Regions::prefer_for_young(RegionRange range) {
-  const MutexLock lock{mutex_};
-  preferred_ = range;
 }
 
 // Each kind is stored last, for the threads that look at regions without the lock.
@@ -156,8 +127,7 @@ void Regions::commit(RegionIndex region) {
 
 RegionIndex Regions::take(RegionKind kind, size_t keep_free) {
   const MutexLock lock{mutex_};
-  const RegionIndex region =
-      is_young(kind) ? find_young_run(1, keep_free) : find_free_run(1, keep_free);
+  const RegionIndex region = find_free_run(1, keep_free);
   if (region == kNoRegion) return kNoRegion;
   claim(region, kind, start_of(region));
   commit(region);
@@ -170,7 +140,7 @@ RegionIndex Regions::take(RegionKind kind, size_t keep_free) {
 
 RegionIndex Regions::take_large(size_t bytes, size_t keep_free) {
   const MutexLock lock{mutex_};
-  const RegionIndex first = find_young_run(regions_for(bytes), keep_free);
+  const RegionIndex first = find_free_run(regions_for(bytes), keep_free);
   if (first != kNoRegion) claim(first, RegionKind::kReserved, start_of(first) + bytes);
   return first;
 }
@@ -212,7 +182,6 @@ void Regions::pretouch_next(size_t count) {
       store_relaxed(record.is_being_pretouched, true);
       commit(region);
       cold.push_back(region);
-      idle_limit_ = std::max(idle_limit_, region + 1);
       raise_used_limit(region + 1);
     }
   }
@@ -293,7 +262,6 @@ void Regions::release(RegionIndex first, size_t count) {
   }
   store_relaxed(used_count_, used_count_ - count);
   lowest_free_ = std::min(lowest_free_, first);
-  idle_limit_ = std::max(idle_limit_, first + count);
 }
 
 void Regions::occupy(RegionIndex first, RegionKind kind, Address top) {
@@ -306,6 +274,9 @@ void Regions::occupy(RegionIndex first, RegionKind kind, Address top) {
 // Uncommits the highest run of free, committed regions below `end`, and moves `end` down past it.
 // Returns false if there is none.
 bool Regions::uncommit_below(RegionIndex& end, size_t most) {
+  const auto is_idle = [&](RegionIndex region) {
+    return kind(region) == RegionKind::kFree && (*this)[region].is_committed;
+  };
   while (end > kFirstRegion && !is_idle(end - 1)) --end;
   RegionIndex first = end;
   while (first > kFirstRegion && end - first < most && is_idle(first - 1)) {

@@ -15,11 +15,6 @@
 
 namespace bromo::heap {
 
-struct RegionRange {
-  RegionIndex first;
-  RegionIndex end;
-};
-
 // Any thread may call the methods, unless a comment says otherwise.
 class Regions : Immovable {
  public:
@@ -54,14 +49,10 @@ class Regions : Immovable {
     }
   }
 
-  // Takes a region, if `keep_free` more remain; else returns kNoRegion. The region is not zeroed.
-  //
-  // An old region is the lowest free one, and a young region the highest that has memory. So the
-  // young generation lies above the old, and the load barrier's floor between the two.
+  // Takes the lowest free region, if `keep_free` more remain; else returns kNoRegion. The region is
+  // not zeroed.
   RegionIndex take(RegionKind kind, size_t keep_free);
-  // From now on, young regions come from `range` for as long as it has some with memory.
-  void prefer_for_young(RegionRange range);
-  // Like `take`, for a young run of regions that is long enough. The run becomes kReserved.
+  // Like `take`, for the lowest run of regions that is long enough. The run becomes kReserved.
   RegionIndex take_large(size_t bytes, size_t keep_free);
   // Zeroes a run from `take_large`. This may take long, and the caller need not be in the running
   // state.
@@ -109,10 +100,6 @@ class Regions : Immovable {
 
  private:
   RegionIndex find_free_run(size_t count, size_t keep_free);
-  // An idle region is free and committed.
-  bool is_idle(RegionIndex region) const;
-  RegionIndex find_highest_idle_run(size_t count, RegionRange range) const;
-  RegionIndex find_young_run(size_t count, size_t keep_free);
   void claim(RegionIndex first, RegionKind kind, Address top);
   void commit(RegionIndex region);
   bool uncommit_below(RegionIndex& end, size_t most);
@@ -138,8 +125,6 @@ class Regions : Immovable {
   size_t trimmed_bytes_ = 0;
   size_t trimmed_count_ = 0;   // Those bytes in regions, which the counts above leave out.
   RegionIndex lowest_free_{};  // No region below it is free.
-  RegionIndex idle_limit_{};   // No region from this one is idle.
-  RegionRange preferred_{};
   RegionIndex used_limit_{};
   // No region from this one is taken. It is `limit_`, unless the system limits addresses.
   RegionIndex secured_limit_{};

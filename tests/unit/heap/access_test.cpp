@@ -124,7 +124,7 @@ TEST(IdentityHash, DiffersForObjectsThatReuseAnAddress) {
     hashes.insert(identity_hash(object));
     addresses.insert(object.address());
   }
-  EXPECT_LE(addresses.size(), 2U);  // Eden moves once, to the top of the touched regions.
+  EXPECT_EQ(addresses.size(), 1U);
   EXPECT_EQ(hashes.size(), 200U);
 }
 
