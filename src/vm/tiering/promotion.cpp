@@ -17,7 +17,8 @@
 namespace bromo::vm {
 namespace {
 
-constexpr int64_t kQuietStartNanos = os::kNanosPerSecond;
+// A shorter run would end before the top tier has paid.
+constexpr int64_t kQuietStartNanos = 3 * os::kNanosPerSecond;
 
 // The clock slows down while there is nothing to promote, and further while no thread runs.
 constexpr int64_t kShortestTickNanos = os::kNanosPerMilli;
