@@ -65,6 +65,7 @@ constexpr Step kSteps[] = {
     {BROMO_PASS(lower)},
     {BROMO_PASS(remove_dead_code)},
     {BROMO_PASS(simplify_control_flow)},
+    {BROMO_PASS(merge_fences)},
     {BROMO_PASS(sink_values)},
     {BROMO_PASS(derive_addresses)},
     {BROMO_PASS(elide_barriers)},

@@ -24,6 +24,7 @@ bool coarsen_locks(Graph& graph);
 bool merge_range_checks(Graph& graph);
 bool merge_loads(Graph& graph);
 bool merge_stores(Graph& graph);
+void merge_fences(Graph& graph);
 
 // --- loops
 bool peel_short_loops(Graph& graph);

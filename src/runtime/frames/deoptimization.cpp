@@ -153,6 +153,8 @@ void give_up_code(const Frame& frame, DeoptReason deopt_reason) {
 }
 
 const Resumption* deoptimize_newest_frame(Thread& thread, const FrameWalker& frames) {
+  // The code may still owe a volatile store its fence: see optimizer::merge_fences.
+  std::atomic_thread_fence(std::memory_order_seq_cst);
   const HandleScope handles{thread};
   const Frame& frame = frames.frame();
   Address pc = stubs.resume_at_instruction;
