@@ -1,6 +1,7 @@
 // The intrinsics of the Vector API that make, pick and move lanes, and those that ask about masks.
 // Each function's comment lists the arguments that it reads.
 #include "optimizer/builder/intrinsics/vector_call.h"
+#include "target/target_description.h"
 
 namespace bromo::optimizer {
 namespace {
@@ -194,6 +195,24 @@ Node* move_selected_lanes(const VectorCall& call, Op op, Node* vector, Node* mas
   return vector;
 }
 
+// For up to eight lanes of at least four bytes, whose numbers are then the digits of one int.
+Node* permute_selected_lanes(const VectorCall& call, Op op, Node* vector, Node* mask) {
+  const Type integers = integer_vector_for(vector->type);
+  Node* bits = call.ir.convert(Type::kInt, call.vectors.bits_of(mask));
+  Node* digits = call.ir.binary_constant(
+      Op::kMul, call.ir.binary(Op::kExpandBits, bits, call.graph.int_constant(0x11111111)), 0xF);
+  const bool compresses = op == Op::kCompressLanes;
+  Node* numbers = call.ir.binary(compresses ? Op::kCompressBits : Op::kExpandBits,
+                                 call.graph.int_constant(0x76543210), digits);
+  Node* shifted = call.ir.binary(
+      Op::kUshr, call.vectors.broadcast(integers, call.ir.convert(lane_type(integers), numbers)),
+      call.vectors.constant(integers, [](uint32_t lane) { return int64_t{4} * lane; }));
+  Node* sources = call.ir.binary(Op::kAnd, shifted, call.vectors.splat(integers, 7));
+  if (compresses)
+    mask = call.vectors.first_lanes(mask->type, call.ir.unary(Op::kBitCount, Type::kInt, bits));
+  return zero_unless(call, mask, call.vectors.permute(sources, vector));
+}
+
 // The operation, the classes of vector, mask and element, the length, the vector, the mask.
 IntrinsicResult compress(const Invocation& invocation) {
   enum : uint8_t { kCompress = 26, kExpand, kCompressMask };
@@ -210,8 +229,11 @@ IntrinsicResult compress(const Invocation& invocation) {
       call.code(0) == kCompress || call.code(0) == kExpand ? call.unbox(*species, 5) : nullptr;
   if (vector == nullptr) return kDeclined;
   const Op op = call.code(0) == kCompress ? Op::kCompressLanes : Op::kExpandLanes;
-  return call.box(*species, has_vector_operation(op, vector->type)
-                                ? call.ir.binary(op, vector, mask)
+  if (has_vector_operation(op, vector->type))
+    return call.box(*species, call.ir.binary(op, vector, mask));
+  const bool has_few_lanes = lane_count(vector->type) <= 8 && lane_bytes(vector->type) >= 4;
+  return call.box(*species, has_few_lanes && target_description().has_bit_compression
+                                ? permute_selected_lanes(call, op, vector, mask)
                                 : move_selected_lanes(call, op, vector, mask));
 }
 
