@@ -73,6 +73,7 @@ constexpr Row kRows[] = {
     {"java/lang/Math", "tan", "(D)D", kTan},
     {"java/lang/Math", "exp", "(D)D", kExp},
     {"java/lang/Math", "log", "(D)D", kLog},
+    {"java/lang/Math", "log10", "(D)D", kLog10},
     {"java/lang/Math", "pow", "(DD)D", kPow},
     {"java/lang/StrictMath", "sqrt", "", kSqrt},
     {"java/lang/Integer", "bitCount", "", kBitCount},

@@ -74,6 +74,14 @@ TEST_F(MathTest, Logarithm) {
   expect_accurate(math::log, logl, [&] { return any_double(); });
 }
 
+TEST_F(MathTest, DecimalLogarithm) {
+  expect_accurate(math::log10, log10l, [&] { return between(0.97, 1.03); });
+  expect_accurate(math::log10, log10l, [&] { return any_double(); });
+  double power = 1;
+  for (int exponent = 0; exponent <= 22; ++exponent, power *= 10)
+    EXPECT_EQ(math::log10(power), exponent);
+}
+
 TEST_F(MathTest, Power) {
   const auto check = [](double x, double y) {
     EXPECT_LE(ulps_between(math::pow(x, y), powl(x, y)), kMostUlps)

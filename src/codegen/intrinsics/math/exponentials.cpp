@@ -139,6 +139,16 @@ double later_log_terms(double r) {
          ((1.0 / 3 - r * 0.25) + r2 * ((0.2 - r * (1.0 / 6)) + r2 * (1.0 / 7 - r * 0.125)));
 }
 
+bool has_finite_log(double x) { return __builtin_expect(x > 0 && x < INFINITY, true); }
+double special_log(double x) { return x == 0 ? -INFINITY : x < 0 ? NAN : x; }
+
+// Precise enough to be rounded once.
+[[gnu::always_inline]] inline DoubleDouble quick_log(double x) {
+  const auto [known, r] = reduce_log(x);
+  const DoubleDouble sum = ordered_sum(known.high, r);
+  return {sum.high, (known.low + sum.low - 0.5 * r * r) + later_log_terms(r)};
+}
+
 // With a relative error below 2^-65, since a power multiplies that by up to 746.
 [[gnu::always_inline]] inline DoubleDouble precise_log(double x) {
   const auto [known, r] = reduce_log(x);
@@ -218,12 +228,13 @@ double exp(double x) {
   return x < 0 ? 0 : x + INFINITY;
 }
 
-double log(double x) {
-  if (!(x > 0 && x < INFINITY)) [[unlikely]]
-    return x == 0 ? -INFINITY : x < 0 ? NAN : x;
-  const auto [known, r] = reduce_log(x);
-  const DoubleDouble sum = ordered_sum(known.high, r);
-  return sum.high + ((known.low + sum.low - 0.5 * r * r) + later_log_terms(r));
+double log(double x) { return has_finite_log(x) ? quick_log(x).rounded() : special_log(x); }
+
+double log10(double x) {
+  constexpr DoubleDouble kFactor = split({0x1.bcb7b1526e50ep-2, 0x1.95355baaafad3p-57});
+  if (!has_finite_log(x)) return special_log(x);
+  const auto [high, low] = split(quick_log(x));
+  return high * kFactor.high + (high * kFactor.low + low * kFactor.rounded());
 }
 
 double pow(double base, double exponent) {

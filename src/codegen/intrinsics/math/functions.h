@@ -11,6 +11,8 @@ double cos(double x);
 double tan(double x);
 double exp(double x);
 double log(double x);
+// Exact for a power of ten.
+double log10(double x);
 // Correctly rounded if the exponent is 0.5, or an integer that fits in an int.
 double pow(double base, double exponent);
 

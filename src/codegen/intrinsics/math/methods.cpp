@@ -11,6 +11,7 @@ LeafTable math_intrinsics() {
       {Intrinsic::kTan, math::tan, Writes::kNothing},
       {Intrinsic::kExp, math::exp, Writes::kNothing},
       {Intrinsic::kLog, math::log, Writes::kNothing},
+      {Intrinsic::kLog10, math::log10, Writes::kNothing},
       {Intrinsic::kPow, math::pow, Writes::kNothing},
   };
   return kMethods;
