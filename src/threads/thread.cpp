@@ -37,6 +37,10 @@ bool Parker::park_until_wall_time(int64_t nanos_since_epoch) {
   return take_permit(state_, nanos_since_epoch, os::Clock::kWall);
 }
 
+bool Parker::try_take() {
+  return load_relaxed(state_) == kGranted && atomic_exchange(state_, kEmpty) == kGranted;
+}
+
 void Parker::unpark() {
   if (atomic_exchange(state_, kGranted) == kSleeping) os::futex_wake_all(state_);
 }

@@ -22,6 +22,8 @@ class Parker {
   bool park(int64_t deadline);
   // Like `park`, with a wall-clock deadline, which holds even if the clock is set meanwhile.
   bool park_until_wall_time(int64_t nanos_since_epoch);
+  // Takes the permit only if it is there.
+  bool try_take();
   void unpark();
 
  private:

@@ -132,6 +132,10 @@ Throws<void> sleep(Thread& thread, int64_t nanos) {
 }
 
 void park(Thread& thread, int64_t deadline, os::Clock clock) {
+  if (thread.permit.try_take()) {
+    ++thread.waited.count;
+    return;
+  }
   // An interrupted thread does not wait, but still uses up its permit.
   if (is_interrupted(thread)) deadline = 0;
   const JavaStatusScope status{thread, deadline == os::kNoDeadline
