@@ -1,6 +1,7 @@
 #include "api/jfr/store/constants.h"
 
 #include <tsl/robin_map.h>
+#include <tsl/robin_set.h>
 
 #include <algorithm>
 #include <bit>
@@ -35,10 +36,11 @@ struct TextHash {
   using is_transparent = void;
   size_t operator()(std::string_view text) const { return digest(text); }
 };
-using KeysByText = std::unordered_map<std::string, Key, TextHash, std::equal_to<>>;
+using KeysByText = tsl::robin_map<std::string, Key, TextHash, std::equal_to<>,
+                                  std::allocator<std::pair<std::string, Key>>, true>;
 
-struct FrameHash {
-  size_t operator()(uint64_t frame) const { return frame * 0x9E3779B97F4A7C15 >> 32; }
+struct NumberHash {
+  size_t operator()(uint64_t number) const { return number * 0x9E3779B97F4A7C15 >> 32; }
 };
 
 struct LoaderRecord {
@@ -49,16 +51,16 @@ struct LoaderRecord {
 };
 
 struct EpochTables {
-  std::unordered_set<uint64_t> classes;
-  std::unordered_set<uint64_t> methods;
-  std::unordered_set<uint64_t> threads;
+  tsl::robin_set<uint64_t, NumberHash> classes;
+  tsl::robin_set<uint64_t, NumberHash> methods;
+  tsl::robin_set<uint64_t, NumberHash> threads;
   std::unordered_set<Key> loaders;
   std::unordered_map<const void*, Key> modules_and_packages;
   std::unordered_map<const TypeSchema*, KeysByText> texts;
   std::unordered_map<const Method*, Key> added_methods;
   KeysByText thread_groups;
   KeysByText stack_traces;
-  tsl::robin_map<uint64_t, std::string, FrameHash> frames;
+  tsl::robin_map<uint64_t, std::string, NumberHash> frames;
   bool has_frame_types = false;
 };
 
