@@ -92,7 +92,8 @@ void ActivationProfile::count_event(FunctionRef<FrameState*()> state) {
 
 ActivationProfile::Branch ActivationProfile::branch(Bci bci) const {
   for (const bool way : {true, false}) {
-    if (shared_.is_unreached(bci, shared_.branch_count(bci, way))) return {0, way, nullptr};
+    if (shared_.is_unreached(bci, shared_.branch_count(bci, way)))
+      return {shared_.branch_count(bci, true).probability(), way, nullptr};
   }
   ContextCounts* record = counts(Subject::kBranch, bci);
   const EdgeCount taken = edge_of(record, 1);
@@ -105,7 +106,7 @@ ActivationProfile::Branch ActivationProfile::branch(Bci bci) const {
   if (edge_of(record, way ? 1 : 0).count == 0 &&
       expected * kEvidencePerExpectedCount >= static_cast<float>(least_evidence()) &&
       taken.total >= least_evidence() && !shared_.has_deoptimized(bci, DeoptReason::kUnreached)) {
-    return {0, way, nullptr};
+    return {taken.probability(), way, nullptr};
   }
   return {taken.probability(), {}, record};
 }

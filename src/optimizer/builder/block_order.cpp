@@ -58,7 +58,36 @@ void BlockOrder::go_to(Bci target, std::span<const Use> stack) {
   }
   Edge*& waiting = region_inside(region, current_loop_, loop, index)->waiting_edges[index];
   waiting = graph_.arena.make<Edge>(waiting, from,
-                                    frame_.save(analysis_.liveness().live_in(index), stack));
+                                    frame_.save(analysis_.liveness().live_in(index), stack),
+                                    leave_loops(loop, from->frequency));
+}
+
+bool BlockOrder::is_loop_test(Bci leaving, Bci staying) const {
+  return current_loop_ != nullptr &&
+         !current_loop_->contains(analysis_.loop_of(analysis_.flow.index_at(leaving))) &&
+         (current_loop_->header == current_block_ ||
+          current_loop_->header == analysis_.flow.index_at(staying));
+}
+
+// Returns the outermost loop that control leaves on its way into `to`.
+const BytecodeLoop* BlockOrder::leave_loops(const BytecodeLoop* to, float frequency) {
+  const BytecodeLoop* left = nullptr;
+  for (const BytecodeLoop* loop = current_loop_;
+       !loop_flows_.empty() && loop != nullptr && !loop->contains(to); loop = loop->parent) {
+    loop_flows_[loop->header].exits += frequency;
+    left = loop;
+  }
+  return left;
+}
+
+// A loop is left as often as it is entered, whatever was believed of its trips. Otherwise all that
+// follows a long loop would look cold.
+void BlockOrder::balance_exits(const Edge* edges) {
+  for (const Edge* edge = edges; edge != nullptr; edge = edge->next) {
+    if (edge->left_loop == nullptr) continue;
+    const auto [entries, exits] = loop_flows_[edge->left_loop->header];
+    if (entries > 0 && exits > 0) edge->from->frequency *= entries / exits;
+  }
 }
 
 void BlockOrder::run(Bci start, ParseBlock parse_block) {
@@ -78,6 +107,7 @@ void BlockOrder::run_region(Region& region, ParseBlock parse_block) {
     if (waiting == nullptr) continue;
     if (compilation_.is_over_budget()) return;
     region_ = &region;
+    current_block_ = index;
     current_loop_ = analysis_.loop_of(index);
     merge(index, std::exchange(waiting, nullptr));
     if (analysis_.flow.blocks()[index].is_loop_header) open_loop(index, &waiting);
@@ -88,6 +118,7 @@ void BlockOrder::run_region(Region& region, ParseBlock parse_block) {
 // --- Merges and loops
 
 void BlockOrder::merge(BlockIndex index, const Edge* edges) {
+  balance_exits(edges);
   std::span<Use> values = edges->values;
   if (edges->next == nullptr) {
     ir_.continue_in(edges->from);
@@ -124,6 +155,8 @@ void BlockOrder::open_loop(BlockIndex index, Edge* const* back_edges) {
   Node* entry = ir_.insert(graph_.new_node(Op::kLoopEntry, Type::kVoid));
   entry->state = state_at_header(index);
   const float entries = ir_.frequency();
+  if (loop_flows_.empty()) loop_flows_ = analysis_.flow.make_table<LoopFlow>(graph_.arena);
+  loop_flows_[index] = {entries, 0};
   Block* preheader = ir_.leave();
   ir_.join(std::span{&preheader, 1});
   ir_.forget(Location::kAny);

@@ -22,13 +22,21 @@ class BlockOrder : Immovable {
   // nowhere.
   void go_to(Bci target, std::span<const Use> stack);
   void go_to(Bci target) { go_to(target, frame_.stack()); }
+  // Whether a branch of the current block is its loop's own test, at the top or at the bottom.
+  bool is_loop_test(Bci leaving, Bci staying) const;
 
  private:
   // Control on its way to a block.
   struct Edge {
     Edge* next;
     Block* from;
-    std::span<Use> values;  // See AbstractFrame::save.
+    std::span<Use> values;          // See AbstractFrame::save.
+    const BytecodeLoop* left_loop;  // The outermost that the edge leaves, or null.
+  };
+  // How often control enters a loop, and how often the edges seen so far leave it.
+  struct LoopFlow {
+    float entries;
+    float exits;
   };
   // A loop whose back edges are still to come.
   struct OpenLoop {
@@ -53,6 +61,8 @@ class BlockOrder : Immovable {
   Region* region_inside(Region* region, const BytecodeLoop* from, const BytecodeLoop* to,
                         BlockIndex target);
   void run_region(Region& region, ParseBlock parse_block);
+  const BytecodeLoop* leave_loops(const BytecodeLoop* to, float frequency);
+  void balance_exits(const Edge* edges);
   void merge(BlockIndex index, const Edge* edges);
   FrameState* state_at_header(BlockIndex index) const;
   void open_loop(BlockIndex index, Edge* const* back_edges);
@@ -68,8 +78,10 @@ class BlockOrder : Immovable {
   AbstractFrame& frame_;
   // What one execution in the method's profile adds to a block's frequency.
   float frequency_per_count_;
+  BlockTable<LoopFlow> loop_flows_;  // By header. Empty until a loop has been entered.
 
   Region* region_ = nullptr;
+  BlockIndex current_block_{};
   const BytecodeLoop* current_loop_ = nullptr;  // The innermost around the block being parsed.
   OpenLoop* open_loops_ = nullptr;
 };

@@ -86,7 +86,12 @@ void Parser::parse_conditional_branch(Instruction instruction) {
     return jump_or_return(target(*outcome));
 
   const ActivationProfile::Branch seen = profile_.branch(bci());
-  if (const std::optional<bool> way = seen.unreached_way) {
+  // A loop that has not ended yet keeps its bound, or it would not be a counted loop.
+  const auto is_bound = [&](bool way) {
+    return is_signed_order(test.condition) && is_integral(test.left->type) &&
+           blocks_.is_loop_test(target(way), target(!way));
+  };
+  if (const std::optional<bool> way = seen.unreached_way; way && !is_bound(*way)) {
     ir_.guard(*way ? !test : test, DeoptReason::kUnreached,
               [&] { return state_for_outcome(operands, *way); });
     return jump_or_return(target(!*way));
@@ -183,7 +188,11 @@ void Parser::parse_return() {
   const ValueKind kind = method_.result_kind;
   Node* result = kind == ValueKind::kVoid ? nullptr : ir_.narrow(kind, frame_.pop());
   if (caller_ == nullptr && result != nullptr) prepare_escape({&result, 1});
-  if (writes_final_field_) ir_.emit(graph_.new_publication_fence());
+  if (writes_final_field_) {
+    Node* fence = graph_.new_publication_fence();
+    if (constructed_ != nullptr) graph_.add_input(fence, constructed_);
+    ir_.emit(fence);
+  }
   if (method_.is_synchronized()) exit_method_monitor();
   if (caller_ != nullptr) return caller_->return_from_call(result);
   ir_.terminate(result == nullptr ? graph_.new_node(Op::kReturn, Type::kVoid)

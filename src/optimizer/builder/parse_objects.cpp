@@ -140,6 +140,7 @@ void Parser::parse_field_access(Instruction instruction) {
   ir_.store(access, holder, nullptr,
             field.kind == ValueKind::kBoolean ? ir_.narrow(field.kind, value) : value);
   writes_final_field_ |= field.is_final();
+  if (field.is_final() && holder != constructed_) constructed_ = nullptr;
 }
 
 // --- Arrays
@@ -182,13 +183,21 @@ void Parser::parse_array_store(ValueKind kind) {
   check_index(array, index);
   if (kind == ValueKind::kReference) check_array_store(array, value);
   prepare_escape({&value, 1});
-  if (kind == ValueKind::kByte) {
-    Node* booleans =
-        compilation.assumptions.embed(linker::primitive_array_class(ValueKind::kBoolean));
-    value = ir_.select({Condition::kHasClass, array, booleans},
-                       ir_.narrow(ValueKind::kBoolean, value), value);
-  }
+  if (kind == ValueKind::kByte) value = narrow_for_booleans(array, value);
   ir_.store(Access::of_element(kind), array, index, value);
+}
+
+// `bastore` serves arrays of bytes and of booleans. Where the array's class is unknown, as in a
+// frame that has been adopted, a value that is no boolean suggests the first.
+Node* Parser::narrow_for_booleans(Node* array, Node* value) {
+  Node* narrowed = ir_.narrow(ValueKind::kBoolean, value);
+  if (narrowed == value) return value;
+  const Test has_booleans{
+      Condition::kHasClass, array,
+      compilation.assumptions.embed(linker::primitive_array_class(ValueKind::kBoolean))};
+  if (!ir_.decide(has_booleans))
+    speculate_on_class(array, linker::primitive_array_class(ValueKind::kByte));
+  return ir_.select(has_booleans, narrowed, value);
 }
 
 // --- Allocation

@@ -25,6 +25,7 @@ Parser::Parser(Compilation& compilation, MethodAnalysis& analysis, Parser* calle
 
 void Parser::parse_call(Arguments arguments) {
   frame_.take_arguments(arguments);
+  if (method_.is_constructor()) constructed_ = arguments[0];
   if (method_.is_synchronized()) {
     enter_monitor(
         method_.is_static() ? compilation.constants.mirror_of(*method_.holder) : arguments[0],

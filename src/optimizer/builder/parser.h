@@ -78,6 +78,7 @@ class Parser : Immovable {
   void parse_field_access(Instruction instruction);
   void parse_array_load(ValueKind kind);
   void parse_array_store(ValueKind kind);
+  Node* narrow_for_booleans(Node* array, Node* value);
   void parse_type_test(Instruction instruction);
   void parse_allocation(Instruction instruction);
   void parse_multi_array(Class& type, uint32_t dimensions);
@@ -150,6 +151,7 @@ class Parser : Immovable {
   AbstractFrame frame_;
   BlockOrder blocks_;
   bool writes_final_field_ = false;
+  Node* constructed_ = nullptr;  // The receiver, unless another object's final field is written.
 
   // The current block.
   const BasicBlock* block_ = nullptr;

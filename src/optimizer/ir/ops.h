@@ -133,6 +133,7 @@ enum OpFlag : uint16_t {
   /* The access's address, a kLong. It lives across no safepoint but a kPoll that lists it. */     \
   X(kAddress, "address", kAccesses | kRemovable)                                                   \
   /* `ordering`. kVolatile is a full fence; kPlain only keeps earlier stores before later ones. */ \
+  /* An input is the one object that a kPlain fence publishes. */ \
   X(kFence, "fence", 0)                                                                            \
   X(kSpinHint, "spin_hint", 0)         /* Memory is read again after it, as after a fence. */      \
                                                                                                    \

@@ -121,6 +121,15 @@ public class Inlining {
     // ir: 1 fetch_add Inlining.count; no call
     static int varHandle(Inlining counter) { return (int) COUNT.getAndAdd(counter, 1); }
 
+    static int scramble(int n) { return (n * 31 + (n >> 3) ^ n << 7) + (n & 99) * (n | 5) - (n >>> 9) + n / 3 + n % 5; }
+
+    // ir: inlines Inlining.scramble
+    static int afterLongLoops(int n) {
+        for (int i = 0; i < 1500; i++) n += i ^ n;
+        for (int i = 0; i < 1500; i++) n -= i & n;
+        return scramble(n);
+    }
+
     public static void main(String[] args) throws Throwable {
         Inlining counter = new Inlining();
         long sum = 0;
@@ -129,7 +138,7 @@ public class Inlining {
             sum += neverOverridden(BASES[i % 4]) + soleSubtype(new Only()) + inherited(PARENTS[i % 7]);
             sum += oneReceiver(SHAPES[0]) + twoReceivers(SHAPES[i % 2]) + fourReceivers(SHAPES[i % 4]);
             sum += sidesOf(SHAPES[i % 4]) + knownReceiver() + lambda(i, 5);
-            sum += constantHandle(i) + callSite(i) + variableHandle(i) + varHandle(counter);
+            sum += constantHandle(i) + callSite(i) + variableHandle(i) + varHandle(counter) + afterLongLoops(i);
         }
         System.out.println(sum);
     }

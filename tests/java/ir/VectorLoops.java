@@ -127,6 +127,27 @@ public class VectorLoops {
         for (int i = 0; i < n; i++) to[i] = n;
     }
 
+    record Amount(int cents) {}
+
+    static int total(int... values) {
+        int sum = 0;
+        for (int value : values) sum += value;
+        return sum;
+    }
+
+    // Neither a constructor's fence nor the peeled loop is left in the way.
+    // ir: store_vector; no new; no new_array
+    static void throughObjects(int[] a) {
+        for (int i = 0; i < a.length; i++) a[i] = total(new Amount(a[i]).cents(), 2, 3);
+    }
+
+    // ir osr: store_vector; no select
+    static byte[] adopted(int length) {
+        byte[] bytes = new byte[length];
+        for (int i = 0; i < length; i++) bytes[i] = (byte) (i * 3);
+        return bytes;
+    }
+
     public static void main(String[] args) {
         int[] a = new int[100], b = new int[100];
         byte[] bytes = new byte[400];
@@ -136,6 +157,7 @@ public class VectorLoops {
         long sum = 0;
         for (int i = 0; i < 90; i++) {
             counter(a);
+            throughObjects(a);
             downwards(b, a);
             add(a, a, b);
             longCounter(a, 100);
@@ -153,6 +175,7 @@ public class VectorLoops {
             sum += segmentByOffset(memory, 400) + memory.get(ValueLayout.JAVA_INT, 4 * i);
             sum += sum(a) + count(b) + span(b) + buffer(IntBuffer.wrap(b)) + (long) floatingSum(doubles);
         }
+        sum += Arrays.hashCode(adopted(100_000));
         System.out.println(sum + " " + Arrays.hashCode(bytes) + " " + memory.get(ValueLayout.JAVA_INT, 396));
     }
 }

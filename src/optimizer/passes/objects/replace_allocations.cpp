@@ -194,6 +194,8 @@ class Virtualizer {
       case Op::kMonitorEnter: return !shape.is_box && elide_lock(node, *contents, 1);
       case Op::kMonitorExit: return contents->lock_count != 0 && elide_lock(node, *contents, -1);
       case Op::kCheckpoint: return end_constructor(node, *contents->object);
+      // The object gets a fence of its own if it is ever made.
+      case Op::kFence: walk_.remove(node); return true;
       case Op::kKeepAlive: return keep_contents_alive(node, *contents->object);
       default: return false;
     }
