@@ -23,9 +23,11 @@ bool is_doomed(const Code* code) { return code->state != CodeState::kInUse && !c
 
 void forget_doomed_code(Registry& tables) {
   std::erase_if(tables.with_movable_constants, is_doomed);
-  for (auto entry = tables.dependents.begin(); entry != tables.dependents.end();) {
-    std::erase_if(entry.value(), is_doomed);
-    entry = entry->second.empty() ? tables.dependents.erase(entry) : std::next(entry);
+  for (CodeByLink* table : {&tables.dependents, &tables.direct_callers}) {
+    for (auto entry = table->begin(); entry != table->end();) {
+      std::erase_if(entry.value(), is_doomed);
+      entry = entry->second.empty() ? table->erase(entry) : std::next(entry);
+    }
   }
   for (Code*& code : tables.recent) {
     if (code != nullptr && is_doomed(code)) code = nullptr;

@@ -58,6 +58,7 @@ Code lay_out(const Blueprint& blueprint, Address block) {
   code.scopes = layout.copy(blueprint.scopes);
   code.origins = layout.copy(blueprint.origins);
   code.jump_table = layout.copy(blueprint.jump_table);
+  code.direct_calls = layout.copy(blueprint.direct_calls);
   code.dependencies = layout.copy(blueprint.dependencies);
   code.classes = layout.copy(blueprint.classes);
   code.descriptions = layout.copy(blueprint.descriptions);
@@ -107,16 +108,34 @@ void enrol(Registry& tables, Code& code) {
   for (const Dependency& dependency : code.dependencies) {
     tables.dependents[dependency.word.bits()].push_back(&code);
   }
+  for (const auto& [pc_offset, callee] : code.direct_calls) {
+    retarget_call(code.start() + pc_offset, callee->entry);
+    std::vector<Code*>& callers = tables.direct_callers[callee.bits()];
+    if (callers.empty() || callers.back() != &code) callers.push_back(&code);
+  }
+}
+
+// Retired callers still run. Invalidated ones never call again, and their patches must stay.
+void set_entry(Method& method, Address entry) {
+  if (method.entry == entry) return;
+  store_release(method.entry, entry);
+  const auto callers = registry().direct_callers.find(Link{&method}.bits());
+  if (callers == registry().direct_callers.end()) return;
+  for (const Code* caller : callers->second) {
+    if (caller->state == CodeState::kInvalidated) continue;
+    for (const auto& [pc_offset, callee] : caller->direct_calls) {
+      if (callee == &method) retarget_call(caller->start() + pc_offset, entry);
+    }
+  }
 }
 
 void choose_entry(Method& method) {
-  if (method.replacement != nullptr)
-    return store_release(method.entry, stubs.forward_to_replacement);
-  if (method.probes != nullptr) return store_release(method.entry, stubs.interpret);
+  if (method.replacement != nullptr) return set_entry(method, stubs.forward_to_replacement);
+  if (method.probes != nullptr) return set_entry(method, stubs.interpret);
   const Code* best =
       method.optimized_code != nullptr ? method.optimized_code : method.baseline_code;
   const Address uncompiled = method.is_native() ? stubs.link_native : stubs.interpret;
-  store_release(method.entry, best != nullptr ? best->start() : uncompiled);
+  set_entry(method, best != nullptr ? best->start() : uncompiled);
 }
 
 // The code may have been entered since marking looked at the stacks.
@@ -235,6 +254,11 @@ void invalidate(Code& code) {
 void refresh_entry(Method& method) {
   const MutexLock lock{registry().mutex};
   choose_entry(method);
+}
+
+void bypass_code(Method& method) {
+  const MutexLock lock{registry().mutex};
+  set_entry(method, stubs.interpret);
 }
 
 Code* find_osr_code(const Method& method, Bci bci) {

@@ -23,6 +23,7 @@ struct Blueprint {
   std::span<const Origin> origins;
   std::span<const uint8_t> descriptions;
   std::span<const JumpTableEntry> jump_table;
+  std::span<const DirectCallSite> direct_calls;
   std::span<const Dependency> dependencies;
   // Each class that the code embeds, or one of whose methods it embeds or inlines.
   std::span<const Link<Class>> classes;
@@ -50,6 +51,9 @@ void invalidate(Code& code);
 
 // Chooses the method's entry again, after a change of its `replacement` or `probes`.
 void refresh_entry(Method& method);
+
+// Sends the method's calls to the interpreter until its entry is chosen again. Its code stays.
+void bypass_code(Method& method);
 
 // Returns the method's code for on-stack replacement at `bci`, or null.
 Code* find_osr_code(const Method& method, Bci bci);

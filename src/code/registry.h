@@ -6,9 +6,12 @@
 #include <vector>
 
 #include "base/mutex.h"
+#include "base/number_hash.h"
 #include "layout/code/code.h"
 
 namespace bromo::code {
+
+using CodeByLink = tsl::robin_map<uint32_t, std::vector<Code*>, NumberHash>;
 
 struct Registry {
   // Guards these tables, the watched words, and the entry and code links of every method. With the
@@ -20,7 +23,8 @@ struct Registry {
   // known to be live.
   std::vector<Code*> suspects;
   size_t suspected_count = 0;
-  tsl::robin_map<uint32_t, std::vector<Code*>> dependents;  // By the link of the watched word.
+  CodeByLink dependents;      // By the watched word.
+  CodeByLink direct_callers;  // By the callee.
 
   static constexpr size_t kRecentCount = 16;
   Code* recent[kRecentCount] = {};

@@ -44,13 +44,13 @@ GeneratedCode optimize(Thread& thread, Graph& graph, Tier tier, bool is_printed)
   verify(graph, "parsing");
   if (is_printed) print_graph(graph, "parsing");
   for (const Step& step : pipeline()) {
-    if (tier == Tier::kProfiling && step.copies_or_moves_code()) continue;
+    if (tier == Tier::kProfiling && step.pass.copies_or_moves_code) continue;
     const PhaseTimer timer{step.pass.name};
     step.run(graph, [&](const Pass& pass) { verify(graph, pass.name); });
     if (is_printed) print_graph(graph, step.pass.name);
   }
   const PhaseTimer timer{"generate_code"};
-  return generate_code(graph);
+  return generate_code(graph, tier);
 }
 
 int64_t logged_cpu_nanos(const Thread& thread) {

@@ -21,6 +21,8 @@ bool run_pass(Graph& graph) {
 
 #define BROMO_PASS(function) \
   Pass { #function, run_pass<function> }
+#define BROMO_MOVING_PASS(function) \
+  Pass { #function, run_pass<function>, true }
 
 constexpr Pass kAfterNewFacts[] = {BROMO_PASS(simplify)};
 constexpr Pass kAfterNewValues[] = {BROMO_PASS(simplify), BROMO_PASS(remove_dead_code)};
@@ -39,26 +41,26 @@ constexpr Step kSteps[] = {
     {BROMO_PASS(remove_dead_code)},
 
     // The second round is for a short loop around a short loop.
-    {BROMO_PASS(peel_short_loops), kAfterNewEdges, 2},
+    {BROMO_MOVING_PASS(peel_short_loops), kAfterNewEdges, 2},
     // Each round can expose the next merge of a chain.
-    {BROMO_PASS(duplicate_tails), kAfterNewEdges, 3},
+    {BROMO_MOVING_PASS(duplicate_tails), kAfterNewEdges, 3},
     // A round settles branches and indices, which may have made objects escape in the round before.
     {BROMO_PASS(replace_allocations), kAfterNewValues, 4},
     {BROMO_PASS(dissolve_vector_boxes), kAfterNewValues},
     {BROMO_PASS(remove_checkpoints)},
     {BROMO_PASS(coarsen_locks), kAfterNewFacts},
 
-    {BROMO_PASS(hoist_from_loops), kAfterNewValues},
+    {BROMO_MOVING_PASS(hoist_from_loops), kAfterNewValues},
     // Each round removes one level of a nest.
     {BROMO_PASS(remove_empty_loops), kAfterNewEdges, 4},
     // Each round takes one test, such as a segment's class and then whether it has an owner.
-    {BROMO_PASS(unswitch_loops), kAfterUnswitching, 3},
+    {BROMO_MOVING_PASS(unswitch_loops), kAfterUnswitching, 3},
     {BROMO_PASS(merge_range_checks), kAfterMerging},
     {BROMO_PASS(merge_loads), kAfterMerging},
     {BROMO_PASS(merge_stores), kAfterMerging},
-    {BROMO_PASS(vectorize_loops), kAfterNewValues},
+    {BROMO_MOVING_PASS(vectorize_loops), kAfterNewValues},
     {BROMO_PASS(remove_polls)},
-    {BROMO_PASS(unroll_loops), kAfterNewFacts},
+    {BROMO_MOVING_PASS(unroll_loops), kAfterNewFacts},
 
     {BROMO_PASS(expand_boxes), kAfterNewFacts},
     {BROMO_PASS(expand_vector_boxes)},
@@ -66,6 +68,7 @@ constexpr Step kSteps[] = {
     {BROMO_PASS(remove_dead_code)},
     {BROMO_PASS(simplify_control_flow)},
     {BROMO_PASS(merge_fences)},
+    {BROMO_PASS(defer_casts)},
     {BROMO_PASS(sink_values)},
     {BROMO_PASS(derive_addresses)},
     {BROMO_PASS(elide_barriers)},
@@ -97,6 +100,8 @@ static_assert(precedes("hoist_from_loops", "vectorize_loops") &&
 static_assert(precedes("simplify", "derive_addresses") &&
                   precedes("sink_values", "derive_addresses"),
               "a derived address lives only across the polls that list it");
+static_assert(precedes("simplify", "defer_casts"),
+              "what has relied on a cast may no longer be dominated by it");
 static_assert(std::end(kSteps)[-1].pass.name == "elide_barriers",
               "a safepoint that moved afterwards could come between an allocation and its stores");
 
@@ -139,12 +144,6 @@ void Step::run(Graph& graph, FunctionRef<void(const Pass&)> after_each_pass) con
       after_each_pass(cleaner);
     }
   }
-}
-
-bool Step::copies_or_moves_code() const {
-  constexpr std::string_view kNames[] = {"peel_short_loops", "duplicate_tails", "hoist_from_loops",
-                                         "unswitch_loops",   "vectorize_loops", "unroll_loops"};
-  return std::ranges::count(kNames, pass.name) != 0;
 }
 
 std::span<const Step> pipeline() { return kSteps; }

@@ -13,13 +13,13 @@ class Graph;
 struct Pass {
   std::string_view name;
   bool (*run)(Graph&);  // True if the pass has left work for its step's clean-up.
+  // Profiling code leaves such passes out: it is soon replaced, and its counters are in their way.
+  bool copies_or_moves_code = false;
 };
 
 // In each round the pass runs, and then the clean-up. The rounds end when the pass leaves no work.
 struct Step {
   void run(Graph& graph, FunctionRef<void(const Pass&)> after_each_pass) const;
-  // Profiling code leaves such steps out: it is soon replaced, and its counters are in their way.
-  bool copies_or_moves_code() const;
 
   Pass pass;
   std::span<const Pass> clean_up = {};

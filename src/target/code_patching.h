@@ -12,6 +12,11 @@ extern const uint32_t kPatchedCallBytes;
 // them before `publish_code`.
 void patch_call(Address pc, Address target);
 
+// Changes the target of the Masm::call_retargetable that returns to `return_pc`, while threads may
+// be executing it. They call the old target or the new one; after their next safepoint, the new
+// one. One thread at a time patches a piece of code.
+void retarget_call(Address return_pc, Address target);
+
 // Comes between writing instructions and letting any thread reach them. When it returns, no
 // instruction cache holds what the bytes were before, and every thread of the process has
 // synchronised its context or will before it runs on. So the memory may have held other code.

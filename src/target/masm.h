@@ -210,6 +210,8 @@ class Masm {
   void call(Label& target);
   void call(Operand target);
   void call(Address target);
+  // A call for `retarget_call` (code_patching.h). The code's final place is aligned to a word.
+  void call_retargetable(Address target);
   void ret();
   void trap();
 

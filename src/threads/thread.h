@@ -203,6 +203,7 @@ class Thread : public ThreadRecord, Immovable {
   bool has_tool_request = false;           // Keeps the poll armed while set.
   bool is_suspended = false;               // A suspended thread must not acquire a monitor.
   size_t max_tlab_bytes = SIZE_MAX;  // Caps the next TLAB, so that no allocation sample is missed.
+  uint32_t unrecorded_tlabs = 0;     // The recorder does not want to hear of this many more TLABs.
 
  private:
   static Thread& enlist(pthread_t owner, int os_id, ThreadState state);

@@ -18,7 +18,12 @@ TIERS = {
     "interpreter": ["-Xint"],
     "baseline": ["-XX:-UseOptimizer"],
     "optimizer": ["-Xbatch", "-XX:CompileThresholdScaling=0.05"],
-    "top": ["-Xbatch", "-XX:CompileThresholdScaling=0.02", "-XX:+StressTopTier"],
+    "top": [
+        "-Xbatch",
+        "-XX:CompileThresholdScaling=0.02",
+        "-XX:+StressTopTier",
+        "-XX:+StressConcurrentCycles",
+    ],
     "unprofiled": ["-Xcomp", "-XX:OptimizeOnly=.run(,.m0(,.m1(,.m2("],
     "stress": [
         "-Xbatch",

@@ -37,6 +37,7 @@ class Compilation:
     # After parsing, and after the first run of each pass.
     graphs: dict[str, list[Node]] = field(default_factory=dict)
     final_graph: list[Node] = field(default_factory=list)
+    listing: list[str] = field(default_factory=list)
 
 
 def names_method(name: str, full_name: str) -> bool:
@@ -61,9 +62,12 @@ def read_compilations(output: str) -> list[Compilation]:
             current.is_osr = found["osr"] is not None
             installed.append(current)
             current = Compilation("")
+            block = None
         elif found := BLOCK.fullmatch(line):
             block = found
         elif block and (found := NODE.fullmatch(line)):
             node = Node(found["text"], float(block["frequency"]), block["loop"] is not None)
             current.final_graph.append(node)
+        elif installed and not current.method:
+            installed[-1].listing.append(line)
     return installed

@@ -23,6 +23,7 @@ CALL_CLAUSE = re.compile(
     r"(?P<verb>inlines|does not inline|intrinsic|no intrinsic) (?P<callees>\S+(?:, \S+)*)"
     r"(?: \((?P<reason>.+)\))?"
 )
+CODE_CLAUSE = re.compile(r"code (?P<verb>has|lacks) (?P<text>.+)")
 NODE_CLAUSE = re.compile(
     r"(?:(?P<amount>no|removes|\d+) )?(?P<words>.+?)"
     r"(?: (?P<place>in loops|outside loops|in hot blocks))?"
@@ -100,6 +101,23 @@ class NodeClause:
 
 
 @dataclass
+class CodeClause:
+    """Whether the listing of the machine code has some text."""
+
+    is_wanted: bool
+    text: str
+
+    def violation(self, compilation: Compilation, _stage: str | None) -> str | None:
+        found = [line for line in compilation.listing if self.text in line]
+        if bool(found) == self.is_wanted:
+            return None
+        return f"found {found[0]}" if found else "found none"
+
+
+Clause = CallClause | NodeClause | CodeClause
+
+
+@dataclass
 class Expectation:
     """One clause of a line, with the compilation and the stage that it is about."""
 
@@ -109,7 +127,7 @@ class Expectation:
     is_osr: bool
     stage: str | None
     feature: str | None
-    clause: CallClause | NodeClause
+    clause: Clause
 
     def violation(self, compilations: list[Compilation]) -> str | None:
         own = [
@@ -124,7 +142,9 @@ class Expectation:
         return self.clause.violation(own[-1], self.stage)
 
 
-def parse_clause(text: str) -> list[CallClause | NodeClause]:
+def parse_clause(text: str) -> list[Clause]:
+    if code := CODE_CLAUSE.fullmatch(text):
+        return [CodeClause(code["verb"] == "has", code["text"])]
     if call := CALL_CLAUSE.fullmatch(text):
         if call["reason"] and call["verb"] != "does not inline":
             raise BadLineError("only `does not inline` takes a reason")

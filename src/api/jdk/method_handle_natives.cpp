@@ -3,6 +3,7 @@
 #include "api/jdk/vm_natives.h"
 #include "heap/access.h"
 #include "heap/allocation.h"
+#include "linker/classes/field_writes.h"
 #include "linker/resolution/member_names.h"
 #include "linker/tables/boot_members.h"
 #include "linker/tables/boxing.h"
@@ -61,7 +62,7 @@ template <bool kIsStatic>
 jlong field_offset(JNIEnv* env, jclass /*natives*/, jobject member_name) {
   return enter(env, [&](Thread& thread) -> jlong {
     const auto field = resolved_field(thread, member_name, kIsStatic);
-    return field ? field->offset : 0;
+    return field ? linker::reveal_offset(thread, **field) : 0;
   });
 }
 

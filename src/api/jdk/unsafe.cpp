@@ -16,6 +16,7 @@
 #include "heap/access.h"
 #include "heap/long_copy.h"
 #include "heap/space/memory_limit.h"
+#include "linker/classes/field_writes.h"
 #include "linker/loading/defining.h"
 #include "linker/resolution/linking.h"
 #include "linker/tables/strings.h"
@@ -217,7 +218,7 @@ template <bool kIsStatic>
 jlong field_offset(JNIEnv* env, jobject /*unsafe*/, jobject reflected) {
   return enter(env, [&](Thread& thread) {
     const auto field = field_of(thread, reflected, kIsStatic);
-    return field ? field->offset : 0;
+    return field ? linker::reveal_offset(thread, **field) : 0;
   });
 }
 
@@ -225,7 +226,8 @@ jlong named_field_offset(JNIEnv* env, jobject /*unsafe*/, jclass holder, jstring
   return enter(env, [&](Thread& thread) -> Throws<jlong> {
     const std::string wanted = linker::string_to_utf8(ref_of(name));
     for (const Field& field : class_of(holder).fields) {
-      if (!field.is_injected && field.name->text() == wanted) return field.offset;
+      if (!field.is_injected && field.name->text() == wanted)
+        return linker::reveal_offset(thread, field);
     }
     return thread.raise_with_message(Error::kInternal, wanted);
   });

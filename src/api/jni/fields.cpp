@@ -5,6 +5,7 @@
 #include "api/jni/functions.h"
 #include "api/jni/ids.h"
 #include "heap/access.h"
+#include "linker/classes/field_writes.h"
 #include "threads/tool_hooks.h"
 
 namespace bromo::jni {
@@ -80,6 +81,7 @@ void set_field(JNIEnv* env, Object object, jfieldID id, Type value) {
     if (!held) return;
     Field& field = **held;
     notify_tools(tool_hooks.jni_field_access, thread, field, target, &value);
+    linker::allow_rewriting(thread, field);
     const Ref container = container_of(field, target);
     if constexpr (std::is_same_v<Type, jobject>) {
       heap::store_reference(container, field.offset, handle_of(value), order_of(field));

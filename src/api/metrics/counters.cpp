@@ -31,7 +31,7 @@ constinit bool has_exited = false;
 class CounterList {
  public:
   CounterList() {
-    const int64_t uptime_nanos = os::monotonic_nanos() - os::start_nanos();
+    const int64_t uptime_nanos = os::nanos_since_start();
     add_launch();
     add("sun.os.hrt.frequency", kHertz, os::kNanosPerSecond);
     add("sun.os.hrt.ticks", kTicks, uptime_nanos);

@@ -8,7 +8,9 @@ namespace bromo::sampler {
 namespace {
 
 FrameTier tier_of(const Activation& activation) {
-  if (activation.place.method->is_native()) return FrameTier::kNative;
+  // Asking the method would cost a cache miss for each frame.
+  if (activation.scope == nullptr && activation.place.method->is_native())
+    return FrameTier::kNative;
   if (activation.tier == CodeKind::kInterpreter) return FrameTier::kInterpreted;
   const bool is_inlined =
       activation.scope != nullptr && activation.scope->caller != Scope::kOutermost;
@@ -43,26 +45,32 @@ bool walk_stack(const Thread& thread, const StackRegisters* registers,
 }
 
 void Stack::take(const Thread& thread, const StackRegisters* registers, StackStyle style,
-                 FunctionRef<bool(const Method&)> skips) {
-  frame_count = 0;
+                 SkippedFrames skipped) {
+  const uint32_t most = std::min(style.max_frames, kCapacity);
+  uint32_t count = 0;
   is_cut = false;
-  const auto add = [&](const Activation& activation) {
+  const auto add = [&](const Activation& activation) __attribute__((always_inline)) {
     Method& method = *activation.place.method;
     if (!style.keeps_carrier_frames && activation.frame != nullptr &&
         activation.frame->enters_virtual_thread())
       return false;
-    if ((method.is_hidden && !style.keeps_hidden_frames) || skips(method)) return true;
-    is_cut = frame_count == std::min(style.max_frames, kCapacity);
-    if (is_cut) return false;
+    if ((!style.keeps_hidden_frames && method.is_hidden) || skipped.newest-- > 0 ||
+        (skipped.others && (*skipped.others)(method))) {
+      return true;
+    }
+    if (count == most) {
+      is_cut = true;
+      return false;
+    }
 
-    storage[frame_count++] = {&method, static_cast<uint16_t>(activation.place.bci),
-                              tier_of(activation)};
+    storage[count++] = {&method, static_cast<uint16_t>(activation.place.bci), tier_of(activation)};
     return true;
   };
   const bool is_own_platform_thread = registers == nullptr && &thread == Thread::current() &&
                                       thread.current_thread == thread.carrier_thread;
   const bool is_whole =
       is_own_platform_thread ? walk_own_stack(thread, add) : walk_stack(thread, registers, add);
+  frame_count = count;
   is_cut |= !is_whole;
 }
 

@@ -1,6 +1,8 @@
 // The walk behind every kind of sample, and behind the stack trace of every recorded event.
 #pragma once
 
+#include <optional>
+
 #include "layout/frames/cautious_walker.h"
 #include "threads/thread.h"
 
@@ -26,6 +28,13 @@ struct StackStyle {
   bool keeps_carrier_frames;  // Those below a virtual thread's.
 };
 
+using MethodTest = std::optional<FunctionRef<bool(const Method&)>>;
+
+struct SkippedFrames {
+  int32_t newest = 0;
+  MethodTest others;
+};
+
 // It keeps no class alive.
 struct Stack {
   static constexpr uint32_t kCapacity = 2048;
@@ -33,10 +42,9 @@ struct Stack {
   // Clearing `storage` would cost more than most walks do.
   Stack() {}  // NOLINT(modernize-use-equals-default)
 
-  // As `walk_stack`. It leaves out the frames that `skips` chooses.
-  void take(
-      const Thread& thread, const StackRegisters* registers, StackStyle style,
-      FunctionRef<bool(const Method&)> skips = [](const Method&) { return false; });
+  // As `walk_stack`.
+  void take(const Thread& thread, const StackRegisters* registers, StackStyle style,
+            SkippedFrames skipped = {});
 
   std::span<const StackFrame> frames() const { return {storage, frame_count}; }
 

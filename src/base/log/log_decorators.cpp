@@ -11,7 +11,7 @@
 namespace bromo {
 namespace {
 
-int64_t uptime_nanos() { return os::monotonic_nanos() - os::start_nanos(); }
+int64_t uptime_nanos() { return os::nanos_since_start(); }
 
 std::string calendar_time(int64_t nanos, const char* pattern, bool is_utc) {
   const time_t seconds = nanos / os::kNanosPerSecond;

@@ -51,6 +51,7 @@ const int64_t load_time = read_clock(CLOCK_MONOTONIC);
 int64_t monotonic_nanos() { return read_clock(CLOCK_MONOTONIC); }
 int64_t wall_clock_nanos() { return read_clock(CLOCK_REALTIME); }
 int64_t start_nanos() { return load_time; }
+int64_t nanos_since_start() { return monotonic_nanos() - load_time; }
 
 int64_t deadline_after(int64_t nanos) {
   int64_t deadline = 0;

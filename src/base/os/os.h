@@ -17,6 +17,7 @@ int64_t monotonic_nanos();
 int64_t wall_clock_nanos();
 // The monotonic time at which this library was loaded, which is just before the VM is created.
 int64_t start_nanos();
+int64_t nanos_since_start();
 
 // Returns the monotonic time `nanos` from now, saturating just below `kNoDeadline`.
 int64_t deadline_after(int64_t nanos);

@@ -27,6 +27,11 @@ struct PortableScope {
   uint32_t lock_count;
 };
 
+struct PortableCall {
+  uint32_t pc_offset;
+  MethodNumber callee;
+};
+
 template <typename Range, typename Convert>
 auto converted(const Range& elements, Convert convert) {
   std::vector<decltype(convert(*elements.begin()))> result(elements.size());
@@ -43,7 +48,7 @@ std::string describe(const Method& method, int32_t osr_bci) {
 RecordWriter write_code(const code::Blueprint& code, Transcript& transcript) {
   [[maybe_unused]] const auto& [kind, instructions, method, name, osr_bci, frame_bytes, tier,
                                 constants, sites, scopes, origins, descriptions, jump_table,
-                                dependencies, classes] = code;
+                                direct_calls, dependencies, classes] = code;
   // These conversions may add to the transcript. The dependencies come back by themselves when it
   // is replayed.
   const auto class_numbers =
@@ -53,6 +58,9 @@ RecordWriter write_code(const code::Blueprint& code, Transcript& transcript) {
   const auto portable_scopes = converted(scopes, [&](const Scope& scope) {
     const auto& [owner, caller, bci, stack_depth, lock_count] = scope;
     return PortableScope{transcript.number_of(*owner), caller, bci, stack_depth, lock_count};
+  });
+  const auto portable_calls = converted(direct_calls, [&](const DirectCallSite& call) {
+    return PortableCall{call.pc_offset, transcript.number_of(*call.callee)};
   });
   const auto relocations = converted(instructions->relocations(), [&](const Relocation& each) {
     return PortableRelocation::of(each, transcript);
@@ -68,6 +76,7 @@ RecordWriter write_code(const code::Blueprint& code, Transcript& transcript) {
   record.put_array(class_numbers);
   record.put_array(object_numbers);
   record.put_array(portable_scopes);
+  record.put_array(portable_calls);
   record.put(frame_bytes);
   record.put_array(sites);
   record.put_array(origins);
@@ -122,6 +131,9 @@ class Installation : Immovable {
           return Scope{&transcript_.method_at(scope.method), scope.caller, scope.bci,
                        scope.stack_depth, static_cast<uint16_t>(scope.lock_count)};
         });
+    const auto calls = converted(record_.get_array<PortableCall>(), [&](PortableCall call) {
+      return DirectCallSite{call.pc_offset, &transcript_.method_at(call.callee)};
+    });
     return code::install({.kind = CodeKind::kOptimized,
                           .instructions = &instructions,
                           .method = &method_,
@@ -134,6 +146,7 @@ class Installation : Immovable {
                           .origins = record_.get_array<Origin>(),
                           .descriptions = record_.get_array<uint8_t>(),
                           .jump_table = record_.get_array<JumpTableEntry>(),
+                          .direct_calls = calls,
                           .dependencies = dependencies_,
                           .classes = classes});
   }

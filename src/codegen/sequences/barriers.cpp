@@ -1,7 +1,7 @@
 // The collector's barriers on loads and stores of references, by the rules of heap/barriers.h.
-#include "base/options/options.h"
 #include "codegen/sequences/barrier_stubs.h"
 #include "codegen/sequences/java_masm.h"
+#include "layout/objects/region.h"
 
 namespace bromo::codegen {
 
@@ -9,21 +9,39 @@ using enum Predicate;
 using enum Size;
 
 void JavaMasm::take_slow_path_if_armed(uint8_t barriers, const SlowPath& path) {
-  if (!options().concurrent_collection) return;
+  if (arming_ == Arming::kNever) return;
   SlowPath& added = slow_paths_.emplace_back(path);
   branch(kAnySet, k8, BROMO_THREAD(barriers), barriers, added.entry);
   bind(added.resume);
 }
 
+// While the barrier is armed, about half of all references lie above the floor, and no predictor
+// knows which. Few lie in the collection set.
+//
+// Race: the slot changes between the two loads. Nobody stores a reference that needs the barrier.
+uint32_t JavaMasm::load_reference_by_region(Register to, Memory slot, MemoryOrder order) {
+  const Register kind = slot.uses(kScratch) ? to : kScratch;
+  SlowPath& path = slow_paths_.emplace_back(SlowPath{SlowPath::Kind::kLoadAgain, to, slot});
+  const uint32_t access = load(k32, kind, slot);
+  shift(ShiftKind::kRight, k32, kind, kind, kRegionShift - reference_shift());
+  add(k64, kind, kind, BROMO_THREAD(region_kinds));
+  branch(kAboveEqual, k8, Memory{kind}, raw(RegionKind::kStayingLarge), path.entry);
+  load(k32, to, slot, order);
+  bind(path.resume);
+  return access;
+}
+
 uint32_t JavaMasm::load_reference(Register to, Memory slot, MemoryOrder order) {
   BROMO_ASSERT(to != kScratch);
+  if (arming_ == Arming::kUsually && !(slot.uses(kScratch) && slot.uses(to)))
+    return load_reference_by_region(to, slot, order);
   const uint32_t access = load(k32, to, slot, order);
   load_barrier(to, slot);
   return access;
 }
 
 void JavaMasm::load_barrier(Register loaded, Memory slot) {
-  if (!options().concurrent_collection) return;
+  if (arming_ == Arming::kNever) return;
   SlowPath& path = slow_paths_.emplace_back(SlowPath{SlowPath::Kind::kLoad, loaded, slot});
   branch(kAbove, k32, loaded, BROMO_THREAD(forwarding_floor), path.entry);
   bind(path.resume);
@@ -92,6 +110,11 @@ void JavaMasm::emit_barrier_call(const SlowPath& path) {
       } else {
         load_address(k64, kScratch, path.slot);
       }
+      call(barrier_stubs.load[raw(path.reg)]);
+      break;
+    case SlowPath::Kind::kLoadAgain:
+      load_address(k64, kScratch, path.slot);
+      load(k32, path.reg, Memory{kScratch}, MemoryOrder::kAcquire);
       call(barrier_stubs.load[raw(path.reg)]);
       break;
     case SlowPath::Kind::kHeal:

@@ -67,7 +67,7 @@ void JavaMasm::find_secondary(Register subtype, const Source& hash, const Source
   bind(probe);
   branch_if_zero(k32, Memory::linked(kScratch), failure);
   add(k32, kScratch, kScratch, kSecondaryBytes);
-  branch(kNotEqual, k32, Memory::linked(kScratch, -kSecondaryBytes), type, probe);
+  branch(kNotEqual, k32, Memory::linked(kScratch, -kSecondaryBytes), type, probe, Distance::kShort);
 }
 
 void JavaMasm::check_subtype(Register subtype, const Class& type, Label& failure) {

@@ -1,12 +1,16 @@
 // Addresses in objects, frames, polls and calls.
 #include "codegen/sequences/java_masm.h"
 
+#include "base/options/options.h"
 #include "threads/stubs.h"
 
 namespace bromo::codegen {
 
 using enum Predicate;
 using enum Size;
+
+JavaMasm::JavaMasm()
+    : arming_{options().concurrent_collection ? Arming::kSeldom : Arming::kNever} {}
 
 uint32_t JavaMasm::load_value(ValueKind kind, Register to, Operand from, MemoryOrder order) {
   if (kind == ValueKind::kByte || kind == ValueKind::kShort) {
@@ -93,6 +97,12 @@ void JavaMasm::call_method() { call(BROMO_LINKED(kMethodRegister, Method, entry)
 void JavaMasm::call_method(const Method& method) {
   move(k32, kMethodRegister, Immediate::metadata(&method));
   call_method();
+}
+
+// The installer gives the call its target.
+void JavaMasm::call_method_directly(const Method& method) {
+  move(k32, kMethodRegister, Immediate::metadata(&method));
+  call_retargetable(stubs.interpret);
 }
 
 void JavaMasm::jump_to_method() {

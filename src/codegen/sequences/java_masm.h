@@ -63,8 +63,16 @@ struct LiveVectors {
   int32_t area = 0;
 };
 
+// What code knows of the barriers that a concurrent collection arms. Card marks are always needed.
+enum class Arming : uint8_t { kSeldom, kNever, kUsually };
+
 class JavaMasm : public Masm {
  public:
+  JavaMasm();
+
+  // For the sequences that follow.
+  void expect_arming(Arming arming) { arming_ = arming; }
+
   // Emits the out-of-line parts of the sequences so far. Call it where control cannot fall in, and
   // at least once at the end. None of those parts is a site, reaches a safepoint or faults.
   void emit_slow_paths();
@@ -184,6 +192,8 @@ class JavaMasm : public Masm {
   // Calls the entry of the method in the method register, or of `method` after putting it there.
   void call_method();
   void call_method(const Method& method);
+  // Like the last, for code that lists the call as a DirectCallSite.
+  void call_method_directly(const Method& method);
   // From a stub that leaves no frame, and that an interpreted frame may have called.
   void jump_to_method();
 
@@ -214,7 +224,15 @@ class JavaMasm : public Masm {
 
  private:
   struct SlowPath {
-    enum class Kind : uint8_t { kLoad, kHeal, kOverwrite, kKeepAlive, kRecursiveLock, kSaturate };
+    enum class Kind : uint8_t {
+      kLoad,
+      kLoadAgain,
+      kHeal,
+      kOverwrite,
+      kKeepAlive,
+      kRecursiveLock,
+      kSaturate
+    };
 
     Kind kind;
     Register reg = kNoRegister;
@@ -228,6 +246,7 @@ class JavaMasm : public Masm {
 
   // Takes `path` if the thread has one of these barriers, and comes back to the next instruction.
   void take_slow_path_if_armed(uint8_t barriers, const SlowPath& path);
+  uint32_t load_reference_by_region(Register to, Memory slot, MemoryOrder order);
   void heal_before_atomic(Memory slot);
   void emit_slow_path(SlowPath& path);
   void emit_barrier_call(const SlowPath& path);
@@ -246,6 +265,7 @@ class JavaMasm : public Masm {
   std::vector<SlowPath> slow_paths_;
   std::vector<LiveVectors> slow_path_vectors_;  // For the first so many slow paths.
   uint32_t header_load_offset_ = 0;
+  Arming arming_;
 };
 
 }  // namespace bromo::codegen

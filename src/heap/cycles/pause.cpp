@@ -27,6 +27,7 @@ uint64_t pause_count() { return load_acquire(begun_pauses); }
 
 void give_barriers_to(Thread& thread) {
   thread.card_table = barrier_state.card_table;
+  thread.region_kinds = regions.kind_table();
   thread.forwarding_floor = barrier_state.forwarding_floor;
   thread.barriers = barrier_state.armed;
 }

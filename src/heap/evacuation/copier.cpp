@@ -10,6 +10,7 @@ namespace {
 constexpr size_t kBytesPerEffort = 128;
 constexpr size_t kSlotsPerEffort = 8;
 constexpr int32_t kEffortOfCard = 16;
+constexpr size_t kLineBytes = 64;
 
 // A wrong answer does no harm: a large object may be about to become old.
 bool remains_young(Ref survivor) {
@@ -61,7 +62,6 @@ bool remains_young(Ref survivor) {
 // not be enqueued.
 [[gnu::noinline]] void Copier::scan_card(Address card) {
   effort_ -= kEffortOfCard;
-  constexpr size_t kLineBytes = 64;
   for (Address line = card; line < card + kCardBytes; line += kLineBytes)
     __builtin_prefetch(at_address<void>(line));
   for_each_run_in(card, card + kCardBytes, [&](std::span<Ref> slots) { find_tasks(slots); });
@@ -90,6 +90,8 @@ Header Copier::swap_header(Ref object, Header expected, Header replacement) cons
     if (buffer == nullptr) return stay_for_lack_of_room(object, header);
   }
 
+  // The swap below waits for the stores of the copy.
+  __builtin_prefetch(at_address<void>(buffer->top + 8 * kLineBytes), 1);
   const Ref copy = Ref::at(buffer->top);
   const uint32_t new_age = buffer == &young_ ? age + 1 : 0;
   const Header moved =

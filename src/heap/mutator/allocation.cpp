@@ -36,7 +36,11 @@ Ref allocate(Thread& thread, const Class& type, size_t payload_end, Placement pl
     if (object.is_null()) return object;
     object.header() = Header{type.id()};
     if (auto* sample = load_acquire(allocation_sampler)) sample(thread, type, bytes);
-    notify_recorder(recorder_hooks.allocated_slowly, NoSafepoint{thread}, object, bytes);
+    if (thread.unrecorded_tlabs != 0 && object.address() + bytes == thread.allocation_top) {
+      --thread.unrecorded_tlabs;
+    } else {
+      notify_recorder(recorder_hooks.allocated_slowly, NoSafepoint{thread}, object, bytes);
+    }
   }
   notify_tools(tool_hooks.object_allocated, NoSafepoint{thread}, object, bytes);
   return object;

@@ -18,6 +18,9 @@ constexpr double kMaxEden = regions_for(4 * kGiB);
 // What a hundredth of the time is worth in memory: this much, and a share of the live data.
 constexpr double kEdenPerPercent = regions_for(6 * kMiB);
 constexpr double kEdenPerPercentAndLive = 1.0 / 32;
+// A server's time is dearer than a short command's, so that worth grows while the program runs.
+constexpr int64_t kNanosPerWorth = 6 * os::kNanosPerSecond;
+constexpr double kMostWorth = 4;
 // Work is estimated from effort. A clock would count page faults and the time of other processes,
 // which a larger eden does not save.
 constexpr int64_t kNanosPerEffort = 25;
@@ -154,7 +157,9 @@ void Sizing::adapt_eden() {
   const int64_t lost_nanos = young_work_nanos_ + std::max<int64_t>(0, busy - 2) * kPauseNanos;
   const double cost = std::min(lent_processors, share(lost_nanos, eden_nanos_));
   eden_demand_ += 0.4 * (cost * static_cast<double>(filled_eden_) - eden_demand_);
-  const double per_percent = kEdenPerPercent + static_cast<double>(live_) * kEdenPerPercentAndLive;
+  const double worth = std::clamp(share(os::nanos_since_start(), kNanosPerWorth), 1.0, kMostWorth);
+  const double per_percent =
+      kEdenPerPercent * worth + static_cast<double>(live_) * kEdenPerPercentAndLive;
   double best = std::sqrt(100 * eden_demand_ * per_percent);
   // If everything survives, a larger eden saves nothing.
   if (is_dense()) best = std::min(best, std::max(eden_target_, 4 * per_percent));

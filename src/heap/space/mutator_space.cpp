@@ -1,11 +1,12 @@
 #include "heap/space/mutator_space.h"
 
+#include <sched.h>
+
 #include <algorithm>
 
 #include "heap/barriers.h"
 #include "heap/pinning.h"
 #include "heap/space/pretouch.h"
-#include "heap/work/workers.h"
 
 namespace bromo::heap {
 namespace {
@@ -28,6 +29,10 @@ Address bump(RegionIndex region, size_t bytes) {
 
 constinit MutatorSpace mutator_space;
 
+MutatorSpace::Shard& MutatorSpace::nearest_shard() {
+  return shards_[static_cast<uint32_t>(sched_getcpu()) % load_relaxed(shard_count_)];
+}
+
 // A thread that allocates little gets small TLABs.
 size_t MutatorSpace::next_tlab_bytes(const Thread& thread) {
   return std::clamp<size_t>(align_down(thread.allocated_bytes / 4, object_alignment()),
@@ -36,7 +41,7 @@ size_t MutatorSpace::next_tlab_bytes(const Thread& thread) {
 
 // Reads the shard without its lock. A wrong guess costs only a page fault in the wrong place.
 void MutatorSpace::pretouch_next_region(Thread& thread, size_t bytes) {
-  const RegionIndex eden = load_acquire(shard_of(thread).eden);
+  const RegionIndex eden = load_acquire(nearest_shard().eden);
   if (bytes >= kLargeObjectBytes || room_in(eden) >= bytes || remaining() == 0) return;
   request_eden_pretouch(remaining());
   const BlockedScope blocked{thread};
@@ -44,7 +49,7 @@ void MutatorSpace::pretouch_next_region(Thread& thread, size_t bytes) {
 }
 
 Grant MutatorSpace::reserve(Thread& thread, size_t bytes, Placement placement) {
-  Shard& shard = shard_of(thread);
+  Shard& shard = nearest_shard();
   const MutexLock lock{shard.mutex};
   Grant grant = stress_is_due() ? Grant{} : reserve_within_budget(thread, shard, bytes, placement);
   if (!grant && thread.is_raising_out_of_memory && placement == Placement::kYoung) {
@@ -185,7 +190,7 @@ void MutatorSpace::give_back_buffer(Thread& thread, Shard& shard) {
 }
 
 void MutatorSpace::retire_tlab(Thread& thread) {
-  Shard& shard = shard_of(thread);
+  Shard& shard = nearest_shard();
   const MutexLock lock{shard.mutex};
   give_back_buffer(thread, shard);
   fetch_add(retired_buffers_, 1);
@@ -199,7 +204,7 @@ void MutatorSpace::reset() {
 void MutatorSpace::start_new_eden(size_t budget) {
   // Each shard leaves a region partly empty, which a small eden cannot afford.
   constexpr size_t kRegionsPerShard = 8;
-  const size_t shards = std::clamp<size_t>(budget / kRegionsPerShard, 1, shard_count(kMaxShards));
+  const size_t shards = std::clamp<size_t>(budget / kRegionsPerShard, 1, kMaxShards);
   store_relaxed(shard_count_, options().stress_collect ? 1 : static_cast<uint32_t>(shards));
   for (Shard& shard : shards_) shard.eden = kNoRegion;
   emergency_ = kNoRegion;

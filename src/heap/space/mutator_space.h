@@ -66,18 +66,17 @@ class MutatorSpace : Immovable {
   uint64_t allocated_bytes(Placement placement) const;
 
  private:
-  // On many processors one lock would bound how fast TLABs are handed out, so each few threads
-  // share an eden region and a lock. A shard's lock is taken before `mutex_`.
+  // Each processor has an eden region and a lock. One lock would bound how fast TLABs are handed
+  // out. And allocation prefetches the TLAB that follows, which must not be in use on another
+  // processor. A shard's lock is taken before `mutex_`.
   struct alignas(64) Shard {
     Mutex mutex;
     RegionIndex eden = kNoRegion;
     uint64_t allocated_bytes[2]{};  // Indexed by Placement.
   };
-  static constexpr uint32_t kMaxShards = 16;
+  static constexpr uint32_t kMaxShards = 64;
 
-  Shard& shard_of(const Thread& thread) {
-    return shards_[static_cast<uint32_t>(thread.os_id) % load_relaxed(shard_count_)];
-  }
+  Shard& nearest_shard();
   Grant reserve_within_budget(Thread& thread, Shard& shard, size_t bytes, Placement placement);
   Grant reserve_large(size_t bytes);
   Grant reserve_young(Thread& thread, Shard& shard, size_t bytes);

@@ -78,6 +78,12 @@ struct JumpTableEntry {
   uint32_t pc_offset;
 };
 
+// A call that does not read `callee->entry`. The installer keeps the instruction in step with it.
+struct DirectCallSite {
+  uint32_t pc_offset;  // Of the return address.
+  Link<Method> callee;
+};
+
 // A compiler assumption: the code is valid only while a watched word of metadata keeps its value.
 struct Dependency {
   Link<uint32_t> word;
@@ -106,9 +112,10 @@ struct Code {
   LinkSpan<Ref> constants;
   LinkSpan<Site> sites;  // Sorted by pc.
   LinkSpan<Scope> scopes;
-  LinkSpan<Origin> origins;             // Sorted by pc.
-  LinkSpan<uint8_t> descriptions;       // See site_description.h.
-  LinkSpan<JumpTableEntry> jump_table;  // Sorted by key.
+  LinkSpan<Origin> origins;               // Sorted by pc.
+  LinkSpan<uint8_t> descriptions;         // See site_description.h.
+  LinkSpan<JumpTableEntry> jump_table;    // Sorted by key.
+  LinkSpan<DirectCallSite> direct_calls;  // Sorted by pc.
   LinkSpan<Dependency> dependencies;
   LinkSpan<Link<Class>> classes;  // The code is unloaded with any of these classes.
 

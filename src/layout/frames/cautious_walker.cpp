@@ -19,6 +19,13 @@ const Code* framed_code_at(Address pc) {
 
 bool is_return_address(Address pc) { return framed_code_at(pc) != nullptr && follows_call(pc); }
 
+bool returns_from_java(Address return_pc) {
+  const Code& code = *code_at(return_pc);
+  return follows_java_call(return_pc) ||
+         std::ranges::binary_search(code.direct_calls, return_pc - code.start(), {},
+                                    &DirectCallSite::pc_offset);
+}
+
 bool is_in(Space space, Address space_start, Address start, size_t bytes) {
   const size_t limit = load_acquire(vm_descriptor().committed_bytes[raw(space)]);
   return start - space_start < limit && bytes <= limit - (start - space_start);
@@ -112,7 +119,7 @@ void CautiousWalker::skip_helpers(const StackRegisters& registers) {
       fp = link.caller_fp;
       continue;
     }
-    if (!follows_java_call(link.return_pc)) return interrupt_frame(link.return_pc, link.caller_fp);
+    if (!returns_from_java(link.return_pc)) return interrupt_frame(link.return_pc, link.caller_fp);
 
     // `fp` belongs to a Java frame, whose callee has left only a return address. That is in the
     // link register until the callee makes a call of its own.

@@ -12,6 +12,7 @@ namespace bromo {
 
 class Thread;  // Derives from ThreadRecord, which lies at its start.
 struct Class;
+enum class RegionKind : uint8_t;
 
 // Only a running thread may touch the heap or its own frames. In the other two states a safepoint
 // does not wait for it.
@@ -84,7 +85,9 @@ struct ThreadRecord {
   uint32_t forwarding_floor;
   uint8_t barriers;
   uint8_t traced_events;
+  bool allocation_has_paused;  // The last allocation through the runtime has let a pause happen.
   ThreadState state;
+  const RegionKind* region_kinds;  // By region index, for a load barrier that is often armed.
 
   Ref pending_exception;
   Ref current_thread;  // What Thread.currentThread returns.

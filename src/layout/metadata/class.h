@@ -34,6 +34,7 @@ struct Field {
   Link<const Symbol> descriptor;
   Link<const uint8_t> attribute_list;  // Null for an injected field.
   uint32_t offset;                     // In the instance; for a static field, in the mirror.
+  uint32_t is_rewritten;               // A watched word: see linker/classes/field_writes.h.
   uint16_t access;
   ValueKind kind;
   bool is_stable : 1;

@@ -5,6 +5,7 @@
 
 #include "classfile/descriptor.h"
 #include "classfile/version.h"
+#include "linker/classes/field_writes.h"
 #include "linker/classes/members.h"
 #include "linker/loaders/access.h"
 #include "linker/loading/loading.h"
@@ -101,24 +102,33 @@ ResolvedField* link_field(Thread* thread, Method& caller, Opcode opcode, PoolInd
                          field_name());
   }
 
+  const bool writes = opcode == Opcode::kPutfield || opcode == Opcode::kPutstatic;
+  const std::string_view initializer = wants_static ? "<clinit>" : "<init>";
+  const bool initializes =
+      writes && field.holder == from.holder && caller.name->text() == initializer;
   uint8_t permits = ResolvedField::kRead;
+  if (initializes && !wants_static) permits |= ResolvedField::kInitialize;
   if (is_writable_anywhere(from, field)) {
-    permits |= ResolvedField::kWrite | ResolvedField::kInitialize;
-  } else if (opcode == Opcode::kPutfield || opcode == Opcode::kPutstatic) {
-    const std::string_view initializer = wants_static ? "<clinit>" : "<init>";
+    const bool rewrites = writes && !initializes;
+    if (rewrites && thread != nullptr) allow_rewriting(*thread, field);
+    if ((rewrites && thread != nullptr) || may_be_rewritten(field)) {
+      permits |= ResolvedField::kWrite | ResolvedField::kInitialize;
+    } else if (rewrites) {
+      return nullptr;
+    }
+  } else if (writes) {
     if (field.holder != from.holder) {
       return resolver.fail(Error::kIllegalAccess,
                            "Update to {} final field {} attempted from a different class ({}) than "
                            "the field's declaring class",
                            staticness, field_name(), from.holder->external_name());
     }
-    if (caller.name->text() != initializer) {
+    if (!initializes) {
       return resolver.fail(Error::kIllegalAccess,
                            "Update to {} final field {} attempted from a different method ({}) "
                            "than the initializer method {} ",
                            staticness, field_name(), caller.name->text(), initializer);
     }
-    if (!wants_static) permits |= ResolvedField::kInitialize;
   }
   if (wants_static) {
     const std::optional<bool> is_ready = prepare_holder(thread, *field.holder);

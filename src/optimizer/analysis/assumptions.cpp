@@ -44,6 +44,12 @@ bool Assumptions::is_never_overridden(Method& method) {
   return true;
 }
 
+bool Assumptions::is_only_initialized(const Field& field) {
+  if (tier_ == Tier::kStandard || !view_.is_only_initialized(field)) return false;
+  embed(*field.holder);
+  return true;
+}
+
 Facts Assumptions::declared_facts(Class& user, std::string_view descriptor) {
   const ValueKind kind = classfile::kind_of(descriptor);
   if (kind == ValueKind::kBoolean) return Facts::range(0, 1);

@@ -1,5 +1,5 @@
-// What the code takes for granted about classes: that they stay loaded, and that the hierarchy
-// stays as it is. The code is invalidated when either stops being true.
+// What the code takes for granted about classes: that they stay loaded, that the hierarchy stays
+// as it is, and that fields are not rewritten. The code is invalidated when that stops being true.
 #pragma once
 
 #include <string_view>
@@ -11,7 +11,8 @@ namespace bromo::optimizer {
 
 class Assumptions {
  public:
-  Assumptions(VmView& view, Graph& graph) : view_{view}, graph_{graph}, is_embedded_{graph} {}
+  Assumptions(VmView& view, Graph& graph, Tier tier)
+      : view_{view}, graph_{graph}, tier_{tier}, is_embedded_{graph} {}
 
   // Returns the class as a constant, and keeps it loaded for the rest of the compilation.
   Node* embed(Class& type);
@@ -24,12 +25,16 @@ class Assumptions {
   Class* exact_class(const Facts& facts);
   // Whether no class overrides the method.
   bool is_never_overridden(Method& method);
+  // Whether nothing but its initialisers writes the field. A program that is starting writes many
+  // for the first time, so standard code does not assume it.
+  bool is_only_initialized(const Field& field);
   // What holds of a field or result that `user` declares with that type.
   Facts declared_facts(Class& user, std::string_view descriptor);
 
  private:
   VmView& view_;
   Graph& graph_;
+  Tier tier_;
   NodeMap<bool> is_embedded_;
 };
 

@@ -21,7 +21,7 @@ uint32_t adopted_slots(const Graph& graph) {
 
 }  // namespace
 
-GeneratedCode generate_code(Graph& graph) {
+GeneratedCode generate_code(Graph& graph, Tier tier) {
   const TargetDescription& target = target_description();
   Lowering lowering{graph};
   const auto selector = machine::Selector::make(lowering, target);
@@ -35,7 +35,7 @@ GeneratedCode generate_code(Graph& graph) {
   GeneratedCode code;
   code.classes.assign(graph.classes.begin(), graph.classes.end());
   const auto masm = std::make_shared<codegen::JavaMasm>();
-  machine::CodeEmitter::make(lowering, *masm, code)->run();
+  machine::CodeEmitter::make(lowering, *masm, code)->run(tier);
   code.instructions = {masm, &masm->code()};
   code.constants = lowering.take_constants();
   return code;

@@ -7,6 +7,6 @@ namespace bromo::optimizer {
 
 // The graph is analyzed, and has no kLowered node. This reads metadata but never the heap, so the
 // thread may be blocked.
-GeneratedCode generate_code(Graph& graph);
+GeneratedCode generate_code(Graph& graph, Tier tier);
 
 }  // namespace bromo::optimizer

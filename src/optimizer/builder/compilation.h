@@ -15,11 +15,11 @@ class Compilation : Immovable {
         thread{thread},
         graph{graph},
         view{thread, transcript, graph.dependencies},
-        assumptions{view, graph},
+        assumptions{view, graph, plan.tier},
         analyses{graph.arena, assumptions},
         contexts{*graph.method, plan.tier},
         inlining{graph, analyses, plan},
-        constants{thread, view, graph},
+        constants{thread, view, assumptions, graph},
         ir{graph, &constants} {}
 
   // Inlining stops long before the budget. It catches a huge method with thousands of live locals,

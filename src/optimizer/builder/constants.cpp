@@ -72,9 +72,14 @@ Node* Constants::read_field(Ref object, const Field& field) {
     if (Node* value = read_stable(object, field.offset, field.kind, &field, dimensions))
       return value;
   }
-  return never_changes(field)
-             ? read(object, field.offset, field.kind, &field, VmView::Zero::kIsFinal)
-             : nullptr;
+  if (never_changes(field))
+    return read(object, field.offset, field.kind, &field, VmView::Zero::kIsFinal);
+  if (!assumptions_.is_only_initialized(field)) return nullptr;
+  // A constructor may still be running. And a number is not worth the code's place in the cache.
+  const bool is_settled = field.is_static() && (field.kind == ValueKind::kReference ||
+                                                field.kind == ValueKind::kBoolean);
+  return read(object, field.offset, field.kind, &field,
+              is_settled ? VmView::Zero::kIsFinal : VmView::Zero::kMayChange);
 }
 
 Node* Constants::read_element(Ref array, const Node& load) {

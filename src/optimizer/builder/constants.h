@@ -1,6 +1,7 @@
 // Objects as constants, and those of their fields that never change.
 #pragma once
 
+#include "optimizer/analysis/assumptions.h"
 #include "optimizer/folding/emitter.h"
 #include "optimizer/view/vm_view.h"
 
@@ -8,8 +9,12 @@ namespace bromo::optimizer {
 
 class Constants final : public ConstantReader {
  public:
-  Constants(Thread& thread, VmView& view, Graph& graph)
-      : thread_{thread}, view_{view}, graph_{graph}, stable_dimensions_{graph} {}
+  Constants(Thread& thread, VmView& view, Assumptions& assumptions, Graph& graph)
+      : thread_{thread},
+        view_{view},
+        assumptions_{assumptions},
+        graph_{graph},
+        stable_dimensions_{graph} {}
 
   // There is one node for each object, so different constants are different objects. `object` is
   // null or has come from the VmView.
@@ -33,6 +38,7 @@ class Constants final : public ConstantReader {
 
   Thread& thread_;
   VmView& view_;
+  Assumptions& assumptions_;
   Graph& graph_;
   ArenaVector<Node*> nodes_{graph_.arena};
   // By constant array: how many levels of its elements keep their first value that is not zero.

@@ -132,9 +132,12 @@ void Parser::parse_field_access(Instruction instruction) {
   Access access = Access::of_field(field);
   if (is_read) {
     if (is_referent(field)) access.barrier = Barrier::kWeak;
-    return frame_.push(
+    Node* loaded =
         ir_.load(access, holder, nullptr,
-                 compilation.assumptions.declared_facts(*field.holder, field.descriptor->text())));
+                 compilation.assumptions.declared_facts(*field.holder, field.descriptor->text()));
+    if (loaded->is(Op::kLoad) && loaded->access == access && !loaded->reads_settled_field)
+      loaded->reads_settled_field = compilation.assumptions.is_only_initialized(field);
+    return frame_.push(loaded);
   }
   prepare_escape({&value, 1});
   ir_.store(access, holder, nullptr,

@@ -46,18 +46,22 @@ bool may_overlap(const Node& store, const Node& other) {
            are_different_indices(store.input(1), other.input(1)));
 }
 
-bool is_changed_by(Location written, Location read) {
-  if (!may_clobber(written, read)) return false;
-  const Field* field = field_of(read);
-  return written == read || field == nullptr || !is_constant_once_constructed(*field);
-}
-
-}  // namespace
-
+// Whether only the constructor of the field's holder writes it, so that no call or ordering changes
+// it.
 bool is_constant_once_constructed(const Field& field) {
   if (!field.is_final() || field.is_static()) return false;
   return field.is_stable || field.holder == linker::well_known.string || field.holder->is_record ||
          field.holder->is_hidden || (field.access & AccessFlags::kSynthetic) != 0;
+}
+
+}  // namespace
+
+bool is_changed_by(Location written, const Node& access) {
+  const Location read = access.access.location;
+  if (!may_clobber(written, read)) return false;
+  const Field* field = field_of(read);
+  return written == read || field == nullptr ||
+         !(access.reads_settled_field || is_constant_once_constructed(*field));
 }
 
 Node* AvailableLoads::find(const Node& load) const {
@@ -97,14 +101,13 @@ AvailableLoads AvailableLoads::filtered(Arena& arena, FunctionRef<bool(const Ent
 }
 
 AvailableLoads AvailableLoads::after_write(Arena& arena, Location written) const {
-  return filtered(arena, [&](const Entry& entry) {
-    return !is_changed_by(written, entry.access->access.location);
-  });
+  return filtered(arena,
+                  [&](const Entry& entry) { return !is_changed_by(written, *entry.access); });
 }
 
 AvailableLoads AvailableLoads::after_store(Arena& arena, const Node& store) const {
   return filtered(arena, [&](const Entry& entry) {
-    return !is_changed_by(store.access.location, entry.access->access.location) ||
+    return !is_changed_by(store.access.location, *entry.access) ||
            !may_overlap(store, *entry.access);
   });
 }

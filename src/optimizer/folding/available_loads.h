@@ -31,8 +31,7 @@ class AvailableLoads {
   const Entry* newest_ = nullptr;
 };
 
-// Whether only the constructor of the field's holder writes it, so that no call or ordering changes
-// it.
-bool is_constant_once_constructed(const Field& field);
+// Whether a write to `written` may change what is at the address of the plain load or store.
+bool is_changed_by(Location written, const Node& access);
 
 }  // namespace bromo::optimizer

@@ -125,7 +125,10 @@ const char* InliningPolicy::refusal_by_benefit(const DirectCall& call) {
 }
 
 void InliningPolicy::count_inlined(const DirectCall& call) {
-  ++inlined_calls_;
+  // Each state below a call lists all the frames above it.
+  constexpr uint32_t kFreeDepth = 16;
+  const bool is_deep = call.caller.depth > kFreeDepth && !is_forced(call.target);
+  inlined_calls_ += is_deep ? (call.caller.depth - kFreeDepth) / 2 + 1 : 1;
   if (!plan_.may_start_again || call.target.bytecode_length <= kTrivialSize) return;
   const Choice choice = weigh(call);
   if (choice.benefit >= plan_.least_benefit && !is_forced(call.target)) choices_.push_back(choice);

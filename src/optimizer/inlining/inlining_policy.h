@@ -42,7 +42,7 @@ class InliningPolicy : Immovable {
     uint32_t size;
   };
 
-  // Inlined calls count too, as a callee may add no node at all.
+  // Inlined calls count too, as a callee may add no node at all. A deep one counts more.
   uint32_t graph_size() const { return graph_.node_count() + inlined_calls_ - discounted_nodes_; }
   uint32_t top_tier_budget() const;
   const char* refusal_by_size(const DirectCall& call);

@@ -55,7 +55,9 @@ enum class Ordering : uint8_t { kPlain, kAcquireRelease, kVolatile };
 
 // What the collector needs around an access.
 enum class Barrier : uint8_t {
-  kNone,    // A primitive; a root in the thread; a store that initialises a young object.
+  kNone,  // A primitive; a root in the thread; a store that initialises a young object.
+  // A store into an object that is young, unless an allocation since its own has had a pause.
+  kAfterPause,
   kStrong,  // Any other reference.
   kWeak,    // A load of a referent, which the load keeps alive.
   kPeek,    // A load, with no barrier, of something that the collector changes in a pause.
@@ -67,7 +69,7 @@ constexpr bool is_weak(Barrier barrier) {
 }
 
 constexpr const char* name(Barrier barrier) {
-  constexpr const char* kNames[] = {"no_barrier", "strong", "weak", "peek"};
+  constexpr const char* kNames[] = {"no_barrier", "after_pause", "strong", "weak", "peek"};
   return kNames[raw(barrier)];
 }
 

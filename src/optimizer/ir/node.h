@@ -166,6 +166,8 @@ struct Node {
   DeoptReason deopt_reason = DeoptReason::kNone;
   // Of a class test: the object is known not to be null here, so the code need not look.
   bool tests_non_null = false;
+  // Of a load: the code depends on nothing but its initialisers writing the field.
+  bool reads_settled_field = false;
   NodeId id{};  // Below Graph::node_count.
   // For profilers. Null if a pass made the node up.
   const NodeOrigin* origin = nullptr;

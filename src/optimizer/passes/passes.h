@@ -41,6 +41,7 @@ bool vectorize_loops(Graph& graph);
 bool expand_boxes(Graph& graph);
 void expand_vector_boxes(Graph& graph);
 void lower(Graph& graph);
+void defer_casts(Graph& graph);
 void sink_values(Graph& graph);
 void derive_addresses(Graph& graph);
 void elide_barriers(Graph& graph);

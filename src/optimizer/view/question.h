@@ -13,6 +13,7 @@ enum class Topic : uint8_t {
   kIsPlainCode,
   kIsNeverOverridden,
   kIsInitialized,
+  kIsOnlyInitialized,
   kSoleSubtype,
   kArrayClass,
   kMirror,
@@ -30,6 +31,7 @@ enum class Topic : uint8_t {
 enum class About : uint8_t {
   // `subject` is the holder. `operand` is the method's index, above a pool index or a bci.
   kMethod,
+  // `operand` is the index of a field, if the question has one.
   kClass,
   // `subject` is a class whose loader is asked, and `operand` the offset of a class's name.
   kName,
@@ -54,6 +56,7 @@ constexpr TopicInfo info(Topic topic) {
     case Topic::kIsPlainCode: return {"plain code", About::kMethod};
     case Topic::kIsNeverOverridden: return {"never overridden", About::kMethod};
     case Topic::kIsInitialized: return {"initialised", About::kClass};
+    case Topic::kIsOnlyInitialized: return {"field only initialised", About::kClass};
     case Topic::kSoleSubtype: return {"sole subtype", About::kClass};
     case Topic::kArrayClass: return {"array class", About::kClass};
     case Topic::kMirror: return {"mirror", About::kClass};

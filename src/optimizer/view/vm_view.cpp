@@ -6,6 +6,7 @@
 #include "code/dependencies.h"
 #include "heap/access.h"
 #include "heap/identity_hash.h"
+#include "linker/classes/field_writes.h"
 #include "linker/classes/mirrors.h"
 #include "linker/loaders/digest_index.h"
 #include "linker/loading/loading.h"
@@ -77,6 +78,7 @@ void VmView::repeat(Question question, std::string_view texts) {
     case Topic::kIsPlainCode: use_bytecode(method()); break;
     case Topic::kIsNeverOverridden: is_never_overridden(method()); break;
     case Topic::kIsInitialized: is_initialized(type()); break;
+    case Topic::kIsOnlyInitialized: is_only_initialized(type().fields[question.operand]); break;
     case Topic::kSoleSubtype: sole_concrete_subtype(type()); break;
     case Topic::kArrayClass: array_class_of(type()); break;
     case Topic::kMirror: mirror_of(type()); break;
@@ -235,6 +237,15 @@ bool VmView::is_never_overridden(Method& method) {
   if (load_acquire(method.is_overridden) != 0) return false;
   depend_on(method.is_overridden, 0);
   note(Topic::kIsNeverOverridden, method, 0, 0);
+  return true;
+}
+
+bool VmView::is_only_initialized(const Field& field) {
+  Class& holder = *field.holder;
+  if (!holder.is_initialized() || !linker::is_only_initialized(field)) return false;
+  const auto index = static_cast<uint32_t>(&field - holder.fields.data());
+  depend_on(holder.fields[index].is_rewritten, 0);
+  note(Topic::kIsOnlyInitialized, holder, index, 0);
   return true;
 }
 

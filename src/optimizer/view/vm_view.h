@@ -73,9 +73,11 @@ class VmView : Immovable {
   // needs no note of this.
   static bool has_dispatch_tables(const Class& type);
 
-  // These two answers hold for as long as the code is valid, as they add dependencies.
+  // These three answers hold for as long as the code is valid, as they add dependencies.
   Class* sole_concrete_subtype(Class& type);
   bool is_never_overridden(Method& method);
+  // See linker/classes/field_writes.h. The holder's static initialiser has finished too.
+  bool is_only_initialized(const Field& field);
 
   // --- Objects that the view has given out
 

@@ -4,6 +4,7 @@
 #include "classfile/descriptor.h"
 #include "heap/access.h"
 #include "heap/allocation.h"
+#include "heap/cycles/pause.h"
 #include "heap/heap.h"
 #include "layout/frames/frame_walker.h"
 #include "linker/loaders/access.h"
@@ -35,12 +36,20 @@ void leave_to_stub(const Outcome& /*outcome*/) {}
 
 // Returns the new object's bits, after serving tools. A tool may want to see the object, or may
 // have suspended the thread while it waited.
-RefBits allocated(Thread& thread, RefBits object) {
+RefBits after_tool_requests(Thread& thread, RefBits object) {
   if (!load_acquire(thread.has_tool_request)) [[likely]]
     return object;
   const Handle kept = thread.handle(Ref::from_bits(object));
   thread.handle_tool_requests();
   return kept.peek().bits();
+}
+
+RefBits allocate_for_code(Thread& thread, const auto& allocate) {
+  const HandleScope scope{thread};
+  const uint64_t pauses = heap::pause_count();
+  const RefBits object = after_tool_requests(thread, allocate().bits());
+  thread.allocation_has_paused = heap::pause_count() != pauses;
+  return object;
 }
 
 // The wrappers of dead classes may be what fills the code space.
@@ -89,14 +98,13 @@ std::vector<uint32_t> reference_argument_slots(const Method& method) {
 }  // namespace
 
 RefBits allocate_instance(Thread* thread, Link<Class> type) {
-  const HandleScope scope{*thread};
-  return allocated(*thread, heap::allocate_bare_instance(*thread, *type).bits());
+  return allocate_for_code(*thread, [&] { return heap::allocate_bare_instance(*thread, *type); });
 }
 
 RefBits allocate_array(Thread* thread, Link<Class> array_class, int32_t length) {
-  const HandleScope scope{*thread};
   if (length < 0) record_at_caller(*thread, DeoptReason::kRange);
-  return allocated(*thread, heap::allocate_bare_array(*thread, *array_class, length).bits());
+  return allocate_for_code(
+      *thread, [&] { return heap::allocate_bare_array(*thread, *array_class, length); });
 }
 
 RefBits allocate_multi_array(Thread* thread, Link<Class> array_class, RefBits lengths) {

@@ -26,6 +26,14 @@ void Masm::jump(Address target) { assembler_.jmp(target); }
 void Masm::call(Label& target) { assembler_.call(target); }
 void Masm::call(Operand target) { assembler_.call(target); }
 void Masm::call(Address target) { assembler_.call(target); }
+
+// The distance, which follows a one-byte opcode, has to lie within one aligned word.
+void Masm::call_retargetable(Address target) {
+  const uint32_t place = (offset() + 1) % sizeof(uint64_t);
+  if (place > sizeof(uint32_t)) assembler_.nop(sizeof(uint64_t) - place);
+  assembler_.call(target);
+}
+
 void Masm::ret() { assembler_.ret(); }
 void Masm::trap() { assembler_.ud2(); }
 

@@ -53,7 +53,7 @@ void put_methods_to_sleep(Thread& thread) {
   const WorldStop stop{thread, "code eviction"};
   for (const Code* code : evictable_code()) {
     if (code->method->entry != code->start()) continue;
-    code->method->entry = stubs.interpret;
+    code::bypass_code(*code->method);
     end_call_countdown(*code->method);
   }
 }

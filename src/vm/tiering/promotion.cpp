@@ -1,8 +1,9 @@
-// The top tier may take a fixed share of the time that the program's threads have run. So a short
-// run pays little, and in a long one every method that matters gets its turn, the hottest first.
+// The top tier may take a share of the time that the program's threads have run. So a short run
+// pays little, and in a long one every method that matters gets its turn, the hottest first.
 #include "vm/tiering/promotion.h"
 
 #include <algorithm>
+#include <ctime>
 #include <vector>
 
 #include "base/options/options.h"
@@ -22,6 +23,7 @@ constexpr int64_t kQuietStartNanos = 3 * os::kNanosPerSecond;
 
 // The clock slows down while there is nothing to promote, and further while no thread runs.
 constexpr int64_t kShortestTickNanos = os::kNanosPerMilli;
+constexpr int64_t kShortestTickNanosIfCrowded = 4 * os::kNanosPerMilli;
 constexpr int64_t kLongestTickNanos = 16 * os::kNanosPerMilli;
 constexpr int64_t kLongestIdleNanos = os::kNanosPerSecond;
 // It rests this many times as long as it works, however many threads and methods there are.
@@ -32,10 +34,20 @@ constexpr uint32_t kTicksPerSurvey = 50;
 constexpr uint16_t kLeastSamples = 4;
 constexpr uint32_t kSamplesPerHalving = 8192;
 
-constexpr int64_t kSharePercent = 8;
+// The longer a program has run, the longer it is likely to go on, so the share grows. It stays
+// small while the program needs every processor.
+constexpr int64_t kLeastPercent = 8;
+constexpr int64_t kNanosPerPercent = 300 * os::kNanosPerMilli;
+constexpr int64_t kMostPercentIfCrowded = 16;
+constexpr int64_t kMostPercent = 50;
 constexpr int64_t kMostCreditNanos = os::kNanosPerSecond;
 // What a method on its way to the top is expected to take still.
 constexpr int64_t kReserveNanos = 10 * os::kNanosPerMilli;
+
+// Of the whole process, without the top tier's compilations.
+int64_t program_cpu_nanos() {
+  return std::clock() * (os::kNanosPerSecond / CLOCKS_PER_SEC) - top_tier_compile_nanos();
+}
 
 class Promoter {
  public:
@@ -44,12 +56,18 @@ class Promoter {
   void run() {
     rest(kQuietStartNanos);
     while (true) {
+      const int64_t wall_start = os::monotonic_nanos();
+      const int64_t work_start = program_cpu_nanos();
       for (uint32_t i = 0; i < kTicksPerSurvey; ++i) tick();
+      // The program leaves less than half a processor idle.
+      is_crowded_ = 2 * (program_cpu_nanos() - work_start) >
+                    (2 * options().processor_count - 1) * (os::monotonic_nanos() - wall_start);
       const int64_t start = cpu_nanos();
       const bool is_busy = survey();
       const int64_t least = (cpu_nanos() - start) * kRestPerWork / kTicksPerSurvey;
-      tick_nanos_ = std::max(
-          is_busy ? kShortestTickNanos : std::min(tick_nanos_ * 5 / 4, kLongestTickNanos), least);
+      const int64_t shortest = is_crowded_ ? kShortestTickNanosIfCrowded : kShortestTickNanos;
+      tick_nanos_ =
+          std::max(is_busy ? shortest : std::min(tick_nanos_ * 5 / 4, kLongestTickNanos), least);
     }
   }
 
@@ -76,8 +94,10 @@ class Promoter {
       walk_nanos_ = listed * kNanosPerListedThread;
       if (running == 0) continue;
       samples_ += running;
-      credit_nanos_ +=
-          std::min(running, options().processor_count) * tick_nanos_ * kSharePercent / 100;
+      const int64_t percent =
+          std::clamp((os::nanos_since_start() - kQuietStartNanos) / kNanosPerPercent, kLeastPercent,
+                     is_crowded_ ? kMostPercentIfCrowded : kMostPercent);
+      credit_nanos_ += std::min(running, options().processor_count) * tick_nanos_ * percent / 100;
       return;
     }
   }
@@ -137,6 +157,7 @@ class Promoter {
 
   Thread& thread_;
   int64_t tick_nanos_ = kShortestTickNanos;
+  bool is_crowded_ = false;
   int64_t walk_nanos_ = 0;
   uint32_t samples_ = 0;  // Since samples last faded.
   int64_t credit_nanos_ = 0;

@@ -12,7 +12,7 @@ struct Progress {
   uint64_t switch_count;
   uint64_t sampled_until;
   bool is_due;
-  uint32_t buffers_to_skip;
+  uint32_t skipped_tlabs;  // After the last refusal.
 };
 constinit thread_local Progress progress{};
 
@@ -55,14 +55,8 @@ void emit_each(const NoSafepoint& scope, Ref object, size_t bytes, bool starts_b
 
 void on_slow_allocation(const NoSafepoint& scope, Ref object, size_t bytes) {
   Thread& thread = scope.thread();
-  // A thread that the throttles refuse is ahead of them, and need not read the clock again at once.
-  constexpr uint32_t kBuffersAfterRefusal = 15;
   const bool starts_buffer = object.address() + bytes == thread.allocation_top;
   emit_each(scope, object, bytes, starts_buffer);
-  if (starts_buffer && progress.buffers_to_skip != 0) {
-    --progress.buffers_to_skip;
-    return;
-  }
   const bool is_sampled = is_enabled(Type::kObjectAllocationSample);
   const bool looks_for_leaks = is_enabled(Type::kOldObjectSample);
   // A mirror always comes this way, and would be sampled far too often.
@@ -70,7 +64,12 @@ void on_slow_allocation(const NoSafepoint& scope, Ref object, size_t bytes) {
   const Interval now = Interval::now();
   bool is_taken = is_sampled && sample(thread, class_of(object), bytes, starts_buffer, now);
   is_taken |= looks_for_leaks && consider_old_object(scope, object, bytes, now.end);
-  progress.buffers_to_skip = is_taken ? 0 : kBuffersAfterRefusal;
+  // A thread that the throttles refuse is ahead of them, and need not ask again at once.
+  constexpr uint32_t kMostSkippedTlabs = 64;
+  const bool skips = !is_taken && !is_enabled(Type::kObjectAllocationInNewTLAB);
+  if (skips) progress.skipped_tlabs = std::min(progress.skipped_tlabs + 4, kMostSkippedTlabs);
+  if (is_taken) progress.skipped_tlabs -= progress.skipped_tlabs / 8;
+  thread.unrecorded_tlabs = skips ? progress.skipped_tlabs : 0;
 }
 
 }  // namespace

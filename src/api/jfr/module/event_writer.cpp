@@ -10,6 +10,7 @@
 #include "heap/allocation.h"
 #include "heap/roots/root_table.h"
 #include "layout/frames/frame_walker.h"
+#include "linker/loaders/member_ids.h"
 #include "runtime/threads/java_threads.h"
 
 namespace bromo::jfr {
@@ -27,6 +28,7 @@ struct OwnWriter {
   int64_t java_id;
   uint64_t epoch;
   uint64_t exclusions;
+  linker::MemberId last_commit;  // Known to be a generated commit method.
 };
 constinit thread_local OwnWriter own{};
 
@@ -78,7 +80,11 @@ bool is_asked_by_commit(const Thread& thread) {
   ActivationWalker activations{thread};
   // JVM.getEventWriter, and EventWriter.getEventWriter.
   for (int skipped = 0; skipped < 2 && !activations.done(); ++skipped) activations.next();
-  return !activations.done() && is_generated_commit(activations.method());
+  if (activations.done()) return false;
+  const linker::MemberId caller = linker::id_of(activations.method());
+  if (caller != own.last_commit && !is_generated_commit(activations.method())) return false;
+  own.last_commit = caller;
+  return true;
 }
 
 Ref prepared_writer(Thread& thread) {
@@ -171,9 +177,9 @@ void remove_stack_filter(int64_t id) {
 uint64_t stack_trace_key(Thread& thread, int32_t skipped_frames, int64_t filter_id) {
   const auto filter = find_filter(filter_id);
   sampler::Stack stack;
-  stack.take(thread, nullptr, stack_style(), [&](const Method& method) {
-    return skipped_frames-- > 0 || (filter != nullptr && filter->matches(method));
-  });
+  const auto is_filtered = [&](const Method& method) { return filter->matches(method); };
+  stack.take(thread, nullptr, stack_style(),
+             {skipped_frames, filter == nullptr ? std::nullopt : sampler::MethodTest{is_filtered}});
   return raw(key_of(StoreLock{}, trace_of(stack)));
 }
 

@@ -10,6 +10,7 @@
 
 #include "api/jfr/store/library.h"
 #include "base/digest.h"
+#include "base/number_hash.h"
 #include "base/printable.h"
 #include "classfile/modified_utf8.h"
 #include "heap/access.h"
@@ -39,10 +40,6 @@ struct TextHash {
 using KeysByText = tsl::robin_map<std::string, Key, TextHash, std::equal_to<>,
                                   std::allocator<std::pair<std::string, Key>>, true>;
 
-struct NumberHash {
-  size_t operator()(uint64_t number) const { return number * 0x9E3779B97F4A7C15 >> 32; }
-};
-
 struct LoaderRecord {
   Key key;
   std::optional<std::string> name;
@@ -66,7 +63,7 @@ struct EpochTables {
 
 struct Tables {
   EpochTables epoch;
-  std::unordered_map<const Class*, uint64_t> class_ids;
+  tsl::robin_map<const Class*, uint64_t, NumberHash> class_ids;
   std::unordered_map<const Loader*, LoaderRecord> loaders;
   std::unordered_map<const Class*, std::vector<const Method*>> kept_methods;
   std::unordered_map<const Class*, uint32_t> redefinition_counts;
@@ -301,12 +298,9 @@ void put_fields(const StoreLock& lock, std::string& out, const TypeSchema& type,
     return std::ranges::count(type.fields, given.name, &FieldSchema::name) == 1;
   }));
   for (const FieldSchema& field : type.fields) {
-    const NamedValue* given = std::ranges::find(fields, field.name, &NamedValue::name);
-    if (given == fields.end()) {
-      given = std::ranges::find(more, field.name, &NamedValue::name);
-      if (given == more.end()) given = nullptr;
-    }
-    put_field(lock, out, field, given != nullptr ? given->value : Value{});
+    const Value* given = value_named(fields, field.name);
+    if (given == nullptr) given = value_named(more, field.name);
+    put_field(lock, out, field, given != nullptr ? *given : Value{});
   }
 }
 
@@ -376,8 +370,11 @@ uint64_t forget_class(const StoreLock& /*lock*/, const Class& type) {
   if (!tables->epoch.frames.empty()) std::exchange(tables->epoch.frames, {});
   tables->kept_methods.erase(&type);
   tables->redefinition_counts.erase(&type);
-  const auto entry = tables->class_ids.extract(&type);
-  return entry ? entry.mapped() : 0;
+  const auto entry = tables->class_ids.find(&type);
+  if (entry == tables->class_ids.end()) return 0;
+  const uint64_t id = entry->second;
+  tables->class_ids.erase(entry);
+  return id;
 }
 
 void forget_loader(const StoreLock& /*lock*/, const Loader& loader) {

@@ -28,18 +28,21 @@ void emit(Type type, Interval interval, Fields fields) {
 void emit(const StoreLock& lock, Type type, Interval interval, Fields fields, Fields more) {
   if (!is_wanted(type, interval.duration()) || !is_recording()) return;
   const TypeSchema& schema = *schema_of(type);
-  const auto from_more = [&](std::string_view name) {
-    const NamedValue* found = std::ranges::find(more, name, &NamedValue::name);
-    return NamedValue{name, found == more.end() ? Value{} : found->value};
+  const auto from_more = [&](FieldName name) {
+    const Value* found = value_named(more, name);
+    return NamedValue{name, found == nullptr ? Value{} : *found};
   };
-  std::string body;
+  // The lock guards these two, which keep their memory.
+  [[clang::no_destroy]] static std::string body;
+  [[clang::no_destroy]] static std::string event;
+  body.clear();
+  event.clear();
   put_varint(body, schema.id);
   put_fields(lock, body, schema, fields,
              {{"startTime", interval.start},
               {"duration", interval.duration()},
               from_more("eventThread"),
               from_more("stackTrace")});
-  std::string event;
   put_event(event, body);
   append_event(lock, event);
 }

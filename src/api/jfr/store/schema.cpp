@@ -123,11 +123,12 @@ void add_fields(const Declarations& declared, const DeclaredType& from, const st
     const auto* simple =
         std::ranges::find(kSimpleTypes, field.type, [](const auto& entry) { return entry.first; });
     if (field.is_array) {
-      to.fields.push_back({name, Encoding::kArray});
+      to.fields.push_back({FieldName{name}, Encoding::kArray});
     } else if (field.is_key) {
-      to.fields.push_back({name, Encoding::kKey, &schema->by_name[std::string{field.type}]});
+      to.fields.push_back(
+          {FieldName{name}, Encoding::kKey, &schema->by_name[std::string{field.type}]});
     } else if (simple != std::end(kSimpleTypes)) {
-      to.fields.push_back({name, simple->second});
+      to.fields.push_back({FieldName{name}, simple->second});
     } else if (const auto nested = declared.find(field.type); nested != declared.end()) {
       add_fields(declared, nested->second, name + '.', to);
     }

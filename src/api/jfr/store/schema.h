@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "api/jfr/store/field_name.h"
 #include "api/jfr/store/types.h"
 
 namespace bromo::jfr {
@@ -25,7 +26,7 @@ enum class Encoding : uint8_t {
 struct TypeSchema;
 
 struct FieldSchema {
-  std::string name;  // A struct's fields stand in its place, as "heapSpace.start".
+  FieldName name;  // A struct's fields stand in its place, as "heapSpace.start".
   Encoding encoding;
   const TypeSchema* pool = nullptr;  // For a key.
 };

@@ -10,7 +10,7 @@ namespace bromo::jfr {
 
 // A tick is a nanosecond, counted from the VM's start so that it takes few bytes.
 inline int64_t ticks_at(int64_t monotonic_nanos) { return monotonic_nanos - os::start_nanos(); }
-inline int64_t ticks_now() { return ticks_at(os::monotonic_nanos()); }
+inline int64_t ticks_now() { return os::nanos_since_start(); }
 
 // Lets events pass at an even rate, after a first burst. Any thread may use it.
 class Throttle {

@@ -6,6 +6,7 @@
 #include <string>
 #include <variant>
 
+#include "api/jfr/store/field_name.h"
 #include "api/jfr/store/thread_identity.h"
 #include "api/sampler/stack_walk.h"
 #include "layout/metadata/loader.h"
@@ -51,11 +52,19 @@ struct Value : std::variant<std::monostate, int64_t, double, std::string_view, K
 };
 
 struct NamedValue {
-  std::string_view name;
+  FieldName name;
   Value value;
 };
 
 // In any order. A field that is not named is zero or null.
 using Fields = std::initializer_list<NamedValue>;
+
+// Null if the field is not named.
+inline const Value* value_named(Fields fields, FieldName name) {
+  for (const NamedValue& each : fields) {
+    if (each.name == name) return &each.value;
+  }
+  return nullptr;
+}
 
 }  // namespace bromo::jfr

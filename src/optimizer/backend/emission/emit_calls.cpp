@@ -41,11 +41,22 @@ void CodeEmitter::pass_arguments(const Instruction& instruction) {
   resolve_moves();
 }
 
+// A rare call is not worth a place in the installer's tables.
+void CodeEmitter::emit_bound_call(Method& callee) {
+  constexpr float kLeastFrequency = 0.02F;
+  if (block_->frequency < kLeastFrequency) return masm_.call_method(callee);
+  masm_.call_method_directly(callee);
+  code_.direct_calls.push_back({masm_.offset(), &callee});
+}
+
 void CodeEmitter::emit_call(const Instruction& instruction) {
   pass_arguments(instruction);
   drop_wide_vectors();
   if (instruction.node->call.dispatch == Dispatch::kDirect) {
-    masm_.call_method(*instruction.node->call.method);
+    emit_bound_call(*instruction.node->call.method);
+  } else if (tier_ == Tier::kTop) {
+    select_method(instruction);
+    masm_.call_method();
   } else {
     select_method(instruction);
     masm_.load_address(Size::k64, kScratch, Memory::at(call_sampler_));

@@ -27,7 +27,8 @@ void CodeEmitter::emit_load_reference(const Instruction& instruction) {
 void CodeEmitter::emit_store(const Instruction& instruction) {
   const Memory to = address(instruction);
   uint32_t access = 0;
-  if (instruction.opcode == Opcode::kStoreReference) {
+  if (instruction.opcode == Opcode::kStoreReference &&
+      (version_ == Version::kArmed || instruction.node->access.barrier != Barrier::kAfterPause)) {
     access = masm_.store_reference(to, source(instruction, 0), instruction.order);
   } else if (instruction.inputs[0].is_immediate() ||
              lir::is_general(instruction.operand_of(0).location)) {

@@ -68,6 +68,7 @@ void CodeEmitter::emit_slow_path(SlowPath& path) {
   if (instruction.opcode == Opcode::kPoll) derive_addresses_again(instruction);
   // The runtime has written the header and the length with plain stores.
   if (node.is_allocation()) masm_.fence(Fence::kStoreStore);
+  if (versions_) versions_->choose_after_slow_path(instruction);
   masm_.jump(path.resume);
 }
 

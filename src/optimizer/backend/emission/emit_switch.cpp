@@ -161,7 +161,7 @@ class CodeEmitter::SwitchEmitter {
     jump_on_offset(Predicate::kAbove, low, ranges.back().low - 1, label_of(ranges.back()));
     SwitchTable& table = emitter_.switch_tables_.emplace_back();
     for (const Range& range : ranges.subspan(1, ranges.size() - 2)) {
-      table.targets.insert(table.targets.end(), range.high - range.low + 1, range.target);
+      table.targets.insert(table.targets.end(), range.high - range.low + 1, &label_of(range));
     }
     masm_.jump(Memory::table(table.start, kScratch, Scale::k8));
   }

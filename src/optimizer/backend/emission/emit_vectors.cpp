@@ -26,7 +26,7 @@ void CodeEmitter::reserve_vector_area() {
   uint32_t bytes = 0;
   for (const lir::Block* block : function_.blocks) {
     for (const lir::Instruction* each : block->instructions) {
-      const codegen::LiveVectors live = live_vectors(static_cast<const Instruction&>(*each));
+      const codegen::LiveVectors live = live_vectors(machine_instruction(each));
       bytes = std::max(bytes, std::popcount(live.registers) * live.bytes);
     }
   }

@@ -15,10 +15,6 @@
 namespace bromo::optimizer::machine {
 namespace {
 
-const Instruction& machine_instruction(const lir::Instruction* instruction) {
-  return static_cast<const Instruction&>(*instruction);
-}
-
 bool needs_frame(const Instruction& instruction) {
   return instruction.is_safepoint || instruction.opcode == Opcode::kMonitorExit ||
          instruction.opcode == Opcode::kCallLeaf || instruction.address.fixed_base == kFramePointer;
@@ -36,7 +32,8 @@ CodeEmitter::CodeEmitter(Lowering& lowering, codegen::JavaMasm& masm, GeneratedC
       labels_(function_.blocks.size()),
       literal_offsets_{function_} {}
 
-void CodeEmitter::run() {
+void CodeEmitter::run(Tier tier) {
+  tier_ = tier;
   if (function_.has_vectors) reserve_vector_area();
   if (function_.has_wide_vectors) {
     masm_.expect_wide_vectors();
@@ -47,13 +44,14 @@ void CodeEmitter::run() {
   layout_ = lir::lay_out_blocks(function_, find_empty_blocks());
 
   emit_prologue();
-  for (size_t i = 0; i < layout_.blocks.size(); ++i) {
-    next_block_ = i + 1 < layout_.blocks.size() ? layout_.blocks[i + 1].block : nullptr;
-    if (layout_.blocks[i].starts_hot_loop) masm_.align(target_description().loop_alignment);
-    emit_block(*layout_.blocks[i].block);
+  if (BarrierVersions::are_worthwhile(function_, tier)) {
+    versions_.emplace(function_, masm_);
+    sites_.expect_repeated_sites();
+    versions_->choose_on_entry(label_of(*layout_.blocks.front().block, Version::kArmed));
+    emit_version(Version::kUnarmed);
+    code_.armed_offset = masm_.offset();
   }
-  for (SlowPath& path : slow_paths_) emit_slow_path(path);
-  masm_.emit_slow_paths();
+  emit_version(Version::kArmed);
   emit_call_sampler();
   emit_exits();
   emit_data();
@@ -61,7 +59,7 @@ void CodeEmitter::run() {
     code_.jump_table.push_back({offset, target->offset()});
   }
   for (const auto& [site, block] : landing_pads_) {
-    code_.sites[site].landing_pad = label_of(*block).offset();
+    code_.sites[site].landing_pad = label_of(*block, Version::kArmed).offset();
   }
 }
 
@@ -121,9 +119,22 @@ std::vector<bool> CodeEmitter::find_empty_blocks() const {
   return is_empty;
 }
 
+void CodeEmitter::emit_version(Version version) {
+  version_ = version;
+  if (versions_) versions_->begin(version);
+  for (size_t i = 0; i < layout_.blocks.size(); ++i) {
+    next_block_ = i + 1 < layout_.blocks.size() ? layout_.blocks[i + 1].block : nullptr;
+    if (layout_.blocks[i].starts_hot_loop) masm_.align(target_description().loop_alignment);
+    emit_block(*layout_.blocks[i].block);
+  }
+  for (SlowPath& path : slow_paths_) emit_slow_path(path);
+  slow_paths_.clear();
+  masm_.emit_slow_paths();
+}
+
 void CodeEmitter::emit_block(const lir::Block& block) {
   block_ = &block;
-  masm_.bind(labels_[block.index]);
+  masm_.bind(labels_[block.index][raw(version_)]);
   code_.block_starts.push_back({masm_.offset(), block.origin, block.frequency});
   for (const lir::Phi& phi : block.phis) {
     if (phi.is_live && phi.location != lir::kHome) store_definition(phi.result, phi.location);
@@ -134,6 +145,7 @@ void CodeEmitter::emit_block(const lir::Block& block) {
     sites_.note_origin(masm_.offset(), instruction.node);
     for (; move != block.moves.end() && move->before == i; ++move) transfer(transfer_for(*move));
     emit_instruction(instruction);
+    if (versions_) versions_->choose_after(instruction);
     if (function_.has_vectors) masm_.keep_in_slow_paths(live_vectors(instruction));
     if (instruction.result != lir::Value::kNone) {
       store_definition(instruction.result, instruction.result_location);
@@ -195,8 +207,8 @@ void CodeEmitter::emit_instruction(const Instruction& instruction) {
   }
 }
 
-Label& CodeEmitter::label_of(const lir::Block& block) {
-  return labels_[layout_.destinations[block.index]->index];
+Label& CodeEmitter::label_of(const lir::Block& block, Version version) {
+  return labels_[layout_.destinations[block.index]->index][raw(version)];
 }
 
 bool CodeEmitter::is_next(const lir::Block& block) const {
@@ -206,12 +218,17 @@ bool CodeEmitter::is_next(const lir::Block& block) const {
 // The checks of one bytecode are neighbours, so only the latest exits are worth comparing.
 Label& CodeEmitter::exit_for(const Instruction& instruction, DeoptReason reason) {
   constexpr size_t kComparedExits = 4;
-  for (DeoptExit* exit : std::span{exits_}.last(std::min(exits_.size(), kComparedExits))) {
-    if (exit->reason == reason && SiteTable::have_same_frame(*exit->instruction, instruction)) {
-      return exit->entry;
-    }
-  }
-  return exits_.emplace_back(function_.arena.make<DeoptExit>(&instruction, reason))->entry;
+  if (versions_ && version_ == Version::kArmed) return exit_uses_[repeated_exit_uses_++]->entry;
+  const auto latest = std::span{exits_}.last(std::min(exits_.size(), kComparedExits));
+  const auto found = std::ranges::find_if(latest, [&](const DeoptExit* exit) {
+    return exit->reason == reason && SiteTable::have_same_frame(*exit->instruction, instruction);
+  });
+  DeoptExit* exit =
+      found != latest.end()
+          ? *found
+          : exits_.emplace_back(function_.arena.make<DeoptExit>(&instruction, reason));
+  if (versions_) exit_uses_.push_back(exit);
+  return exit->entry;
 }
 
 void CodeEmitter::note_faulting_access(const Instruction& instruction, uint32_t offset) {
@@ -250,7 +267,7 @@ void CodeEmitter::emit_data() {
   for (const int64_t literal : literals_) masm_.emit64(static_cast<uint64_t>(literal));
   for (SwitchTable& table : switch_tables_) {
     masm_.bind(table.start);
-    for (const lir::Block* target : table.targets) masm_.emit_address64(label_of(*target));
+    for (Label* target : table.targets) masm_.emit_address64(*target);
   }
 }
 

@@ -1,12 +1,14 @@
 // Writes the machine code of an allocated function. The emit_*.cpp files do so over the portable
 // macro assembler; each instruction set derives a class for its arithmetic and its comparisons.
 //
-// The code has four parts: the blocks, the slow paths, the exits to deoptimization, and data.
+// The code has four parts: the blocks, the slow paths, the exits to deoptimization, and data. The
+// first two may come in two versions: see barrier_versions.h.
 #pragma once
 
 #include <memory>
 #include <vector>
 
+#include "optimizer/backend/emission/barrier_versions.h"
 #include "optimizer/backend/emission/site_table.h"
 #include "optimizer/backend/lir/block_order.h"
 #include "optimizer/backend/lir/frame_layout.h"
@@ -22,7 +24,7 @@ class CodeEmitter : Immovable {
                                            GeneratedCode& code);
   virtual ~CodeEmitter() = default;
 
-  void run();
+  void run(Tier tier);
 
  protected:
   // What follows when an instruction's inline sequence has given up.
@@ -99,7 +101,7 @@ class CodeEmitter : Immovable {
   };
 
   struct SwitchTable {
-    std::vector<const lir::Block*> targets;
+    std::vector<Label*> targets;
     Label start{};
   };
 
@@ -109,12 +111,14 @@ class CodeEmitter : Immovable {
   void emit_prologue();
   void emit_osr_entry();
   std::vector<bool> find_empty_blocks() const;
+  void emit_version(Version version);
   void emit_block(const lir::Block& block);
   void emit_instruction(const Instruction& instruction);
   void emit_exits();
   void emit_deoptimization(const Instruction& instruction, DeoptReason reason);
   void emit_data();
-  Label& label_of(const lir::Block& block);
+  Label& label_of(const lir::Block& block, Version version);
+  Label& label_of(const lir::Block& block) { return label_of(block, version_); }
   bool is_next(const lir::Block& block) const;
   Label& exit_for(const Instruction& instruction, DeoptReason reason);
   void add_site(const Instruction& instruction);
@@ -178,6 +182,7 @@ class CodeEmitter : Immovable {
 
   // --- Calls
 
+  void emit_bound_call(Method& callee);
   void emit_call(const Instruction& instruction);
   void select_method(const Instruction& call);
   void emit_call_sampler();
@@ -193,17 +198,23 @@ class CodeEmitter : Immovable {
   lir::Function& function_;
   GeneratedCode& code_;
   SiteTable sites_;
+  Tier tier_ = Tier::kStandard;
+  std::optional<BarrierVersions> versions_;  // Only if there are two.
+  Version version_ = Version::kArmed;
 
   bool has_frame_ = false;
   FrameLayout frame_;
   lir::Layout layout_;
   const lir::Block* block_ = nullptr;
   const lir::Block* next_block_ = nullptr;
-  std::vector<Label> labels_;
+  std::vector<std::array<Label, 2>> labels_;  // By block, and then by version.
   lir::ParallelMove moves_{0, lir::kNoRegister};
 
   std::vector<SlowPath> slow_paths_;
   std::vector<DeoptExit*> exits_;
+  // The exits in the order of their uses. The second version repeats the first one's.
+  std::vector<DeoptExit*> exit_uses_;
+  size_t repeated_exit_uses_ = 0;
   std::vector<FaultingAccess> faulting_accesses_;
   std::vector<LandingPad> landing_pads_;
   std::vector<SwitchTable> switch_tables_;

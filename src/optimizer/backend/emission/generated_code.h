@@ -25,6 +25,7 @@ struct GeneratedCode {
   std::shared_ptr<const CodeBuffer> instructions;
   uint32_t frame_bytes = 0;
   uint32_t data_offset = 0;          // Where literals and switch tables follow the instructions.
+  uint32_t armed_offset = 0;         // Where the second version starts, if there are two.
   std::vector<Handle> constants;     // Those of Graph::objects that the code needs.
   std::vector<Link<Class>> classes;  // Graph::classes, and any more that descriptions name.
   std::vector<Site> sites;
@@ -32,6 +33,7 @@ struct GeneratedCode {
   std::vector<Origin> origins;
   std::vector<uint8_t> descriptions;
   std::vector<JumpTableEntry> jump_table;
+  std::vector<DirectCallSite> direct_calls;
   std::vector<BlockStart> block_starts;
 };
 

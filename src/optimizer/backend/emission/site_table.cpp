@@ -15,6 +15,15 @@ using In = ValueLocation::In;
 void SiteTable::add(uint32_t pc_offset, const lir::Instruction& instruction,
                     const codegen::LiveVectors& saved_vectors, DeoptReason deopt_reason) {
   BROMO_CHECK(code_.sites.empty() || pc_offset >= code_.sites.back().pc_offset + kPatchedCallBytes);
+  if (first_sites_) {
+    if (const auto [first, is_new] = first_sites_->emplace(&instruction, code_.sites.size());
+        !is_new) {
+      Site& site = code_.sites.emplace_back(Site{code_.sites[first->second]});
+      site.pc_offset = pc_offset;
+      site.deopt_reason = deopt_reason;
+      return;
+    }
+  }
   auto& state = static_cast<LoweredState&>(*instruction.state);
   snapshot_ = instruction.snapshot;
   virtual_objects_ = state.frame->virtual_objects;

@@ -1,6 +1,9 @@
 // Records the sites of allocated code: their scopes, reference maps and value locations.
 #pragma once
 
+#include <tsl/robin_map.h>
+
+#include "base/number_hash.h"
 #include "codegen/sequences/java_masm.h"
 #include "layout/code/site_description.h"
 #include "optimizer/backend/emission/generated_code.h"
@@ -17,6 +20,9 @@ class SiteTable {
   void add(uint32_t pc_offset, const lir::Instruction& instruction,
            const codegen::LiveVectors& saved_vectors,
            DeoptReason deopt_reason = DeoptReason::kNone);
+
+  // Has the sites of one instruction share their description.
+  void expect_repeated_sites() { first_sites_.emplace(); }
 
   // The instructions from here on belong to `node`. One without an origin changes nothing.
   void note_origin(uint32_t pc_offset, const Node* node);
@@ -36,6 +42,8 @@ class SiteTable {
   Lowering& lowering_;
   const lir::Function& function_;
   GeneratedCode& code_;
+  // For each instruction, an index into GeneratedCode::sites.
+  std::optional<tsl::robin_map<const lir::Instruction*, size_t, NumberHash>> first_sites_;
 
   // Of the site being added.
   SiteDescription description_;

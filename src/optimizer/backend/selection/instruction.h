@@ -137,4 +137,8 @@ struct Instruction : lir::Instruction {
   const Node* node = nullptr;
 };
 
+inline const Instruction& machine_instruction(const lir::Instruction* instruction) {
+  return static_cast<const Instruction&>(*instruction);
+}
+
 }  // namespace bromo::optimizer::machine

@@ -4,16 +4,11 @@
 
 #include <algorithm>
 
+#include "base/number_hash.h"
 #include "target/target_description.h"
 
 namespace bromo::optimizer {
 namespace {
-
-struct PointerHash {
-  size_t operator()(const FrameState* state) const {
-    return (address_of(state) * 0x9E3779B97F4A7C15) >> 32;
-  }
-};
 
 bool is_null_check(const Node& node) {
   return node.is(Op::kGuard) && node.condition == Condition::kNotEqual && node.input(1)->is_null();
@@ -49,8 +44,7 @@ VectorBits bits_of_lanes(Type type, FunctionRef<int64_t(uint32_t lane)> bits_of)
   return words;
 }
 
-class Lowering::StateCache : public tsl::robin_map<const FrameState*, LoweredState*, PointerHash> {
-};
+class Lowering::StateCache : public tsl::robin_map<const FrameState*, LoweredState*, NumberHash> {};
 
 Lowering::Lowering(Graph& graph)
     : graph_{graph},

@@ -20,7 +20,7 @@ bool comes_before(const Node* first, const Node* second) {
 
 // The store whose value from the iteration before is all that the load can read, or null.
 const Node* store_that_feeds(const Loop& loop, const LoopWrites& writes, const Node* load) {
-  const Node* store = writes.only_writer(load->access);
+  const Node* store = writes.only_writer(*load);
   const bool is_same_place = store != nullptr && store->is(Op::kStore) &&
                              store->access == load->access && store->input(0) == load->input(0) &&
                              store->input(1) == load->input(1);
@@ -62,7 +62,7 @@ bool try_to_hoist(Preheader& preheader, const LoopWrites& writes, Node* node, Ty
     Graph::remove(node);
     return true;
   }
-  const bool is_changed = node->is(Op::kLoad) && writes.may_change(node->access);
+  const bool is_changed = node->is(Op::kLoad) && writes.may_change(*node);
   const Node* store = is_changed ? store_that_feeds(preheader.loop, writes, node) : nullptr;
   if ((is_changed && store == nullptr) ||
       !preheader.emitter.known.is_safe_at(*node, preheader.loop.preheader(), typing)) {

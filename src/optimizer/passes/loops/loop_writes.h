@@ -20,14 +20,17 @@ class LoopWrites {
     }
   }
 
-  bool may_change(const Access& read) const {
-    if (!read.is_plain()) return true;
-    return std::ranges::any_of(writes_, [&](const Write& write) { return changes(write, read); });
+  bool may_change(const Node& load) const {
+    if (!load.access.is_plain()) return true;
+    return std::ranges::any_of(
+        writes_, [&](const Write& write) { return is_changed_by(write.location, load); });
   }
 
   // The one node that may change what a plain load reads, or null.
-  const Node* only_writer(const Access& read) const {
-    const auto is_relevant = [&](const Write& write) { return changes(write, read); };
+  const Node* only_writer(const Node& load) const {
+    const auto is_relevant = [&](const Write& write) {
+      return is_changed_by(write.location, load);
+    };
     return std::ranges::count_if(writes_, is_relevant) == 1
                ? std::ranges::find_if(writes_, is_relevant)->only_writer
                : nullptr;
@@ -38,12 +41,6 @@ class LoopWrites {
     Location location;
     const Node* only_writer;
   };
-
-  static bool changes(const Write& write, const Access& read) {
-    const Field* field = field_of(read.location);
-    const bool is_final = field != nullptr && is_constant_once_constructed(*field);
-    return is_final ? write.location == read.location : may_clobber(write.location, read.location);
-  }
 
   void add(Location location, const Node* writer) {
     if (location == Location::kNone) return;
