@@ -53,6 +53,44 @@ public class FlightDetails {
                 !part.getStartTime().isBefore(whole.getStartTime()) && !part.getEndTime().isAfter(whole.getEndTime()));
     }
 
+    @Name("Step")
+    static class Step extends Event {
+        int way;
+    }
+
+    static void step(int way) {
+        Step event = new Step();
+        event.way = way;
+        event.commit();
+    }
+
+    static void left(int depth) {
+        if (depth == 0) step(0);
+        else left(depth - 1);
+    }
+
+    // Its two calls are on different lines, and lead to the same frames.
+    static void either(int way) {
+        if (way == 1) step(1);
+        if (way == 2) step(2);
+    }
+
+    static void alternatingStacks() throws Exception {
+        record(() -> {
+            for (int i = 0; i < 30_000; i++) {
+                left(2);
+                either(i % 2 + 1);
+            }
+        }, "Step");
+        var traces = new TreeMap<Integer, Set<String>>();
+        for (RecordedEvent event : named("Step")) {
+            var frames = event.getStackTrace().getFrames();
+            traces.computeIfAbsent(event.getInt("way"), _ -> new TreeSet<>())
+                    .add(frames.get(1).getMethod().getName() + "@" + frames.get(1).getBytecodeIndex());
+        }
+        System.out.println(traces);
+    }
+
     static class Finalized {
         @Override
         @SuppressWarnings("removal")

@@ -56,6 +56,10 @@ class FlightDetailsTest(ProgramTest):
         refusal = "IllegalAccessError: Only an event's own commit method may use an EventWriter\n"
         self.assertEqual(self.java("writer"), f"java.lang.{refusal}" * 7 + "2\n")
 
+    def test_events_from_alternating_stacks_keep_their_own_traces(self) -> None:
+        expected = "{0=[left@5], 1=[either@6], 2=[either@15]}"
+        self.assertEqual(self.java("alternatingStacks").strip(), expected)
+
     def test_allocation_samples_that_wait_outlive_their_classes(self) -> None:
         self.assertEqual(self.java("unloadedSamples"), "[run, run, run, run, run]\n")
 

@@ -1,5 +1,6 @@
 #include "api/sampler/stack_walk.h"
 
+#include <bit>
 #include <optional>
 
 #include "api/sampler/heap_visit.h"
@@ -42,6 +43,22 @@ bool walk_stack(const Thread& thread, const StackRegisters* registers,
   CautiousWalker walker{{thread.stack_bottom, thread.stack_top}, thread.anchor, registers};
   walker.for_each_activation(resolve, visit);
   return !walker.is_broken();
+}
+
+std::optional<uint64_t> fingerprint_own_stack(const Thread& thread, uint32_t frame_count) {
+  BROMO_ASSERT((thread.anchor & kNativeAnchor) != 0);
+  uint64_t fingerprint = 0;
+  for (Address fp = thread.anchor & ~kNativeAnchor; frame_count-- != 0;) {
+    const FrameLink& link = *at_address<FrameLink>(fp);
+    fp = link.caller_fp;
+    const CodeKind kind = code_at(link.return_pc)->kind;
+    if (kind == CodeKind::kEntry && EntryFrame::at(fp).outer_anchor == 0) break;
+    if (kind == CodeKind::kEntry || kind == CodeKind::kNativeWrapper) return std::nullopt;
+    const uint64_t position = kind == CodeKind::kOptimized ? 0 : TemplateFrame::at(fp).position;
+    fingerprint =
+        std::rotl(fingerprint, 29) * 0x9E3779B97F4A7C15 + (link.return_pc ^ position << 32);
+  }
+  return fingerprint;
 }
 
 void Stack::take(const Thread& thread, const StackRegisters* registers, StackStyle style,

@@ -13,6 +13,11 @@ namespace bromo::sampler {
 bool walk_stack(const Thread& thread, const StackRegisters* registers,
                 FunctionRef<bool(const Activation&)> visit);
 
+// A number that stands for the caller's newest `frame_count` Java frames, and is far quicker to
+// find than they are. It holds until the next pause, after which code may be freed. The caller is
+// in a native method. Nothing if C++ or a continuation lies between its frames.
+std::optional<uint64_t> fingerprint_own_stack(const Thread& thread, uint32_t frame_count);
+
 // Numbered as readers of recordings expect.
 enum class FrameTier : uint16_t { kInterpreted, kCompiled, kInlined, kNative };
 

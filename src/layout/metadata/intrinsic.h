@@ -21,7 +21,7 @@ enum class Intrinsic : uint8_t {
 
   // Threads, clocks, references and method handles
   kCurrentThread, kSetCurrentThread, kCarrierThread, kScopedValueCache, kSetScopedValueCache,
-  kEnsureMaterialized, kNotifyTool, kSpinHint, kNanoTime, kTimeMillis, kRecorderTicks,
+  kEnsureMaterialized, kNotifyTool, kSpinHint, kNanoTime, kTimeMillis,
   kGetReferent, kRefersTo, kClearReferent, kReachabilityFence,
   kIsCompileConstant, kProfileBoolean,
 

@@ -34,7 +34,6 @@ constexpr Row kRows[] = {
     {"java/lang/System", "arraycopy", "", kArrayCopy},
     {"java/lang/System", "nanoTime", "", kNanoTime},
     {"java/lang/System", "currentTimeMillis", "", kTimeMillis},
-    {"jdk/jfr/internal/JVM", "counterTime", "", kRecorderTicks},
     {"java/lang/Class", "isInstance", "", kIsInstance},
     {"java/lang/Class", "cast", "", kCast},
     {"java/lang/Class", "isAssignableFrom", "", kIsAssignableFrom},

@@ -7,7 +7,9 @@
 #include "api/jfr/store/chunks.h"
 #include "api/jfr/store/event.h"
 #include "api/jfr/store/library.h"
+#include "base/digest.h"
 #include "heap/allocation.h"
+#include "heap/cycles/pause.h"
 #include "heap/roots/root_table.h"
 #include "layout/frames/frame_walker.h"
 #include "linker/loaders/member_ids.h"
@@ -73,6 +75,21 @@ std::shared_ptr<const StackFilter> find_filter(int64_t id) {
   const auto found = filters().by_id.find(id);
   return found == filters().by_id.end() ? nullptr : found->second;
 }
+
+Key intern_own_stack(const Thread& thread, int32_t skipped_frames, int64_t filter_id) {
+  const auto filter = find_filter(filter_id);
+  const auto is_filtered = [&](const Method& method) { return filter->matches(method); };
+  sampler::Stack stack;
+  stack.take(thread, nullptr, stack_style(),
+             {skipped_frames, filter == nullptr ? std::nullopt : sampler::MethodTest{is_filtered}});
+  return key_of(StoreLock{}, trace_of(stack));
+}
+
+struct RecentTrace {
+  uint64_t fingerprint;
+  Key key;
+};
+constinit RecentTrace recent_traces[256]{};  // The store's lock guards them.
 
 // The library exports EventWriter to every module that has events. A writer stores to raw addresses
 // in its thread's buffer, so one that a program kept, or gave to another thread, could end the VM.
@@ -174,13 +191,20 @@ void remove_stack_filter(int64_t id) {
   filters().by_id.erase(id);
 }
 
+// A thread that commits many events does so from a few stacks.
 uint64_t stack_trace_key(Thread& thread, int32_t skipped_frames, int64_t filter_id) {
-  const auto filter = find_filter(filter_id);
-  sampler::Stack stack;
-  const auto is_filtered = [&](const Method& method) { return filter->matches(method); };
-  stack.take(thread, nullptr, stack_style(),
-             {skipped_frames, filter == nullptr ? std::nullopt : sampler::MethodTest{is_filtered}});
-  return raw(key_of(StoreLock{}, trace_of(stack)));
+  const uint32_t frame_count = stack_style().max_frames + std::max(skipped_frames, 0) + 1;
+  const auto stack =
+      filter_id < 0 ? sampler::fingerprint_own_stack(thread, frame_count) : std::nullopt;
+  if (!stack) return raw(intern_own_stack(thread, skipped_frames, filter_id));
+  const uint64_t fingerprint =
+      digest_numbers(*stack, skipped_frames, heap::pause_count(), current_epoch());
+  RecentTrace& recent = recent_traces[fingerprint % std::size(recent_traces)];
+  if (const StoreLock lock; recent.fingerprint == fingerprint) return raw(recent.key);
+  const Key key = intern_own_stack(thread, skipped_frames, filter_id);
+  const StoreLock lock;
+  recent = {fingerprint, key};
+  return raw(key);
 }
 
 }  // namespace bromo::jfr

@@ -23,7 +23,6 @@ int64_t wall_clock_millis() { return os::wall_clock_nanos() / os::kNanosPerMilli
 const Function kIdentityHash{"identity_hash", address_of(hash_or_zero), {}};
 const Function kRefersTo{"refers_to", address_of(compare_referent), {.reads = Location::kAny}};
 const Function kNanoTime{"nano_time", address_of(os::monotonic_nanos), kAllEffects};
-const Function kRecorderTicks{"recorder_ticks", address_of(os::nanos_since_start), kAllEffects};
 const Function kTimeMillis{"time_millis", address_of(wall_clock_millis), kAllEffects};
 
 // --- Objects and classes
@@ -164,7 +163,6 @@ std::span<const GraphIntrinsic> object_intrinsics() {
       {Intrinsic::kCallerClass, caller_class},
       {Intrinsic::kNanoTime, read_clock<kNanoTime>},
       {Intrinsic::kTimeMillis, read_clock<kTimeMillis>},
-      {Intrinsic::kRecorderTicks, read_clock<kRecorderTicks>},
       {Intrinsic::kCurrentThread, thread_field<offsetof(ThreadRecord, current_thread)>},
       {Intrinsic::kCarrierThread, thread_field<offsetof(ThreadRecord, carrier_thread)>},
       {Intrinsic::kScopedValueCache, thread_field<offsetof(ThreadRecord, scoped_value_cache)>},
