@@ -50,6 +50,9 @@ void defer_casts(Graph& graph) {
     const Node* next = cast->next;
     while (may_pass(*cast, *next)) next = next->next;
     if (Block* successor = only_successor_in_need(*cast, *next)) {
+      // It may have been the cast that ruled out null.
+      if (cast->condition == Condition::kIsInstance && !cast->tests_non_null)
+        block->last->tests_non_null = false;
       Graph::remove(cast);
       Graph::insert_before(successor->first_after_phis(), cast);
     }
