@@ -249,7 +249,14 @@ public class Allocations {
     // ir: 1 store Allocations$Holder.held; no store no_barrier
     static void oldStore(Holder holder, Object value) { holder.held = value; }
 
+    record Tree(Tree left, Tree right) {}
+
+    // The root is allocated before the calls that make its children, so its stores have barriers.
+    // ir: store Allocations$Tree.right; no store Allocations$Tree.right no_barrier in hot blocks
+    static Tree rootFirst(int depth) { return depth == 0 ? null : new Tree(rootFirst(depth - 1), rootFirst(depth - 1)); }
+
     public static void main(String[] args) {
+        for (int i = 0; i < 300; i++) rootFirst(6);
         Point point = new Point(3, 4);
         List<Point> points = new ArrayList<>(List.of(point, point, point));
         long sum = 0;

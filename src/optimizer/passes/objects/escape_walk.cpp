@@ -133,7 +133,7 @@ void EscapeWalk::begin_life(TrackedObject& object, const Node& allocation, const
   object.birthplace = block;
   object.birth = birth;
   object.phase = TrackedObject::Phase::kNoConstructor;
-  object.gains_from_delay = false;
+  object.gains_from_delay = object.spans_recursion = false;
   object.materializations = 0;
   object.materialized_frequency = 0;
   object.cluster = nullptr;
@@ -155,12 +155,13 @@ void EscapeWalk::note_store(TrackedObject& object, size_t slot, const Block& blo
 }
 
 // An object that is always needed still gains from being allocated later, past a safepoint: its
-// stores then need no barriers.
+// stores then need no barriers. But the root of a tree has to lie before its children, since both
+// the program and the collector go through a tree in that order.
 void EscapeWalk::judge_life(TrackedObject& object) {
   const float usual = object.birthplace->frequency;
   const bool is_rarer = object.materialized_frequency <= usual * kMaxEscapingShare;
   if (object.materializations > (is_rarer ? kMaxMaterializations : 1) ||
-      object.materialized_frequency > usual * kSameShare) {
+      object.materialized_frequency > usual * kSameShare || (object.spans_recursion && !is_rarer)) {
     make_stay(object);
   }
   has_gained_ |= is_rarer && object.birthplace == object.allocation->block;

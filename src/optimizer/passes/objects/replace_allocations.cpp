@@ -47,6 +47,13 @@ bool ends_resume_point(const Node& node) {
          (node.has(kAccesses) && !node.access.is_plain());
 }
 
+bool is_recursive_call(const Node& node) {
+  if (!node.is(Op::kCall)) return false;
+  const FrameState* scope = node.state;
+  while (scope != nullptr && scope->method != node.call.method) scope = scope->caller;
+  return scope != nullptr;
+}
+
 bool try_to_join_clusters(TrackedObject& first, TrackedObject& second) {
   TrackedObject& root = first.cluster_root();
   TrackedObject& other = second.cluster_root();
@@ -162,8 +169,14 @@ class Virtualizer {
 
   void pass_safepoint(const Node& node) {
     ++heap_->safepoints;
-    if (!heap_->objects().empty() && !node.is(Op::kPoll) && has_memory_handler(node.state))
+    if (heap_->objects().empty()) return;
+    if (!node.is(Op::kPoll) && has_memory_handler(node.state))
       heap_->handled_safepoints = heap_->safepoints;
+    if (!is_recursive_call(node)) return;
+    for (const ObjectContents& each : heap_->objects()) {
+      each.object->spans_recursion |=
+          each.is_virtual() && each.object->phase == TrackedObject::Phase::kInConstructor;
+    }
   }
 
   void resume_from(const Node& node, FrameState* state) {

@@ -68,6 +68,7 @@ struct TrackedObject {
   ResumePoint birth;
   enum class Phase : uint8_t { kNoConstructor, kInConstructor, kConstructed } phase{};
   bool gains_from_delay = false;  // It has been locked, or written in a loop.
+  bool spans_recursion = false;   // A recursive call lies within its `new` expression.
   uint32_t materializations = 0;
   float materialized_frequency = 0;
   // The objects that have been stored in each other, as a union-find forest.
