@@ -5,7 +5,8 @@
 namespace bromo::heap {
 
 [[gnu::always_inline]] inline void Marker::mark_inline(Ref object) {
-  if (plan.traces(object) && marks_.add(object)) stack.push(Task{object.address()});
+  if (!object.is_null() && plan.traces(object) && marks_.add(object))
+    stack.push(Task{object.address()});
 }
 
 [[gnu::noinline]] void Marker::mark(Ref object) { mark_inline(object); }
@@ -44,20 +45,34 @@ namespace bromo::heap {
   }
 }
 
-[[gnu::always_inline]] inline int32_t Marker::scan(Ref object) {
-  const Header header = load_relaxed(object.header());
-  const Class& type = Class::from_id(header.class_id());
+[[gnu::always_inline]] inline int32_t Marker::scan(Ref object, Header header, const Class& type) {
   live_bytes_[region_of(object) - kFirstRegion] += static_cast<uint32_t>(
       object_size(payload_end(object, type), header.hash_state() == HashState::kStored));
-  const Class*& marked = marked_classes_[raw(header.class_id()) % marked_classes_.size()];
-  if (std::exchange(marked, &type) != &type) mark(type.mirror);
   int32_t effort = 1;
   for_each_strong_run(object, type, [&](std::span<Ref> slots) __attribute__((always_inline)) {
     effort += mark_all(slots);
   });
-  if (type.kind == ClassKind::kMirror) scan_mirror(object);
-  if (type.kind == ClassKind::kReference) scan_referent(object, type);
   return effort;
+}
+
+[[gnu::noinline]] int32_t Marker::scan_rare(Ref object, Header header, const Class& type) {
+  const int32_t effort = scan(object, header, type);
+  type.kind == ClassKind::kMirror ? scan_mirror(object) : scan_referent(object, type);
+  return effort;
+}
+
+// Each common kind of object gets its own copy of `scan`, which has no more questions about kinds.
+[[gnu::always_inline]] inline int32_t Marker::scan(Ref object) {
+  const Header header = load_relaxed(object.header());
+  const Class& type = Class::from_id(header.class_id());
+  const Class*& marked = marked_classes_[raw(header.class_id()) % marked_classes_.size()];
+  if (marked != &type) [[unlikely]] {
+    marked = &type;
+    mark(type.mirror);
+  }
+  if (type.kind == ClassKind::kInstance) [[likely]]
+    return scan(object, header, type);
+  return type.is_array() ? scan(object, header, type) : scan_rare(object, header, type);
 }
 
 void Marker::drain(int32_t effort) {

@@ -15,6 +15,8 @@ struct MarkingPlan {
   // Whether this marking traces the object. False for null, whose region is free.
   bool traces(Ref object) const {
     const RegionKind kind = regions.kind_of(object);
+    if (kind == RegionKind::kOld) [[likely]]
+      return true;
     return is_old(kind) || (includes_young && is_young(kind));
   }
 };
@@ -39,6 +41,8 @@ class alignas(64) Marker : Immovable {
  private:
   void mark_inline(Ref object);
   int32_t scan(Ref object);
+  int32_t scan(Ref object, Header header, const Class& type);
+  int32_t scan_rare(Ref object, Header header, const Class& type);
   int32_t mark_all(std::span<Ref> slots);
   void scan_mirror(Ref mirror);
   void scan_referent(Ref reference, const Class& type);
