@@ -50,6 +50,7 @@ VectorSelector::Lanes VectorSelector::compute(const Node& node) {
     case Op::kExtractLane: return extract(lanes_of(first), node.lane);
     case Op::kReduce: return extract(reduce(node.reduction, lanes_of(first)), 0);
     case Op::kPermute:
+      if (const Lanes shuffled = permute_by_constant(node)) return shuffled;
       if (node.inputs.size() == 2) return permute(lanes_of(first), lanes_of(node.input(1)));
       return permute(lanes_of(first), lanes_of(node.input(1)), lanes_of(node.input(2)));
     case Op::kCompareLanes:

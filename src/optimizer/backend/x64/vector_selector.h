@@ -126,6 +126,8 @@ class VectorSelector : public Selector {
   Lanes truncate(Type type, Lanes from);
   Lanes convert(Type type, Lanes from);
   Lanes float_to_integer(Type type, Lanes from);
+  // Nothing unless the indices are constant, and the processor has no one instruction for them.
+  Lanes permute_by_constant(const Node& node);
   Lanes permute(Lanes indices, Lanes table);
   Lanes permute(Lanes indices, Lanes first, Lanes second);
 

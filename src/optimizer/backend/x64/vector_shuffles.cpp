@@ -1,5 +1,7 @@
 // Selects what moves data between lanes: broadcasts, reductions, conversions and permutations.
+#include <algorithm>
 #include <bit>
+#include <ranges>
 
 #include "optimizer/backend/x64/vector_selector.h"
 
@@ -25,6 +27,16 @@ constexpr ByLaneSize kZeroExtensions[] = {{{{}, kPmovzxbw, kPmovzxbd, kPmovzxbq}
 constexpr ByLaneSize kTruncations[] = {{{{}, kVpmovwbStore, kVpmovdbStore, kVpmovqbStore}},
                                        {{{}, {}, kVpmovdwStore, kVpmovqwStore}},
                                        {{{}, {}, {}, kVpmovqdStore}}};
+
+std::optional<x64::VectorOp> permutation_for(Type type) {
+  if (vector_bytes(type) < (lane_bytes(type) >= 4 ? 32 : 16)) return std::nullopt;
+  return instruction_for(type, {kVpermb, kVpermw, kVpermd, kVpermqFromIndices});
+}
+
+std::optional<x64::VectorOp> two_table_permutation_for(Type type) {
+  if (vector_bytes(type) < 16) return std::nullopt;
+  return instruction_for(type, {kVpermi2b, kVpermi2w, kVpermi2d, kVpermi2q});
+}
 
 }  // namespace
 
@@ -146,11 +158,45 @@ VectorSelector::Lanes VectorSelector::float_to_integer(Type type, Lanes from) {
 
 // --- Permutations
 
+// pshufb stays within 16 bytes. So there is one for each table, and one for each with its halves
+// exchanged, unless it would give only zeros.
+VectorSelector::Lanes VectorSelector::permute_by_constant(const Node& node) {
+  const Type type = node.type;
+  const Node& indices = *node.input(0);
+  if (!indices.is(Op::kVectorConstant) || vector_bytes(type) > 32 || permutation_for(type) ||
+      (node.inputs.size() == 3 && two_table_permutation_for(type))) {
+    return {};
+  }
+  const uint32_t size = lane_bytes(type);
+  const uint32_t bytes = vector_bytes(type);
+  const size_t table_count = node.inputs.size() - 1;
+  Lanes result;
+  for (uint32_t table = 0; table < table_count; ++table) {
+    for (const uint32_t exchange : {0U, 16U}) {
+      const auto source_of = [&](uint32_t byte) -> int64_t {
+        if (byte >= bytes) return -1;
+        const uint64_t lane = indices.lanes[byte / size] & (table_count * lane_count(type) - 1);
+        const uint64_t from = lane * size % bytes + byte % size;
+        const bool is_here = lane * size / bytes == table && ((from ^ byte) & 16) == exchange;
+        return is_here ? static_cast<int64_t>(from % 16) : -1;
+      };
+      if (std::ranges::all_of(std::views::iota(0U, bytes),
+                              [&](uint32_t byte) { return source_of(byte) < 0; })) {
+        continue;
+      }
+      Lanes source = lanes_of(node.input(1 + table));
+      if (exchange != 0) source = emit(kVperm2i128, source, source, 0x01);
+      const Lanes part = emit(kPshufb, source, byte_pattern(type, source_of));
+      result = result ? emit(kPor, result, part) : part;
+    }
+  }
+  return result;
+}
+
 VectorSelector::Lanes VectorSelector::permute(Lanes indices, Lanes table) {
   const Type type = table.type;
   const uint32_t size = lane_bytes(type);
-  const auto instruction = instruction_for(type, {kVpermb, kVpermw, kVpermd, kVpermqFromIndices});
-  if (instruction && vector_bytes(type) >= (size >= 4 ? 32 : 16))
+  if (const auto instruction = permutation_for(type))
     return emit({*instruction, type, indices, table});
 
   Lanes bytes = binary(Op::kAnd, indices, lane_count(type) - 1);
@@ -173,8 +219,7 @@ VectorSelector::Lanes VectorSelector::permute(Lanes indices, Lanes table) {
 
 VectorSelector::Lanes VectorSelector::permute(Lanes indices, Lanes first, Lanes second) {
   const Type type = first.type;
-  const auto instruction = instruction_for(type, {kVpermi2b, kVpermi2w, kVpermi2d, kVpermi2q});
-  if (instruction && vector_bytes(type) >= 16)
+  if (const auto instruction = two_table_permutation_for(type))
     return emit(
         {.op = *instruction, .type = type, .left = first, .right = second, .accumulator = indices});
   const Lanes is_in_first = compare(Condition::kEqual, binary(Op::kAnd, indices, lane_count(type)),

@@ -1,0 +1,35 @@
+// A loop with a stride gathers its lanes by shuffles whose controls are worked out in the compiler.
+import java.util.Random;
+
+public class ConstantShuffles {
+    // ir with avx2: permute; code lacks vpblendvb
+    static long everyFourthInt(int[] values) {
+        long sum = 0;
+        for (int i = 0; i < values.length / 4; i++) sum += values[4 * i + 1];
+        return sum;
+    }
+
+    static void everyThirdByte(byte[] from, byte[] to) {
+        for (int i = 0; i < from.length / 3; i++) to[i] = (byte) (from[3 * i] + from[3 * i + 2]);
+    }
+
+    static void everyOtherShort(short[] from, short[] to) {
+        for (int i = 0; i < from.length / 2; i++) to[i] = (short) (from[2 * i] - from[2 * i + 1]);
+    }
+
+    public static void main(String[] args) {
+        Random random = new Random(1);
+        int[] ints = random.ints(403).toArray();
+        byte[] bytes = new byte[403], someBytes = new byte[403];
+        short[] shorts = new short[403], someShorts = new short[403];
+        random.nextBytes(bytes);
+        for (int i = 0; i < shorts.length; i++) shorts[i] = (short) ints[i];
+        long sum = 0;
+        for (int i = 0; i < 3000; i++) {
+            sum += everyFourthInt(ints);
+            everyThirdByte(bytes, someBytes);
+            everyOtherShort(shorts, someShorts);
+        }
+        System.out.println(sum + " " + java.util.Arrays.hashCode(someBytes) + " " + java.util.Arrays.hashCode(someShorts));
+    }
+}
