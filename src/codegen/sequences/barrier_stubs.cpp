@@ -1,5 +1,6 @@
 #include "codegen/sequences/barrier_stubs.h"
 
+#include "base/options/options.h"
 #include "codegen/sequences/stub_assembler.h"
 #include "heap/barriers.h"
 #include "heap/space/regions.h"
@@ -161,6 +162,8 @@ void emit_weak(JavaMasm& masm, Register object, Label& shade, Label& keep_or_cle
 }
 
 }  // namespace
+
+bool barriers_can_be_armed() { return options().concurrent_collection; }
 
 void generate_barrier_stubs() {
   StubAssembler masm;

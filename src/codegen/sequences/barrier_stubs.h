@@ -23,4 +23,7 @@ extern BarrierStubs barrier_stubs;
 
 void generate_barrier_stubs();
 
+// False if no collection runs beside the program. Code then needs only its card marks.
+bool barriers_can_be_armed();
+
 }  // namespace bromo::codegen

@@ -1,7 +1,7 @@
 // Addresses in objects, frames, polls and calls.
 #include "codegen/sequences/java_masm.h"
 
-#include "base/options/options.h"
+#include "codegen/sequences/barrier_stubs.h"
 #include "threads/stubs.h"
 
 namespace bromo::codegen {
@@ -9,8 +9,7 @@ namespace bromo::codegen {
 using enum Predicate;
 using enum Size;
 
-JavaMasm::JavaMasm()
-    : arming_{options().concurrent_collection ? Arming::kSeldom : Arming::kNever} {}
+JavaMasm::JavaMasm() : arming_{barriers_can_be_armed() ? Arming::kSeldom : Arming::kNever} {}
 
 uint32_t JavaMasm::load_value(ValueKind kind, Register to, Operand from, MemoryOrder order) {
   if (kind == ValueKind::kByte || kind == ValueKind::kShort) {

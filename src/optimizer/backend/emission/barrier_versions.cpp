@@ -2,7 +2,7 @@
 
 #include <ranges>
 
-#include "base/options/options.h"
+#include "codegen/sequences/barrier_stubs.h"
 
 namespace bromo::optimizer::machine {
 namespace {
@@ -25,7 +25,7 @@ bool is_call(const Instruction& instruction) {
 bool BarrierVersions::are_worthwhile(const lir::Function& function, Tier tier) {
   constexpr float kLeastBarriersPerEntry = 32;
   constexpr size_t kMostStandardInstructions = 1000;
-  if (!options().concurrent_collection || tier == Tier::kProfiling) return false;
+  if (!codegen::barriers_can_be_armed() || tier == Tier::kProfiling) return false;
   float barriers = 0;
   size_t instructions = 0;
   for (const lir::Block* block : function.blocks) {
