@@ -38,7 +38,9 @@ COMPARISONS = {
         },
         COLD,
     ),
-    "apps-steady": Comparison("apps", {"steady_ms": "Applications: steady, HotSpot tuned"}, STEADY),
+    "apps-steady": Comparison(
+        "apps", {"steady_ms": "Applications: steady, HotSpot tuned", "rss_mb": ""}, STEADY
+    ),
     "servers": Comparison("servers", {"steady_ms": "Servers: steady, HotSpot tuned"}, STEADY),
     "kernels": Comparison("kernels", {"peak_ms": "Kernels: time when warm"}, COLD),
     "libraries": Comparison("libraries", {"peak_ms": "", "first_ms": "", "cpu_s": ""}, COLD),
