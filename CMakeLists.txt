@@ -7,6 +7,7 @@ option(BROMO_PORTABLE "Build for glibc 2.28, against the sysroot in $BROMO_SYSRO
 set(BROMO_IMAGE "${PROJECT_BINARY_DIR}/jdk" CACHE PATH "Where the JDK is assembled")
 
 include(cmake/base_jdk.cmake)
+include(cmake/instruction_set.cmake)
 include(cmake/compiler.cmake)
 
 # The inspector reads only a VM whose memory has the layout that it was built with.
@@ -39,7 +40,7 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/layers.txt)
 list(REMOVE_ITEM layers inspect)
 set(layer_libraries)
 foreach(layer IN LISTS layers)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS "src/${layer}/*.cpp")
+  find_sources(sources "src/${layer}")
   if(sources)
     set(wide_sources ${sources})
     list(FILTER wide_sources INCLUDE REGEX "[.]wide[.]cpp$")
@@ -79,6 +80,11 @@ add_custom_command(OUTPUT "${BROMO_IMAGE}/release"
   VERBATIM)
 add_custom_target(image DEPENDS "${BROMO_IMAGE}/release")
 add_dependencies(image jvm)
+
+set(launchers "${BROMO_IMAGE}/bin")
+if(CMAKE_CROSSCOMPILING)
+  include(cmake/emulated.cmake)
+endif()
 
 include(cmake/snapshot.cmake)
 add_custom_target(jdk ALL DEPENDS "${snapshot_log}")

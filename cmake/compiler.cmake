@@ -7,7 +7,7 @@ set(CMAKE_CXX_COMPILER_LAUNCHER env "CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}" CCACH
   "${CCACHE}")
 file(RELATIVE_PATH build_folder "${PROJECT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}")
 
-set(common_flags -std=c++20 -march=x86-64-v2 -mtune=generic -fPIC -fvisibility=hidden -fno-rtti
+set(common_flags -std=c++20 ${isa_flags} -fPIC -fvisibility=hidden -fno-rtti
   -fno-strict-aliasing  # The heap is untyped memory.
   -ffp-contract=off  # Java rounds after every operation.
   -fno-omit-frame-pointer -mno-omit-leaf-frame-pointer -ftls-model=initial-exec
@@ -38,9 +38,11 @@ function(precompile flags)
   list(TRANSFORM ARGN PREPEND "--include=" OUTPUT_VARIABLE includes)
   set(output "${PROJECT_BINARY_DIR}/${flags}.pch")
   add_custom_command(OUTPUT "${output}"
-    COMMAND "${CMAKE_CXX_COMPILER}" ${${flags}} ${includes} -fpch-instantiate-templates
+    COMMAND "${CMAKE_CXX_COMPILER}" ${cross_flags} ${${flags}} ${includes}
+            -fpch-instantiate-templates
             -MD -MF "${output}.d" -Xclang -fno-pch-timestamp -o "${output}"
-            -x c++-header /usr/include/features.h  # Any guarded system header will do.
+            # Any guarded system header will do.
+            -x c++-header "${CMAKE_SYSROOT}/usr/include/features.h"
     DEPFILE "${output}.d"
     # An upgraded header keeps its package's time stamp, but its folder gets a new one.
     DEPENDS ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES}
@@ -66,7 +68,7 @@ endfunction()
 # Adds the sources to a library once for each width of vector (src/target/simd_widths.h). They are
 # always optimized and much inlined, since their vectors otherwise stay in memory.
 function(compile_for_each_width library)
-  foreach(width 16 32 64)
+  foreach(width IN LISTS simd_widths)
     add_library(${library}_${width} OBJECT ${ARGN})
     compile_with(${library}_${width} vm_flags)
     target_compile_options(${library}_${width} PRIVATE -DBROMO_SIMD_WIDTH=${width} -O2

@@ -1,6 +1,6 @@
 # The `bromo` command. It reads VMs, and holds no part of one but the layers up to heapwalk.
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/inspect/*.cpp)
+find_sources(sources src/inspect)
 list(FILTER sources EXCLUDE REGEX "/main.cpp$")
 add_library(inspect STATIC ${sources})
 compile_with(inspect vm_flags)

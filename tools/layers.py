@@ -8,10 +8,11 @@ from pathlib import Path, PurePath
 
 SOURCES = Path(__file__).resolve().parents[1] / "src"
 INCLUDE = re.compile(r'^#include "(.+)"', re.MULTILINE)
-INSTRUCTION_SETS = {"x64"}
+INSTRUCTION_SETS = {"arm64", "x64"}
 MACHINE_WORDS = re.compile(
     r"\b(?:r[a-d]x|r[sd]i|r[sb]p|[xyz]mm\d+|x64::\w+|_mm\d*_\w+|__m\d+i?|\w+intrin\.h|cpuid\w*"
-    r"|__builtin_ia32\w+|REG_R\w+|__x86_64__|native_assembler)\b"
+    r"|__builtin_ia32\w+|REG_R\w+|__x86_64__|native_assembler"
+    r"|arm64::\w+|arm_(?:neon|acle)\.h|u?int\d+x\d+_t|__aarch64__|HWCAP_\w+)\b"
 )
 # These two choose the instruction set, and hand out its encoder.
 CHOOSES_INSTRUCTION_SET = {PurePath("target/isa.h"), PurePath("target/masm.h")}

@@ -28,8 +28,9 @@
 //
 // C's convention, in which float arguments and results start at float register 0:
 //   kCArgumentRegisters, kCFloatArgumentCount, kCResultRegister, kCStackAlignment,
-//   kCalleeSavedRegisters (without the frame pointer), kCalleeSavedFloatRegisters,
-//   kCRedZoneBytes (how far below the stack pointer a function may keep values)
+//   kCalleeSavedRegisters (without the frame and stack pointers), kCalleeSavedFloatRegisters,
+//   kCRedZoneBytes (how far below the stack pointer a function may keep values),
+//   kCEntrySaveBytes (what Masm::enter_frame_from_c keeps between the link and the arguments)
 #pragma once
 
 #include <array>

@@ -45,7 +45,7 @@ void CodeBuffer::use_distance(Label& label, uint32_t place, RelocationFormat for
 void CodeBuffer::use_address(Label& label, RelocationFormat format, int32_t addend) {
   const auto relocation = static_cast<uint32_t>(relocations_.size());
   relocate(RelocationKind::kLabelAddress, format, 0);
-  add_use(label, {label.last_use_, offset(), addend, format, relocation});
+  add_use(label, {label.last_use_, offset(), addend, format, false, relocation});
 }
 
 void CodeBuffer::add_use(Label& label, const LabelUse& use) {
@@ -61,7 +61,7 @@ void CodeBuffer::resolve(const LabelUse& use, uint32_t label_offset) {
   if (use.relocation) {
     relocations_[*use.relocation].target = target;
   } else {
-    write_relocation(address_of(start_) + use.place, use.format, address_of(start_) + target);
+    write_relocation(address_in_buffer(use.place), use.format, address_of(start_) + target);
   }
 }
 
@@ -69,10 +69,18 @@ void CodeBuffer::bind(Label& label) {
   BROMO_CHECK(!label.is_bound());
   label.offset_ = offset();
   while (label.has_pending_uses()) {
-    const LabelUse& use = label_uses_[label.last_use_];
+    LabelUse& use = label_uses_[label.last_use_];
     resolve(use, label.offset_);
+    use.is_resolved = true;
     label.last_use_ = use.previous;
     --unresolved_uses_;
+  }
+}
+
+void CodeBuffer::for_each_pending_distance(
+    FunctionRef<void(uint32_t& place, RelocationFormat&)> visit) {
+  for (LabelUse& use : label_uses_) {
+    if (!use.is_resolved && !use.relocation) visit(use.place, use.format);
   }
 }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/check.h"
+#include "base/function_ref.h"
 #include "base/units.h"
 #include "target/relocation.h"
 
@@ -83,6 +84,11 @@ class CodeBuffer : Immovable {
     if (kind != RelocationKind::kNone) relocations_.push_back({offset(), kind, format, target});
   }
 
+  // Visits the distances to labels that are not bound yet. One that might not reach its label can
+  // be moved to another place and format.
+  void for_each_pending_distance(FunctionRef<void(uint32_t& place, RelocationFormat&)> visit);
+  Address address_in_buffer(uint32_t place) const { return address_of(start_) + place; }
+
  private:
   static constexpr ptrdiff_t kInstructionRoom = 32;
 
@@ -91,6 +97,7 @@ class CodeBuffer : Immovable {
     uint32_t place;
     int32_t addend;
     RelocationFormat format;
+    bool is_resolved = false;
     std::optional<uint32_t> relocation;  // By index. A distance needs none.
   };
 

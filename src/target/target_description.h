@@ -28,6 +28,10 @@ struct TargetDescription {
   // Other threads see every order between accesses but that of a store before a later load. So only
   // a full fence needs an instruction.
   bool has_total_store_order;
+  // A releasing store stays before a later acquiring load, with no fence between them.
+  bool orders_release_before_acquire;
+  // One instruction's address may have a scaled index beside a displacement, or no base.
+  bool has_complex_addresses;
   bool allows_unaligned_access;
   bool has_fused_multiply_add;
   bool has_half_conversions;  // Between floats and binary16.

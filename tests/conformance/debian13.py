@@ -25,16 +25,17 @@ def run(*command: str | Path, cwd: Path | None = None) -> str:
 
 
 class Archive:
-    """Debian 13 on this machine's mirror, through an apt whose state is in a folder of its own."""
+    """Debian on this machine's mirror, through an apt whose state is in a folder of its own."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, suite: str, architecture: str | None) -> None:
         self.folder = folder
-        for part in ("lists/partial", "parts"):
+        self.architecture = architecture or run("dpkg", "--print-architecture").strip()
+        for part in ("archives/partial", "lists/partial", "parts"):
             (folder / part).mkdir(parents=True)
         query = ["apt-get", "indextargets", "--no-release-info", "--format", "$(REPO_URI)"]
         mirror = next(uri for uri in run(*query).split() if uri.endswith("/debian/"))
         sources = (
-            f"{kind} [signed-by={KEY}] {mirror} trixie main\n" for kind in ("deb", "deb-src")
+            f"{kind} [signed-by={KEY}] {mirror} {suite} main\n" for kind in ("deb", "deb-src")
         )
         (folder / "sources.list").write_text("".join(sources))
         self.apt_get("update")
@@ -46,6 +47,8 @@ class Archive:
             "Dir::State::Lists": self.folder / "lists",
             "Dir::State::status": os.devnull,
             "Dir::Cache": self.folder,
+            "APT::Architecture": self.architecture,
+            "APT::Architectures": self.architecture,
             "APT::Sandbox::User": "root",
         }
         options = (f"-o{name}={value}" for name, value in settings.items())
@@ -61,12 +64,17 @@ class Archive:
         with subprocess.Popen(listing, stdout=subprocess.PIPE) as tar:
             subprocess.run(["tar", "-x", "-C", into, *tar_words], stdin=tar.stdout, check=True)
 
+    def unpack_with_dependencies(self, packages: list[str], into: Path) -> None:
+        self.apt_get("install", "--yes", "--download-only", "--no-install-recommends", *packages)
+        for package in sorted(self.folder.glob("archives/*.deb")):
+            run("dpkg-deb", "--extract", package, into)
+
 
 @contextmanager
-def archive() -> Iterator[Archive]:
+def archive(suite: str = "trixie", architecture: str | None = None) -> Iterator[Archive]:
     CACHE.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=CACHE) as folder:
-        yield Archive(Path(folder))
+        yield Archive(Path(folder), suite, architecture)
 
 
 def accept_older_glibc(file: Path) -> None:
@@ -108,7 +116,7 @@ def accept_older_glibc(file: Path) -> None:
 
 
 @contextmanager
-def filling(folder: Path) -> Iterator[Path]:
+def filling(folder: Path, has_own_glibc: bool = False) -> Iterator[Path]:
     """A folder to unpack into, which is made to run here and takes its name once it is whole."""
     staging = folder.with_name(folder.name + ".new")
     shutil.rmtree(staging, ignore_errors=True)
@@ -119,6 +127,8 @@ def filling(folder: Path) -> Iterator[Path]:
             if (target := path.readlink()).is_absolute():
                 path.unlink()
                 path.symlink_to(folder / target.relative_to("/"))
+        elif has_own_glibc:
+            continue
         elif path.is_file() and (path.suffix == ".so" or os.access(path, os.X_OK)):
             accept_older_glibc(path)
     staging.rename(folder)

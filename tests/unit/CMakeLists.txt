@@ -5,7 +5,7 @@ find_package(rapidcheck REQUIRED)
 precompile(test_flags span fmt/core.h gtest/gtest.h gmock/gmock.h rapidcheck.h)
 
 foreach(layer IN LISTS layers)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${layer}/*.cpp")
+  find_sources(sources ${layer})
   if(sources)
     add_executable(${layer}_test ${sources})
     compile_with(${layer}_test test_flags)

@@ -43,5 +43,6 @@ inline constexpr std::array kCalleeSavedRegisters = {x64::rbx, x64::r12, x64::r1
 inline constexpr std::array<FloatRegister, 0> kCalleeSavedFloatRegisters{};
 inline constexpr uint32_t kCStackAlignment = 16;
 inline constexpr uint32_t kCRedZoneBytes = 128;
+inline constexpr uint32_t kCEntrySaveBytes = 0;
 
 }  // namespace bromo

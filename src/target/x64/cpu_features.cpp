@@ -115,6 +115,8 @@ const TargetDescription& target_description() {
       .vector_bytes = x64::widest_vector(),
       .implicit_null_check_limit = 4 * kKiB,
       .has_total_store_order = true,
+      .orders_release_before_acquire = false,
+      .has_complex_addresses = true,
       .allows_unaligned_access = true,
       .has_fused_multiply_add = x64::cpu_features().fma,
       .has_half_conversions = x64::cpu_features().f16c,
