@@ -6,19 +6,21 @@
 
 #include <cstddef>
 
+#include "target/isa.h"
+
 namespace bromo::simd {
 
 // The greatest width whose instructions the processor has and -XX:UseAVX allows. Each instruction
-// set defines it.
+// set with several widths defines it.
 size_t widest();
 
 // Gives `choose.operator()<widest()>()`.
-template <typename Choose>
+template <size_t kWidth = BROMO_WIDEST_SIMD, typename Choose>
 auto at_widest(Choose choose) {
-  const size_t width = widest();
-  return width == 64   ? choose.template operator()<64>()
-         : width == 32 ? choose.template operator()<32>()
-                       : choose.template operator()<16>();
+  if constexpr (kWidth > 16) {
+    if (widest() < kWidth) return at_widest<kWidth / 2>(choose);
+  }
+  return choose.template operator()<kWidth>();
 }
 
 }  // namespace bromo::simd

@@ -32,34 +32,37 @@ constexpr uint64_t carryless_inverse(uint64_t odd) {
 template <uint32_t kPolynomial>
 class Crc {
  public:
-  static uint32_t add_byte(uint32_t crc, uint8_t byte) {
+  static uint32_t add_by_table(uint32_t crc, uint8_t byte) {
     static constexpr auto kTable = [] {
       std::array<uint32_t, 256> table{};
       for (uint32_t i = 0; i < table.size(); ++i) table[i] = times_x(kPolynomial, i, 8);
       return table;
     }();
-    return kHasInstruction ? add_to_crc32c(crc, byte) : crc >> 8 ^ kTable[(crc ^ byte) & 0xFF];
+    return crc >> 8 ^ kTable[(crc ^ byte) & 0xFF];
   }
 
   static uint32_t add(uint32_t crc, const uint8_t* bytes, size_t count) {
     constexpr size_t kLeastFolded = kHasInstruction ? 3 * 64 : 2 * sizeof(Block);
     const uint8_t* end = bytes + count;
-    if (count >= kLeastFolded) {
+    // With an instruction for each polynomial, `has_crc` does not ask for carry-less products.
+    if (count >= kLeastFolded && (!kHasIeeeCrc || has_carryless_products())) {
       const Block sum =
           count >= kWidth ? folded<Longs>(crc, bytes, end) : folded<Block>(crc, bytes, end);
       crc = add_word(add_word(0, sum[0]), sum[1]);
     }
     for (; end - bytes >= 8; bytes += 8) crc = add_word(crc, load<uint64_t>(bytes));
-    for (; bytes != end; ++bytes) crc = add_byte(crc, *bytes);
+    for (; bytes != end; ++bytes)
+      crc = kHasInstruction ? add_to_crc<kIsIeee>(crc, *bytes) : add_by_table(crc, *bytes);
     return crc;
   }
 
  private:
-  static constexpr bool kHasInstruction = kPolynomial == kCastagnoli;
+  static constexpr bool kIsIeee = kPolynomial == kIeee;
+  static constexpr bool kHasInstruction = kHasIeeeCrc || !kIsIeee;
 
   // Adding the multiple of the polynomial that clears the word leaves the remainder above it.
   static uint32_t add_word(uint32_t crc, uint64_t word) {
-    if constexpr (kHasInstruction) return add_to_crc32c(crc, word);
+    if constexpr (kHasInstruction) return add_to_crc<kIsIeee>(crc, word);
     constexpr uint64_t kWhole = uint64_t{kPolynomial} << 1 | 1;
     constexpr uint64_t kInverse = carryless_inverse(kWhole);
     const Block quotient = carryless_product<0>(Block{word ^ crc}, Block{kInverse});
@@ -116,7 +119,9 @@ uint32_t crc32(uint32_t crc, const uint8_t* bytes, size_t count) {
   return ~Crc<kIeee>::add(~crc, bytes, count);
 }
 
-uint32_t crc32_of_byte(uint32_t crc, int32_t value) { return ~Crc<kIeee>::add_byte(~crc, value); }
+uint32_t crc32_of_byte(uint32_t crc, int32_t value) {
+  return ~Crc<kIeee>::add_by_table(~crc, value);
+}
 
 // --- Adler-32 (RFC 1950)
 
@@ -198,10 +203,10 @@ LeafTable checksum_intrinsics<kWidth>() {
       {Intrinsic::kAdler32OfArray, of_array<adler32, kCount>, kNothing},
       {Intrinsic::kAdler32OfMemory, of_memory<adler32, kCount>, kNothing},
       {Intrinsic::kCrc32OfByte, crc32_of_byte, kNothing},
-      {Intrinsic::kCrc32OfArray, of_array<crc32, kCount>, kNothing, has_carryless_products()},
-      {Intrinsic::kCrc32OfMemory, of_memory<crc32, kCount>, kNothing, has_carryless_products()},
-      {Intrinsic::kCrc32cOfArray, of_array<kCrc32c, kEnd>, kNothing, has_carryless_products()},
-      {Intrinsic::kCrc32cOfMemory, of_memory<kCrc32c, kEnd>, kNothing, has_carryless_products()},
+      {Intrinsic::kCrc32OfArray, of_array<crc32, kCount>, kNothing, has_crc()},
+      {Intrinsic::kCrc32OfMemory, of_memory<crc32, kCount>, kNothing, has_crc()},
+      {Intrinsic::kCrc32cOfArray, of_array<kCrc32c, kEnd>, kNothing, has_crc()},
+      {Intrinsic::kCrc32cOfMemory, of_memory<kCrc32c, kEnd>, kNothing, has_crc()},
   };
   return kMethods;
 }

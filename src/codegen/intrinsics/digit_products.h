@@ -4,6 +4,8 @@
 // to be carried.
 #pragma once
 
+#include <span>
+
 #include "target/simd.h"
 
 BROMO_BEGIN_WIDE

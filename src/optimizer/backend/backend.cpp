@@ -4,7 +4,9 @@
 
 #include "optimizer/backend/allocation/register_allocator.h"
 #include "optimizer/backend/emission/emitter.h"
+#include "optimizer/backend/selection/paired_accesses.h"
 #include "optimizer/backend/selection/selector.h"
+#include "optimizer/backend/selection/shared_addresses.h"
 
 namespace bromo::optimizer {
 namespace {
@@ -23,6 +25,10 @@ uint32_t adopted_slots(const Graph& graph) {
 
 GeneratedCode generate_code(Graph& graph, Tier tier) {
   const TargetDescription& target = target_description();
+  if (!target.has_complex_addresses) {
+    share_addresses(graph);
+    pair_accesses(graph);
+  }
   Lowering lowering{graph};
   const auto selector = machine::Selector::make(lowering, target);
   lowering.run([&](const Node& node) { selector->select(node); });

@@ -12,6 +12,9 @@ namespace bromo::optimizer {
 bool has_vector_operation(Op op, Type result, Type operand);
 inline bool has_vector_operation(Op op, Type type) { return has_vector_operation(op, type, type); }
 
+// What the vectorizer counts for a node that has the operation, in simple instructions.
+float vector_operation_cost(Op op, Type type);
+
 // Whether kLoadVector and kStoreVector may have a mask. A kGather or a kScatter always may.
 bool has_masked_access(Type vector);
 

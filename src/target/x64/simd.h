@@ -39,6 +39,9 @@ BROMO_BEGIN_WIDE
 namespace bromo::simd {
 namespace {
 
+// Whether a rotation can keep its operand.
+constexpr bool kHasThreeAddresses = kWidth > 16;
+
 // --- Parts of vectors. Nothing is touched beyond `bytes`, which are fewer than 256.
 
 constexpr bool kHasMasks = kWidth == 64;
@@ -173,10 +176,17 @@ V carryless_product(V left, V right) {
   BROMO_RETURN_BUILTIN(V, pclmulqdq, left, right, kWord * 0x11)
 }
 
-inline uint32_t add_to_crc32c(uint32_t crc, uint8_t byte) {
+// --- CRCs: Castagnoli's, and that of IEEE 802.3 where `kHasIeeeCrc`
+
+constexpr bool kHasIeeeCrc = false;
+inline bool has_crc() { return has_carryless_products(); }
+
+template <bool kIsIeee>
+uint32_t add_to_crc(uint32_t crc, uint8_t byte) {
   return __builtin_ia32_crc32qi(crc, byte);
 }
-inline uint32_t add_to_crc32c(uint32_t crc, uint64_t word) {
+template <bool kIsIeee>
+uint32_t add_to_crc(uint32_t crc, uint64_t word) {
   return __builtin_ia32_crc32di(crc, word);
 }
 

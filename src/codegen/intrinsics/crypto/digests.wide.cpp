@@ -153,7 +153,7 @@ LeafTable digest_intrinsics<kWidth>() {
       {Intrinsic::kMd5, Md5::compress_block, kHeap},
       {Intrinsic::kSha1, Sha1::compress_block, kHeap, has_sha_extensions()},
       {Intrinsic::kSha256, Sha256::compress_block, kHeap, has_sha_extensions()},
-      {Intrinsic::kSha512, Sha512::compress_block, kHeap, kWidth > 16},
+      {Intrinsic::kSha512, Sha512::compress_block, kHeap, kHasThreeAddresses},
       {Intrinsic::kDigestBlocks, compress_sha_run, kHeap, has_sha_extensions()},
   };
   return kMethods;

@@ -12,6 +12,13 @@ void CodeEmitter::emit_load(const Instruction& instruction) {
         instruction,
         masm_.load_value(instruction.loaded_kind, result(instruction), from, instruction.order));
   }
+  // Such a target has no fence between a volatile store and this load, which therefore acquires.
+  if (instruction.order != MemoryOrder::kPlain &&
+      target_description().orders_release_before_acquire) {
+    note_faulting_access(instruction,
+                         masm_.load(instruction.size, kScratch, from, instruction.order));
+    return masm_.bits_to_float(instruction.size, float_result(instruction), kScratch);
+  }
   note_faulting_access(instruction, masm_.move_float(precision_of(instruction.size),
                                                      float_result(instruction), from));
   if (instruction.order != MemoryOrder::kPlain) masm_.fence(Fence::kAcquire);

@@ -79,7 +79,8 @@ void CodeEmitter::derive_addresses_again(const Instruction& poll) {
     const lir::Operand& address = poll.operands[i];
     const lir::Operand& object = poll.operands[i + 1];
     transfer({object.value, storage_of(object), kTemp});
-    masm_.load_object_address(kScratch, kScratch);
+    const int32_t offset = poll.node->input(i)->access.offset;
+    masm_.load_address(Size::k64, kScratch, masm_.field_address(kScratch, 0U).plus(offset));
     transfer({address.value, kTemp, storage_of(address)});
     const lir::ValueInfo& info = function_[address.value];
     if (address.location != lir::kHome && lir::is_at_home(info, *poll.snapshot, address.location)) {

@@ -140,11 +140,17 @@ void CodeEmitter::emit_block(const lir::Block& block) {
     if (phi.is_live && phi.location != lir::kHome) store_definition(phi.result, phi.location);
   }
   auto move = block.moves.begin();
+  bool was_paired = false;
   for (uint32_t i = 0; i < block.instructions.size(); ++i) {
     const Instruction& instruction = machine_instruction(block.instructions[i]);
     sites_.note_origin(masm_.offset(), instruction.node);
     for (; move != block.moves.end() && move->before == i; ++move) transfer(transfer_for(*move));
-    emit_instruction(instruction);
+    const bool is_emitted = std::exchange(was_paired, false);
+    if (!is_emitted && instruction.address.has_base() &&
+        (move == block.moves.end() || move->before > i + 1)) {
+      was_paired = try_emit_pair(instruction, machine_instruction(block.instructions[i + 1]));
+    }
+    if (!is_emitted && !was_paired) emit_instruction(instruction);
     if (versions_) versions_->choose_after(instruction);
     if (function_.has_vectors) masm_.keep_in_slow_paths(live_vectors(instruction));
     if (instruction.result != lir::Value::kNone) {

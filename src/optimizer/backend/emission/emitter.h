@@ -40,12 +40,20 @@ class CodeEmitter : Immovable {
 
   virtual void emit_arithmetic(const Instruction& instruction) = 0;
   virtual void emit_vector(const Instruction& instruction) = 0;
-  // For a slow path that `emit_arithmetic` has added. It ends with a jump to `resume`.
-  virtual void emit_arithmetic_slow_path(const Instruction& instruction, Label& resume) = 0;
+  // For a slow path that `emit_arithmetic` has added, if it adds any. It ends with a jump to
+  // `resume`.
+  virtual void emit_arithmetic_slow_path(const Instruction& /*instruction*/, Label& /*resume*/) {
+    BROMO_UNREACHABLE();
+  }
   // For a test that is not of a class: jumps if whether it holds equals `if_holds`.
   virtual void jump_on_comparison(const Instruction& instruction, bool if_holds, Label& target) = 0;
   // For a kSelect or a kSetIf. False, with nothing emitted, if its test needs a jump.
   virtual bool try_select_without_jump(const Instruction& instruction) = 0;
+  // For neighbours with no move between them. False, with nothing emitted, unless one machine
+  // instruction does both.
+  virtual bool try_emit_pair(const Instruction& /*first*/, const Instruction& /*second*/) {
+    return false;
+  }
 
   // --- Operands
 

@@ -16,7 +16,11 @@ bool is_null_check(const Node& node) {
 
 // Whether the node's first memory access is sure to fault if `object` is null.
 bool faults_on_null(const Node& node, const Node* object, const FrameState* state) {
-  if (node.inputs.empty() || node.input(0) != object) return false;
+  if (node.inputs.empty()) return false;
+  const Node* base = node.input(0);
+  if (base->is(Op::kAddress) && base->input(1)->is_constant(0) && base->access.offset == 0)
+    base = base->input(0);
+  if (base != object) return false;
   if (node.is(Op::kLoadClass)) return true;
   if (node.is(Op::kGuard)) {
     return is_class_test(node.condition) && node.tests_non_null && node.state == state;
@@ -96,8 +100,8 @@ void Lowering::analyze(const Block& block, StateCache& states) {
     if (node->is(Op::kPhi)) make_phi(*node);
     if (node->has(kHasState)) info.state = lower_state(node->state, states);
     if (is_null_check(*node) || node->is(Op::kFaultGuard)) find_faulting_access(*node);
-    if (!is_plain_load(*node) && !node->is(Op::kGuard) && !node->is(Op::kFaultGuard))
-      ++memory_epoch_;
+    const bool only_checks = node->is(Op::kGuard) || node->is(Op::kFaultGuard);
+    if (!is_plain_load(*node) && !only_checks && !node->is(Op::kAddress)) ++memory_epoch_;
   }
 }
 
@@ -134,11 +138,10 @@ LoweredState* Lowering::lower_state(const FrameState* frame, StateCache& states)
 // Only pure nodes may run before the check has been made.
 void Lowering::find_faulting_access(const Node& guard) {
   const Node* next = guard.next;
-  while (next->has(kPure)) next = next->next;
+  while (next->has(kPure) || next->is(Op::kAddress)) next = next->next;
   const bool is_for_any_fault = guard.is(Op::kFaultGuard);
   const bool is_found = is_for_any_fault
-                            ? next->has(kAccesses) && next->access.barrier == Barrier::kNone &&
-                                  !next->is(Op::kAddress)
+                            ? next->has(kAccesses) && next->access.barrier == Barrier::kNone
                             : faults_on_null(*next, guard.input(0), guard.state);
   if (is_found) nodes_[next->id].null_check = &guard;
   // An access that has been optimized away cannot fault.

@@ -30,6 +30,7 @@ void Selector::select_select() {
   const Test test = Test::of(*node_);
   const Node* if_true = node_->input(2);
   const Node* if_false = node_->input(3);
+  if (!is_class_test(test.condition) && try_select(test, if_true, if_false)) return;
   if (if_true->is_constant(1) && if_false->is_constant(0)) {
     begin(Opcode::kSetIf);
     set_test(test);

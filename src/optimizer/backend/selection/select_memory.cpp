@@ -1,14 +1,9 @@
 // Selects addressing modes, loads, stores, atomics and fences.
 #include "optimizer/backend/selection/selector.h"
+#include "optimizer/backend/selection/shared_addresses.h"
 
 namespace bromo::optimizer::machine {
 namespace {
-
-// Small enough that no sum of them overflows a displacement.
-bool is_small_constant(const Node* node) {
-  constexpr int64_t kLimit = int64_t{1} << 24;
-  return node->is_constant() && node->bits > -kLimit && node->bits < kLimit;
-}
 
 // Whether a part of the address has to be computed first, because one Memory cannot hold it all.
 bool needs_temp(const AddressMode& address) {
@@ -20,20 +15,12 @@ bool needs_temp(const AddressMode& address) {
 
 // Returns what is left of the index, or null.
 const Node* Selector::fold_index(const Node* index, int64_t& displacement, uint32_t& scale) const {
-  if (is_small_constant(index)) {
-    displacement += index->bits * (int64_t{1} << scale);
-    return nullptr;
+  const auto [variable, constant] = split_index(index);
+  if (variable == nullptr || lowering_.is_only_an_index(index)) {
+    displacement += constant * (int64_t{1} << scale);
+    index = variable;
   }
-  if (index->is(Op::kAdd) && is_small_constant(index->input(1)) &&
-      lowering_.is_only_an_index(index)) {
-    // A 32-bit sum is not negative, but what it adds to may be, and is not sign-extended.
-    const int64_t addend = index->input(1)->bits;
-    if (index->type == Type::kLong || addend < 0 || index->input(0)->facts.min >= 0) {
-      displacement += addend * (int64_t{1} << scale);
-      index = index->input(0);
-    }
-  }
-  if (index->type != Type::kLong) return index;
+  if (index == nullptr || index->type != Type::kLong) return index;
   if (index->is(Op::kShl) && index->input(1)->is_constant() &&
       static_cast<uint64_t>(index->input(1)->bits) <= raw(Scale::k8) - scale) {
     scale += static_cast<uint32_t>(index->input(1)->bits);
@@ -114,11 +101,14 @@ void Selector::select_store() {
   Instruction& instruction =
       begin(access.barrier != Barrier::kNone ? Opcode::kStoreReference : Opcode::kStore, size);
   if (access.ordering != Ordering::kPlain) instruction.order = MemoryOrder::kRelease;
-  instruction.inputs[0] = use_register_or_immediate(value);
+  const bool may_be_immediate = target_.has_complex_addresses || value->is_constant(0);
+  instruction.inputs[0] = may_be_immediate ? use_register_or_immediate(value) : use(value);
   set_address(*node_);
   attach_null_check(node_);
   finish();
-  if (access.ordering == Ordering::kVolatile) add_fence(Fence::kFull);
+  // The store of a floating value is a plain one behind a fence.
+  const bool is_ordered = target_.orders_release_before_acquire && !is_floating(value->type);
+  if (access.ordering == Ordering::kVolatile && !is_ordered) add_fence(Fence::kFull);
 }
 
 // Looks for a store of `load op other` to where `load` has read.

@@ -64,10 +64,10 @@ lir::Value Selector::value_of(const Node* node) {
 Input Selector::use(lir::Value value, Policy policy, When when, lir::Register hint) {
   // Making an integer is cheaper than reading it from the literals.
   const lir::ValueInfo& info = lowering_.function()[value];
-  if (policy == Policy::kRegisterOrHome && info.is_constant() && !lir::is_floating(info.type) &&
-      info.origin != lir::Origin::kConstantTable) {
+  const bool is_made = info.is_constant() && !lir::is_floating(info.type) &&
+                       info.origin != lir::Origin::kConstantTable;
+  if (policy == Policy::kRegisterOrHome && (is_made || !target_.has_complex_addresses))
     policy = Policy::kRegister;
-  }
   operands_.push_back({value, policy, when == When::kLate, hint});
   return Input::of_operand(static_cast<OperandIndex>(operands_.size() - 1));
 }
@@ -101,6 +101,14 @@ bool Selector::is_immediate(const Node* node) {
 Input Selector::immediate_of(const Node* node) {
   if (node->is_constant()) return Input::of_immediate(node->bits);
   return Input::of_immediate(Link{node->klass}.bits(), RelocationKind::kMetadata);
+}
+
+const Node* Selector::shift_count() const {
+  const int64_t width_mask = is_wide(node_->type) ? 63 : 31;
+  const Node* count = node_->input(1);
+  const bool is_masked = count->is(Op::kAnd) && count->input(1)->is_constant() &&
+                         (count->input(1)->bits & width_mask) == width_mask;
+  return is_masked ? count->input(0) : count;
 }
 
 // An instruction has one state, so only a guard that shares it can take over a null check.

@@ -37,6 +37,10 @@ class Selector : Immovable {
   virtual void set_comparison(Condition condition, const Node* left, const Node* right) = 0;
   // For a store of `load op other` to where `load` has read. False if no one instruction does that.
   virtual bool try_update(Op op, const Node* load, const Node* other) = 0;
+  // For a kSelect whose test is a comparison. False if the portable instruction is as good.
+  virtual bool try_select(Test /*test*/, const Node* /*if_true*/, const Node* /*if_false*/) {
+    return false;
+  }
 
   // --- Building one instruction: `begin`, then its inputs, then one of the `finish` functions
 
@@ -68,6 +72,8 @@ class Selector : Immovable {
 
   static bool is_immediate(const Node* node);
   static Input immediate_of(const Node* node);
+  // Of the node being selected, without a mask that the shift applies anyway.
+  const Node* shift_count() const;
   bool can_cover(const Node* node, Op op) const {
     return node->is(op) && lowering_.can_cover(*node_, node);
   }

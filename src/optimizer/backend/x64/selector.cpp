@@ -272,14 +272,10 @@ class X64Selector final : public VectorSelector {
 
   void select_shift(ShiftOp op) {
     const int64_t width_mask = is_wide(node_->type) ? 63 : 31;
-    const Node* count = node_->input(1);
+    const Node* count = shift_count();
     if (count->is_constant()) {
       begin_shift(op, value_of(node_->input(0)), count->bits & width_mask);
       return finish_with_result();
-    }
-    if (count->is(Op::kAnd) && count->input(1)->is_constant() &&
-        (count->input(1)->bits & width_mask) == width_mask) {
-      count = count->input(0);
     }
     const bool needs_cl = !cpu_.bmi2 || op == ShiftOp::kRol;
     Arithmetic& instruction =

@@ -8,8 +8,6 @@ using x64::VectorShift;
 
 namespace {
 
-constexpr uint32_t lane_bits(Type type) { return 8 * lane_bytes(type); }
-
 // For lanes of shorts, ints and longs.
 struct UniformShifts {
   std::array<std::optional<VectorShift>, 3> by_constant;

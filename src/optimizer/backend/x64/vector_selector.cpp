@@ -11,16 +11,6 @@ using x64::VectorEncoding;
 
 // --- Nodes
 
-void VectorSelector::select_vector() {
-  if (node_->is(Op::kStoreVector)) return store(*node_);
-  current_ = nullptr;
-  const Lanes computed = compute(*node_);
-  if (node_->type == Type::kVoid) return;
-  if (current_ == nullptr || current_->result != computed.value)
-    emit_unary(kMovaps, node_->type, computed.as(node_->type));
-  current_->result = result();
-}
-
 VectorSelector::Lanes VectorSelector::compute(const Node& node) {
   const Node* first = node.input(0);
   switch (node.op) {
@@ -60,11 +50,6 @@ VectorSelector::Lanes VectorSelector::compute(const Node& node) {
     case Op::kExpandLanes: return compress_or_expand(node);
     case Op::kMaskToBits: return mask_to_bits(first);
     case Op::kBitsToMask: return bits_to_mask(node.type, lanes_of(first));
-    case Op::kFirstLanes: {
-      const Type counts = integer_vector_for(node.type);
-      return compare(Condition::kGreater, broadcast(counts, lanes_of(first)),
-                     constant(counts, [](uint32_t lane) { return int64_t{lane}; }));
-    }
     default: return compute_lanewise(node);
   }
 }
@@ -97,16 +82,6 @@ VectorSelector::Lanes VectorSelector::fused_multiply_add(const Node& node) {
 
 // --- Operands
 
-// A cast that adds no bytes needs no instruction.
-VectorSelector::Lanes VectorSelector::lanes_of(const Node* node) {
-  const Type type = node->type;
-  while (has_lanes(type) && node->is(Op::kBitCast) &&
-         vector_bytes(node->type) <= vector_bytes(node->input(0)->type)) {
-    node = node->input(0);
-  }
-  return {type, value_of(node)};
-}
-
 // SSE would need the memory aligned.
 bool VectorSelector::can_fold_lanes(const Node* node) const {
   return level_ != VectorLevel::kSse && can_fold(node) && node->inputs.size() == 2 &&
@@ -115,24 +90,6 @@ bool VectorSelector::can_fold_lanes(const Node* node) const {
 
 VectorSelector::Lanes VectorSelector::lanes_or_memory(const Node* node) {
   return can_fold_lanes(node) ? Lanes{.type = node->type, .access = node} : lanes_of(node);
-}
-
-VectorSelector::Lanes VectorSelector::constant(Type type,
-                                               FunctionRef<int64_t(uint32_t lane)> bits_of) {
-  return {type, lowering_.vector_constant(type, bits_of_lanes(type, bits_of))};
-}
-
-VectorSelector::Lanes VectorSelector::splat(Type type, int64_t bits) {
-  return constant(type, [&](uint32_t) { return bits; });
-}
-
-VectorSelector::Lanes VectorSelector::sign_bits(Type type) {
-  return splat(type, INT64_MIN >> (64 - 8 * lane_bytes(type)));
-}
-
-VectorSelector::Lanes VectorSelector::byte_pattern(Type type,
-                                                   FunctionRef<int64_t(uint32_t byte)> source_of) {
-  return constant(with_lanes_of(ValueKind::kByte, type), source_of);
 }
 
 // --- Instructions

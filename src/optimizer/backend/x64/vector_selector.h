@@ -2,28 +2,18 @@
 // several, whose intermediate values the allocator treats like any other.
 #pragma once
 
-#include "optimizer/backend/selection/selector.h"
+#include "optimizer/backend/selection/lane_selector.h"
 #include "optimizer/backend/x64/vector_instruction.h"
 
 namespace bromo::optimizer::machine {
 
-class VectorSelector : public Selector {
+class VectorSelector : public LaneSelector {
  protected:
-  using Selector::Selector;
+  using LaneSelector::LaneSelector;
 
  private:
   using VectorOp = x64::VectorOp;
   using Form = VectorInstruction::Form;
-
-  // An operand: a value taken as `type`, or the memory that `access` names.
-  struct Lanes {
-    explicit operator bool() const { return value != lir::Value::kNone || access != nullptr; }
-    Lanes as(Type other) const { return {other, value, access}; }
-
-    Type type = Type::kVoid;
-    lir::Value value = lir::Value::kNone;
-    const Node* access = nullptr;
-  };
 
   // One instruction, as long as its longest vector. `type` is the result's.
   struct Step {
@@ -47,19 +37,13 @@ class VectorSelector : public Selector {
 
   // --- vector_selector.cpp: nodes, operands and memory
 
-  void select_vector() final;
-  Lanes compute(const Node& node);
+  Lanes compute(const Node& node) final;
+  void copy(Lanes value) final { emit_unary(VectorOp::kMovaps, value.type, value); }
   Lanes compute_lanewise(const Node& node);
   Lanes fused_multiply_add(const Node& node);
-  Lanes lanes_of(const Node* node);
   // For the right operand of one instruction, which may then do the load.
   Lanes lanes_or_memory(const Node* node);
   bool can_fold_lanes(const Node* node) const;
-  Lanes constant(Type type, FunctionRef<int64_t(uint32_t lane)> bits_of);
-  Lanes splat(Type type, int64_t bits);
-  Lanes sign_bits(Type type);
-  // A control for pshufb, as long as `type`: where each byte comes from, or -1 for a zero.
-  Lanes byte_pattern(Type type, FunctionRef<int64_t(uint32_t byte)> source_of);
 
   Lanes emit(const Step& step);
   Lanes emit(VectorOp op, Lanes left, Lanes right, uint8_t immediate = 0) {
@@ -76,7 +60,7 @@ class VectorSelector : public Selector {
   Lanes emit(x64::VectorShift shift, Lanes value, uint32_t count);
 
   Lanes load(const Node& node);
-  void store(const Node& node);
+  void store(const Node& node) final;
   Lanes access_by_indices(const Node& node);
 
   // --- vector_arithmetic.cpp
@@ -100,7 +84,7 @@ class VectorSelector : public Selector {
 
   // --- vector_masks.cpp
 
-  Lanes compare(Condition condition, Lanes left, Lanes right);
+  Lanes compare(Condition condition, Lanes left, Lanes right) final;
   Lanes compare_integers(Condition condition, Lanes left, Lanes right);
   Lanes compare_floats(Condition condition, Lanes left, Lanes right, bool sets_mask_register);
   void compare_into_mask_register(Condition condition, Lanes left, Lanes right);
@@ -116,7 +100,7 @@ class VectorSelector : public Selector {
 
   // --- vector_shuffles.cpp: all that moves data between lanes
 
-  Lanes broadcast(Type type, Lanes scalar);
+  Lanes broadcast(Type type, Lanes scalar) final;
   Lanes extract(Lanes vector, uint32_t lane);
   Lanes upper_half(Lanes vector);
   Lanes reduce(Op op, Lanes vector);
@@ -133,10 +117,5 @@ class VectorSelector : public Selector {
 
   const VectorLevel level_ = vector_level();
 };
-
-// The vector of as many bytes, but at least 16, with other lanes.
-constexpr Type with_lanes_of(ValueKind lane, Type vector) {
-  return vector_of(lane, std::max(vector_bytes(vector), 16U) / size_in_bytes(lane));
-}
 
 }  // namespace bromo::optimizer::machine

@@ -12,11 +12,6 @@ using x64::VectorShift;
 
 namespace {
 
-constexpr Type with_kind(ValueKind lane, Type vector) {
-  return vector_of(lane, lane_count(vector));
-}
-constexpr Type half_of(Type vector) { return vector_of(lane_kind(vector), lane_count(vector) / 2); }
-
 // By the size of the narrow lane, then by that of the wide one.
 constexpr ByLaneSize kSignExtensions[] = {{{{}, kPmovsxbw, kPmovsxbd, kPmovsxbq}},
                                           {{{}, {}, kPmovsxwd, kPmovsxwq}},

@@ -150,6 +150,11 @@ bool has_vector_operation(Op op, Type result, Type operand) {
   }
 }
 
+float vector_operation_cost(Op op, Type /*type*/) {
+  if (op != Op::kPermute) return 1;
+  return vector_level() == VectorLevel::kAvx512 ? 1.5F : 4;
+}
+
 bool has_masked_access(Type vector) {
   return exists(vector) &&
          vector_level() >= (lane_bytes(vector) >= 4 ? VectorLevel::kAvx2 : VectorLevel::kAvx512);

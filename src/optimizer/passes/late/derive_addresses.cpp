@@ -7,12 +7,13 @@
 
 #include "optimizer/passes/loops/counted_loop.h"
 #include "optimizer/passes/passes.h"
+#include "target/target_description.h"
 
 namespace bromo::optimizer {
 namespace {
 
 constexpr float kMinTrips = 6;
-constexpr size_t kMaxAddresses = 6;
+constexpr size_t kMaxAddresses = kRegisterCount * 3 / 8;
 
 bool is_plain_access(const Node* node) {
   return node->is(Op::kLoad) || node->is(Op::kStore) || node->is_vector_access();
@@ -25,7 +26,20 @@ bool gains_from_address(const Loop& loop, const Node* node) {
   const Node* base = node->input(0);
   const bool takes_extra_instruction = node->access.scale != 0 || window_base != 0;
   const bool gains = node->input(1)->is_constant() ? node->is(Op::kStore) : takes_extra_instruction;
-  return gains && base->type == Type::kRef && !base->is_null() && !loop.contains(base);
+  return (gains || !target_description().has_complex_addresses) && base->type == Type::kRef &&
+         !base->is_null() && !loop.contains(base);
+}
+
+// An address with an index has room for no displacement, unless addresses are complex.
+int32_t best_offset(const Loop& loop, const Node* object) {
+  if (target_description().has_complex_addresses) return 0;
+  for (const Block* block : loop.blocks) {
+    for (const Node* node : block->nodes()) {
+      if (is_plain_access(node) && node->input(0) == object && !node->input(1)->is_constant())
+        return kArrayElementsOffset;
+    }
+  }
+  return 0;
 }
 
 void derive(Graph& graph, const Loop& loop) {
@@ -41,11 +55,14 @@ void derive(Graph& graph, const Loop& loop) {
   }
   for (Node* object : objects) {
     Node* address = graph.new_node(Op::kAddress, Type::kLong, {object, graph.int_constant(0)});
-    address->access = Access::at(Location::kImmutable, 0, ValueKind::kByte);
+    address->access = Access::at(Location::kImmutable, best_offset(loop, object), ValueKind::kByte);
     Graph::insert_before(loop.preheader()->terminator(), address);
     for (const Block* block : loop.blocks) {
       for (Node* node : block->nodes()) {
-        if (is_plain_access(node) && node->input(0) == object) node->inputs[0] = address;
+        if (is_plain_access(node) && node->input(0) == object) {
+          node->inputs[0] = address;
+          node->access.offset -= address->access.offset;
+        }
         if (!node->is(Op::kPoll)) continue;
         graph.add_input(node, address);
         graph.add_input(node, object);

@@ -50,8 +50,7 @@ float cost_of(const Node& node) {
     case Op::kBroadcast:
     case Op::kBitCast: return 0;
     case Op::kGather: return 3 * static_cast<float>(lane_count(node.type));
-    case Op::kPermute: return target_description().vector_bytes == kMaskedVectorBytes ? 1.5F : 4;
-    default: return 1;
+    default: return vector_operation_cost(node.op, node.type);
   }
 }
 

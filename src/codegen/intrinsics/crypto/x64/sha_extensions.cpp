@@ -14,12 +14,6 @@ using Vector = __m128i;
 
 constexpr size_t kBlockBytes = 64;
 
-constexpr auto kSha256Constants = [] {
-  std::array<uint32_t, 64> constants{};
-  for (size_t i = 0; i < constants.size(); ++i) constants[i] = kCubeRootFractions[i] >> 32;
-  return constants;
-}();
-
 Vector load(const void* from) { return _mm_loadu_si128(static_cast<const Vector*>(from)); }
 void store(void* to, Vector value) { _mm_storeu_si128(static_cast<Vector*>(to), value); }
 
