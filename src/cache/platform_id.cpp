@@ -3,6 +3,7 @@
 #include "base/digest.h"
 #include "base/os/build_id.h"
 #include "cache/file.h"
+#include "layout/objects/object.h"
 #include "linker/loaders/runtime_image.h"
 
 namespace bromo::cache {
@@ -21,7 +22,7 @@ uint64_t library_id() {
 }  // namespace
 
 uint64_t platform_id() {
-  static const uint64_t id = library_id() ^ build_id();
+  static const uint64_t id = (library_id() ^ build_id()) + reference_scale();
   return id;
 }
 

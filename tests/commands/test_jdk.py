@@ -17,7 +17,9 @@ public class Main {\r
 class JdkTest(WorkspaceTest):
     def test_the_image_holds_nothing_of_hotspot(self) -> None:
         server = sorted(path.name for path in (JDK / "lib/server").iterdir())
-        self.assertEqual(server, ["agent.snapshot", "boot.snapshot", "libjsig.so", "libjvm.so"])
+        snapshots = ["agent.snapshot", "boot.snapshot"]
+        unscaled = [f"unscaled-{name}" for name in snapshots]
+        self.assertEqual(server, [*snapshots, "libjsig.so", "libjvm.so", *unscaled])
         self.assertFalse(JAVA.is_symlink())
         self.assertIn("Bromo", self.run_command(JAVA, "-version").stderr)
 

@@ -31,6 +31,10 @@ class SnapshotTest(ProgramTest):
     def test_is_used_by_default(self) -> None:
         self.check(LOADED)
 
+    def test_a_small_heap_has_its_own(self) -> None:
+        self.check("/unscaled-boot.snapshot", "-Xmx1g")
+        self.check("/boot.snapshot", "-Xmx1025m")
+
     def test_module_options_take_effect(self) -> None:
         for option in (
             "--add-opens=java.base/java.lang=ALL-UNNAMED",

@@ -33,6 +33,7 @@ TIERS = {
     ],
 }
 AVX_LEVELS = [3, 0, 2, 1]
+HEAPS = ["-Xmx64m", "-Xmx64m", "-Xmx2g"]  # The larger has scaled references.
 
 
 def compile_batch(seeds: range, reference: Path) -> Path:
@@ -65,8 +66,9 @@ def count_failures(seeds: range, options: argparse.Namespace) -> int:
     expected = (folder / "expected").read_text().splitlines()
     failures = 0
     for number, tier in enumerate(options.tier or TIERS):
-        level = AVX_LEVELS[(seeds.start // BATCH + number) % len(AVX_LEVELS)]
-        flags = [*TIERS[tier], f"-XX:UseAVX={level}", "-XX:-AppCache"]
+        turn = seeds.start // BATCH + number
+        level = AVX_LEVELS[turn % len(AVX_LEVELS)]
+        flags = [*TIERS[tier], f"-XX:UseAVX={level}", HEAPS[turn % len(HEAPS)], "-XX:-AppCache"]
         command = java_command(options.jdk, flags, folder, seeds)
         ran = subprocess.run(
             ["timeout", str(TIMEOUT_SECONDS), *command], cwd=folder, capture_output=True, text=True

@@ -22,16 +22,22 @@ from cases import (
 
 RELEASE = SUITE.parents[1] / "build/jdk"
 CHECKED = SUITE.parents[1] / "build/checked/jdk"
+UNSCALED = "-XX:MaxRAM=4g"  # The default heap is then small enough for unscaled references.
 MODES = {
     "release": (RELEASE, []),
     "tiered": (CHECKED, []),
     "cached": (CHECKED, []),
     "interpret": (CHECKED, ["-Xint"]),
-    "compile": (CHECKED, ["-Xcomp"]),
+    "compile": (CHECKED, ["-Xcomp", UNSCALED]),
     "collect": (CHECKED, ["-XX:+StressCollect", "-XX:+VerifyHeap"]),
     "concurrent": (
         CHECKED,
-        ["-XX:+StressConcurrentCycles", "-XX:+StressEvacuationFailure", "-XX:+VerifyHeap"],
+        [
+            "-XX:+StressConcurrentCycles",
+            "-XX:+StressEvacuationFailure",
+            "-XX:+VerifyHeap",
+            UNSCALED,
+        ],
     ),
     "coarse": (
         CHECKED,
@@ -41,8 +47,8 @@ MODES = {
             "-XX:+StressConcurrentCycles",
         ],
     ),
-    "deoptimize": (CHECKED, ["-XX:+StressDeoptimize"]),
-    "top": (CHECKED, ["-XX:+StressTopTier"]),
+    "deoptimize": (CHECKED, ["-XX:+StressDeoptimize", "-XX:HeapBaseMinAddress=1t", UNSCALED]),
+    "top": (CHECKED, ["-XX:+StressTopTier", UNSCALED]),
 }
 PATIENCE = 3
 

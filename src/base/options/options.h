@@ -46,6 +46,7 @@ struct Options {
 
   size_t max_heap_bytes = 0;
   size_t object_alignment = 8;
+  bool scales_references = true;  // Follows from the heap's size.
   size_t lowest_heap_address = 2 * kGiB;
   // The memory use above which the system kills the process. It follows the control group's limit
   // while the VM runs, and is 0 until there is one.

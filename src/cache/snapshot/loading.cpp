@@ -124,7 +124,8 @@ void load_snapshot(WatchedLoading watched) {
   if (const char* option = watched == WatchedLoading::kAll ? "this agent" : conflicting_option()) {
     return log(LogTag::kCache, "The snapshot is not used with {}", option);
   }
-  const std::string path = format("{}/lib/server/{}.snapshot", options().java_home,
+  const std::string path = format("{}/lib/server/{}{}.snapshot", options().java_home,
+                                  references_are_scaled() ? "" : "unscaled-",
                                   watched == WatchedLoading::kNone ? "boot" : "agent");
   const InputFile file{path};
   FileHeader header;

@@ -29,7 +29,7 @@ void JavaMasm::finish_allocation(Register address_then_reference) {
   fence(Fence::kStoreStore);
   const Register object = address_then_reference;
   if (has_window_register()) subtract(k64, object, object, kWindowRegister);
-  shift(ShiftKind::kRight, k64, object, object, reference_shift());
+  if (references_are_scaled()) shift(ShiftKind::kRight, k64, object, object, reference_shift());
 }
 
 void JavaMasm::allocate_instance(Register result, const Class& type, Label& slow) {

@@ -79,7 +79,9 @@ class RegionFilter {
     masm_.shift(ShiftKind::kRight, k64, index_, index_, kWordShift);
     masm_.load(k64, table_, Memory{table_});
     masm_.load(k64, table_, Memory{table_, index_, Scale::k8}, MemoryOrder::kAcquire);
-    masm_.branch_if_bit_set(table_, masm_.prescale(object_, index_), target);
+    masm_.load_object_address(index_, object_);
+    masm_.shift(ShiftKind::kRight, k32, index_, index_, std::countr_zero(kFinestAlignment));
+    masm_.branch_if_bit_set(table_, index_, target);
   }
 
   // On each path that leaves the filter.

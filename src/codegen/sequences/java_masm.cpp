@@ -22,6 +22,7 @@ uint32_t JavaMasm::load_value(ValueKind kind, Register to, Operand from, MemoryO
 
 // --- Addresses in objects
 
+// Returns a register that holds the object's offset in the window divided by the finest alignment.
 Register JavaMasm::prescale(Register object, Register temp) {
   if (!needs_prescaling()) return object;
   const auto rest = static_cast<Scale>(reference_shift() - raw(Scale::k8));
@@ -32,21 +33,26 @@ Register JavaMasm::prescale(Register object, Register temp) {
 }
 
 Memory JavaMasm::field_address(Register object, uint32_t offset, Register temp) {
+  if (!references_are_scaled()) return Memory::linked(object, static_cast<int32_t>(offset));
   return Memory::in_window(prescale(object, temp), Scale::k8, static_cast<int32_t>(offset));
 }
 
 Memory JavaMasm::field_address(Register object, Register offset, Register temp) {
-  BROMO_ASSERT(temp != offset);
-  if (!has_window_register()) return {offset, prescale(object, temp), Scale::k8};
+  return indexed_address(object, offset, Scale::k1, temp);
+}
+
+Memory JavaMasm::indexed_address(Register object, Register index, Scale scale, Register temp) {
+  BROMO_ASSERT(temp != index);
+  if (references_are_addresses()) return {object, index, scale};
+  if (scale == Scale::k1 && !has_window_register())
+    return {index, prescale(object, temp), Scale::k8};
   load_object_address(temp, object);
-  return {temp, offset, Scale::k1};
+  return {temp, index, scale};
 }
 
 Memory JavaMasm::element_address(Register array, Register index, ValueKind kind, Register temp) {
-  BROMO_ASSERT(temp != index);
-  if (size_of(kind) == k8) return field_address(array, index, temp).plus(kArrayElementsOffset);
-  load_object_address(temp, array);
-  return {temp, index, static_cast<Scale>(size_log2(kind)), kArrayElementsOffset};
+  return indexed_address(array, index, static_cast<Scale>(size_log2(kind)), temp)
+      .plus(kArrayElementsOffset);
 }
 
 void JavaMasm::load_object_address(Register to, Register object) {

@@ -89,11 +89,9 @@ class JavaMasm : public Masm {
   // --- Addresses in objects. They may set `temp`, which may be the object's register or the
   // scratch register, but not `index` or `offset`.
 
-  // Returns a register that holds the object's offset in the window divided by the finest
-  // alignment.
-  Register prescale(Register object, Register temp);
   Memory field_address(Register object, uint32_t offset, Register temp = kScratch);
   Memory field_address(Register object, Register offset, Register temp = kScratch);
+  Memory indexed_address(Register object, Register index, Scale scale, Register temp);
   Memory length_address(Register array) { return field_address(array, kArrayLengthOffset); }
   Memory element_address(Register array, Register index, ValueKind kind, Register temp);
   // `to` may be `object`. Null gives the window's base.
@@ -223,6 +221,7 @@ class JavaMasm : public Masm {
   void float_remainder(Precision precision);
 
  private:
+  Register prescale(Register object, Register temp);
   struct SlowPath {
     enum class Kind : uint8_t {
       kLoad,

@@ -19,7 +19,7 @@ constinit Hooks hooks{};
 
 Status initialize() {
   const size_t bytes = options().max_heap_bytes;
-  set_object_alignment(options().object_alignment);
+  set_object_encoding(options().object_alignment, options().scales_references);
   const size_t capacity = regions_for(bytes);
   Status status = reserve_address_space(Regions::addresses_for(capacity));
   if (!status) return status;

@@ -40,7 +40,7 @@ constinit Regions regions;
 
 size_t Regions::addresses_for(size_t capacity) {
   return std::min(capacity * kAddressesPerCapacity * kRegionBytes,
-                  heap_limit(object_alignment()) - kHeapOffset);
+                  heap_limit(reference_scale()) - kHeapOffset);
 }
 
 bool Regions::reserve(size_t capacity) {
@@ -66,6 +66,7 @@ bool Regions::reserve(size_t capacity) {
   record.capacity = static_cast<uint32_t>(count);
   record.max_bytes = capacity * kRegionBytes;
   record.object_alignment = object_alignment();
+  record.reference_scale = reference_scale();
   record.kinds = kinds_ + kFirstRegion;
   record.regions = table_;
   record.object_starts = at_address<uint64_t>(start_bits_.start());

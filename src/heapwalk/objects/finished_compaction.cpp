@@ -57,7 +57,7 @@ FinishedCompaction::~FinishedCompaction() {
 
 bool FinishedCompaction::read_record() {
   if (!memory_.read(address_of(heap_.compaction), &record_, sizeof record_)) return false;
-  if (record_.limit < kFirstRegion || record_.limit > regions_for(heap_limit(object_alignment())))
+  if (record_.limit < kFirstRegion || record_.limit > regions_for(heap_limit(reference_scale())))
     return false;
   region_count_ = record_.limit - kFirstRegion;
   forwarding_.emplace(record_.limit, &tables_.regions[kFirstRegion]);

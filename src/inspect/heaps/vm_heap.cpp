@@ -45,7 +45,7 @@ const heapwalk::ObjectSet& VmHeap::objects(Garbage garbage) {
 
 Address VmHeap::find_object(Address address) {
   const bool is_in_heap =
-      address - window_base < heap_limit(object_alignment()) && address % object_alignment() == 0;
+      address - window_base < heap_limit(reference_scale()) && address % object_alignment() == 0;
   const Ref object = is_in_heap ? snapshot_.heap.resolve_guess(Ref::at(address)) : Ref{};
   if (object.is_null()) {
     fail("no object starts at {:#x}{}", address,

@@ -55,7 +55,8 @@ ForeignVm::ForeignVm(Target& target)
 
   const size_t alignment = descriptor.heap.object_alignment;
   if (std::has_single_bit(alignment)) {
-    set_object_alignment(std::clamp(alignment, kFinestAlignment, kCoarsestAlignment));
+    set_object_encoding(std::clamp(alignment, kFinestAlignment, kCoarsestAlignment),
+                        descriptor.heap.reference_scale != 1);
   }
   open_backing_file();
   is_writable_ = descriptor.heap.compaction != nullptr;
@@ -92,9 +93,9 @@ VmDescriptor ForeignVm::hold_outside_compaction(Address descriptor) {
 }
 
 void ForeignVm::open_backing_file() {
-  backing_file_.emplace(heap_limit(object_alignment()));
+  backing_file_.emplace(heap_limit(reference_scale()));
   if (mmap(at_address<void>(window_base + kCodeIndexOffset),
-           heap_limit(object_alignment()) - kCodeIndexOffset, PROT_READ,
+           heap_limit(reference_scale()) - kCodeIndexOffset, PROT_READ,
            MAP_SHARED | MAP_FIXED_NOREPLACE, backing_file_->descriptor(),
            kCodeIndexOffset) == MAP_FAILED) {
     fail("cannot map the addresses of {}: {}", target_.name, std::strerror(errno));

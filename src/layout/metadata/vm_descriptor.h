@@ -26,6 +26,7 @@ struct HeapRecord {
   uint32_t capacity;  // How many regions have addresses.
   size_t max_bytes;
   size_t object_alignment;
+  size_t reference_scale;
   const RegionKind* kinds;  // `kinds`, `regions` and `object_starts` start at kFirstRegion.
   const Region* regions;
   const uint64_t* object_starts;  // A HeapBitmap's words: where the old objects start.

@@ -9,9 +9,9 @@ namespace bromo {
 
 // An evacuation replaces the whole header of the original:
 //
-//   | destination: 14 | offset in it, as a reference: 16 | kForwarded |
+//   | destination: 14 | offset in it, in words: 16 | kForwarded |
 //
-// A destination is one of the regions that this evacuation copies into.
+// A destination is one of the regions that this evacuation copies into. A word has 8 bytes.
 class CopyForwarding {
   using OffsetBits =
       Header::LockBits::Next<uint32_t, std::countr_zero(kRegionBytes / kFinestAlignment)>;
@@ -28,13 +28,14 @@ class CopyForwarding {
   }
 
   static Header encode(uint32_t destination, Ref copy) {
-    const auto offset = static_cast<uint32_t>(copy.address() % kRegionBytes >> reference_shift());
+    const auto offset = static_cast<uint32_t>(copy.address() % kRegionBytes / kFinestAlignment);
     return Header::from_word(DestinationBits::encode(destination) | OffsetBits::encode(offset))
         .with(LockState::kForwarded);
   }
   Ref decode(Header header) const {
+    const uint32_t offset = OffsetBits::decode(header.word()) * uint32_t{kFinestAlignment};
     return Ref::from_bits(starts_[DestinationBits::decode(header.word())].bits() +
-                          OffsetBits::decode(header.word()));
+                          (offset >> reference_shift()));
   }
 
  private:

@@ -5,13 +5,21 @@
 #include "base/check.h"
 
 namespace bromo {
+namespace {
 
-constinit ObjectAlignment chosen_alignment{kFinestAlignment, std::countr_zero(kFinestAlignment)};
+constexpr ObjectEncoding encoding_of(size_t alignment, size_t reference_scale) {
+  return {alignment, reference_scale, static_cast<uint32_t>(std::countr_zero(alignment)),
+          static_cast<uint32_t>(std::countr_zero(reference_scale))};
+}
 
-void set_object_alignment(size_t bytes) {
-  BROMO_CHECK(std::has_single_bit(bytes) && bytes >= kFinestAlignment &&
-              bytes <= kCoarsestAlignment);
-  chosen_alignment = {bytes, static_cast<uint32_t>(std::countr_zero(bytes))};
+}  // namespace
+
+constinit ObjectEncoding chosen_encoding = encoding_of(kFinestAlignment, kFinestAlignment);
+
+void set_object_encoding(size_t alignment, bool scales_references) {
+  BROMO_CHECK(std::has_single_bit(alignment) && alignment >= kFinestAlignment &&
+              alignment <= kCoarsestAlignment);
+  chosen_encoding = encoding_of(alignment, scales_references ? alignment : 1);
 }
 
 }  // namespace bromo

@@ -12,16 +12,23 @@ namespace bromo {
 inline constexpr size_t kFinestAlignment = 8;
 inline constexpr size_t kCoarsestAlignment = 64;
 
-struct ObjectAlignment {
-  size_t bytes;
-  uint32_t shift;
+struct ObjectEncoding {
+  size_t alignment;
+  size_t reference_scale;
+  uint32_t alignment_shift;
+  uint32_t reference_shift;
 };
-[[gnu::visibility("hidden")]] extern ObjectAlignment chosen_alignment;
+[[gnu::visibility("hidden")]] extern ObjectEncoding chosen_encoding;
 
-inline size_t object_alignment() { return chosen_alignment.bytes; }
-inline uint32_t reference_shift() { return chosen_alignment.shift; }
-// Call this before there is any object or generated code. Until then the alignment is the finest.
-void set_object_alignment(size_t bytes);
+inline size_t object_alignment() { return chosen_encoding.alignment; }
+inline uint32_t alignment_shift() { return chosen_encoding.alignment_shift; }
+// How many bytes a reference counts in: the object alignment, or 1 in a small heap.
+inline size_t reference_scale() { return chosen_encoding.reference_scale; }
+inline uint32_t reference_shift() { return chosen_encoding.reference_shift; }
+inline bool references_are_scaled() { return reference_scale() != 1; }
+inline bool references_are_addresses() { return !references_are_scaled() && window_base == 0; }
+// Call this before there is any object or generated code. Until then both are the finest alignment.
+void set_object_encoding(size_t alignment, bool scales_references);
 
 inline constexpr uint32_t kFirstFieldOffset = 4;
 inline constexpr uint32_t kArrayLengthOffset = 4;
@@ -68,7 +75,7 @@ class Header {
   uint32_t word_ = 0;
 };
 
-// A compressed reference: the object's offset in the VM's window, divided by the object alignment;
+// A compressed reference: the object's offset in the VM's window, divided by the reference scale;
 // 0 is null. It is the only form that a reference has: in the heap, in frames, in registers and in
 // handles. A copy that the collector does not know of is stale after the next safepoint.
 class Ref {
@@ -80,7 +87,7 @@ class Ref {
   }
 
   constexpr uint32_t bits() const { return bits_; }
-  size_t offset() const { return bits_ * object_alignment(); }
+  size_t offset() const { return bits_ * reference_scale(); }
   Address address() const { return window_base + offset(); }
   // Returns the address of an Unsafe (object, offset) pair: with null, `offset` is an address
   // outside the heap.

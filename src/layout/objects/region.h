@@ -9,7 +9,7 @@ namespace bromo {
 
 // Offsets in the window: the heap's start, and the end of what references reach.
 inline constexpr size_t kHeapOffset = 2 * kGiB;
-constexpr size_t heap_limit(size_t alignment) { return alignment << 32; }
+constexpr size_t heap_limit(size_t reference_scale) { return reference_scale << 32; }
 inline constexpr size_t kHeapLimit = heap_limit(kCoarsestAlignment);
 
 inline Address heap_start() { return window_base + kHeapOffset; }

@@ -37,7 +37,8 @@ class SlideForwarding : Immovable {
     if (base.is_null()) base = target;
     const bool is_in_next = region_of(target) != region_of(base);
     const Ref from = is_in_next ? Ref::at(start_of(region_of(target))) : base;
-    const uint32_t offset = target.bits() - from.bits();
+    const auto offset =
+        static_cast<uint32_t>((target.offset() - from.offset()) >> alignment_shift());
     BROMO_ASSERT(offset <= OffsetBits::kMask);
     object.header() = object.header().with_collector_bits(OffsetBits::encode(offset) |
                                                           NextBit::encode(is_in_next));
@@ -48,14 +49,14 @@ class SlideForwarding : Immovable {
     Ref from = base_of(object);
     if (NextBit::decode(bits)) [[unlikely]]
       from = Ref::at(start_of(regions_[region_of(from) - kFirstRegion].next_destination));
-    return Ref::from_bits(from.bits() + OffsetBits::decode(bits));
+    return Ref::at(from.address() + OffsetBits::decode(bits) * object_alignment());
   }
 
   std::span<Ref> bases() const { return {bases_, count_}; }
 
  private:
   Ref& base_of(Ref object) const {
-    return bases_[(object.bits() - (kHeapOffset >> reference_shift())) / kBlockWords];
+    return bases_[((object.offset() - kHeapOffset) >> alignment_shift()) / kBlockWords];
   }
 
   const Region* regions_;

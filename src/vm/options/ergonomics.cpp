@@ -20,7 +20,7 @@ size_t share_of_memory(const Options& options, double percent) {
   return static_cast<size_t>(static_cast<double>(options.memory_bytes) * percent / 100);
 }
 
-size_t reachable_bytes(size_t alignment) { return heap_limit(alignment) - kHeapOffset; }
+size_t reachable_bytes(size_t scale) { return heap_limit(scale) - kHeapOffset; }
 
 // The default is a quarter of memory, as far as the finest alignment reaches, but on a small
 // machine up to half. A container is there for this process alone, and the heap gives way to
@@ -43,7 +43,7 @@ size_t without_useless_coarsening(size_t bytes) {
   return std::min(bytes, reachable_bytes(alignment));
 }
 
-Status choose_alignment(Options& options) {
+Status choose_object_encoding(Options& options) {
   size_t& alignment = options.object_alignment;
   if (!std::has_single_bit(alignment) || alignment < kFinestAlignment) {
     return Status::error("ObjectAlignmentInBytes must be a power of 2, and at least {}",
@@ -51,6 +51,10 @@ Status choose_alignment(Options& options) {
   }
   alignment = std::min(alignment, kCoarsestAlignment);
   while (reachable_bytes(alignment) < options.max_heap_bytes) alignment *= 2;
+  // Unscaled references make code shorter and quicker. A heap needs twice its size in addresses
+  // for arrays of any length to fill it.
+  options.scales_references =
+      alignment != kFinestAlignment || 2 * options.max_heap_bytes > reachable_bytes(1);
   return {};
 }
 
@@ -78,7 +82,7 @@ Status choose_heap_size(Options& options) {
     options.initial_heap_bytes = share_of_memory(options, options.initial_heap_percent);
   }
   options.initial_heap_bytes = std::min(options.initial_heap_bytes, options.max_heap_bytes);
-  return choose_alignment(options);
+  return choose_object_encoding(options);
 }
 
 // HotSpot's threshold for collecting metadata never reads back as more than the limit.

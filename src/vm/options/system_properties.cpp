@@ -36,7 +36,7 @@ void add_fixed_properties(Options& options, std::string_view library_version) {
        {"java.vm.vendor", "Bromo"},
        {"java.vm.version", format("{}-bromo-{}", library_version, kVmVersion)},
        {"java.vm.info", kModeNames[raw(options.mode)]},
-       {"java.vm.compressedOopsMode", "Zero based"},
+       {"java.vm.compressedOopsMode", options.scales_references ? "Zero based" : "32-bit"},
        {"java.vm.specification.name", "Java Virtual Machine Specification"},
        {"java.vm.specification.vendor", "Oracle Corporation"},
        {"java.vm.specification.version", "25"},

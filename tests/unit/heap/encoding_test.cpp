@@ -15,8 +15,8 @@ namespace {
 // References reach the top of kHeapLimit only at the coarsest alignment.
 class CoarsestAlignment {
  public:
-  CoarsestAlignment() { set_object_alignment(kCoarsestAlignment); }
-  ~CoarsestAlignment() { set_object_alignment(kFinestAlignment); }
+  CoarsestAlignment() { set_object_encoding(kCoarsestAlignment, true); }
+  ~CoarsestAlignment() { set_object_encoding(kFinestAlignment, true); }
 };
 
 TEST(Header, FieldsAreIndependent) {
@@ -35,7 +35,7 @@ TEST(Header, FieldsAreIndependent) {
 void expect_forwarding_to_reach_every_address() {
   const auto forwarding = std::make_unique<CopyForwarding>();
   const auto region_for = [](uint32_t destination) {
-    return region_of(window_base + heap_limit(object_alignment())) - 1 - 3 * destination;
+    return region_of(window_base + heap_limit(reference_scale())) - 1 - 3 * destination;
   };
   for (uint32_t i = 0; !forwarding->is_full(); ++i) forwarding->add_destination(region_for(i));
 

@@ -69,6 +69,15 @@ TEST_F(CommandLineTest, DefaultsFollowTheContainer) {
   EXPECT_EQ(parsed.max_heap_bytes, 4 * kGiB);
 }
 
+TEST_F(CommandLineTest, OnlyASmallHeapHasUnscaledReferences) {
+  EXPECT_EQ(parse({"-Xmx1g"}), "");
+  EXPECT_FALSE(parsed.scales_references);
+  EXPECT_EQ(parse({"-Xmx1025m"}), "");
+  EXPECT_TRUE(parsed.scales_references);
+  EXPECT_EQ(parse({"-Xmx1g", "-XX:ObjectAlignmentInBytes=16"}), "");
+  EXPECT_TRUE(parsed.scales_references);
+}
+
 TEST_F(CommandLineTest, ALargerHeapTakesCoarserAlignment) {
   const auto alignment_for = [&](const char* option) {
     EXPECT_EQ(parse({option}), "");

@@ -124,7 +124,9 @@ constexpr PeriodicEvent kEvents[] = {
              {"maxSize", heap::usage().max},
              {"initialSize", options().initial_heap_bytes},
              {"usesCompressedOops", true},
-             {"compressedOopsMode", window_base == 0 ? "Zero based" : "Non-zero based"},
+             {"compressedOopsMode", window_base != 0          ? "Non-zero based"
+                                    : references_are_scaled() ? "Zero based"
+                                                              : "32-bit"},
              {"objectAlignment", object_alignment()},
              {"heapAddressBits", 8 * sizeof(Ref)}});
      }},

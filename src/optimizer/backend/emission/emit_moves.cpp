@@ -48,16 +48,14 @@ Memory CodeEmitter::address(const Instruction& instruction, Register temp) {
   const auto register_at = [&](OperandIndex index) {
     return lir::as_general(instruction.operand_at(index).location);
   };
-  Register base = mode.has_base() ? register_at(mode.base) : mode.fixed_base;
+  const Register base = mode.has_base() ? register_at(mode.base) : mode.fixed_base;
   const Register index = mode.has_index() ? register_at(mode.index) : kNoRegister;
   if (mode.base_is_reference) {
-    if (!mode.has_index()) return masm_.field_address(base, 0U, temp).plus(mode.displacement);
-    if (!mode.has_scaled_index()) {
-      return masm_.field_address(base, index, temp).plus(mode.displacement);
-    }
-    masm_.load_object_address(temp, base);
-    base = temp;
-  } else if (mode.adds_window_register) {
+    const Memory start = mode.has_index() ? masm_.indexed_address(base, index, mode.scale, temp)
+                                          : masm_.field_address(base, 0U, temp);
+    return start.plus(mode.displacement);
+  }
+  if (mode.adds_window_register) {
     const Memory start = base == kNoRegister ? Memory::in_window(index, mode.scale)
                          : mode.has_index()  ? masm_.linked_element(base, index, mode.scale, temp)
                                              : Memory::linked(base);

@@ -8,6 +8,7 @@ namespace {
 // Whether a part of the address has to be computed first, because one Memory cannot hold it all.
 bool needs_temp(const AddressMode& address) {
   if (address.adds_window_register && address.has_base() && address.has_index()) return true;
+  if (references_are_addresses()) return false;
   return address.base_is_reference && (address.has_scaled_index() || codegen::needs_prescaling());
 }
 

@@ -74,6 +74,7 @@ void derive(Graph& graph, const Loop& loop) {
 }  // namespace
 
 void derive_addresses(Graph& graph) {
+  if (references_are_addresses()) return;
   for (const Loop* loop : graph.loops()) {
     if (loop->is_innermost && average_trips(*loop) >= kMinTrips) derive(graph, *loop);
   }
