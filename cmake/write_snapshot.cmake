@@ -16,6 +16,8 @@ function(write_snapshot name)
   execute_process(
     COMMAND ${java} -Xint "-XX:WriteSnapshot=${IMAGE}/lib/server/${name}.snapshot" ${ARGN} Training
     OUTPUT_VARIABLE output COMMAND_ERROR_IS_FATAL ANY)
+  execute_process(COMMAND ${java} -XX:+MarkSnapshotPages ${ARGN} LeastProgram
+    OUTPUT_QUIET COMMAND_ERROR_IS_FATAL ANY)
   set(log "${log}${output}" PARENT_SCOPE)
 endfunction()
 

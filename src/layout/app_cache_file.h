@@ -17,6 +17,7 @@ enum class RecordKind : uint8_t {
   kProfile,
   kCode,
   kLoadOrder,
+  kWrittenPages,
   kCount
 };
 

@@ -167,6 +167,9 @@ jint destroy() {
   thread->pending_exception = {};
   runtime::wait_for_other_user_threads(*thread);
   if (!options().write_snapshot.empty()) write_snapshot_and_exit(*thread);
+  if (options().mark_snapshot_pages) {
+    if (const Status status = cache::mark_written_pages(); !status) fatal("{}", status.message());
+  }
   jfr::announce_shutdown(*thread, "No remaining non-daemon Java threads");
   // Shutdown hooks are registered through this class, so there are none unless it is loaded.
   if (shutdown_class.if_loaded() != nullptr && !run_shutdown_hooks.call(*thread)) {

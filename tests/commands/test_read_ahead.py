@@ -1,6 +1,7 @@
 """Class files are read ahead of their loaders, which still get what the jar holds now."""
 
 import os
+import shutil
 import subprocess
 import zipfile
 from pathlib import Path
@@ -31,13 +32,29 @@ class ReadAheadTest(ProgramTest):
         self.pack(b"1000")
         self.assertEqual(self.start(JAVA).stdout, "100000\n")
 
-    def pack(self, last_value: bytes) -> None:
+    def pack(self, last_value: bytes, prefix: bytes = b"", extra: bytes = b"") -> None:
         with zipfile.ZipFile(self.jar, "w") as archive:
             for file in sorted(self.built.glob("*.class")):
                 value = last_value if file.stem == "Part99" else b"1000"
                 content = file.read_bytes().replace(b"1000", value)
-                archive.writestr(zipfile.ZipInfo(file.name), content, zipfile.ZIP_DEFLATED)
+                entry = zipfile.ZipInfo(file.name)
+                entry.extra = extra
+                archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+        self.jar.write_bytes(prefix + self.jar.read_bytes())
         os.utime(self.jar, (1, 1))
+
+    def nest(self, name: str = "inner.jar") -> str:
+        """The program then has a loader of its own. Returns what it prints on HotSpot."""
+        with zipfile.ZipFile(self.folder / "outer.jar", "w") as archive:
+            archive.writestr(name, self.jar.read_bytes())
+        os.utime(self.folder / "outer.jar", (1, 1))
+        return self.start(BASE_JDK / "bin/java").stdout
+
+    def learn_nested(self) -> str:
+        expected = self.nest()
+        shutil.rmtree(self.folder / "bromo")
+        self.assertEqual(self.start(JAVA).stdout, expected)
+        return expected
 
     def start(self, java: Path, pause: int = 0) -> subprocess.CompletedProcess[str]:
         log = ["-Xlog:cache:stderr"] if java == JAVA else []
@@ -52,7 +69,34 @@ class ReadAheadTest(ProgramTest):
         self.fail(f"nothing was read ahead:\n{result.stderr}")
 
     def test_the_second_run_finds_classes_parsed(self) -> None:
+        result = self.start_behind_forerunner()
+        self.assertEqual(result.stdout, "100000\n")
+        self.assertRegex(result.stderr, r"Copied [1-9]\d* runs of the snapshot's pages ahead")
+        self.assertNotIn("Already inflated", result.stderr)  # The loader needs no Inflater.
+
+    def test_a_jar_behind_a_script_and_with_long_headers(self) -> None:
+        self.pack(b"1000", b"#!/bin/sh\n", b"\x34\x12\xc8\x00" + bytes(200))
+        self.assertNotIn("left to the library", self.start(JAVA).stderr)
         self.assertEqual(self.start_behind_forerunner().stdout, "100000\n")
+
+    def test_a_nested_jar_is_inflated_ahead_and_zlib_seems_the_same(self) -> None:
+        expected = self.learn_nested()
+        result = self.start_behind_forerunner()
+        self.assertEqual(result.stdout, expected)
+        self.assertGreater(result.stderr.count("Already inflated"), 50)
+
+    def test_a_nested_jar_rebuilt_with_the_same_size_and_time(self) -> None:
+        self.learn_nested()
+        self.pack(b"2000")
+        expected = self.nest()
+        self.assertTrue(expected.endswith("101000\n"))
+        self.assertEqual(self.start_behind_forerunner().stdout, expected)
+
+    def test_a_nested_jar_that_has_moved_is_found_again(self) -> None:
+        self.learn_nested()
+        expected = self.nest("a longer name.jar")
+        self.assertEqual(self.start(JAVA, 200).stdout, expected)
+        self.assertEqual(self.start_behind_forerunner().stdout, expected)
 
     def test_a_jar_rebuilt_with_the_same_size_and_time(self) -> None:
         size = self.jar.stat().st_size

@@ -71,7 +71,27 @@ class SnapshotTest(ProgramTest):
         self.check(LOADED, "--enable-preview")
 
     def test_other_properties_keep_it(self) -> None:
-        self.check(LOADED, "-Djava.net.preferIPv4Stack=true", "-Dfile.encoding=UTF-8")
+        names = ["java.net.preferIPv4Stack", "javax.xml.accessExternalDTD", "jdk.xml.dtd.support"]
+        self.check(LOADED, *(f"-D{name}=true" for name in names), "-Dfile.encoding=UTF-8")
+
+    def test_tables_are_filled_and_the_classes_of_servers_loaded(self) -> None:
+        self.write(
+            "Run.java",
+            """class Run { void main() {
+                IO.println(new java.math.BigDecimal("1.5").pow(2) + " " + Character.isLetter(937));
+            } }""",
+        )
+        self.run_command(BASE_JDK / "bin/javac", "Run.java")
+        log = self.run_command(JAVA, "-Xlog:class+load,class+init", "Run").stdout
+        self.assertIn("\n2.25 true\n", log)
+        self.assertIn("initializing Run", log)
+        self.assertNotRegex(log, "initializing java/(math/BigDecimal|lang/CharacterData00)")
+        self.assertIn("javax.management.ObjectName source: snapshot", log)
+
+    def test_the_pages_that_every_start_writes_are_copied_ahead(self) -> None:
+        copying = "Copying the snapshot's pages ahead"
+        self.check(copying, "-XX:ActiveProcessorCount=2")
+        self.assertNotIn(copying, self.check(LOADED, "-XX:ActiveProcessorCount=1"))
 
     def test_an_initialiser_that_reads_the_run_is_refused(self) -> None:
         """The patched-in class has a name that the allow list covers."""

@@ -6,6 +6,7 @@
 #include "base/options/options.h"
 #include "cache/application/generated_classes.h"
 #include "cache/application/lambda_classes.h"
+#include "cache/loading/inflated_classes.h"
 #include "cache/loading/jar_entries.h"
 #include "cache/snapshot/module_options.h"
 #include "cache/snapshot/snapshot.h"
@@ -22,10 +23,22 @@ jobject stand_in(JNIEnv* env, Objects... arguments) {
   return enter(env, [&](Thread& thread) { return generate(thread, handle_of(arguments)...); });
 }
 
+jlong inflate_bytes(JNIEnv* env, jobject inflater, jlong stream, jbyteArray input,
+                    jint input_offset, jint input_length, jbyteArray output, jint output_offset,
+                    jint output_length) {
+  return enter(env, [&](Thread& thread) {
+    return cache::inflate_bytes(thread, handle_of(inflater), stream,
+                                {handle_of(input), input_offset, input_length},
+                                {handle_of(output), output_offset, output_length});
+  });
+}
+
 }  // namespace
 
 void link_stand_ins() {
-  cache::link_jar_reader(address_of(stand_in<cache::read_jar_entry, jobject>));
+  cache::link_jar_reader(address_of(stand_in<cache::read_jar_entry, jobject>),
+                         address_of(stand_in<cache::map_resource, jobject>));
+  cache::link_inflater(address_of(inflate_bytes));
   cache::link_generators(
       {address_of(stand_in<cache::generate_form, jobject>),
        address_of(stand_in<cache::generate_species, jobject, jobject, jobject>),

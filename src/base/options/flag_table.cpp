@@ -171,6 +171,7 @@ constexpr Flag kFlags[] = {
     fact<2>("LockingMode"),
     field<&Options::log_class_loading_cause_for>("LogClassLoadingCauseFor"),
     field<&Options::management_server>("ManagementServer"),
+    field<&Options::mark_snapshot_pages>("MarkSnapshotPages"),
     field<&Options::max_direct_memory_bytes>("MaxDirectMemorySize"),
     field<&Options::raise_file_limit>("MaxFDLimit"),
     field<&Options::max_heap_bytes>("MaxHeapSize"),

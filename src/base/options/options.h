@@ -153,6 +153,7 @@ struct Options {
   bool use_snapshot = true;
   bool check_class_library = false;
   std::string write_snapshot;  // The snapshot file to write at exit.
+  bool mark_snapshot_pages = false;
   bool use_app_cache = true;
   std::string app_cache_folder;  // Empty for the user's default folder.
 

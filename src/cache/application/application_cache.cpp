@@ -27,7 +27,7 @@ constexpr size_t kSmallFileBytes = 256 * kKiB;
 constexpr size_t kMinGrowth = 16;
 
 constinit Mutex save_mutex;
-size_t bytes_at_last_save = 0;
+size_t bytes_at_last_save = 0;  // Changed under `save_mutex`.
 
 void read_old_records() {
   const InputFile& file = store->old.file();
@@ -43,8 +43,9 @@ void read_old_records() {
 
 bool has_learnt_enough() {
   const size_t old_bytes = store->old.entries().empty() ? 0 : store->old.file().size();
-  const size_t file_bytes = old_bytes + bytes_at_last_save;
-  return store->learnt.bytes() - bytes_at_last_save >=
+  const size_t saved_bytes = load_relaxed(bytes_at_last_save);
+  const size_t file_bytes = old_bytes + saved_bytes;
+  return store->learnt.bytes() - saved_bytes >=
          (file_bytes < kSmallFileBytes ? kMinNewBytes : file_bytes / kMinGrowth);
 }
 
@@ -61,11 +62,17 @@ void open_application_cache() {
   optimizer::archive = {recall_profile, keep_code};
 }
 
+bool has_old_records() { return store != nullptr && !store->old.entries().empty(); }
+
 void discard_application_cache() {
-  if (store != nullptr && !store->old.entries().empty()) unlink(store->path.c_str());
+  if (has_old_records()) unlink(store->path.c_str());
 }
 
 bool is_learning() { return store != nullptr && store->learnt.has_room(); }
+
+bool is_worth_saving() {
+  return store != nullptr && (load_relaxed(store->is_outdated) || has_learnt_enough());
+}
 
 void save_application_cache(Thread& thread) {
   if (store == nullptr) return;
@@ -73,7 +80,7 @@ void save_application_cache(Thread& thread) {
   if (!atomic_exchange(store->is_outdated, false) && !has_learnt_enough()) return;
   keep_profiles(thread);
   const BlockedScope blocked{thread};
-  bytes_at_last_save = store->learnt.bytes();
+  store_relaxed(bytes_at_last_save, store->learnt.bytes());
   const NewRecords::Contents learnt = store->learnt.contents();
   if (learnt.entries.empty()) return;
   if (const size_t written = write_merged(store->path, cache_file_mode(), store->run, store->old,

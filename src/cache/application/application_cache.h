@@ -9,9 +9,13 @@ namespace bromo::cache {
 // Call this once the stubs exist, and before any other code is generated.
 void open_application_cache();
 
+// Whether an earlier run has left records.
+bool has_old_records();
 // Whether there is a cache that has room for more records.
 bool is_learning();
-// Writes the program's file, if enough has been learnt since it was last written.
+// Whether enough has been learnt since the program's file was last written.
+bool is_worth_saving();
+// Writes the program's file, if that is worth it.
 void save_application_cache(Thread& thread);
 // Discards the program's cache after a crash, which the cached code may have caused and would cause
 // again. Safe in a signal handler.

@@ -9,6 +9,9 @@
 namespace bromo::cache {
 namespace {
 
+constexpr size_t kSmallRecordBytes = kKiB;
+constexpr size_t kBlockBytes = 8 * kKiB;
+
 bool is_well_formed(std::span<const AppCacheEntry> index, size_t records_end) {
   const auto frames_a_record = [&](const AppCacheEntry& entry) {
     return entry.kind < raw(RecordKind::kCount) && entry.bytes >= sizeof(uint64_t) &&
@@ -45,10 +48,27 @@ std::span<const AppCacheEntry> OldRecords::find(uint64_t key) const {
   return std::ranges::equal_range(index_, key, {}, &AppCacheEntry::key);
 }
 
+// Records lie in the order in which a run made them, which is much the order in which the next one
+// wants them. So one read serves many small records.
+bool OldRecords::read_bytes(size_t offset, std::span<std::byte> into) {
+  if (into.size() > kSmallRecordBytes) return file_.read(offset, into);
+  const MutexLock lock{block_mutex_};
+  if (offset < block_offset_ || offset + into.size() > block_offset_ + block_.size()) {
+    block_offset_ = offset;
+    block_.resize(std::min(kBlockBytes, file_.size() - offset));
+    if (!file_.read(offset, block_)) {
+      block_.clear();
+      return false;
+    }
+  }
+  std::memcpy(into.data(), &block_[offset - block_offset_], into.size());
+  return true;
+}
+
 std::optional<RecordReader> OldRecords::read(const AppCacheEntry& entry) {
   std::vector<std::byte> bytes(entry.bytes);
   uint64_t expected = 0;
-  if (file_.read(entry.offset, bytes)) {
+  if (read_bytes(entry.offset, bytes)) {
     std::memcpy(&expected, bytes.data(), sizeof expected);
     if (digest(std::span{bytes}.subspan(sizeof expected), entry.key) == expected) {
       return RecordReader{std::move(bytes), sizeof expected};

@@ -4,6 +4,7 @@
 
 #include <optional>
 
+#include "base/mutex.h"
 #include "cache/application/record_bytes.h"
 #include "cache/file.h"
 #include "layout/app_cache_file.h"
@@ -36,9 +37,15 @@ class OldRecords : Immovable {
   bool add_mark(const AppCacheEntry& entry, Mark mark);
 
  private:
+  bool read_bytes(size_t offset, std::span<std::byte> into);
+
   InputFile file_;
   std::vector<AppCacheEntry> index_;
   std::vector<uint8_t> marks_;
+
+  Mutex block_mutex_;
+  std::vector<std::byte> block_;  // The part of the file from `block_offset_` on.
+  size_t block_offset_ = 0;
 };
 
 }  // namespace bromo::cache

@@ -10,7 +10,9 @@ namespace {
 
 using classfile::Opcode;
 
+// Code that calls a stand-in cannot be cached, so the method that has the call is never inlined.
 const ResolvedCall* find_call(const Class& user, std::string_view caller, std::string_view callee) {
+  const ResolvedCall* call = nullptr;
   for (Method& method : user.methods) {
     if (method.name->text() != caller) continue;
     const std::span<const uint8_t> bytecode = method.code().bytecode;
@@ -18,11 +20,13 @@ const ResolvedCall* find_call(const Class& user, std::string_view caller, std::s
       const Opcode opcode = instruction.opcode();
       const bool is_call = classfile::is_invoke(opcode) && opcode != Opcode::kInvokedynamic;
       if (is_call && method.pool().member_ref(instruction.pool_index()).name == callee) {
-        return linker::try_resolve_call(method, &bytecode[instruction.bci()]);
+        call = linker::try_resolve_call(method, &bytecode[instruction.bci()]);
+        method.is_dont_inline = true;
+        break;
       }
     }
   }
-  return nullptr;
+  return call;
 }
 
 }  // namespace

@@ -4,13 +4,16 @@
 
 namespace bromo::cache {
 
-bool inflate_whole(std::span<const std::byte> packed, std::span<std::byte> into) {
+std::optional<size_t> inflate_whole(std::span<const std::byte> packed, std::span<std::byte> into) {
   libdeflate_decompressor* decompressor = libdeflate_alloc_decompressor();
-  if (decompressor == nullptr) return false;
-  const libdeflate_result result = libdeflate_deflate_decompress(
-      decompressor, packed.data(), packed.size(), into.data(), into.size(), nullptr);
+  if (decompressor == nullptr) return std::nullopt;
+  size_t read = 0;
+  size_t written = 0;
+  const libdeflate_result result = libdeflate_deflate_decompress_ex(
+      decompressor, packed.data(), packed.size(), into.data(), into.size(), &read, &written);
   libdeflate_free_decompressor(decompressor);
-  return result == LIBDEFLATE_SUCCESS;
+  return result == LIBDEFLATE_SUCCESS && read == packed.size() ? std::optional{written}
+                                                               : std::nullopt;
 }
 
 }  // namespace bromo::cache

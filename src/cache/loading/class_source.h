@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 
 namespace bromo::cache {
@@ -9,22 +10,25 @@ namespace bromo::cache {
 struct ClassSource {
   // Larger class files are rare, and are left to the library.
   static constexpr uint32_t kMaxBytes = 256 * 1024;
+  // The offset of an entry that is known only by its bytes, until jar_search.h has found it.
+  static constexpr uint64_t kUnlocated = UINT64_MAX;
 
-  bool is_in_jar() const { return packed_bytes != 0; }
+  bool is_in_jar() const { return offset != 0; }
+  // A deflated class file grows to between two and three times its size.
+  uint32_t estimated_file_bytes() const { return is_in_jar() ? bytes * 5 / 2 : bytes; }
 
-  uint64_t file_digest;
+  // The digest and the size of what is stored: a jar's deflated entry, or the runtime image's file.
+  uint64_t digest;
   uint32_t bytes;
   // The offset, in the load order's texts, of the jar's path or of "module/class" in the runtime
   // image.
-  uint32_t place;
-
-  // The rest describes a jar's deflated entry, and is 0 for the runtime image.
-  uint64_t packed_digest = 0;
-  uint64_t packed_offset = 0;
-  uint64_t packed_bytes = 0;
+  uint32_t place = 0;
+  uint64_t offset = 0;  // Of the deflated bytes in the jar; 0 for the runtime image.
 };
 
-// Returns false unless `packed` starts with a deflated stream that fills `into` exactly.
-[[nodiscard]] bool inflate_whole(std::span<const std::byte> packed, std::span<std::byte> into);
+// Returns the inflated size; or nullopt unless all of `packed` is one deflated stream that fits.
+// Any of `into` may be overwritten.
+[[nodiscard]] std::optional<size_t> inflate_whole(std::span<const std::byte> packed,
+                                                  std::span<std::byte> into);
 
 }  // namespace bromo::cache

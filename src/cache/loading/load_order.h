@@ -19,10 +19,14 @@ struct LoadOrder {
 
 // Appends to this run's order, and sets the source's `place`. Reaches no safepoint.
 void note_class_source(ClassSource source, std::string_view place);
+// The same for a deflated class file from who knows where. Its jar is searched for when the order
+// is recorded.
+void note_unlocated_source(uint64_t packed_digest, std::span<const std::byte> packed);
+// A source of the old order was not where that says.
+void note_moved_source();
 // Records this run's order, if the cache lacks much of it.
 void keep_load_order(Thread& thread);
 
-bool has_old_load_order();
 // Returns an empty order if the record is missing or damaged.
 LoadOrder read_old_load_order(Thread& thread);
 

@@ -25,6 +25,8 @@ constexpr size_t kLeadBytes = ClassSource::kMaxBytes;
 // it.
 constexpr size_t kMaxWaitingBytes = 3 * kLeadBytes;
 
+using ParsedClasses = std::vector<std::unique_ptr<ParsedClass>>;
+
 // The class files around the program's position in the load order.
 class Window {
  public:
@@ -32,68 +34,72 @@ class Window {
     indices_.reserve(2 * slots_.size());
     for (uint32_t index = 0; index < slots_.size(); ++index) {
       const ClassSource& source = order_.sources[index];
-      slots_[index].is_done = !indices_.try_emplace(source.file_digest, index).second;
-      if (source.is_in_jar()) indices_.try_emplace(source.packed_digest, index);
+      slots_[index].is_wanted = source.offset != ClassSource::kUnlocated &&
+                                indices_.try_emplace(source.digest, index).second;
     }
   }
 
   const LoadOrder& order() const { return order_; }
-  size_t taken_count() const { return taken_count_; }
+  size_t reached_count() const { return reached_count_; }
   size_t hit_count() const { return hit_count_; }
 
-  std::unique_ptr<ParsedClass> take(uint64_t file_digest) {
-    const auto found = indices_.find(file_digest);
-    if (found == indices_.end()) return nullptr;
-    Slot& slot = slots_[found->second];
-    if (std::exchange(slot.is_done, true)) return nullptr;
-    position_ = found->second;
-    ++taken_count_;
-    hit_count_ += slot.parsed != nullptr ? 1 : 0;
-    return release(slot);
+  // The program has come to the source or the class file with that digest.
+  const ParsedClass* reach(uint64_t digest) {
+    const Slot* slot = reach_slot(digest);
+    return slot == nullptr ? nullptr : slot->parsed.get();
   }
 
-  std::optional<uint64_t> copy_inflated(uint64_t packed_digest, std::span<std::byte> into) {
-    const auto found = indices_.find(packed_digest);
-    if (found == indices_.end()) return std::nullopt;
-    const ParsedClass* parsed = slots_[found->second].parsed.get();
-    if (parsed == nullptr || parsed->bytes.size() != into.size()) return std::nullopt;
-    std::memcpy(into.data(), parsed->bytes.data(), into.size());
-    return order_.sources[found->second].file_digest;
+  std::unique_ptr<ParsedClass> take(uint64_t file_digest) {
+    Slot* slot = reach_slot(file_digest);
+    return slot == nullptr ? nullptr : release(*slot);
   }
 
   std::optional<uint32_t> next_wanted() const {
     size_t bytes = 0;
     for (uint32_t index = position_; index < slots_.size() && bytes < kLeadBytes; ++index) {
-      const Slot& slot = slots_[index];
-      if (!slot.is_done && !slot.is_unreadable && slot.parsed == nullptr) return index;
-      bytes += order_.sources[index].bytes;
+      if (slots_[index].is_wanted) return index;
+      bytes += order_.sources[index].estimated_file_bytes();
     }
     return std::nullopt;
   }
 
-  // Returns the files that are no longer wanted, for the caller to free outside the lock.
-  std::vector<std::unique_ptr<ParsedClass>> put(uint32_t index,
-                                                std::unique_ptr<ParsedClass> parsed) {
-    std::vector<std::unique_ptr<ParsedClass>> dropped;
+  void put(uint32_t index, std::unique_ptr<ParsedClass> parsed) {
     Slot& slot = slots_[index];
-    slot.is_unreadable = parsed == nullptr;
-    if (slot.is_unreadable) return dropped;
+    if (!std::exchange(slot.is_wanted, false) || parsed == nullptr)
+      return discard(std::move(parsed));
+    indices_.insert_or_assign(parsed->file_digest, index);
     waiting_bytes_ += parsed->bytes.size();
     slot.parsed = std::move(parsed);
     arrivals_.push_back(index);
-    if (slot.is_done) dropped.push_back(release(slot));
     for (; waiting_bytes_ > kMaxWaitingBytes; arrivals_.pop_front()) {
-      dropped.push_back(release(slots_[arrivals_.front()]));
+      discard(release(slots_[arrivals_.front()]));
     }
-    return dropped;
   }
+
+  // The reader frees the files, outside the lock. Another thread would wait for malloc's.
+  void discard(std::unique_ptr<ParsedClass> parsed) {
+    if (parsed != nullptr) discarded_.push_back(std::move(parsed));
+  }
+  void take_discarded(ParsedClasses& empty) { std::swap(discarded_, empty); }
 
  private:
   struct Slot {
     std::unique_ptr<ParsedClass> parsed;
-    bool is_done = false;  // A loader has asked for the file, or it repeats an earlier one.
-    bool is_unreadable = false;
+    bool is_wanted = false;  // The reader has yet to prepare the file.
+    bool is_reached = false;
   };
+
+  Slot* reach_slot(uint64_t digest) {
+    const auto found = indices_.find(digest);
+    if (found == indices_.end()) return nullptr;
+    Slot& slot = slots_[found->second];
+    if (std::exchange(slot.is_reached, true)) return &slot;
+    slot.is_wanted = false;
+    position_ = found->second;
+    ++reached_count_;
+    hit_count_ += slot.parsed != nullptr ? 1 : 0;
+    return &slot;
+  }
 
   std::unique_ptr<ParsedClass> release(Slot& slot) {
     if (slot.parsed != nullptr) waiting_bytes_ -= slot.parsed->bytes.size();
@@ -102,11 +108,13 @@ class Window {
 
   const LoadOrder order_;
   std::vector<Slot> slots_;
-  tsl::robin_map<uint64_t, uint32_t> indices_;  // By the file's digest, and by the packed one.
+  // By the source's digest, and by that of a prepared file.
+  tsl::robin_map<uint64_t, uint32_t> indices_;
   std::deque<uint32_t> arrivals_;
-  uint32_t position_ = 0;  // Of the file that was taken last.
+  ParsedClasses discarded_;
+  uint32_t position_ = 0;  // Of the file that was reached last.
   size_t waiting_bytes_ = 0;
-  size_t taken_count_ = 0;
+  size_t reached_count_ = 0;
   size_t hit_count_ = 0;
 };
 
@@ -115,11 +123,20 @@ Window* window = nullptr;  // Only the reader changes this pointer.
 
 // The jar is open only for the moment, so that the program never misses a file descriptor for long.
 bool read_from_jar(const char* path, const ClassSource& source, std::vector<uint8_t>& bytes) {
-  std::vector<std::byte> packed(source.packed_bytes);
-  bytes.resize(source.bytes);
-  return InputFile{path}.read(source.packed_offset, packed) &&
-         digest(packed) == source.packed_digest &&
-         inflate_whole(packed, std::as_writable_bytes(std::span{bytes}));
+  std::vector<std::byte> packed(source.bytes);
+  if (!InputFile{path}.read(source.offset, packed) || digest(packed) != source.digest) {
+    note_moved_source();
+    return false;
+  }
+  for (const size_t room : {2 * source.estimated_file_bytes(), ClassSource::kMaxBytes}) {
+    const auto file = std::make_unique_for_overwrite<uint8_t[]>(room);
+    if (const auto size =
+            inflate_whole(packed, std::as_writable_bytes(std::span{file.get(), room}))) {
+      bytes.assign(file.get(), file.get() + *size);
+      return *size <= ClassSource::kMaxBytes;
+    }
+  }
+  return false;
 }
 
 bool read_from_image(std::string_view place, std::vector<uint8_t>& bytes) {
@@ -141,8 +158,8 @@ std::unique_ptr<ParsedClass> prepare(Thread& thread, const char* place, const Cl
   } else if (!read_from_image(place, parsed->bytes)) {
     return nullptr;
   }
-  if (digest(std::as_bytes(std::span{parsed->bytes})) != source.file_digest) return nullptr;
-  const bool was_checked = is_well_formed(source.file_digest);
+  parsed->file_digest = digest(std::as_bytes(std::span{parsed->bytes}));
+  const bool was_checked = is_well_formed(parsed->file_digest);
   parsed->is_format_checked = was_checked || source.is_in_jar();
   const classfile::ParseOptions parse_options{.trusted = was_checked || !source.is_in_jar(),
                                               .enable_preview = options().enable_preview};
@@ -155,9 +172,14 @@ std::unique_ptr<ParsedClass> take_parsed(uint64_t file_digest) {
   return window == nullptr ? nullptr : window->take(file_digest);
 }
 
+void give_back(std::unique_ptr<ParsedClass> parsed) {
+  const MutexLock lock{window_mutex};
+  if (window != nullptr) window->discard(std::move(parsed));
+}
+
 void note_image_class(std::string_view module, std::string_view name, uint64_t file_digest,
                       size_t bytes) {
-  note_class_source({.file_digest = file_digest, .bytes = static_cast<uint32_t>(bytes)},
+  note_class_source({.digest = file_digest, .bytes = static_cast<uint32_t>(bytes)},
                     std::string{module}.append("/").append(name));
 }
 
@@ -170,43 +192,50 @@ void replace_window(Window* replacement) {
 }  // namespace
 
 void connect_read_ahead() {
-  if (store != nullptr) linker::read_ahead_hooks = {take_parsed, note_image_class};
+  if (store != nullptr) linker::read_ahead_hooks = {take_parsed, give_back, note_image_class};
 }
 
-bool begin_read_ahead(Thread& thread) {
-  LoadOrder order = read_old_load_order(thread);
-  if (order.sources.empty()) return false;
-  replace_window(new Window{std::move(order)});
-  return true;
-}
+void begin_read_ahead(Thread& thread) { replace_window(new Window{read_old_load_order(thread)}); }
 
 ReadAheadStep read_ahead(Thread& thread) {
+  [[clang::no_destroy]] static ParsedClasses discarded;
   std::optional<uint32_t> index;
+  size_t reached_count = 0;
   {
     const MutexLock lock{window_mutex};
     index = window->next_wanted();
-    if (!index) return {false, window->taken_count()};
+    reached_count = window->reached_count();
+    window->take_discarded(discarded);
   }
+  discarded.clear();
+  if (!index) return {false, reached_count};
   const ClassSource& source = window->order().sources[*index];
   std::unique_ptr<ParsedClass> parsed = prepare(thread, window->order().place_of(source), source);
-  std::vector<std::unique_ptr<ParsedClass>> dropped;
   const MutexLock lock{window_mutex};
-  dropped = window->put(*index, std::move(parsed));
-  return {true, window->taken_count()};
+  window->put(*index, std::move(parsed));
+  return {true, reached_count};
 }
 
 void end_read_ahead() {
   {
     const MutexLock lock{window_mutex};
     log(LogTag::kCache, "Stopped reading ahead: {} of {} classes were ready", window->hit_count(),
-        window->taken_count());
+        window->reached_count());
   }
   replace_window(nullptr);
 }
 
-std::optional<uint64_t> copy_inflated(uint64_t packed_digest, std::span<std::byte> into) {
+std::optional<size_t> announce_entry(uint64_t packed_digest) {
+  return copy_inflated(packed_digest, {});
+}
+
+std::optional<size_t> copy_inflated(uint64_t packed_digest, std::span<std::byte> into) {
   const MutexLock lock{window_mutex};
-  return window == nullptr ? std::nullopt : window->copy_inflated(packed_digest, into);
+  const ParsedClass* parsed = window == nullptr ? nullptr : window->reach(packed_digest);
+  if (parsed == nullptr) return std::nullopt;
+  if (parsed->bytes.size() == into.size())
+    std::memcpy(into.data(), parsed->bytes.data(), into.size());
+  return parsed->bytes.size();
 }
 
 }  // namespace bromo::cache

@@ -15,21 +15,22 @@ namespace bromo::cache {
 // code runs.
 void connect_read_ahead();
 
-// One thread calls the next three functions. `begin_read_ahead` returns false if there is nothing
-// to read.
-bool begin_read_ahead(Thread& thread);
+// One thread calls the next three functions.
+void begin_read_ahead(Thread& thread);
 
 struct ReadAheadStep {
   bool has_worked;
-  size_t taken_count;  // How many of the recorded classes the program has asked for so far.
+  size_t reached_count;  // How many of the recorded classes the program has asked for so far.
 };
 
 // Prepares one class file, unless enough are waiting.
 ReadAheadStep read_ahead(Thread& thread);
 void end_read_ahead();
 
-// Fills `into` and returns the class file's digest, if the deflated entry with that digest has been
-// inflated ahead. Reaches no safepoint.
-std::optional<uint64_t> copy_inflated(uint64_t packed_digest, std::span<std::byte> into);
+// A loader has read the deflated entry with that digest. Both functions return the size of its
+// class file if that has been inflated ahead, and reach no safepoint.
+std::optional<size_t> announce_entry(uint64_t packed_digest);
+// Also fills `into`, if the file has just that size.
+std::optional<size_t> copy_inflated(uint64_t packed_digest, std::span<std::byte> into);
 
 }  // namespace bromo::cache

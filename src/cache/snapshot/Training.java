@@ -51,6 +51,7 @@ public class Training {
         files(folder);
         Files.delete(folder);
         loadOnly();
+        ServerTraining.run();
     }
 
     public static void link() throws Throwable {

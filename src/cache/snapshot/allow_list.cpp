@@ -54,12 +54,24 @@ constexpr std::string_view kListed[] = {
     "java/util/concurrent/CopyOnWriteArrayList",
     "java/util/concurrent/atomic/AtomicInteger",
     "jdk/internal/misc/Unsafe",
+    // Tables that take long to fill, and what they are made of.
+    "java/lang/CharacterData*",
+    "java/math/BigDecimal",
+    "java/math/BigInteger",
+    "java/math/MathContext",
+    "java/math/RoundingMode",
+    "java/nio/ByteOrder",
+    "java/util/concurrent/ConcurrentLinkedQueue",
+    "java/util/jar/Attributes",
+    "java/util/regex/Pattern",
+    "jdk/internal/util/ByteArray",
 };
 
 constexpr std::string_view kNotListed[] = {
     // Its initialiser tells the library that method handles work.
     "java/lang/invoke/MethodHandleNatives",
     "java/lang/invoke/MethodHandleProxies",
+    "java/lang/Class$Holder",
 };
 
 // Native methods, and static fields of classes that are initialised in each run.
@@ -104,6 +116,7 @@ constexpr std::string_view kBorrowers[] = {
     "java/lang/Module",
     "java/lang/System",
     "java/util/ImmutableCollections",
+    "java/util/ResourceBundle$ResourceBundleControlProviderHolder",
     "jdk/internal/access/SharedSecrets",
     "jdk/internal/loader/BuiltinClassLoader",
     "jdk/internal/loader/ClassLoaders",

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cache/file.h"
+#include "cache/snapshot/written_pages.h"
 #include "layout/metadata/loader.h"
 #include "layout/metadata/method.h"
 #include "linker/tables/strings.h"
@@ -59,6 +60,7 @@ struct Contents {
 
 struct FileHeader {
   static constexpr size_t kMaxRegions = 16;
+  static constexpr size_t kMaxPageRuns = 512;
 
   uint64_t digest;  // The digest of the rest of the header.
   uint64_t platform;
@@ -73,6 +75,8 @@ struct FileHeader {
   Link<Contents> contents;
   // The system properties that the initialised classes have read, each name between two spaces.
   char property_names[3 * kKiB];
+  // The pages that even the least program writes to. Unused runs are empty.
+  PageRun first_written[kMaxPageRuns];
 
   const Extent& operator[](Section section) const { return sections[raw(section)]; }
   uint64_t compute_digest() const;

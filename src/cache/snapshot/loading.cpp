@@ -1,8 +1,13 @@
 // Starting from the snapshot.
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <algorithm>
+#include <cstring>
 
 #include "base/log/log.h"
 #include "base/options/options.h"
+#include "base/os/os_thread.h"
 #include "cache/file.h"
 #include "cache/platform_id.h"
 #include "cache/snapshot/format.h"
@@ -30,8 +35,11 @@ namespace {
 // In a smaller heap the snapshot's objects would be too much of the heap.
 constexpr size_t kSmallestHeapBytes = 16 * kMiB;
 
-const Contents* contents = nullptr;
-SharedEntries written_entries;
+constexpr size_t kCopierStackBytes = 256 * kKiB;
+
+FileHeader header;
+const Contents* contents = nullptr;  // Null unless the snapshot is in use.
+[[clang::no_destroy]] std::string path;
 bool keeps_boot_layer = false;
 
 // Returns a given option that changes how the library's classes are loaded or initialised, or null
@@ -67,7 +75,7 @@ const char* conflicting_option() {
 }
 
 // Returns why the snapshot cannot be used, or "" if it can.
-std::string objection_to(const InputFile& file, FileHeader& header) {
+std::string objection_to(const InputFile& file) {
   if (!file.is_open()) return "it is missing";
   if (!file.read(0, std::as_writable_bytes(std::span{&header, 1})) ||
       header.digest != header.compute_digest()) {
@@ -82,7 +90,12 @@ std::string objection_to(const InputFile& file, FileHeader& header) {
   return sections_are_intact(file, header) ? "" : "it is damaged";
 }
 
-bool map_sections(const InputFile& file, const FileHeader& header) {
+void* copy_first_written_pages(void* /*unused*/) {
+  copy_pages({header.first_written, std::ranges::find(header.first_written, 0U, &PageRun::bytes)});
+  return nullptr;
+}
+
+bool map_sections(const InputFile& file) {
   const Extent& classes = header[Section::kClasses];
   const Extent& metadata = header[Section::kMetadata];
   adopt_blocks(Space::kClasses, classes.bytes);
@@ -93,6 +106,10 @@ bool map_sections(const InputFile& file, const FileHeader& header) {
     return false;
   }
   vm_descriptor() = own;
+  if (header.first_written[0].bytes != 0 && can_work_ahead()) {
+    if (os::start_thread(kCopierStackBytes, copy_first_written_pages))
+      log(LogTag::kCache, "Copying the snapshot's pages ahead");
+  }
 
   const heap::AdoptedMemory memory =
       heap::adopt_old_regions({header.region_bytes, regions_for(header[Section::kHeap].bytes)});
@@ -124,17 +141,15 @@ void load_snapshot(WatchedLoading watched) {
   if (const char* option = watched == WatchedLoading::kAll ? "this agent" : conflicting_option()) {
     return log(LogTag::kCache, "The snapshot is not used with {}", option);
   }
-  const std::string path = format("{}/lib/server/{}{}.snapshot", options().java_home,
-                                  references_are_scaled() ? "" : "unscaled-",
-                                  watched == WatchedLoading::kNone ? "boot" : "agent");
+  path = format("{}/lib/server/{}{}.snapshot", options().java_home,
+                references_are_scaled() ? "" : "unscaled-",
+                watched == WatchedLoading::kNone ? "boot" : "agent");
   const InputFile file{path};
-  FileHeader header;
-  if (const std::string objection = objection_to(file, header); !objection.empty()) {
+  if (const std::string objection = objection_to(file); !objection.empty()) {
     return log(LogTag::kCache, "The snapshot is not used: {}", objection);
   }
-  if (!map_sections(file, header)) fatal("cannot read {}", path);
+  if (!map_sections(file)) fatal("cannot read {}", path);
   contents = header.contents;
-  written_entries = header.entries;
   linker::adopt_boot_loader();
   linker::make_symbols_permanent();
   log(LogTag::kCache, "Loaded the snapshot {}", path);
@@ -142,11 +157,34 @@ void load_snapshot(WatchedLoading watched) {
 
 bool has_snapshot() { return contents != nullptr; }
 
+uint64_t snapshot_id() { return has_snapshot() ? header.sections_digest : 0; }
+
+std::vector<PageRun> written_snapshot_pages() {
+  std::vector<PageRun> runs;
+  if (!has_snapshot()) return runs;
+  find_written_pages(address_space.class_space, header[Section::kClasses].bytes, runs);
+  find_written_pages(address_space.metadata_space, header[Section::kMetadata].bytes, runs);
+  return runs;
+}
+
+Status mark_written_pages() {
+  if (!has_snapshot()) return {};
+  const std::vector<PageRun> runs = written_snapshot_pages();
+  std::ranges::copy_n(runs.begin(), std::min<ptrdiff_t>(std::ssize(runs), FileHeader::kMaxPageRuns),
+                      header.first_written);
+  header.digest = header.compute_digest();
+  const int descriptor = open(path.c_str(), O_WRONLY | O_CLOEXEC);
+  const timespec times[] = {{header.modified_at, 0}, {header.modified_at, 0}};
+  const bool is_written = write_all(descriptor, std::as_bytes(std::span{&header, 1})) &&
+                          futimens(descriptor, times) == 0 && close(descriptor) == 0;
+  return is_written ? Status{} : Status::error("cannot write {}: {}", path, std::strerror(errno));
+}
+
 Throws<void> start_snapshot_classes(Thread& thread) {
   if (!options().write_snapshot.empty()) start_initializer_audit(thread);
   if (contents == nullptr) return {};
   // The stubs' sizes depend on the processor, and their addresses on the window's base.
-  if (written_entries != SharedEntries::of_this_process()) linker::reset_method_entries();
+  if (header.entries != SharedEntries::of_this_process()) linker::reset_method_entries();
   linker::adopt_interned_strings(contents->interned.span(), contents->roots);
   keeps_boot_layer = module_options_keep_boot_layer();
   if (keeps_boot_layer) {

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "base/status.h"
+#include "cache/snapshot/written_pages.h"
 #include "layout/metadata/class.h"
 #include "threads/thread.h"
 #include "threads/watched_loading.h"
@@ -16,6 +17,13 @@ namespace bromo::cache {
 // events, so Java agents get a snapshot of only the classes that precede them anyway.
 void load_snapshot(WatchedLoading watched);
 bool has_snapshot();
+// Tells the snapshot in use from any other; 0 if there is none.
+uint64_t snapshot_id();
+// The snapshot's pages that this run has written to so far.
+std::vector<PageRun> written_snapshot_pages();
+// For the build: stores those pages in the snapshot's file, so that every start has them copied
+// ahead.
+Status mark_written_pages();
 
 // Call this once the stubs exist and the linker has started, before any other Java code.
 Throws<void> start_snapshot_classes(Thread& thread);

@@ -57,7 +57,7 @@ Thrown raise_duplicate(Thread& thread, const Loader& loader, const Class& earlie
                       describe_location_with_parent(earlier));
 }
 
-class Definer {
+class Definer : Immovable {
  public:
   Definer(Thread& thread, Loader& loader, const ClassDefinition& definition, Trust trust,
           bool may_race)
@@ -67,6 +67,12 @@ class Definer {
         may_race_{may_race},
         change_{&loader, definition.name, definition.protection_domain, definition.bytes},
         parts_{.file = &file_, .loader = &loader, .trust = trust} {}
+
+  ~Definer() {
+    if (parsed_ == nullptr) return;
+    parsed_->file = std::move(file_);
+    read_ahead_hooks.give_back(std::move(parsed_));
+  }
 
   // Afterwards the class is complete, but no loader finds it yet.
   Throws<Class*> create() {

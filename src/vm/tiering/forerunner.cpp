@@ -4,10 +4,11 @@
 #include <deque>
 
 #include "base/options/options.h"
-#include "base/os/address_budget.h"
 #include "base/os/os.h"
-#include "cache/loading/load_order.h"
+#include "cache/application/application_cache.h"
+#include "cache/loading/page_record.h"
 #include "cache/loading/read_ahead.h"
+#include "cache/snapshot/written_pages.h"
 #include "heap/roots/root_table.h"
 #include "heap/space/regions.h"
 #include "vm/tiering/compile_queue.h"
@@ -75,8 +76,7 @@ MethodQueue* methods = nullptr;  // Set before any Java code runs.
 // Takes the page faults of the memory that the program will use next.
 class PageToucher {
  public:
-  void touch_ahead() {
-    heap::regions.pretouch_next(regions_for(kTouchedHeapBytes));
+  void touch_metadata() {
     const Address top = align_down(address_space.metadata_space + committed_bytes(Space::kMetadata),
                                    os::page_bytes());
     if (top + kTouchedMetadataBytes / 2 < touched_end_) return;
@@ -90,7 +90,8 @@ class PageToucher {
 };
 
 void run_ahead(Thread& thread) {
-  if (!cache::begin_read_ahead(thread)) return;
+  cache::copy_old_written_pages(thread);
+  cache::begin_read_ahead(thread);
   PageToucher toucher;
   size_t taken_count = 0;
   int64_t last_taken_nanos = os::monotonic_nanos();
@@ -99,12 +100,15 @@ void run_ahead(Thread& thread) {
     const bool has_served = methods->serve_one(thread);
     const cache::ReadAheadStep step = cache::read_ahead(thread);
     const int64_t now = os::monotonic_nanos();
-    if (std::exchange(taken_count, step.taken_count) != step.taken_count) last_taken_nanos = now;
+    if (std::exchange(taken_count, step.reached_count) != step.reached_count)
+      last_taken_nanos = now;
     quiet_nanos = now - last_taken_nanos;
 
     const BlockedScope blocked{thread};
+    if (quiet_nanos < kQuietNanosWithMethods) toucher.touch_metadata();
     if (has_served || step.has_worked) continue;
-    if (quiet_nanos < kQuietNanosWithMethods) toucher.touch_ahead();
+    if (quiet_nanos < kQuietNanosWithMethods)
+      heap::regions.pretouch_next(regions_for(kTouchedHeapBytes));
     thread.wakeup.park(now + std::max(kShortestNapNanos, quiet_nanos / kQuietNanosPerNap));
   }
   methods->set_open(false);
@@ -114,10 +118,8 @@ void run_ahead(Thread& thread) {
 
 }  // namespace
 
-// Where memory is rationed, work done ahead might take what the program needs first.
 void start_forerunner() {
-  const bool is_rationed = options().max_metadata_bytes != SIZE_MAX || addresses_are_limited();
-  if (options().processor_count < 2 || is_rationed || !cache::has_old_load_order()) return;
+  if (!cache::can_work_ahead() || !cache::has_old_records()) return;
   methods = new MethodQueue;
   start_vm_thread("Forerunner", run_ahead);
 }

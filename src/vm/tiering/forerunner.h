@@ -1,5 +1,5 @@
 // The thread that works ahead of a program while it starts, on a processor that would be idle. It
-// reads class files, touches fresh memory, and makes or recalls methods' first code.
+// reads class files, touches memory, and makes or recalls methods' first code.
 #pragma once
 
 #include "layout/metadata/method.h"
@@ -7,7 +7,7 @@
 
 namespace bromo::vm {
 
-// Starts the thread, if there is a second processor and the cache knows what the program loads.
+// Starts the thread, if there is a second processor and an earlier run has left a cache.
 void start_forerunner();
 
 // Whether `hand_to_forerunner` may succeed.

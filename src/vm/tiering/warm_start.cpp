@@ -3,6 +3,7 @@
 #include "base/os/os.h"
 #include "cache/application/application_cache.h"
 #include "cache/loading/load_order.h"
+#include "cache/loading/page_record.h"
 #include "runtime/optimizer_gate.h"
 #include "threads/tool_hooks.h"
 #include "vm/tiering/compile_queue.h"
@@ -39,6 +40,7 @@ void start_cache_writer() {
 
 void save_cache(Thread& thread) {
   cache::keep_load_order(thread);
+  cache::keep_written_pages(thread);
   cache::save_application_cache(thread);
 }
 

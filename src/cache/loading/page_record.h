@@ -1,0 +1,15 @@
+// The record of which of the snapshot's pages a run of the program writes to.
+#pragma once
+
+#include "threads/thread.h"
+
+namespace bromo::cache {
+
+// Records this run's pages, unless the cache has such a record or is not about to be written.
+void keep_written_pages(Thread& thread);
+
+bool has_old_written_pages();
+// Has the system copy the recorded pages.
+void copy_old_written_pages(Thread& thread);
+
+}  // namespace bromo::cache
