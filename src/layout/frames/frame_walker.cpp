@@ -35,22 +35,26 @@ void FrameWalker::follow_link(Address callee_fp, SavedRegisters* registers) {
 }
 
 void FrameWalker::start_at(Address fp, Address pc, SavedRegisters* registers) {
+  frame_.fp = fp;
+  frame_.registers = registers;
+  // The deepest stacks are recursions, in which frame after frame stops at the same place.
+  if (pc == frame_.pc) return;
   Code* code = code_at(pc);
-  if (code == nullptr) reject_return_address(code, pc);
-  frame_ = {.kind = FrameKind::kTemplate, .fp = fp, .pc = pc, .code = code, .registers = registers};
-  switch (code->kind) {
-    case CodeKind::kInterpreter:
-    case CodeKind::kBaseline: return;
-    case CodeKind::kEntry: frame_.kind = FrameKind::kEntry; return;
-    case CodeKind::kNativeWrapper: frame_.kind = FrameKind::kNative; return;
-    case CodeKind::kOptimized:
-      frame_.kind = FrameKind::kOptimized;
-      frame_.site = code->site_at(pc);
-      if (frame_.site != nullptr) return;
-      break;
-    case CodeKind::kStub: break;
+  const Site* site = nullptr;
+  // A switch would jump through a table, which costs as much as all the rest.
+  if (code != nullptr && code->kind == CodeKind::kOptimized) [[likely]] {
+    frame_.kind = FrameKind::kOptimized;
+    site = code->site_at(pc);
+    if (site == nullptr) reject_return_address(code, pc);
+  } else {
+    if (code == nullptr || code->kind == CodeKind::kStub) reject_return_address(code, pc);
+    frame_.kind = code->kind == CodeKind::kEntry           ? FrameKind::kEntry
+                  : code->kind == CodeKind::kNativeWrapper ? FrameKind::kNative
+                                                           : FrameKind::kTemplate;
   }
-  reject_return_address(code, pc);
+  frame_.pc = pc;
+  frame_.code = code;
+  frame_.site = site;
 }
 
 [[gnu::flatten]] void FrameWalker::next() {

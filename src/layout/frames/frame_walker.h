@@ -70,7 +70,7 @@ class FrameWalker {
 // thread's activations end where its carrier's begin (see carrier_view.h).
 class ActivationWalker {
  public:
-  explicit ActivationWalker(const ThreadRecord& thread) : ActivationWalker{FrameWalker{thread}} {}
+  explicit ActivationWalker(const ThreadRecord& thread) : frames_{thread} { enter_frame(); }
   explicit ActivationWalker(const FrameWalker& frames) : frames_{frames} { enter_frame(); }
 
   bool done() const { return frames_.done(); }

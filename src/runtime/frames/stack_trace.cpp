@@ -54,46 +54,60 @@ void skip_making_of(const Class& thrown, ActivationWalker& activations) {
   }
 }
 
-void append_visible(ActivationWalker& activations, size_t limit, std::vector<TraceEntry>& entries) {
-  for (; !activations.done() && entries.size() < limit; activations.next()) {
-    Method& method = activations.method();
-    if (is_hidden_frame(method)) continue;
+// The entries of a trace while it is recorded, and the classes that must stay alive for them.
+class Recording : Immovable {
+ public:
+  void add(Method& method, Bci bci) {
+    if (end_ == limit_) [[unlikely]]
+      grow();
     // Copying a whole entry would wait for the stores of its halves.
-    TraceEntry& entry = entries.emplace_back();
-    entry.method = &method;
-    entry.bci = activations.bci();
+    end_->method = &method;
+    end_->bci = bci;
+    ++end_;
+    // Recursion repeats a class, so a class that was just seen is not listed again.
+    const Class& keeper = method.keeper();
+    if (&keeper == std::exchange(latest_keeper_, &keeper) || !can_be_unloaded(keeper)) return;
+    if (unloadable.empty() || unloadable.back() != &keeper) unloadable.push_back(&keeper);
   }
-}
 
-void append_carrier_frames(const Thread& thread, size_t limit, std::vector<TraceEntry>& entries) {
-  if (!has_virtual_frames(thread)) return;
-  ActivationWalker activations{carrier_view(thread)};
-  append_visible(activations, limit, entries);
-}
+  void add_visible(ActivationWalker& activations, size_t max_depth) {
+    for (; !activations.done() && entries().size() < max_depth; activations.next()) {
+      if (!is_hidden_frame(activations.method())) add(activations.method(), activations.bci());
+    }
+  }
 
-std::vector<TraceEntry> record_backtrace(const Thread& thread, const Class& thrown, size_t depth) {
+  std::span<const TraceEntry> entries() const { return {begin_, end_}; }
+
+  bool has_origin = false;  // Whether the first entry is where the throwable was made.
+  std::vector<const Class*> unloadable;
+
+ private:
+  [[gnu::noinline]] void grow() {
+    const size_t count = entries().size();
+    std::vector<TraceEntry> larger(4 * count);
+    std::ranges::copy(entries(), larger.begin());
+    many_ = std::move(larger);
+    begin_ = many_.data();
+    end_ = begin_ + count;
+    limit_ = begin_ + many_.size();
+  }
+
+  TraceEntry few_[128];
+  std::vector<TraceEntry> many_;
+  TraceEntry* begin_ = few_;
+  TraceEntry* end_ = few_;
+  TraceEntry* limit_ = std::end(few_);
+  const Class* latest_keeper_ = nullptr;
+};
+
+void record_backtrace(const Thread& thread, const Class& thrown, size_t depth, Recording& trace) {
   ActivationWalker activations{thread};
   skip_making_of(thrown, activations);
-  const bool has_origin = !activations.done() && !is_hidden_frame(activations.method());
-  std::vector<TraceEntry> entries;
-  entries.reserve(64);
-  entries.emplace_back();
-  append_visible(activations, depth + 1, entries);
-  if (options().show_carrier_frames) append_carrier_frames(thread, depth + 1, entries);
-  if (has_origin && entries.size() > 1) entries[0] = entries[1];
-  return entries;
-}
-
-// Recursion repeats a class, so a class that was just visited is not visited again.
-template <typename Visit>
-void for_each_unloadable(std::span<const TraceEntry> trace, const Visit& visit) {
-  const Class* previous = nullptr;
-  for (const TraceEntry& entry : trace) {
-    const Class& keeper = entry.method->keeper();
-    if (&keeper != previous && can_be_unloaded(keeper)) {
-      visit(keeper);
-      previous = &keeper;
-    }
+  trace.has_origin = !activations.done() && !is_hidden_frame(activations.method());
+  trace.add_visible(activations, depth);
+  if (options().show_carrier_frames && has_virtual_frames(thread)) {
+    ActivationWalker carrier{carrier_view(thread)};
+    trace.add_visible(carrier, depth);
   }
 }
 
@@ -112,14 +126,16 @@ Throws<Handle> allocate_backtrace(Thread& thread, int32_t depth, int32_t mirror_
   return wrapper;
 }
 
-void store_backtrace(Ref throwable, Ref backtrace, std::span<const TraceEntry> entries) {
-  std::copy(entries.begin(), entries.end(), entries_of(backtrace).begin());
+void store_backtrace(Ref throwable, Ref backtrace, const Recording& trace) {
+  const std::span<const TraceEntry> entries = trace.entries();
+  const std::span<TraceEntry> stored = entries_of(backtrace);
+  if (trace.has_origin && !entries.empty()) stored[0] = entries[0];
+  std::ranges::copy(entries, stored.begin() + 1);
   size_t index = 1;
-  for_each_unloadable(entries.subspan(1), [&](const Class& keeper) {
-    heap::store_element(backtrace, index++, keeper.mirror);
-  });
+  for (const Class* keeper : trace.unloadable)
+    heap::store_element(backtrace, index++, keeper->mirror);
   backtrace_field.set(throwable, backtrace);
-  depth_field.at<int32_t>(throwable) = static_cast<int32_t>(entries.size() - 1);
+  depth_field.at<int32_t>(throwable) = static_cast<int32_t>(entries.size());
 }
 
 std::optional<std::string_view> text_of(const Symbol* symbol) {
@@ -134,16 +150,14 @@ bool is_hidden_frame(const Method& method) {
 
 void fill_in_stack_trace(Thread& thread, Handle throwable) {
   const HandleScope scope{thread};
-  const std::vector<TraceEntry> entries =
-      record_backtrace(thread, heap::type_of(throwable), options().max_stack_trace_depth);
-  int32_t mirror_count = 0;
-  for_each_unloadable(std::span{entries}.subspan(1), [&](const Class&) { ++mirror_count; });
+  Recording trace;
+  record_backtrace(thread, heap::type_of(throwable), options().max_stack_trace_depth, trace);
 
   const bool was_raising = std::exchange(thread.is_raising_out_of_memory, true);
-  const auto backtrace =
-      allocate_backtrace(thread, static_cast<int32_t>(entries.size() - 1), mirror_count);
+  const auto backtrace = allocate_backtrace(thread, static_cast<int32_t>(trace.entries().size()),
+                                            static_cast<int32_t>(trace.unloadable.size()));
   thread.is_raising_out_of_memory = was_raising;
-  if (backtrace) return store_backtrace(throwable.peek(), backtrace->peek(), entries);
+  if (backtrace) return store_backtrace(throwable.peek(), backtrace->peek(), trace);
   thread.take_exception();
   backtrace_field.set(throwable, {});
   depth_field.at<int32_t>(throwable.peek()) = 0;
@@ -158,8 +172,9 @@ Throws<void> reserve_stack_trace(Thread& thread, Handle throwable) {
 
 void fill_in_reserved_trace(Thread& thread, Handle throwable) {
   const size_t depth = std::min<size_t>(kReservedDepth, options().max_stack_trace_depth);
-  store_backtrace(throwable.peek(), backtrace_field.get(throwable.peek()),
-                  record_backtrace(thread, class_of(throwable.peek()), depth));
+  Recording trace;
+  record_backtrace(thread, class_of(throwable.peek()), depth, trace);
+  store_backtrace(throwable.peek(), backtrace_field.get(throwable.peek()), trace);
 }
 
 std::span<const TraceEntry> backtrace_of(Ref throwable) {
@@ -213,10 +228,10 @@ Throws<void> describe_entry(Thread& thread, TraceEntry entry, Handle element) {
 std::vector<TraceEntry> capture_stack(Thread& thread, const ThreadRecord& target,
                                       size_t max_depth) {
   ActivationWalker activations{target};
-  std::vector<TraceEntry> entries;
-  append_visible(activations, max_depth, entries);
-  for_each_unloadable(entries, [&](const Class& keeper) { thread.handle(keeper.mirror); });
-  return entries;
+  Recording trace;
+  trace.add_visible(activations, max_depth);
+  for (const Class* keeper : trace.unloadable) thread.handle(keeper->mirror);
+  return {trace.entries().begin(), trace.entries().end()};
 }
 
 Throws<Handle> to_stack_trace_elements(Thread& thread, std::span<const TraceEntry> entries) {

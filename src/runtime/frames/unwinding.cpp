@@ -80,17 +80,14 @@ class Unwinder {
  private:
   // Returns null if the exception leaves the frame.
   const Resumption* try_frame(const Frame& frame, Address sp) {
-    switch (frame.kind) {
-      case FrameKind::kTemplate: return try_template(frame);
-      case FrameKind::kOptimized: return try_optimized(frame);
-      case FrameKind::kNative:
-        if (frame.header().method->is_synchronized()) leave_template(frame);
-        return nullptr;
-      case FrameKind::kEntry:
-        thread_.pending_exception = exception_.peek();
-        return resume(sp, frame.fp, frame.pc);
+    if (frame.kind == FrameKind::kOptimized) return try_optimized(frame);
+    if (frame.kind == FrameKind::kTemplate) return try_template(frame);
+    if (frame.kind == FrameKind::kEntry) {
+      thread_.pending_exception = exception_.peek();
+      return resume(sp, frame.fp, frame.pc);
     }
-    BROMO_UNREACHABLE();
+    if (frame.header().method->is_synchronized()) leave_template(frame);
+    return nullptr;
   }
 
   const Resumption* try_template(const Frame& frame) {
@@ -167,7 +164,12 @@ class Unwinder {
     return false;
   }
 
-  std::optional<Bci> find_handler(Method& method, Bci bci) {
+  // Most methods have no handlers.
+  [[gnu::always_inline]] std::optional<Bci> find_handler(Method& method, Bci bci) {
+    return method.code().handlers.empty() ? std::nullopt : search_handlers(method, bci);
+  }
+
+  [[gnu::noinline]] std::optional<Bci> search_handlers(Method& method, Bci bci) {
     for (const classfile::ExceptionHandler entry : method.code().handlers) {
       if (!entry.covers(bci) || !catches(*method.version, entry.catch_type)) continue;
       record_deopt_reason(method, bci, DeoptReason::kException);
