@@ -49,14 +49,20 @@ constexpr Alphabet kAlphabets[] = {{'+', '/'}, {'-', '_'}};
   return repeated(load<Vector<uint8_t, 16>>(entries));
 }
 
+// Shifts the even and the odd shorts left, each by its own count. A product is one instruction on
+// every processor, where such a shift may be three.
+template <int kEven, int kOdd>
+[[gnu::always_inline]] inline Shorts shifted_left(Shorts value) {
+  return value * viewed_as<uint16_t>(Ints{} + opaque(1U << (16 + kOdd) | 1U << kEven));
+}
+
 template <typename V>
 [[gnu::always_inline]] inline V encoded(V bytes, const Alphabet& alphabet) {
   // Each short gets the two bytes that hold its two sextets, the first on top.
   const Shorts pairs = viewed_as<uint16_t>(
       shuffled(bytes, [](size_t i) { return i / 4 * 3 + i / 2 % 2 + (1 - i % 2); }));
-  const Shorts first = pairs >> generated<Shorts>([](size_t i) { return i % 2 == 0 ? 10 : 6; });
-  const Shorts second = pairs << generated<Shorts>([](size_t i) { return i % 2 == 0 ? 4 : 8; });
-  const V values = viewed_as<uint8_t>((first & 0x3F) | (second & 0x3F00));
+  const V values =
+      viewed_as<uint8_t>(shifted_left<0, 4>(pairs) >> 10 | (shifted_left<4, 8>(pairs) & 0x3F00));
   if constexpr (kHasWideTables) {
     return looked_up_wide(load<V>(alphabet.digits), values);
   } else {

@@ -200,11 +200,52 @@ bool montgomery_by_digits(const uint32_t* left, const uint32_t* right, const uin
   return kHasDigitProducts;
 }
 
+// For factors of at most `kLimbs` limbs. With every loop unrolled, the limbs stay in registers.
+template <size_t kLimbs>
+[[gnu::always_inline]] inline void multiply_short(std::span<const uint32_t> left,
+                                                  std::span<const uint32_t> right,
+                                                  std::span<uint32_t> result) {
+  const auto limb_of = [](std::span<const uint32_t> magnitude, size_t i) -> uint64_t {
+    if (2 * i + 1 < magnitude.size())
+      return std::rotl(load<uint64_t>(&magnitude[magnitude.size() - 2 * i - 2]), 32);
+    return 2 * i < magnitude.size() ? magnitude[0] : 0;
+  };
+  uint64_t first[kLimbs];
+  uint64_t second[kLimbs];
+#pragma GCC unroll 8
+  for (size_t i = 0; i < kLimbs; ++i) {
+    first[i] = limb_of(left, i);
+    second[i] = limb_of(right, i);
+  }
+  Column sum;
+#pragma GCC unroll 8
+  for (size_t k = 0; k < 2 * kLimbs; ++k) {
+#pragma GCC unroll 8
+    for (size_t i = 0; i < kLimbs; ++i) {
+      if (k - i < kLimbs) sum.add(__uint128_t{first[i]} * second[k - i]);
+    }
+    const uint64_t limb = sum.take_low();
+    if (2 * k + 1 < result.size()) {
+      simd::store(&result[result.size() - 2 * k - 2], std::rotl(limb, 32));
+    } else if (2 * k < result.size()) {
+      result[0] = static_cast<uint32_t>(limb);
+    }
+  }
+}
+
 LeafResult multiply_to_length(Ref x, int32_t x_ints, Ref y, int32_t y_ints, Ref z) {
   const auto* left = range_of<uint32_t>(x, 0, x_ints);
   const auto* right = range_of<uint32_t>(y, 0, y_ints);
   auto* result = range_of<uint32_t>(z, 0, int64_t{x_ints} + y_ints);
   if (left == nullptr || right == nullptr || result == nullptr) return kDeclined;
+  if (const int32_t longer = std::max(x_ints, y_ints); longer <= 8) {
+    const std::span first{left, left + x_ints};
+    const std::span second{right, right + y_ints};
+    const std::span product{result, first.size() + second.size()};
+    longer <= 4 ? multiply_short<2>(first, second, product)
+                : multiply_short<4>(first, second, product);
+    return done(z.bits());
+  }
   const auto multiply_all = [=] {
     if (multiply_by_digits({left, left + x_ints}, {right, right + y_ints}, result))
       return done(z.bits());

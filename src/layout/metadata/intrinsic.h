@@ -28,7 +28,7 @@ enum class Intrinsic : uint8_t {
   // Numbers
   kAbs, kMin, kMax, kRound, kFloor, kCeil, kRint, kSqrt, kFma,
   kMultiplyExact, kMultiplyHigh, kUnsignedMultiplyHigh, kUnsignedDivide, kUnsignedRemainder,
-  kSin, kCos, kTan, kExp, kLog, kLog10, kPow,
+  kSin, kCos, kTan, kExp, kLog, kLog10, kPow, kCbrt,
   kBitCount, kLeadingZeros, kTrailingZeros, kReverseBytes, kReverseTwoBytes,
   kRotateLeft, kRotateRight, kReverseBits, kCompressBits, kExpandBits,
   kHalfToFloat, kFloatToHalf, kBitCast, kBox,

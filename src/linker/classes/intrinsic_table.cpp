@@ -75,6 +75,7 @@ constexpr Row kRows[] = {
     {"java/lang/Math", "log", "(D)D", kLog},
     {"java/lang/Math", "log10", "(D)D", kLog10},
     {"java/lang/Math", "pow", "(DD)D", kPow},
+    {"java/lang/Math", "cbrt", "(D)D", kCbrt},
     {"java/lang/StrictMath", "sqrt", "", kSqrt},
     {"java/lang/Integer", "bitCount", "", kBitCount},
     {"java/lang/Integer", "numberOfLeadingZeros", "", kLeadingZeros},

@@ -27,8 +27,8 @@ import jdk.internal.misc.Unsafe;
 public class IntrinsicLeaves {
     static final int ROUNDS = 300;
 
-    // ir: intrinsic Math.sin, Math.cos, Math.tan, Math.exp, Math.log, Math.log10, Math.pow; 7 call_leaf; no call
-    static double functions(double x) { return Math.sin(x) + Math.cos(x) + Math.tan(x) + Math.exp(x) + Math.log(x) + Math.log10(x) + Math.pow(x, x); }
+    // ir: intrinsic Math.sin, Math.cos, Math.tan, Math.exp, Math.log, Math.log10, Math.pow, Math.cbrt; 8 call_leaf; no call
+    static double functions(double x) { return Math.sin(x) + Math.cos(x) + Math.tan(x) + Math.exp(x) + Math.log(x) + Math.log10(x) + Math.pow(x, x) + Math.cbrt(x); }
 
     // ir: 1 mul double; no call_leaf
     static double square(double x) { return Math.pow(x, 2); }

@@ -92,9 +92,20 @@ TEST_F(MathTest, Power) {
       const double y = between(-750, 750) / std::log(std::fabs(x));
       check(x, y);
       check(x, std::rint(y));
+      check(x, between(-40, 40));
     }
     check(any_double(), any_double());
   }
+}
+
+TEST_F(MathTest, CubeRoot) {
+  expect_accurate(math::cbrt, cbrtl, [&] { return between(-9, 9); });
+  expect_accurate(math::cbrt, cbrtl, [&] { return between(0, 0x1p-1020); });
+  expect_accurate(math::cbrt, cbrtl, [&] { return any_double(); });
+  for (int whole = -kSamples; whole <= kSamples; ++whole)
+    ASSERT_EQ(math::cbrt(1.0 * whole * whole * whole), whole);
+  EXPECT_TRUE(std::signbit(math::cbrt(-0.0)));
+  EXPECT_EQ(math::cbrt(-INFINITY), -INFINITY);
 }
 
 TEST_F(MathTest, PowersOfTenAreTheLiterals) {

@@ -97,7 +97,7 @@ inline constexpr auto kTableEntry = kCompute(kIndex);
 template <auto kCompute, size_t kSize>
 constexpr auto tabulate() {
   return []<size_t... kIndices>(std::index_sequence<kIndices...>) {
-    return std::array{kTableEntry<kCompute, kIndices>...};
+    return std::array<decltype(kCompute(0)), kSize>{kTableEntry<kCompute, kIndices>...};
   }(std::make_index_sequence<kSize>{});
 }
 

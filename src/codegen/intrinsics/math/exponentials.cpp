@@ -1,4 +1,5 @@
-// The exponential, the logarithm and powers, each by a table and a short series (Tang, 1989, 1990).
+// The exponential, the logarithm, powers and cube roots, each by a table and a short series (Tang,
+// 1989, 1990).
 #include <cmath>
 
 #include "codegen/intrinsics/math/double_double.h"
@@ -26,9 +27,14 @@ struct Scaled {
   bool is_surely_normal() const { return std::abs(exponent) < 1020; }
 
   // Rounds only once, also to a subnormal number.
-  double rounded() const {
+  [[gnu::always_inline]] double rounded() const {
     if (is_surely_normal()) [[likely]]
       return significand.rounded() * two_to_the(exponent);
+    return rounded_near_limits(significand, exponent);
+  }
+
+ private:
+  [[gnu::noinline]] static double rounded_near_limits(DoubleDouble significand, int64_t exponent) {
     if (exponent > 0) return significand.rounded() * two_to_the(exponent - 100) * 0x1p100;
     const double scale = two_to_the(exponent + 1022);
     const DoubleDouble scaled{significand.high * scale, significand.low * scale};
@@ -107,15 +113,15 @@ constexpr LogInterval log_interval(size_t index) {
 
 constexpr auto kLogIntervals = tabulate<log_interval, kTableSize>();
 
-// log x = known + log(1 + r), where r is exact and below 2^-7.
-struct ReducedLog {
-  DoubleDouble known;
+// x = 2^exponent * (1 + r) / the interval's inverse, where r is exact and below 2^-7.
+struct Reduced {
+  int64_t exponent;
+  size_t interval;
   double r;
 };
 
 // `x` is positive and finite.
-[[gnu::always_inline]] inline ReducedLog reduce_log(double x) {
-  constexpr DoubleDouble kCoarseLn2 = on_coarse_grid(kLn2);
+[[gnu::always_inline]] inline Reduced reduce(double x) {
   auto bits = std::bit_cast<uint64_t>(x);
   if (x < 0x1p-1022) [[unlikely]] {
     bits = std::bit_cast<uint64_t>(x * 0x1p64) - (uint64_t{64} << kFractionBits);
@@ -123,13 +129,26 @@ struct ReducedLog {
   const uint64_t offset = bits - kLowestSignificand;
   const int64_t exponent = static_cast<int64_t>(offset) >> kFractionBits;
   const auto significand = std::bit_cast<double>(bits - (exponent << kFractionBits));
-  const auto& [inverse, log_of_centre] =
-      kLogIntervals[(offset >> (kFractionBits - kTableBits)) % kTableSize];
+  const size_t interval = (offset >> (kFractionBits - kTableBits)) % kTableSize;
+  const double inverse = kLogIntervals[interval].inverse;
   const double high = leading_bits(significand, kHalfBits);
+  return {exponent, interval, (high * inverse - 1) + (significand - high) * inverse};
+}
+
+// log x = known + log(1 + r)
+struct ReducedLog {
+  DoubleDouble known;
+  double r;
+};
+
+[[gnu::always_inline]] inline ReducedLog reduce_log(double x) {
+  constexpr DoubleDouble kCoarseLn2 = on_coarse_grid(kLn2);
+  const auto [exponent, interval, r] = reduce(x);
+  const DoubleDouble log_of_centre = kLogIntervals[interval].log_of_centre;
   const auto octaves = static_cast<double>(exponent);
   return {{octaves * kCoarseLn2.high + log_of_centre.high,
            octaves * kCoarseLn2.low + log_of_centre.low},
-          (high * inverse - 1) + (significand - high) * inverse};
+          r};
 }
 
 // The terms of log(1 + r) from the third to the eighth.
@@ -142,7 +161,7 @@ double later_log_terms(double r) {
 bool has_finite_log(double x) { return __builtin_expect(x > 0 && x < INFINITY, true); }
 double special_log(double x) { return x == 0 ? -INFINITY : x < 0 ? NAN : x; }
 
-// Precise enough to be rounded once.
+// Precise enough to be rounded once. The absolute error is below 2^-65.
 [[gnu::always_inline]] inline DoubleDouble quick_log(double x) {
   const auto [known, r] = reduce_log(x);
   const DoubleDouble sum = ordered_sum(known.high, r);
@@ -189,21 +208,26 @@ bool is_integer(double x) {
 
 bool is_odd_integer(double x) { return is_integer(x) && !is_integer(x / 2); }
 
+// An exponent up to this leaves the error of `quick_log` below that of `exponential`.
+constexpr double kLargestSmallExponent = 32;
+
+DoubleDouble normalized(DoubleDouble value) { return ordered_sum(value.high, value.low); }
+
 // `base` is positive, and both are finite.
 [[gnu::always_inline]] inline double positive_power(double base, double exponent) {
   if (exponent == 0.5) return __builtin_sqrt(base);
-  const DoubleDouble logarithm = split(precise_log(base));
+  const bool is_small = std::fabs(exponent) <= kLargestSmallExponent;
+  const DoubleDouble logarithm = split(is_small ? normalized(quick_log(base)) : precise_log(base));
   const DoubleDouble factor = split({exponent});
   const double high = factor.high * logarithm.high;
   if (std::fabs(high) > kLargestArgument) return high > 0 ? INFINITY : 0;
   const Scaled power = exponential(high, factor.low * logarithm.high + exponent * logarithm.low);
   // Programs expect pow(10, n) to be the literal, so an integer power is never left in doubt.
-  const auto [leading, rest] = power.significand;
-  const double error = 0x1p-58 + std::fabs(high) * 0x1p-64;
-  const bool is_settled =
-      leading + (rest - error) == leading + (rest + error) && power.is_surely_normal();
-  if (std::fabs(exponent) <= 0x1p31 && is_integer(exponent) && !is_settled) [[unlikely]] {
-    return integer_power(base, static_cast<int64_t>(exponent));
+  if (std::fabs(exponent) <= 0x1p31 && is_integer(exponent)) {
+    const auto [leading, rest] = power.significand;
+    const double error = 0x1.4p-58 + std::fabs(high) * 0x1p-64;
+    if (leading + (rest - error) != leading + (rest + error) || !power.is_surely_normal())
+      return integer_power(base, static_cast<int64_t>(exponent));
   }
   return power.rounded();
 }
@@ -220,7 +244,37 @@ bool is_odd_integer(double x) { return is_integer(x) && !is_integer(x / 2); }
   return is_integer(exponent) ? sign * positive_power(magnitude, exponent) : NAN;
 }
 
+// --- Cube roots
+
+// Of 2^(index / kTableSize) / the inverse of an interval, by Newton's method.
+constexpr DoubleDouble cube_root_of_centre(size_t index) {
+  const DoubleDouble cube = DoubleDouble{two_to_the(static_cast<int64_t>(index / kTableSize))} /
+                            DoubleDouble{kLogIntervals[index % kTableSize].inverse};
+  DoubleDouble root{1.3};
+  for (int step = 0; step < 8; ++step)
+    root = (root + root + cube / (root * root)) / DoubleDouble{3};
+  return root;
+}
+
+constexpr auto kCubeRoots = tabulate<cube_root_of_centre, 3 * size_t{kTableSize}>();
+
 }  // namespace
+
+double cbrt(double x) {
+  constexpr int64_t kBias = 400;  // Makes each exponent positive.
+  if (!has_finite_log(std::fabs(x))) return x;
+  const auto [exponent, interval, r] = reduce(std::fabs(x));
+  const auto biased = static_cast<uint32_t>(exponent + 3 * kBias);
+  const DoubleDouble root = kCubeRoots[size_t{biased % 3} * kTableSize + interval];
+  // The binomial series of (1 + r)^(1/3), less 1.
+  const double r2 = r * r;
+  const double series =
+      r * (1.0 / 3) +
+      r2 * ((r * (5.0 / 81) - 1.0 / 9) +
+            r2 * ((r * (22.0 / 729) - 10.0 / 243) + r2 * (r * (374.0 / 19683) - 154.0 / 6561)));
+  return (root.high + (root.low + root.high * series)) *
+         std::copysign(two_to_the(biased / 3 - kBias), x);
+}
 
 double exp(double x) {
   if (std::fabs(x) <= kLargestArgument) [[likely]]

@@ -15,5 +15,7 @@ double log(double x);
 double log10(double x);
 // Correctly rounded if the exponent is 0.5, or an integer that fits in an int.
 double pow(double base, double exponent);
+// Exact for a cube.
+double cbrt(double x);
 
 }  // namespace bromo::math

@@ -13,6 +13,7 @@ LeafTable math_intrinsics() {
       {Intrinsic::kLog, math::log, Writes::kNothing},
       {Intrinsic::kLog10, math::log10, Writes::kNothing},
       {Intrinsic::kPow, math::pow, Writes::kNothing},
+      {Intrinsic::kCbrt, math::cbrt, Writes::kNothing},
   };
   return kMethods;
 }
