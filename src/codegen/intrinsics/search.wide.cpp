@@ -31,6 +31,22 @@ auto wider(const Left* left, const Right* right) {
   }
 }
 
+// For at most twice `kHalf` bytes, and more than kShortWidth. The two ends may overlap.
+template <size_t kHalf>
+[[gnu::always_inline]] inline bool have_equal_ends(const uint8_t* ours, const uint8_t* theirs,
+                                                   size_t bytes) {
+  if constexpr (kHalf > kShortWidth) {
+    if (bytes <= kHalf) return have_equal_ends<kHalf / 2>(ours, theirs, bytes);
+  }
+  using Part = Vector<uint8_t, kShortWidth>;
+  Part difference{};
+  for (size_t at = 0; at < kHalf; at += kShortWidth) {
+    for (const size_t place : {at, bytes - kHalf + at})
+      difference |= load<Part>(ours + place) ^ load<Part>(theirs + place);
+  }
+  return !any_of(difference != 0);
+}
+
 template <typename Element>
 LeafResult arrays_equal(Ref left, Ref right) {
   if (left == right) return done(1);
@@ -39,6 +55,7 @@ LeafResult arrays_equal(Ref left, Ref right) {
   const size_t bytes = left.array_length() * sizeof(Element);
   const auto* ours = &left.field<uint8_t>(kArrayElementsOffset);
   const auto* theirs = &right.field<uint8_t>(kArrayElementsOffset);
+  if (bytes > kShortWidth && bytes <= 128) return done(have_equal_ends<64>(ours, theirs, bytes));
   return scan(
       ours, bytes, differing(ours, theirs), [=](size_t found) { return done(found == bytes); },
       left, right);

@@ -139,7 +139,8 @@ enum OpFlag : uint16_t {
                                                                                                    \
   /* kNew and kNewArray give a zeroed object. They throw without a landing pad. */                 \
   X(kNew, "new", kHasState | kRemovable)            /* A kClass. */                                \
-  X(kNewArray, "new_array", kHasState | kRemovable) /* A kClass, and a length >= 0. */             \
+  /* A kClass or the link of any class of reference arrays, and a length >= 0. */                  \
+  X(kNewArray, "new_array", kHasState | kRemovable)                                                \
   /* A wrapper's `valueOf`: a kClass, the value and the cache array; `box`. */                     \
   X(kBox, "box", kHasState | kRemovable | kLowered)                                                \
   X(kMonitorEnter, "monitor_enter", kHasState) /* Not null. The state already has the lock. */     \

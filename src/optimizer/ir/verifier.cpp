@@ -86,7 +86,7 @@ bool has_right_types(const Node& node) {
     case Op::kConvert:
     case Op::kBitCast: return node.inputs.size() == 1 && node.input(0)->type != type;
     case Op::kNew: return node.input(0)->is(Op::kClass);
-    case Op::kNewArray: return node.input(0)->is(Op::kClass) && node.input(1)->type == Type::kInt;
+    case Op::kNewArray: return has_input_types(node, {Type::kInt, Type::kInt});
     default: return true;
   }
 }

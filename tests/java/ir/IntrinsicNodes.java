@@ -113,7 +113,7 @@ public class IntrinsicNodes implements Cloneable {
     // ir: intrinsic Array.newArray, Array.getLength; 1 new_array; no call
     static Object reflectedArray(int[] ints) { return Array.newInstance(String.class, Array.getLength(ints)); }
 
-    // ir: no intrinsic Array.newArray; no new_array
+    // ir: 1 new_array; 1 call Array.newArray
     static Object arrayOfAnyType(Class<?> type) { return Array.newInstance(type, 1); }
 
     // ir: intrinsic Preconditions.checkIndex; 1 guard below; no call
@@ -211,7 +211,7 @@ public class IntrinsicNodes implements Cloneable {
             copies(ints, new String[4], i % 4);
             shortCopy(ints, ints);
             untypedCopy(ints, ints);
-            sum += clones(ints, objects, instance) + Array.getLength(reflectedArray(ints)) + Array.getLength(arrayOfAnyType(int.class));
+            sum += clones(ints, objects, instance) + Array.getLength(reflectedArray(ints)) + arrayOfAnyType(i % 3 == 0 ? int.class : i % 3 == 1 ? String.class : int[].class).getClass().getName().hashCode();
             wideChars("\u0161", builder);
             sum += checkedIndex(i, 500) + guardedHandle(true) + unsafeField(instance) + unsafeMemory(address);
             fences();

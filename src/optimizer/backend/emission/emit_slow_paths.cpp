@@ -15,11 +15,15 @@ void CodeEmitter::emit_inline_sequence(const Instruction& instruction) {
       masm_.allocate_instance(result(instruction), *instruction.node->input(0)->klass, slow.entry);
       break;
     case Opcode::kNewArray: {
-      const Class& type = *instruction.node->input(0)->klass;
-      if (instruction.inputs[0].is_immediate()) {
-        masm_.allocate_array(result(instruction), type, instruction.inputs[0].value, slow.entry);
+      const Node* type = instruction.node->input(0);
+      if (!type->is(Op::kClass)) {
+        masm_.allocate_array(result(instruction), reg(instruction, 1), ValueKind::kReference,
+                             reg(instruction, 0), slow.entry);
+      } else if (instruction.inputs[0].is_immediate()) {
+        masm_.allocate_array(result(instruction), *type->klass, instruction.inputs[0].value,
+                             slow.entry);
       } else {
-        masm_.allocate_array(result(instruction), type, reg(instruction, 0), slow.entry);
+        masm_.allocate_array(result(instruction), *type->klass, reg(instruction, 0), slow.entry);
       }
       break;
     }
@@ -45,7 +49,9 @@ void CodeEmitter::emit_slow_path(SlowPath& path) {
       break;
     case Opcode::kNewArray:
       masm_.call_runtime(runtime::allocate_array,
-                         {Immediate::metadata(node.input(0)->klass), source(instruction, 0)});
+                         {node.input(0)->is(Op::kClass) ? Immediate::metadata(node.input(0)->klass)
+                                                        : source(instruction, 1),
+                          source(instruction, 0)});
       break;
     case Opcode::kMonitorEnter:
       masm_.call_runtime(runtime::monitor_enter, {reg(instruction, 0)});

@@ -39,7 +39,7 @@ enum class Opcode : uint8_t {
 
   // --- Sequences that fall back on the runtime
   kNew,
-  kNewArray,      // length.
+  kNewArray,      // length, and the class unless it is constant.
   kMonitorEnter,  // object.
   kMonitorExit,   // object.
   kPoll,

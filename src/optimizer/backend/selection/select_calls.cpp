@@ -50,9 +50,12 @@ void Selector::select_parameter() {
 }
 
 void Selector::select_allocation() {
-  BROMO_CHECK(node_->input(0)->is(Op::kClass));
   if (node_->is(Op::kNew)) {
     begin(Opcode::kNew);
+  } else if (!node_->input(0)->is(Op::kClass)) {
+    Instruction& instruction = begin(Opcode::kNewArray);
+    instruction.inputs[0] = use(node_->input(1), Policy::kRegister, When::kLate);
+    instruction.inputs[1] = use(node_->input(0), Policy::kRegister, When::kLate);
   } else {
     begin(Opcode::kNewArray).inputs[0] = use_register_or_immediate(node_->input(1), When::kLate);
   }

@@ -60,12 +60,7 @@ IntrinsicResult copy_if_short(const Invocation& call, ValueKind kind, Node* coun
     call.parser.guard(is_short, DeoptReason::kRange);
     return copy();
   }
-  const Fork fork = call.ir.fork(is_short, 0.99F);
-  if (fork.if_true != nullptr) {
-    call.ir.continue_in(fork.if_true);
-    call.parser.return_from_call(copy());
-  }
-  call.ir.continue_in(fork.if_false);
+  call.return_if(is_short, 0.99F, copy);
   return kDeclined;
 }
 
@@ -134,9 +129,34 @@ IntrinsicResult clone(const Invocation& call) {
   return clone_instance(call, *type);
 }
 
+// The real method takes primitive elements, and makes an array class that does not exist yet.
+IntrinsicResult new_array_of_any_class(const Invocation& call) {
+  FlowBuilder& ir = call.ir;
+  Node* zero = call.graph.int_constant(0);
+  call.require_not_null(call[0]);
+  call.require({Condition::kGreaterEqual, call[1], zero});
+  Node* type = ir.load(Access::at(Location::kAny, offsetof(Class, array_class), ValueKind::kInt),
+                       ir.load(kClassOfMirror, call[0]));
+  ArenaVector<Exit> others{call.graph.arena};
+  ir.divert_unless({Condition::kNotEqual, type, zero}, 0.999F, others);
+  Node* kind =
+      ir.load(Access::at(Location::kImmutable, offsetof(Class, kind), ValueKind::kByte), type);
+  ir.divert_unless(
+      {Condition::kEqual, kind, call.graph.int_constant(raw(ClassKind::kReferenceArray))}, 0.9F,
+      others);
+  Node* array = call.graph.new_node(Op::kNewArray, Type::kRef, {type, call[1]});
+  array->facts = Facts::instance_of(linker::well_known.object_array);
+  array->facts.non_null = true;
+  array->state = call.parser.state_before();
+  call.parser.return_from_call(ir.emit(array));
+  ir.join(others);
+  return kDeclined;
+}
+
 IntrinsicResult new_array(const Invocation& call) {
   Class* component = Invocation::mirrored(call[0]);
-  Class* type = component == nullptr ? nullptr : call.view.array_class_of(*component);
+  if (component == nullptr) return new_array_of_any_class(call);
+  Class* type = call.view.array_class_of(*component);
   if (type == nullptr) return kDeclined;
   call.require({Condition::kGreaterEqual, call[1], call.graph.int_constant(0)});
   return call.parser.allocate_array(*type, call[1]);
@@ -156,82 +176,13 @@ IntrinsicResult check_index(const Invocation& call) {
   return call[0];
 }
 
-// A char in a string's bytes. The callers of getChar and putChar have checked the index.
-constexpr Access kUtf16Char{elements_location(ValueKind::kByte),
-                            kArrayElementsOffset,
-                            ValueKind::kChar,
-                            1,
-                            Ordering::kPlain,
-                            Barrier::kNone};
-
-IntrinsicResult get_char(const Invocation& call) {
-  call.require_not_null(call[0]);
-  return call.ir.load(kUtf16Char, call[0], call[1]);
-}
-
-IntrinsicResult put_char(const Invocation& call) {
-  call.require_not_null(call[0]);
-  call.ir.store(kUtf16Char, call[0], call[1], call[2]);
-  return kDone;
-}
-
-// Whether the two arrays, of that length from 1 to 16, hold the same. Whole words of an array can
-// be read, but the padding may hold its hash.
-Node* short_bytes_equal(const Invocation& call, Node* length) {
-  constexpr Access kWord{elements_location(ValueKind::kByte),
-                         kArrayElementsOffset,
-                         ValueKind::kLong,
-                         0,
-                         Ordering::kPlain,
-                         Barrier::kNone};
-  FlowBuilder& ir = call.ir;
-  const auto difference_at = [&](Node* index) {
-    Node* ours = ir.load(kWord, call[0], index);
-    return ir.binary(Op::kXor, ours, ir.load(kWord, call[1], index));
-  };
-  Node* zero = call.graph.int_constant(0);
-  Node* last_word = ir.binary_constant(Op::kAnd, ir.binary_constant(Op::kAdd, length, -1), 8);
-  Node* padding_bits = ir.binary_constant(Op::kMul, length, -8);
-  Node* in_last = ir.binary(Op::kShl, difference_at(last_word), padding_bits);
-  Node* in_first = ir.select({Condition::kEqual, last_word, zero}, in_last, difference_at(zero));
-  return ir.boolean(
-      {Condition::kEqual, ir.binary(Op::kOr, in_first, in_last), call.graph.long_constant(0)});
-}
-
-// Most strings that are compared differ in length or are short, and so need no call.
-IntrinsicResult string_bytes_equal(const Invocation& call) {
-  FlowBuilder& ir = call.ir;
-  const auto return_if = [&](Test test, float probability, FunctionRef<Node*()> result) {
-    const Fork fork = ir.fork(test, probability);
-    if (fork.if_true != nullptr) {
-      ir.continue_in(fork.if_true);
-      call.parser.return_from_call(result());
-    }
-    ir.continue_in(fork.if_false);
-  };
-  call.require_not_null(call[0]);
-  call.require_not_null(call[1]);
-  Node* length = ir.length_of(call[1]);
-  return_if({Condition::kNotEqual, ir.length_of(call[0]), length}, 0.3F,
-            [&] { return call.graph.int_constant(0); });
-  return_if(
-      {Condition::kBelow, ir.binary_constant(Op::kAdd, length, -1), call.graph.int_constant(16)},
-      0.8F, [&] { return short_bytes_equal(call, length); });
-  return call_leaf_method(call, *codegen::find_leaf_method(call.method));
-}
-
 }  // namespace
 
 std::span<const GraphIntrinsic> array_intrinsics() {
   static constexpr GraphIntrinsic kTable[] = {
-      {Intrinsic::kArrayCopy, array_copy},
-      {Intrinsic::kClone, clone},
-      {Intrinsic::kNewArray, new_array},
-      {Intrinsic::kArrayLength, array_length},
+      {Intrinsic::kArrayCopy, array_copy},   {Intrinsic::kClone, clone},
+      {Intrinsic::kNewArray, new_array},     {Intrinsic::kArrayLength, array_length},
       {Intrinsic::kCheckIndex, check_index},
-      {Intrinsic::kGetUtf16Char, get_char},
-      {Intrinsic::kPutUtf16Char, put_char},
-      {Intrinsic::kStringBytesEqual, string_bytes_equal, false},
   };
   return kTable;
 }

@@ -21,6 +21,11 @@ Node* load_member(const Invocation& call, Node* type, size_t offset, ValueKind k
 }
 
 IntrinsicResult is_instance(const Invocation& call) {
+  Class* type = Invocation::mirrored(call[0]);
+  if (type != nullptr && !type->is_interface() && !type->is_primitive()) {
+    if (Class* only = call.assumptions.exact_class(Facts::instance_of(type)))
+      return call.ir.boolean({Condition::kHasClass, call[1], call.assumptions.embed(*only)});
+  }
   return call.ir.boolean({Condition::kIsInstance, call[1], class_of_mirror(call, call[0])});
 }
 

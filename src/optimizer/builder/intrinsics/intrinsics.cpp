@@ -7,9 +7,10 @@ namespace bromo::optimizer {
 namespace {
 
 const GraphIntrinsic* find_graph_intrinsic(const Method& method) {
-  for (const auto table : {array_intrinsics(), class_intrinsics(), number_intrinsics(),
-                           object_intrinsics(), unsafe_intrinsics(), vector_arithmetic_intrinsics(),
-                           vector_lane_intrinsics(), vector_memory_intrinsics()}) {
+  for (const auto table :
+       {array_intrinsics(), class_intrinsics(), number_intrinsics(), object_intrinsics(),
+        string_intrinsics(), unsafe_intrinsics(), vector_arithmetic_intrinsics(),
+        vector_lane_intrinsics(), vector_memory_intrinsics()}) {
     const auto found = std::ranges::find(table, method.intrinsic, &GraphIntrinsic::intrinsic);
     if (found != table.end()) return &*found;
   }
@@ -17,6 +18,15 @@ const GraphIntrinsic* find_graph_intrinsic(const Method& method) {
 }
 
 }  // namespace
+
+void Invocation::return_if(Test test, float probability, FunctionRef<Node*()> result) const {
+  const Fork fork = ir.fork(test, probability);
+  if (fork.if_true != nullptr) {
+    ir.continue_in(fork.if_true);
+    parser.return_from_call(result());
+  }
+  ir.continue_in(fork.if_false);
+}
 
 bool has_intrinsic(Method& method) {
   if (method.intrinsic == Intrinsic::kNone) return false;

@@ -22,6 +22,9 @@ struct Invocation {
     require({Condition::kNotEqual, object, graph.null()});
   }
 
+  // Where the test holds, ends the call with what `result` emits. Goes on where it fails.
+  void return_if(Test test, float probability, FunctionRef<Node*()> result) const;
+
   // The class of an object, as far as it is known.
   Class* type_of(Node* object) const { return ir.facts_of(object).klass; }
   // The class that a constant mirror stands for, or null.
@@ -51,6 +54,7 @@ std::span<const GraphIntrinsic> array_intrinsics();
 std::span<const GraphIntrinsic> class_intrinsics();
 std::span<const GraphIntrinsic> number_intrinsics();
 std::span<const GraphIntrinsic> object_intrinsics();
+std::span<const GraphIntrinsic> string_intrinsics();
 std::span<const GraphIntrinsic> unsafe_intrinsics();
 std::span<const GraphIntrinsic> vector_arithmetic_intrinsics();
 std::span<const GraphIntrinsic> vector_lane_intrinsics();

@@ -25,6 +25,7 @@ void add_elements(ArenaVector<ObjectSlot>& slots, ValueKind kind, int32_t length
 
 const ObjectShape* ObjectShape::of(Arena& arena, const Node& node) {
   if (!node.is_allocation() && !node.is(Op::kBox)) return nullptr;
+  if (!node.input(0)->is(Op::kClass)) return nullptr;
   Class* type = node.input(0)->klass;
   auto& slots = *arena.make<ArenaVector<ObjectSlot>>(arena);
   int32_t length = 0;
