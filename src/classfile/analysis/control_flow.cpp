@@ -1,6 +1,8 @@
 // Splits bytecode into blocks, links and orders them, and finds their stack depths.
 #include "classfile/analysis/control_flow.h"
 
+#include <algorithm>
+
 #include "classfile/analysis/slot_flow.h"
 
 namespace bromo::classfile {
@@ -40,6 +42,35 @@ uint32_t depth_after(const MethodBody& method, Bci start, Bci end, uint32_t dept
   return depth;
 }
 
+std::span<const uint16_t> locals_with_return_addresses(Arena& arena,
+                                                       std::span<const SlotValue> locals) {
+  const auto found = arena.make_array<uint16_t>(std::ranges::count_if(locals, is_return_address));
+  auto next = found.begin();
+  for (size_t local = 0; local < locals.size(); ++local) {
+    if (is_return_address(locals[local])) *next++ = static_cast<uint16_t>(local);
+  }
+  return found;
+}
+
+// Whether one of the `copies` leads to two copies of the same block of `original`.
+bool has_ambiguous_edges(Arena& arena, const ControlFlow& original, BlockTable<BasicBlock> copies) {
+  struct LatestEdge {
+    const BasicBlock* from;
+    BlockIndex to;
+  };
+  const auto latest_edges = original.make_table<LatestEdge>(arena);
+  for (const BasicBlock& from : copies) {
+    for (const auto edges : {from.successors, from.handlers}) {
+      for (const BlockIndex to : edges) {
+        LatestEdge& latest = latest_edges[original.index_at(copies[to].start)];
+        if (latest.from == &from && latest.to != to) return true;
+        latest = {&from, to};
+      }
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 ControlFlow::ControlFlow(Arena& arena, const MethodBody& method, EdgesOnly /*edges_only*/)
@@ -57,6 +88,21 @@ ControlFlow::ControlFlow(Arena& arena, const MethodBody& method)
   } else {
     find_stack_depths();
   }
+}
+
+ControlFlow::ControlFlow(Arena& arena, const MethodBody& method, CopySubroutines /*tag*/)
+    : ControlFlow{arena, method} {
+  if (has_subroutines()) copy_blocks_by_context(arena);
+}
+
+BlockIndex ControlFlow::target_of(const BasicBlock& from, Bci target) const {
+  if (!has_copies_) return index_at(target);
+  for (const auto edges : {from.successors, from.handlers}) {
+    for (const BlockIndex next : edges) {
+      if (blocks_[next].start == target) return next;
+    }
+  }
+  BROMO_UNREACHABLE();
 }
 
 uint32_t ControlFlow::stack_depth_at(Bci bci) const {
@@ -189,6 +235,43 @@ void ControlFlow::find_stack_depths_with_subroutines(Arena& arena) {
     reverse_postorder_[kept++] = index;
   }
   reverse_postorder_ = reverse_postorder_.first(kept);
+}
+
+// Each of SlotFlow's contexts becomes a block.
+void ControlFlow::copy_blocks_by_context(Arena& arena) {
+  const Liveness liveness{arena, *this};
+  SlotFlow slots{arena, *this, liveness};
+  if (slots.context_count() > UINT16_MAX) return;
+  const BlockTable<BasicBlock> copies{arena.make_array<BasicBlock>(slots.context_count())};
+  EdgeList successors{arena, copies.size()};
+  EdgeList handlers{arena, copies.size()};
+  for (const BlockIndex index : reverse_postorder_) {
+    const BasicBlock& block = blocks_[index];
+    for (const auto* context = slots.first_context(index); context != nullptr;
+         context = context->next) {
+      slots.for_each_edge(block, *context, [&](const SlotFlow::Context& to, bool is_exceptional) {
+        (is_exceptional ? handlers : successors).add(BlockIndex{to.number});
+      });
+      copies[BlockIndex{context->number}] = {
+          .start = block.start,
+          .last = block.last,
+          .end = block.end,
+          .successors = successors.take(),
+          .handlers = handlers.take(),
+          .stack_depth = context->stack_depth,
+          .return_address_locals =
+              locals_with_return_addresses(arena, context->slots.first(method_.code.max_locals))};
+    }
+  }
+  if (has_ambiguous_edges(arena, *this, copies)) return;
+
+  for (BlockIndex index = kEntryBlock; index < copies.end_key(); ++index) {
+    for (Bci i = copies[index].start; i < copies[index].end; ++i)
+      block_indices_[i] = static_cast<uint16_t>(index);
+  }
+  blocks_ = copies;
+  has_copies_ = true;
+  order_blocks(arena);
 }
 
 }  // namespace bromo::classfile

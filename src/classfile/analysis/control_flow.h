@@ -40,6 +40,9 @@ struct BasicBlock {
   // A back edge leads here from a block that is no earlier in reverse postorder. Every cycle has
   // such a header.
   bool is_loop_header = false;
+  // Only in a copy (see CopySubroutines): the locals with the return addresses that tell it from
+  // the other copies.
+  std::span<const uint16_t> return_address_locals;
 };
 
 class ControlFlow {
@@ -50,6 +53,12 @@ class ControlFlow {
   // constraints.
   struct EdgesOnly {};
   ControlFlow(Arena& arena, const MethodBody& method, EdgesOnly edges_only);
+
+  // A tag: this constructor gives each call of a subroutine its own copy of the subroutine's
+  // blocks, so that a `ret` has one successor. The blocks are then in no order, and `index_at`
+  // gives any of the copies.
+  struct CopySubroutines {};
+  ControlFlow(Arena& arena, const MethodBody& method, CopySubroutines copy_subroutines);
 
   // All blocks, in bytecode order. The first is the entry, and may be a loop header too.
   BlockTable<const BasicBlock> blocks() const { return blocks_; }
@@ -63,6 +72,8 @@ class ControlFlow {
   // Returns the index of the block that contains `bci`.
   BlockIndex index_at(Bci bci) const { return BlockIndex{block_indices_[bci]}; }
   const BasicBlock& block_at(Bci bci) const { return blocks_[index_at(bci)]; }
+  // Returns the successor or handler of `from` that starts at `target`.
+  BlockIndex target_of(const BasicBlock& from, Bci target) const;
 
   BytecodeStream instructions(const BasicBlock& block) const {
     return {method_.code.bytecode, block.start, block.end};
@@ -73,6 +84,9 @@ class ControlFlow {
   const MethodBody& method() const { return method_; }
   const HandlerIndex& handlers() const { return handlers_; }
   bool has_subroutines() const { return !return_sites_.empty(); }
+  // Whether each `ret` has the edges of all calls. With CopySubroutines, only if there would be too
+  // many copies, or a block would lead to two copies of another.
+  bool has_shared_subroutines() const { return has_subroutines() && !has_copies_; }
   bool has_monitors() const { return has_monitors_; }
 
  private:
@@ -82,6 +96,7 @@ class ControlFlow {
   void order_blocks(Arena& arena);
   void find_stack_depths();
   void find_stack_depths_with_subroutines(Arena& arena);
+  void copy_blocks_by_context(Arena& arena);
 
   MethodBody method_;
   HandlerIndex handlers_;
@@ -90,6 +105,7 @@ class ControlFlow {
   std::span<BlockIndex> reverse_postorder_;
   ArenaVector<Bci> return_sites_;
   bool has_monitors_ = false;
+  bool has_copies_ = false;
 };
 
 }  // namespace bromo::classfile

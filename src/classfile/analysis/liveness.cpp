@@ -52,7 +52,10 @@ Liveness::Liveness(Arena& arena, const ControlFlow& flow)
   const std::span<const BlockIndex> order = flow.reverse_postorder();
   const std::span<Summary> summaries = arena.make_array<Summary>(order.size());
   for (size_t i = 0; i < order.size(); ++i) {
-    summaries[i] = summarize(flow.blocks()[order[i]].start, flow.blocks()[order[i]].end);
+    const BasicBlock& block = flow.blocks()[order[i]];
+    summaries[i] = summarize(block.start, block.end);
+    // A template frame's reference map is chosen by these, even where no `ret` will read them.
+    for (const uint32_t local : block.return_address_locals) summaries[i].read_first.add(local);
   }
   // Only a change at a loop header is missed by the blocks that a sweep has passed.
   for (bool is_stale = true; is_stale;) {

@@ -67,7 +67,8 @@ class MonitorAnalysis {
   bool run_block(const BasicBlock& block) {
     for (const Instruction instruction : flow_.instructions(block)) {
       const Opcode opcode = instruction.opcode();
-      if (can_throw(opcode) && opcode != Opcode::kMonitorexit && !throw_from(instruction.bci())) {
+      if (can_throw(opcode) && opcode != Opcode::kMonitorexit &&
+          !throw_from(block, instruction.bci())) {
         return false;
       }
       if (is_return(opcode)) return current_.locked.empty();
@@ -120,12 +121,12 @@ class MonitorAnalysis {
     slots.resize(top - pops + pushes);
   }
 
-  bool throw_from(Bci bci) {
+  bool throw_from(const BasicBlock& block, Bci bci) {
     for (const uint32_t number : flow_.handlers().covering(bci)) {
       const ExceptionHandler row = flow_.handlers()[number];
       thrown_ = current_;
       thrown_.stack.assign(1, Name::kNone);
-      if (!flow_to(flow_.index_at(row.handler), thrown_)) return false;
+      if (!flow_to(flow_.target_of(block, row.handler), thrown_)) return false;
       if (row.catch_type == 0 || method_.pool.class_name(row.catch_type) == "java/lang/Throwable") {
         return true;
       }
@@ -163,7 +164,7 @@ class MonitorAnalysis {
 
 bool has_balanced_monitors(Arena& arena, const ControlFlow& flow) {
   if (!flow.has_monitors()) return true;
-  return !flow.has_subroutines() && MonitorAnalysis{arena, flow}.run();
+  return !flow.has_shared_subroutines() && MonitorAnalysis{arena, flow}.run();
 }
 
 }  // namespace bromo::classfile

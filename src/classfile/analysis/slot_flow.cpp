@@ -60,7 +60,7 @@ SlotFlow::SlotFlow(Arena& arena, const ControlFlow& flow, const Liveness& livene
       for (Context* context = contexts_[index]; context != nullptr; context = context->next) {
         if (!std::exchange(context->is_pending, false)) continue;
         --pending_count_;
-        run_block(flow.blocks()[index], *context);
+        for_each_edge(flow.blocks()[index], *context, [](const Context&, bool) {});
       }
     }
   }
@@ -90,14 +90,16 @@ void SlotFlow::enter_method() {
   flow_to(kEntryBlock, current_, {});
 }
 
-void SlotFlow::run_block(const BasicBlock& block, const Context& at_start) {
+// Until the fixed point, this also changes the contexts that it visits.
+void SlotFlow::for_each_edge(const BasicBlock& block, const Context& at_start, EdgeVisitor visit) {
   static constexpr SlotValue kException[] = {SlotValue::kReference};
   std::ranges::copy(at_start.slots, current_.slots.begin());
   current_.stack_depth = at_start.stack_depth;
   bool has_new_locals = true;
   for (const Instruction instruction : flow_.instructions(block)) {
     if (has_new_locals) {
-      for (const BlockIndex handler : block.handlers) flow_to(handler, current_, kException);
+      for (const BlockIndex handler : block.handlers)
+        visit(flow_to(handler, current_, kException), true);
     }
     execute(instruction, current_);
     has_new_locals = is_local_store(instruction.opcode());
@@ -106,9 +108,10 @@ void SlotFlow::run_block(const BasicBlock& block, const Context& at_start) {
   const auto stack = current_.slots.subspan(local_count_, current_.stack_depth);
   const Instruction last{flow_.method().code.bytecode, block.last};
   if (last.opcode() == Opcode::kRet) {
-    flow_to(flow_.index_at(return_bci(current_.slots[last.local_index()])), current_, stack);
+    const Bci target = return_bci(current_.slots[last.local_index()]);
+    visit(flow_to(flow_.index_at(target), current_, stack), false);
   } else {
-    for (const BlockIndex next : block.successors) flow_to(next, current_, stack);
+    for (const BlockIndex next : block.successors) visit(flow_to(next, current_, stack), false);
   }
 }
 
@@ -131,7 +134,8 @@ void SlotFlow::execute(Instruction instruction, Context& state) const {
   }
 }
 
-void SlotFlow::flow_to(BlockIndex block, const Context& state, std::span<const SlotValue> stack) {
+const SlotFlow::Context& SlotFlow::flow_to(BlockIndex block, const Context& state,
+                                           std::span<const SlotValue> stack) {
   const std::span<SlotValue> slots = arriving_.slots.first(local_count_ + stack.size());
   const SlotSet& live = liveness_.live_in(block);
   for (uint32_t i = 0; i < local_count_; ++i) {
@@ -147,7 +151,8 @@ void SlotFlow::flow_to(BlockIndex block, const Context& state, std::span<const S
   bool changed = context == nullptr;
   if (context == nullptr) {
     context = arena_.make<Context>(arena_.make_array<SlotValue>(slots.size()),
-                                   static_cast<uint32_t>(stack.size()), false, contexts_[block]);
+                                   static_cast<uint32_t>(stack.size()), false, contexts_[block],
+                                   context_count_++);
     std::ranges::copy(slots, context->slots.begin());
     contexts_[block] = context;
   }
@@ -157,6 +162,7 @@ void SlotFlow::flow_to(BlockIndex block, const Context& state, std::span<const S
     changed = true;
   }
   if (changed && !std::exchange(context->is_pending, true)) ++pending_count_;
+  return *context;
 }
 
 }  // namespace bromo::classfile

@@ -1,6 +1,7 @@
 // Follows references and return addresses through the slots of a frame.
 #pragma once
 
+#include "base/function_ref.h"
 #include "classfile/analysis/liveness.h"
 
 namespace bromo::classfile {
@@ -30,12 +31,17 @@ class SlotFlow {
     uint32_t stack_depth = 0;
     bool is_pending = false;
     Context* next = nullptr;
+    uint32_t number = 0;  // Unique in the method. The entry's context is 0.
   };
+  using EdgeVisitor = FunctionRef<void(const Context& target, bool is_exceptional)>;
 
   SlotFlow(Arena& arena, const ControlFlow& flow, const Liveness& liveness);
 
   // Returns the first context at the start of the block, or null if no path reaches the block.
   const Context* first_context(BlockIndex block) const { return contexts_[block]; }
+  uint32_t context_count() const { return context_count_; }
+  // Visits the contexts that control can reach next from `at_start`, some more than once.
+  void for_each_edge(const BasicBlock& block, const Context& at_start, EdgeVisitor visit);
 
   // Returns the state that `at_start`, a context of the block around `bci`, has become just before
   // `bci`.
@@ -44,10 +50,9 @@ class SlotFlow {
  private:
   Context make_context() const;
   void enter_method();
-  void run_block(const BasicBlock& block, const Context& at_start);
   void execute(Instruction instruction, Context& state) const;
   // `stack` is used in place of the operand stack of `state`.
-  void flow_to(BlockIndex block, const Context& state, std::span<const SlotValue> stack);
+  const Context& flow_to(BlockIndex block, const Context& state, std::span<const SlotValue> stack);
 
   Arena& arena_;
   const ControlFlow& flow_;
@@ -57,6 +62,7 @@ class SlotFlow {
   Context current_;
   Context arriving_;
   uint32_t pending_count_ = 0;
+  uint32_t context_count_ = 0;
 };
 
 }  // namespace bromo::classfile

@@ -9,13 +9,16 @@ using classfile::Opcode;
 using classfile::SlotSet;
 
 MethodAnalysis::MethodAnalysis(Arena& arena, Method& method)
-    : method{method}, flow{arena, method.body()}, profiles{arena, method}, arena_{arena} {
+    : method{method},
+      flow{arena, method.body(), classfile::ControlFlow::CopySubroutines{}},
+      profiles{arena, method},
+      arena_{arena} {
   if (std::ranges::any_of(flow.blocks(), &BasicBlock::is_loop_header)) find_loops();
 }
 
 const char* MethodAnalysis::bailout_reason() {
   if (method.probes != nullptr) return "a tool watches it";
-  if (flow.has_subroutines()) return "it has subroutines";
+  if (flow.has_shared_subroutines()) return "its subroutines cannot be copied";
   return classfile::has_balanced_monitors(arena_, flow) ? nullptr : "its monitors do not nest";
 }
 
@@ -112,7 +115,8 @@ const classfile::Liveness& MethodAnalysis::liveness() {
 
 std::span<const bool> MethodAnalysis::last_uses(BlockIndex block) {
   liveness();
-  if (flow.method().keeps_named_locals) return is_last_use_;
+  // Copies of a block differ in what is live.
+  if (flow.method().keeps_named_locals || flow.has_subroutines()) return is_last_use_;
   if (!std::exchange(has_last_uses_[block], true)) find_last_uses(flow.blocks()[block]);
   return is_last_use_;
 }

@@ -64,7 +64,8 @@ class ShapeFlow {
     Shape shape = *at_start_[index];
     for (const Instruction instruction : flow_.instructions(block)) {
       const Opcode opcode = instruction.opcode();
-      if (can_throw(opcode) && opcode != Opcode::kMonitorexit) throw_from(instruction.bci(), shape);
+      if (can_throw(opcode) && opcode != Opcode::kMonitorexit)
+        throw_from(block, instruction.bci(), shape);
       if (opcode == Opcode::kMonitorenter) ++shape.lock_count;
       if (opcode == Opcode::kMonitorexit) --shape.lock_count;
       move_types(instruction, shape.slots);
@@ -72,11 +73,11 @@ class ShapeFlow {
     for (const BlockIndex next : block.successors) reach(next, shape);
   }
 
-  void throw_from(Bci bci, const Shape& shape) {
+  void throw_from(const BasicBlock& block, Bci bci, const Shape& shape) {
     const classfile::MethodBody& method = flow_.method();
     for (const uint32_t number : flow_.handlers().covering(bci)) {
       const classfile::ExceptionHandler row = flow_.handlers()[number];
-      if (Shape* caught = reach(flow_.index_at(row.handler), shape)) {
+      if (Shape* caught = reach(flow_.target_of(block, row.handler), shape)) {
         caught->slots.resize(method.code.max_locals);
         caught->slots.push_back(Type::kRef);
       }

@@ -46,10 +46,17 @@ BlockOrder::Region* BlockOrder::region_inside(Region* region, const BytecodeLoop
   return inner;
 }
 
+BlockIndex BlockOrder::index_of(Bci target) const {
+  return analysis_.flow.target_of(analysis_.flow.blocks()[current_block_], target);
+}
+
 void BlockOrder::go_to(Bci target, std::span<const Use> stack) {
+  if (ir_.is_live()) add_edge(index_of(target), stack);
+}
+
+void BlockOrder::add_edge(BlockIndex index, std::span<const Use> stack) {
   Block* from = ir_.leave();
   if (from == nullptr) return;
-  const BlockIndex index = analysis_.flow.index_at(target);
   const BytecodeLoop* loop = analysis_.loop_of(index);
   Region* region = region_;
   while (region->loop != nullptr &&
@@ -64,9 +71,8 @@ void BlockOrder::go_to(Bci target, std::span<const Use> stack) {
 
 bool BlockOrder::is_loop_test(Bci leaving, Bci staying) const {
   return current_loop_ != nullptr &&
-         !current_loop_->contains(analysis_.loop_of(analysis_.flow.index_at(leaving))) &&
-         (current_loop_->header == current_block_ ||
-          current_loop_->header == analysis_.flow.index_at(staying));
+         !current_loop_->contains(analysis_.loop_of(index_of(leaving))) &&
+         (current_loop_->header == current_block_ || current_loop_->header == index_of(staying));
 }
 
 // Returns the outermost loop that control leaves on its way into `to`.
@@ -90,9 +96,9 @@ void BlockOrder::balance_exits(const Edge* edges) {
   }
 }
 
-void BlockOrder::run(Bci start, ParseBlock parse_block) {
+void BlockOrder::run(BlockIndex start, ParseBlock parse_block) {
   region_ = new_region(nullptr, nullptr);
-  go_to(start);
+  add_edge(start, frame_.stack());
   run_region(*region_, parse_block);
   for (const OpenLoop* loop = open_loops_; loop != nullptr; loop = loop->next) close_loop(*loop);
 }

@@ -17,7 +17,7 @@ class BlockOrder : Immovable {
 
   // Calls `parse_block` for each block that control reaches from `start`, with control and the
   // frame at the block's beginning. `parse_block` leaves control nowhere.
-  void run(Bci start, ParseBlock parse_block);
+  void run(BlockIndex start, ParseBlock parse_block);
   // Sends control to the block at `target`, with the frame's locals and locks, and leaves it
   // nowhere.
   void go_to(Bci target, std::span<const Use> stack);
@@ -57,6 +57,8 @@ class BlockOrder : Immovable {
     BlockTable<Region*> side_entries;  // By loop header. Empty if there are none.
   };
 
+  BlockIndex index_of(Bci target) const;
+  void add_edge(BlockIndex index, std::span<const Use> stack);
   Region* new_region(Region* outer, const BytecodeLoop* loop);
   Region* region_inside(Region* region, const BytecodeLoop* from, const BytecodeLoop* to,
                         BlockIndex target);

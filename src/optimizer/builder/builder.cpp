@@ -1,6 +1,8 @@
 // The two ways into a graph: by a call, and from a template frame that is in a loop.
 #include "optimizer/builder/builder.h"
 
+#include <algorithm>
+
 #include "classfile/descriptor.h"
 #include "optimizer/analysis/osr_frame.h"
 #include "optimizer/builder/parser.h"
@@ -45,6 +47,10 @@ void build_from_call(Compilation& compilation, MethodAnalysis& analysis) {
   Parser{compilation, analysis}.parse_call(arguments);
 }
 
+bool has_copies(const classfile::ControlFlow& flow, Bci start) {
+  return std::ranges::count(flow.blocks(), start, &BasicBlock::start) > 1;
+}
+
 void build_from_loop(Compilation& compilation, MethodAnalysis& analysis) {
   Graph& graph = compilation.graph;
   const auto header = static_cast<Bci>(graph.osr_bci);
@@ -67,6 +73,8 @@ Findings build_graph(Thread& thread, Graph& graph, Transcript* transcript, const
   Compilation compilation{thread, graph, transcript, plan};
   MethodAnalysis& analysis = compilation.analyses.of(*graph.method);
   if (const char* bailout_reason = analysis.bailout_reason()) return {bailout_reason};
+  if (graph.osr_bci != kNotOsr && has_copies(analysis.flow, static_cast<Bci>(graph.osr_bci)))
+    return {"its running loop is in a subroutine with several callers"};
   compilation.view.use_bytecode(*graph.method);
   if (graph.osr_bci == kNotOsr) {
     build_from_call(compilation, analysis);

@@ -112,11 +112,10 @@ void Parser::parse_switch(Instruction instruction) {
 
   // The first arm is the default's.
   ArenaVector<Arm> arms{graph_.arena};
-  tsl::robin_map<BlockIndex, uint32_t> arm_by_block;
+  tsl::robin_map<Bci, uint32_t> arm_by_target;
   uint64_t total = 0;
   const auto add_to_arm = [&](Bci target, uint32_t counter) {
-    const auto [entry, is_new] =
-        arm_by_block.try_emplace(analysis_.flow.index_at(target), arms.size());
+    const auto [entry, is_new] = arm_by_target.try_emplace(target, arms.size());
     if (is_new) arms.push_back({target});
     const uint32_t arm = entry->second;
     const uint32_t count = counts.empty() ? 0 : load_relaxed(counts[counter]);

@@ -6,6 +6,7 @@
 #include "linker/tables/well_known.h"
 #include "optimizer/builder/parser.h"
 #include "runtime/entry_points.h"
+#include "runtime/frames/exception_readers.h"
 
 namespace bromo::optimizer {
 namespace {
@@ -17,29 +18,19 @@ const Function kThrowNullPointer{"throw_null_pointer", address_of(runtime::throw
 
 Facts throwable_facts() { return {.klass = linker::well_known.throwable, .non_null = true}; }
 
-// Whether a handler for `type` catches what `thrower` throws. Nothing if that is not known. Only
-// the boot loader defines classes of these names.
-std::optional<bool> catches(const Class& type, const Function& thrower) {
-  const std::string_view name = type.name->text();
-  const auto is_or_extends = [&](std::string_view thrown) {
-    return name == thrown || name == "java/lang/RuntimeException" ||
-           name == "java/lang/Exception" || name == "java/lang/Throwable";
+// Nothing for a thrower that does not always throw the same class.
+std::optional<Error> error_of(const Function& thrower) {
+  const std::pair<Address, Error> errors[] = {
+      {address_of(runtime::throw_null_pointer), Error::kNullPointer},
+      {address_of(runtime::throw_divide_by_zero), Error::kArithmetic},
+      {address_of(runtime::throw_class_cast), Error::kClassCast},
+      {address_of(runtime::throw_index_out_of_bounds), Error::kArrayIndexOutOfBounds},
+      {address_of(runtime::throw_array_store), Error::kArrayStore},
   };
-  if (thrower.address == address_of(runtime::throw_null_pointer))
-    return is_or_extends("java/lang/NullPointerException");
-  if (thrower.address == address_of(runtime::throw_divide_by_zero))
-    return is_or_extends("java/lang/ArithmeticException");
-  if (thrower.address == address_of(runtime::throw_class_cast))
-    return is_or_extends("java/lang/ClassCastException");
-  if (thrower.address != address_of(runtime::throw_index_out_of_bounds)) return std::nullopt;
-  return name == "java/lang/ArrayIndexOutOfBoundsException" ||
-         is_or_extends("java/lang/IndexOutOfBoundsException");
-}
-
-bool drops_exception(MethodAnalysis& analysis, Bci handler) {
-  const classfile::Opcode first = analysis.instruction_at(handler).opcode();
-  return first == classfile::Opcode::kPop ||
-         (is_local_store(first) && analysis.last_uses(analysis.flow.index_at(handler))[handler]);
+  for (const auto& [address, error] : errors) {
+    if (address == thrower.address) return error;
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -50,7 +41,7 @@ void Parser::check(Test test, DeoptReason reason, const Function& thrower,
   const Fork fork = ir_.fork(test, 1 - kThrowProbability);
   if (fork.if_false != nullptr) {
     ir_.continue_in(fork.if_false);
-    if (!catch_without_exception(thrower)) {
+    if (!catch_unread(thrower)) {
       call_runtime(thrower, Type::kVoid, arguments);
       ir_.terminate(graph_.new_node(Op::kUnreachable, Type::kVoid));
     }
@@ -58,28 +49,34 @@ void Parser::check(Test test, DeoptReason reason, const Function& thrower,
   ir_.continue_in(fork.if_true);
 }
 
-// Goes straight to the handler and returns true if the handler drops the exception at once, so that
-// no exception has to be made.
-bool Parser::catch_without_exception(const Function& thrower) {
-  if (!compilation.view.may_catch_unseen()) return false;
+// Goes straight to the handler and returns true if the handler at most tests the exception's class.
+// The exception is then a bare instance, which later passes usually remove.
+bool Parser::catch_unread(const Function& thrower) {
+  const std::optional<Error> error = error_of(thrower);
+  if (!error || !expects_exception() || !compilation.view.may_catch_unseen()) return false;
+  Class* thrown = compilation.view.find_class(*linker::well_known.throwable, class_name_of(*error));
+  if (thrown == nullptr || !compilation.view.is_initialized(*thrown)) return false;
   for (Parser* scope = this; scope != nullptr; scope = scope->caller_) {
     const classfile::HandlerIndex& handlers = scope->analysis_.flow.handlers();
     for (const uint32_t row : handlers.covering(scope->bci())) {
       const classfile::ExceptionHandler handler = handlers[row];
-      const Class* type =
-          handler.catch_type == 0 ? nullptr : scope->resolved_class(handler.catch_type);
-      const std::optional<bool> is_caught =
-          type == nullptr ? std::nullopt : catches(*type, thrower);
-      if (is_caught == false) continue;
-      if (!is_caught || !scope->analysis_.profiles.expects_exception(handler, scope->bci()) ||
-          !drops_exception(scope->analysis_, handler.handler)) {
+      const Class* type = scope->caught_class(handler);
+      if (type != nullptr && !thrown->is_subtype_of(*type)) continue;
+      if (type == nullptr || !scope->analysis_.profiles.expects_exception(handler, scope->bci()) ||
+          !runtime::reads_only_class(scope->method_, handler.handler)) {
         return false;
       }
-      catch_in(*scope, handler.handler, graph_.null());
+      catch_in(*scope, handler.handler, allocate_instance(*thrown));
       return true;
     }
   }
   return false;
+}
+
+// Null if the class is not resolved.
+Class* Parser::caught_class(const classfile::ExceptionHandler& handler) {
+  return handler.catch_type == 0 ? linker::well_known.throwable.get()
+                                 : resolved_class(handler.catch_type);
 }
 
 void Parser::check_not_null(Node* object) {
@@ -145,8 +142,7 @@ void Parser::throw_exception(Node* exception, FrameState* state) {
     const classfile::HandlerIndex& handlers = scope->analysis_.flow.handlers();
     for (const uint32_t row : handlers.covering(scope->bci())) {
       const classfile::ExceptionHandler handler = handlers[row];
-      Class* type = handler.catch_type == 0 ? linker::well_known.throwable.get()
-                                            : scope->resolved_class(handler.catch_type);
+      Class* type = scope->caught_class(handler);
       if (type == nullptr) return throw_to_runtime(exception, state);
       const bool is_expected = scope->analysis_.profiles.expects_exception(handler, scope->bci());
       const Fork fork =

@@ -33,20 +33,21 @@ void Parser::parse_call(Arguments arguments) {
   }
   if (caller_ == nullptr)
     profile_.count_event([&] { return frame_.new_state(Bci{0}, 0, Resume::kReexecute); });
-  parse_from(Bci{0});
+  parse_from(classfile::kEntryBlock);
 }
 
 void Parser::parse_from_loop(Bci header, std::span<const Use> slots, uint32_t lock_count) {
   frame_.adopt(slots, lock_count);
-  parse_from(header);
+  parse_from(analysis_.flow.index_at(header));
 }
 
-void Parser::parse_from(Bci start) {
+void Parser::parse_from(BlockIndex start) {
   blocks_.run(start, [&](BlockIndex index) { parse_block(index); });
 }
 
 void Parser::parse_block(BlockIndex index) {
   compilation.thread.poll();
+  activation_.block = index;
   block_ = &analysis_.flow.blocks()[index];
   is_last_use_ = analysis_.last_uses(index);
   const auto* origin = graph_.arena.make<NodeOrigin>(&method_, block_->start, caller_origin_);
@@ -95,6 +96,11 @@ void Parser::parse_instruction(Instruction instruction) {
     }
     case kGoto:
     case kGotoW: return jump_or_return(instruction.branch_target());
+    case kJsr:
+    case kJsrW:
+      frame_.push(graph_.int_constant(instruction.next_bci()));
+      return blocks_.go_to(instruction.branch_target());
+    case kRet: return blocks_.go_to(analysis_.flow.blocks()[block_->successors.front()].start);
     case kTableswitch:
     case kLookupswitch: return parse_switch(instruction);
     case kCheckcast:

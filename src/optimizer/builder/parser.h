@@ -50,7 +50,7 @@ class Parser : Immovable {
   // --- parser.cpp
 
   Bci bci() const { return activation_.bci; }
-  void parse_from(Bci start);
+  void parse_from(BlockIndex start);
   void parse_block(BlockIndex index);
   void parse_instruction(Instruction instruction);
   // After the current instruction has loaded or stored the local.
@@ -129,7 +129,8 @@ class Parser : Immovable {
   // Unless the test holds, calls `thrower`. If the test has never failed here, deoptimizes instead.
   void check(Test test, DeoptReason reason, const Function& thrower,
              std::initializer_list<Node*> arguments = {});
-  bool catch_without_exception(const Function& thrower);
+  bool catch_unread(const Function& thrower);
+  Class* caught_class(const classfile::ExceptionHandler& handler);
   void check_not_null(Node* object);
   Node* pop_not_null();
   void parse_throw();

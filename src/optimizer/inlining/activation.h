@@ -24,15 +24,16 @@ struct Activation {
   bool is_hot_call(Method& target) const { return context.inside(bci, target).has_value(); }
   // Whether the current instruction is in a loop of this activation, or of a caller.
   bool is_in_loop() const {
-    return analysis.loop_of(analysis.flow.index_at(bci)) != nullptr ||
-           (caller != nullptr && caller->is_in_loop());
+    return analysis.loop_of(block) != nullptr || (caller != nullptr && caller->is_in_loop());
   }
 
   MethodAnalysis& analysis;
   const Activation* const caller;
   const uint32_t depth;
   CallingContext context;
-  Bci bci{};  // Of the instruction being parsed.
+  // Of the instruction being parsed.
+  BlockIndex block{};
+  Bci bci{};
 };
 
 }  // namespace bromo::optimizer

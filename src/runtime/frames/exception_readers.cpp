@@ -33,6 +33,20 @@ struct PackedUses {
   uint8_t source_number;  // From 1.
 };
 
+ObjectUses uses_in(Method& method, ObjectSource source, Bci bci) {
+  SiteHistory* site = ensure_site_history(method, bci);
+  if (site == nullptr) return kUnknownUses;
+  const auto source_number = static_cast<uint8_t>(raw(source) + 1);
+  auto known = std::bit_cast<PackedUses>(load_relaxed(site->exception_uses));
+  if (known.source_number == 0) {
+    const ObjectUses found = find_object_uses(method.body(), source, bci);
+    known = {found.thrown_at, found.flags, source_number};
+    store_relaxed(site->exception_uses, std::bit_cast<uint32_t>(known));
+  }
+  if (known.source_number != source_number) return kUnknownUses;
+  return {known.thrown_at, known.flags};
+}
+
 class Lookahead {
  public:
   Lookahead(const Thread& thread, const Class& thrown) : activations_{thread}, thrown_{thrown} {}
@@ -127,18 +141,7 @@ class Lookahead {
   // An analysis costs more than a trace, so interpreted code gets none.
   ObjectUses uses(ObjectSource source, Bci bci) {
     if (activations_.frame().code->kind == CodeKind::kInterpreter) return kUnknownUses;
-    Method& method = activations_.method();
-    SiteHistory* site = ensure_site_history(method, bci);
-    if (site == nullptr) return kUnknownUses;
-    const auto source_number = static_cast<uint8_t>(raw(source) + 1);
-    auto known = std::bit_cast<PackedUses>(load_relaxed(site->exception_uses));
-    if (known.source_number == 0) {
-      const ObjectUses found = find_object_uses(method.body(), source, bci);
-      known = {found.thrown_at, found.flags, source_number};
-      store_relaxed(site->exception_uses, std::bit_cast<uint32_t>(known));
-    }
-    if (known.source_number != source_number) return kUnknownUses;
-    return {known.thrown_at, known.flags};
+    return uses_in(activations_.method(), source, bci);
   }
 
   ActivationWalker activations_;
@@ -150,6 +153,10 @@ class Lookahead {
 
 Reading reading_of_raised(const Thread& thread, const Class& thrown) {
   return Lookahead{thread, thrown}.follow_raised();
+}
+
+bool reads_only_class(Method& method, Bci handler) {
+  return !options().keep_named_locals && uses_in(method, ObjectSource::kCaught, handler).flags == 0;
 }
 
 bool may_read_trace(const Thread& thread, const Class& thrown) {

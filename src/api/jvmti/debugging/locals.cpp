@@ -28,9 +28,9 @@ struct Local {
 };
 
 bool holds_reference(Arena& arena, const ActivationWalker& activation, uint32_t slot) {
-  // Only a method with subroutines has its slots read, and the optimizer compiles no such method.
   const auto read = [&](uint32_t index) {
-    return static_cast<int32_t>(activation.frame().slot(index));
+    return static_cast<int32_t>(
+        values_of_activation(activation.frame(), activation.scope(), index + 1).back().bits);
   };
   return classfile::reference_map_at(arena, activation.method().body(), activation.bci(), read)
       .references.contains(slot);
