@@ -9,4 +9,7 @@ set(CMAKE_FIND_ROOT_PATH_MODE_PACKAGE ONLY)
 
 set(emulated_root "$ENV{BROMO_AARCH64_ROOTS}/runtime")
 set(target_jdk "${emulated_root}/usr/lib/jvm/java-25-openjdk-arm64")
+if(NOT "$ENV{BROMO_AARCH64_JDK}" STREQUAL "")
+  set(target_jdk "$ENV{BROMO_AARCH64_JDK}")
+endif()
 set(CMAKE_CROSSCOMPILING_EMULATOR qemu-aarch64 -L "${emulated_root}")

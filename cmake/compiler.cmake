@@ -19,6 +19,11 @@ endif()
 if(BROMO_FUZZING)
   set(vm_flags ${common_flags} -fno-exceptions -DBROMO_ASSERTIONS=1 -D_GLIBCXX_ASSERTIONS -O1
     -gline-tables-only -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
+elseif(BROMO_CHECKED AND CMAKE_CROSSCOMPILING)
+  # CI has little time for this build.
+  set(vm_flags ${common_flags} -fno-exceptions -DBROMO_ASSERTIONS=1 -O1)
+  set(more_headers atomic chrono cmath deque functional map mutex set unordered_map unordered_set
+    variant tsl/robin_map.h tsl/robin_set.h)
 elseif(BROMO_CHECKED)
   set(vm_flags ${common_flags} -fno-exceptions -DBROMO_ASSERTIONS=1 -O1 -g)
 else()
@@ -51,7 +56,8 @@ function(precompile flags)
   add_custom_target(${flags}_pch DEPENDS "${output}")
 endfunction()
 
-precompile(vm_flags algorithm array bit cstring memory optional span string vector fmt/core.h)
+precompile(vm_flags algorithm array bit cstring memory optional span string vector fmt/core.h
+  ${more_headers})
 
 # `flags` is vm_flags or test_flags.
 function(compile_with target flags)

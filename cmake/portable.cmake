@@ -4,7 +4,7 @@ file(GLOB runtime "$ENV{BROMO_SYSROOT}/lib/gcc/*/*")
 if(NOT runtime)
   message(FATAL_ERROR "BROMO_SYSROOT has no C++ runtime. Use ./dev build portable.")
 endif()
-set(toolchain "--sysroot=$ENV{BROMO_SYSROOT}/x86_64-conda-linux-gnu/sysroot"
+set(toolchain "--sysroot=$ENV{BROMO_SYSROOT}/${CMAKE_SYSTEM_PROCESSOR}-conda-linux-gnu/sysroot"
   "--gcc-install-dir=${runtime}")
 list(APPEND common_flags ${toolchain} -idirafter /usr/include
   "--include=${PROJECT_SOURCE_DIR}/packaging/old_glibc.h")

@@ -13,7 +13,7 @@ from debian13 import archive, filling
 
 LIBRARIES = """libcapstone-dev libcli11-dev libdeflate-dev libdw-dev libfmt-dev libgmock-dev
     librapidcheck-dev libstdc++-12-dev libxxhash-dev nlohmann-json3-dev robin-map-dev zlib1g-dev"""
-RUNTIME = "libcapstone5 libdw1t64 openjdk-25-jdk-headless"
+RUNTIME = "libdw1t64 openjdk-25-jdk-headless"
 
 
 def fetch(root: Path, suite: str, packages: str) -> None:
@@ -33,3 +33,7 @@ if __name__ == "__main__":
     roots = Path(os.environ["BROMO_AARCH64_ROOTS"])
     fetch(roots / "sysroot", "bookworm", LIBRARIES)
     fetch(roots / "runtime", "trixie", RUNTIME)
+    # The VM loads the disassembler whose header it was compiled with.
+    capstone = "usr/lib/aarch64-linux-gnu/libcapstone.so.4"
+    if not (roots / "runtime" / capstone).exists():
+        shutil.copy(roots / "sysroot" / capstone, roots / "runtime" / capstone)

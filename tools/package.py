@@ -1,6 +1,8 @@
 """Packs a build's JDK, with everything that it links to, as a tarball and as a Debian package."""
 
 import argparse
+import os
+import platform
 import re
 import shutil
 import subprocess
@@ -13,8 +15,16 @@ from portability import OLDEST_GLIBC, glibc_imports
 
 ROOT = Path(__file__).resolve().parents[1]
 DEBIAN_HOME = Path("/usr/lib/jvm/bromo-25")
+CERTIFICATES = "lib/security/cacerts"
 # The Debian packages whose code is compiled into Bromo, and whose notices therefore go with it.
 EMBEDDED = ["libcli11-dev", "libfmt-dev", "libxxhash-dev", "nlohmann-json3-dev", "robin-map-dev"]
+# By a JDK's OS_ARCH: the names in a tarball's and in a Debian package's.
+ARCHITECTURES = {"x86_64": ("x64", "amd64"), "aarch64": ("aarch64", "arm64")}
+
+
+def processor_of(jdk: Path) -> str:
+    found = re.findall(r'OS_ARCH="(.*)"', (jdk / "release").read_text())[0]
+    return "x86_64" if found == "amd64" else str(found)
 
 
 def bromo_version() -> str:
@@ -28,6 +38,9 @@ def copy_jdk(jdk: Path, home: Path) -> None:
 
     shutil.copytree(jdk, home, ignore=broken_links)
     (home / "man/man1/jhsdb.1").unlink(missing_ok=True)
+    # Debian's JDK makes its certificates when it is installed, so one that was unpacked has none.
+    if not (certificates := home / CERTIFICATES).exists():
+        shutil.copy(Path(os.environ["BROMO_BASE_JDK"], CERTIFICATES), certificates)
     notices = home / "legal/bromo"
     notices.mkdir()
     shutil.copy(ROOT / "LICENSE", notices)
@@ -37,16 +50,15 @@ def copy_jdk(jdk: Path, home: Path) -> None:
 
 
 def write_tarball(home: Path, name: str, output: Path) -> Path:
-    tarball = output / f"{name}-linux-x64.tar.gz"
+    tarball = output / f"{name}-linux-{ARCHITECTURES[processor_of(home)][0]}.tar.gz"
     renaming = f"--transform=s|^{home.name}|{name}|"
     tar = ["tar", "-I", "gzip -3", "--owner=0", "--group=0", "--sort=name", renaming]
     subprocess.run([*tar, "-cf", tarball, "-C", home.parent, home.name], check=True)
     return tarball
 
 
-def library_dependencies(home: Path) -> str:
-    """Of what runs without a display. dpkg-shlibdeps insists on a source tree."""
-    binaries = [home / "lib/server/libjvm.so", home / "lib/libzip.so", *home.glob("bin/bromo")]
+def installed_dependencies(home: Path, binaries: list[Path]) -> str:
+    """dpkg-shlibdeps insists on a source tree, and knows only this machine's libraries."""
     with tempfile.TemporaryDirectory() as tree:
         Path(tree, "debian").mkdir()
         Path(tree, "debian/control").touch()
@@ -57,15 +69,27 @@ def library_dependencies(home: Path) -> str:
         )
     if found.returncode != 0:  # Otherwise it only warns that the JDK's libraries have no version.
         sys.exit(found.stderr)
-    # It would ask for glibc 2.34 for any thread function, since that is when they moved into libc.
+    return found.stdout.strip().removeprefix("shlibs:Depends=")
+
+
+def library_dependencies(home: Path) -> str:
+    """Of what runs without a display."""
+    binaries = [home / "lib/server/libjvm.so", home / "lib/libzip.so", *home.glob("bin/bromo")]
+    if processor_of(home) == platform.machine():
+        depends = installed_dependencies(home, binaries)
+    else:
+        depends = "libc6 (any), libdw1, libelf1, libstdc++6, zlib1g"
+        binaries += home.glob("lib/*.so")
+    # dpkg-shlibdeps would ask for glibc 2.34 for any thread function, which moved into libc then.
     versions = [version for binary in binaries for version in glibc_imports(binary).values()]
     major, minor = max(OLDEST_GLIBC, *versions)
-    depends = found.stdout.strip().removeprefix("shlibs:Depends=")
     return re.sub(r"libc6 \(.*?\)", f"libc6 (>= {major}.{minor})", depends)
 
 
 def write_debian_package(tree: Path, home: Path, output: Path) -> Path:
     values = {
+        "ARCHITECTURE": ARCHITECTURES[processor_of(home)][1],
+        "DISASSEMBLER": "libzydis4.0" if processor_of(home) == "x86_64" else "libcapstone4",
         "HOME": str(DEBIAN_HOME),
         "VERSION": bromo_version(),
         "DEPENDS": library_dependencies(home),
@@ -75,7 +99,7 @@ def write_debian_package(tree: Path, home: Path, output: Path) -> Path:
     for name in "control", "postinst", "prerm":
         file = Path(shutil.copy(ROOT / "packaging" / name, tree / "DEBIAN"))
         file.write_text(re.sub(r"@(\w+)@", lambda match: values[match[1]], file.read_text()))
-    package = output / f"bromo-25-jdk_{values['VERSION']}_amd64.deb"
+    package = output / f"bromo-25-jdk_{values['VERSION']}_{values['ARCHITECTURE']}.deb"
     build = ["dpkg-deb", "--root-owner-group", "-Zzstd", "-z3", "--build"]
     subprocess.run([*build, tree, package], check=True, stdout=subprocess.DEVNULL)
     return package

@@ -1,6 +1,7 @@
 """Checks that the portable build needs nothing newer than glibc 2.28, and runs it on that."""
 
 import os
+import platform
 import re
 import shutil
 import subprocess
@@ -11,7 +12,7 @@ JDK = ROOT / "build/portable/jdk"
 OLDEST_GLIBC = (2, 28)
 # Only the JVM sees the old loader in place of the machine's.
 ON_OLD_GLIBC = """
-    mount --bind "$0/ld-linux-x86-64.so.2" /lib64/ld-linux-x86-64.so.2 &&
+    mount --bind "$0"/ld-linux-*.so.? "$(ldd /bin/sh | grep -o '/.*/ld-linux[^ ]*')" &&
     LD_LIBRARY_PATH=$0 exec "$@"
 """
 
@@ -33,7 +34,8 @@ def newer_symbols(binary: Path) -> list[str]:
 
 
 def runs_on_oldest_glibc() -> bool:
-    libraries = Path(os.environ["BROMO_SYSROOT"], "x86_64-conda-linux-gnu/sysroot/lib64")
+    sysroot = Path(os.environ["BROMO_SYSROOT"], f"{platform.machine()}-conda-linux-gnu/sysroot")
+    libraries = sysroot / "lib64"
     private = ["unshare", "--map-root-user", "--mount", "sh", "-c", ON_OLD_GLIBC, str(libraries)]
     java = [str(JDK / "bin/java"), "-XX:-AppCache", "examples/WordCount.java", "LICENSE"]
     return subprocess.run([*private, *java], cwd=ROOT, stdout=subprocess.DEVNULL).returncode == 0

@@ -2,9 +2,10 @@
 
 import hashlib
 import os
+import platform
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from layers import SOURCES, includes_of
@@ -22,12 +23,12 @@ def digest_with_includes(file: Path) -> bytes:
     return hashlib.sha256(file.read_bytes() + b"".join(included)).digest()
 
 
-def is_clean(file: Path) -> bool:
+def is_clean(preset: str, file: Path) -> bool:
     settings = b"".join(path.read_bytes() for path in SETTINGS)
     marker = CLEAN / hashlib.sha256(settings + digest_with_includes(file)).hexdigest()
     if marker.exists():
         return True
-    command = ["clang-tidy-19", "--quiet", "-p", str(ROOT / "build/checked"), str(file)]
+    command = ["clang-tidy-19", "--quiet", "-p", str(ROOT / "build" / preset), str(file)]
     result = subprocess.run(command, capture_output=True, text=True)
     if result.returncode == 0:
         marker.touch()
@@ -36,8 +37,17 @@ def is_clean(file: Path) -> bool:
     return result.returncode == 0
 
 
-def all_clean() -> bool:
+def are_clean(preset: str, files: list[Path]) -> bool:
     CLEAN.mkdir(parents=True, exist_ok=True)
-    files = sorted([*SOURCES.rglob("*.cpp"), *TESTS.rglob("*.cpp")])
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        return all(list(pool.map(is_clean, files)))
+        return all(list(pool.map(partial(is_clean, preset), files)))
+
+
+def all_files() -> list[Path]:
+    return sorted([*SOURCES.rglob("*.cpp"), *TESTS.rglob("*.cpp")])
+
+
+def all_clean() -> bool:
+    """All but the other instruction set's files, which the checked build does not compile."""
+    other = "x64" if platform.machine() == "aarch64" else "arm64"
+    return are_clean("checked", [file for file in all_files() if file.parent.name != other])

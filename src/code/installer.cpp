@@ -75,6 +75,8 @@ void map_granules(const Code& code, Link<Code> value) {
       value);
 }
 
+bool is_published(const Code& code) { return is_flushed(code.start(), code.instructions.size()); }
+
 Code* place(const Blueprint& blueprint) {
   const Address block = allocate_block(Space::kCode, lay_out(blueprint, 0).block_bytes);
   if (block == 0) return nullptr;
@@ -83,6 +85,7 @@ Code* place(const Blueprint& blueprint) {
     code->constants[i] = blueprint.constants[i].peek();
   }
   blueprint.instructions->copy_to(code->start(), address_of(code->constants.data()));
+  BROMO_ASSERT(is_published(*code));
   map_granules(*code, code);
   return code;
 }
@@ -98,6 +101,12 @@ bool dependencies_hold(const Code& code) {
                      [](const Dependency& each) { return *each.word == each.expected; });
 }
 
+void redirect_call(const Code& caller, uint32_t return_offset, Address target) {
+  const Address return_pc = caller.start() + return_offset;
+  retarget_call(return_pc, target);
+  flush_code(return_pc - kPatchedCallBytes, kPatchedCallBytes);
+}
+
 void enrol(Registry& tables, Code& code) {
   tables.all.push_back(&code);
   tables.recent[tables.install_count++ % Registry::kRecentCount] = &code;
@@ -109,7 +118,7 @@ void enrol(Registry& tables, Code& code) {
     tables.dependents[dependency.word.bits()].push_back(&code);
   }
   for (const auto& [pc_offset, callee] : code.direct_calls) {
-    retarget_call(code.start() + pc_offset, callee->entry);
+    redirect_call(code, pc_offset, callee->entry);
     std::vector<Code*>& callers = tables.direct_callers[callee.bits()];
     if (callers.empty() || callers.back() != &code) callers.push_back(&code);
   }
@@ -124,9 +133,10 @@ void set_entry(Method& method, Address entry) {
   for (const Code* caller : callers->second) {
     if (caller->state == CodeState::kInvalidated) continue;
     for (const auto& [pc_offset, callee] : caller->direct_calls) {
-      if (callee == &method) retarget_call(caller->start() + pc_offset, entry);
+      if (callee == &method) redirect_call(*caller, pc_offset, entry);
     }
   }
+  synchronize_contexts();
 }
 
 void choose_entry(Method& method) {
@@ -147,6 +157,7 @@ void set_retired(Code& code) {
 }
 
 void attach_to_method(Code& code) {
+  BROMO_ASSERT(is_published(code));
   Method& method = *code.method;
   if (code.osr_bci != kNotOsr) {
     code.next_osr = method.osr_code;
@@ -181,6 +192,7 @@ Registry& registry() {
 }
 
 void free_code(Code& code) {
+  BROMO_ASSERT(is_published(code));  // Nor has anything been patched since without that.
   notify_tools(tool_hooks.code_freed, code);
   forget_keeper(code);
   map_granules(code, {});

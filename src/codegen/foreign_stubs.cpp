@@ -156,7 +156,7 @@ void emit_upcall_adapter(JavaMasm& masm, const ForeignSignature& signature) {
       masm.store(k64, slot, kResultRegister);
     } else if (place.kind == PlaceKind::kStack) {
       masm.load(k64, kResultRegister,
-                Memory{kFramePointer, int32_t{sizeof(FrameLink)} + place.index});
+                Memory{kFramePointer, int32_t{sizeof(FrameLink) + kCEntrySaveBytes} + place.index});
       masm.store(k64, slot, kResultRegister);
     } else {
       store_register(masm, slot, place);

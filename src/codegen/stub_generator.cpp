@@ -14,6 +14,9 @@ using enum Size;
 
 constexpr int32_t kWord = kSlotBytes;
 
+// C++ has made objects that Java code may now publish by a race, as strings and clones are.
+void publish_runtime_stores(JavaMasm& masm) { masm.fence(Fence::kStoreStore); }
+
 void generate_method_entries() {
   const Memory entry = BROMO_LINKED(kMethodRegister, Method, entry);
   const Memory replacement = BROMO_LINKED(kMethodRegister, Method, replacement);
@@ -76,6 +79,7 @@ void generate_call_java() {
   masm.set_fixed_registers(kThread);
   masm.move(k32, kMethodRegister, kMethod);  // The low half of its address is its link.
   masm.store(k64, BROMO_THREAD(anchor), 0);
+  publish_runtime_stores(masm);
   pass_slots(masm, kSlots);
   masm.call(stubs.enter_method);
 
@@ -156,6 +160,7 @@ void ExitStubs::call_and_leave_exit_frame() {
   branch_if_not_zero(k32, BROMO_THREAD(pending_exception), unwind_);
 
   move(k64, kScratch, kCResultRegister);
+  publish_runtime_stores(*this);
   store(k64, BROMO_THREAD(anchor), 0);
   for (uint8_t i = 0; i < kRegisterCount; ++i) {
     const Register reg{i};
@@ -174,6 +179,7 @@ void ExitStubs::emit_resumption() {
   move(k64, kResumption, kCResultRegister);
 
   bind(resume_);
+  publish_runtime_stores(*this);
   store(k64, BROMO_THREAD(anchor), 0);
   load_stack_pointer(BROMO_MEMBER(kResumption, Resumption, sp));
   load(k64, kFramePointer, BROMO_MEMBER(kResumption, Resumption, fp));

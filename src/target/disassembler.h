@@ -1,4 +1,5 @@
-// Machine code as text, for dumps and crash reports. Zydis is loaded at the first use.
+// Machine code as text, for dumps and crash reports. The decoder is a library that is loaded
+// at the first use: Zydis on x86-64, and Capstone on AArch64.
 #pragma once
 
 #include <cstdint>
@@ -15,8 +16,8 @@ struct DisassembledInstruction {
   uint32_t length;
 };
 
-// The first instruction of `code`, which runs at `address`. What cannot be decoded is one byte of
-// data; so is everything when Zydis is not installed.
+// The first instruction of `code`, which runs at `address`. What cannot be decoded is shown as
+// data; so is everything when the library is not installed.
 DisassembledInstruction disassemble_one(std::span<const uint8_t> code, Address address);
 
 // One line per instruction. `comment` gives the note, if any, for the instruction at an offset.

@@ -5,12 +5,16 @@
 #define BROMO_ABI_HEADER "target/x64/abi.h"
 #define BROMO_ASSEMBLER_HEADER "target/x64/assembler.h"
 #define BROMO_ISA x64
+#define BROMO_OS_ARCH "amd64"
+#define BROMO_RECOVERY_HEADER "target/x64/recovery_point.h"
 #define BROMO_SIMD_HEADER "target/x64/simd.h"
 #define BROMO_WIDEST_SIMD 64
 #elif defined(__aarch64__)
 #define BROMO_ABI_HEADER "target/arm64/abi.h"
 #define BROMO_ASSEMBLER_HEADER "target/arm64/assembler.h"
 #define BROMO_ISA arm64
+#define BROMO_OS_ARCH "aarch64"
+#define BROMO_RECOVERY_HEADER "target/arm64/recovery_point.h"
 #define BROMO_SIMD_HEADER "target/arm64/simd.h"
 #define BROMO_WIDEST_SIMD 16
 #else

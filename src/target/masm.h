@@ -182,7 +182,7 @@ class Masm {
   void half_to_float(FloatRegister to, Register from);
   void float_to_half(Register to, FloatRegister from, FloatRegister temp);
   void integer_to_float(Precision precision, FloatRegister to, Size size, Register from);
-  // Toward zero. With a NaN, or at the ends of the range and beyond, it goes to `extreme`.
+  // Toward zero. It saturates, and makes 0 of a NaN, or else goes to `extreme` in those cases.
   void truncate_float(Size size, Register to, Precision precision, FloatRegister from,
                       Label& extreme);
   void branch_if_nan(Precision precision, FloatRegister value, Label& target,

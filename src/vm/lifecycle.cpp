@@ -103,7 +103,7 @@ void answer_questions() {
   }
   if (options().print_all_flags) write_text(vm_output(), describe_flags());
   if (options().print_version_and_exit) {
-    print(vm_output(), "{} ({}) for linux-amd64\n", kVmName,
+    print(vm_output(), "{} ({}) for linux-" BROMO_OS_ARCH "\n", kVmName,
           api::startup_property("java.vm.version"));
   }
   if (options().only_write_archive) print(stderr, "Bromo writes no HotSpot archive\n");

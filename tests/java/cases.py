@@ -25,6 +25,7 @@ DIRECTIVE = re.compile(
     r"^// (packages|jars|workload|flags|args|sources|native|timeout): *(.*)$", re.M
 )
 METRIC = re.compile(r"^metric (\S+) (\S+)$", re.M)
+EMULATED_PATIENCE = 10
 
 
 @dataclass
@@ -142,18 +143,39 @@ def build(case: Case, jars: list[str], reference: Path) -> Path:
     subprocess.run(
         [reference / "bin/jar", "cf", staging / "case.jar", "-C", classes, "."], check=True
     )
-    for native in natives:
-        includes = [f"-I{reference}/include", f"-I{reference}/include/linux"]
-        library = staging / f"lib{native.stem}.so"
-        subprocess.run(
-            ["cc", "-O1", "-shared", "-fPIC", "-pthread", *includes, native, "-o", library],
-            check=True,
-        )
+    compile_natives(case, "cc", reference, staging)
+    return publish(staging, out)
+
+
+def compile_natives(case: Case, compiler: str | Path, jdk: Path, folder: Path) -> None:
+    options = ["-O1", "-shared", "-fPIC", "-pthread", f"-I{jdk}/include", f"-I{jdk}/include/linux"]
+    for native in (case.source.parent / name for name in case.get("native")):
+        library = folder / f"lib{native.stem}.so"
+        subprocess.run([compiler, *options, native, "-o", library], check=True)
+
+
+def publish(staging: Path, out: Path) -> Path:
     try:
         staging.rename(out)
     except OSError:  # Another run has just built the same case.
         shutil.rmtree(staging)
     return out
+
+
+def is_emulated(jdk: Path) -> bool:
+    """Whether it is one of cmake/emulated.cmake's folders."""
+    return (jdk / "bin/cc").exists()
+
+
+def build_for_emulator(case: Case, built: Path, jdk: Path) -> Path:
+    """A copy of a built case, with native libraries for the emulated processor."""
+    out = built.with_name(f"{built.name}-emulated")
+    if out.exists():
+        return out
+    staging = Path(tempfile.mkdtemp(dir=CACHE))
+    shutil.copytree(built, staging, dirs_exist_ok=True)
+    compile_natives(case, jdk / "bin/cc", jdk, staging)
+    return publish(staging, out)
 
 
 def run(
@@ -167,6 +189,9 @@ def run(
     caches: str = "",
 ) -> Outcome:
     """`caches` is a folder for what the JVM keeps between runs; without one it starts cold."""
+    if is_emulated(jdk):
+        patience *= EMULATED_PATIENCE
+        built = build_for_emulator(case, built, jdk) if case.get("native") else built
     words = [
         *case.get("flags"),
         *flags,

@@ -2,6 +2,7 @@
 #include "baseline/templates/templates.h"
 #include "layout/objects/pinned_fields.h"
 #include "runtime/entry_points.h"
+#include "target/target_description.h"
 
 namespace bromo::baseline {
 
@@ -166,6 +167,7 @@ void Templates::put_field(ValueKind kind, bool is_static, const ResolvedField* f
               may_be_volatile(field) ? MemoryOrder::kRelease : MemoryOrder::kPlain);
 
   // No later volatile load may pass a volatile store.
+  if (target_description().orders_release_before_acquire) return;
   Label done;
   if (field == nullptr) {
     branch_if_zero(k8, BROMO_LINKED(kEntryRegister, ResolvedField, is_volatile), done,

@@ -3,6 +3,8 @@
 #include "cache/application/compiled_code.h"
 
 #include <algorithm>
+#include <array>
+#include <cstring>
 
 #include "base/log/log.h"
 #include "cache/application/portable_relocation.h"
@@ -37,6 +39,15 @@ auto converted(const Range& elements, Convert convert) {
   std::vector<decltype(convert(*elements.begin()))> result(elements.size());
   std::ranges::transform(elements, result.begin(), convert);
   return result;
+}
+
+// With more than 16 registers, a Site ends in padding.
+auto with_zero_padding(const Site& site) {
+  constexpr size_t kUsedBytes = offsetof(Site, deopt_reason) + sizeof site.deopt_reason;
+  static_assert(sizeof(Site) == align_up(kUsedBytes, alignof(Site)));
+  std::array<uint32_t, sizeof(Site) / sizeof(uint32_t)> words{};
+  std::memcpy(words.data(), &site, kUsedBytes);
+  return words;
 }
 
 std::string describe(const Method& method, int32_t osr_bci) {
@@ -78,7 +89,7 @@ RecordWriter write_code(const code::Blueprint& code, Transcript& transcript) {
   record.put_array(portable_scopes);
   record.put_array(portable_calls);
   record.put(frame_bytes);
-  record.put_array(sites);
+  record.put_array(converted(sites, with_zero_padding));
   record.put_array(origins);
   record.put_array(descriptions);
   record.put_array(jump_table);

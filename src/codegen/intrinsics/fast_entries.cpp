@@ -183,7 +183,8 @@ void FastEntry::emit_unsafe_store(ValueKind kind) {
   } else {
     masm_.store(size_of(kind), address, kUnsafeValue, order);
   }
-  if (is_volatile()) masm_.fence(Fence::kFull);
+  if (is_volatile() && !target_description().orders_release_before_acquire)
+    masm_.fence(Fence::kFull);
 }
 
 void FastEntry::emit_unsafe_exchange(ValueKind kind) {

@@ -12,6 +12,7 @@ void JavaMasm::float_to_integer(Size size, Register to, Precision precision, Flo
       SlowPath{SlowPath::Kind::kSaturate, to, Memory{kNoRegister}, from, size, precision});
   truncate_float(size, to, precision, from, path.entry);
   bind(path.resume);
+  if (!path.entry.has_pending_uses()) slow_paths_.pop_back();
 }
 
 // A NaN gives 0, and any other number the end of the range that has its sign.

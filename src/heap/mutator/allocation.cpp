@@ -1,5 +1,7 @@
 #include "heap/allocation.h"
 
+#include <atomic>
+
 #include "heap/allocation_sampling.h"
 #include "heap/cycles/allocation_failure.h"
 #include "layout/shapes/object_shape.h"
@@ -46,6 +48,12 @@ Ref allocate(Thread& thread, const Class& type, size_t payload_end, Placement pl
   return object;
 }
 
+// A racing thread that gets the reference must find the header, the length and the zeros.
+Ref initialized(Ref object) {
+  std::atomic_thread_fence(std::memory_order_release);
+  return object;
+}
+
 Throws<Handle> unless_null(Thread& thread, Handle object) {
   if (object.is_null()) return thread.thrown();
   return object;
@@ -55,7 +63,7 @@ Throws<Handle> unless_null(Thread& thread, Handle object) {
 
 Ref allocate_bare_instance(Thread& thread, const Class& type) {
   BROMO_ASSERT(type.kind == ClassKind::kInstance || type.kind == ClassKind::kReference);
-  return allocate(thread, type, type.fields_end, Placement::kYoung);
+  return initialized(allocate(thread, type, type.fields_end, Placement::kYoung));
 }
 
 Ref allocate_bare_array(Thread& thread, const Class& array_class, int32_t length) {
@@ -69,7 +77,7 @@ Ref allocate_bare_array(Thread& thread, const Class& array_class, int32_t length
   const Ref array =
       allocate(thread, array_class, array_end(array_class, length), Placement::kYoung);
   if (!array.is_null()) array.field<int32_t>(kArrayLengthOffset) = length;
-  return array;
+  return initialized(array);
 }
 
 Throws<Handle> allocate_instance(Thread& thread, const Class& type) {

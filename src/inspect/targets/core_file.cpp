@@ -11,6 +11,7 @@
 
 #include "inspect/io/terminal.h"
 #include "inspect/targets/target.h"
+#include "target/isa.h"
 
 namespace bromo::inspect {
 namespace {
@@ -30,7 +31,11 @@ class CoreFile final : public Target {
     if (gelf_getehdr(elf_, &header) == nullptr || header.e_type != ET_CORE) {
       fail("{} is not a core file or a heap dump, or is a compressed core file", path);
     }
-    if (header.e_machine != kElfMachine) fail("{} comes from another kind of processor", path);
+    if (header.e_machine != kElfMachine) {
+      fail("{} comes from another kind of processor than " BROMO_OS_ARCH
+           ": read it with the bromo of the JDK that wrote it",
+           path);
+    }
     read_segments();
   }
 

@@ -12,7 +12,7 @@ namespace {
 
 }  // namespace
 
-constinit thread_local void** raw_access_recovery = nullptr;
+constinit thread_local RecoveryPoint* raw_access_recovery = nullptr;
 
 Throws<void> raise_access_fault(Thread& thread) {
   return thread.raise(Error::kInternal, "a fault occurred in an unsafe memory access operation");
@@ -25,7 +25,7 @@ Throws<void> access_raw_memory(Thread& thread, FunctionRef<void()> access) {
 
 // The handler blocks no signal, so there is no mask to restore.
 void abandon_raw_access() {
-  if (void** recovery = std::exchange(raw_access_recovery, nullptr)) __builtin_longjmp(recovery, 1);
+  if (RecoveryPoint* recovery = std::exchange(raw_access_recovery, nullptr)) recovery->resume();
 }
 
 }  // namespace bromo::runtime

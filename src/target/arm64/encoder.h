@@ -145,6 +145,11 @@ class Encoder : public CodeBuffer {
     emit_veneers_if_due();
     emit32(instruction);
   }
+  // Afterwards no veneer comes before any of so many instructions.
+  void emit_veneers_if_due(uint32_t instructions = 1) {
+    const uint32_t horizon = offset() + (instructions - 1) * kInstructionBytes;
+    if (horizon >= veneers_due_) emit_veneers(horizon);
+  }
   uint32_t last_instruction() const { return offset() - kInstructionBytes; }
 
   // Arithmetic. With an immediate or an extended operand, `left` and a `to` that sets no flags may
@@ -232,7 +237,7 @@ class Encoder : public CodeBuffer {
   // jump if the value is zero or, without `if_zero`, if it is not.
   void b(Condition condition, Label& target);
   void cbz(bool if_zero, Size size, Register value, Label& target);
-  void tbz(bool if_zero, Register value, uint32_t bit, Label& target);
+  void tbz(bool if_zero, Register value, uint32_t index, Label& target);
 
   // Scalar floating point.
   void float_unary(FloatUnaryOp op, Precision from_precision, FloatRegister to, FloatRegister from);
@@ -255,14 +260,10 @@ class Encoder : public CodeBuffer {
   void movi_zero(FloatRegister to);
 
  protected:
-  // Comes before instructions that must stay together, which `emit32` then emits.
-  void emit_veneers_if_due() {
-    if (offset() >= veneers_due_) [[unlikely]]
-      emit_veneers();
-  }
+  // For the branches that are due at that offset.
+  void emit_veneers(uint32_t horizon);
 
  private:
-  void emit_veneers();
   // `opcode` has the size, the kind of register and the direction.
   void access(uint32_t opcode, uint32_t size_log2, uint32_t reg, Place place);
   void access_pair(uint32_t opcode, uint32_t size_log2, uint32_t first, uint32_t second,

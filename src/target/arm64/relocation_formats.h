@@ -7,6 +7,8 @@ namespace bromo::arm64 {
 
 inline constexpr uint32_t kInstructionBytes = 4;
 
+inline uint32_t instruction_at(Address place) { return *at_address<uint32_t>(place); }
+
 // The distance to an address, in instructions: of `b` and `bl`; of `b.cond`, `cbz` and a load of a
 // literal; of `tbz`.
 inline constexpr RelocationFormat kBranch26 = RelocationFormat::kFirstOfInstructionSet;

@@ -22,6 +22,6 @@ void retarget_call(Address return_pc, Address target) {
 }
 
 // The processor keeps its instruction caches coherent, and fetches again whatever a store changes.
-void publish_code(Address /*start*/, size_t /*bytes*/) {}
+void synchronize_contexts() {}
 
 }  // namespace bromo

@@ -8,7 +8,7 @@
 #include "base/digest.h"
 #include "base/options/options.h"
 #include "base/units.h"
-#include "target/abi.h"
+#include "target/allocatable_registers.h"
 #include "target/target_description.h"
 
 namespace bromo {
@@ -69,15 +69,6 @@ uint32_t widest_vector() {
   return options().avx_level >= 3 && has_avx512 && kernel_saves(kAvx512State) ? 64 : 32;
 }
 
-RegisterBits<2> allocatable_registers() {
-  constexpr RegisterBits<2> kOne = 1;
-  RegisterBits<2> general = 0;
-  for (uint8_t i = 0; i < kRegisterCount; ++i) {
-    if (!is_fixed(Register{i}) && Register{i} != kScratch) general |= kOne << i;
-  }
-  return general | ((kOne << kFloatRegisterCount) - 1) << kRegistersPerBank;
-}
-
 }  // namespace
 
 const CpuFeatures& cpu_features() {
@@ -104,7 +95,7 @@ const char* vector_feature_names() {
 
 const TargetDescription& target_description() {
   static const TargetDescription description{
-      .allocatable_registers = x64::allocatable_registers(),
+      .allocatable_registers = allocatable_registers(),
       .argument_register_count = kArgumentRegisterCount,
       .frame_alignment = 8,
       .stack_alignment = 16,

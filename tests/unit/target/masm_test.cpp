@@ -104,6 +104,19 @@ TEST(Masm, AddressesHaveABaseAScaledIndexAndADisplacement) {
   EXPECT_EQ(address(k64, Memory::scaled(kSecond, Scale::k2, -11)), ~uint64_t{0});
 }
 
+TEST(Masm, AnAccessReachesAnyDisplacement) {
+  const uint64_t word = 0x1122'3344'5566'7788;
+  for (const int32_t offset : {1, -257, 4097, 32'760, 32'768, 0x12'3458, -0x7654'3211, INT32_MAX}) {
+    for (const Memory memory :
+         {Memory{kFirst, offset}, Memory{kSecond, kThird, Scale::k4, offset}}) {
+      const Address base = address_of(&word) - offset;
+      EXPECT_EQ(
+          run_generated({base, base - 12, 3}, [&](Masm& masm) { masm.load(k64, kResult, memory); }),
+          word);
+    }
+  }
+}
+
 TEST(Masm, CopiesExactlyThatManyBytes) {
   for (const uint64_t count : {0, 3}) {
     char to[] = "abcd";
@@ -414,7 +427,7 @@ TEST(Masm, FloatArithmetic) {
             0x1p-54);
 }
 
-TEST(Masm, TruncatesUnlessTheNumberIsExtreme) {
+TEST(Masm, TruncatesAndEitherSaturatesOrGoesAside) {
   constexpr uint64_t kExtreme = 99;
   const auto truncated = [&](Size size, double value) {
     return run_on_doubles(value, 0, [&](Masm& masm) {
@@ -429,8 +442,10 @@ TEST(Masm, TruncatesUnlessTheNumberIsExtreme) {
   };
   EXPECT_EQ(truncated(k32, -2.9), low(k32, -2));
   EXPECT_EQ(truncated(k64, 0x1p40), uint64_t{1} << 40);
-  for (const double value : {0x1p40, -0x1p40, double{NAN}})
-    EXPECT_EQ(truncated(k32, value), kExtreme);
+  const bool saturates = truncated(k32, NAN) == 0;
+  EXPECT_EQ(truncated(k32, 0x1p40), saturates ? INT32_MAX : kExtreme);
+  EXPECT_EQ(truncated(k32, -0x1p40), saturates ? low(k32, INT32_MIN) : kExtreme);
+  EXPECT_EQ(truncated(k32, NAN), saturates ? 0 : kExtreme);
 }
 
 TEST(Masm, ComparesFloatsWithAChosenResultForNan) {

@@ -75,8 +75,8 @@ void emit_identity(Thread& /*thread*/, Interval now) {
   const std::string name = startup_property("java.vm.name");
   emit(Type::kJVMInformation, now,
        {{"jvmName", name},
-        {"jvmVersion",
-         format("{0} ({1}) for linux-amd64 JRE ({1})", name, startup_property("java.vm.version"))},
+        {"jvmVersion", format("{0} ({1}) for linux-" BROMO_OS_ARCH " JRE ({1})", name,
+                              startup_property("java.vm.version"))},
         {"jvmArguments", api::joined_vm_arguments()},
         {"jvmFlags", api::flags_from_files.empty() ? Value{} : api::flags_from_files},
         {"javaArguments", startup_property("sun.java.command")},
