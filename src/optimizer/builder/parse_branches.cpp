@@ -28,6 +28,20 @@ int int_for(Condition condition) {
   return condition == Condition::kNotEqual || condition == Condition::kGreater ? 1 : 0;
 }
 
+// A profile of few executions says little, but a way that throws and has not been taken is rare.
+// Otherwise a check that has hardly run would make its loop look short.
+float with_rare_throws(const MethodAnalysis& analysis, classfile::Instruction branch,
+                       float probability) {
+  constexpr float kRare = 0.0001F;
+  const auto is_unseen_throw = [&](bool is_taken) {
+    const Bci target = is_taken ? branch.branch_target() : branch.next_bci();
+    return analysis.profiles.branch_count(branch.bci(), is_taken).count == 0 &&
+           analysis.instruction_at(analysis.flow.block_at(target).last).opcode() == Opcode::kAthrow;
+  };
+  if (is_unseen_throw(true)) return std::min(probability, kRare);
+  return is_unseen_throw(false) ? std::max(probability, 1 - kRare) : probability;
+}
+
 // A target of a switch.
 struct Arm {
   Bci target;
@@ -96,7 +110,7 @@ void Parser::parse_conditional_branch(Instruction instruction) {
               [&] { return state_for_outcome(operands, *way); });
     return jump_or_return(target(!*way));
   }
-  const Fork fork = ir_.fork(test, seen.probability);
+  const Fork fork = ir_.fork(test, with_rare_throws(analysis_, instruction, seen.probability));
   for (const bool way : {true, false}) {
     ir_.continue_in(way ? fork.if_true : fork.if_false);
     profile_.count(seen.record, way ? 1 : 0);
