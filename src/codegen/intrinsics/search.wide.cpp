@@ -13,7 +13,7 @@ using Utf16 = uint16_t;
 constexpr uint32_t kNotFound = ~0U;
 
 auto differing(const auto* left, const auto* right) {
-  return [=](auto read) { return read(left) != read(right); };
+  return [=](auto read) __attribute__((always_inline)) { return read(left) != read(right); };
 }
 
 template <typename Char>
@@ -31,16 +31,16 @@ auto wider(const Left* left, const Right* right) {
   }
 }
 
-// For at most twice `kHalf` bytes, and more than kShortWidth. The two ends may overlap.
+// For 16 to twice `kHalf` bytes. The two ends may overlap.
 template <size_t kHalf>
 [[gnu::always_inline]] inline bool have_equal_ends(const uint8_t* ours, const uint8_t* theirs,
                                                    size_t bytes) {
-  if constexpr (kHalf > kShortWidth) {
+  if constexpr (kHalf > 16) {
     if (bytes <= kHalf) return have_equal_ends<kHalf / 2>(ours, theirs, bytes);
   }
-  using Part = Vector<uint8_t, kShortWidth>;
+  using Part = Vector<uint8_t, std::min(kHalf, kShortWidth)>;
   Part difference{};
-  for (size_t at = 0; at < kHalf; at += kShortWidth) {
+  for (size_t at = 0; at < kHalf; at += sizeof(Part)) {
     for (const size_t place : {at, bytes - kHalf + at})
       difference |= load<Part>(ours + place) ^ load<Part>(theirs + place);
   }
@@ -55,7 +55,7 @@ LeafResult arrays_equal(Ref left, Ref right) {
   const size_t bytes = left.array_length() * sizeof(Element);
   const auto* ours = &left.field<uint8_t>(kArrayElementsOffset);
   const auto* theirs = &right.field<uint8_t>(kArrayElementsOffset);
-  if (bytes > kShortWidth && bytes <= 128) return done(have_equal_ends<64>(ours, theirs, bytes));
+  if (bytes >= 16 && bytes <= 128) return done(have_equal_ends<64>(ours, theirs, bytes));
   return scan(
       ours, bytes, differing(ours, theirs), [=](size_t found) { return done(found == bytes); },
       left, right);
