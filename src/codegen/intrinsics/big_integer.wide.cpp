@@ -1,5 +1,5 @@
-// BigInteger's products, on 64-bit limbs and column by column (Comba, 1990), or else on vectors of
-// digits.
+// BigInteger's products, on 64-bit limbs or else on vectors of digits. Limbs are multiplied
+// column by column (Comba, 1990), in strips of a fixed height, so that no loop's length varies.
 //
 // Java keeps a magnitude as ints, the most significant first. Limbs have the least significant
 // first.
@@ -15,14 +15,22 @@ namespace {
 
 using enum LeafResult;
 
+// The limbs of one factor that a strip takes.
+constexpr size_t kStrip = 4;
+
+size_t in_whole_strips(size_t limbs) { return align_up(std::max<size_t>(limbs, 1), kStrip); }
+
+// Has room up to the end of its last strip. A magnitude has zeros there.
 class Limbs : Immovable {
  public:
   explicit Limbs(size_t count) : count_{count} {
-    if (count > std::size(small_)) large_ = std::make_unique_for_overwrite<uint64_t[]>(count);
+    if (count > std::size(small_))
+      large_ = std::make_unique_for_overwrite<uint64_t[]>(padded_size());
     limbs_ = large_ == nullptr ? small_ : large_.get();
   }
 
   Limbs(const uint32_t* magnitude, size_t ints) : Limbs{(ints + 1) / 2} {
+    std::fill_n(limbs_ + padded_size() - kStrip, kStrip, 0);
     for (size_t i = 0; i < ints / 2; ++i) {
       limbs_[i] = opaque(std::rotl(load<uint64_t>(magnitude + ints - 2 * i - 2), 32));
     }
@@ -37,6 +45,7 @@ class Limbs : Immovable {
   }
 
   size_t size() const { return count_; }
+  size_t padded_size() const { return in_whole_strips(count_); }
   uint64_t& operator[](size_t index) const { return limbs_[index]; }
 
  private:
@@ -50,22 +59,14 @@ class Limbs : Immovable {
 class Column {
  public:
   void add(__uint128_t value) { top_ += __builtin_add_overflow(sum_, value, &sum_) ? 1 : 0; }
-  void add(const Column& other) {
-    add(other.sum_);
-    top_ += other.top_;
-  }
-
-  // Adds left[i] * right[column - i], for i from `first` and below `end`.
-  [[gnu::always_inline]] void add_products(const Limbs& left, const Limbs& right, size_t column,
-                                           size_t first, size_t end) {
-    const uint64_t* rising = &left[first];
-    const uint64_t* falling = &right[column] - first;
-    // The barrier keeps the compiler from gathering carries in other registers.
-#pragma GCC unroll 4
-    for (size_t i = first; i < end; ++i) {
-      add(__uint128_t{*rising++} * *falling--);
-      asm("" : "+r"(top_));
-    }
+  // A product has room for one more limb.
+  void add_product(uint64_t left, uint64_t right, uint64_t addend = 0) {
+    // The barriers keep the compiler from gathering carries in other registers.
+    top_ = opaque(top_);
+    const __uint128_t product = __uint128_t{left} * right + addend;
+    add(__uint128_t{opaque(static_cast<uint64_t>(product >> 64))} << 64 |
+        opaque(static_cast<uint64_t>(product)));
+    top_ = opaque(top_);
   }
 
   uint64_t low() const { return static_cast<uint64_t>(sum_); }
@@ -80,28 +81,59 @@ class Column {
   uint64_t top_ = 0;
 };
 
-size_t first_factor(size_t column, const Limbs& right) {
-  return column < right.size() ? 0 : column - right.size() + 1;
+// Adds the product of kStrip limbs and `right` to as many limbs of `total` as both have, and
+// returns the carry. `factor_at(i, limb)` gives the i-th of those limbs, knowing what `total[i]`
+// has become. `high_carry` is added to `total[right.size()]`.
+[[gnu::always_inline]] inline uint64_t add_strip(uint64_t* total, std::span<const uint64_t> right,
+                                                 auto factor_at, uint64_t low_carry = 0,
+                                                 uint64_t high_carry = 0) {
+  uint64_t factors[kStrip];
+  Column sum;
+  const auto add_column = [&](size_t k, size_t first, size_t end) __attribute__((always_inline)) {
+    if (first == end) sum.add(total[k]);
+#pragma GCC unroll 4
+    for (size_t i = first; i < end; ++i)
+      sum.add_product(factors[i], right[k - i], i == first ? total[k] : 0);
+  };
+  sum.add(low_carry);
+#pragma GCC unroll 4
+  for (size_t k = 0; k < kStrip; ++k) {
+    add_column(k, 0, k);
+    factors[k] = factor_at(k, sum.low());
+    sum.add_product(factors[k], right[0]);
+    total[k] = sum.take_low();
+  }
+  for (size_t k = kStrip; k < right.size(); ++k) {
+    add_column(k, 0, kStrip);
+    total[k] = sum.take_low();
+  }
+  sum.add(high_carry);
+#pragma GCC unroll 4
+  for (size_t i = 0; i < kStrip; ++i) {
+    add_column(right.size() + i, i + 1, kStrip);
+    total[right.size() + i] = sum.take_low();
+  }
+  return sum.low();
 }
 
+auto limbs_from(const uint64_t* first) {
+  return [=](size_t i, uint64_t /*limb*/) { return first[i]; };
+}
+
+// For these two, `product` starts as zero.
 void multiply(const Limbs& product, const Limbs& left, const Limbs& right) {
-  Column sum;
-  for (size_t k = 0; k < product.size(); ++k) {
-    sum.add_products(left, right, k, first_factor(k, right), std::min(k + 1, left.size()));
-    product[k] = sum.take_low();
-  }
+  for (size_t i = 0; i < left.size(); i += kStrip)
+    add_strip(&product[i], {&right[0], right.padded_size()}, limbs_from(&left[i]));
 }
 
 void square(const Limbs& product, const Limbs& value) {
-  Column sum;
-  for (size_t k = 0; k < product.size(); ++k) {
-    Column half;
-    half.add_products(value, value, k, first_factor(k, value), (k + 1) / 2);
-    sum.add(half);
-    sum.add(half);
-    if (k % 2 == 0) sum.add(__uint128_t{value[k / 2]} * value[k / 2]);
-    product[k] = sum.take_low();
-  }
+  const size_t count = value.padded_size();
+  for (size_t i = kStrip; i < count; i += kStrip)
+    add_strip(&product[2 * i - kStrip], {&value[i], count - i}, limbs_from(&value[i - kStrip]));
+  for (size_t i = 2 * count - 1; i > 0; --i) product[i] = product[i] << 1 | product[i - 1] >> 63;
+  uint64_t carry = 0;
+  for (size_t i = 0; i < count; i += kStrip)
+    carry = add_strip(&product[2 * i], {&value[i], kStrip}, limbs_from(&value[i]), carry);
 }
 
 bool is_below(const Limbs& left, const Limbs& right) {
@@ -130,25 +162,24 @@ void finish_reduction(const Limbs& value, uint64_t carry, const Limbs& modulus) 
 // `inverse` is -1 / modulus, modulo one limb.
 void reduce(const Limbs& value, const Limbs& modulus, uint64_t inverse) {
   const size_t count = modulus.size();
-  const Limbs multiple{count};
-  Column sum;
-  for (size_t k = 0; k < 2 * count; ++k) {
-    sum.add(value[k]);
-    sum.add_products(multiple, modulus, k, first_factor(k, modulus), std::min(k, count));
-    if (k < count) {
-      multiple[k] = sum.low() * inverse;
-      sum.add(__uint128_t{multiple[k]} * modulus[0]);
-    }
-    value[k < count ? k : k - count] = sum.take_low();
+  uint64_t carry = 0;
+  for (size_t i = 0; i < count; i += kStrip) {
+    const auto cancelling = [=](size_t k, uint64_t limb) {
+      return i + k < count ? limb * inverse : 0;
+    };
+    carry = add_strip(&value[i], {&modulus[0], modulus.padded_size()}, cancelling, 0, carry);
   }
-  finish_reduction(value, sum.low(), modulus);
+  if (count != modulus.padded_size()) carry = value[2 * count];
+  std::copy_n(&value[count], count, &value[0]);
+  finish_reduction(value, carry, modulus);
 }
 
 // Calls `finish` with the product of two magnitudes.
 void with_product(const uint32_t* left, int32_t left_ints, const uint32_t* right,
                   int32_t right_ints, auto finish) {
   const Limbs first{left, static_cast<size_t>(left_ints)};
-  const Limbs product{first.size() + (right_ints + 1) / 2};
+  const Limbs product{first.padded_size() + in_whole_strips((right_ints + 1) / 2)};
+  std::fill_n(&product[0], product.size(), 0);
   if (left == right && left_ints == right_ints) {
     square(product, first);
   } else {
