@@ -21,12 +21,12 @@ def fetch(root: Path, suite: str, packages: str) -> None:
     if listing.exists() and listing.read_text() == packages:
         return
     print(f"dev: fetching Debian's {suite} for AArch64 into {root}", file=sys.stderr)
-    shutil.rmtree(root, ignore_errors=True)
     with archive(suite, "arm64") as debian, filling(root, has_own_glibc=True) as staging:
         debian.unpack_with_dependencies(packages.split(), staging)
         if not (staging / "lib").exists():
             (staging / "lib").symlink_to("usr/lib")
         (staging / listing.name).write_text(packages)
+        shutil.rmtree(root, ignore_errors=True)
 
 
 if __name__ == "__main__":

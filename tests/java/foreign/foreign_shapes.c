@@ -1,7 +1,6 @@
 /* Native half of ForeignShapes.java. */
 #include <errno.h>
 #include <pthread.h>
-#include <xmmintrin.h>
 
 struct longs { long a, b; };
 struct doubles { double a, b; };
@@ -12,7 +11,13 @@ struct large { long v[3]; };
     double k, double l, double m, double n, double o, float p, float q, double r
 
 /* As a library built with -ffast-math does. */
-__attribute__((constructor)) static void flush_subnormals(void) { _mm_setcsr(_mm_getcsr() | 0x8040); }
+__attribute__((constructor)) static void flush_subnormals(void) {
+#ifdef __aarch64__
+    __asm__ volatile("msr fpcr, %0" : : "r"(1L << 24));
+#else
+    __builtin_ia32_ldmxcsr(__builtin_ia32_stmxcsr() | 0x8040);
+#endif
+}
 
 double many(MANY) {
     return a + 2 * b + 3 * c + 4 * d + 5 * e + 6 * f + 7 * g + 8 * h + 9 * i + 10 * j + 11 * k + 12 * l + 13 * m

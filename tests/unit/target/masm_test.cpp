@@ -209,7 +209,11 @@ TEST(Masm, UnaryOperations) {
   EXPECT_EQ(run([](Masm& masm) { masm.negate(k32, kResult, kFirst); }), 0xfaf9'f8f8U);
   EXPECT_EQ(run([](Masm& masm) { masm.flip_bit(k64, kResult, kFirst, 63); }),
             0x8102'0304'0506'0708U);
-  EXPECT_EQ(run([](Masm& masm) { masm.reverse_bytes(k16, kResult, kFirst); }), 0x0807U);
+  EXPECT_EQ(run([](Masm& masm) {
+              masm.move(k16, kFirst, kFirst);
+              masm.reverse_bytes(k16, kResult, kFirst);
+            }),
+            0x0807U);
   EXPECT_EQ(run([](Masm& masm) { masm.reverse_bytes(k32, kResult, kFirst); }), 0x0807'0605U);
   EXPECT_EQ(run([](Masm& masm) { masm.reverse_bytes(k64, kResult, kFirst); }),
             0x0807'0605'0403'0201U);

@@ -19,8 +19,9 @@ inline constexpr Register kNoRegister{0xFF};
 // The location of a value that is in no register: its stack slot or, for a constant, wherever the
 // constant is made from.
 inline constexpr Register kHome = kNoRegister;
-inline constexpr RegisterMask kAllRegisters = ~RegisterMask{0};
 inline constexpr RegisterMask kGeneralRegisters = (RegisterMask{1} << kRegistersPerBank) - 1;
+inline constexpr RegisterMask kAllRegisters =
+    kGeneralRegisters | kGeneralRegisters << kRegistersPerBank;
 
 constexpr Register register_of(bromo::Register reg) { return Register{raw(reg)}; }
 constexpr Register register_of(FloatRegister reg) {

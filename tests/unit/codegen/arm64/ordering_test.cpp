@@ -95,8 +95,8 @@ TEST(Fences, OfBarriersThePollAndTransitions) {
   EXPECT_EQ(armed([](JavaMasm& m) { m.store_reference(kField, kValue, kRelease); }),
             "ldrb, stlr, ldr, strb");
   EXPECT_EQ(listing(with_slow_path([](JavaMasm& m, Label& slow) { m.poll(slow); })), "ldr");
-  EXPECT_EQ(listing(leave_java), "str, stlr");
-  EXPECT_EQ(listing(reenter_java),
+  EXPECT_EQ(listing(&leave_java), "str, stlr");
+  EXPECT_EQ(listing(&reenter_java),
             either("swpal", "ldaxr, stlxr, dmb ish") + ", ldr, dmb ishld, str");
 }
 
@@ -195,16 +195,16 @@ TEST(MemoryModel, NoAccessPassesASequentialUpdate) {
 TEST(MemoryModel, NoThreadRunsJavaDuringASafepoint) {
   // The data is the thread's state, and the flag its poll word.
   const auto returns =
-      ModelThread{}.run(reenter_java, {updates(kData, 0, 1), reads(kFlag, 0), kOwn});
+      ModelThread{}.run(&reenter_java, {updates(kData, 0, 1), reads(kFlag, 0), kOwn});
   EXPECT_FALSE(is_allowed({returns, fenced_opponent()}));
   EXPECT_TRUE(is_allowed({wrote_data().run(load(), {reads(kFlag, 0)}), fenced_opponent()}));
 }
 
 TEST(MemoryModel, TransitionsHandOverTheStackAndTheHeap) {
-  const auto leaves = ModelThread{}.run(leave_java, {writes(kData, 1), writes(kFlag, 1)});
+  const auto leaves = ModelThread{}.run(&leave_java, {writes(kData, 1), writes(kFlag, 1)});
   EXPECT_FALSE(is_allowed({leaves, acquires_flag_and_misses_data()}));
   const auto returns =
-      ModelThread{}.run(reenter_java, {updates(kOther, 0, 1), reads(kFlag, 1), kOwn});
+      ModelThread{}.run(&reenter_java, {updates(kOther, 0, 1), reads(kFlag, 1), kOwn});
   EXPECT_FALSE(is_allowed({released_flag(), misses_data_after(returns)}));
 }
 
