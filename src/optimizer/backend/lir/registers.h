@@ -14,14 +14,14 @@ namespace bromo::optimizer::lir {
 enum class Register : uint8_t {};
 using RegisterMask = RegisterBits<2>;
 
-inline constexpr uint32_t kRegisterCount = 2 * kRegistersPerBank;
+// Every bit of a mask counts, since the complement of a set has those beyond both banks too.
+inline constexpr uint32_t kRegisterCount = 8 * sizeof(RegisterMask);
 inline constexpr Register kNoRegister{0xFF};
 // The location of a value that is in no register: its stack slot or, for a constant, wherever the
 // constant is made from.
 inline constexpr Register kHome = kNoRegister;
+inline constexpr RegisterMask kAllRegisters = ~RegisterMask{0};
 inline constexpr RegisterMask kGeneralRegisters = (RegisterMask{1} << kRegistersPerBank) - 1;
-inline constexpr RegisterMask kAllRegisters =
-    kGeneralRegisters | kGeneralRegisters << kRegistersPerBank;
 
 constexpr Register register_of(bromo::Register reg) { return Register{raw(reg)}; }
 constexpr Register register_of(FloatRegister reg) {
