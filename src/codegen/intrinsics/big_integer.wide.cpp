@@ -312,6 +312,37 @@ LeafResult montgomery_square(Ref a, Ref n, int32_t ints, uint64_t inverse, Ref z
   return montgomery_multiply(a, a, n, ints, inverse, z);
 }
 
+// Returns what is still to be subtracted from the next word.
+template <typename Word>
+uint64_t subtract_product(Word& from, Word word, uint32_t factor, uint64_t carry) {
+  const __uint128_t product = __uint128_t{word} * factor;
+  auto rest = static_cast<uint64_t>(product >> 8 * sizeof(Word));
+  // The carry comes last, since each word waits for it.
+  rest += __builtin_sub_overflow(from, static_cast<Word>(product), &from) ? 1 : 0;
+  rest = opaque(rest);
+  return rest + (__builtin_sub_overflow(from, static_cast<Word>(carry), &from) ? 1 : 0);
+}
+
+// A step of long division: takes `factor` times the divisor from the ints of the remainder that
+// follow `offset`, and gives the borrow.
+LeafResult subtract_multiple(Ref remainder, Ref divisor, uint32_t factor, int32_t ints,
+                             int32_t offset) {
+  auto* from = range_of<uint32_t>(remainder, int64_t{offset} + 1, ints);
+  const auto* amount = range_of<uint32_t>(divisor, 0, ints);
+  if (from == nullptr || amount == nullptr || remainder == divisor) return kDeclined;
+  const auto subtract_all = [=] {
+    uint64_t carry = 0;
+    int64_t i = ints - 2;
+    for (; i >= 0; i -= 2) {
+      uint64_t limb = std::rotl(load<uint64_t>(from + i), 32);
+      carry = subtract_product(limb, std::rotl(load<uint64_t>(amount + i), 32), factor, carry);
+      simd::store(from + i, std::rotl(limb, 32));
+    }
+    return done(i == -1 ? subtract_product(from[0], amount[0], factor, carry) : carry);
+  };
+  return run(ints * sizeof(uint32_t), subtract_all, remainder, divisor);
+}
+
 }  // namespace
 }  // namespace bromo::codegen
 BROMO_END_WIDE
@@ -325,6 +356,7 @@ LeafTable big_integer_intrinsics<kWidth>() {
       {Intrinsic::kSquareToLength, square_to_length, Writes::kHeap},
       {Intrinsic::kMontgomeryMultiply, montgomery_multiply, Writes::kHeap},
       {Intrinsic::kMontgomerySquare, montgomery_square, Writes::kHeap},
+      {Intrinsic::kSubtractMultiple, subtract_multiple, Writes::kHeap},
   };
   return kMethods;
 }

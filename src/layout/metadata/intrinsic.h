@@ -32,7 +32,7 @@ enum class Intrinsic : uint8_t {
   kBitCount, kLeadingZeros, kTrailingZeros, kReverseBytes, kReverseTwoBytes,
   kRotateLeft, kRotateRight, kReverseBits, kCompressBits, kExpandBits,
   kHalfToFloat, kFloatToHalf, kBitCast, kBox,
-  kMultiplyToLength, kSquareToLength, kMontgomeryMultiply, kMontgomerySquare,
+  kMultiplyToLength, kSquareToLength, kMontgomeryMultiply, kMontgomerySquare, kSubtractMultiple,
 
   // Unsafe
   kUnsafeGet, kUnsafePut, kCompareAndSet, kCompareAndExchange, kGetAndAdd, kGetAndSet,

@@ -115,6 +115,7 @@ constexpr Row kRows[] = {
     {"java/math/BigInteger", "implSquareToLen", "([II[II)[I", kSquareToLength},
     {"java/math/BigInteger", "implMontgomeryMultiply", "([I[I[IIJ[I)[I", kMontgomeryMultiply},
     {"java/math/BigInteger", "implMontgomerySquare", "([I[IIJ[I)[I", kMontgomerySquare},
+    {"java/math/MutableBigInteger", "mulsub", "([I[IIII)I", kSubtractMultiple},
 
     {"jdk/internal/misc/Unsafe", "compareAndSet*", "(Ljava/lang/Object;J", kCompareAndSet},
     {"jdk/internal/misc/Unsafe", "weakCompareAndSet*", "(Ljava/lang/Object;J", kCompareAndSet},

@@ -148,6 +148,7 @@ public class IntrinsicLeaves {
     // ir in BigInteger.squareToLen: intrinsic BigInteger.implSquareToLen
     // ir in BigInteger.montgomeryMultiply: intrinsic BigInteger.implMontgomeryMultiply
     // ir in BigInteger.montgomerySquare: intrinsic BigInteger.implMontgomerySquare
+    // ir in MutableBigInteger.divideMagnitude: intrinsic MutableBigInteger.mulsub([
     static int bigIntegers(BigInteger n) {
         return n.multiply(n.add(BigInteger.TWO)).add(n.setBit(700).pow(2)).modPow(BigInteger.valueOf(5), n.add(BigInteger.TEN)).hashCode();
     }

@@ -154,6 +154,9 @@ public class Intrinsics {
         add(first.multiply(ones).toByteArray());
         add(first.multiply(first).toByteArray());
         add(ones.multiply(ones).toByteArray());
+        for (BigInteger divisor : new BigInteger[] {modulus, ones.setBit(0), ones.shiftLeft(32).setBit(0)}) {
+            for (BigInteger part : first.multiply(ones).add(first).divideAndRemainder(divisor)) add(part.toByteArray());
+        }
         add(first.modPow(BigInteger.valueOf(length), modulus).toByteArray());
         if (length > 0) add(first.modPow(BigInteger.valueOf(5), ones.shiftRight(24 * length)).toByteArray());
     }

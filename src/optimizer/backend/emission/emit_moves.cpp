@@ -103,8 +103,22 @@ void CodeEmitter::store_definition(lir::Value value, lir::Register location) {
   transfer({value, Storage::of_register(location), Storage::of_slot(function_[value].slot)});
 }
 
+// A processor forwards a store soonest between general registers, so a move from slot to slot goes
+// through the scratch register unless that is breaking a cycle.
 void CodeEmitter::resolve_moves() {
-  moves_.resolve([&](const lir::Transfer& each) { transfer(each); });
+  const Storage scratch = Storage::of_register(lir::register_of(kScratch));
+  bool is_scratch_free = true;
+  moves_.resolve([&](const lir::Transfer& each) {
+    const auto [value, from, to] = each;
+    const bool is_between_slots =
+        !from.is_constant() && !from.is_register() && !to.is_register() && from != to;
+    if (is_between_slots && is_scratch_free && !lir::is_vector(function_[value].type)) {
+      transfer({value, from, scratch});
+      return transfer({value, scratch, to});
+    }
+    is_scratch_free &= to != scratch;
+    transfer(each);
+  });
 }
 
 void CodeEmitter::transfer(const lir::Transfer& transfer) {
