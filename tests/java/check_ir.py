@@ -3,6 +3,7 @@
 
 import argparse
 import os
+import platform
 import re
 import sys
 from collections.abc import Iterator
@@ -18,9 +19,12 @@ INTRINSICS = ROOT / "src/linker/classes/intrinsic_table.cpp"
 INTRINSIC_ROW = re.compile(r'\{"([\w/$]+)",\s+"([\w*]+)",\s+"(\S*)",\s+k\w+\}')
 END_OF_TESTED_ROWS = "// --- Rows that no `// ir:` line can name"
 PATIENCE = 3
+EMULATED_AARCH64_FEATURES = {"aes", "asimd", "crc32", "pmull", "sha2"}
 
 
-def processor_features() -> set[str]:
+def processor_features(jdk: Path) -> set[str]:
+    if 'OS_ARCH="aarch64"' in (jdk / "release").read_text() and platform.machine() != "aarch64":
+        return EMULATED_AARCH64_FEATURES
     listed = re.search(r"^(?:flags|Features)\s*:(.*)", Path("/proc/cpuinfo").read_text(), re.M)
     return set(listed[1].split()) if listed else set()
 
@@ -78,8 +82,11 @@ def main() -> int:
     everything = [each for _, expectations in written for each in expectations]
     if not everything:
         sys.exit("check_ir: no case has an `// ir:` line")
-    features = {None, *processor_features()}
-    checks = [(case, [e for e in lines if e.feature in features]) for case, lines in written]
+    features = processor_features(options.jdk)
+    checks = [
+        (case, [each for each in lines if not each.features or each.features & features])
+        for case, lines in written
+    ]
     checks = [(case, expectations) for case, expectations in checks if expectations]
 
     reference = find_reference()

@@ -16,7 +16,7 @@ OPS = set(re.findall(r'X\(k\w+, "(\w+)"', OPS_HEADER.read_text("utf-8")))
 IS_IR_LINE = re.compile(r"\s*//\s*ir\b")
 IR_LINE = re.compile(
     r"\s*// ir(?: in (?P<method>\S+))?(?P<osr> osr)?(?: after (?P<stage>\w+))?"
-    r"(?: with (?P<feature>\w+))?: (?P<clauses>.+)"
+    r"(?: with (?P<features>\w+(?: or \w+)*))?: (?P<clauses>.+)"
 )
 DECLARATION = re.compile(r"(?!\s*(?://|/?\*|@)).*?(\w+)\(")
 CALL_CLAUSE = re.compile(
@@ -126,7 +126,7 @@ class Expectation:
     method: str
     is_osr: bool
     stage: str | None
-    feature: str | None
+    features: frozenset[str]  # The processor must have one of them, if there are any.
     clause: Clause
 
     def violation(self, compilations: list[Compilation]) -> str | None:
@@ -169,12 +169,11 @@ def parse_line(class_name: str, lines: list[str], index: int) -> Iterator[Expect
     method = line["method"] or (below and f"{class_name}.{below[1]}")
     if not method:
         raise BadLineError("no method follows")
+    features = frozenset(line["features"].split(" or ") if line["features"] else ())
     for text in line["clauses"].split("; "):
         for clause in parse_clause(text):
             is_osr = line["osr"] is not None
-            yield Expectation(
-                index + 1, text, method, is_osr, line["stage"], line["feature"], clause
-            )
+            yield Expectation(index + 1, text, method, is_osr, line["stage"], features, clause)
 
 
 def read_expectations(source: Path) -> list[Expectation]:

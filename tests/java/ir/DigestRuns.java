@@ -3,7 +3,7 @@
 import java.security.MessageDigest;
 
 public class DigestRuns {
-    // ir in DigestBase.implCompressMultiBlock with sha_ni: intrinsic DigestBase.implCompressMultiBlock0
+    // ir in DigestBase.implCompressMultiBlock with sha_ni or sha2: intrinsic DigestBase.implCompressMultiBlock0
     public static void main(String[] args) throws Exception {
         MessageDigest digest = MessageDigest.getInstance("SHA-256");
         int hash = 0;

@@ -123,9 +123,9 @@ public class IntrinsicLeaves {
     }
 
     // ir: intrinsic Adler32.updateBytes, CRC32.update(II)
-    // ir with pclmulqdq: intrinsic CRC32.updateBytes0, CRC32.updateByteBuffer0, CRC32C.updateBytes
+    // ir with pclmulqdq or crc32: intrinsic CRC32.updateBytes0, CRC32.updateByteBuffer0, CRC32C.updateBytes
     // ir in Adler32.update(Ljava: intrinsic Adler32.updateByteBuffer
-    // ir in CRC32C.update(Ljava with pclmulqdq: intrinsic CRC32C.updateDirectByteBuffer
+    // ir in CRC32C.update(Ljava with pclmulqdq or crc32: intrinsic CRC32C.updateDirectByteBuffer
     static long checksums(byte[] bytes, ByteBuffer direct, Adler32 adler, CRC32 crc, CRC32C crcC) {
         adler.update(bytes, 0, bytes.length);
         crc.update(7);
@@ -154,9 +154,9 @@ public class IntrinsicLeaves {
     }
 
     // ir in MD5.implCompress: intrinsic MD5.implCompress0
-    // ir in SHA5.implCompress with avx2: intrinsic SHA5.implCompress0
-    // ir in SHA.implCompress with sha_ni: intrinsic SHA.implCompress0
-    // ir in SHA2.implCompress with sha_ni: intrinsic SHA2.implCompress0
+    // ir in SHA5.implCompress with avx2 or asimd: intrinsic SHA5.implCompress0
+    // ir in SHA.implCompress with sha_ni or sha2: intrinsic SHA.implCompress0
+    // ir in SHA2.implCompress with sha_ni or sha2: intrinsic SHA2.implCompress0
     // ir in SHA3.keccak(): intrinsic SHA3.keccak
     static int digest(String algorithm) throws GeneralSecurityException {
         MessageDigest digest = MessageDigest.getInstance(algorithm);
@@ -195,7 +195,7 @@ public class IntrinsicLeaves {
     // ir in AESCrypt.encryptBlock with aes: intrinsic AESCrypt.implEncryptBlock
     // ir in AESCrypt.decryptBlock with aes: intrinsic AESCrypt.implDecryptBlock
     // ir in CounterMode.crypt with aes: intrinsic CounterMode.implCrypt
-    // ir in GHASH.update([BII) with pclmulqdq: intrinsic GHASH.processBlocks
+    // ir in GHASH.update([BII) with pclmulqdq or pmull: intrinsic GHASH.processBlocks
     // ir in ChaCha20Cipher.chaCha20Block: intrinsic ChaCha20Cipher.implChaCha20Block
     static int crypt(String algorithm, int mode, AlgorithmParameterSpec parameters, int bytes) throws GeneralSecurityException {
         Cipher cipher = Cipher.getInstance(algorithm);

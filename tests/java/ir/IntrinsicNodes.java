@@ -33,7 +33,7 @@ public class IntrinsicNodes implements Cloneable {
         return Math.abs(a) + Math.round(a) + Math.sqrt(a) + StrictMath.sqrt(b) + Math.floor(a) + Math.ceil(a) + Math.rint(a);
     }
 
-    // ir with fma: intrinsic Math.fma; 1 fma
+    // ir with fma or asimd: intrinsic Math.fma; 1 fma
     static double fused(double a, double b) { return Math.fma(a, b, a); }
 
     // ir: intrinsic Integer.bitCount, Integer.numberOfLeadingZeros, Integer.numberOfTrailingZeros, Integer.reverseBytes
@@ -58,7 +58,7 @@ public class IntrinsicNodes implements Cloneable {
     // ir after parsing: intrinsic Integer.reverse, Long.reverse; 2 reverse_bits
     static long reversedBits(int a, long b) { return Integer.reverse(a) + Long.reverse(b); }
 
-    // ir with f16c: intrinsic Float.float16ToFloat, Float.floatToFloat16; 1 half_to_float; 1 float_to_half; no branch
+    // ir with f16c or asimd: intrinsic Float.float16ToFloat, Float.floatToFloat16; 1 half_to_float; 1 float_to_half; no branch
     static short halves(short a, float b) { return Float.floatToFloat16(Float.float16ToFloat(a) + b); }
 
     // ir: 1 sqrt float; no convert

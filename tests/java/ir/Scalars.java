@@ -33,7 +33,7 @@ public class Scalars {
     // ir: 1 div double
     static double third(double d) { return d / 3; }
 
-    // ir with fma: fma; no call_leaf in hot blocks
+    // ir with fma or asimd: fma; no call_leaf in hot blocks
     static double floatRemainder(double a, double b) { return a % b; }
 
     // ir: 1 load Scalars.x; 1 guard !null

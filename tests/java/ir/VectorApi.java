@@ -24,7 +24,7 @@ public class VectorApi {
     }
 
     // The loop is entered with an object and left with one.
-    // ir with fma: intrinsic VectorSupport.ternaryOp; fma floatx4 in loops; 1 new outside loops; no new in loops; no call
+    // ir with fma or asimd: intrinsic VectorSupport.ternaryOp; fma floatx4 in loops; 1 new outside loops; no new in loops; no call
     static FloatVector accumulate(FloatVector sum, float[] a) {
         for (int i = 0; i < a.length; i += 4) sum = FloatVector.fromArray(FLOATS, a, i).fma(sum, sum);
         return sum;

@@ -64,7 +64,7 @@ public class VectorShapes {
     static Object truncations(int n) { for (int i = 0; i < n; i++) sc[i] = (short) ((short) fa[i] + ((int) fb[i] >> 16) + Math.round(fa[i])); return sc; }
     // ir with avx512dq: store_vector
     static Object longConversions(int n) { for (int i = 0; i < n; i++) lc[i] = (long) da[i] ^ Math.round(la[i] * 0x1p-20) ^ (int) db[i]; return lc; }
-    // ir with f16c: store_vector; half_to_float; float_to_half
+    // ir with f16c or asimd: store_vector; half_to_float; float_to_half
     static Object halves(int n) { for (int i = 0; i < n; i++) sc[i] = Float.floatToFloat16(Float.float16ToFloat((short) (sa[i] & 0xbfff)) * ia[i]); return sc; }
     // ir: store_vector; blend
     static Object signs(int n) { for (int i = 0; i < n; i++) fc[i] = Math.signum(fa[i]) + (fb[i] > 0 ? fb[i] : -1) + (!(fa[i] <= fb[i]) ? 2 : 4); return fc; }

@@ -2,9 +2,11 @@
 //
 // Unmarked lines survive, lines marked `-` go and lines marked `+` appear. A comment starts with
 // `;`, and `; passes: a b` names the passes, which run with their rounds and clean-up.
+// `; processor: x86_64` keeps a file for that processor, by the name that `uname -m` prints.
 // BROMO_UPDATE_GOLDEN=1 rewrites the marks for review.
 #include <glob.h>
 #include <gtest/gtest.h>
+#include <sys/utsname.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -48,6 +50,7 @@ struct GoldenFile {
         std::istringstream words{line.substr(line.find(':') + 1)};
         for (std::string word; words >> word;) passes.push_back(word);
       }
+      if (line.starts_with("; processor: ")) processor = line.substr(line.find(':') + 2);
       if (line.empty() || line[0] == ';' || line.starts_with("class ")) {
         head.push_back(line);
         continue;
@@ -59,6 +62,7 @@ struct GoldenFile {
   }
 
   Lines head, passes, input, expected;
+  std::string processor;
   bool changes_graph = false;
 };
 
@@ -124,6 +128,9 @@ class Golden : public testing::TestWithParam<std::string> {};
 
 TEST_P(Golden, Matches) {
   const GoldenFile file{GetParam()};
+  utsname system{};
+  uname(&system);
+  if (!file.processor.empty() && file.processor != system.machine) GTEST_SKIP();
   Arena arena;
   Graph graph{arena, nullptr};
   const ParsedNames names = parse_ir(graph, joined(file.head) + joined(file.input));

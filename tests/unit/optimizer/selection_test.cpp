@@ -24,12 +24,14 @@ std::string text_of(const Instruction& instruction) {
 }
 
 // The accesses and fences that `body` becomes. It has an object `%p` and an int `%x`.
-std::string select_accesses(const std::string& body, bool has_total_store_order) {
+std::string select_accesses(const std::string& body, bool has_total_store_order,
+                            bool orders_release_before_acquire = false) {
   Arena arena;
   Graph graph{arena, nullptr};
   parse_ir(graph, "entry:\n%p = parameter ref #0\n%x = parameter int #1\n" + body);
   TargetDescription target = target_description();
   target.has_total_store_order = has_total_store_order;
+  target.orders_release_before_acquire = orders_release_before_acquire;
   Lowering lowering{graph};
   const auto selector = Selector::make(lowering, target);
   lowering.run([&](const Node& node) { selector->select(node); });
@@ -52,6 +54,11 @@ TEST(Selection, AVolatileStoreReleasesBeforeAFullFence) {
   const std::string body = "store List.first volatile %p, 0, %p\nreturn 0\n";
   EXPECT_EQ(select_accesses(body, true), "store release; full fence; ");
   EXPECT_EQ(select_accesses(body, false), "store release; full fence; ");
+}
+
+TEST(Selection, AVolatileStoreNeedsNoFenceIfAcquiringLoadsWaitForIt) {
+  EXPECT_EQ(select_accesses("store Point.x volatile %p, 0, %x\nreturn 0\n", false, true),
+            "store release; ");
 }
 
 TEST(Selection, AnAtomicIsSequential) {
