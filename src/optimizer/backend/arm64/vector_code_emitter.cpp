@@ -29,8 +29,9 @@ struct PairHalf {
 
 std::optional<PairHalf> pair_half_of(const Instruction& instruction) {
   const AddressMode& address = instruction.address;
-  if (!address.has_base() || address.has_index() || address.base_is_reference ||
-      address.adds_window_register || instruction.order != MemoryOrder::kPlain) {
+  if (!address.has_base() || address.has_index() ||
+      (address.base_is_reference && !references_are_addresses()) || address.adds_window_register ||
+      instruction.order != MemoryOrder::kPlain) {
     return std::nullopt;
   }
   PairHalf half{instruction.opcode == Opcode::kStore, raw(instruction.size),

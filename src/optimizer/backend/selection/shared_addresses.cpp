@@ -57,7 +57,7 @@ class AddressSharing {
     const bool is_object = original_base->type == Type::kRef && !original_base->is_null();
     if (!is_object && (original_base->type != Type::kLong || original_base->has(kFloating))) return;
     Node* const zero = graph_.int_constant(0);
-    if (is_object) node.inputs[0] = address_for(node, zero, 0);
+    if (is_object && !references_are_addresses()) node.inputs[0] = address_for(node, zero, 0);
 
     const IndexTerms index = split_index(node.input(1));
     const int64_t offset = node.access.offset + index.constant * (int64_t{1} << node.access.scale);

@@ -19,15 +19,20 @@ bool is_plain_access(const Node* node) {
   return node->is(Op::kLoad) || node->is(Op::kStore) || node->is_vector_access();
 }
 
-// A store to a field gains too: processors forward a store to a load at once only if neither has an
-// index register.
-bool gains_from_address(const Loop& loop, const Node* node) {
+// With complex addresses, a store to a field gains too: processors forward a store to a load at
+// once only if neither has an index register.
+bool gains_from_address(const Node* access) {
+  const bool is_indexed = !access->input(1)->is_constant();
+  if (!target_description().has_complex_addresses) return is_indexed || !references_are_addresses();
+  if (references_are_addresses()) return false;
+  return is_indexed ? access->access.scale != 0 || window_base != 0 : access->is(Op::kStore);
+}
+
+bool wants_address(const Loop& loop, const Node* node) {
   if (!is_plain_access(node) || 2 * node->block->frequency < loop.header()->frequency) return false;
   const Node* base = node->input(0);
-  const bool takes_extra_instruction = node->access.scale != 0 || window_base != 0;
-  const bool gains = node->input(1)->is_constant() ? node->is(Op::kStore) : takes_extra_instruction;
-  return (gains || !target_description().has_complex_addresses) && base->type == Type::kRef &&
-         !base->is_null() && !loop.contains(base);
+  return gains_from_address(node) && base->type == Type::kRef && !base->is_null() &&
+         !loop.contains(base);
 }
 
 // An address with an index has room for no displacement, unless addresses are complex.
@@ -47,7 +52,7 @@ void derive(Graph& graph, const Loop& loop) {
   for (const Block* block : loop.blocks) {
     for (const Node* node : block->nodes()) {
       if (node->is_safepoint() && !node->is(Op::kPoll)) return;
-      if (objects.size() < kMaxAddresses && gains_from_address(loop, node) &&
+      if (objects.size() < kMaxAddresses && wants_address(loop, node) &&
           std::ranges::count(objects, node->input(0)) == 0) {
         objects.push_back(node->input(0));
       }
@@ -74,7 +79,6 @@ void derive(Graph& graph, const Loop& loop) {
 }  // namespace
 
 void derive_addresses(Graph& graph) {
-  if (references_are_addresses()) return;
   for (const Loop* loop : graph.loops()) {
     if (loop->is_innermost && average_trips(*loop) >= kMinTrips) derive(graph, *loop);
   }
