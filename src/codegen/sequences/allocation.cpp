@@ -26,7 +26,7 @@ void JavaMasm::claim_allocation(Label& slow) {
 
 void JavaMasm::finish_allocation(Register address_then_reference) {
   // A racing thread that gets the reference must find the header, the length and the zeros.
-  fence(Fence::kStoreStore);
+  if (!std::exchange(defers_allocation_fence_, false)) fence(Fence::kStoreStore);
   const Register object = address_then_reference;
   if (has_window_register()) subtract(k64, object, object, kWindowRegister);
   if (references_are_scaled()) shift(ShiftKind::kRight, k64, object, object, reference_shift());

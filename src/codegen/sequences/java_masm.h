@@ -132,6 +132,8 @@ class JavaMasm : public Masm {
   // `result` differs from the inputs, which are intact at `slow`; there it holds no reference. A
   // negative length goes to `slow`.
 
+  // Leaves the next allocation's fence to the caller, who has one before the object can be seen.
+  void defer_allocation_fence() { defers_allocation_fence_ = true; }
   void allocate_instance(Register result, const Class& type, Label& slow);
   void allocate_instance(Register result, Register type, Label& slow);
   void allocate_array(Register result, const Class& type, Register length, Label& slow);
@@ -265,6 +267,7 @@ class JavaMasm : public Masm {
   std::vector<LiveVectors> slow_path_vectors_;  // For the first so many slow paths.
   uint32_t header_load_offset_ = 0;
   Arming arming_;
+  bool defers_allocation_fence_ = false;
 };
 
 }  // namespace bromo::codegen

@@ -17,6 +17,7 @@ std::string text_of(const Instruction& instruction) {
     case Opcode::kLoadReference: return format("load{}; ", order);
     case Opcode::kStore:
     case Opcode::kStoreReference: return format("store{}; ", order);
+    case Opcode::kNew: return instruction.shares_later_fence ? "new; " : "fenced new; ";
     case Opcode::kAtomic: return format("atomic{}; ", order);
     case Opcode::kFence: return format("{} fence; ", kFences[raw(instruction.fence)]);
     default: return "";
@@ -59,6 +60,17 @@ TEST(Selection, AVolatileStoreReleasesBeforeAFullFence) {
 TEST(Selection, AVolatileStoreNeedsNoFenceIfAcquiringLoadsWaitForIt) {
   EXPECT_EQ(select_accesses("store Point.x volatile %p, 0, %x\nreturn 0\n", false, true),
             "store release; ");
+}
+
+TEST(Selection, AnAllocationSharesAFenceThatPrecedesItsPublication) {
+  const auto with_store_into = [](const char* object) {
+    return select_accesses(
+        format("%n = new ref $List []\nstore List.first {}, 0, %n\nfence #0\nreturn 0\n", object),
+        false);
+  };
+  EXPECT_EQ(with_store_into("%n"), "new; store; store-store fence; ");
+  EXPECT_EQ(with_store_into("%p"), "fenced new; store; store-store fence; ");
+  EXPECT_EQ(select_accesses("%n = new ref $List []\nreturn %n\n", false), "fenced new; ");
 }
 
 TEST(Selection, AnAtomicIsSequential) {

@@ -10,6 +10,7 @@ using lir::Storage;
 
 void CodeEmitter::emit_inline_sequence(const Instruction& instruction) {
   SlowPath& slow = add_slow_path(instruction);
+  if (instruction.shares_later_fence) masm_.defer_allocation_fence();
   switch (instruction.opcode) {
     case Opcode::kNew:
       masm_.allocate_instance(result(instruction), *instruction.node->input(0)->klass, slow.entry);

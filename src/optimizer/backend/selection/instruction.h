@@ -129,6 +129,7 @@ struct Instruction : lir::Instruction {
   ValueKind loaded_kind = ValueKind::kVoid;
   MemoryOrder order = MemoryOrder::kPlain;
   Fence fence = Fence::kFull;
+  bool shares_later_fence = false;  // Of an allocation.
   InputTest test;
   // Unless it is kNone, the first access may fault, and the frame then deoptimizes with this.
   DeoptReason fault_reason = DeoptReason::kNone;

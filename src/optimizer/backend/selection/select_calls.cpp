@@ -14,6 +14,22 @@ constexpr ValueKind kind_in_slot(Type type) {
   }
 }
 
+// Whether a fence, or the next allocation with its own, follows before another thread can get the
+// new object. A frame that deoptimizes meanwhile has a fence too.
+bool is_fenced_later(const Node& allocation) {
+  for (const Node* node = allocation.next;; node = node->next) {
+    if (node->is(Op::kFence) || node->is_allocation()) return true;
+    if (node->is(Op::kStore)) {
+      const Node* object = node->input(0);
+      while (object->is(Op::kAddress)) object = object->input(0);
+      if (node->input(2)->type == Type::kRef && object != &allocation) return false;
+    } else if (!node->has(kPure | kRepeatable) && !node->is(Op::kLoad) && !node->is(Op::kAddress) &&
+               !node->is(Op::kGuard)) {
+      return false;
+    }
+  }
+}
+
 template <typename Registers>
 constexpr lir::RegisterMask mask_of_all(const Registers& registers) {
   lir::RegisterMask mask = 0;
@@ -59,6 +75,7 @@ void Selector::select_allocation() {
   } else {
     begin(Opcode::kNewArray).inputs[0] = use_register_or_immediate(node_->input(1), When::kLate);
   }
+  current_->shares_later_fence = !target_.has_total_store_order && is_fenced_later(*node_);
   attach_state(true);
   finish_with_result();
 }
