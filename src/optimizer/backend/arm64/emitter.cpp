@@ -122,6 +122,19 @@ class Arm64Emitter final : public VectorCodeEmitter {
                           precision_of(instruction.source_size), float_reg(instruction, 0));
   }
 
+  // A load would take three instructions.
+  bool try_make_float(Precision precision, FloatRegister to, int64_t bits) override {
+    const Size size = precision == Precision::kDouble ? Size::k64 : Size::k32;
+    const uint64_t word = size == Size::k64 ? bits : static_cast<uint32_t>(bits);
+    if (const auto encoded = arm64::encode_float_immediate(precision, word)) {
+      assembler_.fmov(precision, to, *encoded);
+      return true;
+    }
+    if (size == Size::k64 && static_cast<uint32_t>(word) != 0) return false;
+    assembler_.fmov(size, to, assembler_.in_register(size, bits, arm64::kValueTemp));
+    return true;
+  }
+
   // --- Conversions
 
   void emit(Conversion conversion, const Arithmetic& instruction) {

@@ -140,7 +140,7 @@ void CodeEmitter::emit_leaf_call(const Instruction& instruction) {
   if (!instruction.node->works_on_lanes()) drop_wide_vectors();
   masm_.align_stack_for_c();
   masm_.call_c(function_of(instruction));
-  masm_.set_stack_pointer(slot_address(frame_.slot_count()));
+  masm_.set_stack_pointer(frame_end());
   masm_.restore_vectors(live_vectors(instruction));
   // C leaves the upper half of a 32-bit result undefined.
   if (instruction.result_location == lir::register_of(kCResultRegister)) {

@@ -24,6 +24,14 @@ Immediate immediate_of(const lir::ValueInfo& constant) {
 
 // --- Operands
 
+// A simple address reaches much further upwards than downwards.
+Memory CodeEmitter::slot_address(uint32_t slot) const {
+  constexpr uint32_t kNearSlots = 32;
+  if (slot <= kNearSlots || target_description().has_complex_addresses)
+    return Memory{kFramePointer, FrameLayout::offset_of_slot(slot)};
+  return Memory{kStackPointer, static_cast<int32_t>((frame_.slot_count() - slot) * kSlotBytes)};
+}
+
 Storage CodeEmitter::storage_of(const lir::Operand& operand) const {
   return Storage::of(function_[operand.value], operand.location);
 }
@@ -157,7 +165,8 @@ void CodeEmitter::transfer_constant(lir::Value value, Storage to) {
     masm_.move(size, to.general(), is_object ? Source{home_of(value)} : immediate_of(info));
   } else if (to.is_register()) {
     if (info.bits == 0) return masm_.clear_float(to.floating());
-    masm_.move_float(precision_of(size), to.floating(), home_of(value));
+    if (!try_make_float(precision_of(size), to.floating(), immediate_of(info).value))
+      masm_.move_float(precision_of(size), to.floating(), home_of(value));
   } else {
     if (is_object) masm_.load(size, kScratch, home_of(value));
     masm_.store(Size::k64, slot_address(to.slot()),

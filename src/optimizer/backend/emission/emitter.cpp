@@ -94,7 +94,7 @@ void CodeEmitter::emit_prologue() {
 
 // Where the larger frame does not fit, the interpreter goes on with the old one, which is intact.
 void CodeEmitter::emit_osr_entry() {
-  masm_.load_address(Size::k64, kScratch, slot_address(frame_.slot_count()));
+  masm_.load_address(Size::k64, kScratch, frame_end());
   masm_.branch(Predicate::kBelow, Size::k64, kScratch, BROMO_THREAD(stack_limit),
                stubs.resume_at_instruction);
   masm_.set_stack_pointer(Memory{kScratch});

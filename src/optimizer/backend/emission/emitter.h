@@ -49,6 +49,10 @@ class CodeEmitter : Immovable {
   virtual void jump_on_comparison(const Instruction& instruction, bool if_holds, Label& target) = 0;
   // For a kSelect or a kSetIf. False, with nothing emitted, if its test needs a jump.
   virtual bool try_select_without_jump(const Instruction& instruction) = 0;
+  // False, with nothing emitted, if the constant is better loaded. It keeps the scratch registers.
+  virtual bool try_make_float(Precision /*precision*/, FloatRegister /*to*/, int64_t /*bits*/) {
+    return false;
+  }
   // For neighbours with no move between them. False, with nothing emitted, unless one machine
   // instruction does both.
   virtual bool try_emit_pair(const Instruction& /*first*/, const Instruction& /*second*/) {
@@ -133,9 +137,11 @@ class CodeEmitter : Immovable {
 
   // --- Moves
 
-  static Memory slot_address(uint32_t slot) {
-    return Memory{kFramePointer, FrameLayout::offset_of_slot(slot)};
+  Memory frame_end() const {
+    return Memory{kFramePointer, FrameLayout::offset_of_slot(frame_.slot_count())};
   }
+  // While the stack pointer is at the frame's end.
+  Memory slot_address(uint32_t slot) const;
   lir::Storage storage_of(const lir::Operand& operand) const;
   Memory home_of(lir::Value value);
   void transfer(const lir::Transfer& transfer);
