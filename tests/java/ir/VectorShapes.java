@@ -90,7 +90,7 @@ public class VectorShapes {
 
     // --- Strides
 
-    // ir: store_vector; no permute
+    // ir with avx2: store_vector; no permute
     static Object unrolledInSource(int n) { for (int i = 0; i < 4 * n; i += 4) { fc[i] += fa[i]; fc[i + 1] += fa[i + 1]; fc[i + 2] += fa[i + 2]; fc[i + 3] += fa[i + 3]; } return fc; }
     // ir: multiply_add_pairs; no permute
     static Object dotPairs(int n) { int sum = 0; for (int i = 0; i < n; i++) sum += sa[2 * i] * sb[2 * i] + sa[2 * i + 1] * sb[2 * i + 1]; return sum; }
