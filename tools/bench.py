@@ -61,6 +61,7 @@ COMPARISONS = {
     "startup-trained": Comparison(
         "startup", {"wall_s": "Start-up: later runs, against AOT", "rss_mb": ""}, ("--trained",)
     ),
+    "deployed": Comparison("deployed", {"first_run_ms": "", "second_run_ms": ""}),
     "apps-trained": Comparison("apps", {"first_ms": "", "peak_ms": ""}, ("--trained",)),
 }
 

@@ -18,6 +18,7 @@ enum class RecordKind : uint8_t {
   kCode,
   kLoadOrder,
   kWrittenPages,
+  kHotMethods,
   kCount
 };
 

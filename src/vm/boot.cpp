@@ -20,7 +20,7 @@
 #include "base/text.h"
 #include "baseline/baseline.h"
 #include "cache/application/application_cache.h"
-#include "cache/application/lambda_classes.h"
+#include "cache/generated/lambda_classes.h"
 #include "cache/loading/read_ahead.h"
 #include "cache/snapshot/snapshot.h"
 #include "code/code_roots.h"

@@ -20,6 +20,7 @@
 #include "vm/signals/error_actions.h"
 #include "vm/tiering/compile_queue.h"
 #include "vm/tiering/tiering.h"
+#include "vm/tiering/warm_start.h"
 
 namespace bromo::vm {
 
@@ -49,6 +50,7 @@ void connect_layers() {
   linker::linker_hooks = {
       .enter_monitor = runtime::enter_monitor,
       .release_locks_above = runtime::release_locks_above,
+      .class_initializing = prepare_for_first_use,
   };
 
   runtime::runtime_hooks = {

@@ -14,6 +14,11 @@ from workspace import BASE_JDK, JAVA, JDK, ProgramTest
 
 NOBODY = 65534
 
+TROUBLE = """public class Trouble {{
+    public static class Wide extends Exception {{}}
+    public static class Narrow extends {} {{}}
+}}"""
+
 
 class ProfileTest(ProgramTest):
     source = "CachedProfile.java"
@@ -135,6 +140,77 @@ class ApplicationCacheTest(CacheTest):
         for product in ("a lambda form", "a species", "a string concatenation"):
             self.assertIn(f"Already generated: {product}", result.stderr)
         self.assertNotIn((14_000).to_bytes(8, "big"), self.cache_file().read_bytes())
+
+    def test_proxies_pattern_switches_and_lambdas_of_other_loaders(self) -> None:
+        """Whether a proxy wraps an exception depends on the exception's superclasses."""
+        source = Path(__file__).with_name("CachedProxies.java")
+        words = ["-cp", "classes", "CachedProxies"]
+        for superclass, thrown in ("Wide", "Narrow"), ("Exception", "UndeclaredThrowableException"):
+            self.write("Trouble.java", TROUBLE.format(superclass))
+            self.start([BASE_JDK / "bin/javac", "-d", "classes", source, "Trouble.java"])
+            expected = self.start([BASE_JDK / "bin/java", *words]).stdout
+            self.assertIn(thrown, expected)
+            for _ in range(2):
+                result = self.start([JAVA, "-Xlog:cache:stderr", *words])
+                self.assertEqual(result.stdout, expected)
+            for product in ("a proxy class", "a pattern switch", "CachedProxies$Guest$$Lambda"):
+                self.assertIn(f"Already generated: {product}", result.stderr)
+        self.assertNotIn(b"a label", self.cache_file().read_bytes())
+        self.start([JAVA, "-Djdk.proxy.ProxyGenerator.saveGeneratedFiles=true", *words], status=1)
+        self.assertTrue(list(self.folder.glob("jdk/proxy*/*.class")))
+
+    def test_generators_under_an_agent_that_may_change_them(self) -> None:
+        source = Path(__file__).with_name("CachedProxies.java")
+        self.write("Trouble.java", TROUBLE.format("Wide"))
+        self.start([BASE_JDK / "bin/javac", "-d", "classes", source, "Trouble.java"])
+        with zipfile.ZipFile(self.folder / "agent.jar", "w") as archive:
+            archive.writestr("META-INF/MANIFEST.MF", "Premain-Class: CachedProxies\n")
+        for option, field, is_cached in ("", "m0", True), ("=rename", "x0", False):
+            words = [f"-javaagent:agent.jar{option}", "-cp", "classes", "CachedProxies"]
+            self.start([JAVA, *words])
+            result = self.start([JAVA, "-Xlog:cache:stderr", *words])
+            self.assertEqual(result.stdout.split()[0], field)
+            self.assertEqual("Already generated: a proxy class" in result.stderr, is_cached)
+
+    def test_a_method_that_was_hot_gets_code_at_once(self) -> None:
+        self.write(
+            "Run.java",
+            """class Run {
+                static int hot(int n) { return n + 1; }
+                static int cool(int n) { return n + 2; }
+                void main(String[] args) {
+                    int sum = cool(cool(cool(0)));
+                    for (int i = 0; i < Integer.parseInt(args[0]); i++) sum = hot(sum);
+                    IO.println("sum " + sum);
+                }
+            }""",
+        )
+        self.start([BASE_JDK / "bin/javac", "Run.java"])
+        command: list[str | Path] = [JAVA, "-Xbatch", "-Xlog:jit,cache", "Run"]
+        self.assertNotIn("Run.hot(I)I", self.start([*command, "5"]).stdout)
+        shutil.rmtree(self.cache, ignore_errors=True)
+        self.start([*command, "5000"])
+        output = self.start([*command, "5"]).stdout
+        self.assertIn("sum 11\n", output)
+        self.assertIn("Run.hot(I)I", output)
+        self.assertNotIn("Run.cool", output)
+
+    def test_a_large_program_gives_the_same_result_when_warm(self) -> None:
+        """javac compiles the tests' own sources."""
+        sources = [Path(__file__).with_name(f"{name}.java") for name in ("Cached", "CachedHandles")]
+
+        def compile_into(folder: str, javac: Path, *options: str) -> dict[str, bytes]:
+            self.log = self.start([javac, *options, "-d", folder, *sources]).stderr
+            return {file.name: file.read_bytes() for file in (self.folder / folder).iterdir()}
+
+        expected = compile_into("stock", BASE_JDK / "bin/javac")
+        for run in "cold", "warm", "warmer":
+            javac = JAVA.with_name("javac")
+            self.assertEqual(compile_into(run, javac, "-J-Xlog:cache:stderr"), expected)
+        self.assertIn("Installed ", self.log)
+        self.assertIn("Already generated: com/sun/tools/javac/", self.log)
+        if len(os.sched_getaffinity(0)) > 1:
+            self.assertIn("Already parsed: com/sun/tools/javac/", self.log)
 
     def test_code_is_kept_for_each_base_of_the_window(self) -> None:
         expected = self.results("mix")

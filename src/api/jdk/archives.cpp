@@ -4,8 +4,8 @@
 
 #include "api/entry.h"
 #include "base/options/options.h"
-#include "cache/application/generated_classes.h"
-#include "cache/application/lambda_classes.h"
+#include "cache/generated/generated_classes.h"
+#include "cache/generated/lambda_classes.h"
 #include "cache/loading/inflated_classes.h"
 #include "cache/loading/jar_entries.h"
 #include "cache/snapshot/module_options.h"
@@ -21,6 +21,14 @@ cache::LambdaShape shape_of(jclass caller, jstring name, jobject implementation,
 template <auto generate, typename... Objects>
 jobject stand_in(JNIEnv* env, Objects... arguments) {
   return enter(env, [&](Thread& thread) { return generate(thread, handle_of(arguments)...); });
+}
+
+jobject generate_proxy(JNIEnv* env, jclass /*generator*/, jobject loader, jstring name,
+                       jobject interfaces, jint access) {
+  return enter(env, [&](Thread& thread) {
+    return cache::generate_proxy(thread, handle_of(loader), handle_of(name), handle_of(interfaces),
+                                 access);
+  });
 }
 
 jlong inflate_bytes(JNIEnv* env, jobject inflater, jlong stream, jbyteArray input,
@@ -42,7 +50,9 @@ void link_stand_ins() {
   cache::link_generators(
       {address_of(stand_in<cache::generate_form, jobject>),
        address_of(stand_in<cache::generate_species, jobject, jobject, jobject>),
-       address_of(stand_in<cache::generate_concatenation, jobject, jobject, jobject>)});
+       address_of(stand_in<cache::generate_concatenation, jobject, jobject, jobject>),
+       address_of(generate_proxy),
+       address_of(stand_in<cache::generate_type_switch, jobject, jobject, jobject>)});
 }
 
 BROMO_EXPORT jint JVM_GetCDSConfigStatus() {

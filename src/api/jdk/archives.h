@@ -2,7 +2,7 @@
 
 namespace bromo::api {
 
-// See cache/application/generated_classes.h.
+// See cache/generated/generated_classes.h.
 void link_stand_ins();
 
 }  // namespace bromo::api

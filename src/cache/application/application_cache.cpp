@@ -8,6 +8,7 @@
 #include "base/options/options.h"
 #include "cache/application/compiled_code.h"
 #include "cache/application/folder.h"
+#include "cache/application/hot_methods.h"
 #include "cache/application/merging.h"
 #include "cache/application/profiles.h"
 #include "cache/application/store.h"
@@ -58,6 +59,7 @@ void open_application_cache() {
   store = new Store{run, app_cache_path(cache_folder(), run.locator),
                     std::min(options().app_cache_bytes / kShareOfFolder, kMaxFileBytes)};
   read_old_records();
+  read_hot_methods();
   linker::verification_cache = {is_well_formed, verify_or_replay};
   optimizer::archive = {recall_profile, keep_code};
 }
@@ -79,6 +81,7 @@ void save_application_cache(Thread& thread) {
   const BlockingLock lock{thread, save_mutex};
   if (!atomic_exchange(store->is_outdated, false) && !has_learnt_enough()) return;
   keep_profiles(thread);
+  keep_hot_methods(thread);
   const BlockedScope blocked{thread};
   store_relaxed(bytes_at_last_save, store->learnt.bytes());
   const NewRecords::Contents learnt = store->learnt.contents();

@@ -195,6 +195,13 @@ std::optional<RecordReader> read(Thread& thread, OldRecords& records, const AppC
 
 }  // namespace
 
+bool has_any_cached_code() {
+  return store != nullptr &&
+         std::ranges::any_of(store->old.entries(), [](const AppCacheEntry& entry) {
+           return entry.kind == raw(RecordKind::kCode);
+         });
+}
+
 bool has_cached_code(const Method& method, int32_t osr_bci) {
   return find_unspent_version(method, osr_bci, [](const AppCacheEntry&) { return true; });
 }

@@ -12,6 +12,7 @@ enum class CachedCode : uint8_t {
 };
 
 bool has_cached_code(const Method& method, int32_t osr_bci);
+bool has_any_cached_code();
 // Installs the newest cached version that fits and that this run has not used yet. Has the same
 // preconditions and effects as optimizer::compile. Any version will do unless `goal` is kTop.
 CachedCode install_cached_code(Thread& thread, Method& method, int32_t osr_bci, Tier goal);

@@ -17,9 +17,8 @@ struct ClassSource {
   // A deflated class file grows to between two and three times its size.
   uint32_t estimated_file_bytes() const { return is_in_jar() ? bytes * 5 / 2 : bytes; }
 
-  // The digest and the size of what is stored: a jar's deflated entry, or the runtime image's file.
-  uint64_t digest;
-  uint32_t bytes;
+  uint64_t digest;  // Of a jar's deflated entry, or of the place in the runtime image.
+  uint32_t bytes;   // Of the deflated entry, or of the image's file.
   // The offset, in the load order's texts, of the jar's path or of "module/class" in the runtime
   // image.
   uint32_t place = 0;

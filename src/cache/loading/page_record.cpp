@@ -12,21 +12,22 @@ bool is_kept = false;
 
 uint64_t record_key() { return digest_numbers(RecordKind::kWrittenPages, snapshot_id()); }
 
+bool has_old_written_pages() { return !store->old.find(record_key()).empty(); }
+
 }  // namespace
 
 // A page that was copied ahead looks written, so a run that had the record cannot correct it. The
 // record is therefore never marked as wanted: it ages, and is made anew once it has gone.
 void keep_written_pages(Thread& thread) {
-  if (!has_snapshot() || !is_worth_saving() || has_old_written_pages() ||
+  if (!has_snapshot() || !(has_old_records() || is_worth_saving()) || has_old_written_pages() ||
       atomic_exchange(is_kept, true)) {
     return;
   }
   RecordWriter record;
   record.put_array(written_snapshot_pages());
   store->add(thread, RecordKind::kWrittenPages, record_key(), record);
+  store_relaxed(store->is_outdated, true);
 }
-
-bool has_old_written_pages() { return store != nullptr && !store->old.find(record_key()).empty(); }
 
 void copy_old_written_pages(Thread& thread) {
   if (!has_old_written_pages()) return;

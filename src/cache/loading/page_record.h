@@ -5,10 +5,10 @@
 
 namespace bromo::cache {
 
-// Records this run's pages, unless the cache has such a record or is not about to be written.
+// Records this run's pages, unless the cache has such a record, or the program is too small for a
+// file.
 void keep_written_pages(Thread& thread);
 
-bool has_old_written_pages();
 // Has the system copy the recorded pages.
 void copy_old_written_pages(Thread& thread);
 

@@ -41,6 +41,7 @@ class Window {
 
   const LoadOrder& order() const { return order_; }
   size_t reached_count() const { return reached_count_; }
+  size_t asked_count() const { return asked_count_; }
   size_t hit_count() const { return hit_count_; }
 
   // The program has come to the source or the class file with that digest.
@@ -49,8 +50,9 @@ class Window {
     return slot == nullptr ? nullptr : slot->parsed.get();
   }
 
-  std::unique_ptr<ParsedClass> take(uint64_t file_digest) {
-    Slot* slot = reach_slot(file_digest);
+  std::unique_ptr<ParsedClass> take(uint64_t digest) {
+    ++asked_count_;
+    Slot* slot = reach_slot(digest);
     return slot == nullptr ? nullptr : release(*slot);
   }
 
@@ -115,16 +117,30 @@ class Window {
   uint32_t position_ = 0;  // Of the file that was reached last.
   size_t waiting_bytes_ = 0;
   size_t reached_count_ = 0;
+  size_t asked_count_ = 0;
   size_t hit_count_ = 0;
 };
 
 constinit Mutex window_mutex;
 Window* window = nullptr;  // Only the reader changes this pointer.
 
-// The jar is open only for the moment, so that the program never misses a file descriptor for long.
+// The reader closes the jar whenever it pauses, so the program never misses a file descriptor for
+// long.
+struct OpenJar {
+  const char* path;
+  InputFile file;
+};
+OpenJar* open_jar = nullptr;
+
+void close_jar() { delete std::exchange(open_jar, nullptr); }
+
 bool read_from_jar(const char* path, const ClassSource& source, std::vector<uint8_t>& bytes) {
   std::vector<std::byte> packed(source.bytes);
-  if (!InputFile{path}.read(source.offset, packed) || digest(packed) != source.digest) {
+  if (open_jar == nullptr || open_jar->path != path) {
+    close_jar();
+    open_jar = new OpenJar{path, InputFile{path}};
+  }
+  if (!open_jar->file.read(source.offset, packed) || digest(packed) != source.digest) {
     note_moved_source();
     return false;
   }
@@ -146,7 +162,9 @@ bool read_from_image(std::string_view place, std::vector<uint8_t>& bytes) {
     bytes.resize(size);
     return std::span{bytes};
   };
-  return linker::read_from_image(module.c_str(), file, allocate).has_value();
+  if (!linker::read_from_image(module.c_str(), file, allocate)) return false;
+  linker::note_copied_from_image(bytes.size());
+  return true;
 }
 
 // Returns null if the file is no longer the recorded one, or is malformed.
@@ -167,9 +185,9 @@ std::unique_ptr<ParsedClass> prepare(Thread& thread, const char* place, const Cl
   return parsed->texts.intern(parsed->file.pool()) ? std::move(parsed) : nullptr;
 }
 
-std::unique_ptr<ParsedClass> take_parsed(uint64_t file_digest) {
+std::unique_ptr<ParsedClass> take_parsed(uint64_t digest) {
   const MutexLock lock{window_mutex};
-  return window == nullptr ? nullptr : window->take(file_digest);
+  return window == nullptr ? nullptr : window->take(digest);
 }
 
 void give_back(std::unique_ptr<ParsedClass> parsed) {
@@ -177,10 +195,18 @@ void give_back(std::unique_ptr<ParsedClass> parsed) {
   if (window != nullptr) window->discard(std::move(parsed));
 }
 
-void note_image_class(std::string_view module, std::string_view name, uint64_t file_digest,
-                      size_t bytes) {
-  note_class_source({.digest = file_digest, .bytes = static_cast<uint32_t>(bytes)},
-                    std::string{module}.append("/").append(name));
+uint64_t digest_of_place(std::string_view module, std::string_view name) {
+  return digest(name, digest(module));
+}
+
+std::unique_ptr<ParsedClass> take_from_image(std::string_view module, std::string_view name) {
+  return take_parsed(digest_of_place(module, name));
+}
+
+void note_image_class(std::string_view module, std::string_view name, size_t bytes) {
+  note_class_source(
+      {.digest = digest_of_place(module, name), .bytes = static_cast<uint32_t>(bytes)},
+      std::string{module}.append("/").append(name));
 }
 
 void replace_window(Window* replacement) {
@@ -192,7 +218,8 @@ void replace_window(Window* replacement) {
 }  // namespace
 
 void connect_read_ahead() {
-  if (store != nullptr) linker::read_ahead_hooks = {take_parsed, give_back, note_image_class};
+  if (store != nullptr)
+    linker::read_ahead_hooks = {take_parsed, take_from_image, give_back, note_image_class};
 }
 
 void begin_read_ahead(Thread& thread) { replace_window(new Window{read_old_load_order(thread)}); }
@@ -200,20 +227,23 @@ void begin_read_ahead(Thread& thread) { replace_window(new Window{read_old_load_
 ReadAheadStep read_ahead(Thread& thread) {
   [[clang::no_destroy]] static ParsedClasses discarded;
   std::optional<uint32_t> index;
-  size_t reached_count = 0;
+  ReadAheadStep step;
   {
     const MutexLock lock{window_mutex};
     index = window->next_wanted();
-    reached_count = window->reached_count();
+    step = {index.has_value(), window->reached_count(), window->asked_count()};
     window->take_discarded(discarded);
   }
   discarded.clear();
-  if (!index) return {false, reached_count};
+  if (!index) {
+    close_jar();
+    return step;
+  }
   const ClassSource& source = window->order().sources[*index];
   std::unique_ptr<ParsedClass> parsed = prepare(thread, window->order().place_of(source), source);
   const MutexLock lock{window_mutex};
   window->put(*index, std::move(parsed));
-  return {true, reached_count};
+  return step;
 }
 
 void end_read_ahead() {
@@ -222,6 +252,7 @@ void end_read_ahead() {
     log(LogTag::kCache, "Stopped reading ahead: {} of {} classes were ready", window->hit_count(),
         window->reached_count());
   }
+  close_jar();
   replace_window(nullptr);
 }
 

@@ -1,7 +1,7 @@
 // Reads, inflates and parses the class files that the last run loaded next, on another thread.
 //
-// Nothing is defined, so no program or agent can tell. A loader still finds and reads each file
-// itself, and gets the prepared one only if the digests are equal.
+// Nothing is defined, so no program or agent can tell. A loader still finds each file itself. It
+// also reads one from a jar, and gets the prepared one only if the digests are equal.
 #pragma once
 
 #include <optional>
@@ -21,6 +21,7 @@ void begin_read_ahead(Thread& thread);
 struct ReadAheadStep {
   bool has_worked;
   size_t reached_count;  // How many of the recorded classes the program has asked for so far.
+  size_t asked_count;    // Grows with each class that is defined, recorded or not.
 };
 
 // Prepares one class file, unless enough are waiting.

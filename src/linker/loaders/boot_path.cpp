@@ -138,12 +138,17 @@ std::optional<BootClassFile> find_boot_class_file(std::string_view class_name) {
   const std::string file = std::string{class_name} + ".class";
   if (!module.is_named()) return boot_path->search("", file);
   if (auto patched = boot_path->search(module.name->text(), file)) return patched;
+  if (read_ahead_hooks.take_from_image != nullptr) {
+    if (auto parsed = read_ahead_hooks.take_from_image(module.name->text(), class_name))
+      return BootClassFile{{}, runtime_image_path(), true, std::move(parsed)};
+  }
   std::vector<uint8_t> bytes;
   const auto allocate = [&](size_t size) {
     bytes.resize(size);
     return std::span{bytes};
   };
   if (!read_from_image(module.name->c_str(), file, allocate)) return {};
+  note_copied_from_image(bytes.size());
   return BootClassFile{std::move(bytes), runtime_image_path(), true};
 }
 

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "layout/metadata/symbol.h"
+#include "linker/tables/parsed_class.h"
 
 namespace bromo::linker {
 
@@ -20,6 +20,7 @@ struct BootClassFile {
   std::vector<uint8_t> bytes;
   std::string_view source;
   bool is_from_image;
+  std::unique_ptr<ParsedClass> parsed = {};  // If set, it has the bytes instead.
 };
 
 // Reaches no safepoint.

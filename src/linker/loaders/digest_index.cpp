@@ -11,8 +11,12 @@ namespace {
 // Null until the first search, which most short runs never make.
 tsl::robin_map<uint64_t, Class*>* by_digest = nullptr;
 
+// Enough for the snapshot's classes and those of a small program.
+constexpr size_t kFirstBucketCount = 16'384;
+
 void index_all_classes() {
-  by_digest = new tsl::robin_map<uint64_t, Class*>;
+  if (by_digest != nullptr) return;
+  by_digest = new tsl::robin_map<uint64_t, Class*>(kFirstBucketCount);
   for (const Loader* loader = &boot_loader(); loader != nullptr; loader = loader->next) {
     for (Class* type = loader->first_class; type != nullptr; type = type->next_in_loader) {
       by_digest->try_emplace(type->digest, type);
@@ -22,9 +26,14 @@ void index_all_classes() {
 
 }  // namespace
 
+void index_classes_by_digest() {
+  const MutexLock lock{tables_mutex};
+  index_all_classes();
+}
+
 Class* find_class_by_digest(uint64_t digest) {
   const MutexLock lock{tables_mutex};
-  if (by_digest == nullptr) index_all_classes();
+  index_all_classes();
   const auto found = by_digest->find(digest);
   return found == by_digest->end() ? nullptr : found->second;
 }

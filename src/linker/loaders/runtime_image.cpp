@@ -48,6 +48,11 @@ std::span<const std::byte> find_mapping() {
   return {at_address<const std::byte>(start), end - start};
 }
 
+std::span<const std::byte> mapping() {
+  static const std::span<const std::byte> found = find_mapping();
+  return found;
+}
+
 template <typename Function>
 bool bind(Function*& function, void* library, const char* name) {
   function = reinterpret_cast<Function*>(dlsym(library, name));
@@ -99,8 +104,11 @@ std::optional<std::span<const uint8_t>> read_from_image(
 void note_copied_from_image(size_t bytes) {
   const size_t before = fetch_add(copied_bytes, bytes);
   if (before / kBytesBetweenDiscards == (before + bytes) / kBytesBetweenDiscards) return;
-  static const std::span<const std::byte> mapping = find_mapping();
-  os::forget_file_pages(address_of(mapping.data()), mapping.size());
+  os::forget_file_pages(address_of(mapping().data()), mapping().size());
+}
+
+bool lies_in_image(const void* bytes) {
+  return address_of(bytes) - address_of(mapping().data()) < mapping().size();
 }
 
 std::string read_from_java_base(const std::string& file) {

@@ -21,6 +21,8 @@ std::optional<std::span<const uint8_t>> read_from_image(
 // Called once a class has its own copy of a class file from the image, whoever read the file. The
 // image's pages leave the resident set from time to time, since few are read twice.
 void note_copied_from_image(size_t bytes);
+// Whether the address is in the image's mapping, which the library's loaders read too.
+bool lies_in_image(const void* bytes);
 // Returns "" if java.base has no such file.
 std::string read_from_java_base(const std::string& file);
 

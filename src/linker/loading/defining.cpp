@@ -44,6 +44,17 @@ bool is_from_jdk_image(const Loader& loader, const ClassDefinition& definition) 
   return package != nullptr && is_jdk_module(*package->module);
 }
 
+// Returns the class that was read ahead, if the library's loader passes the image's own bytes.
+std::unique_ptr<ParsedClass> take_from_image(const Loader& loader,
+                                             const ClassDefinition& definition) {
+  if (read_ahead_hooks.take_from_image == nullptr) return nullptr;
+  const Module& module = *find_package(loader, classfile::package_of(definition.name))->module;
+  auto parsed = read_ahead_hooks.take_from_image(module.name->text(), definition.name);
+  const bool is_same = parsed != nullptr && parsed->bytes.size() == definition.bytes.size() &&
+                       lies_in_image(definition.bytes.data());
+  return is_same ? std::move(parsed) : nullptr;
+}
+
 Trust trust_in(const Loader& loader, bool is_library) {
   if (options().verification == Verification::kAll) return Trust::kNone;
   if (is_library) return Trust::kFull;
@@ -59,13 +70,15 @@ Thrown raise_duplicate(Thread& thread, const Loader& loader, const Class& earlie
 
 class Definer : Immovable {
  public:
+  // `parsed` is null, or has the definition's bytes.
   Definer(Thread& thread, Loader& loader, const ClassDefinition& definition, Trust trust,
-          bool may_race)
+          bool may_race, std::unique_ptr<ParsedClass> parsed)
       : thread_{thread},
         loader_{loader},
         definition_{definition},
         may_race_{may_race},
         change_{&loader, definition.name, definition.protection_domain, definition.bytes},
+        parsed_{std::move(parsed)},
         parts_{.file = &file_, .loader = &loader, .trust = trust} {}
 
   ~Definer() {
@@ -123,7 +136,8 @@ class Definer : Immovable {
   Throws<void> parse() {
     const std::span<const uint8_t> bytes =
         change_.new_bytes.empty() ? definition_.bytes : change_.new_bytes;
-    parts_.file_digest = digest(std::as_bytes(bytes));
+    const bool is_known = parsed_ != nullptr && change_.new_bytes.empty();
+    parts_.file_digest = is_known ? parsed_->file_digest : digest(std::as_bytes(bytes));
     parse_options_ = {.expected_name = definition_.name,
                       .trusted = parts_.trust == Trust::kFull,
                       .allows_duplicate_members = parts_.trust == Trust::kUnverified,
@@ -138,9 +152,12 @@ class Definer : Immovable {
   }
 
   bool adopt_parsed_class() {
-    if (read_ahead_hooks.take == nullptr) return false;
-    parsed_ = read_ahead_hooks.take(parts_.file_digest);
-    if (parsed_ == nullptr || !(parsed_->is_format_checked || parse_options_.trusted)) return false;
+    if (parsed_ == nullptr && read_ahead_hooks.take != nullptr)
+      parsed_ = read_ahead_hooks.take(parts_.file_digest);
+    if (parsed_ == nullptr || parsed_->file_digest != parts_.file_digest ||
+        !(parsed_->is_format_checked || parse_options_.trusted)) {
+      return false;
+    }
     file_ = std::move(parsed_->file);
     parts_.texts = &parsed_->texts;
     log(LogTag::kCache, "Already parsed: {}", file_.name());
@@ -154,7 +171,7 @@ class Definer : Immovable {
       return;
     }
     read_ahead_hooks.note_image_class(parts_.package->module->name->text(), parts_.name,
-                                      parts_.file_digest, file_.bytes.size());
+                                      file_.bytes.size());
   }
 
   Throws<void> edit_for_recorder() {
@@ -331,12 +348,16 @@ Throws<Class*> define_class(Thread& thread, Loader& loader, const ClassDefinitio
   if (!check_name_length(thread, definition.name) || !check_constructed(thread, loader)) {
     return thread.thrown();
   }
-  const bool is_library =
-      (loader.is_boot() && definition.is_privileged) || is_from_jdk_image(loader, definition);
-  Definer definer{thread, loader, definition, trust_in(loader, is_library), false};
+  const bool is_from_image = is_from_jdk_image(loader, definition);
+  const bool is_library = is_from_image || (loader.is_boot() && definition.is_privileged);
+  std::unique_ptr<ParsedClass> parsed =
+      is_from_image ? take_from_image(loader, definition) : nullptr;
+  const bool reads_image = parsed == nullptr && definition.source.starts_with("jrt:/");
+  Definer definer{thread, loader,           definition, trust_in(loader, is_library),
+                  false,  std::move(parsed)};
   const auto type = definer.create();
   if (!type) return type;
-  if (definition.source.starts_with("jrt:/")) note_copied_from_image(definition.bytes.size());
+  if (reads_image) note_copied_from_image(definition.bytes.size());
   if (definition.is_hidden) {
     if (!hold_hidden_class(thread, **type, definition)) return thread.thrown();
   } else {
@@ -356,12 +377,16 @@ Throws<Class*> define_class(Thread& thread, Handle class_loader,
 }
 
 Throws<Class*> define_boot_class(Thread& thread, std::string_view name) {
-  const auto file = find_boot_class_file(name);
+  auto file = find_boot_class_file(name);
   if (!file) return nullptr;
-  if (file->is_from_image) note_copied_from_image(file->bytes.size());
   Loader& loader = boot_loader();
-  const ClassDefinition definition{.bytes = file->bytes, .name = name, .source = file->source};
-  Definer definer{thread, loader, definition, trust_in(loader, file->is_from_image), true};
+  const ClassDefinition definition{
+      .bytes = file->parsed != nullptr ? file->parsed->bytes : file->bytes,
+      .name = name,
+      .source = file->source};
+  Definer definer{thread,     loader,
+                  definition, trust_in(loader, file->is_from_image),
+                  true,       std::move(file->parsed)};
   const auto type = definer.create();
   if (!type) return type;
   if (!module_of(**type).is_named() && type->package->boot_source == nullptr) {

@@ -13,6 +13,7 @@
 #include "linker/resolution/linking.h"
 #include "linker/resolution/resolution.h"
 #include "linker/resolution/resolution_outcome.h"
+#include "linker/tables/hooks.h"
 #include "linker/tables/library_members.h"
 #include "linker/tables/load_timer.h"
 #include "linker/tables/strings.h"
@@ -105,6 +106,8 @@ Throws<void> run_initializer(Thread& thread, const Class& type) {
   log(LogTag::kClassInit, "initializing {}", type.name->text());
   if (recorder_is_awake() && !recorder_hooks.class_initializing(thread, type))
     return thread.thrown();
+  const auto hook = linker_hooks.class_initializing;
+  if (hook != nullptr && !hook(thread, type)) return thread.thrown();
   const Method* initializer = type.linkage->initializer;
   if (initializer != nullptr && !call_java(thread, *initializer, {})) return thread.thrown();
   return {};

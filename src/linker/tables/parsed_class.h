@@ -19,10 +19,12 @@ struct ParsedClass {
 struct ReadAheadHooks {
   // Returns null unless the class file with that digest is waiting.
   std::unique_ptr<ParsedClass> (*take)(uint64_t file_digest) = nullptr;
+  // The same for a class of the runtime image, which nobody then has to read.
+  std::unique_ptr<ParsedClass> (*take_from_image)(std::string_view module,
+                                                  std::string_view name) = nullptr;
   // The thread that has allocated a parsed class frees it most cheaply.
   void (*give_back)(std::unique_ptr<ParsedClass> parsed) = nullptr;
-  void (*note_image_class)(std::string_view module, std::string_view name, uint64_t file_digest,
-                           size_t bytes) = nullptr;
+  void (*note_image_class)(std::string_view module, std::string_view name, size_t bytes) = nullptr;
 };
 
 inline ReadAheadHooks read_ahead_hooks;

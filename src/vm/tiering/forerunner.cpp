@@ -6,18 +6,20 @@
 #include "base/options/options.h"
 #include "base/os/os.h"
 #include "cache/application/application_cache.h"
+#include "cache/application/compiled_code.h"
 #include "cache/loading/page_record.h"
 #include "cache/loading/read_ahead.h"
 #include "cache/snapshot/written_pages.h"
 #include "heap/roots/root_table.h"
 #include "heap/space/regions.h"
+#include "linker/loaders/digest_index.h"
 #include "vm/tiering/compile_queue.h"
 
 namespace bromo::vm {
 namespace {
 
 // The thread polls, because waking it would cost the program as much as many a job saves. The naps
-// grow with the time since the program last loaded a recorded class.
+// grow with the time since the program last defined a class or handed over a method.
 constexpr int64_t kShortestNapNanos = 50'000;
 constexpr int64_t kQuietNanosPerNap = 16;
 constexpr int64_t kQuietNanosWithMethods = 10 * os::kNanosPerMilli;
@@ -25,7 +27,8 @@ constexpr int64_t kQuietNanosUntilEnd = 2 * os::kNanosPerSecond;
 
 constexpr size_t kMostWaitingMethods = 64;
 constexpr size_t kTouchedHeapBytes = kMiB;
-constexpr size_t kTouchedMetadataBytes = 128 * kKiB;
+constexpr size_t kTouchedMetadataBytes = 256 * kKiB;
+constexpr size_t kTouchedClassBytes = 64 * kKiB;
 
 class MethodQueue {
  public:
@@ -73,43 +76,53 @@ class MethodQueue {
 
 MethodQueue* methods = nullptr;  // Set before any Java code runs.
 
-// Takes the page faults of the memory that the program will use next.
+// Takes the page faults of the part of a space that the program will use next.
 class PageToucher {
  public:
-  void touch_metadata() {
-    const Address top = align_down(address_space.metadata_space + committed_bytes(Space::kMetadata),
-                                   os::page_bytes());
-    if (top + kTouchedMetadataBytes / 2 < touched_end_) return;
-    const Address start = std::max(top, touched_end_);
-    touched_end_ = top + kTouchedMetadataBytes;
-    os::populate_memory(start, touched_end_ - start);
+  PageToucher(Space space, Address start, size_t lead_bytes)
+      : space_{space}, start_{start}, lead_bytes_{lead_bytes}, touched_end_{top()} {}
+
+  void touch_ahead() {
+    const Address end = top() + lead_bytes_;
+    if (end < touched_end_ + lead_bytes_ / 2) return;
+    const Address from = std::max(touched_end_, end - 2 * lead_bytes_);
+    os::populate_memory(from, end - from);
+    touched_end_ = end;
   }
 
  private:
-  Address touched_end_ = 0;
+  Address top() const { return align_down(start_ + committed_bytes(space_), os::page_bytes()); }
+
+  Space space_;
+  Address start_;
+  size_t lead_bytes_;
+  Address touched_end_;
 };
 
 void run_ahead(Thread& thread) {
   cache::copy_old_written_pages(thread);
   cache::begin_read_ahead(thread);
-  PageToucher toucher;
-  size_t taken_count = 0;
-  int64_t last_taken_nanos = os::monotonic_nanos();
-  for (int64_t quiet_nanos = 0; quiet_nanos < kQuietNanosUntilEnd;) {
-    methods->set_open(quiet_nanos < kQuietNanosWithMethods && options().background_compilation);
+  if (cache::has_any_cached_code()) linker::index_classes_by_digest();
+  PageToucher touchers[] = {{Space::kMetadata, address_space.metadata_space, kTouchedMetadataBytes},
+                            {Space::kClasses, address_space.class_space, kTouchedClassBytes}};
+  cache::ReadAheadStep last{};
+  int64_t now = os::monotonic_nanos();
+  int64_t busy_nanos = now;
+  for (int64_t reached_nanos = now; now - reached_nanos < kQuietNanosUntilEnd;) {
+    const bool is_busy = now - busy_nanos < kQuietNanosWithMethods;
+    methods->set_open(is_busy && options().background_compilation);
     const bool has_served = methods->serve_one(thread);
     const cache::ReadAheadStep step = cache::read_ahead(thread);
-    const int64_t now = os::monotonic_nanos();
-    if (std::exchange(taken_count, step.reached_count) != step.reached_count)
-      last_taken_nanos = now;
-    quiet_nanos = now - last_taken_nanos;
+    now = os::monotonic_nanos();
+    if (step.reached_count != last.reached_count) reached_nanos = now;
+    if (step.asked_count != last.asked_count || has_served) busy_nanos = now;
+    last = step;
 
     const BlockedScope blocked{thread};
-    if (quiet_nanos < kQuietNanosWithMethods) toucher.touch_metadata();
+    if (is_busy) std::ranges::for_each(touchers, &PageToucher::touch_ahead);
     if (has_served || step.has_worked) continue;
-    if (quiet_nanos < kQuietNanosWithMethods)
-      heap::regions.pretouch_next(regions_for(kTouchedHeapBytes));
-    thread.wakeup.park(now + std::max(kShortestNapNanos, quiet_nanos / kQuietNanosPerNap));
+    if (is_busy) heap::regions.pretouch_next(regions_for(kTouchedHeapBytes));
+    thread.wakeup.park(now + std::max(kShortestNapNanos, (now - busy_nanos) / kQuietNanosPerNap));
   }
   methods->set_open(false);
   while (methods->serve_one(thread)) continue;

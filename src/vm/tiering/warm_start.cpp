@@ -2,6 +2,8 @@
 
 #include "base/os/os.h"
 #include "cache/application/application_cache.h"
+#include "cache/application/hot_methods.h"
+#include "cache/generated/generated_classes.h"
 #include "cache/loading/load_order.h"
 #include "cache/loading/page_record.h"
 #include "runtime/optimizer_gate.h"
@@ -26,6 +28,11 @@ void write_now_and_then(Thread& thread) {
 }
 
 }  // namespace
+
+Throws<void> prepare_for_first_use(Thread& thread, const Class& type) {
+  cache::hurry_hot_methods(type);
+  return cache::link_generator_in(thread, type);
+}
 
 cache::CachedCode try_cached_code(Thread& thread, Method& method, int32_t osr_bci) {
   if (!cache::has_cached_code(method, osr_bci)) return cache::CachedCode::kNone;

@@ -5,6 +5,10 @@
 
 namespace bromo::vm {
 
+// For linker/tables/hooks.h: applies what the cache knows of a class that is about to be
+// initialised.
+Throws<void> prepare_for_first_use(Thread& thread, const Class& type);
+
 // Tries to install cached code, for a thread that runs the method. Never waits.
 cache::CachedCode try_cached_code(Thread& thread, Method& method, int32_t osr_bci);
 

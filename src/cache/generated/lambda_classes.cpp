@@ -1,4 +1,4 @@
-#include "cache/application/lambda_classes.h"
+#include "cache/generated/lambda_classes.h"
 
 #include <algorithm>
 
@@ -88,6 +88,8 @@ Throws<void> link_lambda_archive(Thread& thread) {
   link_stand_in(**factory, "spinInnerClass", "isDumpingArchive", yes);
   link_stand_in(**archive, "find", "isUsingArchive", yes);
   link_stand_in(**archive, "register", "isDumpingArchive", yes);
+  // A record depends on no loader, so the classes of every loader may have them.
+  link_stand_in(**archive, "find", "loadedByBuiltinLoader", yes);
   return {};
 }
 

@@ -1,4 +1,4 @@
-#include "cache/application/form_shape.h"
+#include "cache/generated/form_shape.h"
 
 #include <algorithm>
 
