@@ -8,9 +8,14 @@ import module java.base;
 public class SpringBootJar {
     public static class FirstRequest {
         public static void main(String[] args) throws IOException {
+            Thread.currentThread().setUncaughtExceptionHandler((_, failure) -> {
+                failure.printStackTrace();
+                System.exit(1);
+            });
             bank.Bank.main(args);
             URLConnection connection = URI.create("http://127.0.0.1:8080/richest").toURL().openConnection();
             connection.setDoOutput(true);
+            connection.getOutputStream().close();
             System.out.println(new String(connection.getInputStream().readAllBytes()));
             System.exit(0);
         }

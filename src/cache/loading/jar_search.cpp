@@ -1,12 +1,14 @@
 #include "cache/loading/jar_search.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <cstring>
 #include <filesystem>
-#include <set>
+#include <map>
 
 #include "base/digest.h"
-#include "cache/file.h"
+#include "base/units.h"
 #include "cache/loading/zip_format.h"
 
 namespace bromo::cache {
@@ -18,16 +20,30 @@ constexpr size_t kOverlapBytes = 2 * kKiB;
 // The search reads at most this much for each entry that it wants.
 constexpr size_t kBudgetBytesPerEntry = 128 * kKiB;
 
-// Other files stay shut: closing one would drop the program's locks on it.
-std::set<std::string> list_open_jars() {
-  std::set<std::string> paths;
+// A jar is read through the program's own descriptor, since closing another would drop the
+// program's locks on the file. Should the program close its own meanwhile, the search only finds
+// nothing.
+struct OpenJar {
+  bool read(size_t offset, std::span<std::byte> into) const {
+    return pread(descriptor, into.data(), into.size(), static_cast<off_t>(offset)) ==
+           std::ssize(into);
+  }
+
+  int descriptor;
+  size_t bytes;
+};
+
+std::map<std::string, OpenJar> list_open_jars() {
+  std::map<std::string, OpenJar> jars;
   std::error_code error;
   for (std::filesystem::directory_iterator link{"/proc/self/fd", error}, end; link != end;
        link.increment(error)) {
-    std::string path = std::filesystem::read_symlink(*link, error);
-    if (path.ends_with(".jar") || path.ends_with(".war")) paths.insert(std::move(path));
+    const std::string path = std::filesystem::read_symlink(*link, error);
+    if (!path.ends_with(".jar") && !path.ends_with(".war")) continue;
+    const size_t bytes = std::filesystem::file_size(*link, error);
+    if (!error) jars.try_emplace(path, std::stoi(link->path().filename()), bytes);
   }
-  return paths;
+  return jars;
 }
 
 class Search {
@@ -40,11 +56,10 @@ class Search {
     std::ranges::sort(wanted_, {}, &WantedEntry::head_digest);
   }
 
-  void go_through(const std::string& path) {
-    const InputFile file{path};
-    for (size_t start = 0; start < file.size() && missing_count_ != 0 && budget_bytes_ != 0;
+  void go_through(const std::string& path, const OpenJar& file) {
+    for (size_t start = 0; start < file.bytes && missing_count_ != 0 && budget_bytes_ != 0;
          start += kChunkBytes) {
-      chunk_.resize(std::min(kChunkBytes + kOverlapBytes, file.size() - start));
+      chunk_.resize(std::min(kChunkBytes + kOverlapBytes, file.bytes - start));
       budget_bytes_ -= std::min(budget_bytes_, chunk_.size());
       if (!file.read(start, chunk_)) return;
       for (size_t at = next_header(0); at < chunk_.size(); at = next_header(at + 1)) {
@@ -69,7 +84,7 @@ class Search {
     return found == nullptr ? chunk_.size() : static_cast<const std::byte*>(found) - chunk_.data();
   }
 
-  bool is_at(const ClassSource& source, const InputFile& file, size_t start, size_t at) const {
+  bool is_at(const ClassSource& source, const OpenJar& file, size_t start, size_t at) const {
     if (source.offset != ClassSource::kUnlocated) return false;
     if (at + source.bytes <= chunk_.size()) {
       return digest(std::span{chunk_}.subspan(at, source.bytes)) == source.digest;
@@ -90,7 +105,7 @@ class Search {
 void search_open_jars(std::vector<WantedEntry> wanted,
                       FunctionRef<void(ClassSource&, std::string_view)> found) {
   Search search{std::move(wanted), found};
-  for (const std::string& path : list_open_jars()) search.go_through(path);
+  for (const auto& [path, jar] : list_open_jars()) search.go_through(path, jar);
 }
 
 }  // namespace bromo::cache
