@@ -1,6 +1,7 @@
 #include "base/os/reservation.h"
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 #include <vector>
 
@@ -93,9 +94,15 @@ void Reservation::allow_huge_pages(bool are_allowed) {
   }
 }
 
+// The system would take all of a page that the range only touches, and a page may have 64 KB.
 void Reservation::discard(size_t offset, size_t bytes) const {
   const size_t end = std::min(offset + bytes, load_acquire(committed_));
-  if (offset < end) os::discard_memory(start_ + offset, end - offset);
+  if (offset >= end) return;
+  const size_t first = std::min(align_up(offset, os::page_bytes()), end);
+  const size_t last = std::max(align_down(end, os::page_bytes()), first);
+  std::memset(at_address<void>(start_ + offset), 0, first - offset);
+  if (first < last) os::discard_memory(start_ + first, last - first);
+  std::memset(at_address<void>(start_ + last), 0, end - last);
 }
 
 }  // namespace bromo

@@ -2,6 +2,9 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
+#include <span>
+
 namespace bromo {
 namespace {
 
@@ -22,6 +25,22 @@ TEST(Reservation, GrowsInPlaceUpToItsSize) {
   EXPECT_FALSE(area.commit(8 * kMiB + 1));
   area.discard(0, SIZE_MAX);
   EXPECT_EQ(*at_address<char>(area.start()), 0);
+  area.release();
+}
+
+TEST(Reservation, DiscardsExactlyItsRangeWhateverThePageSize) {
+  const size_t page = os::page_bytes();
+  Reservation area = Reservation::anywhere(4 * page);
+  ASSERT_TRUE(area.commit(4 * page));
+  const std::span bytes{at_address<char>(area.start()), 4 * page};
+  for (const size_t offset : {page, page - 8}) {
+    for (const size_t count : {size_t{4}, page, 2 * page + 16}) {
+      std::ranges::fill(bytes, 1);
+      area.discard(offset, count);
+      EXPECT_EQ(static_cast<size_t>(std::ranges::count(bytes, 0)), count);
+      EXPECT_EQ(std::ranges::count(bytes.subspan(offset, count), 1), 0);
+    }
+  }
   area.release();
 }
 
