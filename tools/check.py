@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import platform
 import shutil
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
+import aarch64_slice
 import layers
 import portability
 import references
@@ -145,6 +147,7 @@ STAGES: dict[str, tuple[Callable[[], bool], list[str]]] = {
     "soak": (soak_briefly, ["checked"]),
     "benchmarks": (compile_benchmarks, []),
     "portability": (portability.check, ["portable"]),
+    "aarch64": (aarch64_slice.check, []),
     "tidy": (tidy.all_clean, ["checked"]),
 }
 
@@ -169,6 +172,10 @@ def main() -> int:
     if "portability" in names and not portability.has_oldest_glibc():
         print("== portability: SKIPPED, since only micromamba can fetch glibc 2.28")
         names.remove("portability")
+
+    if "aarch64" in names and platform.machine() == "aarch64":
+        print("== aarch64: SKIPPED, since the other stages run on that processor here")
+        names.remove("aarch64")
 
     built: set[str] = set()
     failed = []
