@@ -15,7 +15,8 @@ OLDEST, NEWER = "cortex-a53", "neoverse-n1"
 # Each is a processor, a page size, a mode of run_modes.py and its cases.
 JAVA_RUNS = [
     (OLDEST, 65536, "tiered", ["language/Monitors", "jni/JniTable"]),
-    (NEWER, 4096, "tiered", ["foreign/ForeignShapes", "optimizer/WrongGuesses", "ir/Arm64Patterns"]),
+    (NEWER, 4096, "tiered", ["foreign/ForeignShapes", "optimizer/WrongGuesses"]),
+    (NEWER, 4096, "tiered", ["ir/Arm64Patterns"]),
     (NEWER, 16384, "concurrent", ["threads/Continuations", "language/LoaderCycles"]),
     (OLDEST, 4096, "deoptimize", ["bytecodes/Operands", "language/ClassInit"]),
 ]

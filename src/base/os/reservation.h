@@ -33,7 +33,7 @@ class Reservation {
   // Makes at least the first `bytes` usable; new memory is zero. Returns false if the system
   // refuses.
   [[nodiscard]] bool commit(size_t bytes) { return bytes <= committed_ || grow(bytes); }
-  // Zeroes whole pages, and returns their memory. The range may reach beyond what is committed.
+  // Zeroes the range, and returns its whole pages. It may reach beyond what is committed.
   void discard(size_t offset, size_t bytes) const;
   // Turns huge pages on or off for the whole reservation, from now on.
   void allow_huge_pages(bool are_allowed);
