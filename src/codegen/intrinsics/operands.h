@@ -7,6 +7,19 @@
 
 namespace bromo::codegen {
 
+template <typename T>
+T* elements_of(Ref array) {
+  return &array.field<T>(kArrayElementsOffset);
+}
+
+// Whether the array, whose elements are `Stored`s, has `count` `T`s from the `start`-th. A negative
+// number counts as more than any array has.
+template <typename T, typename Stored = T>
+bool has_range(Ref array, uint32_t start, uint32_t count) {
+  return !array.is_null() && (uint64_t{start} + count) * sizeof(T) <=
+                                 static_cast<uint32_t>(array.array_length()) * sizeof(Stored);
+}
+
 // Null unless the array, whose elements are `Stored`s, has `count` `T`s from the `start`-th.
 template <typename T, typename Stored = T>
 T* range_of(Ref array, int64_t start, int64_t count) {
@@ -14,7 +27,7 @@ T* range_of(Ref array, int64_t start, int64_t count) {
       (start + count) * sizeof(T) > array.array_length() * sizeof(Stored)) {
     return nullptr;
   }
-  return &array.field<T>(kArrayElementsOffset) + start;
+  return elements_of<T>(array) + start;
 }
 
 // How many `T`s a byte array has room for; -1 for null.
