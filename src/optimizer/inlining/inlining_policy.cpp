@@ -71,12 +71,18 @@ float gain_of(const DirectCall& call) {
          (call.caller.is_hot_call(call.target) ? kGainOnHotPath : 1);
 }
 
+bool is_of_lambda(const Method& method) { return method.holder->is_hidden && !is_forced(method); }
+
 const char* refusal_by_depth(const Activation& caller, const Method& target, uint32_t max_depth) {
   uint32_t depth = 0;
   uint32_t activations = 0;
+  // A method that a lambda enters again usually has another lambda to call, as in nested forEach.
+  // A true recursion also repeats the lambda, and is stopped there.
+  bool is_past_lambda = false;
   for (const Activation* scope = &caller; scope != nullptr; scope = scope->caller) {
     if (!is_forced(scope->method()) && !scope->method().is_hidden) ++depth;
-    if (&scope->method() == &target) ++activations;
+    if (&scope->method() == &target && !is_past_lambda) ++activations;
+    is_past_lambda |= is_of_lambda(scope->method()) && !is_of_lambda(target);
   }
   if (activations > 1) return "recursive";
   return depth > max_depth && target.bytecode_length > kTrivialSize ? "too deep" : nullptr;
