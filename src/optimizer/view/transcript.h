@@ -14,6 +14,7 @@
 
 #include "base/digest.h"
 #include "base/index.h"
+#include "base/number_hash.h"
 #include "optimizer/view/question.h"
 #include "threads/thread.h"
 
@@ -98,7 +99,7 @@ class Transcript : Immovable {
   tsl::robin_set<uint64_t> noted_;
 
   std::vector<KnownClass> classes_;
-  tsl::robin_map<const Class*, ClassNumber> class_numbers_;
+  tsl::robin_map<const Class*, ClassNumber, NumberHash> class_numbers_;
   std::vector<KnownObject> objects_;
   std::vector<Method*> handle_primitives_;
 };
