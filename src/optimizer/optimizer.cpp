@@ -37,6 +37,11 @@ struct PhaseTimer {
   int64_t start = recorder_clock();
 };
 
+bool includes(Tiers tiers, Tier tier) {
+  if (tiers == Tiers::kOnlyTop) return tier == Tier::kTop;
+  return tiers == Tiers::kAll || tier != Tier::kProfiling;
+}
+
 // The passes and the backend never touch the heap, so no safepoint waits for them.
 GeneratedCode optimize(Thread& thread, Graph& graph, Tier tier, bool is_printed) {
   const BlockedScope blocked{thread};
@@ -44,7 +49,7 @@ GeneratedCode optimize(Thread& thread, Graph& graph, Tier tier, bool is_printed)
   verify(graph, "parsing");
   if (is_printed) print_graph(graph, "parsing");
   for (const Step& step : pipeline()) {
-    if (tier == Tier::kProfiling && step.pass.copies_or_moves_code) continue;
+    if (!includes(step.pass.tiers, tier)) continue;
     const PhaseTimer timer{step.pass.name};
     step.run(graph, [&](const Pass& pass) { verify(graph, pass.name); });
     if (is_printed) print_graph(graph, step.pass.name);
@@ -54,8 +59,7 @@ GeneratedCode optimize(Thread& thread, Graph& graph, Tier tier, bool is_printed)
 }
 
 int64_t logged_cpu_nanos(const Thread& thread) {
-  return log_enabled(LogTag::kJit) ? os::thread_cpu_nanos(thread.os_id, os::CpuTime::kUserAndSystem)
-                                   : 0;
+  return log_enabled(LogTag::kJit) ? os::thread_cpu_nanos(thread.os_id) : 0;
 }
 
 // One graph, which is built at once and may then be compiled.

@@ -22,7 +22,9 @@ bool run_pass(Graph& graph) {
 #define BROMO_PASS(function) \
   Pass { #function, run_pass<function> }
 #define BROMO_MOVING_PASS(function) \
-  Pass { #function, run_pass<function>, true }
+  Pass { #function, run_pass<function>, Tiers::kAllButProfiling }
+#define BROMO_TOP_TIER_PASS(function) \
+  Pass { #function, run_pass<function>, Tiers::kOnlyTop }
 
 constexpr Pass kAfterNewFacts[] = {BROMO_PASS(simplify)};
 constexpr Pass kAfterNewValues[] = {BROMO_PASS(simplify), BROMO_PASS(remove_dead_code)};
@@ -61,6 +63,8 @@ constexpr Step kSteps[] = {
     {BROMO_MOVING_PASS(vectorize_loops), kAfterNewValues},
     {BROMO_PASS(remove_polls)},
     {BROMO_MOVING_PASS(unroll_loops), kAfterNewFacts},
+    // Each round can expose the next merge of a chain.
+    {BROMO_TOP_TIER_PASS(split_paths), kAfterNewEdges, 4},
 
     {BROMO_PASS(expand_boxes), kAfterNewFacts},
     {BROMO_PASS(expand_vector_boxes)},
@@ -129,6 +133,8 @@ static_assert(precedes("vectorize_loops", "remove_polls"),
               "the vectorizer takes its states from the loop's poll");
 static_assert(precedes("vectorize_loops", "unroll_loops"),
               "an unrolled loop no longer steps by one element");
+static_assert(precedes("unroll_loops", "split_paths"),
+              "the loop passes look for small and regular bodies");
 static_assert(precedes("remove_empty_loops", "lower") && precedes("unswitch_loops", "lower"),
               "lower drops the loop entries, whose states hoisted guards take");
 

@@ -10,11 +10,17 @@ namespace bromo::optimizer {
 
 class Graph;
 
+enum class Tiers : uint8_t {
+  kAll,
+  // Profiling code is soon replaced, and its counters hinder a pass that copies or moves code.
+  kAllButProfiling,
+  kOnlyTop,
+};
+
 struct Pass {
   std::string_view name;
   bool (*run)(Graph&);  // True if the pass has left work for its step's clean-up.
-  // Profiling code leaves such passes out: it is soon replaced, and its counters are in their way.
-  bool copies_or_moves_code = false;
+  Tiers tiers = Tiers::kAll;
 };
 
 // In each round the pass runs, and then the clean-up. The rounds end when the pass leaves no work.

@@ -29,7 +29,7 @@ int64_t deadline_of_timeout(int64_t millis);
 enum class CpuTime : uint8_t { kUser, kUserAndSystem };
 int thread_cpu_clock(int thread_id, CpuTime kind);
 // Returns -1 if the thread has ended.
-int64_t thread_cpu_nanos(int thread_id, CpuTime kind);
+int64_t thread_cpu_nanos(int thread_id, CpuTime kind = CpuTime::kUserAndSystem);
 
 size_t page_bytes();
 inline constexpr size_t kHugePageBytes = 2 * kMiB;

@@ -54,6 +54,16 @@ void Emitter::forget(Location written) {
     memory_[block_] = memory_[block_].after_write(graph.arena, written);
 }
 
+void Emitter::forget_writes_of(const Loop& loop) {
+  Location last = Location::kNone;
+  for (const Block* block : loop.blocks) {
+    for (const Node* node : block->nodes()) {
+      const Location written = node->effects().writes;
+      if (written != last && written != Location::kNone) forget(last = written);
+    }
+  }
+}
+
 // --- Simplifying
 
 Emitter::NumberedValue*& Emitter::bucket_of(const Node& node) {

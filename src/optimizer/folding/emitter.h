@@ -31,6 +31,7 @@ class Emitter {
   // Forgets what memory holds at `written`. A loop header needs this, after `enter`, for all that
   // the loop may write.
   void forget(Location written);
+  void forget_writes_of(const Loop& loop);
   void move_to_end(Block* block) {
     block_ = block;
     position_ = nullptr;

@@ -50,7 +50,7 @@ void Duplicator::copy_exit(Block* copy, const Block* original, size_t successor)
   Graph::add_edge(copy, target);
 }
 
-void Duplicator::copy_for(Block* merge, Block* predecessor, std::optional<size_t> successor) {
+Block* Duplicator::copy_for(Block* merge, Block* predecessor, std::optional<size_t> successor) {
   Block* copy = clone(*merge);
   const size_t index = merge->predecessor_index(predecessor);
   for (Node* phi : copy->phis()) phi->inputs = phi->inputs.subspan(index, 1);
@@ -60,6 +60,7 @@ void Duplicator::copy_for(Block* merge, Block* predecessor, std::optional<size_t
     if (!successor || i == *successor) copy_exit(copy, merge, i);
   }
   if (successor) graph_.keep_only_successor(copy, copy->successors[0]);
+  return copy;
 }
 
 std::span<Block*> Duplicator::copy_region(std::span<Block* const> region) {
@@ -159,6 +160,17 @@ void Duplicator::finish() {
     }
   }
   graph_.analyze();
+}
+
+void discount_copy(Block* merge, size_t successor, float frequency) {
+  constexpr float kLeastProbability = 0.01F;
+  const float share = std::min(frequency / merge->frequency, 1.0F);
+  float& taken = merge->successors[successor]->probability;
+  taken = std::max(taken - share, kLeastProbability * taken);
+  float total = 0;
+  for (const Block* each : merge->successors) total += each->probability;
+  for (Block* each : merge->successors) each->probability /= std::max(total, 1e-9F);
+  merge->frequency = std::max(merge->frequency - frequency, 1e-9F);
 }
 
 size_t size_of(std::span<Block* const> blocks) {

@@ -22,9 +22,9 @@ class Duplicator : Immovable {
 
   explicit Duplicator(Graph& graph);
 
-  // Gives `predecessor` its own copy of the merge. If it is known which successor control takes
-  // from there, the copy has only that successor. No successor may be a loop header.
-  void copy_for(Block* merge, Block* predecessor, std::optional<size_t> successor);
+  // Gives `predecessor` its own copy of the merge, and returns that. If it is known which successor
+  // control takes from there, the copy has only that successor. No successor may be a loop header.
+  Block* copy_for(Block* merge, Block* predecessor, std::optional<size_t> successor);
   // Copies a region that is entered only at its first block, and left only by branches. Returns the
   // copies in order. The first copy lists the original's outside predecessors, and the caller has
   // to make those lead to it.
@@ -56,6 +56,9 @@ class Duplicator : Immovable {
   ArenaVector<Node*> open_phis_;
   BlockMap<Block*> copy_of_;
 };
+
+// Takes a copy's runs out of the merge's profile, as the merge now goes the settled way less often.
+void discount_copy(Block* merge, size_t successor, float frequency);
 
 // How many nodes the blocks have besides their phis: a measure of what copying them costs.
 size_t size_of(std::span<Block* const> blocks);

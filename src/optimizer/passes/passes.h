@@ -13,6 +13,7 @@ void simplify(Graph& graph);
 void simplify_control_flow(Graph& graph);
 void remove_dead_code(Graph& graph);
 bool duplicate_tails(Graph& graph);
+bool split_paths(Graph& graph);
 
 // --- objects
 bool replace_allocations(Graph& graph);

@@ -22,8 +22,9 @@ bool faults_on_null(const Node& node, const Node* object, const FrameState* stat
     base = base->input(0);
   if (base != object) return false;
   if (node.is(Op::kLoadClass)) return true;
-  if (node.is(Op::kGuard)) {
-    return is_class_test(node.condition) && node.tests_non_null && node.state == state;
+  if (node.is(Op::kGuard) || node.is(Op::kBranch)) {
+    return is_class_test(node.condition) && node.tests_non_null &&
+           (node.is(Op::kBranch) || node.state == state);
   }
   if (!node.is(Op::kLoad) && !node.is(Op::kStore)) return false;
   return node.input(1)->is_constant(0) &&

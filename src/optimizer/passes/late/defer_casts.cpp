@@ -27,36 +27,57 @@ bool may_pass(const Node& cast, const Node& node) {
   return node.has(kPure) || is_unrelated_load || is_null_check_after(cast, node);
 }
 
-// The successor that still needs the cast, if the other does not.
-Block* only_successor_in_need(const Node& cast, const Node& branch) {
-  if (!branch.is(Op::kBranch) || !tests_exact_class(branch.condition) ||
-      branch.input(0) != cast.input(0) ||
-      !branch.input(1)->klass->is_subtype_of(*cast.input(1)->klass)) {
-    return nullptr;
-  }
-  return branch.block->successors[is_negated(branch.condition) ? 0 : 1];
+bool is_exact_test_of(const Node& cast, const Node& node) {
+  return (node.is(Op::kGuard) ? node.condition == Condition::kHasClass
+                              : node.is(Op::kBranch) && tests_exact_class(node.condition)) &&
+         node.input(0) == cast.input(0) &&
+         node.input(1)->klass->is_subtype_of(*cast.input(1)->klass);
+}
+
+// Turns the guard into a branch that ends its block, whose second successor deoptimizes.
+void expand_guard(Graph& graph, Node* guard) {
+  constexpr float kFailureChance = 1e-6F;
+  Block* block = guard->block;
+  Block* passed = graph.split_before(guard->next);
+  Block* failed = graph.new_block();
+  Node* exit = Graph::append(failed, graph.new_node(Op::kDeoptimize, Type::kVoid));
+  exit->state = std::exchange(guard->state, nullptr);
+  exit->deopt_reason = std::exchange(guard->deopt_reason, DeoptReason::kNone);
+  guard->op = Op::kBranch;
+  passed->probability = 1 - kFailureChance;
+  failed->probability = kFailureChance;
+  Graph::add_edge(block, passed);
+  Graph::add_edge(block, failed);
+}
+
+// Returns whether the cast has moved.
+bool defer(Graph& graph, Node* cast) {
+  Node* test = cast->next;
+  while (may_pass(*cast, *test)) test = test->next;
+  if (!is_exact_test_of(*cast, *test)) return false;
+  if (test->is(Op::kGuard)) expand_guard(graph, test);
+  // It may have been the cast that ruled out null.
+  if (cast->condition == Condition::kIsInstance && !cast->tests_non_null)
+    test->tests_non_null = false;
+  const Block* mismatch = test->block->successors[is_negated(test->condition) ? 0 : 1];
+  Graph::remove(cast);
+  Graph::insert_before(mismatch->first_after_phis(), cast);
+  return true;
 }
 
 }  // namespace
 
-// A cast that has moved is met again in its new block.
 void defer_casts(Graph& graph) {
+  ArenaVector<Node*> casts{graph.arena};
   for (const Block* block : graph.blocks()) {
-    if (!block->last->is(Op::kBranch) || !tests_exact_class(block->last->condition)) continue;
-    Node* cast = block->last->previous;
-    while (cast != nullptr && !(is_cast(*cast) && cast->input(0) == block->last->input(0)))
-      cast = cast->previous;
-    if (cast == nullptr) continue;
-    const Node* next = cast->next;
-    while (may_pass(*cast, *next)) next = next->next;
-    if (Block* successor = only_successor_in_need(*cast, *next)) {
-      // It may have been the cast that ruled out null.
-      if (cast->condition == Condition::kIsInstance && !cast->tests_non_null)
-        block->last->tests_non_null = false;
-      Graph::remove(cast);
-      Graph::insert_before(successor->first_after_phis(), cast);
+    for (Node* node : block->nodes()) {
+      if (is_cast(*node)) casts.push_back(node);
     }
   }
+  for (Node* cast : casts) {
+    while (defer(graph, cast)) continue;
+  }
+  if (!graph.new_blocks().empty()) graph.analyze();
 }
 
 }  // namespace bromo::optimizer

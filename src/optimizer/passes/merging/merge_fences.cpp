@@ -19,6 +19,31 @@ bool needs_earlier_fence(const Node* node) {
          node->is(Op::kCallLeaf);
 }
 
+bool publishes_input(const Node& node, size_t index) {
+  const bool is_access = node.is(Op::kLoad) || node.is(Op::kStore);
+  return !(is_access && index == 0) && !node.is(Op::kFence) && !node.is(Op::kGuard) &&
+         !node.is(Op::kBranch);
+}
+
+// No other thread can access a field before its object is published, so nothing can tell where a
+// store to it lies among the later reads.
+void drop_for_unpublished_objects(Graph& graph) {
+  NodeMap<bool> is_private{graph};
+  for (const Block* block : graph.blocks()) {
+    for (Node* node : block->nodes()) {
+      for (size_t i = 0; i < node->inputs.size(); ++i) {
+        if (publishes_input(*node, i)) is_private[node->input(i)] = false;
+      }
+      if (node->is_allocation()) is_private[node] = true;
+      // In a loop that the object is older than, a later node may have published it.
+      if (is_volatile_store(node) && is_private[node->input(0)] &&
+          node->input(0)->block->loop == block->loop) {
+        node->access.ordering = Ordering::kAcquireRelease;
+      }
+    }
+  }
+}
+
 void sink_out_of(Graph& graph, const Loop& loop) {
   bool has_stores = false;
   for (const Block* block : loop.blocks) {
@@ -56,6 +81,7 @@ void merge_within(const Block& block) {
 }  // namespace
 
 void merge_fences(Graph& graph) {
+  drop_for_unpublished_objects(graph);
   for (const Loop* loop : graph.loops()) {
     if (loop->is_innermost) sink_out_of(graph, *loop);
   }

@@ -63,19 +63,6 @@ bool is_small_merge(Block* block) {
          size_of({&block, 1}) <= kMaxCopiedNodes;
 }
 
-// Takes a copy's share out of the merge's profile, as the merge now goes the settled way less
-// often.
-void discount(Block* merge, size_t successor, float frequency) {
-  constexpr float kLeastProbability = 0.01F;
-  const float share = std::min(frequency / merge->frequency, 1.0F);
-  float& taken = merge->successors[successor]->probability;
-  taken = std::max(taken - share, kLeastProbability * taken);
-  float total = 0;
-  for (const Block* each : merge->successors) total += each->probability;
-  for (Block* each : merge->successors) each->probability /= std::max(total, 1e-9F);
-  merge->frequency = std::max(merge->frequency - frequency, 1e-9F);
-}
-
 ArenaVector<Copy> plan_copies(Graph& graph) {
   ArenaVector<Copy> copies{graph.arena};
   std::optional<KnownFacts> known;
@@ -88,7 +75,7 @@ ArenaVector<Copy> plan_copies(Graph& graph) {
       const std::optional<size_t> successor = known_successor(*known, block, i);
       if (!successor && !reads_new_object(block, i)) continue;
       copies.push_back({block, block->predecessors[i]->terminator(), successor});
-      if (successor) discount(block, *successor, block->predecessors[i]->frequency);
+      if (successor) discount_copy(block, *successor, block->predecessors[i]->frequency);
     }
   }
   return copies;

@@ -77,17 +77,7 @@ class Simplifier {
       block->set_dominator(dominator);
     }
     emitter_.enter(block);
-    if (block->is_loop_header()) forget_writes(*block->loop);
-  }
-
-  void forget_writes(const Loop& loop) {
-    Location last = Location::kNone;
-    for (const Block* block : loop.blocks) {
-      for (const Node* node : block->nodes()) {
-        const Location written = node->effects().writes;
-        if (written != last && written != Location::kNone) emitter_.forget(last = written);
-      }
-    }
+    if (block->is_loop_header()) emitter_.forget_writes_of(*block->loop);
   }
 
   // Returns whether control goes on past the node.
