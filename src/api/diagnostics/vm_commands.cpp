@@ -18,7 +18,7 @@ Throws<std::string> version(Thread& /*thread*/, const Arguments& /*arguments*/) 
 }
 
 Throws<std::string> uptime(Thread& /*thread*/, const Arguments& arguments) {
-  const int64_t millis = (os::nanos_since_start()) / os::kNanosPerMilli;
+  const int64_t millis = os::nanos_since_start() / os::kNanosPerMilli;
   return format("{}{}.{:03} s\n", arguments.is_set("-date") ? local_time() + ": " : "",
                 millis / 1000, millis % 1000);
 }

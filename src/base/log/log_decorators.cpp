@@ -11,8 +11,6 @@
 namespace bromo {
 namespace {
 
-int64_t uptime_nanos() { return os::nanos_since_start(); }
-
 std::string calendar_time(int64_t nanos, const char* pattern, bool is_utc) {
   const time_t seconds = nanos / os::kNanosPerSecond;
   tm fields{};
@@ -43,12 +41,14 @@ struct Decorator {
 constexpr Decorator kDecorators[] = {
     {"time", "t", timestamp<false>},
     {"utctime", "utc", timestamp<true>},
-    {"uptime", "u", [] { return format("{:.3f}s", static_cast<double>(uptime_nanos()) / 1e9); }},
+    {"uptime", "u",
+     [] { return format("{:.3f}s", static_cast<double>(os::nanos_since_start()) / 1e9); }},
     {"timemillis", "tm",
      [] { return format("{}ms", os::wall_clock_nanos() / os::kNanosPerMilli); }},
-    {"uptimemillis", "um", [] { return format("{}ms", uptime_nanos() / os::kNanosPerMilli); }},
+    {"uptimemillis", "um",
+     [] { return format("{}ms", os::nanos_since_start() / os::kNanosPerMilli); }},
     {"timenanos", "tn", [] { return format("{}ns", os::monotonic_nanos()); }},
-    {"uptimenanos", "un", [] { return format("{}ns", uptime_nanos()); }},
+    {"uptimenanos", "un", [] { return format("{}ns", os::nanos_since_start()); }},
     {"hostname", "hn", host_name},
     {"pid", "p", [] { return format("{}", getpid()); }},
     {"tid", "ti", [] { return format("{}", gettid()); }},

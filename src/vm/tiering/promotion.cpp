@@ -62,9 +62,10 @@ class Promoter {
       // The program leaves less than half a processor idle.
       is_crowded_ = 2 * (program_cpu_nanos() - work_start) >
                     (2 * options().processor_count - 1) * (os::monotonic_nanos() - wall_start);
-      const int64_t start = cpu_nanos();
+      const int64_t start = os::thread_cpu_nanos(thread_.os_id);
       const bool is_busy = survey();
-      const int64_t least = (cpu_nanos() - start) * kRestPerWork / kTicksPerSurvey;
+      const int64_t least =
+          (os::thread_cpu_nanos(thread_.os_id) - start) * kRestPerWork / kTicksPerSurvey;
       const int64_t shortest = is_crowded_ ? kShortestTickNanosIfCrowded : kShortestTickNanos;
       tick_nanos_ =
           std::max(is_busy ? shortest : std::min(tick_nanos_ * 5 / 4, kLongestTickNanos), least);
@@ -76,10 +77,6 @@ class Promoter {
     Method* method;
     uint16_t samples;
   };
-
-  int64_t cpu_nanos() const {
-    return os::thread_cpu_nanos(thread_.os_id, os::CpuTime::kUserAndSystem);
-  }
 
   void rest(int64_t nanos) {
     const BlockedScope blocked{thread_};

@@ -64,10 +64,7 @@ bool may_enter_top_tier(const Method& method) {
 Code* compile_for_top_tier(Thread& thread, Method& method) {
   ContextProfile* contexts = ensure_context_profile(method);
   if (contexts == nullptr) return nullptr;
-  const auto cpu_nanos = [&] {
-    return os::thread_cpu_nanos(thread.os_id, os::CpuTime::kUserAndSystem);
-  };
-  const int64_t start = cpu_nanos();
+  const int64_t start = os::thread_cpu_nanos(thread.os_id);
   store_relaxed(contexts->attempts, static_cast<uint8_t>(contexts->attempts + 1));
   const optimizer::TopTierRequest request{
       .profiled_events = may_profile(method, *contexts) ? events_per_version() : 0,
@@ -82,7 +79,7 @@ Code* compile_for_top_tier(Thread& thread, Method& method) {
   } else if (code != nullptr) {
     ++contexts->top_versions;
   }
-  fetch_add(compile_nanos, cpu_nanos() - start);
+  fetch_add(compile_nanos, os::thread_cpu_nanos(thread.os_id) - start);
   return code;
 }
 
