@@ -17,6 +17,7 @@
 #include "base/os/os.h"
 #include "base/os/os_thread.h"
 #include "layout/metadata/vm_descriptor.h"
+#include "threads/lock_reservations.h"
 #include "threads/recorder_hooks.h"
 #include "threads/safepoint_statistics.h"
 #include "threads/stubs.h"
@@ -223,6 +224,7 @@ void Thread::detach() {
   BROMO_CHECK(this == current_ && anchor == 0);
   const ThreadListScope list{*this};
   if (hooks.thread_detaching != nullptr) hooks.thread_detaching(*this);
+  stop_reserving_locks(*this);
   *link_in_list_ = next;
   if (next != nullptr) next->link_in_list_ = link_in_list_;
   thread_array.back()->index_in_array_ = index_in_array_;

@@ -187,9 +187,10 @@ class Thread : public ThreadRecord, Immovable {
   int64_t pacing_debt_nanos = 0;  // Collector work that the thread owes for its allocations.
   std::vector<Ref> overwritten;   // The SATB queue: shaded objects not yet handed to the marker.
   RootStatus root_status = RootStatus::kInUse;
-  bool holds_movable_roots = false;  // Also set once the thread has run since the pause.
-  Address last_visited_fp = 0;       // Valid while kStale. 0 if no frame is up to date.
-  FrameLink first_stale_frame{};     // The caller of the frame at `last_visited_fp`.
+  bool holds_movable_roots = false;      // Also set once the thread has run since the pause.
+  Address last_visited_fp = 0;           // Valid while kStale. 0 if no frame is up to date.
+  FrameLink first_stale_frame{};         // The caller of the frame at `last_visited_fp`.
+  int64_t revocations_repaid_nanos = 0;  // See lock_reservations.cpp.
   uint32_t no_safepoint_depth = 0;
   uint32_t stop_requested = 0;  // See safepoint.cpp.
   bool is_daemon = false;

@@ -2,6 +2,7 @@
 import java.lang.foreign.*;
 import java.nio.*;
 import java.util.Arrays;
+import java.util.concurrent.CompletableFuture;
 
 abstract class Harness {
     static final int ROUNDS = 260, LATE = 240, LENGTH = 160, RAW_BYTES = 8 * LENGTH;
@@ -101,7 +102,18 @@ abstract class Harness {
             segment1 = OFF_HEAP.asSlice(distance, RAW_BYTES);
             buffer1 = buffer0.slice(distance, RAW_BYTES).order(ByteOrder.nativeOrder());
         }
+        if (round == LATE + 9) lockInAnotherThread();
         if (round == ROUNDS - 3) shared.next = null;
+    }
+
+    /** Takes away the locks that this thread has reserved. */
+    private void lockInAnotherThread() {
+        Runnable task = () -> {
+            for (Cell cell : cells) {
+                if (cell != null) cell.add(1);
+            }
+        };
+        CompletableFuture.runAsync(task, Thread.ofPlatform()::start).join();
     }
 
     private long runAllRounds() {

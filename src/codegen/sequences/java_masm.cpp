@@ -165,13 +165,8 @@ void JavaMasm::restore_vectors(const LiveVectors& vectors) {
 }
 
 void JavaMasm::emit_slow_path(SlowPath& path) {
-  switch (path.kind) {
-    case SlowPath::Kind::kRecursiveLock:
-      store(k32, BROMO_MEMBER(kScratch, LockEntry, is_recursive), 1);
-      return;
-    case SlowPath::Kind::kSaturate: return emit_saturation(path);
-    default: return emit_barrier_call(path);
-  }
+  if (path.kind == SlowPath::Kind::kSaturate) return emit_saturation(path);
+  emit_barrier_call(path);
 }
 
 }  // namespace bromo::codegen

@@ -223,17 +223,8 @@ class JavaMasm : public Masm {
   void float_remainder(Precision precision);
 
  private:
-  Register prescale(Register object, Register temp);
   struct SlowPath {
-    enum class Kind : uint8_t {
-      kLoad,
-      kLoadAgain,
-      kHeal,
-      kOverwrite,
-      kKeepAlive,
-      kRecursiveLock,
-      kSaturate
-    };
+    enum class Kind : uint8_t { kLoad, kLoadAgain, kHeal, kOverwrite, kKeepAlive, kSaturate };
 
     Kind kind;
     Register reg = kNoRegister;
@@ -253,8 +244,10 @@ class JavaMasm : public Masm {
   void emit_barrier_call(const SlowPath& path);
   void emit_saturation(SlowPath& path);
 
-  void change_lock_state(Register object, LockState to, Label& failed);
+  enum class LockChange : uint8_t { kLock, kReserve, kUnlock };
+  void change_lock_state(Register object, LockChange change, Label& failed);
 
+  Register prescale(Register object, Register temp);
   // Leaves the scratch register just past the entry of `subtype`'s table that holds `type`.
   void find_secondary(Register subtype, const Source& hash, const Source& type, Label& failure);
   // Takes the object's end in the scratch register.

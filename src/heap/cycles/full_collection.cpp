@@ -7,6 +7,7 @@
 #include "heap/space/to_space.h"
 #include "heap/work/work_log.h"
 #include "layout/metadata/vm_descriptor.h"
+#include "threads/lock_reservations.h"
 
 namespace bromo::heap {
 namespace {
@@ -71,6 +72,7 @@ void collect(Thread& thread, Cause cause) {
   end_concurrent_work(pause);
   for (Thread* each = first_thread(); each != nullptr; each = each->next) {
     mutator_space.retire_tlab(*each);
+    settle_reserved_locks(*each);
   }
   pause.verify("before");
   record_start(Collection::Kind::kFull, cause);

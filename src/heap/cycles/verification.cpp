@@ -38,7 +38,8 @@ const char* fault_in_object(Ref object) {
   if (const char* fault = fault_in_address(object)) return fault;
   const Header header = object.header();
   if (header.is_forwarded()) return "is forwarded or poisoned";
-  if (header.hash_state() > HashState::kStored || header.collector_bits() > kMaxAge) {
+  if (header.hash_state() > HashState::kStored || StaysBit::decode(header.word()) ||
+      (header.reserver() != 0 && header.lock_state() != LockState::kHeld)) {
     return "has impossible header bits";
   }
   const Class& type = class_of(object);

@@ -24,6 +24,7 @@ std::string describe_lock(const heapwalk::Snapshot& snapshot, Ref object) {
       text += format(" by \"{}\"", thread.name);
     }
   }
+  if (text == "held" && object.header().reserver() != 0) return "free, reserved";
   return state == LockState::kInflated ? text + ", contended" : text;
 }
 

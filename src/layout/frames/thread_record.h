@@ -21,7 +21,7 @@ enum class ThreadState : uint32_t { kRunning, kNative, kBlocked };
 // One acquisition of a monitor. The lock stack alone says who owns what.
 struct LockEntry {
   Ref object;
-  uint32_t is_recursive;  // An older entry holds the same object.
+  uint32_t is_recursive;  // An older entry, JNI or a reservation holds the same object.
 };
 
 // A gap in the lock stack, for the locks of a mounted virtual thread's frames that are still frozen
@@ -88,6 +88,11 @@ struct ThreadRecord {
   bool allocation_has_paused;  // The last allocation through the runtime has let a pause happen.
   ThreadState state;
   const RegionKind* region_kinds;  // By region index, for a load barrier that is often armed.
+
+  // What a header is, with all bits set outside Header::kReservationMask, if this thread has
+  // reserved the lock, and if it may do so. Both are 0 while it reserves no locks.
+  uint32_t reserved_header;
+  uint32_t reservable_header;
 
   Ref pending_exception;
   Ref current_thread;  // What Thread.currentThread returns.

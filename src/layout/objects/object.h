@@ -49,6 +49,13 @@ class Header {
   using CollectorBits = HashBits::Next<uint32_t, 8>;
   using ClassBits = CollectorBits::Next<ClassId, 20>;
   static_assert(ClassBits::kEnd == 32);
+  // The number of the thread that the lock is reserved for (threads/lock_reservations.h), or 0. The
+  // collector needs these bits only while it compacts.
+  using ReserverBits = BitField<uint32_t, uint32_t, 4, CollectorBits::kEnd - 4>;
+  static constexpr uint32_t kLastReserver = ReserverBits::decode(ReserverBits::kMask);
+  // The bits that are all clear if the lock can be reserved.
+  static constexpr uint32_t kReservationMask =
+      LockBits::kMask | HashBits::kMask | ReserverBits::kMask;
 
   constexpr Header() = default;
   constexpr explicit Header(ClassId id) : word_{ClassBits::encode(id)} {}
@@ -59,12 +66,19 @@ class Header {
   constexpr LockState lock_state() const { return LockBits::decode(word_); }
   constexpr HashState hash_state() const { return HashBits::decode(word_); }
   constexpr uint32_t collector_bits() const { return CollectorBits::decode(word_); }
+  constexpr uint32_t reserver() const { return ReserverBits::decode(word_); }
   constexpr bool is_forwarded() const { return lock_state() == LockState::kForwarded; }
 
   constexpr Header with(LockState state) const { return Header{LockBits::update(word_, state)}; }
   constexpr Header with(HashState state) const { return Header{HashBits::update(word_, state)}; }
   constexpr Header with_collector_bits(uint32_t bits) const {
     return Header{CollectorBits::update(word_, bits)};
+  }
+  constexpr Header reserved_for(uint32_t reserver) const {
+    return Header{ReserverBits::update(word_, reserver)}.with(LockState::kHeld);
+  }
+  constexpr Header without_reservation() const {
+    return reserver() == 0 ? *this : reserved_for(0).with(LockState::kFree);
   }
 
   constexpr bool operator==(const Header&) const = default;

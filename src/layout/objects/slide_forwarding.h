@@ -31,7 +31,7 @@ class SlideForwarding : Immovable {
   ~SlideForwarding() { os::unmap_memory(address_of(bases_), bases().size_bytes()); }
 
   // Records where `object` will move. Each region's objects must be recorded in address order, by
-  // one thread.
+  // one thread. No thread is inside a reserved lock.
   void record(Ref object, Ref target) {
     Ref& base = base_of(object);
     if (base.is_null()) base = target;
@@ -40,8 +40,8 @@ class SlideForwarding : Immovable {
     const auto offset =
         static_cast<uint32_t>((target.offset() - from.offset()) >> alignment_shift());
     BROMO_ASSERT(offset <= OffsetBits::kMask);
-    object.header() = object.header().with_collector_bits(OffsetBits::encode(offset) |
-                                                          NextBit::encode(is_in_next));
+    object.header() = object.header().without_reservation().with_collector_bits(
+        OffsetBits::encode(offset) | NextBit::encode(is_in_next));
   }
 
   Ref target_of(Ref object) const {

@@ -9,6 +9,7 @@
 #include "linker/tables/well_known.h"
 #include "runtime/continuations/freeze_plan.h"
 #include "runtime/entry_points.h"
+#include "threads/lock_reservations.h"
 #include "threads/tool_hooks.h"
 
 namespace bromo::runtime {
@@ -137,6 +138,8 @@ class Freezer {
   // segment of any other continuation takes all of that continuation's locks.
   [[gnu::always_inline]] void push_segments(FrozenStack& stack) {
     const auto lock_depth = static_cast<uint32_t>(thread_.lock_depth());
+    if (lock_depth != first_lock_)
+      settle_reserved_locks(thread_);  // They may move to another thread.
     const bool is_virtual_thread = enters_virtual_thread(entry_.caller_fp);
     const size_t part_count = plan_.parts.size();
     const bool splits_locks = is_virtual_thread && part_count > 1 && lock_depth != first_lock_;

@@ -111,14 +111,22 @@ const Resumption* acquire_or_unmount(Thread& thread, bool has_successors, Comple
   return nullptr;
 }
 
+// If it fails, the object is the thread's awaited one.
+bool enters_at_once(Thread& thread, Handle object) {
+  const bool has_entered = try_enter(thread, object);
+  if (has_entered) {
+    thread.push_lock({object.peek(), 0});
+  } else {
+    thread.awaited_object = object.peek();
+  }
+  return has_entered;
+}
+
 const Resumption* enter_or_unmount(Thread& thread, RefBits argument) {
   const Ref object = Ref::from_bits(argument);
   if (runs_virtual_thread(thread) && !holds_monitor(thread, object)) {
-    if (try_acquire(object, false)) {
-      thread.push_lock({object, 0});
+    if (const HandleScope scope{thread}; enters_at_once(thread, thread.handle(object)))
       return nullptr;
-    }
-    thread.awaited_object = object;
     announce_monitor(thread, MonitorEvent::kContended, Handle{&thread.awaited_object}, 0);
     return acquire_or_unmount(thread, false, Completion::kPushLock);
   }
@@ -134,6 +142,7 @@ const Resumption* wait_or_unmount(Thread& thread, RefBits argument, int64_t mill
   announce_monitor(thread, MonitorEvent::kWait, object, millis);
   if (runs_virtual_thread(thread) && holds_monitor(thread, object.peek()) && millis >= 0 &&
       !is_interrupted(thread)) {
+    forbid_reservation(thread, object);
     Unmounting suspension{thread};
     if (can_unmount(thread, suspension)) {
       auto* waiter = new UnmountedWaiter{thread, State::kWaiting, Completion::kEndOtherWait};

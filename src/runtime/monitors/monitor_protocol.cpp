@@ -4,9 +4,11 @@
 
 #include "base/options/options.h"
 #include "base/os/os.h"
+#include "heap/identity_hash.h"
 #include "runtime/threads/java_threads.h"
 #include "runtime/threads/virtual_threads.h"
 #include "target/spin_pause.h"
+#include "threads/lock_reservations.h"
 #include "threads/recorder_hooks.h"
 
 namespace bromo::runtime {
@@ -76,6 +78,17 @@ bool try_acquire(Ref object, bool has_successors) {
   }
   adapt(-1);
   return false;
+}
+
+bool forbid_reservation(Thread& thread, Handle object) {
+  heap::identity_hash(object.peek());
+  return revoke_reservation(thread, object);
+}
+
+bool try_enter(Thread& thread, Handle object) {
+  const bool is_reserved = load_relaxed(object.peek().header()).reserver() != 0;
+  if (!is_reserved && try_acquire(object.peek(), false)) return true;
+  return (forbid_reservation(thread, object) || is_reserved) && try_acquire(object.peek(), false);
 }
 
 bool inflate(Ref object) {

@@ -14,6 +14,11 @@ inline LockState lock_state(Ref object) { return load_relaxed(object.header()).l
 
 // Takes the lock if it is free, or becomes free while the thread spins for a moment.
 bool try_acquire(Ref object, bool has_successors);
+// Makes the object an ordinary monitor for good, as it must be before any thread waits for it.
+// Returns whether it was reserved. It reaches a safepoint only if that was for another thread.
+bool forbid_reservation(Thread& thread, Handle object);
+// `try_acquire`, for a thread that has not been waiting. If it fails, the object is not reservable.
+bool try_enter(Thread& thread, Handle object);
 // Sets a held lock to kInflated. Returns false if the monitor is free. The caller has locked the
 // object's queue.
 bool inflate(Ref object);

@@ -8,6 +8,7 @@
 #include "runtime/monitors/monitor_protocol.h"
 #include "runtime/threads/java_threads.h"
 #include "runtime/threads/virtual_threads.h"
+#include "threads/lock_reservations.h"
 #include "threads/recorder_hooks.h"
 #include "threads/safepoint.h"
 
@@ -18,7 +19,7 @@ using State = Waiter::State;
 
 // Returns whether the thread had to wait.
 bool acquire(Thread& thread, Handle object) {
-  if (try_acquire(object.peek(), false)) return false;
+  if (try_enter(thread, object)) return false;
   thread.awaited_object = object.peek();
   announce_monitor(thread, MonitorEvent::kContended, object, 0);
   acquire_awaited(thread, false);
@@ -109,6 +110,7 @@ Throws<void> exit_monitor(Thread& thread, Handle object) {
 
 // While JNI holds an object, all its entries in the lock stack count as recursive.
 void enter_monitor_from_jni(Thread& thread, Handle object) {
+  revoke_reservation(thread, object);
   const bool has_waited = !holds_monitor(thread, object.peek()) && acquire(thread, object);
   if (LockEntry* entry = oldest_entry(thread, object.peek())) entry->is_recursive = 1;
   thread.jni_locks.push_back(object.peek());
@@ -153,6 +155,7 @@ Throws<void> wait_on_monitor(Thread& thread, Handle object, int64_t millis) {
     return thread.raise(Error::kInterrupted);
   }
 
+  forbid_reservation(thread, object);
   const int64_t deadline = os::deadline_of_timeout(millis);
   Waiter waiter{&thread, State::kWaiting};
   bool was_notified = false;

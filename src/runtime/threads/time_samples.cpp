@@ -3,6 +3,7 @@
 #include "layout/code/code.h"
 #include "layout/frames/frame.h"
 #include "layout/metadata/address_space.h"
+#include "threads/lock_reservations.h"
 #include "threads/safepoint.h"
 
 namespace bromo::runtime {
@@ -34,6 +35,7 @@ SampledThreads request_time_samples(Thread& clock) {
 // At a return the sample goes to the caller, which is the code that could inline the call.
 void take_time_sample(Thread& thread) {
   if (load_relaxed(thread.poll_word) != kSampleDue) return;
+  start_reserving_locks(thread);
   Code* code = code_at(at_address<FrameLink>(thread.anchor)->return_pc);
   if (code == nullptr || code->kind != CodeKind::kOptimized) return;
   const uint16_t samples = load_relaxed(code->time_samples);

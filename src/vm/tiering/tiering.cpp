@@ -17,6 +17,7 @@
 #include "linker/tables/boot_members.h"
 #include "runtime/call_contexts.h"
 #include "runtime/entry_points.h"
+#include "threads/lock_reservations.h"
 #include "threads/safepoint.h"
 #include "vm/tiering/code_eviction.h"
 #include "vm/tiering/compile_queue.h"
@@ -116,7 +117,10 @@ bool advance(Thread& thread, Method& method) {
     reset_countdowns(method, scaled(kProfiling));
     if (!compiles_first() && !runtime::has_hot_calls(method)) return false;
   }
-  if (may_optimize(method)) return true;
+  if (may_optimize(method)) {
+    start_reserving_locks(thread);
+    return true;
+  }
   reset_countdowns(method, kNever);
   return false;
 }
