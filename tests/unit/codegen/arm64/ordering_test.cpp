@@ -78,8 +78,10 @@ TEST(Fences, OfVolatileAccessesAndAtomics) {
 TEST(Fences, OfAllocationAndLocks) {
   EXPECT_EQ(listing(kAllocate), "ldr, ldr, ldr, str, str, dmb ishst");
   EXPECT_EQ(listing(kAllocateArray), "ldr, ldr, str, str, str, dmb ishst");
-  EXPECT_EQ(listing(kLock),
-            "ldr, ldr, str, ldur, ldr, " + either("casa", "ldaxr, stxr") + ", ldr, str");
+  // The first update reserves the lock, and the second takes an ordinary one.
+  const std::string acquire = either("casa", "ldaxr, stxr");
+  EXPECT_EQ(listing(kLock), "ldr, ldr, str, str, ldr, ldr, ldur, ldr, ldr, ldr, " + acquire +
+                                ", str, ldr, " + acquire + ", ldr, str");
   EXPECT_EQ(listing(kUnlock),
             "ldr, ldur, ldur, ldr, " + either("casl", "ldxr, stlxr") + ", ldr, str");
 }
@@ -166,12 +168,18 @@ TEST(MemoryModel, APermitComesWithWhatTheInitialiserWrote) {
 }
 
 TEST(MemoryModel, TheNextOwnerOfALockSeesWhatTheLastOneWrote) {
-  const auto next_owner = misses_data_after(ModelThread{}.run(
-      kLock, {kOwn, kOwn, kOwn, kOwn, reads(kFlag, 1), updates(kFlag, 1, 2), kOwn, kOwn}));
+  constexpr size_t kAccessesOfLock = 16;
+  constexpr size_t kReservingUpdate = 10;
+  constexpr size_t kOrdinaryUpdate = 13;
   const auto owner = wrote_data().run(
       kUnlock, {kOwn, kOwn, kOwn, reads(kFlag, 0), updates(kFlag, 0, 1), kOwn, kOwn});
-  EXPECT_FALSE(is_allowed({owner, next_owner}));
-  EXPECT_TRUE(is_allowed({wrote_data().run(store(), {writes(kFlag, 1)}), next_owner}));
+  for (const size_t update : {kReservingUpdate, kOrdinaryUpdate}) {
+    std::vector<Access> accesses(kAccessesOfLock, kOwn);
+    accesses[update] = updates(kFlag, 1, 2);
+    const auto next_owner = misses_data_after(ModelThread{}.run(kLock, accesses));
+    EXPECT_FALSE(is_allowed({owner, next_owner}));
+    EXPECT_TRUE(is_allowed({wrote_data().run(store(), {writes(kFlag, 1)}), next_owner}));
+  }
 }
 
 // Stores the flag, and then misses the data.
