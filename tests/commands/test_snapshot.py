@@ -101,6 +101,11 @@ class SnapshotTest(ProgramTest):
             public class Frozen {
                 static final boolean PREVIEW = jdk.internal.misc.PreviewFeatures.isEnabled();
                 static final long HEAP = Runtime.getRuntime().maxMemory();
+                static {
+                    var queue = new java.lang.ref.ReferenceQueue<Object>();
+                    new java.lang.ref.WeakReference<>(null, queue).enqueue();
+                    queue.poll();
+                }
             }""",
         )
         self.write("Run.java", "class Run { void main() { new java.lang.constant.Frozen(); } }")
@@ -112,6 +117,7 @@ class SnapshotTest(ProgramTest):
         complaints = self.run_command(JDK / "bin/java", *writing, "Run").stderr
         self.assertIn("Frozen calls java/lang/Runtime.maxMemory", complaints)
         self.assertIn("Frozen reads jdk/internal/misc/PreviewFeatures.ENABLED", complaints)
+        self.assertNotIn("Continuation", complaints)  # Any initialiser may come to poll a queue.
         self.assertFalse((self.folder / "snapshot").exists())
 
     def test_options_rule_it_out(self) -> None:

@@ -96,6 +96,10 @@ constexpr std::string_view kInvariants[] = {
     // Their leaf functions hide them from the audit, except where an allocation buffer runs out.
     "java/lang/Object.clone",
     "java/lang/reflect/Array.newArray",
+    // A weak table polls its queue with these, if a collection has just cleared one of its keys.
+    "jdk/internal/vm/Continuation.pin",
+    "jdk/internal/vm/Continuation.unpin",
+    "jdk/internal/vm/ContinuationSupport.SUPPORTED",
     // What each run takes over from the snapshot.
     "java/lang/Module.EVERYONE_MODULE",
     "java/util/ImmutableCollections.*",

@@ -14,7 +14,7 @@ public class SplitPaths {
     static Link first;
 
     // After the merge the array is one of two, and so its length would be loaded again.
-    // ir: 2 store elements
+    // ir: 2 store int[]; 1 load length
     static void push(Stack stack, int value) {
         if (stack.size >= stack.values.length) stack.values = new int[stack.size + 16];
         stack.values[stack.size++] = value;
