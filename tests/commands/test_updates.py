@@ -28,7 +28,11 @@ class UpdateTest(ProgramTest):
         shutil.copy(VM, image / "lib/server")
         training = ROOT / "build/release/training.jar"
         complaints = self.run_script(
-            "write_snapshot.cmake", IMAGE=image, TRAINING=training, LOG="log"
+            "write_snapshot.cmake",
+            IMAGE=image,
+            LAUNCHERS=image / "bin",
+            TRAINING=training,
+            LOG="log",
         )
         self.assertEqual(complaints, "")
 
