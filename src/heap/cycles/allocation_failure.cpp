@@ -127,7 +127,9 @@ class Request {
       collect(thread_, Cause::kFragmentation);
       if (try_reserve()) return;
     }
-    gc.sizing.forgive_thrashing();
+    if (!gc.sizing.is_thrashing() && placement_ == Placement::kYoung)
+      grant_ = mutator_space.reserve_remainder(thread_, bytes_);
+    if (!grant_) gc.sizing.forgive_thrashing();
   }
 
   Thread& thread_;

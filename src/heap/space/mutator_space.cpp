@@ -55,14 +55,29 @@ Grant MutatorSpace::reserve(Thread& thread, size_t bytes, Placement placement) {
   if (!grant && thread.is_raising_out_of_memory && placement == Placement::kYoung) {
     grant = reserve_for_emergency(bytes);
   }
-  if (!grant) return grant;
-
-  const size_t total = bytes + grant.buffer_bytes;
-  if (options().stress_collect) stress_bytes_ -= std::min(stress_bytes_, total);
-  store_relaxed(thread.allocated_bytes, thread.allocated_bytes + total);
-  uint64_t& allocated = shard.allocated_bytes[raw(placement)];
-  store_relaxed(allocated, allocated + total);
+  if (grant) count(thread, shard, bytes + grant.buffer_bytes, placement);
   return grant;
+}
+
+// The next full collection trims the region, and so one counts as free again for the error.
+Grant MutatorSpace::reserve_remainder(Thread& thread, size_t bytes) {
+  constexpr size_t kErrorBytes = 128 * kKiB;
+  constexpr size_t kLeastBytes = 32 * kKiB;  // Less is not worth another full collection.
+  const size_t free = align_down(std::min(regions.free_bytes(), kRegionBytes), object_alignment());
+  if (bytes >= kLargeObjectBytes || free < kErrorBytes + std::max(bytes, kLeastBytes)) return {};
+  const Grant grant = reserve_for_emergency(bytes);
+  if (!grant) return grant;
+  const size_t buffer = free - kErrorBytes - bytes;
+  bump(emergency_, buffer);
+  count(thread, nearest_shard(), bytes + buffer, Placement::kYoung);
+  return {grant.start, buffer};
+}
+
+void MutatorSpace::count(Thread& thread, Shard& shard, size_t bytes, Placement placement) {
+  if (options().stress_collect) stress_bytes_ -= std::min(stress_bytes_, bytes);
+  store_relaxed(thread.allocated_bytes, thread.allocated_bytes + bytes);
+  uint64_t& allocated = shard.allocated_bytes[raw(placement)];
+  store_relaxed(allocated, allocated + bytes);
 }
 
 uint64_t MutatorSpace::allocated_bytes(Placement placement) const {

@@ -36,6 +36,9 @@ class MutatorSpace : Immovable {
   // Returns an empty grant when a collection is due. The thread must pass the grant to `prepare`
   // before its next safepoint. `prepare` may itself reach a safepoint, but only for a large object.
   Grant reserve(Thread& thread, size_t bytes, Placement placement);
+  // The last resort, after a full collection and in its pause: a TLAB of what the heap has left
+  // beyond the needs of an OutOfMemoryError.
+  Grant reserve_remainder(Thread& thread, size_t bytes);
   static void prepare(Thread& thread, const Grant& grant, size_t bytes, Placement placement);
   // Makes a new mirror known to the collector, once it can be scanned. Only mirrors are allocated
   // old.
@@ -82,6 +85,7 @@ class MutatorSpace : Immovable {
   Grant reserve_young(Thread& thread, Shard& shard, size_t bytes);
   Grant reserve_old(size_t bytes);
   Grant reserve_for_emergency(size_t bytes);
+  void count(Thread& thread, Shard& shard, size_t bytes, Placement placement);
   RegionIndex take_region(RegionKind kind);
   static void give_back_buffer(Thread& thread, Shard& shard);
   size_t draw_stress_bytes();

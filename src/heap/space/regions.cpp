@@ -250,6 +250,12 @@ void Regions::count_trimmed_regions() {
   if (count <= 1 + capacity_ / 32) memory_.allow_huge_pages(true);
 }
 
+size_t Regions::free_bytes() const {
+  if (trimmed_count_ >= secured_limit_ - kFirstRegion - capacity_) return 0;
+  const size_t rounding = trimmed_count_ * kRegionBytes - trimmed_bytes_;
+  return std::max(free_count() * kRegionBytes, rounding) - rounding;
+}
+
 void Regions::release(RegionIndex first, size_t count) {
   const MutexLock lock{mutex_};
   for (RegionIndex region = first; region < first + count; ++region) {

@@ -80,6 +80,9 @@ class Regions : Immovable {
 
   size_t used_count() const { return load_relaxed(used_count_); }
   size_t free_count() const { return std::max(allowance(), used_count()) - used_count(); }
+  // What the allowance leaves, to the byte: `free_count` rounds trimmed ends up to whole regions.
+  // It is 0 if one more trimmed region would find no addresses. The world is stopped.
+  size_t free_bytes() const;
   size_t committed_count() const { return load_relaxed(committed_count_); }
   // The highest `used_count` since the last call.
   size_t take_peak_count();
