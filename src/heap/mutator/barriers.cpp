@@ -15,9 +15,12 @@ constinit BarrierState barrier_state{};
 
 // A null result means a weak slot whose object has died. Clearing the slot is left to the worker,
 // which enqueues only the references that it has cleared itself.
+//
+// Race: code that goes by regions alone comes here until its next poll, while the regions settle.
+// Every slot has been healed by then, but an object that stayed may have lost its mark of that.
 uint32_t load_barrier(Ref* slot, uint32_t value) {
   const Ref object = Ref::from_bits(value);
-  if (!is_collected(regions.kind_of(object))) return value;
+  if (!is_armed(kLoadBarrier) || !is_collected(regions.kind_of(object))) return value;
   const Ref survivor = gc.evacuation.forward(object);
   if (slot != nullptr && !survivor.is_null()) heal_slot(*slot, object, survivor);
   return survivor.bits();

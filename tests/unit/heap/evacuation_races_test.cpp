@@ -45,6 +45,18 @@ class EvacuationRace : public testing::Test, public TestHeap {
   }
 };
 
+TEST_F(EvacuationRace, ALateBarrierMeetsAnObjectWhoseRegionIsSettling) {
+  const Handle pair = make_pair(1);
+  leave_no_room();
+  collect_young();
+  const Ref stayer = left_slot(pair);
+  ASSERT_EQ(regions.kind_of(stayer), RegionKind::kOld);
+  // Settling clears StaysBit before it changes the region's kind.
+  regions.set_kind(region_of(stayer), RegionKind::kFromYoung);
+  EXPECT_EQ(load_barrier(&left_slot(pair), stayer.bits()), stayer.bits());
+  regions.set_kind(region_of(stayer), RegionKind::kOld);
+}
+
 TEST_F(EvacuationRace, AThreadLoadsASlotBeforeAnyWorkerHas) {
   const Handle pair = make_pair(1);
   begin_evacuation();
